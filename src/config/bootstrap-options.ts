@@ -1,0 +1,29 @@
+import { type CertificateFiles, defaultSettings, type Endpoint } from "./settings.ts";
+
+export const DNS_LOOKUP_FAMILIES = ["auto", "v4", "v6", "all"] as const;
+export type DnsLookupFamily = (typeof DNS_LOOKUP_FAMILIES)[number];
+
+/** What `bootstrap` was told. Every path is one on Envoy's machine. */
+export interface BootstrapOptions {
+  /** The address is an IP address or a host name. */
+  readonly xds: Endpoint;
+  /** The Unix socket of Envoy's admin interface. */
+  readonly adminSocket: string;
+  /** Envoy's side of mTLS; absent for plain text. */
+  readonly tls?: CertificateFiles;
+  /** Where to write the SDS files through which Envoy notices renewed certificates. */
+  readonly resourcesDir?: string;
+  /** The namespace that Envoy runs in. */
+  readonly namespace: string;
+  readonly dnsLookupFamily: DnsLookupFamily;
+  /** Each is absent for no limit. */
+  readonly maxHeapBytes?: number;
+  readonly maxDownstreamConnections?: number;
+}
+
+export const defaultBootstrapOptions: BootstrapOptions = {
+  xds: { address: defaultSettings.xds.address, port: defaultSettings.xds.port },
+  adminSocket: "/admin/admin.sock",
+  namespace: "projectcontour",
+  dnsLookupFamily: "auto",
+};

@@ -1,0 +1,2 @@
+export * from "./bootstrap-options.ts";
+export * from "./settings.ts";
