@@ -1,0 +1,114 @@
+import { stringify } from "yaml";
+import { z } from "zod";
+import { delegationSpec, delegationStatus } from "./delegation.ts";
+import { httpProxySpec } from "./httpproxy/spec.ts";
+import { httpProxyStatus } from "./httpproxy/status.ts";
+import { type ResourceType, resources } from "./resources.ts";
+
+interface Column {
+  readonly name: string;
+  readonly jsonPath: string;
+}
+
+interface CustomKind {
+  readonly resource: ResourceType;
+  readonly description: string;
+  readonly shortNames: readonly string[];
+  readonly spec: z.ZodType;
+  readonly status: z.ZodType;
+  readonly columns?: readonly Column[];
+}
+
+const kinds: readonly CustomKind[] = [
+  {
+    resource: resources.httpProxy,
+    description: "Routes for one host, or a part of them that another HTTPProxy includes.",
+    shortNames: ["proxy", "proxies"],
+    spec: httpProxySpec,
+    status: httpProxyStatus.default({
+      currentStatus: "NotReconciled",
+      description: "Waiting for controller",
+    }),
+    columns: [
+      { name: "FQDN", jsonPath: ".spec.virtualhost.fqdn" },
+      { name: "TLS Secret", jsonPath: ".spec.virtualhost.tls.secretName" },
+      { name: "Status", jsonPath: ".status.currentStatus" },
+      { name: "Routes", jsonPath: ".status.routes.score" },
+      { name: "Status Description", jsonPath: ".status.description" },
+    ],
+  },
+  {
+    resource: resources.delegation,
+    description: "Lets other namespaces use Secrets of this one.",
+    shortNames: ["tlscerts"],
+    spec: delegationSpec,
+    status: delegationStatus.optional(),
+  },
+];
+
+export function customResourceDefinitions(): object[] {
+  return kinds.map(definitionOf);
+}
+
+/** All the definitions as one YAML stream. */
+export function crdsAsYaml(): string {
+  return [...crdFiles().values()].join("");
+}
+
+/** What `deploy/crds` holds, by file name. */
+export function crdFiles(): Map<string, string> {
+  return new Map(kinds.map((kind) => [`${kind.resource.plural}.yaml`, yamlDocument(definitionOf(kind))]));
+}
+
+function yamlDocument(definition: object): string {
+  // kubectl reads YAML 1.1, where more bare words are booleans and numbers.
+  const body = stringify(definition, { version: "1.1", aliasDuplicateObjects: false, lineWidth: 0 });
+  return `---\n# Generated from src/api by \`npm run generate:crds\`.\n${body}`;
+}
+
+function definitionOf(customKind: CustomKind): object {
+  const { resource, shortNames, columns } = customKind;
+  const { group, version, kind, plural } = resource;
+  return {
+    apiVersion: "apiextensions.k8s.io/v1",
+    kind: "CustomResourceDefinition",
+    metadata: { name: `${plural}.${group}` },
+    spec: {
+      group,
+      names: { kind, listKind: `${kind}List`, plural, singular: kind.toLowerCase(), shortNames },
+      scope: "Namespaced",
+      versions: [
+        {
+          name: version,
+          served: true,
+          storage: true,
+          subresources: { status: {} },
+          ...(columns && {
+            additionalPrinterColumns: columns.map((column) => ({ ...column, type: "string" })),
+          }),
+          schema: { openAPIV3Schema: structuralSchema(customKind) },
+        },
+      ],
+    },
+  };
+}
+
+function structuralSchema({ description, spec, status }: CustomKind): object {
+  const object = z.object({
+    apiVersion: z.string().optional(),
+    kind: z.string().optional(),
+    metadata: z.object({}),
+    spec,
+    status,
+  });
+  return z.toJSONSchema(object.describe(description), {
+    target: "openapi-3.0",
+    // As input, a field with a default is not required.
+    io: "input",
+    override: ({ jsonSchema }) => {
+      if (jsonSchema.properties && Object.keys(jsonSchema.properties).length === 0) {
+        delete jsonSchema.properties;
+      }
+    },
+  });
+}

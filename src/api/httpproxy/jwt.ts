@@ -1,0 +1,30 @@
+import { z } from "zod";
+import { duration, flag, nonEmptyText } from "../fields.ts";
+import { upstreamValidation } from "./upstream-tls.ts";
+
+const remoteJWKS = z.object({
+  uri: nonEmptyText.describe("The HTTP or HTTPS address of the key set."),
+  validation: upstreamValidation.optional().describe("How to verify the key server's certificate."),
+  timeout: duration.optional().describe("How long a fetch may take. 1s if absent."),
+  cacheDuration: duration.optional().describe("How long fetched keys are kept."),
+  dnsLookupFamily: z
+    .enum(["auto", "v4", "v6"])
+    .optional()
+    .describe("Which addresses of the key server to look up."),
+});
+
+export const jwtProvider = z.object({
+  name: nonEmptyText.describe("What routes call this provider. Unique within the host."),
+  default: flag("Applies to each route that has no JWT policy of its own. One provider at most."),
+  issuer: z.string().optional().describe("The `iss` that a token must have. Any if absent."),
+  audiences: z.array(z.string()).optional().describe("A token's `aud` must be one of these. Any if absent."),
+  remoteJWKS: remoteJWKS.describe("Where the signing keys come from."),
+  forwardJWT: flag("Passes the token on to the backend."),
+});
+export type JWTProvider = z.infer<typeof jwtProvider>;
+
+export const jwtVerificationPolicy = z.object({
+  require: z.string().optional().describe("The host's provider that must accept the token."),
+  disabled: flag("Asks for no token, even if the host has a default provider."),
+});
+export type JWTVerificationPolicy = z.infer<typeof jwtVerificationPolicy>;

@@ -1,0 +1,52 @@
+import { z } from "zod";
+import { flag, int32, nonEmptyList, nonEmptyText } from "../fields.ts";
+import { headerValue } from "./headers.ts";
+import { headerCondition } from "./match.ts";
+
+const localRateLimit = z.object({
+  requests: int32({ minimum: 1 }).describe("Requests allowed in each `unit` of time."),
+  unit: z.enum(["second", "minute", "hour"]).describe("The time over which requests are counted."),
+  burst: int32().optional().describe("Further requests that a quiet spell saves up."),
+  responseStatusCode: int32({ minimum: 400, maximum: 599 })
+    .optional()
+    .describe("What a request over the limit gets. 429 if absent."),
+  responseHeadersToAdd: z.array(headerValue).optional().describe("Headers for that answer."),
+});
+
+const genericKey = z.object({
+  key: z.string().optional().describe("The entry's key. `generic_key` if absent."),
+  value: nonEmptyText.describe("The entry's value."),
+});
+
+const requestHeader = z.object({
+  headerName: nonEmptyText.describe("The header that gives the value."),
+  descriptorKey: nonEmptyText.describe("The entry's key."),
+});
+
+const requestHeaderValueMatch = z.object({
+  headers: nonEmptyList(headerCondition).optional().describe("Tests that must all pass to count as a match."),
+  expectMatch: z.boolean().default(true).describe("False makes the entry when they do not match."),
+  value: nonEmptyText.describe("The entry's value."),
+});
+
+const descriptorEntry = z.object({
+  genericKey: genericKey.optional().describe("A constant."),
+  requestHeader: requestHeader.optional().describe("The value of a request header."),
+  requestHeaderValueMatch: requestHeaderValueMatch.optional().describe("A constant, if headers match."),
+  remoteAddress: z.object({}).optional().describe("The client's address."),
+});
+
+const descriptor = z.object({
+  entries: nonEmptyList(descriptorEntry).describe("The descriptor's parts, each of one kind."),
+});
+
+const globalRateLimit = z.object({
+  descriptors: nonEmptyList(descriptor).optional().describe("What the service is told about a request."),
+  disabled: flag("Opts out of the default policy in the controller's configuration."),
+});
+
+export const rateLimitPolicy = z.object({
+  local: localRateLimit.optional().describe("A limit that each Envoy counts for itself."),
+  global: globalRateLimit.optional().describe("A limit that the rate limit service counts for the fleet."),
+});
+export type RateLimitPolicy = z.infer<typeof rateLimitPolicy>;

@@ -1,0 +1,75 @@
+import type { z } from "zod";
+import { fieldsOf, isFields, textOf } from "../lenient.ts";
+import { type ObjectMeta, readMeta } from "../meta.ts";
+import { type HTTPProxySpec, httpProxySpec } from "./spec.ts";
+import type { VirtualHostSpec } from "./virtual-host.ts";
+
+/** A place where an object does not have the shape that the schema gives it. */
+export interface Unreadable {
+  /** From the object's root, so it starts with "spec". */
+  readonly at: readonly (string | number)[];
+  readonly message: string;
+}
+
+export interface HTTPProxy {
+  readonly metadata: ObjectMeta;
+  /** If anything is unreadable: only the class, the host, and `tls: {}` if it had TLS. */
+  readonly spec: HTTPProxySpec;
+  readonly unreadable: readonly Unreadable[];
+}
+
+/** Deeper than the schema goes. What lies below is unknown to it, and may be nested without end. */
+const DEEPEST_FIELD = 16;
+
+const TYPE_NAMES: Readonly<Record<string, string>> = {
+  array: "a list",
+  boolean: "true or false",
+  number: "a number",
+  object: "an object",
+  record: "an object",
+  string: "a string",
+};
+
+export function readHTTPProxy(raw: unknown): HTTPProxy {
+  const metadata = readMeta(raw);
+  const rawSpec = withoutNulls(fieldsOf(raw).spec ?? undefined, DEEPEST_FIELD);
+  const parsed = httpProxySpec.safeParse(rawSpec, { error: explain });
+  if (parsed.success) return { metadata, spec: parsed.data, unreadable: [] };
+  return { metadata, spec: identityOf(rawSpec), unreadable: parsed.error.issues.map(toUnreadable) };
+}
+
+/** A field that is null is absent, as the API server has it. A list keeps its nulls, and so its indexes. */
+function withoutNulls(value: unknown, depth: number): unknown {
+  if (depth === 0) return value;
+  if (Array.isArray(value)) return value.map((item) => withoutNulls(item, depth - 1));
+  if (!isFields(value)) return value;
+  const present = Object.entries(value).filter(([, field]) => field !== null);
+  return Object.fromEntries(present.map(([name, field]) => [name, withoutNulls(field, depth - 1)]));
+}
+
+function explain(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.input === undefined) return "is required";
+  if (issue.code === "invalid_type") return `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}`;
+  if (issue.code === "invalid_value") return `must be one of ${issue.values.join(", ")}`;
+  return undefined;
+}
+
+function toUnreadable({ path, message }: z.core.$ZodIssue): Unreadable {
+  return { at: ["spec", ...path.map((step) => (typeof step === "number" ? step : String(step)))], message };
+}
+
+/** Enough for the object to keep its host, so that its requests go nowhere else. */
+function identityOf(rawSpec: unknown): HTTPProxySpec {
+  const spec = fieldsOf(rawSpec);
+  const ingressClassName = textOf(spec.ingressClassName);
+  return {
+    ...(ingressClassName && { ingressClassName }),
+    ...(spec.virtualhost !== undefined && { virtualhost: hostIdentityOf(spec.virtualhost) }),
+  };
+}
+
+function hostIdentityOf(rawHost: unknown): VirtualHostSpec {
+  const host = fieldsOf(rawHost);
+  const fqdn = textOf(host.fqdn);
+  return { ...(fqdn && { fqdn }), ...(host.tls !== undefined && { tls: {} }) };
+}

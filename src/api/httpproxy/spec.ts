@@ -1,0 +1,22 @@
+import { z } from "zod";
+import { includeSpec } from "./include.ts";
+import { routeSpec } from "./route.ts";
+import { tcpProxySpec } from "./tcp-proxy.ts";
+import { virtualHostSpec } from "./virtual-host.ts";
+
+export const httpProxySpec = z
+  .object({
+    ingressClassName: z
+      .string()
+      .optional()
+      .describe("Which controller serves this object. A class annotation wins over it."),
+    virtualhost: virtualHostSpec.optional().describe("Makes this object the root of a host."),
+    routes: z
+      .array(routeSpec)
+      .optional()
+      .describe("What to do with requests. The most specific match wins, wherever it is in the list."),
+    includes: z.array(includeSpec).optional().describe("Hands parts of the host to other HTTPProxies."),
+    tcpproxy: tcpProxySpec.optional().describe("Forwards the host's TLS connections without reading HTTP."),
+  })
+  .describe("What to serve.");
+export type HTTPProxySpec = z.infer<typeof httpProxySpec>;

@@ -1,0 +1,43 @@
+import { z } from "zod";
+import { conditions, subCondition } from "../conditions.ts";
+import { int64 } from "../fields.ts";
+import { loadBalancerStatus } from "../load-balancer.ts";
+import { matchCondition } from "./match.ts";
+
+const routesStatus = z.object({
+  serving: int64({ minimum: 0 }).describe("The routes that serve."),
+  total: int64({ minimum: 0 }).describe("All routes. A held include counts as one."),
+  score: z.string().describe("The two together, such as `3/4`."),
+});
+export type RoutesStatus = z.infer<typeof routesStatus>;
+
+const nodeStatus = z.object({
+  path: z.string().describe("Where it is in the spec, such as `spec.routes[1]`."),
+  match: z.string().optional().describe("The requests that it stands for."),
+  verdict: z
+    .enum(["Degraded", "Held", "Dropped"])
+    .describe("Degraded serves in part. Held keeps its match and answers 5xx. Dropped is left out."),
+  conditions: z.array(subCondition).optional().describe("What is wrong with it."),
+});
+export type NodeStatus = z.infer<typeof nodeStatus>;
+
+const parentStatus = z.object({
+  host: z.string().describe("The host that this object serves under."),
+  name: z.string().describe("The HTTPProxy that includes this one directly."),
+  namespace: z.string().describe("That HTTPProxy's namespace."),
+  conditions: z.array(matchCondition).optional().describe("What this object's routes inherit there."),
+});
+export type ParentStatus = z.infer<typeof parentStatus>;
+
+export const httpProxyStatus = z
+  .object({
+    currentStatus: z.string().optional().describe("valid, invalid, orphaned, or NotReconciled at first."),
+    description: z.string().optional().describe("The state in a sentence."),
+    conditions: conditions.optional().describe("The state in detail. `Valid` lists every fault."),
+    routes: routesStatus.optional().describe("How much serves, of this object and all that it includes."),
+    nodes: z.array(nodeStatus).optional().describe("Each part of this spec that does not serve in full."),
+    parents: z.array(parentStatus).optional().describe("Each place where this object is included."),
+    loadBalancer: loadBalancerStatus.optional().describe("Where clients reach Envoy."),
+  })
+  .describe("What is served, and why not the rest.");
+export type HTTPProxyStatus = z.infer<typeof httpProxyStatus>;

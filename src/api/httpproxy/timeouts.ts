@@ -1,0 +1,11 @@
+import { z } from "zod";
+import { timeout } from "../fields.ts";
+
+export const timeoutPolicy = z.object({
+  response: timeout.optional().describe("How long the backend has for its whole answer. 15s if absent."),
+  idle: timeout.optional().describe("How long a request may go with no data either way. 5m if absent."),
+  idleConnection: timeout
+    .optional()
+    .describe("How long an unused connection to the backend stays open. 1h if absent."),
+});
+export type TimeoutPolicy = z.infer<typeof timeoutPolicy>;

@@ -1,0 +1,21 @@
+import { z } from "zod";
+import { DNS_NAME, text } from "../fields.ts";
+import { authorization } from "./authorization.ts";
+import { corsPolicy } from "./cors.ts";
+import { ipFilterFields } from "./ip-filter.ts";
+import { jwtProvider } from "./jwt.ts";
+import { rateLimitPolicy } from "./rate-limit.ts";
+import { tlsSpec } from "./tls.ts";
+
+export const virtualHostSpec = z.object({
+  fqdn: text({ pattern: `^(\\*\\.)?${DNS_NAME}$` })
+    .optional()
+    .describe("The host's name. A leading `*.` stands for one label."),
+  tls: tlsSpec.optional().describe("Serves the host on HTTPS, and redirects plain HTTP there."),
+  authorization: authorization.optional().describe("Asks a server about each request. Needs TLS."),
+  jwtProviders: z.array(jwtProvider).optional().describe("Token issuers that routes can require. Needs TLS."),
+  corsPolicy: corsPolicy.optional().describe("What pages of other origins may do with this host."),
+  rateLimitPolicy: rateLimitPolicy.optional().describe("Limits requests to the whole host."),
+  ...ipFilterFields,
+});
+export type VirtualHostSpec = z.infer<typeof virtualHostSpec>;

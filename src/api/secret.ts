@@ -1,0 +1,19 @@
+import { fieldsOf, textOf } from "./lenient.ts";
+
+export interface Secret {
+  readonly type: string;
+  /** Decoded, and only the entries that TLS uses. */
+  readonly data: Readonly<Record<string, string>>;
+}
+
+const KEPT_ENTRIES = ["tls.crt", "tls.key", "ca.crt", "crl.pem"];
+
+export function readSecret(raw: unknown): Secret {
+  const secret = fieldsOf(raw);
+  const data: Record<string, string> = {};
+  for (const name of KEPT_ENTRIES) {
+    const encoded = fieldsOf(secret.data)[name];
+    if (typeof encoded === "string") data[name] = Buffer.from(encoded, "base64").toString();
+  }
+  return { type: textOf(secret.type) ?? "Opaque", data };
+}
