@@ -1,0 +1,30 @@
+/** The services and messages that the source names. `protos/` holds these and all that they reach. */
+export const roots: readonly string[] = [
+  "envoy.service.cluster.v3.ClusterDiscoveryService",
+  "envoy.service.discovery.v3.AggregatedDiscoveryService",
+  "envoy.service.endpoint.v3.EndpointDiscoveryService",
+  "envoy.service.listener.v3.ListenerDiscoveryService",
+  "envoy.service.route.v3.RouteDiscoveryService",
+  "envoy.service.secret.v3.SecretDiscoveryService",
+
+  "envoy.config.cluster.v3.Cluster",
+  "envoy.config.endpoint.v3.ClusterLoadAssignment",
+  "envoy.config.listener.v3.Listener",
+  "envoy.config.route.v3.RouteConfiguration",
+  "envoy.config.route.v3.ScopedRouteConfiguration",
+
+  "envoy.extensions.access_loggers.file.v3.FileAccessLog",
+  "envoy.extensions.compression.gzip.compressor.v3.Gzip",
+  "envoy.extensions.filters.http.compressor.v3.Compressor",
+  "envoy.extensions.filters.http.grpc_stats.v3.FilterConfig",
+  "envoy.extensions.filters.http.grpc_web.v3.GrpcWeb",
+  "envoy.extensions.filters.http.router.v3.Router",
+  "envoy.extensions.filters.listener.proxy_protocol.v3.ProxyProtocol",
+  "envoy.extensions.filters.listener.tls_inspector.v3.TlsInspector",
+  "envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager",
+  "envoy.extensions.http.early_header_mutation.header_mutation.v3.HeaderMutation",
+  "envoy.extensions.transport_sockets.tls.v3.DownstreamTlsContext",
+  "envoy.extensions.transport_sockets.tls.v3.Secret",
+  "envoy.extensions.transport_sockets.tls.v3.UpstreamTlsContext",
+  "envoy.extensions.upstreams.http.v3.HttpProtocolOptions",
+];

@@ -1,0 +1,117 @@
+import { dequal } from "dequal";
+
+/** Reads one key of a source, and makes the running derivation depend on it. A miss is a dependency too. */
+export type Reader = <V>(source: Source<V>, key: string) => V | undefined;
+
+/** One key's value, with the edges that lead to it and from it. */
+export class Cell<V> {
+  value: V | undefined;
+  readers: Set<Cell<unknown>> | undefined;
+  dependencies: readonly Cell<unknown>[] | undefined;
+
+  constructor(
+    readonly source: Source<V>,
+    readonly key: string,
+  ) {}
+}
+
+/** What the sources of one graph share. */
+export interface Ledger {
+  /** How many derivations have run. */
+  runs: number;
+  /** Cells that may have lost their last reader in this wave. */
+  readonly unread: Set<Cell<unknown>>;
+  readonly onCrash: (key: string, cause: unknown) => void;
+}
+
+/**
+ * Values by key. A source may only read sources that were defined before it, so settling
+ * them in that order runs each derivation at most once, and never on a stale value.
+ */
+export abstract class Source<V> {
+  protected readonly cells = new Map<string, Cell<V>>();
+  protected readonly stale = new Set<string>();
+
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly rank: number,
+  ) {}
+
+  /** Brings one stale key up to date. */
+  protected abstract refresh(key: string): void;
+
+  /** Whether a cell that nobody reads may be forgotten. */
+  protected abstract isDisposable(cell: Cell<V>): boolean;
+
+  get cellCount(): number {
+    return this.cells.size;
+  }
+
+  settle(): void {
+    for (const key of this.stale) {
+      try {
+        this.refresh(key);
+      } catch (cause) {
+        this.ledger.onCrash(key, cause);
+      }
+    }
+    this.stale.clear();
+  }
+
+  forgetIfUnread(cell: Cell<V>): void {
+    if (cell.readers?.size) return;
+    cell.readers = undefined;
+    if (this.cells.get(cell.key) !== cell || !this.isDisposable(cell)) return;
+    this.depend(cell, undefined);
+    this.cells.delete(cell.key);
+  }
+
+  protected cellAt(key: string): Cell<V> {
+    let cell = this.cells.get(key);
+    if (!cell) {
+      cell = new Cell(this, key);
+      this.cells.set(key, cell);
+      this.ledger.unread.add(cell);
+    }
+    return cell;
+  }
+
+  /** Stores a value and wakes its readers. An equal value keeps the old one and stops the wave. */
+  protected store(cell: Cell<V>, value: V | undefined): boolean {
+    if (dequal(cell.value, value)) return false;
+    cell.value = value;
+    for (const reader of cell.readers ?? []) reader.source.stale.add(reader.key);
+    if (value === undefined) this.ledger.unread.add(cell);
+    return true;
+  }
+
+  /** Runs a derivation for a cell, and makes what it read the cell's dependencies. */
+  protected run<R>(cell: Cell<V>, derivation: (read: Reader) => R): R {
+    const dependencies = new Set<Cell<unknown>>();
+    const read: Reader = (source, key) => {
+      if (source.rank >= this.rank) throw new Error("A derivation read a source defined after it");
+      const dependency = source.cellAt(key);
+      dependencies.add(dependency);
+      return dependency.value;
+    };
+    this.ledger.runs++;
+    try {
+      return derivation(read);
+    } finally {
+      this.depend(cell, dependencies);
+    }
+  }
+
+  protected depend(cell: Cell<V>, dependencies: ReadonlySet<Cell<unknown>> | undefined): void {
+    for (const old of cell.dependencies ?? []) {
+      if (dependencies?.has(old)) continue;
+      old.readers?.delete(cell);
+      this.ledger.unread.add(old);
+    }
+    for (const dependency of dependencies ?? []) {
+      dependency.readers ??= new Set();
+      dependency.readers.add(cell);
+    }
+    cell.dependencies = dependencies?.size ? [...dependencies] : undefined;
+  }
+}

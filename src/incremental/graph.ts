@@ -1,0 +1,66 @@
+import type { Ledger, Source } from "./cell.ts";
+import { type Derivation, Derived, Mapped, type Mapping } from "./derived.ts";
+import { Distinct, type Filing, Grouped } from "./indexes.ts";
+import { Input, type Table } from "./table.ts";
+
+/**
+ * Keyed inputs and what derives from them. Set any inputs, then `settle`: only the derivations
+ * that read a changed value run again. Values are plain, immutable data, compared by structure.
+ */
+export class Graph {
+  private readonly ledger: Ledger;
+  private readonly sources: Source<unknown>[] = [];
+
+  /** A key whose derivation throws keeps its old value, and the wave goes on unless `onCrash` throws too. */
+  constructor(onCrash: Ledger["onCrash"] = rethrow) {
+    this.ledger = { runs: 0, unread: new Set(), onCrash };
+  }
+
+  /** How many derivations have ever run. */
+  get runs(): number {
+    return this.ledger.runs;
+  }
+
+  /** How many keys are held in all. */
+  get cellCount(): number {
+    return this.sources.reduce((sum, source) => sum + source.cellCount, 0);
+  }
+
+  input<V>(): Input<V> {
+    return this.add(new Input<V>(this.ledger, this.sources.length));
+  }
+
+  derive<V>(derivation: Derivation<V>): Source<V> {
+    return this.add(new Derived(this.ledger, this.sources.length, derivation));
+  }
+
+  map<S, V>(origin: Table<S>, mapping: Mapping<S, V>): Table<V> {
+    return this.add(new Mapped(this.ledger, this.sources.length, origin, mapping));
+  }
+
+  group<S, Item>(origin: Table<S>, filing: Filing<S, Item>): Table<readonly Item[]> {
+    return this.add(new Grouped(this.ledger, this.sources.length, origin, filing));
+  }
+
+  distinct<S, Item>(origin: Table<S>, filing: Filing<S, Item>): Table<Item> {
+    return this.add(new Distinct(this.ledger, this.sources.length, origin, filing));
+  }
+
+  settle(): void {
+    for (const source of this.sources) source.settle();
+    // Forgetting a cell adds its own dependencies to the set, and the loop reaches them too.
+    for (const cell of this.ledger.unread) {
+      this.ledger.unread.delete(cell);
+      cell.source.forgetIfUnread(cell);
+    }
+  }
+
+  private add<S extends Source<unknown>>(source: S): S {
+    this.sources.push(source);
+    return source;
+  }
+}
+
+function rethrow(_key: string, cause: unknown): never {
+  throw cause;
+}

@@ -1,0 +1,3 @@
+export type { Reader, Source } from "./cell.ts";
+export { Graph } from "./graph.ts";
+export type { Input, Table } from "./table.ts";

@@ -1,0 +1,73 @@
+import type { Ledger } from "./cell.ts";
+import { Table } from "./table.ts";
+
+/** Names the keys that an entry is filed under, each with what is filed there. It must be pure. */
+export type Filing<S, Item> = (value: S, key: string) => Iterable<readonly [string, Item]>;
+
+/** Items by the key they were filed under, in the order of their origin's keys: never of arrival. */
+export class Grouped<S, Item> extends Table<readonly Item[]> {
+  private readonly groups = new Map<string, Map<string, Item>>();
+
+  constructor(ledger: Ledger, rank: number, origin: Table<S>, filing: Filing<S, Item>) {
+    super(ledger, rank);
+    origin.listen((member, value, previous) => {
+      if (previous !== undefined) {
+        for (const [key] of filing(previous, member)) this.touch(key).delete(member);
+      }
+      if (value !== undefined) {
+        for (const [key, item] of filing(value, member)) this.touch(key).set(member, item);
+      }
+    });
+  }
+
+  protected refresh(key: string): void {
+    const members = [...(this.groups.get(key) ?? [])].sort(([a], [b]) => (a < b ? -1 : 1));
+    if (members.length === 0) this.groups.delete(key);
+    this.publish(key, members.length > 0 ? members.map(([, item]) => item) : undefined);
+  }
+
+  private touch(key: string): Map<string, Item> {
+    this.stale.add(key);
+    let group = this.groups.get(key);
+    if (!group) {
+      group = new Map();
+      this.groups.set(key, group);
+    }
+    return group;
+  }
+}
+
+/**
+ * Each key that any entry files, once. All who file a key must file equal items under it; in return
+ * a key that thousands share costs no more than one that is filed once.
+ */
+export class Distinct<S, Item> extends Table<Item> {
+  private readonly filed = new Map<string, { count: number; item: Item }>();
+
+  constructor(ledger: Ledger, rank: number, origin: Table<S>, filing: Filing<S, Item>) {
+    super(ledger, rank);
+    origin.listen((member, value, previous) => {
+      if (previous !== undefined) {
+        for (const [key] of filing(previous, member)) this.withdraw(key);
+      }
+      if (value !== undefined) {
+        for (const [key, item] of filing(value, member)) this.file(key, item);
+      }
+    });
+  }
+
+  protected refresh(key: string): void {
+    this.publish(key, this.filed.get(key)?.item);
+  }
+
+  private file(key: string, item: Item): void {
+    this.filed.set(key, { count: (this.filed.get(key)?.count ?? 0) + 1, item });
+    this.stale.add(key);
+  }
+
+  private withdraw(key: string): void {
+    const entry = this.filed.get(key);
+    if (entry && --entry.count === 0) this.filed.delete(key);
+    this.stale.add(key);
+  }
+}

@@ -1,0 +1,44 @@
+import { createHash } from "node:crypto";
+
+/** The message behind each type of xDS resource that we serve. */
+export const resourceMessages = {
+  cluster: "envoy.config.cluster.v3.Cluster",
+  endpoints: "envoy.config.endpoint.v3.ClusterLoadAssignment",
+  secret: "envoy.extensions.transport_sockets.tls.v3.Secret",
+  listener: "envoy.config.listener.v3.Listener",
+  scope: "envoy.config.route.v3.ScopedRouteConfiguration",
+  routes: "envoy.config.route.v3.RouteConfiguration",
+} as const;
+
+export type ResourceType = keyof typeof resourceMessages;
+
+export interface ResourceName {
+  readonly type: ResourceType;
+  readonly name: string;
+}
+
+/** Named bytes. Encoded once, and shared by every stream. */
+export interface Resource extends ResourceName {
+  /** A hash of the body, so every replica gives the same. */
+  readonly version: string;
+  readonly body: Buffer;
+  /** What must follow it on the stream before anything may use it. */
+  readonly companions?: readonly ResourceName[];
+}
+
+export function digest(content: Buffer | string): string {
+  return createHash("sha256").update(content).digest().toString("base64url", 0, 15);
+}
+
+export function createResource(type: ResourceType, name: string, body: Buffer): Resource {
+  return { type, name, version: digest(body), body };
+}
+
+export function resourceKey({ type, name }: ResourceName): string {
+  return `${type}:${name}`;
+}
+
+export function splitResourceKey(key: string): ResourceName {
+  const colon = key.indexOf(":");
+  return { type: key.slice(0, colon) as ResourceType, name: key.slice(colon + 1) };
+}

@@ -1,0 +1,34 @@
+import { encode, type Message } from "./messages.ts";
+
+export function typeUrl(name: string): string {
+  return `type.googleapis.com/${name}`;
+}
+
+export function any<Name extends string>(
+  name: Name,
+  message: NoInfer<Message<Name>>,
+): { type_url: string; value: Buffer } {
+  return { type_url: typeUrl(name), value: encode(name, message) };
+}
+
+export function duration(milliseconds: number): { seconds: number; nanos: number } {
+  return { seconds: Math.floor(milliseconds / 1000), nanos: Math.round((milliseconds % 1000) * 1e6) };
+}
+
+export function wrap<Value>(value: Value): { value: Value } {
+  return { value };
+}
+
+const LENGTH_DELIMITED = 2;
+
+/** An encoded message as one field of another. Appended to that other's bytes, it becomes part of it. */
+export function embed(field: number, bytes: Buffer): Buffer {
+  return Buffer.concat([
+    Buffer.from([...varint(field * 8 + LENGTH_DELIMITED), ...varint(bytes.length)]),
+    bytes,
+  ]);
+}
+
+function varint(value: number): number[] {
+  return value < 0x80 ? [value] : [(value & 0x7f) | 0x80, ...varint(value >>> 7)];
+}
