@@ -34,6 +34,9 @@ spec:
         - name: Routes
           jsonPath: .status.routes.score
           type: string
+        - name: Ready
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+          type: string
         - name: Status Description
           jsonPath: .status.description
           type: string
@@ -1712,11 +1715,16 @@ spec:
               default:
                 currentStatus: NotReconciled
                 description: Waiting for controller
+                observedGeneration: -1
               type: object
               properties:
                 currentStatus:
                   description: valid, invalid, orphaned, or NotReconciled at first.
                   type: string
+                observedGeneration:
+                  description: The generation that was judged, or -1 before the first.
+                  type: integer
+                  format: int64
                 description:
                   description: The state in a sentence.
                   type: string

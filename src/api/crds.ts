@@ -28,12 +28,15 @@ const kinds: readonly CustomKind[] = [
     status: httpProxyStatus.default({
       currentStatus: "NotReconciled",
       description: "Waiting for controller",
+      // Helm and Flux take an object without this field as ready before anyone has looked at it.
+      observedGeneration: -1,
     }),
     columns: [
       { name: "FQDN", jsonPath: ".spec.virtualhost.fqdn" },
       { name: "TLS Secret", jsonPath: ".spec.virtualhost.tls.secretName" },
       { name: "Status", jsonPath: ".status.currentStatus" },
       { name: "Routes", jsonPath: ".status.routes.score" },
+      { name: "Ready", jsonPath: '.status.conditions[?(@.type=="Ready")].status' },
       { name: "Status Description", jsonPath: ".status.description" },
     ],
   },

@@ -92,6 +92,18 @@ export interface StatusSettings {
   readonly envoyService: { readonly name: string; readonly namespace?: string };
 }
 
+export const READY_MODES = ["Full", "IgnoreEndpoints", "Off"] as const;
+export type ReadyMode = (typeof READY_MODES)[number];
+
+/** Durations are in milliseconds. */
+export interface ReadySettings {
+  /** For objects without the annotation. */
+  readonly mode: ReadyMode;
+  readonly unconfirmedAfter: number;
+  readonly vanishedWait: number;
+  readonly warmingTimeout: number;
+}
+
 /** All that `serve` was told: flags over the configuration file over the defaults. */
 export interface Settings {
   readonly debug: boolean;
@@ -101,6 +113,7 @@ export interface Settings {
   readonly servers: { readonly metrics: Endpoint; readonly health: Endpoint; readonly debug: Endpoint };
   readonly leaderElection: LeaderElectionSettings;
   readonly status: StatusSettings;
+  readonly ready: ReadySettings;
   readonly routing: RoutingSettings;
   readonly envoy: EnvoySettings;
 }
@@ -122,6 +135,7 @@ export const defaultSettings: Settings = {
     retryPeriod: 2_000,
   },
   status: { addresses: [], envoyService: { name: "envoy" } },
+  ready: { mode: "Full", unconfirmedAfter: 5_000, vanishedWait: 15_000, warmingTimeout: 5_000 },
   routing: { rootNamespaces: [], ingressClasses: [], disablePermitInsecure: false },
   envoy: {
     http: { address: "0.0.0.0", port: 8080, accessLog: "/dev/stdout" },

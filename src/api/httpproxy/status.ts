@@ -32,6 +32,9 @@ export type ParentStatus = z.infer<typeof parentStatus>;
 export const httpProxyStatus = z
   .object({
     currentStatus: z.string().optional().describe("valid, invalid, orphaned, or NotReconciled at first."),
+    observedGeneration: int64()
+      .optional()
+      .describe("The generation that was judged, or -1 before the first."),
     description: z.string().optional().describe("The state in a sentence."),
     conditions: conditions.optional().describe("The state in detail. `Valid` lists every fault."),
     routes: routesStatus.optional().describe("How much serves, of this object and all that it includes."),

@@ -1,0 +1,113 @@
+import type { HeadersPolicy } from "../../api/index.ts";
+import { type Code, type HeaderEdits, type HeaderPolicy, quote, SHARD_HEADER } from "../../model/index.ts";
+import type { Findings } from "../findings.ts";
+import { hasControlCharacter, isToken } from "../text.ts";
+import { hostSourceHeader, type KnownValues, parseHeaderValue } from "./header-values.ts";
+
+interface Written {
+  readonly requestHeadersPolicy?: HeadersPolicy | undefined;
+  readonly responseHeadersPolicy?: HeadersPolicy | undefined;
+}
+
+type Owner = "route" | "service";
+
+const faults: Record<Owner, { readonly request: Code; readonly response: Code }> = {
+  route: {
+    request: "RouteError/RequestHeadersPolicyInvalid",
+    response: "RouteError/ResponseHeaderPolicyInvalid",
+  },
+  service: {
+    request: "ServiceError/RequestHeadersPolicyInvalid",
+    response: "ServiceError/ResponseHeadersPolicyInvalid",
+  },
+};
+
+// Envoy's own limits.
+const MOST_EDITS = 1000;
+const LONGEST_TEXT = 16_384;
+const LONGEST_SNI = 255;
+
+const noEdits: HeaderPolicy = {};
+
+export function readHeaderPolicy(
+  { requestHeadersPolicy: request, responseHeadersPolicy: response }: Written,
+  owner: Owner,
+  known: KnownValues,
+  findings: Findings,
+): HeaderPolicy {
+  if (!request && !response) return noEdits;
+  const onRequest = findings.at("requestHeadersPolicy");
+  const onResponse = findings.at("responseHeadersPolicy");
+  for (const [index, { name }] of (response?.set ?? []).entries()) {
+    if (isHost(name))
+      onResponse.at("set", index, "name").error(faults[owner].response, "a response has no Host");
+  }
+  return {
+    request: request && readEdits(request, known, faults[owner].request, onRequest),
+    response: response && readEdits(response, known, faults[owner].response, onResponse),
+    ...(request && readHostRewrite(request, owner, onRequest)),
+  };
+}
+
+function isHost(name: string): boolean {
+  return name.toLowerCase() === "host";
+}
+
+function readEdits(policy: HeadersPolicy, known: KnownValues, code: Code, findings: Findings): HeaderEdits {
+  const { set = [], remove = [] } = policy;
+  if (set.length > MOST_EDITS) findings.at("set").error(code, `has more than ${MOST_EDITS} entries`);
+
+  const setNames = new Set<string>();
+  const edits = set.flatMap(({ name, value }, index) => {
+    if (isHost(name)) return [];
+    checkName(name, setNames, code, findings.at("set", index, "name"));
+    checkValue(value, code, findings.at("set", index, "value"));
+    return [{ name: name.toLowerCase(), value: parseHeaderValue(value, known) }];
+  });
+
+  const removedNames = new Set<string>();
+  for (const [index, name] of remove.entries()) {
+    if (isHost(name)) findings.at("remove", index).error(code, "Host cannot be removed; set it instead");
+    else checkName(name, removedNames, code, findings.at("remove", index));
+  }
+  return { set: edits, remove: [...removedNames] };
+}
+
+function checkName(written: string, seen: Set<string>, code: Code, findings: Findings): void {
+  const name = written.toLowerCase();
+  if (!isToken(written) || name.length > LONGEST_TEXT) {
+    findings.error(code, `${quote(written)} is not a header name`);
+  } else if (name === SHARD_HEADER) {
+    findings.error(code, `${quote(written)} is reserved`);
+  } else if (seen.has(name)) {
+    findings.error(code, `${quote(written)} is listed twice; keep one`);
+  }
+  seen.add(name);
+}
+
+/** The value is never quoted: it is often a credential. */
+function checkValue(value: string, code: Code, findings: Findings): void {
+  if (hasControlCharacter(value)) findings.error(code, "holds a line break or another control character");
+  // Each % is sent to Envoy doubled.
+  if (Buffer.byteLength(value.replaceAll("%", "%%")) > LONGEST_TEXT) {
+    findings.error(code, `is longer than ${LONGEST_TEXT} bytes`);
+  }
+}
+
+function readHostRewrite(policy: HeadersPolicy, owner: Owner, findings: Findings): HeaderPolicy {
+  const index = policy.set?.findLastIndex(({ name }) => isHost(name)) ?? -1;
+  const host = policy.set?.[index]?.value;
+  if (!host) return noEdits;
+  const field = findings.at("set", index, "value");
+
+  const hostFromHeader = hostSourceHeader(host);
+  if (hostFromHeader && owner === "route") return { hostFromHeader };
+  if (hostFromHeader) {
+    field.warn("ServiceError/IgnoredField", "only a route can take Host from a header; move this there");
+    return noEdits;
+  }
+  if (!/^[!-~]+$/.test(host) || host.length > LONGEST_SNI) {
+    field.error(faults[owner].request, `${quote(host)} is not a host name`);
+  }
+  return { host };
+}

@@ -1,0 +1,73 @@
+import type { RouteSpec } from "../../api/index.ts";
+import { type Action, type Match, quote, type Route } from "../../model/index.ts";
+import type { Findings } from "../findings.ts";
+import { hasControlCharacter } from "../text.ts";
+import type { Conditions } from "./conditions.ts";
+
+/** An empty `prefix` stands for whichever one the route ends up with. */
+export interface Replacement {
+  readonly prefix: string;
+  readonly replacement: string;
+}
+
+export function readReplacements(route: RouteSpec, conditions: Conditions, node: Findings): Replacement[] {
+  const written = route.pathRewritePolicy?.replacePrefix ?? [];
+  const findings = node.at("pathRewritePolicy", "replacePrefix");
+  if (written.length > 0 && conditions.paths.some(({ condition }) => condition.kind !== "prefix")) {
+    findings.error("PrefixReplaceError/MustHavePrefix", "needs a route that matches by prefix");
+  }
+  const seen = new Set<string>();
+  return written.map(({ prefix = "", replacement }, index) => {
+    const entry = findings.at(index);
+    if (seen.has(prefix) && prefix) {
+      entry.error(
+        "PrefixReplaceError/DuplicateReplacement",
+        `is a second entry for ${quote(prefix)}; keep one`,
+      );
+    } else if (seen.has(prefix)) {
+      entry.error("PrefixReplaceError/AmbiguousReplacement", "is a second entry with no prefix; keep one");
+    }
+    if (hasControlCharacter(replacement)) {
+      entry.at("replacement").error("PrefixReplaceError/ReplacementNotValid", "holds a control character");
+    }
+    seen.add(prefix);
+    return { prefix, replacement };
+  });
+}
+
+export function replacementFor(replacements: readonly Replacement[], match: Match): string | undefined {
+  if (match.path.kind !== "prefix") return undefined;
+  const entryFor = (prefix: string): Replacement | undefined =>
+    replacements.find((entry) => entry.prefix === prefix);
+  return (entryFor(match.path.value) ?? entryFor(""))?.replacement;
+}
+
+export function withNewPrefix(action: Action, newPrefix: string | undefined): Action {
+  return action.kind === "forward" && newPrefix !== undefined ? { ...action, newPrefix } : action;
+}
+
+/** A prefix without its last slashes: `/app` and `/app/` are the same ground for a rewrite. */
+export function stemOf(prefix: string): string {
+  let end = prefix.length;
+  while (prefix[end - 1] === "/") end--;
+  return prefix.slice(0, end);
+}
+
+/**
+ * Makes two routes of one that rewrites, for `/app` and for `/app/`, so that the slash after the
+ * prefix neither doubles nor vanishes. A held route is split too: it keeps all the ground it had.
+ */
+export function splitAtSlash(route: Route, replacement: string): Route[] {
+  const written = route.match.path.value;
+  if (written === "/") return [route];
+  const variant = (prefix: string, newPrefix: string): Route => ({
+    ...route,
+    match: { ...route.match, path: { kind: "prefix", value: prefix } },
+    action: withNewPrefix(route.action, newPrefix),
+    isAlias: route.isAlias || prefix !== written,
+  });
+  return [
+    variant(stemOf(written), stemOf(replacement) || "/"),
+    variant(`${stemOf(written)}/`, `${stemOf(replacement)}/`),
+  ];
+}

@@ -1,0 +1,136 @@
+import { objectKey, type Secret } from "../api/index.ts";
+import type { Graph, Reader, Source } from "../incremental/index.ts";
+import { type Code, type KeyPair, quote } from "../model/index.ts";
+import { checkAuthorities, checkKeyPair, type Unusable } from "../pki/inspect.ts";
+import type { Findings } from "./findings.ts";
+import { type Inputs, NOW } from "./inputs.ts";
+
+/** Whether a Secret can be used, without its content: a renewal leaves this equal and wakes no host. */
+interface Health {
+  readonly fault?: string;
+  readonly expiredOn?: string;
+}
+
+/** One use of Secrets, with the reasons under which its faults are reported. */
+interface Use {
+  readonly health: Source<Health>;
+  readonly undelegated: Code;
+  readonly unusable: Code;
+}
+
+export interface Secrets {
+  readonly keyPairs: Source<KeyPair>;
+  readonly authorities: Source<string>;
+  /** Each gives the Secret's key, if the namespace may use it and it is fit for the use. */
+  resolveKeyPair(read: Reader, reference: string, namespace: string, findings: Findings): string | undefined;
+  resolveAuthority(
+    read: Reader,
+    reference: string,
+    namespace: string,
+    findings: Findings,
+  ): string | undefined;
+}
+
+/** A reference is `name`, or `namespace/name`. */
+export function secretKey(reference: string, namespace: string): string {
+  return reference.includes("/") ? reference : objectKey(namespace, reference);
+}
+
+export function defineSecrets(graph: Graph, inputs: Inputs): Secrets {
+  const grants = defineGrants(graph, inputs);
+  const checkedPairs = graph.derive((read, key) => readKeyPair(read(inputs.secrets, key)));
+  const checkedBundles = graph.derive((read, key) => readAuthorities(read(inputs.secrets, key)));
+
+  const serving: Use = {
+    health: graph.derive((read, key): Health => {
+      const pair = read(checkedPairs, key);
+      if (!pair?.ok) return { fault: pair?.reason };
+      const hasExpired = pair.notAfter < (read(inputs.clock, NOW) ?? 0);
+      return hasExpired ? { expiredOn: new Date(pair.notAfter).toISOString() } : {};
+    }),
+    undelegated: "TLSError/DelegationNotPermitted",
+    unusable: "TLSError/SecretNotValid",
+  };
+  const trusting: Use = {
+    health: graph.derive((read, key): Health => {
+      const bundle = read(checkedBundles, key);
+      return bundle?.ok ? {} : { fault: bundle?.reason };
+    }),
+    undelegated: "TLSError/CACertificateNotDelegated",
+    unusable: "ServiceError/TLSUpstreamValidation",
+  };
+
+  const resolver =
+    (use: Use): Secrets["resolveKeyPair"] =>
+    (read, reference, namespace, findings) => {
+      const key = secretKey(reference, namespace);
+      // The grant comes first, so that status tells nothing about a Secret that was not shared.
+      if (!isGranted(read, grants, key, namespace)) {
+        return findings.error(use.undelegated, undelegatedMessage(key, namespace));
+      }
+      const { fault, expiredOn } = read(use.health, key) ?? {};
+      if (fault) return findings.error(use.unusable, `Secret ${quote(key)} cannot be used: ${fault}`);
+      if (expiredOn) {
+        findings.warn(
+          "TLSError/CertificateExpired",
+          `the certificate in Secret ${quote(key)} expired on ${expiredOn} and is still served; renew it`,
+        );
+      }
+      return key;
+    };
+
+  return {
+    keyPairs: graph.derive((read, key) => {
+      const pair = read(checkedPairs, key);
+      return pair?.ok ? { chain: pair.chain, key: pair.key } : undefined;
+    }),
+    authorities: graph.derive((read, key) => {
+      const checked = read(checkedBundles, key);
+      return checked?.ok ? checked.bundle : undefined;
+    }),
+    resolveKeyPair: resolver(serving),
+    resolveAuthority: resolver(trusting),
+  };
+}
+
+const EVERY_NAMESPACE = "*";
+
+/** Has a key for each pair of a Secret and a namespace that may use it. */
+function defineGrants(graph: Graph, inputs: Inputs): Source<true> {
+  return graph.distinct(inputs.delegations, function* ({ namespace, delegations }) {
+    for (const { secretName, targetNamespaces } of delegations) {
+      for (const target of targetNamespaces) {
+        // "*" beside other names is no wildcard.
+        if (target === EVERY_NAMESPACE && targetNamespaces.length > 1) continue;
+        yield [JSON.stringify([objectKey(namespace, secretName), target]), true as const];
+      }
+    }
+  });
+}
+
+function isGranted(read: Reader, grants: Source<true>, key: string, namespace: string): boolean {
+  if (key.startsWith(`${namespace}/`)) return true;
+  return [namespace, EVERY_NAMESPACE].some((target) => read(grants, JSON.stringify([key, target])));
+}
+
+function undelegatedMessage(key: string, namespace: string): string {
+  return `Secret ${quote(key)} is not delegated to namespace ${namespace}; add a TLSCertificateDelegation beside it`;
+}
+
+function readKeyPair(secret: Secret | undefined): ReturnType<typeof checkKeyPair> {
+  const { "tls.crt": certificate = "", "tls.key": key = "" } = secret?.data ?? {};
+  return shapeFault(secret, ["tls.crt", "tls.key"]) ?? checkKeyPair(certificate, key);
+}
+
+function readAuthorities(secret: Secret | undefined): ReturnType<typeof checkAuthorities> {
+  return shapeFault(secret, ["ca.crt"]) ?? checkAuthorities(secret?.data["ca.crt"] ?? "");
+}
+
+function shapeFault(secret: Secret | undefined, needed: readonly string[]): Unusable | undefined {
+  if (!secret) return { ok: false, reason: "it does not exist" };
+  if (secret.type !== "kubernetes.io/tls" && secret.type !== "Opaque") {
+    return { ok: false, reason: "its type must be kubernetes.io/tls or Opaque" };
+  }
+  const lacking = needed.filter((name) => !secret.data[name]);
+  return lacking.length > 0 ? { ok: false, reason: `it has no ${lacking.join(" and no ")}` } : undefined;
+}

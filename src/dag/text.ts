@@ -1,0 +1,35 @@
+import { RE2JS } from "re2js";
+
+const LONGEST_REGEX = 16_384;
+const LARGEST_REGEX_PROGRAM = 20_000;
+
+/** Why Envoy could not use this regex, if it could not. JavaScript's own dialect is not RE2's. */
+export function regexFault(pattern: string): string | undefined {
+  if (pattern.length > LONGEST_REGEX) return `the regex is longer than ${LONGEST_REGEX} characters`;
+  try {
+    if (RE2JS.compile(pattern).programSize() <= LARGEST_REGEX_PROGRAM) return undefined;
+    return "the regex compiles to too large a program; use smaller repeat counts";
+  } catch (cause) {
+    const detail = cause instanceof Error ? cause.message.replace("error parsing regexp: ", "") : "";
+    return `this is not an RE2 regex (${detail.slice(0, 200)})`;
+  }
+}
+
+/** An RFC 9110 token, which is what a header's name must be. */
+export function isToken(text: string): boolean {
+  return /^[-!#$%&'*+.^_`|~0-9A-Za-z]+$/.test(text);
+}
+
+/** Anything that could end or break a line of HTTP. A tab is allowed there. */
+export function hasControlCharacter(text: string): boolean {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
+  return /[\x00-\x08\x0a-\x1f\x7f]/.test(text);
+}
+
+/** A DNS name in lower case, perhaps with `*` as its first label. */
+export function isHostName(text: string): boolean {
+  const labels = text.replace(/^\*\./, "").split(".");
+  return text.length <= 253 && labels.every((label) => /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/.test(label));
+}
+
+export const LARGEST_UINT32 = 2 ** 32 - 1;

@@ -1,0 +1,82 @@
+import { unavailable } from "./action.ts";
+import { describeMatch, type Match } from "./match.ts";
+import { formatPath } from "./object.ts";
+import { type Code, error } from "./problem.ts";
+import { rankRoutes } from "./rank.ts";
+import type { Host, Https, Route, TreeNode } from "./tree.ts";
+
+/** A fault that was found after the tree was built, to be laid over it. */
+export interface Hold {
+  /** `routeId(route)`, `HTTP_NODE` or `HTTPS_NODE`. */
+  readonly node: string;
+  /** Which of its `retreats` a route takes. Past the last it is dropped, as HTTPS is past 0. */
+  readonly retreat: number;
+  readonly code: Code;
+  readonly message: string;
+}
+
+export const HTTP_NODE = "http";
+export const HTTPS_NODE = "https";
+
+/** Names a route within its host, the same way on every replica. */
+export function routeId(route: Route): string {
+  return `${route.member.object} ${formatPath(route.at)} ${describeMatch(route.match)}`;
+}
+
+/**
+ * The matches on which a route can be held, narrowest first. The fault may lie in the match
+ * itself, and there a regex is the only part that we cannot check to the end.
+ */
+export function retreats(route: Route): Match[] {
+  const { match } = route;
+  const tests = {
+    headers: match.headers.filter((test) => test.kind !== "regex"),
+    query: match.query.filter((test) => test.kind !== "regex"),
+  };
+  const path = match.path.kind === "regex" ? route.member.inherited.path : match.path;
+  const candidates = [match, { ...match, ...tests }, { ...match, path }, { ...match, ...tests, path }];
+  return [...new Map(candidates.map((candidate) => [describeMatch(candidate), candidate])).values()];
+}
+
+export function applyHolds(host: Host, holds: readonly Hold[] | undefined): Host {
+  if (!holds?.length) return host;
+  const byNode = new Map(holds.toSorted((a, b) => a.retreat - b.retreat).map((hold) => [hold.node, hold]));
+  return {
+    ...host,
+    ...withoutHttp(host, byNode.get(HTTP_NODE)),
+    https: host.https && holdHttps(host.https, byNode.get(HTTPS_NODE)),
+    routes: rankRoutes(host.routes.map((route) => holdRoute(route, byNode.get(routeId(route))))),
+  };
+}
+
+export function holdRoute(route: Route, hold: Hold | undefined): Route {
+  if (!hold || route.verdict === "dropped") return route;
+  const match = retreats(route)[hold.retreat];
+  return {
+    ...withFault(route, hold),
+    verdict: match ? "held" : "dropped",
+    match: match ?? route.match,
+    isWidened: route.isWidened || hold.retreat > 0,
+    action: route.verdict === "held" ? route.action : unavailable,
+  };
+}
+
+function holdHttps(https: Https, hold: Hold | undefined): Https {
+  if (!hold) return https;
+  return {
+    ...withFault(https, hold),
+    verdict: hold.retreat > 0 ? "dropped" : "held",
+    termination: undefined,
+  };
+}
+
+/** For a host whose very name is refused, which leaves no ground to hold. */
+function withoutHttp({ members: [member], lostPolicies }: Host, hold: Hold | undefined): Partial<Host> {
+  if (!hold || !member) return {};
+  const node: TreeNode = { member, at: ["spec"], verdict: "dropped", problems: [] };
+  return { http: undefined, lostPolicies: [...lostPolicies, withFault(node, hold)] };
+}
+
+function withFault<N extends TreeNode>(node: N, hold: Hold): N {
+  return { ...node, problems: [...node.problems, error(hold.code, node.at, hold.message)] };
+}

@@ -1,0 +1,98 @@
+import { compareText } from "./object.ts";
+
+export interface PathMatch {
+  readonly kind: "exact" | "regex" | "prefix";
+  readonly value: string;
+}
+
+/** A test of one header or query parameter. */
+export interface ValueMatch {
+  readonly name: string;
+  readonly kind: "exact" | "regex" | "prefix" | "suffix" | "contains" | "present";
+  readonly value: string;
+  readonly invert: boolean;
+  readonly ignoreCase: boolean;
+  readonly missingAsEmpty: boolean;
+}
+
+/** The requests that a node stands for. `headers` and `query` are in the order of `sortTests`. */
+export interface Match {
+  readonly path: PathMatch;
+  readonly headers: readonly ValueMatch[];
+  readonly query: readonly ValueMatch[];
+  /** A literal prefix that the path must have as well, so that a regex stays on the ground it was given. */
+  readonly fence?: string;
+}
+
+export const everyRequest: Match = { path: { kind: "prefix", value: "/" }, headers: [], query: [] };
+
+const pathOrder: readonly PathMatch["kind"][] = ["exact", "regex", "prefix"];
+const testOrder: readonly ValueMatch["kind"][] = [
+  "exact",
+  "regex",
+  "prefix",
+  "suffix",
+  "contains",
+  "present",
+];
+
+/** Negative when `a` is tried first. Zero only for matches with the same conditions. */
+export function compareMatches(a: Match, b: Match): number {
+  return (
+    pathOrder.indexOf(a.path.kind) - pathOrder.indexOf(b.path.kind) ||
+    b.path.value.length - a.path.value.length ||
+    compareText(b.path.value, a.path.value) ||
+    Number(testsMethod(b)) - Number(testsMethod(a)) ||
+    b.headers.length - a.headers.length ||
+    b.query.length - a.query.length ||
+    compareTestLists(a.headers, b.headers) ||
+    compareTestLists(a.query, b.query)
+  );
+}
+
+/** One order, without repeats, so that the way conditions were written down does not matter. */
+export function sortTests(tests: readonly ValueMatch[]): ValueMatch[] {
+  const sorted = tests.toSorted(compareTests);
+  return sorted.filter((test, index) => {
+    const previous = sorted[index - 1];
+    return !previous || compareTests(previous, test) !== 0;
+  });
+}
+
+function testsMethod(match: Match): boolean {
+  return match.headers.some((header) => header.name === ":method");
+}
+
+function compareTestLists(a: readonly ValueMatch[], b: readonly ValueMatch[]): number {
+  for (const [index, test] of a.entries()) {
+    const order = compareTests(test, b[index] ?? test);
+    if (order !== 0) return order;
+  }
+  return 0;
+}
+
+function compareTests(a: ValueMatch, b: ValueMatch): number {
+  return (
+    compareText(a.name, b.name) ||
+    testOrder.indexOf(a.kind) - testOrder.indexOf(b.kind) ||
+    compareText(a.value, b.value) ||
+    Number(a.invert) - Number(b.invert) ||
+    Number(a.ignoreCase) - Number(b.ignoreCase) ||
+    Number(a.missingAsEmpty) - Number(b.missingAsEmpty)
+  );
+}
+
+/** For people: `prefix /blog, header x-beta exact "1"`. */
+export function describeMatch(match: Match): string {
+  return [
+    `${match.path.kind} ${match.path.value}`,
+    ...match.headers.map((test) => describeTest("header", test)),
+    ...match.query.map((test) => describeTest("query", test)),
+  ].join(", ");
+}
+
+function describeTest(subject: string, test: ValueMatch): string {
+  const operator = `${test.invert ? "not" : ""}${test.kind}`;
+  const value = test.kind === "present" ? "" : ` ${JSON.stringify(test.value)}`;
+  return `${subject} ${test.name} ${operator}${value}`;
+}

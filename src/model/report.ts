@@ -1,0 +1,44 @@
+import type { Match } from "./match.ts";
+import type { FieldPath, ObjectId, ObjectRef } from "./object.ts";
+import type { Problem } from "./problem.ts";
+import type { Verdict } from "./tree.ts";
+
+/** What `Ready` waits for. `Off` leaves the condition out. */
+export type ReadyMode = "Full" | "IgnoreEndpoints" | "Off";
+
+export interface Score {
+  readonly serving: number;
+  readonly total: number;
+}
+
+/** A node of an object's own spec that does not serve in full. */
+export interface NodeReport {
+  readonly at: FieldPath;
+  readonly match: Match | undefined;
+  readonly verdict: Exclude<Verdict, "serving">;
+  readonly problems: readonly Problem[];
+}
+
+/** Where a child serves. */
+export interface ParentReport {
+  readonly host: string;
+  readonly parent: ObjectId;
+  readonly inherited: Match;
+}
+
+/** All that the tree says about one object. Its status is a reading of this. */
+export interface Report {
+  readonly object: ObjectRef;
+  readonly readyMode: ReadyMode;
+  readonly problems: readonly Problem[];
+  readonly nodes: readonly NodeReport[];
+  readonly parents: readonly ParentReport[];
+  /** Over its whole subtree, in the place where that does worst. */
+  readonly score: Score;
+  /** Something in its subtree serves, somewhere. */
+  readonly servesAny: boolean;
+  /** The names of the nodes in its subtree that do not serve in full. */
+  readonly losses: readonly string[];
+  /** Some request that its own spec asks for does not get what it asks for. */
+  readonly hasOwnLoss: boolean;
+}

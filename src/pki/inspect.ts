@@ -1,0 +1,113 @@
+import { createPrivateKey, type KeyObject, X509Certificate } from "node:crypto";
+
+/** `reason` is fit for status: it never quotes the material. */
+export interface Unusable {
+  readonly ok: false;
+  readonly reason: string;
+}
+
+export interface UsableKeyPair {
+  readonly ok: true;
+  readonly chain: string;
+  readonly key: string;
+  /** When the leaf expires, in milliseconds. */
+  readonly notAfter: number;
+}
+
+export interface UsableBundle {
+  readonly ok: true;
+  readonly bundle: string;
+}
+
+interface Block {
+  readonly label: string;
+  readonly pem: string;
+}
+
+const KEY_LABELS = ["PRIVATE KEY", "RSA PRIVATE KEY", "EC PRIVATE KEY"];
+const CURVES = ["prime256v1", "secp384r1", "secp521r1"];
+const FEWEST_RSA_BITS = 2048;
+
+/** Checks what Envoy would, and gives the pair with the leaf first and nothing around the blocks. */
+export function checkKeyPair(certificatePem: string, keyPem: string): UsableKeyPair | Unusable {
+  const certificates = readCertificates(certificatePem, "tls.crt");
+  if ("reason" in certificates) return certificates;
+  const key = readKey(keyPem);
+  if ("reason" in key) return key;
+
+  const leaf = certificates.find((certificate) => certificate.checkPrivateKey(key));
+  if (!leaf) return unusable("the key does not match the certificate");
+  const weakness = weaknessOf(key);
+  if (weakness) return unusable(weakness);
+  if (!leaf.subjectAltName && !/^CN=./m.test(leaf.subject ?? "")) {
+    return unusable("the certificate has neither a common name nor a subject alternative name");
+  }
+  return {
+    ok: true,
+    chain: [leaf, ...certificates.filter((certificate) => certificate !== leaf)].join(""),
+    key: key.export({ type: "pkcs8", format: "pem" }).toString(),
+    notAfter: Date.parse(leaf.validTo),
+  };
+}
+
+export function checkAuthorities(pem: string): UsableBundle | Unusable {
+  const certificates = readCertificates(pem, "ca.crt");
+  return "reason" in certificates ? certificates : { ok: true, bundle: certificates.join("") };
+}
+
+/** A member that cannot be read spoils the whole: leaving it out in silence would change the chain. */
+function readCertificates(text: string, entry: string): X509Certificate[] | Unusable {
+  const blocks = blocksOf(text).filter(({ label }) => label === "CERTIFICATE");
+  if (blocks.length === 0) return unusable(`${entry} holds no PEM certificate`);
+  const certificates: X509Certificate[] = [];
+  for (const { pem } of blocks) {
+    try {
+      certificates.push(new X509Certificate(pem));
+    } catch {
+      return unusable(`certificate ${certificates.length + 1} in ${entry} cannot be read`);
+    }
+  }
+  return certificates;
+}
+
+function readKey(text: string): KeyObject | Unusable {
+  // OpenSSL writes an EC key's parameters in front of it.
+  const [block, ...surplus] = blocksOf(text).filter(({ label }) => label.endsWith("PRIVATE KEY"));
+  if (!block) return unusable("tls.key holds no PEM private key");
+  if (surplus.length > 0) return unusable("tls.key holds more than one private key");
+  if (!KEY_LABELS.includes(block.label)) {
+    return unusable(`tls.key holds a block labelled ${block.label}; it must be ${KEY_LABELS.join(", or ")}`);
+  }
+  try {
+    // With a passphrase given, an encrypted key fails, where it would otherwise prompt on the terminal.
+    return createPrivateKey({ key: block.pem, passphrase: "" });
+  } catch {
+    return unusable("the key in tls.key cannot be read");
+  }
+}
+
+function weaknessOf({
+  asymmetricKeyType: type,
+  asymmetricKeyDetails: details,
+}: KeyObject): string | undefined {
+  const { modulusLength: bits = 0, namedCurve = "" } = details ?? {};
+  if (type === "rsa") {
+    return bits < FEWEST_RSA_BITS
+      ? `the RSA key has ${bits} bits, and Envoy needs ${FEWEST_RSA_BITS}`
+      : undefined;
+  }
+  if (type !== "ec") return `Envoy takes RSA and ECDSA keys, and this one is ${type}`;
+  return CURVES.includes(namedCurve) ? undefined : "Envoy takes the curves P-256, P-384 and P-521 only";
+}
+
+/** Each block reaches to the next one. What follows its END line is skipped by the parsers. */
+function blocksOf(text: string): Block[] {
+  return text.split(/(?=-----BEGIN )/).flatMap((pem) => {
+    const label = /^-----BEGIN ([A-Z0-9 ]{1,40})-----/.exec(pem)?.[1];
+    return label ? [{ label, pem }] : [];
+  });
+}
+
+function unusable(reason: string): Unusable {
+  return { ok: false, reason };
+}
