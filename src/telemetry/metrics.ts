@@ -40,6 +40,33 @@ export class Metrics {
     registers: [this.registry],
   });
 
+  readonly statusWrites = new Counter({
+    name: "bulkhead_status_writes_total",
+    help: "Attempts to write an object's status, by result: written, conflict or failed.",
+    labelNames: ["kind", "result"] as const,
+    registers: [this.registry],
+  });
+
+  readonly envoys = new Gauge({
+    name: "bulkhead_connected_envoys",
+    help: "Envoys with a stream to this replica.",
+    registers: [this.registry],
+  });
+
+  readonly refusals = new Counter({
+    name: "bulkhead_envoy_refusals_total",
+    help: "Resources that an Envoy refused, by type. The trials that find the cause are not counted.",
+    labelNames: ["type"] as const,
+    registers: [this.registry],
+  });
+
+  readonly refusedSettings = new Gauge({
+    name: "bulkhead_refused_setting",
+    help: "1 for each setting that Envoys of a version refused, and now run without.",
+    labelNames: ["setting", "envoy_version"] as const,
+    registers: [this.registry],
+  });
+
   #measureSilence(): void {
     const longest = new Map<string, number>();
     for (const watch of this.watches) {

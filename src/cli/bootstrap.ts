@@ -1,0 +1,104 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { Command, Option } from "commander";
+import {
+  type BootstrapOptions,
+  DNS_LOOKUP_FAMILIES,
+  type DnsLookupFamily,
+  defaultBootstrapOptions as defaults,
+} from "../config/index.ts";
+import { bootstrapFiles } from "../envoy/bootstrap.ts";
+import { fileErrorMessage, UserError } from "../telemetry/errors.ts";
+import { certificateFiles, count, flag, host, port, text } from "./flags.ts";
+
+interface Flags {
+  readonly xdsAddress: string;
+  readonly xdsPort: number;
+  readonly adminAddress: string;
+  readonly envoyCafile?: string;
+  readonly envoyCertFile?: string;
+  readonly envoyKeyFile?: string;
+  readonly resourcesDir?: string;
+  readonly namespace: string;
+  readonly dnsLookupFamily: DnsLookupFamily;
+  readonly overloadMaxHeap?: number;
+  readonly overloadDownstreamMaxConn?: number;
+}
+
+export function bootstrapCommand(): Command {
+  const options = [
+    flag("--xds-address <host>", "Where Envoy finds Bulkhead.", host, defaults.xds.address),
+    flag("--xds-port <port>", "Bulkhead's xDS port.", port, defaults.xds.port),
+    flag(
+      "--admin-address <path>",
+      "The Unix socket for Envoy's admin interface.",
+      text,
+      defaults.adminSocket,
+    ),
+    flag("--envoy-cafile <path>", "The authority that signed Bulkhead's certificate.").env("ENVOY_CAFILE"),
+    flag("--envoy-cert-file <path>", "Envoy's certificate for xDS.").env("ENVOY_CERT_FILE"),
+    flag("--envoy-key-file <path>", "That certificate's key.").env("ENVOY_KEY_FILE"),
+    flag("--resources-dir <path>", "A folder for SDS files, with which Envoy notices renewed certificates."),
+    flag(
+      "--namespace <name>",
+      "Envoy's namespace, which names the xDS cluster's stats.",
+      text,
+      defaults.namespace,
+    ).env("CONTOUR_NAMESPACE"),
+    new Option(
+      "--dns-lookup-family <family>",
+      "How a host name in `--xds-address` is resolved: auto, v4, v6 or all.",
+    )
+      .choices(DNS_LOOKUP_FAMILIES)
+      .default(defaults.dnsLookupFamily),
+    flag("--overload-max-heap <bytes>", "Envoy stops taking requests when its heap nears this size.", count),
+    flag(
+      "--overload-downstream-max-conn <count>",
+      "The most connections that Envoy takes from clients.",
+      count,
+    ),
+    new Option("--xds-resource-version <version>", "Always v3.").choices(["v3"]).default("v3"),
+  ];
+  const command = new Command("bootstrap")
+    .description("Writes the file that Envoy starts from.")
+    .argument("<path>", "Where to write it, or - for standard output.");
+  for (const option of options) command.addOption(option);
+  return command.action((path: string, flags: Flags) => writeBootstrap(path, optionsFrom(flags)));
+}
+
+function optionsFrom(flags: Flags): BootstrapOptions {
+  if (!flags.adminAddress.includes("/")) {
+    throw new UserError("--admin-address must be the path of a Unix socket, such as /admin/admin.sock");
+  }
+  const files = { caFile: flags.envoyCafile, certFile: flags.envoyCertFile, keyFile: flags.envoyKeyFile };
+  return {
+    xds: { address: flags.xdsAddress, port: flags.xdsPort },
+    adminSocket: flags.adminAddress,
+    tls: certificateFiles(files, "--envoy-cafile, --envoy-cert-file and --envoy-key-file"),
+    resourcesDir: flags.resourcesDir && resolve(flags.resourcesDir),
+    namespace: flags.namespace,
+    dnsLookupFamily: flags.dnsLookupFamily,
+    maxHeapBytes: flags.overloadMaxHeap,
+    maxDownstreamConnections: flags.overloadDownstreamMaxConn,
+  };
+}
+
+function writeBootstrap(path: string, options: BootstrapOptions): void {
+  const { bootstrap, secrets } = bootstrapFiles(options);
+  for (const [secretPath, content] of secrets) writeJson(secretPath, content);
+  if (path === "-") process.stdout.write(asJson(bootstrap));
+  else writeJson(path, bootstrap);
+}
+
+function writeJson(path: string, content: unknown): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, asJson(content));
+  } catch (cause) {
+    throw new UserError(`cannot write ${path}: ${fileErrorMessage(cause)}`);
+  }
+}
+
+function asJson(content: unknown): string {
+  return `${JSON.stringify(content, undefined, 2)}\n`;
+}

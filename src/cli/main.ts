@@ -1,0 +1,14 @@
+#!/usr/bin/env node
+import { UserError } from "../telemetry/errors.ts";
+import { createProgram } from "./program.ts";
+
+// A reader that has seen enough, as `head` has, is no failure.
+process.stdout.on("error", () => process.exit(0));
+
+try {
+  await createProgram().parseAsync();
+} catch (cause) {
+  if (!(cause instanceof UserError)) throw cause;
+  process.stderr.write(`error: ${cause.message}\n`);
+  process.exit(1);
+}

@@ -1,0 +1,173 @@
+import { Option } from "commander";
+import { defaultSettings, splitList } from "../config/index.ts";
+import {
+  amount,
+  count,
+  duration,
+  flag,
+  host,
+  ipAddress,
+  objectName,
+  objectNames,
+  port,
+  text,
+} from "./flags.ts";
+
+/** Those without a default are absent unless given, so that the configuration file can speak. */
+export interface ServeFlags {
+  readonly configPath?: string;
+  readonly debug?: boolean;
+  readonly incluster?: boolean;
+  readonly kubeconfig?: string;
+  readonly kubernetesClientQps?: number;
+  readonly kubernetesClientBurst?: number;
+  readonly watchNamespaces?: readonly string[];
+  readonly rootNamespaces?: readonly string[];
+  readonly ingressClassName?: readonly string[];
+  readonly xdsAddress: string;
+  readonly xdsPort: number;
+  readonly insecure?: boolean;
+  readonly contourCafile?: string;
+  readonly contourCertFile?: string;
+  readonly contourKeyFile?: string;
+  readonly httpAddress: string;
+  readonly httpPort: number;
+  readonly healthAddress: string;
+  readonly healthPort: number;
+  readonly debugHttpAddress: string;
+  readonly debugHttpPort: number;
+  readonly ingressStatusAddress?: readonly string[];
+  readonly envoyServiceName?: string;
+  readonly envoyServiceNamespace?: string;
+  readonly envoyServiceHttpAddress: string;
+  readonly envoyServiceHttpPort: number;
+  readonly envoyServiceHttpsAddress: string;
+  readonly envoyServiceHttpsPort: number;
+  readonly envoyHttpAccessLog: string;
+  readonly envoyHttpsAccessLog: string;
+  readonly useProxyProtocol?: boolean;
+  readonly disableLeaderElection?: boolean;
+  readonly leaderElectionResourceName: string;
+  readonly leaderElectionResourceNamespace?: string;
+  readonly leaderElectionLeaseDuration: number;
+  readonly leaderElectionRenewDeadline: number;
+  readonly leaderElectionRetryPeriod: number;
+}
+
+export function serveOptions(): Option[] {
+  return [
+    flag("-c, --config-path <path>", "The configuration file."),
+    flag("-d, --debug", "Logs in detail."),
+    ...clusterOptions(),
+    ...serverOptions(),
+    ...envoyOptions(),
+    ...electionOptions(),
+  ];
+}
+
+function clusterOptions(): Option[] {
+  return [
+    flag("--incluster", "Uses the Pod's service account."),
+    flag("--kubeconfig <path>", "The kubeconfig to use outside a cluster."),
+    flag(
+      "--kubernetes-client-qps <rate>",
+      "Limits API requests a second. There is no limit without it.",
+      amount,
+    ),
+    flag(
+      "--kubernetes-client-burst <count>",
+      "How many API requests may go at once under that limit.",
+      count,
+    ),
+    flag("--watch-namespaces <names>", "Sees only these namespaces, with commas between.", objectNames),
+    flag("--root-namespaces <names>", "Allows roots only in these namespaces.", objectNames),
+    flag(
+      "--ingress-class-name <names>",
+      "Takes only these classes. Without it: no class, `contour` or `bulkhead`.",
+      splitList,
+    ),
+  ];
+}
+
+function serverOptions(): Option[] {
+  const { xds, servers } = defaultSettings;
+  return [
+    flag("--xds-address <host>", "Where Envoys and other replicas connect.", host, xds.address),
+    flag("--xds-port <port>", "The port for them.", port, xds.port),
+    flag("--insecure", "Serves xDS, and so private keys, without TLS to whoever connects."),
+    flag("--contour-cafile <path>", "The authority that signed the Envoys' certificates.").env(
+      "CONTOUR_CAFILE",
+    ),
+    flag("--contour-cert-file <path>", "Our certificate, with the DNS name `contour` or `bulkhead`.").env(
+      "CONTOUR_CERT_FILE",
+    ),
+    flag("--contour-key-file <path>", "That certificate's key.").env("CONTOUR_KEY_FILE"),
+    flag("--http-address <host>", "Where `/metrics` is served.", host, servers.metrics.address),
+    flag("--http-port <port>", "The port for it.", port, servers.metrics.port),
+    flag(
+      "--health-address <host>",
+      "Where `/healthz` (alive) and `/readyz` (loaded) are served.",
+      host,
+      servers.health.address,
+    ),
+    flag("--health-port <port>", "The port for them.", port, servers.health.port),
+    flag("--debug-http-address <host>", "Where `/debug/fleet` is served.", host, servers.debug.address),
+    flag("--debug-http-port <port>", "The port for it.", port, servers.debug.port),
+  ];
+}
+
+function envoyOptions(): Option[] {
+  const { http, https } = defaultSettings.envoy;
+  return [
+    flag("--envoy-service-http-address <ip>", "Where Envoy listens for HTTP.", ipAddress, http.address),
+    flag("--envoy-service-http-port <port>", "Its port for HTTP.", port, http.port),
+    flag("--envoy-service-https-address <ip>", "Where Envoy listens for HTTPS.", ipAddress, https.address),
+    flag("--envoy-service-https-port <port>", "Its port for HTTPS.", port, https.port),
+    flag("--envoy-http-access-log <path>", "Envoy's access log for HTTP.", text, http.accessLog),
+    flag("--envoy-https-access-log <path>", "Envoy's access log for HTTPS.", text, https.accessLog),
+    new Option("--accesslog-format <format>", "`envoy`, which is lines of text.").choices(["envoy"]),
+    flag("--use-proxy-protocol", "Envoy expects the PROXY protocol on both listeners."),
+    flag(
+      "--ingress-status-address <addresses>",
+      "Addresses for `status.loadBalancer`, with commas between.",
+      splitList,
+    ),
+    flag("--envoy-service-name <name>", "The Service whose addresses are used without that.", objectName),
+    flag("--envoy-service-namespace <name>", "That Service's namespace.", objectName),
+  ];
+}
+
+function electionOptions(): Option[] {
+  const { name, leaseDuration, renewDeadline, retryPeriod } = defaultSettings.leaderElection;
+  const period = (flags: string, description: string, fallback: number): Option =>
+    flag(flags, description, duration).default(fallback, `${fallback / 1000}s`);
+  return [
+    flag("--disable-leader-election", "Stands alone: writes status, and knows only its own Envoys."),
+    flag(
+      "--leader-election-resource-name <name>",
+      "The leader's Lease. Replicas that share it share a fleet.",
+      objectName,
+      name,
+    ),
+    flag(
+      "--leader-election-resource-namespace <name>",
+      "The Leases' namespace, if it is not our own.",
+      objectName,
+    ),
+    period(
+      "--leader-election-lease-duration <duration>",
+      "How long a silent leader keeps the Lease.",
+      leaseDuration,
+    ),
+    period(
+      "--leader-election-renew-deadline <duration>",
+      "When a leader that cannot renew stops writing.",
+      renewDeadline,
+    ),
+    period(
+      "--leader-election-retry-period <duration>",
+      "How often the Lease is tried or renewed.",
+      retryPeriod,
+    ),
+  ];
+}

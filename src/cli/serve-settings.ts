@@ -1,0 +1,111 @@
+import {
+  type EnvoySettings,
+  type KubernetesSettings,
+  type LeaderElectionSettings,
+  loadConfigFile,
+  type Settings,
+  settingsFromFile,
+  type XdsSettings,
+} from "../config/index.ts";
+import { UserError } from "../telemetry/errors.ts";
+import { certificateFiles } from "./flags.ts";
+import type { ServeFlags } from "./serve-flags.ts";
+
+/** The flags over the configuration file over the defaults. */
+export function resolveSettings(flags: ServeFlags): Settings {
+  const file = settingsFromFile(loadConfigFile(flags.configPath));
+  return {
+    ...file,
+    debug: flags.debug ?? file.debug,
+    kubernetes: kubernetesSettings(flags, file.kubernetes),
+    xds: xdsSettings(flags),
+    servers: {
+      metrics: { address: flags.httpAddress, port: flags.httpPort },
+      health: { address: flags.healthAddress, port: flags.healthPort },
+      debug: { address: flags.debugHttpAddress, port: flags.debugHttpPort },
+    },
+    leaderElection: electionSettings(flags),
+    status: {
+      addresses: flags.ingressStatusAddress ?? file.status.addresses,
+      envoyService: {
+        name: flags.envoyServiceName ?? file.status.envoyService.name,
+        namespace: flags.envoyServiceNamespace ?? file.status.envoyService.namespace,
+      },
+    },
+    routing: {
+      ...file.routing,
+      rootNamespaces: flags.rootNamespaces ?? [],
+      ingressClasses: flags.ingressClassName ?? [],
+    },
+    envoy: envoySettings(flags, file.envoy),
+  };
+}
+
+function kubernetesSettings(flags: ServeFlags, file: KubernetesSettings): KubernetesSettings {
+  const { watchNamespaces = [], rootNamespaces = [] } = flags;
+  const unseen =
+    watchNamespaces.length > 0 ? rootNamespaces.filter((name) => !watchNamespaces.includes(name)) : [];
+  if (unseen.length > 0)
+    throw new UserError(`--root-namespaces has ${unseen.join(", ")}, which --watch-namespaces lacks`);
+  return {
+    incluster: flags.incluster ?? (file.incluster && !flags.kubeconfig),
+    kubeconfig: flags.kubeconfig ?? file.kubeconfig,
+    qps: flags.kubernetesClientQps ?? file.qps,
+    burst: (flags.kubernetesClientBurst ?? file.burst) || undefined,
+    watchNamespaces,
+  };
+}
+
+function xdsSettings(flags: ServeFlags): XdsSettings {
+  const endpoint = { address: flags.xdsAddress, port: flags.xdsPort };
+  if (flags.insecure) return endpoint;
+  const names = "--contour-cafile, --contour-cert-file and --contour-key-file";
+  const files = {
+    caFile: flags.contourCafile,
+    certFile: flags.contourCertFile,
+    keyFile: flags.contourKeyFile,
+  };
+  const tls = certificateFiles(files, names);
+  if (!tls)
+    throw new UserError(`xDS carries private keys, so it needs mTLS: give ${names}, or else --insecure`);
+  return { ...endpoint, tls };
+}
+
+function electionSettings(flags: ServeFlags): LeaderElectionSettings {
+  const {
+    leaderElectionLeaseDuration: leaseDuration,
+    leaderElectionRenewDeadline: renewDeadline,
+    leaderElectionRetryPeriod: retryPeriod,
+  } = flags;
+  if (leaseDuration <= renewDeadline || renewDeadline <= retryPeriod) {
+    throw new UserError(
+      "--leader-election-lease-duration must be longer than --leader-election-renew-deadline, " +
+        "and that longer than --leader-election-retry-period",
+    );
+  }
+  return {
+    enabled: !flags.disableLeaderElection,
+    name: flags.leaderElectionResourceName,
+    namespace: flags.leaderElectionResourceNamespace,
+    leaseDuration,
+    renewDeadline,
+    retryPeriod,
+  };
+}
+
+function envoySettings(flags: ServeFlags, file: EnvoySettings): EnvoySettings {
+  const http = {
+    address: flags.envoyServiceHttpAddress,
+    port: flags.envoyServiceHttpPort,
+    accessLog: flags.envoyHttpAccessLog,
+  };
+  const https = {
+    address: flags.envoyServiceHttpsAddress,
+    port: flags.envoyServiceHttpsPort,
+    accessLog: flags.envoyHttpsAccessLog,
+  };
+  if (http.address === https.address && http.port === https.port) {
+    throw new UserError("--envoy-service-http-port and --envoy-service-https-port must differ");
+  }
+  return { ...file, http, https, useProxyProtocol: flags.useProxyProtocol ?? false };
+}

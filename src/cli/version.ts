@@ -1,0 +1,15 @@
+import { readFileSync } from "node:fs";
+import { Command } from "commander";
+
+export function packageVersion(): string {
+  const manifest: { version: string } = JSON.parse(
+    readFileSync(new URL("../../package.json", import.meta.url), "utf8"),
+  );
+  return manifest.version;
+}
+
+export function versionCommand(): Command {
+  return new Command("version").description("Prints the version.").action(() => {
+    process.stdout.write(`${packageVersion()}\n`);
+  });
+}

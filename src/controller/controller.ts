@@ -1,0 +1,188 @@
+import { EventEmitter, once, setMaxListeners } from "node:events";
+import type { Settings } from "../config/index.ts";
+import {
+  collectReports,
+  Delivery,
+  describeFleet,
+  replicasService,
+  reportToLeader,
+  Snapshot,
+} from "../delivery/index.ts";
+import { Credentials, Election, KubeClient, type KubeContext, Membership, Throttle } from "../kube/index.ts";
+import { type Logger, Metrics, startHttpServers } from "../telemetry/index.ts";
+import {
+  type Identity,
+  readIdentity,
+  replicaCredentials,
+  serverCredentials,
+  XdsServer,
+} from "../xds/index.ts";
+import { advertisedAddress, newIdentity, ownNamespace } from "./identity.ts";
+import { Leadership } from "./leadership.ts";
+import { pages } from "./pages.ts";
+import { definePipeline, type Pipeline } from "./pipeline.ts";
+import { feedInputs } from "./watches.ts";
+import { Waves } from "./waves.ts";
+
+/** Runs one replica until the signal. */
+export async function runController(settings: Settings, logger: Logger, signal: AbortSignal): Promise<void> {
+  const certificates = settings.xds.tls && readIdentity(settings.xds.tls);
+  const credentials = await Credentials.load(settings.kubernetes);
+  const { qps, burst } = settings.kubernetes;
+  const client = new KubeClient(credentials, qps ? new Throttle(qps, burst) : undefined);
+  // Every watch and every call in flight listens.
+  setMaxListeners(0, signal);
+  const kube = { client, logger, metrics: new Metrics(), signal };
+  // A throttled replica would lose its Leases to its own status writes.
+  const leaseKube = { ...kube, client: new KubeClient(credentials) };
+  await new Controller(
+    settings,
+    kube,
+    leaseKube,
+    certificates,
+    ownNamespace(credentials.contextNamespace),
+  ).run();
+}
+
+/** Wires the parts together, and orders the start and the stop. */
+class Controller {
+  private readonly identity = newIdentity();
+  private readonly events = new EventEmitter();
+  private readonly pipeline: Pipeline;
+  private readonly waves: Waves;
+  private readonly delivery: Delivery;
+  private readonly membership: Membership | undefined;
+  private readonly leadership: Leadership;
+  private isLoaded = false;
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly kube: KubeContext,
+    private readonly leaseKube: KubeContext,
+    private readonly certificates: Identity | undefined,
+    private readonly namespace: string,
+  ) {
+    const { logger, metrics } = kube;
+    this.pipeline = definePipeline(settings, (subject, cause) => {
+      metrics.internalErrors.inc();
+      logger.error({ err: cause, subject }, "internal error");
+    });
+    const { graph, model, translation, demands } = this.pipeline;
+    const snapshot = new Snapshot(translation.resources);
+    const loaded = once(this.events, "loaded").then(() => undefined);
+    this.delivery = new Delivery(
+      { model, translation, snapshot, settings, logger, metrics },
+      demands,
+      loaded,
+    );
+    this.waves = new Waves(graph);
+    this.waves.listeners.add(() => this.delivery.publish());
+    this.membership = settings.leaderElection.enabled ? this.createMembership() : undefined;
+    const { pipeline, waves, delivery, membership, identity } = this;
+    this.leadership = new Leadership({
+      kube,
+      settings,
+      pipeline,
+      waves,
+      delivery,
+      membership,
+      identity,
+      namespace,
+    });
+  }
+
+  async run(): Promise<void> {
+    const { logger, metrics, signal } = this.kube;
+    const stopped = signal.aborted ? Promise.resolve() : once(signal, "abort");
+    const xds = await this.serveXds();
+    const sources = { metrics, isLoaded: () => this.isLoaded, describeFleet: () => this.describeFleet() };
+    const http = await startHttpServers(pages(this.settings, sources), logger);
+
+    await Promise.race([this.load(), stopped]);
+    const leases = signal.aborted ? undefined : this.takePart();
+    await stopped;
+    logger.info("stopping");
+    this.leadership.set(false);
+    xds.close();
+    await Promise.all([leases, http.close()]);
+  }
+
+  private async serveXds(): Promise<XdsServer> {
+    const { address, port } = this.settings.xds;
+    const server = new XdsServer(this.delivery, this.kube.logger);
+    server.addService(
+      replicasService,
+      collectReports(() => this.leadership.tally, Boolean(this.certificates)),
+    );
+    await server.listen(address, port, serverCredentials(this.certificates));
+    this.kube.logger.info({ address, port, mtls: Boolean(this.certificates) }, "listening for Envoys");
+    return server;
+  }
+
+  private async load(): Promise<void> {
+    await feedInputs(this.kube, {
+      inputs: this.pipeline.inputs,
+      namespaces: this.settings.kubernetes.watchNamespaces,
+      changed: () => this.waves.schedule(),
+      observe: (key, raw) => this.leadership.observe(key, raw),
+    });
+    this.waves.start();
+    this.isLoaded = true;
+    this.events.emit("loaded");
+    this.kube.logger.info("loaded the cluster, and serving it");
+  }
+
+  /** Joins the other replicas. Resolves once this one has said farewell to them. */
+  private async takePart(): Promise<void> {
+    const { membership, identity, delivery, kube } = this;
+    if (!membership) return this.leadership.set(true);
+
+    let leader: string | undefined;
+    const leaderAddress = (): string | undefined =>
+      membership.others.find((one) => one.identity === leader)?.address;
+    const credentials = replicaCredentials(this.certificates);
+    reportToLeader({ identity, delivery, credentials, logger: kube.logger, leaderAddress }, kube.signal);
+
+    const terms = { ...this.settings.leaderElection, namespace: this.leaseNamespace, identity };
+    const election = new Election(this.leaseKube, terms, (holder) => {
+      leader = holder;
+      this.leadership.set(holder === identity);
+    });
+    const renewals = membership.run();
+    // A leader must know whom to wait for before it calls anything ready.
+    await Promise.race([membership.watch(), once(kube.signal, "abort")]);
+    await Promise.all([election.run(), renewals]);
+  }
+
+  private get leaseNamespace(): string {
+    return this.settings.leaderElection.namespace ?? this.namespace;
+  }
+
+  private createMembership(): Membership {
+    const { xds, leaderElection, ready } = this.settings;
+    const terms = {
+      namespace: this.leaseNamespace,
+      group: leaderElection.name,
+      identity: this.identity,
+      address: advertisedAddress(xds.address, xds.port),
+      renewPeriod: ready.vanishedWait / RENEWALS_PER_WAIT,
+    };
+    return new Membership(this.leaseKube, terms, () => {
+      const { envoys, joining, vanished } = this.delivery.roll;
+      return [...envoys, ...joining, ...vanished];
+    });
+  }
+
+  private describeFleet(): object {
+    const { tally } = this.leadership;
+    return {
+      replica: this.identity,
+      leads: Boolean(tally),
+      ...describeFleet(this.delivery),
+      ...tally?.describe(),
+    };
+  }
+}
+
+/** A replica may miss a few renewals before anyone takes it as gone. */
+const RENEWALS_PER_WAIT = 6;

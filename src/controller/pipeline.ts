@@ -1,0 +1,34 @@
+import type { Settings } from "../config/index.ts";
+import { defineDag, type Inputs, type Reports } from "../dag/index.ts";
+import { type Demand, defineDemands, holdsOn, type Rejection } from "../delivery/index.ts";
+import { defineTranslation, type Translation } from "../envoy/index.ts";
+import { Graph, type Input, type Table } from "../incremental/index.ts";
+import type { CrashListener, Model } from "../model/index.ts";
+
+/** The pure part of the controller: objects in; Envoy's resources and each object's report out. */
+export interface Pipeline {
+  readonly graph: Graph;
+  readonly inputs: Inputs;
+  /** What any Envoy of any replica has refused, by host. It reaches the reports alone. */
+  readonly rejections: Input<readonly Rejection[]>;
+  readonly model: Model;
+  readonly translation: Translation;
+  readonly demands: Table<Demand>;
+  readonly reports: Reports;
+}
+
+export function definePipeline(settings: Settings, onCrash: CrashListener): Pipeline {
+  const graph = new Graph(onCrash);
+  const { inputs, model, defineReports } = defineDag(graph, settings, onCrash);
+  const translation = defineTranslation(graph, model, settings.envoy, onCrash);
+  const rejections = graph.input<readonly Rejection[]>();
+  const holds = graph.map(model.hosts, (read, host, key) => {
+    const all = [
+      ...(read(translation.outputs, key)?.crashes ?? []),
+      ...holdsOn(host, read(rejections, key) ?? []),
+    ];
+    return all.length > 0 ? all : undefined;
+  });
+  const demands = defineDemands(graph, model);
+  return { graph, inputs, rejections, model, translation, demands, reports: defineReports(holds) };
+}

@@ -1,0 +1,9 @@
+export { Delivery } from "./delivery.ts";
+export { type Demand, defineDemands } from "./demands.ts";
+export { describeFleet } from "./describe.ts";
+export { holdsOn, type Rejection } from "./quarantine/rejection.ts";
+export { collectReports } from "./replicas/collector.ts";
+export { replicasService } from "./replicas/protocol.ts";
+export { reportToLeader } from "./replicas/reporter.ts";
+export { type Propagation, Tally } from "./replicas/tally.ts";
+export { Snapshot } from "./snapshot.ts";

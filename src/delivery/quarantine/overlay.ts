@@ -1,0 +1,129 @@
+import {
+  assemble,
+  fleetResourceKey,
+  type GuardedOutput,
+  httpsTableHost,
+  listenerHead,
+  standIn,
+} from "../../envoy/index.ts";
+import { applyHolds, inFleet } from "../../model/index.ts";
+import {
+  type Resource,
+  type ResourceName,
+  type ResourceType,
+  resourceKey,
+  splitResourceKey,
+} from "../../proto/resource.ts";
+import type { ResourceView } from "../../xds/index.ts";
+import type { DeliveryContext } from "../context.ts";
+import type { Quarantine } from "./quarantine.ts";
+
+/** One host's share of a shared resource. */
+export interface Share {
+  readonly hostKey: string;
+  readonly bytes: Buffer;
+}
+
+/** The snapshot as Envoys under one quarantine get it. Only what the quarantine touches is built again. */
+export class Overlay implements ResourceView {
+  readonly standIn = standIn;
+  /** By key. Without a resource, it is withheld. */
+  private replaced = new Map<string, Resource | undefined>();
+  private heldHosts = new Set<string>();
+  /** By the output that each is a variant of, so a host that changes leaves its variant behind. */
+  private variants = new WeakMap<GuardedOutput, GuardedOutput>();
+
+  constructor(
+    private readonly context: DeliveryContext,
+    private readonly fleet: string,
+    private readonly quarantine: Quarantine,
+  ) {}
+
+  get revision(): number {
+    return this.context.snapshot.revision;
+  }
+
+  get(name: ResourceName): Resource | undefined {
+    const key = this.replaced.size > 0 ? resourceKey(name) : "";
+    return this.replaced.has(key) ? this.replaced.get(key) : this.context.snapshot.get(this.fleet, name);
+  }
+
+  names(type: ResourceType): Iterable<string> {
+    return this.context.snapshot.names(this.fleet, type);
+  }
+
+  /** Follows a change of the snapshot that left the quarantine as it was. */
+  follow(changedKeys: Iterable<string>): void {
+    for (const key of changedKeys) {
+      if (this.replaced.has(key)) this.replaced.set(key, this.build(key));
+    }
+  }
+
+  /** Follows a change of the quarantine, and gives the keys that may look different now. */
+  rebuild(): string[] {
+    const before = [...this.replaced.keys()];
+    this.heldHosts = new Set(this.quarantine.heldHosts);
+    this.variants = new WeakMap();
+    this.replaced = new Map([...this.touchedKeys()].map((key) => [key, this.build(key)]));
+    return [...before, ...this.replaced.keys()];
+  }
+
+  /** A shared resource without any host. */
+  headOf(name: ResourceName): Buffer | undefined {
+    const { model, translation } = this.context;
+    const listener = name.type === "listener" && model.listeners.get(inFleet(this.fleet, name.name));
+    if (listener) return listenerHead(listener, this.quarantine.settings);
+    return translation.frames.get(fleetResourceKey(this.fleet, name))?.body;
+  }
+
+  sharesOf(name: ResourceName): Share[] {
+    const key = resourceKey(name);
+    const pieces = this.context.translation.pieces.get(inFleet(this.fleet, key)) ?? [];
+    const allDiffer = name.type === "listener" && this.lacksSettings;
+    return pieces.flatMap(({ host: hostKey, bytes }) => {
+      if (!allDiffer && !this.heldHosts.has(hostKey)) return [{ hostKey, bytes }];
+      const piece = this.variantOf(hostKey)?.pieces.find(({ of }) => of === key);
+      return piece ? [{ hostKey, bytes: piece.bytes }] : [];
+    });
+  }
+
+  private get lacksSettings(): boolean {
+    return this.quarantine.settings !== this.context.settings.envoy;
+  }
+
+  private touchedKeys(): Set<string> {
+    const listeners = this.lacksSettings ? [...this.names("listener")] : [];
+    const ofHosts = [...this.heldHosts].flatMap((hostKey) => {
+      const { pieces = [], table } = this.context.translation.outputs.get(hostKey) ?? {};
+      return [...pieces.map(({ of }) => of), ...(table ? [resourceKey(table)] : [])];
+    });
+    const listenerKeys = listeners.map((name) => resourceKey({ type: "listener", name }));
+    return new Set([...this.quarantine.refused.keys(), ...ofHosts, ...listenerKeys]);
+  }
+
+  private build(key: string): Resource | undefined {
+    if (this.quarantine.refused.has(key)) return undefined;
+    const name = splitResourceKey(key);
+    const owner = httpsTableHost(name.name);
+    if (owner !== undefined) return this.variantOf(inFleet(this.fleet, owner))?.table;
+    const body = this.headOf(name);
+    return (
+      body &&
+      assemble(
+        { ...name, body },
+        this.sharesOf(name).map((share) => share.bytes),
+      )
+    );
+  }
+
+  private variantOf(hostKey: string): GuardedOutput | undefined {
+    const { model, translation } = this.context;
+    const [host, output] = [model.hosts.get(hostKey), translation.outputs.get(hostKey)];
+    if (!host || !output) return undefined;
+    const variant =
+      this.variants.get(output) ??
+      translation.variant(applyHolds(host, this.quarantine.holdsOn(hostKey, host)), this.quarantine.settings);
+    this.variants.set(output, variant);
+    return variant;
+  }
+}

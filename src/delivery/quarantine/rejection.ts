@@ -1,0 +1,54 @@
+import { httpsNeeds, routeNeeds } from "../../envoy/index.ts";
+import { type Hold, type Host, HTTP_NODE, HTTPS_NODE, type Route, routeId } from "../../model/index.ts";
+import { digest, type ResourceName } from "../../proto/resource.ts";
+
+/** Envoy refused one node of one host. It applies for as long as the node has this fingerprint. */
+export interface Rejection {
+  /** The host's key in the model. */
+  readonly host: string;
+  readonly fingerprint: string;
+  readonly retreat: number;
+  /** Envoy's words. */
+  readonly message: string;
+}
+
+/** A part of a host that can be held on its own. */
+export interface Suspect {
+  readonly node: string;
+  /** The same on every replica, and new with every edit of the object. */
+  readonly fingerprint: string;
+  /** The clusters, endpoints and secrets that it cannot work without. */
+  readonly uses: readonly ResourceName[];
+}
+
+export function routeSuspect(route: Route): Suspect {
+  return suspect(routeId(route), [route.member.generation, route.action], routeNeeds(route));
+}
+
+export function httpsSuspect(host: Host): Suspect {
+  const secrets = httpsNeeds(host).filter(({ type }) => type === "secret");
+  return suspect(HTTPS_NODE, [host.https?.member.generation, host.https?.termination], secrets);
+}
+
+export function httpSuspect(host: Host): Suspect {
+  return suspect(HTTP_NODE, host.members[0]?.generation, []);
+}
+
+export function suspectsOf(host: Host): Suspect[] {
+  const routes = host.routes.filter((route) => route.verdict !== "dropped");
+  return [httpSuspect(host), httpsSuspect(host), ...routes.map(routeSuspect)];
+}
+
+function suspect(node: string, content: unknown, uses: readonly ResourceName[]): Suspect {
+  return { node, fingerprint: digest(JSON.stringify([node, content])), uses };
+}
+
+/** The holds that these rejections put on the host as it is now. One for an earlier version of a node puts none. */
+export function holdsOn(host: Host, rejections: readonly Rejection[]): Hold[] {
+  if (rejections.length === 0) return [];
+  const nodes = new Map(suspectsOf(host).map(({ fingerprint, node }) => [fingerprint, node]));
+  return rejections.flatMap(({ fingerprint, retreat, message }): Hold[] => {
+    const node = nodes.get(fingerprint);
+    return node === undefined ? [] : [{ node, retreat, code: "EnvoyError/RefusedByEnvoy", message }];
+  });
+}

@@ -1,0 +1,41 @@
+import { suspectSettings, withoutSettings } from "../../config/index.ts";
+import { specimenListener } from "../../envoy/index.ts";
+import type { EnvoyStream } from "../../xds/index.ts";
+import type { DeliveryContext } from "../context.ts";
+import type { Culprit } from "./halving.ts";
+import { tryOut } from "./investigation.ts";
+
+/** Tries each setting that only Envoy can judge, alone, on listeners that hold nothing of any user's. */
+export async function findRefusedSettings(
+  { model, settings }: DeliveryContext,
+  fleet: string,
+  stream: EnvoyStream,
+): Promise<Culprit<string>[]> {
+  const suspects = suspectSettings(settings.envoy);
+  if (suspects.length === 0) return [];
+  const listeners = [...model.listeners.entries()].flatMap(([, listener]) =>
+    listener.fleet === fleet ? listener : [],
+  );
+
+  const trial = async (kept: string | undefined): Promise<string | undefined> => {
+    const variant = withoutSettings(
+      settings.envoy,
+      suspects.filter((name) => name !== kept),
+    );
+    for (const listener of listeners) {
+      const parts = specimenListener(listener, variant);
+      const refusal = await tryOut(stream, { type: "listener", name: listener.name }, parts);
+      if (refusal !== undefined) return refusal;
+    }
+    return undefined;
+  };
+
+  // A setting is to blame only for a refusal that its default does not get as well.
+  const baseline = await trial(undefined);
+  const culprits: Culprit<string>[] = [];
+  for (const item of suspects) {
+    const message = await trial(item);
+    if (message !== undefined && message !== baseline) culprits.push({ item, message });
+  }
+  return culprits;
+}

@@ -1,0 +1,152 @@
+/*
+ * The bootstrap is JSON, where the rest of this folder makes bytes. So its well-known types are
+ * written as protobuf's JSON has them ("5s", a bare number), and Envoy's own check is its test.
+ */
+import { isIP } from "node:net";
+import { posix } from "node:path";
+import type { BootstrapOptions } from "../config/bootstrap-options.ts";
+import type { CertificateFiles } from "../config/settings.ts";
+import { CONTROLLER_NAMES } from "../pki/names.ts";
+
+type Json = Record<string, unknown>;
+
+export interface BootstrapFiles {
+  readonly bootstrap: Json;
+  /** The SDS files that it refers to, by their paths. */
+  readonly secrets: ReadonlyMap<string, Json>;
+}
+
+/** Under the name that dashboards know it by. */
+const XDS_CLUSTER = "contour";
+const TLS_TYPES = "envoy.extensions.transport_sockets.tls.v3";
+const PROTOCOL_OPTIONS = "envoy.extensions.upstreams.http.v3.HttpProtocolOptions";
+const lookupFamilies = { auto: "AUTO", v4: "V4_ONLY", v6: "V6_ONLY", all: "ALL" } as const;
+
+export function bootstrapFiles(options: BootstrapOptions): BootstrapFiles {
+  const tls = options.tls && tlsContext(options.tls, options.resourcesDir);
+  // Without a time limit, an Envoy that cannot reach us stays unready and does not go live with nothing.
+  const awaited = { ads: {}, resource_api_version: "V3", initial_fetch_timeout: "0s" };
+  const bootstrap = {
+    admin: { address: { pipe: { path: options.adminSocket, mode: 0o600 } } },
+    dynamic_resources: { ads_config: adsConfig(), cds_config: awaited, lds_config: awaited },
+    static_resources: { clusters: [xdsCluster(options, tls?.context)] },
+    // Most clusters of a large fleet are idle on any one Envoy, and these two spare it their memory.
+    cluster_manager: { enable_deferred_cluster_creation: true },
+    deferred_stat_options: { enable_deferred_creation_stats: true },
+    layered_runtime: { layers: [runtimeLayer(), { name: "admin", admin_layer: {} }] },
+    overload_manager: overloadManager(options),
+  };
+  return { bootstrap, secrets: tls?.secrets ?? new Map() };
+}
+
+function typed(name: string, message: Json): Json {
+  return { "@type": `type.googleapis.com/${name}`, ...message };
+}
+
+function adsConfig(): Json {
+  const retry_policy = { retry_back_off: { base_interval: "0.25s", max_interval: "3s" } };
+  return {
+    api_type: "DELTA_GRPC",
+    transport_api_version: "V3",
+    set_node_on_first_message_only: true,
+    grpc_services: [{ envoy_grpc: { cluster_name: XDS_CLUSTER, authority: XDS_CLUSTER, retry_policy } }],
+  };
+}
+
+function xdsCluster({ xds, namespace, dnsLookupFamily }: BootstrapOptions, tls: Json | undefined): Json {
+  const address = { socket_address: { address: xds.address, port_value: xds.port } };
+  const byName = {
+    type: "STRICT_DNS",
+    dns_lookup_family: lookupFamilies[dnsLookupFamily],
+    dns_refresh_rate: "3s",
+  };
+  // A link that has gone silent is noticed within half a minute.
+  const http2_protocol_options = { connection_keepalive: { interval: "15s", timeout: "15s" } };
+  return {
+    name: XDS_CLUSTER,
+    alt_stat_name: `${namespace}_${XDS_CLUSTER}_${xds.port}`,
+    ...(isIP(xds.address) ? { type: "STATIC" } : byName),
+    connect_timeout: "3s",
+    load_assignment: {
+      cluster_name: XDS_CLUSTER,
+      endpoints: [{ lb_endpoints: [{ endpoint: { address } }] }],
+    },
+    typed_extension_protocol_options: {
+      [PROTOCOL_OPTIONS]: typed(PROTOCOL_OPTIONS, {
+        explicit_http_config: { http2_protocol_options },
+        // Each stream gets a new connection, so an Envoy that is sent away can land on another replica.
+        common_http_protocol_options: { max_requests_per_connection: 1 },
+      }),
+    },
+    transport_socket: tls && {
+      name: "envoy.transport_sockets.tls",
+      typed_config: typed(`${TLS_TYPES}.UpstreamTlsContext`, {
+        common_tls_context: {
+          alpn_protocols: ["h2"],
+          tls_params: { tls_maximum_protocol_version: "TLSv1_3" },
+          ...tls,
+        },
+      }),
+    },
+  };
+}
+
+/** Envoy reads plain files once. Named in an SDS file, they are read again when they are replaced. */
+function tlsContext(
+  { caFile, certFile, keyFile }: CertificateFiles,
+  resourcesDir: string | undefined,
+): { context: Json; secrets: Map<string, Json> } {
+  const tls_certificate = { certificate_chain: { filename: certFile }, private_key: { filename: keyFile } };
+  const validation_context = {
+    trusted_ca: { filename: caFile },
+    match_typed_subject_alt_names: CONTROLLER_NAMES.map((exact) => ({ san_type: "DNS", matcher: { exact } })),
+  };
+  const secrets = new Map<string, Json>();
+  if (!resourcesDir) return { context: { tls_certificates: [tls_certificate], validation_context }, secrets };
+
+  const fromFile = (name: string, content: Json): Json => {
+    const path = posix.join(resourcesDir, "sds", `${name}.json`);
+    secrets.set(path, { resources: [typed(`${TLS_TYPES}.Secret`, { name, ...content })] });
+    return { name, sds_config: { resource_api_version: "V3", path_config_source: { path } } };
+  };
+  const context = {
+    tls_certificate_sds_secret_configs: [fromFile("xds-tls-certificate", { tls_certificate })],
+    validation_context_sds_secret_config: fromFile("xds-validation-context", { validation_context }),
+  };
+  return { context, secrets };
+}
+
+/** Envoy's own limit of 100 refuses ordinary regexes. The DAG has a limit that tells the author. */
+function runtimeLayer(): Json {
+  const limits = { "re2.max_program_size.error_level": 2 ** 20, "re2.max_program_size.warn_level": 2 ** 20 };
+  return { name: "bulkhead", static_layer: limits };
+}
+
+function overloadManager({ maxHeapBytes, maxDownstreamConnections }: BootstrapOptions): Json | undefined {
+  const HEAP = "envoy.resource_monitors.fixed_heap";
+  const heap = maxHeapBytes && {
+    name: HEAP,
+    typed_config: typed("envoy.extensions.resource_monitors.fixed_heap.v3.FixedHeapConfig", {
+      max_heap_size_bytes: maxHeapBytes,
+    }),
+  };
+  const connections = maxDownstreamConnections && {
+    name: "envoy.resource_monitors.global_downstream_max_connections",
+    typed_config: typed(
+      "envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig",
+      {
+        max_active_downstream_connections: maxDownstreamConnections,
+      },
+    ),
+  };
+  if (!heap && !connections) return undefined;
+  const atHeapShare = (action: string, value: number): Json => ({
+    name: `envoy.overload_actions.${action}`,
+    triggers: [{ name: HEAP, threshold: { value } }],
+  });
+  return {
+    refresh_interval: "0.25s",
+    resource_monitors: [heap, connections].filter(Boolean),
+    actions: heap ? [atHeapShare("shrink_heap", 0.95), atHeapShare("stop_accepting_requests", 0.98)] : [],
+  };
+}

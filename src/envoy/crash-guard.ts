@@ -1,0 +1,75 @@
+import {
+  applyHolds,
+  CRASH_MESSAGE,
+  type CrashListener,
+  type Hold,
+  type Host,
+  HTTPS_NODE,
+  holdRoute,
+  type Route,
+  retreats,
+  routeId,
+} from "../model/index.ts";
+import type { HostOutput } from "./host.ts";
+
+type Translate = (host: Host) => HostOutput;
+
+export interface GuardedOutput extends HostOutput {
+  /** The nodes that our own code threw on, and that are held for it. */
+  readonly crashes: readonly Hold[];
+}
+
+const noCrashes: readonly Hold[] = [];
+
+/** Translates a host so that an exception costs only the node that it came from. */
+export function translateGuarded(host: Host, translate: Translate, onCrash: CrashListener): GuardedOutput {
+  try {
+    return { ...translate(host), crashes: noCrashes };
+  } catch (cause) {
+    onCrash(`host ${host.name}`, cause);
+  }
+  const crashes = [
+    ...crashingHttps(host, translate),
+    ...host.routes.flatMap((route) => crashing(route, host, translate)),
+  ];
+  const held = applyHolds(host, crashes);
+  if (!throws(held, translate)) return { ...translate(held), crashes };
+
+  const everything = [
+    crashHold(HTTPS_NODE, 0),
+    ...host.routes.map((route) => crashHold(routeId(route), Infinity)),
+  ];
+  return {
+    fleet: host.fleet,
+    pieces: [],
+    table: undefined,
+    keyPair: undefined,
+    upstreams: [],
+    crashes: everything,
+  };
+}
+
+function crashingHttps(host: Host, translate: Translate): Hold[] {
+  return host.https && throws({ ...host, routes: [] }, translate) ? [crashHold(HTTPS_NODE, 0)] : [];
+}
+
+function crashing(route: Route, host: Host, translate: Translate): Hold[] {
+  const throwsAlone = (candidate: Route): boolean =>
+    throws({ ...host, https: undefined, routes: [candidate] }, translate);
+  if (!throwsAlone(route)) return [];
+  const holds = retreats(route).map((_, retreat) => crashHold(routeId(route), retreat));
+  return [holds.find((hold) => !throwsAlone(holdRoute(route, hold))) ?? crashHold(routeId(route), Infinity)];
+}
+
+function crashHold(node: string, retreat: number): Hold {
+  return { node, retreat, code: "SpecError/InternalError", message: CRASH_MESSAGE };
+}
+
+function throws(host: Host, translate: Translate): boolean {
+  try {
+    translate(host);
+    return false;
+  } catch {
+    return true;
+  }
+}

@@ -1,0 +1,28 @@
+import { any } from "../../proto/index.ts";
+import type { HttpFilter } from "./index.ts";
+
+const contentTypes: readonly string[] = [
+  ...["css", "ecmascript", "html", "javascript", "js", "jscript", "plain", "x-javascript", "x-js", "xml"].map(
+    (subtype) => `text/${subtype}`,
+  ),
+  ...["ecmascript", "javascript", "json", "x-javascript", "x-json", "xhtml+xml", "xml"].map(
+    (subtype) => `application/${subtype}`,
+  ),
+  ...["", "+json", "+proto", "+thrift", "-text", "-text+proto", "-text+thrift"].map(
+    (variant) => `application/grpc-web${variant}`,
+  ),
+  "image/svg+xml",
+];
+
+export function compression(): HttpFilter {
+  return {
+    name: "envoy.filters.http.compressor",
+    typed_config: any("envoy.extensions.filters.http.compressor.v3.Compressor", {
+      compressor_library: {
+        name: "gzip",
+        typed_config: any("envoy.extensions.compression.gzip.compressor.v3.Gzip", {}),
+      },
+      response_direction_config: { common_config: { content_type: [...contentTypes] } },
+    }),
+  };
+}

@@ -1,0 +1,33 @@
+import type { HeaderEdits, HeaderPolicy, HeaderValue } from "../model/index.ts";
+import type { Message } from "../proto/index.ts";
+
+type HeaderFields = Pick<
+  Message<"envoy.config.route.v3.Route">,
+  | "request_headers_to_add"
+  | "request_headers_to_remove"
+  | "response_headers_to_add"
+  | "response_headers_to_remove"
+>;
+
+/** A route and a weighted cluster have these fields under the same names. */
+export function headerFields({ request, response }: HeaderPolicy): HeaderFields {
+  return {
+    request_headers_to_add: request && overwrites(request),
+    request_headers_to_remove: request && [...request.remove],
+    response_headers_to_add: response && overwrites(response),
+    response_headers_to_remove: response && [...response.remove],
+  };
+}
+
+function overwrites({ set }: HeaderEdits): Message<"envoy.config.core.v3.HeaderValueOption">[] {
+  return set.map(({ name, value }) => ({
+    header: { key: name, value: formatString(value) },
+    append_action: "OVERWRITE_IF_EXISTS_OR_ADD",
+  }));
+}
+
+function formatString(value: HeaderValue): string {
+  return value
+    .map((part) => ("text" in part ? part.text.replaceAll("%", "%%") : `%${part.variable}%`))
+    .join("");
+}

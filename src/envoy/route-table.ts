@@ -1,0 +1,72 @@
+import { type Host, type Route, SHARD_HEADER } from "../model/index.ts";
+import { embed, encode, fieldNumber, type Message } from "../proto/index.ts";
+import { createResource, type Resource } from "../proto/resource.ts";
+import { envoyRoute, redirectToHttps } from "./route.ts";
+
+const TABLE = "envoy.config.route.v3.RouteConfiguration";
+type VirtualHost = Message<"envoy.config.route.v3.VirtualHost">;
+
+export function httpsTableName(hostName: string): string {
+  return `https/${hostName}`;
+}
+
+/** The host that a table belongs to, if it is one host's alone. */
+export function httpsTableHost(tableName: string): string | undefined {
+  const prefix = httpsTableName("");
+  return tableName.startsWith(prefix) ? tableName.slice(prefix.length) : undefined;
+}
+
+/** A table without hosts. Appending a `tablePiece` to these bytes adds one. */
+export function tableHead(name: string): Buffer {
+  return encode(TABLE, {
+    name,
+    ignore_port_in_host_matching: true,
+    request_headers_to_add: [{ header: { key: "x-request-start", value: "t=%START_TIME(%s.%3f)%" } }],
+    request_headers_to_remove: [SHARD_HEADER],
+  });
+}
+
+export function tablePiece(virtualHost: VirtualHost): Buffer {
+  return embed(fieldNumber(TABLE, "virtual_hosts"), encode("envoy.config.route.v3.VirtualHost", virtualHost));
+}
+
+export function plainVirtualHost(host: Host): VirtualHost {
+  return virtualHost(host, (route) =>
+    host.https && !route.allowsPlain ? redirectToHttps(route, host.name) : envoyRoute(route, host.name),
+  );
+}
+
+export function secureVirtualHost(host: Host): VirtualHost {
+  return virtualHost(host, (route) => envoyRoute(route, host.name));
+}
+
+function virtualHost(
+  host: Host,
+  translate: (route: Route) => Message<"envoy.config.route.v3.Route">,
+): VirtualHost {
+  const routes = host.routes.filter((route) => route.verdict !== "dropped").map(translate);
+  return { name: host.name, domains: [host.name], routes };
+}
+
+/**
+ * The table of one TLS host's filter chain. `narrower` are the names under a wildcard that have
+ * chains of their own: reached through the wildcard's chain, they would escape their own TLS settings.
+ */
+export function httpsTable(host: Host, narrower: readonly string[]): Resource {
+  const name = httpsTableName(host.name);
+  const pieces = [tableHead(name), tablePiece(secureVirtualHost(host)), misdirected(narrower)];
+  return createResource("routes", name, Buffer.concat(pieces));
+}
+
+/** For a table that is gone but still in use: open connections on a removed chain are sent elsewhere. */
+export function closedTable(name: string): Resource {
+  return createResource("routes", name, Buffer.concat([tableHead(name), misdirected([])]));
+}
+
+function misdirected(names: readonly string[]): Buffer {
+  return tablePiece({
+    name: "misdirected",
+    domains: ["*", ...names],
+    routes: [{ match: { prefix: "/" }, direct_response: { status: 421 } }],
+  });
+}

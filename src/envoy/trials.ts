@@ -1,0 +1,43 @@
+/*
+ * A trial asks Envoy what it thinks of a part of a resource, without that part going live. It ends
+ * in a sentinel that Envoy always refuses, and Envoy stops at the first fault. So a refusal that names
+ * the sentinel means that all before it was fine, and either way Envoy keeps what it had.
+ */
+import type { Listener } from "../model/index.ts";
+import type { ResourceName } from "../proto/resource.ts";
+import type { EnvoySettings } from "./common.ts";
+import { listenerHead, listenerPiece, tlsChain } from "./listener.ts";
+import { tablePiece } from "./route-table.ts";
+import { authorityName, authoritySecret, keyPairSecret } from "./secret.ts";
+
+/** No host can have this name, because of the underscore. */
+const SENTINEL = "bulkhead_trial.invalid";
+
+export function trialBody({ type }: ResourceName, parts: readonly Buffer[]): Buffer {
+  const sentinel =
+    type === "listener"
+      ? listenerPiece({ filter_chain_match: { server_names: [SENTINEL] }, filters: [{ name: SENTINEL }] })
+      : tablePiece({ name: SENTINEL, domains: [SENTINEL, SENTINEL] });
+  return Buffer.concat([...parts, sentinel]);
+}
+
+export function blamesSentinel(refusal: string): boolean {
+  return refusal.includes(SENTINEL);
+}
+
+/** A listener that shows all the settings and nothing of any user's. */
+export function specimenListener(listener: Listener, settings: EnvoySettings): Buffer[] {
+  const head = listenerHead(listener, settings);
+  if (listener.protocol === "http") return [head];
+  const termination = { ...settings.tls, keyPair: SENTINEL };
+  const chain = tlsChain("bulkhead_specimen.invalid", { listener: listener.name, termination }, settings);
+  return [head, listenerPiece(chain)];
+}
+
+/** A secret of the same kind that cannot be accepted. */
+export function spoiledSecret(name: string): Buffer {
+  const isAuthority = name.endsWith(authorityName(""));
+  return (
+    isAuthority ? authoritySecret(name, SENTINEL) : keyPairSecret(name, { chain: SENTINEL, key: SENTINEL })
+  ).body;
+}

@@ -1,0 +1,145 @@
+import * as http from "node:http";
+import * as https from "node:https";
+import { text } from "node:stream/consumers";
+import type { ResourceType } from "../api/index.ts";
+import { fieldsOf, textOf } from "../api/lenient.ts";
+import type { Credentials } from "./credentials.ts";
+import type { Throttle } from "./throttle.ts";
+
+/** The API server's own "no". */
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function hasStatus(cause: unknown, ...statuses: number[]): boolean {
+  return cause instanceof ApiError && statuses.includes(cause.status);
+}
+
+export interface Call {
+  readonly method?: "POST" | "PUT" | "PATCH" | "DELETE";
+  readonly path: string;
+  readonly query?: Readonly<Record<string, string | undefined>>;
+  readonly body?: unknown;
+  readonly accept?: string;
+  /** How long the connection may be silent, in milliseconds. */
+  readonly patience?: number;
+  readonly signal?: AbortSignal;
+}
+
+const PATIENCE = 20_000;
+const LONGEST_ERROR = 500;
+
+export function pathOf({ group, version, plural }: ResourceType, namespace?: string, name?: string): string {
+  const steps = [...(namespace ? ["namespaces", namespace] : []), plural, ...(name ? [name] : [])];
+  return `${group ? `/apis/${group}` : "/api"}/${version}/${steps.map(encodeURIComponent).join("/")}`;
+}
+
+/** Raw JSON over kept-alive connections. */
+export class KubeClient {
+  private readonly transport: typeof http | typeof https;
+  private readonly agent: http.Agent;
+
+  constructor(
+    private readonly credentials: Credentials,
+    private readonly throttle?: Throttle,
+  ) {
+    this.transport = credentials.server.protocol === "https:" ? https : http;
+    this.agent = new this.transport.Agent({ keepAlive: true });
+  }
+
+  async call(call: Call): Promise<unknown> {
+    await this.throttle?.turn();
+    return JSON.parse(await text(await this.open(call)));
+  }
+
+  /** Gives nothing for an object that does not exist. */
+  async get(path: string): Promise<unknown> {
+    try {
+      return await this.call({ path });
+    } catch (cause) {
+      if (hasStatus(cause, 404)) return undefined;
+      throw cause;
+    }
+  }
+
+  /** One value for each line of the response, until the server ends it. */
+  async *stream(call: Call): AsyncGenerator<unknown> {
+    const response = await this.open(call);
+    let rest = "";
+    for await (const chunk of response.setEncoding("utf8") as AsyncIterable<string>) {
+      const [first = "", ...others] = chunk.split("\n");
+      const lines = [rest + first, ...others];
+      rest = lines.pop() ?? "";
+      for (const line of lines) yield JSON.parse(line);
+    }
+  }
+
+  close(): void {
+    this.agent.destroy();
+  }
+
+  private async open(call: Call): Promise<http.IncomingMessage> {
+    const response = await this.send(call, await this.credentials.requestOptions());
+    const status = response.statusCode ?? 0;
+    if (status >= 200 && status < 300) return response;
+    if (status === 401) this.credentials.expire();
+    throw new ApiError(status, `${status} ${reasonIn(await text(response)).slice(0, LONGEST_ERROR)}`);
+  }
+
+  private send(call: Call, base: https.RequestOptions): Promise<http.IncomingMessage> {
+    const { method = "GET", body, accept = "application/json", patience = PATIENCE, signal } = call;
+    const contentType = method === "PATCH" ? "application/merge-patch+json" : "application/json";
+    const options: https.RequestOptions = {
+      ...base,
+      method,
+      signal,
+      timeout: patience,
+      agent: this.credentials.isProxied ? base.agent : this.agent,
+      headers: {
+        ...(base.headers as http.OutgoingHttpHeaders),
+        accept,
+        "content-type": contentType,
+        "user-agent": "bulkhead",
+      },
+    };
+    return new Promise((resolve, reject) => {
+      let response: http.IncomingMessage | undefined;
+      const request = this.transport.request(this.urlOf(call), options, (answer) => {
+        response = answer;
+        resolve(answer);
+      });
+      request.on("error", reject).on("timeout", () => {
+        (response ?? request).destroy(new Error(`the API server was silent for ${patience / 1000} s`));
+        this.dropIdleConnections();
+      });
+      request.end(body === undefined ? undefined : JSON.stringify(body));
+    });
+  }
+
+  private urlOf({ path, query = {} }: Call): URL {
+    const url = new URL(this.credentials.server);
+    url.pathname = url.pathname.replace(/\/$/, "") + path;
+    for (const [name, value] of Object.entries(query)) {
+      if (value) url.searchParams.set(name, value);
+    }
+    return url;
+  }
+
+  /** Where one connection has gone silent, those that wait in the pool probably have too. */
+  private dropIdleConnections(): void {
+    for (const socket of Object.values(this.agent.freeSockets).flat()) socket?.destroy();
+  }
+}
+
+function reasonIn(body: string): string {
+  try {
+    return textOf(fieldsOf(JSON.parse(body)).message) ?? "";
+  } catch {
+    return body.trim();
+  }
+}

@@ -1,0 +1,11 @@
+import type { Logger, Metrics } from "../telemetry/index.ts";
+import type { KubeClient } from "./client.ts";
+
+/** What everything that talks to the API server needs. */
+export interface KubeContext {
+  readonly client: KubeClient;
+  readonly logger: Logger;
+  readonly metrics: Metrics;
+  /** Aborted when the process is stopping. */
+  readonly signal: AbortSignal;
+}

@@ -1,0 +1,169 @@
+import { objectKey, type ResourceType } from "../api/index.ts";
+import { fieldsOf, integerOf, itemsOf, textOf } from "../api/lenient.ts";
+import { errorMessage, UserError } from "../telemetry/index.ts";
+import { ApiError, type Call, hasStatus, pathOf } from "./client.ts";
+import type { KubeContext } from "./context.ts";
+import { isWorthLogging, pause, retryDelay } from "./retry.ts";
+
+export interface Selection {
+  readonly type: ResourceType;
+  /** Absent for all of them. */
+  readonly namespace?: string;
+  readonly fieldSelector?: string;
+  readonly labelSelector?: string;
+  readonly metadataOnly?: boolean;
+}
+
+/** Gets an object's raw JSON under its `namespace/name`, or nothing once it is deleted. It may hear of one twice. */
+export type ObjectHandler = (key: string, raw: unknown) => void;
+
+const PAGE_SIZE = 500;
+/** The server ends each watch after this long, so silence that lasts longer is a dead connection. */
+const WATCH_SECONDS = 30;
+const WATCH_PATIENCE = (WATCH_SECONDS + 10) * 1000;
+
+export function resourceVersionOf(raw: unknown): string {
+  return textOf(fieldsOf(fieldsOf(raw).metadata).resourceVersion) ?? "";
+}
+
+/** Lists one kind and follows it, through any failure, until the context's signal. Resolves once it has listed. */
+export function inform(context: KubeContext, selection: Selection, handler: ObjectHandler): Promise<void> {
+  return new Promise((resolve, reject) =>
+    new Informer(context, selection, handler).run(resolve).catch(reject),
+  );
+}
+
+/** It keeps keys alone: whoever handles an object keeps what it needs of it. */
+class Informer {
+  private readonly keys = new Set<string>();
+  private resourceVersion = "";
+  private hasListed = false;
+  private failures = 0;
+  private lastHeard = performance.now();
+
+  constructor(
+    private readonly context: KubeContext,
+    private readonly selection: Selection,
+    private readonly handler: ObjectHandler,
+  ) {
+    const silenceSeconds = (): number => (performance.now() - this.lastHeard) / 1000;
+    context.metrics.watches.add({ kind: selection.type.kind, silenceSeconds });
+  }
+
+  async run(onListed: () => void): Promise<void> {
+    const { signal } = this.context;
+    while (!signal.aborted) {
+      // After any failure it lists afresh: the server may have come back with an older history.
+      try {
+        await this.list();
+        onListed();
+        for (;;) await this.watch();
+      } catch (cause) {
+        if (signal.aborted) return;
+        this.noteFailure(cause);
+        await pause(retryDelay(this.failures++), signal);
+      }
+    }
+  }
+
+  private async list(): Promise<void> {
+    const unseen = new Set(this.keys);
+    let next: string | undefined;
+    do {
+      const query = { limit: String(PAGE_SIZE), continue: next };
+      const page = fieldsOf(await this.context.client.call(this.callFor(query, "PartialObjectMetadataList")));
+      for (const raw of itemsOf(page.items)) unseen.delete(this.upsert(raw));
+      this.resourceVersion = resourceVersionOf(page);
+      next = textOf(fieldsOf(page.metadata).continue);
+    } while (next);
+    // Only a whole list can say that something is gone.
+    for (const key of unseen) this.remove(key);
+    this.hasListed = true;
+    this.lastHeard = performance.now();
+  }
+
+  private async watch(): Promise<void> {
+    const startedAt = performance.now();
+    const query = {
+      watch: "true",
+      allowWatchBookmarks: "true",
+      resourceVersion: this.resourceVersion,
+      timeoutSeconds: String(WATCH_SECONDS),
+    };
+    const call = { ...this.callFor(query, "PartialObjectMetadata"), patience: WATCH_PATIENCE };
+    for await (const event of this.context.client.stream(call)) this.apply(event);
+    if (performance.now() - startedAt < 1000) throw new Error("the API server ended the watch at once");
+    this.noteSuccess();
+  }
+
+  private apply(event: unknown): void {
+    const { type, object } = fieldsOf(event);
+    if (type === "ERROR") {
+      const { code, message } = fieldsOf(object);
+      throw new ApiError(integerOf(code) ?? 500, `${code} ${textOf(message) ?? ""}`);
+    }
+    if (type === "ADDED" || type === "MODIFIED") this.upsert(object);
+    if (type === "DELETED") this.remove(keyOf(object));
+    this.resourceVersion = resourceVersionOf(object);
+    this.noteSuccess();
+  }
+
+  private upsert(raw: unknown): string {
+    const key = keyOf(raw);
+    this.keys.add(key);
+    this.hand(key, raw);
+    return key;
+  }
+
+  private remove(key: string): void {
+    this.keys.delete(key);
+    this.hand(key, undefined);
+  }
+
+  /** One object that trips a handler must not keep all the others from loading. */
+  private hand(key: string, raw: unknown): void {
+    try {
+      this.handler(key, raw);
+    } catch (cause) {
+      this.context.metrics.internalErrors.inc();
+      this.context.logger.error(
+        { err: cause, kind: this.selection.type.kind, object: key },
+        "internal error",
+      );
+    }
+  }
+
+  private callFor(query: Call["query"], metadataKind: string): Call {
+    const { type, namespace, fieldSelector, labelSelector, metadataOnly } = this.selection;
+    return {
+      path: pathOf(type, namespace),
+      query: { ...query, fieldSelector, labelSelector },
+      accept: metadataOnly ? `application/json;as=${metadataKind};g=meta.k8s.io;v=v1` : undefined,
+      signal: this.context.signal,
+    };
+  }
+
+  private noteSuccess(): void {
+    if (this.failures > 0)
+      this.context.logger.info({ kind: this.selection.type.kind }, "the watch works again");
+    this.failures = 0;
+    this.lastHeard = performance.now();
+  }
+
+  private noteFailure(cause: unknown): void {
+    const { kind, plural, group } = this.selection.type;
+    if (!this.hasListed && hasStatus(cause, 404)) {
+      throw new UserError(
+        `the cluster has no CRD ${plural}.${group}; install it with: bulkhead crds | kubectl apply --server-side -f -`,
+      );
+    }
+    this.context.metrics.watchErrors.inc({ kind });
+    if (!isWorthLogging(this.failures)) return;
+    this.context.logger.warn({ kind, error: errorMessage(cause) }, "cannot list or watch; trying again");
+  }
+}
+
+function keyOf(raw: unknown): string {
+  const { namespace, name } = fieldsOf(fieldsOf(raw).metadata);
+  return objectKey(textOf(namespace) ?? "", textOf(name) ?? "");
+}

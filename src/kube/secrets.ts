@@ -1,0 +1,143 @@
+import pLimit from "p-limit";
+import { readSecret, resources, type Secret } from "../api/index.ts";
+import { errorMessage } from "../telemetry/index.ts";
+import { pathOf } from "./client.ts";
+import type { KubeContext } from "./context.ts";
+import { inform, resourceVersionOf } from "./informer.ts";
+import { isWorthLogging, pause, retryDelay } from "./retry.ts";
+
+interface Wanted {
+  readonly owners: Set<string>;
+  /** Of the last read. Empty if it did not exist, and absent before the first. */
+  version: string | undefined;
+  isReading: boolean;
+  /** The watch has told of a change since the read in flight began. */
+  isOutdated: boolean;
+}
+
+interface Claim {
+  readonly keys: readonly string[];
+  readonly enter: () => void;
+}
+
+const CONCURRENT_READS = 8;
+const SECRET_KEY = /^[a-z0-9][-a-z0-9]{0,62}\/[a-z0-9][-.a-z0-9]{0,252}$/;
+
+/**
+ * Holds the data of the Secrets in use, and of no others: it watches metadata, and reads a Secret
+ * when an owner names it. The owner waits for that read, so a Secret never looks missing while it loads.
+ */
+export class SecretStore {
+  private readonly wanted = new Map<string, Wanted>();
+  /** What each owner needs as it stands, and what its next version waits for. */
+  private readonly entered = new Map<string, readonly string[]>();
+  private readonly waiting = new Map<string, Claim>();
+  private readonly limit = pLimit(CONCURRENT_READS);
+  private readonly onIdle: (() => void)[] = [];
+
+  constructor(
+    private readonly context: KubeContext,
+    /** Empty for all of them. */
+    private readonly namespaces: readonly string[],
+    private readonly onChange: (key: string, secret: Secret | undefined) => void,
+  ) {}
+
+  async watch(): Promise<void> {
+    const selection = {
+      type: resources.secret,
+      metadataOnly: true,
+      fieldSelector: "type!=helm.sh/release.v1",
+    };
+    const scopes = this.namespaces.length > 0 ? this.namespaces : [undefined];
+    await Promise.all(
+      scopes.map((namespace) =>
+        inform(this.context, { ...selection, namespace }, (key, raw) => this.notice(key, raw)),
+      ),
+    );
+  }
+
+  /** Calls `enter` once these Secrets are read: at once if they are. A later call for the owner replaces this one. */
+  admit(owner: string, named: readonly string[], enter: () => void): void {
+    const keys = named.filter((key) => this.mayExist(key));
+    const replaced = this.waiting.get(owner)?.keys ?? [];
+    this.waiting.set(owner, { keys, enter });
+    for (const key of keys) this.want(key, owner);
+    this.release(owner, replaced);
+    this.tryToEnter(owner);
+  }
+
+  /** Resolves when no owner is waiting. */
+  idle(): Promise<void> {
+    return this.waiting.size === 0 ? Promise.resolve() : new Promise((resolve) => this.onIdle.push(resolve));
+  }
+
+  private mayExist(key: string): boolean {
+    const isWatched =
+      this.namespaces.length === 0 || this.namespaces.some((name) => key.startsWith(`${name}/`));
+    return isWatched && SECRET_KEY.test(key);
+  }
+
+  private want(key: string, owner: string): void {
+    const known = this.wanted.get(key);
+    const wanted = known ?? { owners: new Set(), version: undefined, isReading: false, isOutdated: true };
+    wanted.owners.add(owner);
+    this.wanted.set(key, wanted);
+    if (!known) void this.read(key, wanted);
+  }
+
+  private tryToEnter(owner: string): void {
+    const claim = this.waiting.get(owner);
+    if (!claim?.keys.every((key) => this.wanted.get(key)?.version !== undefined)) return;
+    const former = this.entered.get(owner) ?? [];
+    this.waiting.delete(owner);
+    if (claim.keys.length > 0) this.entered.set(owner, claim.keys);
+    else this.entered.delete(owner);
+    claim.enter();
+    this.release(owner, former);
+    if (this.waiting.size === 0) for (const resolve of this.onIdle.splice(0)) resolve();
+  }
+
+  private release(owner: string, keys: readonly string[]): void {
+    const needed = new Set([...(this.entered.get(owner) ?? []), ...(this.waiting.get(owner)?.keys ?? [])]);
+    for (const key of keys.filter((candidate) => !needed.has(candidate))) {
+      const owners = this.wanted.get(key)?.owners;
+      owners?.delete(owner);
+      if (owners?.size !== 0) continue;
+      this.wanted.delete(key);
+      this.onChange(key, undefined);
+    }
+  }
+
+  private notice(key: string, raw: unknown): void {
+    const wanted = this.wanted.get(key);
+    if (!wanted || (!wanted.isReading && wanted.version === resourceVersionOf(raw))) return;
+    wanted.isOutdated = true;
+    if (!wanted.isReading) void this.read(key, wanted);
+  }
+
+  private async read(key: string, wanted: Wanted): Promise<void> {
+    const { client, logger, metrics, signal } = this.context;
+    const path = pathOf(resources.secret, ...(key.split("/") as [string, string]));
+    wanted.isReading = true;
+    for (let failures = 0; wanted.isOutdated && this.wanted.get(key) === wanted && !signal.aborted; ) {
+      try {
+        wanted.isOutdated = false;
+        this.store(key, wanted, await this.limit(() => client.get(path)));
+      } catch (cause) {
+        wanted.isOutdated = true;
+        metrics.watchErrors.inc({ kind: resources.secret.kind });
+        if (isWorthLogging(failures))
+          logger.warn({ secret: key, error: errorMessage(cause) }, "cannot read a Secret");
+        await pause(retryDelay(failures++), signal);
+      }
+    }
+    wanted.isReading = false;
+  }
+
+  private store(key: string, wanted: Wanted, raw: unknown): void {
+    if (this.wanted.get(key) !== wanted) return;
+    wanted.version = resourceVersionOf(raw);
+    this.onChange(key, raw === undefined ? undefined : readSecret(raw));
+    for (const owner of [...wanted.owners]) this.tryToEnter(owner);
+  }
+}

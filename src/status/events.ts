@@ -1,0 +1,42 @@
+import { createHash } from "node:crypto";
+import { type ResourceType, resources, type SubCondition } from "../api/index.ts";
+import { hasStatus, type KubeContext, pathOf } from "../kube/index.ts";
+import type { ObjectRef } from "../model/index.ts";
+import { errorMessage } from "../telemetry/index.ts";
+
+/** Status lists them all. */
+const MOST_EVENTS = 5;
+const LONGEST_NAME_PART = 200;
+
+/** Records a Warning for each fault. `occasion` tells this appearance of a fault from any other. */
+export async function recordFaults(
+  { client, logger, signal }: KubeContext,
+  type: ResourceType,
+  object: ObjectRef,
+  faults: readonly Pick<SubCondition, "reason" | "message">[],
+  occasion: string,
+): Promise<void> {
+  const { kind, namespace, name, uid } = object;
+  const now = new Date().toISOString();
+  for (const { reason, message } of faults.slice(0, MOST_EVENTS)) {
+    const id = createHash("sha256").update(`${uid} ${occasion} ${message}`).digest("hex").slice(0, 16);
+    const body = {
+      metadata: { name: `${name.slice(0, LONGEST_NAME_PART).replace(/[-.]+$/, "")}.${id}` },
+      involvedObject: { apiVersion: `${type.group}/${type.version}`, kind, namespace, name, uid },
+      type: "Warning",
+      reason,
+      message,
+      source: { component: "bulkhead" },
+      firstTimestamp: now,
+      lastTimestamp: now,
+      count: 1,
+    };
+    try {
+      await client.call({ method: "POST", path: pathOf(resources.event, namespace), body, signal });
+    } catch (cause) {
+      if (hasStatus(cause, 409) || signal.aborted) continue;
+      logger.warn({ object: `${namespace}/${name}`, error: errorMessage(cause) }, "cannot record an Event");
+      return;
+    }
+  }
+}

@@ -1,0 +1,135 @@
+import type {
+  LoadBalancerIngress,
+  MatchCondition,
+  NodeStatus,
+  ParentStatus,
+  SubCondition,
+} from "../api/index.ts";
+import type { Fields } from "../api/lenient.ts";
+import {
+  describeMatch,
+  formatPath,
+  isError,
+  type Match,
+  type NodeReport,
+  type ParentReport,
+  type Problem,
+  type Report,
+  splitObjectId,
+  type ValueMatch,
+} from "../model/index.ts";
+import { shorten, withinBudget } from "./budget.ts";
+import {
+  accepted,
+  type Judgement,
+  partiallyInvalid,
+  resolvedRefs,
+  stamp,
+  subCondition,
+} from "./conditions.ts";
+
+/** The fields that Contour's own CRD lacks, and so prunes. */
+export const ADDED_FIELDS: readonly string[] = ["observedGeneration", "routes", "nodes", "parents"];
+
+const CONDITION_TYPES = ["Valid", "Accepted", "ResolvedRefs", "PartiallyInvalid", "Ready"];
+const LIST_BUDGET = 64 * 1024;
+const MOST_NODE_CONDITIONS = 10;
+
+export interface Findings {
+  readonly report: Report;
+  readonly ready: Judgement | undefined;
+  /** Absent while unknown, and then what is shown stays. */
+  readonly addresses: readonly LoadBalancerIngress[] | undefined;
+}
+
+/** Every field of ours. One that is undefined should be absent. */
+export function httpProxyStatus({ report, ready, addresses }: Findings, shown: Fields): Fields {
+  const { generation } = report.object;
+  const { serving, total } = report.score;
+  const validity = valid(report);
+  const orphaned = validity.errors?.find(({ type }) => type === "Orphaned");
+  const judgements = [validity, accepted(report), resolvedRefs(report), partiallyInvalid(report), ready];
+  return {
+    currentStatus: orphaned ? "orphaned" : validity.status === "True" ? "valid" : "invalid",
+    description: (orphaned ?? validity).message,
+    observedGeneration: generation,
+    conditions: stamp(
+      judgements.filter((one) => one !== undefined),
+      generation,
+      shown.conditions,
+      CONDITION_TYPES,
+    ),
+    routes: { serving, total, score: `${serving}/${total}` },
+    nodes: unlessEmpty(withinBudget(report.nodes, nodeStatus, LIST_BUDGET)),
+    parents: unlessEmpty(withinBudget(report.parents, parentStatus, LIST_BUDGET)),
+    loadBalancer: addresses ? unlessEmpty(addresses) && { ingress: addresses } : shown.loadBalancer,
+  };
+}
+
+/** Other tools read these reasons and messages, so they are Contour's to the letter. */
+function valid({ problems }: Report): Judgement {
+  const errors = unlessEmpty(listProblems(problems.filter(isError)));
+  const warnings = unlessEmpty(listProblems(problems.filter((problem) => !isError(problem))));
+  const verdict: Omit<Judgement, "type"> = errors
+    ? {
+        status: "False",
+        reason: "ErrorPresent",
+        message: "At least one error present, see Errors for details",
+      }
+    : { status: "True", reason: "Valid", message: "Valid HTTPProxy" };
+  return {
+    type: "Valid",
+    ...verdict,
+    ...(errors && { errors: [...errors] }),
+    ...(warnings && { warnings: [...warnings] }),
+  };
+}
+
+function listProblems(problems: readonly Problem[]): SubCondition[] {
+  const listed = withinBudget(problems, subCondition, LIST_BUDGET);
+  const rest = problems.length - listed.length;
+  if (rest === 0) return listed;
+  return [
+    ...listed,
+    { type: "SpecError", status: "True", reason: "NotAllListed", message: `and ${rest} more` },
+  ];
+}
+
+const verdicts = { degraded: "Degraded", held: "Held", dropped: "Dropped" } as const;
+
+function nodeStatus({ at, match, verdict, problems }: NodeReport): NodeStatus {
+  return {
+    path: formatPath(at),
+    ...(match && { match: shorten(describeMatch(match)) }),
+    verdict: verdicts[verdict],
+    ...(problems.length > 0 && { conditions: problems.slice(0, MOST_NODE_CONDITIONS).map(subCondition) }),
+  };
+}
+
+function parentStatus({ host, parent, inherited }: ParentReport): ParentStatus {
+  const { namespace, name } = splitObjectId(parent);
+  const conditions = asConditions(inherited);
+  return { host, name, namespace, ...(conditions.length > 0 && { conditions }) };
+}
+
+/** A match as its author would write it. */
+function asConditions({ path, headers, query }: Match): MatchCondition[] {
+  return [
+    ...(path.value === "/" ? [] : [{ [path.kind]: path.value }]),
+    ...headers.map((test) => ({ header: asTest(test) })),
+    ...query.map((test) => ({ queryParameter: asTest(test) })),
+  ];
+}
+
+function asTest({ name, kind, value, invert, ignoreCase, missingAsEmpty }: ValueMatch): { name: string } {
+  return {
+    name,
+    [invert ? `not${kind}` : kind]: kind === "present" || value,
+    ...(ignoreCase && { ignoreCase }),
+    ...(missingAsEmpty && { treatMissingAsEmpty: true }),
+  };
+}
+
+function unlessEmpty<Item>(items: readonly Item[]): readonly Item[] | undefined {
+  return items.length > 0 ? items : undefined;
+}

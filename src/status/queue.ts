@@ -1,0 +1,25 @@
+/** Keys that wait for a worker, each at most once. What changed last is taken first, and a backlog only after that. */
+export class WorkQueue {
+  private readonly recent: string[] = [];
+  private readonly isRecent = new Set<string>();
+  private readonly backlog = new Set<string>();
+
+  add(key: string): void {
+    this.backlog.delete(key);
+    if (this.isRecent.has(key)) return;
+    this.isRecent.add(key);
+    this.recent.push(key);
+  }
+
+  addToBacklog(keys: Iterable<string>): void {
+    for (const key of keys) if (!this.isRecent.has(key)) this.backlog.add(key);
+  }
+
+  take(): string | undefined {
+    const key = this.recent.pop() ?? this.backlog.values().next().value;
+    if (key === undefined) return undefined;
+    this.isRecent.delete(key);
+    this.backlog.delete(key);
+    return key;
+  }
+}

@@ -1,0 +1,75 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { WorkQueue } from "./queue.ts";
+
+const WORKERS = 8;
+/** Most keys need no write, and a long run of those must not keep the process from xDS. */
+const KEYS_PER_TURN = 4;
+
+/** Runs a job for each key that is touched: a few at a time, and never two for one key. The job must not throw. */
+export class Workers {
+  private readonly queue = new WorkQueue();
+  /** The keys in hand, and whether each was touched again meanwhile. */
+  private readonly inHand = new Map<string, boolean>();
+  private readonly timers = new Map<string, NodeJS.Timeout>();
+  private running = 0;
+  private isStopped = false;
+
+  constructor(private readonly job: (key: string) => Promise<void>) {}
+
+  touch(key: string): void {
+    if (this.inHand.has(key)) this.inHand.set(key, true);
+    else this.queue.add(key);
+    this.hire();
+  }
+
+  /** For many keys at once, which should not get ahead of someone's latest edit. */
+  touchLater(keys: Iterable<string>): void {
+    const all = [...keys];
+    for (const key of all) if (this.inHand.has(key)) this.inHand.set(key, true);
+    this.queue.addToBacklog(all);
+    if (all.length > 0) this.hire();
+  }
+
+  /** Replaces the key's timer. Running the job clears it. */
+  touchAfter(key: string, milliseconds: number): void {
+    clearTimeout(this.timers.get(key));
+    if (!this.isStopped)
+      this.timers.set(
+        key,
+        setTimeout(() => this.touchLater([key]), Math.ceil(milliseconds)),
+      );
+  }
+
+  stop(): void {
+    this.isStopped = true;
+    for (const timer of this.timers.values()) clearTimeout(timer);
+  }
+
+  private hire(): void {
+    while (this.running < WORKERS && !this.isStopped) {
+      this.running++;
+      void this.work();
+    }
+  }
+
+  private async work(): Promise<void> {
+    for (let done = 0; ; done++) {
+      // The first turn also lets the wave that touched the key finish.
+      if (done % KEYS_PER_TURN === 0) await nextTurn();
+      const key = this.isStopped ? undefined : this.queue.take();
+      if (key === undefined) break;
+      if (this.inHand.has(key)) this.inHand.set(key, true);
+      else await this.run(key);
+    }
+    this.running--;
+  }
+
+  private async run(key: string): Promise<void> {
+    clearTimeout(this.timers.get(key));
+    this.timers.delete(key);
+    this.inHand.set(key, false);
+    await this.job(key);
+    if (this.inHand.get(key)) this.queue.add(key);
+    this.inHand.delete(key);
+  }
+}

@@ -1,0 +1,71 @@
+import type { ResourceType } from "../proto/resource.ts";
+import type { Item } from "./subscription.ts";
+import type { Wire } from "./wire.ts";
+
+export interface Response {
+  readonly type: ResourceType;
+  readonly items: readonly Item[];
+  readonly revision: number;
+  readonly sentAt: number;
+  /** Sent before Envoy asked for this type at all, so it may be dropped without an answer. */
+  readonly isBlind: boolean;
+  /** Takes the answer in place of the usual bookkeeping. */
+  readonly onAnswer?: (refusal: string | undefined) => void;
+}
+
+/** An Envoy that reads and never answers costs no more memory than this many responses. */
+const MOST_UNANSWERED = 256;
+
+/** The responses that one Envoy has not answered yet, oldest first. */
+export class Outbox {
+  private readonly unanswered = new Map<string, Response>();
+  private readonly counts = new Map<ResourceType, number>();
+  private lastNonce = 0;
+
+  constructor(private readonly wire: Wire) {}
+
+  /** Clusters are left out: while one of them warms, Envoy answers for none. */
+  get hasRoom(): boolean {
+    return this.wire.isWritable && this.unanswered.size - this.count("cluster") < MOST_UNANSWERED;
+  }
+
+  count(type: ResourceType): number {
+    return this.counts.get(type) ?? 0;
+  }
+
+  send(response: Omit<Response, "sentAt">): void {
+    const nonce = String(++this.lastNonce);
+    this.unanswered.set(nonce, { ...response, sentAt: performance.now() });
+    this.counts.set(response.type, this.count(response.type) + 1);
+    this.wire.write(response.type, nonce, response.items);
+  }
+
+  take(nonce: string): Response | undefined {
+    const response = this.unanswered.get(nonce);
+    if (!response) return undefined;
+    this.unanswered.delete(nonce);
+    this.counts.set(response.type, this.count(response.type) - 1);
+    return response;
+  }
+
+  /** The responses that Envoy owes an answer to. */
+  *owed(): Generator<Response> {
+    for (const response of this.unanswered.values()) {
+      if (!response.isBlind) yield response;
+    }
+  }
+
+  /** How long the oldest owed response of these types has waited, in milliseconds. */
+  lag(includes: (type: ResourceType) => boolean): number {
+    for (const { type, sentAt } of this.owed()) {
+      if (includes(type)) return performance.now() - sentAt;
+    }
+    return 0;
+  }
+
+  forgetBlindOlderThan(age: number): void {
+    for (const [nonce, { isBlind, sentAt }] of this.unanswered) {
+      if (isBlind && performance.now() - sentAt > age) this.take(nonce);
+    }
+  }
+}

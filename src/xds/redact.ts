@@ -1,0 +1,24 @@
+import type { ResourceType } from "../proto/resource.ts";
+
+const LONGEST_MESSAGE = 600;
+
+/** Where Envoy starts to print the resource that it refused. */
+const dump = /\b[a-z_]+(?:: "| \{)/;
+
+/**
+ * Makes Envoy's reason for a refusal fit for a log and for status. Envoy prints the whole resource
+ * after a failed constraint: a private key for a secret, and other teams' headers for a route table.
+ */
+export function cleanRefusal(type: ResourceType, message: string): string {
+  const printsResource = type === "secret" || message.includes("Proto constraint validation failed");
+  const reason = printsResource ? (message.split(dump)[0] ?? "") : message;
+  const cleaned = reason
+    .replace(/-----BEGIN[\s\S]*/, "[redacted]")
+    .replace(/[A-Za-z0-9+/]{60,}/g, "[redacted]")
+    .replace(/goo\.gle\/\w+/g, "")
+    .replace(/[\s\p{Cc}]+/gu, " ")
+    .replace(/[: ]+$/, "")
+    .trim();
+  if (cleaned === "") return "no reason was given";
+  return cleaned.length > LONGEST_MESSAGE ? `${cleaned.slice(0, LONGEST_MESSAGE)}...` : cleaned;
+}

@@ -1,0 +1,23 @@
+import type { Resource, ResourceName, ResourceType } from "../proto/resource.ts";
+
+/** What one Envoy should hold. It is consistent whenever a stream looks at it. */
+export interface ResourceView {
+  /** Grows with every change. */
+  readonly revision: number;
+  get(name: ResourceName): Resource | undefined;
+  names(type: ResourceType): Iterable<string>;
+  /** What to send in place of a removal, for a name that is asked for and does not exist. */
+  standIn(name: ResourceName): Resource | undefined;
+}
+
+/** Who is at the other end of a stream, by its own account. */
+export interface Peer {
+  readonly id: string;
+  readonly version: string;
+}
+
+export interface Refusal extends ResourceName {
+  readonly version: string;
+  /** Envoy's words, cleaned of key material. */
+  readonly message: string;
+}

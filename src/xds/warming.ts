@@ -1,0 +1,48 @@
+import type { Outbox, Response } from "./outbox.ts";
+
+/** An answer that takes longer than this is late. */
+export const PROMPT = 1000;
+
+/** A new Envoy takes all its clusters in one response, and needs time for each. */
+const ALLOWANCE_PER_CLUSTER = 2;
+
+/**
+ * Notices a cluster that never finishes warming. Envoy then answers for no cluster at all, not even
+ * with a refusal, while it goes on answering for the other types.
+ */
+export class WarmingWatch {
+  private watchedSince = performance.now();
+  private readonly givenUp = new WeakSet<Response>();
+
+  constructor(
+    private readonly outbox: Outbox,
+    private readonly timeout: number,
+  ) {}
+
+  hasGivenUp(response: Response): boolean {
+    return this.givenUp.has(response);
+  }
+
+  /** The response that holds a stuck cluster. Each is given once. */
+  findStuck(): Response | undefined {
+    const now = performance.now();
+    // An Envoy that is slow or frozen says nothing about its clusters.
+    if (this.outbox.lag((type) => type !== "cluster") > PROMPT) this.watchedSince = now;
+
+    const oldest = this.oldestSuspect();
+    if (!oldest) return undefined;
+    const waited = now - Math.max(oldest.sentAt, this.watchedSince);
+    if (waited < this.timeout + oldest.items.length * ALLOWANCE_PER_CLUSTER) return undefined;
+    this.givenUp.add(oldest);
+    this.watchedSince = now;
+    return oldest;
+  }
+
+  private oldestSuspect(): Response | undefined {
+    for (const response of this.outbox.owed()) {
+      const addsCluster = response.type === "cluster" && response.items.some((item) => item.resource);
+      if (addsCluster && !this.givenUp.has(response)) return response;
+    }
+    return undefined;
+  }
+}
