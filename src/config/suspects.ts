@@ -1,20 +1,21 @@
-import { defaultSettings, type EnvoySettings } from "./settings.ts";
+import type { EnvoySettings } from "./settings.ts";
 
-const defaults = defaultSettings.envoy;
+/** Not the default: Envoy cannot open /dev/stdout where that is a socket. */
+const NOWHERE = "/dev/null";
 
 /**
  * The settings that only Envoy can judge in full, by the name that the user knows each under,
- * with how to do without it. One that Envoy refuses goes back to its default.
+ * with how to do without it.
  */
 const resets = new Map<string, (settings: EnvoySettings) => EnvoySettings>([
   ["accesslog-format-string", (settings) => ({ ...settings, accessLogFormat: undefined })],
   [
     "--envoy-http-access-log",
-    (settings) => ({ ...settings, http: { ...settings.http, accessLog: defaults.http.accessLog } }),
+    (settings) => ({ ...settings, http: { ...settings.http, accessLog: NOWHERE } }),
   ],
   [
     "--envoy-https-access-log",
-    (settings) => ({ ...settings, https: { ...settings.https, accessLog: defaults.https.accessLog } }),
+    (settings) => ({ ...settings, https: { ...settings.https, accessLog: NOWHERE } }),
   ],
 ]);
 
@@ -22,7 +23,7 @@ export function withoutSettings(settings: EnvoySettings, names: Iterable<string>
   return [...names].reduce((rest, name) => resets.get(name)?.(rest) ?? rest, settings);
 }
 
-/** Those that the user has changed. */
+/** Those that are in use. */
 export function suspectSettings(settings: EnvoySettings): string[] {
   return [...resets.keys()].filter(
     (name) => JSON.stringify(withoutSettings(settings, [name])) !== JSON.stringify(settings),

@@ -73,7 +73,7 @@ export class Leadership {
       observed: this.observed,
       addresses: this.addresses,
     };
-    const readiness = new Readiness(settings.ready, (key, content) => tally.propagationOf(key, content));
+    const readiness = new Readiness(settings.ready, tally);
     const writer = new StatusWriter({ ...kube, signal: ending.signal }, sources, readiness);
     this.term = { tally, writer, ending };
     tally.recount();

@@ -131,7 +131,7 @@ export class Cohort implements Scene {
       this.context.metrics.refusedSettings.set({ setting, envoy_version: this.version }, 1);
       this.context.logger.error(
         { setting, envoyVersion: this.version, reason },
-        "Envoy refused a setting, and gets its default",
+        "Envoy refused a setting, and runs without it",
       );
     }
     this.quarantine.dropSettings(this.droppedSettings);

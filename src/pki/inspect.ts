@@ -35,10 +35,10 @@ export function checkKeyPair(certificatePem: string, keyPem: string): UsableKeyP
   const key = readKey(keyPem);
   if ("reason" in key) return key;
 
-  const leaf = certificates.find((certificate) => certificate.checkPrivateKey(key));
-  if (!leaf) return unusable("the key does not match the certificate");
   const weakness = weaknessOf(key);
   if (weakness) return unusable(weakness);
+  const leaf = certificates.find((certificate) => certificate.checkPrivateKey(key));
+  if (!leaf) return unusable("the key does not match the certificate");
   if (!leaf.subjectAltName && !/^CN=./m.test(leaf.subject ?? "")) {
     return unusable("the certificate has neither a common name nor a subject alternative name");
   }

@@ -5,7 +5,7 @@ import type {
   ParentStatus,
   SubCondition,
 } from "../api/index.ts";
-import type { Fields } from "../api/lenient.ts";
+import { type Fields, fieldsOf, itemsOf } from "../api/lenient.ts";
 import {
   describeMatch,
   formatPath,
@@ -24,6 +24,7 @@ import {
   type Judgement,
   partiallyInvalid,
   resolvedRefs,
+  shownCondition,
   stamp,
   subCondition,
 } from "./conditions.ts";
@@ -64,6 +65,13 @@ export function httpProxyStatus({ report, ready, addresses }: Findings, shown: F
     parents: unlessEmpty(withinBudget(report.parents, parentStatus, LIST_BUDGET)),
     loadBalancer: addresses ? unlessEmpty(addresses) && { ingress: addresses } : shown.loadBalancer,
   };
+}
+
+/** A refusal shows on the object itself, on those above it, and on those below a host whose HTTPS it cost. */
+export function mayShowRefusal(shown: Fields): boolean {
+  const { errors, warnings } = shownCondition(shown.conditions, "Valid");
+  const reasons = [...itemsOf(errors), ...itemsOf(warnings)].map((entry) => fieldsOf(entry).reason);
+  return ["RefusedByEnvoy", "ChildHasErrors", "HostNotServing"].some((reason) => reasons.includes(reason));
 }
 
 /** Other tools read these reasons and messages, so they are Contour's to the letter. */

@@ -1,5 +1,5 @@
 import type { ReadySettings } from "../config/index.ts";
-import type { Demand, Propagation } from "../delivery/index.ts";
+import type { Demand, Propagation, Tally } from "../delivery/index.ts";
 import { concernOf, describeProblem, isError, type Report } from "../model/index.ts";
 import { listSome, shorten } from "./budget.ts";
 import { describeFaults, faultsOf, type Judgement } from "./conditions.ts";
@@ -12,6 +12,8 @@ export interface Subject {
   readonly demand: Demand | undefined;
   /** The Ready condition that it shows now. */
   readonly shown: Readonly<Record<string, unknown>>;
+  /** Something in the status that it shows now may have come from a refusal by Envoy. */
+  readonly mayShowRefusal: boolean;
 }
 
 export interface ReadyVerdict {
@@ -36,12 +38,14 @@ const PENDING_AFTER = 1000;
 export class Readiness {
   private readonly memories = new Map<string, Memory>();
   private readonly waiting = new Set<string>();
-  private readonly startedAt = performance.now();
+  private readonly graceEndsAt: number;
 
   constructor(
     private readonly settings: ReadySettings,
-    private readonly propagationOf: (key: string, content: string) => Propagation,
-  ) {}
+    private readonly fleet: Pick<Tally, "isHeard" | "propagationOf">,
+  ) {
+    this.graceEndsAt = performance.now() + settings.vanishedWait;
+  }
 
   /** The subjects whose verdict depends on how the fleet fares. */
   get undecided(): Iterable<string> {
@@ -50,6 +54,10 @@ export class Readiness {
 
   judge(subject: Subject): ReadyVerdict {
     const { key, report, demand } = subject;
+    if (this.mustHearFleetFirst(subject)) {
+      this.waiting.add(key);
+      return { isTooEarly: true, until: this.graceEndsAt };
+    }
     const obstacle = obstacleTo(subject);
     if (report.readyMode === "Off" || obstacle || !demand) {
       this.remember(key, {});
@@ -59,14 +67,14 @@ export class Readiness {
     const isInherited = isCurrent(subject) && subject.shown.status === "True";
     const memory = this.memories.get(key) ?? (isInherited ? { latched: demand.content } : {});
     const propagation =
-      memory.latched === demand.content ? undefined : this.propagationOf(key, demand.content);
+      memory.latched === demand.content ? undefined : this.fleet.propagationOf(key, demand.content);
     if (!propagation || propagation.state === "held") {
       this.remember(key, { latched: demand.content });
       return { judgement: ready("True", "Ready", "Every Envoy serves it") };
     }
     const waitingSince = memory.waitingSince ?? performance.now();
     this.remember(key, { waitingSince });
-    return this.whileWaiting(subject, propagation, waitingSince);
+    return this.whileWaiting(propagation, waitingSince);
   }
 
   forget(key: string): void {
@@ -80,9 +88,9 @@ export class Readiness {
     else this.waiting.add(key);
   }
 
-  private whileWaiting(subject: Subject, propagation: Propagation, since: number): ReadyVerdict {
+  private whileWaiting(propagation: Propagation, since: number): ReadyVerdict {
     const now = performance.now();
-    const speaksAt = Math.max(since + PENDING_AFTER, this.graceFor(subject));
+    const speaksAt = since + PENDING_AFTER;
     if (now < speaksAt) return { isTooEarly: true, until: speaksAt };
     if (propagation.state !== "waiting")
       return { judgement: ready("Unknown", "NoDataPlane", "No Envoy is connected") };
@@ -95,10 +103,11 @@ export class Readiness {
     };
   }
 
-  /** A new leader has yet to hear what Envoy refuses. Until it may have, it does not unsay an earlier leader's word. */
-  private graceFor(subject: Subject): number {
-    const isEnvoysWord = ["Failed", "Unconfirmed", "NoDataPlane"].includes(String(subject.shown.reason));
-    return isCurrent(subject) && isEnvoysWord ? this.startedAt + this.settings.vanishedWait : 0;
+  /** A new leader has yet to learn what Envoy refuses. Until it has, it does not unsay an earlier leader's word. */
+  private mustHearFleetFirst(subject: Subject): boolean {
+    if (this.fleet.isHeard || performance.now() >= this.graceEndsAt || this.memories.has(subject.key))
+      return false;
+    return isCurrent(subject) && (subject.mayShowRefusal || subject.shown.status === "Unknown");
   }
 }
 

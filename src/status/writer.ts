@@ -17,7 +17,7 @@ import { errorMessage } from "../telemetry/index.ts";
 import type { Addresses } from "./addresses.ts";
 import { shownCondition, subCondition } from "./conditions.ts";
 import { recordFaults } from "./events.ts";
-import { ADDED_FIELDS, httpProxyStatus } from "./httpproxy.ts";
+import { ADDED_FIELDS, httpProxyStatus, mayShowRefusal } from "./httpproxy.ts";
 import { type Observed, readObserved } from "./observed.ts";
 import type { Readiness } from "./ready.ts";
 import { Workers } from "./workers.ts";
@@ -84,7 +84,14 @@ export class StatusWriter {
 
     const shown = shownCondition(observed.status.conditions, "Ready");
     const demand = this.sources.demands.get(demandKey);
-    const { judgement, isTooEarly, until } = this.readiness.judge({ key: demandKey, report, demand, shown });
+    const subject = {
+      key: demandKey,
+      report,
+      demand,
+      shown,
+      mayShowRefusal: mayShowRefusal(observed.status),
+    };
+    const { judgement, isTooEarly, until } = this.readiness.judge(subject);
     if (until !== undefined) this.workers.touchAfter(key, until - performance.now());
     if (isTooEarly) return;
 

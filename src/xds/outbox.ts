@@ -16,6 +16,9 @@ export interface Response {
 /** An Envoy that reads and never answers costs no more memory than this many responses. */
 const MOST_UNANSWERED = 256;
 
+/** Far more, because while one cluster warms Envoy answers for none, and all else must go on. */
+const MOST_UNANSWERED_CLUSTERS = 10_000;
+
 /** The responses that one Envoy has not answered yet, oldest first. */
 export class Outbox {
   private readonly unanswered = new Map<string, Response>();
@@ -24,9 +27,11 @@ export class Outbox {
 
   constructor(private readonly wire: Wire) {}
 
-  /** Clusters are left out: while one of them warms, Envoy answers for none. */
   get hasRoom(): boolean {
-    return this.wire.isWritable && this.unanswered.size - this.count("cluster") < MOST_UNANSWERED;
+    const clusters = this.count("cluster");
+    const isWithinLimits =
+      clusters < MOST_UNANSWERED_CLUSTERS && this.unanswered.size - clusters < MOST_UNANSWERED;
+    return this.wire.isWritable && isWithinLimits;
   }
 
   count(type: ResourceType): number {

@@ -10,8 +10,10 @@ const dump = /\b[a-z_]+(?:: "| \{)/;
  * after a failed constraint: a private key for a secret, and other teams' headers for a route table.
  */
 export function cleanRefusal(type: ResourceType, message: string): string {
-  const printsResource = type === "secret" || message.includes("Proto constraint validation failed");
-  const reason = printsResource ? (message.split(dump)[0] ?? "") : message;
+  // The resource may come before the broken constraint, or after it.
+  const constraint = message.lastIndexOf("Proto constraint validation failed");
+  const printsResource = type === "secret" || constraint >= 0;
+  const reason = printsResource ? (message.slice(Math.max(constraint, 0)).split(dump)[0] ?? "") : message;
   const cleaned = reason
     .replace(/-----BEGIN[\s\S]*/, "[redacted]")
     .replace(/[A-Za-z0-9+/]{60,}/g, "[redacted]")

@@ -129,7 +129,9 @@ export class EnvoyStream {
    */
   async probe({ type, name }: ResourceName, body: Buffer): Promise<string | undefined> {
     const subscription = this.subscriptions[type];
-    const items = [{ name, holding: subscription.holdingOf(name), resource: createResource(type, name, body) }];
+    const items = [
+      { name, holding: subscription.holdingOf(name), resource: createResource(type, name, body) },
+    ];
     const refusal = await new Promise<string | undefined>((onAnswer) => {
       if (this.isClosed) onAnswer(undefined);
       else this.outbox.send({ type, items, revision: this.view.revision, isBlind: false, onAnswer });
@@ -202,8 +204,8 @@ export class EnvoyStream {
     });
   }
 
-  /** A listener that is replaced while it warms never serves, so each gets to finish first. */
   private maySend(type: ResourceType): boolean {
+    // A listener that is replaced while it warms never serves, so each gets to finish first.
     if (type !== "listener" || this.subscriptions.listener.owesFirstResponse) return true;
     return this.isWarm && this.outbox.count("listener") === 0;
   }
@@ -212,7 +214,8 @@ export class EnvoyStream {
     const [first] = items;
     this.send(type, items);
     // A new Envoy asks for what its first batch needs, and drops what comes before that.
-    if (items.length === 1) for (const companion of first?.resource?.companions ?? []) this.push(companion);
+    if (type !== "cluster" || !first || items.length > 1) return;
+    for (const companion of first.resource?.companions ?? []) this.push(companion);
   }
 
   /** A new or changed cluster warms until its endpoints arrive, even unchanged ones, and Envoy may not ask. */

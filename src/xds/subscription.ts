@@ -137,8 +137,9 @@ export class Subscription {
     const isOnItsWay = !holding.isSubscribed && holding.inFlight > 0 && holding.sent !== undefined;
     holding.isSubscribed = true;
     if (holding.accepted === undefined) this.awaited.add(name);
-    if (isFirstRequest) this.due.add(name);
-    else if (!isOnItsWay) this.resend(name);
+    // It may still have changed since, unnoticed while nobody asked for it.
+    if (isFirstRequest || isOnItsWay) this.due.add(name);
+    else this.resend(name);
   }
 
   private unsubscribe(name: string): void {

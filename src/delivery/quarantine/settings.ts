@@ -30,12 +30,11 @@ export async function findRefusedSettings(
     return undefined;
   };
 
-  // A setting is to blame only for a refusal that its default does not get as well.
-  const baseline = await trial(undefined);
+  if ((await trial(undefined)) !== undefined) return [];
   const culprits: Culprit<string>[] = [];
   for (const item of suspects) {
     const message = await trial(item);
-    if (message !== undefined && message !== baseline) culprits.push({ item, message });
+    if (message !== undefined) culprits.push({ item, message });
   }
   return culprits;
 }

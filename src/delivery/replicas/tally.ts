@@ -31,6 +31,8 @@ const RECONNECTION_TIME = 3500;
 
 /** The leader's sum of all replicas' accounts. It lives for one term. */
 export class Tally {
+  /** At some time in this term every Envoy had caught up, so all that they refuse has been heard of. */
+  isHeard = false;
   private readonly accounts = new Map<string, RemoteAccount>();
   private readonly noticed = new Map<string, number>();
   private readonly startedAt = performance.now();
@@ -115,6 +117,7 @@ export class Tally {
     };
     if (dequal(summary, this.summary)) return;
     this.summary = summary;
+    this.isHeard ||= summary.missing.length === 0 && summary.envoys.some((count) => count > 0);
     this.observer.fleetChanged();
   }
 

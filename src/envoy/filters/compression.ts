@@ -22,6 +22,7 @@ export function compression(): HttpFilter {
         name: "gzip",
         typed_config: any("envoy.extensions.compression.gzip.compressor.v3.Gzip", {}),
       },
+      // Envoy 1.40 warns that this field is deprecated, but 1.38 lacks its successor.
       response_direction_config: { common_config: { content_type: [...contentTypes] } },
     }),
   };

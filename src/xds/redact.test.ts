@@ -1,0 +1,25 @@
+import { expect, test } from "vitest";
+import { cleanRefusal } from "./redact.ts";
+
+test.for([
+  [
+    "secret",
+    'Proto constraint validation failed (bad name): name: "a" tls_certificate { private_key { inline_string: "k" } }',
+    "Proto constraint validation failed (bad name)",
+  ],
+  [
+    "routes",
+    'Proto constraint validation failed (too long): virtual_hosts { header { value: "token" } }',
+    "Proto constraint validation failed (too long)",
+  ],
+  [
+    "cluster",
+    'Error adding c: sni: "token"\n: Proto constraint validation failed (Sni: too long)',
+    "Proto constraint validation failed (Sni: too long)",
+  ],
+  ["listener", "cannot load -----BEGIN PRIVATE KEY-----\nabc", "cannot load [redacted]"],
+  ["cluster", `odd ${"A".repeat(64)}\nvalue`, "odd [redacted] value"],
+  ["routes", "", "no reason was given"],
+] as const)("a refusal of type %s keeps the reason and drops the content", ([type, message, cleaned]) => {
+  expect(cleanRefusal(type, message)).toBe(cleaned);
+});

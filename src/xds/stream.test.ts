@@ -1,0 +1,56 @@
+/* A client that reads and never answers, which a real Envoy cannot be made to be. */
+import { expect, test } from "vitest";
+import { createResource } from "../proto/resource.ts";
+import { EnvoyStream } from "./stream.ts";
+
+function streamOn(wire, type) {
+  const view = {
+    revision: 0,
+    get: ({ name }) => createResource(type, name, Buffer.from(`${view.revision}`)),
+    names: () => ["a"],
+    standIn: () => undefined,
+  };
+  const stream = new EnvoyStream(
+    { id: "mute", version: "1" },
+    wire,
+    view,
+    { answered() {}, refused() {}, closed() {} },
+    5000,
+  );
+  stream.receive({
+    type,
+    subscribe: type === "cluster" ? [] : ["a"],
+    unsubscribe: [],
+    initialVersions: {},
+    nonce: undefined,
+    refusal: undefined,
+  });
+  const change = () => {
+    view.revision++;
+    stream.invalidate({ type, name: "a" });
+    stream.flush();
+  };
+  return { stream, change };
+}
+
+test.for(["routes", "cluster"])(
+  "however many %s change, only so many responses wait for an answer",
+  (type) => {
+    const { stream, change } = streamOn({ isWritable: true, write() {} }, type);
+    for (let n = 0; n < 20_000; n++) change();
+    expect([...stream.unanswered()].length).toBeLessThanOrEqual(10_000);
+  },
+);
+
+test("nothing is written while the connection is full, and then only the latest version", () => {
+  const bodies = [];
+  const wire = {
+    isWritable: false,
+    write: (_type, _nonce, items) => bodies.push(String(items[0].resource.body)),
+  };
+  const { stream, change } = streamOn(wire, "routes");
+  for (let n = 0; n < 1000; n++) change();
+  wire.isWritable = true;
+  stream.flush();
+  expect(bodies).toEqual(["1000"]);
+});

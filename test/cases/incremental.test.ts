@@ -1,0 +1,87 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { createAuthority } from "../../src/pki/issue.ts";
+import { endpointSlice, root, route, service, tlsSecret } from "../cluster/objects.ts";
+import { Offline } from "../support/offline.ts";
+import { anyObject, tree } from "../support/worlds.ts";
+
+const identity = ({ kind, metadata }) => `${kind}/${metadata.namespace}/${metadata.name}`;
+const edit = fc.record({ object: anyObject, isDeletion: fc.integer({ min: 0, max: 4 }).map((n) => n === 0) });
+
+test("after any edits the output equals a fresh build's, byte for byte, in any order of arrival", () => {
+  fc.assert(
+    fc.property(
+      tree,
+      fc.array(edit, { minLength: 1, maxLength: 15 }),
+      fc.gen(),
+      ({ proxies, support }, edits, gen) => {
+        const objects = new Map([...proxies, ...support].map((object) => [identity(object), object]));
+        const running = new Offline([...objects.values()]);
+        for (const { object, isDeletion } of edits) {
+          if (isDeletion) objects.delete(identity(object));
+          else objects.set(identity(object), object);
+          running[isDeletion ? "delete" : "apply"](object);
+        }
+        const fresh = new Offline([...objects.values()]).output();
+        expect(running.output()).toEqual(fresh);
+
+        const oneByOne = new Offline();
+        for (const object of gen(fc.shuffledSubarray, [...objects.values()], { minLength: objects.size }))
+          oneByOne.apply(object);
+        expect(oneByOne.output()).toEqual(fresh);
+
+        running.delete(...objects.values());
+        expect(running.pipeline.graph.cellCount).toBe(new Offline().pipeline.graph.cellCount);
+      },
+    ),
+    { seed: 20_240_601, numRuns: 150 },
+  );
+});
+
+function plainHost(n: number) {
+  const key = `team-${n % 50}/app-${n}`;
+  return [
+    service(key),
+    endpointSlice(key, ["10.0.0.1"], 8080),
+    root(key, `app-${n}.example.com`, { routes: [route("/", `app-${n}`)] }),
+  ];
+}
+
+const clusterOf = (size: number) => new Offline(Array.from({ length: size }, (_, n) => plainHost(n)).flat());
+
+function costOf(controller: Offline, objects) {
+  const before = controller.pipeline.graph.runs;
+  const sent = controller.apply(...objects).map((key) => key.split(":")[0]);
+  return { runs: controller.pipeline.graph.runs - before, sent };
+}
+
+test("a change costs the same among 5,000 hosts as among 100", async () => {
+  const secret = tlsSecret("team-1/unused", await createAuthority("unused"));
+  const [small, large] = [100, 5000].map(clusterOf).map((controller) => ({
+    newHost: costOf(controller, plainHost(99_999)),
+    newEndpoint: costOf(controller, [endpointSlice("team-1/app-1", ["10.0.0.2"], 8080)]),
+    unusedService: costOf(controller, [
+      service("team-1/unused"),
+      endpointSlice("team-1/unused", ["10.0.0.3"], 80),
+    ]),
+    unusedSecret: costOf(controller, [secret]),
+    newLabel: costOf(controller, [service("team-1/app-1", 80, { labels: { tier: "web" } })]),
+  }));
+  expect(large).toEqual(small);
+  expect(large.newHost.sent).toEqual(["cluster", "endpoints", "routes"]);
+  expect(large.newEndpoint.sent).toEqual(["endpoints"]);
+  for (const idle of [large.unusedService, large.unusedSecret, large.newLabel])
+    expect(idle).toEqual({ runs: 0, sent: [] });
+});
+
+test("a renewal sends the secret alone", async () => {
+  const proxy = root("web/site", "site.test", { tls: { secretName: "tls" }, routes: [route("/", "a")] });
+  const controller = new Offline([
+    service("web/a"),
+    tlsSecret("web/tls", await createAuthority("old")),
+    proxy,
+  ]);
+  expect(controller.apply(tlsSecret("web/tls", await createAuthority("new")))).toEqual([
+    "secret:web/tls/tls",
+  ]);
+});

@@ -1,0 +1,75 @@
+import { once } from "node:events";
+import * as http from "node:http";
+import * as http2 from "node:http2";
+import type { Server, Socket } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { KeyPair } from "../../src/pki/issue.ts";
+import { POD_NETWORK } from "./sandbox.ts";
+
+export interface BackendOptions {
+  /** With it, the backend speaks TLS, and both versions of HTTP. */
+  readonly tls?: KeyPair;
+  readonly h2c?: boolean;
+}
+
+let backendCount = 0;
+
+/**
+ * Stands in for a Pod. It answers with its name and what it was asked. The query can ask for
+ * `status=503` or `delay=200`, and an upgraded connection is echoed.
+ */
+export class Backend {
+  readonly address = `${POD_NETWORK}.${1 + (++backendCount >> 8)}.${backendCount & 0xff}`;
+  readonly port = 8080;
+  requests = 0;
+  private readonly server: Server;
+  private readonly sockets = new Set<Socket>();
+
+  constructor(
+    readonly name: string,
+    { tls, h2c }: BackendOptions = {},
+  ) {
+    const answer = (request, response): void => void this.answer(request, response);
+    if (tls)
+      this.server = http2.createSecureServer(
+        { cert: tls.certificate, key: tls.key, allowHTTP1: true },
+        answer,
+      );
+    else if (h2c) this.server = http2.createServer(answer);
+    // Closing an idle connection could race with Envoy's next request on it.
+    else this.server = http.createServer({ keepAliveTimeout: 0 }, answer).on("upgrade", echo);
+    this.server.on("connection", (socket) => {
+      this.sockets.add(socket);
+      socket.on("close", () => this.sockets.delete(socket));
+    });
+  }
+
+  async start(): Promise<this> {
+    await once(this.server.listen(this.port, this.address), "listening");
+    return this;
+  }
+
+  stop(): void {
+    this.server.close();
+    for (const socket of this.sockets) socket.destroy();
+  }
+
+  private async answer(request, response): Promise<void> {
+    this.requests++;
+    const query = new URLSearchParams(request.url.split("?")[1]);
+    if (query.has("delay")) await sleep(Number(query.get("delay")));
+    const { url: path, headers, httpVersion, socket } = request;
+    response.writeHead(Number(query.get("status") ?? 200), {
+      "content-type": "application/json",
+      "x-backend": this.name,
+    });
+    response.end(
+      `${JSON.stringify({ backend: this.name, path, httpVersion, sni: socket.servername, headers })}\n`,
+    );
+  }
+}
+
+function echo(_request: unknown, socket: Socket): void {
+  socket.write("HTTP/1.1 101 Switching Protocols\r\nconnection: upgrade\r\nupgrade: websocket\r\n\r\n");
+  socket.on("error", () => socket.destroy()).pipe(socket);
+}

@@ -1,0 +1,117 @@
+import { execFile } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { freePort, Program } from "./process.ts";
+import { GATEWAY } from "./sandbox.ts";
+
+export const BULKHEAD = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+const FAULTS = fileURLToPath(new URL("./faults/register.mjs", import.meta.url));
+
+/** Replaces a piece of the built code as it loads: to switch a check off, or to plant a bug. */
+export interface Fault {
+  /** Under dist/. */
+  readonly file: string;
+  readonly replace: string;
+  readonly with: string;
+}
+
+export interface ControllerOptions {
+  readonly flags?: readonly string[];
+  readonly config?: object;
+  readonly faults?: readonly Fault[];
+  readonly kubeconfig?: string;
+  readonly env?: Record<string, string>;
+  /** Without it, `--insecure`. */
+  readonly tlsFlags?: readonly string[];
+}
+
+/** Runs a command to its end. */
+export function run(program: string, args: readonly string[], env: Record<string, string> = {}) {
+  return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
+    execFile(
+      program,
+      args,
+      { env: { ...process.env, ...env }, maxBuffer: 2 ** 26 },
+      (error, stdout, stderr) => resolve({ code: error ? Number(error.code ?? 1) : 0, stdout, stderr }),
+    );
+  });
+}
+
+export function bulkhead(...args: string[]) {
+  return run(process.execPath, [BULKHEAD, ...args]);
+}
+
+/** One replica of the built controller. It keeps its ports over a restart. */
+export class Controller {
+  readonly xdsPort = freePort();
+  readonly httpPort = freePort();
+  readonly debugPort = freePort();
+  program: Program;
+
+  constructor(
+    private readonly folder: string,
+    private readonly options: ControllerOptions & { readonly kubeconfig: string },
+  ) {}
+
+  get log(): string {
+    return this.program.output;
+  }
+
+  launch(): void {
+    const { faults = [], env } = this.options;
+    const hooks = faults.length > 0 ? ["--import", FAULTS] : [];
+    const command = [process.execPath, ...hooks, BULKHEAD, "serve", ...this.flags()];
+    this.program = new Program("bulkhead", command, {
+      BULKHEAD_FAULTS: JSON.stringify(faults),
+      POD_IP: "",
+      ...env,
+    });
+  }
+
+  async start(): Promise<this> {
+    this.launch();
+    await this.program.until(() => this.isLoaded());
+    return this;
+  }
+
+  async restart(signal: NodeJS.Signals = "SIGTERM"): Promise<void> {
+    await this.program.stop(signal);
+    await this.start();
+  }
+
+  async isLoaded(): Promise<boolean> {
+    return (await fetch(`http://127.0.0.1:${this.httpPort}/readyz`)).ok;
+  }
+
+  /** The sum of the series that start with this text. */
+  async metric(prefix: string): Promise<number> {
+    const lines = (await (await fetch(`http://127.0.0.1:${this.httpPort}/metrics`)).text()).split("\n");
+    return lines
+      .filter((line) => line.startsWith(prefix))
+      .reduce((sum, line) => sum + Number(line.split(" ").at(-1)), 0);
+  }
+
+  async fleet() {
+    return (await fetch(`http://127.0.0.1:${this.debugPort}/debug/fleet`)).json();
+  }
+
+  private flags(): string[] {
+    const { kubeconfig, config = {}, flags = [], tlsFlags = ["--insecure"] } = this.options;
+    const configPath = join(this.folder, `config-${this.xdsPort}.yaml`);
+    writeFileSync(configPath, JSON.stringify(config));
+    return [
+      ...tlsFlags,
+      `--kubeconfig=${kubeconfig}`,
+      `--config-path=${configPath}`,
+      `--xds-address=${GATEWAY}`,
+      `--xds-port=${this.xdsPort}`,
+      `--http-port=${this.httpPort}`,
+      `--health-port=${this.httpPort}`,
+      `--debug-http-port=${this.debugPort}`,
+      "--envoy-http-access-log=/dev/null",
+      "--envoy-https-access-log=/dev/null",
+      ...flags,
+    ];
+  }
+}

@@ -1,0 +1,96 @@
+import { mkdtempSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { createAuthority, issueCertificate, type KeyPair } from "../../src/pki/issue.ts";
+import type { Api } from "./api.ts";
+import { ApiServer } from "./api-server.ts";
+import { Backend, type BackendOptions } from "./backend.ts";
+import { Controller, type ControllerOptions, run } from "./bulkhead.ts";
+import { Envoy, type EnvoyOptions } from "./envoy.ts";
+import { endpointSlice, service } from "./objects.ts";
+import { programPath } from "./programs.ts";
+import { sandboxFolder } from "./sandbox.ts";
+
+const CRDS = fileURLToPath(new URL("../../deploy/crds", import.meta.url));
+
+/** etcd and kube-apiserver, and whatever controllers, Envoys and backends are started beside them. */
+export class Cluster {
+  readonly folder = mkdtempSync(join(sandboxFolder(), "cluster-"));
+  readonly apiServer = new ApiServer(this.folder);
+  readonly controllers: Controller[] = [];
+  readonly envoys: Envoy[] = [];
+  authority: KeyPair;
+  private readonly backends: Backend[] = [];
+
+  get api(): Api {
+    return this.apiServer.api;
+  }
+
+  async start(): Promise<this> {
+    this.authority = await createAuthority("test authority");
+    await this.apiServer.start();
+    return this;
+  }
+
+  async installCrds(): Promise<void> {
+    await this.kubectl("apply", "--server-side", "--force-conflicts", "-f", CRDS);
+    for (const path of ["httpproxies", "tlscertificatedelegations"]) {
+      await this.apiServer.untilServed(`/apis/projectcontour.io/v1/${path}`);
+    }
+  }
+
+  /** Gives what it prints, and throws if it fails. */
+  async kubectl(...args: string[]): Promise<string> {
+    const flags = [
+      `--kubeconfig=${this.apiServer.kubeconfig()}`,
+      `--cache-dir=${join(this.folder, "kubectl")}`,
+    ];
+    const { code, stdout, stderr } = await run(programPath("kubectl"), [...flags, ...args]);
+    if (code !== 0) throw new Error(`kubectl ${args.join(" ")}: ${stderr}`);
+    return stdout;
+  }
+
+  /** A replica that is not started yet. */
+  controller(options: ControllerOptions = {}): Controller {
+    const controller = new Controller(this.folder, { kubeconfig: this.apiServer.kubeconfig(), ...options });
+    this.controllers.push(controller);
+    return controller;
+  }
+
+  /** An Envoy that is not started yet. */
+  envoy({ xdsPort }: Pick<Controller, "xdsPort">, options?: EnvoyOptions): Envoy {
+    const envoy = new Envoy(this.folder, xdsPort, options);
+    this.envoys.push(envoy);
+    return envoy;
+  }
+
+  /** A backend with no Service. */
+  pod(name: string, options?: BackendOptions): Promise<Backend> {
+    const backend = new Backend(name, options);
+    this.backends.push(backend);
+    return backend.start();
+  }
+
+  /** A Service with one backend, which answers under the Service's name. */
+  async backend(key: string, options: BackendOptions & { readonly port?: number } = {}): Promise<Backend> {
+    const backend = await this.pod(key.split("/")[1], options);
+    await this.api.apply(service(key, options.port), endpointSlice(key, [backend.address], backend.port));
+    return backend;
+  }
+
+  /** A certificate for this name, from the cluster's test authority. */
+  certificate(name: string, options: object = {}): Promise<KeyPair> {
+    return issueCertificate(this.authority, { commonName: name, dnsNames: [name], ...options });
+  }
+
+  /** Ends the controllers and Envoys, and leaves the objects. */
+  async stopFleet(): Promise<void> {
+    const members = [...this.envoys.splice(0), ...this.controllers.splice(0)];
+    await Promise.all(members.map(({ program }) => program?.stop()));
+  }
+
+  async stop(): Promise<void> {
+    for (const backend of this.backends) backend.stop();
+    await Promise.all([this.stopFleet(), this.apiServer.stop()]);
+  }
+}

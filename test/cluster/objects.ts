@@ -1,0 +1,78 @@
+/* Kubernetes objects, briefly. A key is `namespace/name`. */
+import type { KeyPair } from "../../src/pki/issue.ts";
+import type { KubeObject } from "./api.ts";
+
+function object(
+  apiVersion: string,
+  kind: string,
+  key: string,
+  fields: object,
+  metadata: object = {},
+): KubeObject {
+  const [namespace, name] = key.split("/");
+  return { apiVersion, kind, metadata: { namespace, name, ...metadata }, ...fields };
+}
+
+export function httpProxy(key: string, spec: object = {}, metadata: object = {}): KubeObject {
+  return object("projectcontour.io/v1", "HTTPProxy", key, { spec }, metadata);
+}
+
+/** A root for `fqdn`. `tls` goes into its virtualhost. */
+export function root(
+  key: string,
+  fqdn: string,
+  { tls, ...spec }: Record<string, unknown> = {},
+  metadata?: object,
+): KubeObject {
+  return httpProxy(key, { virtualhost: { fqdn, tls }, ...spec }, metadata);
+}
+
+/** A route from a prefix to port 80 of a Service. */
+export function route(prefix: string, serviceName: string, fields: object = {}) {
+  return { conditions: [{ prefix }], services: [{ name: serviceName, port: 80 }], ...fields };
+}
+
+export function include(prefix: string, key: string) {
+  const [namespace, name] = key.split("/");
+  return { name, namespace, conditions: [{ prefix }] };
+}
+
+export function service(key: string, port = 80, metadata: object = {}): KubeObject {
+  return object(
+    "v1",
+    "Service",
+    key,
+    { spec: { clusterIP: "None", ports: [{ name: "main", port }] } },
+    metadata,
+  );
+}
+
+export function endpointSlice(
+  key: string,
+  addresses: readonly string[],
+  port: number,
+  portName = "main",
+): KubeObject {
+  const fields = {
+    addressType: "IPv4",
+    ports: [{ name: portName, port }],
+    endpoints: addresses.map((address) => ({ addresses: [address], conditions: { ready: true } })),
+  };
+  const labels = { "kubernetes.io/service-name": key.split("/")[1] };
+  return object("discovery.k8s.io/v1", "EndpointSlice", key, fields, { labels });
+}
+
+export function tlsSecret(key: string, pair: KeyPair): KubeObject {
+  const data = { "tls.crt": btoa(pair.certificate), "tls.key": btoa(pair.key) };
+  return object("v1", "Secret", key, { type: "kubernetes.io/tls", data });
+}
+
+export function caSecret(key: string, authority: Pick<KeyPair, "certificate">): KubeObject {
+  return object("v1", "Secret", key, { type: "Opaque", data: { "ca.crt": btoa(authority.certificate) } });
+}
+
+/** Lends the Secret of the same key. */
+export function delegation(secretKey: string, targetNamespaces: readonly string[]): KubeObject {
+  const spec = { delegations: [{ secretName: secretKey.split("/")[1], targetNamespaces }] };
+  return object("projectcontour.io/v1", "TLSCertificateDelegation", secretKey, { spec });
+}

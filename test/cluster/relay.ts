@@ -1,0 +1,59 @@
+import { once } from "node:events";
+import { connect, createServer, type ListenOptions, type NetConnectOpts, type Socket } from "node:net";
+
+/** Forwards connections. It can also fail the way that a network does. */
+export class Relay {
+  private readonly sockets = new Set<Socket>();
+  private readonly server = createServer({ allowHalfOpen: true }, (client) => this.forward(client));
+  private mode: "open" | "refusing" | "silent" = "open";
+
+  constructor(public target: NetConnectOpts) {}
+
+  /** Gives the port. */
+  async listen(options: ListenOptions): Promise<number> {
+    await once(this.server.listen(options), "listening");
+    return Reflect.get(Object(this.server.address()), "port");
+  }
+
+  /** Resets every connection, and those that come until `mend`. */
+  cut(): void {
+    this.mode = "refusing";
+    for (const socket of this.sockets) socket.destroy();
+  }
+
+  /** Stops forwarding and closes nothing. Those connections stay dead after `mend`. */
+  silence(): void {
+    this.mode = "silent";
+    for (const socket of this.sockets) socket.unpipe().removeAllListeners("close").resume();
+  }
+
+  mend(): void {
+    this.mode = "open";
+  }
+
+  close(): void {
+    this.cut();
+    this.server.close();
+  }
+
+  private forward(client: Socket): void {
+    this.track(client);
+    if (this.mode === "refusing") client.destroy();
+    if (this.mode !== "open") return;
+    const upstream = this.track(connect({ ...this.target, allowHalfOpen: true }));
+    for (const [from, to] of [
+      [client, upstream],
+      [upstream, client],
+    ]) {
+      from
+        .setNoDelay()
+        .on("close", () => to.destroySoon())
+        .pipe(to);
+    }
+  }
+
+  private track(socket: Socket): Socket {
+    this.sockets.add(socket);
+    return socket.on("error", () => socket.destroy()).on("close", () => this.sockets.delete(socket));
+  }
+}

@@ -1,0 +1,125 @@
+/* The controller's pure part, fed by hand, with a model of how Envoy picks a route. */
+import {
+  readDelegation,
+  readEndpointSlice,
+  readHTTPProxy,
+  readSecret,
+  readService,
+} from "../../src/api/index.ts";
+import { defaultSettings } from "../../src/config/index.ts";
+import { definePipeline, type Pipeline } from "../../src/controller/pipeline.ts";
+import { Snapshot } from "../../src/delivery/index.ts";
+import { shardName, shardsOf } from "../../src/envoy/shards.ts";
+import { DEFAULT_FLEET, describeProblem, inFleet } from "../../src/model/index.ts";
+import { decode } from "../../src/proto/index.ts";
+import { resourceMessages } from "../../src/proto/resource.ts";
+import type { KubeObject } from "../cluster/api.ts";
+
+const kinds = {
+  HTTPProxy: ["httpProxies", readHTTPProxy],
+  TLSCertificateDelegation: ["delegations", readDelegation],
+  Service: ["services", readService],
+  EndpointSlice: ["endpointSlices", readEndpointSlice],
+  Secret: ["secrets", readSecret],
+};
+
+export interface Request {
+  readonly host: string;
+  readonly path: string;
+  readonly headers?: Record<string, string>;
+  readonly isTls?: boolean;
+}
+
+export class Offline {
+  readonly pipeline: Pipeline;
+  private readonly snapshot: Snapshot;
+  private readonly tables = new WeakMap();
+
+  constructor(objects: readonly KubeObject[] = [], settings = defaultSettings) {
+    this.pipeline = definePipeline(settings, (_subject, cause) => {
+      throw cause;
+    });
+    this.snapshot = new Snapshot(this.pipeline.translation.resources);
+    this.apply(...objects);
+  }
+
+  /** One wave. Gives the keys of the resources that changed. */
+  apply(...objects: KubeObject[]): string[] {
+    for (const object of objects) this.set(object, kinds[object.kind][1](object));
+    return this.settle();
+  }
+
+  delete(...objects: KubeObject[]): string[] {
+    for (const object of objects) this.set(object, undefined);
+    return this.settle();
+  }
+
+  /** All that the pipeline gives, as plain data. */
+  output() {
+    const { translation, reports, demands } = this.pipeline;
+    const resources = translation.resources.flatMap((table) => [...table.entries()]);
+    return {
+      resources: Object.fromEntries(resources.map(([key, { body }]) => [key, body.toString("latin1")])),
+      reports: Object.fromEntries(reports.httpProxies.entries()),
+      demands: Object.fromEntries(demands.entries()),
+    };
+  }
+
+  host(name: string) {
+    return this.pipeline.model.hosts.get(inFleet(DEFAULT_FLEET, name));
+  }
+
+  report(key: string) {
+    return this.pipeline.reports.httpProxies.get(key);
+  }
+
+  /** Each as `severity Type/Reason field`. */
+  problems(key: string): string[] {
+    return this.report(key).problems.map(
+      (problem) => `${problem.severity} ${problem.code} ${describeProblem(problem).split(":")[0]}`,
+    );
+  }
+
+  /** A status, or the clusters that the request may go to with its new path, as the encoded tables have it. */
+  answer(request: Request): string | number {
+    const name = request.isTls
+      ? `https/${request.host}`
+      : shardName("ingress_http", shardsOf(request.host)[0]);
+    const table = this.snapshot.get(DEFAULT_FLEET, { type: "routes", name });
+    if (!table) return 0;
+    if (!this.tables.has(table)) this.tables.set(table, decode(resourceMessages.routes, table.body));
+    const virtualHost = this.tables
+      .get(table)
+      .virtual_hosts?.find(({ domains }) => domains.includes(request.host));
+    const route = virtualHost?.routes?.find(({ match }) => envoyMatches(match, request));
+    if (!route?.route) return route?.direct_response?.status ?? (route ? 301 : 404);
+    const { cluster, weighted_clusters: weighted, prefix_rewrite: rewrite } = route.route;
+    const targets = cluster ? [cluster] : weighted.clusters.map((one) => `${one.name}*${one.weight.value}`);
+    const shortTargets = targets.map((target) => target.replace(/\/\d+\/\w+/, "")).join(" ");
+    return rewrite
+      ? `${shortTargets} ${rewrite}${request.path.slice(route.match.prefix.length)}`
+      : shortTargets;
+  }
+
+  private set({ kind, metadata: { namespace = "", name } }: KubeObject, value: unknown): void {
+    this.pipeline.inputs[kinds[kind][0]].set(`${namespace}/${name}`, value);
+  }
+
+  private settle(): string[] {
+    this.pipeline.graph.settle();
+    return [...(this.snapshot.takeChanges().get(DEFAULT_FLEET) ?? [])].sort();
+  }
+}
+
+function envoyMatches(match, { path, headers = {} }: Request): boolean {
+  const all = { ...headers, ":path": path };
+  const headerHolds = ({ name, string_match: test, invert_match: inverts = false }) => {
+    if (!test) return name in all !== inverts;
+    return (
+      name in all && (test.prefix ? all[name].startsWith(test.prefix) : all[name] === test.exact) !== inverts
+    );
+  };
+  if (!(match.headers ?? []).every(headerHolds)) return false;
+  if (match.safe_regex) return new RegExp(`^(?:${match.safe_regex.regex})$`).test(path);
+  return match.path ? path === match.path : path.startsWith(match.prefix);
+}
