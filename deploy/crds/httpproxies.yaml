@@ -57,13 +57,27 @@ spec:
                   description: Which controller serves this object. A class annotation wins over it.
                   type: string
                 virtualhost:
-                  description: Makes this object the root of a host.
+                  description: Makes this object the root of a host, or attaches it to one.
                   type: object
                   properties:
                     fqdn:
                       description: The host's name. A leading `*.` stands for one label.
                       type: string
                       pattern: ^(\*\.)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    from:
+                      description: "In place of `fqdn`: attaches this object to each of these parents, if the parent allows it."
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            description: "The parent HTTPProxy: a root, or a child that has a place under one."
+                          namespace:
+                            description: The parent's namespace, if it is not this one.
+                            type: string
+                        required:
+                          - name
                     tls:
                       description: Serves the host on HTTPS, and redirects plain HTTP there.
                       type: object
@@ -1437,6 +1451,132 @@ spec:
                                 - name
                     required:
                       - name
+                allowChildren:
+                  description: "Who may attach with `virtualhost.from`, and where. Absent: this namespace. Empty: nobody."
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      namespaces:
+                        description: The namespaces that may attach. `*` stands for all.
+                        type: array
+                        items:
+                          type: string
+                      namespaceSelector:
+                        description: Namespaces with these labels may attach too.
+                        type: object
+                        properties:
+                          matchLabels:
+                            description: Each label must have this value.
+                            type: object
+                            additionalProperties:
+                              type: string
+                          matchExpressions:
+                            description: Each of these must hold.
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                key:
+                                  type: string
+                                  description: The label to test.
+                                operator:
+                                  type: string
+                                  enum:
+                                    - In
+                                    - NotIn
+                                    - Exists
+                                    - DoesNotExist
+                                  description: How to test it.
+                                values:
+                                  description: For `In` and `NotIn`.
+                                  type: array
+                                  items:
+                                    type: string
+                              required:
+                                - key
+                                - operator
+                      conditions:
+                        description: Inherited by the children, as from an include. They cannot serve outside these.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            prefix:
+                              description: "The path starts with this text: `/foo` also takes `/foobar`."
+                              type: string
+                            exact:
+                              description: The path is this text. For routes only.
+                              type: string
+                            regex:
+                              description: This RE2 expression matches the whole path. For routes only.
+                              type: string
+                            header:
+                              description: One test of a request header.
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                  description: The header to test. Its letter case does not matter.
+                                present:
+                                  description: Matches if the request has the header, whatever its value.
+                                  type: boolean
+                                notpresent:
+                                  description: Matches if the request lacks the header.
+                                  type: boolean
+                                contains:
+                                  description: Matches if the value holds this text.
+                                  type: string
+                                notcontains:
+                                  description: Matches if the value does not hold this text.
+                                  type: string
+                                exact:
+                                  description: Matches if the value is this text.
+                                  type: string
+                                notexact:
+                                  description: Matches if the value is any other text.
+                                  type: string
+                                regex:
+                                  description: Matches if this RE2 expression matches the whole value.
+                                  type: string
+                                ignoreCase:
+                                  description: Compares text without regard to letter case. A regex is not affected.
+                                  type: boolean
+                                treatMissingAsEmpty:
+                                  description: Lets `notcontains` and `notexact` match a request that lacks the header.
+                                  type: boolean
+                              required:
+                                - name
+                            queryParameter:
+                              description: One test of a query parameter.
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                  description: The query parameter to test.
+                                present:
+                                  description: Matches if the query has the parameter, whatever its value.
+                                  type: boolean
+                                exact:
+                                  description: Matches if the value is this text.
+                                  type: string
+                                prefix:
+                                  description: Matches if the value starts with this text.
+                                  type: string
+                                suffix:
+                                  description: Matches if the value ends with this text.
+                                  type: string
+                                contains:
+                                  description: Matches if the value holds this text.
+                                  type: string
+                                regex:
+                                  description: Matches if this RE2 expression matches the whole value.
+                                  type: string
+                                ignoreCase:
+                                  description: Compares text without regard to letter case. A regex is not affected.
+                                  type: boolean
+                              required:
+                                - name
                 tcpproxy:
                   description: Forwards the host's TLS connections without reading HTTP.
                   type: object
@@ -1841,7 +1981,7 @@ spec:
                   x-kubernetes-list-map-keys:
                     - type
                 routes:
-                  description: How much serves, of this object and all that it includes.
+                  description: How much serves, of this object and all below it.
                   type: object
                   properties:
                     serving:
@@ -1917,7 +2057,7 @@ spec:
                       - path
                       - verdict
                 parents:
-                  description: Each place where this object is included.
+                  description: Each place where this object is included or attached.
                   type: array
                   items:
                     type: object
@@ -1927,7 +2067,7 @@ spec:
                         description: The host that this object serves under.
                       name:
                         type: string
-                        description: The HTTPProxy that includes this one directly.
+                        description: The HTTPProxy that includes this one, or that it is attached to.
                       namespace:
                         type: string
                         description: That HTTPProxy's namespace.
@@ -2016,6 +2156,41 @@ spec:
                       - host
                       - name
                       - namespace
+                shares:
+                  description: Each route that shares its match by weight.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      path:
+                        type: string
+                        description: The route, such as `spec.routes[0]`.
+                      host:
+                        type: string
+                        description: The host on which it shares a match with other objects' routes.
+                      match:
+                        type: string
+                        description: That match.
+                      weight:
+                        type: integer
+                        format: int64
+                        minimum: 0
+                        description: The weight of its services that have a ready endpoint.
+                      totalWeight:
+                        type: integer
+                        format: int64
+                        minimum: 0
+                        description: The same, over all that share the match.
+                      share:
+                        type: string
+                        description: The part of the requests that it gets, such as `9.1%`.
+                    required:
+                      - path
+                      - host
+                      - match
+                      - weight
+                      - totalWeight
+                      - share
                 loadBalancer:
                   description: Where clients reach Envoy.
                   type: object

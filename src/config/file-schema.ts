@@ -2,9 +2,9 @@
 import { z } from "zod";
 import { parseDuration } from "../api/duration.ts";
 import { CIPHERS, isCipherEntry } from "./ciphers.ts";
-import { defaultSettings, READY_MODES } from "./settings.ts";
+import { defaultSettings, ON_INVALID_CHOICES, READY_MODES } from "./settings.ts";
 
-const { envoy, ready, status } = defaultSettings;
+const { envoy, ready, routing, status } = defaultSettings;
 
 function section<Shape extends z.ZodRawShape>(
   shape: Shape,
@@ -173,6 +173,10 @@ export const configFile = z.strictObject({
     "strip-trailing-host-dot": flag("Reads the Host `example.com.` as `example.com`."),
   }),
   ready: readiness,
+  "on-invalid": z
+    .enum(ON_INVALID_CHOICES)
+    .default(routing.onInvalid)
+    .describe("For objects without the `bulkhead.dev/on-invalid` annotation: `Drop` or `FallBack`."),
 });
 
 export type ConfigFile = z.output<typeof configFile>;

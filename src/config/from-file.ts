@@ -26,7 +26,11 @@ export function settingsFromFile(file: ConfigFile): Settings {
       vanishedWait: file.ready["vanished-wait"],
       warmingTimeout: file.ready["warming-timeout"],
     },
-    routing: { ...defaultSettings.routing, disablePermitInsecure: file.disablePermitInsecure },
+    routing: {
+      ...defaultSettings.routing,
+      onInvalid: file["on-invalid"],
+      disablePermitInsecure: file.disablePermitInsecure,
+    },
     envoy: envoySettings(file),
   };
 }

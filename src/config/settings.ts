@@ -44,7 +44,12 @@ export interface EnvoySettings {
   readonly timeouts: TimeoutSettings;
 }
 
+export const ON_INVALID_CHOICES = ["Drop", "FallBack"] as const;
+export type OnInvalid = (typeof ON_INVALID_CHOICES)[number];
+
 export interface RoutingSettings {
+  /** For objects without the annotation. */
+  readonly onInvalid: OnInvalid;
   /** Empty allows roots in every namespace. */
   readonly rootNamespaces: readonly string[];
   /** Empty takes objects of no class, `contour` or `bulkhead`. */
@@ -136,7 +141,7 @@ export const defaultSettings: Settings = {
   },
   status: { addresses: [], envoyService: { name: "envoy" } },
   ready: { mode: "Full", unconfirmedAfter: 5_000, vanishedWait: 15_000, warmingTimeout: 5_000 },
-  routing: { rootNamespaces: [], ingressClasses: [], disablePermitInsecure: false },
+  routing: { onInvalid: "Drop", rootNamespaces: [], ingressClasses: [], disablePermitInsecure: false },
   envoy: {
     http: { address: "0.0.0.0", port: 8080, accessLog: "/dev/stdout" },
     https: { address: "0.0.0.0", port: 8443, accessLog: "/dev/stdout" },

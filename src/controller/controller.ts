@@ -17,11 +17,11 @@ import {
   serverCredentials,
   XdsServer,
 } from "../xds/index.ts";
+import { Feed } from "./feed.ts";
 import { advertisedAddress, newIdentity, ownNamespace } from "./identity.ts";
 import { Leadership } from "./leadership.ts";
 import { pages } from "./pages.ts";
 import { definePipeline, type Pipeline } from "./pipeline.ts";
-import { feedInputs } from "./watches.ts";
 import { Waves } from "./waves.ts";
 
 /** Runs one replica until the signal. */
@@ -120,12 +120,15 @@ class Controller {
   }
 
   private async load(): Promise<void> {
-    await feedInputs(this.kube, {
+    const feed = new Feed(this.kube, {
       inputs: this.pipeline.inputs,
       namespaces: this.settings.kubernetes.watchNamespaces,
       changed: () => this.waves.schedule(),
-      observe: (key, raw) => this.leadership.observe(key, raw),
+      ownNamespace: this.namespace,
+      observeProxy: (key, raw) => this.leadership.observeProxy(key, raw),
+      observeRecord: (owner, raw) => this.leadership.observeRecord(owner, raw),
     });
+    await feed.start();
     this.waves.start();
     this.isLoaded = true;
     this.events.emit("loaded");

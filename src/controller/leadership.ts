@@ -1,7 +1,17 @@
+import { setMaxListeners } from "node:events";
+import { objectKey, type RecordOwner } from "../api/index.ts";
 import type { Settings } from "../config/index.ts";
 import { type Delivery, type Rejection, Tally } from "../delivery/index.ts";
 import type { KubeContext, Membership } from "../kube/index.ts";
-import { Addresses, type Observed, Readiness, readObserved, StatusWriter } from "../status/index.ts";
+import {
+  Addresses,
+  type Observed,
+  Readiness,
+  RecordKeeper,
+  Records,
+  readObserved,
+  StatusWriter,
+} from "../status/index.ts";
 import type { Pipeline } from "./pipeline.ts";
 import type { Waves } from "./waves.ts";
 
@@ -19,6 +29,7 @@ export interface LeadershipContext {
 interface Term {
   readonly tally: Tally;
   readonly writer: StatusWriter;
+  readonly keeper: RecordKeeper;
   readonly ending: AbortController;
 }
 
@@ -26,11 +37,13 @@ interface Term {
 export class Leadership {
   private readonly observed = new Map<string, Observed>();
   private readonly addresses: Addresses;
+  private readonly records: Records;
   private term: Term | undefined;
 
   constructor(private readonly context: LeadershipContext) {
     const { kube, settings, pipeline, namespace } = context;
     this.addresses = new Addresses(kube, settings.status, namespace);
+    this.records = new Records(namespace, settings.kubernetes.watchNamespaces);
     this.addresses.onChange = () => this.term?.writer.touchAll();
     pipeline.reports.httpProxies.listen((key) => this.term?.writer.touch(key));
   }
@@ -39,12 +52,19 @@ export class Leadership {
     return this.term?.tally;
   }
 
-  observe(key: string, raw: unknown): void {
-    const observed = raw === undefined ? undefined : readObserved(raw);
-    if (observed && observed.resourceVersion === this.observed.get(key)?.resourceVersion) return;
+  observeProxy(key: string, raw: unknown): void {
+    const [before, observed] = [this.observed.get(key), raw === undefined ? undefined : readObserved(raw)];
+    if (observed && observed.resourceVersion === before?.resourceVersion) return;
     if (observed) this.observed.set(key, observed);
     else this.observed.delete(key);
     this.term?.writer.touch(key);
+    if (before && before.uid !== observed?.uid) this.term?.keeper.check(before.uid);
+  }
+
+  observeRecord(owner: RecordOwner, configMap: unknown): void {
+    this.records.observe(owner, configMap);
+    this.term?.keeper.check(owner.uid);
+    this.term?.writer.touch(objectKey(owner.namespace, owner.name));
   }
 
   set(leads: boolean): void {
@@ -67,15 +87,20 @@ export class Leadership {
       },
     );
     const ending = new AbortController();
+    setMaxListeners(0, ending.signal);
     const sources = {
       reports: pipeline.reports.httpProxies,
       demands: pipeline.demands,
       observed: this.observed,
       addresses: this.addresses,
+      records: this.records,
+      proxies: pipeline.inputs.httpProxies,
+      settle: (): void => this.context.waves.finish(),
     };
-    const readiness = new Readiness(settings.ready, tally);
-    const writer = new StatusWriter({ ...kube, signal: ending.signal }, sources, readiness);
-    this.term = { tally, writer, ending };
+    const duringTerm = { ...kube, signal: ending.signal };
+    const keeper = new RecordKeeper(duringTerm, sources);
+    const writer = new StatusWriter(duringTerm, sources, new Readiness(settings.ready, tally), keeper);
+    this.term = { tally, writer, keeper, ending };
     tally.recount();
     writer.touchAll();
   }
@@ -83,6 +108,7 @@ export class Leadership {
   private end(): void {
     this.term?.ending.abort();
     this.term?.writer.stop();
+    this.term?.keeper.stop();
     this.term?.tally.close();
     this.term = undefined;
   }

@@ -17,7 +17,12 @@ export class Waves {
   schedule(): void {
     if (!this.isStarted || this.isScheduled) return;
     this.isScheduled = true;
-    setImmediate(() => this.run());
+    setImmediate(() => this.finish());
+  }
+
+  /** Runs a scheduled wave now, for a reader that must not see tables older than the inputs. */
+  finish(): void {
+    if (this.isScheduled) this.run();
   }
 
   private run(): void {

@@ -29,11 +29,19 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
   const listeners = defineListeners(graph, settings.envoy);
   const endpoints = defineEndpoints(graph, inputs);
   const secrets = defineSecrets(graph, inputs);
-  const httpProxies = defineHTTPProxies(graph, inputs, secrets, settings, onCrash);
+  const hasEndpoints = graph.derive((read, key) => Boolean(read(endpoints, key)?.length));
+  const httpProxies = defineHTTPProxies(graph, { inputs, secrets, hasEndpoints, settings, onCrash });
   const { hosts } = httpProxies;
   return {
     inputs,
-    model: { listeners, hosts, endpoints, keyPairs: secrets.keyPairs, authorities: secrets.authorities },
+    model: {
+      listeners,
+      hosts,
+      endpoints,
+      hasEndpoints,
+      keyPairs: secrets.keyPairs,
+      authorities: secrets.authorities,
+    },
     defineReports: (holdsByHost) => ({
       httpProxies: httpProxies.defineReports(definePlacements(graph, hosts, holdsByHost)),
     }),

@@ -1,16 +1,23 @@
 import type { ObjectMeta } from "../api/index.ts";
-import { READY_MODES, type Settings } from "../config/settings.ts";
-import { type Problem, quote, type ReadyMode } from "../model/index.ts";
+import { ON_INVALID_CHOICES, type OnInvalid, READY_MODES, type Settings } from "../config/settings.ts";
+import { type FieldPath, type Problem, quote, type ReadyMode } from "../model/index.ts";
 import { Findings } from "./findings.ts";
 
 /** What an object of any kind asks for in its annotations. */
 export interface Options {
   readonly readyMode: ReadyMode;
+  readonly onInvalid: OnInvalid;
+  /** A misspelt annotation gets the default, but must not cost the object the record that it has. */
+  readonly mayWantRecord: boolean;
   readonly problems: readonly Problem[];
 }
 
+const ANNOTATIONS: FieldPath = ["metadata", "annotations"];
+const ON_INVALID = "bulkhead.dev/on-invalid";
+export const ON_INVALID_FIELD: FieldPath = [...ANNOTATIONS, ON_INVALID];
+
 export function readOptions({ annotations }: ObjectMeta, settings: Settings): Options {
-  const findings = new Findings(["metadata", "annotations"]);
+  const findings = new Findings(ANNOTATIONS);
   const choose = <Choice extends string>(
     name: string,
     choices: readonly Choice[],
@@ -26,6 +33,8 @@ export function readOptions({ annotations }: ObjectMeta, settings: Settings): Op
   };
   return {
     readyMode: choose("bulkhead.dev/ready", READY_MODES, settings.ready.mode),
+    onInvalid: choose(ON_INVALID, ON_INVALID_CHOICES, settings.routing.onInvalid),
+    mayWantRecord: (annotations[ON_INVALID] ?? settings.routing.onInvalid) !== "Drop",
     problems: findings.problems,
   };
 }

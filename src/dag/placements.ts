@@ -1,4 +1,5 @@
 import {
+  describeNode,
   describeObject,
   describeProblem,
   formatPath,
@@ -12,13 +13,20 @@ import {
   type ParentReport,
   type Problem,
   type Route,
+  type ShareReport,
   type TreeNode,
+  type TurnedAway,
+  teamsAmong,
   warning,
+  weightOf,
 } from "../model/index.ts";
 
 /** How one object fares at one place in a tree. */
 export interface Placement {
   readonly parent: ParentReport | undefined;
+  readonly isAttached: boolean;
+  readonly turnedAway: Omit<TurnedAway, "parent">[];
+  readonly shares: ShareReport[];
   readonly problems: Problem[];
   readonly nodes: NodeReport[];
   readonly losses: string[];
@@ -33,6 +41,9 @@ export function placementsIn(host: Host): Map<Member, Placement> {
   for (const node of [...(host.https ? [host.https] : []), ...host.lostPolicies]) {
     record(node, undefined, placements);
   }
+  for (const { parent, ...refusal } of host.turnedAway) placements.get(parent)?.turnedAway.push(refusal);
+  for (const member of host.members) tellOfFault(member, member.setAside?.[0], "falls back over", placements);
+  recordShares(host, placements);
   for (const ranked of host.routes) {
     // A further match of a node counts for nothing, but a fault found on it alone must still be told.
     if (ranked.isAlias && isWorking(ranked)) continue;
@@ -43,9 +54,12 @@ export function placementsIn(host: Host): Map<Member, Placement> {
   return placements;
 }
 
-function emptyPlacement(host: Host, { parent, inherited }: Member): Placement {
+function emptyPlacement(host: Host, { parent, inherited, attachment }: Member): Placement {
   return {
     parent: parent && { host: host.name, parent: parent.member.object, inherited },
+    isAttached: attachment !== parent?.member.attachment,
+    turnedAway: [],
+    shares: [],
     problems: [],
     nodes: [],
     losses: [],
@@ -62,6 +76,17 @@ function asReached(route: Route, { https, name }: Host): Route {
   const message = `cannot be reached over HTTPS on ${name}; see ${describeObject(https.member.object)}`;
   const problem = warning("RouteError/HostNotServing", route.at, message);
   return { ...route, verdict, problems: [...route.problems, problem] };
+}
+
+function recordShares({ name: host, routes }: Host, placements: Map<Member, Placement>): void {
+  for (const team of teamsAmong(routes).values()) {
+    for (const route of team.filter(({ isAlias }) => !isAlias)) {
+      const { member, at, match } = route;
+      placements
+        .get(member)
+        ?.shares.push({ at, host, match, weight: weightOf([route]), total: weightOf(team) });
+    }
+  }
 }
 
 function count(route: Route, placements: Map<Member, Placement>): void {
@@ -97,14 +122,24 @@ function isHarmless({ code, severity }: Problem): boolean {
 }
 
 function tellAncestors(node: TreeNode, placements: Map<Member, Placement>): void {
-  const child = describeObject(node.member.object);
-  const fault = node.problems.find(isError);
   for (const { parent } of lineage(node.member)) {
-    const ancestor = parent && placements.get(parent.member);
-    if (!ancestor) continue;
-    ancestor.losses.push(`${formatPath(node.at)} of ${child}`);
-    if (!fault) continue;
-    const message = `${child} has an error at ${describeProblem(fault)}`;
-    ancestor.problems.push(warning("IncludeError/ChildHasErrors", parent.at, message));
+    if (parent) placements.get(parent.member)?.losses.push(describeNode(node));
+  }
+  tellOfFault(node.member, node.problems.find(isError), "has", placements);
+}
+
+function tellOfFault(
+  child: Member,
+  fault: Problem | undefined,
+  verb: string,
+  placements: Map<Member, Placement>,
+): void {
+  if (!fault) return;
+  const message = `${describeObject(child.object)} ${verb} an error at ${describeProblem(fault)}`;
+  for (const { parent } of lineage(child)) {
+    if (parent)
+      placements
+        .get(parent.member)
+        ?.problems.push(warning("IncludeError/ChildHasErrors", parent.at, message));
   }
 }

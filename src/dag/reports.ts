@@ -32,19 +32,26 @@ export function definePlacements(
   return graph.derive((read, id) => read(byObject, id)?.flat());
 }
 
+/** The part of a report that follows from an object's places. */
+export type Standing = Omit<Report, "object" | "readyMode" | "recording" | "fallback">;
+
 /** One report from all the places of an object, and from the problems that it has wherever it is. */
-export function mergePlacements(
-  own: readonly Problem[],
-  places: readonly Placement[],
-): Omit<Report, "object" | "readyMode"> {
+export function mergePlacements(own: readonly Problem[], places: readonly Placement[]): Standing {
   const nodes = places.flatMap((place) => place.nodes);
   const parents = places.flatMap((place) => place.parent ?? []);
+  const servesAny = places.some((place) => place.serving > 0);
+  const conflicts = nodes.flatMap(
+    (node) => node.problems.find(({ code }) => code === "RouteError/RouteConflict") ?? [],
+  );
   return {
+    notAccepted: !servesAny && conflicts.length === nodes.length ? uniqueProblems(conflicts) : [],
+    isOrphan: false,
+    shares: places.flatMap((place) => place.shares),
     problems: uniqueProblems([...own, ...places.flatMap((place) => place.problems)]).sort(byField),
     nodes: uniqueBy(nodes, nodeIdentity).sort(byField),
     parents: uniqueBy(parents, (parent) => JSON.stringify(parent)),
     score: places.map(({ serving, total }) => ({ serving, total })).reduce(worse),
-    servesAny: places.some((place) => place.serving > 0),
+    servesAny,
     losses: [...new Set(places.flatMap((place) => place.losses))],
     hasOwnLoss: places.some((place) => place.hasOwnLoss),
   };
@@ -59,7 +66,8 @@ function uniqueBy<T>(items: readonly T[], identity: (item: T) => string): T[] {
 }
 
 function worse(a: Score, b: Score): Score {
-  return b.total - b.serving > a.total - a.serving ? b : a;
+  const order = b.total - b.serving - (a.total - a.serving) || b.total - a.total;
+  return order > 0 ? b : a;
 }
 
 /** In the order of the fields, with `routes[2]` before `routes[10]`. */

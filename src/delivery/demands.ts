@@ -30,7 +30,7 @@ interface Facts {
 /** By `inFleet(fleet, objectId)`. An object with no place in any tree has none. */
 export function defineDemands(graph: Graph, model: Model): Table<Demand> {
   const facts: Facts = {
-    hasEndpoints: graph.derive((read, key) => Boolean(read(model.endpoints, key)?.length)),
+    hasEndpoints: model.hasEndpoints,
     keyPairVersions: graph.derive((read, key) => digest(read(model.keyPairs, key)?.chain ?? "")),
     authorityVersions: graph.derive((read, key) => digest(read(model.authorities, key) ?? "")),
   };
@@ -75,7 +75,7 @@ function routesByObject(host: Host): Map<ObjectId, { generation: number; routes:
 
 /** One empty backend is enough: Envoy keeps sending it its share, and those requests fail. */
 function starvation(route: Route, read: Reader, facts: Facts): string[] {
-  return backendsOf(route.action)
+  return (route.split?.written ?? backendsOf(route.action))
     .filter(({ upstream }) => !read(facts.hasEndpoints, upstream.endpoints))
     .map(
       ({ upstream }) =>

@@ -38,8 +38,12 @@ function valueMatcher({
   return { string_match: { [kind]: value, ignore_case: ignoreCase || undefined } };
 }
 
-function fence({ path, fence: prefix }: Match): HeaderMatcher[] {
-  return path.kind === "regex" && prefix ? [{ name: ":path", string_match: { prefix } }] : [];
+function fence({ path, fence: prefix, holes = [] }: Match): HeaderMatcher[] {
+  const inside = path.kind === "regex" && prefix ? [{ name: ":path", string_match: { prefix } }] : [];
+  return [
+    ...inside,
+    ...holes.map((hole) => ({ name: ":path", string_match: { prefix: hole }, invert_match: true })),
+  ];
 }
 
 /** Envoy's own wildcard takes any number of labels. */

@@ -1,4 +1,4 @@
-import { type Host, type Route, SHARD_HEADER } from "../model/index.ts";
+import { emittedRoutes, type Host, type Route, SHARD_HEADER } from "../model/index.ts";
 import { embed, encode, fieldNumber, type Message } from "../proto/index.ts";
 import { createResource, type Resource } from "../proto/resource.ts";
 import { envoyRoute, redirectToHttps } from "./route.ts";
@@ -44,7 +44,7 @@ function virtualHost(
   host: Host,
   translate: (route: Route) => Message<"envoy.config.route.v3.Route">,
 ): VirtualHost {
-  const routes = host.routes.filter((route) => route.verdict !== "dropped").map(translate);
+  const routes = emittedRoutes(host.routes).map(translate);
   return { name: host.name, domains: [host.name], routes };
 }
 

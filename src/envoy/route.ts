@@ -64,7 +64,9 @@ function clusterChoice(backends: readonly Backend[]): RouteAction {
 /** Envoy refuses weights that add up to more than 32 bits. Half of that leaves room for rounding up. */
 function weightScale(backends: readonly Backend[]): number {
   const total = backends.reduce((sum, { weight }) => sum + weight, 0);
-  return Math.min(1, 2 ** 31 / total);
+  // A route without weights that shares a match divides 100 among its services.
+  const precision = backends.every(({ weight }) => Number.isInteger(weight)) ? 1 : 1000;
+  return Math.min(precision, 2 ** 31 / total);
 }
 
 function retryPolicy(retry: Retry): Message<"envoy.config.route.v3.RetryPolicy"> {

@@ -12,6 +12,8 @@ export interface Selection {
   readonly fieldSelector?: string;
   readonly labelSelector?: string;
   readonly metadataOnly?: boolean;
+  /** Makes the kind optional: absent or forbidden, it counts as listed. Is told so, and again once it can be read. */
+  readonly onReadable?: (isReadable: boolean) => void;
 }
 
 /** Gets an object's raw JSON under its `namespace/name`, or nothing once it is deleted. It may hear of one twice. */
@@ -56,10 +58,15 @@ class Informer {
       // After any failure it lists afresh: the server may have come back with an older history.
       try {
         await this.list();
+        this.selection.onReadable?.(true);
         onListed();
         for (;;) await this.watch();
       } catch (cause) {
         if (signal.aborted) return;
+        if (!this.hasListed && this.selection.onReadable && hasStatus(cause, 403, 404)) {
+          this.selection.onReadable(false);
+          onListed();
+        }
         this.noteFailure(cause);
         await pause(retryDelay(this.failures++), signal);
       }
@@ -152,7 +159,7 @@ class Informer {
 
   private noteFailure(cause: unknown): void {
     const { kind, plural, group } = this.selection.type;
-    if (!this.hasListed && hasStatus(cause, 404)) {
+    if (!this.hasListed && !this.selection.onReadable && hasStatus(cause, 404)) {
       throw new UserError(
         `the cluster has no CRD ${plural}.${group}; install it with: bulkhead crds | kubectl apply --server-side -f -`,
       );

@@ -62,6 +62,8 @@ export interface Retry {
 export interface Forward {
   readonly kind: "forward";
   readonly backends: readonly Backend[];
+  /** Whether the author gave any weight above zero, only zeros, or none. The last two share equally. */
+  readonly weights: "given" | "zero" | "none";
   readonly headers: HeaderPolicy;
   readonly responseTimeout: Timeout;
   readonly idleTimeout: Timeout;

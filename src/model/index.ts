@@ -6,4 +6,5 @@ export * from "./object.ts";
 export * from "./problem.ts";
 export * from "./rank.ts";
 export * from "./report.ts";
+export * from "./splits.ts";
 export * from "./tree.ts";

@@ -22,6 +22,8 @@ export interface Match {
   readonly query: readonly ValueMatch[];
   /** A literal prefix that the path must have as well, so that a regex stays on the ground it was given. */
   readonly fence?: string;
+  /** Literal prefixes that the path must not have. */
+  readonly holes?: readonly string[];
 }
 
 export const everyRequest: Match = { path: { kind: "prefix", value: "/" }, headers: [], query: [] };

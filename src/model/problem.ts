@@ -1,10 +1,17 @@
 import { type FieldPath, formatPath } from "./object.ts";
 
-/** Which condition a fault turns False, beside `Valid`. */
-type Concern = "spec" | "reference" | "acceptance" | "delivery";
+/** A `reference` turns `ResolvedRefs` False as well as `Valid`, and `delivery` makes `Ready` say Failed. */
+type Concern = "spec" | "reference" | "delivery";
 
 /** Every `Type/Reason` that status can show. Users alert on these, so they never change. */
 const codes = {
+  "AttachmentError/FieldNotAllowed": "spec",
+  "AttachmentError/GrantNotValid": "spec",
+  "AttachmentError/NotAllowedByParent": "reference",
+  "AttachmentError/ParentCreatesCycle": "spec",
+  "AttachmentError/ParentNotFound": "reference",
+  "AttachmentError/ParentNotServing": "spec",
+  "AttachmentError/TreeTooLarge": "spec",
   "AuthError/NotImplemented": "spec",
   "CORSError/NotImplemented": "spec",
   "EnvoyError/RefusedByEnvoy": "delivery",
@@ -18,12 +25,13 @@ const codes = {
   "IncludeError/TreeTooLarge": "spec",
   "IPFilterError/NotImplemented": "spec",
   "JWTVerificationError/NotImplemented": "spec",
-  "Orphaned/Orphaned": "acceptance",
+  "Orphaned/Orphaned": "spec",
   "PrefixReplaceError/AmbiguousReplacement": "spec",
   "PrefixReplaceError/DuplicateReplacement": "spec",
   "PrefixReplaceError/MustHavePrefix": "spec",
   "PrefixReplaceError/ReplacementNotValid": "spec",
-  "RootNamespaceError/RootProxyNotAllowedInNamespace": "acceptance",
+  "RootNamespaceError/RootProxyNotAllowedInNamespace": "spec",
+  "RouteError/CanaryPolicyIgnored": "spec",
   "RouteError/DirectResponsePolicyNotValid": "spec",
   "RouteError/ExactMatchesAsPrefix": "spec",
   "RouteError/HeaderMatchConditionsNotValid": "spec",
@@ -37,15 +45,18 @@ const codes = {
   "RouteError/ResponseHeaderPolicyInvalid": "spec",
   "RouteError/RetryPolicyNotValid": "spec",
   "RouteError/RouteActionCountNotValid": "spec",
+  "RouteError/RouteConflict": "spec",
   "RouteError/RouteOverridden": "spec",
   "RouteError/RouteRepeated": "spec",
   "RouteError/TimeoutPolicyNotValid": "spec",
+  "RouteError/UnderStricterGuard": "spec",
   "ServiceError/IgnoredField": "spec",
   "ServiceError/NotImplemented": "spec",
   "ServiceError/RequestHeadersPolicyInvalid": "spec",
   "ServiceError/ResponseHeadersPolicyInvalid": "spec",
   "ServiceError/ServiceUnresolvedReference": "reference",
   "ServiceError/TLSUpstreamValidation": "reference",
+  "SpecError/CannotFallBack": "spec",
   "SpecError/IgnoredField": "spec",
   "SpecError/InternalError": "spec",
   "SpecError/NothingDefined": "spec",
@@ -58,9 +69,9 @@ const codes = {
   "TLSError/NotImplemented": "spec",
   "TLSError/SecretNotValid": "reference",
   "TLSError/TLSConfigNotValid": "spec",
-  "VirtualHostError/DuplicateVhost": "acceptance",
-  "VirtualHostError/FQDNNotSpecified": "acceptance",
-  "VirtualHostError/FQDNNotValid": "acceptance",
+  "VirtualHostError/DuplicateVhost": "spec",
+  "VirtualHostError/FQDNNotSpecified": "spec",
+  "VirtualHostError/FQDNNotValid": "spec",
   "VirtualHostError/NotImplemented": "spec",
 } as const satisfies Record<string, Concern>;
 

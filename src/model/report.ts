@@ -26,13 +26,39 @@ export interface ParentReport {
   readonly inherited: Match;
 }
 
+/** What one route gets of a match that it shares by weight. */
+export interface ShareReport {
+  readonly at: FieldPath;
+  readonly host: string;
+  readonly match: Match;
+  readonly weight: number;
+  readonly total: number;
+}
+
+/**
+ * What is to be done about an object's Fall Back record.
+ * - due: its spec is valid, and is not the recorded one.
+ * - outgrown: its spec is valid and too large, so any record is no longer the last valid one.
+ * - settled: nothing.
+ * - unwanted: it has not asked for one.
+ */
+export type Recording = "due" | "outgrown" | "settled" | "unwanted";
+
 /** All that the tree says about one object. Its status is a reading of this. */
 export interface Report {
   readonly object: ObjectRef;
   readonly readyMode: ReadyMode;
+  readonly recording: Recording;
+  /** The older generation that serves, and the faults of the current one that it lacks. */
+  readonly fallback: { readonly generation: number; readonly faults: readonly Problem[] } | undefined;
+  /** Why it has no ground in any host. Empty if it has. */
+  readonly notAccepted: readonly Problem[];
+  /** It is no root, and no root reaches it. */
+  readonly isOrphan: boolean;
   readonly problems: readonly Problem[];
   readonly nodes: readonly NodeReport[];
   readonly parents: readonly ParentReport[];
+  readonly shares: readonly ShareReport[];
   /** Over its whole subtree, in the place where that does worst. */
   readonly score: Score;
   /** Something in its subtree serves, somewhere. */

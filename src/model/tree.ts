@@ -1,7 +1,7 @@
 import type { Source, Table } from "../incremental/index.ts";
-import type { Action } from "./action.ts";
+import type { Action, Backend } from "./action.ts";
 import type { Match } from "./match.ts";
-import type { FieldPath, ObjectId } from "./object.ts";
+import { describeObject, type FieldPath, formatPath, type ObjectId } from "./object.ts";
 import type { Problem } from "./problem.ts";
 
 /**
@@ -19,6 +19,39 @@ export interface Member {
   readonly inherited: Match;
   /** The member that brought it in, and the field there that did. A root has none. */
   readonly parent: { readonly member: Member; readonly at: FieldPath } | undefined;
+  /** The nearest attachment at or above it. Those that an attached child includes share its own. */
+  readonly attachment: Attachment | undefined;
+  /** While an older spec serves: the faults of the current one. */
+  readonly setAside: readonly Problem[] | undefined;
+}
+
+/** How a child that attached itself stands among the others. */
+export interface Attachment {
+  readonly namespace: string;
+  /** Every path that it serves starts with this. */
+  readonly prefix: string;
+  /** A creation time, which decides seniority. */
+  readonly since: string;
+  /** The attached children that lead to it, which settles ties. */
+  readonly trail: string;
+}
+
+/** A child that has a grant, and still cannot attach at this place. */
+export interface TurnedAway {
+  readonly parent: Member;
+  readonly child: ObjectId;
+  /** Otherwise it would pass a limit. */
+  readonly isCycle: boolean;
+  readonly message: string;
+}
+
+export interface Guard {
+  /** For messages. */
+  readonly name: string;
+  /** Guards with the same key are equally strict. */
+  readonly key: string;
+  /** It decides who gets in, as opposed to how the backend is reached. */
+  readonly limitsClients: boolean;
 }
 
 export interface TreeNode {
@@ -33,6 +66,9 @@ export interface TreeNode {
 export interface Route extends TreeNode {
   readonly match: Match;
   readonly action: Action;
+  readonly guards: readonly Guard[];
+  /** It shares its match by weight with the routes of the same `id`. Its action has only the backends that take part. */
+  readonly split?: { readonly id: string; readonly written: readonly Backend[] };
   /** On a host with TLS: plain HTTP gets the action too, and not a redirect. */
   readonly allowsPlain: boolean;
   /** The match is wider than the author meant, so it gives way to a working route with the same one. */
@@ -68,6 +104,7 @@ export interface Host {
   readonly lostPolicies: readonly TreeNode[];
   /** The root comes first. */
   readonly members: readonly Member[];
+  readonly turnedAway: readonly TurnedAway[];
 }
 
 export interface Listener {
@@ -97,6 +134,7 @@ export interface Model {
   /** By `inFleet(fleet, name)`. */
   readonly hosts: Table<Host>;
   readonly endpoints: Source<readonly Endpoint[]>;
+  readonly hasEndpoints: Source<boolean>;
   readonly keyPairs: Source<KeyPair>;
   /** CA bundles, as PEM. */
   readonly authorities: Source<string>;
@@ -120,6 +158,16 @@ export function isWildcard(hostName: string): boolean {
 
 export function isWorking(node: TreeNode): boolean {
   return node.verdict === "serving" || node.verdict === "degraded";
+}
+
+/** For people: `spec.routes[1] of HTTPProxy team/app`. */
+export function describeNode({ member, at }: TreeNode): string {
+  return `${formatPath(at)} of ${describeObject(member.object)}`;
+}
+
+/** For a match by prefix or exact path. A regex has its fence. */
+export function staysInGrant({ path }: Match, { attachment }: Member): boolean {
+  return path.kind === "regex" || path.value.startsWith(attachment?.prefix ?? "");
 }
 
 /** A member, then those above it, up to the root. */

@@ -11,7 +11,7 @@ export function subCondition(problem: Problem): SubCondition {
 }
 
 export function accepted(report: Report): Judgement {
-  return unlessFaulted("Accepted", faultsOf(report, "acceptance"), "The object has a place in a host");
+  return unlessFaulted("Accepted", report.notAccepted, "The object has a place in a host");
 }
 
 export function resolvedRefs(report: Report): Judgement {
@@ -22,8 +22,14 @@ export function resolvedRefs(report: Report): Judgement {
   );
 }
 
-/** Present only while some of the object's tree serves and some does not. */
-export function partiallyInvalid({ servesAny, losses }: Report): Judgement | undefined {
+/** Present only while some of the object's tree serves and some does not, or while it falls back. */
+export function partiallyInvalid({ servesAny, losses, fallback }: Report): Judgement | undefined {
+  if (fallback) {
+    const message = shorten(
+      `Fall Back: generation ${fallback.generation} serves, because of ${describeFaults(fallback.faults)}`,
+    );
+    return { type: "PartiallyInvalid", status: "True", reason: "FallBack", message };
+  }
   if (!servesAny || losses.length === 0) return undefined;
   const message = shorten(`Dropped Rule: ${listSome(losses, 10)}`);
   return { type: "PartiallyInvalid", status: "True", reason: "DroppedRule", message };

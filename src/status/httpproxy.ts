@@ -3,6 +3,7 @@ import type {
   MatchCondition,
   NodeStatus,
   ParentStatus,
+  ShareStatus,
   SubCondition,
 } from "../api/index.ts";
 import { type Fields, fieldsOf, itemsOf } from "../api/lenient.ts";
@@ -15,6 +16,7 @@ import {
   type ParentReport,
   type Problem,
   type Report,
+  type ShareReport,
   splitObjectId,
   type ValueMatch,
 } from "../model/index.ts";
@@ -30,7 +32,7 @@ import {
 } from "./conditions.ts";
 
 /** The fields that Contour's own CRD lacks, and so prunes. */
-export const ADDED_FIELDS: readonly string[] = ["observedGeneration", "routes", "nodes", "parents"];
+export const ADDED_FIELDS: readonly string[] = ["observedGeneration", "routes", "nodes", "parents", "shares"];
 
 const CONDITION_TYPES = ["Valid", "Accepted", "ResolvedRefs", "PartiallyInvalid", "Ready"];
 const LIST_BUDGET = 64 * 1024;
@@ -48,7 +50,7 @@ export function httpProxyStatus({ report, ready, addresses }: Findings, shown: F
   const { generation } = report.object;
   const { serving, total } = report.score;
   const validity = valid(report);
-  const orphaned = validity.errors?.find(({ type }) => type === "Orphaned");
+  const orphaned = report.isOrphan ? report.notAccepted.map(subCondition)[0] : undefined;
   const judgements = [validity, accepted(report), resolvedRefs(report), partiallyInvalid(report), ready];
   return {
     currentStatus: orphaned ? "orphaned" : validity.status === "True" ? "valid" : "invalid",
@@ -63,6 +65,7 @@ export function httpProxyStatus({ report, ready, addresses }: Findings, shown: F
     routes: { serving, total, score: `${serving}/${total}` },
     nodes: unlessEmpty(withinBudget(report.nodes, nodeStatus, LIST_BUDGET)),
     parents: unlessEmpty(withinBudget(report.parents, parentStatus, LIST_BUDGET)),
+    shares: unlessEmpty(withinBudget(report.shares, shareStatus, LIST_BUDGET)),
     loadBalancer: addresses ? unlessEmpty(addresses) && { ingress: addresses } : shown.loadBalancer,
   };
 }
@@ -118,6 +121,18 @@ function parentStatus({ host, parent, inherited }: ParentReport): ParentStatus {
   const { namespace, name } = splitObjectId(parent);
   const conditions = asConditions(inherited);
   return { host, name, namespace, ...(conditions.length > 0 && { conditions }) };
+}
+
+function shareStatus({ at, host, match, weight, total }: ShareReport): ShareStatus {
+  const whole = (value: number): number => Math.min(Math.round(value), Number.MAX_SAFE_INTEGER);
+  return {
+    path: formatPath(at),
+    host,
+    match: shorten(describeMatch(match)),
+    weight: whole(weight),
+    totalWeight: whole(total),
+    share: `${total > 0 ? Number(((100 * weight) / total).toFixed(1)) : 0}%`,
+  };
 }
 
 /** A match as its author would write it. */

@@ -111,6 +111,12 @@ export class Readiness {
   }
 }
 
+/** An object that asked to fall back is not ready until it has something to fall back to. */
+export function withoutRecord(judgement: Judgement | undefined, fault: string): Judgement | undefined {
+  if (judgement?.status !== "True") return judgement;
+  return ready("False", "Pending", `It serves, but its spec cannot be recorded for Fall Back: ${fault}`);
+}
+
 function isCurrent({ shown, report }: Subject): boolean {
   return shown.observedGeneration === report.object.generation;
 }

@@ -19,7 +19,8 @@ import { shownCondition, subCondition } from "./conditions.ts";
 import { recordFaults } from "./events.ts";
 import { ADDED_FIELDS, httpProxyStatus, mayShowRefusal } from "./httpproxy.ts";
 import { type Observed, readObserved } from "./observed.ts";
-import type { Readiness } from "./ready.ts";
+import { type Readiness, type ReadyVerdict, withoutRecord } from "./ready.ts";
+import type { RecordKeeper } from "./record-keeper.ts";
 import { Workers } from "./workers.ts";
 
 /** HTTPProxies go by `namespace/name`. */
@@ -28,6 +29,8 @@ export interface StatusSources {
   readonly demands: Table<Demand>;
   readonly observed: Map<string, Observed>;
   readonly addresses: Addresses;
+  /** Brings the tables up to date with all that has been heard. */
+  settle(): void;
 }
 
 const { kind } = resources.httpProxy;
@@ -43,6 +46,7 @@ export class StatusWriter {
     private readonly context: KubeContext,
     private readonly sources: StatusSources,
     private readonly readiness: Readiness,
+    private readonly keeper: RecordKeeper,
   ) {}
 
   touch(key: string): void {
@@ -68,46 +72,59 @@ export class StatusWriter {
 
   private async reconcile(key: string): Promise<void> {
     try {
-      await this.bringUpToDate(key);
-      this.failures.delete(key);
+      if (await this.bringUpToDate(key)) this.failures.delete(key);
+      else this.retry(key);
     } catch (cause) {
       this.noteFailure(key, cause);
     }
   }
 
-  private async bringUpToDate(key: string): Promise<void> {
+  /** Gives false if something is left to try again. */
+  private async bringUpToDate(key: string): Promise<boolean> {
+    this.sources.settle();
     const [report, observed] = [this.sources.reports.get(key), this.sources.observed.get(key)];
-    const demandKey = inFleet(DEFAULT_FLEET, objectId(kind, ...(key.split("/") as [string, string])));
-    if (!report || !observed) return this.readiness.forget(demandKey);
-    // An edit that the tree has not seen yet. Its report will bring us back.
-    if (report.object.uid !== observed.uid || report.object.generation !== observed.generation) return;
+    if (!report || !observed) this.readiness.forget(demandKeyOf(key));
+    // If they differ, the tree has yet to see an edit, and its report will bring us back.
+    if (!report || report.object.uid !== observed?.uid || report.object.generation !== observed.generation)
+      return true;
 
-    const shown = shownCondition(observed.status.conditions, "Ready");
-    const demand = this.sources.demands.get(demandKey);
-    const subject = {
-      key: demandKey,
-      report,
-      demand,
-      shown,
-      mayShowRefusal: mayShowRefusal(observed.status),
-    };
-    const { judgement, isTooEarly, until } = this.readiness.judge(subject);
-    if (until !== undefined) this.workers.touchAfter(key, until - performance.now());
-    if (isTooEarly) return;
+    const { judgement, isTooEarly } = this.judge(key, report, observed);
+    if (isTooEarly) return true;
+    // Whoever reads Ready may make a bad edit next, so the record comes first.
+    const recordFault = await this.keeper.follow(report);
+    const ready =
+      recordFault && report.recording === "due" ? withoutRecord(judgement, recordFault) : judgement;
 
     const status = httpProxyStatus(
-      { report, ready: judgement, addresses: this.sources.addresses.current },
+      { report, ready, addresses: this.sources.addresses.current },
       observed.status,
     );
-    if (this.shows(observed.status, status)) return;
-    await this.write(key, report, observed, status);
-    await recordFaults(
-      this.context,
-      resources.httpProxy,
-      report.object,
-      newFaults(report, observed),
-      observed.resourceVersion,
-    );
+    if (!this.shows(observed.status, status)) {
+      await this.write(key, report, observed, status);
+      const faults = newFaults(report, observed);
+      await recordFaults(this.context, resources.httpProxy, report.object, faults, observed.resourceVersion);
+    }
+    return recordFault === undefined;
+  }
+
+  private judge(key: string, report: Report, { status }: Observed): ReadyVerdict {
+    const verdict = this.readiness.judge({
+      key: demandKeyOf(key),
+      report,
+      demand: this.sources.demands.get(demandKeyOf(key)),
+      shown: shownCondition(status.conditions, "Ready"),
+      mayShowRefusal: mayShowRefusal(status),
+    });
+    if (verdict.until !== undefined) this.workers.touchAfter(key, verdict.until - performance.now());
+    return verdict;
+  }
+
+  /** Gives how often it had failed before. */
+  private retry(key: string): number {
+    const failures = this.failures.get(key) ?? 0;
+    this.failures.set(key, failures + 1);
+    this.workers.touchAfter(key, retryDelay(failures));
+    return failures;
   }
 
   private shows(shown: Fields, status: Fields): boolean {
@@ -135,15 +152,18 @@ export class StatusWriter {
   private noteFailure(key: string, cause: unknown): void {
     const { logger, metrics, signal } = this.context;
     if (signal.aborted) return;
-    const failures = this.failures.get(key) ?? 0;
-    this.failures.set(key, failures + 1);
-    this.workers.touchAfter(key, retryDelay(failures));
+    const failures = this.retry(key);
     // Someone else wrote first, and the watch is about to show us what.
     const isConflict = hasStatus(cause, 404, 409);
     metrics.statusWrites.inc({ kind, result: isConflict ? "conflict" : "failed" });
     if (isConflict || !isWorthLogging(failures)) return;
     logger.warn({ kind, object: key, error: errorMessage(cause) }, "cannot write a status; trying again");
   }
+}
+
+function demandKeyOf(key: string): string {
+  const [namespace = "", name = ""] = key.split("/");
+  return inFleet(DEFAULT_FLEET, objectId(kind, namespace, name));
 }
 
 function* proxiesAmong(demandKeys: Iterable<string>): Generator<string> {

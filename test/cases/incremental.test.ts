@@ -16,22 +16,25 @@ test("after any edits the output equals a fresh build's, byte for byte, in any o
       fc.gen(),
       ({ proxies, support }, edits, gen) => {
         const objects = new Map([...proxies, ...support].map((object) => [identity(object), object]));
-        const running = new Offline([...objects.values()]);
+        // The first version of each object stays its last valid one.
+        const build = (initial) =>
+          proxies.reduce((controller, proxy) => controller.record(proxy), new Offline(initial));
+        const running = build([...objects.values()]);
         for (const { object, isDeletion } of edits) {
           if (isDeletion) objects.delete(identity(object));
           else objects.set(identity(object), object);
           running[isDeletion ? "delete" : "apply"](object);
         }
-        const fresh = new Offline([...objects.values()]).output();
+        const fresh = build([...objects.values()]).output();
         expect(running.output()).toEqual(fresh);
 
-        const oneByOne = new Offline();
+        const oneByOne = build([]);
         for (const object of gen(fc.shuffledSubarray, [...objects.values()], { minLength: objects.size }))
           oneByOne.apply(object);
         expect(oneByOne.output()).toEqual(fresh);
 
         running.delete(...objects.values());
-        expect(running.pipeline.graph.cellCount).toBe(new Offline().pipeline.graph.cellCount);
+        expect(running.pipeline.graph.cellCount).toBe(build([]).pipeline.graph.cellCount);
       },
     ),
     { seed: 20_240_601, numRuns: 150 },

@@ -27,6 +27,21 @@ export function root(
   return httpProxy(key, { virtualhost: { fqdn, tls }, ...spec }, metadata);
 }
 
+/** A child that attaches itself to these parents. */
+export function child(
+  key: string,
+  parents: readonly string[],
+  spec: object = {},
+  metadata?: object,
+): KubeObject {
+  const from = parents.map((parent) => parent.split("/")).map(([namespace, name]) => ({ namespace, name }));
+  return httpProxy(key, { virtualhost: { from }, ...spec }, metadata);
+}
+
+export function labelledNamespace(name: string, labels: Record<string, string>): KubeObject {
+  return { apiVersion: "v1", kind: "Namespace", metadata: { name, labels } };
+}
+
 /** A route from a prefix to port 80 of a Service. */
 export function route(prefix: string, serviceName: string, fields: object = {}) {
   return { conditions: [{ prefix }], services: [{ name: serviceName, port: 80 }], ...fields };

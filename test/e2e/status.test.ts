@@ -176,7 +176,7 @@ test("thousands of faults in one object still give a status that the API server 
 test("under a CRD that prunes our fields, what is left works and no write repeats", async () => {
   const properties = "/spec/versions/0/schema/openAPIV3Schema/properties/status";
   const paths = [
-    ...["routes", "nodes", "parents", "observedGeneration"].map((field) => `properties/${field}`),
+    ...["routes", "nodes", "parents", "shares", "observedGeneration"].map((field) => `properties/${field}`),
     "default/observedGeneration",
   ];
   const patch = JSON.stringify(paths.map((path) => ({ op: "remove", path: `${properties}/${path}` })));

@@ -3,6 +3,7 @@ import {
   readDelegation,
   readEndpointSlice,
   readHTTPProxy,
+  readLabels,
   readSecret,
   readService,
 } from "../../src/api/index.ts";
@@ -21,6 +22,7 @@ const kinds = {
   Service: ["services", readService],
   EndpointSlice: ["endpointSlices", readEndpointSlice],
   Secret: ["secrets", readSecret],
+  Namespace: ["namespaces", readLabels],
 };
 
 export interface Request {
@@ -52,6 +54,14 @@ export class Offline {
   delete(...objects: KubeObject[]): string[] {
     for (const object of objects) this.set(object, undefined);
     return this.settle();
+  }
+
+  /** Stores this version of an HTTPProxy as its last valid one. */
+  record(object: KubeObject): this {
+    const { metadata, spec } = readHTTPProxy(object);
+    this.pipeline.inputs.lastValidProxies.set(metadata.uid, { generation: metadata.generation, spec });
+    this.settle();
+    return this;
   }
 
   /** All that the pipeline gives, as plain data. */
@@ -101,8 +111,8 @@ export class Offline {
       : shortTargets;
   }
 
-  private set({ kind, metadata: { namespace = "", name } }: KubeObject, value: unknown): void {
-    this.pipeline.inputs[kinds[kind][0]].set(`${namespace}/${name}`, value);
+  private set({ kind, metadata: { namespace, name } }: KubeObject, value: unknown): void {
+    this.pipeline.inputs[kinds[kind][0]].set(namespace ? `${namespace}/${name}` : name, value);
   }
 
   private settle(): string[] {

@@ -1,7 +1,15 @@
 /* Random small clusters, with few enough names that objects often meet, clash and miss each other. */
 import fc from "fast-check";
 import { createAuthority } from "../../src/pki/issue.ts";
-import { caSecret, delegation, endpointSlice, httpProxy, service, tlsSecret } from "../cluster/objects.ts";
+import {
+  caSecret,
+  delegation,
+  endpointSlice,
+  httpProxy,
+  labelledNamespace,
+  service,
+  tlsSecret,
+} from "../cluster/objects.ts";
 import type { Request } from "./offline.ts";
 
 const pairs = [await createAuthority("one"), await createAuthority("two")];
@@ -11,7 +19,7 @@ const sometimes = (arbitrary, oneIn = 3) =>
 
 export const NAMESPACES = ["a", "b"];
 export const HOSTS = ["one.test", "two.test"];
-const PROXIES = ["p", "q", "r"];
+export const PROXIES = ["p", "q", "r"];
 const SERVICES = ["s", "t"];
 
 export const keyAmong = (names, namespaces = NAMESPACES) =>
@@ -50,6 +58,7 @@ const tls = sometimes(one({ secretName: "tls" }, { secretName: "a/tls" }));
 const metadata = fc.record({
   creationTimestamp: one("2024-01-01T00:00:00Z", "2025-01-01T00:00:00Z"),
   generation: one(1, 2),
+  annotations: sometimes(fc.constant({ "bulkhead.dev/on-invalid": "FallBack" })),
 });
 
 export function proxyWith(key, virtualhost, more = {}) {
@@ -59,11 +68,35 @@ export function proxyWith(key, virtualhost, more = {}) {
     includes: fc.array(includeSpec, { maxLength: 2 }),
     ...more,
   });
-  return fc.tuple(key, spec, metadata).map(([...parts]) => JSON.parse(JSON.stringify(httpProxy(...parts))));
+  return fc
+    .tuple(key, spec, metadata)
+    .map(([uid, ...rest]) => JSON.parse(JSON.stringify(httpProxy(uid, rest[0], { ...rest[1], uid }))));
 }
 
 const rootHost = (fqdn) => fc.record({ fqdn, tls });
-const anyProxy = proxyWith(keyAmong(PROXIES), sometimes(rootHost(one(...HOSTS, "*.test"))));
+export const childOf = (parents) =>
+  fc.record({
+    from: fc.array(
+      parents.map((key) => key.split("/")).map(([namespace, name]) => ({ namespace, name })),
+      { minLength: 1, maxLength: 2 },
+    ),
+  });
+const grantee = fc.oneof(
+  fc.record({ namespaces: one(["a"], ["b"], ["*"]) }),
+  fc.constant({ namespaceSelector: { matchLabels: { tier: "web" } } }),
+);
+const grant = fc
+  .tuple(grantee, conditions(sometimes(prefix, 2)))
+  .map(([who, list]) => ({ ...who, conditions: list }));
+const anyProxy = proxyWith(
+  keyAmong([...PROXIES, "root"]),
+  fc.oneof(
+    fc.constant(undefined),
+    rootHost(one(...HOSTS, "*.test")),
+    childOf(keyAmong([...PROXIES, "root", "root", "root"])),
+  ),
+  { allowChildren: sometimes(fc.array(grant, { maxLength: 2 }), 2) },
+);
 
 /** Any one object, to be applied over whatever has its name. */
 export const anyObject = fc.oneof(
@@ -76,6 +109,7 @@ export const anyObject = fc.oneof(
     .tuple(keyAmong(["tls"]), one(...pairs, { ...pairs[0], key: pairs[1].key }))
     .map(([key, pair]) => tlsSecret(key, pair)),
   fc.tuple(keyAmong(["ca"]), one(...pairs)).map(([key, pair]) => caSecret(key, pair)),
+  fc.tuple(one(...NAMESPACES), one("web", "data")).map(([name, tier]) => labelledNamespace(name, { tier })),
   one(["b"], ["*"], []).map((targets) => delegation("a/tls", targets)),
 );
 

@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { fieldsOf, isFields, textOf } from "../lenient.ts";
 import { type ObjectMeta, readMeta } from "../meta.ts";
+import { parentReference } from "./attachment.ts";
 import { type HTTPProxySpec, httpProxySpec } from "./spec.ts";
 import type { VirtualHostSpec } from "./virtual-host.ts";
 
@@ -13,7 +14,7 @@ export interface Unreadable {
 
 export interface HTTPProxy {
   readonly metadata: ObjectMeta;
-  /** If anything is unreadable: only the class, the host, and `tls: {}` if it had TLS. */
+  /** If anything is unreadable: only the class, the host or the parents, and `tls: {}` if it had TLS. */
   readonly spec: HTTPProxySpec;
   readonly unreadable: readonly Unreadable[];
 }
@@ -71,5 +72,6 @@ function identityOf(rawSpec: unknown): HTTPProxySpec {
 function hostIdentityOf(rawHost: unknown): VirtualHostSpec {
   const host = fieldsOf(rawHost);
   const fqdn = textOf(host.fqdn);
-  return { ...(fqdn && { fqdn }), ...(host.tls !== undefined && { tls: {} }) };
+  const from = parentReference.array().safeParse(host.from).data;
+  return { ...(fqdn && { fqdn }), ...(from && { from }), ...(host.tls !== undefined && { tls: {} }) };
 }

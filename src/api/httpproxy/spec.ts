@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { grantSpec } from "./attachment.ts";
 import { includeSpec } from "./include.ts";
 import { routeSpec } from "./route.ts";
 import { tcpProxySpec } from "./tcp-proxy.ts";
@@ -10,12 +11,18 @@ export const httpProxySpec = z
       .string()
       .optional()
       .describe("Which controller serves this object. A class annotation wins over it."),
-    virtualhost: virtualHostSpec.optional().describe("Makes this object the root of a host."),
+    virtualhost: virtualHostSpec
+      .optional()
+      .describe("Makes this object the root of a host, or attaches it to one."),
     routes: z
       .array(routeSpec)
       .optional()
       .describe("What to do with requests. The most specific match wins, wherever it is in the list."),
     includes: z.array(includeSpec).optional().describe("Hands parts of the host to other HTTPProxies."),
+    allowChildren: z
+      .array(grantSpec)
+      .optional()
+      .describe("Who may attach with `virtualhost.from`, and where. Absent: this namespace. Empty: nobody."),
     tcpproxy: tcpProxySpec.optional().describe("Forwards the host's TLS connections without reading HTTP."),
   })
   .describe("What to serve.");

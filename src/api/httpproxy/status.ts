@@ -23,11 +23,21 @@ export type NodeStatus = z.infer<typeof nodeStatus>;
 
 const parentStatus = z.object({
   host: z.string().describe("The host that this object serves under."),
-  name: z.string().describe("The HTTPProxy that includes this one directly."),
+  name: z.string().describe("The HTTPProxy that includes this one, or that it is attached to."),
   namespace: z.string().describe("That HTTPProxy's namespace."),
   conditions: z.array(matchCondition).optional().describe("What this object's routes inherit there."),
 });
 export type ParentStatus = z.infer<typeof parentStatus>;
+
+const shareStatus = z.object({
+  path: z.string().describe("The route, such as `spec.routes[0]`."),
+  host: z.string().describe("The host on which it shares a match with other objects' routes."),
+  match: z.string().describe("That match."),
+  weight: int64({ minimum: 0 }).describe("The weight of its services that have a ready endpoint."),
+  totalWeight: int64({ minimum: 0 }).describe("The same, over all that share the match."),
+  share: z.string().describe("The part of the requests that it gets, such as `9.1%`."),
+});
+export type ShareStatus = z.infer<typeof shareStatus>;
 
 export const httpProxyStatus = z
   .object({
@@ -37,9 +47,13 @@ export const httpProxyStatus = z
       .describe("The generation that was judged, or -1 before the first."),
     description: z.string().optional().describe("The state in a sentence."),
     conditions: conditions.optional().describe("The state in detail. `Valid` lists every fault."),
-    routes: routesStatus.optional().describe("How much serves, of this object and all that it includes."),
+    routes: routesStatus.optional().describe("How much serves, of this object and all below it."),
     nodes: z.array(nodeStatus).optional().describe("Each part of this spec that does not serve in full."),
-    parents: z.array(parentStatus).optional().describe("Each place where this object is included."),
+    parents: z
+      .array(parentStatus)
+      .optional()
+      .describe("Each place where this object is included or attached."),
+    shares: z.array(shareStatus).optional().describe("Each route that shares its match by weight."),
     loadBalancer: loadBalancerStatus.optional().describe("Where clients reach Envoy."),
   })
   .describe("What is served, and why not the rest.");

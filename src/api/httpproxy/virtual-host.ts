@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { DNS_NAME, text } from "../fields.ts";
+import { parentReference } from "./attachment.ts";
 import { authorization } from "./authorization.ts";
 import { corsPolicy } from "./cors.ts";
 import { ipFilterFields } from "./ip-filter.ts";
@@ -11,6 +12,10 @@ export const virtualHostSpec = z.object({
   fqdn: text({ pattern: `^(\\*\\.)?${DNS_NAME}$` })
     .optional()
     .describe("The host's name. A leading `*.` stands for one label."),
+  from: z
+    .array(parentReference)
+    .optional()
+    .describe("In place of `fqdn`: attaches this object to each of these parents, if the parent allows it."),
   tls: tlsSpec.optional().describe("Serves the host on HTTPS, and redirects plain HTTP there."),
   authorization: authorization.optional().describe("Asks a server about each request. Needs TLS."),
   jwtProviders: z.array(jwtProvider).optional().describe("Token issuers that routes can require. Needs TLS."),

@@ -1,5 +1,5 @@
 import type { ServiceSpec } from "../../api/index.ts";
-import type { Backend, HeaderPolicy, Timeout, UpstreamTls } from "../../model/index.ts";
+import type { Backend, Forward, HeaderPolicy, Timeout, UpstreamTls } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import { type Protocol, resolveServicePort } from "../services.ts";
 import type { Context } from "./context.ts";
@@ -12,6 +12,11 @@ export interface Shared {
   readonly idleConnectionTimeout: Timeout;
 }
 
+export function weightsOf(services: readonly ServiceSpec[]): Forward["weights"] {
+  if (services.some(({ weight = 0 }) => weight > 0)) return "given";
+  return services.some(({ weight }) => weight === 0) ? "zero" : "none";
+}
+
 /** The backends that resolve and are meant to get requests. */
 export function readBackends(
   services: readonly ServiceSpec[],
@@ -20,7 +25,7 @@ export function readBackends(
   findings: Findings,
 ): Backend[] {
   // Judged before any is lost: a standby at weight 0 must not go live because its neighbour is missing.
-  const isWeighted = services.some(({ weight = 0 }) => weight > 0);
+  const isWeighted = weightsOf(services) === "given";
   return services.flatMap((service, index) => {
     const backend = readBackend(service, shared, context, findings.at("services", index));
     const weight = isWeighted ? (service.weight ?? 0) : 1;

@@ -1,4 +1,4 @@
-import { type HTTPProxy, objectKey } from "../../api/index.ts";
+import { type HTTPProxy, type HTTPProxySpec, objectKey } from "../../api/index.ts";
 import {
   CRASH_MESSAGE,
   type CrashListener,
@@ -7,14 +7,17 @@ import {
   type ObjectRef,
   objectId,
   type Problem,
+  type Recording,
   unavailable,
 } from "../../model/index.ts";
 import { type Options, readOptions } from "../options.ts";
 import { secretKey } from "../secrets.ts";
+import { type CompiledGrant, compileGrants, isChild, type ParentRequest, readParents } from "./attachment.ts";
 import { noConditions } from "./conditions.ts";
 import type { Context } from "./context.ts";
 import { type CompiledInclude, compileIncludes } from "./include.ts";
-import { type CompiledRoot, compileRoot, type RootNode, readClaim, TLS_FIELD, unbuiltNode } from "./root.ts";
+import { type LostPolicy, lostPoliciesOf } from "./lost-policies.ts";
+import { type CompiledRoot, compileRoot, readClaim, TLS_FIELD } from "./root.ts";
 import { type CompiledRoute, compileRoute } from "./route.ts";
 
 /** One HTTPProxy with its references resolved, before it is placed in any tree. */
@@ -25,10 +28,25 @@ export interface CompiledProxy {
   readonly ref: ObjectRef;
   readonly createdAt: string;
   readonly options: Options;
+  readonly recording: Recording;
+  /** If this is an older spec, serving in place of the current one. */
+  readonly fallback?: Fallback;
   readonly root: CompiledRoot | undefined;
+  readonly parents: readonly ParentRequest[];
   readonly routes: readonly CompiledRoute[];
   readonly includes: readonly CompiledInclude[];
-  readonly brokenTcpProxy: readonly RootNode[];
+  readonly grants: readonly CompiledGrant[];
+  /** It says itself who may attach. */
+  readonly awaitsChildren: boolean;
+  readonly lostPolicies: readonly LostPolicy[];
+}
+
+export interface Fallback {
+  readonly generation: number;
+  /** All of the current spec's. */
+  readonly problems: readonly Problem[];
+  /** The errors among them that the older spec lacks. */
+  readonly faults: readonly Problem[];
 }
 
 export function compileProxy(proxy: HTTPProxy, context: Context, onCrash: CrashListener): CompiledProxy {
@@ -41,7 +59,7 @@ export function compileProxy(proxy: HTTPProxy, context: Context, onCrash: CrashL
   try {
     return compileSpec(proxy, context);
   } catch (cause) {
-    onCrash(identify(proxy).id, cause);
+    onCrash(identify(proxy, context).id, cause);
     return heldWhole(proxy, context, [error("SpecError/InternalError", ["spec"], CRASH_MESSAGE)]);
   }
 }
@@ -49,68 +67,71 @@ export function compileProxy(proxy: HTTPProxy, context: Context, onCrash: CrashL
 function compileSpec(proxy: HTTPProxy, context: Context): CompiledProxy {
   const { spec } = proxy;
   return {
-    ...identify(proxy),
-    options: readOptions(proxy.metadata, context.settings),
-    root: spec.virtualhost && compileRoot(spec, spec.virtualhost, context),
+    ...identify(proxy, context),
+    root: isChild(spec) ? undefined : compileRoot(spec, context),
     routes: (spec.routes ?? []).map((route, index) =>
       compileRoute(route, ["spec", "routes", index], context),
     ),
     includes: compileIncludes(spec.includes ?? [], context.namespace),
-    brokenTcpProxy: unbuiltNode(spec, ["spec"], "tcpproxy", "TCPProxyError/NotImplemented"),
+    grants: compileGrants(spec.allowChildren, context),
+    awaitsChildren: Boolean(spec.allowChildren?.length),
+    lostPolicies: lostPoliciesOf(spec),
   };
 }
 
 /** An object that cannot be judged keeps its host or its place in one, and refuses everything there. */
 function heldWhole(proxy: HTTPProxy, context: Context, problems: readonly Problem[]): CompiledProxy {
-  const host = proxy.spec.virtualhost;
+  const host = isChild(proxy.spec) ? undefined : proxy.spec.virtualhost;
   const everything: CompiledRoute = {
     at: ["spec"],
     conditions: { ...noConditions, isWhole: false, lostPath: true },
     action: unavailable,
     replacements: [],
+    guards: [],
     allowsPlain: true,
     verdict: "held",
     problems,
   };
   return {
-    ...identify(proxy),
-    options: readOptions(proxy.metadata, context.settings),
+    ...identify(proxy, context),
     root: host && {
       ...readClaim(host, context),
       https: host.tls && { at: TLS_FIELD, problems, termination: undefined },
-      brokenGuards: [],
-      brokenConveniences: [],
     },
     routes: [everything],
     includes: [],
-    brokenTcpProxy: [],
+    grants: [],
+    awaitsChildren: false,
+    lostPolicies: [],
   };
 }
 
-function identify({ metadata }: HTTPProxy): Pick<CompiledProxy, "id" | "key" | "ref" | "createdAt"> {
+type Identity = Pick<CompiledProxy, "id" | "key" | "ref" | "createdAt" | "options" | "recording" | "parents">;
+
+function identify({ metadata, spec }: HTTPProxy, { settings }: Context): Identity {
   const { namespace, name, uid, generation } = metadata;
+  const options = readOptions(metadata, settings);
   return {
     id: objectId("HTTPProxy", namespace, name),
     key: objectKey(namespace, name),
     ref: { kind: "HTTPProxy", namespace, name, uid, generation },
     createdAt: metadata.creationTimestamp,
+    options,
+    recording: options.mayWantRecord ? "settled" : "unwanted",
+    parents: readParents(spec, namespace),
   };
 }
 
 export function isEmpty(proxy: CompiledProxy): boolean {
-  return proxy.routes.length === 0 && proxy.includes.length === 0 && proxy.brokenTcpProxy.length === 0;
+  return proxy.routes.length === 0 && proxy.includes.length === 0 && proxy.lostPolicies.length === 0;
 }
 
 /** The keys of the Secrets that compiling this object may read. */
-export function secretsNamedBy({ metadata, spec }: HTTPProxy): string[] {
+export function secretsNamedBy(spec: HTTPProxySpec, namespace: string): string[] {
   const services = (spec.routes ?? []).flatMap((route) => route.services ?? []);
   const references = [
     spec.virtualhost?.tls?.secretName,
     ...services.map((entry) => entry.validation?.caSecret),
   ];
-  return [
-    ...new Set(
-      references.flatMap((reference) => (reference ? secretKey(reference, metadata.namespace) : [])),
-    ),
-  ];
+  return [...new Set(references.flatMap((reference) => (reference ? secretKey(reference, namespace) : [])))];
 }

@@ -2,26 +2,21 @@ import {
   CRASH_MESSAGE,
   type CrashListener,
   DEFAULT_FLEET,
-  describeObject,
   error,
   everyRequest,
-  formatPath,
   type Host,
-  isWorking,
   type Member,
   type Route,
-  rankRoutes,
-  type TreeNode,
   unavailable,
-  warning,
 } from "../../model/index.ts";
+import { arrangeRoutes } from "../arrange.ts";
 import { HTTP_LISTENER, HTTPS_LISTENER } from "../listeners.ts";
-import { dropShadowed } from "../shadows.ts";
 import type { CompiledProxy } from "./compile.ts";
-import type { CompiledRoot, RootNode } from "./root.ts";
-import { type Directory, Walk } from "./walk.ts";
+import type { Directory } from "./directory.ts";
+import { rootMember } from "./members.ts";
+import { Walk } from "./walk.ts";
 
-type Tree = Pick<Host, "routes" | "members" | "lostPolicies">;
+type Tree = Pick<Host, "routes" | "members" | "lostPolicies" | "turnedAway">;
 
 /** The host that a root has won. */
 export function buildHost(
@@ -30,12 +25,7 @@ export function buildHost(
   directory: Directory,
   onCrash: CrashListener,
 ): Host {
-  const member: Member = {
-    object: proxy.id,
-    generation: proxy.ref.generation,
-    inherited: everyRequest,
-    parent: undefined,
-  };
+  const member = rootMember(proxy);
   const https = proxy.root?.https;
   return {
     fleet: DEFAULT_FLEET,
@@ -61,38 +51,22 @@ function growOrHold(
     return grow(proxy, member, directory);
   } catch (cause) {
     onCrash(proxy.id, cause);
-    return { routes: [heldAfterCrash(member)], members: [member], lostPolicies: [] };
+    return { routes: [heldAfterCrash(member)], members: [member], lostPolicies: [], turnedAway: [] };
   }
 }
 
 function grow(proxy: CompiledProxy, member: Member, directory: Directory): Tree {
   const walk = new Walk(directory);
   // Reversed, so that of equal matches the last one written is tried first, and a parent's before its includes'.
-  const routes = dropShadowed(rankRoutes(walk.visit(proxy, member).reverse()));
-  const { brokenGuards = [], brokenConveniences = [] }: Partial<CompiledRoot> = proxy.root ?? {};
-  const [guard] = brokenGuards;
+  const routes = walk.visit(proxy, member).reverse();
   return {
-    routes: guard ? routes.map((route) => holdBehind(guard, proxy, route)) : routes,
+    routes: arrangeRoutes(routes, Boolean(proxy.root?.https), directory.hasEndpoints),
     members: walk.placed.map(([place]) => place),
-    lostPolicies: [
-      ...brokenGuards.map((node) => lost(node, member, "held")),
-      ...brokenConveniences.map((node) => lost(node, member, "dropped")),
-      ...walk.placed.flatMap(([place, object]) =>
-        object.brokenTcpProxy.map((node) => lost(node, place, "held")),
-      ),
-    ],
+    lostPolicies: walk.placed.flatMap(([place, object]) =>
+      object.lostPolicies.map(({ at, verdict, problems }) => ({ member: place, at, verdict, problems })),
+    ),
+    turnedAway: walk.turnedAway,
   };
-}
-
-function lost(node: RootNode, member: Member, verdict: TreeNode["verdict"]): TreeNode {
-  return { ...node, member, verdict };
-}
-
-function holdBehind(guard: RootNode, root: CompiledProxy, route: Route): Route {
-  if (!isWorking(route)) return route;
-  const message = `answers 503 while ${formatPath(guard.at)} of ${describeObject(root.id)} does not work`;
-  const problem = warning("RouteError/HostNotServing", route.at, message);
-  return { ...route, verdict: "held", action: unavailable, problems: [...route.problems, problem] };
 }
 
 function heldAfterCrash(member: Member): Route {
@@ -103,6 +77,7 @@ function heldAfterCrash(member: Member): Route {
     problems: [error("SpecError/InternalError", ["spec"], CRASH_MESSAGE)],
     match: everyRequest,
     action: unavailable,
+    guards: [],
     allowsPlain: false,
     isWidened: true,
     isAlias: false,

@@ -1,22 +1,26 @@
 import type { Settings } from "../../config/settings.ts";
 import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
-import {
-  type CrashListener,
-  DEFAULT_FLEET,
-  type Host,
-  inFleet,
-  type Report,
-  splitFleetKey,
-} from "../../model/index.ts";
+import { type CrashListener, type Host, type Report, splitFleetKey } from "../../model/index.ts";
 import { isOurClass } from "../classes.ts";
 import type { Inputs } from "../inputs.ts";
 import type { Placement } from "../placements.ts";
 import type { Secrets } from "../secrets.ts";
 import { winnerOf } from "./claims.ts";
 import { compileProxy } from "./compile.ts";
+import type { Context } from "./context.ts";
+import { defineIndex } from "./directory.ts";
+import { chooseVersion } from "./fall-back.ts";
 import { buildHost } from "./host.ts";
-import { reportPlaced, reportUnplaced } from "./report.ts";
-import type { Directory } from "./walk.ts";
+import { reportOn } from "./report.ts";
+
+/** The earlier stages that HTTPProxies read. */
+export interface Groundwork {
+  readonly inputs: Inputs;
+  readonly secrets: Secrets;
+  readonly hasEndpoints: Source<boolean>;
+  readonly settings: Settings;
+  readonly onCrash: CrashListener;
+}
 
 export interface HTTPProxyStages {
   readonly hosts: Table<Host>;
@@ -24,41 +28,49 @@ export interface HTTPProxyStages {
   defineReports(placements: Source<readonly Placement[]>): Table<Report>;
 }
 
-export function defineHTTPProxies(
-  graph: Graph,
-  inputs: Inputs,
-  secrets: Secrets,
-  settings: Settings,
-  onCrash: CrashListener,
-): HTTPProxyStages {
-  const compiled = graph.map(inputs.httpProxies, (read, proxy) => {
-    if (!isOurClass(settings.routing.ingressClasses, proxy.metadata, proxy.spec.ingressClassName))
-      return undefined;
-    return compileProxy(
-      proxy,
-      { read, inputs, secrets, settings, namespace: proxy.metadata.namespace },
-      onCrash,
-    );
+export function defineHTTPProxies(graph: Graph, groundwork: Groundwork): HTTPProxyStages {
+  const { inputs, secrets, hasEndpoints, settings, onCrash } = groundwork;
+  const contextIn = (namespace: string, read: Reader): Context => ({
+    read,
+    inputs,
+    secrets,
+    settings,
+    namespace,
   });
-  const directory = (read: Reader): Directory => ({ proxy: (key) => read(compiled, key) });
 
-  const claims = graph.group(compiled, ({ root, key, createdAt }) =>
-    root?.claim ? [[inFleet(DEFAULT_FLEET, root.claim), { key, createdAt }]] : [],
+  const written = graph.map(inputs.httpProxies, (read, proxy) => {
+    const isOurs = isOurClass(settings.routing.ingressClasses, proxy.metadata, proxy.spec.ingressClassName);
+    return isOurs ? compileProxy(proxy, contextIn(proxy.metadata.namespace, read), onCrash) : undefined;
+  });
+
+  // Whether an object falls back is judged among the others as they are written, so no two wait on each other.
+  const writtenIndex = defineIndex(graph, written, inputs, hasEndpoints);
+  const includers = graph.group(written, ({ includes, key }) =>
+    includes.map(({ target }) => [target, key] as const),
   );
-  const hosts = graph.map(claims, (read, rivals, hostKey) => {
-    const root = read(compiled, winnerOf(rivals) ?? "");
-    return root && buildHost(splitFleetKey(hostKey).key, root, directory(read), onCrash);
+  const serving = graph.map(written, (read, compiled, key) => {
+    const proxy = compiled.options.onInvalid === "FallBack" ? read(inputs.httpProxies, key) : undefined;
+    if (!proxy) return compiled;
+    const context = contextIn(proxy.metadata.namespace, read);
+    return chooseVersion(proxy, compiled, {
+      context,
+      directory: writtenIndex.open(read),
+      includers,
+      onCrash,
+    });
+  });
+
+  const index = defineIndex(graph, serving, inputs, hasEndpoints);
+  const hosts = graph.map(index.claims, (read, rivals, hostKey) => {
+    const root = read(serving, winnerOf(rivals) ?? "");
+    return root && buildHost(splitFleetKey(hostKey).key, root, index.open(read), onCrash);
   });
 
   return {
     hosts,
     defineReports: (placements) =>
-      graph.map(compiled, (read, proxy) => {
-        const places = read(placements, proxy.id);
-        if (places) return reportPlaced(proxy, places);
-        const claim = proxy.root?.claim;
-        const rival = claim && winnerOf(read(claims, inFleet(DEFAULT_FLEET, claim)));
-        return reportUnplaced(proxy, rival, directory(read));
-      }),
+      graph.map(serving, (read, proxy) =>
+        reportOn(proxy, index.open(read), (object) => read(placements, object) ?? []),
+      ),
   };
 }

@@ -1,4 +1,4 @@
-import { type Member, type Route, unavailable } from "../../model/index.ts";
+import { type Member, type Route, staysInGrant, unavailable } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
 import { joinConditions } from "./conditions.ts";
 import { replacementFor, splitAtSlash, stemOf, withNewPrefix } from "./rewrite.ts";
@@ -11,7 +11,7 @@ export function placeRoutes(
   included: readonly Route[],
 ): Route[] {
   const placed = own.map((route) => placeRoute(route, member));
-  return splitRewrites(placed, included);
+  return splitRewrites(placed, member, included);
 }
 
 interface PlacedRoute {
@@ -33,6 +33,7 @@ function placeRoute(compiled: CompiledRoute, member: Member): PlacedRoute {
       action: isWhole
         ? withNewPrefix(compiled.action, replacementFor(compiled.replacements, match))
         : unavailable,
+      guards: compiled.guards,
       allowsPlain: compiled.allowsPlain,
       isWidened: !isWhole,
       isAlias: index > 0,
@@ -42,14 +43,14 @@ function placeRoute(compiled: CompiledRoute, member: Member): PlacedRoute {
 }
 
 /** A rewrite is split unless another route below this object shares its prefix: then the author has said it all. */
-function splitRewrites(own: readonly PlacedRoute[], included: readonly Route[]): Route[] {
+function splitRewrites(own: readonly PlacedRoute[], member: Member, included: readonly Route[]): Route[] {
   if (own.every(({ compiled }) => compiled.replacements.length === 0))
     return own.flatMap(({ routes }) => routes);
 
-  // A route whose path was lost sits on a prefix by accident, and must not change a sibling's rewrite.
+  // A route whose path was lost sits on a prefix by accident, and must not change a sibling's rewrite. Nor may an attached child.
   const deliberate = [
     ...own.flatMap(({ compiled, routes }) => (compiled.conditions.lostPath ? [] : routes)),
-    ...included.filter((route) => !route.isWidened),
+    ...included.filter((route) => !route.isWidened && route.member.attachment === member.attachment),
   ];
   const sharing = new Map<string, number>();
   for (const { match, isAlias } of deliberate) {
@@ -60,7 +61,8 @@ function splitRewrites(own: readonly PlacedRoute[], included: readonly Route[]):
     routes.flatMap((route) => {
       const replacement = replacementFor(compiled.replacements, route.match);
       const isAlone = !compiled.conditions.lostPath && sharing.get(stemOf(route.match.path.value)) === 1;
-      return replacement !== undefined && isAlone ? splitAtSlash(route, replacement) : [route];
+      if (replacement === undefined || !isAlone) return [route];
+      return splitAtSlash(route, replacement).filter(({ match }) => staysInGrant(match, member));
     }),
   );
 }

@@ -7,47 +7,64 @@ import {
   type Problem,
   quote,
   type Report,
+  uniqueProblems,
   warning,
 } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
-import type { Placement } from "../placements.ts";
-import { mergePlacements } from "../reports.ts";
+import { mergePlacements, type Standing } from "../reports.ts";
 import { type CompiledProxy, isEmpty } from "./compile.ts";
 import { type Conditions, joinConditions } from "./conditions.ts";
+import { type Directory, ownerOf } from "./directory.ts";
 import { checkTarget } from "./include.ts";
+import { type PlacesOf, unmetRequests } from "./parents.ts";
 import { FQDN_FIELD } from "./root.ts";
-import type { Directory } from "./walk.ts";
 
-/** An object that has a place in at least one tree. */
-export function reportPlaced(proxy: CompiledProxy, placements: readonly Placement[]): Report {
-  // A working include is no node of the tree, so its warnings are added here.
-  const own = [
-    ...proxy.options.problems,
-    ...proxy.includes.flatMap((include) => include.problems),
-    ...emptiness(proxy),
-  ];
-  return { object: proxy.ref, readyMode: proxy.options.readyMode, ...mergePlacements(own, placements) };
+export function reportOn(proxy: CompiledProxy, directory: Directory, placesOf: PlacesOf): Report {
+  const { ref: object, options, fallback, recording } = proxy;
+  const standing = standingOf(proxy, directory, placesOf);
+  // The problems of the spec as it is written come first. Those of the one that serves are marked as such.
+  const ofServing = standing.problems.filter(isError).map((problem) => ({
+    ...problem,
+    message: `${problem.message} (in generation ${fallback?.generation}, which serves)`,
+  }));
+  const problems = fallback ? [...fallback.problems, ...ofServing] : standing.problems;
+  return {
+    ...standing,
+    object,
+    readyMode: options.readyMode,
+    problems: uniqueProblems([...problems, ...options.problems]),
+    fallback: fallback && { generation: fallback.generation, faults: fallback.faults },
+    recording: problems.some(isError) && recording !== "unwanted" ? "settled" : recording,
+  };
 }
 
+/** How one version of an object fares, whatever it falls back to. */
+export function standingOf(proxy: CompiledProxy, directory: Directory, placesOf: PlacesOf): Standing {
+  const places = placesOf(proxy.id);
+  const unmet = unmetRequests(proxy, directory, placesOf);
+  if (places.length === 0) return unplaced(proxy, whyUnplaced(proxy, unmet, directory), directory);
+  // A working include or grant is no node of the tree, so its warnings are added here.
+  const ofLinks = [...proxy.includes, ...proxy.grants].flatMap((link) => link.problems);
+  const hasRoutes = places.some((place) => place.total > 0);
+  return mergePlacements([...unmet, ...ofLinks, ...(hasRoutes ? [] : emptiness(proxy))], places);
+}
+
+/** One that names who may attach is waiting for them, which is no fault. */
 function emptiness(proxy: CompiledProxy): Problem[] {
-  if (!isEmpty(proxy)) return [];
-  const [problem, answer] = proxy.root ? [error, 404] : [warning, 502];
+  if (!isEmpty(proxy) || proxy.awaitsChildren) return [];
+  const message = "has neither routes, includes nor attached children";
+  if (!proxy.root) return [warning("SpecError/NothingDefined", ["spec"], message)];
   return [
-    problem(
+    error(
       "SpecError/NothingDefined",
       ["spec"],
-      `has neither routes nor includes, so requests get ${answer}`,
+      `${message}, so requests get 404; to wait for children, write allowChildren`,
     ),
   ];
 }
 
 /** An object with no place is still judged in full, so that its author can mend all at once. */
-export function reportUnplaced(
-  proxy: CompiledProxy,
-  rival: string | undefined,
-  directory: Directory,
-): Report {
-  const reasons = whyUnplaced(proxy, rival);
+function unplaced(proxy: CompiledProxy, reasons: readonly Problem[], directory: Directory): Standing {
   const rules = [
     ...proxy.routes.map((route) => droppedNode(route.at, route.conditions, route.problems)),
     ...proxy.includes.map((include) => {
@@ -56,18 +73,14 @@ export function reportUnplaced(
       return droppedNode(include.at, include.conditions, findings.problems);
     }),
   ];
-  const { https, brokenGuards = [], brokenConveniences = [] } = proxy.root ?? {};
-  const others = [...(https ? [https] : []), ...brokenGuards, ...brokenConveniences, ...proxy.brokenTcpProxy];
+  const others = [...(proxy.root?.https ? [proxy.root.https] : []), ...proxy.lostPolicies, ...proxy.grants];
   return {
-    object: proxy.ref,
-    readyMode: proxy.options.readyMode,
-    problems: [
-      ...reasons,
-      ...proxy.options.problems,
-      ...[...others, ...rules].flatMap((node) => node.problems),
-    ],
+    notAccepted: reasons,
+    isOrphan: !proxy.root,
+    problems: [...reasons, ...[...others, ...rules].flatMap((node) => node.problems)],
     nodes: rules.map((node) => (node.problems.some(isError) ? node : { ...node, problems: reasons })),
     parents: [],
+    shares: [],
     score: { serving: 0, total: rules.length },
     servesAny: false,
     losses: [],
@@ -80,12 +93,17 @@ function droppedNode(at: FieldPath, conditions: Conditions, problems: readonly P
   return { at, match, verdict: "dropped", problems };
 }
 
-function whyUnplaced({ root }: CompiledProxy, rival: string | undefined): readonly Problem[] {
+function whyUnplaced(
+  { root }: CompiledProxy,
+  unmet: readonly Problem[],
+  directory: Directory,
+): readonly Problem[] {
   if (!root) {
-    const message = "no root reaches this object; include it from a root, or give it a virtualhost";
-    return [error("Orphaned/Orphaned", ["spec"], message)];
+    const message =
+      "no root reaches this object; include it from a root, or name its parent in virtualhost.from";
+    return unmet.length > 0 ? unmet : [error("Orphaned/Orphaned", ["spec"], message)];
   }
   if (root.claim === undefined) return root.claimProblems;
-  const message = `${quote(root.claim)} belongs to HTTPProxy ${rival}, which claimed it first`;
+  const message = `${quote(root.claim)} belongs to HTTPProxy ${ownerOf(root.claim, directory)}, which claimed it first`;
   return [error("VirtualHostError/DuplicateVhost", FQDN_FIELD, message)];
 }

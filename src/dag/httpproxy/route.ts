@@ -3,6 +3,7 @@ import {
   type Action,
   type FieldPath,
   type Forward,
+  type Guard,
   isError,
   type Problem,
   unavailable,
@@ -10,10 +11,11 @@ import {
 } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
 import { readTimeout } from "../timeouts.ts";
-import { readBackends } from "./backends.ts";
+import { readBackends, weightsOf } from "./backends.ts";
 import { type Conditions, readConditions } from "./conditions.ts";
 import type { Context } from "./context.ts";
 import { readDirectResponse } from "./direct-response.ts";
+import { guardsOf } from "./guards.ts";
 import { readHeaderPolicy } from "./headers.ts";
 import { readRedirect } from "./redirect.ts";
 import { readRetry } from "./retry.ts";
@@ -26,6 +28,7 @@ export interface CompiledRoute {
   readonly conditions: Conditions;
   readonly action: Action;
   readonly replacements: readonly Replacement[];
+  readonly guards: readonly Guard[];
   readonly allowsPlain: boolean;
   readonly verdict: Verdict;
   readonly problems: readonly Problem[];
@@ -46,6 +49,7 @@ export function compileRoute(spec: RouteSpec, at: FieldPath, context: Context): 
     conditions,
     action: verdict === "held" ? unavailable : action,
     replacements,
+    guards: guardsOf(spec),
     allowsPlain,
     verdict,
     problems,
@@ -95,6 +99,7 @@ function readForward(spec: RouteSpec, context: Context, findings: Findings): For
   return {
     kind: "forward",
     backends: readBackends(spec.services ?? [], { headers, idleConnectionTimeout }, context, findings),
+    weights: weightsOf(spec.services ?? []),
     headers,
     responseTimeout: readTimeout(spec.timeoutPolicy?.response, timeouts.at("response")),
     idleTimeout: readTimeout(spec.timeoutPolicy?.idle, timeouts.at("idle")),

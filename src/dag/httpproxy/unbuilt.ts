@@ -1,6 +1,9 @@
 import type { RouteSpec, ServiceSpec } from "../../api/index.ts";
 import type { Code } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
+import { isSet } from "./guards.ts";
+
+export const NOT_IMPLEMENTED = "is not implemented yet; remove it to serve without it";
 
 /** Reports each of these fields that asks for something. An accepted field is never ignored in silence. */
 export function refuseUnbuilt<Spec>(
@@ -10,9 +13,7 @@ export function refuseUnbuilt<Spec>(
   findings: Findings,
 ): void {
   for (const field of fields) {
-    const value = spec[field];
-    const isSet = Array.isArray(value) ? value.length > 0 : Boolean(value);
-    if (isSet) findings.at(field).error(code, "is not implemented yet; remove it to serve without it");
+    if (isSet(spec[field])) findings.at(field).error(code, NOT_IMPLEMENTED);
   }
 }
 

@@ -1,89 +1,101 @@
 import {
   badGateway,
   describeObject,
-  type FieldPath,
+  formatPath,
+  isWorking,
   lineage,
-  type Match,
   type Member,
-  type Problem,
   type Route,
-  splitObjectId,
+  type TurnedAway,
+  unavailable,
+  warning,
 } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
+import type { CompiledGrant } from "./attachment.ts";
 import { type CompiledProxy, isEmpty } from "./compile.ts";
 import { type Joined, joinConditions } from "./conditions.ts";
+import type { Directory } from "./directory.ts";
 import { type CompiledInclude, checkTarget } from "./include.ts";
 import { Limits } from "./limits.ts";
+import type { LostPolicy } from "./lost-policies.ts";
+import { attachedMember, includedMember } from "./members.ts";
 import { placeRoutes } from "./place.ts";
-
-/** How a walk finds the objects that it comes to. */
-export interface Directory {
-  proxy(key: string): CompiledProxy | undefined;
-}
 
 /** Walks down from one root, and gives every route its full match. */
 export class Walk {
   /** Each place that the walk came to, with the object there. The root comes first. */
   readonly placed: (readonly [Member, CompiledProxy])[] = [];
+  readonly turnedAway: TurnedAway[] = [];
   private readonly limits = new Limits();
 
   constructor(private readonly directory: Directory) {}
 
-  /** The routes at and below a member, in the order written, includes first. */
+  /** The routes at and below a member, in the order written, its own last. */
   visit(proxy: CompiledProxy, member: Member): Route[] {
     this.placed.push([member, proxy]);
     const included = proxy.includes.flatMap((include) => this.include(include, member));
-    return [...included, ...placeRoutes(proxy.routes, member, included)];
+    const admitted = this.directory.admittedBy(proxy);
+    const attached = proxy.grants.flatMap((grant, index) => this.grant(grant, admitted[index] ?? [], member));
+    const routes = [...attached, ...included, ...placeRoutes(proxy.routes, member, included)];
+    const broken = proxy.lostPolicies.find(({ guard }) => guard);
+    return broken ? routes.map((route) => holdBehind(broken, proxy, route)) : routes;
   }
 
   private include(include: CompiledInclude, member: Member): Route[] {
     const findings = new Findings(include.at, [...include.problems]);
     const joined = joinConditions(member.inherited, include.conditions, findings);
     const child = checkTarget(include, this.directory.proxy(include.target), findings);
-    if (child && !findings.hasError) this.checkPlace(child, member, findings);
+    const obstacle = child && !findings.hasError ? this.obstacleTo(child, member, false) : undefined;
+    if (obstacle)
+      findings.error(
+        obstacle.isCycle ? "IncludeError/IncludeCreatesCycle" : "IncludeError/TreeTooLarge",
+        obstacle.message,
+      );
 
     if (child && !findings.hasError) {
-      const routes = this.visit(child, {
-        object: child.id,
-        generation: child.ref.generation,
-        inherited: fenced(joined.matches[0], member, child),
-        parent: { member, at: include.at },
-      });
-      if (!isEmpty(child)) return routes;
+      const routes = this.visit(child, includedMember(child, member, include.at, joined.matches[0]));
+      if (routes.length > 0 || !isEmpty(child)) return routes;
       findings.warn(
         "IncludeError/IncludeIsEmpty",
         `${describeObject(child.id)} has neither routes nor includes`,
       );
     }
-    const held = heldInclude(member, include.at, joined, findings.problems);
+    const held = holdGround(member, joined, findings);
     return include.isDuplicate ? held.map((route) => ({ ...route, verdict: "dropped" })) : held;
   }
 
-  private checkPlace(child: CompiledProxy, parent: Member, findings: Findings): void {
+  /** A child holds no ground of its parent's: one that cannot attach changes nothing. A broken grant does. */
+  private grant(grant: CompiledGrant, children: readonly string[], member: Member): Route[] {
+    const findings = new Findings(grant.at, [...grant.problems]);
+    const joined = joinConditions(member.inherited, grant.conditions, findings);
+    if (findings.hasError) return holdGround(member, joined, findings);
+
+    return children.flatMap((key) => {
+      const child = this.directory.proxy(key);
+      const obstacle = child && this.obstacleTo(child, member, true);
+      if (child && obstacle) this.turnedAway.push({ parent: member, child: child.id, ...obstacle });
+      return child && !obstacle
+        ? this.visit(child, attachedMember(child, member, grant.at, joined.matches[0]))
+        : [];
+    });
+  }
+
+  private obstacleTo(
+    child: CompiledProxy,
+    parent: Member,
+    childPays: boolean,
+  ): Pick<TurnedAway, "isCycle" | "message"> | undefined {
     const above = [...lineage(parent)].map((member) => member.object).reverse();
     if (above.includes(child.id)) {
       const cycle = [...above.slice(above.indexOf(child.id)), child.id].map(describeObject).join(" -> ");
-      findings.error("IncludeError/IncludeCreatesCycle", `closes a cycle: ${cycle}`);
-      return;
+      return { isCycle: true, message: `closes a cycle: ${cycle}` };
     }
-    const excess = this.limits.charge(child, above);
-    if (excess) findings.error("IncludeError/TreeTooLarge", excess);
+    const message = this.limits.charge(child, above, childPays);
+    return message === undefined ? undefined : { isCycle: false, message };
   }
 }
 
-/**
- * A child's regex is appended to its prefix as it is, so `/x|/login` would reach outside that prefix.
- * Another namespace is kept inside. A prefix that is itself written as a regex cannot be a fence.
- */
-function fenced(match: Match, parent: Member, child: CompiledProxy): Match {
-  const prefix = match.path.value;
-  const isForeign = splitObjectId(parent.object).namespace !== child.ref.namespace;
-  return isForeign && prefix !== "/" && !/[\\^$*+?()[\]{}|]/.test(prefix)
-    ? { ...match, fence: prefix }
-    : match;
-}
-
-function heldInclude(member: Member, at: FieldPath, joined: Joined, problems: readonly Problem[]): Route[] {
+function holdGround(member: Member, joined: Joined, { path: at, problems }: Findings): Route[] {
   return joined.matches.map((match, index) => ({
     member,
     at,
@@ -91,8 +103,17 @@ function heldInclude(member: Member, at: FieldPath, joined: Joined, problems: re
     problems,
     match,
     action: badGateway,
+    guards: [],
     allowsPlain: true,
     isWidened: true,
     isAlias: index > 0,
   }));
+}
+
+function holdBehind({ at, guard }: LostPolicy, owner: CompiledProxy, route: Route): Route {
+  const guarded = { ...route, guards: guard ? [...route.guards, guard] : route.guards };
+  if (!isWorking(route)) return guarded;
+  const message = `answers 503 while ${formatPath(at)} of ${describeObject(owner.id)} does not work`;
+  const problem = warning("RouteError/HostNotServing", route.at, message);
+  return { ...guarded, verdict: "held", action: unavailable, problems: [...route.problems, problem] };
 }

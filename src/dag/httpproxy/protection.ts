@@ -1,0 +1,84 @@
+/* Whether an older spec protects all that a newer one asks to protect. In doubt it does not. */
+import type { HTTPProxySpec, RouteSpec, ServiceSpec } from "../../api/index.ts";
+import { HOST_GUARDS, isSet, ROUTE_GUARDS } from "./guards.ts";
+
+/** The field of the newer spec that adds, tightens or changes a guard, if one does. */
+export function tightenedField(older: HTTPProxySpec, newer: HTTPProxySpec): string | undefined {
+  const kept = new Set(protectionsOf(older).map(({ key }) => key));
+  const added = protectionsOf(newer).find(({ key }) => !kept.has(key));
+  return added?.field ?? closedToPlain(older, newer) ?? narrowedGrants(older, newer);
+}
+
+interface Protection {
+  readonly field: string;
+  readonly key: string;
+}
+
+function protectionsOf({ virtualhost: host = {}, routes = [] }: HTTPProxySpec): Protection[] {
+  const { tls } = host;
+  const ofHost: [string, unknown][] = [
+    ...HOST_GUARDS.map((field): [string, unknown] => [field, host[field]]),
+    ["tls", Boolean(tls)],
+    ["tls.clientValidation", tls?.clientValidation],
+    ["tls.minimumProtocolVersion", tls?.minimumProtocolVersion === "1.3"],
+  ];
+  return [
+    ...protections("spec.virtualhost", "", ofHost),
+    ...routes.flatMap((route, index) =>
+      protections(`spec.routes[${index}]`, matchOf(route), [
+        ...ROUTE_GUARDS.map((field): [string, unknown] => [field, route[field]]),
+        ["services", upstreamProtection(route.services ?? [])],
+      ]),
+    ),
+  ];
+}
+
+function protections(path: string, scope: string, fields: readonly [string, unknown][]): Protection[] {
+  return fields
+    .filter(([, value]) => isSet(value))
+    .map(([field, value]) => ({ field: `${path}.${field}`, key: JSON.stringify([scope, field, value]) }));
+}
+
+/** Without the Services' names, since a misspelt one is the very edit to fall back from. */
+function upstreamProtection(services: readonly ServiceSpec[]): string[] {
+  const manners = services.map(({ validation, protocol }) =>
+    validation ? JSON.stringify(validation) : protocol === "tls" || protocol === "h2" ? "tls" : "",
+  );
+  return manners.some(Boolean) ? [...new Set(manners)].sort() : [];
+}
+
+function matchOf(route: RouteSpec): string {
+  return JSON.stringify(route.conditions ?? []);
+}
+
+/** The older spec serves something on plain HTTP that the newer one may redirect. */
+function closedToPlain(older: HTTPProxySpec, newer: HTTPProxySpec): string | undefined {
+  const withPlain = ({ routes = [] }: HTTPProxySpec, allows: boolean): RouteSpec[] =>
+    routes.filter(({ permitInsecure = false }) => permitInsecure === allows);
+  const [stillOpen, alreadyClosed] = [withPlain(newer, true), withPlain(older, false)].map(
+    (routes) => new Set(routes.map(matchOf)),
+  );
+  const newlyClosed = withPlain(newer, false).filter((route) => !alreadyClosed?.has(matchOf(route)));
+  const closes = (open: RouteSpec): boolean =>
+    !stillOpen?.has(matchOf(open)) || newlyClosed.some((route) => mayOutrank(route, open));
+  return withPlain(older, true).some(closes) ? "permitInsecure" : undefined;
+}
+
+function mayOutrank(route: RouteSpec, other: RouteSpec): boolean {
+  const pathOf = ({ conditions = [] }: RouteSpec): string | undefined =>
+    conditions.some(({ regex }) => regex)
+      ? undefined
+      : conditions.map(({ prefix, exact }) => prefix ?? exact ?? "").join("") || "/";
+  const [path, otherPath] = [pathOf(route), pathOf(other)];
+  return path === undefined || otherPath === undefined || path.startsWith(otherPath);
+}
+
+/** A revoked grant takes effect, whatever else is wrong with the edit. */
+function narrowedGrants(
+  { allowChildren: before }: HTTPProxySpec,
+  { allowChildren: after }: HTTPProxySpec,
+): string | undefined {
+  const remaining = new Set(after?.map((grant) => JSON.stringify(grant)));
+  const isKept = before ? before.every((grant) => remaining.has(JSON.stringify(grant))) : !after;
+  return isKept ? undefined : "spec.allowChildren";
+}

@@ -1,0 +1,70 @@
+import { type HTTPProxy, objectKey, resources } from "../api/index.ts";
+import type { Table } from "../incremental/index.ts";
+import { isWorthLogging, type KubeContext, retryDelay } from "../kube/index.ts";
+import type { Report } from "../model/index.ts";
+import { errorMessage } from "../telemetry/index.ts";
+import type { Observed } from "./observed.ts";
+import type { Records } from "./records.ts";
+import { Workers } from "./workers.ts";
+
+/** HTTPProxies go by `namespace/name`. */
+export interface RecordSources {
+  readonly records: Records;
+  readonly proxies: Table<HTTPProxy>;
+  readonly observed: ReadonlyMap<string, Observed>;
+}
+
+/** Keeps the Fall Back records of HTTPProxies, for one term of leadership. */
+export class RecordKeeper {
+  /** By the owner's UID. */
+  private readonly sweepers = new Workers((uid) => this.sweep(uid));
+  private failures = 0;
+
+  constructor(
+    private readonly context: KubeContext,
+    private readonly sources: RecordSources,
+  ) {
+    this.sweepers.touchLater(sources.records.known.keys());
+  }
+
+  /** Does what a current report asks. If that fails, gives the reason. */
+  async follow({ object, recording }: Report): Promise<string | undefined> {
+    const { records, proxies } = this.sources;
+    const spec = proxies.get(objectKey(object.namespace, object.name))?.spec;
+    try {
+      if (recording === "due")
+        await records.store(this.context, object, { generation: object.generation, spec });
+      else if (recording !== "settled") await records.remove(this.context, object.uid);
+      return undefined;
+    } catch (cause) {
+      this.noteFailure(cause);
+      return errorMessage(cause);
+    }
+  }
+
+  /** This record may have lost its owner. */
+  check(uid: string): void {
+    if (this.sources.records.known.has(uid)) this.sweepers.touch(uid);
+  }
+
+  stop(): void {
+    this.sweepers.stop();
+  }
+
+  private async sweep(uid: string): Promise<void> {
+    const { records, observed } = this.sources;
+    const owner = records.known.get(uid)?.owner;
+    if (!owner || observed.get(objectKey(owner.namespace, owner.name))?.uid === uid) return;
+    try {
+      await records.removeIfOwnerIsGone(this.context, resources.httpProxy, owner);
+    } catch (cause) {
+      this.noteFailure(cause);
+      this.sweepers.touchAfter(uid, retryDelay(this.failures));
+    }
+  }
+
+  private noteFailure(cause: unknown): void {
+    if (this.context.signal.aborted || !isWorthLogging(this.failures++)) return;
+    this.context.logger.warn({ error: errorMessage(cause) }, "cannot write a Fall Back record; trying again");
+  }
+}

@@ -1,0 +1,88 @@
+import {
+  type RecordContent,
+  type RecordOwner,
+  type ResourceType,
+  readMeta,
+  recordAsConfigMap,
+  recordName,
+  resources,
+} from "../api/index.ts";
+import { hasStatus, type KubeContext, pathOf, resourceVersionOf } from "../kube/index.ts";
+
+export interface KnownRecord {
+  readonly owner: RecordOwner;
+  readonly resourceVersion: string;
+  /** The generation that this replica stored, until the watch shows the record again. */
+  readonly stored?: number;
+}
+
+/** The Fall Back records in our own namespace, for objects of any kind. */
+export class Records {
+  /** By the owner's UID. */
+  readonly known = new Map<string, KnownRecord>();
+
+  constructor(
+    readonly namespace: string,
+    /** The namespaces whose objects we see, or none for all. Records from others are another installation's. */
+    private readonly watched: readonly string[],
+  ) {}
+
+  /** Takes a record's ConfigMap, or nothing once it is deleted. */
+  observe(owner: RecordOwner, configMap: unknown): void {
+    const resourceVersion = resourceVersionOf(configMap);
+    if (configMap === undefined) this.known.delete(owner.uid);
+    else if (this.known.get(owner.uid)?.resourceVersion !== resourceVersion)
+      this.known.set(owner.uid, { owner, resourceVersion });
+  }
+
+  /** Replaces only the version that we have seen and judged, so nothing is overwritten unread. */
+  async store(
+    { client, signal }: KubeContext,
+    owner: RecordOwner,
+    content: RecordContent<unknown>,
+  ): Promise<void> {
+    const known = this.known.get(owner.uid);
+    if (known?.stored === content.generation) return;
+    const { metadata, data } = recordAsConfigMap(owner, content);
+    const written = await client.call({
+      method: known ? "PUT" : "POST",
+      path: pathOf(resources.configMap, this.namespace, known && recordName(owner.uid)),
+      body: { metadata: { ...metadata, resourceVersion: known?.resourceVersion }, data },
+      signal,
+    });
+    this.known.set(owner.uid, {
+      owner,
+      resourceVersion: resourceVersionOf(written),
+      stored: content.generation,
+    });
+  }
+
+  async remove({ client, signal }: KubeContext, uid: string): Promise<void> {
+    const known = this.known.get(uid);
+    if (!known) return;
+    const path = pathOf(resources.configMap, this.namespace, recordName(uid));
+    try {
+      await client.call({
+        method: "DELETE",
+        path,
+        body: { preconditions: { resourceVersion: known.resourceVersion } },
+        signal,
+      });
+    } catch (cause) {
+      if (!hasStatus(cause, 404)) throw cause;
+    }
+    this.known.delete(uid);
+  }
+
+  /** Asks the API server first: our watch of the owners may be behind that of the records. */
+  async removeIfOwnerIsGone(
+    context: KubeContext,
+    type: ResourceType,
+    { kind, namespace, name, uid }: RecordOwner,
+  ): Promise<void> {
+    const isOurs = kind === type.kind && (this.watched.length === 0 || this.watched.includes(namespace));
+    if (!isOurs || !namespace || !name) return;
+    const owner = await context.client.get(pathOf(type, namespace, name));
+    if (readMeta(owner).uid !== uid) await this.remove(context, uid);
+  }
+}
