@@ -7,12 +7,28 @@ const LARGEST_REGEX_PROGRAM = 20_000;
 export function regexFault(pattern: string): string | undefined {
   if (pattern.length > LONGEST_REGEX) return `the regex is longer than ${LONGEST_REGEX} characters`;
   try {
-    if (RE2JS.compile(pattern).programSize() <= LARGEST_REGEX_PROGRAM) return undefined;
+    if (RE2JS.compile(pattern).programSize() <= LARGEST_REGEX_PROGRAM) return escapeFault(pattern);
     return "the regex compiles to too large a program; use smaller repeat counts";
   } catch (cause) {
     const detail = cause instanceof Error ? cause.message.replace("error parsing regexp: ", "") : "";
     return `this is not an RE2 regex (${detail.slice(0, 200)})`;
   }
+}
+
+/** Quoted text, a character by its number, a Unicode class, or any other escape. */
+const ESCAPES = /\\Q.*?(?:\\E|$)|\\x\{(?<hex>\w+)\}|\\(?<octal>[0-7]{3})|\\[pP]\{\^?(?<category>\w+)\}|\\./gs;
+const CLASSES_THAT_ENVOY_LACKS = /^(?:Ascii|ASCII.*|Assigned|Cn|LC|Emoji.*|Extended_Pictographic)$/;
+
+/** What re2js takes and Envoy does not: its RE2 is older, and matches bytes. */
+function escapeFault(pattern: string): string | undefined {
+  for (const { 0: text, groups: { hex = "0", octal = "0", category = "" } = {} } of pattern.matchAll(
+    ESCAPES,
+  )) {
+    const isWide = Math.max(Number.parseInt(hex, 16), Number.parseInt(octal, 8)) > 0xff;
+    if (isWide) return `Envoy matches bytes, and ${text.slice(0, 20)} is more than one`;
+    if (CLASSES_THAT_ENVOY_LACKS.test(category)) return `Envoy does not know the class ${text}`;
+  }
+  return undefined;
 }
 
 /** An RFC 9110 token, which is what a header's name must be. */
