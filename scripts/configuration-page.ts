@@ -31,7 +31,11 @@ Bulkhead's own namespace, which holds its Leases, is \`POD_NAMESPACE\`, else \`C
 kubeconfig context's, else \`default\`. Other replicas reach this one at \`POD_IP\`, else at \`--xds-address\`.
 
 ## Commands
-${createProgram().commands.map(commandSection).join("")}`;
+${createProgram().commands.flatMap(leavesOf).map(commandSection).join("")}`;
+}
+
+function leavesOf(command: Command): readonly Command[] {
+  return command.commands.length > 0 ? command.commands : [command];
 }
 
 function commandSection(command: Command): string {
@@ -43,6 +47,7 @@ function commandSection(command: Command): string {
       envVar ? `${description} Also \`${envVar}\`.` : description,
     ]);
   const usage = [
+    ...(command.parent?.parent ? [command.parent.name()] : []),
     command.name(),
     ...command.registeredArguments.map((argument) => argument.name().toUpperCase()),
   ];

@@ -8,7 +8,11 @@ import { constants } from "node:os";
 import { delimiter } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const entryPoints = { start: "test/cluster/start.ts", test: "test/cluster/run-tests.ts" };
+const entryPoints = {
+  start: ["test/cluster/start.ts"],
+  test: ["test/cluster/run.ts", "node_modules/vitest/vitest.mjs", "run"],
+  size: ["test/cluster/run.ts", "--import", "tsx", "test/bench/size.ts"],
+};
 
 function fail(message) {
   console.error(message);
@@ -60,7 +64,7 @@ if (!isInstalled()) run("npm", "ci", "--include=dev", "--ignore-scripts", "--no-
 run("npm", "run", "--silent", "build");
 
 const [command, ...args] = process.argv.slice(2);
-const child = spawn(process.execPath, ["--import", "tsx", entryPoints[command], ...args], {
+const child = spawn(process.execPath, ["--import", "tsx", ...entryPoints[command], ...args], {
   stdio: "inherit",
 });
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));

@@ -1,5 +1,5 @@
 ---
-# Generated from src/api by `npm run generate:crds`.
+# Generated from src/api by `npm run generate:deploy`.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:

@@ -66,7 +66,7 @@ export function crdFiles(): Map<string, string> {
 function yamlDocument(definition: object): string {
   // kubectl reads YAML 1.1, where more bare words are booleans and numbers.
   const body = stringify(definition, { version: "1.1", aliasDuplicateObjects: false, lineWidth: 0 });
-  return `---\n# Generated from src/api by \`npm run generate:crds\`.\n${body}`;
+  return `---\n# Generated from src/api by \`npm run generate:deploy\`.\n${body}`;
 }
 
 function definitionOf(customKind: CustomKind): object {

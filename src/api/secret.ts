@@ -6,7 +6,7 @@ export interface Secret {
   readonly data: Readonly<Record<string, string>>;
 }
 
-const KEPT_ENTRIES = ["tls.crt", "tls.key", "ca.crt", "crl.pem"];
+const KEPT_ENTRIES = ["tls.crt", "tls.key", "ca.crt", "cacert.pem", "crl.pem"];
 
 export function readSecret(raw: unknown): Secret {
   const secret = fieldsOf(raw);

@@ -1,6 +1,8 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { Command, Option } from "commander";
+import { parse } from "yaml";
+import { isFields } from "../api/lenient.ts";
 import {
   type BootstrapOptions,
   DNS_LOOKUP_FAMILIES,
@@ -8,8 +10,9 @@ import {
   defaultBootstrapOptions as defaults,
 } from "../config/index.ts";
 import { bootstrapFiles } from "../envoy/bootstrap.ts";
+import { merge } from "../envoy/merge.ts";
 import { fileErrorMessage, UserError } from "../telemetry/errors.ts";
-import { certificateFiles, count, flag, host, port, text } from "./flags.ts";
+import { certificateFiles, count, flag, host, ignoredAdminPort, port, text } from "./flags.ts";
 
 interface Flags {
   readonly xdsAddress: string;
@@ -19,6 +22,7 @@ interface Flags {
   readonly envoyCertFile?: string;
   readonly envoyKeyFile?: string;
   readonly resourcesDir?: string;
+  readonly merge?: string;
   readonly namespace: string;
   readonly dnsLookupFamily: DnsLookupFamily;
   readonly overloadMaxHeap?: number;
@@ -57,13 +61,17 @@ export function bootstrapCommand(): Command {
       "The most connections that Envoy takes from clients.",
       count,
     ),
+    flag("--merge <path>", "A YAML or JSON file of additions to the bootstrap."),
+    ignoredAdminPort(),
     new Option("--xds-resource-version <version>", "Always v3.").choices(["v3"]).default("v3"),
   ];
   const command = new Command("bootstrap")
     .description("Writes the file that Envoy starts from.")
     .argument("<path>", "Where to write it, or - for standard output.");
   for (const option of options) command.addOption(option);
-  return command.action((path: string, flags: Flags) => writeBootstrap(path, optionsFrom(flags)));
+  return command.action((path: string, flags: Flags) =>
+    writeBootstrap(path, optionsFrom(flags), readAdditions(flags.merge)),
+  );
 }
 
 function optionsFrom(flags: Flags): BootstrapOptions {
@@ -83,8 +91,24 @@ function optionsFrom(flags: Flags): BootstrapOptions {
   };
 }
 
-function writeBootstrap(path: string, options: BootstrapOptions): void {
-  const { bootstrap, secrets } = bootstrapFiles(options);
+function readAdditions(path: string | undefined): unknown {
+  let additions: unknown;
+  try {
+    additions = (path && parse(readFileSync(path, "utf8"))) ?? {};
+  } catch (cause) {
+    throw new UserError(`cannot read --merge ${path}: ${fileErrorMessage(cause).split("\n")[0]}`);
+  }
+  if (!isFields(additions))
+    throw new UserError(`--merge ${path} must hold a part of a bootstrap, with keys such as stats_sinks`);
+  const camelCase = Object.keys(additions).find((key) => /[A-Z]/.test(key));
+  if (camelCase)
+    throw new UserError(`--merge ${path} has the key ${camelCase}; write keys in snake_case, as ours are`);
+  return additions;
+}
+
+function writeBootstrap(path: string, options: BootstrapOptions, additions: unknown): void {
+  const { bootstrap: ours, secrets } = bootstrapFiles(options);
+  const bootstrap = merge(ours, additions);
   for (const [secretPath, content] of secrets) writeJson(secretPath, content);
   if (path === "-") process.stdout.write(asJson(bootstrap));
   else writeJson(path, bootstrap);

@@ -2,7 +2,7 @@
 import { isIP } from "node:net";
 import { InvalidArgumentError, Option } from "commander";
 import { parseDuration } from "../api/duration.ts";
-import { type CertificateFiles, splitList } from "../config/index.ts";
+import { type CertgenSettings, type CertificateFiles, splitList } from "../config/index.ts";
 import { UserError } from "../telemetry/errors.ts";
 
 type Parser<Value> = (text: string) => Value;
@@ -31,6 +31,7 @@ function checked<Value>(
 }
 
 const toNumber: Parser<number> = (written) => (/^\d+(\.\d+)?$/.test(written) ? Number(written) : Number.NaN);
+const DAY = 86_400_000;
 const DNS_NAME = /^[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?$/;
 
 export const text = checked(String, (value) => value !== "", "some text");
@@ -59,7 +60,7 @@ export const objectNames = checked(
 );
 export const duration = checked(
   (written) => parseDuration(written) ?? 0,
-  (value) => value > 0 && value <= 86_400_000,
+  (value) => value > 0 && value <= DAY,
   "a duration such as 15s, and at most 24h",
 );
 
@@ -72,4 +73,55 @@ export function certificateFiles(
   if (caFile && certFile && keyFile) return { caFile, certFile, keyFile };
   if (caFile || certFile || keyFile) throw new UserError(`give all of ${flags}, or none of them`);
   return undefined;
+}
+
+export const delay = checked(
+  (written) => parseDuration(written) ?? -1,
+  (value) => value >= 0 && value <= DAY,
+  "a duration such as 15s, and at most 24h",
+);
+
+/** Contour takes this flag and ignores it, and old manifests still pass it. */
+export function ignoredAdminPort(): Option {
+  const warn = (): void =>
+    void process.stderr.write("warning: --admin-port does nothing; the admin interface is a Unix socket\n");
+  return new Option("--admin-port <port>").argParser(warn).hideHelp();
+}
+
+export interface CertgenFlags {
+  readonly certificateLifetime: number;
+  readonly secretsNameSuffix?: string;
+}
+
+export function certgenOptions(): Option[] {
+  const days = checked(
+    toNumber,
+    (value) => value > 0 && value <= 3650,
+    "a number of days above 0, and at most 3650",
+  );
+  const suffix = checked(
+    String,
+    (value) => DNS_NAME.test(`x${value}`),
+    "the end of a Kubernetes name, in lower case",
+  );
+  return [
+    flag(
+      "--certificate-lifetime <days>",
+      "How long a certificate lasts. It is renewed when a third of that is left.",
+      days,
+      365,
+    ),
+    flag(
+      "--secrets-name-suffix <text>",
+      "Goes after the names `bulkhead-ca`, `contourcert` and `envoycert`.",
+      suffix,
+    ),
+  ];
+}
+
+export function certgenSettings({
+  certificateLifetime,
+  secretsNameSuffix = "",
+}: CertgenFlags): CertgenSettings {
+  return { lifetime: certificateLifetime * DAY, nameSuffix: secretsNameSuffix };
 }

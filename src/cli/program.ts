@@ -1,6 +1,8 @@
 import { Command, Option } from "commander";
 import { bootstrapCommand } from "./bootstrap.ts";
+import { certgenCommand } from "./certgen.ts";
 import { crdsCommand } from "./crds.ts";
+import { envoyCommand } from "./envoy.ts";
 import { serveCommand } from "./serve.ts";
 import { packageVersion, versionCommand } from "./version.ts";
 
@@ -12,7 +14,14 @@ export function createProgram(): Command {
       new Option("--log-format <format>", "The log's format.").choices(["text", "json"]).default("text"),
     )
     .showHelpAfterError("Add --help to see what can be given.");
-  for (const command of [serveCommand(), bootstrapCommand(), crdsCommand(), versionCommand()]) {
+  for (const command of [
+    serveCommand(),
+    bootstrapCommand(),
+    certgenCommand(),
+    envoyCommand(),
+    crdsCommand(),
+    versionCommand(),
+  ]) {
     program.addCommand(command.copyInheritedSettings(program));
   }
   return program;

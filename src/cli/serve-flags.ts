@@ -2,6 +2,8 @@ import { Option } from "commander";
 import { defaultSettings, splitList } from "../config/index.ts";
 import {
   amount,
+  type CertgenFlags,
+  certgenOptions,
   count,
   duration,
   flag,
@@ -14,7 +16,7 @@ import {
 } from "./flags.ts";
 
 /** Those without a default are absent unless given, so that the configuration file can speak. */
-export interface ServeFlags {
+export interface ServeFlags extends CertgenFlags {
   readonly configPath?: string;
   readonly debug?: boolean;
   readonly incluster?: boolean;
@@ -24,6 +26,11 @@ export interface ServeFlags {
   readonly watchNamespaces?: readonly string[];
   readonly rootNamespaces?: readonly string[];
   readonly ingressClassName?: readonly string[];
+  readonly defaultClasses?: boolean;
+  readonly certgen?: boolean;
+  readonly statsAddress: string;
+  readonly statsPort: number;
+  readonly accesslogFormat?: "envoy" | "json";
   readonly xdsAddress: string;
   readonly xdsPort: number;
   readonly insecure?: boolean;
@@ -86,6 +93,7 @@ function clusterOptions(): Option[] {
       "Takes only these classes. Without it: no class, `contour` or `bulkhead`.",
       splitList,
     ),
+    flag("--default-classes", "Takes no class, `contour` and `bulkhead` as well as those."),
   ];
 }
 
@@ -102,6 +110,11 @@ function serverOptions(): Option[] {
       "CONTOUR_CERT_FILE",
     ),
     flag("--contour-key-file <path>", "That certificate's key.").env("CONTOUR_KEY_FILE"),
+    flag(
+      "--certgen",
+      "In place of those files: does what `certgen --kube` does, in our own namespace, as long as it runs.",
+    ),
+    ...certgenOptions(),
     flag("--http-address <host>", "Where `/metrics` is served.", host, servers.metrics.address),
     flag("--http-port <port>", "The port for it.", port, servers.metrics.port),
     flag(
@@ -117,7 +130,7 @@ function serverOptions(): Option[] {
 }
 
 function envoyOptions(): Option[] {
-  const { http, https } = defaultSettings.envoy;
+  const { http, https, stats } = defaultSettings.envoy;
   return [
     flag("--envoy-service-http-address <ip>", "Where Envoy listens for HTTP.", ipAddress, http.address),
     flag("--envoy-service-http-port <port>", "Its port for HTTP.", port, http.port),
@@ -125,7 +138,17 @@ function envoyOptions(): Option[] {
     flag("--envoy-service-https-port <port>", "Its port for HTTPS.", port, https.port),
     flag("--envoy-http-access-log <path>", "Envoy's access log for HTTP.", text, http.accessLog),
     flag("--envoy-https-access-log <path>", "Envoy's access log for HTTPS.", text, https.accessLog),
-    new Option("--accesslog-format <format>", "`envoy`, which is lines of text.").choices(["envoy"]),
+    new Option("--accesslog-format <format>", "`envoy`, which is lines of text, or `json`.").choices([
+      "envoy",
+      "json",
+    ]),
+    flag(
+      "--stats-address <ip>",
+      "Where Envoy serves `/ready` and `/stats/prometheus`.",
+      ipAddress,
+      stats.address,
+    ),
+    flag("--stats-port <port>", "Its port for them.", port, stats.port),
     flag("--use-proxy-protocol", "Envoy expects the PROXY protocol on both listeners."),
     flag(
       "--ingress-status-address <addresses>",

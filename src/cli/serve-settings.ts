@@ -1,4 +1,5 @@
 import {
+  DEFAULT_CLASSES,
   type EnvoySettings,
   type KubernetesSettings,
   type LeaderElectionSettings,
@@ -8,7 +9,7 @@ import {
   type XdsSettings,
 } from "../config/index.ts";
 import { UserError } from "../telemetry/errors.ts";
-import { certificateFiles } from "./flags.ts";
+import { certgenSettings, certificateFiles } from "./flags.ts";
 import type { ServeFlags } from "./serve-flags.ts";
 
 /** The flags over the configuration file over the defaults. */
@@ -35,7 +36,7 @@ export function resolveSettings(flags: ServeFlags): Settings {
     routing: {
       ...file.routing,
       rootNamespaces: flags.rootNamespaces ?? [],
-      ingressClasses: flags.ingressClassName ?? [],
+      ingressClasses: [...(flags.ingressClassName ?? []), ...(flags.defaultClasses ? DEFAULT_CLASSES : [])],
     },
     envoy: envoySettings(flags, file.envoy),
   };
@@ -66,8 +67,13 @@ function xdsSettings(flags: ServeFlags): XdsSettings {
     keyFile: flags.contourKeyFile,
   };
   const tls = certificateFiles(files, names);
+  if (tls && flags.certgen)
+    throw new UserError(`--certgen makes its own certificates, so it cannot go with ${names}`);
+  if (flags.certgen) return { ...endpoint, certgen: certgenSettings(flags) };
   if (!tls)
-    throw new UserError(`xDS carries private keys, so it needs mTLS: give ${names}, or else --insecure`);
+    throw new UserError(
+      `xDS carries private keys, so it needs mTLS: give --certgen, or ${names}, or else --insecure`,
+    );
   return { ...endpoint, tls };
 }
 
@@ -104,8 +110,10 @@ function envoySettings(flags: ServeFlags, file: EnvoySettings): EnvoySettings {
     port: flags.envoyServiceHttpsPort,
     accessLog: flags.envoyHttpsAccessLog,
   };
-  if (http.address === https.address && http.port === https.port) {
-    throw new UserError("--envoy-service-http-port and --envoy-service-https-port must differ");
+  const stats = { address: flags.statsAddress, port: flags.statsPort };
+  if (new Set([http, https, stats].map(({ address, port }) => `${address} ${port}`)).size < 3) {
+    throw new UserError("--envoy-service-http-port, --envoy-service-https-port and --stats-port must differ");
   }
-  return { ...file, http, https, useProxyProtocol: flags.useProxyProtocol ?? false };
+  const logsJson = flags.accesslogFormat ? flags.accesslogFormat === "json" : file.logsJson;
+  return { ...file, http, https, stats, logsJson, useProxyProtocol: flags.useProxyProtocol ?? false };
 }

@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { createLogger, type LogFormat } from "../telemetry/logger.ts";
 import { type ServeFlags, serveOptions } from "./serve-flags.ts";
 import { resolveSettings } from "./serve-settings.ts";
+import { packageVersion } from "./version.ts";
 
 export function serveCommand(): Command {
   const command = new Command("serve").description("Runs the controller.");
@@ -18,6 +19,7 @@ async function serve(flags: ServeFlags & { readonly logFormat: LogFormat }): Pro
   // Loaded late, so that the other commands and a wrong flag answer quickly.
   const { runController } = await import("../controller/controller.ts");
   await runController(
+    packageVersion(),
     settings,
     createLogger({ debug: settings.debug, format: flags.logFormat }),
     stopping.signal,

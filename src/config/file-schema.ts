@@ -2,7 +2,8 @@
 import { z } from "zod";
 import { parseDuration } from "../api/duration.ts";
 import { CIPHERS, isCipherEntry } from "./ciphers.ts";
-import { defaultSettings, ON_INVALID_CHOICES, READY_MODES } from "./settings.ts";
+import { isLogField } from "./log-fields.ts";
+import { ACCESS_LOG_LEVELS, defaultSettings, ON_INVALID_CHOICES, READY_MODES } from "./settings.ts";
 
 const { envoy, ready, routing, status } = defaultSettings;
 
@@ -151,12 +152,23 @@ export const configFile = z.strictObject({
     .string()
     .optional()
     .meta({ description: "Its namespace.", shownDefault: "our own" }),
-  "accesslog-format": z.enum(["envoy"]).default("envoy").describe("`envoy`, which is lines of text."),
+  "accesslog-format": z
+    .enum(["envoy", "json"])
+    .default("envoy")
+    .describe("`envoy`, which is lines of text, or `json`."),
+  "accesslog-level": z
+    .enum(ACCESS_LOG_LEVELS)
+    .default(envoy.accessLogLevel)
+    .describe("`info` logs all, `error` from status 300, `critical` from 500, and `disabled` nothing."),
+  "json-fields": z
+    .array(z.string().refine(isLogField, "must be a field's name in lower case, or name=%FORMAT%"))
+    .optional()
+    .describe("The fields of a JSON line: `name=%FORMAT%`, or a name such as `method` or `response_flags`."),
   "accesslog-format-string": z
     .string()
     .refine((format) => format === "" || format.endsWith("\n"), "must end in a newline")
     .optional()
-    .describe("An Envoy format string for those lines."),
+    .describe("An Envoy format string for lines of text."),
   disablePermitInsecure: flag("Redirects to HTTPS even where a route has `permitInsecure`."),
   disableAllowChunkedLength: flag("Refuses a request that has both `Content-Length` and chunked encoding."),
   disableMergeSlashes: flag("Leaves `//` in a request's path."),
@@ -170,6 +182,12 @@ export const configFile = z.strictObject({
       .max(2 ** 32 - 1)
       .default(envoy.trustedHops)
       .describe("How many proxies in front of Envoy may add to `X-Forwarded-For`."),
+    "admin-port": z
+      .int()
+      .min(0)
+      .max(65_535)
+      .default(envoy.adminPort)
+      .describe("Where Envoy serves its read-only admin pages, on loopback. 0 for nowhere."),
     "strip-trailing-host-dot": flag("Reads the Host `example.com.` as `example.com`."),
   }),
   ready: readiness,
@@ -183,7 +201,6 @@ export type ConfigFile = z.output<typeof configFile>;
 
 /** Contour's keys that we do not act on. Empty, they ask for nothing and pass; set, they are an error. */
 export const unbuiltKeys: readonly string[] = [
-  "accesslog-level",
   "cluster",
   "compression",
   "default-http-versions",
@@ -191,10 +208,8 @@ export const unbuiltKeys: readonly string[] = [
   "featureFlags",
   "gateway",
   "globalExtAuth",
-  "json-fields",
   "listener",
   "metrics",
-  "network.admin-port",
   "omEnforcedHealthListener",
   "policy",
   "rateLimitService",

@@ -44,6 +44,10 @@ function envoySettings(file: ConfigFile): EnvoySettings {
   return {
     ...defaultSettings.envoy,
     accessLogFormat: file["accesslog-format-string"] || undefined,
+    accessLogFields: file["json-fields"]?.length ? file["json-fields"] : undefined,
+    accessLogLevel: file["accesslog-level"],
+    logsJson: file["accesslog-format"] === "json",
+    adminPort: network["admin-port"],
     allowChunkedLength: !file.disableAllowChunkedLength,
     mergeSlashes: !file.disableMergeSlashes,
     trustedHops: network["num-trusted-hops"],

@@ -30,11 +30,21 @@ export interface TlsSettings {
   readonly cipherSuites: readonly string[];
 }
 
+export const ACCESS_LOG_LEVELS = ["info", "error", "critical", "disabled"] as const;
+
 export interface EnvoySettings {
   readonly http: ListenerSettings;
   readonly https: ListenerSettings;
+  /** Where the readiness probe and the stats are. */
+  readonly stats: Endpoint;
+  /** Of the read-only admin pages on loopback; 0 for none. */
+  readonly adminPort: number;
   readonly useProxyProtocol: boolean;
-  /** An Envoy format string that ends in a newline; absent for Envoy's own format. */
+  readonly logsJson: boolean;
+  readonly accessLogLevel: (typeof ACCESS_LOG_LEVELS)[number];
+  /** For JSON; absent for the default fields. */
+  readonly accessLogFields?: readonly string[];
+  /** For text: an Envoy format string that ends in a newline; absent for the default. */
   readonly accessLogFormat?: string;
   readonly allowChunkedLength: boolean;
   readonly mergeSlashes: boolean;
@@ -44,6 +54,9 @@ export interface EnvoySettings {
   readonly timeouts: TimeoutSettings;
 }
 
+/** The empty one stands for no class. */
+export const DEFAULT_CLASSES: readonly string[] = ["", "contour", "bulkhead"];
+
 export const ON_INVALID_CHOICES = ["Drop", "FallBack"] as const;
 export type OnInvalid = (typeof ON_INVALID_CHOICES)[number];
 
@@ -52,7 +65,7 @@ export interface RoutingSettings {
   readonly onInvalid: OnInvalid;
   /** Empty allows roots in every namespace. */
   readonly rootNamespaces: readonly string[];
-  /** Empty takes objects of no class, `contour` or `bulkhead`. */
+  /** Empty takes the `DEFAULT_CLASSES`. */
   readonly ingressClasses: readonly string[];
   readonly disablePermitInsecure: boolean;
 }
@@ -73,9 +86,16 @@ export interface CertificateFiles {
   readonly keyFile: string;
 }
 
+export interface CertgenSettings {
+  /** In milliseconds. */
+  readonly lifetime: number;
+  readonly nameSuffix: string;
+}
+
+/** With `--insecure` it has neither source of certificates. */
 export interface XdsSettings extends Endpoint {
-  /** Absent only with `--insecure`. */
   readonly tls?: CertificateFiles;
+  readonly certgen?: CertgenSettings;
 }
 
 /** Durations are in milliseconds. */
@@ -145,7 +165,11 @@ export const defaultSettings: Settings = {
   envoy: {
     http: { address: "0.0.0.0", port: 8080, accessLog: "/dev/stdout" },
     https: { address: "0.0.0.0", port: 8443, accessLog: "/dev/stdout" },
+    stats: { address: "0.0.0.0", port: 8002 },
+    adminPort: 9001,
     useProxyProtocol: false,
+    logsJson: false,
+    accessLogLevel: "info",
     allowChunkedLength: true,
     mergeSlashes: true,
     trustedHops: 0,

@@ -9,6 +9,7 @@ const NOWHERE = "/dev/null";
  */
 const resets = new Map<string, (settings: EnvoySettings) => EnvoySettings>([
   ["accesslog-format-string", (settings) => ({ ...settings, accessLogFormat: undefined })],
+  ["json-fields", (settings) => ({ ...settings, accessLogFields: undefined })],
   [
     "--envoy-http-access-log",
     (settings) => ({ ...settings, http: { ...settings.http, accessLog: NOWHERE } }),

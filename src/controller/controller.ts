@@ -1,4 +1,5 @@
 import { EventEmitter, once, setMaxListeners } from "node:events";
+import { ChannelCredentials, ServerCredentials } from "@grpc/grpc-js";
 import type { Settings } from "../config/index.ts";
 import {
   collectReports,
@@ -9,39 +10,39 @@ import {
   Snapshot,
 } from "../delivery/index.ts";
 import { Credentials, Election, KubeClient, type KubeContext, Membership, Throttle } from "../kube/index.ts";
+import { readIdentity } from "../pki/identity.ts";
 import { type Logger, Metrics, startHttpServers } from "../telemetry/index.ts";
-import {
-  type Identity,
-  readIdentity,
-  replicaCredentials,
-  serverCredentials,
-  XdsServer,
-} from "../xds/index.ts";
+import { type Keyring, XdsServer } from "../xds/index.ts";
+import { openKeyring } from "./certificates.ts";
 import { Feed } from "./feed.ts";
 import { advertisedAddress, newIdentity, ownNamespace } from "./identity.ts";
 import { Leadership } from "./leadership.ts";
+import { measureObjects } from "./object-metrics.ts";
 import { pages } from "./pages.ts";
 import { definePipeline, type Pipeline } from "./pipeline.ts";
 import { Waves } from "./waves.ts";
 
 /** Runs one replica until the signal. */
-export async function runController(settings: Settings, logger: Logger, signal: AbortSignal): Promise<void> {
-  const certificates = settings.xds.tls && readIdentity(settings.xds.tls);
+export async function runController(
+  version: string,
+  settings: Settings,
+  logger: Logger,
+  signal: AbortSignal,
+): Promise<void> {
+  // A wrong path is told before anything else is tried.
+  if (settings.xds.tls) readIdentity(settings.xds.tls);
   const credentials = await Credentials.load(settings.kubernetes);
   const { qps, burst } = settings.kubernetes;
   const client = new KubeClient(credentials, qps ? new Throttle(qps, burst) : undefined);
   // Every watch and every call in flight listens.
   setMaxListeners(0, signal);
-  const kube = { client, logger, metrics: new Metrics(), signal };
-  // A throttled replica would lose its Leases to its own status writes.
+  const metrics = new Metrics();
+  metrics.watchProcess();
+  metrics.buildInfo.set({ branch: "", revision: "", version }, 1);
+  const kube = { client, logger, metrics, signal };
+  // A throttled replica would lose its Leases and certificates to its own status writes.
   const leaseKube = { ...kube, client: new KubeClient(credentials) };
-  await new Controller(
-    settings,
-    kube,
-    leaseKube,
-    certificates,
-    ownNamespace(credentials.contextNamespace),
-  ).run();
+  await new Controller(settings, kube, leaseKube, ownNamespace(credentials.contextNamespace)).run();
 }
 
 /** Wires the parts together, and orders the start and the stop. */
@@ -53,13 +54,14 @@ class Controller {
   private readonly delivery: Delivery;
   private readonly membership: Membership | undefined;
   private readonly leadership: Leadership;
+  private keyring: Keyring | undefined;
+  private xds: XdsServer | undefined;
   private isLoaded = false;
 
   constructor(
     private readonly settings: Settings,
     private readonly kube: KubeContext,
     private readonly leaseKube: KubeContext,
-    private readonly certificates: Identity | undefined,
     private readonly namespace: string,
   ) {
     const { logger, metrics } = kube;
@@ -75,8 +77,8 @@ class Controller {
       demands,
       loaded,
     );
-    this.waves = new Waves(graph);
-    this.waves.listeners.add(() => this.delivery.publish());
+    this.waves = new Waves(graph, () => this.delivery.publish(), metrics.waves);
+    metrics.collectors.add(() => measureObjects(this.pipeline, metrics));
     this.membership = settings.leaderElection.enabled ? this.createMembership() : undefined;
     const { pipeline, waves, delivery, membership, identity } = this;
     this.leadership = new Leadership({
@@ -94,29 +96,29 @@ class Controller {
   async run(): Promise<void> {
     const { logger, metrics, signal } = this.kube;
     const stopped = signal.aborted ? Promise.resolve() : once(signal, "abort");
-    const xds = await this.serveXds();
     const sources = { metrics, isLoaded: () => this.isLoaded, describeFleet: () => this.describeFleet() };
     const http = await startHttpServers(pages(this.settings, sources), logger);
 
-    await Promise.race([this.load(), stopped]);
+    await Promise.race([this.serveXds().then(() => this.load()), stopped]);
     const leases = signal.aborted ? undefined : this.takePart();
     await stopped;
     logger.info("stopping");
     this.leadership.set(false);
-    xds.close();
+    this.xds?.close();
     await Promise.all([leases, http.close()]);
   }
 
-  private async serveXds(): Promise<XdsServer> {
+  private async serveXds(): Promise<void> {
     const { address, port } = this.settings.xds;
-    const server = new XdsServer(this.delivery, this.kube.logger);
-    server.addService(
+    this.keyring = await openKeyring(this.settings.xds, this.leaseKube, this.namespace);
+    const mtls = this.keyring !== undefined;
+    this.xds = new XdsServer(this.delivery, this.kube.logger);
+    this.xds.addService(
       replicasService,
-      collectReports(() => this.leadership.tally, Boolean(this.certificates)),
+      collectReports(() => this.leadership.tally, mtls),
     );
-    await server.listen(address, port, serverCredentials(this.certificates));
-    this.kube.logger.info({ address, port, mtls: Boolean(this.certificates) }, "listening for Envoys");
-    return server;
+    await this.xds.listen(address, port, this.keyring?.forServer() ?? ServerCredentials.createInsecure());
+    this.kube.logger.info({ address, port, mtls }, "listening for Envoys");
   }
 
   private async load(): Promise<void> {
@@ -143,7 +145,8 @@ class Controller {
     let leader: string | undefined;
     const leaderAddress = (): string | undefined =>
       membership.others.find((one) => one.identity === leader)?.address;
-    const credentials = replicaCredentials(this.certificates);
+    const credentials = (): ChannelCredentials =>
+      this.keyring?.forReplica() ?? ChannelCredentials.createInsecure();
     reportToLeader({ identity, delivery, credentials, logger: kube.logger, leaderAddress }, kube.signal);
 
     const terms = { ...this.settings.leaderElection, namespace: this.leaseNamespace, identity };

@@ -44,6 +44,7 @@ export class Leadership {
     const { kube, settings, pipeline, namespace } = context;
     this.addresses = new Addresses(kube, settings.status, namespace);
     this.records = new Records(namespace, settings.kubernetes.watchNamespaces);
+    kube.metrics.collectors.add(() => kube.metrics.statusBacklog.set(this.term?.writer.backlog ?? 0));
     this.addresses.onChange = () => this.term?.writer.touchAll();
     pipeline.reports.httpProxies.listen((key) => this.term?.writer.touch(key));
   }
@@ -98,8 +99,11 @@ export class Leadership {
       settle: (): void => this.context.waves.finish(),
     };
     const duringTerm = { ...kube, signal: ending.signal };
+    const readiness = new Readiness(settings.ready, tally, (seconds) =>
+      kube.metrics.timeToReady.observe(seconds),
+    );
     const keeper = new RecordKeeper(duringTerm, sources);
-    const writer = new StatusWriter(duringTerm, sources, new Readiness(settings.ready, tally), keeper);
+    const writer = new StatusWriter(duringTerm, sources, readiness, keeper);
     this.term = { tally, writer, keeper, ending };
     tally.recount();
     writer.touchAll();

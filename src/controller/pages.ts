@@ -30,7 +30,7 @@ export function pages({ servers }: Settings, sources: PageSources): HttpRoute[] 
       flag: "--http-port",
       path: "/metrics",
       handler: async (_request, response) =>
-        send(response, 200, registry.contentType, await registry.metrics()),
+        send(response, 200, registry.contentType, await sources.metrics.scrape()),
     },
     {
       ...servers.debug,

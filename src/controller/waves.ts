@@ -1,12 +1,16 @@
 import type { Graph } from "../incremental/index.ts";
+import type { Metrics } from "../telemetry/index.ts";
 
-/** Settles the graph once for all the inputs that arrive in one turn, and tells those who read it. */
+/** Settles the graph once for all the inputs that arrive in one turn, and publishes the result. */
 export class Waves {
-  readonly listeners = new Set<() => void>();
   private isStarted = false;
   private isScheduled = false;
 
-  constructor(private readonly graph: Graph) {}
+  constructor(
+    private readonly graph: Graph,
+    private readonly publish: () => void,
+    private readonly metrics: Metrics["waves"],
+  ) {}
 
   /** Nothing is built from a cluster that is only partly loaded. */
   start(): void {
@@ -27,7 +31,13 @@ export class Waves {
 
   private run(): void {
     this.isScheduled = false;
+    const built = this.metrics.building.startTimer();
     this.graph.settle();
-    for (const listener of this.listeners) listener();
+    built();
+    const published = this.metrics.publishing.startTimer();
+    this.publish();
+    published();
+    this.metrics.total.inc();
+    this.metrics.last.setToCurrentTime();
   }
 }

@@ -1,6 +1,5 @@
 import type { ObjectMeta } from "../api/index.ts";
-
-const DEFAULT_CLASSES: readonly string[] = ["", "contour", "bulkhead"];
+import { DEFAULT_CLASSES } from "../config/settings.ts";
 
 /** Whether an object is ours to serve. Any other is as good as absent, and its status is left alone. */
 export function isOurClass(

@@ -1,5 +1,6 @@
 import type { Table } from "../incremental/index.ts";
 import { DEFAULT_FLEET, inFleet } from "../model/index.ts";
+import { resourceMessages } from "../proto/resource.ts";
 import { type Audience, EnvoyStream, type Peer, type Refusal, type Wire } from "../xds/index.ts";
 import type { Account, AccountListener, Progress, Roll } from "./account.ts";
 import { Cohort } from "./cohort.ts";
@@ -37,6 +38,8 @@ export class Delivery implements Audience, Account {
     private readonly demands: Table<Demand>,
     readonly loaded: Promise<void>,
   ) {
+    // A series that starts at 1 shows no increase, so the first refusal would go unnoticed.
+    for (const type of Object.keys(resourceMessages)) context.metrics.refusals.inc({ type }, 0);
     this.ledger = new Ledger(demands);
     this.takeChangedHosts = context.model.hosts.trackChanges();
     this.takeChangedDemands = demands.trackChanges();
@@ -75,13 +78,20 @@ export class Delivery implements Audience, Account {
       else this.hostRevisions.delete(key);
     }
     for (const object of objects) this.ledger.reopen(object, revision);
+    if (changes.size > 0)
+      this.context.logger.debug(
+        { changed: [...changes.values()].flatMap((keys) => [...keys].slice(0, 20)) },
+        "publishing",
+      );
     for (const cohort of this.cohorts.values()) cohort.refresh(changes.get(cohort.fleet) ?? [], hosts);
     if (objects.size > 0) this.announce(objects);
   }
 
   admit(peer: Peer, wire: Wire, dismiss: (reason: string) => void): EnvoyStream | undefined {
     if (this.isShedding) return void dismiss(SHEDDING);
-    const cohort = this.cohortFor(DEFAULT_FLEET, peer.version);
+    const { fleet = DEFAULT_FLEET } = peer;
+    if (fleet !== DEFAULT_FLEET) return void dismiss("the certificate names a fleet that does not exist");
+    const cohort = this.cohortFor(fleet, peer.version);
     const observer = {
       answered: (): void => this.scheduleConfirmation(),
       refused: (refusal: Refusal): void => cohort.noteRefusal(stream, refusal),

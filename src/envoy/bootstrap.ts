@@ -16,8 +16,9 @@ export interface BootstrapFiles {
   readonly secrets: ReadonlyMap<string, Json>;
 }
 
-/** Under the name that dashboards know it by. */
+/** Under the names that dashboards know them by. */
 const XDS_CLUSTER = "contour";
+export const ADMIN_CLUSTER = "envoy-admin";
 const TLS_TYPES = "envoy.extensions.transport_sockets.tls.v3";
 const PROTOCOL_OPTIONS = "envoy.extensions.upstreams.http.v3.HttpProtocolOptions";
 const lookupFamilies = { auto: "AUTO", v4: "V4_ONLY", v6: "V6_ONLY", all: "ALL" } as const;
@@ -29,7 +30,7 @@ export function bootstrapFiles(options: BootstrapOptions): BootstrapFiles {
   const bootstrap = {
     admin: { address: { pipe: { path: options.adminSocket, mode: 0o600 } } },
     dynamic_resources: { ads_config: adsConfig(), cds_config: awaited, lds_config: awaited },
-    static_resources: { clusters: [xdsCluster(options, tls?.context)] },
+    static_resources: { clusters: [xdsCluster(options, tls?.context), adminCluster(options)] },
     // Most clusters of a large fleet are idle on any one Envoy, and these two spare it their memory.
     cluster_manager: { enable_deferred_cluster_creation: true },
     deferred_stat_options: { enable_deferred_creation_stats: true },
@@ -88,6 +89,16 @@ function xdsCluster({ xds, namespace, dnsLookupFamily }: BootstrapOptions, tls: 
         },
       }),
     },
+  };
+}
+
+function adminCluster({ adminSocket: path }: BootstrapOptions): Json {
+  const endpoints = [{ lb_endpoints: [{ endpoint: { address: { pipe: { path } } } }] }];
+  return {
+    name: ADMIN_CLUSTER,
+    type: "STATIC",
+    connect_timeout: "1s",
+    load_assignment: { cluster_name: ADMIN_CLUSTER, endpoints },
   };
 }
 

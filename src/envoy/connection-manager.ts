@@ -4,7 +4,7 @@ import { accessLogs } from "./access-log.ts";
 import { type EnvoySettings, timeout } from "./common.ts";
 import { httpFilters } from "./filters/index.ts";
 
-const MANAGER = "envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager";
+export const MANAGER = "envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager";
 
 /** `routing` says where its routes come from. */
 export function connectionManager(

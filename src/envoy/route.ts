@@ -1,5 +1,6 @@
 import type { Action, Backend, Forward, Redirect, Retry, Route } from "../model/index.ts";
 import { type Message, wrap } from "../proto/index.ts";
+import { routeMetadata } from "./access-log.ts";
 import { clusterName } from "./cluster.ts";
 import { timeout } from "./common.ts";
 import { headerFields } from "./headers.ts";
@@ -10,11 +11,15 @@ type RouteAction = Message<"envoy.config.route.v3.RouteAction">;
 type RedirectAction = Message<"envoy.config.route.v3.RedirectAction">;
 
 export function envoyRoute(route: Route, hostName: string): EnvoyRoute {
-  return { match: routeMatch(route.match, hostName), ...actionFields(route.action) };
+  return { ...commonFields(route, hostName), ...actionFields(route.action) };
 }
 
 export function redirectToHttps(route: Route, hostName: string): EnvoyRoute {
-  return { match: routeMatch(route.match, hostName), redirect: { https_redirect: true } };
+  return { ...commonFields(route, hostName), redirect: { https_redirect: true } };
+}
+
+function commonFields({ match, member }: Route, hostName: string): EnvoyRoute {
+  return { match: routeMatch(match, hostName), metadata: routeMetadata(member.object) };
 }
 
 function actionFields(action: Action): EnvoyRoute {

@@ -1,6 +1,7 @@
 import type { Graph, Table } from "../incremental/index.ts";
 import {
   type CrashListener,
+  DEFAULT_FLEET,
   type Host,
   inFleet,
   isWildcard,
@@ -9,6 +10,7 @@ import {
   type Upstream,
 } from "../model/index.ts";
 import { type Resource, type ResourceName, resourceKey } from "../proto/resource.ts";
+import { adminListeners } from "./admin-listeners.ts";
 import { cluster } from "./cluster.ts";
 import type { EnvoySettings } from "./common.ts";
 import { type GuardedOutput, translateGuarded } from "./crash-guard.ts";
@@ -79,8 +81,16 @@ export function defineTranslation(
     defineKeyPairs(graph, model, outputs),
     assembled,
     httpsTables,
+    defineAdminListeners(graph, settings),
   ];
   return { outputs, frames, pieces, resources, variant };
+}
+
+function defineAdminListeners(graph: Graph, settings: EnvoySettings): Table<Resource> {
+  const listeners = graph.input<Resource>();
+  for (const listener of adminListeners(settings))
+    listeners.set(fleetResourceKey(DEFAULT_FLEET, listener), listener);
+  return listeners;
 }
 
 /** The TLS hosts that lie one label under a name, by the key that a wildcard there would have. */

@@ -64,10 +64,11 @@ class Informer {
       } catch (cause) {
         if (signal.aborted) return;
         if (!this.hasListed && this.selection.onReadable && hasStatus(cause, 403, 404)) {
-          this.selection.onReadable(false);
+          this.doWithout(cause);
           onListed();
+        } else {
+          this.noteFailure(cause);
         }
-        this.noteFailure(cause);
         await pause(retryDelay(this.failures++), signal);
       }
     }
@@ -117,26 +118,27 @@ class Informer {
 
   private upsert(raw: unknown): string {
     const key = keyOf(raw);
+    this.hand(key, raw, this.keys.has(key) ? "update" : "add");
     this.keys.add(key);
-    this.hand(key, raw);
     return key;
   }
 
   private remove(key: string): void {
     this.keys.delete(key);
-    this.hand(key, undefined);
+    this.hand(key, undefined, "delete");
   }
 
   /** One object that trips a handler must not keep all the others from loading. */
-  private hand(key: string, raw: unknown): void {
+  private hand(key: string, raw: unknown, op: string): void {
+    const { kind } = this.selection.type;
+    this.context.metrics.watchEvents.inc({ op, kind });
+    if (this.hasListed && kind !== "Lease")
+      this.context.logger.debug({ kind, object: key, op }, "an object changed");
     try {
       this.handler(key, raw);
     } catch (cause) {
       this.context.metrics.internalErrors.inc();
-      this.context.logger.error(
-        { err: cause, kind: this.selection.type.kind, object: key },
-        "internal error",
-      );
+      this.context.logger.error({ err: cause, kind, object: key }, "internal error");
     }
   }
 
@@ -155,6 +157,17 @@ class Informer {
       this.context.logger.info({ kind: this.selection.type.kind }, "the watch works again");
     this.failures = 0;
     this.lastHeard = performance.now();
+  }
+
+  /** Having no right to an optional kind is a choice, and nothing to alert on. */
+  private doWithout(cause: unknown): void {
+    this.selection.onReadable?.(false);
+    this.lastHeard = performance.now();
+    if (this.failures > 0) return;
+    this.context.logger.info(
+      { kind: this.selection.type.kind, reason: errorMessage(cause) },
+      "doing without an optional kind",
+    );
   }
 
   private noteFailure(cause: unknown): void {

@@ -55,6 +55,16 @@ export async function createAuthority(name: string, options: AuthorityOptions = 
   return certify(keys, itself, { ...options, commonName: name, isAuthority: true });
 }
 
+/** Extends an authority under the same name and key, so whoever trusts either certificate trusts what both have signed. */
+export async function renewAuthority(authority: KeyPair, notAfter: Date): Promise<KeyPair> {
+  const signer = await signerOf(authority);
+  const [commonName] = signer.name.getField("CN");
+  return {
+    ...authority,
+    certificate: await sign(signer.publicKey, signer, { commonName, notAfter, isAuthority: true }),
+  };
+}
+
 /** Makes a key and a certificate for it, good for both ends of a TLS connection. */
 export async function issueCertificate(authority: KeyPair, options: CertificateOptions): Promise<KeyPair> {
   return certify(await generateKeys(options.keyType), await signerOf(authority), options);
@@ -81,25 +91,33 @@ async function certify(
   signer: Signer,
   options: CertificateOptions,
 ): Promise<KeyPair> {
+  return {
+    certificate: await sign(keys.publicKey, signer, options),
+    key: KeyObject.from(keys.privateKey).export({ type: "pkcs8", format: "pem" }).toString(),
+  };
+}
+
+async function sign(
+  publicKey: x509.PublicKeyType,
+  signer: Signer,
+  options: CertificateOptions,
+): Promise<string> {
   const certificate = await x509.X509CertificateGenerator.create({
     subject: subjectName(options.commonName),
     issuer: signer.name,
     notBefore: options.notBefore ?? new Date(Date.now() - CLOCK_SKEW_MS),
     notAfter: options.notAfter ?? new Date(Date.now() + YEAR_MS),
-    publicKey: keys.publicKey,
+    publicKey,
     signingKey: signer.privateKey,
     signingAlgorithm: { name: signer.privateKey.algorithm.name, hash: "SHA-256" },
     extensions: [
       ...usageExtensions(options),
       ...nameExtensions(options),
-      await x509.SubjectKeyIdentifierExtension.create(keys.publicKey),
+      await x509.SubjectKeyIdentifierExtension.create(publicKey),
       await x509.AuthorityKeyIdentifierExtension.create(signer.publicKey),
     ],
   });
-  return {
-    certificate: `${certificate.toString("pem")}\n`,
-    key: KeyObject.from(keys.privateKey).export({ type: "pkcs8", format: "pem" }).toString(),
-  };
+  return `${certificate.toString("pem")}\n`;
 }
 
 function subjectName(commonName: string | undefined): x509.Name {

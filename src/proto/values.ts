@@ -32,3 +32,11 @@ export function embed(field: number, bytes: Buffer): Buffer {
 function varint(value: number): number[] {
   return value < 0x80 ? [value] : [(value & 0x7f) | 0x80, ...varint(value >>> 7)];
 }
+
+/** A Struct of strings. Its keys are sorted, because a map is encoded in the order of insertion. */
+export function textStruct(entries: readonly (readonly [string, string])[]): {
+  fields: Record<string, { stringValue: string }>;
+} {
+  const sorted = entries.toSorted(([a], [b]) => (a < b ? -1 : 1));
+  return { fields: Object.fromEntries(sorted.map(([key, stringValue]) => [key, { stringValue }])) };
+}

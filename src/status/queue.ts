@@ -4,6 +4,10 @@ export class WorkQueue {
   private readonly isRecent = new Set<string>();
   private readonly backlog = new Set<string>();
 
+  get size(): number {
+    return this.recent.length + this.backlog.size;
+  }
+
   add(key: string): void {
     this.backlog.delete(key);
     if (this.isRecent.has(key)) return;

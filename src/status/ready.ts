@@ -43,6 +43,7 @@ export class Readiness {
   constructor(
     private readonly settings: ReadySettings,
     private readonly fleet: Pick<Tally, "isHeard" | "propagationOf">,
+    private readonly onConfirmed: (secondsWaited: number) => void,
   ) {
     this.graceEndsAt = performance.now() + settings.vanishedWait;
   }
@@ -69,6 +70,8 @@ export class Readiness {
     const propagation =
       memory.latched === demand.content ? undefined : this.fleet.propagationOf(key, demand.content);
     if (!propagation || propagation.state === "held") {
+      if (propagation)
+        this.onConfirmed((performance.now() - (memory.waitingSince ?? performance.now())) / 1000);
       this.remember(key, { latched: demand.content });
       return { judgement: ready("True", "Ready", "Every Envoy serves it") };
     }

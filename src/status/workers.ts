@@ -16,6 +16,10 @@ export class Workers {
 
   constructor(private readonly job: (key: string) => Promise<void>) {}
 
+  get backlog(): number {
+    return this.queue.size;
+  }
+
   touch(key: string): void {
     if (this.inHand.has(key)) this.inHand.set(key, true);
     else this.queue.add(key);

@@ -47,7 +47,14 @@ export class StatusWriter {
     private readonly sources: StatusSources,
     private readonly readiness: Readiness,
     private readonly keeper: RecordKeeper,
-  ) {}
+  ) {
+    // A series that starts at 1 shows no increase, so the first failure would go unnoticed.
+    for (const counter of Object.values(context.metrics.statusUpdates)) counter.inc({ kind }, 0);
+  }
+
+  get backlog(): number {
+    return this.workers.backlog;
+  }
 
   touch(key: string): void {
     this.workers.touch(key);
@@ -99,7 +106,10 @@ export class StatusWriter {
       { report, ready, addresses: this.sources.addresses.current },
       observed.status,
     );
-    if (!this.shows(observed.status, status)) {
+    this.context.metrics.statusUpdates.total.inc({ kind });
+    if (this.shows(observed.status, status)) {
+      this.context.metrics.statusUpdates.noop.inc({ kind });
+    } else {
       await this.write(key, report, observed, status);
       const faults = newFaults(report, observed);
       await recordFaults(this.context, resources.httpProxy, report.object, faults, observed.resourceVersion);
@@ -133,15 +143,22 @@ export class StatusWriter {
   }
 
   private async write(key: string, { object }: Report, observed: Observed, status: Fields): Promise<void> {
-    const { client, metrics, signal } = this.context;
+    const { client, logger, metrics, signal } = this.context;
     const body = {
       // The status was worked out for this very version, other controllers' conditions included.
       metadata: { resourceVersion: observed.resourceVersion },
       status: Object.fromEntries(Object.entries(status).map(([field, value]) => [field, value ?? null])),
     };
     const path = `${pathOf(resources.httpProxy, object.namespace, object.name)}/status`;
-    const written = readObserved(await client.call({ method: "PATCH", path, body, signal }));
-    metrics.statusWrites.inc({ kind, result: "written" });
+    const stopClock = metrics.statusDuration.startTimer({ kind });
+    const answer = client.call({ method: "PATCH", path, body, signal });
+    answer.then(
+      () => stopClock({ error: "false" }),
+      () => stopClock({ error: "true" }),
+    );
+    const written = readObserved(await answer);
+    metrics.statusUpdates.success.inc({ kind });
+    logger.debug({ kind, object: key }, "wrote a status");
     if (this.sources.observed.get(key) === observed) this.sources.observed.set(key, written);
 
     const wasPruned = this.isPruned;
@@ -155,7 +172,7 @@ export class StatusWriter {
     const failures = this.retry(key);
     // Someone else wrote first, and the watch is about to show us what.
     const isConflict = hasStatus(cause, 404, 409);
-    metrics.statusWrites.inc({ kind, result: isConflict ? "conflict" : "failed" });
+    metrics.statusUpdates[isConflict ? "conflict" : "failed"].inc({ kind });
     if (isConflict || !isWorthLogging(failures)) return;
     logger.warn({ kind, object: key, error: errorMessage(cause) }, "cannot write a status; trying again");
   }

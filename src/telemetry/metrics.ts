@@ -1,4 +1,4 @@
-import { Counter, Gauge, Registry } from "prom-client";
+import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry, Summary } from "prom-client";
 
 /** A watch, as the metrics see it. */
 export interface WatchProbe {
@@ -6,73 +6,150 @@ export interface WatchProbe {
   silenceSeconds(): number;
 }
 
-/** Every metric of the process. */
+/** Every metric of the process. Where Contour has one, its name and labels are kept, so that dashboards survive. */
 export class Metrics {
   readonly registry = new Registry();
-
-  readonly internalErrors = new Counter({
-    name: "bulkhead_internal_errors_total",
-    help: "Exceptions in Bulkhead's own code. Each costs one object and has a line in the log.",
-    registers: [this.registry],
-  });
-
-  readonly watchErrors = new Counter({
-    name: "bulkhead_watch_errors_total",
-    help: "Failed attempts to list, watch or read a kind of object.",
-    labelNames: ["kind"] as const,
-    registers: [this.registry],
-  });
-
-  /** The running watches, which `watchSilence` asks at each scrape. */
+  /** Each runs before a scrape, to set the gauges that are too costly to keep current. */
+  readonly collectors = new Set<() => void>([() => this.#measureSilence()]);
   readonly watches = new Set<WatchProbe>();
 
-  readonly watchSilence: Gauge<"kind"> = new Gauge({
-    name: "bulkhead_watch_silence_seconds",
-    help: "Seconds since a kind's watch last heard from the API server. It stays under 45 while all is well.",
-    labelNames: ["kind"] as const,
+  readonly buildInfo = this.#gauge("contour_build_info", "Always 1.", "branch", "revision", "version");
+  readonly leader = this.#gauge("bulkhead_leader", "1 on the replica that writes status, else 0.");
+  readonly internalErrors = this.#counter(
+    "bulkhead_internal_errors_total",
+    "Exceptions in Bulkhead's own code. The log has each one.",
+  );
+  readonly certificateExpiry = this.#gauge(
+    "bulkhead_xds_certificate_expiry_timestamp_seconds",
+    "When this replica's xDS certificate expires. 0 without TLS.",
+  );
+
+  readonly watchEvents = this.#counter(
+    "contour_eventhandler_operation_total",
+    "Objects added, updated and deleted.",
+    "op",
+    "kind",
+  );
+  readonly watchErrors = this.#counter(
+    "bulkhead_watch_errors_total",
+    "Failed lists, watches and reads.",
+    "kind",
+  );
+  readonly watchSilence = this.#gauge(
+    "bulkhead_watch_silence_seconds",
+    "Time since a watch last heard from the API server. Under 45 while all is well.",
+    "kind",
+  );
+
+  readonly objects = {
+    proxies: this.#gauge("contour_httpproxy", "HTTPProxies of our class.", "namespace"),
+    roots: this.#gauge("contour_httpproxy_root", "Those that are roots.", "namespace"),
+    orphans: this.#gauge("contour_httpproxy_orphaned", "Those that no root reaches.", "namespace"),
+    valid: this.#gauge(
+      "contour_httpproxy_valid",
+      "Those without an error. A child's vhost is empty.",
+      "namespace",
+      "vhost",
+    ),
+    invalid: this.#gauge(
+      "contour_httpproxy_invalid",
+      "Those with an error, orphans aside.",
+      "namespace",
+      "vhost",
+    ),
+    fallingBack: this.#gauge("bulkhead_falling_back", "Those whose last valid spec serves.", "namespace"),
+    droppedRoutes: this.#gauge(
+      "bulkhead_dropped_routes",
+      "Routes and includes that are held or left out. Only the leader counts those that Envoy refused.",
+      "namespace",
+      "reason",
+    ),
+    cached: this.#gauge(
+      "contour_dag_cache_object",
+      "Objects held in memory. Only Secrets in use are.",
+      "kind",
+    ),
+  };
+
+  readonly waves = {
+    total: this.#counter("contour_dagrebuild_total", "Waves of changes through the graph."),
+    last: this.#gauge("contour_dagrebuild_timestamp", "When the last one ended."),
+    building: this.#summary("contour_dagrebuild_seconds", "How long a wave took to compute."),
+    publishing: this.#summary(
+      "contour_cachehandler_onupdate_duration_seconds",
+      "How long a wave took to hand to the Envoys.",
+    ),
+  };
+
+  readonly envoys = this.#gauge("bulkhead_connected_envoys", "Envoys with a stream to this replica.");
+  readonly refusals = this.#counter(
+    "bulkhead_envoy_refusals_total",
+    "Resources that an Envoy refused. Each is a check that Bulkhead lacks.",
+    "type",
+  );
+  readonly refusedSettings = this.#gauge(
+    "bulkhead_refused_setting",
+    "1 while Envoys run without a setting that they refused.",
+    "setting",
+    "envoy_version",
+  );
+
+  readonly statusUpdates = {
+    total: this.#counter("contour_status_update_total", "Statuses worked out.", "kind"),
+    noop: this.#counter("contour_status_update_noop_total", "Those that needed no write.", "kind"),
+    success: this.#counter("contour_status_update_success_total", "Those that were written.", "kind"),
+    conflict: this.#counter(
+      "contour_status_update_conflict_total",
+      "Those where someone else wrote first.",
+      "kind",
+    ),
+    failed: this.#counter("contour_status_update_failed_total", "Those whose write failed.", "kind"),
+  };
+  readonly statusDuration = this.#summary(
+    "contour_status_update_duration_seconds",
+    "How long a write took.",
+    "kind",
+    "error",
+  );
+  readonly statusBacklog = this.#gauge(
+    "bulkhead_status_backlog",
+    "Objects whose status waits to be looked at.",
+  );
+  readonly timeToReady = new Histogram({
+    name: "bulkhead_time_to_ready_seconds",
+    help: "From the leader's seeing a change until every Envoy holds it.",
+    buckets: [0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30],
     registers: [this.registry],
-    collect: () => this.#measureSilence(),
   });
 
-  readonly leader = new Gauge({
-    name: "bulkhead_leader",
-    help: "1 on the replica that writes status, else 0.",
-    registers: [this.registry],
-  });
+  /** Adds CPU, memory and the event loop. It starts a timer, so only `serve` asks for it. */
+  watchProcess(): void {
+    collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: 200 });
+  }
 
-  readonly statusWrites = new Counter({
-    name: "bulkhead_status_writes_total",
-    help: "Attempts to write an object's status, by result: written, conflict or failed.",
-    labelNames: ["kind", "result"] as const,
-    registers: [this.registry],
-  });
+  scrape(): Promise<string> {
+    for (const collect of this.collectors) collect();
+    return this.registry.metrics();
+  }
 
-  readonly envoys = new Gauge({
-    name: "bulkhead_connected_envoys",
-    help: "Envoys with a stream to this replica.",
-    registers: [this.registry],
-  });
+  #gauge<Label extends string>(name: string, help: string, ...labelNames: Label[]): Gauge<Label> {
+    return new Gauge({ name, help, labelNames, registers: [this.registry] });
+  }
 
-  readonly refusals = new Counter({
-    name: "bulkhead_envoy_refusals_total",
-    help: "Resources that an Envoy refused, by type. The trials that find the cause are not counted.",
-    labelNames: ["type"] as const,
-    registers: [this.registry],
-  });
+  #counter<Label extends string>(name: string, help: string, ...labelNames: Label[]): Counter<Label> {
+    return new Counter({ name, help, labelNames, registers: [this.registry] });
+  }
 
-  readonly refusedSettings = new Gauge({
-    name: "bulkhead_refused_setting",
-    help: "1 for each setting that Envoys of a version refused, and now run without.",
-    labelNames: ["setting", "envoy_version"] as const,
-    registers: [this.registry],
-  });
+  #summary<Label extends string>(name: string, help: string, ...labelNames: Label[]): Summary<Label> {
+    const window = { percentiles: [0.5, 0.9, 0.99], maxAgeSeconds: 600, ageBuckets: 2 };
+    return new Summary({ name, help, labelNames, ...window, registers: [this.registry] });
+  }
 
   #measureSilence(): void {
     const longest = new Map<string, number>();
     for (const watch of this.watches) {
       longest.set(watch.kind, Math.max(watch.silenceSeconds(), longest.get(watch.kind) ?? 0));
     }
-    this.watchSilence.reset();
     for (const [kind, seconds] of longest) this.watchSilence.set({ kind }, seconds);
   }
 }

@@ -1,59 +1,64 @@
-import { readFileSync } from "node:fs";
-import { createSecureContext } from "node:tls";
-import { ChannelCredentials, ServerCredentials } from "@grpc/grpc-js";
+import { ChannelCredentials, experimental, type ServerCredentials } from "@grpc/grpc-js";
+import { dequal } from "dequal";
+import type { Identity } from "../pki/identity.ts";
 import { namesController } from "../pki/names.ts";
-import { errorMessage, fileErrorMessage, UserError } from "../telemetry/index.ts";
 
-export interface Identity {
-  readonly ca: Buffer;
-  readonly cert: Buffer;
-  readonly key: Buffer;
-}
+type CaListener = experimental.CaCertificateUpdateListener;
+type KeyPairListener = experimental.IdentityCertificateUpdateListener;
 
-export function readIdentity(files: Record<"caFile" | "certFile" | "keyFile", string>): Identity {
-  const identity = {
-    ca: readPem(files.caFile, "--contour-cafile"),
-    cert: readPem(files.certFile, "--contour-cert-file"),
-    key: readPem(files.keyFile, "--contour-key-file"),
-  };
-  try {
-    createSecureContext(identity);
-  } catch (cause) {
-    throw new UserError(
-      `--contour-cert-file and --contour-key-file are not a usable pair: ${errorMessage(cause)}`,
-    );
+/** This replica's certificates. A renewal applies to new connections, and leaves the open ones alone. */
+export class Keyring implements experimental.CertificateProvider {
+  private readonly caListeners = new Set<CaListener>();
+  private readonly keyPairListeners = new Set<KeyPairListener>();
+
+  constructor(private identity: Identity) {}
+
+  /** Gives whether anything changed. */
+  renew(identity: Identity): boolean {
+    if (dequal(identity, this.identity)) return false;
+    this.identity = identity;
+    this.tellListeners();
+    return true;
   }
-  return identity;
-}
 
-/** With an identity, a client must show a certificate from the same authority. */
-export function serverCredentials(identity: Identity | undefined): ServerCredentials {
-  if (!identity) return ServerCredentials.createInsecure();
-  return ServerCredentials.createSsl(
-    identity.ca,
-    [{ cert_chain: identity.cert, private_key: identity.key }],
-    true,
-  );
-}
-
-/** For calling another replica, which is known by the name in its certificate and not by its address. */
-export function replicaCredentials(identity: Identity | undefined): ChannelCredentials {
-  if (!identity) return ChannelCredentials.createInsecure();
-  return ChannelCredentials.createSsl(identity.ca, identity.key, identity.cert, {
-    checkServerIdentity: (_host, certificate) =>
-      namesController(certificate.subjectaltname)
-        ? undefined
-        : new Error("the peer's certificate is no controller's"),
-  });
-}
-
-function readPem(path: string, flag: string): Buffer {
-  let content: Buffer;
-  try {
-    content = readFileSync(path);
-  } catch (cause) {
-    throw new UserError(`cannot read ${flag} ${path}: ${fileErrorMessage(cause)}`);
+  /** A client must show a certificate from our authority. */
+  forServer(): ServerCredentials {
+    return experimental.createCertificateProviderServerCredentials(this, this, true);
   }
-  if (!content.includes("-----BEGIN ")) throw new UserError(`${flag} ${path} holds no PEM block`);
-  return content;
+
+  /** For calling another replica, which is known by the name in its certificate and not by its address. */
+  forReplica(): ChannelCredentials {
+    const { ca, key, cert } = this.identity;
+    return ChannelCredentials.createSsl(Buffer.from(ca), Buffer.from(key), Buffer.from(cert), {
+      checkServerIdentity: (_host, certificate) =>
+        namesController(certificate.subjectaltname)
+          ? undefined
+          : new Error("the peer's certificate is no controller's"),
+    });
+  }
+
+  addCaCertificateListener(listener: CaListener): void {
+    this.caListeners.add(listener);
+    process.nextTick(() => this.tellListeners());
+  }
+
+  removeCaCertificateListener(listener: CaListener): void {
+    this.caListeners.delete(listener);
+  }
+
+  addIdentityCertificateListener(listener: KeyPairListener): void {
+    this.keyPairListeners.add(listener);
+    process.nextTick(() => this.tellListeners());
+  }
+
+  removeIdentityCertificateListener(listener: KeyPairListener): void {
+    this.keyPairListeners.delete(listener);
+  }
+
+  private tellListeners(): void {
+    const { ca, key, cert } = this.identity;
+    for (const listener of this.caListeners) listener({ caCertificate: Buffer.from(ca) });
+    for (const listener of this.keyPairListeners)
+      listener({ certificate: Buffer.from(cert), privateKey: Buffer.from(key) });
+  }
 }

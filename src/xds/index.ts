@@ -1,4 +1,4 @@
-export { type Identity, readIdentity, replicaCredentials, serverCredentials } from "./credentials.ts";
+export { Keyring } from "./credentials.ts";
 export { type Audience, endCall, hostAndPort, XdsServer } from "./server.ts";
 export { EnvoyStream, StreamClosed, type StreamObserver } from "./stream.ts";
 export type { Peer, Refusal, ResourceView } from "./view.ts";

@@ -9,6 +9,7 @@ import {
   status,
   type UntypedServiceImplementation,
 } from "@grpc/grpc-js";
+import { fleetNamedIn } from "../pki/names.ts";
 import { serviceDefinition } from "../proto/index.ts";
 import { errorMessage, type Logger, UserError } from "../telemetry/index.ts";
 import type { EnvoyStream } from "./stream.ts";
@@ -110,6 +111,7 @@ export class XdsServer {
       close();
       call.end();
     });
+    const fleet = fleetNamedIn(call.getAuthContext()?.sslPeerCertificate?.subjectaltname);
     await this.audience.loaded;
 
     const guarded = (step: () => void): void => {
@@ -125,7 +127,7 @@ export class XdsServer {
     };
     const receive = (message: DeltaRequest): void => {
       if (call.cancelled || !call.writable) return;
-      stream ??= this.audience.admit(readPeer(message), wireOn(call), dismiss);
+      stream ??= this.audience.admit({ ...readPeer(message), fleet }, wireOn(call), dismiss);
       if (!stream) return;
       timer ??= setInterval(() => guarded(() => stream?.tick()), TICK).unref();
       const request = readRequest(message);

@@ -10,8 +10,10 @@ export interface ResourceView {
   standIn(name: ResourceName): Resource | undefined;
 }
 
-/** Who is at the other end of a stream, by its own account. */
+/** Who is at the other end of a stream. */
 export interface Peer {
+  /** By its certificate, if that names one. The rest is by its own account. */
+  readonly fleet?: string;
   readonly id: string;
   readonly version: string;
 }

@@ -5,6 +5,7 @@ import { createAuthority, issueCertificate } from "../../src/pki/issue.ts";
 import { Api } from "./api.ts";
 import { freePort, Program } from "./process.ts";
 import { programPath } from "./programs.ts";
+import { SERVICE_NETWORK } from "./sandbox.ts";
 
 /** A real etcd and kube-apiserver. */
 export class ApiServer {
@@ -59,10 +60,11 @@ export class ApiServer {
     const authority = await createAuthority("local cluster");
     const serving = await issueCertificate(authority, {
       commonName: "kube-apiserver",
-      ipAddresses: ["127.0.0.1"],
+      ipAddresses: ["127.0.0.1", `${SERVICE_NETWORK}.0.1`],
     });
     const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
     this.authority = authority.certificate;
+    writeFileSync(join(this.folder, "ca.crt"), authority.certificate);
     writeFileSync(join(this.folder, "server.crt"), serving.certificate);
     writeFileSync(join(this.folder, "server.key"), serving.key);
     writeFileSync(join(this.folder, "accounts.key"), privateKey.export({ type: "sec1", format: "pem" }));
@@ -98,7 +100,7 @@ export class ApiServer {
       "--service-account-issuer=https://kubernetes.default.svc",
       `--service-account-key-file=${file("accounts.key")}`,
       `--service-account-signing-key-file=${file("accounts.key")}`,
-      "--service-cluster-ip-range=10.96.0.0/16",
+      `--service-cluster-ip-range=${SERVICE_NETWORK}.0.0/16`,
       // This etcd cannot serve streaming lists.
       "--feature-gates=WatchList=false",
     ];

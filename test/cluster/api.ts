@@ -14,7 +14,7 @@ export interface KubeObject {
 }
 
 function pathOf({ apiVersion, kind, metadata: { namespace, name } }: KubeObject): string {
-  const plural = kind.toLowerCase().replace(/y$/, "ie").concat("s");
+  const plural = kind.toLowerCase().replace(/y$/, "ie").replace(/s$/, "se").concat("s");
   const scope = namespace ? `/namespaces/${namespace}` : "";
   return `${apiVersion === "v1" ? "/api" : "/apis"}/${apiVersion}${scope}/${plural}/${name}`;
 }
@@ -62,6 +62,10 @@ export class Api {
 
   async delete(...objects: KubeObject[]): Promise<void> {
     await Promise.all(objects.map((object) => this.limit(() => this.call("DELETE", pathOf(object)))));
+  }
+
+  post(path: string, body: object) {
+    return this.call("POST", path, body);
   }
 
   send(method: string, path: string, body?: object, contentType = "application/json") {

@@ -1,4 +1,4 @@
-import { mkdtempSync } from "node:fs";
+import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { createAuthority, issueCertificate, type KeyPair } from "../../src/pki/issue.ts";
@@ -50,6 +50,14 @@ export class Cluster {
     return stdout;
   }
 
+  /** Gives what it prints, and throws if it fails. */
+  async helm(...args: string[]): Promise<string> {
+    const env = { KUBECONFIG: this.apiServer.kubeconfig(), HOME: this.folder };
+    const { code, stdout, stderr } = await run(programPath("helm"), args, env);
+    if (code !== 0) throw new Error(`helm ${args.join(" ")}: ${stderr}`);
+    return stdout;
+  }
+
   /** A replica that is not started yet. */
   controller(options: ControllerOptions = {}): Controller {
     const controller = new Controller(this.folder, { kubeconfig: this.apiServer.kubeconfig(), ...options });
@@ -81,6 +89,21 @@ export class Cluster {
   /** A certificate for this name, from the cluster's test authority. */
   certificate(name: string, options: object = {}): Promise<KeyPair> {
     return issueCertificate(this.authority, { commonName: name, dnsNames: [name], ...options });
+  }
+
+  /** Flags for `bootstrap` that give an Envoy the certificate which `serve --certgen` made. */
+  async envoyCertificateFlags(): Promise<string[]> {
+    const { data } = await this.api.get({
+      apiVersion: "v1",
+      kind: "Secret",
+      metadata: { namespace: "default", name: "envoycert" },
+    });
+    return Object.entries({ cafile: "ca.crt", "cert-file": "tls.crt", "key-file": "tls.key" }).map(
+      ([flag, entry]) => {
+        writeFileSync(join(this.folder, `envoy-${entry}`), atob(data[entry]));
+        return `--envoy-${flag}=${join(this.folder, `envoy-${entry}`)}`;
+      },
+    );
   }
 
   /** Ends the controllers and Envoys, and leaves the objects. */

@@ -7,7 +7,8 @@ export class Relay {
   private readonly server = createServer({ allowHalfOpen: true }, (client) => this.forward(client));
   private mode: "open" | "refusing" | "silent" = "open";
 
-  constructor(public target: NetConnectOpts) {}
+  /** A function is asked for each connection, which is reset if it gives nothing. */
+  constructor(public target: NetConnectOpts | (() => NetConnectOpts | undefined)) {}
 
   /** Gives the port. */
   async listen(options: ListenOptions): Promise<number> {
@@ -38,9 +39,10 @@ export class Relay {
 
   private forward(client: Socket): void {
     this.track(client);
-    if (this.mode === "refusing") client.destroy();
-    if (this.mode !== "open") return;
-    const upstream = this.track(connect({ ...this.target, allowHalfOpen: true }));
+    const target = typeof this.target === "function" ? this.target() : this.target;
+    if (this.mode === "refusing" || !target) client.destroy();
+    if (this.mode !== "open" || !target) return;
+    const upstream = this.track(connect({ ...target, allowHalfOpen: true }));
     for (const [from, to] of [
       [client, upstream],
       [upstream, client],

@@ -14,16 +14,21 @@ export const GATEWAY = "10.77.0.1";
 /** Pod addresses. The API server refuses 127.0.0.0/8 in an EndpointSlice, so this range is put on `lo`. */
 export const POD_NETWORK = "10.88";
 
+export const SERVICE_NETWORK = "10.96";
+export const BALANCER_NETWORK = "10.99.0";
+
 const NETWORK = `set -e
 ip link set lo up
 ip address add ${POD_NETWORK}.0.1/16 dev lo
+ip address add ${SERVICE_NETWORK}.0.1/16 dev lo
+ip address add ${BALANCER_NETWORK}.1/24 dev lo
 ip link add br0 address 02:00:00:00:00:01 type bridge
 ip address add ${GATEWAY}/24 dev br0
 ip link set br0 up
 set +e
 "$@"`;
 
-const NAMESPACES = ["--net", "--pid", "--fork", "--kill-child"];
+const NAMESPACES = ["--net", "--pid", "--fork", "--kill-child", "--mount-proc"];
 
 /** Being root is not enough in many containers, and a user namespace is not allowed on some hosts. */
 function unshareFlags(): string[] {

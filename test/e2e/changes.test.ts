@@ -103,7 +103,7 @@ test.for(["Secret", "Service", "EndpointSlice", "HTTPProxy"])(
 
     expect((await Promise.all(loads.map((load) => load.stop()))).map(Object.keys)).toEqual([["a"], ["new"]]);
     expect([await resourceVersions(cluster), await reloads()]).toEqual(before);
-    expect(await controller.metric("bulkhead_status_writes_total")).toBe(0);
+    expect(await controller.metric("contour_status_update_success_total")).toBe(0);
   },
 );
 

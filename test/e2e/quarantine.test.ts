@@ -80,7 +80,7 @@ describe("on a running fleet", () => {
       includes: [include("/child", "web/child")],
     });
     await cluster.api.apply(child, parent);
-    expect(await failureOf(child)).toMatch(/^spec.routes\[1\]: Envoy 1.40.2 refused it: .*4097/);
+    expect(await failureOf(child)).toMatch(/^spec.routes\[1\]: Envoy [\d.]+ refused it: .*4097/);
     await expectContained({
       "http://parent.test": "a",
       "http://parent.test/child/": "b",
@@ -217,7 +217,13 @@ test("a setting that Envoy refuses costs that setting, and shows in the log and 
     secureSite("early"),
   );
   const controller = await cluster
-    .controller({ flags: [ALONE], config: { "accesslog-format-string": "%NO_SUCH_THING%\n" } })
+    .controller({
+      flags: [
+        ALONE,
+        ...["http", "https"].map((side) => `--envoy-${side}-access-log=${cluster.folder}/access.log`),
+      ],
+      config: { "accesslog-format-string": "%NO_SUCH_THING%\n" },
+    })
     .start();
   const envoy = await cluster.envoy(controller).start();
   await deploy(

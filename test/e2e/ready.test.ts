@@ -1,10 +1,10 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { type Controller, run } from "../cluster/bulkhead.ts";
+import type { Controller } from "../cluster/bulkhead.ts";
 import type { Envoy } from "../cluster/envoy.ts";
 import { endpointSlice, httpProxy, include, root, route, service } from "../cluster/objects.ts";
-import { programPath } from "../cluster/programs.ts";
+import { USUAL_ENVOY } from "../cluster/programs.ts";
 import { ALONE, conditionOf, deploy, until, useCluster, verdict } from "../support/stage.ts";
 
 const cluster = useCluster();
@@ -35,7 +35,7 @@ test("with no Envoy it is Unknown, and `kubectl wait` returns once a request wor
 });
 
 test("a change that lands at once costs one write", async () => {
-  const writes = () => controller.metric("bulkhead_status_writes_total");
+  const writes = () => controller.metric("contour_status_update_success_total");
   const before = await writes();
   await deploy(cluster, site("quick"));
   await expect.poll(writes).toBe(before + 1);
@@ -87,7 +87,7 @@ test("what a parent changes is confirmed anew: Pending, then Unconfirmed with th
   const status = await until(cluster, child, "Unknown/Unconfirmed");
   expect(conditionOf(status, "Ready").message).toBe(`No confirmation from Envoy ${envoy.id}`);
   expect((await controller.fleet()).envoys).toMatchObject([
-    { id: envoy.id, version: "1.40.2", lagsOn: [expect.stringMatching(/^routes:/)] },
+    { id: envoy.id, version: USUAL_ENVOY, lagsOn: [expect.stringMatching(/^routes:/)] },
   ]);
   expect(await verdict(cluster, site("first"))).toBe("True/Ready");
 
@@ -101,20 +101,17 @@ test("`helm install --wait` waits for the route", async () => {
   mkdirSync(join(chart, "templates"), { recursive: true });
   writeFileSync(join(chart, "Chart.yaml"), "apiVersion: v2\nname: app\nversion: 1.0.0\n");
   writeFileSync(join(chart, "templates", "route.yaml"), JSON.stringify(site("charted", "charted")));
-  const env = { KUBECONFIG: cluster.apiServer.kubeconfig(), HOME: cluster.folder };
   let hasEnded = false;
-  const installing = run(
-    programPath("helm"),
-    ["install", "app", chart, "-n", "web", "--wait", "--timeout=60s"],
-    env,
-  ).finally(() => {
-    hasEnded = true;
-  });
+  const installing = cluster
+    .helm("install", "app", chart, "-n", "web", "--wait", "--timeout=60s")
+    .finally(() => {
+      hasEnded = true;
+    });
 
   await expect.poll(() => verdict(cluster, site("charted"))).toBe("False/Blocked");
   await new Promise((resolve) => setTimeout(resolve, 1500));
   expect(hasEnded).toBe(false);
   await cluster.backend("web/charted");
-  expect(await installing).toMatchObject({ code: 0 });
+  await installing;
   expect(await envoy.outcome("http://charted.test")).toBe("charted");
 });

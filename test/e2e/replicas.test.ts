@@ -148,7 +148,7 @@ test("scaling Envoy and a change of leader write nothing", async () => {
   await leader.program.stop("SIGTERM");
   await expect.poll(() => follower.fleet()).toMatchObject({ leads: true, waitingFor: [] });
   expect(await resourceVersions(cluster)).toEqual(before);
-  expect(await follower.metric("bulkhead_status_writes_total")).toBe(0);
+  expect(await follower.metric("contour_status_update_success_total")).toBe(0);
 });
 
 test("killing the leader under load and edits loses no request and no status", async () => {

@@ -186,9 +186,13 @@ test("under a CRD that prunes our fields, what is left works and no write repeat
   await deploy(cluster, root("web/pruned", "pruned.test", { routes: [route("/", "a")] }));
   // The change of CRD makes the informer list again; let that pass.
   await sleep(2000);
-  const before = [await resourceVersions(cluster), await controller.metric("bulkhead_status_writes_total")];
+  const before = [
+    await resourceVersions(cluster),
+    await controller.metric("contour_status_update_success_total"),
+  ];
   await sleep(2000);
-  expect([await resourceVersions(cluster), await controller.metric("bulkhead_status_writes_total")]).toEqual(
-    before,
-  );
+  expect([
+    await resourceVersions(cluster),
+    await controller.metric("contour_status_update_success_total"),
+  ]).toEqual(before);
 });

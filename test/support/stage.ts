@@ -5,7 +5,7 @@ import { afterAll, beforeAll, beforeEach, expect, vi } from "vitest";
 import type { KubeObject } from "../cluster/api.ts";
 import type { Controller } from "../cluster/bulkhead.ts";
 import { Cluster } from "../cluster/cluster.ts";
-import type { Envoy } from "../cluster/envoy.ts";
+import type { Gate } from "../cluster/gate.ts";
 
 export const ALONE = "--disable-leader-election";
 
@@ -66,22 +66,22 @@ export async function deploy(cluster: Cluster, ...objects: KubeObject[]) {
 }
 
 /** What each URL gets. */
-export async function outcomes(envoy: Envoy, urls: readonly string[]) {
-  return Object.fromEntries(await Promise.all(urls.map(async (url) => [url, await envoy.outcome(url)])));
+export async function outcomes(gate: Gate, urls: readonly string[]) {
+  return Object.fromEntries(await Promise.all(urls.map(async (url) => [url, await gate.outcome(url)])));
 }
 
-export async function expectOutcomes(envoy: Envoy, expected: Record<string, string | number>) {
-  await expect.poll(() => outcomes(envoy, Object.keys(expected))).toEqual(expected);
+export async function expectOutcomes(gate: Gate, expected: Record<string, string | number>) {
+  await expect.poll(() => outcomes(gate, Object.keys(expected))).toEqual(expected);
 }
 
 /** Sends requests without pause on a few kept-alive connections. `stop` gives how many had each outcome. */
-export function steadyLoad(envoy: Envoy, url: string, connections = 4) {
+export function steadyLoad(gate: Gate, url: string, connections = 4) {
   const agent = new (url.startsWith("https") ? SecureAgent : Agent)({ keepAlive: true });
   const counts: Record<string, number> = {};
   let isStopped = false;
   const loops = Array.from({ length: connections }, async () => {
     while (!isStopped) {
-      const outcome = await envoy.outcome(url, { agent });
+      const outcome = await gate.outcome(url, { agent });
       counts[outcome] = (counts[outcome] ?? 0) + 1;
     }
   });

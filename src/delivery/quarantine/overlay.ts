@@ -92,7 +92,9 @@ export class Overlay implements ResourceView {
   }
 
   private touchedKeys(): Set<string> {
-    const listeners = this.lacksSettings ? [...this.names("listener")] : [];
+    const listeners = this.lacksSettings
+      ? [...this.names("listener")].filter((name) => this.headOf({ type: "listener", name }))
+      : [];
     const ofHosts = [...this.heldHosts].flatMap((hostKey) => {
       const { pieces = [], table } = this.context.translation.outputs.get(hostKey) ?? {};
       return [...pieces.map(({ of }) => of), ...(table ? [resourceKey(table)] : [])];

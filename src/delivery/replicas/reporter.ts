@@ -8,8 +8,8 @@ import { type AccountMessage, HEARTBEAT, type Receipt, replicasService, SILENCE 
 export interface ReporterContext {
   readonly identity: string;
   readonly delivery: Delivery;
-  readonly credentials: ChannelCredentials;
   readonly logger: Logger;
+  credentials(): ChannelCredentials;
   /** Where the leader is. Nothing while there is none, or it is this replica. */
   leaderAddress(): string | undefined;
 }
@@ -57,7 +57,7 @@ class Link {
     const { Report: method } = replicasService;
     if (!method) throw new Error("protos/ has no Replicas.Report");
     this.changed = new Set(context.delivery.objects());
-    this.client = new Client(address, context.credentials, {
+    this.client = new Client(address, context.credentials(), {
       "grpc.enable_http_proxy": 0,
       "grpc.enable_retries": 0,
       "grpc.use_local_subchannel_pool": 1,

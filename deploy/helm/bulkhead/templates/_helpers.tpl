@@ -1,0 +1,126 @@
+{{/* Those that take a list get the root context and a component: controller or envoy. */}}
+
+{{- define "bulkhead.selector" -}}
+app.kubernetes.io/name: bulkhead
+app.kubernetes.io/instance: {{ (first .).Release.Name | quote }}
+app.kubernetes.io/component: {{ last . }}
+{{- end }}
+
+{{- define "bulkhead.labels" -}}
+{{ include "bulkhead.selector" . }}
+app.kubernetes.io/version: {{ (first .).Chart.AppVersion | quote }}
+{{- end }}
+
+{{- define "bulkhead.metadata" -}}
+name: {{ (first .).Release.Name }}-{{ last . }}
+namespace: {{ (first .).Release.Namespace | quote }}
+labels:
+  {{- include "bulkhead.labels" . | nindent 2 }}
+{{- end }}
+
+{{- define "bulkhead.image" -}}
+image: "{{ .Values.image.repository }}:{{ toString (.Values.image.tag | default .Chart.AppVersion) }}"
+imagePullPolicy: {{ .Values.image.pullPolicy }}
+{{- end }}
+
+{{- define "bulkhead.containerSecurity" -}}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+{{- end }}
+
+{{- define "bulkhead.fieldEnv" -}}
+- name: {{ first . }}
+  valueFrom:
+    fieldRef:
+      fieldPath: {{ last . }}
+{{- end }}
+
+{{/* What the two kinds of Pod have in common. */}}
+{{- define "bulkhead.podSettings" -}}
+{{- $values := (first .).Values }}
+{{- $own := get $values (last .) -}}
+securityContext:
+  {{- toYaml $values.podSecurityContext | nindent 2 }}
+enableServiceLinks: false
+{{- range $field, $value := merge (pick $own "nodeSelector" "tolerations" "affinity" "priorityClassName") (pick $values "imagePullSecrets") }}
+{{- if $value }}
+{{ dict $field $value | toYaml }}
+{{- end }}
+{{- end }}
+{{- if $own.topologySpreadConstraints }}
+topologySpreadConstraints:
+  {{- toYaml $own.topologySpreadConstraints | nindent 2 }}
+{{- else }}
+topologySpreadConstraints:
+  {{- range $key := list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
+  - topologyKey: {{ $key }}
+    maxSkew: 1
+    whenUnsatisfiable: ScheduleAnyway
+    labelSelector:
+      matchLabels:
+        {{- include "bulkhead.selector" $ | nindent 8 }}
+  {{- end }}
+{{- end }}
+{{- end }}
+
+{{/* "::" takes IPv4 connections too. */}}
+{{- define "bulkhead.anyAddress" -}}
+{{ eq .Values.ipFamily "IPv4" | ternary "0.0.0.0" "::" }}
+{{- end }}
+
+{{- define "bulkhead.ipFamilies" -}}
+{{- if eq .Values.ipFamily "DualStack" -}}
+ipFamilyPolicy: PreferDualStack
+{{- else -}}
+ipFamilies: [{{ .Values.ipFamily }}]
+{{- end }}
+{{- end }}
+
+{{/* Not empty if the user brings the certificates. */}}
+{{- define "bulkhead.ownCertificates" -}}
+{{- with .Values.certificates }}
+{{- if ne (empty .controllerSecret) (empty .envoySecret) }}
+{{- fail "set both certificates.controllerSecret and certificates.envoySecret, or neither" }}
+{{- end }}
+{{- .controllerSecret }}
+{{- end }}
+{{- end }}
+
+{{- define "bulkhead.className" -}}
+{{ .Values.ingressClass.name | default .Release.Name }}
+{{- end }}
+
+{{/*
+"true" or "false". Two releases that both served an object would fight over its status,
+so the first one marks its IngressClass, and keeps its choice through upgrades.
+*/}}
+{{- define "bulkhead.takesUnclassed" -}}
+{{- $class := .Values.ingressClass }}
+{{- if ne (toString $class.takeUnclassed) "auto" }}
+{{- $class.takeUnclassed }}
+{{- else if $class.name }}
+{{- has $class.name (list "bulkhead" "contour") }}
+{{- else if not $class.create }}
+{{- true }}
+{{- else }}
+{{- $own := "" }}
+{{- $isFree := true }}
+{{- range (lookup "networking.k8s.io/v1" "IngressClass" "" "").items }}
+{{- $mark := dig "metadata" "annotations" "bulkhead.dev/takes-unclassed" "" . }}
+{{- if eq .metadata.name $.Release.Name }}{{ $own = $mark }}{{ else if eq $mark "true" }}{{ $isFree = false }}{{ end }}
+{{- end }}
+{{- $own | default (toString $isFree) }}
+{{- end }}
+{{- end }}
+
+{{/* Takes the root context and a CRD's name. Not empty if that CRD exists, and is not this release's to change. */}}
+{{- define "bulkhead.isForeignCrd" -}}
+{{- $root := first . }}
+{{- with lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" (last .) }}
+{{- $owner := list (dig "metadata" "annotations" "meta.helm.sh/release-namespace" "" .) (dig "metadata" "annotations" "meta.helm.sh/release-name" "" .) }}
+{{- if and (not $root.Values.crds.adopt) (ne (join "/" $owner) (printf "%s/%s" $root.Release.Namespace $root.Release.Name)) }}true{{ end }}
+{{- end }}
+{{- end }}

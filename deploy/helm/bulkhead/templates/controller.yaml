@@ -1,0 +1,116 @@
+{{- $self := list . "controller" }}
+{{- $any := include "bulkhead.anyAddress" . }}
+{{- $ownCertificates := include "bulkhead.ownCertificates" . -}}
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  {{- include "bulkhead.metadata" $self | nindent 2 }}
+data:
+  bulkhead.yaml: |
+    {{- toYaml .Values.config | nindent 4 }}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "bulkhead.metadata" $self | nindent 2 }}
+spec:
+  {{- include "bulkhead.ipFamilies" . | nindent 2 }}
+  selector:
+    {{- include "bulkhead.selector" $self | nindent 4 }}
+  ports:
+    - { name: xds, port: 8001, targetPort: xds }
+    - { name: metrics, port: 8000, targetPort: metrics }
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  {{- include "bulkhead.metadata" $self | nindent 2 }}
+spec:
+  replicas: {{ .Values.controller.replicas }}
+  strategy:
+    rollingUpdate: { maxSurge: 1, maxUnavailable: 0 }
+  selector:
+    matchLabels:
+      {{- include "bulkhead.selector" $self | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- merge (include "bulkhead.labels" $self | fromYaml) .Values.controller.podLabels | toYaml | nindent 8 }}
+      annotations:
+        {{- merge (dict "checksum/config" (toYaml .Values.config | sha256sum)) .Values.controller.podAnnotations | toYaml | nindent 8 }}
+    spec:
+      serviceAccountName: {{ .Release.Name }}-controller
+      {{- include "bulkhead.podSettings" $self | nindent 6 }}
+      containers:
+        - name: bulkhead
+          {{- include "bulkhead.image" . | nindent 10 }}
+          command: [bulkhead]
+          args:
+            - serve
+            - --incluster
+            - --config-path=/config/bulkhead.yaml
+            - --log-format={{ .Values.controller.logFormat }}
+            {{- range list "xds" "http" "health" "stats" "envoy-service-http" "envoy-service-https" }}
+            - "--{{ . }}-address={{ $any }}"
+            {{- end }}
+            - --envoy-service-name={{ .Release.Name }}-envoy
+            - --leader-election-resource-name={{ .Release.Name }}-controller
+            - --ingress-class-name={{ include "bulkhead.className" . }}
+            {{- if eq (include "bulkhead.takesUnclassed" .) "true" }}
+            - --default-classes
+            {{- end }}
+            {{- if $ownCertificates }}
+            - --contour-cafile=/certs/ca.crt
+            - --contour-cert-file=/certs/tls.crt
+            - --contour-key-file=/certs/tls.key
+            {{- else }}
+            - --certgen
+            - --secrets-name-suffix=-{{ .Release.Name }}
+            - --certificate-lifetime={{ .Values.certificates.lifetimeDays }}
+            {{- end }}
+            {{- with .Values.watchNamespaces }}
+            - --watch-namespaces={{ join "," . }}
+            {{- end }}
+            {{- with .Values.rootNamespaces }}
+            - --root-namespaces={{ join "," . }}
+            {{- end }}
+            {{- if .Values.controller.debug }}
+            - --debug
+            {{- end }}
+            {{- range .Values.controller.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          env:
+            {{- include "bulkhead.fieldEnv" (list "POD_NAME" "metadata.name") | nindent 12 }}
+            {{- include "bulkhead.fieldEnv" (list "POD_NAMESPACE" "metadata.namespace") | nindent 12 }}
+            {{- include "bulkhead.fieldEnv" (list "POD_IP" "status.podIP") | nindent 12 }}
+          ports:
+            - { name: xds, containerPort: 8001 }
+            - { name: metrics, containerPort: 8000 }
+          readinessProbe:
+            httpGet: { path: /readyz, port: metrics }
+            periodSeconds: 2
+            timeoutSeconds: 5
+          # Lenient, because the first build of a large cluster keeps the process busy.
+          livenessProbe:
+            httpGet: { path: /healthz, port: metrics }
+            periodSeconds: 10
+            timeoutSeconds: 10
+            failureThreshold: 6
+          resources:
+            {{- toYaml .Values.controller.resources | nindent 12 }}
+          {{- include "bulkhead.containerSecurity" . | nindent 10 }}
+          volumeMounts:
+            - { name: config, mountPath: /config, readOnly: true }
+            {{- if $ownCertificates }}
+            - { name: certs, mountPath: /certs, readOnly: true }
+            {{- end }}
+      volumes:
+        - name: config
+          configMap:
+            name: {{ .Release.Name }}-controller
+        {{- if $ownCertificates }}
+        - name: certs
+          secret:
+            secretName: {{ quote $ownCertificates }}
+        {{- end }}

@@ -1,0 +1,136 @@
+{{- $self := list . "envoy" }}
+{{- $envoy := .Values.envoy -}}
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  {{- include "bulkhead.metadata" $self | nindent 2 }}
+data:
+  additions.yaml: |
+    {{- toYaml $envoy.bootstrap | nindent 4 }}
+---
+apiVersion: apps/v1
+kind: {{ $envoy.kind }}
+metadata:
+  {{- include "bulkhead.metadata" $self | nindent 2 }}
+spec:
+  {{- if eq $envoy.kind "DaemonSet" }}
+  updateStrategy:
+    # Two Pods on a node cannot share a host port, so with those the old one must go first.
+    rollingUpdate: {{ $envoy.hostPorts.enabled | ternary "{ maxSurge: 0, maxUnavailable: 1 }" "{ maxSurge: 10%, maxUnavailable: 0 }" }}
+  {{- else }}
+  {{- if not $envoy.autoscaling.enabled }}
+  replicas: {{ $envoy.replicas }}
+  {{- end }}
+  strategy:
+    rollingUpdate: {{ $envoy.hostPorts.enabled | ternary "{ maxSurge: 0, maxUnavailable: 1 }" "{ maxSurge: 25%, maxUnavailable: 0 }" }}
+  {{- end }}
+  selector:
+    matchLabels:
+      {{- include "bulkhead.selector" $self | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- merge (include "bulkhead.labels" $self | fromYaml) $envoy.podLabels | toYaml | nindent 8 }}
+      annotations:
+        {{- merge (dict "checksum/bootstrap" (toYaml $envoy.bootstrap | sha256sum)) $envoy.podAnnotations | toYaml | nindent 8 }}
+    spec:
+      serviceAccountName: {{ .Release.Name }}-envoy
+      terminationGracePeriodSeconds: {{ $envoy.drain.gracePeriodSeconds }}
+      {{- include "bulkhead.podSettings" $self | nindent 6 }}
+      initContainers:
+        - name: bootstrap
+          {{- include "bulkhead.image" . | nindent 10 }}
+          command: [bulkhead]
+          args:
+            - bootstrap
+            - /config/envoy.json
+            - --xds-address={{ .Release.Name }}-controller.{{ .Release.Namespace }}.svc
+            - --dns-lookup-family={{ get (dict "IPv4" "v4" "IPv6" "v6" "DualStack" "auto") .Values.ipFamily }}
+            - --namespace={{ .Release.Namespace }}
+            - --resources-dir=/config/resources
+            - --envoy-cafile=/certs/ca.crt
+            - --envoy-cert-file=/certs/tls.crt
+            - --envoy-key-file=/certs/tls.key
+            - --merge=/additions/additions.yaml
+          resources:
+            {{- toYaml $envoy.helperResources | nindent 12 }}
+          {{- include "bulkhead.containerSecurity" . | nindent 10 }}
+          volumeMounts:
+            - { name: config, mountPath: /config }
+            - { name: additions, mountPath: /additions, readOnly: true }
+      containers:
+        - name: envoy
+          image: "{{ $envoy.image.repository }}:{{ $envoy.image.tag }}"
+          imagePullPolicy: {{ $envoy.image.pullPolicy }}
+          command: [envoy]
+          args:
+            - --config-path
+            - /config/envoy.json
+            - --service-cluster
+            - {{ .Release.Name }}-envoy
+            - --service-node
+            - $(POD_NAME)
+            - --log-level
+            - {{ $envoy.logLevel }}
+            - --disable-hot-restart
+            {{- with $envoy.concurrency }}
+            - --concurrency
+            - {{ quote . }}
+            {{- end }}
+            {{- range $envoy.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          env:
+            {{- include "bulkhead.fieldEnv" (list "POD_NAME" "metadata.name") | nindent 12 }}
+          ports:
+            {{- range $name, $port := dict "http" 8080 "https" 8443 }}
+            - name: {{ $name }}
+              containerPort: {{ $port }}
+              {{- if $envoy.hostPorts.enabled }}
+              hostPort: {{ get $envoy.hostPorts $name }}
+              {{- end }}
+            {{- end }}
+            - { name: metrics, containerPort: 8002 }
+          # There is no liveness probe: restarting an Envoy that has lost the controller would lose its configuration.
+          readinessProbe:
+            httpGet: { path: /ready, port: metrics }
+            periodSeconds: 2
+            timeoutSeconds: 5
+          lifecycle:
+            preStop:
+              httpGet: { path: /shutdown, port: 8090 }
+          resources:
+            {{- toYaml $envoy.resources | nindent 12 }}
+          {{- include "bulkhead.containerSecurity" . | nindent 10 }}
+          volumeMounts:
+            - { name: config, mountPath: /config, readOnly: true }
+            - { name: certs, mountPath: /certs, readOnly: true }
+            - { name: admin, mountPath: /admin }
+        # No liveness probe here either: a restart would run the hook, and drain an Envoy that is to stay.
+        - name: shutdown-manager
+          {{- include "bulkhead.image" . | nindent 10 }}
+          command: [bulkhead]
+          args: [envoy, shutdown-manager, "--serve-address={{ include "bulkhead.anyAddress" . }}"]
+          readinessProbe:
+            httpGet: { path: /healthz, port: 8090 }
+            periodSeconds: 2
+            timeoutSeconds: 5
+          lifecycle:
+            preStop:
+              exec:
+                command: [bulkhead, envoy, shutdown, --check-delay={{ $envoy.drain.delay }}, --check-interval={{ $envoy.drain.checkInterval }}]
+          resources:
+            {{- toYaml $envoy.helperResources | nindent 12 }}
+          {{- include "bulkhead.containerSecurity" . | nindent 10 }}
+          volumeMounts:
+            - { name: admin, mountPath: /admin }
+      volumes:
+        - { name: config, emptyDir: {} }
+        - { name: admin, emptyDir: {} }
+        - name: additions
+          configMap:
+            name: {{ .Release.Name }}-envoy
+        # Unless it is the user's, the controller makes this Secret, and the Pod waits for it.
+        - name: certs
+          secret:
+            secretName: {{ .Values.certificates.envoySecret | default (printf "envoycert-%s" .Release.Name) | quote }}

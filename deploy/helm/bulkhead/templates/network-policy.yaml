@@ -1,0 +1,31 @@
+{{- if .Values.networkPolicy.enabled }}
+{{- range $component := list "controller" "envoy" }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  {{- include "bulkhead.metadata" (list $ $component) | nindent 2 }}
+spec:
+  podSelector:
+    matchLabels:
+      {{- include "bulkhead.selector" (list $ $component) | nindent 6 }}
+  policyTypes: [Ingress]
+  ingress:
+    - ports: [{ port: metrics }]
+      {{- with $.Values.networkPolicy.metricsFrom }}
+      from:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+    {{- if eq $component "envoy" }}
+    - ports: [{ port: http }, { port: https }]
+    {{- else }}
+    - ports: [{ port: xds }]
+      from:
+        {{- range list "controller" "envoy" }}
+        - podSelector:
+            matchLabels:
+              {{- include "bulkhead.selector" (list $ .) | nindent 14 }}
+        {{- end }}
+    {{- end }}
+{{- end }}
+{{- end }}

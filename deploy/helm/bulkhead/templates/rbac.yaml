@@ -1,0 +1,73 @@
+{{- /* Takes the root context, a name, a namespace (empty for the whole cluster) and the rules. */}}
+{{- define "bulkhead.grant" }}
+{{- $kind := .namespace | empty | ternary "ClusterRole" "Role" }}
+{{- range $suffix := list "" "Binding" }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}{{ $suffix }}
+metadata:
+  name: {{ $.root.Release.Namespace }}:{{ $.root.Release.Name }}:{{ $.name }}
+  {{- with $.namespace }}
+  namespace: {{ quote . }}
+  {{- end }}
+  labels:
+    {{- include "bulkhead.labels" (list $.root "controller") | nindent 4 }}
+{{- if $suffix }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: {{ $kind }}
+  name: {{ $.root.Release.Namespace }}:{{ $.root.Release.Name }}:{{ $.name }}
+subjects:
+  - kind: ServiceAccount
+    name: {{ $.root.Release.Name }}-controller
+    namespace: {{ $.root.Release.Namespace | quote }}
+{{- else }}
+rules:
+  {{- include (printf "bulkhead.rules.%s" $.name) $.root | nindent 2 }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{- define "bulkhead.rules.watch" -}}
+- { apiGroups: [projectcontour.io], resources: [httpproxies, tlscertificatedelegations], verbs: [get, list, watch] }
+- { apiGroups: [projectcontour.io], resources: [httpproxies/status], verbs: [patch] }
+- { apiGroups: [""], resources: [services, secrets], verbs: [get, list, watch] }
+- { apiGroups: [""], resources: [events], verbs: [create] }
+- { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch] }
+{{- end }}
+
+{{- define "bulkhead.rules.namespaces" -}}
+- { apiGroups: [""], resources: [namespaces], verbs: [list, watch] }
+{{- end }}
+
+{{- define "bulkhead.rules.own" -}}
+- { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, watch, create, patch, delete] }
+- { apiGroups: [""], resources: [services], verbs: [list, watch] }
+- { apiGroups: [""], resources: [configmaps], verbs: [list, watch, create, update, delete] }
+{{- if not (include "bulkhead.ownCertificates" .) }}
+- { apiGroups: [""], resources: [secrets], verbs: [create] }
+- apiGroups: [""]
+  resources: [secrets]
+  resourceNames: [bulkhead-ca-{{ .Release.Name }}, contourcert-{{ .Release.Name }}, envoycert-{{ .Release.Name }}]
+  verbs: [get, update]
+{{- end }}
+{{- end }}
+
+{{- range $component := list "controller" "envoy" }}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "bulkhead.metadata" (list $ $component) | nindent 2 }}
+automountServiceAccountToken: {{ eq $component "controller" }}
+{{- end }}
+
+{{- if .Values.rbac.create }}
+{{- include "bulkhead.grant" (dict "root" . "name" "own" "namespace" .Release.Namespace) }}
+{{- range .Values.watchNamespaces | default (list "") }}
+{{- include "bulkhead.grant" (dict "root" $ "name" "watch" "namespace" .) }}
+{{- end }}
+{{- if or .Values.rbac.listNamespaces (not .Values.watchNamespaces) }}
+{{- include "bulkhead.grant" (dict "root" . "name" "namespaces" "namespace" "") }}
+{{- end }}
+{{- end }}

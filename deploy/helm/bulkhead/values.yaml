@@ -1,0 +1,131 @@
+# No image is published. Build one from the repository's Dockerfile, and name it here.
+image:
+  repository: bulkhead
+  tag: "" # the chart's appVersion
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# Bulkhead's configuration file; see docs/configuration.md. A change rolls the controller.
+config: {}
+
+# IPv4, IPv6 or DualStack: what Envoy and the controller listen on, and what their Services get.
+ipFamily: IPv4
+
+# Empty watches the whole cluster. With a list, Bulkhead's rights are limited to those namespaces.
+watchNamespaces: []
+# Empty allows roots in every namespace.
+rootNamespaces: []
+
+crds:
+  # Installs and upgrades the CRDs, unless they are there already and belong to something else.
+  # They are kept on uninstall, because deleting a CRD deletes every object of its kind.
+  install: true
+  # Takes over CRDs that belong to something else, such as Contour. Give Helm --take-ownership too.
+  adopt: false
+
+ingressClass:
+  create: true
+  # Empty is the release's name.
+  name: ""
+  # Whether objects with no class, or the class contour or bulkhead, are served as well.
+  # auto: yes, unless a name is set above or another release serves them already.
+  takeUnclassed: auto
+
+rbac:
+  create: true
+  # For namespaceSelector in allowChildren. This right is cluster-wide, so with watchNamespaces it is given only on request.
+  listNamespaces: false
+
+# mTLS between Envoy and the controller. By default the controller keeps its own authority, and renews all by itself.
+certificates:
+  lifetimeDays: 365
+  # To bring your own, as from cert-manager, name two Secrets that hold tls.crt, tls.key and ca.crt.
+  controllerSecret: ""
+  envoySecret: ""
+
+controller:
+  replicas: 2
+  debug: false
+  logFormat: text
+  extraArgs: []
+  resources:
+    requests: { cpu: 100m, memory: 256Mi }
+    limits: { memory: 1Gi }
+  disruptionBudget: { enabled: true, maxUnavailable: 1 }
+  podAnnotations: {}
+  podLabels: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  # Empty spreads over nodes and zones, where that is possible.
+  topologySpreadConstraints: []
+  priorityClassName: ""
+
+envoy:
+  # Deployment or DaemonSet.
+  kind: Deployment
+  replicas: 2
+  image:
+    repository: envoyproxy/envoy
+    tag: distroless-v1.40.2
+    pullPolicy: IfNotPresent
+  logLevel: warn
+  # Worker threads. 0 leaves the choice to Envoy.
+  concurrency: 0
+  extraArgs: []
+  # Merged into the bootstrap; see docs/envoy.md.
+  bootstrap: {}
+  resources:
+    requests: { cpu: 250m, memory: 256Mi }
+    limits: { memory: 1Gi }
+  # For the container that writes the bootstrap, and the one that drains Envoy.
+  helperResources:
+    requests: { cpu: 10m, memory: 80Mi }
+    limits: { memory: 256Mi }
+  drain:
+    # How long a stopping Envoy goes on taking connections, for the load balancer to notice.
+    delay: 15s
+    checkInterval: 1s
+    # After this many seconds, connections that are still open are cut.
+    gracePeriodSeconds: 300
+  service:
+    # LoadBalancer, NodePort or ClusterIP.
+    type: LoadBalancer
+    annotations: {}
+    # Local keeps the client's address.
+    externalTrafficPolicy: Local
+    loadBalancerClass: ""
+    loadBalancerSourceRanges: []
+    ports: { http: 80, https: 443 }
+    # 0 lets Kubernetes choose.
+    nodePorts: { http: 0, https: 0 }
+  # Pod Security's baseline and restricted levels both forbid host ports.
+  hostPorts: { enabled: false, http: 80, https: 443 }
+  autoscaling: { enabled: false, minReplicas: 2, maxReplicas: 10, targetCPUUtilizationPercentage: 70 }
+  disruptionBudget: { enabled: true, maxUnavailable: 1 }
+  podAnnotations: {}
+  podLabels: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  topologySpreadConstraints: []
+  priorityClassName: ""
+
+# For both kinds of Pod. Envoy and its helpers must run as one user, because they share the admin socket.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  fsGroup: 65532
+  seccompProfile: { type: RuntimeDefault }
+
+networkPolicy:
+  enabled: false
+  # Who may scrape the metrics ports. Empty is anyone.
+  metricsFrom: []
+
+# Needs the Prometheus Operator's CRDs.
+serviceMonitor:
+  enabled: false
+  interval: 30s
+  labels: {}

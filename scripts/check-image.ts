@@ -1,0 +1,117 @@
+/*
+ * Follows the Dockerfile's steps without a container engine, with a folder for each stage and the same
+ * major version of Node, and then runs the result. It cannot check the base image or the container's limits.
+ */
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { totalmem } from "node:os";
+import { basename, join, matchesGlob, relative } from "node:path";
+import { fileURLToPath } from "node:url";
+import { condaEnvironment } from "../test/cluster/programs.ts";
+import { scratchFolder } from "../test/cluster/sandbox.ts";
+
+const CHECKOUT = fileURLToPath(new URL("..", import.meta.url));
+const NODE_VERSION = "24.16.0";
+
+interface Stage {
+  readonly root: string;
+  readonly env: Record<string, string | undefined>;
+  workdir: string;
+  user?: string;
+  entrypoint?: string[];
+}
+
+const scratch = scratchFolder();
+const stages = new Map<string, Stage>();
+const linesOf = (name: string): string[] =>
+  readFileSync(join(CHECKOUT, name), "utf8")
+    .split("\n")
+    .filter((line) => /^[^#\s]/.test(line));
+const ignored = linesOf(".dockerignore");
+
+function begin([image = "", , name = "final"]: string[]): Stage {
+  assert.ok(
+    image.startsWith(`node:${NODE_VERSION.split(".")[0]}-`),
+    `${image} is not the Node that this check has`,
+  );
+  const root = join(scratch, name);
+  const path = `${condaEnvironment("node", [`nodejs=${NODE_VERSION}`])}/bin:/usr/bin:/bin`;
+  const stage = { root, workdir: root, env: { ...process.env, PATH: path, NODE_OPTIONS: undefined } };
+  stages.set(name, stage);
+  return stage;
+}
+
+function copy(stage: Stage, words: string[]): void {
+  const from = words[0]?.startsWith("--from=")
+    ? stages.get(words.shift()?.slice("--from=".length) ?? "")
+    : undefined;
+  const target = words.pop() ?? "";
+  const isSent = (path: string): boolean =>
+    Boolean(from) || !ignored.some((glob) => matchesGlob(relative(CHECKOUT, path), glob));
+  for (const source of words) {
+    const destination = join(stage.workdir, target.endsWith("/") ? basename(source) : target);
+    cpSync(join(from?.root ?? CHECKOUT, source), destination, {
+      recursive: true,
+      verbatimSymlinks: true,
+      filter: isSent,
+    });
+  }
+}
+
+function follow(stage: Stage, instruction: string, rest: string): void {
+  if (instruction === "WORKDIR") {
+    stage.workdir = join(stage.root, rest);
+    mkdirSync(stage.workdir, { recursive: true });
+  } else if (instruction === "ENV") {
+    const [, name = "", value = ""] = /^(\w+)=(.*)$/.exec(rest) ?? [];
+    stage.env[name] = value.replace(/^\//, `${stage.root}/`).replace("$PATH", stage.env.PATH ?? "");
+  } else if (instruction === "COPY") copy(stage, rest.split(" "));
+  else if (instruction === "RUN")
+    execFileSync("sh", ["-c", rest], { cwd: stage.workdir, env: stage.env, stdio: "inherit" });
+  else if (instruction === "USER") stage.user = rest;
+  else if (instruction === "ENTRYPOINT") stage.entrypoint = JSON.parse(rest);
+  else assert.equal(instruction, "CMD", `this check does not know ${instruction}`);
+}
+
+function build(): Stage {
+  let stage: Stage | undefined;
+  for (const line of linesOf("Dockerfile")) {
+    const [instruction = "", ...words] = line.split(" ");
+    console.log(`> ${line}`);
+    if (instruction === "FROM" || !stage) stage = begin(words);
+    else follow(stage, instruction, words.join(" "));
+  }
+  assert.ok(stage);
+  return stage;
+}
+
+const { workdir, env, user, entrypoint: [program = ""] = [] } = build();
+const output = (command: string, ...args: string[]): string => {
+  const { stdout, stderr } = spawnSync(command, args, { cwd: "/", env, encoding: "utf8" });
+  return stdout + stderr;
+};
+const manifest = JSON.parse(readFileSync(join(CHECKOUT, "package.json"), "utf8"));
+
+assert.deepEqual(readdirSync(workdir).sort(), [
+  "LICENSE",
+  "bin",
+  "dist",
+  "node_modules",
+  "package.json",
+  "protos",
+]);
+for (const tool of ["typescript", "vitest", "tsx", "@biomejs/biome"])
+  assert.ok(!existsSync(join(workdir, "node_modules", tool)), tool);
+assert.match(user ?? "", /^[1-9]\d*:/, "runAsNonRoot needs a numeric user that is not root");
+assert.equal(output(program, "version"), `${manifest.version}\n`);
+assert.match(output(program, "certgen", "--pem", join(scratch, "certs")), /^Wrote/);
+assert.match(
+  output(program, "serve", "--insecure", "--kubeconfig=missing"),
+  /cannot use the kubeconfig missing/,
+);
+const heapShare =
+  Number(output("node", "-p", "v8.getHeapStatistics().heap_size_limit")) /
+  Math.min(totalmem(), process.constrainedMemory() || Infinity);
+assert.ok(heapShare > 0.65 && heapShare < 0.8, `the heap may take ${heapShare} of the memory`);
+console.log("The Dockerfile's steps give a Bulkhead that runs.");

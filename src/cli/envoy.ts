@@ -1,0 +1,108 @@
+import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Command, type Option } from "commander";
+import { defaultBootstrapOptions } from "../config/index.ts";
+import { drain } from "../fleet/drain.ts";
+import {
+  createLogger,
+  fileErrorMessage,
+  type HttpHandler,
+  type LogFormat,
+  startHttpServers,
+  UserError,
+} from "../telemetry/index.ts";
+import { count, delay, duration, flag, ignoredAdminPort, ipAddress, port, text } from "./flags.ts";
+
+interface SharedFlags {
+  readonly readyFile: string;
+  readonly logFormat: LogFormat;
+}
+
+interface ManagerFlags extends SharedFlags {
+  readonly serveAddress: string;
+  readonly servePort: number;
+}
+
+interface ShutdownFlags extends SharedFlags {
+  readonly adminAddress: string;
+  readonly drainDelay: number;
+  readonly checkDelay: number;
+  readonly checkInterval: number;
+  readonly minOpenConnections: number;
+}
+
+const FILE_POLL = 200;
+
+export function envoyCommand(): Command {
+  const readyFile = (): Option =>
+    flag("--ready-file <path>", "Exists once Envoy has drained.", text, "/admin/ok");
+  const manager = new Command("shutdown-manager")
+    .description(
+      "Runs beside Envoy. Its `/shutdown` answers once Envoy has drained, for Envoy's preStop hook.",
+    )
+    .addOption(
+      flag("--serve-address <ip>", "Where `/shutdown` and `/healthz` are served.", ipAddress, "0.0.0.0"),
+    )
+    .addOption(flag("--serve-port <port>", "The port for them.", port, 8090))
+    .addOption(readyFile());
+  const shutdown = new Command("shutdown")
+    .description(
+      "Drains Envoy, and ends when its connections have. It is the shutdown manager's own preStop hook.",
+    )
+    .addOption(
+      flag("--admin-address <path>", "Envoy's admin socket.", text, defaultBootstrapOptions.adminSocket),
+    )
+    .addOption(
+      flag("--drain-delay <duration>", "The wait before Envoy starts to drain.", delay).default(0, "0s"),
+    )
+    .addOption(
+      flag(
+        "--check-delay <duration>",
+        "The wait after that, before connections are first counted.",
+        delay,
+      ).default(0, "0s"),
+    )
+    .addOption(
+      flag("--check-interval <duration>", "How often they are counted.", duration).default(5000, "5s"),
+    )
+    .addOption(
+      flag("--min-open-connections <count>", "Envoy has drained when it has no more than this.", count, 0),
+    )
+    .addOption(readyFile())
+    .addOption(ignoredAdminPort());
+  return new Command("envoy")
+    .description("Helps an Envoy to stop without losing requests.")
+    .addCommand(manager.action(() => runManager(manager.optsWithGlobals())))
+    .addCommand(shutdown.action(() => runShutdown(shutdown.optsWithGlobals())));
+}
+
+async function runManager({ serveAddress, servePort, readyFile, logFormat }: ManagerFlags): Promise<void> {
+  const logger = createLogger({ format: logFormat });
+  // One from an earlier life of this container would let Envoy stop without draining.
+  rmSync(readyFile, { force: true });
+  const untilDrained: HttpHandler = async (_request, response) => {
+    while (!existsSync(readyFile) && !response.destroyed) await sleep(FILE_POLL);
+    response.end("OK\n");
+  };
+  const site = { address: serveAddress, port: servePort, flag: "--serve-port" };
+  await startHttpServers(
+    [
+      { ...site, path: "/healthz", handler: (_request, response) => response.end("OK\n") },
+      { ...site, path: "/shutdown", handler: untilDrained },
+    ],
+    logger,
+  );
+  logger.info({ port: servePort }, "the shutdown manager is listening");
+  // SIGTERM comes the moment that the drain has ended, and Envoy's hook has yet to hear of that.
+  for (const signal of ["SIGTERM", "SIGINT"])
+    process.once(signal, () => setTimeout(() => process.exit(0), 2 * FILE_POLL));
+}
+
+async function runShutdown({ adminAddress, readyFile, logFormat, ...terms }: ShutdownFlags): Promise<void> {
+  await drain({ ...terms, adminSocket: adminAddress }, createLogger({ format: logFormat }));
+  try {
+    writeFileSync(readyFile, "");
+  } catch (cause) {
+    throw new UserError(`cannot write --ready-file ${readyFile}: ${fileErrorMessage(cause)}`);
+  }
+}

@@ -1,0 +1,54 @@
+/* Which xDS certificates exist, and when each is renewed. */
+import { X509Certificate } from "node:crypto";
+import { DEFAULT_FLEET } from "../model/index.ts";
+import type { Identity } from "../pki/identity.ts";
+import { checkKeyPair } from "../pki/inspect.ts";
+import {
+  type CertificateOptions,
+  createAuthority,
+  issueCertificate,
+  type KeyPair,
+  renewAuthority,
+} from "../pki/issue.ts";
+import { CONTROLLER_NAMES, CONTROLLER_URI, envoyUri } from "../pki/names.ts";
+
+export type Role = "contour" | "envoy";
+export const ROLES: readonly Role[] = ["contour", "envoy"];
+
+const subjects: Readonly<Record<Role, CertificateOptions>> = {
+  contour: { commonName: "contour", dnsNames: CONTROLLER_NAMES, uris: [CONTROLLER_URI] },
+  envoy: { commonName: "envoy", dnsNames: ["envoy"], uris: [envoyUri(DEFAULT_FLEET)] },
+};
+
+const AUTHORITY_LIFETIMES = 10;
+
+/** Gives the authority back if it can outlast two more certificates. `lifetime` is theirs, in milliseconds. */
+export async function upToDateAuthority(current: KeyPair | undefined, lifetime: number): Promise<KeyPair> {
+  const notAfter = new Date(Date.now() + AUTHORITY_LIFETIMES * lifetime);
+  if (!current) return createAuthority("Bulkhead xDS", { notAfter });
+  return timeLeft(current.certificate) > 2 * lifetime ? current : renewAuthority(current, notAfter);
+}
+
+/** Gives the identity back if it is sound and has a third of its life left. */
+export async function upToDateIdentity(
+  current: Identity | undefined,
+  role: Role,
+  authority: KeyPair,
+  lifetime: number,
+): Promise<Identity> {
+  if (current && isFrom(authority, current) && timeLeft(current.cert) > lifetime / 3) return current;
+  const { certificate, key } = await issueCertificate(authority, {
+    ...subjects[role],
+    notAfter: new Date(Date.now() + lifetime),
+  });
+  return { ca: authority.certificate, cert: certificate, key };
+}
+
+function isFrom(authority: KeyPair, { ca, cert, key }: Identity): boolean {
+  if (ca !== authority.certificate || !checkKeyPair(cert, key).ok) return false;
+  return new X509Certificate(cert).verify(new X509Certificate(ca).publicKey);
+}
+
+function timeLeft(certificate: string): number {
+  return Date.parse(new X509Certificate(certificate).validTo) - Date.now();
+}

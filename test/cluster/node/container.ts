@@ -1,0 +1,161 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { closeSync, existsSync, openSync, readFileSync } from "node:fs";
+import { get } from "node:http";
+import { join } from "node:path";
+import { programPath } from "../programs.ts";
+import { SERVICE_NETWORK } from "../sandbox.ts";
+import { imageNamed } from "./images.ts";
+import type { Pod } from "./pod.ts";
+import { fieldOf } from "./volumes.ts";
+
+interface Running {
+  /** Of the program itself. The wrapper passes no signal on. */
+  readonly pid: Promise<number>;
+  readonly exited: Promise<number>;
+}
+
+/** A process with the Pod's network, and a root that holds only its image and its volumes. */
+export class Container {
+  readonly name: string;
+  isReady = false;
+  restarts = -1;
+  private process: Running | undefined;
+  private readonly probes = new Map<object, { at: number; failures: number }>();
+
+  constructor(
+    private readonly pod: Pod,
+    readonly spec,
+  ) {
+    this.name = spec.name;
+  }
+
+  get log(): string {
+    return existsSync(this.logPath) ? readFileSync(this.logPath, "utf8") : "";
+  }
+
+  /** Runs it, or another command in it, to the end. */
+  run(command = [...this.spec.command, ...(this.spec.args ?? [])]): Promise<number> {
+    return this.spawn(command).exited;
+  }
+
+  /** Starts it if it is not running, and runs the probes that are due. */
+  async tend(): Promise<void> {
+    if (!this.process) this.restart();
+    const { readinessProbe, livenessProbe } = this.spec;
+    const unready = readinessProbe ? await this.failuresOf(readinessProbe) : 0;
+    this.isReady = unready === 0 || (this.isReady && unready < readinessProbe.failureThreshold);
+    if (livenessProbe && (await this.failuresOf(livenessProbe)) >= livenessProbe.failureThreshold)
+      await this.stop();
+  }
+
+  async stop(): Promise<void> {
+    const hook = this.process && this.spec.lifecycle?.preStop;
+    if (hook?.exec) await this.run(hook.exec.command);
+    if (hook?.httpGet) await this.answers(hook.httpGet, 3600);
+    await this.kill("SIGTERM");
+  }
+
+  async kill(signal: NodeJS.Signals = "SIGKILL"): Promise<void> {
+    const running = this.process;
+    const pid = await Promise.race([running?.pid, running?.exited.then(() => undefined)]);
+    if (pid && this.process === running) process.kill(pid, signal);
+    await running?.exited;
+  }
+
+  private get logPath(): string {
+    return join(this.pod.folder, `${this.name}.log`);
+  }
+
+  private restart(): void {
+    this.restarts++;
+    this.isReady = false;
+    this.probes.clear();
+    this.process = this.spawn([...this.spec.command, ...(this.spec.args ?? [])]);
+    this.process.exited.then(() => {
+      this.process = undefined;
+    });
+  }
+
+  private spawn(command: readonly string[]): Running {
+    const env = this.environment();
+    const expanded = command.map((word) =>
+      word.replace(/\$\((\w+)\)/g, (written, name) => env[name] ?? written),
+    );
+    const log = openSync(this.logPath, "a");
+    const args = [
+      `--net=/proc/${this.pod.pause.child.pid}/ns/net`,
+      programPath("bwrap"),
+      ...this.confinement(env),
+      ...expanded,
+    ];
+    const wrapper = spawn("nsenter", args, { stdio: ["ignore", log, log, "pipe"] });
+    closeSync(log);
+    const pid = once(wrapper.stdio[3], "data").then(([info]) =>
+      Number(/"child-pid": (\d+)/.exec(String(info))?.[1]),
+    );
+    return { pid, exited: once(wrapper, "exit").then(([code]) => code) };
+  }
+
+  private confinement(env: Record<string, string>): string[] {
+    const { folder, manifest } = this.pod;
+    const { runAsUser = 0, runAsGroup = 0 } = manifest.spec.securityContext ?? {};
+    return [
+      ...[
+        "--unshare-user",
+        "--uid",
+        String(runAsUser),
+        "--gid",
+        String(runAsGroup),
+        "--die-with-parent",
+        "--info-fd",
+        "3",
+      ],
+      ...["--clearenv", ...Object.entries(env).flatMap(([name, value]) => ["--setenv", name, value])],
+      ...imageNamed(this.spec.image).files,
+      ...["--dev", "/dev", "--ro-bind", join(folder, "resolv.conf"), "/etc/resolv.conf", "--chdir", "/"],
+      ...(this.spec.volumeMounts ?? []).flatMap(({ name, mountPath, readOnly }) => [
+        readOnly ? "--ro-bind" : "--bind",
+        join(folder, name),
+        mountPath,
+      ]),
+      ...(this.spec.securityContext?.readOnlyRootFilesystem ? ["--remount-ro", "/"] : []),
+    ];
+  }
+
+  private environment(): Record<string, string> {
+    const own = (this.spec.env ?? []).map(({ name, value, valueFrom }) => [
+      name,
+      value ?? fieldOf(this.pod, valueFrom.fieldRef),
+    ]);
+    const apiServer = { KUBERNETES_SERVICE_HOST: `${SERVICE_NETWORK}.0.1`, KUBERNETES_SERVICE_PORT: "443" };
+    return { ...imageNamed(this.spec.image).env, ...apiServer, ...Object.fromEntries(own) };
+  }
+
+  /** How often in a row it has failed. */
+  private async failuresOf(probe): Promise<number> {
+    const last = this.probes.get(probe) ?? { at: 0, failures: 0 };
+    if (Date.now() - last.at < probe.periodSeconds * 1000) return last.failures;
+    const passes = probe.exec
+      ? (await this.run(probe.exec.command)) === 0
+      : await this.answers(probe.httpGet, probe.timeoutSeconds);
+    this.probes.set(probe, { at: Date.now(), failures: passes ? 0 : last.failures + 1 });
+    return passes ? 0 : last.failures + 1;
+  }
+
+  private answers({ path, port }, seconds: number): Promise<boolean> {
+    const number = this.spec.ports?.find(({ name }) => name === port)?.containerPort ?? port;
+    const target = {
+      host: this.pod.address,
+      port: number,
+      path,
+      agent: false,
+      signal: AbortSignal.timeout(seconds * 1000),
+    };
+    return new Promise((resolve) =>
+      get(target, (response) => resolve(response.resume().statusCode < 400)).on("error", () =>
+        resolve(false),
+      ),
+    );
+  }
+}

@@ -1,0 +1,38 @@
+/* What stands in for each image: the files that it holds, and its environment. */
+import { existsSync, realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { envoyPath, USUAL_ENVOY } from "../programs.ts";
+
+const CHECKOUT = fileURLToPath(new URL("../../../", import.meta.url));
+
+export interface Image {
+  /** Arguments for bubblewrap. */
+  readonly files: readonly string[];
+  readonly env: Record<string, string>;
+}
+
+const readOnly = (source: string, target = source): string[] => ["--ro-bind", source, target];
+const system = ["/usr", "/bin", "/lib", "/lib64", "/proc", "/sys"]
+  .filter((path) => existsSync(path))
+  .flatMap((path) => readOnly(path));
+
+export function imageNamed(name: string): Image {
+  if (name.startsWith("envoyproxy/envoy:")) {
+    return {
+      files: [...system, ...readOnly(envoyPath(USUAL_ENVOY), "/opt/bin/envoy")],
+      env: { PATH: "/opt/bin" },
+    };
+  }
+  if (!/(^|\/)bulkhead:/.test(name)) throw new Error(`the local node has no image ${name}`);
+  const node = realpathSync(process.execPath);
+  const files = [
+    ...system,
+    ...readOnly(dirname(dirname(node))),
+    ...["package.json", "node_modules", "protos", "dist"].flatMap((path) =>
+      readOnly(join(CHECKOUT, path), `/app/${path}`),
+    ),
+    ...["--symlink", "../dist/cli/main.js", "/app/bin/bulkhead"],
+  ];
+  return { files, env: { PATH: `/app/bin:${dirname(node)}` } };
+}

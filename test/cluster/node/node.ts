@@ -1,0 +1,85 @@
+/*
+ * One node for the local cluster: the real kube-controller-manager, and small stand-ins for the
+ * scheduler, the kubelet, kube-proxy, DNS and a load balancer. Pods run as processes.
+ */
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Cluster } from "../cluster.ts";
+import { Program } from "../process.ts";
+import { programPath } from "../programs.ts";
+import { Pod } from "./pod.ts";
+import { Services } from "./services.ts";
+
+const NODE = {
+  apiVersion: "v1",
+  kind: "Node",
+  metadata: { name: "local", labels: { "kubernetes.io/hostname": "local" } },
+};
+const CONTROLLERS =
+  "deployment,replicaset,daemonset,disruption,endpointslice,garbagecollector,namespace,serviceaccount,root-ca-cert-publisher";
+
+export class Node {
+  /** By UID. Those that have ended stay, for their logs. */
+  readonly pods = new Map<string, Pod>();
+  private services: Services;
+  private manager: Program;
+  private loop: Promise<void>;
+  private isStopped = false;
+
+  constructor(private readonly cluster: Cluster) {}
+
+  async start(): Promise<this> {
+    const { api, apiServer, folder } = this.cluster;
+    this.manager = new Program("kube-controller-manager", [
+      programPath("kube-controller-manager"),
+      ...[
+        `--kubeconfig=${apiServer.kubeconfig()}`,
+        `--root-ca-file=${join(folder, "ca.crt")}`,
+        `--controllers=${CONTROLLERS}`,
+      ],
+      ...["--leader-elect=false", "--secure-port=0", "--kube-api-qps=200", "--kube-api-burst=400"],
+    ]);
+    await api.apply(NODE);
+    await api.patch(NODE, { status: { conditions: [{ type: "Ready", status: "True" }] } }, "/status");
+    // Admission marks a new node as not ready, and the controller that would lift that mark is not running.
+    await api.patch(NODE, { spec: { taints: null } });
+    await apiServer.untilServed("/api/v1/namespaces/default/configmaps/kube-root-ca.crt");
+    this.services = await new Services(this.cluster).start();
+    this.loop = this.keepInStep();
+    return this;
+  }
+
+  /** The Pods whose names start like this, and that are not on their way out. */
+  running(prefix: string): Pod[] {
+    return [...this.pods.values()].filter((pod) => pod.name.startsWith(prefix) && !pod.isEnding);
+  }
+
+  async stop(): Promise<void> {
+    this.isStopped = true;
+    await this.loop;
+    this.services?.stop();
+    await Promise.all([this.manager?.stop(), ...[...this.pods.values()].map((pod) => pod.kill())]);
+  }
+
+  private async keepInStep(): Promise<void> {
+    for (; !this.isStopped; await sleep(250)) {
+      // A conflict with a controller's write is mended by the next round.
+      await Promise.allSettled([this.syncPods(), this.services.sync()]);
+    }
+  }
+
+  private async syncPods(): Promise<void> {
+    const { api } = this.cluster;
+    for (const manifest of await api.list("/api/v1/pods")) {
+      const { uid, name, namespace, deletionTimestamp } = manifest.metadata;
+      if (!manifest.spec.nodeName) {
+        await api.post(`/api/v1/namespaces/${namespace}/pods/${name}/binding`, {
+          metadata: { name },
+          target: { name: "local" },
+        });
+      }
+      if (!this.pods.has(uid)) this.pods.set(uid, new Pod(this.cluster, manifest).start());
+      if (deletionTimestamp) this.pods.get(uid).end();
+    }
+  }
+}

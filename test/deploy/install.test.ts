@@ -1,0 +1,190 @@
+/* The chart's own Pods, with their own arguments, ServiceAccount and certificates. The tests follow one installation through its life. */
+import { X509Certificate } from "node:crypto";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { beforeAll, beforeEach, expect, test } from "vitest";
+import { bulkhead } from "../cluster/bulkhead.ts";
+import { Gate } from "../cluster/gate.ts";
+import { Node } from "../cluster/node/node.ts";
+import { labelledNamespace, root, route, tlsSecret } from "../cluster/objects.ts";
+import { deploy, expectOutcomes, steadyLoad, useCluster } from "../support/stage.ts";
+
+const DEPLOY = fileURLToPath(new URL("../../deploy", import.meta.url));
+const cluster = useCluster({ crds: false });
+const node = new Node(cluster);
+let gate: Gate;
+
+beforeAll(async () => {
+  await node.start();
+  await cluster.api.apply(
+    labelledNamespace("ingress", { "pod-security.kubernetes.io/enforce": "restricted" }),
+  );
+  await cluster.backend("web/a");
+  return () => node.stop();
+});
+
+beforeEach(({ onTestFailed }) =>
+  onTestFailed(() => {
+    for (const { name, log } of node.pods.values())
+      console.log(`--- ${name}\n${log.replace(/.*Deprecated field.*\n/g, "").slice(-1200)}`);
+  }),
+);
+
+const QUICK = ["envoy.concurrency=1", "envoy.drain.delay=2s", "envoy.drain.checkInterval=200ms"];
+const SHORT_LIVED = `certificates.lifetimeDays=${(45 / 86_400).toFixed(6)}`;
+
+function release(verb: string, name: string, ...values: string[]) {
+  const flags = [...QUICK, ...values].map((value) =>
+    /lifetimeDays/.test(value) ? `--set-json=${value}` : `--set=${value}`,
+  );
+  return cluster.helm(
+    verb,
+    name,
+    `${DEPLOY}/helm/bulkhead`,
+    "--namespace=ingress",
+    "--wait",
+    "--timeout=100s",
+    ...flags,
+  );
+}
+
+async function gateOf(namespace: string, name: string): Promise<Gate> {
+  const { status } = await cluster.api.get({
+    apiVersion: "v1",
+    kind: "Service",
+    metadata: { namespace, name: `${name}-envoy` },
+  });
+  return new Gate(status.loadBalancer.ingress[0].ip, { http: 80, https: 443 });
+}
+
+const site = (name, spec = {}) => root(`web/${name}`, `${name}.test`, { routes: [route("/", "a")], ...spec });
+const podCount = async () => (await cluster.api.list("/api/v1/pods")).length;
+
+test("`helm install` under restricted Pod Security serves an HTTPProxy, with xDS over mTLS", async () => {
+  expect(await release("install", "edge", SHORT_LIVED)).toContain("those with no class");
+  gate = await gateOf("ingress", "edge");
+  await deploy(
+    cluster,
+    tlsSecret("web/tls", await cluster.certificate("site.test")),
+    site("site", { tls: { secretName: "tls" } }),
+  );
+  await expectOutcomes(gate, { "https://site.test": "a", "http://site.test": 301 });
+  expect((await cluster.api.get(site("site"))).status.loadBalancer.ingress[0].ip).toBe(gate.address);
+  expect(node.running("edge-controller").map(({ log }) => log)).toEqual([
+    expect.stringContaining("mtls=true"),
+    expect.stringContaining("mtls=true"),
+  ]);
+  expect([...node.pods.values()].filter(({ log }) => /forbidden/.test(log))).toEqual([]);
+  await expect
+    .poll(() =>
+      node
+        .running("edge-envoy")
+        .map(({ log }) => log)
+        .join(),
+    )
+    .toMatch(/"site.test" ".*" "HTTPProxy\/web\/site"/);
+});
+
+test("certificates are renewed with no restart, and after the first have expired a rolling restart loses no request", async () => {
+  const envoyCertificate = async () => {
+    const { data } = await cluster.api.get({
+      apiVersion: "v1",
+      kind: "Secret",
+      metadata: { namespace: "ingress", name: "envoycert-edge" },
+    });
+    return new X509Certificate(atob(data["tls.crt"]));
+  };
+  const first = await envoyCertificate();
+  expect(first.subjectAltName).toContain("URI:bulkhead://envoy/default");
+  const loads = [
+    steadyLoad(gate, "https://site.test/?delay=20", 1),
+    steadyLoad(gate, "https://site.test/?delay=3000", 4),
+  ];
+  await expect.poll(() => Date.now(), { timeout: 60_000 }).toBeGreaterThan(Date.parse(first.validTo) + 1000);
+  expect((await envoyCertificate()).serialNumber).not.toBe(first.serialNumber);
+
+  // A new Envoy reaches the old controllers, and then the old Envoys reach new controllers.
+  await cluster.kubectl("-n", "ingress", "scale", "deployment/edge-envoy", "--replicas=3");
+  await cluster.kubectl("-n", "ingress", "rollout", "status", "deployment/edge-envoy", "--timeout=60s");
+  for (const deployment of ["edge-controller", "edge-envoy"]) {
+    const before = node.running(deployment);
+    await cluster.kubectl("-n", "ingress", "rollout", "restart", `deployment/${deployment}`);
+    await cluster.kubectl("-n", "ingress", "rollout", "status", `deployment/${deployment}`, "--timeout=90s");
+    await expect.poll(podCount).toBe(5);
+    expect(node.running(deployment).filter((pod) => before.includes(pod))).toEqual([]);
+    if (deployment === "edge-controller") await deploy(cluster, site("between"));
+  }
+  for (const load of loads) expect(Object.keys(await load.stop())).toEqual(["a"]);
+  expect(
+    [...node.pods.values()].flatMap(({ containers }) => containers).filter(({ restarts }) => restarts > 0),
+  ).toEqual([]);
+}, 300_000);
+
+test("`helm upgrade` rolls the controller onto a new configuration file, and brings the CRDs up to date", async () => {
+  const crd = {
+    apiVersion: "apiextensions.k8s.io/v1",
+    kind: "CustomResourceDefinition",
+    metadata: { name: "httpproxies.projectcontour.io" },
+  };
+  await cluster.api.patch(crd, { spec: { names: { shortNames: ["old"] } } });
+  await cluster.kubectl("-n", "ingress", "scale", "deployment/edge-envoy", "--replicas=1");
+  const values = ["config.accesslog-format=json", "controller.replicas=1", "envoy.replicas=1"].map(
+    (value) => `--set=${value}`,
+  );
+  await cluster.helm(
+    "upgrade",
+    "edge",
+    `${DEPLOY}/helm/bulkhead`,
+    "--namespace=ingress",
+    "--reuse-values",
+    "--force-conflicts",
+    "--wait",
+    ...values,
+  );
+  expect((await cluster.api.get(crd)).spec.names.shortNames).toContain("proxy");
+  const lastLine = async () => {
+    await gate.request("http://between.test");
+    return JSON.parse(node.running("edge-envoy")[0].containers[0].log.trim().split("\n").at(-1));
+  };
+  await expect
+    .poll(lastLine, { interval: 500 })
+    .toMatchObject({ authority: "between.test", response_code: 200, contour_config_name: "between" });
+});
+
+test("a second release, as a DaemonSet with namespaced rights and its own certificates, does not meet the first", async () => {
+  const folder = join(cluster.folder, "brought");
+  await bulkhead("certgen", "--yaml", "--secrets-format=compact", "--namespace=ingress", folder);
+  await cluster.kubectl("create", "-f", folder);
+  const brought = ["certificates.controllerSecret=contourcert", "certificates.envoySecret=envoycert"];
+  const notes = await release(
+    "install",
+    "inner",
+    "envoy.kind=DaemonSet",
+    "controller.replicas=1",
+    "watchNamespaces={web}",
+    "ipFamily=DualStack",
+    ...brought,
+  );
+  expect(notes).not.toContain("those with no class");
+  const inner = await gateOf("ingress", "inner");
+  await deploy(cluster, site("private", { ingressClassName: "inner" }));
+  await expectOutcomes(inner, { "http://private.test": "a", "http://between.test": 404 });
+  await expectOutcomes(gate, { "http://private.test": 404, "http://between.test": "a" });
+  expect(
+    await cluster.kubectl("get", "clusterroles", "-l", "app.kubernetes.io/instance=inner", "-o", "name"),
+  ).toBe("");
+});
+
+test("`helm uninstall` keeps the CRDs and the objects, and the plain manifests serve them again", async () => {
+  await cluster.helm("uninstall", "edge", "inner", "--namespace=ingress");
+  await expect.poll(podCount).toBe(0);
+  expect((await cluster.api.get(site("site"))).spec.virtualhost.fqdn).toBe("site.test");
+
+  await cluster.kubectl("apply", "-f", `${DEPLOY}/manifests`);
+  await cluster.kubectl("-n", "bulkhead", "rollout", "status", "deployment/bulkhead-envoy", "--timeout=90s");
+  await deploy(cluster, site("plain"));
+  await expectOutcomes(await gateOf("bulkhead", "bulkhead"), {
+    "https://site.test": "a",
+    "http://plain.test": "a",
+  });
+});
