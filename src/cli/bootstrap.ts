@@ -10,9 +10,9 @@ import {
   defaultBootstrapOptions as defaults,
 } from "../config/index.ts";
 import { bootstrapFiles } from "../envoy/bootstrap.ts";
-import { merge } from "../envoy/merge.ts";
 import { fileErrorMessage, UserError } from "../telemetry/errors.ts";
 import { certificateFiles, count, flag, host, ignoredAdminPort, port, text } from "./flags.ts";
+import { merge } from "./merge.ts";
 
 interface Flags {
   readonly xdsAddress: string;

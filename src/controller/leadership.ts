@@ -115,6 +115,7 @@ export class Leadership {
     this.term?.keeper.stop();
     this.term?.tally.close();
     this.term = undefined;
+    this.showRejections([]);
   }
 
   private showRejections(rejections: readonly Rejection[]): void {

@@ -61,8 +61,8 @@ function xdsCluster({ xds, namespace, dnsLookupFamily }: BootstrapOptions, tls: 
     dns_lookup_family: lookupFamilies[dnsLookupFamily],
     dns_refresh_rate: "3s",
   };
-  // A link that has gone silent is noticed within half a minute.
-  const http2_protocol_options = { connection_keepalive: { interval: "15s", timeout: "15s" } };
+  // An Envoy leaves a replica that has gone silent before Ready stops waiting for that replica.
+  const http2_protocol_options = { connection_keepalive: { interval: "4s", timeout: "8s" } };
   return {
     name: XDS_CLUSTER,
     alt_stat_name: `${namespace}_${XDS_CLUSTER}_${xds.port}`,

@@ -35,8 +35,8 @@ const IDENTITY = "bulkhead.dev/identity";
 const ADDRESS = "bulkhead.dev/address";
 const ENVOYS = "bulkhead.dev/envoys";
 
-/** A Lease that claims to be older than this when first seen is dead, however far clocks differ. */
-const LONG_DEAD = 5 * 60_000;
+/** When we first see a Lease, all that tells its age is another machine's clock. We trust that to within this. */
+const CLOCK_SKEW = 30_000;
 
 /** Each replica keeps a Lease of its own and watches the others'. */
 export class Membership {
@@ -103,13 +103,13 @@ export class Membership {
     const { holder, renewTime, annotations } = readLease(raw);
     const known = this.byLease.get(key);
     if (known?.renewTime === renewTime) return;
-    const isLongDead = !known && Date.now() - Date.parse(renewTime) > LONG_DEAD;
+    const leastAge = known ? 0 : Math.max(0, Date.now() - Date.parse(renewTime) - CLOCK_SKEW || 0);
     this.byLease.set(key, {
       identity: textOf(annotations[IDENTITY]) ?? key,
       address: textOf(annotations[ADDRESS]) ?? "",
       envoys: parseNames(textOf(annotations[ENVOYS]) ?? "[]"),
       hasLeft: holder === undefined,
-      renewedAt: isLongDead ? -Infinity : performance.now(),
+      renewedAt: performance.now() - leastAge,
       renewTime,
     });
   }

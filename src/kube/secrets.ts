@@ -32,6 +32,7 @@ export class SecretStore {
   /** What each owner needs as it stands, and what its next version waits for. */
   private readonly entered = new Map<string, readonly string[]>();
   private readonly waiting = new Map<string, Claim>();
+  private listed: Promise<unknown> | undefined;
   private readonly limit = pLimit(CONCURRENT_READS);
   private readonly onIdle: (() => void)[] = [];
 
@@ -42,18 +43,19 @@ export class SecretStore {
     private readonly onChange: (key: string, secret: Secret | undefined) => void,
   ) {}
 
-  async watch(): Promise<void> {
+  watch(): Promise<unknown> {
     const selection = {
       type: resources.secret,
       metadataOnly: true,
       fieldSelector: "type!=helm.sh/release.v1",
     };
     const scopes = this.namespaces.length > 0 ? this.namespaces : [undefined];
-    await Promise.all(
+    this.listed = Promise.all(
       scopes.map((namespace) =>
         inform(this.context, { ...selection, namespace }, (key, raw) => this.notice(key, raw)),
       ),
     );
+    return this.listed;
   }
 
   /** Calls `enter` once these Secrets are read: at once if they are. A later call for the owner replaces this one. */
@@ -119,6 +121,8 @@ export class SecretStore {
     const { client, logger, metrics, signal } = this.context;
     const path = pathOf(resources.secret, ...(key.split("/") as [string, string]));
     wanted.isReading = true;
+    // One that is read before the list and deleted in between would never be heard of again.
+    await this.listed;
     for (let failures = 0; wanted.isOutdated && this.wanted.get(key) === wanted && !signal.aborted; ) {
       try {
         wanted.isOutdated = false;

@@ -66,12 +66,13 @@ export class EnvoyStream {
     return this.outbox.lag(() => true);
   }
 
-  /** Whether it has accepted a version of this resource that was current at or after that revision. */
+  /** Whether it has accepted a version of this resource that was current at or after that revision. It owes none that is withheld. */
   holds({ type, name }: ResourceName, since: number): boolean {
+    const current = this.view.get({ type, name });
+    if (!current) return true;
     const holding = this.subscriptions[type].holdings.get(name);
     if (holding?.accepted === undefined) return false;
-    if (holding.acceptedAsOf >= since) return true;
-    return holding.inFlight === 0 && holding.accepted === this.view.get({ type, name })?.version;
+    return holding.acceptedAsOf >= since || (holding.inFlight === 0 && holding.accepted === current.version);
   }
 
   /** The resources that it has not answered for. */
@@ -137,7 +138,7 @@ export class EnvoyStream {
       else this.outbox.send({ type, items, revision: this.view.revision, isBlind: false, onAnswer });
     });
     if (this.isClosed) throw new StreamClosed();
-    if (refusal === undefined) this.forget(subscription, name);
+    if (refusal === undefined) subscription.forget(name);
     return refusal;
   }
 
@@ -252,44 +253,16 @@ export class EnvoyStream {
     const subscription = this.subscriptions[response.type];
     const stuckMessage = `the cluster was still warming after ${this.warmingTimeout / 1000} s`;
     const fault = refusal ?? (this.warming.hasGivenUp(response) ? stuckMessage : undefined);
+    const isCertain =
+      response.items.length === 1 && (refusal !== undefined || this.warming.isCulprit(response));
     for (const item of response.items) {
       if (!response.isBlind) item.holding.inFlight--;
       if (subscription.holdings.get(item.name) !== item.holding) continue;
-      if (fault === undefined) this.accept(subscription, item, response.revision);
-      else if (response.items.length > 1) this.retryAlone(subscription, item);
-      else this.refuse(subscription, item, fault);
+      if (fault === undefined) subscription.accept(item, response.revision);
+      else if (!isCertain) subscription.retryAlone(item);
+      else subscription.refuse(item, fault, (refusal) => this.observer.refused(refusal));
     }
     subscription.hasFirstAnswer = true;
-  }
-
-  private accept(subscription: Subscription, { name, holding, resource }: Item, revision: number): void {
-    subscription.awaited.delete(name);
-    // Envoy acknowledges a secret that it has just refused, without applying it.
-    if (subscription.type === "secret" && resource && resource.version === holding.refused?.version) return;
-    holding.accepted = resource?.version;
-    holding.acceptedAsOf = revision;
-    holding.refused = undefined;
-    holding.travelsAlone = false;
-    // What Envoy did not want, it has dropped, whatever it answered.
-    const isGone = !subscription.wants(holding) || (holding.sent === REMOVED && !holding.isSubscribed);
-    if (isGone && holding.inFlight === 0) subscription.holdings.delete(name);
-  }
-
-  private retryAlone(subscription: Subscription, { name, holding }: Item): void {
-    holding.travelsAlone = true;
-    subscription.resend(name);
-  }
-
-  private refuse(subscription: Subscription, { name, holding, resource }: Item, message: string): void {
-    subscription.awaited.delete(name);
-    if (!resource) return;
-    holding.refused = { version: resource.version, message };
-    this.observer.refused({ type: subscription.type, name, version: resource.version, message });
-  }
-
-  private forget(subscription: Subscription, name: string): void {
-    subscription.holdingOf(name).accepted = undefined;
-    subscription.resend(name);
   }
 
   /** Whether Envoy keeps, for now, something that is gone from the view. */

@@ -1,5 +1,5 @@
 import type { Resource, ResourceType } from "../proto/resource.ts";
-import type { ResourceView } from "./view.ts";
+import type { Refusal, ResourceView } from "./view.ts";
 
 /** What one Envoy has of one resource. */
 export class Holding {
@@ -85,7 +85,7 @@ export class Subscription {
     return holding;
   }
 
-  wants(holding: Holding): boolean {
+  private wants(holding: Holding): boolean {
     return this.isWildcard || holding.isSubscribed;
   }
 
@@ -94,6 +94,38 @@ export class Subscription {
     if (!holding) return;
     holding.sent = undefined;
     this.due.add(name);
+  }
+
+  /** Envoy no longer has what it once accepted. */
+  forget(name: string): void {
+    this.holdingOf(name).accepted = undefined;
+    this.resend(name);
+  }
+
+  accept({ name, holding, resource }: Item, revision: number): void {
+    this.awaited.delete(name);
+    // Envoy acknowledges a secret that it has just refused, without applying it.
+    if (this.type === "secret" && resource && resource.version === holding.refused?.version) return;
+    holding.accepted = resource?.version;
+    holding.acceptedAsOf = revision;
+    holding.refused = undefined;
+    holding.travelsAlone = false;
+    // What Envoy did not want, it has dropped, whatever it answered.
+    const isGone = !this.wants(holding) || (holding.sent === REMOVED && !holding.isSubscribed);
+    if (isGone && holding.inFlight === 0) this.holdings.delete(name);
+  }
+
+  /** For a resource that may or may not be the cause of a refusal. */
+  retryAlone({ name, holding }: Item): void {
+    holding.travelsAlone = true;
+    this.resend(name);
+  }
+
+  refuse({ name, holding, resource }: Item, message: string, tell: (refusal: Refusal) => void): void {
+    this.awaited.delete(name);
+    if (!resource) return;
+    holding.refused = { version: resource.version, message };
+    tell({ type: this.type, name, ...holding.refused });
   }
 
   /** The items of the next response, if one is due. */

@@ -12,6 +12,7 @@ const ALLOWANCE_PER_CLUSTER = 2;
  */
 export class WarmingWatch {
   private watchedSince = performance.now();
+  private lastGivenUp: Response | undefined;
   private readonly givenUp = new WeakSet<Response>();
 
   constructor(
@@ -21,6 +22,11 @@ export class WarmingWatch {
 
   hasGivenUp(response: Response): boolean {
     return this.givenUp.has(response);
+  }
+
+  /** Answers resume with the removal that cures Envoy, so any removed before that may be innocent. */
+  isCulprit(response: Response): boolean {
+    return response === this.lastGivenUp;
   }
 
   /** The response that holds a stuck cluster. Each is given once. */
@@ -34,6 +40,7 @@ export class WarmingWatch {
     const waited = now - Math.max(oldest.sentAt, this.watchedSince);
     if (waited < this.timeout + oldest.items.length * ALLOWANCE_PER_CLUSTER) return undefined;
     this.givenUp.add(oldest);
+    this.lastGivenUp = oldest;
     this.watchedSince = now;
     return oldest;
   }

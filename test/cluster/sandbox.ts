@@ -28,11 +28,14 @@ ip link set br0 up
 set +e
 "$@"`;
 
-const NAMESPACES = ["--net", "--pid", "--fork", "--kill-child", "--mount-proc"];
+const NAMESPACES = ["--net", "--pid", "--fork", "--kill-child"];
 
 /** Being root is not enough in many containers, and a user namespace is not allowed on some hosts. */
 function unshareFlags(): string[] {
-  const choices = [NAMESPACES, ["--user", "--map-root-user", ...NAMESPACES]];
+  // Some containers forbid a new /proc too. Only Pods and the benchmark need one.
+  const choices = [["--mount-proc"], []].flatMap((proc) =>
+    [[], ["--user", "--map-root-user"]].map((user) => [...user, ...NAMESPACES, ...proc]),
+  );
   const usable = choices.find(
     (flags) => spawnSync("unshare", [...flags, "ip", "link", "set", "lo", "up"]).status === 0,
   );

@@ -18,6 +18,11 @@ test("the generated files are current; `npm run generate:deploy` writes them", (
     expect(readFileSync(DEPLOY + path, "utf8") === content, path).toBe(true);
 });
 
+test("the chart's default image has the package's version", async () => {
+  const { version } = JSON.parse(readFileSync(`${DEPLOY}../package.json`, "utf8"));
+  expect(JSON.stringify(await render())).toContain(`"bulkhead:${version}"`);
+});
+
 test("helm finds nothing to lint", async () => {
   expect(await cluster.helm("lint", "--strict", CHART)).toContain("0 chart(s) failed");
 });

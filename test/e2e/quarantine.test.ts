@@ -90,6 +90,18 @@ describe("on a running fleet", () => {
     expect((await until(cluster, parent, "True/Ready")).routes).toMatchObject({ serving: 2, total: 3 });
   });
 
+  test("the hold follows the route into a table that its host gets later", async () => {
+    const spec = { routes: [route("/", "a")], includes: [include("/child", "web/child")] };
+    const secret = tlsSecret("web/parent", await cluster.certificate("parent.test"));
+    await deploy(
+      cluster,
+      secret,
+      root("web/parent", "parent.test", { ...spec, tls: { secretName: "parent" } }),
+    );
+    await expectOutcomes(envoy, { "https://parent.test/child/": "b", "https://parent.test/child/big": 503 });
+    await deploy(cluster, root("web/parent", "parent.test", spec));
+  });
+
   test("a refused match is held on the part that Envoy takes, over HTTPS too", async () => {
     const proxy = secureSite("match", "match.test", refusedMatch("/odd"));
     await cluster.api.apply(tlsSecret("web/match", await cluster.certificate("match.test")), proxy);
@@ -115,7 +127,7 @@ describe("on a running fleet", () => {
   test("a cluster that never finishes warming is a refusal too", async () => {
     const proxy = site("warming", route("/stuck", "stuck"));
     await cluster.api.apply(proxy);
-    expect(await failureOf(proxy)).toMatch(/^spec.routes\[1\]/);
+    expect(await failureOf(proxy)).toMatch(/^spec.routes\[1\].*still warming/);
     await expectContained({ "http://warming.test": "a", "http://warming.test/stuck": 503 });
     await cluster.backend("web/later");
     await deploy(cluster, site("later", route("/later", "later")));
@@ -239,6 +251,26 @@ test("a setting that Envoy refuses costs that setting, and shows in the log and 
   });
   expect(await controller.metric("bulkhead_refused_setting")).toBe(1);
   expect(controller.log).toMatch(/refused a setting.*accesslog-format-string.*NO_SUCH_THING/);
+});
+
+test("at a cold start, clusters that never finish warming cost only their own routes", async ({
+  onTestFinished,
+}) => {
+  onTestFinished(clear);
+  const stuckTwice = site("stuck-too", route("/stuck", "stuck", { timeoutPolicy: { idleConnection: "1m" } }));
+  const [stuck, innocent] = [site("stuck", route("/stuck", "stuck")), site("innocent", route("/b", "b"))];
+  await cluster.api.apply(stuck, stuckTwice, innocent);
+  const envoy = await cluster
+    .envoy(await cluster.controller({ flags: [ALONE], config, faults: checksOff }).start())
+    .start();
+  for (const culprit of [stuck, stuckTwice])
+    expect(await failureOf(culprit)).toMatch(/^spec.routes\[1\][^;]*still warming[^;]*$/);
+  await until(cluster, innocent, "True/Ready");
+  await expectOutcomes(envoy, {
+    "http://innocent.test/b": "b",
+    "http://stuck.test": "a",
+    "http://stuck.test/stuck": 503,
+  });
 });
 
 test("three culprits among 1,000 hosts at a cold start each cost one node", async ({ onTestFinished }) => {

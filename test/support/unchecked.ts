@@ -2,6 +2,16 @@
 import type { Cluster } from "../cluster/cluster.ts";
 import { route } from "../cluster/objects.ts";
 
+const UNANSWERED = {
+  api_config_source: {
+    api_type: "GRPC",
+    transport_api_version: "V3",
+    grpc_services: [{ envoy_grpc: { cluster_name: "envoy-admin" } }],
+  },
+  resource_api_version: "V3",
+  initial_fetch_timeout: { seconds: 0 },
+};
+
 export const checksOff = [
   {
     file: "dag/text.js",
@@ -20,11 +30,11 @@ export const checksOff = [
   },
   { file: "dag/httpproxy/headers.js", replace: "LONGEST_SNI = 255", with: "LONGEST_SNI = Infinity" },
   { file: "pki/inspect.js", replace: "certificate.checkPrivateKey(key)", with: "true" },
-  // No field leads to a cluster that never finishes warming, so one is planted: a hash ring whose least size is over its greatest.
+  // No field leads to a cluster that never finishes warming, so one is planted: it asks for its endpoints where nobody answers.
   {
     file: "envoy/cluster.js",
-    replace: 'type: "EDS",',
-    with: 'type: "EDS", ...(upstream.service === "stuck" && { lb_policy: "RING_HASH", ring_hash_lb_config: { minimum_ring_size: { value: 9 }, maximum_ring_size: { value: 4 } } }),',
+    replace: "eds_config: fromAds",
+    with: `eds_config: upstream.service === "stuck" ? ${JSON.stringify(UNANSWERED)} : fromAds`,
   },
 ];
 

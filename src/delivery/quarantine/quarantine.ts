@@ -129,6 +129,8 @@ export class Quarantine {
   private releaseEdited(hostKey: string, host: Host | undefined): void {
     const entries = this.entries.get(hostKey);
     if (!entries) return;
+    // Even where the holds stand, the host may be in other resources now.
+    this.turnover.isEmpty = false;
     const present = new Set(host ? suspectsOf(host).map((suspect) => suspect.fingerprint) : []);
     for (const entry of entries.values()) {
       if (present.has(entry.fingerprint)) continue;
