@@ -2,7 +2,7 @@ import { createResource, type ResourceName, type ResourceType } from "../proto/r
 import { Outbox, type Response } from "./outbox.ts";
 import { Retirement } from "./retirement.ts";
 import { type Holding, type Item, REMOVED, Subscription } from "./subscription.ts";
-import type { Peer, Refusal, ResourceView } from "./view.ts";
+import { type Peer, type Refusal, type ResourceView, UNKNOWN_VERSION } from "./view.ts";
 import { PROMPT, WarmingWatch } from "./warming.ts";
 import type { Request, Wire } from "./wire.ts";
 
@@ -163,6 +163,7 @@ export class EnvoyStream {
     // Removing a stuck cluster is the only way to make Envoy answer again.
     const stuck = this.warming.findStuck();
     if (stuck) this.removeClusters(stuck.items.map((item) => item.name));
+    this.freeStart();
     this.flush();
   }
 
@@ -277,6 +278,18 @@ export class EnvoyStream {
     const { listener, routes } = this.subscriptions;
     const isAnswering = this.outbox.lag((type) => type === "listener" || type === "routes") < PROMPT;
     return isAnswering && listener.due.size === 0 && routes.due.size === 0;
+  }
+
+  /** With its clusters gone, a starting Envoy starts. They then return one by one, which shows the stuck one. */
+  private freeStart(): void {
+    const { cluster, endpoints, listener } = this.subscriptions;
+    // Other clients may want clusters and no listeners.
+    const isStartingEnvoy =
+      this.peer.version !== UNKNOWN_VERSION && endpoints.isStarted && !listener.isStarted;
+    if (!isStartingEnvoy || this.isResumed || !this.warming.isStuckStarting(cluster.holdings.size)) return;
+    const names = [...cluster.holdings.keys()];
+    this.removeClusters(names);
+    for (const name of names) cluster.resend(name);
   }
 
   private isRetired(name: string): boolean {

@@ -18,6 +18,8 @@ export interface Peer {
   readonly version: string;
 }
 
+export const UNKNOWN_VERSION = "unknown";
+
 export interface Refusal extends ResourceName {
   readonly version: string;
   /** Envoy's words, cleaned of key material. */

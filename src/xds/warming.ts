@@ -12,6 +12,8 @@ const ALLOWANCE_PER_CLUSTER = 2;
  */
 export class WarmingWatch {
   private watchedSince = performance.now();
+  private quietSince = performance.now();
+  private wasStuckStarting = false;
   private lastGivenUp: Response | undefined;
   private readonly givenUp = new WeakSet<Response>();
 
@@ -43,6 +45,19 @@ export class WarmingWatch {
     this.lastGivenUp = oldest;
     this.watchedSince = now;
     return oldest;
+  }
+
+  /**
+   * A starting Envoy shows a stuck cluster differently: it acknowledges them all, and then never asks
+   * for listeners. To be called while it has not asked. Gives true once, when that has lasted too long.
+   */
+  isStuckStarting(clusters: number): boolean {
+    const now = performance.now();
+    if (this.outbox.lag(() => true) > 0) this.quietSince = now;
+    if (this.wasStuckStarting || now - this.quietSince < this.timeout + clusters * ALLOWANCE_PER_CLUSTER)
+      return false;
+    this.wasStuckStarting = true;
+    return true;
   }
 
   private oldestSuspect(): Response | undefined {

@@ -3,7 +3,7 @@ import { type Message, typeUrl } from "../proto/index.ts";
 import { type Resource, type ResourceType, resourceMessages } from "../proto/resource.ts";
 import { cleanRefusal } from "./redact.ts";
 import type { SubscriptionRequest } from "./subscription.ts";
-import type { Peer } from "./view.ts";
+import { type Peer, UNKNOWN_VERSION } from "./view.ts";
 
 export type DeltaRequest = Message<"envoy.service.discovery.v3.DeltaDiscoveryRequest">;
 export type DeltaResponse = Message<"envoy.service.discovery.v3.DeltaDiscoveryResponse">;
@@ -53,7 +53,7 @@ export function readPeer({ node }: DeltaRequest): Peer {
     build && [build.major_number, build.minor_number, build.patch].map((part) => part ?? 0).join(".");
   return {
     id: node?.id?.slice(0, LONGEST_ID) || "unnamed",
-    version: version || node?.user_agent_version?.slice(0, LONGEST_ID) || "unknown",
+    version: version || node?.user_agent_version?.slice(0, LONGEST_ID) || UNKNOWN_VERSION,
   };
 }
 

@@ -39,7 +39,7 @@ export class Program {
   }
 
   /** Waits for a sign of life, and shows the program's output if none comes. */
-  async until(isUp: () => Promise<boolean>, seconds = 90): Promise<void> {
+  async until(isUp: () => Promise<boolean>, seconds = 60): Promise<void> {
     const deadline = Date.now() + seconds * 1000;
     while (!(await isUp().catch(() => false))) {
       if (!this.isRunning || Date.now() > deadline)
