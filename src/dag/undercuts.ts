@@ -44,7 +44,8 @@ function giveWay(route: Route, victim: Route, hasHttps: boolean): Route {
   if (lacking) return withoutGround(route, victim, lacking);
 
   const opensPlain = hasHttps && isWorking(route) && route.allowsPlain && !victim.allowsPlain && !isCeded;
-  if (!opensPlain) return route;
+  // Every ordinary route is HTTPS only, so a fellow child's must not cost this one anything outside its own match.
+  if (!opensPlain || (victim.member.attachment && !covers(victim.match, route.match))) return route;
   const message = `permitInsecure would open requests that ${describeNode(victim)} keeps on HTTPS, so they are redirected`;
   return { ...withFault(route, message), verdict: "degraded", allowsPlain: false };
 }

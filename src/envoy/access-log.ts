@@ -14,8 +14,9 @@ const TEXT_FORMAT = [
 ].join(" ");
 
 export function accessLogs(path: string, settings: EnvoySettings): AccessLog[] {
-  // Envoy would format every line before it threw it away.
-  if (path === "/dev/null" || settings.accessLogLevel === "disabled") return [];
+  // Envoy would format every line before it threw it away. A user's own format is still sent, for Envoy to judge.
+  const isPointless = path === "/dev/null" && !settings.accessLogFormat && !settings.accessLogFields;
+  if (isPointless || settings.accessLogLevel === "disabled") return [];
   const log = any("envoy.extensions.access_loggers.file.v3.FileAccessLog", {
     path,
     log_format: formatOf(settings),

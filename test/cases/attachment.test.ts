@@ -206,6 +206,14 @@ describe("guards", () => {
     expect(get(controller, "/x/y", "/x")).toEqual(["team/a", "other/b"]);
   });
 
+  test("a fellow child's HTTPS-only route binds permitInsecure only where it covers the whole route", () => {
+    const open = app("team/app", [route("/x", "b", { permitInsecure: true })], 2025);
+    const senior = (conditions) => app("other/app", [route("/", "a", { conditions })], 2020);
+    const beside = (conditions) =>
+      get(build(site({ tls: { secretName: "tls" }, routes: [] }), open, senior(conditions)), "/x");
+    expect([beside([]), beside([{ header: { name: "h", present: true } }])]).toEqual([[301], ["team/b"]]);
+  });
+
   test("permitInsecure holds only on ground that the parent gave away", () => {
     const open = app("team/app", [route("/x", "b", { permitInsecure: true })]);
     const secure = (conditions) =>

@@ -77,7 +77,7 @@ test("whatever a namespace with a grant applies, no answer outside the grant cha
         ).toEqual([]);
       },
     ),
-    { seed: 20_240_604, numRuns: Number(process.env.RUNS ?? 250) },
+    { seed: 20_240_604, numRuns: 250 },
   );
   expect(changed).toBeGreaterThan(500);
 });
