@@ -25,6 +25,13 @@ export interface TallyContext {
   readonly vanishedWait: number;
 }
 
+/** What `propagationOf` needs of a census, as plain data. The last two have an entry for each witness. */
+interface Summary {
+  readonly missing: readonly string[];
+  readonly envoys: readonly number[];
+  readonly lagging: readonly (readonly string[])[];
+}
+
 const TICK = 250;
 /** Envoy's bootstrap has it try again within three seconds. */
 const RECONNECTION_TIME = 3500;
@@ -38,12 +45,7 @@ export class Tally {
   private readonly startedAt = performance.now();
   private readonly timer = setInterval(() => this.recount(), TICK);
   private census: Census | undefined;
-  /** What `propagationOf` needs of the census, as plain data. */
-  private summary = {
-    missing: [] as readonly string[],
-    envoys: [] as readonly number[],
-    lagging: [] as readonly (readonly string[])[],
-  };
+  private summary: Summary = { missing: [], envoys: [], lagging: [] };
   private rejections: readonly (readonly Rejection[])[] = [];
 
   constructor(
@@ -99,14 +101,23 @@ export class Tally {
     this.census = census;
     for (const sighting of census.gone) this.forget(sighting);
 
+    this.sumRejections();
+    this.summarise(census);
+  }
+
+  private sumRejections(): void {
     // A silent replica's Envoys still lack what they refused, for as long as it is waited for.
-    const rejections = [delivery, ...this.accounts.values()].map((account) => account.rejections);
+    const rejections = [this.context.delivery, ...this.accounts.values()].map(
+      (account) => account.rejections,
+    );
     const isSame =
       rejections.length === this.rejections.length &&
       rejections.every((list, index) => list === this.rejections[index]);
     this.rejections = rejections;
     if (!isSame) this.observer.rejectionsChanged(rejections.flat());
+  }
 
+  private summarise(census: Census): void {
     const rolls = census.witnesses.map(({ account }) => account.roll);
     const summary = {
       missing: this.expectsReconnections
