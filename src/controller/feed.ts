@@ -14,7 +14,14 @@ import {
 } from "../api/index.ts";
 import { type Inputs, NOW, secretsNamedBy } from "../dag/index.ts";
 import type { Input } from "../incremental/index.ts";
-import { inform, type KubeContext, type ObjectHandler, SecretStore, type Selection } from "../kube/index.ts";
+import {
+  inform,
+  informIn,
+  type KubeContext,
+  type ObjectHandler,
+  SecretStore,
+  type Selection,
+} from "../kube/index.ts";
 
 export interface FeedTerms {
   readonly inputs: Inputs;
@@ -103,9 +110,7 @@ export class Feed {
   }
 
   private watch(type: ResourceType, handler: ObjectHandler): Promise<unknown> {
-    const { namespaces } = this.terms;
-    const scopes = namespaces.length > 0 ? namespaces : [undefined];
-    return Promise.all(scopes.map((namespace) => inform(this.context, { type, namespace }, handler)));
+    return informIn(this.context, this.terms.namespaces, { type }, handler);
   }
 
   private watchIfAllowed(selection: Selection, handler: ObjectHandler): Promise<void> {

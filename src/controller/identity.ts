@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { hostname, networkInterfaces } from "node:os";
-import { hostAndPort } from "../xds/index.ts";
+import { hostAndPort } from "../telemetry/index.ts";
 
 export function ownNamespace(contextNamespace: string | undefined): string {
   return process.env.POD_NAMESPACE || process.env.CONTOUR_NAMESPACE || contextNamespace || "default";

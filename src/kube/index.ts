@@ -2,7 +2,7 @@ export { ApiError, hasStatus, KubeClient, pathOf } from "./client.ts";
 export type { KubeContext } from "./context.ts";
 export { Credentials } from "./credentials.ts";
 export { Election } from "./election.ts";
-export { inform, type ObjectHandler, resourceVersionOf, type Selection } from "./informer.ts";
+export { inform, informIn, type ObjectHandler, resourceVersionOf, type Selection } from "./informer.ts";
 export { Membership, type Replica } from "./membership.ts";
 export { isWorthLogging, pause, retryDelay } from "./retry.ts";
 export { SecretStore } from "./secrets.ts";

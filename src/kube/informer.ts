@@ -35,6 +35,17 @@ export function inform(context: KubeContext, selection: Selection, handler: Obje
   );
 }
 
+/** The same in each of these namespaces, or in all of them if none is given. */
+export function informIn(
+  context: KubeContext,
+  namespaces: readonly string[],
+  selection: Selection,
+  handler: ObjectHandler,
+): Promise<unknown> {
+  const scopes = namespaces.length > 0 ? namespaces : [undefined];
+  return Promise.all(scopes.map((namespace) => inform(context, { ...selection, namespace }, handler)));
+}
+
 /** It keeps keys alone: whoever handles an object keeps what it needs of it. */
 class Informer {
   private readonly keys = new Set<string>();

@@ -3,7 +3,7 @@ import { readSecret, resources, type Secret } from "../api/index.ts";
 import { errorMessage } from "../telemetry/index.ts";
 import { pathOf } from "./client.ts";
 import type { KubeContext } from "./context.ts";
-import { inform, resourceVersionOf } from "./informer.ts";
+import { informIn, resourceVersionOf } from "./informer.ts";
 import { isWorthLogging, pause, retryDelay } from "./retry.ts";
 
 interface Wanted {
@@ -49,12 +49,7 @@ export class SecretStore {
       metadataOnly: true,
       fieldSelector: "type!=helm.sh/release.v1",
     };
-    const scopes = this.namespaces.length > 0 ? this.namespaces : [undefined];
-    this.listed = Promise.all(
-      scopes.map((namespace) =>
-        inform(this.context, { ...selection, namespace }, (key, raw) => this.notice(key, raw)),
-      ),
-    );
+    this.listed = informIn(this.context, this.namespaces, selection, (key, raw) => this.notice(key, raw));
     return this.listed;
   }
 

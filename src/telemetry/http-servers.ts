@@ -102,6 +102,6 @@ async function closeServer(server: Server): Promise<void> {
   await closed;
 }
 
-function hostAndPort(address: string, port: number): string {
+export function hostAndPort(address: string, port: number): string {
   return isIPv6(address) ? `[${address}]:${port}` : `${address}:${port}`;
 }

@@ -1,5 +1,4 @@
 import type { EventEmitter } from "node:events";
-import { isIPv6 } from "node:net";
 import {
   logVerbosity,
   Server,
@@ -11,7 +10,7 @@ import {
 } from "@grpc/grpc-js";
 import { fleetNamedIn } from "../pki/names.ts";
 import { serviceDefinition } from "../proto/index.ts";
-import { errorMessage, type Logger, UserError } from "../telemetry/index.ts";
+import { errorMessage, hostAndPort, type Logger, UserError } from "../telemetry/index.ts";
 import type { EnvoyStream } from "./stream.ts";
 import type { Peer } from "./view.ts";
 import {
@@ -146,8 +145,4 @@ export class XdsServer {
 
 export function endCall(call: EventEmitter, code: status, details: string): void {
   call.emit("error", { code, details });
-}
-
-export function hostAndPort(address: string, port: number): string {
-  return `${isIPv6(address) ? `[${address}]` : address}:${port}`;
 }
