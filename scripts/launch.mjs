@@ -11,6 +11,7 @@ import { fileURLToPath } from "node:url";
 const entryPoints = {
   start: ["test/cluster/start.ts"],
   test: ["test/cluster/run.ts", "node_modules/vitest/vitest.mjs", "run"],
+  conformance: ["test/conformance/main.ts"],
   size: ["test/cluster/run.ts", "--import", "tsx", "test/bench/size.ts"],
 };
 

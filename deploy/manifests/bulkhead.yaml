@@ -108,6 +108,122 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     helm.sh/resource-policy: keep
+  name: gatewayparameters.bulkhead.dev
+spec:
+  group: bulkhead.dev
+  names:
+    kind: GatewayParameters
+    listKind: GatewayParametersList
+    plural: gatewayparameters
+    singular: gatewayparameters
+    shortNames:
+      - gwparams
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                replicas:
+                  description: How many Envoys. The default is 2.
+                  type: integer
+                  format: int32
+                resources:
+                  description: Of `cpu`, `memory` and `ephemeral-storage`. The default requests 100m and 128Mi.
+                  type: object
+                  properties:
+                    requests:
+                      description: What each Envoy is promised.
+                      type: object
+                      additionalProperties:
+                        anyOf:
+                          - type: integer
+                          - type: string
+                        x-kubernetes-int-or-string: true
+                    limits:
+                      description: What each may use at most.
+                      type: object
+                      additionalProperties:
+                        anyOf:
+                          - type: integer
+                          - type: string
+                        x-kubernetes-int-or-string: true
+                serviceType:
+                  description: "`LoadBalancer` (the default), `NodePort` or `ClusterIP`."
+                  type: string
+                externalTrafficPolicy:
+                  description: "`Local` (the default), which keeps the client's address, or `Cluster`."
+                  type: string
+                nodeSelector:
+                  description: The labels that a node must have.
+                  type: object
+                  additionalProperties:
+                    type: string
+                tolerations:
+                  description: The taints that a node may have.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      key:
+                        description: The taint's key. Without it, and with `Exists`, every taint.
+                        type: string
+                      operator:
+                        description: "`Equal` or `Exists`."
+                        type: string
+                      value:
+                        description: The taint's value, for `Equal`.
+                        type: string
+                      effect:
+                        description: "`NoSchedule`, `PreferNoSchedule` or `NoExecute`. Without it, all three."
+                        type: string
+                      tolerationSeconds:
+                        description: How long a Pod stays under a `NoExecute` taint.
+                        type: integer
+                        format: int64
+                logLevel:
+                  description: "Envoy's own: `trace`, `debug`, `info`, `warn` (the default), `error`, `critical` or `off`."
+                  type: string
+                concurrency:
+                  description: Each Envoy's worker threads. The default, 0, leaves the choice to Envoy.
+                  type: integer
+                  format: int32
+                drainSeconds:
+                  description: How long a stopping Envoy goes on taking connections, for the load balancer to notice. The default is 15.
+                  type: integer
+                  format: int32
+                image:
+                  description: Envoy's image. Only a GatewayClass may set it.
+                  type: string
+                imagePullSecrets:
+                  description: Secrets in each Gateway's namespace. Only a GatewayClass may set them.
+                  type: array
+                  items:
+                    type: string
+              description: Each field that a Gateway's parameters set replaces that of its class's.
+          required:
+            - metadata
+          description: How the Envoys of a Gateway are run. A GatewayClass or a Gateway names it, and its status tells of any fault.
+---
+# Source: bulkhead/templates/crds.yaml
+# Generated from src/api by `npm run generate:deploy`.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    helm.sh/resource-policy: keep
   name: httpproxies.projectcontour.io
 spec:
   group: projectcontour.io
@@ -2545,6 +2661,39 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
+  name: bulkhead:bulkhead:gateways
+  labels:
+    app.kubernetes.io/name: bulkhead
+    app.kubernetes.io/instance: "bulkhead"
+    app.kubernetes.io/component: controller
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - { apiGroups: [gateway.networking.k8s.io], resources: [gateways, listenersets, httproutes, grpcroutes, tlsroutes, tcproutes, udproutes, backendtlspolicies, referencegrants], verbs: [get, list, watch] }
+  - { apiGroups: [gateway.networking.k8s.io], resources: [gateways/status, listenersets/status, httproutes/status, grpcroutes/status, tlsroutes/status, tcproutes/status, udproutes/status, backendtlspolicies/status], verbs: [patch] }
+  - { apiGroups: [bulkhead.dev], resources: [gatewayparameters], verbs: [list, watch] }
+  - { apiGroups: [""], resources: [configmaps], verbs: [get, list, watch] }
+  - { apiGroups: [""], resources: [services, secrets, serviceaccounts], verbs: [get, list, watch, create, patch, delete] }
+  - { apiGroups: [apps], resources: [deployments], verbs: [get, list, watch, create, patch, delete] }
+---
+# Source: bulkhead/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: bulkhead:bulkhead:gateway-classes
+  labels:
+    app.kubernetes.io/name: bulkhead
+    app.kubernetes.io/instance: "bulkhead"
+    app.kubernetes.io/component: controller
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - { apiGroups: [gateway.networking.k8s.io], resources: [gatewayclasses], verbs: [get, list, watch] }
+  - { apiGroups: [gateway.networking.k8s.io], resources: [gatewayclasses/status], verbs: [patch] }
+  - { apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [list, watch] }
+---
+# Source: bulkhead/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
   name: bulkhead:bulkhead:namespaces
   labels:
     app.kubernetes.io/name: bulkhead
@@ -2568,6 +2717,44 @@ roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
   name: bulkhead:bulkhead:watch
+subjects:
+  - kind: ServiceAccount
+    name: bulkhead-controller
+    namespace: "bulkhead"
+---
+# Source: bulkhead/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: bulkhead:bulkhead:gateways
+  labels:
+    app.kubernetes.io/name: bulkhead
+    app.kubernetes.io/instance: "bulkhead"
+    app.kubernetes.io/component: controller
+    app.kubernetes.io/version: "0.1.0"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: bulkhead:bulkhead:gateways
+subjects:
+  - kind: ServiceAccount
+    name: bulkhead-controller
+    namespace: "bulkhead"
+---
+# Source: bulkhead/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: bulkhead:bulkhead:gateway-classes
+  labels:
+    app.kubernetes.io/name: bulkhead
+    app.kubernetes.io/instance: "bulkhead"
+    app.kubernetes.io/component: controller
+    app.kubernetes.io/version: "0.1.0"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: bulkhead:bulkhead:gateway-classes
 subjects:
   - kind: ServiceAccount
     name: bulkhead-controller
@@ -2608,6 +2795,9 @@ rules:
   - { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, watch, create, patch, delete] }
   - { apiGroups: [""], resources: [services], verbs: [list, watch] }
   - { apiGroups: [""], resources: [configmaps], verbs: [list, watch, create, update, delete] }
+  - { apiGroups: [bulkhead.dev], resources: [gatewayparameters], verbs: [list, watch] }
+  - { apiGroups: [""], resources: [secrets], verbs: [create] }
+  - { apiGroups: [""], resources: [secrets], resourceNames: [bulkhead-controller-gateway-ca], verbs: [get, list, watch, update] }
   - { apiGroups: [""], resources: [secrets], verbs: [create] }
   - apiGroups: [""]
     resources: [secrets]
@@ -2781,6 +2971,10 @@ spec:
             - --leader-election-resource-name=bulkhead-controller
             - --ingress-class-name=bulkhead
             - --default-classes
+            - --gateway-controller-name=bulkhead.dev/gateway-controller
+            - --gateway-xds-address=bulkhead-controller.bulkhead.svc
+            - --gateway-envoy-image=envoyproxy/envoy:distroless-v1.40.2
+            - --gateway-helper-image=bulkhead:0.1.0
             - --certgen
             - --secrets-name-suffix=-bulkhead
             - --certificate-lifetime=365

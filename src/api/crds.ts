@@ -1,6 +1,7 @@
 import { stringify } from "yaml";
 import { z } from "zod";
 import { delegationSpec, delegationStatus } from "./delegation.ts";
+import { gatewayParametersSpec } from "./gateway/parameters.ts";
 import { httpProxySpec } from "./httpproxy/spec.ts";
 import { httpProxyStatus } from "./httpproxy/status.ts";
 import { type ResourceType, resources } from "./resources.ts";
@@ -15,7 +16,7 @@ interface CustomKind {
   readonly description: string;
   readonly shortNames: readonly string[];
   readonly spec: z.ZodType;
-  readonly status: z.ZodType;
+  readonly status?: z.ZodType;
   readonly columns?: readonly Column[];
 }
 
@@ -46,6 +47,13 @@ const kinds: readonly CustomKind[] = [
     shortNames: ["tlscerts"],
     spec: delegationSpec,
     status: delegationStatus.optional(),
+  },
+  {
+    resource: resources.gatewayParameters,
+    description:
+      "How the Envoys of a Gateway are run. A GatewayClass or a Gateway names it, and its status tells of any fault.",
+    shortNames: ["gwparams"],
+    spec: gatewayParametersSpec.optional(),
   },
 ];
 
@@ -85,7 +93,7 @@ function definitionOf(customKind: CustomKind): object {
           name: version,
           served: true,
           storage: true,
-          subresources: { status: {} },
+          ...(customKind.status && { subresources: { status: {} } }),
           ...(columns && {
             additionalPrinterColumns: columns.map((column) => ({ ...column, type: "string" })),
           }),
@@ -102,13 +110,16 @@ function structuralSchema({ description, spec, status }: CustomKind): object {
     kind: z.string().optional(),
     metadata: z.object({}),
     spec,
-    status,
+    ...(status && { status }),
   });
   return z.toJSONSchema(object.describe(description), {
     target: "openapi-3.0",
     // As input, a field with a default is not required.
     io: "input",
     override: ({ jsonSchema }) => {
+      // Kubernetes knows this one union, and only in its own words.
+      if (jsonSchema["x-kubernetes-int-or-string"])
+        jsonSchema.anyOf = [{ type: "integer" }, { type: "string" }];
       if (jsonSchema.properties && Object.keys(jsonSchema.properties).length === 0) {
         delete jsonSchema.properties;
       }

@@ -2,6 +2,7 @@ export type { Condition, SubCondition } from "./conditions.ts";
 export { type CertificateDelegation, type Delegation, readDelegation } from "./delegation.ts";
 export { parseDuration } from "./duration.ts";
 export { type EndpointSlice, readEndpointSlice } from "./endpoint-slice.ts";
+export * from "./gateway/index.ts";
 export type * from "./httpproxy/attachment.ts";
 export type * from "./httpproxy/authorization.ts";
 export type * from "./httpproxy/balancing.ts";
@@ -32,6 +33,6 @@ export { type LabelSelector, type Labels, readLabels, selects } from "./label-se
 export { type LoadBalancerIngress, readLoadBalancer } from "./load-balancer.ts";
 export { type Annotations, type ObjectMeta, objectKey, readMeta } from "./meta.ts";
 export * from "./record.ts";
-export { type ResourceType, resources } from "./resources.ts";
-export { readSecret, type Secret } from "./secret.ts";
+export { GATEWAY_GROUP, type ResourceType, resources, typeOfKind } from "./resources.ts";
+export { CONFIG_MAP, configMapKey, readConfigMap, readSecret, type Secret } from "./secret.ts";
 export { type Port, readService, type Service, type ServicePort } from "./service.ts";

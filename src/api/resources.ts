@@ -4,6 +4,14 @@ export interface ResourceType {
   readonly version: string;
   readonly kind: string;
   readonly plural: string;
+  /** Those that older releases of its CRD serve instead, newest first. */
+  readonly olderVersions?: readonly string[];
+}
+
+export const GATEWAY_GROUP = "gateway.networking.k8s.io";
+
+function gatewayKind(kind: string, plural: string, ...olderVersions: string[]): ResourceType {
+  return { group: GATEWAY_GROUP, version: "v1", kind, plural, olderVersions };
 }
 
 export const resources = {
@@ -26,4 +34,34 @@ export const resources = {
   configMap: { group: "", version: "v1", kind: "ConfigMap", plural: "configmaps" },
   lease: { group: "coordination.k8s.io", version: "v1", kind: "Lease", plural: "leases" },
   event: { group: "", version: "v1", kind: "Event", plural: "events" },
+  serviceAccount: { group: "", version: "v1", kind: "ServiceAccount", plural: "serviceaccounts" },
+  deployment: { group: "apps", version: "v1", kind: "Deployment", plural: "deployments" },
+  crd: {
+    group: "apiextensions.k8s.io",
+    version: "v1",
+    kind: "CustomResourceDefinition",
+    plural: "customresourcedefinitions",
+  },
+  gatewayParameters: {
+    group: "bulkhead.dev",
+    version: "v1alpha1",
+    kind: "GatewayParameters",
+    plural: "gatewayparameters",
+  },
+  gatewayClass: gatewayKind("GatewayClass", "gatewayclasses", "v1beta1"),
+  gateway: gatewayKind("Gateway", "gateways", "v1beta1"),
+  listenerSet: gatewayKind("ListenerSet", "listenersets"),
+  httpRoute: gatewayKind("HTTPRoute", "httproutes", "v1beta1"),
+  grpcRoute: gatewayKind("GRPCRoute", "grpcroutes", "v1alpha2"),
+  tlsRoute: gatewayKind("TLSRoute", "tlsroutes", "v1alpha3", "v1alpha2"),
+  tcpRoute: gatewayKind("TCPRoute", "tcproutes", "v1alpha2"),
+  udpRoute: gatewayKind("UDPRoute", "udproutes", "v1alpha2"),
+  referenceGrant: gatewayKind("ReferenceGrant", "referencegrants", "v1beta1"),
+  backendTlsPolicy: gatewayKind("BackendTLSPolicy", "backendtlspolicies", "v1alpha3"),
 } as const satisfies Record<string, ResourceType>;
+
+const byKind = new Map<string, ResourceType>(Object.values(resources).map((type) => [type.kind, type]));
+
+export function typeOfKind(kind: string): ResourceType | undefined {
+  return byKind.get(kind);
+}

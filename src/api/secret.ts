@@ -17,3 +17,16 @@ export function readSecret(raw: unknown): Secret {
   }
   return { type: textOf(secret.type) ?? "Opaque", data };
 }
+
+/** A ConfigMap that holds authorities is kept among the Secrets, with this as its type. */
+export const CONFIG_MAP = "ConfigMap";
+
+/** `key` is its `namespace/name`. */
+export function configMapKey(key: string): string {
+  return `${CONFIG_MAP}:${key}`;
+}
+
+export function readConfigMap(raw: unknown): Secret {
+  const bundle = textOf(fieldsOf(fieldsOf(raw).data)["ca.crt"]);
+  return { type: CONFIG_MAP, data: bundle ? { "ca.crt": bundle } : {} };
+}

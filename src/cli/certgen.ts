@@ -78,7 +78,7 @@ async function keepInCluster(flags: Flags): Promise<void> {
 
 /** By file name. */
 async function renderFiles(flags: Flags): Promise<Map<string, string>> {
-  const { ROLES, upToDateAuthority, upToDateIdentity } = await import("../fleet/certificates.ts");
+  const { ROLES, subjects, upToDateAuthority, upToDateIdentity } = await import("../fleet/certificates.ts");
   const { identityEntries, secretManifest } = await import("../fleet/certificate-secrets.ts");
   const { lifetime, nameSuffix } = certgenSettings(flags);
   const authority = await upToDateAuthority(undefined, lifetime);
@@ -93,7 +93,7 @@ async function renderFiles(flags: Flags): Promise<Map<string, string>> {
   if (flags.pem) files.set("cacert.pem", authority.certificate);
   if (flags.secretsFormat === "legacy") addSecret("cacert", { "cacert.pem": authority.certificate });
   for (const role of ROLES) {
-    const identity: Identity = await upToDateIdentity(undefined, role, authority, lifetime);
+    const identity: Identity = await upToDateIdentity(undefined, subjects[role], authority, lifetime);
     if (flags.pem) files.set(`${role}cert.pem`, identity.cert).set(`${role}key.pem`, identity.key);
     addSecret(`${role}cert`, identityEntries(identity));
   }

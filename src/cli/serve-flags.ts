@@ -53,6 +53,10 @@ export interface ServeFlags extends CertgenFlags {
   readonly envoyHttpAccessLog: string;
   readonly envoyHttpsAccessLog: string;
   readonly useProxyProtocol?: boolean;
+  readonly gatewayControllerName?: string;
+  readonly gatewayEnvoyImage: string;
+  readonly gatewayHelperImage?: string;
+  readonly gatewayXdsAddress?: string;
   readonly disableLeaderElection?: boolean;
   readonly leaderElectionResourceName: string;
   readonly leaderElectionResourceNamespace?: string;
@@ -68,6 +72,7 @@ export function serveOptions(): Option[] {
     ...clusterOptions(),
     ...serverOptions(),
     ...envoyOptions(),
+    ...gatewayOptions(),
     ...electionOptions(),
   ];
 }
@@ -157,6 +162,28 @@ function envoyOptions(): Option[] {
     ),
     flag("--envoy-service-name <name>", "The Service whose addresses are used without that.", objectName),
     flag("--envoy-service-namespace <name>", "That Service's namespace.", objectName),
+  ];
+}
+
+function gatewayOptions(): Option[] {
+  return [
+    flag("--gateway-controller-name <name>", "As `gateway.controllerName` in the file.", text),
+    flag(
+      "--gateway-envoy-image <image>",
+      "For the Envoys of Gateways, unless their class names another.",
+      text,
+      defaultSettings.gateway.envoyImage,
+    ),
+    flag(
+      "--gateway-helper-image <image>",
+      "Bulkhead's own image. With it, those Envoys wait for their connections to end before they stop.",
+      text,
+    ),
+    flag(
+      "--gateway-xds-address <host>",
+      "Where they find Bulkhead. Without it: `--xds-address`, or for a wildcard the Service `bulkhead-controller` in our namespace.",
+      host,
+    ),
   ];
 }
 

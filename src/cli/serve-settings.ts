@@ -38,6 +38,13 @@ export function resolveSettings(flags: ServeFlags): Settings {
       rootNamespaces: flags.rootNamespaces ?? [],
       ingressClasses: [...(flags.ingressClassName ?? []), ...(flags.defaultClasses ? DEFAULT_CLASSES : [])],
     },
+    gateway: {
+      ...file.gateway,
+      controllerName: flags.gatewayControllerName ?? file.gateway.controllerName,
+      envoyImage: flags.gatewayEnvoyImage,
+      helperImage: flags.gatewayHelperImage,
+      xdsAddress: flags.gatewayXdsAddress,
+    },
     envoy: envoySettings(flags, file.envoy),
   };
 }

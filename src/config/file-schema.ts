@@ -5,7 +5,7 @@ import { CIPHERS, isCipherEntry } from "./ciphers.ts";
 import { isLogField } from "./log-fields.ts";
 import { ACCESS_LOG_LEVELS, defaultSettings, ON_INVALID_CHOICES, READY_MODES } from "./settings.ts";
 
-const { envoy, ready, routing, status } = defaultSettings;
+const { envoy, gateway, ready, routing, status } = defaultSettings;
 
 function section<Shape extends z.ZodRawShape>(
   shape: Shape,
@@ -120,6 +120,21 @@ const readiness = section({
   "warming-timeout": wait(ready.warmingTimeout, "When a cluster that is still warming counts as refused."),
 });
 
+const gateways = section({
+  controllerName: z
+    .string()
+    .regex(/^[a-z0-9][-.a-z0-9]*\/\S+$/, "must be a domain and a path, such as example.com/edge")
+    .default(gateway.controllerName)
+    .describe("GatewayClasses with this `controllerName` are ours."),
+  gatewayRef: section({
+    namespace: z.string().optional().describe("The namespace of that Gateway."),
+    name: z
+      .string()
+      .optional()
+      .describe("A Gateway that the Envoys of HTTPProxies serve, and that gets none of its own."),
+  }).refine(({ namespace, name }) => !namespace === !name, "needs both namespace and name"),
+});
+
 export const configFile = z.strictObject({
   debug: flag("Logs in detail."),
   incluster: flag("Uses the Pod's service account."),
@@ -190,6 +205,7 @@ export const configFile = z.strictObject({
       .describe("Where Envoy serves its read-only admin pages, on loopback. 0 for nowhere."),
     "strip-trailing-host-dot": flag("Reads the Host `example.com.` as `example.com`."),
   }),
+  gateway: gateways,
   ready: readiness,
   "on-invalid": z
     .enum(ON_INVALID_CHOICES)
@@ -206,7 +222,6 @@ export const unbuiltKeys: readonly string[] = [
   "default-http-versions",
   "enableExternalNameService",
   "featureFlags",
-  "gateway",
   "globalExtAuth",
   "listener",
   "metrics",

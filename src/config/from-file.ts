@@ -31,12 +31,18 @@ export function settingsFromFile(file: ConfigFile): Settings {
       onInvalid: file["on-invalid"],
       disablePermitInsecure: file.disablePermitInsecure,
     },
+    gateway: gatewaySettings(file),
     envoy: envoySettings(file),
   };
 }
 
 export function splitList(text: string): string[] {
   return [...new Set(text.split(",").map((item) => item.trim()))].filter((item) => item !== "");
+}
+
+function gatewaySettings({ gateway: { controllerName, gatewayRef } }: ConfigFile): Settings["gateway"] {
+  const bound = gatewayRef.name ? `${gatewayRef.namespace}/${gatewayRef.name}` : undefined;
+  return { ...defaultSettings.gateway, controllerName, bound };
 }
 
 function envoySettings(file: ConfigFile): EnvoySettings {

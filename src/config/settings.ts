@@ -129,6 +129,17 @@ export interface ReadySettings {
   readonly warmingTimeout: number;
 }
 
+export interface GatewaySettings {
+  readonly controllerName: string;
+  /** The Gateway that the default fleet serves, as `namespace/name`. */
+  readonly bound?: string;
+  readonly envoyImage: string;
+  /** Bulkhead's own image, for the container that drains Envoy. Without it there is no such container. */
+  readonly helperImage?: string;
+  /** Where the Envoys of Gateways find us. Absent to work it out. */
+  readonly xdsAddress?: string;
+}
+
 /** All that `serve` was told: flags over the configuration file over the defaults. */
 export interface Settings {
   readonly debug: boolean;
@@ -140,6 +151,7 @@ export interface Settings {
   readonly status: StatusSettings;
   readonly ready: ReadySettings;
   readonly routing: RoutingSettings;
+  readonly gateway: GatewaySettings;
   readonly envoy: EnvoySettings;
 }
 
@@ -162,6 +174,10 @@ export const defaultSettings: Settings = {
   status: { addresses: [], envoyService: { name: "envoy" } },
   ready: { mode: "Full", unconfirmedAfter: 5_000, vanishedWait: 15_000, warmingTimeout: 5_000 },
   routing: { onInvalid: "Drop", rootNamespaces: [], ingressClasses: [], disablePermitInsecure: false },
+  gateway: {
+    controllerName: "bulkhead.dev/gateway-controller",
+    envoyImage: "envoyproxy/envoy:distroless-v1.40.2",
+  },
   envoy: {
     http: { address: "0.0.0.0", port: 8080, accessLog: "/dev/stdout" },
     https: { address: "0.0.0.0", port: 8443, accessLog: "/dev/stdout" },

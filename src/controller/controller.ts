@@ -1,5 +1,5 @@
 import { EventEmitter, once, setMaxListeners } from "node:events";
-import { ChannelCredentials, ServerCredentials } from "@grpc/grpc-js";
+import { ChannelCredentials } from "@grpc/grpc-js";
 import type { Settings } from "../config/index.ts";
 import {
   collectReports,
@@ -14,12 +14,16 @@ import { readIdentity } from "../pki/identity.ts";
 import { type Logger, Metrics, startHttpServers } from "../telemetry/index.ts";
 import { type Keyring, XdsServer } from "../xds/index.ts";
 import { openKeyring } from "./certificates.ts";
-import { Feed } from "./feed.ts";
+import { DataPlanes } from "./data-planes.ts";
+import { feedCore } from "./feed.ts";
+import { feedGateways } from "./gateway-feed.ts";
 import { advertisedAddress, newIdentity, ownNamespace } from "./identity.ts";
+import { Intake } from "./intake.ts";
 import { Leadership } from "./leadership.ts";
 import { measureObjects } from "./object-metrics.ts";
 import { pages } from "./pages.ts";
 import { definePipeline, type Pipeline } from "./pipeline.ts";
+import { feedRecords } from "./record-feed.ts";
 import { Waves } from "./waves.ts";
 
 /** Runs one replica until the signal. */
@@ -53,6 +57,7 @@ class Controller {
   private readonly waves: Waves;
   private readonly delivery: Delivery;
   private readonly membership: Membership | undefined;
+  private readonly dataPlanes: DataPlanes;
   private readonly leadership: Leadership;
   private keyring: Keyring | undefined;
   private xds: XdsServer | undefined;
@@ -80,7 +85,8 @@ class Controller {
     this.waves = new Waves(graph, () => this.delivery.publish(), metrics.waves);
     metrics.collectors.add(() => measureObjects(this.pipeline, metrics));
     this.membership = settings.leaderElection.enabled ? this.createMembership() : undefined;
-    const { pipeline, waves, delivery, membership, identity } = this;
+    this.dataPlanes = new DataPlanes(kube, settings, namespace);
+    const { pipeline, waves, delivery, membership, identity, dataPlanes } = this;
     this.leadership = new Leadership({
       kube,
       settings,
@@ -88,6 +94,7 @@ class Controller {
       waves,
       delivery,
       membership,
+      dataPlanes,
       identity,
       namespace,
     });
@@ -117,20 +124,24 @@ class Controller {
       replicasService,
       collectReports(() => this.leadership.tally, mtls),
     );
-    await this.xds.listen(address, port, this.keyring?.forServer() ?? ServerCredentials.createInsecure());
+    await this.xds.listen(address, port, this.keyring);
     this.kube.logger.info({ address, port, mtls }, "listening for Envoys");
   }
 
   private async load(): Promise<void> {
-    const feed = new Feed(this.kube, {
+    const intake = new Intake(this.kube, {
       inputs: this.pipeline.inputs,
       namespaces: this.settings.kubernetes.watchNamespaces,
       changed: () => this.waves.schedule(),
       ownNamespace: this.namespace,
-      observeProxy: (key, raw) => this.leadership.observeProxy(key, raw),
-      observeRecord: (owner, raw) => this.leadership.observeRecord(owner, raw),
+      observe: (id, raw) => this.leadership.observe(id, raw),
     });
-    await feed.start();
+    await Promise.all([
+      feedCore(intake),
+      feedRecords(intake, (owner, raw) => this.leadership.observeRecord(owner, raw)),
+      feedGateways(intake, () => this.dataPlanes.watch(this.keyring)),
+    ]);
+    await intake.secrets.idle();
     this.waves.start();
     this.isLoaded = true;
     this.events.emit("loaded");

@@ -13,8 +13,14 @@ export function newIdentity(): string {
 
 /** Where other replicas reach this one. */
 export function advertisedAddress(xdsAddress: string, port: number): string {
-  const isWildcard = /^[0.:]*$/.test(xdsAddress);
-  return hostAndPort(process.env.POD_IP || (isWildcard ? firstOwnAddress(xdsAddress) : xdsAddress), port);
+  return hostAndPort(
+    process.env.POD_IP || (isWildcardAddress(xdsAddress) ? firstOwnAddress(xdsAddress) : xdsAddress),
+    port,
+  );
+}
+
+export function isWildcardAddress(address: string): boolean {
+  return /^[0.:]*$/.test(address);
 }
 
 function firstOwnAddress(wildcard: string): string {

@@ -1,8 +1,10 @@
 import { setMaxListeners } from "node:events";
-import { objectKey, type RecordOwner } from "../api/index.ts";
+import type { RecordOwner } from "../api/index.ts";
 import type { Settings } from "../config/index.ts";
 import { type Delivery, type Rejection, Tally } from "../delivery/index.ts";
+import type { Provisioner } from "../fleet/provisioner.ts";
 import type { KubeContext, Membership } from "../kube/index.ts";
+import { type ObjectId, objectId, splitFleetKey } from "../model/index.ts";
 import {
   Addresses,
   type Observed,
@@ -12,7 +14,9 @@ import {
   readObserved,
   StatusWriter,
 } from "../status/index.ts";
+import type { DataPlanes } from "./data-planes.ts";
 import type { Pipeline } from "./pipeline.ts";
+import { createScribes, followReports } from "./scribes.ts";
 import type { Waves } from "./waves.ts";
 
 export interface LeadershipContext {
@@ -22,6 +26,7 @@ export interface LeadershipContext {
   readonly waves: Waves;
   readonly delivery: Delivery;
   readonly membership: Membership | undefined;
+  readonly dataPlanes: DataPlanes;
   readonly identity: string;
   readonly namespace: string;
 }
@@ -30,12 +35,13 @@ interface Term {
   readonly tally: Tally;
   readonly writer: StatusWriter;
   readonly keeper: RecordKeeper;
+  readonly provisioner: Provisioner;
   readonly ending: AbortController;
 }
 
 /** All that only the leader does. A follower keeps just enough to take over at once. */
 export class Leadership {
-  private readonly observed = new Map<string, Observed>();
+  private readonly observed = new Map<ObjectId, Observed>();
   private readonly addresses: Addresses;
   private readonly records: Records;
   private term: Term | undefined;
@@ -46,26 +52,28 @@ export class Leadership {
     this.records = new Records(namespace, settings.kubernetes.watchNamespaces);
     kube.metrics.collectors.add(() => kube.metrics.statusBacklog.set(this.term?.writer.backlog ?? 0));
     this.addresses.onChange = () => this.term?.writer.touchAll();
-    pipeline.reports.httpProxies.listen((key) => this.term?.writer.touch(key));
+    followReports(pipeline, (id) => this.term?.writer.touch(id));
+    pipeline.plans.listen((gateway) => this.term?.provisioner.touch(gateway));
+    context.dataPlanes.workloads.onChange = (gateway) => this.term?.provisioner.touch(gateway);
   }
 
   get tally(): Tally | undefined {
     return this.term?.tally;
   }
 
-  observeProxy(key: string, raw: unknown): void {
-    const [before, observed] = [this.observed.get(key), raw === undefined ? undefined : readObserved(raw)];
+  observe(id: ObjectId, raw: unknown): void {
+    const [before, observed] = [this.observed.get(id), raw === undefined ? undefined : readObserved(raw)];
     if (observed && observed.resourceVersion === before?.resourceVersion) return;
-    if (observed) this.observed.set(key, observed);
-    else this.observed.delete(key);
-    this.term?.writer.touch(key);
+    if (observed) this.observed.set(id, observed);
+    else this.observed.delete(id);
+    this.term?.writer.touch(id);
     if (before && before.uid !== observed?.uid) this.term?.keeper.check(before.uid);
   }
 
   observeRecord(owner: RecordOwner, configMap: unknown): void {
     this.records.observe(owner, configMap);
     this.term?.keeper.check(owner.uid);
-    this.term?.writer.touch(objectKey(owner.namespace, owner.name));
+    this.term?.writer.touch(objectId(owner.kind, owner.namespace, owner.name));
   }
 
   set(leads: boolean): void {
@@ -78,33 +86,37 @@ export class Leadership {
   }
 
   private begin(): void {
-    const { kube, settings, pipeline, delivery, membership, identity } = this.context;
+    const { kube, settings, pipeline, delivery, membership, identity, dataPlanes, waves } = this.context;
     const tally = new Tally(
       { identity, delivery, membership, vanishedWait: settings.ready.vanishedWait },
       {
-        objectsChanged: (objects) => writer.touchDemands(objects),
-        fleetChanged: () => writer.touchUndecided(),
+        objectsChanged: (demands) => {
+          for (const demand of demands) writer.touch(splitFleetKey(demand).key);
+        },
+        fleetChanged: () => writer.touchLater(readiness.undecided),
         rejectionsChanged: (rejections) => this.showRejections(rejections),
       },
     );
     const ending = new AbortController();
     setMaxListeners(0, ending.signal);
-    const sources = {
-      reports: pipeline.reports.httpProxies,
-      demands: pipeline.demands,
-      observed: this.observed,
-      addresses: this.addresses,
-      records: this.records,
-      proxies: pipeline.inputs.httpProxies,
-      settle: (): void => this.context.waves.finish(),
-    };
     const duringTerm = { ...kube, signal: ending.signal };
-    const readiness = new Readiness(settings.ready, tally, (seconds) =>
+    const { observed, addresses, records } = this;
+    const readiness = new Readiness(settings.ready, pipeline.demands, tally, (seconds) =>
       kube.metrics.timeToReady.observe(seconds),
     );
-    const keeper = new RecordKeeper(duringTerm, sources);
-    const writer = new StatusWriter(duringTerm, sources, readiness, keeper);
-    this.term = { tally, writer, keeper, ending };
+    const provisioner = dataPlanes.provisioner(duringTerm, pipeline.plans, {
+      onChange: (gateway) => writer.touch(`Gateway/${gateway}`),
+      onInformed: () => writer.touchAll(),
+    });
+    const scribes = createScribes(pipeline, {
+      readiness,
+      addresses,
+      provisioner,
+      controllerName: settings.gateway.controllerName,
+    });
+    const keeper = new RecordKeeper(duringTerm, { records, observed });
+    const writer = new StatusWriter(duringTerm, { observed, scribes, settle: () => waves.finish() }, keeper);
+    this.term = { tally, writer, keeper, provisioner, ending };
     tally.recount();
     writer.touchAll();
   }
@@ -113,6 +125,7 @@ export class Leadership {
     this.term?.ending.abort();
     this.term?.writer.stop();
     this.term?.keeper.stop();
+    this.term?.provisioner.stop();
     this.term?.tally.close();
     this.term = undefined;
     this.showRejections([]);

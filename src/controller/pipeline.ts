@@ -3,7 +3,7 @@ import { defineDag, type Inputs, type Reports } from "../dag/index.ts";
 import { type Demand, defineDemands, holdsOn, type Rejection } from "../delivery/index.ts";
 import { defineTranslation, type Translation } from "../envoy/index.ts";
 import { Graph, type Input, type Table } from "../incremental/index.ts";
-import type { CrashListener, Model } from "../model/index.ts";
+import type { CrashListener, Model, Plan } from "../model/index.ts";
 
 /** The pure part of the controller: objects in; Envoy's resources and each object's report out. */
 export interface Pipeline {
@@ -12,6 +12,7 @@ export interface Pipeline {
   /** What any Envoy of any replica has refused, by host. It reaches the reports alone. */
   readonly rejections: Input<readonly Rejection[]>;
   readonly model: Model;
+  readonly plans: Table<Plan>;
   readonly translation: Translation;
   readonly demands: Table<Demand>;
   readonly reports: Reports;
@@ -19,7 +20,7 @@ export interface Pipeline {
 
 export function definePipeline(settings: Settings, onCrash: CrashListener): Pipeline {
   const graph = new Graph(onCrash);
-  const { inputs, model, defineReports } = defineDag(graph, settings, onCrash);
+  const { inputs, model, plans, defineReports } = defineDag(graph, settings, onCrash);
   const translation = defineTranslation(graph, model, settings.envoy, onCrash);
   const rejections = graph.input<readonly Rejection[]>();
   const holds = graph.map(model.hosts, (read, host, key) => {
@@ -30,5 +31,5 @@ export function definePipeline(settings: Settings, onCrash: CrashListener): Pipe
     return all.length > 0 ? all : undefined;
   });
   const demands = defineDemands(graph, model);
-  return { graph, inputs, rejections, model, translation, demands, reports: defineReports(holds) };
+  return { graph, inputs, rejections, model, plans, translation, demands, reports: defineReports(holds) };
 }

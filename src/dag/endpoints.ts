@@ -4,7 +4,8 @@ import type { Graph, Source } from "../incremental/index.ts";
 import { compareText, type Endpoint } from "../model/index.ts";
 import type { Inputs } from "./inputs.ts";
 
-export function endpointsKey(namespace: string, service: string, portName: string): string {
+export function endpointsKey(namespace: string, service: string, portName: string, protocol = "TCP"): string {
+  if (protocol !== "TCP") return `${namespace}/${service}/${portName}/${protocol}`;
   return portName ? `${namespace}/${service}/${portName}` : `${namespace}/${service}`;
 }
 
@@ -14,16 +15,16 @@ export function defineEndpoints(graph: Graph, inputs: Inputs): Source<readonly E
     slice.service ? [[objectKey(slice.namespace, slice.service), slice]] : [],
   );
   return graph.derive((read, key) => {
-    const [namespace = "", service = "", portName = ""] = key.split("/");
+    const [namespace = "", service = "", portName = "", protocol = "TCP"] = key.split("/");
     const slices = read(slicesByService, objectKey(namespace, service)) ?? [];
-    return inOneOrder(slices.flatMap((slice) => endpointsOf(slice, portName)));
+    return inOneOrder(slices.flatMap((slice) => endpointsOf(slice, portName, protocol)));
   });
 }
 
-function endpointsOf(slice: EndpointSlice, portName: string): Endpoint[] {
+function endpointsOf(slice: EndpointSlice, portName: string, protocol: string): Endpoint[] {
   // A Service's unnamed port is its only one, whatever a hand-written slice calls it.
   const ports = slice.ports.filter(
-    (port) => port.protocol === "TCP" && (!portName || port.name === portName),
+    (port) => port.protocol === protocol && (!portName || port.name === portName),
   );
   // Envoy refuses a whole endpoint set over one name in place of an address, or one impossible port.
   const addresses = slice.addresses.filter((address) => isIP(address) !== 0);

@@ -1,12 +1,20 @@
 import type {
+  BackendTlsPolicySpec,
   Delegation,
   EndpointSlice,
+  GatewayClassSpec,
+  GatewayParametersSpec,
+  GatewayRouteSpec,
+  GatewaySpec,
   HTTPProxy,
   HTTPProxySpec,
   Labels,
   LastValid,
+  ListenerSetSpec,
+  ReferenceGrantSpec,
   Secret,
   Service,
+  Specified,
 } from "../api/index.ts";
 import type { Graph, Input } from "../incremental/index.ts";
 
@@ -16,12 +24,25 @@ export interface Inputs {
   readonly delegations: Input<Delegation>;
   readonly services: Input<Service>;
   readonly endpointSlices: Input<EndpointSlice>;
-  /** Must hold every Secret that `secretsNamedBy` an object before that object is set. */
+  /** With ConfigMaps of authorities. Must hold each one that an object names before that object is set. */
   readonly secrets: Input<Secret>;
+  /** By name. */
+  readonly gatewayClasses: Input<Specified<GatewayClassSpec>>;
+  readonly gateways: Input<Specified<GatewaySpec>>;
+  readonly listenerSets: Input<Specified<ListenerSetSpec>>;
+  /** Of every kind, by the object's id. */
+  readonly gatewayRoutes: Input<Specified<GatewayRouteSpec>>;
+  readonly referenceGrants: Input<Specified<ReferenceGrantSpec>>;
+  readonly backendTlsPolicies: Input<Specified<BackendTlsPolicySpec>>;
+  readonly gatewayParameters: Input<Specified<GatewayParametersSpec>>;
+  /** The release that each Gateway API CRD says it is from, by the CRD's name. */
+  readonly gatewayReleases: Input<string>;
   /** Their labels, by name. */
   readonly namespaces: Input<Labels>;
   /** Fall Back records, by the object's UID. The Secrets that one names must be set before it too. */
   readonly lastValidProxies: Input<LastValid<HTTPProxySpec>>;
+  readonly lastValidRoutes: Input<LastValid<GatewayRouteSpec>>;
+  readonly lastValidParameters: Input<LastValid<GatewayParametersSpec>>;
   /** The optional kinds that we may not read. Each turns one feature off. */
   readonly unreadableKinds: Input<true>;
   /** The time in milliseconds, under `NOW`. It only ever decides a warning. */
@@ -29,6 +50,8 @@ export interface Inputs {
 }
 
 export const NOW = "now";
+/** Among the unreadable kinds. Plain `ConfigMap` stands for the records in our own namespace. */
+export const AUTHORITY_CONFIG_MAPS = "ConfigMap of authorities";
 
 export function defineInputs(graph: Graph): Inputs {
   return {
@@ -37,7 +60,18 @@ export function defineInputs(graph: Graph): Inputs {
     services: graph.input(),
     endpointSlices: graph.input(),
     secrets: graph.input(),
+    gatewayClasses: graph.input(),
+    gateways: graph.input(),
+    listenerSets: graph.input(),
+    gatewayRoutes: graph.input(),
+    referenceGrants: graph.input(),
+    backendTlsPolicies: graph.input(),
+    gatewayParameters: graph.input(),
+    gatewayReleases: graph.input(),
+    lastValidRoutes: graph.input(),
+    lastValidParameters: graph.input(),
     namespaces: graph.input(),
+
     lastValidProxies: graph.input(),
     unreadableKinds: graph.input(),
     clock: graph.input(),

@@ -11,7 +11,7 @@ export interface RecordState {
 }
 
 export function recordStateOf<Spec>(
-  { metadata, spec }: { readonly metadata: ObjectMeta; readonly spec: Spec },
+  { metadata, spec }: { readonly metadata: Pick<ObjectMeta, "uid">; readonly spec: Spec },
   record: LastValid<Spec> | undefined,
   recordsAreUnreadable: boolean,
 ): RecordState {

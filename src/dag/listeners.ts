@@ -13,7 +13,14 @@ export function defineListeners(graph: Graph, settings: Settings["envoy"]): Tabl
     [HTTPS_LISTENER, "https"],
   ] as const) {
     const { address, port } = settings[protocol];
-    listeners.set(inFleet(DEFAULT_FLEET, name), { fleet: DEFAULT_FLEET, name, protocol, address, port });
+    listeners.set(inFleet(DEFAULT_FLEET, name), {
+      fleet: DEFAULT_FLEET,
+      name,
+      label: name,
+      protocol,
+      address,
+      port,
+    });
   }
   return listeners;
 }

@@ -1,6 +1,6 @@
 import type { ObjectMeta } from "../api/index.ts";
 import { ON_INVALID_CHOICES, type OnInvalid, READY_MODES, type Settings } from "../config/settings.ts";
-import { type FieldPath, type Problem, quote, type ReadyMode } from "../model/index.ts";
+import { type FieldPath, type Problem, quote, type ReadyMode, warning } from "../model/index.ts";
 import { Findings } from "./findings.ts";
 
 /** What an object of any kind asks for in its annotations. */
@@ -14,7 +14,12 @@ export interface Options {
 
 const ANNOTATIONS: FieldPath = ["metadata", "annotations"];
 const ON_INVALID = "bulkhead.dev/on-invalid";
-export const ON_INVALID_FIELD: FieldPath = [...ANNOTATIONS, ON_INVALID];
+
+/** `message` completes "FallBack …". */
+export function withFallBackWarning(options: Options, message: string): Options {
+  const problem = warning("SpecError/CannotFallBack", [...ANNOTATIONS, ON_INVALID], `FallBack ${message}`);
+  return { ...options, problems: [...options.problems, problem] };
+}
 
 export function readOptions({ annotations }: ObjectMeta, settings: Settings): Options {
   const findings = new Findings(ANNOTATIONS);

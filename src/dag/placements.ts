@@ -1,4 +1,5 @@
 import {
+  type Code,
   describeNode,
   describeObject,
   describeProblem,
@@ -23,6 +24,8 @@ import {
 
 /** How one object fares at one place in a tree. */
 export interface Placement {
+  /** The host's key in the model. Only those that reports read have it. */
+  readonly host?: string;
   readonly parent: ParentReport | undefined;
   readonly isAttached: boolean;
   readonly turnedAway: Omit<TurnedAway, "parent">[];
@@ -38,8 +41,8 @@ export interface Placement {
 /** Reads a host's tree once, and gives each member what concerns it. */
 export function placementsIn(host: Host): Map<Member, Placement> {
   const placements = new Map(host.members.map((member) => [member, emptyPlacement(host, member)]));
-  for (const node of [...(host.https ? [host.https] : []), ...host.lostPolicies]) {
-    record(node, undefined, placements);
+  for (const node of [host.https, host.stream, ...host.lostPolicies]) {
+    if (node) record(node, undefined, placements);
   }
   for (const { parent, ...refusal } of host.turnedAway) placements.get(parent)?.turnedAway.push(refusal);
   for (const member of host.members) tellOfFault(member, member.setAside?.[0], "falls back over", placements);
@@ -114,11 +117,15 @@ function record(node: TreeNode, match: Match | undefined, placements: Map<Member
   tellAncestors(node, placements);
 }
 
+const COSTLY_WARNINGS: readonly Code[] = [
+  "RouteError/HostNotServing",
+  "RouteError/RouteOverridden",
+  "GatewayError/NoBackends",
+];
+
 /** What leaves the object's own requests with the answers that its author wrote. */
 function isHarmless({ code, severity }: Problem): boolean {
-  return (
-    severity === "warning" && code !== "RouteError/HostNotServing" && code !== "RouteError/RouteOverridden"
-  );
+  return severity === "warning" && !COSTLY_WARNINGS.includes(code);
 }
 
 function tellAncestors(node: TreeNode, placements: Map<Member, Placement>): void {

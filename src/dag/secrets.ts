@@ -1,4 +1,4 @@
-import { objectKey, type Secret } from "../api/index.ts";
+import { CONFIG_MAP, objectKey, type Secret } from "../api/index.ts";
 import type { Graph, Reader, Source } from "../incremental/index.ts";
 import { type Code, type KeyPair, quote } from "../model/index.ts";
 import { checkAuthorities, checkKeyPair, type Unusable } from "../pki/inspect.ts";
@@ -6,7 +6,7 @@ import type { Findings } from "./findings.ts";
 import { type Inputs, NOW } from "./inputs.ts";
 
 /** Whether a Secret can be used, without its content: a renewal leaves this equal and wakes no host. */
-interface Health {
+export interface Health {
   readonly fault?: string;
   readonly expiredOn?: string;
 }
@@ -21,6 +21,8 @@ interface Use {
 export interface Secrets {
   readonly keyPairs: Source<KeyPair>;
   readonly authorities: Source<string>;
+  readonly keyPairHealth: Source<Health>;
+  readonly authorityHealth: Source<Health>;
   /** Each gives the Secret's key, if the namespace may use it and it is fit for the use. */
   resolveKeyPair(read: Reader, reference: string, namespace: string, findings: Findings): string | undefined;
   resolveAuthority(
@@ -34,6 +36,13 @@ export interface Secrets {
 /** A reference is `name`, or `namespace/name`. */
 export function secretKey(reference: string, namespace: string): string {
   return reference.includes("/") ? reference : objectKey(namespace, reference);
+}
+
+const AND = "+";
+
+/** The key of the bundle that holds all of these. */
+export function joinAuthorities(keys: readonly string[]): string {
+  return [...new Set(keys)].join(AND);
 }
 
 export function defineSecrets(graph: Graph, inputs: Inputs): Secrets {
@@ -71,10 +80,7 @@ export function defineSecrets(graph: Graph, inputs: Inputs): Secrets {
       const { fault, expiredOn } = read(use.health, key) ?? {};
       if (fault) return findings.error(use.unusable, `Secret ${quote(key)} cannot be used: ${fault}`);
       if (expiredOn) {
-        findings.warn(
-          "TLSError/CertificateExpired",
-          `the certificate in Secret ${quote(key)} expired on ${expiredOn} and is still served; renew it`,
-        );
+        findings.warn("TLSError/CertificateExpired", expiryMessage(key, expiredOn));
       }
       return key;
     };
@@ -85,9 +91,12 @@ export function defineSecrets(graph: Graph, inputs: Inputs): Secrets {
       return pair?.ok ? { chain: pair.chain, key: pair.key } : undefined;
     }),
     authorities: graph.derive((read, key) => {
-      const checked = read(checkedBundles, key);
-      return checked?.ok ? checked.bundle : undefined;
+      const parts = key.split(AND).map((part) => read(checkedBundles, part));
+      const bundles = parts.flatMap((part) => (part?.ok ? part.bundle : []));
+      return bundles.length === parts.length ? bundles.join("") : undefined;
     }),
+    keyPairHealth: serving.health,
+    authorityHealth: trusting.health,
     resolveKeyPair: resolver(serving),
     resolveAuthority: resolver(trusting),
   };
@@ -113,6 +122,10 @@ function isGranted(read: Reader, grants: Source<true>, key: string, namespace: s
   return [namespace, EVERY_NAMESPACE].some((target) => read(grants, JSON.stringify([key, target])));
 }
 
+export function expiryMessage(key: string, expiredOn: string): string {
+  return `the certificate in Secret ${quote(key)} expired on ${expiredOn} and is still served; renew it`;
+}
+
 function undelegatedMessage(key: string, namespace: string): string {
   return `Secret ${quote(key)} is not delegated to namespace ${namespace}; add a TLSCertificateDelegation beside it`;
 }
@@ -128,7 +141,7 @@ function readAuthorities(secret: Secret | undefined): ReturnType<typeof checkAut
 
 function shapeFault(secret: Secret | undefined, needed: readonly string[]): Unusable | undefined {
   if (!secret) return { ok: false, reason: "it does not exist" };
-  if (secret.type !== "kubernetes.io/tls" && secret.type !== "Opaque") {
+  if (!["kubernetes.io/tls", "Opaque", CONFIG_MAP].includes(secret.type)) {
     return { ok: false, reason: "its type must be kubernetes.io/tls or Opaque" };
   }
   const lacking = needed.filter((name) => !secret.data[name]);

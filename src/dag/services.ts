@@ -1,6 +1,6 @@
 import { objectKey, type Service } from "../api/index.ts";
 import type { Reader } from "../incremental/index.ts";
-import { type ConnectionLimits, quote } from "../model/index.ts";
+import { type Code, type ConnectionLimits, quote } from "../model/index.ts";
 import { endpointsKey } from "./endpoints.ts";
 import type { Findings } from "./findings.ts";
 import type { Inputs } from "./inputs.ts";
@@ -10,9 +10,19 @@ export type Protocol = "h2" | "h2c" | "tls";
 
 /** What a Service says about one of its ports. */
 export interface ServicePort {
+  /** Empty if it has none. */
+  readonly name: string;
   readonly endpoints: string;
   readonly protocol: Protocol | undefined;
   readonly limits: ConnectionLimits | undefined;
+}
+
+interface Target {
+  readonly namespace: string;
+  readonly name: string;
+  readonly port: number;
+  /** TCP, unless given. */
+  readonly transport?: string;
 }
 
 type Port = Service["ports"][number];
@@ -21,11 +31,11 @@ type Port = Service["ports"][number];
 export function resolveServicePort(
   read: Reader,
   inputs: Inputs,
-  target: { readonly namespace: string; readonly name: string; readonly port: number },
+  target: Target,
   findings: Findings,
+  code: Code = "ServiceError/ServiceUnresolvedReference",
 ): ServicePort | undefined {
-  const unresolved = (field: string, message: string): undefined =>
-    findings.at(field).error("ServiceError/ServiceUnresolvedReference", message);
+  const unresolved = (field: string, message: string): undefined => findings.at(field).error(code, message);
 
   const key = objectKey(target.namespace, target.name);
   const service = read(inputs.services, key);
@@ -33,14 +43,19 @@ export function resolveServicePort(
   if (service.type === "ExternalName") {
     return unresolved("name", `Service ${quote(key)} is of type ExternalName, which is not supported yet`);
   }
-  const ports = service.ports.filter((port) => port.protocol === "TCP");
+  const { transport = "TCP" } = target;
+  const ports = service.ports.filter((port) => port.protocol === transport);
   const port = ports.find((candidate) => candidate.port === target.port);
   if (!port) {
     const known = ports.map((candidate) => candidate.port).join(", ") || "none";
-    return unresolved("port", `Service ${quote(key)} has no TCP port ${target.port}; it has ${known}`);
+    return unresolved(
+      "port",
+      `Service ${quote(key)} has no ${transport} port ${target.port}; it has ${known}`,
+    );
   }
   return {
-    endpoints: endpointsKey(target.namespace, target.name, port.name),
+    name: port.name,
+    endpoints: endpointsKey(target.namespace, target.name, port.name, transport),
     protocol: protocolOf(service, port),
     limits: limitsOf(service),
   };

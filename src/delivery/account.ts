@@ -1,3 +1,4 @@
+import { DEFAULT_FLEET, inFleet, splitFleetKey } from "../model/index.ts";
 import type { Rejection } from "./quarantine/rejection.ts";
 
 /** How far one object has come on one replica. */
@@ -7,7 +8,16 @@ export interface Progress {
   readonly isHeld: boolean;
 }
 
-/** One replica's Envoys, by their ids. */
+/** An Envoy's name in a roll. One of the default fleet goes by its bare id, unless that could pass for another fleet's. */
+export function rollName(fleet: string, id: string): string {
+  return fleet === DEFAULT_FLEET && !id.includes(" ") ? id : inFleet(fleet, id);
+}
+
+export function fleetOfRollName(name: string): string {
+  return name.includes(" ") ? splitFleetKey(name).fleet : DEFAULT_FLEET;
+}
+
+/** One replica's Envoys, of all fleets, each by its `rollName`. */
 export interface Roll {
   /** Connected, and caught up at least once. */
   readonly envoys: readonly string[];

@@ -2,7 +2,7 @@ import type { Table } from "../incremental/index.ts";
 import { DEFAULT_FLEET, inFleet } from "../model/index.ts";
 import { resourceMessages } from "../proto/resource.ts";
 import { type Audience, EnvoyStream, type Peer, type Refusal, type Wire } from "../xds/index.ts";
-import type { Account, AccountListener, Progress, Roll } from "./account.ts";
+import { type Account, type AccountListener, type Progress, type Roll, rollName } from "./account.ts";
 import { Cohort } from "./cohort.ts";
 import type { DeliveryContext } from "./context.ts";
 import type { Demand } from "./demands.ts";
@@ -10,6 +10,8 @@ import { Ledger } from "./ledger.ts";
 import type { Rejection } from "./quarantine/rejection.ts";
 
 export interface Connection {
+  /** In the roll. */
+  readonly name: string;
   readonly stream: EnvoyStream;
   readonly cohort: Cohort;
   readonly dismiss: (reason: string) => void;
@@ -17,6 +19,7 @@ export interface Connection {
 }
 
 const SHEDDING = "this replica has lost the API server; try another";
+const NO_SUCH_FLEET = "the certificate names a fleet that does not exist";
 
 /** Serves this replica's Envoys, and keeps its account of them. */
 export class Delivery implements Audience, Account {
@@ -47,7 +50,7 @@ export class Delivery implements Audience, Account {
 
   get roll(): Roll {
     const idsOf = (test: (connection: Connection) => boolean): string[] =>
-      [...this.connections].filter(test).map(({ stream }) => stream.peer.id);
+      [...this.connections].filter(test).map(({ name }) => name);
     return {
       envoys: idsOf(({ hasCaughtUp }) => hasCaughtUp),
       joining: idsOf(({ hasCaughtUp }) => !hasCaughtUp),
@@ -83,14 +86,17 @@ export class Delivery implements Audience, Account {
         { changed: [...changes.values()].flatMap((keys) => [...keys].slice(0, 20)) },
         "publishing",
       );
-    for (const cohort of this.cohorts.values()) cohort.refresh(changes.get(cohort.fleet) ?? [], hosts);
+    for (const cohort of this.cohorts.values()) {
+      if (model.fleets.get(cohort.fleet)) cohort.refresh(changes.get(cohort.fleet) ?? [], hosts);
+      else this.abandon(cohort);
+    }
     if (objects.size > 0) this.announce(objects);
   }
 
   admit(peer: Peer, wire: Wire, dismiss: (reason: string) => void): EnvoyStream | undefined {
     if (this.isShedding) return void dismiss(SHEDDING);
     const { fleet = DEFAULT_FLEET } = peer;
-    if (fleet !== DEFAULT_FLEET) return void dismiss("the certificate names a fleet that does not exist");
+    if (!this.context.model.fleets.get(fleet)) return void dismiss(NO_SUCH_FLEET);
     const cohort = this.cohortFor(fleet, peer.version);
     const observer = {
       answered: (): void => this.scheduleConfirmation(),
@@ -104,12 +110,18 @@ export class Delivery implements Audience, Account {
       observer,
       this.context.settings.ready.warmingTimeout,
     );
-    const connection: Connection = { stream, cohort, dismiss, hasCaughtUp: false };
+    const connection: Connection = {
+      name: rollName(fleet, peer.id),
+      stream,
+      cohort,
+      dismiss,
+      hasCaughtUp: false,
+    };
     cohort.streams.add(stream);
     this.connections.add(connection);
-    this.vanished.delete(peer.id);
+    this.vanished.delete(connection.name);
     this.context.metrics.envoys.set(this.connections.size);
-    this.context.logger.info({ envoy: peer.id, version: peer.version }, "an Envoy connected");
+    this.context.logger.info({ envoy: connection.name, version: peer.version }, "an Envoy connected");
     this.announce([]);
     return stream;
   }
@@ -121,15 +133,23 @@ export class Delivery implements Audience, Account {
     if (isShedding) for (const { dismiss } of [...this.connections]) dismiss(SHEDDING);
   }
 
+  /** The Envoys of a Gateway that is gone keep what they have while they drain. */
+  private abandon(cohort: Cohort): void {
+    for (const connection of [...this.connections].filter((one) => one.cohort === cohort)) {
+      connection.stream.close();
+      connection.dismiss(NO_SUCH_FLEET);
+    }
+    this.dissolve(cohort);
+  }
+
   private remove(connection: Connection): void {
-    const { stream, cohort } = connection;
-    const { id } = stream.peer;
+    const { name: id, stream, cohort } = connection;
     const leftAt = performance.now();
     cohort.streams.delete(stream);
     this.connections.delete(connection);
     this.context.metrics.envoys.set(this.connections.size);
     this.context.logger.info({ envoy: id }, "an Envoy disconnected");
-    if (![...this.connections].some((other) => other.stream.peer.id === id)) this.vanished.set(id, leftAt);
+    if (![...this.connections].some((other) => other.name === id)) this.vanished.set(id, leftAt);
     this.announce([]);
 
     const stopWaiting = (): void => {

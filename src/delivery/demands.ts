@@ -1,7 +1,17 @@
-import { httpsNeeds, plainNeeds, routeNeeds } from "../envoy/index.ts";
+import {
+  httpNeeds,
+  httpsNeeds,
+  routeNeeds,
+  type SecretUse,
+  secretsOfTermination,
+  secretsOfUpstream,
+  streamNeeds,
+} from "../envoy/index.ts";
 import type { Graph, Reader, Source, Table } from "../incremental/index.ts";
 import {
+  type Backend,
   backendsOf,
+  type FieldPath,
   formatPath,
   type Host,
   inFleet,
@@ -27,6 +37,14 @@ interface Facts {
   readonly authorityVersions: Source<string>;
 }
 
+/** One node that sends traffic somewhere. */
+interface Part {
+  readonly at: FieldPath;
+  readonly compiled: unknown;
+  readonly backends: readonly Backend[];
+  readonly needs: readonly ResourceName[];
+}
+
 /** By `inFleet(fleet, objectId)`. An object with no place in any tree has none. */
 export function defineDemands(graph: Graph, model: Model): Table<Demand> {
   const facts: Facts = {
@@ -42,52 +60,66 @@ export function defineDemands(graph: Graph, model: Model): Table<Demand> {
 }
 
 function demandsOn(host: Host, read: Reader, facts: Facts): (readonly [string, Demand])[] {
-  const termination = host.https?.termination;
-  const ground = [host.name, termination, termination && read(facts.keyPairVersions, termination.keyPair)];
-  const hostNeeds = [...plainNeeds(host), ...httpsNeeds(host)];
+  const versionOf = ({ key, isAuthority }: SecretUse): string | undefined =>
+    read(isAuthority ? facts.authorityVersions : facts.keyPairVersions, key);
+  const termination = host.https?.termination ?? host.http?.behind;
+  const ground = [
+    host.name,
+    host.http?.tables.name,
+    termination,
+    secretsOfTermination(termination).map(versionOf),
+  ];
+  const hostNeeds = [...httpNeeds(host), ...httpsNeeds(host)];
 
-  return [...routesByObject(host)].map(([object, { generation, routes }]) => {
-    const starved = [...new Set(routes.flatMap((route) => starvation(route, read, facts)))];
-    const compiled = routes.map((route) => [
-      route.match,
-      route.action,
-      route.allowsPlain,
-      trust(route, read, facts),
+  return [...partsByObject(host)].map(([object, { generation, parts }]) => {
+    const starved = [...new Set(parts.flatMap((part) => starvation(part, read, facts)))];
+    const compiled = parts.map((part) => [
+      part.compiled,
+      part.backends.flatMap(({ upstream }) => secretsOfUpstream(upstream.tls).map(versionOf)),
     ]);
     const demand: Demand = {
       content: digest(JSON.stringify([ground, generation, compiled, starved])),
-      needs: unique([...hostNeeds, ...routes.flatMap(routeNeeds)]),
+      needs: unique([...hostNeeds, ...parts.flatMap((part) => part.needs)]),
       starved,
     };
     return [inFleet(host.fleet, object), demand];
   });
 }
 
-function routesByObject(host: Host): Map<ObjectId, { generation: number; routes: Route[] }> {
+function partsByObject(host: Host): Map<ObjectId, { generation: number; parts: Part[] }> {
   const byObject = new Map(
-    host.members.map(({ object, generation }) => [object, { generation, routes: [] as Route[] }]),
+    host.members.map(({ object, generation }) => [object, { generation, parts: [] as Part[] }]),
   );
   for (const route of host.routes) {
-    if (route.verdict !== "dropped") byObject.get(route.member.object)?.routes.push(route);
+    if (route.verdict !== "dropped") byObject.get(route.member.object)?.parts.push(routePart(route));
+  }
+  if (host.stream) {
+    const { member, at, listener, backends, lostWeight } = host.stream;
+    byObject
+      .get(member.object)
+      ?.parts.push({ at, compiled: [listener, backends, lostWeight], backends, needs: streamNeeds(host) });
   }
   return byObject;
 }
 
+function routePart(route: Route): Part {
+  const { at, match, action, allowsPlain, split } = route;
+  return {
+    at,
+    compiled: [match, action, allowsPlain],
+    backends: split?.written ?? backendsOf(action),
+    needs: routeNeeds(route),
+  };
+}
+
 /** One empty backend is enough: Envoy keeps sending it its share, and those requests fail. */
-function starvation(route: Route, read: Reader, facts: Facts): string[] {
-  return (route.split?.written ?? backendsOf(route.action))
+function starvation({ at, backends }: Part, read: Reader, facts: Facts): string[] {
+  return backends
     .filter(({ upstream }) => !read(facts.hasEndpoints, upstream.endpoints))
     .map(
       ({ upstream }) =>
-        `${formatPath(route.at)}: Service ${upstream.service} has no ready endpoint for port ${upstream.port}`,
+        `${formatPath(at)}: Service ${upstream.service} has no ready endpoint for port ${upstream.port}`,
     );
-}
-
-function trust(route: Route, read: Reader, facts: Facts): unknown[] {
-  return backendsOf(route.action).map(
-    ({ upstream }) =>
-      upstream.tls?.validation && read(facts.authorityVersions, upstream.tls.validation.authority),
-  );
 }
 
 function merge(shares: readonly Demand[]): Demand | undefined {

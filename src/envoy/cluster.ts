@@ -3,7 +3,7 @@ import type { ConnectionLimits, Upstream } from "../model/index.ts";
 import { any, encode, type Message, wrap } from "../proto/index.ts";
 import { createResource, type Resource, type ResourceName, resourceMessages } from "../proto/resource.ts";
 import { type EnvoySettings, fromAds, timeout } from "./common.ts";
-import { authorityName } from "./secret.ts";
+import { secretsOfUpstream } from "./secret.ts";
 import { upstreamTls } from "./tls.ts";
 
 type Cluster = Message<typeof resourceMessages.cluster>;
@@ -38,9 +38,7 @@ export function cluster(upstream: Upstream, settings: EnvoySettings): Resource {
 
 /** A cluster stays warming until these arrive. */
 export function companionsOf({ endpoints, tls }: Upstream): ResourceName[] {
-  const authority = tls?.validation?.authority;
-  const own: ResourceName = { type: "endpoints", name: endpoints };
-  return authority ? [own, { type: "secret", name: authorityName(authority) }] : [own];
+  return [{ type: "endpoints", name: endpoints }, ...secretsOfUpstream(tls)];
 }
 
 function protocolOptions({ http2, idleTimeout }: Upstream): Cluster["typed_extension_protocol_options"] {

@@ -18,6 +18,12 @@ export const awaitedFromAds: Message<"envoy.config.core.v3.ConfigSource"> = {
   initial_fetch_timeout: duration(0),
 };
 
-export function socketAddress(address: string, port: number): Message<"envoy.config.core.v3.Address"> {
-  return { socket_address: { address, port_value: port, ipv4_compat: address === "::" || undefined } };
+export function socketAddress(
+  address: string,
+  port: number,
+  protocol?: "UDP",
+): Message<"envoy.config.core.v3.Address"> {
+  return {
+    socket_address: { protocol, address, port_value: port, ipv4_compat: address === "::" || undefined },
+  };
 }

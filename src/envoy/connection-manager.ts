@@ -1,23 +1,23 @@
-import type { Listener } from "../model/index.ts";
 import { any, type Message, wrap } from "../proto/index.ts";
 import { accessLogs } from "./access-log.ts";
 import { type EnvoySettings, timeout } from "./common.ts";
 import { httpFilters } from "./filters/index.ts";
 
 export const MANAGER = "envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager";
+export const MANAGER_FILTER = "envoy.filters.network.http_connection_manager";
 
 /** `routing` says where its routes come from. */
 export function connectionManager(
-  listener: Pick<Listener, "name" | "protocol">,
+  listener: { readonly label: string; readonly protocol: "http" | "https" },
   routing: Message<typeof MANAGER>,
   settings: EnvoySettings,
 ): Message<"envoy.config.listener.v3.Filter"> {
   return {
-    name: "envoy.filters.network.http_connection_manager",
+    name: MANAGER_FILTER,
     typed_config: any(MANAGER, {
       ...routing,
       ...timeouts(settings.timeouts),
-      stat_prefix: listener.name,
+      stat_prefix: listener.label,
       http_filters: httpFilters(),
       access_log: accessLogs(settings[listener.protocol].accessLog, settings),
       http_protocol_options: { accept_http_10: true, allow_chunked_length: settings.allowChunkedLength },

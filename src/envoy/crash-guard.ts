@@ -9,6 +9,7 @@ import {
   type Route,
   retreats,
   routeId,
+  STREAM_NODE,
 } from "../model/index.ts";
 import type { HostOutput } from "./host.ts";
 
@@ -29,7 +30,7 @@ export function translateGuarded(host: Host, translate: Translate, onCrash: Cras
     onCrash(`host ${host.name}`, cause);
   }
   const crashes = [
-    ...crashingHttps(host, translate),
+    ...crashingChain(host, translate),
     ...host.routes.flatMap((route) => crashing(route, host, translate)),
   ];
   const held = applyHolds(host, crashes);
@@ -37,25 +38,26 @@ export function translateGuarded(host: Host, translate: Translate, onCrash: Cras
 
   const everything = [
     crashHold(HTTPS_NODE, 0),
+    crashHold(STREAM_NODE, 0),
     ...host.routes.map((route) => crashHold(routeId(route), Infinity)),
   ];
   return {
     fleet: host.fleet,
     pieces: [],
-    table: undefined,
-    keyPair: undefined,
+    secrets: [],
     upstreams: [],
     crashes: everything,
   };
 }
 
-function crashingHttps(host: Host, translate: Translate): Hold[] {
-  return host.https && throws({ ...host, routes: [] }, translate) ? [crashHold(HTTPS_NODE, 0)] : [];
+function crashingChain(host: Host, translate: Translate): Hold[] {
+  const hasCrashed = (host.https || host.stream) && throws({ ...host, routes: [] }, translate);
+  return hasCrashed ? [crashHold(host.stream ? STREAM_NODE : HTTPS_NODE, 0)] : [];
 }
 
 function crashing(route: Route, host: Host, translate: Translate): Hold[] {
   const throwsAlone = (candidate: Route): boolean =>
-    throws({ ...host, https: undefined, routes: [candidate] }, translate);
+    throws({ ...host, https: undefined, stream: undefined, routes: [candidate] }, translate);
   if (!throwsAlone(route)) return [];
   const holds = retreats(route).map((_, retreat) => crashHold(routeId(route), retreat));
   return [holds.find((hold) => !throwsAlone(holdRoute(route, hold))) ?? crashHold(routeId(route), Infinity)];

@@ -1,22 +1,25 @@
-import type { Listener } from "../model/index.ts";
+import { ANY_HOST, type Listener, plainHttp, type TableSet } from "../model/index.ts";
 import { createResource, type Resource, type ResourceName } from "../proto/resource.ts";
 import type { EnvoySettings } from "./common.ts";
 import { listenerHead } from "./listener.ts";
 import { tableHead } from "./route-table.ts";
-import { allShards, scope, shardName } from "./shards.ts";
+import { scope, tablesFor } from "./shards.ts";
 
-/** A resource that exists for a listener's sake, before any host has added its piece. */
+/** A resource that exists for the sake of a listener or a front, before any host has added its piece. */
 export interface Frame extends ResourceName {
   readonly body: Buffer;
 }
 
 export function framesOf(listener: Listener, settings: EnvoySettings): Frame[] {
-  const shards =
-    listener.protocol === "http" ? allShards.map((shard) => shardName(listener.name, shard)) : [];
+  const tables = listener.protocol === "http" ? tableFrames(plainHttp(listener.name).tables) : [];
+  return [{ type: "listener", name: listener.name, body: listenerHead(listener, settings) }, ...tables];
+}
+
+export function tableFrames(tables: TableSet): Frame[] {
+  const names = tablesFor(tables, ANY_HOST);
   return [
-    { type: "listener", name: listener.name, body: listenerHead(listener, settings) },
-    ...shards.map(scope),
-    ...shards.map((name): Frame => ({ type: "routes", name, body: tableHead(name) })),
+    ...(tables.isSharded ? names.map(scope) : []),
+    ...names.map((name): Frame => ({ type: "routes", name, body: tableHead(name) })),
   ];
 }
 

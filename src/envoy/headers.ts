@@ -1,4 +1,4 @@
-import type { HeaderEdits, HeaderPolicy, HeaderValue } from "../model/index.ts";
+import type { Header, HeaderEdits, HeaderPolicy, HeaderValue } from "../model/index.ts";
 import type { Message } from "../proto/index.ts";
 
 type HeaderFields = Pick<
@@ -12,18 +12,23 @@ type HeaderFields = Pick<
 /** A route and a weighted cluster have these fields under the same names. */
 export function headerFields({ request, response }: HeaderPolicy): HeaderFields {
   return {
-    request_headers_to_add: request && overwrites(request),
+    request_headers_to_add: request && additions(request),
     request_headers_to_remove: request && [...request.remove],
-    response_headers_to_add: response && overwrites(response),
+    response_headers_to_add: response && additions(response),
     response_headers_to_remove: response && [...response.remove],
   };
 }
 
-function overwrites({ set }: HeaderEdits): Message<"envoy.config.core.v3.HeaderValueOption">[] {
-  return set.map(({ name, value }) => ({
-    header: { key: name, value: formatString(value) },
-    append_action: "OVERWRITE_IF_EXISTS_OR_ADD",
-  }));
+type Addition = Message<"envoy.config.core.v3.HeaderValueOption">;
+
+function additions({ set, add = [] }: HeaderEdits): Addition[] {
+  const as =
+    (append_action: Addition["append_action"]) =>
+    ({ name, value }: Header): Addition => ({
+      header: { key: name, value: formatString(value) },
+      append_action,
+    });
+  return [...set.map(as("OVERWRITE_IF_EXISTS_OR_ADD")), ...add.map(as("APPEND_IF_EXISTS_OR_ADD"))];
 }
 
 function formatString(value: HeaderValue): string {

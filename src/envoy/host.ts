@@ -1,10 +1,12 @@
-import { backendsOf, type Host, type Upstream } from "../model/index.ts";
+import { ANY_HOST, type Host, type TableSet, type Upstream, upstreamsOf } from "../model/index.ts";
 import { type Resource, resourceKey } from "../proto/resource.ts";
 import { clusterName } from "./cluster.ts";
 import type { EnvoySettings } from "./common.ts";
-import { listenerPiece, tlsChain } from "./listener.ts";
-import { httpsTable, plainVirtualHost, tablePiece } from "./route-table.ts";
-import { shardName, shardsOf } from "./shards.ts";
+import type { Blend } from "./datagrams.ts";
+import { hostChain, listenerPiece } from "./listener.ts";
+import { httpsTable, misdirected, plainVirtualHost, tablePiece } from "./route-table.ts";
+import { type SecretUse, secretsOfTermination } from "./secret.ts";
+import { tablesFor } from "./shards.ts";
 
 /** A host's share of a resource that many hosts make up. */
 export interface Piece {
@@ -17,38 +19,68 @@ export interface Piece {
 export interface HostOutput {
   readonly fleet: string;
   readonly pieces: readonly Piece[];
-  /** Its HTTPS route table. */
-  readonly table: Resource | undefined;
-  readonly keyPair: string | undefined;
+  /** Its own HTTPS route table. */
+  readonly table?: Resource | undefined;
+  /** The tables that it is the front of. */
+  readonly tables?: TableSet | undefined;
+  readonly blend?: Blend | undefined;
+  readonly secrets: readonly SecretUse[];
   /** With the names of their clusters. */
   readonly upstreams: readonly (readonly [string, Upstream])[];
 }
 
-export function translateHost(host: Host, narrower: readonly string[], settings: EnvoySettings): HostOutput {
-  const termination = host.https?.termination;
-  const routes = host.routes.filter((route) => route.verdict !== "dropped");
-  const upstreams = routes.flatMap((route) => backendsOf(route.action).map((backend) => backend.upstream));
+/** What a host's translation depends on, beside the host. */
+export interface Surroundings {
+  /** The TLS hosts under its wildcard. */
+  readonly narrower: readonly string[];
+  /** That of the listener which has its filter chain. */
+  readonly label: string;
+}
+
+export function translateHost(
+  host: Host,
+  { narrower, label }: Surroundings,
+  settings: EnvoySettings,
+): HostOutput {
+  const { fleet, https, stream } = host;
+  if (stream?.transport === "udp") {
+    const { listener, backends, lostWeight } = stream;
+    return { fleet, pieces: [], secrets: [], upstreams: [], blend: { listener, backends, lostWeight } };
+  }
+  const upstreams = [
+    ...host.routes.flatMap(({ verdict, action }) => (verdict === "dropped" ? [] : upstreamsOf(action))),
+    ...(stream?.backends.map(({ upstream }) => upstream) ?? []),
+  ];
   return {
-    fleet: host.fleet,
-    pieces: [...plainPieces(host), ...chainPieces(host, settings)],
-    table: termination && httpsTable(host, narrower),
-    keyPair: termination?.keyPair,
+    fleet,
+    pieces: [...routePieces(host), ...frontPieces(host), ...chainPieces(host, label, settings)],
+    table: hasOwnTable(host) ? httpsTable(host, narrower) : undefined,
+    tables: https?.front?.tables,
+    secrets: secretsOfTermination(https?.termination),
     upstreams: [...new Map(upstreams.map((upstream) => [clusterName(upstream), upstream]))],
   };
 }
 
-function plainPieces(host: Host): Piece[] {
-  if (!host.http) return [];
-  const { listener } = host.http;
-  const bytes = tablePiece(plainVirtualHost(host));
-  return shardsOf(host.name).map((shard) => ({
-    of: resourceKey({ type: "routes", name: shardName(listener, shard) }),
-    bytes,
-  }));
+export function hasOwnTable({ https, stream }: Host): boolean {
+  return https?.termination !== undefined && !https.front && !stream;
 }
 
-function chainPieces({ name, https }: Host, settings: EnvoySettings): Piece[] {
-  if (!https || https.verdict === "dropped") return [];
-  const of = resourceKey({ type: "listener", name: https.listener });
-  return [{ of, bytes: listenerPiece(tlsChain(name, https, settings)) }];
+function routePieces(host: Host): Piece[] {
+  return host.http ? inTables(host.http.tables, host.name, tablePiece(plainVirtualHost(host))) : [];
+}
+
+function frontPieces({ https }: Host): Piece[] {
+  const front = https?.front;
+  return front?.misdirected.length ? inTables(front.tables, ANY_HOST, misdirected(front.misdirected)) : [];
+}
+
+function inTables(tables: TableSet, hostName: string, bytes: Buffer): Piece[] {
+  return tablesFor(tables, hostName).map((name) => ({ of: resourceKey({ type: "routes", name }), bytes }));
+}
+
+function chainPieces(host: Host, label: string, settings: EnvoySettings): Piece[] {
+  const node = host.https ?? host.stream;
+  if (!node || node.verdict === "dropped" || host.stream?.verdict === "dropped") return [];
+  const of = resourceKey({ type: "listener", name: node.listener });
+  return [{ of, bytes: listenerPiece(hostChain(host, label, settings)) }];
 }

@@ -1,9 +1,11 @@
-import type { Https, Listener } from "../model/index.ts";
+import { ANY_HOST, type Host, type Listener, type TableSet, type Termination } from "../model/index.ts";
 import { any, embed, encode, fieldNumber, type Message } from "../proto/index.ts";
 import { awaitedFromAds, type EnvoySettings, socketAddress } from "./common.ts";
 import { connectionManager } from "./connection-manager.ts";
+import { udpProxy } from "./datagrams.ts";
 import { httpsTableName } from "./route-table.ts";
 import { shardedRouting } from "./shards.ts";
+import { tcpProxy } from "./tcp-proxy.ts";
 import { downstreamTls } from "./tls.ts";
 
 const LISTENER = "envoy.config.listener.v3.Listener";
@@ -11,21 +13,30 @@ type FilterChain = Message<"envoy.config.listener.v3.FilterChain">;
 type ListenerFilter = Message<"envoy.config.listener.v3.ListenerFilter">;
 
 /** A listener without hosts. Appending a `listenerPiece` to these bytes adds a filter chain. */
-export function listenerHead(listener: Listener, settings: EnvoySettings): Buffer {
-  const isTls = listener.protocol === "https";
+export function listenerHead(
+  { name, label, protocol, address, port }: Listener,
+  settings: EnvoySettings,
+): Buffer {
+  if (protocol === "udp") {
+    return encode(LISTENER, {
+      name,
+      address: socketAddress(address, port, "UDP"),
+      listener_filters: [udpProxy(name, label)],
+    });
+  }
   return encode(LISTENER, {
-    name: listener.name,
-    address: socketAddress(listener.address, listener.port),
+    name,
+    address: socketAddress(address, port),
     socket_options: tcpKeepalive(),
     listener_filters: [
       ...(settings.useProxyProtocol ? [proxyProtocol()] : []),
-      ...(isTls ? [tlsInspector()] : []),
+      ...(protocol === "https" ? [tlsInspector()] : []),
     ],
-    // A chain without filters closes the connection, which is what an unknown SNI should get.
+    // A chain without filters closes the connection, which is what one that no host takes should get.
     filter_chains: [
-      isTls
-        ? { name: "unknown" }
-        : { filters: [connectionManager(listener, shardedRouting(listener.name), settings)] },
+      protocol === "http"
+        ? { filters: [connectionManager({ label, protocol }, shardedRouting(name), settings)] }
+        : { name: "unknown" },
     ],
   });
 }
@@ -35,19 +46,43 @@ export function listenerPiece(chain: FilterChain): Buffer {
 }
 
 /** A held host keeps a chain, with no filters. Otherwise a wildcard would answer for it. */
-export function tlsChain(
-  hostName: string,
-  { listener, termination }: Pick<Https, "listener" | "termination">,
+export function hostChain(host: Host, label: string, settings: EnvoySettings): FilterChain {
+  const { name, https, stream } = host;
+  const closed = { name, filter_chain_match: chainMatch(host) };
+  const termination = https?.termination;
+  if (https && !termination) return closed;
+  if (stream) {
+    if (stream.backends.length === 0) return closed;
+    const transport_socket = termination && downstreamTls(termination, [], settings);
+    return { ...closed, transport_socket, filters: [tcpProxy(stream, label, settings)] };
+  }
+  const tables = https?.front?.tables ?? { name: httpsTableName(name), isSharded: false };
+  return termination ? { ...closed, ...httpsChain(termination, tables, label, settings) } : closed;
+}
+
+export function httpsChain(
+  termination: Termination,
+  tables: TableSet,
+  label: string,
   settings: EnvoySettings,
 ): FilterChain {
-  const chain = { name: hostName, filter_chain_match: { server_names: [hostName] } };
-  if (!termination) return chain;
-  const rds = { route_config_name: httpsTableName(hostName), config_source: awaitedFromAds };
-  return {
-    ...chain,
-    transport_socket: downstreamTls(termination, settings),
-    filters: [connectionManager({ name: listener, protocol: "https" }, { rds }, settings)],
+  const routing = tables.isSharded
+    ? shardedRouting(tables.name)
+    : { rds: { route_config_name: tables.name, config_source: awaitedFromAds } };
+  const forwarding = termination.clientValidation && {
+    forward_client_cert_details: "SANITIZE_SET" as const,
+    set_current_client_cert_details: { cert: true },
   };
+  return {
+    transport_socket: downstreamTls(termination, ["h2", "http/1.1"], settings),
+    filters: [connectionManager({ label, protocol: "https" }, { ...routing, ...forwarding }, settings)],
+  };
+}
+
+/** The head's own chain matches everything, so even a host that takes all must ask for something. */
+function chainMatch({ name, stream }: Host): FilterChain["filter_chain_match"] {
+  if (name !== ANY_HOST) return { server_names: [name] };
+  return { transport_protocol: stream?.transport === "tcp" ? "raw_buffer" : "tls" };
 }
 
 function tlsInspector(): ListenerFilter {

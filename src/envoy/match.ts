@@ -1,19 +1,20 @@
-import { isWildcard, type Match, type PathMatch, type ValueMatch } from "../model/index.ts";
+import { type Host, isWildcard, type Match, type PathMatch, type ValueMatch } from "../model/index.ts";
 import type { Message } from "../proto/index.ts";
 
 type RouteMatch = Message<"envoy.config.route.v3.RouteMatch">;
 type HeaderMatcher = Message<"envoy.config.route.v3.HeaderMatcher">;
 
-export function routeMatch(match: Match, hostName: string): RouteMatch {
+export function routeMatch(match: Match, host: Host): RouteMatch {
   return {
     ...pathMatch(match.path),
-    headers: [...match.headers.map(headerMatcher), ...fence(match), ...oneLabelOnly(hostName)],
+    headers: [...match.headers.map(headerMatcher), ...fence(match), ...oneLabelOnly(host)],
     query_parameters: match.query.map((test) => ({ name: test.name, ...valueMatcher(test) })),
   };
 }
 
 function pathMatch({ kind, value }: PathMatch): RouteMatch {
   if (kind === "prefix") return { prefix: value };
+  if (kind === "segments") return { path_separated_prefix: value };
   if (kind === "exact") return { path: value };
   // Envoy matches the whole path anyway. The anchor lets RE2 skip a literal beginning.
   return { safe_regex: { regex: `^${value}` } };
@@ -47,9 +48,9 @@ function fence({ path, fence: prefix, holes = [] }: Match): HeaderMatcher[] {
 }
 
 /** Envoy's own wildcard takes any number of labels. */
-function oneLabelOnly(hostName: string): HeaderMatcher[] {
-  if (!isWildcard(hostName)) return [];
-  const suffix = hostName.slice(1).replaceAll(".", "\\.");
+function oneLabelOnly({ name, spansLabels }: Host): HeaderMatcher[] {
+  if (spansLabels || !isWildcard(name)) return [];
+  const suffix = name.slice(1).replaceAll(".", "\\.");
   const regex = `(?i)[a-z0-9](?:[-a-z0-9]*[a-z0-9])?${suffix}(?::[0-9]+)?`;
   return [{ name: ":authority", string_match: { safe_regex: { regex } } }];
 }

@@ -1,35 +1,50 @@
-import { backendsOf, type Host, type Route } from "../model/index.ts";
+import { type Host, type Route, type Upstream, upstreamsOf } from "../model/index.ts";
 import type { ResourceName } from "../proto/resource.ts";
 import { clusterName, companionsOf } from "./cluster.ts";
+import { blendName } from "./datagrams.ts";
+import { hasOwnTable } from "./host.ts";
 import { httpsTableName } from "./route-table.ts";
-import { keyPairName } from "./secret.ts";
-import { shardName, shardsOf } from "./shards.ts";
+import { secretsOfTermination } from "./secret.ts";
+import { tablesFor } from "./shards.ts";
 
 /* The resources that Envoy must hold before a part of a host works. */
 
-export function plainNeeds({ name, http }: Host): ResourceName[] {
+export function httpNeeds({ name, http }: Host): ResourceName[] {
   if (!http) return [];
-  const shards = shardsOf(name).map((shard) => shardName(http.listener, shard));
+  const tables = tablesFor(http.tables, name);
   return [
     { type: "listener", name: http.listener },
-    ...shards.map((shard): ResourceName => ({ type: "scope", name: shard })),
-    ...shards.map((shard): ResourceName => ({ type: "routes", name: shard })),
+    ...(http.tables.isSharded ? tables : []).map((table): ResourceName => ({ type: "scope", name: table })),
+    ...tables.map((table): ResourceName => ({ type: "routes", name: table })),
+    ...secretsOfTermination(http.behind),
   ];
 }
 
-export function httpsNeeds({ name, https }: Host): ResourceName[] {
+export function httpsNeeds(host: Host): ResourceName[] {
+  const { name, https } = host;
   if (!https?.termination) return [];
-  return [
-    { type: "listener", name: https.listener },
-    { type: "routes", name: httpsTableName(name) },
-    { type: "secret", name: keyPairName(https.termination.keyPair) },
-  ];
+  const table: ResourceName[] = hasOwnTable(host) ? [{ type: "routes", name: httpsTableName(name) }] : [];
+  return [{ type: "listener", name: https.listener }, ...table, ...secretsOfTermination(https.termination)];
+}
+
+export function streamNeeds({ stream }: Host): ResourceName[] {
+  if (!stream) return [];
+  const blend = blendName(stream.listener);
+  const targets: ResourceName[] =
+    stream.transport === "udp"
+      ? [
+          { type: "cluster", name: blend },
+          { type: "endpoints", name: blend },
+        ]
+      : stream.backends.flatMap(({ upstream }) => upstreamNeeds(upstream));
+  return [{ type: "listener", name: stream.listener }, ...targets];
 }
 
 /** Beside those of its host. */
 export function routeNeeds({ action }: Route): ResourceName[] {
-  return backendsOf(action).flatMap(({ upstream }) => [
-    { type: "cluster", name: clusterName(upstream) },
-    ...companionsOf(upstream),
-  ]);
+  return upstreamsOf(action).flatMap(upstreamNeeds);
+}
+
+function upstreamNeeds(upstream: Upstream): ResourceName[] {
+  return [{ type: "cluster", name: clusterName(upstream) }, ...companionsOf(upstream)];
 }

@@ -1,7 +1,7 @@
-import { emittedRoutes, type Host, type Route, SHARD_HEADER } from "../model/index.ts";
+import { ANY_HOST, emittedRoutes, type Host, type Route, SHARD_HEADER } from "../model/index.ts";
 import { embed, encode, fieldNumber, type Message } from "../proto/index.ts";
 import { createResource, type Resource } from "../proto/resource.ts";
-import { envoyRoute, redirectToHttps } from "./route.ts";
+import { envoyRoutes, redirectToHttps } from "./route.ts";
 
 const TABLE = "envoy.config.route.v3.RouteConfiguration";
 type VirtualHost = Message<"envoy.config.route.v3.VirtualHost">;
@@ -32,19 +32,19 @@ export function tablePiece(virtualHost: VirtualHost): Buffer {
 
 export function plainVirtualHost(host: Host): VirtualHost {
   return virtualHost(host, (route) =>
-    host.https && !route.allowsPlain ? redirectToHttps(route, host.name) : envoyRoute(route, host.name),
+    host.https && !route.allowsPlain ? [redirectToHttps(route, host)] : envoyRoutes(route, host),
   );
 }
 
 export function secureVirtualHost(host: Host): VirtualHost {
-  return virtualHost(host, (route) => envoyRoute(route, host.name));
+  return virtualHost(host, (route) => envoyRoutes(route, host));
 }
 
 function virtualHost(
   host: Host,
-  translate: (route: Route) => Message<"envoy.config.route.v3.Route">,
+  translate: (route: Route) => Message<"envoy.config.route.v3.Route">[],
 ): VirtualHost {
-  const routes = emittedRoutes(host.routes).map(translate);
+  const routes = emittedRoutes(host.routes).flatMap(translate);
   return { name: host.name, domains: [host.name], routes };
 }
 
@@ -54,19 +54,19 @@ function virtualHost(
  */
 export function httpsTable(host: Host, narrower: readonly string[]): Resource {
   const name = httpsTableName(host.name);
-  const pieces = [tableHead(name), tablePiece(secureVirtualHost(host)), misdirected(narrower)];
+  const pieces = [tableHead(name), tablePiece(secureVirtualHost(host)), misdirected([ANY_HOST, ...narrower])];
   return createResource("routes", name, Buffer.concat(pieces));
 }
 
 /** For a table that is gone but still in use: open connections on a removed chain are sent elsewhere. */
 export function closedTable(name: string): Resource {
-  return createResource("routes", name, Buffer.concat([tableHead(name), misdirected([])]));
+  return createResource("routes", name, Buffer.concat([tableHead(name), misdirected([ANY_HOST])]));
 }
 
-function misdirected(names: readonly string[]): Buffer {
+export function misdirected(names: readonly string[]): Buffer {
   return tablePiece({
     name: "misdirected",
-    domains: ["*", ...names],
+    domains: [...names],
     routes: [{ match: { prefix: "/" }, direct_response: { status: 421 } }],
   });
 }

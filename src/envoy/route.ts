@@ -1,33 +1,64 @@
-import type { Action, Backend, Forward, Redirect, Retry, Route } from "../model/index.ts";
+import type {
+  Backend,
+  Forward,
+  Host,
+  Mirror,
+  PathMatch,
+  PlainAction,
+  Redirect,
+  Retry,
+  Route,
+} from "../model/index.ts";
 import { type Message, wrap } from "../proto/index.ts";
 import { routeMetadata } from "./access-log.ts";
 import { clusterName } from "./cluster.ts";
 import { timeout } from "./common.ts";
+import { corsPerRoute } from "./filters/cors.ts";
 import { headerFields } from "./headers.ts";
 import { routeMatch } from "./match.ts";
+import { prefixRewrite, wholePathRewrite } from "./rewrite.ts";
 
 type EnvoyRoute = Message<"envoy.config.route.v3.Route">;
 type RouteAction = Message<"envoy.config.route.v3.RouteAction">;
 type RedirectAction = Message<"envoy.config.route.v3.RedirectAction">;
 
-export function envoyRoute(route: Route, hostName: string): EnvoyRoute {
-  return { ...commonFields(route, hostName), ...actionFields(route.action) };
+/** One, or one for each lot of a draw. */
+export function envoyRoutes(route: Route, host: Host): EnvoyRoute[] {
+  const { action, match } = route;
+  const common = commonFields(route, host);
+  if (action.kind !== "draw") return [{ ...common, ...actionFields(action, match.path) }];
+  // Envoy draws one number for a request, and tests it against each route's fraction in turn.
+  const total = action.lots.reduce((sum, { weight }) => sum + weight, 0);
+  let soFar = 0;
+  return action.lots.map((lot) => {
+    soFar += lot.weight;
+    const default_value = { numerator: Math.round((soFar / total) * 1e6), denominator: "MILLION" as const };
+    return {
+      ...common,
+      match: { ...common.match, runtime_fraction: { default_value } },
+      ...actionFields(lot.action, match.path),
+    };
+  });
 }
 
-export function redirectToHttps(route: Route, hostName: string): EnvoyRoute {
-  return { ...commonFields(route, hostName), redirect: { https_redirect: true } };
+export function redirectToHttps(route: Route, host: Host): EnvoyRoute {
+  return { ...commonFields(route, host), redirect: { https_redirect: true } };
 }
 
-function commonFields({ match, member }: Route, hostName: string): EnvoyRoute {
-  return { match: routeMatch(match, hostName), metadata: routeMetadata(member.object) };
+function commonFields({ match, member }: Route, host: Host): EnvoyRoute {
+  return { match: routeMatch(match, host), metadata: routeMetadata(member.object) };
 }
 
-function actionFields(action: Action): EnvoyRoute {
+function actionFields(action: PlainAction, path: PathMatch): EnvoyRoute {
   switch (action.kind) {
     case "forward":
-      return { route: forward(action), ...headerFields(action.headers) };
+      return {
+        route: forward(action, path),
+        ...headerFields(action.headers),
+        typed_per_filter_config: corsPerRoute(action.cors),
+      };
     case "redirect":
-      return { redirect: redirect(action) };
+      return { redirect: redirect(action, path), ...headerFields({ response: action.responseHeaders }) };
     case "respond":
       return {
         direct_response: {
@@ -38,10 +69,11 @@ function actionFields(action: Action): EnvoyRoute {
   }
 }
 
-function forward(action: Forward): RouteAction {
+function forward(action: Forward, path: PathMatch): RouteAction {
   return {
     ...clusterChoice(action.backends),
-    prefix_rewrite: action.newPrefix,
+    ...(action.path === undefined ? prefixRewrite(path, action.newPrefix) : wholePathRewrite(action.path)),
+    request_mirror_policies: action.mirrors?.map(mirrorPolicy),
     host_rewrite_literal: action.headers.host,
     host_rewrite_header: action.headers.hostFromHeader,
     timeout: timeout(action.responseTimeout),
@@ -74,12 +106,25 @@ function weightScale(backends: readonly Backend[]): number {
   return Math.min(precision, 2 ** 31 / total);
 }
 
+function mirrorPolicy({
+  upstream,
+  share,
+}: Mirror): NonNullable<RouteAction["request_mirror_policies"]>[number] {
+  // A draw tests the same number's leading digits. The coarser fraction tests its last ones, so the two are independent.
+  const [denominator, whole] = share < 0.01 ? (["MILLION", 1e6] as const) : (["TEN_THOUSAND", 1e4] as const);
+  return {
+    cluster: clusterName(upstream),
+    runtime_fraction: { default_value: { numerator: Math.round(share * whole), denominator } },
+  };
+}
+
 function retryPolicy(retry: Retry): Message<"envoy.config.route.v3.RetryPolicy"> {
   return {
     retry_on: retry.on.join(),
     num_retries: wrap(retry.count),
     retriable_status_codes: [...retry.statusCodes],
     per_try_timeout: timeout(retry.perTryTimeout),
+    retry_back_off: retry.backoff ? { base_interval: timeout(retry.backoff) } : undefined,
   };
 }
 
@@ -91,13 +136,13 @@ const redirectCodes = new Map<number, RedirectAction["response_code"]>([
   [308, "PERMANENT_REDIRECT"],
 ]);
 
-function redirect(action: Redirect): RedirectAction {
+function redirect(action: Redirect, path: PathMatch): RedirectAction {
   return {
     response_code: redirectCodes.get(action.status),
     scheme_redirect: action.scheme,
     host_redirect: action.host,
     port_redirect: action.port,
     path_redirect: action.path,
-    prefix_rewrite: action.newPrefix,
+    ...prefixRewrite(path, action.newPrefix),
   };
 }

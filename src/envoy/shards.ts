@@ -1,10 +1,10 @@
-import { isWildcard, SHARD_HEADER } from "../model/index.ts";
+import { isWildcard, SHARD_HEADER, type TableSet } from "../model/index.ts";
 import { any, encode, type Message } from "../proto/index.ts";
 import { createResource, type Resource } from "../proto/resource.ts";
 import { awaitedFromAds } from "./common.ts";
 
 /*
- * Envoy reloads a route table whole, so the hosts of a plain listener are spread over 64 tables.
+ * Envoy reloads a route table whole, so the hosts that share a listener are spread over 64 tables.
  * Envoy must find the table from the Host before any filter runs, and all it has there is CEL's
  * `matches`. So each bit of the shard's number is the parity of how many of the Host's characters
  * are in one set. The sets spread numbered names evenly. A dot is in none, so a trailing one is harmless.
@@ -19,7 +19,7 @@ const characterSets: readonly string[] = [
 ];
 const HOST_CHARACTERS = "-.0123456789abcdefghijklmnopqrstuvwxyz";
 
-export const allShards: readonly number[] = Array.from({ length: 2 ** characterSets.length }, (_, n) => n);
+const allShards: readonly number[] = Array.from({ length: 2 ** characterSets.length }, (_, n) => n);
 
 /** The names under a wildcard fall in every shard. */
 export function shardsOf(hostName: string): readonly number[] {
@@ -29,8 +29,13 @@ export function shardsOf(hostName: string): readonly number[] {
 }
 
 /** The name of the route table, and of the scope and key that lead to it. */
-export function shardName(listener: string, shard: number | string): string {
-  return `${listener}/${shard}`;
+export function shardName(tableSet: string, shard: number | string): string {
+  return `${tableSet}/${shard}`;
+}
+
+/** The tables of a set that a host is in. */
+export function tablesFor({ name, isSharded }: TableSet, hostName: string): string[] {
+  return isSharded ? shardsOf(hostName).map((shard) => shardName(name, shard)) : [name];
 }
 
 export function scope(name: string): Resource {
@@ -42,8 +47,8 @@ type ConnectionManager =
   Message<"envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager">;
 
 /** The part of a connection manager that sends each request to its shard. */
-export function shardedRouting(listener: string): ConnectionManager {
-  const key = { key: SHARD_HEADER, value: shardName(listener, `%CEL(${shardExpression()})%`) };
+export function shardedRouting(tableSet: string): ConnectionManager {
+  const key = { key: SHARD_HEADER, value: shardName(tableSet, `%CEL(${shardExpression()})%`) };
   return {
     early_header_mutation_extensions: [
       {

@@ -1,23 +1,23 @@
-import type { Graph, Table } from "../incremental/index.ts";
+import type { Graph, Reader, Table } from "../incremental/index.ts";
 import {
   type CrashListener,
-  DEFAULT_FLEET,
   type Host,
   inFleet,
   isWildcard,
   type Model,
+  SYSTEM_AUTHORITIES,
   splitFleetKey,
-  type Upstream,
 } from "../model/index.ts";
 import { type Resource, type ResourceName, resourceKey } from "../proto/resource.ts";
 import { adminListeners } from "./admin-listeners.ts";
 import { cluster } from "./cluster.ts";
 import type { EnvoySettings } from "./common.ts";
 import { type GuardedOutput, translateGuarded } from "./crash-guard.ts";
+import { type Blend, blendCluster, blendEndpoints, blendName } from "./datagrams.ts";
 import { endpointSet } from "./endpoints.ts";
-import { assemble, type Frame, framesOf } from "./frames.ts";
+import { assemble, type Frame, framesOf, tableFrames } from "./frames.ts";
 import { translateHost } from "./host.ts";
-import { authorityName, authoritySecret, keyPairName, keyPairSecret } from "./secret.ts";
+import { authoritySecret, keyPairSecret, type SecretUse, secretsOfUpstream } from "./secret.ts";
 
 export interface HostPiece {
   /** The host's key. */
@@ -48,24 +48,25 @@ export function defineTranslation(
   onCrash: CrashListener,
 ): Translation {
   const namesUnderWildcard = defineNamesUnderWildcard(graph, model.hosts);
-  const translate = (
-    host: Host,
-    narrower: readonly string[] | undefined,
-    under: EnvoySettings,
-  ): GuardedOutput =>
-    translateGuarded(host, (candidate) => translateHost(candidate, narrower ?? [], under), onCrash);
-  const outputs = graph.map(model.hosts, (read, host, key) =>
-    translate(
-      host,
-      host.https && isWildcard(host.name) ? read(namesUnderWildcard, key) : undefined,
-      settings,
-    ),
-  );
+  const translate = (host: Host, look: Lookup, under: EnvoySettings): GuardedOutput => {
+    const { fleet, name, https, stream } = host;
+    const listener = (https ?? stream)?.listener;
+    const surroundings = {
+      narrower: (https && isWildcard(name) && look(namesUnderWildcard, inFleet(fleet, name))) || [],
+      label: (listener && look(model.listeners, inFleet(fleet, listener))?.label) || "",
+    };
+    return translateGuarded(host, (candidate) => translateHost(candidate, surroundings, under), onCrash);
+  };
+  const outputs = graph.map(model.hosts, (read, host) => translate(host, read, settings));
   const variant: Translation["variant"] = (host, under) =>
-    translate(host, namesUnderWildcard.get(inFleet(host.fleet, host.name)), under);
+    translate(host, (table, key) => table.get(key), under);
 
-  const frames = graph.distinct(model.listeners, (listener) =>
-    framesOf(listener, settings).map((frame) => [fleetResourceKey(listener.fleet, frame), frame] as const),
+  const tableSets = graph.distinct(outputs, ({ fleet, tables }) =>
+    tables ? [[inFleet(fleet, tables.name), { fleet, tables }]] : [],
+  );
+  const frames = graph.merge(
+    graph.distinct(model.listeners, (listener) => byKey(listener.fleet, framesOf(listener, settings))),
+    graph.distinct(tableSets, ({ fleet, tables }) => byKey(fleet, tableFrames(tables))),
   );
   const pieces = graph.group(outputs, (output, host) =>
     output.pieces.map(({ of, bytes }) => [inFleet(output.fleet, of), { host, bytes }] as const),
@@ -78,25 +79,24 @@ export function defineTranslation(
   );
   const resources = [
     ...defineUpstreamResources(graph, model, outputs, settings),
-    defineKeyPairs(graph, model, outputs),
+    ...defineBlends(graph, model, outputs),
     assembled,
     httpsTables,
-    defineAdminListeners(graph, settings),
+    graph.distinct(model.fleets, (_exists, fleet) => byKey(fleet, adminListeners(fleet, settings))),
   ];
   return { outputs, frames, pieces, resources, variant };
 }
 
-function defineAdminListeners(graph: Graph, settings: EnvoySettings): Table<Resource> {
-  const listeners = graph.input<Resource>();
-  for (const listener of adminListeners(settings))
-    listeners.set(fleetResourceKey(DEFAULT_FLEET, listener), listener);
-  return listeners;
+type Lookup = <V>(table: Table<V>, key: string) => V | undefined;
+
+function byKey<Named extends ResourceName>(fleet: string, items: readonly Named[]): [string, Named][] {
+  return items.map((item) => [fleetResourceKey(fleet, item), item]);
 }
 
 /** The TLS hosts that lie one label under a name, by the key that a wildcard there would have. */
 function defineNamesUnderWildcard(graph: Graph, hosts: Table<Host>): Table<readonly string[]> {
-  const exactNames = graph.map(hosts, (_read, { fleet, name, https }) =>
-    https && !isWildcard(name) && name.includes(".") ? { fleet, name } : undefined,
+  const exactNames = graph.map(hosts, (_read, { fleet, name, https, spansLabels }) =>
+    https && !spansLabels && !isWildcard(name) && name.includes(".") ? { fleet, name } : undefined,
   );
   return graph.group(exactNames, ({ fleet, name }) => [
     [inFleet(fleet, `*${name.slice(name.indexOf("."))}`), name],
@@ -114,31 +114,39 @@ function defineUpstreamResources(
       ([name, upstream]) => [fleetResourceKey(fleet, { type: "cluster", name }), upstream] as const,
     ),
   );
-  const beside = (clusterKey: string, name: ResourceName): string =>
-    fleetResourceKey(splitFleetKey(clusterKey).fleet, name);
   const endpointKeys = graph.distinct(upstreams, ({ endpoints }, key) => [
-    [beside(key, { type: "endpoints", name: endpoints }), endpoints],
+    [fleetResourceKey(splitFleetKey(key).fleet, { type: "endpoints", name: endpoints }), endpoints],
   ]);
-  const authorityKeys = graph.distinct(upstreams, ({ tls }: Upstream, key) => {
-    const authority = tls?.validation?.authority;
-    return authority ? [[beside(key, { type: "secret", name: authorityName(authority) }), authority]] : [];
-  });
+  const secretUses = graph.merge(
+    graph.distinct(outputs, ({ fleet, secrets }) => byKey(fleet, secrets)),
+    graph.distinct(upstreams, ({ tls }, key) => byKey(splitFleetKey(key).fleet, secretsOfUpstream(tls))),
+  );
   return [
     graph.map(upstreams, (_read, upstream) => cluster(upstream, settings)),
     graph.map(endpointKeys, (read, name) => endpointSet(name, read(model.endpoints, name) ?? [])),
-    graph.map(authorityKeys, (read, secret) => {
-      const bundle = read(model.authorities, secret);
-      return bundle === undefined ? undefined : authoritySecret(authorityName(secret), bundle);
-    }),
+    graph.map(secretUses, (read, use) => secretFor(use, model, read)),
   ];
 }
 
-function defineKeyPairs(graph: Graph, model: Model, outputs: Table<GuardedOutput>): Table<Resource> {
-  const secretKeys = graph.distinct(outputs, ({ fleet, keyPair }) =>
-    keyPair ? [[fleetResourceKey(fleet, { type: "secret", name: keyPairName(keyPair) }), keyPair]] : [],
-  );
-  return graph.map(secretKeys, (read, secret) => {
-    const keyPair = read(model.keyPairs, secret);
-    return keyPair && keyPairSecret(keyPairName(secret), keyPair);
-  });
+function secretFor({ name, key, isAuthority }: SecretUse, model: Model, read: Reader): Resource | undefined {
+  if (!isAuthority) {
+    const keyPair = read(model.keyPairs, key);
+    return keyPair && keyPairSecret(name, keyPair);
+  }
+  if (key === SYSTEM_AUTHORITIES) return authoritySecret(name, undefined);
+  const bundle = read(model.authorities, key);
+  return bundle === undefined ? undefined : authoritySecret(name, bundle);
+}
+
+function defineBlends(graph: Graph, model: Model, outputs: Table<GuardedOutput>): Table<Resource>[] {
+  const blends = (type: ResourceName["type"]): Table<Blend> =>
+    graph.distinct(outputs, ({ fleet, blend }) =>
+      blend ? [[fleetResourceKey(fleet, { type, name: blendName(blend.listener) }), blend]] : [],
+    );
+  return [
+    graph.map(blends("cluster"), (_read, blend) => blendCluster(blend)),
+    graph.map(blends("endpoints"), (read, blend) =>
+      blendEndpoints(blend, (key) => read(model.endpoints, key) ?? []),
+    ),
+  ];
 }

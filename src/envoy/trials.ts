@@ -6,12 +6,13 @@
 import type { Listener } from "../model/index.ts";
 import type { ResourceName } from "../proto/resource.ts";
 import type { EnvoySettings } from "./common.ts";
-import { listenerHead, listenerPiece, tlsChain } from "./listener.ts";
+import { httpsChain, listenerHead, listenerPiece } from "./listener.ts";
 import { tablePiece } from "./route-table.ts";
 import { authorityName, authoritySecret, keyPairSecret } from "./secret.ts";
 
 /** No host can have this name, because of the underscore. */
 const SENTINEL = "bulkhead_trial.invalid";
+const SPECIMEN = "bulkhead_specimen.invalid";
 
 export function trialBody({ type }: ResourceName, parts: readonly Buffer[]): Buffer {
   const sentinel =
@@ -28,10 +29,10 @@ export function blamesSentinel(refusal: string): boolean {
 /** A listener that shows all the settings and nothing of any user's. */
 export function specimenListener(listener: Listener, settings: EnvoySettings): Buffer[] {
   const head = listenerHead(listener, settings);
-  if (listener.protocol === "http") return [head];
-  const termination = { ...settings.tls, keyPair: SENTINEL };
-  const chain = tlsChain("bulkhead_specimen.invalid", { listener: listener.name, termination }, settings);
-  return [head, listenerPiece(chain)];
+  if (listener.protocol !== "https") return [head];
+  const termination = { ...settings.tls, keyPairs: [SENTINEL] };
+  const chain = httpsChain(termination, { name: SPECIMEN, isSharded: false }, listener.label, settings);
+  return [head, listenerPiece({ ...chain, filter_chain_match: { server_names: [SPECIMEN] } })];
 }
 
 /** A secret of the same kind that cannot be accepted. */

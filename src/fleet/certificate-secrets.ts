@@ -7,7 +7,7 @@ import type { Identity } from "../pki/identity.ts";
 import { checkKeyPair } from "../pki/inspect.ts";
 import type { KeyPair } from "../pki/issue.ts";
 import { UserError } from "../telemetry/index.ts";
-import { type Role, upToDateAuthority, upToDateIdentity } from "./certificates.ts";
+import { envoySubject, type Role, subjects, upToDateAuthority, upToDateIdentity } from "./certificates.ts";
 
 export interface SecretTerms extends CertgenSettings {
   readonly namespace: string;
@@ -42,7 +42,7 @@ export function identityEntries({ ca, cert, key }: Identity): Entries {
 export async function keepCertificates(client: KubeClient, terms: SecretTerms): Promise<Identity> {
   for (let attempt = 1; ; attempt++) {
     try {
-      const authority = await keepAuthority(client, terms);
+      const authority = await keepAuthority(client, terms, `bulkhead-ca${terms.nameSuffix}`);
       await keepIdentity(client, terms, "envoy", authority);
       return await keepIdentity(client, terms, "contour", authority);
     } catch (cause) {
@@ -52,9 +52,20 @@ export async function keepCertificates(client: KubeClient, terms: SecretTerms): 
   }
 }
 
+/** Gives the certificate of a Gateway's Envoys: the current one, or a new one from the authority in the named Secret. */
+export async function keepFleetIdentity(
+  client: KubeClient,
+  terms: Omit<SecretTerms, "nameSuffix"> & { readonly name: string },
+  current: Entries | undefined,
+  fleet: string,
+): Promise<Identity> {
+  const authority = await keepAuthority(client, terms, terms.name);
+  return upToDateIdentity(current && identityIn(current), envoySubject(fleet), authority, terms.lifetime);
+}
+
 export async function keepSecret(
   client: KubeClient,
-  { namespace, overwrite }: SecretTerms,
+  { namespace, overwrite }: Pick<SecretTerms, "namespace" | "overwrite">,
   name: string,
   upToDate: (current: Entries | undefined) => Promise<Entries>,
 ): Promise<Entries> {
@@ -81,8 +92,11 @@ export async function keepSecret(
   return entries;
 }
 
-async function keepAuthority(client: KubeClient, terms: SecretTerms): Promise<KeyPair> {
-  const name = `bulkhead-ca${terms.nameSuffix}`;
+async function keepAuthority(
+  client: KubeClient,
+  terms: Omit<SecretTerms, "nameSuffix">,
+  name: string,
+): Promise<KeyPair> {
   const entries = await keepSecret(client, terms, name, async (current) => {
     const pair = current && keyPairIn(current);
     // A new authority would cut off every Envoy until its Secret arrives, so that is left to a person.
@@ -104,7 +118,9 @@ async function keepIdentity(
   authority: KeyPair,
 ): Promise<Identity> {
   const entries = await keepSecret(client, terms, `${role}cert${terms.nameSuffix}`, async (current) =>
-    identityEntries(await upToDateIdentity(current && identityIn(current), role, authority, terms.lifetime)),
+    identityEntries(
+      await upToDateIdentity(current && identityIn(current), subjects[role], authority, terms.lifetime),
+    ),
   );
   return identityIn(entries);
 }

@@ -15,10 +15,14 @@ import { CONTROLLER_NAMES, CONTROLLER_URI, envoyUri } from "../pki/names.ts";
 export type Role = "contour" | "envoy";
 export const ROLES: readonly Role[] = ["contour", "envoy"];
 
-const subjects: Readonly<Record<Role, CertificateOptions>> = {
+export const subjects: Readonly<Record<Role, CertificateOptions>> = {
   contour: { commonName: "contour", dnsNames: CONTROLLER_NAMES, uris: [CONTROLLER_URI] },
-  envoy: { commonName: "envoy", dnsNames: ["envoy"], uris: [envoyUri(DEFAULT_FLEET)] },
+  envoy: envoySubject(DEFAULT_FLEET),
 };
+
+export function envoySubject(fleet: string): CertificateOptions {
+  return { commonName: "envoy", dnsNames: ["envoy"], uris: [envoyUri(fleet)] };
+}
 
 const AUTHORITY_LIFETIMES = 10;
 
@@ -32,21 +36,29 @@ export async function upToDateAuthority(current: KeyPair | undefined, lifetime: 
 /** Gives the identity back if it is sound and has a third of its life left. */
 export async function upToDateIdentity(
   current: Identity | undefined,
-  role: Role,
+  subject: CertificateOptions,
   authority: KeyPair,
   lifetime: number,
 ): Promise<Identity> {
-  if (current && isFrom(authority, current) && timeLeft(current.cert) > lifetime / 3) return current;
+  const isSound = current && isFrom(authority, current) && isFor(subject, current);
+  if (isSound && timeLeft(current.cert) > lifetime / 3) return { ...current, ca: authority.certificate };
   const { certificate, key } = await issueCertificate(authority, {
-    ...subjects[role],
+    ...subject,
     notAfter: new Date(Date.now() + lifetime),
   });
   return { ca: authority.certificate, cert: certificate, key };
 }
 
-function isFrom(authority: KeyPair, { ca, cert, key }: Identity): boolean {
-  if (ca !== authority.certificate || !checkKeyPair(cert, key).ok) return false;
-  return new X509Certificate(cert).verify(new X509Certificate(ca).publicKey);
+function isFrom(authority: KeyPair, { cert, key }: Identity): boolean {
+  return (
+    checkKeyPair(cert, key).ok &&
+    new X509Certificate(cert).verify(new X509Certificate(authority.certificate).publicKey)
+  );
+}
+
+function isFor({ uris = [] }: CertificateOptions, { cert }: Identity): boolean {
+  const names = new X509Certificate(cert).subjectAltName?.split(", ") ?? [];
+  return uris.every((uri) => names.includes(`URI:${uri}`));
 }
 
 function timeLeft(certificate: string): number {

@@ -1,6 +1,6 @@
 import type { Ledger, Source } from "./cell.ts";
 import { type Derivation, Derived, Mapped, type Mapping } from "./derived.ts";
-import { Distinct, type Filing, Grouped } from "./indexes.ts";
+import { Counted, Distinct, type Filing, Grouped, Merged } from "./indexes.ts";
 import { Input, type Table } from "./table.ts";
 
 /**
@@ -44,6 +44,14 @@ export class Graph {
 
   distinct<S, Item>(origin: Table<S>, filing: Filing<S, Item>): Table<Item> {
     return this.add(new Distinct(this.ledger, this.sources.length, origin, filing));
+  }
+
+  count<S>(origin: Table<S>, keysOf: (value: S) => Iterable<string>): Table<number> {
+    return this.add(new Counted(this.ledger, this.sources.length, origin, keysOf));
+  }
+
+  merge<V>(...origins: Table<V>[]): Table<V> {
+    return this.add(new Merged(this.ledger, this.sources.length, origins));
   }
 
   settle(): void {

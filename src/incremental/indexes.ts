@@ -71,3 +71,44 @@ export class Distinct<S, Item> extends Table<Item> {
     this.stale.add(key);
   }
 }
+
+/** How many entries file each key. Unlike a group's length, it costs the same however many they are. */
+export class Counted<S> extends Table<number> {
+  private readonly counts = new Map<string, number>();
+
+  constructor(ledger: Ledger, rank: number, origin: Table<S>, keysOf: (value: S) => Iterable<string>) {
+    super(ledger, rank);
+    origin.listen((_member, value, previous) => {
+      if (previous !== undefined) this.add(keysOf(previous), -1);
+      if (value !== undefined) this.add(keysOf(value), 1);
+    });
+  }
+
+  protected refresh(key: string): void {
+    if (this.counts.get(key) === 0) this.counts.delete(key);
+    this.publish(key, this.counts.get(key));
+  }
+
+  private add(keys: Iterable<string>, amount: number): void {
+    for (const key of keys) {
+      this.counts.set(key, (this.counts.get(key) ?? 0) + amount);
+      this.stale.add(key);
+    }
+  }
+}
+
+/** The entries of several tables. Where two have a key, the first one's stands. */
+export class Merged<V> extends Table<V> {
+  constructor(
+    ledger: Ledger,
+    rank: number,
+    private readonly origins: readonly Table<V>[],
+  ) {
+    super(ledger, rank);
+    for (const origin of origins) origin.listen((key) => this.stale.add(key));
+  }
+
+  protected refresh(key: string): void {
+    this.publish(key, this.origins.find((origin) => origin.get(key) !== undefined)?.get(key));
+  }
+}

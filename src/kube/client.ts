@@ -26,6 +26,8 @@ export interface Call {
   readonly query?: Readonly<Record<string, string | undefined>>;
   readonly body?: unknown;
   readonly accept?: string;
+  /** Without it, a PATCH is a merge patch. */
+  readonly contentType?: string;
   /** How long the connection may be silent, in milliseconds. */
   readonly patience?: number;
   readonly signal?: AbortSignal;
@@ -67,6 +69,19 @@ export class KubeClient {
     }
   }
 
+  /** Server-side apply. It takes back any field that someone else has changed. */
+  apply(path: string, body: unknown, signal: AbortSignal): Promise<unknown> {
+    const query = { fieldManager: "bulkhead", force: "true" };
+    return this.call({
+      method: "PATCH",
+      path,
+      query,
+      body,
+      contentType: "application/apply-patch+yaml",
+      signal,
+    });
+  }
+
   /** One value for each line of the response, until the server ends it. */
   async *stream(call: Call): AsyncGenerator<unknown> {
     const response = await this.open(call);
@@ -93,7 +108,7 @@ export class KubeClient {
 
   private send(call: Call, base: https.RequestOptions): Promise<http.IncomingMessage> {
     const { method = "GET", body, accept = "application/json", patience = PATIENCE, signal } = call;
-    const contentType = method === "PATCH" ? "application/merge-patch+json" : "application/json";
+    const { contentType = method === "PATCH" ? "application/merge-patch+json" : "application/json" } = call;
     const options: https.RequestOptions = {
       ...base,
       method,

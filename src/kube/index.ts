@@ -2,8 +2,16 @@ export { ApiError, hasStatus, KubeClient, pathOf } from "./client.ts";
 export type { KubeContext } from "./context.ts";
 export { Credentials } from "./credentials.ts";
 export { Election } from "./election.ts";
-export { inform, informIn, type ObjectHandler, resourceVersionOf, type Selection } from "./informer.ts";
+export {
+  type Access,
+  inform,
+  informIn,
+  type ObjectHandler,
+  resourceVersionOf,
+  type Selection,
+} from "./informer.ts";
 export { Membership, type Replica } from "./membership.ts";
 export { isWorthLogging, pause, retryDelay } from "./retry.ts";
 export { SecretStore } from "./secrets.ts";
 export { Throttle } from "./throttle.ts";
+export { Workers } from "./workers.ts";

@@ -13,8 +13,10 @@ export interface Selection {
   readonly labelSelector?: string;
   readonly metadataOnly?: boolean;
   /** Makes the kind optional: absent or forbidden, it counts as listed. Is told so, and again once it can be read. */
-  readonly onReadable?: (isReadable: boolean) => void;
+  readonly onAccess?: (access: Access) => void;
 }
+
+export type Access = "readable" | "absent" | "forbidden";
 
 /** Gets an object's raw JSON under its `namespace/name`, or nothing once it is deleted. It may hear of one twice. */
 export type ObjectHandler = (key: string, raw: unknown) => void;
@@ -50,6 +52,7 @@ export function informIn(
 class Informer {
   private readonly keys = new Set<string>();
   private resourceVersion = "";
+  private version = "";
   private hasListed = false;
   private failures = 0;
   private lastHeard = performance.now();
@@ -68,19 +71,31 @@ class Informer {
     while (!signal.aborted) {
       // After any failure it lists afresh: the server may have come back with an older history.
       try {
-        await this.list();
-        this.selection.onReadable?.(true);
+        await this.listAnyVersion();
+        this.selection.onAccess?.("readable");
         onListed();
         for (;;) await this.watch();
       } catch (cause) {
         if (signal.aborted) return;
-        if (!this.hasListed && this.selection.onReadable && hasStatus(cause, 403, 404)) {
+        if (this.canDoWithout(cause)) {
           this.doWithout(cause);
           onListed();
         } else {
           this.noteFailure(cause);
         }
         await pause(retryDelay(this.failures++), signal);
+      }
+    }
+  }
+
+  private async listAnyVersion(): Promise<void> {
+    const { version, olderVersions = [] } = this.selection.type;
+    for (const [index, candidate] of [version, ...olderVersions].entries()) {
+      this.version = candidate;
+      try {
+        return await this.list();
+      } catch (cause) {
+        if (!hasStatus(cause, 404) || index === olderVersions.length) throw cause;
       }
     }
   }
@@ -156,7 +171,7 @@ class Informer {
   private callFor(query: Call["query"], metadataKind: string): Call {
     const { type, namespace, fieldSelector, labelSelector, metadataOnly } = this.selection;
     return {
-      path: pathOf(type, namespace),
+      path: pathOf({ ...type, version: this.version }, namespace),
       query: { ...query, fieldSelector, labelSelector },
       accept: metadataOnly ? `application/json;as=${metadataKind};g=meta.k8s.io;v=v1` : undefined,
       signal: this.context.signal,
@@ -170,9 +185,15 @@ class Informer {
     this.lastHeard = performance.now();
   }
 
+  /** A CRD that is removed takes its objects with it first. While we hold any, its absence is a failure. */
+  private canDoWithout(cause: unknown): boolean {
+    if (!this.selection.onAccess) return false;
+    return this.hasListed ? this.keys.size === 0 && hasStatus(cause, 404) : hasStatus(cause, 403, 404);
+  }
+
   /** Having no right to an optional kind is a choice, and nothing to alert on. */
   private doWithout(cause: unknown): void {
-    this.selection.onReadable?.(false);
+    this.selection.onAccess?.(hasStatus(cause, 403) ? "forbidden" : "absent");
     this.lastHeard = performance.now();
     if (this.failures > 0) return;
     this.context.logger.info(
@@ -183,7 +204,7 @@ class Informer {
 
   private noteFailure(cause: unknown): void {
     const { kind, plural, group } = this.selection.type;
-    if (!this.hasListed && !this.selection.onReadable && hasStatus(cause, 404)) {
+    if (!this.hasListed && !this.selection.onAccess && hasStatus(cause, 404)) {
       throw new UserError(
         `the cluster has no CRD ${plural}.${group}; install it with: bulkhead crds | kubectl apply --server-side -f -`,
       );

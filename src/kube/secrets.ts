@@ -1,9 +1,9 @@
 import pLimit from "p-limit";
-import { readSecret, resources, type Secret } from "../api/index.ts";
+import { configMapKey, readConfigMap, readSecret, resources, type Secret } from "../api/index.ts";
 import { errorMessage } from "../telemetry/index.ts";
-import { pathOf } from "./client.ts";
+import { hasStatus, pathOf } from "./client.ts";
 import type { KubeContext } from "./context.ts";
-import { informIn, resourceVersionOf } from "./informer.ts";
+import { type Access, informIn, resourceVersionOf } from "./informer.ts";
 import { isWorthLogging, pause, retryDelay } from "./retry.ts";
 
 interface Wanted {
@@ -21,11 +21,13 @@ interface Claim {
 }
 
 const CONCURRENT_READS = 8;
+const CONFIG_MAPS = configMapKey("");
 const SECRET_KEY = /^[a-z0-9][-a-z0-9]{0,62}\/[a-z0-9][-.a-z0-9]{0,252}$/;
 
 /**
  * Holds the data of the Secrets in use, and of no others: it watches metadata, and reads a Secret
  * when an owner names it. The owner waits for that read, so a Secret never looks missing while it loads.
+ * ConfigMaps of authorities are kept in the same way, under `configMapKey`.
  */
 export class SecretStore {
   private readonly wanted = new Map<string, Wanted>();
@@ -33,6 +35,7 @@ export class SecretStore {
   private readonly entered = new Map<string, readonly string[]>();
   private readonly waiting = new Map<string, Claim>();
   private listed: Promise<unknown> | undefined;
+  private configMapsListed: Promise<unknown> | undefined;
   private readonly limit = pLimit(CONCURRENT_READS);
   private readonly onIdle: (() => void)[] = [];
 
@@ -41,6 +44,7 @@ export class SecretStore {
     /** Empty for all of them. */
     private readonly namespaces: readonly string[],
     private readonly onChange: (key: string, secret: Secret | undefined) => void,
+    private readonly onConfigMapAccess: (access: Access) => void,
   ) {}
 
   watch(): Promise<unknown> {
@@ -68,7 +72,17 @@ export class SecretStore {
     return this.waiting.size === 0 ? Promise.resolve() : new Promise((resolve) => this.onIdle.push(resolve));
   }
 
-  private mayExist(key: string): boolean {
+  /** Most clusters never name a ConfigMap, and so are spared this watch. */
+  private watchConfigMaps(): Promise<unknown> {
+    const selection = { type: resources.configMap, metadataOnly: true, onAccess: this.onConfigMapAccess };
+    this.configMapsListed ??= informIn(this.context, this.namespaces, selection, (key, raw) =>
+      this.notice(configMapKey(key), raw),
+    );
+    return this.configMapsListed;
+  }
+
+  private mayExist(storedKey: string): boolean {
+    const { key } = locate(storedKey);
     const isWatched =
       this.namespaces.length === 0 || this.namespaces.some((name) => key.startsWith(`${name}/`));
     return isWatched && SECRET_KEY.test(key);
@@ -113,15 +127,14 @@ export class SecretStore {
   }
 
   private async read(key: string, wanted: Wanted): Promise<void> {
-    const { client, logger, metrics, signal } = this.context;
-    const path = pathOf(resources.secret, ...(key.split("/") as [string, string]));
+    const { logger, metrics, signal } = this.context;
     wanted.isReading = true;
     // One that is read before the list and deleted in between would never be heard of again.
-    await this.listed;
+    await (locate(key).isConfigMap ? this.watchConfigMaps() : this.listed);
     for (let failures = 0; wanted.isOutdated && this.wanted.get(key) === wanted && !signal.aborted; ) {
       try {
         wanted.isOutdated = false;
-        this.store(key, wanted, await this.limit(() => client.get(path)));
+        this.store(key, wanted, await this.limit(() => this.fetch(key)));
       } catch (cause) {
         wanted.isOutdated = true;
         metrics.watchErrors.inc({ kind: resources.secret.kind });
@@ -133,10 +146,28 @@ export class SecretStore {
     wanted.isReading = false;
   }
 
+  private async fetch(storedKey: string): Promise<unknown> {
+    const { key, isConfigMap } = locate(storedKey);
+    const type = isConfigMap ? resources.configMap : resources.secret;
+    try {
+      return await this.context.client.get(pathOf(type, ...(key.split("/") as [string, string])));
+    } catch (cause) {
+      // The right to read ConfigMaps is optional, so nothing may wait for it.
+      if (isConfigMap && hasStatus(cause, 403) && !this.wanted.get(storedKey)?.version) return undefined;
+      throw cause;
+    }
+  }
+
   private store(key: string, wanted: Wanted, raw: unknown): void {
     if (this.wanted.get(key) !== wanted) return;
     wanted.version = resourceVersionOf(raw);
-    this.onChange(key, raw === undefined ? undefined : readSecret(raw));
+    const read = locate(key).isConfigMap ? readConfigMap : readSecret;
+    this.onChange(key, raw === undefined ? undefined : read(raw));
     for (const owner of [...wanted.owners]) this.tryToEnter(owner);
   }
+}
+
+function locate(storedKey: string): { key: string; isConfigMap: boolean } {
+  const isConfigMap = storedKey.startsWith(CONFIG_MAPS);
+  return { key: isConfigMap ? storedKey.slice(CONFIG_MAPS.length) : storedKey, isConfigMap };
 }

@@ -4,8 +4,15 @@ export type Timeout = number | undefined;
 /** A header's value: plain text, and variables that Envoy fills in. */
 export type HeaderValue = readonly ({ readonly text: string } | { readonly variable: string })[];
 
+export interface Header {
+  readonly name: string;
+  readonly value: HeaderValue;
+}
+
 export interface HeaderEdits {
-  readonly set: readonly { readonly name: string; readonly value: HeaderValue }[];
+  readonly set: readonly Header[];
+  /** Beside any value that the header has. */
+  readonly add?: readonly Header[];
   readonly remove: readonly string[];
 }
 
@@ -18,10 +25,22 @@ export interface HeaderPolicy {
   readonly hostFromHeader?: string | undefined;
 }
 
+/** In place of an authority's key: those that Envoy's own machine trusts. */
+export const SYSTEM_AUTHORITIES = "system";
+
+/** The certificate must come from the authority, and have one of the names or URIs. */
+export interface UpstreamValidation {
+  readonly authority: string;
+  readonly subjectNames: readonly string[];
+  readonly subjectUris?: readonly string[];
+}
+
 export interface UpstreamTls {
   readonly sni: string | undefined;
   /** Absent: any certificate is taken. */
-  readonly validation: { readonly authority: string; readonly subjectNames: readonly string[] } | undefined;
+  readonly validation: UpstreamValidation | undefined;
+  /** The key of the key pair that Envoy shows. */
+  readonly clientKeyPair?: string | undefined;
 }
 
 export interface ConnectionLimits {
@@ -57,6 +76,25 @@ export interface Retry {
   readonly on: readonly string[];
   readonly statusCodes: readonly number[];
   readonly perTryTimeout: Timeout;
+  /** The first pause, in milliseconds. */
+  readonly backoff?: number | undefined;
+}
+
+/** Gets a copy of some requests, and its answers are thrown away. */
+export interface Mirror {
+  readonly upstream: Upstream;
+  /** From 0 to 1. */
+  readonly share: number;
+}
+
+export interface Cors {
+  /** Each is a whole origin, or a regex for one. */
+  readonly origins: readonly ({ readonly exact: string } | { readonly regex: string })[];
+  readonly methods: readonly string[];
+  readonly headers: readonly string[];
+  readonly exposedHeaders: readonly string[];
+  readonly allowsCredentials: boolean;
+  readonly maxAgeSeconds: number | undefined;
 }
 
 export interface Forward {
@@ -70,7 +108,11 @@ export interface Forward {
   readonly retry: Retry | undefined;
   readonly websockets: boolean;
   /** Takes the place of the matched prefix. */
-  readonly newPrefix?: string;
+  readonly newPrefix?: string | undefined;
+  /** Takes the place of the whole path. */
+  readonly path?: string | undefined;
+  readonly mirrors?: readonly Mirror[] | undefined;
+  readonly cors?: Cors | undefined;
 }
 
 export interface Redirect {
@@ -81,6 +123,7 @@ export interface Redirect {
   readonly port: number | undefined;
   readonly path: string | undefined;
   readonly newPrefix: string | undefined;
+  readonly responseHeaders?: HeaderEdits | undefined;
 }
 
 export interface Respond {
@@ -89,13 +132,30 @@ export interface Respond {
   readonly body?: string | undefined;
 }
 
-export type Action = Forward | Redirect | Respond;
+export type PlainAction = Forward | Redirect | Respond;
+
+/** Draws one of several actions by weight, for backends that differ in more than their headers. */
+export interface Draw {
+  readonly kind: "draw";
+  readonly lots: readonly { readonly weight: number; readonly action: PlainAction }[];
+}
+
+export type Action = PlainAction | Draw;
 
 export const unavailable: Respond = { kind: "respond", status: 503 };
+export const internalError: Respond = { kind: "respond", status: 500 };
 export const badGateway: Respond = { kind: "respond", status: 502 };
 
 export function backendsOf(action: Action): readonly Backend[] {
+  if (action.kind === "draw") return action.lots.flatMap((lot) => backendsOf(lot.action));
   return action.kind === "forward" ? action.backends : [];
+}
+
+/** All that it sends requests to, mirrors too. */
+export function upstreamsOf(action: Action): Upstream[] {
+  if (action.kind === "draw") return action.lots.flatMap((lot) => upstreamsOf(lot.action));
+  if (action.kind !== "forward") return [];
+  return [...action.backends, ...(action.mirrors ?? [])].map(({ upstream }) => upstream);
 }
 
 /** Carries a plain request to its route table inside Envoy, so no object may test or edit it. */

@@ -3,11 +3,11 @@ import { describeMatch, type Match } from "./match.ts";
 import { formatPath } from "./object.ts";
 import { type Code, error } from "./problem.ts";
 import { rankRoutes } from "./rank.ts";
-import type { Host, Https, Route, TreeNode } from "./tree.ts";
+import type { Host, Https, Route, Stream, TreeNode } from "./tree.ts";
 
 /** A fault that was found after the tree was built, to be laid over it. */
 export interface Hold {
-  /** `routeId(route)`, `HTTP_NODE` or `HTTPS_NODE`. */
+  /** `routeId(route)`, `HTTP_NODE`, `HTTPS_NODE` or `STREAM_NODE`. */
   readonly node: string;
   /** Which of its `retreats` a route takes. Past the last it is dropped, as HTTPS is past 0. */
   readonly retreat: number;
@@ -17,6 +17,7 @@ export interface Hold {
 
 export const HTTP_NODE = "http";
 export const HTTPS_NODE = "https";
+export const STREAM_NODE = "stream";
 
 /** Names a route within its host, the same way on every replica. */
 export function routeId(route: Route): string {
@@ -45,6 +46,7 @@ export function applyHolds(host: Host, holds: readonly Hold[] | undefined): Host
     ...host,
     ...withoutHttp(host, byNode.get(HTTP_NODE)),
     https: host.https && holdHttps(host.https, byNode.get(HTTPS_NODE)),
+    stream: host.stream && holdStream(host.stream, byNode.get(STREAM_NODE)),
     routes: rankRoutes(host.routes.map((route) => holdRoute(route, byNode.get(routeId(route))))),
   };
 }
@@ -57,7 +59,7 @@ export function holdRoute(route: Route, hold: Hold | undefined): Route {
     verdict: match ? "held" : "dropped",
     match: match ?? route.match,
     isWidened: route.isWidened || hold.retreat > 0,
-    action: route.verdict === "held" ? route.action : unavailable,
+    action: route.verdict === "held" ? route.action : (route.refusal ?? unavailable),
   };
 }
 
@@ -68,6 +70,11 @@ function holdHttps(https: Https, hold: Hold | undefined): Https {
     verdict: hold.retreat > 0 ? "dropped" : "held",
     termination: undefined,
   };
+}
+
+function holdStream(stream: Stream, hold: Hold | undefined): Stream {
+  if (!hold) return stream;
+  return { ...withFault(stream, hold), verdict: hold.retreat > 0 ? "dropped" : "held", backends: [] };
 }
 
 /** For a host whose very name is refused, which leaves no ground to hold. */

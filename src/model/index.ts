@@ -1,5 +1,6 @@
 export * from "./action.ts";
 export * from "./crash.ts";
+export * from "./gateway.ts";
 export * from "./holds.ts";
 export * from "./match.ts";
 export * from "./object.ts";

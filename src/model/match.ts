@@ -1,7 +1,8 @@
 import { compareText } from "./object.ts";
 
 export interface PathMatch {
-  readonly kind: "exact" | "regex" | "prefix";
+  /** `segments` is a prefix that ends where a segment does. Its value has no slash at the end. */
+  readonly kind: "exact" | "regex" | "prefix" | "segments";
   readonly value: string;
 }
 
@@ -28,7 +29,7 @@ export interface Match {
 
 export const everyRequest: Match = { path: { kind: "prefix", value: "/" }, headers: [], query: [] };
 
-const pathOrder: readonly PathMatch["kind"][] = ["exact", "regex", "prefix"];
+const pathOrder: Readonly<Record<PathMatch["kind"], number>> = { exact: 0, regex: 1, prefix: 2, segments: 2 };
 const testOrder: readonly ValueMatch["kind"][] = [
   "exact",
   "regex",
@@ -41,14 +42,29 @@ const testOrder: readonly ValueMatch["kind"][] = [
 /** Negative when `a` is tried first. Zero only for matches with the same conditions. */
 export function compareMatches(a: Match, b: Match): number {
   return (
-    pathOrder.indexOf(a.path.kind) - pathOrder.indexOf(b.path.kind) ||
-    b.path.value.length - a.path.value.length ||
+    comparePaths(a.path, b.path) ||
     compareText(b.path.value, a.path.value) ||
-    Number(testsMethod(b)) - Number(testsMethod(a)) ||
-    b.headers.length - a.headers.length ||
-    b.query.length - a.query.length ||
+    compareText(b.path.kind, a.path.kind) ||
+    compareTestCounts(a, b) ||
     compareTestLists(a.headers, b.headers) ||
     compareTestLists(a.query, b.query)
+  );
+}
+
+/** The same, but zero for any two that ask equally much of a request. */
+export function compareSpecificity(a: Match, b: Match): number {
+  return comparePaths(a.path, b.path) || compareTestCounts(a, b);
+}
+
+function comparePaths(a: PathMatch, b: PathMatch): number {
+  return pathOrder[a.kind] - pathOrder[b.kind] || b.value.length - a.value.length;
+}
+
+function compareTestCounts(a: Match, b: Match): number {
+  return (
+    Number(testsMethod(b)) - Number(testsMethod(a)) ||
+    b.headers.length - a.headers.length ||
+    b.query.length - a.query.length
   );
 }
 

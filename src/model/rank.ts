@@ -1,9 +1,20 @@
-import { compareMatches } from "./match.ts";
+import { compareMatches, compareSpecificity } from "./match.ts";
+import { compareText } from "./object.ts";
 import type { Route } from "./tree.ts";
 
-/** Puts routes in the order that they are tried. Among equal matches the given order stands. */
+/** Puts routes in the order that they are tried. Among equals the given order stands. */
 export function rankRoutes<R extends Route>(routes: readonly R[]): R[] {
-  return routes.toSorted(
-    (a, b) => compareMatches(a.match, b.match) || Number(a.isWidened) - Number(b.isWidened),
+  return routes.toSorted(compareRoutes);
+}
+
+function compareRoutes(a: Route, b: Route): number {
+  const widened = Number(a.isWidened) - Number(b.isWidened);
+  if (!a.precedence || !b.precedence) return compareMatches(a.match, b.match) || widened;
+  return (
+    b.precedence.host - a.precedence.host ||
+    b.precedence.call - a.precedence.call ||
+    compareSpecificity(a.match, b.match) ||
+    widened ||
+    compareText(a.precedence.seniority, b.precedence.seniority)
   );
 }

@@ -1,5 +1,5 @@
 import type { Source, Table } from "../incremental/index.ts";
-import type { Action, Backend } from "./action.ts";
+import type { Action, Backend, Respond } from "./action.ts";
 import type { Match } from "./match.ts";
 import { describeObject, type FieldPath, formatPath, type ObjectId } from "./object.ts";
 import type { Problem } from "./problem.ts";
@@ -75,13 +75,33 @@ export interface Route extends TreeNode {
   readonly isWidened: boolean;
   /** A further match of a node that is listed already. It is not counted or reported again. */
   readonly isAlias: boolean;
+  readonly precedence?: Precedence;
+  /** What it answers if it is held later on, where that is not 503. */
+  readonly refusal?: Respond;
+}
+
+/** How Gateway API ranks a route, beside its match. The greater number comes first. */
+export interface Precedence {
+  /** How specific the host name is that the route asked for. */
+  readonly host: number;
+  /** How specific a gRPC match is. Zero for any other. */
+  readonly call: number;
+  /** Sorts the senior first. */
+  readonly seniority: string;
 }
 
 export type TlsVersion = "1.2" | "1.3";
 
+export interface ClientValidation {
+  readonly authority: string;
+  /** A client gets in with a bad certificate, or with none. */
+  readonly isAdvisory: boolean;
+}
+
 export interface Termination {
-  /** The key of its key pair. */
-  readonly keyPair: string;
+  /** The keys of its key pairs. */
+  readonly keyPairs: readonly string[];
+  readonly clientValidation?: ClientValidation | undefined;
   readonly minimumVersion: TlsVersion;
   readonly maximumVersion: TlsVersion;
 }
@@ -90,17 +110,55 @@ export interface Https extends TreeNode {
   readonly listener: string;
   /** Absent while held: the name stays taken, and its connections are closed. */
   readonly termination: Termination | undefined;
+  /** Its connections carry requests for other hosts, and for none of its own. */
+  readonly front?: Front | undefined;
 }
+
+export interface Front {
+  readonly tables: TableSet;
+  /** The names that belong on another connection. */
+  readonly misdirected: readonly string[];
+}
+
+/** Route tables that many hosts fill. */
+export interface TableSet {
+  readonly name: string;
+  /** Otherwise there is one. */
+  readonly isSharded: boolean;
+}
+
+/** Where a host's routes go, other than in an HTTPS table of its own. */
+export interface Http {
+  readonly listener: string;
+  readonly tables: TableSet;
+  /** That of the front which leads to these tables, if one does. */
+  readonly behind?: Termination | undefined;
+}
+
+/** Bytes that are passed on unread. On a host with `https`, they are those inside its TLS. */
+export interface Stream extends TreeNode {
+  readonly listener: string;
+  /** `tls` is chosen by the host's name in the SNI. */
+  readonly transport: "tcp" | "tls" | "udp";
+  readonly backends: readonly Backend[];
+  /** The weight of the backends that do not resolve. Their share is refused. */
+  readonly lostWeight: number;
+}
+
+/** The name of a host that takes every name which no other has. */
+export const ANY_HOST = "*";
 
 export interface Host {
   readonly fleet: string;
-  /** In lower case. `*.example.com` stands for one label. */
+  /** In lower case. `*.example.com` stands for one label, unless the host `spansLabels`. */
   readonly name: string;
-  readonly http: { readonly listener: string } | undefined;
+  readonly spansLabels?: boolean;
+  readonly http: Http | undefined;
   readonly https: Https | undefined;
+  readonly stream?: Stream | undefined;
   /** In the order that they are tried. Dropped ones are among them, for status alone. */
   readonly routes: readonly Route[];
-  /** Host-wide policies that do not work. */
+  /** What does not work and has no match, such as a host-wide policy. */
   readonly lostPolicies: readonly TreeNode[];
   /** The root comes first. */
   readonly members: readonly Member[];
@@ -110,7 +168,10 @@ export interface Host {
 export interface Listener {
   readonly fleet: string;
   readonly name: string;
-  readonly protocol: "http" | "https";
+  /** `https` stands for all that starts with a TLS handshake. */
+  readonly protocol: "http" | "https" | "tcp" | "udp";
+  /** Names its stats. */
+  readonly label: string;
   readonly address: string;
   readonly port: number;
 }
@@ -130,8 +191,10 @@ export interface KeyPair {
  * name them: a new Pod or a renewal rebuilds no host.
  */
 export interface Model {
+  /** Has the name of each fleet that exists. */
+  readonly fleets: Table<true>;
   readonly listeners: Table<Listener>;
-  /** By `inFleet(fleet, name)`. */
+  /** By `inFleet(fleet, …)`. An HTTPProxy's host has its name there. */
   readonly hosts: Table<Host>;
   readonly endpoints: Source<readonly Endpoint[]>;
   readonly hasEndpoints: Source<boolean>;
@@ -141,6 +204,9 @@ export interface Model {
 }
 
 export const DEFAULT_FLEET = "default";
+
+/** The ports that the Pods of a Gateway's own fleet keep for themselves. */
+export const OWN_PORTS = { stats: 19001, admin: 19002, shutdown: 19003 } as const;
 
 /** A key for something that each fleet has its own of. */
 export function inFleet(fleet: string, key: string): string {
@@ -153,7 +219,12 @@ export function splitFleetKey(fleetKey: string): { fleet: string; key: string } 
 }
 
 export function isWildcard(hostName: string): boolean {
-  return hostName.startsWith("*.");
+  return hostName.startsWith(ANY_HOST);
+}
+
+/** The tables of a plain listener. */
+export function plainHttp(listener: string): Http {
+  return { listener, tables: { name: listener, isSharded: true } };
 }
 
 export function isWorking(node: TreeNode): boolean {

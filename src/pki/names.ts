@@ -10,6 +10,10 @@ export function envoyUri(fleet: string): string {
   return `${ENVOY_URI}${fleet}`;
 }
 
+export function fleetOfUri(uri: string): string | undefined {
+  return uri.startsWith(ENVOY_URI) ? uri.slice(ENVOY_URI.length) : undefined;
+}
+
 /** `subjectAltName` is as Node prints it. A certificate that names a fleet is an Envoy's, whatever else it names. */
 export function namesController(subjectAltName: string | undefined): boolean {
   const names = split(subjectAltName);

@@ -3,8 +3,8 @@ import { fieldsOf, itemsOf, textOf } from "../api/lenient.ts";
 import { concernOf, describeProblem, isError, type Problem, type Report, splitCode } from "../model/index.ts";
 import { listSome, shorten } from "./budget.ts";
 
-/** A condition before it has its time and generation. */
-export type Judgement = Omit<Condition, "lastTransitionTime" | "observedGeneration">;
+/** A condition before it has its time. It has a generation only if that is not the current one. */
+export type Judgement = Omit<Condition, "lastTransitionTime">;
 
 export function subCondition(problem: Problem): SubCondition {
   return { ...splitCode(problem.code), status: "True", message: shorten(describeProblem(problem)) };
@@ -43,7 +43,7 @@ export function describeFaults(faults: readonly Problem[]): string {
   return shorten(listSome(faults.map(describeProblem), 3, "; "));
 }
 
-function unlessFaulted(type: string, faults: readonly Problem[], allIsWell: string): Judgement {
+export function unlessFaulted(type: string, faults: readonly Problem[], allIsWell: string): Judgement {
   const [first] = faults;
   if (!first) return { type, status: "True", reason: type, message: allIsWell };
   return { type, status: "False", reason: splitCode(first.code).reason, message: describeFaults(faults) };
@@ -65,7 +65,7 @@ export function stamp(
   const ours = judgements.map((judgement): Condition => {
     const before = shownCondition(shown, judgement.type);
     const since = before.status === judgement.status ? textOf(before.lastTransitionTime) : undefined;
-    return { ...judgement, observedGeneration: generation, lastTransitionTime: since ?? now };
+    return { observedGeneration: generation, ...judgement, lastTransitionTime: since ?? now };
   });
   const foreign = itemsOf(shown).filter(
     (condition) => !ownTypes.includes(textOf(fieldsOf(condition).type) ?? ""),

@@ -1,12 +1,25 @@
 import { createHash } from "node:crypto";
 import { type ResourceType, resources, type SubCondition } from "../api/index.ts";
+import type { Fields } from "../api/lenient.ts";
 import { hasStatus, type KubeContext, pathOf } from "../kube/index.ts";
-import type { ObjectRef } from "../model/index.ts";
+import { isError, type ObjectRef, type Problem } from "../model/index.ts";
 import { errorMessage } from "../telemetry/index.ts";
+import { subCondition } from "./conditions.ts";
 
 /** Status lists them all. */
 const MOST_EVENTS = 5;
 const LONGEST_NAME_PART = 200;
+
+/** The errors that one status tells of and the one before it did not. */
+export function newlyShown(problems: readonly Problem[], before: Fields, after: Fields): SubCondition[] {
+  const faults = problems.filter(isError).map(subCondition);
+  if (faults.length === 0) return [];
+  const [old, current] = [JSON.stringify(before), JSON.stringify(after)];
+  return faults.filter(({ message }) => {
+    const text = JSON.stringify(message).slice(1, -1);
+    return current.includes(text) && !old.includes(text);
+  });
+}
 
 /** Records a Warning for each fault. `occasion` tells this appearance of a fault from any other. */
 export async function recordFaults(
@@ -32,7 +45,12 @@ export async function recordFaults(
       count: 1,
     };
     try {
-      await client.call({ method: "POST", path: pathOf(resources.event, namespace), body, signal });
+      await client.call({
+        method: "POST",
+        path: pathOf(resources.event, namespace || "default"),
+        body,
+        signal,
+      });
     } catch (cause) {
       if (hasStatus(cause, 409) || signal.aborted) continue;
       logger.warn({ object: `${namespace}/${name}`, error: errorMessage(cause) }, "cannot record an Event");

@@ -1,7 +1,14 @@
 export { Addresses } from "./addresses.ts";
+export { classScribe } from "./gateway/class.ts";
+export { gatewayScribe } from "./gateway/gateway.ts";
+export { listenerSetScribe } from "./gateway/listener-set.ts";
+export { policyScribe } from "./gateway/policy.ts";
+export { RouteScribe } from "./gateway/route.ts";
 export { httpProxyStatus } from "./httpproxy.ts";
+export { HTTPProxyScribe } from "./httpproxy-scribe.ts";
 export { type Observed, readObserved } from "./observed.ts";
 export { Readiness } from "./ready.ts";
 export { RecordKeeper } from "./record-keeper.ts";
 export { Records } from "./records.ts";
-export { type StatusSources, StatusWriter } from "./writer.ts";
+export type { Scribe } from "./scribe.ts";
+export { StatusWriter } from "./writer.ts";

@@ -1,10 +1,12 @@
 import { readMeta } from "../api/index.ts";
-import { type Fields, fieldsOf } from "../api/lenient.ts";
+import { type Fields, fieldsOf, textOf } from "../api/lenient.ts";
 import { resourceVersionOf } from "../kube/index.ts";
 
 /** An object's status as the API server last showed it. */
 export interface Observed {
   readonly resourceVersion: string;
+  /** The version of its API that it came in. */
+  readonly version: string;
   readonly uid: string;
   readonly generation: number;
   readonly status: Fields;
@@ -12,5 +14,12 @@ export interface Observed {
 
 export function readObserved(raw: unknown): Observed {
   const { uid, generation } = readMeta(raw);
-  return { resourceVersion: resourceVersionOf(raw), uid, generation, status: fieldsOf(fieldsOf(raw).status) };
+  const version = textOf(fieldsOf(raw).apiVersion)?.split("/").at(-1) ?? "";
+  return {
+    version,
+    resourceVersion: resourceVersionOf(raw),
+    uid,
+    generation,
+    status: fieldsOf(fieldsOf(raw).status),
+  };
 }

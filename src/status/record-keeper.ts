@@ -1,20 +1,17 @@
-import { type HTTPProxy, objectKey, resources } from "../api/index.ts";
-import type { Table } from "../incremental/index.ts";
-import { isWorthLogging, type KubeContext, retryDelay } from "../kube/index.ts";
-import type { Report } from "../model/index.ts";
+import { typeOfKind } from "../api/index.ts";
+import { isWorthLogging, type KubeContext, retryDelay, Workers } from "../kube/index.ts";
+import { type ObjectId, objectId } from "../model/index.ts";
 import { errorMessage } from "../telemetry/index.ts";
 import type { Observed } from "./observed.ts";
 import type { Records } from "./records.ts";
-import { Workers } from "./workers.ts";
+import type { Draft } from "./scribe.ts";
 
-/** HTTPProxies go by `namespace/name`. */
 export interface RecordSources {
   readonly records: Records;
-  readonly proxies: Table<HTTPProxy>;
-  readonly observed: ReadonlyMap<string, Observed>;
+  readonly observed: ReadonlyMap<ObjectId, Observed>;
 }
 
-/** Keeps the Fall Back records of HTTPProxies, for one term of leadership. */
+/** Keeps the Fall Back records, for one term of leadership. */
 export class RecordKeeper {
   /** By the owner's UID. */
   private readonly sweepers = new Workers((uid) => this.sweep(uid));
@@ -27,10 +24,10 @@ export class RecordKeeper {
     this.sweepers.touchLater(sources.records.known.keys());
   }
 
-  /** Does what a current report asks. If that fails, gives the reason. */
-  async follow({ object, recording }: Report): Promise<string | undefined> {
-    const { records, proxies } = this.sources;
-    const spec = proxies.get(objectKey(object.namespace, object.name))?.spec;
+  /** Does what a draft asks. If that fails, gives the reason. */
+  async follow({ object, record }: Draft): Promise<string | undefined> {
+    const { records } = this.sources;
+    const { recording = "settled", spec } = record ?? {};
     try {
       if (recording === "due")
         await records.store(this.context, object, { generation: object.generation, spec });
@@ -54,9 +51,11 @@ export class RecordKeeper {
   private async sweep(uid: string): Promise<void> {
     const { records, observed } = this.sources;
     const owner = records.known.get(uid)?.owner;
-    if (!owner || observed.get(objectKey(owner.namespace, owner.name))?.uid === uid) return;
+    const type = owner && typeOfKind(owner.kind);
+    if (!owner || !type || observed.get(objectId(owner.kind, owner.namespace, owner.name))?.uid === uid)
+      return;
     try {
-      await records.removeIfOwnerIsGone(this.context, resources.httpProxy, owner);
+      await records.removeIfOwnerIsGone(this.context, type, owner);
     } catch (cause) {
       this.noteFailure(cause);
       this.sweepers.touchAfter(uid, retryDelay(this.failures));

@@ -8,12 +8,13 @@ import {
   resources,
 } from "../api/index.ts";
 import { hasStatus, type KubeContext, pathOf, resourceVersionOf } from "../kube/index.ts";
+import { digest } from "../proto/resource.ts";
 
 export interface KnownRecord {
   readonly owner: RecordOwner;
   readonly resourceVersion: string;
-  /** The generation that this replica stored, until the watch shows the record again. */
-  readonly stored?: number;
+  /** A hash of what this replica stored, until the watch shows the record again. */
+  readonly stored?: string;
 }
 
 /** The Fall Back records in our own namespace, for objects of any kind. */
@@ -42,7 +43,8 @@ export class Records {
     content: RecordContent<unknown>,
   ): Promise<void> {
     const known = this.known.get(owner.uid);
-    if (known?.stored === content.generation) return;
+    const stored = digest(JSON.stringify(content));
+    if (known?.stored === stored) return;
     const { metadata, data } = recordAsConfigMap(owner, content);
     const written = await client.call({
       method: known ? "PUT" : "POST",
@@ -53,7 +55,7 @@ export class Records {
     this.known.set(owner.uid, {
       owner,
       resourceVersion: resourceVersionOf(written),
-      stored: content.generation,
+      stored,
     });
   }
 
@@ -78,11 +80,16 @@ export class Records {
   async removeIfOwnerIsGone(
     context: KubeContext,
     type: ResourceType,
-    { kind, namespace, name, uid }: RecordOwner,
+    { namespace, name, uid }: RecordOwner,
   ): Promise<void> {
-    const isOurs = kind === type.kind && (this.watched.length === 0 || this.watched.includes(namespace));
-    if (!isOurs || !namespace || !name) return;
-    const owner = await context.client.get(pathOf(type, namespace, name));
-    if (readMeta(owner).uid !== uid) await this.remove(context, uid);
+    const isOurs = namespace
+      ? this.watched.length === 0 || this.watched.includes(namespace)
+      : type === resources.gatewayClass;
+    if (!isOurs || !name) return;
+    for (const version of [type.version, ...(type.olderVersions ?? [])]) {
+      if (readMeta(await context.client.get(pathOf({ ...type, version }, namespace, name))).uid === uid)
+        return;
+    }
+    await this.remove(context, uid);
   }
 }

@@ -11,7 +11,21 @@ export class Keyring implements experimental.CertificateProvider {
   private readonly caListeners = new Set<CaListener>();
   private readonly keyPairListeners = new Set<KeyPairListener>();
 
+  private gatewayAuthority = "";
+
   constructor(private identity: Identity) {}
+
+  /** What an Envoy must trust to reach us. */
+  get authority(): string {
+    return this.identity.ca;
+  }
+
+  /** Lets in the Envoys of Gateways too, whose certificates come from this authority. */
+  trustAlso(certificate: string): void {
+    if (certificate === this.gatewayAuthority) return;
+    this.gatewayAuthority = certificate;
+    this.tellListeners();
+  }
 
   /** Gives whether anything changed. */
   renew(identity: Identity): boolean {
@@ -57,7 +71,8 @@ export class Keyring implements experimental.CertificateProvider {
 
   private tellListeners(): void {
     const { ca, key, cert } = this.identity;
-    for (const listener of this.caListeners) listener({ caCertificate: Buffer.from(ca) });
+    for (const listener of this.caListeners)
+      listener({ caCertificate: Buffer.from(`${ca}\n${this.gatewayAuthority}`) });
     for (const listener of this.keyPairListeners)
       listener({ certificate: Buffer.from(cert), privateKey: Buffer.from(key) });
   }

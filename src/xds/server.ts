@@ -2,15 +2,15 @@ import type { EventEmitter } from "node:events";
 import {
   logVerbosity,
   Server,
-  type ServerCredentials,
+  ServerCredentials,
   type ServiceDefinition,
   setLogVerbosity,
   status,
   type UntypedServiceImplementation,
 } from "@grpc/grpc-js";
-import { fleetNamedIn } from "../pki/names.ts";
 import { serviceDefinition } from "../proto/index.ts";
 import { errorMessage, hostAndPort, type Logger, UserError } from "../telemetry/index.ts";
+import type { Keyring } from "./credentials.ts";
 import type { EnvoyStream } from "./stream.ts";
 import type { Peer } from "./view.ts";
 import {
@@ -55,6 +55,8 @@ export class XdsServer {
     "grpc.enable_channelz": 0,
   });
 
+  private isSecure = true;
+
   constructor(
     private readonly audience: Audience,
     private readonly logger: Logger,
@@ -76,8 +78,10 @@ export class XdsServer {
     this.server.addService(definition, implementation);
   }
 
-  /** Gives the port, which the system chooses if it is 0. */
-  listen(address: string, port: number, credentials: ServerCredentials): Promise<number> {
+  /** Gives the port, which the system chooses if it is 0. Without a keyring there is no TLS. */
+  listen(address: string, port: number, keyring: Keyring | undefined): Promise<number> {
+    this.isSecure = keyring !== undefined;
+    const credentials = keyring?.forServer() ?? ServerCredentials.createInsecure();
     const target = hostAndPort(address, port);
     return new Promise((resolve, reject) => {
       this.server.bindAsync(target, credentials, (failure, bound) => {
@@ -110,7 +114,7 @@ export class XdsServer {
       close();
       call.end();
     });
-    const fleet = fleetNamedIn(call.getAuthContext()?.sslPeerCertificate?.subjectaltname);
+    const certificate = this.isSecure ? (call.getAuthContext()?.sslPeerCertificate ?? {}) : undefined;
     await this.audience.loaded;
 
     const guarded = (step: () => void): void => {
@@ -126,7 +130,7 @@ export class XdsServer {
     };
     const receive = (message: DeltaRequest): void => {
       if (call.cancelled || !call.writable) return;
-      stream ??= this.audience.admit({ ...readPeer(message), fleet }, wireOn(call), dismiss);
+      stream ??= this.audience.admit(readPeer(message, certificate), wireOn(call), dismiss);
       if (!stream) return;
       timer ??= setInterval(() => guarded(() => stream?.tick()), TICK).unref();
       const request = readRequest(message);

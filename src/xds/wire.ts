@@ -1,4 +1,5 @@
 import type { ServerDuplexStream } from "@grpc/grpc-js";
+import { fleetNamedIn, fleetOfUri } from "../pki/names.ts";
 import { type Message, typeUrl } from "../proto/index.ts";
 import { type Resource, type ResourceType, resourceMessages } from "../proto/resource.ts";
 import { cleanRefusal } from "./redact.ts";
@@ -47,11 +48,16 @@ export function readRequest(request: DeltaRequest): Request | undefined {
 
 const LONGEST_ID = 253;
 
-export function readPeer({ node }: DeltaRequest): Peer {
+export function readPeer(
+  { node }: DeltaRequest,
+  certificate: { readonly subjectaltname?: string } | undefined,
+): Peer {
   const build = node?.user_agent_build_version?.version;
   const version =
     build && [build.major_number, build.minor_number, build.patch].map((part) => part ?? 0).join(".");
   return {
+    // Without TLS there is only an Envoy's own word to go by.
+    fleet: certificate ? fleetNamedIn(certificate.subjectaltname) : fleetOfUri(node?.cluster ?? ""),
     id: node?.id?.slice(0, LONGEST_ID) || "unnamed",
     version: version || node?.user_agent_version?.slice(0, LONGEST_ID) || UNKNOWN_VERSION,
   };

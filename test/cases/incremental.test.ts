@@ -1,24 +1,45 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { defaultSettings } from "../../src/config/index.ts";
 import { createAuthority } from "../../src/pki/issue.ts";
+import {
+  gateway,
+  gatewayClass,
+  httpRoute,
+  httpsListener,
+  listener,
+  rule,
+} from "../cluster/gateway-objects.ts";
 import { endpointSlice, root, route, service, tlsSecret } from "../cluster/objects.ts";
+import { anyGatewayObject, gatewayTree } from "../support/gateway-worlds.ts";
 import { Offline } from "../support/offline.ts";
 import { anyObject, tree } from "../support/worlds.ts";
 
 const identity = ({ kind, metadata }) => `${kind}/${metadata.namespace}/${metadata.name}`;
-const edit = fc.record({ object: anyObject, isDeletion: fc.integer({ min: 0, max: 4 }).map((n) => n === 0) });
+const oneInFive = fc.integer({ min: 0, max: 4 }).map((n) => n === 0);
+const withBound = { ...defaultSettings, gateway: { ...defaultSettings.gateway, bound: "a/g" } };
 
-test("after any edits the output equals a fresh build's, byte for byte, in any order of arrival", () => {
-  fc.assert(
-    fc.property(
-      tree,
-      fc.array(edit, { minLength: 1, maxLength: 15 }),
-      fc.gen(),
-      ({ proxies, support }, edits, gen) => {
-        const objects = new Map([...proxies, ...support].map((object) => [identity(object), object]));
+test.for([
+  {
+    api: "HTTPProxy",
+    world: tree.map(({ proxies, support }) => ({ recorded: proxies, support })),
+    edited: anyObject,
+    numRuns: 150,
+  },
+  { api: "Gateway API", world: gatewayTree, edited: anyGatewayObject, numRuns: 100 },
+])(
+  "$api: after any edits the output equals a fresh build's, byte for byte, in any order of arrival",
+  ({ world, edited, numRuns }) => {
+    const edits = fc.array(fc.record({ object: edited, isDeletion: oneInFive }), {
+      minLength: 1,
+      maxLength: 15,
+    });
+    fc.assert(
+      fc.property(world, edits, fc.gen(), ({ recorded, support }, edits, gen) => {
+        const objects = new Map([...recorded, ...support].map((object) => [identity(object), object]));
         // The first version of each object stays its last valid one.
         const build = (initial) =>
-          proxies.reduce((controller, proxy) => controller.record(proxy), new Offline(initial));
+          recorded.reduce((controller, object) => controller.record(object), new Offline(initial, withBound));
         const running = build([...objects.values()]);
         for (const { object, isDeletion } of edits) {
           if (isDeletion) objects.delete(identity(object));
@@ -35,11 +56,11 @@ test("after any edits the output equals a fresh build's, byte for byte, in any o
 
         running.delete(...objects.values());
         expect(running.pipeline.graph.cellCount).toBe(build([]).pipeline.graph.cellCount);
-      },
-    ),
-    { seed: 20_240_601, numRuns: 150 },
-  );
-});
+      }),
+      { seed: 20_240_601, numRuns },
+    );
+  },
+);
 
 function plainHost(n: number) {
   const key = `team-${n % 50}/app-${n}`;
@@ -87,4 +108,30 @@ test("a renewal sends the secret alone", async () => {
   expect(controller.apply(tlsSecret("web/tls", await createAuthority("new")))).toEqual([
     "secret:web/tls/tls",
   ]);
+});
+
+test.for([
+  { layout: "a host each", site: (n) => [`app-${n}.example.com`, "/"] },
+  { layout: "one host for all", site: (n) => ["shared.example.com", `/app-${n}`] },
+])("adding an HTTPRoute costs the same among 3,000 as among 30, with $layout", async ({ site }) => {
+  const listeners = [listener("HTTP", 80), httpsListener("*.example.com", "tls")];
+  const ground = [
+    gatewayClass("bulkhead"),
+    gateway("edge/g", { listeners }),
+    tlsSecret("edge/tls", await createAuthority("edge")),
+    service("edge/other"),
+    httpRoute("edge/rest", "edge/g", undefined, [rule("/", "other")]),
+  ];
+  const app = (n: number) => {
+    const [key, [host, prefix]] = [`team-${n % 50}/app-${n}`, site(n)];
+    return [service(key), httpRoute(key, "edge/g", host, [rule(prefix, `app-${n}`)])];
+  };
+  const [small, large] = [30, 3000].map((size) => {
+    const controller = new Offline([...ground, ...Array.from({ length: size }, (_, n) => app(n)).flat()]);
+    const cost = costOf(controller, app(99_999));
+    expect(controller.pipeline.reports.gateways.get("edge/g").listeners[0].attachedRoutes).toBe(size + 2);
+    return cost;
+  });
+  expect(large).toEqual(small);
+  expect(large.sent).toEqual(["cluster", "endpoints", "routes", "routes"]);
 });

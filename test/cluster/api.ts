@@ -14,7 +14,11 @@ export interface KubeObject {
 }
 
 function pathOf({ apiVersion, kind, metadata: { namespace, name } }: KubeObject): string {
-  const plural = kind.toLowerCase().replace(/y$/, "ie").replace(/s$/, "se").concat("s");
+  const plural = kind
+    .toLowerCase()
+    .replace(/(?<!a)y$/, "ie")
+    .replace(/ss$/, "sse")
+    .replace(/s?$/, "s");
   const scope = namespace ? `/namespaces/${namespace}` : "";
   return `${apiVersion === "v1" ? "/api" : "/apis"}/${apiVersion}${scope}/${plural}/${name}`;
 }

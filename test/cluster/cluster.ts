@@ -7,6 +7,7 @@ import { ApiServer } from "./api-server.ts";
 import { Backend, type BackendOptions } from "./backend.ts";
 import { Controller, type ControllerOptions, run } from "./bulkhead.ts";
 import { Envoy, type EnvoyOptions } from "./envoy.ts";
+import { type Channel, gatewayCrdFolder, type Release } from "./gateway-crds.ts";
 import { endpointSlice, service } from "./objects.ts";
 import { programPath } from "./programs.ts";
 import { sandboxFolder } from "./sandbox.ts";
@@ -37,6 +38,17 @@ export class Cluster {
     for (const path of ["httpproxies", "tlscertificatedelegations"]) {
       await this.apiServer.untilServed(`/apis/projectcontour.io/v1/${path}`);
     }
+  }
+
+  async installGatewayApi(channel: Channel = "experimental", release: Release = "v1.7.0"): Promise<void> {
+    await this.kubectl(
+      "apply",
+      "--server-side",
+      "--force-conflicts",
+      "-f",
+      gatewayCrdFolder(release, channel),
+    );
+    await this.kubectl("wait", "--for=condition=Established", "crd", "--all");
   }
 
   /** Gives what it prints, and throws if it fails. */
@@ -91,17 +103,30 @@ export class Cluster {
     return issueCertificate(this.authority, { commonName: name, dnsNames: [name], ...options });
   }
 
-  /** Flags for `bootstrap` that give an Envoy the certificate which `serve --certgen` made. */
-  async envoyCertificateFlags(): Promise<string[]> {
+  /** Flags for `serve` or `bootstrap` that give it this key pair, and have it trust the test authority. */
+  certificateFlags(side: "contour" | "envoy", { certificate, key }: KeyPair): string[] {
+    const folder = mkdtempSync(join(this.folder, "pem-"));
+    return Object.entries({
+      cafile: this.authority.certificate,
+      "cert-file": certificate,
+      "key-file": key,
+    }).map(([flag, content]) => {
+      writeFileSync(join(folder, flag), content);
+      return `--${side}-${flag}=${join(folder, flag)}`;
+    });
+  }
+
+  /** Flags for `bootstrap` that give an Envoy the certificate in a Secret, by default the one that `serve --certgen` made. */
+  async envoyCertificateFlags(namespace = "default", name = "envoycert"): Promise<string[]> {
     const { data } = await this.api.get({
       apiVersion: "v1",
       kind: "Secret",
-      metadata: { namespace: "default", name: "envoycert" },
+      metadata: { namespace, name },
     });
     return Object.entries({ cafile: "ca.crt", "cert-file": "tls.crt", "key-file": "tls.key" }).map(
       ([flag, entry]) => {
-        writeFileSync(join(this.folder, `envoy-${entry}`), atob(data[entry]));
-        return `--envoy-${flag}=${join(this.folder, `envoy-${entry}`)}`;
+        writeFileSync(join(this.folder, `${name}-${entry}`), atob(data[entry]));
+        return `--envoy-${flag}=${join(this.folder, `${name}-${entry}`)}`;
       },
     );
   }

@@ -10,6 +10,8 @@ import { GATEWAY, inOwnNetwork, plugIn } from "./sandbox.ts";
 
 export interface EnvoyOptions {
   readonly version?: EnvoyVersion;
+  /** What it claims as its `--service-cluster`. */
+  readonly serviceCluster?: string;
   readonly bootstrapFlags?: readonly string[];
   readonly editBootstrap?: (bootstrap) => void;
 }
@@ -38,7 +40,7 @@ export class Envoy extends Gate {
         "--config-path",
         await this.writeBootstrap(),
         "--service-cluster",
-        "local",
+        this.options.serviceCluster ?? "local",
         "--service-node",
         this.id,
       ],

@@ -2,7 +2,7 @@
 import type { KeyPair } from "../../src/pki/issue.ts";
 import type { KubeObject } from "./api.ts";
 
-function object(
+export function object(
   apiVersion: string,
   kind: string,
   key: string,

@@ -104,12 +104,12 @@ async function installEnvoy(version: EnvoyVersion): Promise<void> {
   renameSync(partial, envoyPath(version));
 }
 
-async function download(url: string): Promise<Buffer> {
+export async function download(url: string): Promise<Buffer> {
   const response = await fetch(url, { headers: { accept: "text/html, */*;q=0.1" } });
   if (!response.ok) throw new Error(`${url} answered ${response.status}`);
   return Buffer.from(await response.arrayBuffer());
 }
 
-function sha256(content: string | Buffer): string {
+export function sha256(content: string | Buffer): string {
   return createHash("sha256").update(content).digest("hex");
 }

@@ -15,15 +15,15 @@ export const GATEWAY = "10.77.0.1";
 export const POD_NETWORK = "10.88";
 
 export const SERVICE_NETWORK = "10.96";
-export const BALANCER_NETWORK = "10.99.0";
+export const BALANCER_NETWORK = "10.99";
 
 const NETWORK = `set -e
 ip link set lo up
 ip address add ${POD_NETWORK}.0.1/16 dev lo
 ip address add ${SERVICE_NETWORK}.0.1/16 dev lo
-ip address add ${BALANCER_NETWORK}.1/24 dev lo
+ip address add ${BALANCER_NETWORK}.0.1/16 dev lo
 ip link add br0 address 02:00:00:00:00:01 type bridge
-ip address add ${GATEWAY}/24 dev br0
+ip address add ${GATEWAY}/16 dev br0
 ip link set br0 up
 set +e
 "$@"`;
@@ -85,7 +85,7 @@ export function sandboxFolder(): string {
 /** The start of a command that runs the rest in a network namespace of its own, once `plugIn` has been called. */
 export function inOwnNetwork(address: string): string[] {
   const script = `set -e; echo; read -r _
-ip link set lo up; ip address add ${address}/24 dev eth0; ip link set eth0 up; ip route add default via ${GATEWAY}
+ip link set lo up; ip address add ${address}/16 dev eth0; ip link set eth0 up; ip route add default via ${GATEWAY}
 exec "$@"`;
   return ["unshare", "--net", "sh", "-c", script, "sh"];
 }

@@ -1,9 +1,7 @@
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { Client, credentials, status } from "@grpc/grpc-js";
 import { beforeAll, expect, test } from "vitest";
-import { createAuthority, issueCertificate, type KeyPair } from "../../src/pki/issue.ts";
+import { createAuthority, issueCertificate } from "../../src/pki/issue.ts";
 import { serviceDefinition } from "../../src/proto/index.ts";
 import type { Controller } from "../cluster/bulkhead.ts";
 import { root, route } from "../cluster/objects.ts";
@@ -13,22 +11,9 @@ import { deploy, untilLeading, useCluster } from "../support/stage.ts";
 const cluster = useCluster();
 let leader: Controller;
 let follower: Controller;
-let fileCount = 0;
-
-function flagsFor(side: "contour" | "envoy", { certificate, key }: KeyPair): string[] {
-  return Object.entries({
-    cafile: cluster.authority.certificate,
-    "cert-file": certificate,
-    "key-file": key,
-  }).map(([flag, content]) => {
-    const path = join(cluster.folder, `pem-${++fileCount}`);
-    writeFileSync(path, content);
-    return `--${side}-${flag}=${path}`;
-  });
-}
 
 beforeAll(async () => {
-  const tlsFlags = flagsFor("contour", await cluster.certificate("contour"));
+  const tlsFlags = cluster.certificateFlags("contour", await cluster.certificate("contour"));
   leader = await cluster.controller({ tlsFlags }).start();
   await untilLeading(leader);
   follower = await cluster.controller({ tlsFlags }).start();
@@ -37,7 +22,7 @@ beforeAll(async () => {
 
 test("an Envoy with a certificate is served over mTLS, and its replica reports it over mTLS", async () => {
   const bootstrapFlags = [
-    ...flagsFor("envoy", await cluster.certificate("envoy")),
+    ...cluster.certificateFlags("envoy", await cluster.certificate("envoy")),
     `--resources-dir=${cluster.folder}`,
   ];
   const envoy = await cluster.envoy(follower, { bootstrapFlags }).start();
@@ -47,7 +32,7 @@ test("an Envoy with a certificate is served over mTLS, and its replica reports i
 
 test("an Envoy with no certificate, or another authority's, gets nothing", async () => {
   const foreign = await issueCertificate(await createAuthority("other"), { dnsNames: ["envoy"] });
-  for (const bootstrapFlags of [[], flagsFor("envoy", foreign)]) {
+  for (const bootstrapFlags of [[], cluster.certificateFlags("envoy", foreign)]) {
     const envoy = await cluster.envoy(leader, { bootstrapFlags }).launch();
     await expect
       .poll(() => envoy.stat("contour.*upstream_cx_destroy$").catch(() => 0))

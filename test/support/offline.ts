@@ -1,11 +1,22 @@
 /* The controller's pure part, fed by hand, with a model of how Envoy picks a route. */
 import {
+  backendTlsPolicySpec,
+  configMapKey,
+  gatewayClassSpec,
+  gatewayParametersSpec,
+  gatewayRouteSpec,
+  gatewaySpec,
+  listenerSetSpec,
+  ROUTE_KINDS,
+  readConfigMap,
   readDelegation,
   readEndpointSlice,
   readHTTPProxy,
   readLabels,
   readSecret,
   readService,
+  readSpecified,
+  referenceGrantSpec,
 } from "../../src/api/index.ts";
 import { defaultSettings } from "../../src/config/index.ts";
 import { definePipeline, type Pipeline } from "../../src/controller/pipeline.ts";
@@ -16,6 +27,9 @@ import { decode } from "../../src/proto/index.ts";
 import { resourceMessages } from "../../src/proto/resource.ts";
 import type { KubeObject } from "../cluster/api.ts";
 
+const specified = (schema) => (raw) => readSpecified(schema, raw);
+
+/** By kind: its input, its reader, and its key there if that is not the usual one. */
 const kinds = {
   HTTPProxy: ["httpProxies", readHTTPProxy],
   TLSCertificateDelegation: ["delegations", readDelegation],
@@ -23,6 +37,19 @@ const kinds = {
   EndpointSlice: ["endpointSlices", readEndpointSlice],
   Secret: ["secrets", readSecret],
   Namespace: ["namespaces", readLabels],
+  ConfigMap: ["secrets", readConfigMap, configMapKey],
+  GatewayClass: ["gatewayClasses", specified(gatewayClassSpec)],
+  Gateway: ["gateways", specified(gatewaySpec)],
+  ListenerSet: ["listenerSets", specified(listenerSetSpec)],
+  ReferenceGrant: ["referenceGrants", specified(referenceGrantSpec)],
+  BackendTLSPolicy: ["backendTlsPolicies", specified(backendTlsPolicySpec)],
+  GatewayParameters: ["gatewayParameters", specified(gatewayParametersSpec)],
+  ...Object.fromEntries(
+    ROUTE_KINDS.map((kind) => [
+      kind,
+      ["gatewayRoutes", specified(gatewayRouteSpec), (key) => `${kind}/${key}`],
+    ]),
+  ),
 };
 
 export interface Request {
@@ -56,21 +83,25 @@ export class Offline {
     return this.settle();
   }
 
-  /** Stores this version of an HTTPProxy as its last valid one. */
+  /** Stores this version of an HTTPProxy or a route as its last valid one. */
   record(object: KubeObject): this {
-    const { metadata, spec } = readHTTPProxy(object);
-    this.pipeline.inputs.lastValidProxies.set(metadata.uid, { generation: metadata.generation, spec });
+    const { metadata, spec } = kinds[object.kind][1](object);
+    this.pipeline.inputs[object.kind === "HTTPProxy" ? "lastValidProxies" : "lastValidRoutes"].set(
+      metadata.uid,
+      { generation: metadata.generation, spec },
+    );
     this.settle();
     return this;
   }
 
   /** All that the pipeline gives, as plain data. */
   output() {
-    const { translation, reports, demands } = this.pipeline;
+    const { translation, reports, demands, plans } = this.pipeline;
     const resources = translation.resources.flatMap((table) => [...table.entries()]);
     return {
       resources: Object.fromEntries(resources.map(([key, { body }]) => [key, body.toString("latin1")])),
-      reports: Object.fromEntries(reports.httpProxies.entries()),
+      reports: Object.values(reports).map((table) => Object.fromEntries(table.entries())),
+      plans: Object.fromEntries(plans.entries()),
       demands: Object.fromEntries(demands.entries()),
     };
   }
@@ -112,12 +143,13 @@ export class Offline {
   }
 
   private set({ kind, metadata: { namespace, name } }: KubeObject, value: unknown): void {
-    this.pipeline.inputs[kinds[kind][0]].set(namespace ? `${namespace}/${name}` : name, value);
+    const [input, , keyOf = String] = kinds[kind];
+    this.pipeline.inputs[input].set(keyOf(namespace ? `${namespace}/${name}` : name), value);
   }
 
   private settle(): string[] {
     this.pipeline.graph.settle();
-    return [...(this.snapshot.takeChanges().get(DEFAULT_FLEET) ?? [])].sort();
+    return [...this.snapshot.takeChanges().values()].flatMap((keys) => [...keys]).sort();
   }
 }
 

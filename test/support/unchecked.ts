@@ -28,7 +28,7 @@ export const checksOff = [
     replace: "LONGEST_BODY = 4096",
     with: "LONGEST_BODY = Infinity",
   },
-  { file: "dag/httpproxy/headers.js", replace: "LONGEST_SNI = 255", with: "LONGEST_SNI = Infinity" },
+  { file: "dag/header-checks.js", replace: "LONGEST_SNI = 255", with: "LONGEST_SNI = Infinity" },
   { file: "pki/inspect.js", replace: "certificate.checkPrivateKey(key)", with: "true" },
   // No field leads to a cluster that never finishes warming, so one is planted: it asks for its endpoints where nobody answers.
   {

@@ -14,7 +14,7 @@ import type { Request } from "./offline.ts";
 
 const pairs = [await createAuthority("one"), await createAuthority("two")];
 const one = fc.constantFrom;
-const sometimes = (arbitrary, oneIn = 3) =>
+export const sometimes = (arbitrary, oneIn = 3) =>
   fc.oneof({ arbitrary: fc.constant(undefined), weight: oneIn - 1 }, { arbitrary, weight: 1 });
 
 export const NAMESPACES = ["a", "b"];

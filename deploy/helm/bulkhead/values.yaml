@@ -31,6 +31,23 @@ ingressClass:
   # auto: yes, unless a name is set above or another release serves them already.
   takeUnclassed: auto
 
+# Gateway API; see docs/gateway-api.md. Its CRDs are not part of this chart.
+gateway:
+  # Gives the rights to read it and to write its status.
+  # auto: yes, unless watchNamespaces is set, because GatewayClasses need a cluster-wide right.
+  enabled: auto
+  # Gives the rights to make each Gateway's Deployment, Service, Secret and ServiceAccount.
+  provision: true
+  class:
+    # auto: if the cluster has Gateway API's CRDs.
+    create: auto
+    # Empty is the release's name.
+    name: ""
+    # Empty is bulkhead.dev/gateway-controller for the release that takes unclassed objects, and another for each other.
+    controllerName: ""
+    # The name of a GatewayParameters in the release's namespace.
+    parameters: ""
+
 rbac:
   create: true
   # For namespaceSelector in allowChildren. This right is cluster-wide, so with watchNamespaces it is given only on request.

@@ -1,9 +1,9 @@
 import { dequal } from "dequal";
 import type { HTTPProxy, HTTPProxySpec } from "../../api/index.ts";
 import type { Source } from "../../incremental/index.ts";
-import { type CrashListener, isError, type ObjectId, type Problem, warning } from "../../model/index.ts";
+import { type CrashListener, isError, type ObjectId, type Problem } from "../../model/index.ts";
 import { newFaults, recordStateOf } from "../last-valid.ts";
-import { ON_INVALID_FIELD } from "../options.ts";
+import { withFallBackWarning } from "../options.ts";
 import { type Placement, placementsIn } from "../placements.ts";
 import { type CompiledProxy, compileProxy } from "./compile.ts";
 import type { Context } from "./context.ts";
@@ -53,8 +53,7 @@ function objectionTo(former: HTTPProxySpec, proxy: HTTPProxy): string | undefine
 
 function withWarning(proxy: CompiledProxy, message: string | undefined): CompiledProxy {
   if (message === undefined) return proxy;
-  const problem = warning("SpecError/CannotFallBack", ON_INVALID_FIELD, `FallBack ${message}`);
-  return { ...proxy, options: { ...proxy.options, problems: [...proxy.options.problems, problem] } };
+  return { ...proxy, options: withFallBackWarning(proxy.options, message) };
 }
 
 /** Many faults show only in a tree, so this builds the hosts that the version would be in. */

@@ -1,7 +1,7 @@
 import type { HeadersPolicy } from "../../api/index.ts";
-import { type Code, type HeaderEdits, type HeaderPolicy, quote, SHARD_HEADER } from "../../model/index.ts";
+import type { Code, HeaderEdits, HeaderPolicy } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
-import { hasControlCharacter, isToken } from "../text.ts";
+import { checkHost, checkName, checkValue, isHost } from "../header-checks.ts";
 import { hostSourceHeader, type KnownValues, parseHeaderValue } from "./header-values.ts";
 
 interface Written {
@@ -22,10 +22,8 @@ const faults: Record<Owner, { readonly request: Code; readonly response: Code }>
   },
 };
 
-// Envoy's own limits.
+// Envoy's own limit.
 const MOST_EDITS = 1000;
-const LONGEST_TEXT = 16_384;
-const LONGEST_SNI = 255;
 
 const noEdits: HeaderPolicy = {};
 
@@ -49,10 +47,6 @@ export function readHeaderPolicy(
   };
 }
 
-function isHost(name: string): boolean {
-  return name.toLowerCase() === "host";
-}
-
 function readEdits(policy: HeadersPolicy, known: KnownValues, code: Code, findings: Findings): HeaderEdits {
   const { set = [], remove = [] } = policy;
   if (set.length > MOST_EDITS) findings.at("set").error(code, `has more than ${MOST_EDITS} entries`);
@@ -73,27 +67,6 @@ function readEdits(policy: HeadersPolicy, known: KnownValues, code: Code, findin
   return { set: edits, remove: [...removedNames] };
 }
 
-function checkName(written: string, seen: Set<string>, code: Code, findings: Findings): void {
-  const name = written.toLowerCase();
-  if (!isToken(written) || name.length > LONGEST_TEXT) {
-    findings.error(code, `${quote(written)} is not a header name`);
-  } else if (name === SHARD_HEADER) {
-    findings.error(code, `${quote(written)} is reserved`);
-  } else if (seen.has(name)) {
-    findings.error(code, `${quote(written)} is listed twice; keep one`);
-  }
-  seen.add(name);
-}
-
-/** The value is never quoted: it is often a credential. */
-function checkValue(value: string, code: Code, findings: Findings): void {
-  if (hasControlCharacter(value)) findings.error(code, "holds a line break or another control character");
-  // Each % is sent to Envoy doubled.
-  if (Buffer.byteLength(value.replaceAll("%", "%%")) > LONGEST_TEXT) {
-    findings.error(code, `is longer than ${LONGEST_TEXT} bytes`);
-  }
-}
-
 function readHostRewrite(policy: HeadersPolicy, owner: Owner, findings: Findings): HeaderPolicy {
   const index = policy.set?.findLastIndex(({ name }) => isHost(name)) ?? -1;
   const host = policy.set?.[index]?.value;
@@ -106,8 +79,6 @@ function readHostRewrite(policy: HeadersPolicy, owner: Owner, findings: Findings
     field.warn("ServiceError/IgnoredField", "only a route can take Host from a header; move this there");
     return noEdits;
   }
-  if (!/^[!-~]+$/.test(host) || host.length > LONGEST_SNI) {
-    field.error(faults[owner].request, `${quote(host)} is not a host name`);
-  }
+  checkHost(host, faults[owner].request, field);
   return { host };
 }

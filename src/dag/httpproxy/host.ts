@@ -6,6 +6,7 @@ import {
   everyRequest,
   type Host,
   type Member,
+  plainHttp,
   type Route,
   unavailable,
 } from "../../model/index.ts";
@@ -15,6 +16,8 @@ import type { CompiledProxy } from "./compile.ts";
 import type { Directory } from "./directory.ts";
 import { rootMember } from "./members.ts";
 import { Walk } from "./walk.ts";
+
+const PLAIN_HTTP = plainHttp(HTTP_LISTENER);
 
 type Tree = Pick<Host, "routes" | "members" | "lostPolicies" | "turnedAway">;
 
@@ -30,7 +33,7 @@ export function buildHost(
   return {
     fleet: DEFAULT_FLEET,
     name,
-    http: { listener: HTTP_LISTENER },
+    http: PLAIN_HTTP,
     https: https && {
       ...https,
       member,

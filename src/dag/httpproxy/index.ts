@@ -8,7 +8,7 @@ import type { Secrets } from "../secrets.ts";
 import { winnerOf } from "./claims.ts";
 import { compileProxy } from "./compile.ts";
 import type { Context } from "./context.ts";
-import { defineIndex } from "./directory.ts";
+import { defineIndex, ownerOf } from "./directory.ts";
 import { chooseVersion } from "./fall-back.ts";
 import { buildHost } from "./host.ts";
 import { reportOn } from "./report.ts";
@@ -24,6 +24,8 @@ export interface Groundwork {
 
 export interface HTTPProxyStages {
   readonly hosts: Table<Host>;
+  /** The `namespace/name` of the root that has a host. */
+  proxyHolding(read: Reader, name: string): string | undefined;
   /** A report for each HTTPProxy of our class, by `namespace/name`. */
   defineReports(placements: Source<readonly Placement[]>): Table<Report>;
 }
@@ -68,6 +70,7 @@ export function defineHTTPProxies(graph: Graph, groundwork: Groundwork): HTTPPro
 
   return {
     hosts,
+    proxyHolding: (read, name) => ownerOf(name, index.open(read)),
     defineReports: (placements) =>
       graph.map(serving, (read, proxy) =>
         reportOn(proxy, index.open(read), (object) => read(placements, object) ?? []),

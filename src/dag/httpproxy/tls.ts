@@ -9,11 +9,11 @@ export function readTermination(tls: TLSSpec, context: Context, findings: Findin
   refuseUnbuilt(tls, ["passthrough", "clientValidation"], "TLSError/NotImplemented", findings);
   const versions = readVersions(tls, context, findings);
   const keyPair = readKeyPair(tls, context, findings);
-  return keyPair && !findings.hasError ? { keyPair, ...versions } : undefined;
+  return keyPair && !findings.hasError ? { keyPairs: [keyPair], ...versions } : undefined;
 }
 
 /** A host may narrow the administrator's range, and not widen it. */
-function readVersions(tls: TLSSpec, context: Context, findings: Findings): Omit<Termination, "keyPair"> {
+function readVersions(tls: TLSSpec, context: Context, findings: Findings): Omit<Termination, "keyPairs"> {
   const allowed = context.settings.envoy.tls;
   const lowest = readVersion(tls.minimumProtocolVersion, findings.at("minimumProtocolVersion"));
   const highest = readVersion(tls.maximumProtocolVersion, findings.at("maximumProtocolVersion"));

@@ -1,20 +1,12 @@
 import { blamesSentinel, httpsTableHost, trialBody } from "../../envoy/index.ts";
-import {
-  type Hold,
-  type Host,
-  holdRoute,
-  inFleet,
-  type Route,
-  routeId,
-  splitFleetKey,
-} from "../../model/index.ts";
+import { type Hold, type Host, holdRoute, inFleet, type Route, routeId } from "../../model/index.ts";
 import { type ResourceName, resourceKey } from "../../proto/resource.ts";
 import type { EnvoyStream, Refusal } from "../../xds/index.ts";
 import type { DeliveryContext } from "../context.ts";
 import { findCulprits } from "./halving.ts";
 import type { Overlay, Share } from "./overlay.ts";
 import type { Quarantine } from "./quarantine.ts";
-import { httpSuspect, httpsSuspect, routeSuspect, type Suspect } from "./rejection.ts";
+import { httpSuspect, httpsSuspect, routeSuspect, type Suspect, streamSuspect } from "./rejection.ts";
 
 export interface Scene {
   readonly context: DeliveryContext;
@@ -88,13 +80,18 @@ export class Investigation {
   /** The hosts that Envoy names, then those that changed since it last accepted the resource, then all. */
   private likeliestFirst<S extends Share>(shares: readonly S[]): (readonly S[])[] {
     const acceptedAsOf = this.stream.acceptedAsOf(this.refusal);
-    const named = shares.filter(({ hostKey }) => this.refusal.message.includes(splitFleetKey(hostKey).key));
+    const { hosts } = this.scene.context.model;
+    const named = shares.filter(({ hostKey }) =>
+      this.refusal.message.includes(hosts.get(hostKey)?.name ?? hostKey),
+    );
     const changed = shares.filter(({ hostKey }) => this.scene.changedAt(hostKey) > acceptedAsOf);
     return changed.length < shares.length ? [named, changed, shares] : [named, shares];
   }
 
   private async searchHost(exhibit: Exhibit, message: string): Promise<Finding[]> {
-    if (this.refusal.type === "listener") return [blame(exhibit, httpsSuspect(exhibit.host), message)];
+    const { host } = exhibit;
+    if (this.refusal.type === "listener")
+      return [blame(exhibit, host.https ? httpsSuspect(host) : streamSuspect(host), message)];
     const findings = await this.searchTable(exhibit, httpSuspect(exhibit.host));
     // Alone it is fine, so it clashes with another host.
     return findings.length > 0 ? findings : [blame(exhibit, httpSuspect(exhibit.host), message)];

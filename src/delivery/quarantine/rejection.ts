@@ -1,5 +1,13 @@
-import { httpsNeeds, routeNeeds } from "../../envoy/index.ts";
-import { type Hold, type Host, HTTP_NODE, HTTPS_NODE, type Route, routeId } from "../../model/index.ts";
+import { httpsNeeds, routeNeeds, streamNeeds } from "../../envoy/index.ts";
+import {
+  type Hold,
+  type Host,
+  HTTP_NODE,
+  HTTPS_NODE,
+  type Route,
+  routeId,
+  STREAM_NODE,
+} from "../../model/index.ts";
 import { digest, type ResourceName } from "../../proto/resource.ts";
 
 /** Envoy refused one node of one host. It applies for as long as the node has this fingerprint. */
@@ -30,13 +38,18 @@ export function httpsSuspect(host: Host): Suspect {
   return suspect(HTTPS_NODE, [host.https?.member.generation, host.https?.termination], secrets);
 }
 
+export function streamSuspect(host: Host): Suspect {
+  const targets = streamNeeds(host).filter(({ type }) => type !== "listener");
+  return suspect(STREAM_NODE, [host.stream?.member.generation, host.stream?.backends], targets);
+}
+
 export function httpSuspect(host: Host): Suspect {
   return suspect(HTTP_NODE, host.members[0]?.generation, []);
 }
 
 export function suspectsOf(host: Host): Suspect[] {
   const routes = host.routes.filter((route) => route.verdict !== "dropped");
-  return [httpSuspect(host), httpsSuspect(host), ...routes.map(routeSuspect)];
+  return [httpSuspect(host), httpsSuspect(host), streamSuspect(host), ...routes.map(routeSuspect)];
 }
 
 function suspect(node: string, content: unknown, uses: readonly ResourceName[]): Suspect {

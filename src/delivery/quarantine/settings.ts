@@ -14,7 +14,7 @@ export async function findRefusedSettings(
   const suspects = suspectSettings(settings.envoy);
   if (suspects.length === 0) return [];
   const listeners = [...model.listeners.entries()].flatMap(([, listener]) =>
-    listener.fleet === fleet ? listener : [],
+    listener.fleet === fleet && listener.protocol !== "udp" ? listener : [],
   );
 
   const trial = async (kept: string | undefined): Promise<string | undefined> => {

@@ -1,5 +1,5 @@
 import type { Replica } from "../../kube/index.ts";
-import type { Account } from "../account.ts";
+import { type Account, fleetOfRollName, type Roll } from "../account.ts";
 import type { RemoteAccount } from "./remote-account.ts";
 
 /** What the leader knows of another replica. It has a Lease, an account, or both. */
@@ -20,8 +20,10 @@ export interface Witness {
 /** Who has a say in whether an object is ready. */
 export interface Census {
   readonly witnesses: readonly Witness[];
-  /** Replicas and Envoys that may be serving, and that nobody can speak for yet. In words. */
-  readonly missing: readonly string[];
+  /** Replicas that may be serving, and that have not spoken yet. In words. */
+  readonly missingReplicas: readonly string[];
+  /** Envoys that may be serving, and that nobody can speak for yet. By their names in a roll. */
+  readonly missingEnvoys: readonly string[];
   /** Replicas that have lost the API server. */
   readonly stale: ReadonlySet<string>;
   /** Replicas that are waited for no longer. */
@@ -60,7 +62,8 @@ export function takeCensus(
 
   return {
     witnesses,
-    missing: [...new Set([...replicas.map(nameOf), ...envoys.map(envoyName)])].sort(),
+    missingReplicas: replicas.map(nameOf).sort(),
+    missingEnvoys: [...new Set(envoys)].sort(),
     stale: new Set(
       inContact.filter((one) => leaseAge(one) > wait * STALE_SHARE).map(({ identity }) => identity),
     ),
@@ -82,6 +85,36 @@ function nameOf({ identity, lease }: Sighting): string {
   return lease ? `replica ${identity} at ${lease.address}` : `replica ${identity}`;
 }
 
-export function envoyName(id: string): string {
+/** One fleet's part of a census, in words. The last two have an entry for each witness. */
+export interface FleetSummary {
+  readonly missing: string[];
+  readonly envoys: number[];
+  readonly lagging: string[][];
+}
+
+export function summariseFleets(
+  rolls: readonly Roll[],
+  missing: readonly string[],
+): Map<string, FleetSummary> {
+  const fleets = new Map<string, FleetSummary>();
+  const fleetOf = (name: string): FleetSummary => {
+    const fleet = fleets.get(fleetOfRollName(name)) ?? {
+      missing: [],
+      envoys: rolls.map(() => 0),
+      lagging: rolls.map(() => []),
+    };
+    fleets.set(fleetOfRollName(name), fleet);
+    return fleet;
+  };
+  for (const name of missing) fleetOf(name).missing.push(envoyName(name));
+  for (const [index, { envoys, joining, lagging }] of rolls.entries()) {
+    for (const { envoys: counts } of [...envoys, ...joining].map(fleetOf))
+      counts[index] = (counts[index] ?? 0) + 1;
+    for (const name of lagging) fleetOf(name).lagging[index]?.push(envoyName(name));
+  }
+  return fleets;
+}
+
+function envoyName(id: string): string {
   return `Envoy ${id}`;
 }

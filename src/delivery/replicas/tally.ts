@@ -1,9 +1,10 @@
 import { dequal } from "dequal";
 import type { Membership } from "../../kube/index.ts";
+import { splitFleetKey } from "../../model/index.ts";
 import type { AccountListener } from "../account.ts";
 import type { Delivery } from "../delivery.ts";
 import type { Rejection } from "../quarantine/rejection.ts";
-import { type Census, envoyName, type Sighting, takeCensus } from "./census.ts";
+import { type Census, type FleetSummary, type Sighting, summariseFleets, takeCensus } from "./census.ts";
 import type { RemoteAccount } from "./remote-account.ts";
 
 /** How far one content of an object has come, over the whole fleet. */
@@ -25,11 +26,11 @@ export interface TallyContext {
   readonly vanishedWait: number;
 }
 
-/** What `propagationOf` needs of a census, as plain data. The last two have an entry for each witness. */
+/** What `propagationOf` needs of a census, as plain data. */
 interface Summary {
+  /** Who keeps every fleet waiting, in words. */
   readonly missing: readonly string[];
-  readonly envoys: readonly number[];
-  readonly lagging: readonly (readonly string[])[];
+  readonly fleets: ReadonlyMap<string, FleetSummary>;
 }
 
 const TICK = 250;
@@ -38,14 +39,13 @@ const RECONNECTION_TIME = 3500;
 
 /** The leader's sum of all replicas' accounts. It lives for one term. */
 export class Tally {
-  /** At some time in this term every Envoy had caught up, so all that they refuse has been heard of. */
-  isHeard = false;
+  private readonly heardFleets = new Set<string>();
   private readonly accounts = new Map<string, RemoteAccount>();
   private readonly noticed = new Map<string, number>();
   private readonly startedAt = performance.now();
   private readonly timer = setInterval(() => this.recount(), TICK);
   private census: Census | undefined;
-  private summary: Summary = { missing: [], envoys: [], lagging: [] };
+  private summary: Summary = { missing: [], fleets: new Map() };
   private rejections: readonly (readonly Rejection[])[] = [];
 
   constructor(
@@ -55,14 +55,24 @@ export class Tally {
     context.delivery.listeners.add(this.noteChange);
   }
 
+  /** At some time in this term every Envoy of the fleet had caught up, so all that they refuse has been heard of. */
+  hasHeard(fleet: string): boolean {
+    return this.heardFleets.has(fleet);
+  }
+
   propagationOf(object: string, content: string): Propagation {
-    const { missing, envoys, lagging } = this.summary;
+    const {
+      missing: absent = [],
+      envoys = [],
+      lagging = [],
+    } = this.summary.fleets.get(splitFleetKey(object).fleet) ?? {};
+    const missing = [...this.summary.missing, ...absent];
     const progress = this.census?.witnesses.map(({ account }) => account.progressOf(object)) ?? [];
     const late = (this.census?.witnesses ?? []).flatMap(({ name }, index) => {
       // Even one without Envoys must have the content, because an Envoy may connect to it next.
       if (progress[index]?.content !== content) return [name];
-      if (progress[index].isHeld || envoys[index] === 0) return [];
-      return lagging[index]?.length ? lagging[index].map(envoyName) : [name];
+      if (progress[index].isHeld || !envoys[index]) return [];
+      return lagging[index]?.length ? lagging[index] : [name];
     });
     if (missing.length > 0 || late.length > 0)
       return { state: "waiting", for: [...new Set([...late, ...missing])] };
@@ -81,7 +91,10 @@ export class Tally {
 
   describe(): object {
     const replicas = this.census?.witnesses.map(({ name, account }) => ({ name, ...account.roll }));
-    return { replicas, waitingFor: this.summary.missing };
+    return {
+      replicas,
+      waitingFor: [this.summary, ...this.summary.fleets.values()].flatMap(({ missing }) => missing),
+    };
   }
 
   close(): void {
@@ -120,15 +133,17 @@ export class Tally {
   private summarise(census: Census): void {
     const rolls = census.witnesses.map(({ account }) => account.roll);
     const summary = {
-      missing: this.expectsReconnections
-        ? [...census.missing, "Envoys that are reconnecting"]
-        : census.missing,
-      envoys: rolls.map((roll) => roll.envoys.length + roll.joining.length),
-      lagging: rolls.map((roll) => roll.lagging),
+      missing: [
+        ...census.missingReplicas,
+        ...(this.expectsReconnections ? ["Envoys that are reconnecting"] : []),
+      ],
+      fleets: summariseFleets(rolls, census.missingEnvoys),
     };
     if (dequal(summary, this.summary)) return;
     this.summary = summary;
-    this.isHeard ||= summary.missing.length === 0 && summary.envoys.some((count) => count > 0);
+    for (const [fleet, { missing, envoys }] of summary.fleets) {
+      if (summary.missing.length + missing.length === 0 && envoys.some(Boolean)) this.heardFleets.add(fleet);
+    }
     this.observer.fleetChanged();
   }
 

@@ -1,11 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { closeSync, existsSync, openSync, readFileSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { programPath } from "../programs.ts";
 import { SERVICE_NETWORK } from "../sandbox.ts";
 import { imageNamed } from "./images.ts";
+import { Log } from "./log.ts";
 import type { Pod } from "./pod.ts";
 import { fieldOf } from "./volumes.ts";
 
@@ -18,6 +19,7 @@ interface Running {
 /** A process with the Pod's network, and a root that holds only its image and its volumes. */
 export class Container {
   readonly name: string;
+  readonly output: Log;
   isReady = false;
   restarts = -1;
   private process: Running | undefined;
@@ -28,14 +30,15 @@ export class Container {
     readonly spec,
   ) {
     this.name = spec.name;
+    this.output = new Log(join(pod.folder, `${spec.name}.log`));
   }
 
   get log(): string {
-    return existsSync(this.logPath) ? readFileSync(this.logPath, "utf8") : "";
+    return this.output.since();
   }
 
   /** Runs it, or another command in it, to the end. */
-  run(command = [...this.spec.command, ...(this.spec.args ?? [])]): Promise<number> {
+  run(command = this.command): Promise<number> {
     return this.spawn(command).exited;
   }
 
@@ -52,6 +55,7 @@ export class Container {
   async stop(): Promise<void> {
     const hook = this.process && this.spec.lifecycle?.preStop;
     if (hook?.exec) await this.run(hook.exec.command);
+    if (hook?.sleep) await sleep(hook.sleep.seconds * 1000);
     if (hook?.httpGet) await this.answers(hook.httpGet, 3600);
     await this.kill("SIGTERM");
   }
@@ -63,15 +67,15 @@ export class Container {
     await running?.exited;
   }
 
-  private get logPath(): string {
-    return join(this.pod.folder, `${this.name}.log`);
+  private get command(): string[] {
+    return [...(this.spec.command ?? imageNamed(this.spec.image).entrypoint), ...(this.spec.args ?? [])];
   }
 
   private restart(): void {
     this.restarts++;
     this.isReady = false;
     this.probes.clear();
-    this.process = this.spawn([...this.spec.command, ...(this.spec.args ?? [])]);
+    this.process = this.spawn(this.command);
     this.process.exited.then(() => {
       this.process = undefined;
     });
@@ -82,15 +86,15 @@ export class Container {
     const expanded = command.map((word) =>
       word.replace(/\$\((\w+)\)/g, (written, name) => env[name] ?? written),
     );
-    const log = openSync(this.logPath, "a");
     const args = [
       `--net=/proc/${this.pod.pause.child.pid}/ns/net`,
       programPath("bwrap"),
       ...this.confinement(env),
       ...expanded,
     ];
-    const wrapper = spawn("nsenter", args, { stdio: ["ignore", log, log, "pipe"] });
-    closeSync(log);
+    const wrapper = this.output.appendWith((log) =>
+      spawn("nsenter", args, { stdio: ["ignore", log, log, "pipe"] }),
+    );
     const pid = once(wrapper.stdio[3], "data").then(([info]) =>
       Number(/"child-pid": (\d+)/.exec(String(info))?.[1]),
     );

@@ -10,6 +10,8 @@ export interface Image {
   /** Arguments for bubblewrap. */
   readonly files: readonly string[];
   readonly env: Record<string, string>;
+  /** For a container that names no command. */
+  readonly entrypoint?: readonly string[];
 }
 
 const readOnly = (source: string, target = source): string[] => ["--ro-bind", source, target];
@@ -17,7 +19,17 @@ const system = ["/usr", "/bin", "/lib", "/lib64", "/proc", "/sys"]
   .filter((path) => existsSync(path))
   .flatMap((path) => readOnly(path));
 
+const programs = new Map<string, string>();
+
+/** Lets one program stand in for every image whose name holds this text. */
+export function addImage(part: string, program: string): void {
+  programs.set(part, program);
+}
+
 export function imageNamed(name: string): Image {
+  const [, program] = [...programs].find(([part]) => name.includes(part)) ?? [];
+  if (program)
+    return { files: [...system, ...readOnly(program, "/program")], env: {}, entrypoint: ["/program"] };
   if (name.startsWith("envoyproxy/envoy:")) {
     return {
       files: [...system, ...readOnly(envoyPath(USUAL_ENVOY), "/opt/bin/envoy")],

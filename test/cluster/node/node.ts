@@ -2,11 +2,15 @@
  * One node for the local cluster: the real kube-controller-manager, and small stand-ins for the
  * scheduler, the kubelet, kube-proxy, DNS and a load balancer. Pods run as processes.
  */
+
+import type { Server } from "node:https";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Cluster } from "../cluster.ts";
 import { Program } from "../process.ts";
 import { programPath } from "../programs.ts";
+import { GATEWAY } from "../sandbox.ts";
+import { KUBELET_PORT, serveLogs } from "./log-server.ts";
 import { Pod } from "./pod.ts";
 import { Services } from "./services.ts";
 
@@ -15,6 +19,11 @@ const NODE = {
   kind: "Node",
   metadata: { name: "local", labels: { "kubernetes.io/hostname": "local" } },
 };
+const STATUS = {
+  conditions: [{ type: "Ready", status: "True" }],
+  addresses: [{ type: "InternalIP", address: GATEWAY }],
+  daemonEndpoints: { kubeletEndpoint: { Port: KUBELET_PORT } },
+};
 const CONTROLLERS =
   "deployment,replicaset,daemonset,disruption,endpointslice,garbagecollector,namespace,serviceaccount,root-ca-cert-publisher";
 
@@ -22,6 +31,7 @@ export class Node {
   /** By UID. Those that have ended stay, for their logs. */
   readonly pods = new Map<string, Pod>();
   private services: Services;
+  private logs: Server;
   private manager: Program;
   private loop: Promise<void>;
   private isStopped = false;
@@ -40,11 +50,12 @@ export class Node {
       ...["--leader-elect=false", "--secure-port=0", "--kube-api-qps=200", "--kube-api-burst=400"],
     ]);
     await api.apply(NODE);
-    await api.patch(NODE, { status: { conditions: [{ type: "Ready", status: "True" }] } }, "/status");
+    await api.patch(NODE, { status: STATUS }, "/status");
     // Admission marks a new node as not ready, and the controller that would lift that mark is not running.
     await api.patch(NODE, { spec: { taints: null } });
     await apiServer.untilServed("/api/v1/namespaces/default/configmaps/kube-root-ca.crt");
     this.services = await new Services(this.cluster).start();
+    this.logs = await serveLogs(await this.cluster.certificate("local"), () => this.pods.values());
     this.loop = this.keepInStep();
     return this;
   }
@@ -58,6 +69,7 @@ export class Node {
     this.isStopped = true;
     await this.loop;
     this.services?.stop();
+    this.logs?.close().closeAllConnections();
     await Promise.all([this.manager?.stop(), ...[...this.pods.values()].map((pod) => pod.kill())]);
   }
 

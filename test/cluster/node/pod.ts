@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Cluster } from "../cluster.ts";
@@ -11,7 +11,10 @@ let podCount = 0;
 
 /** A Pod's life, as a kubelet would lead it: volumes, init containers, probes, restarts and hooks. */
 export class Pod {
-  readonly address = GATEWAY.replace(/\d+$/, String(100 + ++podCount));
+  readonly address = GATEWAY.replace(
+    /\d+\.\d+$/,
+    `${1 + Math.floor(++podCount / 250)}.${1 + (podCount % 250)}`,
+  );
   readonly folder: string;
   readonly name: string;
   readonly containers: Container[];
@@ -63,6 +66,7 @@ export class Pod {
     this.isEnding = true;
     await this.life;
     await Promise.all([...this.containers.map((container) => container.kill()), this.pause.stop()]);
+    for (const { output } of [...this.initContainers, ...this.containers]) output.close();
   }
 
   private async live(): Promise<void> {
@@ -71,6 +75,7 @@ export class Pod {
     // A volume's Secret may not exist yet.
     while (!this.isEnding && !(await writeVolumes(this))) await sleep(250);
     if (this.isEnding) return;
+    mkdirSync(this.folder, { recursive: true });
     writeFileSync(join(this.folder, "resolv.conf"), `nameserver ${GATEWAY}\n`);
     for (const container of this.initContainers) {
       while (!this.isEnding && (await container.run()) !== 0) await sleep(1000);
@@ -78,7 +83,7 @@ export class Pod {
     for (let round = 1; !this.isEnding; round++) {
       await Promise.all(this.containers.map((container) => container.tend()));
       await this.report().catch(() => undefined);
-      if (round % 8 === 0) await writeVolumes(this);
+      if (round % 16 === 0) await writeVolumes(this);
       await sleep(250);
     }
   }

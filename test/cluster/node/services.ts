@@ -3,10 +3,16 @@ import { once } from "node:events";
 import type { Cluster } from "../cluster.ts";
 import { Relay } from "../relay.ts";
 import { BALANCER_NETWORK, GATEWAY, SERVICE_NETWORK } from "../sandbox.ts";
+import { DatagramRelay } from "./datagram-relay.ts";
+
+/** A Service may ask the load balancer for an address that starts like this, and gets no other that it asks for. */
+export const STATIC_POOL = `${BALANCER_NETWORK}.200.`;
 
 /** Cluster IPs, load balancer addresses and their DNS names. Each new connection goes to a ready endpoint. */
 export class Services {
-  private readonly relays = new Map<string, Relay>();
+  /** By address, port, protocol and Service. */
+  private readonly relays = new Map<string, Relay | DatagramRelay>();
+  private readonly apiRelay = new Relay(() => ({ host: "127.0.0.1", port: this.cluster.apiServer.port }));
   private readonly dns = createSocket("udp4");
   private services = [];
   private slices = [];
@@ -15,10 +21,7 @@ export class Services {
   constructor(private readonly cluster: Cluster) {}
 
   async start(): Promise<this> {
-    await this.relay(`${SERVICE_NETWORK}.0.1`, 443, () => ({
-      host: "127.0.0.1",
-      port: this.cluster.apiServer.port,
-    }));
+    await this.apiRelay.listen({ host: `${SERVICE_NETWORK}.0.1`, port: 443 });
     this.dns.on("message", (query, { port, address }) => this.dns.send(this.answer(query), port, address));
     await once(this.dns.bind(53, GATEWAY), "listening");
     return this;
@@ -27,37 +30,62 @@ export class Services {
   async sync(): Promise<void> {
     const { api } = this.cluster;
     [this.services, this.slices] = await Promise.all([
-      api.list("/api/v1/services"),
+      api.list("/api/v1/services?fieldSelector=metadata.name!=kubernetes"),
       api.list("/apis/discovery.k8s.io/v1/endpointslices"),
     ]);
-    for (const service of this.services) {
-      const { metadata, spec, status } = service;
-      const balancer = status.loadBalancer.ingress?.[0].ip;
-      if (spec.type === "LoadBalancer" && !balancer) {
-        const ingress = [{ ip: `${BALANCER_NETWORK}.${10 + this.balancerCount++}` }];
-        await api.patch(
-          { apiVersion: "v1", kind: "Service", metadata },
-          { status: { loadBalancer: { ingress } } },
-          "/status",
-        );
-      }
-      for (const address of [spec.clusterIP, balancer].filter((one) => one && one !== "None")) {
-        for (const { name, port } of spec.ports)
-          await this.relay(address, port, () => this.pickEndpoint(metadata, name));
-      }
+    const balancers = new Map(this.services.map((service) => [service, this.balancerOf(service)]));
+    await this.relayAll(balancers);
+    // Only now, so that an address works as soon as it can be read.
+    for (const [{ metadata, status }, ip] of balancers) {
+      if (ip === status.loadBalancer.ingress?.[0].ip) continue;
+      await api.patch(
+        { apiVersion: "v1", kind: "Service", metadata },
+        { status: { loadBalancer: { ingress: ip ? [{ ip }] : null } } },
+        "/status",
+      );
     }
   }
 
   stop(): void {
     this.dns.close();
-    for (const relay of this.relays.values()) relay.close();
+    for (const relay of [this.apiRelay, ...this.relays.values()]) relay.close();
   }
 
-  private async relay(host: string, port: number, target: Relay["target"]): Promise<void> {
-    if (this.relays.has(`${host}:${port}`)) return;
-    const relay = new Relay(target);
-    this.relays.set(`${host}:${port}`, relay);
-    await relay.listen({ host, port });
+  private balancerOf({ spec, status }): string | undefined {
+    if (spec.type !== "LoadBalancer") return undefined;
+    if (spec.loadBalancerIP)
+      return spec.loadBalancerIP.startsWith(STATIC_POOL) ? spec.loadBalancerIP : undefined;
+    const next = () =>
+      `${BALANCER_NETWORK}.${1 + Math.floor(++this.balancerCount / 250)}.${1 + (this.balancerCount % 250)}`;
+    return status.loadBalancer.ingress?.[0].ip ?? next();
+  }
+
+  private async relayAll(balancers: Map<object, string | undefined>): Promise<void> {
+    const wanted = new Map(
+      this.services.flatMap((service) =>
+        [service.spec.clusterIP, balancers.get(service)]
+          .filter((host) => host && host !== "None")
+          .flatMap((host) =>
+            service.spec.ports.map((port) => [
+              `${host} ${port.port} ${port.protocol} ${port.name} ${service.metadata.uid}`,
+              { host, service, ...port },
+            ]),
+          ),
+      ),
+    );
+    for (const [key, relay] of this.relays) {
+      if (wanted.has(key)) continue;
+      relay.close();
+      this.relays.delete(key);
+    }
+    for (const [key, { host, port, protocol, name = "", service }] of wanted) {
+      if (this.relays.has(key)) continue;
+      const relay = new (protocol === "UDP" ? DatagramRelay : Relay)(() =>
+        this.pickEndpoint(service.metadata, name),
+      );
+      await relay.listen({ host, port });
+      this.relays.set(key, relay);
+    }
   }
 
   private pickEndpoint({ namespace, name }, portName: string) {
@@ -71,9 +99,10 @@ export class Services {
           .filter(({ conditions }) => conditions.ready)
           .map(({ addresses: [host] }) => ({
             host,
-            port: ports.find((port) => port.name === portName).port,
+            port: ports?.find((port) => port.name === portName)?.port,
           })),
-      );
+      )
+      .filter(({ port }) => port);
     return ready[Math.floor(Math.random() * ready.length)];
   }
 

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Pod } from "./pod.ts";
 
 type Files = Record<string, string>;
@@ -51,11 +51,13 @@ async function filesOf(pod: Pod, { secret, configMap, downwardAPI, serviceAccoun
 function swapIn(folder: string, files: Files): void {
   const version = `..${createHash("sha256").update(JSON.stringify(files)).digest("hex").slice(0, 12)}`;
   if (existsSync(join(folder, version))) return;
-  mkdirSync(join(folder, version));
-  for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, version, name), content);
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, version, path)), { recursive: true });
+    writeFileSync(join(folder, version, path), content);
+  }
   symlinkSync(version, join(folder, "..data_tmp"));
   renameSync(join(folder, "..data_tmp"), join(folder, "..data"));
-  for (const name of Object.keys(files)) {
+  for (const [name] of Object.keys(files).map((path) => path.split("/"))) {
     if (!existsSync(join(folder, name))) symlinkSync(join("..data", name), join(folder, name));
   }
 }

@@ -18,8 +18,12 @@ labels:
   {{- include "bulkhead.labels" . | nindent 2 }}
 {{- end }}
 
+{{- define "bulkhead.imageName" -}}
+{{ .Values.image.repository }}:{{ toString (.Values.image.tag | default .Chart.AppVersion) }}
+{{- end }}
+
 {{- define "bulkhead.image" -}}
-image: "{{ .Values.image.repository }}:{{ toString (.Values.image.tag | default .Chart.AppVersion) }}"
+image: {{ include "bulkhead.imageName" . | quote }}
 imagePullPolicy: {{ .Values.image.pullPolicy }}
 {{- end }}
 
@@ -123,4 +127,25 @@ so the first one marks its IngressClass, and keeps its choice through upgrades.
 {{- $owner := list (dig "metadata" "annotations" "meta.helm.sh/release-namespace" "" .) (dig "metadata" "annotations" "meta.helm.sh/release-name" "" .) }}
 {{- if and (not $root.Values.crds.adopt) (ne (join "/" $owner) (printf "%s/%s" $root.Release.Namespace $root.Release.Name)) }}true{{ end }}
 {{- end }}
+{{- end }}
+
+{{/* Not empty if the release serves Gateway API. After --reuse-values, there may be no such values at all. */}}
+{{- define "bulkhead.servesGateways" -}}
+{{- $enabled := toString (.Values.gateway).enabled }}
+{{- if or (eq $enabled "true") (and (eq $enabled "auto") (not .Values.watchNamespaces)) }}true{{ end }}
+{{- end }}
+
+{{- define "bulkhead.gatewayClassName" -}}
+{{ ((.Values.gateway).class).name | default .Release.Name }}
+{{- end }}
+
+{{/* Two releases with one name would both provision each Gateway. A class's cannot be changed, so it keeps the one it has. */}}
+{{- define "bulkhead.gatewayController" -}}
+{{- $name := ((.Values.gateway).class).controllerName | default (dig "gateway" "controllerName" "" (.Values.config | default dict)) }}
+{{- if and (not $name) (.Capabilities.APIVersions.Has "gateway.networking.k8s.io/v1/GatewayClass") }}
+{{- $class := lookup "gateway.networking.k8s.io/v1" "GatewayClass" "" (include "bulkhead.gatewayClassName" .) }}
+{{- if eq (dig "metadata" "annotations" "meta.helm.sh/release-name" "" $class) .Release.Name }}{{ $name = $class.spec.controllerName }}{{ end }}
+{{- end }}
+{{- $own := printf "bulkhead.dev/gateway-controller/%s/%s" .Release.Namespace .Release.Name }}
+{{- $name | default (eq (include "bulkhead.takesUnclassed" .) "true" | ternary "bulkhead.dev/gateway-controller" $own) }}
 {{- end }}

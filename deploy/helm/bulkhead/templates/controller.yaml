@@ -59,6 +59,10 @@ spec:
             {{- if eq (include "bulkhead.takesUnclassed" .) "true" }}
             - --default-classes
             {{- end }}
+            - --gateway-controller-name={{ include "bulkhead.gatewayController" . }}
+            - --gateway-xds-address={{ .Release.Name }}-controller.{{ .Release.Namespace }}.svc
+            - --gateway-envoy-image={{ .Values.envoy.image.repository }}:{{ .Values.envoy.image.tag }}
+            - --gateway-helper-image={{ include "bulkhead.imageName" . }}
             {{- if $ownCertificates }}
             - --contour-cafile=/certs/ca.crt
             - --contour-cert-file=/certs/tls.crt

@@ -26,6 +26,11 @@ spec:
             matchLabels:
               {{- include "bulkhead.selector" (list $ .) | nindent 14 }}
         {{- end }}
+        {{- if include "bulkhead.servesGateways" $ }}
+        - namespaceSelector: {}
+          podSelector:
+            matchExpressions: [{ key: bulkhead.dev/gateway, operator: Exists }]
+        {{- end }}
     {{- end }}
 {{- end }}
 {{- end }}

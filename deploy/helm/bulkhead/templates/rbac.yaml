@@ -40,10 +40,33 @@ rules:
 - { apiGroups: [""], resources: [namespaces], verbs: [list, watch] }
 {{- end }}
 
+{{- define "bulkhead.rules.gateway-classes" -}}
+- { apiGroups: [gateway.networking.k8s.io], resources: [gatewayclasses], verbs: [get, list, watch] }
+- { apiGroups: [gateway.networking.k8s.io], resources: [gatewayclasses/status], verbs: [patch] }
+- { apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [list, watch] }
+{{- end }}
+
+{{- define "bulkhead.rules.gateways" -}}
+{{- $withStatus := list "gateways" "listenersets" "httproutes" "grpcroutes" "tlsroutes" "tcproutes" "udproutes" "backendtlspolicies" -}}
+- { apiGroups: [gateway.networking.k8s.io], resources: [{{ join ", " $withStatus }}, referencegrants], verbs: [get, list, watch] }
+- { apiGroups: [gateway.networking.k8s.io], resources: [{{ join "/status, " $withStatus }}/status], verbs: [patch] }
+- { apiGroups: [bulkhead.dev], resources: [gatewayparameters], verbs: [list, watch] }
+- { apiGroups: [""], resources: [configmaps], verbs: [get, list, watch] }
+{{- if .Values.gateway.provision }}
+- { apiGroups: [""], resources: [services, secrets, serviceaccounts], verbs: [get, list, watch, create, patch, delete] }
+- { apiGroups: [apps], resources: [deployments], verbs: [get, list, watch, create, patch, delete] }
+{{- end }}
+{{- end }}
+
 {{- define "bulkhead.rules.own" -}}
 - { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, watch, create, patch, delete] }
 - { apiGroups: [""], resources: [services], verbs: [list, watch] }
 - { apiGroups: [""], resources: [configmaps], verbs: [list, watch, create, update, delete] }
+{{- if include "bulkhead.servesGateways" . }}
+- { apiGroups: [bulkhead.dev], resources: [gatewayparameters], verbs: [list, watch] }
+- { apiGroups: [""], resources: [secrets], verbs: [create] }
+- { apiGroups: [""], resources: [secrets], resourceNames: [{{ .Release.Name }}-controller-gateway-ca], verbs: [get, list, watch, update] }
+{{- end }}
 {{- if not (include "bulkhead.ownCertificates" .) }}
 - { apiGroups: [""], resources: [secrets], verbs: [create] }
 - apiGroups: [""]
@@ -66,6 +89,12 @@ automountServiceAccountToken: {{ eq $component "controller" }}
 {{- include "bulkhead.grant" (dict "root" . "name" "own" "namespace" .Release.Namespace) }}
 {{- range .Values.watchNamespaces | default (list "") }}
 {{- include "bulkhead.grant" (dict "root" $ "name" "watch" "namespace" .) }}
+{{- if include "bulkhead.servesGateways" $ }}
+{{- include "bulkhead.grant" (dict "root" $ "name" "gateways" "namespace" .) }}
+{{- end }}
+{{- end }}
+{{- if include "bulkhead.servesGateways" . }}
+{{- include "bulkhead.grant" (dict "root" . "name" "gateway-classes" "namespace" "") }}
 {{- end }}
 {{- if or .Values.rbac.listNamespaces (not .Values.watchNamespaces) }}
 {{- include "bulkhead.grant" (dict "root" . "name" "namespaces" "namespace" "") }}

@@ -1,0 +1,59 @@
+/* The CRD checks shapes alone. A wrong value is told in the status of whatever names the object. */
+import { z } from "zod";
+import { int32, int64 } from "../fields.ts";
+import { textMap } from "./references.ts";
+
+const quantities = z.record(
+  z.string(),
+  z.union([z.string(), z.number()]).meta({ "x-kubernetes-int-or-string": true }),
+);
+
+const toleration = z.object({
+  key: z.string().optional().describe("The taint's key. Without it, and with `Exists`, every taint."),
+  operator: z.string().optional().describe("`Equal` or `Exists`."),
+  value: z.string().optional().describe("The taint's value, for `Equal`."),
+  effect: z
+    .string()
+    .optional()
+    .describe("`NoSchedule`, `PreferNoSchedule` or `NoExecute`. Without it, all three."),
+  tolerationSeconds: int64().optional().describe("How long a Pod stays under a `NoExecute` taint."),
+});
+
+/** Fall Back records hold it, so it only ever grows. */
+export const gatewayParametersSpec = z
+  .object({
+    replicas: int32().optional().describe("How many Envoys. The default is 2."),
+    resources: z
+      .object({
+        requests: quantities.optional().describe("What each Envoy is promised."),
+        limits: quantities.optional().describe("What each may use at most."),
+      })
+      .optional()
+      .describe("Of `cpu`, `memory` and `ephemeral-storage`. The default requests 100m and 128Mi."),
+    serviceType: z.string().optional().describe("`LoadBalancer` (the default), `NodePort` or `ClusterIP`."),
+    externalTrafficPolicy: z
+      .string()
+      .optional()
+      .describe("`Local` (the default), which keeps the client's address, or `Cluster`."),
+    nodeSelector: textMap.optional().describe("The labels that a node must have."),
+    tolerations: z.array(toleration).optional().describe("The taints that a node may have."),
+    logLevel: z
+      .string()
+      .optional()
+      .describe("Envoy's own: `trace`, `debug`, `info`, `warn` (the default), `error`, `critical` or `off`."),
+    concurrency: int32()
+      .optional()
+      .describe("Each Envoy's worker threads. The default, 0, leaves the choice to Envoy."),
+    drainSeconds: int32()
+      .optional()
+      .describe(
+        "How long a stopping Envoy goes on taking connections, for the load balancer to notice. The default is 15.",
+      ),
+    image: z.string().optional().describe("Envoy's image. Only a GatewayClass may set it."),
+    imagePullSecrets: z
+      .array(z.string())
+      .optional()
+      .describe("Secrets in each Gateway's namespace. Only a GatewayClass may set them."),
+  })
+  .describe("Each field that a Gateway's parameters set replaces that of its class's.");
+export type GatewayParametersSpec = z.infer<typeof gatewayParametersSpec>;

@@ -1,0 +1,46 @@
+/*
+ * Gateway API's CRDs are not ours, so its schemas here only read: they keep the fields that we use and
+ * fill in the defaults. A choice is plain text, since a later release may add to it.
+ */
+import { z } from "zod";
+import { GATEWAY_GROUP } from "../resources.ts";
+
+function reference(
+  group: string,
+  kind: string,
+): z.ZodObject<{
+  group: z.ZodDefault<z.ZodString>;
+  kind: z.ZodDefault<z.ZodString>;
+  name: z.ZodString;
+  namespace: z.ZodOptional<z.ZodString>;
+}> {
+  return z.object({
+    group: z.string().default(group),
+    kind: z.string().default(kind),
+    name: z.string(),
+    namespace: z.string().optional(),
+  });
+}
+
+export const objectReference = reference("", "");
+export type ObjectReference = z.infer<typeof objectReference>;
+
+export const secretReference = reference("", "Secret");
+export const gatewayReference = reference(GATEWAY_GROUP, "Gateway");
+
+export const serviceReference = reference("", "Service").extend({ port: z.number().optional() });
+export type ServiceReference = z.infer<typeof serviceReference>;
+
+export const parentRef = gatewayReference.extend({
+  sectionName: z.string().optional(),
+  port: z.number().optional(),
+});
+export type ParentRef = z.infer<typeof parentRef>;
+
+export const textMap = z.record(z.string(), z.string());
+
+export const referenceGrantSpec = z.object({
+  from: z.array(z.object({ group: z.string(), kind: z.string(), namespace: z.string() })),
+  to: z.array(z.object({ group: z.string(), kind: z.string(), name: z.string().optional() })),
+});
+export type ReferenceGrantSpec = z.infer<typeof referenceGrantSpec>;

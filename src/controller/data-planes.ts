@@ -1,0 +1,88 @@
+import { readSecret, resources } from "../api/index.ts";
+import type { Settings } from "../config/index.ts";
+import type { Blueprint } from "../fleet/manifests.ts";
+import { type Issuer, Provisioner, type ProvisionerTerms } from "../fleet/provisioner.ts";
+import { Workloads } from "../fleet/workloads.ts";
+import { inform, type KubeContext } from "../kube/index.ts";
+import type { Keyring } from "../xds/index.ts";
+import { isWildcardAddress } from "./identity.ts";
+import type { Pipeline } from "./pipeline.ts";
+
+const YEAR = 365 * 24 * 3_600_000;
+
+/** What every replica keeps ready for the Envoys of Gateways: it trusts their certificates, and watches their Pods' objects. */
+export class DataPlanes {
+  readonly workloads: Workloads;
+  private keyring: Keyring | undefined;
+
+  constructor(
+    private readonly kube: KubeContext,
+    private readonly settings: Settings,
+    private readonly namespace: string,
+  ) {
+    this.workloads = new Workloads(settings.gateway.controllerName);
+  }
+
+  /** To be called once Gateway API is found in the cluster. */
+  watch(keyring: Keyring | undefined): void {
+    const { kube, namespace } = this;
+    this.keyring = keyring;
+    void this.workloads.watch(kube, this.settings.kubernetes.watchNamespaces);
+    if (!keyring) return;
+    const selection = {
+      type: resources.secret,
+      namespace,
+      fieldSelector: `metadata.name=${this.authorityName}`,
+      onAccess: (): void => undefined,
+    };
+    void inform(kube, selection, (_key, raw) => keyring.trustAlso(readSecret(raw).data["tls.crt"] ?? ""));
+  }
+
+  /** For one term as leader. */
+  provisioner(
+    duringTerm: KubeContext,
+    plans: Pipeline["plans"],
+    listener: Pick<ProvisionerTerms, "onChange" | "onInformed">,
+  ): Provisioner {
+    const { tls, certgen } = this.settings.xds;
+    const issue = tls || certgen ? this.issue : undefined;
+    return new Provisioner(duringTerm, {
+      plans,
+      workloads: this.workloads,
+      blueprint: this.blueprint,
+      issue,
+      lifetime: this.lifetime,
+      ...listener,
+    });
+  }
+
+  private get authorityName(): string {
+    return `${this.settings.leaderElection.name}-gateway-ca`;
+  }
+
+  private get lifetime(): number {
+    return this.settings.xds.certgen?.lifetime ?? YEAR;
+  }
+
+  private get blueprint(): Blueprint {
+    const { xds, gateway, envoy } = this.settings;
+    const ownAddress = isWildcardAddress(xds.address)
+      ? `bulkhead-controller.${this.namespace}.svc`
+      : xds.address;
+    return {
+      ...gateway,
+      xds: { address: gateway.xdsAddress ?? ownAddress, port: xds.port },
+      anyAddress: envoy.stats.address,
+    };
+  }
+
+  private readonly issue: Issuer = async (current, fleet) => {
+    // Loaded late: it is large, and most clusters have no Gateway.
+    const { keepFleetIdentity } = await import("../fleet/certificate-secrets.ts");
+    const terms = { namespace: this.namespace, name: this.authorityName, lifetime: this.lifetime };
+    return {
+      ...(await keepFleetIdentity(this.kube.client, terms, current, fleet)),
+      ca: this.keyring?.authority ?? "",
+    };
+  };
+}

@@ -1,0 +1,77 @@
+import { objectKey, type ServiceReference } from "../../api/index.ts";
+import type { Upstream, UpstreamTls } from "../../model/index.ts";
+import type { Findings } from "../findings.ts";
+import { resolveServicePort, type ServicePort } from "../services.ts";
+import type { BackendTls } from "./backend-tls.ts";
+import type { Context } from "./context.ts";
+import { describeKind, isPermitted } from "./references.ts";
+
+/** What compiling one route may look at. */
+export interface RouteContext extends Context {
+  readonly backendTls: BackendTls;
+  /** Whether Envoy may speak TLS to its backends. Bytes that it only passes on get none. */
+  readonly mayEncrypt: boolean;
+  /** Collects the Services that it may so speak to, by `namespace/name`. */
+  readonly services: Set<string>;
+}
+
+export function resolveUpstream(
+  target: ServiceReference,
+  context: RouteContext,
+  findings: Findings,
+): Upstream | undefined {
+  const { read, inputs, object, mayEncrypt } = context;
+  const { namespace = object.namespace, name, port = 0 } = target;
+  if (target.group !== "" || target.kind !== "Service") {
+    return findings.error(
+      "GatewayError/InvalidKind",
+      `${describeKind(target)} cannot be a backend; name a Service`,
+    );
+  }
+  if (!isPermitted(target, context, findings)) return undefined;
+  const key = objectKey(namespace, name);
+  if (mayEncrypt) context.services.add(key);
+  const transport = object.kind === "UDPRoute" ? "UDP" : "TCP";
+  const found = resolveServicePort(
+    read,
+    inputs,
+    { namespace, name, port, transport },
+    findings,
+    "GatewayError/BackendNotFound",
+  );
+  const security = found && (mayEncrypt ? securityOf(key, found, context, findings) : { tls: undefined });
+  if (!found || !security) return undefined;
+
+  const asksForHttp2 = object.kind === "HTTPRoute" && (found.protocol === "h2" || found.protocol === "h2c");
+  const http2 = object.kind === "GRPCRoute" || asksForHttp2;
+  return {
+    namespace,
+    service: name,
+    port,
+    endpoints: found.endpoints,
+    http2,
+    ...security,
+    idleTimeout: undefined,
+    limits: found.limits,
+  };
+}
+
+/** Gives nothing if a policy asks for TLS that we cannot give. */
+function securityOf(
+  service: string,
+  port: ServicePort,
+  { read, inputs, backendTls }: RouteContext,
+  findings: Findings,
+): { tls: UpstreamTls | undefined } | undefined {
+  const refuse = (message: string): undefined =>
+    findings.error("GatewayError/BackendTLSPolicyNotValid", message);
+  if (read(inputs.unreadableKinds, "BackendTLSPolicy"))
+    return refuse("may need TLS, and Bulkhead may not list BackendTLSPolicies to find out");
+  const ruling = backendTls.rulingOn(read, service, port.name);
+  if (ruling)
+    return ruling.tls
+      ? { tls: ruling.tls }
+      : refuse(`BackendTLSPolicy ${ruling.policy} of Service ${service} cannot be met; see its status`);
+  const isTls = port.protocol === "tls" || port.protocol === "h2";
+  return { tls: isTls ? { sni: undefined, validation: undefined } : undefined };
+}

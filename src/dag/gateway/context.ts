@@ -1,0 +1,30 @@
+import type { ObjectMeta } from "../../api/index.ts";
+import type { Settings } from "../../config/settings.ts";
+import type { Reader, Source } from "../../incremental/index.ts";
+import type { ObjectRef } from "../../model/index.ts";
+import type { Inputs } from "../inputs.ts";
+import type { Secrets } from "../secrets.ts";
+
+/** What every Gateway API stage may look at. */
+export interface Scene {
+  readonly inputs: Inputs;
+  readonly secrets: Secrets;
+  readonly settings: Settings;
+  /** Has a key for each thing that a ReferenceGrant allows. */
+  readonly grants: Source<true>;
+}
+
+/** The same, while one object is compiled. */
+export interface Context extends Scene {
+  readonly read: Reader;
+  readonly object: ObjectRef;
+}
+
+export function refOf(kind: string, { namespace, name, uid, generation }: ObjectMeta): ObjectRef {
+  return { kind, namespace, name, uid, generation };
+}
+
+/** Sorts the older first, and then by name. */
+export function seniorityOf({ creationTimestamp, namespace, name }: ObjectMeta): string {
+  return `${creationTimestamp} ${namespace}/${name}`;
+}

@@ -1,0 +1,53 @@
+import { RE2JS } from "re2js";
+import type { FilterSpec } from "../../api/index.ts";
+import { type Cors, quote } from "../../model/index.ts";
+import type { Findings } from "../findings.ts";
+import { isToken } from "../text.ts";
+
+const ORIGIN = /^(https?):\/\/(\*|(?:\*\.)?[-.a-z0-9]+)(?::(\d+))?$/i;
+const USUAL_PORTS: Readonly<Record<string, string>> = { http: "80", https: "443" };
+
+export function readCors(spec: NonNullable<FilterSpec["cors"]>, findings: Findings): Cors {
+  const tokens = (field: "allowMethods" | "allowHeaders" | "exposeHeaders"): string[] => {
+    const wrong = spec[field].find((name) => !isToken(name));
+    if (wrong !== undefined)
+      findings.at(field).error("GatewayError/UnsupportedValue", `${quote(wrong)} is no valid name`);
+    return spec[field].includes("*") ? ["*"] : spec[field];
+  };
+  const exposedHeaders = tokens("exposeHeaders");
+  if (spec.allowCredentials && exposedHeaders.includes("*")) {
+    findings
+      .at("exposeHeaders")
+      .warn("RouteError/IgnoredField", "browsers ignore * here when credentials are sent; list the names");
+  }
+  return {
+    origins: spec.allowOrigins.flatMap(
+      (origin, index) => readOrigin(origin, findings.at("allowOrigins", index)) ?? [],
+    ),
+    methods: tokens("allowMethods"),
+    headers: tokens("allowHeaders"),
+    exposedHeaders,
+    allowsCredentials: spec.allowCredentials,
+    maxAgeSeconds: spec.maxAge,
+  };
+}
+
+function readOrigin(written: string, findings: Findings): Cors["origins"][number] | undefined {
+  if (written === "*") return { regex: ".+" };
+  const [, scheme = "", host, port] = ORIGIN.exec(written.toLowerCase()) ?? [];
+  if (!host)
+    return findings.error(
+      "GatewayError/UnsupportedValue",
+      `${quote(written)} is no origin, such as https://example.com`,
+    );
+  // A browser leaves the usual port out.
+  const origin = `${scheme}://${host}${port && port !== USUAL_PORTS[scheme] ? `:${port}` : ""}`;
+  return origin.includes("*")
+    ? {
+        regex: origin
+          .split("*")
+          .map((part) => RE2JS.quote(part))
+          .join("[-.a-z0-9]+"),
+      }
+    : { exact: origin };
+}

@@ -1,0 +1,141 @@
+import type { FilterSpec, PathModifierSpec } from "../../api/index.ts";
+import { type Cors, type HeaderPolicy, type Mirror, quote } from "../../model/index.ts";
+import { Findings } from "../findings.ts";
+import { checkHost } from "../header-checks.ts";
+import { type RouteContext, resolveUpstream } from "./backends.ts";
+import { readCors } from "./cors.ts";
+import { chainEdits, readEdits, readRequestEdits } from "./headers.ts";
+import { describeKind } from "./references.ts";
+
+/** A new path, or a new prefix without a slash at its end. */
+export interface PathChange {
+  readonly path?: string;
+  readonly prefix?: string;
+}
+
+export interface Redirection extends PathChange {
+  readonly status: number;
+  readonly scheme: string | undefined;
+  readonly host: string | undefined;
+  readonly port: number | undefined;
+}
+
+/** What a list of filters does, all told. */
+export interface Effects {
+  readonly headers: HeaderPolicy;
+  readonly rewrite?: PathChange | undefined;
+  readonly redirect?: Redirection;
+  readonly mirrors?: readonly Mirror[];
+  readonly cors?: Cors;
+  /** A filter cannot be carried out, so no request may pass. */
+  readonly isBroken?: boolean;
+}
+
+export const noEffects: Effects = { headers: {} };
+
+const FAULT = "GatewayError/UnsupportedValue";
+const REDIRECT_CODES = [301, 302, 303, 307, 308];
+
+/** Those of a backend come after those of its rule. */
+export function applyFilters(
+  before: Effects,
+  filters: readonly FilterSpec[] | undefined,
+  context: RouteContext,
+  owner: Findings,
+): Effects {
+  let effects = before;
+  for (const [index, filter] of (filters ?? []).entries()) {
+    const findings = new Findings([...owner.path, "filters", index]);
+    effects = { ...effects, ...effectOf(filter, effects, context, findings) };
+    // A mirror that does not resolve costs only itself.
+    if (findings.hasError && !filter.requestMirror) effects = { ...effects, isBroken: true };
+    owner.problems.push(...findings.problems);
+  }
+  return effects;
+}
+
+function effectOf(
+  filter: FilterSpec,
+  { headers, mirrors = [], rewrite }: Effects,
+  context: RouteContext,
+  findings: Findings,
+): Partial<Effects> | undefined {
+  const {
+    requestHeaderModifier,
+    responseHeaderModifier,
+    requestMirror,
+    requestRedirect,
+    urlRewrite,
+    cors,
+    extensionRef,
+  } = filter;
+  if (requestHeaderModifier) {
+    const { edits, host = headers.host } = readRequestEdits(
+      requestHeaderModifier,
+      findings.at("requestHeaderModifier"),
+    );
+    return { headers: { ...headers, request: chainEdits(headers.request, edits), host } };
+  }
+  if (responseHeaderModifier) {
+    const edits = readEdits(responseHeaderModifier, findings.at("responseHeaderModifier"));
+    return { headers: { ...headers, response: chainEdits(headers.response, edits) } };
+  }
+  if (urlRewrite) {
+    const { hostname: host = headers.host, path } = urlRewrite;
+    if (urlRewrite.hostname !== undefined)
+      checkHost(urlRewrite.hostname, FAULT, findings.at("urlRewrite", "hostname"));
+    return {
+      headers: { ...headers, host },
+      rewrite: path ? readPathChange(path, findings.at("urlRewrite", "path")) : rewrite,
+    };
+  }
+  if (requestMirror)
+    return { mirrors: [...mirrors, ...readMirror(requestMirror, context, findings.at("requestMirror"))] };
+  if (requestRedirect) return { redirect: readRedirection(requestRedirect, findings.at("requestRedirect")) };
+  if (cors) return { cors: readCors(cors, findings.at("cors")) };
+  if (extensionRef)
+    return findings
+      .at("extensionRef")
+      .error("GatewayError/InvalidKind", `${describeKind(extensionRef)} is no filter that Bulkhead knows`);
+  return findings.at("type").error(FAULT, `${quote(filter.type)} is not supported`);
+}
+
+function readMirror(
+  { backendRef, percent = 100, fraction }: NonNullable<FilterSpec["requestMirror"]>,
+  context: RouteContext,
+  findings: Findings,
+): Mirror[] {
+  const upstream = resolveUpstream(backendRef, context, findings.at("backendRef"));
+  const share = Math.min(fraction ? fraction.numerator / fraction.denominator : percent / 100, 1);
+  return upstream && share > 0 ? [{ upstream, share }] : [];
+}
+
+function readRedirection(
+  { scheme, hostname: host, port, path, statusCode: status }: NonNullable<FilterSpec["requestRedirect"]>,
+  findings: Findings,
+): Redirection {
+  if (!REDIRECT_CODES.includes(status))
+    findings.at("statusCode").error(FAULT, `must be one of ${REDIRECT_CODES.join(", ")}`);
+  if (scheme !== undefined && scheme !== "http" && scheme !== "https")
+    findings.at("scheme").error(FAULT, "must be http or https");
+  if (host !== undefined) checkHost(host, FAULT, findings.at("hostname"));
+  return { status, scheme, host, port, ...(path && readPathChange(path, findings.at("path"))) };
+}
+
+function readPathChange(
+  { type, replaceFullPath = "", replacePrefixMatch = "" }: PathModifierSpec,
+  findings: Findings,
+): PathChange | undefined {
+  const isWhole = type === "ReplaceFullPath";
+  if (!isWhole && type !== "ReplacePrefixMatch")
+    return findings.at("type").error(FAULT, `${quote(type)} is not supported`);
+  const [field, text] = isWhole
+    ? ["replaceFullPath", replaceFullPath]
+    : ["replacePrefixMatch", replacePrefixMatch];
+  if (!/^(\/[!-~]*)?$/.test(text) || /[?#]/.test(text)) {
+    return findings
+      .at(field)
+      .error(FAULT, `${quote(text)} is not a path; start with / and leave out spaces, ? and #`);
+  }
+  return isWhole ? { path: text || "/" } : { prefix: text.replace(/\/+$/, "") };
+}

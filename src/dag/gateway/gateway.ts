@@ -1,0 +1,190 @@
+/* A Gateway and a ListenerSet, each as far as it can be judged alone. */
+import { isIP } from "node:net";
+import {
+  GATEWAY_GROUP,
+  type GatewayParametersSpec,
+  type GatewaySpec,
+  type ListenerSetSpec,
+  type NamespaceChoice,
+  objectKey,
+  type Specified,
+} from "../../api/index.ts";
+import {
+  DEFAULT_FLEET,
+  error,
+  type ObjectRef,
+  type ParametersOutcome,
+  type Problem,
+  quote,
+} from "../../model/index.ts";
+import { Findings } from "../findings.ts";
+import { type Context, seniorityOf } from "./context.ts";
+import { type Frontend, readFrontend } from "./frontend.ts";
+import { readListeners, type WrittenListener } from "./listener.ts";
+import { isLabel } from "./parameter-values.ts";
+import { gatewayParameters } from "./parameters.ts";
+import { checkChoice, isChosen, resolveKeyPair } from "./references.ts";
+
+export interface WrittenGateway {
+  readonly object: ObjectRef;
+  readonly fleet: string;
+  readonly parameters: ParametersOutcome;
+  /** Its class's, with its own laid over them. */
+  readonly settings: GatewayParametersSpec;
+  readonly labels: Readonly<Record<string, string>>;
+  readonly annotations: Readonly<Record<string, string>>;
+  readonly addresses: readonly string[];
+  readonly allowedSets: NamespaceChoice;
+  readonly frontend: Frontend;
+  /** The key pair that it shows to backends. */
+  readonly clientKeyPair: string | undefined;
+  readonly listeners: readonly WrittenListener[];
+  readonly isDeleting: boolean;
+  readonly refusals: readonly Problem[];
+  /** With the refusals. */
+  readonly problems: readonly Problem[];
+}
+
+export interface WrittenSet {
+  readonly object: ObjectRef;
+  /** Its Gateway's `namespace/name`. */
+  readonly gateway: string;
+  readonly fleet: string;
+  readonly seniority: string;
+  readonly refusals: readonly Problem[];
+  /** None, if it is refused. */
+  readonly listeners: readonly WrittenListener[];
+}
+
+/** `ofClass` is absent while the class has never had valid parameters. */
+export function readGateway(
+  { spec, isDeleting = false }: Specified<GatewaySpec>,
+  ofClass: GatewayParametersSpec | undefined,
+  context: Context,
+): WrittenGateway {
+  const { object, settings } = context;
+  const key = objectKey(object.namespace, object.name);
+  const isBound = key === settings.gateway.bound;
+  const [refusals, findings] = [new Findings(["spec"]), new Findings(["spec"])];
+  const parameters = gatewayParameters(
+    isBound ? undefined : spec.infrastructure?.parametersRef,
+    ofClass ?? {},
+    context,
+  );
+  if (!ofClass && !isBound) {
+    refusals
+      .at("gatewayClassName")
+      .error(
+        "GatewayError/InvalidParameters",
+        `GatewayClass ${spec.gatewayClassName} has no valid parameters; see its status`,
+      );
+  }
+  (parameters.values ? findings : refusals).problems.push(...parameters.faults);
+  warnOfIdleFields(spec, isBound, findings);
+
+  const allowedSets = spec.allowedListeners?.namespaces ?? {};
+  checkChoice(allowedSets, context, findings.at("allowedListeners", "namespaces"));
+  const frontend = readFrontend(spec, context);
+  return {
+    object,
+    // With the UID, so that no certificate outlives the Gateway that it was made for.
+    fleet: isBound ? DEFAULT_FLEET : `${key}/${object.uid}`,
+    parameters,
+    settings: { ...ofClass, ...parameters.values },
+    labels: readLabels(spec, findings),
+    annotations: spec.infrastructure?.annotations ?? {},
+    addresses: readAddresses(spec, refusals),
+    allowedSets,
+    frontend,
+    clientKeyPair: readClientKeyPair(spec, context, findings),
+    listeners: readListeners(spec.listeners, frontend, context),
+    isDeleting,
+    refusals: refusals.problems,
+    problems: [...refusals.problems, ...findings.problems],
+  };
+}
+
+/** The `namespace/name` of the Gateway that a ListenerSet asks to join. */
+export function parentOfSet({
+  metadata,
+  spec: { parentRef },
+}: Specified<ListenerSetSpec>): string | undefined {
+  const isGateway = parentRef.group === GATEWAY_GROUP && parentRef.kind === "Gateway";
+  return isGateway ? objectKey(parentRef.namespace ?? metadata.namespace, parentRef.name) : undefined;
+}
+
+export function readListenerSet(
+  { metadata, spec }: Specified<ListenerSetSpec>,
+  parent: WrittenGateway,
+  context: Context,
+): WrittenSet {
+  const gateway = objectKey(parent.object.namespace, parent.object.name);
+  const isAllowed = isChosen(parent.allowedSets, parent.object.namespace, metadata.namespace, context);
+  const refusal = error(
+    "GatewayError/NotAllowed",
+    ["spec", "parentRef"],
+    `the allowedListeners of Gateway ${gateway} leave out namespace ${metadata.namespace}`,
+  );
+  return {
+    object: context.object,
+    gateway,
+    fleet: parent.fleet,
+    seniority: seniorityOf(metadata),
+    refusals: isAllowed ? [] : [refusal],
+    listeners: isAllowed ? readListeners(spec.listeners, parent.frontend, context) : [],
+  };
+}
+
+function readAddresses({ addresses }: GatewaySpec, refusals: Findings): string[] {
+  return addresses.flatMap(({ type, value, routability }, index) => {
+    const refuse = (field: string, message: string): never[] => {
+      refusals.at("addresses", index, field).error("GatewayError/UnsupportedAddress", message);
+      return [];
+    };
+    if (type !== "IPAddress") return refuse("type", `${quote(type)} is not supported; only IPAddress is`);
+    if (routability)
+      return refuse("routability", "is not supported; set serviceType in the GatewayParameters");
+    if (!value) return [];
+    return isIP(value) ? [value] : refuse("value", `${quote(value)} is no IP address`);
+  });
+}
+
+function readLabels({ infrastructure }: GatewaySpec, findings: Findings): Record<string, string> {
+  const labels = Object.entries(infrastructure?.labels ?? {}).filter(([key, value]) => {
+    const isUsable = isLabel(key, value);
+    if (!isUsable)
+      findings
+        .at("infrastructure", "labels")
+        .warn("SpecError/IgnoredField", `${quote(key)} is no valid label, and is left out`);
+    return isUsable;
+  });
+  return Object.fromEntries(labels);
+}
+
+function readClientKeyPair({ tls }: GatewaySpec, context: Context, findings: Findings): string | undefined {
+  const target = tls?.backend?.clientCertificateRef;
+  return (
+    target &&
+    resolveKeyPair(
+      target,
+      "GatewayError/InvalidClientCertificateRef",
+      context,
+      findings.at("tls", "backend", "clientCertificateRef"),
+    )
+  );
+}
+
+function warnOfIdleFields(
+  { defaultScope, infrastructure }: GatewaySpec,
+  isBound: boolean,
+  findings: Findings,
+): void {
+  if (defaultScope && defaultScope !== "None")
+    findings
+      .at("defaultScope")
+      .warn("SpecError/IgnoredField", "has no effect; a route must name its parents");
+  if (isBound && infrastructure)
+    findings
+      .at("infrastructure")
+      .warn("SpecError/IgnoredField", "has no effect on a Gateway that gateway.gatewayRef names");
+}

@@ -1,0 +1,111 @@
+import {
+  describeMatch,
+  describeNode,
+  everyRequest,
+  formatPath,
+  type Host,
+  internalError,
+  isWorking,
+  type Member,
+  plainHttp,
+  type Route,
+  rankRoutes,
+  unavailable,
+  warning,
+} from "../../model/index.ts";
+import { actionOf } from "./action.ts";
+import { type Claim, emptyHost, memberOf, ownerOf } from "./claims.ts";
+import { type Section, tablesOf } from "./sections.ts";
+
+/**
+ * One name of an HTTP or HTTPS listener. Envoy picks one host for a request and looks no further, so
+ * the host also has the routes of the broader names, `inherited`. They are members of their own hosts only.
+ */
+export function buildHttpHost(
+  section: Section,
+  name: string,
+  own: readonly Claim[],
+  inherited: readonly Claim[],
+): Host {
+  const { socket, termination } = section;
+  const http = termination
+    ? { listener: socket.name, tables: tablesOf(section), behind: termination }
+    : plainHttp(socket.name);
+  if (!section.isServing) return { ...emptyHost(section, name), http, routes: [refuseAll(section)] };
+  const members = own.map(memberOf);
+  const routes = [
+    ...own.flatMap((claim, index) => routesOf(claim, members[index] ?? memberOf(claim), section)),
+    ...inherited.flatMap((claim) =>
+      routesOf(claim, memberOf(claim), section).map((route) => ({ ...route, isAlias: true })),
+    ),
+  ];
+  return { ...emptyHost(section, name), http, members, routes: dropRepeats(rankRoutes(routes)) };
+}
+
+/** The filter chain of an HTTPS listener. */
+export function buildFront(section: Section, misdirected: readonly string[]): Host {
+  const { socket, hostname, at, isServing, termination } = section;
+  const member = ownerOf(section);
+  const https = { member, at, problems: [], listener: socket.name };
+  return {
+    ...emptyHost(section, hostname),
+    members: [member],
+    https: isServing
+      ? { ...https, verdict: "serving", termination, front: { tables: tablesOf(section), misdirected } }
+      : { ...https, verdict: "held", termination: undefined },
+  };
+}
+
+const common = { guards: [], allowsPlain: true, isAlias: false };
+
+function routesOf({ kind, rules, rank, seniority }: Claim, member: Member, section: Section): Route[] {
+  // A gRPC client reads 503 as UNAVAILABLE.
+  const refusal = kind === "GRPCRoute" ? unavailable : internalError;
+  return rules.flatMap((rule) =>
+    rule.matches.map(({ match, call, isWidened }) => ({
+      ...common,
+      member,
+      at: rule.at,
+      verdict: rule.verdict,
+      problems: rule.problems,
+      match,
+      action: actionOf(rule, match.path, section, refusal),
+      isWidened,
+      precedence: { host: rank, call, seniority },
+      refusal,
+    })),
+  );
+}
+
+function refuseAll(section: Section): Route {
+  return {
+    ...common,
+    member: ownerOf(section),
+    at: section.at,
+    verdict: "held",
+    problems: [],
+    match: everyRequest,
+    action: internalError,
+    isWidened: true,
+  };
+}
+
+/** Of ranked routes with the same match only the first can ever answer. */
+function dropRepeats(ranked: readonly Route[]): Route[] {
+  const winners = new Map<string, Route>();
+  return ranked.flatMap((route): Route[] => {
+    const match = describeMatch(route.match);
+    const winner = winners.get(match);
+    if (!winner) winners.set(match, route);
+    if (!winner || !isWorking(route)) return winner && route.isAlias ? [] : [route];
+    const isOwn = winner.member.object === route.member.object;
+    if (route.isAlias || (isOwn && winner.at === route.at)) return [];
+    const message = `gets no requests for ${match}, because ${isOwn ? formatPath(winner.at) : describeNode(winner)} has the same match`;
+    const problem = warning(
+      isOwn ? "RouteError/RouteRepeated" : "RouteError/RouteOverridden",
+      route.at,
+      message,
+    );
+    return [{ ...route, verdict: "dropped", problems: [...route.problems, problem] }];
+  });
+}

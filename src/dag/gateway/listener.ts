@@ -1,0 +1,149 @@
+/* One listener as it is written, before it meets the others of its Gateway. */
+import { GATEWAY_GROUP, type ListenerSpec, type NamespaceChoice, type RouteKind } from "../../api/index.ts";
+import {
+  ANY_HOST,
+  type FieldPath,
+  isError,
+  type ObjectRef,
+  type Problem,
+  quote,
+  type Termination,
+} from "../../model/index.ts";
+import { Findings } from "../findings.ts";
+import type { Context } from "./context.ts";
+import type { Frontend } from "./frontend.ts";
+import { checkChoice, describeKind, resolveKeyPair } from "./references.ts";
+
+export type Protocol = "HTTP" | "HTTPS" | "TLS" | "TCP" | "UDP";
+
+const kindsByProtocol = new Map<string, readonly RouteKind[]>([
+  ["HTTP", ["HTTPRoute", "GRPCRoute"]],
+  ["HTTPS", ["HTTPRoute", "GRPCRoute"]],
+  ["TLS", ["TLSRoute"]],
+  ["TCP", ["TCPRoute"]],
+  ["UDP", ["UDPRoute"]],
+]);
+
+export interface WrittenListener {
+  /** The Gateway or the ListenerSet. */
+  readonly owner: ObjectRef;
+  readonly at: FieldPath;
+  readonly name: string;
+  /** Absent for one that we do not know. */
+  readonly protocol: Protocol | undefined;
+  readonly port: number;
+  readonly hostname: string;
+  readonly kinds: readonly RouteKind[];
+  readonly namespaces: NamespaceChoice;
+  readonly terminates: boolean;
+  readonly termination: Termination | undefined;
+  readonly refusals: readonly Problem[];
+  /** With the refusals. */
+  readonly problems: readonly Problem[];
+}
+
+export function readListeners(
+  specs: readonly ListenerSpec[],
+  frontend: Frontend,
+  context: Context,
+): WrittenListener[] {
+  return specs.map((spec, index) => readListener(spec, ["spec", "listeners", index], frontend, context));
+}
+
+export function isServing({ refusals, terminates, termination }: WrittenListener): boolean {
+  return refusals.length === 0 && (!terminates || termination !== undefined);
+}
+
+function readListener(
+  spec: ListenerSpec,
+  at: FieldPath,
+  frontend: Frontend,
+  context: Context,
+): WrittenListener {
+  const [refusals, findings] = [new Findings(at), new Findings(at)];
+  const protocol = kindsByProtocol.has(spec.protocol) ? (spec.protocol as Protocol) : undefined;
+  if (!protocol) {
+    refusals
+      .at("protocol")
+      .error(
+        "GatewayError/UnsupportedProtocol",
+        `${quote(spec.protocol)} is none of ${[...kindsByProtocol.keys()].join(", ")}`,
+      );
+  }
+  if (spec.filters?.requests?.length)
+    refusals
+      .at("filters")
+      .error("GatewayError/UnsupportedValue", "are not supported, and nothing is served without them");
+  const namespaces = {
+    ...spec.allowedRoutes?.namespaces,
+    from: spec.allowedRoutes?.namespaces?.from ?? "Same",
+  };
+  checkChoice(namespaces, context, findings.at("allowedRoutes", "namespaces"));
+  const terminates = protocol === "HTTPS" || (protocol === "TLS" && spec.tls?.mode !== "Passthrough");
+  return {
+    owner: context.object,
+    at,
+    name: spec.name,
+    protocol,
+    port: spec.port,
+    hostname: spec.hostname?.toLowerCase() || ANY_HOST,
+    kinds: readKinds(spec, findings.at("allowedRoutes", "kinds")),
+    namespaces,
+    terminates,
+    termination: terminates ? readTermination(spec, frontend, context, { findings, refusals }) : undefined,
+    refusals: refusals.problems,
+    problems: [...refusals.problems, ...findings.problems],
+  };
+}
+
+function readKinds({ protocol, allowedRoutes }: ListenerSpec, findings: Findings): readonly RouteKind[] {
+  const possible = kindsByProtocol.get(protocol) ?? [];
+  if (!allowedRoutes?.kinds?.length) return possible;
+  const kinds = allowedRoutes.kinds.flatMap((asked, index) => {
+    const kind = possible.find((candidate) => asked.group === GATEWAY_GROUP && asked.kind === candidate);
+    if (!kind)
+      findings
+        .at(index)
+        .error(
+          "GatewayError/InvalidRouteKinds",
+          `${describeKind(asked)} cannot attach to a listener for ${quote(protocol)}`,
+        );
+    return kind ?? [];
+  });
+  return [...new Set(kinds)];
+}
+
+/** Gives nothing if any certificate is wrong, since that one's names would be shown another's. */
+function readTermination(
+  { tls, port, protocol }: ListenerSpec,
+  frontend: Frontend,
+  context: Context,
+  { findings, refusals }: Record<"findings" | "refusals", Findings>,
+): Termination | undefined {
+  const certificates = new Findings([...findings.path, "tls", "certificateRefs"]);
+  const keyPairs = (tls?.certificateRefs ?? []).flatMap(
+    (target, index) =>
+      resolveKeyPair(target, "GatewayError/InvalidCertificateRef", context, certificates.at(index)) ?? [],
+  );
+  if (!tls?.certificateRefs.length)
+    certificates.error("GatewayError/InvalidCertificateRef", "must name a Secret");
+  if (Object.keys(tls?.options ?? {}).length > 0)
+    findings.at("tls", "options").warn("TLSError/IgnoredField", "has no effect");
+
+  const clients = protocol === "HTTPS" ? (frontend.byPort.get(port) ?? frontend.fallback) : undefined;
+  findings.problems.push(...certificates.problems, ...(clients?.problems ?? []));
+  if (clients?.problems.some(isError) && !clients.validation) {
+    return refusals.error(
+      "GatewayError/NoValidCACertificate",
+      "has no authority to check clients against, so it refuses them all",
+    );
+  }
+  const { minimumVersion, maximumVersion } = context.settings.envoy.tls;
+  if (certificates.hasError) return undefined;
+  return {
+    keyPairs: [...new Set(keyPairs)],
+    clientValidation: clients?.validation,
+    minimumVersion,
+    maximumVersion,
+  };
+}

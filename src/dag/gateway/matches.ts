@@ -1,0 +1,110 @@
+import type { CallMatchSpec, RuleMatchSpec, ValueMatchSpec } from "../../api/index.ts";
+import {
+  everyRequest,
+  type Match,
+  type PathMatch,
+  quote,
+  SHARD_HEADER,
+  sortTests,
+  type ValueMatch,
+} from "../../model/index.ts";
+import { Findings } from "../findings.ts";
+import { isToken, regexFault } from "../text.ts";
+
+export interface RuleMatch {
+  readonly match: Match;
+  /** See `Precedence`. */
+  readonly call: number;
+  /** A part that cannot be read is left out. */
+  readonly isWidened: boolean;
+}
+
+const FAULT = "GatewayError/UnsupportedValue";
+const LONGEST_METHOD = 1024;
+
+/** Lets a GRPCRoute and an HTTPRoute share a host without taking each other's requests. */
+const IS_GRPC = test("content-type", "prefix", "application/grpc");
+
+export function readMatch(spec: RuleMatchSpec, isGrpc: boolean, parent: Findings): RuleMatch {
+  const findings = new Findings(parent.path);
+  const call = typeof spec.method === "object" ? spec.method : undefined;
+  const path = call ? readCall(call, findings.at("method")) : readPath(spec.path, findings.at("path"));
+  const headers = [
+    ...readTests(spec.headers, (name) => name.toLowerCase(), findings.at("headers")),
+    ...(typeof spec.method === "string" ? [test(":method", "exact", spec.method)] : []),
+    ...(isGrpc ? [IS_GRPC] : []),
+  ];
+  const query = readTests(spec.queryParams, (name) => name, findings.at("queryParams"));
+  parent.problems.push(...findings.problems);
+  const { service = "", method = "" } = (path && call) ?? {};
+  return {
+    match: { path: path ?? everyRequest.path, headers: sortTests(headers), query: sortTests(query) },
+    call: isGrpc ? 1 + service.length * (LONGEST_METHOD + 1) + method.length : 0,
+    isWidened: findings.hasError,
+  };
+}
+
+function readPath(spec: RuleMatchSpec["path"], findings: Findings): PathMatch | undefined {
+  if (!spec) return undefined;
+  const { type, value } = spec;
+  if (type === "RegularExpression") return asRegex(value, findings.at("value"));
+  if (type !== "Exact" && type !== "PathPrefix") return unknownType(type, findings);
+  if (!/^\/[^?#\s]*$/.test(value)) return findings.at("value").error(FAULT, `${quote(value)} is not a path`);
+  if (type === "Exact") return { kind: "exact", value };
+  const trimmed = value.replace(/\/+$/, "");
+  return trimmed ? { kind: "segments", value: trimmed } : everyRequest.path;
+}
+
+function readCall({ type, service, method }: CallMatchSpec, findings: Findings): PathMatch | undefined {
+  if (type !== "Exact" && type !== "RegularExpression") return unknownType(type, findings);
+  const parts = Object.entries({ service, method });
+  if (type === "RegularExpression") {
+    const isSound = parts
+      .map(([field, pattern]) => !pattern || asRegex(pattern, findings.at(field)))
+      .every(Boolean);
+    return isSound ? asRegex(`/(?:${service || "[^/]+"})/(?:${method || "[^/]+"})`, findings) : undefined;
+  }
+  if (parts.some(([, name = ""]) => !/^[\w.]*$/.test(name)))
+    return findings.error(FAULT, "names no gRPC service or method");
+  if (!service) return method ? { kind: "regex", value: `/[^/]+/${method}` } : undefined;
+  return method
+    ? { kind: "exact", value: `/${service}/${method}` }
+    : { kind: "prefix", value: `/${service}/` };
+}
+
+function asRegex(value: string, findings: Findings): PathMatch | undefined {
+  const fault = value === "" ? "the regex is empty" : regexFault(value);
+  return fault ? findings.error(FAULT, fault) : { kind: "regex", value };
+}
+
+/** Of two tests of one name, the specification keeps the first. */
+function readTests(
+  specs: readonly ValueMatchSpec[] | undefined,
+  normalise: (name: string) => string,
+  list: Findings,
+): ValueMatch[] {
+  const seen = new Set<string>();
+  return (specs ?? []).flatMap((spec, index) => {
+    const [name, findings] = [normalise(spec.name), list.at(index)];
+    if (seen.has(name))
+      return findings.warn("RouteError/IgnoredField", `only the first test of ${quote(name)} counts`) ?? [];
+    seen.add(name);
+    return readTest({ ...spec, name }, findings) ?? [];
+  });
+}
+
+function readTest({ type, name, value }: ValueMatchSpec, findings: Findings): ValueMatch | undefined {
+  if (!isToken(name) || name === SHARD_HEADER)
+    return findings.at("name").error(FAULT, `${quote(name)} cannot be tested`);
+  if (type === "Exact") return test(name, "exact", value);
+  if (type !== "RegularExpression") return unknownType(type, findings);
+  return asRegex(value, findings.at("value")) && test(name, "regex", value);
+}
+
+function unknownType(type: string, findings: Findings): undefined {
+  return findings.at("type").error(FAULT, `${quote(type)} is not supported`);
+}
+
+function test(name: string, kind: ValueMatch["kind"], value: string): ValueMatch {
+  return { name, kind, value, invert: false, ignoreCase: false, missingAsEmpty: false };
+}

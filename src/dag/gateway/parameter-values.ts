@@ -1,0 +1,113 @@
+/* Whatever passes here, the API server takes in a Deployment and a Service. */
+import type { GatewayParametersSpec } from "../../api/index.ts";
+import { quote } from "../../model/index.ts";
+
+type Toleration = NonNullable<GatewayParametersSpec["tolerations"]>[number];
+
+const LOG_LEVELS = ["trace", "debug", "info", "warn", "error", "critical", "off"];
+const RESOURCES = ["cpu", "memory", "ephemeral-storage"];
+const LABEL_VALUE = /^([A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?)?$/;
+const DNS_NAME = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/;
+
+/** Each starts with its field's path. */
+export function wrongValues(spec: GatewayParametersSpec): string[] {
+  return [
+    ...outOfRange("replicas", spec.replicas, 1000),
+    ...outOfRange("concurrency", spec.concurrency, 1024),
+    ...outOfRange("drainSeconds", spec.drainSeconds, 3600),
+    ...notAmong("serviceType", spec.serviceType, ["LoadBalancer", "NodePort", "ClusterIP"]),
+    ...notAmong("externalTrafficPolicy", spec.externalTrafficPolicy, ["Local", "Cluster"]),
+    ...notAmong("logLevel", spec.logLevel, LOG_LEVELS),
+    ...unless(
+      spec.image === undefined || /^[a-z0-9][\w./:@-]*$/i.test(spec.image),
+      "image: is no image's name",
+    ),
+    ...unless(
+      spec.imagePullSecrets?.every(isDnsName) ?? true,
+      "imagePullSecrets: holds what is no Secret's name",
+    ),
+    ...wrongResources(spec.resources ?? {}),
+    ...Object.entries(spec.nodeSelector ?? {}).flatMap(([key, value]) =>
+      unless(isLabel(key, value), `nodeSelector: ${quote(`${key}=${value}`)} is no label`),
+    ),
+    ...(spec.tolerations ?? []).flatMap((toleration, index) =>
+      wrongToleration(toleration, `tolerations[${index}]`),
+    ),
+  ].map((message) => `spec.${message}`);
+}
+
+export function isLabel(key: string, value: string): boolean {
+  const [name = "", prefix, ...surplus] = key.split("/").reverse();
+  const isKey =
+    name !== "" &&
+    LABEL_VALUE.test(name) &&
+    surplus.length === 0 &&
+    (prefix === undefined || isDnsName(prefix));
+  return isKey && LABEL_VALUE.test(value);
+}
+
+function isDnsName(text: string): boolean {
+  return text.length <= 253 && DNS_NAME.test(text);
+}
+
+function unless(isFine: boolean, message: string): string[] {
+  return isFine ? [] : [message];
+}
+
+function outOfRange(field: string, value: number | undefined, most: number): string[] {
+  return unless(value === undefined || (value >= 0 && value <= most), `${field}: must be from 0 to ${most}`);
+}
+
+function notAmong(field: string, value: string | undefined, choices: readonly string[]): string[] {
+  return value === undefined || choices.includes(value)
+    ? []
+    : [`${field}: ${quote(value)} is none of ${choices.join(", ")}`];
+}
+
+function wrongResources({
+  requests = {},
+  limits = {},
+}: NonNullable<GatewayParametersSpec["resources"]>): string[] {
+  const unreadable = Object.entries({ requests, limits }).flatMap(([side, amounts]) =>
+    Object.entries(amounts).flatMap(([name, amount]) => [
+      ...notAmong(`resources.${side}`, name, RESOURCES),
+      ...unless(
+        !Number.isNaN(amountOf(amount)),
+        `resources.${side}: ${quote(String(amount))} is no quantity, such as 500m or 1Gi`,
+      ),
+    ]),
+  );
+  const excessive = RESOURCES.filter((name) => amountOf(requests[name]) > amountOf(limits[name]));
+  return [...unreadable, ...excessive.map((name) => `resources.requests.${name}: is above its limit`)];
+}
+
+const UNITS = new Map([
+  ["", 1],
+  ["m", 1e-3],
+  ...["k", "M", "G", "T", "P"].map((unit, index) => [unit, 1000 ** (index + 1)] as const),
+  ...["Ki", "Mi", "Gi", "Ti", "Pi"].map((unit, index) => [unit, 1024 ** (index + 1)] as const),
+]);
+
+function amountOf(quantity: string | number | undefined): number {
+  const [, digits, unit = ""] = /^(\d{1,18}(?:\.\d{1,9})?(?:e\d$)?)([A-Za-z]*)$/.exec(String(quantity)) ?? [];
+  return Number(digits) * (UNITS.get(unit) ?? Number.NaN);
+}
+
+function wrongToleration(
+  { key, operator = "Equal", value = "", effect, tolerationSeconds }: Toleration,
+  field: string,
+): string[] {
+  return [
+    ...notAmong(`${field}.operator`, operator, ["Equal", "Exists"]),
+    ...notAmong(`${field}.effect`, effect || undefined, ["NoSchedule", "PreferNoSchedule", "NoExecute"]),
+    ...unless(
+      key ? isLabel(key, value) : operator === "Exists",
+      `${field}: needs a label's key and value, or else the operator Exists`,
+    ),
+    ...unless(operator !== "Exists" || value === "", `${field}.value: cannot go with Exists`),
+    ...unless(
+      tolerationSeconds === undefined || effect === "NoExecute",
+      `${field}.tolerationSeconds: needs the effect NoExecute`,
+    ),
+  ];
+}

@@ -1,0 +1,86 @@
+import { dequal } from "dequal";
+import { type GatewayParametersSpec, type ObjectReference, objectKey, resources } from "../../api/index.ts";
+import { type ParametersOutcome, quote } from "../../model/index.ts";
+import { Findings } from "../findings.ts";
+import { recordStateOf } from "../last-valid.ts";
+import type { Context } from "./context.ts";
+import { wrongValues } from "./parameter-values.ts";
+import { describeKind } from "./references.ts";
+
+/** With these a Gateway's author could run a program of their own under our rights. */
+const CLASS_ONLY = ["image", "imagePullSecrets"] as const;
+
+export function classParameters(reference: ObjectReference | undefined, context: Context): ParametersOutcome {
+  const findings = new Findings(["spec", "parametersRef"]);
+  return withHistory(resolve(reference, context, findings), context, findings);
+}
+
+export function gatewayParameters(
+  reference: ObjectReference | undefined,
+  ofClass: GatewayParametersSpec,
+  context: Context,
+): ParametersOutcome {
+  const findings = new Findings(["spec", "infrastructure", "parametersRef"]);
+  const written = resolve(
+    reference && { ...reference, namespace: context.object.namespace },
+    context,
+    findings,
+  );
+  // The class's own object may be named again.
+  for (const field of CLASS_ONLY.filter(
+    (name) => written[name] !== undefined && !dequal(written[name], ofClass[name]),
+  )) {
+    findings.error(
+      "GatewayError/InvalidParameters",
+      `GatewayParameters ${quote(reference?.name ?? "")} sets spec.${field}, which only a GatewayClass may`,
+    );
+  }
+  const { image: _image, imagePullSecrets: _secrets, ...own } = written;
+  return withHistory(own, context, findings);
+}
+
+/** Its result counts only if it has found no fault. */
+function resolve(
+  reference: ObjectReference | undefined,
+  { read, inputs }: Context,
+  findings: Findings,
+): GatewayParametersSpec {
+  if (!reference) return {};
+  const { group, kind } = resources.gatewayParameters;
+  const key = objectKey(reference.namespace ?? "", reference.name);
+  const isOurKind = reference.group === group && reference.kind === kind;
+  const spec = isOurKind ? read(inputs.gatewayParameters, key)?.spec : undefined;
+  if (!spec) {
+    findings.error(
+      "GatewayError/ParametersNotFound",
+      isOurKind ? whyMissing(reference, key) : `${describeKind(reference)} is not ${kind}.${group}`,
+    );
+    return {};
+  }
+  for (const fault of wrongValues(spec))
+    findings.error("GatewayError/InvalidParameters", `in GatewayParameters ${key}, ${fault}`);
+  return spec;
+}
+
+function whyMissing({ namespace }: ObjectReference, key: string): string {
+  return namespace
+    ? `GatewayParameters ${quote(key)} does not exist`
+    : "needs the namespace of its GatewayParameters";
+}
+
+/** Having no reference is a valid state too, and is recorded like any other. */
+function withHistory(
+  spec: GatewayParametersSpec,
+  { read, inputs, object }: Context,
+  { problems: faults }: Findings,
+): ParametersOutcome {
+  const record = read(inputs.lastValidParameters, object.uid);
+  if (faults.length > 0)
+    return { values: record && "spec" in record ? record.spec : undefined, faults, recording: "settled" };
+  const { recording } = recordStateOf(
+    { metadata: object, spec },
+    record,
+    read(inputs.unreadableKinds, "ConfigMap") ?? false,
+  );
+  return { values: spec, faults, recording };
+}

@@ -1,0 +1,70 @@
+/* Which of Envoy's ports stands for a port of a Gateway. Envoy is not root, so it cannot have those below 1024. */
+import type { EnvoySettings } from "../../config/settings.ts";
+import { DEFAULT_FLEET, type Listener, OWN_PORTS } from "../../model/index.ts";
+import { HTTP_LISTENER, HTTPS_LISTENER } from "../listeners.ts";
+import { familyOf, socketOf } from "./conflicts.ts";
+import type { WrittenListener } from "./listener.ts";
+
+const SHUTDOWN_MANAGER_PORT = 8090;
+
+/** Hands out the ports of one fleet. Whoever asks first keeps one. */
+export class Ports {
+  /** By Envoy's socket: the Gateway's port that it stands for. */
+  private readonly taken = new Map<string, number>();
+
+  constructor(
+    private readonly fleet: string,
+    private readonly settings: EnvoySettings,
+  ) {
+    const { http, https, stats, adminPort } = settings;
+    const reserved =
+      fleet === DEFAULT_FLEET
+        ? [http.port, https.port, stats.port, adminPort, SHUTDOWN_MANAGER_PORT]
+        : Object.values(OWN_PORTS);
+    for (const port of reserved) this.taken.set(socketOf({ protocol: "TCP", port }), 0);
+  }
+
+  /** Gives Envoy's listener for it, or why there can be none. */
+  claim(written: WrittenListener): Listener | string {
+    const { fleet, settings } = this;
+    const protocol = familyOf(written);
+    const shared =
+      fleet === DEFAULT_FLEET && protocol !== "udp" ? sharedListeners.get(written.port) : undefined;
+    if (shared) {
+      if (shared.protocol !== protocol)
+        return `is for ${shared.protocol} on the Envoys that HTTPProxies share`;
+      const { address, port } = settings[shared.protocol];
+      return { fleet, ...shared, label: shared.name, address, port };
+    }
+    const port = this.targetOf(written.port);
+    const name = socketOf({ ...written, port });
+    if ((this.taken.get(name) ?? written.port) !== written.port)
+      return `needs Envoy's port ${port}, which is in use; choose another`;
+    this.taken.set(name, written.port);
+    return {
+      fleet,
+      name,
+      protocol,
+      label: `${protocol}-${written.port}`,
+      address: settings.http.address,
+      port,
+    };
+  }
+
+  private targetOf(port: number): number {
+    if (this.fleet !== DEFAULT_FLEET) return port < 1024 ? port + 10_000 : port;
+    // A Service that was written for Contour's Envoys expects these.
+    const shifted = port + 8000 > 65_535 ? port + 8000 - 65_535 : port + 8000;
+    return shifted < 1024 ? shifted + 1023 : shifted;
+  }
+}
+
+const sharedListeners = new Map<number, { readonly name: string; readonly protocol: "http" | "https" }>([
+  [80, { name: HTTP_LISTENER, protocol: "http" }],
+  [443, { name: HTTPS_LISTENER, protocol: "https" }],
+]);
+
+/** Whether HTTPProxies are served on it too. */
+export function isShared({ fleet, name }: Pick<Listener, "fleet" | "name">): boolean {
+  return fleet === DEFAULT_FLEET && (name === HTTP_LISTENER || name === HTTPS_LISTENER);
+}

@@ -1,0 +1,157 @@
+import { dequal } from "dequal";
+import type { GatewayRouteSpec, Specified } from "../../api/index.ts";
+import type { Source } from "../../incremental/index.ts";
+import {
+  CRASH_MESSAGE,
+  type CrashListener,
+  error,
+  everyRequest,
+  type FieldPath,
+  isError,
+  type ObjectId,
+  type ObjectRef,
+  type Problem,
+  type Recording,
+} from "../../model/index.ts";
+import { newFaults, recordStateOf } from "../last-valid.ts";
+import { type Options, readOptions, withFallBackWarning } from "../options.ts";
+import { type Attachment, attach } from "./attachment.ts";
+import type { BackendTls } from "./backend-tls.ts";
+import type { RouteContext } from "./backends.ts";
+import { type Context, seniorityOf } from "./context.ts";
+import { idOf, type Parent } from "./layout.ts";
+import { type Rule, readRule } from "./rule.ts";
+
+export interface RouteScene extends Context {
+  readonly parents: Source<Parent>;
+  readonly backendTls: BackendTls;
+  readonly onCrash: CrashListener;
+}
+
+/** One spec of a route, resolved now. */
+interface Version {
+  readonly attachments: readonly Attachment[];
+  readonly rules: readonly Rule[];
+  /** Those that BackendTLSPolicies may apply to, by `namespace/name`. */
+  readonly services: readonly string[];
+}
+
+export interface CompiledRoute extends Version {
+  readonly id: ObjectId;
+  readonly object: ObjectRef;
+  readonly seniority: string;
+  readonly options: Options;
+  readonly recording: Recording;
+  /** The older generation that serves, with the problems of the current one, and those of them that are new. */
+  readonly fallback?: {
+    readonly generation: number;
+    readonly problems: readonly Problem[];
+    readonly faults: readonly Problem[];
+  };
+}
+
+/** Gives nothing for a route that has no parent of ours. */
+export function compileRoute(
+  route: Specified<GatewayRouteSpec>,
+  scene: RouteScene,
+): CompiledRoute | undefined {
+  const { object, settings } = scene;
+  const written = compileVersion(route.spec, scene);
+  if (!written) return undefined;
+  const options = readOptions(route.metadata, settings);
+  const recording = options.mayWantRecord ? "settled" : "unwanted";
+  const compiled: CompiledRoute = {
+    ...written,
+    id: idOf(object),
+    object,
+    seniority: seniorityOf(route.metadata),
+    options,
+    recording,
+  };
+  return options.onInvalid === "FallBack" ? chooseVersion(route, compiled, scene) : compiled;
+}
+
+function compileVersion(
+  { parentRefs, hostnames, rules }: GatewayRouteSpec,
+  scene: RouteScene,
+): Version | undefined {
+  const attachments = attach(parentRefs, hostnames, scene.parents, scene);
+  if (attachments.length === 0) return undefined;
+  const { kind } = scene.object;
+  const mayEncrypt =
+    kind === "HTTPRoute" || kind === "GRPCRoute" || attachments.some(({ terminates }) => terminates);
+  const context: RouteContext = { ...scene, mayEncrypt, services: new Set() };
+  const compiled = rules.map((rule, index) => {
+    const at = ["spec", "rules", index];
+    try {
+      return readRule(rule, at, context);
+    } catch (cause) {
+      scene.onCrash(idOf(scene.object), cause);
+      return heldAfterCrash(at);
+    }
+  });
+  return { attachments, rules: compiled, services: [...context.services] };
+}
+
+function heldAfterCrash(at: FieldPath): Rule {
+  return {
+    at,
+    matches: [{ match: everyRequest, call: 0, isWidened: true }],
+    targets: [],
+    timing: { responseTimeout: undefined, retry: undefined },
+    verdict: "held",
+    problems: [error("SpecError/InternalError", at, CRASH_MESSAGE)],
+  };
+}
+
+function problemsOf({ attachments, rules }: Version): Problem[] {
+  return [...attachments.flatMap(({ refusal }) => refusal ?? []), ...rules.flatMap((rule) => rule.problems)];
+}
+
+/** The parents are always the current ones: leaving one is like revoking a grant. */
+function chooseVersion(
+  route: Specified<GatewayRouteSpec>,
+  written: CompiledRoute,
+  scene: RouteScene,
+): CompiledRoute {
+  const { read, inputs } = scene;
+  const record = read(inputs.lastValidRoutes, route.metadata.uid);
+  const state = recordStateOf(route, record, read(inputs.unreadableKinds, "ConfigMap") ?? false);
+  const problems = problemsOf(written);
+  const current = withWarning(
+    { ...written, recording: problems.some(isError) ? "settled" : state.recording },
+    state.warning,
+  );
+  if (!record || "fault" in record || !problems.some(isError)) return current;
+
+  const former = compileVersion({ ...record.spec, parentRefs: route.spec.parentRefs }, scene);
+  const faults = former ? newFaults(problems, problemsOf(former)) : [];
+  if (!former || faults.length === 0) return current;
+  if (!dequal(guardsOf(record.spec), guardsOf(route.spec))) {
+    return withWarning(
+      current,
+      "does not apply to this edit: it adds a filter that may be a guard, and the last valid spec protects less",
+    );
+  }
+  return { ...current, ...former, fallback: { generation: record.generation, problems, faults } };
+}
+
+const HARMLESS_FILTERS = [
+  "RequestHeaderModifier",
+  "ResponseHeaderModifier",
+  "RequestMirror",
+  "RequestRedirect",
+  "URLRewrite",
+  "CORS",
+];
+
+function guardsOf({ rules }: GatewayRouteSpec): unknown[] {
+  return rules
+    .flatMap((rule) => [rule, ...rule.backendRefs].flatMap(({ filters = [] }) => filters))
+    .filter(({ type }) => !HARMLESS_FILTERS.includes(type));
+}
+
+function withWarning(route: CompiledRoute, message: string | undefined): CompiledRoute {
+  if (message === undefined) return route;
+  return { ...route, options: withFallBackWarning(route.options, message) };
+}

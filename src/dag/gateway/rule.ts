@@ -1,0 +1,109 @@
+/* One rule of a route of any kind, as far as it can be judged without knowing its listener. */
+import type { BackendRefSpec, RuleSpec } from "../../api/index.ts";
+import {
+  concernOf,
+  type FieldPath,
+  isError,
+  type Problem,
+  type Upstream,
+  type Verdict,
+} from "../../model/index.ts";
+import { Findings } from "../findings.ts";
+import { type RouteContext, resolveUpstream } from "./backends.ts";
+import { applyFilters, type Effects, noEffects } from "./filters.ts";
+import { type RuleMatch, readMatch } from "./matches.ts";
+import { readTiming, type Timing } from "./timing.ts";
+
+/** A share of a rule's traffic. With neither an upstream nor a redirect, it is refused. */
+export interface Target {
+  readonly weight: number;
+  readonly upstream: Upstream | undefined;
+  readonly effects: Effects;
+}
+
+export interface Rule {
+  readonly at: FieldPath;
+  readonly matches: readonly RuleMatch[];
+  /** None, if it is held. */
+  readonly targets: readonly Target[];
+  readonly timing: Timing;
+  readonly verdict: Verdict;
+  readonly problems: readonly Problem[];
+}
+
+export function readRule(spec: RuleSpec, at: FieldPath, context: RouteContext): Rule {
+  const findings = new Findings(at);
+  const isGrpc = context.object.kind === "GRPCRoute";
+  const matches = (spec.matches?.length ? spec.matches : [{}]).map((match, index) =>
+    readMatch(match, isGrpc, findings.at("matches", index)),
+  );
+  const timing = readTiming(spec, isGrpc, findings);
+  if (spec.sessionPersistence)
+    findings.at("sessionPersistence").error("GatewayError/UnsupportedValue", "is not supported");
+  const effects = applyFilters(noEffects, spec.filters, context, findings);
+  const backends = spec.backendRefs.map((backend, index) =>
+    readTarget(backend, effects, context, findings.at("backendRefs", index)),
+  );
+  const targets =
+    effects.redirect && !effects.isBroken
+      ? [{ weight: 1, upstream: undefined, effects }]
+      : backends.filter(({ weight }) => weight > 0);
+  checkCombinations(targets, matches, findings);
+
+  const verdict = verdictOf(targets, findings);
+  return {
+    at,
+    matches,
+    targets: verdict === "held" ? [] : targets,
+    timing,
+    verdict,
+    problems: findings.problems,
+  };
+}
+
+/** A fault in what is written, as opposed to what it names. */
+export function isMiswritten(problem: Problem): boolean {
+  return isError(problem) && concernOf(problem) === "spec";
+}
+
+function readTarget(
+  spec: BackendRefSpec,
+  ofRule: Effects,
+  context: RouteContext,
+  findings: Findings,
+): Target {
+  const effects = applyFilters(ofRule, spec.filters, context, findings);
+  const upstream = resolveUpstream(spec, context, findings);
+  return effects.isBroken
+    ? { weight: spec.weight, upstream: undefined, effects: noEffects }
+    : { weight: spec.weight, upstream, effects };
+}
+
+function checkCombinations(
+  targets: readonly Target[],
+  matches: readonly RuleMatch[],
+  findings: Findings,
+): void {
+  const all = targets.map(({ effects }) => effects);
+  const replacesPrefix = all.some(({ rewrite, redirect }) => (redirect ?? rewrite)?.prefix !== undefined);
+  if (
+    replacesPrefix &&
+    matches.some(({ match }) => match.path.kind === "exact" || match.path.kind === "regex")
+  ) {
+    findings.error("GatewayError/IncompatibleFilters", "ReplacePrefixMatch needs a match of type PathPrefix");
+  }
+  if (all.some(({ redirect, rewrite }) => redirect && rewrite))
+    findings.error("GatewayError/IncompatibleFilters", "cannot both redirect and rewrite");
+  if (all.some(({ redirect, cors, mirrors }) => redirect && (cors || mirrors))) {
+    findings.warn("RouteError/IgnoredField", "a redirect is neither mirrored nor given CORS headers");
+  }
+}
+
+function verdictOf(targets: readonly Target[], findings: Findings): Verdict {
+  if (findings.problems.some(isMiswritten)) return "held";
+  if (targets.some(({ upstream, effects }) => upstream || effects.redirect))
+    return findings.hasError ? "degraded" : "serving";
+  if (!findings.hasError)
+    findings.warn("GatewayError/NoBackends", "has no backend with a weight, so it refuses its traffic");
+  return "held";
+}

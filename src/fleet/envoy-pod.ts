@@ -1,0 +1,161 @@
+/* The Pod of a Gateway's Envoy. It meets Pod Security's restricted level, and knows nothing of the listeners. */
+import { posix } from "node:path";
+import type { Fields } from "../api/lenient.ts";
+import { defaultBootstrapOptions, type Endpoint, type GatewaySettings } from "../config/index.ts";
+import { type BootstrapFiles, bootstrapFiles } from "../envoy/bootstrap.ts";
+import { type DataPlane, OWN_PORTS } from "../model/index.ts";
+import type { Identity } from "../pki/identity.ts";
+import { envoyUri } from "../pki/names.ts";
+
+/** What is the same for every Gateway. */
+export interface Blueprint extends Pick<GatewaySettings, "controllerName" | "envoyImage" | "helperImage"> {
+  readonly xds: Endpoint;
+  /** What the Pod's own servers listen on. */
+  readonly anyAddress: string;
+}
+
+interface Setting {
+  /** Of the ServiceAccount, and of the Secret. */
+  readonly name: string;
+  readonly selector: Fields;
+  readonly hasIdentity: boolean;
+}
+
+const USER = 65_532;
+const DEFAULT_DRAIN_SECONDS = 15;
+/** How long open connections may go on after that. */
+const CLOSING_SECONDS = 285;
+const CERTS = "/certs";
+const ADMIN_MOUNT = { name: "admin", mountPath: "/admin" };
+const CONFINED = {
+  allowPrivilegeEscalation: false,
+  readOnlyRootFilesystem: true,
+  capabilities: { drop: ["ALL"] },
+};
+
+export function envoyPod(
+  plan: DataPlane,
+  blueprint: Blueprint,
+  { name, selector, hasIdentity }: Setting,
+): Fields {
+  const {
+    nodeSelector,
+    tolerations,
+    imagePullSecrets,
+    drainSeconds = DEFAULT_DRAIN_SECONDS,
+  } = plan.parameters;
+  const files = Object.keys(identityFiles({ ca: "", cert: "", key: "" }, blueprint));
+  const items = files.map((key) => ({ key, path: key.endsWith(".json") ? `sds/${key}` : key }));
+  return {
+    serviceAccountName: name,
+    automountServiceAccountToken: false,
+    enableServiceLinks: false,
+    terminationGracePeriodSeconds: drainSeconds + CLOSING_SECONDS,
+    securityContext: {
+      runAsNonRoot: true,
+      runAsUser: USER,
+      runAsGroup: USER,
+      fsGroup: USER,
+      seccompProfile: { type: "RuntimeDefault" },
+    },
+    nodeSelector,
+    tolerations,
+    imagePullSecrets: imagePullSecrets?.map((secret) => ({ name: secret })),
+    topologySpreadConstraints: ["kubernetes.io/hostname", "topology.kubernetes.io/zone"].map(
+      (topologyKey) => ({
+        topologyKey,
+        maxSkew: 1,
+        whenUnsatisfiable: "ScheduleAnyway",
+        labelSelector: { matchLabels: selector },
+      }),
+    ),
+    containers: [
+      envoyContainer(plan, blueprint, hasIdentity),
+      ...(blueprint.helperImage ? [shutdownManager(blueprint, drainSeconds)] : []),
+    ],
+    volumes: [
+      { name: "admin", emptyDir: {} },
+      ...(hasIdentity ? [{ name: "certs", secret: { secretName: name, items } }] : []),
+    ],
+  };
+}
+
+/** The entries of the Secret: the certificates, and the files through which Envoy notices their renewal. */
+export function identityFiles({ ca, cert, key }: Identity, blueprint: Blueprint): Record<string, string> {
+  const sds = [...bootstrapOf(blueprint, "", true).secrets].map(([path, content]) => [
+    posix.basename(path),
+    JSON.stringify(content),
+  ]);
+  return { "ca.crt": ca, "tls.crt": cert, "tls.key": key, ...Object.fromEntries(sds) };
+}
+
+function bootstrapOf({ xds }: Blueprint, namespace: string, hasIdentity: boolean): BootstrapFiles {
+  const tls = { caFile: `${CERTS}/ca.crt`, certFile: `${CERTS}/tls.crt`, keyFile: `${CERTS}/tls.key` };
+  return bootstrapFiles({
+    ...defaultBootstrapOptions,
+    xds,
+    namespace,
+    ...(hasIdentity && { tls, resourcesDir: CERTS }),
+  });
+}
+
+function envoyContainer(
+  { parameters, fleet, owner }: DataPlane,
+  blueprint: Blueprint,
+  hasIdentity: boolean,
+): Fields {
+  const {
+    image = blueprint.envoyImage,
+    logLevel = "warn",
+    concurrency,
+    drainSeconds = DEFAULT_DRAIN_SECONDS,
+  } = parameters;
+  const preStop = blueprint.helperImage
+    ? { httpGet: { path: "/shutdown", port: OWN_PORTS.shutdown } }
+    : { sleep: { seconds: Math.max(drainSeconds, 1) } };
+  return {
+    name: "envoy",
+    image,
+    command: ["envoy"],
+    args: [
+      ...["--config-yaml", JSON.stringify(bootstrapOf(blueprint, owner.namespace, hasIdentity).bootstrap)],
+      ...["--service-cluster", envoyUri(fleet), "--service-node", "$(POD_NAME)"],
+      ...["--log-level", logLevel, "--disable-hot-restart"],
+      ...(concurrency ? ["--concurrency", String(concurrency)] : []),
+    ],
+    env: [{ name: "POD_NAME", valueFrom: { fieldRef: { apiVersion: "v1", fieldPath: "metadata.name" } } }],
+    ports: [{ name: "metrics", containerPort: OWN_PORTS.stats, protocol: "TCP" }],
+    readinessProbe: probe("/ready", OWN_PORTS.stats),
+    lifecycle: { preStop },
+    resources: parameters.resources ?? { requests: { cpu: "100m", memory: "128Mi" } },
+    securityContext: CONFINED,
+    volumeMounts: [
+      ADMIN_MOUNT,
+      ...(hasIdentity ? [{ name: "certs", mountPath: CERTS, readOnly: true }] : []),
+    ],
+  };
+}
+
+function shutdownManager({ helperImage, anyAddress }: Blueprint, drainSeconds: number): Fields {
+  const drain = ["bulkhead", "envoy", "shutdown", `--check-delay=${drainSeconds}s`, "--check-interval=1s"];
+  return {
+    name: "shutdown-manager",
+    image: helperImage,
+    command: ["bulkhead"],
+    args: [
+      "envoy",
+      "shutdown-manager",
+      `--serve-address=${anyAddress}`,
+      `--serve-port=${OWN_PORTS.shutdown}`,
+    ],
+    readinessProbe: probe("/healthz", OWN_PORTS.shutdown),
+    lifecycle: { preStop: { exec: { command: drain } } },
+    resources: { requests: { cpu: "10m", memory: "80Mi" }, limits: { memory: "256Mi" } },
+    securityContext: CONFINED,
+    volumeMounts: [ADMIN_MOUNT],
+  };
+}
+
+function probe(path: string, port: number): Fields {
+  return { httpGet: { path, port }, periodSeconds: 2, timeoutSeconds: 5 };
+}

@@ -1,0 +1,88 @@
+/* The objects that a Gateway gets. They are a function of its plan, so a restart changes none of them. */
+import { GATEWAY_GROUP, type ResourceType, resources } from "../api/index.ts";
+import type { Fields } from "../api/lenient.ts";
+import type { DataPlane } from "../model/index.ts";
+import type { Identity } from "../pki/identity.ts";
+import { type Blueprint, envoyPod, identityFiles } from "./envoy-pod.ts";
+import { CONTROLLER_LABEL, controllerMark, workloadName } from "./names.ts";
+
+export type { Blueprint };
+
+export interface Manifest {
+  readonly type: ResourceType;
+  readonly body: Fields;
+}
+
+const LONGEST_LABEL = 63;
+const DEFAULT_REPLICAS = 2;
+
+/** In the order in which they are applied. Without an identity, xDS has no TLS. */
+export function manifestsOf(
+  plan: DataPlane,
+  blueprint: Blueprint,
+  identity: Identity | undefined,
+): Manifest[] {
+  const { name: gateway, namespace, uid } = plan.owner;
+  const name = workloadName(gateway);
+  const selector = { "bulkhead.dev/gateway": name };
+  const labels = {
+    "app.kubernetes.io/name": "bulkhead",
+    "app.kubernetes.io/component": "gateway",
+    ...plan.labels,
+    ...selector,
+    [CONTROLLER_LABEL]: controllerMark(blueprint.controllerName),
+    [`${GATEWAY_GROUP}/gateway-name`]: gateway.length <= LONGEST_LABEL ? gateway : name,
+  };
+  const marks = { labels, annotations: plan.annotations };
+  const ownerReferences = [
+    { apiVersion: `${GATEWAY_GROUP}/v1`, kind: "Gateway", name: gateway, uid, controller: true },
+  ];
+  const manifest = (type: ResourceType, fields: Fields): Manifest => ({
+    type,
+    body: {
+      apiVersion: type.group ? `${type.group}/${type.version}` : type.version,
+      kind: type.kind,
+      metadata: { name, namespace, ...marks, ownerReferences },
+      ...fields,
+    },
+  });
+  const deployment = {
+    replicas: plan.parameters.replicas ?? DEFAULT_REPLICAS,
+    strategy: { type: "RollingUpdate", rollingUpdate: { maxSurge: "25%", maxUnavailable: 0 } },
+    selector: { matchLabels: selector },
+    template: {
+      metadata: marks,
+      spec: envoyPod(plan, blueprint, { name, selector, hasIdentity: identity !== undefined }),
+    },
+  };
+  return [
+    manifest(resources.serviceAccount, { automountServiceAccountToken: false }),
+    ...(identity
+      ? [
+          manifest(resources.secret, {
+            type: "kubernetes.io/tls",
+            data: inBase64(identityFiles(identity, blueprint)),
+          }),
+        ]
+      : []),
+    manifest(resources.service, { spec: { ...serviceSpec(plan), selector } }),
+    manifest(resources.deployment, { spec: deployment }),
+  ];
+}
+
+/** An address is asked of the load balancer. `externalIPs` would let a Gateway's author take any address's traffic. */
+function serviceSpec({ parameters, addresses, ports }: DataPlane): Fields {
+  const { serviceType: type = "LoadBalancer", externalTrafficPolicy = "Local" } = parameters;
+  return {
+    type,
+    ...(type !== "ClusterIP" && { externalTrafficPolicy }),
+    ...(type === "LoadBalancer" && { loadBalancerIP: addresses[0] }),
+    ports: ports.map((port) => ({ name: `${port.protocol.toLowerCase()}-${port.port}`, ...port })),
+  };
+}
+
+function inBase64(files: Readonly<Record<string, string>>): Fields {
+  return Object.fromEntries(
+    Object.entries(files).map(([name, text]) => [name, Buffer.from(text).toString("base64")]),
+  );
+}

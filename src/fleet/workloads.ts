@@ -1,0 +1,118 @@
+import { createHash } from "node:crypto";
+import { EventEmitter, once } from "node:events";
+import {
+  objectKey,
+  type ResourceType,
+  readLoadBalancer,
+  readMeta,
+  readSecret,
+  resources,
+} from "../api/index.ts";
+import { fieldsOf, integerOf, itemsOf, textOf } from "../api/lenient.ts";
+import { informIn, type KubeContext } from "../kube/index.ts";
+import { CONTROLLER_LABEL, controllerMark } from "./names.ts";
+
+export const WORKLOAD_TYPES: readonly ResourceType[] = [
+  resources.deployment,
+  resources.service,
+  resources.secret,
+  resources.serviceAccount,
+];
+
+/** What we keep of an object that was made for a Gateway. */
+export interface Workload {
+  /** The Gateway's `namespace/name`. */
+  readonly gateway: string;
+  /** A hash of all but its status. */
+  readonly content: string;
+  /** A Service's. */
+  readonly addresses: readonly string[];
+  /** A Deployment's. */
+  readonly isAvailable: boolean;
+  /** A Secret's. */
+  readonly entries: Readonly<Record<string, string>>;
+}
+
+/** The objects that this installation has made for Gateways. */
+export class Workloads {
+  /** Hears of the Gateway whose object has changed. */
+  onChange: (gateway: string) => void = () => undefined;
+  private readonly events = new EventEmitter();
+  readonly listed: Promise<unknown> = once(this.events, "listed");
+  private readonly known = new Map<string, Workload>();
+  private readonly mark: string;
+
+  constructor(controllerName: string) {
+    this.mark = controllerMark(controllerName);
+  }
+
+  /** The rights for these watches are optional. */
+  async watch(context: KubeContext, namespaces: readonly string[]): Promise<void> {
+    const watches = WORKLOAD_TYPES.map((type) => {
+      const selection = {
+        type,
+        labelSelector: `${CONTROLLER_LABEL}=${this.mark}`,
+        onAccess: (): void => undefined,
+      };
+      return informIn(context, namespaces, selection, (key, raw) => {
+        const gateway = this.get(type, key)?.gateway;
+        const touched = this.note(type, key, raw)?.gateway ?? gateway;
+        if (touched) this.onChange(touched);
+      });
+    });
+    await Promise.all(watches);
+    this.events.emit("listed");
+  }
+
+  get(type: ResourceType, key: string): Workload | undefined {
+    return this.known.get(`${type.kind} ${key}`);
+  }
+
+  /** Takes an object as the API server gave it, or nothing once it is gone. */
+  note(type: ResourceType, key: string, raw: unknown): Workload | undefined {
+    const gateway = raw === undefined ? undefined : (ownerOf(raw) ?? this.get(type, key)?.gateway);
+    if (gateway) this.known.set(`${type.kind} ${key}`, readWorkload(raw, gateway));
+    else this.known.delete(`${type.kind} ${key}`);
+    return this.get(type, key);
+  }
+
+  /** Whether we may write over it. Otherwise a Gateway could take a name's object from whoever has it. */
+  isOurs(raw: unknown, gateway: string): boolean {
+    const owner = ownerOf(raw);
+    return owner
+      ? owner === gateway
+      : fieldsOf(fieldsOf(fieldsOf(raw).metadata).labels)[CONTROLLER_LABEL] === this.mark;
+  }
+}
+
+export function hashOf(value: unknown): string {
+  return createHash("sha256").update(JSON.stringify(value)).digest("base64url");
+}
+
+export function contentOf(raw: unknown): string {
+  const { metadata, spec, data, automountServiceAccountToken } = fieldsOf(raw);
+  const { uid, labels, annotations, ownerReferences } = fieldsOf(metadata);
+  return hashOf([uid, labels, annotations, ownerReferences, spec, data, automountServiceAccountToken]);
+}
+
+function ownerOf(raw: unknown): string | undefined {
+  const owners = itemsOf(fieldsOf(fieldsOf(raw).metadata).ownerReferences).map(fieldsOf);
+  const name = textOf(owners.find(({ kind }) => kind === "Gateway")?.name);
+  return name && objectKey(readMeta(raw).namespace, name);
+}
+
+function readWorkload(raw: unknown, gateway: string): Workload {
+  const { status, spec } = fieldsOf(raw);
+  const { type, clusterIPs } = fieldsOf(spec);
+  const addresses =
+    type === "LoadBalancer"
+      ? readLoadBalancer(raw).map(({ ip, hostname }) => ip ?? hostname)
+      : itemsOf(clusterIPs);
+  return {
+    gateway,
+    content: contentOf(raw),
+    addresses: addresses.flatMap((address) => textOf(address) ?? []),
+    isAvailable: (integerOf(fieldsOf(status).availableReplicas) ?? 0) > 0,
+    entries: readSecret(raw).data,
+  };
+}

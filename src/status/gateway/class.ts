@@ -1,0 +1,52 @@
+import type { Table } from "../../incremental/index.ts";
+import type { ClassReport } from "../../model/index.ts";
+import type { Judgement } from "../conditions.ts";
+import { isAbout, keyIn, type Scribe } from "../scribe.ts";
+import { acceptedDespite, judgement, resolvedRefs, stampSome } from "./conditions.ts";
+import { SUPPORTED_FEATURES } from "./features.ts";
+
+const TYPES = ["Accepted", "ResolvedRefs", "SupportedVersion"];
+const NEWEST_MINOR = 7;
+
+export function classScribe(reports: Table<ClassReport>): Scribe {
+  return {
+    draft: (id, observed) => {
+      const report = reports.get(keyIn(id));
+      if (!report || !isAbout(observed, report.object)) return undefined;
+      const { object, parameters, releases } = report;
+      const accepted =
+        acceptedDespite(parameters) ?? judgement("Accepted", true, "Accepted", "Bulkhead serves this class");
+      const judgements = [accepted, resolvedRefs(parameters.faults), supportedVersion(releases)];
+      // Before v1.2 the field had another shape.
+      const takesFeatures = !releases.some((release) => /^v(0|1\.[01])\./.test(release));
+      return {
+        object,
+        record: { recording: parameters.recording, spec: parameters.values },
+        problems: parameters.faults,
+        status: () => ({
+          conditions: stampSome(judgements, object.generation, observed.status.conditions, TYPES),
+          supportedFeatures: takesFeatures ? SUPPORTED_FEATURES.map((name) => ({ name })) : undefined,
+        }),
+      };
+    },
+  };
+}
+
+function supportedVersion(releases: readonly string[]): Judgement {
+  const type = "SupportedVersion";
+  if (releases.length === 0)
+    return {
+      type,
+      status: "Unknown",
+      reason: "Pending",
+      message: "Bulkhead may not list CustomResourceDefinitions",
+    };
+  const unknown = releases.filter((release) => !(Number(/^v1\.(\d+)\./.exec(release)?.[1]) <= NEWEST_MINOR));
+  if (unknown.length === 0) return judgement(type, true, type, `The CRDs are of ${releases.join(", ")}`);
+  return judgement(
+    type,
+    false,
+    "UnsupportedVersion",
+    `Bulkhead knows v1.0 to v1.${NEWEST_MINOR}, and does its best with ${unknown.join(", ")}`,
+  );
+}

@@ -1,0 +1,124 @@
+import { isIP, SocketAddress } from "node:net";
+import type { Fields } from "../../api/lenient.ts";
+import type { Table } from "../../incremental/index.ts";
+import type { DataPlaneState, GatewayReport } from "../../model/index.ts";
+import { describeFaults, type Judgement, unlessFaulted } from "../conditions.ts";
+import { isAbout, keyIn, type Scribe } from "../scribe.ts";
+import {
+  acceptedDespite,
+  judgement,
+  resolvedRefs,
+  stampSome,
+  unresolvedAmong,
+  withWarnings,
+} from "./conditions.ts";
+import { describeIdle, listenerStatuses } from "./listeners.ts";
+import { Pacing } from "./pacing.ts";
+
+const INSECURE = "InsecureFrontendValidationMode";
+const TYPES = ["Accepted", "Programmed", "ResolvedRefs", INSECURE];
+const MOST_ADDRESSES = 16;
+
+/** `stateOf` gives nothing while it is not known yet. */
+export function gatewayScribe(
+  reports: Table<GatewayReport>,
+  stateOf: (key: string, report: GatewayReport) => DataPlaneState | undefined,
+): Scribe {
+  const pacing = new Pacing();
+  return {
+    forget: (id) => pacing.forget(id),
+    draft: (id, observed) => {
+      const report = reports.get(keyIn(id));
+      const state = report && stateOf(keyIn(id), report);
+      if (!report || !state || !isAbout(observed, report.object)) return undefined;
+      const status = gatewayStatus(report, state, observed.status);
+      return {
+        ...pacing.of(id, status, observed.status),
+        object: report.object,
+        record: { recording: report.parameters.recording, spec: report.parameters.values },
+        problems: [report, ...report.listeners].flatMap(({ problems }) => problems),
+        status: () => status,
+      };
+    },
+  };
+}
+
+function gatewayStatus(report: GatewayReport, state: DataPlaneState, shown: Fields): Fields {
+  const {
+    object: { generation },
+    listeners,
+    attachedSets,
+    problems,
+  } = report;
+  const accepted = withWarnings(judgeAccepted(report), problems);
+  const isLive = accepted.status === "True";
+  const insecure = judgement(
+    INSECURE,
+    true,
+    "ConfigurationChanged",
+    "Clients get in without a valid certificate",
+  );
+  const judgements = [
+    accepted,
+    isLive
+      ? judgeProgrammed(report, state)
+      : judgement("Programmed", false, "Invalid", "The Gateway is not accepted"),
+    judgeReferences(report),
+    report.letsAnyClientIn ? insecure : undefined,
+  ];
+  const addresses = state.addresses
+    .slice(0, MOST_ADDRESSES)
+    .map((value) => ({ type: isIP(value) ? "IPAddress" : "Hostname", value }));
+  return {
+    conditions: stampSome(judgements, generation, shown.conditions, TYPES),
+    addresses: addresses.length > 0 ? addresses : undefined,
+    listeners: listenerStatuses(listeners, isLive, generation, shown.listeners),
+    attachedListenerSets: attachedSets,
+  };
+}
+
+function judgeAccepted({ parameters, refusals, listeners }: GatewayReport): Judgement {
+  const ofParameters = acceptedDespite(parameters);
+  if (ofParameters?.status === "False") return ofParameters;
+  if (refusals.length > 0) return unlessFaulted("Accepted", refusals, "");
+  const idle = describeIdle(listeners);
+  if (listeners.every((listener) => listener.refusals.length > 0))
+    return judgement("Accepted", false, "ListenersNotValid", idle ?? "It has no listener");
+  return (
+    ofParameters ??
+    (idle
+      ? judgement("Accepted", true, "ListenersNotValid", idle)
+      : judgement("Accepted", true, "Accepted", "Bulkhead serves this Gateway"))
+  );
+}
+
+function judgeProgrammed(
+  { addresses: asked, isBound, listeners }: GatewayReport,
+  { addresses, isAvailable, fault }: DataPlaneState,
+): Judgement {
+  const not = (reason: string, message: string): Judgement => judgement("Programmed", false, reason, message);
+  if (fault) return not("NoResources", `Its Pods and Service cannot be brought up to date: ${fault}`);
+  const lacking = asked.filter((address) => !addresses.map(canonical).includes(canonical(address)));
+  if (lacking.length > 0 && (asked.length > 1 || addresses.length > 0)) {
+    const hint = asked.length > 1 ? "; a load balancer can be asked for one address only" : "";
+    return not("AddressNotUsable", `Its Service does not have ${lacking.join(", ")}${hint}`);
+  }
+  if (addresses.length === 0 && (!isBound || asked.length > 0))
+    return not("AddressNotAssigned", "Its Service has no address yet");
+  if (!isAvailable) return not("NoResources", "None of its Envoys is ready yet");
+  if (!listeners.some(({ isServing }) => isServing)) return not("Invalid", describeIdle(listeners) ?? "");
+  return judgement("Programmed", true, "Programmed", "Envoy is configured for it");
+}
+
+function judgeReferences({ problems, listeners }: GatewayReport): Judgement {
+  const ofListeners = unresolvedAmong(listeners.flatMap((listener) => listener.problems));
+  const own = resolvedRefs(problems);
+  return own.status === "True" && ofListeners.length > 0
+    ? judgement("ResolvedRefs", false, "ListenersNotResolved", describeFaults(ofListeners))
+    : own;
+}
+
+/** An IPv6 address has many spellings. */
+function canonical(address: string): string {
+  return isIP(address) === 6 ? new SocketAddress({ address, family: "ipv6" }).address : address;
+}

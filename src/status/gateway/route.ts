@@ -1,0 +1,96 @@
+import type { GatewayRouteSpec, Specified } from "../../api/index.ts";
+import type { Fields } from "../../api/lenient.ts";
+import type { Table } from "../../incremental/index.ts";
+import {
+  isError,
+  type ObjectId,
+  type Report,
+  type RouteReport,
+  splitObjectId,
+  uniqueProblems,
+} from "../../model/index.ts";
+import {
+  describeFaults,
+  type Judgement,
+  partiallyInvalid,
+  shownCondition,
+  unlessFaulted,
+} from "../conditions.ts";
+import type { Observed } from "../observed.ts";
+import { type Readiness, type Subject, withoutRecord } from "../ready.ts";
+import { type Draft, isAbout, type Scribe } from "../scribe.ts";
+import { resolvedRefs, stampSome, withWarnings } from "./conditions.ts";
+import { ownEntries, refKey, type SharedList, withOwnEntries } from "./entries.ts";
+
+const TYPES = ["Accepted", "ResolvedRefs", "PartiallyInvalid", "Ready"];
+
+/** For routes of all five kinds. */
+export class RouteScribe implements Scribe {
+  private readonly list: SharedList;
+
+  constructor(
+    private readonly routes: Table<Specified<GatewayRouteSpec>>,
+    private readonly reports: Table<RouteReport>,
+    private readonly readiness: Readiness,
+    controllerName: string,
+  ) {
+    this.list = { refField: "parentRef", controllerName, most: 32 };
+  }
+
+  draft(id: ObjectId, observed: Observed): Draft | undefined {
+    const route = this.routes.get(id);
+    const object = route && {
+      ...splitObjectId(id),
+      uid: route.metadata.uid,
+      generation: route.metadata.generation,
+    };
+    const shown = ownEntries(observed.status.parents, this.list);
+    const { parents = [], recording = "settled" } = this.reports.get(id) ?? {};
+    if (parents.length === 0) this.forget(id);
+    if (!object || !isAbout(observed, object) || parents.length + shown.size === 0) return undefined;
+
+    const subjects = parents.map(({ ref, fleet, report }) =>
+      subjectOf(refKey(ref), fleet, report, shown.get(refKey(ref))),
+    );
+    const { judgements, ...timing } = this.readiness.judge(id, subjects);
+    const status = (recordFault: string | undefined): Fields => {
+      const entries = parents.map(({ ref, report }, index) => {
+        const all = [...judgeParent(report), withoutRecord(judgements[index], recordFault)];
+        return {
+          ref,
+          conditions: stampSome(all, object.generation, shown.get(refKey(ref))?.conditions, TYPES),
+        };
+      });
+      return { parents: withOwnEntries(observed.status.parents, entries, this.list) };
+    };
+    const problems = uniqueProblems(parents.flatMap(({ report }) => report.problems));
+    return { ...timing, object, record: { recording, spec: route.spec }, problems, status };
+  }
+
+  forget(id: ObjectId): void {
+    this.readiness.forget(id);
+  }
+}
+
+function subjectOf(ref: string, fleet: string, report: Report, entry: Fields | undefined): Subject {
+  const shown = shownCondition(entry?.conditions, "Ready");
+  return { slot: `${fleet} ${ref}`, fleet, report, shown, mayShowRefusal: shown.reason === "Failed" };
+}
+
+function judgeParent(report: Report): (Judgement | undefined)[] {
+  const { notAccepted, problems, fallback } = report;
+  const accepted = withWarnings(unlessFaulted("Accepted", notAccepted, "The route is attached"), problems);
+  if (accepted.status !== "True") return [accepted, resolvedRefs(problems)];
+  // The specification has Accepted speak of the generation that serves.
+  return [
+    fallback ? { ...accepted, observedGeneration: fallback.generation } : accepted,
+    resolvedRefs(problems),
+    judgePartial(report),
+  ];
+}
+
+function judgePartial(report: Report): Judgement | undefined {
+  const partial = partiallyInvalid(report);
+  const cause = report.fallback ? "" : `, because of ${describeFaults(report.problems.filter(isError))}`;
+  return partial && { ...partial, reason: "UnsupportedValue", message: partial.message + cause };
+}
