@@ -12,6 +12,7 @@ export default defineConfig({
       { extends: true, test: { name: "unit", include: ["{src,scripts}/**/*.test.ts"] } },
       { extends: true, test: { name: "cases", include: ["test/cases/**/*.test.ts"] } },
       { extends: true, test: { name: "e2e", include: ["test/e2e/**/*.test.ts"] } },
+      { extends: true, test: { name: "features", include: ["test/features/**/*.test.ts"] } },
       { extends: true, test: { name: "gateway", include: ["test/gateway/**/*.test.ts"] } },
       { extends: true, test: { name: "deploy", include: ["test/deploy/**/*.test.ts"] } },
     ],

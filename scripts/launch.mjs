@@ -11,6 +11,8 @@ import { fileURLToPath } from "node:url";
 const entryPoints = {
   start: ["test/cluster/start.ts"],
   test: ["test/cluster/run.ts", "node_modules/vitest/vitest.mjs", "run"],
+  features: ["test/servers/run.ts", "node_modules/vitest/vitest.mjs", "run", "--project=features"],
+  compare: ["test/cluster/run.ts", "--import", "tsx", "test/compare/main.ts"],
   conformance: ["test/conformance/main.ts"],
   size: ["test/cluster/run.ts", "--import", "tsx", "test/bench/size.ts"],
 };

@@ -141,6 +141,61 @@ spec:
                       description: Asks a server about each request. Needs TLS.
                       type: object
                       properties:
+                        serviceType:
+                          description: How the server is asked. `grpc` if absent.
+                          type: string
+                          enum:
+                            - grpc
+                            - http
+                        httpSettings:
+                          description: For a server of type `http`.
+                          type: object
+                          properties:
+                            pathPrefix:
+                              description: Goes in front of the request's path in each check.
+                              type: string
+                            allowedAuthorizationHeaders:
+                              description: The request headers that the server sees, beside Host and Authorization.
+                              type: array
+                              items:
+                                type: object
+                                properties:
+                                  exact:
+                                    description: The whole name.
+                                    type: string
+                                  prefix:
+                                    description: How the name starts.
+                                    type: string
+                                  suffix:
+                                    description: How the name ends.
+                                    type: string
+                                  contains:
+                                    description: Any part of the name.
+                                    type: string
+                                  ignoreCase:
+                                    description: "Changes nothing: names are always compared without regard to letter case."
+                                    type: boolean
+                            allowedUpstreamHeaders:
+                              description: The headers of its approval that the backend gets.
+                              type: array
+                              items:
+                                type: object
+                                properties:
+                                  exact:
+                                    description: The whole name.
+                                    type: string
+                                  prefix:
+                                    description: How the name starts.
+                                    type: string
+                                  suffix:
+                                    description: How the name ends.
+                                    type: string
+                                  contains:
+                                    description: Any part of the name.
+                                    type: string
+                                  ignoreCase:
+                                    description: "Changes nothing: names are always compared without regard to letter case."
+                                    type: boolean
                         extensionRef:
                           description: The ExtensionService that decides.
                           type: object
@@ -214,6 +269,7 @@ spec:
                             items:
                               type: string
                           remoteJWKS:
+                            description: Where Envoy fetches the signing keys.
                             type: object
                             properties:
                               uri:
@@ -264,13 +320,26 @@ spec:
                                   - v6
                             required:
                               - uri
-                            description: Where the signing keys come from.
+                          localJWKS:
+                            description: The signing keys, in place of `remoteJWKS`.
+                            type: object
+                            properties:
+                              secretName:
+                                type: string
+                                minLength: 1
+                                description: A Secret in this namespace.
+                              key:
+                                type: string
+                                minLength: 1
+                                description: Its entry that holds the key set, as JSON.
+                            required:
+                              - secretName
+                              - key
                           forwardJWT:
                             description: Passes the token on to the backend.
                             type: boolean
                         required:
                           - name
-                          - remoteJWKS
                     corsPolicy:
                       description: What pages of other origins may do with this host.
                       type: object
@@ -508,6 +577,27 @@ spec:
                         required:
                           - source
                           - cidr
+                    luaPolicy:
+                      description: Runs Lua on each request, if the administrator allows it. A host's script runs before a route's.
+                      type: object
+                      properties:
+                        script:
+                          type: string
+                          minLength: 1
+                          maxLength: 65536
+                          description: Defines `envoy_on_request`, `envoy_on_response` or both.
+                      required:
+                        - script
+                    tracingPolicy:
+                      description: Overrides the configured sampling. A route's overrides its host's.
+                      type: object
+                      properties:
+                        overallSampling:
+                          type: string
+                          pattern: ^(100(\.0*)?|[0-9]?[0-9](\.[0-9]*)?)$
+                          description: The percentage of requests that are traced, such as `0.5`.
+                      required:
+                        - overallSampling
                 routes:
                   description: What to do with requests. The most specific match wins, wherever it is in the list.
                   type: array
@@ -1356,6 +1446,27 @@ spec:
                           required:
                             - source
                             - cidr
+                      luaPolicy:
+                        description: Runs Lua on each request, if the administrator allows it. A host's script runs before a route's.
+                        type: object
+                        properties:
+                          script:
+                            type: string
+                            minLength: 1
+                            maxLength: 65536
+                            description: Defines `envoy_on_request`, `envoy_on_response` or both.
+                        required:
+                          - script
+                      tracingPolicy:
+                        description: Overrides the configured sampling. A route's overrides its host's.
+                        type: object
+                        properties:
+                          overallSampling:
+                            type: string
+                            pattern: ^(100(\.0*)?|[0-9]?[0-9](\.[0-9]*)?)$
+                            description: The percentage of requests that are traced, such as `0.5`.
+                        required:
+                          - overallSampling
                 includes:
                   description: Hands parts of the host to other HTTPProxies.
                   type: array

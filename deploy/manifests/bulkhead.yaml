@@ -108,6 +108,1223 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     helm.sh/resource-policy: keep
+  name: contourconfigurations.projectcontour.io
+spec:
+  group: projectcontour.io
+  names:
+    kind: ContourConfiguration
+    listKind: ContourConfigurationList
+    plural: contourconfigurations
+    singular: contourconfiguration
+    shortNames:
+      - contourconfig
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                xdsServer:
+                  type: object
+                  properties:
+                    address:
+                      description: As `--xds-address` in the manual.
+                      type: string
+                    port:
+                      description: As `--xds-port` in the manual.
+                      type: integer
+                    tls:
+                      type: object
+                      properties:
+                        caFile:
+                          description: As `--contour-cafile` in the manual.
+                          type: string
+                        certFile:
+                          description: As `--contour-cert-file` in the manual.
+                          type: string
+                        keyFile:
+                          description: As `--contour-key-file` in the manual.
+                          type: string
+                        insecure:
+                          description: As `--insecure` in the manual.
+                          type: boolean
+                debug:
+                  type: object
+                  properties:
+                    address:
+                      description: As `--debug-http-address` in the manual.
+                      type: string
+                    port:
+                      description: As `--debug-http-port` in the manual.
+                      type: integer
+                health:
+                  type: object
+                  properties:
+                    address:
+                      description: As `--health-address` in the manual.
+                      type: string
+                    port:
+                      description: As `--health-port` in the manual.
+                      type: integer
+                metrics:
+                  type: object
+                  properties:
+                    address:
+                      description: As `metrics.contour.address` in the manual.
+                      type: string
+                    port:
+                      description: As `metrics.contour.port` in the manual.
+                      type: integer
+                    tls:
+                      type: object
+                      properties:
+                        caFile:
+                          description: As `metrics.contour.ca-certificate-path` in the manual.
+                          type: string
+                        certFile:
+                          description: As `metrics.contour.server-certificate-path` in the manual.
+                          type: string
+                        keyFile:
+                          description: As `metrics.contour.server-key-path` in the manual.
+                          type: string
+                ingress:
+                  type: object
+                  properties:
+                    classNames:
+                      description: As `--ingress-class-name` in the manual.
+                      type: array
+                      items:
+                        type: string
+                    statusAddress:
+                      description: As `ingress-status-address` in the manual.
+                      type: string
+                httpproxy:
+                  type: object
+                  properties:
+                    rootNamespaces:
+                      description: As `--root-namespaces` in the manual.
+                      type: array
+                      items:
+                        type: string
+                    disablePermitInsecure:
+                      description: As `disablePermitInsecure` in the manual.
+                      type: boolean
+                    fallbackCertificate:
+                      description: As `tls.fallback-certificate` in the manual.
+                      type: object
+                      properties:
+                        namespace:
+                          type: string
+                          description: Its namespace.
+                        name:
+                          type: string
+                          description: Its name.
+                      required:
+                        - namespace
+                        - name
+                gateway:
+                  type: object
+                  properties:
+                    gatewayRef:
+                      description: As `gateway.gatewayRef` in the manual.
+                      type: object
+                      properties:
+                        namespace:
+                          type: string
+                          description: Its namespace.
+                        name:
+                          type: string
+                          description: Its name.
+                      required:
+                        - namespace
+                        - name
+                enableExternalNameService:
+                  description: As `enableExternalNameService` in the manual.
+                  type: boolean
+                featureFlags:
+                  description: As `featureFlags` in the manual.
+                  type: array
+                  items:
+                    type: string
+                policy:
+                  type: object
+                  properties:
+                    applyToIngress:
+                      description: As `policy.applyToIngress` in the manual.
+                      type: boolean
+                    requestHeaders:
+                      description: As `policy.request-headers` in the manual.
+                      type: object
+                      properties:
+                        set:
+                          description: Values by name.
+                          type: object
+                          additionalProperties:
+                            type: string
+                        remove:
+                          description: Names.
+                          type: array
+                          items:
+                            type: string
+                    responseHeaders:
+                      description: As `policy.response-headers` in the manual.
+                      type: object
+                      properties:
+                        set:
+                          description: Values by name.
+                          type: object
+                          additionalProperties:
+                            type: string
+                        remove:
+                          description: Names.
+                          type: array
+                          items:
+                            type: string
+                globalExtAuth:
+                  type: object
+                  properties:
+                    extensionRef:
+                      description: As `globalExtAuth.extensionService` in the manual.
+                      type: object
+                      properties:
+                        apiVersion:
+                          description: Only `projectcontour.io/v1alpha1` is known.
+                          type: string
+                          minLength: 1
+                        name:
+                          description: The ExtensionService's name.
+                          type: string
+                          minLength: 1
+                        namespace:
+                          description: Its namespace, if it is not this one.
+                          type: string
+                          minLength: 1
+                    serviceType:
+                      description: As `globalExtAuth.serviceType` in the manual.
+                      type: string
+                      enum:
+                        - grpc
+                        - http
+                    httpSettings:
+                      description: As `globalExtAuth.httpSettings` in the manual.
+                      type: object
+                      properties:
+                        pathPrefix:
+                          description: Goes in front of the request's path in each check.
+                          type: string
+                        allowedAuthorizationHeaders:
+                          description: The request headers that the server sees, beside Host and Authorization.
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              exact:
+                                description: The whole name.
+                                type: string
+                              prefix:
+                                description: How the name starts.
+                                type: string
+                              suffix:
+                                description: How the name ends.
+                                type: string
+                              contains:
+                                description: Any part of the name.
+                                type: string
+                              ignoreCase:
+                                description: "Changes nothing: names are always compared without regard to letter case."
+                                type: boolean
+                        allowedUpstreamHeaders:
+                          description: The headers of its approval that the backend gets.
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              exact:
+                                description: The whole name.
+                                type: string
+                              prefix:
+                                description: How the name starts.
+                                type: string
+                              suffix:
+                                description: How the name ends.
+                                type: string
+                              contains:
+                                description: Any part of the name.
+                                type: string
+                              ignoreCase:
+                                description: "Changes nothing: names are always compared without regard to letter case."
+                                type: boolean
+                    authPolicy:
+                      description: As `globalExtAuth.authPolicy` in the manual.
+                      type: object
+                      properties:
+                        disabled:
+                          description: Lets requests through without asking the authorization server.
+                          type: boolean
+                        context:
+                          description: Pairs that go to the server with each check. A route's are laid over the host's.
+                          type: object
+                          additionalProperties:
+                            type: string
+                    responseTimeout:
+                      description: As `globalExtAuth.responseTimeout` in the manual.
+                      type: string
+                      pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|infinity|infinite)$
+                    failOpen:
+                      description: As `globalExtAuth.failOpen` in the manual.
+                      type: boolean
+                    withRequestBody:
+                      description: As `globalExtAuth.withRequestBody` in the manual.
+                      type: object
+                      properties:
+                        maxRequestBytes:
+                          default: 1024
+                          description: How much of a body Envoy holds back.
+                          type: integer
+                          format: int32
+                          minimum: 1
+                        allowPartialMessage:
+                          description: Checks the start of a longer body, where otherwise it gets 413.
+                          type: boolean
+                        packAsBytes:
+                          description: Sends the body as bytes, not as UTF-8 text.
+                          type: boolean
+                rateLimitService:
+                  type: object
+                  properties:
+                    extensionService:
+                      description: As `rateLimitService.extensionService` in the manual.
+                      type: object
+                      properties:
+                        namespace:
+                          type: string
+                          description: Its namespace.
+                        name:
+                          type: string
+                          description: Its name.
+                      required:
+                        - namespace
+                        - name
+                    domain:
+                      description: As `rateLimitService.domain` in the manual.
+                      type: string
+                    failOpen:
+                      description: As `rateLimitService.failOpen` in the manual.
+                      type: boolean
+                    enableXRateLimitHeaders:
+                      description: As `rateLimitService.enableXRateLimitHeaders` in the manual.
+                      type: boolean
+                    enableResourceExhaustedCode:
+                      description: As `rateLimitService.enableResourceExhaustedCode` in the manual.
+                      type: boolean
+                    defaultGlobalRateLimitPolicy:
+                      description: As `rateLimitService.defaultGlobalRateLimitPolicy` in the manual.
+                      type: object
+                      properties:
+                        descriptors:
+                          description: What the service is told about a request.
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              entries:
+                                type: array
+                                items:
+                                  type: object
+                                  properties:
+                                    genericKey:
+                                      description: A constant.
+                                      type: object
+                                      properties:
+                                        key:
+                                          description: The entry's key. `generic_key` if absent.
+                                          type: string
+                                        value:
+                                          type: string
+                                          minLength: 1
+                                          description: The entry's value.
+                                      required:
+                                        - value
+                                    requestHeader:
+                                      description: The value of a request header.
+                                      type: object
+                                      properties:
+                                        headerName:
+                                          type: string
+                                          minLength: 1
+                                          description: The header that gives the value.
+                                        descriptorKey:
+                                          type: string
+                                          minLength: 1
+                                          description: The entry's key.
+                                      required:
+                                        - headerName
+                                        - descriptorKey
+                                    requestHeaderValueMatch:
+                                      description: A constant, if headers match.
+                                      type: object
+                                      properties:
+                                        headers:
+                                          description: Tests that must all pass to count as a match.
+                                          type: array
+                                          items:
+                                            type: object
+                                            properties:
+                                              name:
+                                                type: string
+                                                description: The header to test. Its letter case does not matter.
+                                              present:
+                                                description: Matches if the request has the header, whatever its value.
+                                                type: boolean
+                                              notpresent:
+                                                description: Matches if the request lacks the header.
+                                                type: boolean
+                                              contains:
+                                                description: Matches if the value holds this text.
+                                                type: string
+                                              notcontains:
+                                                description: Matches if the value does not hold this text.
+                                                type: string
+                                              exact:
+                                                description: Matches if the value is this text.
+                                                type: string
+                                              notexact:
+                                                description: Matches if the value is any other text.
+                                                type: string
+                                              regex:
+                                                description: Matches if this RE2 expression matches the whole value.
+                                                type: string
+                                              ignoreCase:
+                                                description: Compares text without regard to letter case. A regex is not affected.
+                                                type: boolean
+                                              treatMissingAsEmpty:
+                                                description: Lets `notcontains` and `notexact` match a request that lacks the header.
+                                                type: boolean
+                                            required:
+                                              - name
+                                          minItems: 1
+                                        expectMatch:
+                                          default: true
+                                          description: False makes the entry when they do not match.
+                                          type: boolean
+                                        value:
+                                          type: string
+                                          minLength: 1
+                                          description: The entry's value.
+                                      required:
+                                        - value
+                                    remoteAddress:
+                                      description: The client's address.
+                                      type: object
+                                minItems: 1
+                                description: The descriptor's parts, each of one kind.
+                            required:
+                              - entries
+                          minItems: 1
+                        disabled:
+                          description: Opts out of the default policy in the controller's configuration.
+                          type: boolean
+                tracing:
+                  type: object
+                  properties:
+                    extensionService:
+                      description: As `tracing.extensionService` in the manual.
+                      type: object
+                      properties:
+                        namespace:
+                          type: string
+                          description: Its namespace.
+                        name:
+                          type: string
+                          description: Its name.
+                      required:
+                        - namespace
+                        - name
+                    serviceName:
+                      description: As `tracing.serviceName` in the manual.
+                      type: string
+                    includePodDetail:
+                      description: As `tracing.includePodDetail` in the manual.
+                      type: boolean
+                    overallSampling:
+                      description: As `tracing.overallSampling` in the manual.
+                      type: string
+                    maxPathTagLength:
+                      description: As `tracing.maxPathTagLength` in the manual.
+                      type: integer
+                      format: int32
+                    customTags:
+                      description: As `tracing.customTags` in the manual.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          tagName:
+                            type: string
+                            description: Its name.
+                          literal:
+                            description: Its value.
+                            type: string
+                          requestHeaderName:
+                            description: The header that gives its value.
+                            type: string
+                        required:
+                          - tagName
+                accessLogService:
+                  type: object
+                  properties:
+                    extensionService:
+                      description: As `accessLogService.extensionService` in the manual.
+                      type: object
+                      properties:
+                        namespace:
+                          type: string
+                          description: Its namespace.
+                        name:
+                          type: string
+                          description: Its name.
+                      required:
+                        - namespace
+                        - name
+                    logName:
+                      description: As `accessLogService.logName` in the manual.
+                      type: string
+                envoy:
+                  type: object
+                  properties:
+                    clientCertificate:
+                      description: As `tls.envoy-client-certificate` in the manual.
+                      type: object
+                      properties:
+                        namespace:
+                          type: string
+                          description: Its namespace.
+                        name:
+                          type: string
+                          description: Its name.
+                      required:
+                        - namespace
+                        - name
+                    defaultHTTPVersions:
+                      description: As `default-http-versions` in the manual.
+                      type: array
+                      items:
+                        type: string
+                    service:
+                      type: object
+                      properties:
+                        name:
+                          description: As `envoy-service-name` in the manual.
+                          type: string
+                        namespace:
+                          description: As `envoy-service-namespace` in the manual.
+                          type: string
+                    http:
+                      type: object
+                      properties:
+                        address:
+                          description: As `--envoy-service-http-address` in the manual.
+                          type: string
+                        port:
+                          description: As `--envoy-service-http-port` in the manual.
+                          type: integer
+                        accessLog:
+                          description: As `--envoy-http-access-log` in the manual.
+                          type: string
+                    https:
+                      type: object
+                      properties:
+                        address:
+                          description: As `--envoy-service-https-address` in the manual.
+                          type: string
+                        port:
+                          description: As `--envoy-service-https-port` in the manual.
+                          type: integer
+                        accessLog:
+                          description: As `--envoy-https-access-log` in the manual.
+                          type: string
+                    health:
+                      type: object
+                      properties:
+                        address:
+                          description: As `--stats-address` in the manual.
+                          type: string
+                        port:
+                          description: As `--stats-port` in the manual.
+                          type: integer
+                    omEnforcedHealth:
+                      type: object
+                      properties:
+                        address:
+                          description: As `omEnforcedHealthListener.address` in the manual.
+                          type: string
+                        port:
+                          description: As `omEnforcedHealthListener.port` in the manual.
+                          type: integer
+                    metrics:
+                      type: object
+                      properties:
+                        address:
+                          description: As `metrics.envoy.address` in the manual.
+                          type: string
+                        port:
+                          description: As `metrics.envoy.port` in the manual.
+                          type: integer
+                        tls:
+                          type: object
+                          properties:
+                            caFile:
+                              description: As `metrics.envoy.ca-certificate-path` in the manual.
+                              type: string
+                            certFile:
+                              description: As `metrics.envoy.server-certificate-path` in the manual.
+                              type: string
+                            keyFile:
+                              description: As `metrics.envoy.server-key-path` in the manual.
+                              type: string
+                    logging:
+                      type: object
+                      properties:
+                        accessLogFormat:
+                          description: As `accesslog-format` in the manual.
+                          type: string
+                        accessLogFormatString:
+                          description: As `accesslog-format-string` in the manual.
+                          type: string
+                        accessLogJSONFields:
+                          description: As `json-fields` in the manual.
+                          type: array
+                          items:
+                            type: string
+                        accessLogLevel:
+                          description: As `accesslog-level` in the manual.
+                          type: string
+                    network:
+                      type: object
+                      properties:
+                        adminPort:
+                          description: As `network.admin-port` in the manual.
+                          type: integer
+                        numTrustedHops:
+                          description: As `network.num-trusted-hops` in the manual.
+                          type: integer
+                          format: int32
+                        stripTrailingHostDot:
+                          description: As `network.strip-trailing-host-dot` in the manual.
+                          type: boolean
+                    timeouts:
+                      type: object
+                      properties:
+                        connectTimeout:
+                          description: As `timeouts.connect-timeout` in the manual.
+                          type: string
+                        connectionIdleTimeout:
+                          description: As `timeouts.connection-idle-timeout` in the manual.
+                          type: string
+                        connectionShutdownGracePeriod:
+                          description: As `timeouts.connection-shutdown-grace-period` in the manual.
+                          type: string
+                        delayedCloseTimeout:
+                          description: As `timeouts.delayed-close-timeout` in the manual.
+                          type: string
+                        maxConnectionDuration:
+                          description: As `timeouts.max-connection-duration` in the manual.
+                          type: string
+                        requestTimeout:
+                          description: As `timeouts.request-timeout` in the manual.
+                          type: string
+                        streamIdleTimeout:
+                          description: As `timeouts.stream-idle-timeout` in the manual.
+                          type: string
+                    cluster:
+                      type: object
+                      properties:
+                        maxRequestsPerConnection:
+                          description: As `cluster.max-requests-per-connection` in the manual.
+                          type: integer
+                          format: int32
+                        per-connection-buffer-limit-bytes:
+                          description: As `cluster.per-connection-buffer-limit-bytes` in the manual.
+                          type: integer
+                          format: int32
+                        dnsLookupFamily:
+                          description: As `cluster.dns-lookup-family` in the manual.
+                          type: string
+                        upstreamTLS:
+                          type: object
+                          properties:
+                            minimumProtocolVersion:
+                              description: As `cluster.upstream-tls.minimum-protocol-version` in the manual.
+                              type: string
+                            maximumProtocolVersion:
+                              description: As `cluster.upstream-tls.maximum-protocol-version` in the manual.
+                              type: string
+                            cipherSuites:
+                              description: As `cluster.upstream-tls.cipher-suites` in the manual.
+                              type: array
+                              items:
+                                type: string
+                        circuitBreakers:
+                          type: object
+                          properties:
+                            maxConnections:
+                              description: As `cluster.circuit-breakers.max-connections` in the manual.
+                              type: integer
+                              format: int32
+                            maxPendingRequests:
+                              description: As `cluster.circuit-breakers.max-pending-requests` in the manual.
+                              type: integer
+                              format: int32
+                            maxRequests:
+                              description: As `cluster.circuit-breakers.max-requests` in the manual.
+                              type: integer
+                              format: int32
+                            maxRetries:
+                              description: As `cluster.circuit-breakers.max-retries` in the manual.
+                              type: integer
+                              format: int32
+                            perHostMaxConnections:
+                              description: As `cluster.circuit-breakers.per-host-max-connections` in the manual.
+                              type: integer
+                              format: int32
+                    listener:
+                      type: object
+                      properties:
+                        compression:
+                          type: object
+                          properties:
+                            algorithm:
+                              description: As `compression.algorithm` in the manual.
+                              type: string
+                        disableAllowChunkedLength:
+                          description: As `disableAllowChunkedLength` in the manual.
+                          type: boolean
+                        disableMergeSlashes:
+                          description: As `disableMergeSlashes` in the manual.
+                          type: boolean
+                        serverHeaderTransformation:
+                          description: As `serverHeaderTransformation` in the manual.
+                          type: string
+                        tls:
+                          type: object
+                          properties:
+                            minimumProtocolVersion:
+                              description: As `tls.minimum-protocol-version` in the manual.
+                              type: string
+                            maximumProtocolVersion:
+                              description: As `tls.maximum-protocol-version` in the manual.
+                              type: string
+                            cipherSuites:
+                              description: As `tls.cipher-suites` in the manual.
+                              type: array
+                              items:
+                                type: string
+                        useProxyProtocol:
+                          description: As `--use-proxy-protocol` in the manual.
+                          type: boolean
+                        maxRequestsPerConnection:
+                          description: As `listener.max-requests-per-connection` in the manual.
+                          type: integer
+                          format: int32
+                        per-connection-buffer-limit-bytes:
+                          description: As `listener.per-connection-buffer-limit-bytes` in the manual.
+                          type: integer
+                          format: int32
+                        connectionBalancer:
+                          description: As `listener.connection-balancer` in the manual.
+                          type: string
+                        maxConnectionsPerListener:
+                          description: As `listener.max-connections-per-listener` in the manual.
+                          type: integer
+                          format: int32
+                        socketOptions:
+                          type: object
+                          properties:
+                            tos:
+                              description: As `listener.socket-options.tos` in the manual.
+                              type: integer
+                              format: int32
+                            trafficClass:
+                              description: As `listener.socket-options.traffic-class` in the manual.
+                              type: integer
+                              format: int32
+                        httpMaxConcurrentStreams:
+                          description: As `listener.http2-max-concurrent-streams` in the manual.
+                          type: integer
+                          format: int32
+                        maxRequestsPerIOCycle:
+                          description: As `listener.max-requests-per-io-cycle` in the manual.
+                          type: integer
+                          format: int32
+                limits:
+                  description: As `limits` in the manual.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                ready:
+                  description: As `ready` in the manual.
+                  type: object
+                  additionalProperties:
+                    type: string
+                onInvalid:
+                  description: As `on-invalid` in the manual.
+                  type: string
+              description: The settings.
+            status:
+              type: object
+              properties:
+                conditions:
+                  description: Left to other controllers.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                        pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                        description: What is being judged.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                        description: The cause as one stable word, for alerts and scripts.
+                      message:
+                        type: string
+                        maxLength: 32768
+                        description: The cause in a sentence, for people.
+                      observedGeneration:
+                        description: The generation that was judged.
+                        type: integer
+                        format: int64
+                        minimum: 0
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When `status` last changed.
+                      errors:
+                        description: Every fault, each with its field's path.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            type:
+                              type: string
+                              maxLength: 316
+                              pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                              description: What is being judged.
+                            status:
+                              type: string
+                              enum:
+                                - "True"
+                                - "False"
+                                - Unknown
+                              description: Whether it holds.
+                            reason:
+                              type: string
+                              minLength: 1
+                              maxLength: 1024
+                              pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                              description: The cause as one stable word, for alerts and scripts.
+                            message:
+                              type: string
+                              maxLength: 32768
+                              description: The cause in a sentence, for people.
+                          required:
+                            - type
+                            - status
+                            - reason
+                            - message
+                      warnings:
+                        description: What deserves a look but is no fault of this object.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            type:
+                              type: string
+                              maxLength: 316
+                              pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                              description: What is being judged.
+                            status:
+                              type: string
+                              enum:
+                                - "True"
+                                - "False"
+                                - Unknown
+                              description: Whether it holds.
+                            reason:
+                              type: string
+                              minLength: 1
+                              maxLength: 1024
+                              pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                              description: The cause as one stable word, for alerts and scripts.
+                            message:
+                              type: string
+                              maxLength: 32768
+                              description: The cause in a sentence, for people.
+                          required:
+                            - type
+                            - status
+                            - reason
+                            - message
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+              description: Bulkhead writes nothing here. A fault stops its start, and is in its log.
+          required:
+            - metadata
+            - spec
+          description: Stands in for the configuration file. It is read once, at the start.
+---
+# Source: bulkhead/templates/crds.yaml
+# Generated from src/api by `npm run generate:deploy`.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    helm.sh/resource-policy: keep
+  name: extensionservices.projectcontour.io
+spec:
+  group: projectcontour.io
+  names:
+    kind: ExtensionService
+    listKind: ExtensionServiceList
+    plural: extensionservices
+    singular: extensionservice
+    shortNames:
+      - extensionservice
+      - extensionservices
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Valid
+          jsonPath: .status.conditions[?(@.type=="Valid")].status
+          type: string
+        - name: Ready
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+          type: string
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                services:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: A Service in this namespace.
+                      port:
+                        type: integer
+                        minimum: 1
+                        maximum: 65536
+                        description: One of the Service's ports, by number.
+                      weight:
+                        description: Its share of the calls. With no weights all endpoints share alike.
+                        type: integer
+                        format: int32
+                    required:
+                      - name
+                      - port
+                  minItems: 1
+                  description: Where the server runs.
+                protocol:
+                  description: HTTP/2 with TLS (the default) or without, or HTTP/1.1, which has TLS only beside `validation`.
+                  type: string
+                  enum:
+                    - h2
+                    - h2c
+                    - http/1.1
+                protocolVersion:
+                  description: The version of Envoy's API that the server speaks.
+                  type: string
+                  enum:
+                    - v3
+                validation:
+                  description: How to verify the server's certificate. Without this, any is taken.
+                  type: object
+                  properties:
+                    caSecret:
+                      type: string
+                      minLength: 1
+                      maxLength: 317
+                      description: "The Secret whose `ca.crt` is trusted: `name`, or `namespace/name` if it is delegated."
+                    subjectName:
+                      type: string
+                      minLength: 1
+                      maxLength: 250
+                      description: A name that the certificate must carry.
+                    subjectNames:
+                      description: Names of which the certificate must carry one. The first repeats `subjectName`.
+                      type: array
+                      items:
+                        type: string
+                      minItems: 1
+                      maxItems: 8
+                  required:
+                    - caSecret
+                    - subjectName
+                  x-kubernetes-validations:
+                    - rule: "!has(self.subjectNames) || self.subjectNames[0] == self.subjectName"
+                      message: the first of subjectNames must be the same as subjectName
+                loadBalancerPolicy:
+                  description: How an endpoint is chosen. Nothing is hashed here.
+                  type: object
+                  properties:
+                    strategy:
+                      description: RoundRobin (the default), WeightedLeastRequest, Random, Cookie or RequestHash.
+                      type: string
+                    requestHashPolicies:
+                      description: What RequestHash hashes, in order.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          headerHashOptions:
+                            description: Hashes a request header.
+                            type: object
+                            properties:
+                              headerName:
+                                type: string
+                                minLength: 1
+                                description: The header's name.
+                            required:
+                              - headerName
+                          queryParameterHashOptions:
+                            description: Hashes a query parameter.
+                            type: object
+                            properties:
+                              parameterName:
+                                type: string
+                                minLength: 1
+                                description: The parameter's name.
+                            required:
+                              - parameterName
+                          hashSourceIP:
+                            description: Hashes the client's address.
+                            type: boolean
+                          terminal:
+                            description: Skips the later entries if this one yields a hash.
+                            type: boolean
+                timeoutPolicy:
+                  description: "`response` bounds each authorization or rate limit call."
+                  type: object
+                  properties:
+                    response:
+                      description: How long the backend has for its whole answer. 15s if absent.
+                      type: string
+                      pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|infinity|infinite)$
+                    idle:
+                      description: How long a request may go with no data either way. 5m if absent.
+                      type: string
+                      pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|infinity|infinite)$
+                    idleConnection:
+                      description: How long an unused connection to the backend stays open. 1h if absent.
+                      type: string
+                      pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|infinity|infinite)$
+                circuitBreakerPolicy:
+                  description: The most that one Envoy asks of the server at once.
+                  type: object
+                  properties:
+                    maxConnections:
+                      description: Connections from one Envoy.
+                      type: integer
+                      format: int32
+                    perHostMaxConnections:
+                      description: Connections from one Envoy to one endpoint.
+                      type: integer
+                      format: int32
+                    maxPendingRequests:
+                      description: Calls that wait for a connection.
+                      type: integer
+                      format: int32
+                    maxRequests:
+                      description: Calls in flight.
+                      type: integer
+                      format: int32
+                    maxRetries:
+                      description: Retries in flight.
+                      type: integer
+                      format: int32
+              required:
+                - services
+              description: The server.
+            status:
+              default:
+                observedGeneration: -1
+              type: object
+              properties:
+                observedGeneration:
+                  description: The generation that was judged, or -1 before the first.
+                  type: integer
+                  format: int64
+                conditions:
+                  description: "`Valid` lists every fault. `Ready` says that Envoy has it, with endpoints."
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                        pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                        description: What is being judged.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                        description: The cause as one stable word, for alerts and scripts.
+                      message:
+                        type: string
+                        maxLength: 32768
+                        description: The cause in a sentence, for people.
+                      observedGeneration:
+                        description: The generation that was judged.
+                        type: integer
+                        format: int64
+                        minimum: 0
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When `status` last changed.
+                      errors:
+                        description: Every fault, each with its field's path.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            type:
+                              type: string
+                              maxLength: 316
+                              pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                              description: What is being judged.
+                            status:
+                              type: string
+                              enum:
+                                - "True"
+                                - "False"
+                                - Unknown
+                              description: Whether it holds.
+                            reason:
+                              type: string
+                              minLength: 1
+                              maxLength: 1024
+                              pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                              description: The cause as one stable word, for alerts and scripts.
+                            message:
+                              type: string
+                              maxLength: 32768
+                              description: The cause in a sentence, for people.
+                          required:
+                            - type
+                            - status
+                            - reason
+                            - message
+                      warnings:
+                        description: What deserves a look but is no fault of this object.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            type:
+                              type: string
+                              maxLength: 316
+                              pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                              description: What is being judged.
+                            status:
+                              type: string
+                              enum:
+                                - "True"
+                                - "False"
+                                - Unknown
+                              description: Whether it holds.
+                            reason:
+                              type: string
+                              minLength: 1
+                              maxLength: 1024
+                              pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                              description: The cause as one stable word, for alerts and scripts.
+                            message:
+                              type: string
+                              maxLength: 32768
+                              description: The cause in a sentence, for people.
+                          required:
+                            - type
+                            - status
+                            - reason
+                            - message
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+              description: Whether Envoy can call the server.
+          required:
+            - metadata
+          description: "A server that Envoy calls: for authorization, rate limits, traces or access logs."
+---
+# Source: bulkhead/templates/crds.yaml
+# Generated from src/api by `npm run generate:deploy`.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    helm.sh/resource-policy: keep
   name: gatewayparameters.bulkhead.dev
 spec:
   group: bulkhead.dev
@@ -362,6 +1579,61 @@ spec:
                       description: Asks a server about each request. Needs TLS.
                       type: object
                       properties:
+                        serviceType:
+                          description: How the server is asked. `grpc` if absent.
+                          type: string
+                          enum:
+                            - grpc
+                            - http
+                        httpSettings:
+                          description: For a server of type `http`.
+                          type: object
+                          properties:
+                            pathPrefix:
+                              description: Goes in front of the request's path in each check.
+                              type: string
+                            allowedAuthorizationHeaders:
+                              description: The request headers that the server sees, beside Host and Authorization.
+                              type: array
+                              items:
+                                type: object
+                                properties:
+                                  exact:
+                                    description: The whole name.
+                                    type: string
+                                  prefix:
+                                    description: How the name starts.
+                                    type: string
+                                  suffix:
+                                    description: How the name ends.
+                                    type: string
+                                  contains:
+                                    description: Any part of the name.
+                                    type: string
+                                  ignoreCase:
+                                    description: "Changes nothing: names are always compared without regard to letter case."
+                                    type: boolean
+                            allowedUpstreamHeaders:
+                              description: The headers of its approval that the backend gets.
+                              type: array
+                              items:
+                                type: object
+                                properties:
+                                  exact:
+                                    description: The whole name.
+                                    type: string
+                                  prefix:
+                                    description: How the name starts.
+                                    type: string
+                                  suffix:
+                                    description: How the name ends.
+                                    type: string
+                                  contains:
+                                    description: Any part of the name.
+                                    type: string
+                                  ignoreCase:
+                                    description: "Changes nothing: names are always compared without regard to letter case."
+                                    type: boolean
                         extensionRef:
                           description: The ExtensionService that decides.
                           type: object
@@ -435,6 +1707,7 @@ spec:
                             items:
                               type: string
                           remoteJWKS:
+                            description: Where Envoy fetches the signing keys.
                             type: object
                             properties:
                               uri:
@@ -485,13 +1758,26 @@ spec:
                                   - v6
                             required:
                               - uri
-                            description: Where the signing keys come from.
+                          localJWKS:
+                            description: The signing keys, in place of `remoteJWKS`.
+                            type: object
+                            properties:
+                              secretName:
+                                type: string
+                                minLength: 1
+                                description: A Secret in this namespace.
+                              key:
+                                type: string
+                                minLength: 1
+                                description: Its entry that holds the key set, as JSON.
+                            required:
+                              - secretName
+                              - key
                           forwardJWT:
                             description: Passes the token on to the backend.
                             type: boolean
                         required:
                           - name
-                          - remoteJWKS
                     corsPolicy:
                       description: What pages of other origins may do with this host.
                       type: object
@@ -729,6 +2015,27 @@ spec:
                         required:
                           - source
                           - cidr
+                    luaPolicy:
+                      description: Runs Lua on each request, if the administrator allows it. A host's script runs before a route's.
+                      type: object
+                      properties:
+                        script:
+                          type: string
+                          minLength: 1
+                          maxLength: 65536
+                          description: Defines `envoy_on_request`, `envoy_on_response` or both.
+                      required:
+                        - script
+                    tracingPolicy:
+                      description: Overrides the configured sampling. A route's overrides its host's.
+                      type: object
+                      properties:
+                        overallSampling:
+                          type: string
+                          pattern: ^(100(\.0*)?|[0-9]?[0-9](\.[0-9]*)?)$
+                          description: The percentage of requests that are traced, such as `0.5`.
+                      required:
+                        - overallSampling
                 routes:
                   description: What to do with requests. The most specific match wins, wherever it is in the list.
                   type: array
@@ -1577,6 +2884,27 @@ spec:
                           required:
                             - source
                             - cidr
+                      luaPolicy:
+                        description: Runs Lua on each request, if the administrator allows it. A host's script runs before a route's.
+                        type: object
+                        properties:
+                          script:
+                            type: string
+                            minLength: 1
+                            maxLength: 65536
+                            description: Defines `envoy_on_request`, `envoy_on_response` or both.
+                        required:
+                          - script
+                      tracingPolicy:
+                        description: Overrides the configured sampling. A route's overrides its host's.
+                        type: object
+                        properties:
+                          overallSampling:
+                            type: string
+                            pattern: ^(100(\.0*)?|[0-9]?[0-9](\.[0-9]*)?)$
+                            description: The percentage of requests that are traced, such as `0.5`.
+                        required:
+                          - overallSampling
                 includes:
                   description: Hands parts of the host to other HTTPProxies.
                   type: array
@@ -2651,11 +3979,13 @@ metadata:
     app.kubernetes.io/component: controller
     app.kubernetes.io/version: "0.1.0"
 rules:
-  - { apiGroups: [projectcontour.io], resources: [httpproxies, tlscertificatedelegations], verbs: [get, list, watch] }
-  - { apiGroups: [projectcontour.io], resources: [httpproxies/status], verbs: [patch] }
+  - { apiGroups: [projectcontour.io], resources: [httpproxies, tlscertificatedelegations, extensionservices], verbs: [get, list, watch] }
+  - { apiGroups: [networking.k8s.io], resources: [ingresses], verbs: [get, list, watch] }
   - { apiGroups: [""], resources: [services, secrets], verbs: [get, list, watch] }
-  - { apiGroups: [""], resources: [events], verbs: [create] }
   - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch] }
+  - { apiGroups: [projectcontour.io], resources: [httpproxies/status, extensionservices/status], verbs: [patch] }
+  - { apiGroups: [networking.k8s.io], resources: [ingresses/status], verbs: [patch] }
+  - { apiGroups: [""], resources: [events], verbs: [create] }
 ---
 # Source: bulkhead/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -2702,6 +4032,7 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
 rules:
   - { apiGroups: [""], resources: [namespaces], verbs: [list, watch] }
+  - { apiGroups: [networking.k8s.io], resources: [ingressclasses], verbs: [list, watch] }
 ---
 # Source: bulkhead/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -2794,6 +4125,7 @@ metadata:
 rules:
   - { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, watch, create, patch, delete] }
   - { apiGroups: [""], resources: [services], verbs: [list, watch] }
+  - { apiGroups: [projectcontour.io], resources: [contourconfigurations], verbs: [get] }
   - { apiGroups: [""], resources: [configmaps], verbs: [list, watch, create, update, delete] }
   - { apiGroups: [bulkhead.dev], resources: [gatewayparameters], verbs: [list, watch] }
   - { apiGroups: [""], resources: [secrets], verbs: [create] }
@@ -3130,6 +4462,10 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.name
+            - name: CONTOUR_NAMESPACE
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.namespace
           ports:
             - name: http
               containerPort: 8080

@@ -1,6 +1,8 @@
 import { stringify } from "yaml";
 import { z } from "zod";
+import { contourConfigurationSpec, contourConfigurationStatus } from "./contour-configuration.ts";
 import { delegationSpec, delegationStatus } from "./delegation.ts";
+import { extensionServiceSpec, extensionServiceStatus } from "./extension-service.ts";
 import { gatewayParametersSpec } from "./gateway/parameters.ts";
 import { httpProxySpec } from "./httpproxy/spec.ts";
 import { httpProxyStatus } from "./httpproxy/status.ts";
@@ -47,6 +49,24 @@ const kinds: readonly CustomKind[] = [
     shortNames: ["tlscerts"],
     spec: delegationSpec,
     status: delegationStatus.optional(),
+  },
+  {
+    resource: resources.extensionService,
+    description: "A server that Envoy calls: for authorization, rate limits, traces or access logs.",
+    shortNames: ["extensionservice", "extensionservices"],
+    spec: extensionServiceSpec.optional(),
+    status: extensionServiceStatus.default({ observedGeneration: -1 }),
+    columns: ["Valid", "Ready"].map((name) => ({
+      name,
+      jsonPath: `.status.conditions[?(@.type=="${name}")].status`,
+    })),
+  },
+  {
+    resource: resources.contourConfiguration,
+    description: "Stands in for the configuration file. It is read once, at the start.",
+    shortNames: ["contourconfig"],
+    spec: contourConfigurationSpec,
+    status: contourConfigurationStatus.optional(),
   },
   {
     resource: resources.gatewayParameters,

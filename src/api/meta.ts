@@ -13,7 +13,13 @@ export interface ObjectMeta {
   readonly annotations: Annotations;
 }
 
-const ANNOTATION_PREFIXES = ["projectcontour.io/", "bulkhead.dev/", "kubernetes.io/ingress."];
+const ANNOTATION_PREFIXES = [
+  "projectcontour.io/",
+  "bulkhead.dev/",
+  "kubernetes.io/ingress.",
+  "ingress.kubernetes.io/",
+  "nginx.ingress.kubernetes.io/",
+];
 
 export function objectKey(namespace: string, name: string): string {
   return `${namespace}/${name}`;

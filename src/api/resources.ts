@@ -22,6 +22,20 @@ export const resources = {
     kind: "TLSCertificateDelegation",
     plural: "tlscertificatedelegations",
   },
+  extensionService: {
+    group: "projectcontour.io",
+    version: "v1alpha1",
+    kind: "ExtensionService",
+    plural: "extensionservices",
+  },
+  contourConfiguration: {
+    group: "projectcontour.io",
+    version: "v1alpha1",
+    kind: "ContourConfiguration",
+    plural: "contourconfigurations",
+  },
+  ingress: { group: "networking.k8s.io", version: "v1", kind: "Ingress", plural: "ingresses" },
+  ingressClass: { group: "networking.k8s.io", version: "v1", kind: "IngressClass", plural: "ingressclasses" },
   service: { group: "", version: "v1", kind: "Service", plural: "services" },
   endpointSlice: {
     group: "discovery.k8s.io",

@@ -2,7 +2,7 @@ import { fieldsOf, textOf } from "./lenient.ts";
 
 export interface Secret {
   readonly type: string;
-  /** Decoded, and only the entries that TLS uses. */
+  /** Decoded, and only the entries that TLS uses and those that may be a key set. */
   readonly data: Readonly<Record<string, string>>;
 }
 
@@ -11,9 +11,9 @@ const KEPT_ENTRIES = ["tls.crt", "tls.key", "ca.crt", "cacert.pem", "crl.pem"];
 export function readSecret(raw: unknown): Secret {
   const secret = fieldsOf(raw);
   const data: Record<string, string> = {};
-  for (const name of KEPT_ENTRIES) {
-    const encoded = fieldsOf(secret.data)[name];
-    if (typeof encoded === "string") data[name] = Buffer.from(encoded, "base64").toString();
+  for (const [name, encoded] of Object.entries(fieldsOf(secret.data))) {
+    const content = Buffer.from(textOf(encoded) ?? "", "base64").toString();
+    if (KEPT_ENTRIES.includes(name) || content.includes('"keys"')) data[name] = content;
   }
   return { type: textOf(secret.type) ?? "Opaque", data };
 }

@@ -3,6 +3,7 @@ import { bootstrapCommand } from "./bootstrap.ts";
 import { certgenCommand } from "./certgen.ts";
 import { crdsCommand } from "./crds.ts";
 import { envoyCommand } from "./envoy.ts";
+import { handBackCommand } from "./hand-back.ts";
 import { serveCommand } from "./serve.ts";
 import { packageVersion, versionCommand } from "./version.ts";
 
@@ -20,6 +21,7 @@ export function createProgram(): Command {
     certgenCommand(),
     envoyCommand(),
     crdsCommand(),
+    handBackCommand(),
     versionCommand(),
   ]) {
     program.addCommand(command.copyInheritedSettings(program));

@@ -1,4 +1,4 @@
-import { Option } from "commander";
+import { InvalidArgumentError, Option } from "commander";
 import { defaultSettings, splitList } from "../config/index.ts";
 import {
   amount,
@@ -18,6 +18,10 @@ import {
 /** Those without a default are absent unless given, so that the configuration file can speak. */
 export interface ServeFlags extends CertgenFlags {
   readonly configPath?: string;
+  readonly contourConfigName?: string;
+  readonly shadow?: boolean;
+  readonly disableFeature?: readonly string[];
+  readonly kubernetesDebug?: number;
   readonly debug?: boolean;
   readonly incluster?: boolean;
   readonly kubeconfig?: string;
@@ -28,7 +32,7 @@ export interface ServeFlags extends CertgenFlags {
   readonly ingressClassName?: readonly string[];
   readonly defaultClasses?: boolean;
   readonly certgen?: boolean;
-  readonly statsAddress: string;
+  readonly statsAddress?: string;
   readonly statsPort: number;
   readonly accesslogFormat?: "envoy" | "json";
   readonly xdsAddress: string;
@@ -37,8 +41,8 @@ export interface ServeFlags extends CertgenFlags {
   readonly contourCafile?: string;
   readonly contourCertFile?: string;
   readonly contourKeyFile?: string;
-  readonly httpAddress: string;
-  readonly httpPort: number;
+  readonly httpAddress?: string;
+  readonly httpPort?: number;
   readonly healthAddress: string;
   readonly healthPort: number;
   readonly debugHttpAddress: string;
@@ -68,6 +72,15 @@ export interface ServeFlags extends CertgenFlags {
 export function serveOptions(): Option[] {
   return [
     flag("-c, --config-path <path>", "The configuration file."),
+    flag(
+      "--contour-config-name <name>",
+      "A ContourConfiguration in our own namespace, in place of the file.",
+      objectName,
+    ).conflicts("configPath"),
+    flag(
+      "--shadow",
+      "Serves its own Envoys and writes nothing to the cluster: no status, Event, Lease or Pod.",
+    ),
     flag("-d, --debug", "Logs in detail."),
     ...clusterOptions(),
     ...serverOptions(),
@@ -75,6 +88,22 @@ export function serveOptions(): Option[] {
     ...gatewayOptions(),
     ...electionOptions(),
   ];
+}
+
+const OPTIONAL_KINDS = [
+  "extensionservices",
+  "tlsroutes",
+  "grpcroutes",
+  "tcproutes",
+  "udproutes",
+  "backendtlspolicies",
+  "ingresses",
+];
+
+function addKind(kind: string, earlier: readonly string[] = []): string[] {
+  if (!OPTIONAL_KINDS.includes(kind))
+    throw new InvalidArgumentError(`It must be one of ${OPTIONAL_KINDS.join(", ")}.`);
+  return [...earlier, kind];
 }
 
 function clusterOptions(): Option[] {
@@ -91,6 +120,11 @@ function clusterOptions(): Option[] {
       "How many API requests may go at once under that limit.",
       count,
     ),
+    flag("--kubernetes-debug <level>", "Above 0, logs each call to the API server.", count),
+    new Option(
+      "--disable-feature <kind>",
+      `Takes a kind to have no objects: ${OPTIONAL_KINDS.join(", ")}. May be repeated.`,
+    ).argParser(addKind),
     flag("--watch-namespaces <names>", "Sees only these namespaces, with commas between.", objectNames),
     flag("--root-namespaces <names>", "Allows roots only in these namespaces.", objectNames),
     flag(
@@ -120,8 +154,16 @@ function serverOptions(): Option[] {
       "In place of those files: does what `certgen --kube` does, in our own namespace, as long as it runs.",
     ),
     ...certgenOptions(),
-    flag("--http-address <host>", "Where `/metrics` is served.", host, servers.metrics.address),
-    flag("--http-port <port>", "The port for it.", port, servers.metrics.port),
+    flag(
+      "--http-address <host>",
+      `Where \`/metrics\` is served. Without it \`metrics.contour\`, or ${servers.metrics.address}.`,
+      host,
+    ),
+    flag(
+      "--http-port <port>",
+      `The port for it. Without it \`metrics.contour\`, or ${servers.metrics.port}.`,
+      port,
+    ),
     flag(
       "--health-address <host>",
       "Where `/healthz` (alive) and `/readyz` (loaded) are served.",
@@ -149,9 +191,8 @@ function envoyOptions(): Option[] {
     ]),
     flag(
       "--stats-address <ip>",
-      "Where Envoy serves `/ready` and `/stats/prometheus`.",
+      "Where Envoy serves `/ready`, and `/stats/prometheus` unless `metrics.envoy` moves that. Without it every address.",
       ipAddress,
-      stats.address,
     ),
     flag("--stats-port <port>", "Its port for them.", port, stats.port),
     flag("--use-proxy-protocol", "Envoy expects the PROXY protocol on both listeners."),

@@ -1,9 +1,9 @@
+import type { ConfigFile } from "../config/index.ts";
 import {
   DEFAULT_CLASSES,
   type EnvoySettings,
   type KubernetesSettings,
   type LeaderElectionSettings,
-  loadConfigFile,
   type Settings,
   settingsFromFile,
   type XdsSettings,
@@ -13,15 +13,25 @@ import { certgenSettings, certificateFiles } from "./flags.ts";
 import type { ServeFlags } from "./serve-flags.ts";
 
 /** The flags over the configuration file over the defaults. */
-export function resolveSettings(flags: ServeFlags): Settings {
-  const file = settingsFromFile(loadConfigFile(flags.configPath));
+export function resolveSettings(flags: ServeFlags, content: ConfigFile): Settings {
+  const file = settingsFromFile(content);
+  const metrics = {
+    ...file.servers.metrics,
+    ...(flags.httpAddress && { address: flags.httpAddress }),
+    ...(flags.httpPort && { port: flags.httpPort }),
+  };
+  if (metrics.tls && metrics.port === flags.healthPort)
+    throw new UserError(
+      "metrics.contour has TLS and the probes have none, so it needs a port other than --health-port",
+    );
   return {
     ...file,
+    isShadow: flags.shadow ?? false,
     debug: flags.debug ?? file.debug,
     kubernetes: kubernetesSettings(flags, file.kubernetes),
     xds: xdsSettings(flags),
     servers: {
-      metrics: { address: flags.httpAddress, port: flags.httpPort },
+      metrics,
       health: { address: flags.healthAddress, port: flags.healthPort },
       debug: { address: flags.debugHttpAddress, port: flags.debugHttpPort },
     },
@@ -61,6 +71,8 @@ function kubernetesSettings(flags: ServeFlags, file: KubernetesSettings): Kubern
     qps: flags.kubernetesClientQps ?? file.qps,
     burst: (flags.kubernetesClientBurst ?? file.burst) || undefined,
     watchNamespaces,
+    disabledKinds: flags.disableFeature ?? [],
+    logsCalls: Boolean(flags.kubernetesDebug),
   };
 }
 
@@ -117,7 +129,27 @@ function envoySettings(flags: ServeFlags, file: EnvoySettings): EnvoySettings {
     port: flags.envoyServiceHttpsPort,
     accessLog: flags.envoyHttpsAccessLog,
   };
-  const stats = { address: flags.statsAddress, port: flags.statsPort };
+  const sharesPort = file.metrics?.port === flags.statsPort;
+  if (sharesPort && file.metrics?.tls)
+    throw new UserError(
+      "metrics.envoy has TLS and the probe has none, so it needs a port other than --stats-port",
+    );
+  const stats = {
+    address: flags.statsAddress ?? ((sharesPort && file.metrics?.address) || file.stats.address),
+    port: flags.statsPort,
+  };
+  const others = [sharesPort ? undefined : file.metrics, file.overloadProbe].flatMap(
+    (endpoint) => endpoint?.port ?? [],
+  );
+  if (
+    others.some((port, index) =>
+      [http.port, https.port, stats.port, ...others.slice(0, index)].includes(port),
+    )
+  ) {
+    throw new UserError(
+      "metrics.envoy.port and omEnforcedHealthListener.port each need a port that no other listener has",
+    );
+  }
   if (new Set([http, https, stats].map(({ address, port }) => `${address} ${port}`)).size < 3) {
     throw new UserError("--envoy-service-http-port, --envoy-service-https-port and --stats-port must differ");
   }

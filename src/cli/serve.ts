@@ -1,27 +1,63 @@
 import { Command } from "commander";
-import { createLogger, type LogFormat } from "../telemetry/logger.ts";
+import { resources } from "../api/index.ts";
+import { configurationAsFile, loadConfigFile, type Settings } from "../config/index.ts";
+import { ownNamespace } from "../controller/identity.ts";
+import { createLogger, errorMessage, type LogFormat, UserError } from "../telemetry/index.ts";
 import { type ServeFlags, serveOptions } from "./serve-flags.ts";
 import { resolveSettings } from "./serve-settings.ts";
 import { packageVersion } from "./version.ts";
 
 export function serveCommand(): Command {
-  const command = new Command("serve").description("Runs the controller.");
-  for (const option of serveOptions()) command.addOption(option);
-  return command.action(() => serve(command.optsWithGlobals()));
+  const command = withOptions(new Command("serve").description("Runs the controller."));
+  return command.action(async () => serve(await settingsOf(command), command.optsWithGlobals().logFormat));
 }
 
-async function serve(flags: ServeFlags & { readonly logFormat: LogFormat }): Promise<void> {
-  const settings = resolveSettings(flags);
+function withOptions(command: Command): Command {
+  for (const option of serveOptions()) command.addOption(option);
+  return command;
+}
+
+async function settingsOf(command: Command): Promise<Settings> {
+  const flags = command.opts<ServeFlags>();
+  if (!flags.contourConfigName) return resolveSettings(flags, loadConfigFile(flags.configPath));
+  const { file, args } = configurationAsFile(await fetchConfiguration(flags));
+  const complain = (text: string): void =>
+    void process.stderr.write(`ContourConfiguration ${flags.contourConfigName}: ${text}`);
+  const stored = withOptions(new Command())
+    .configureOutput({ outputError: complain })
+    .parse(args, { from: "user" })
+    .opts<ServeFlags>();
+  const given = Object.entries(flags).filter(([name]) => command.getOptionValueSource(name) !== "default");
+  return resolveSettings({ ...stored, ...Object.fromEntries(given) }, file);
+}
+
+async function fetchConfiguration({
+  contourConfigName: name,
+  incluster = false,
+  kubeconfig,
+}: ServeFlags): Promise<unknown> {
+  const { Credentials, KubeClient, pathOf } = await import("../kube/index.ts");
+  const credentials = await Credentials.load({ incluster, kubeconfig });
+  const [client, namespace] = [new KubeClient(credentials), ownNamespace(credentials.contextNamespace)];
+  try {
+    return await client.call({ path: pathOf(resources.contourConfiguration, namespace, name) });
+  } catch (cause) {
+    throw new UserError(`cannot read ContourConfiguration ${namespace}/${name}: ${errorMessage(cause)}`);
+  } finally {
+    client.close();
+  }
+}
+
+async function serve(settings: Settings, format: LogFormat): Promise<void> {
   const stopping = new AbortController();
   // Once each, so that a second signal ends a stop that hangs.
   for (const signal of ["SIGTERM", "SIGINT"]) process.once(signal, () => stopping.abort());
-
   // Loaded late, so that the other commands and a wrong flag answer quickly.
   const { runController } = await import("../controller/controller.ts");
   await runController(
     packageVersion(),
     settings,
-    createLogger({ debug: settings.debug, format: flags.logFormat }),
+    createLogger({ debug: settings.debug, format }),
     stopping.signal,
   );
   process.exit(0);

@@ -1,7 +1,5 @@
-import { type CertificateFiles, defaultSettings, type Endpoint } from "./settings.ts";
-
-export const DNS_LOOKUP_FAMILIES = ["auto", "v4", "v6", "all"] as const;
-export type DnsLookupFamily = (typeof DNS_LOOKUP_FAMILIES)[number];
+import { defaultSettings } from "./defaults.ts";
+import type { CertificateFiles, DnsLookupFamily, Endpoint } from "./settings.ts";
 
 /** What `bootstrap` was told. Every path is one on Envoy's machine. */
 export interface BootstrapOptions {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { defaultSettings } from "./defaults.ts";
 import { parseConfigFile } from "./file.ts";
 import { settingsFromFile } from "./from-file.ts";
-import { defaultSettings } from "./settings.ts";
 
 const settingsOf = (text) => settingsFromFile(parseConfigFile(text, "f"));
 
@@ -31,7 +31,25 @@ timeouts: {request-timeout: 1m30s, connection-idle-timeout: infinity, connect-ti
 test.for([
   ["debgu: true", "f:1: debgu: is not a known key; did you mean debug?"],
   ["num-trusted-hops: 1", "did you mean network.num-trusted-hops?"],
-  ["debug: true\ntracing:\n  serviceName: x", "f:2: tracing: is not implemented yet"],
+  [
+    "debug: true\nglobalExtAuth:\n  failOpen: true",
+    "f:2: globalExtAuth: has no effect without extensionService",
+  ],
+  [
+    "gateway:\n  namespace: a",
+    "f:2: gateway.namespace: is not a known key; did you mean gateway.gatewayRef.namespace?",
+  ],
+  [
+    "limits:\n  namespaces:\n    a:\n      retrys: {max: 1}",
+    "f:4: limits.namespaces.a.retrys: is not a known key; did you mean limits.namespaces.a.retries?",
+  ],
+  [
+    "rateLimitService:\n  extensionService: a/b\n  defaultGlobalRateLimitPolicy:\n    descriptor: []",
+    "did you mean rateLimitService.defaultGlobalRateLimitPolicy.descriptors?",
+  ],
+  ["limits: {timeouts: {response: {min: 1m, max: 1s}}}", "limits.timeouts.response.min: is above max"],
+  ["policy: {request-headers: {set: {'a b': c}}}", "policy.request-headers.set.a b: must be a header's name"],
+  ["tls: {fallback-certificate: {name: a}}", "tls.fallback-certificate: needs both namespace and name"],
   ["debug: maybe", "f:1: debug: expected boolean"],
   ["tls:\n  cipher-suites:\n  - AES128-SHA\n  - ROT13", "f:4: tls.cipher-suites.1: must be one of"],
   [

@@ -1,11 +1,10 @@
 import { readFileSync } from "node:fs";
-import { closest, distance } from "fastest-levenshtein";
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
 import type { z } from "zod";
 import { isFields } from "../api/lenient.ts";
 import { errorMessage, fileErrorMessage, UserError } from "../telemetry/errors.ts";
-import { type ConfigFile, configFile, unbuiltKeys } from "./file-schema.ts";
-import { configKeys } from "./keys.ts";
+import { nearestKey } from "./keys.ts";
+import { type ConfigFile, configFile } from "./schema/index.ts";
 
 interface Fault {
   readonly path: readonly PropertyKey[];
@@ -53,43 +52,31 @@ function contentOf(document: Document, name: string): unknown {
   if (isFields(content) && content.kind === "ConfigMap") {
     throw new UserError(`${name} is a ConfigMap; give the file that is inside it, under data`);
   }
-  return withoutEmptyKeys(content, []);
+  return withoutEmptyKeys(content, DEEPEST_SECTION);
 }
 
-const DEEPEST_SECTION = 3;
+const DEEPEST_SECTION = 6;
 
-/** A key with nothing after it is as good as absent, as is an unbuilt one that asks for nothing. */
-function withoutEmptyKeys(value: unknown, path: readonly string[]): unknown {
-  if (!isFields(value) || path.length > DEEPEST_SECTION) return value;
-  const entries = Object.entries(value).flatMap(([key, written]) => {
-    const member = withoutEmptyKeys(written, [...path, key]);
-    const asksNothing = !member || (typeof member === "object" && Object.keys(member).length === 0);
-    const isIdle = asksNothing && unbuiltKeys.includes([...path, key].join("."));
-    return member === null || isIdle ? [] : [[key, member]];
-  });
-  return Object.fromEntries(entries);
+/** A key with nothing after it is as good as absent. */
+function withoutEmptyKeys(value: unknown, depth: number): unknown {
+  if (!isFields(value) || depth === 0) return value;
+  const filled = Object.entries(value).filter(([, member]) => member !== null);
+  return Object.fromEntries(filled.map(([key, member]) => [key, withoutEmptyKeys(member, depth - 1)]));
 }
 
-function faultsOf(issue: z.core.$ZodIssue): Fault[] {
+export function faultsOf(issue: z.core.$ZodIssue): Fault[] {
+  if (issue.code === "invalid_key")
+    return issue.issues.flatMap((inner) => faultsOf({ ...inner, path: issue.path }));
   if (issue.code !== "unrecognized_keys") {
     return [{ path: issue.path, message: issue.message.replace(/^Invalid (input|option): /, "") }];
   }
   return issue.keys.map((key) => {
-    const path = [...issue.path, key];
-    return { path, message: explainUnknown(path.join(".")) };
+    const meant = nearestKey(issue.path, key);
+    return {
+      path: [...issue.path, key],
+      message: meant ? `is not a known key; did you mean ${meant}?` : "is not a known key",
+    };
   });
-}
-
-const LIKELY_TYPO = 3;
-
-function explainUnknown(name: string): string {
-  if (unbuiltKeys.includes(name)) return "is not implemented yet; remove it to run without it";
-  const leaves = configKeys().map((key) => key.name);
-  const known = [...leaves, ...leaves.map((leaf) => leaf.replace(/\..*/, ""))];
-  const nearest = closest(name, known);
-  const misplaced = leaves.find((leaf) => leaf.endsWith(`.${name}`));
-  const meant = distance(name, nearest) <= LIKELY_TYPO ? nearest : misplaced;
-  return meant ? `is not a known key; did you mean ${meant}?` : "is not a known key";
 }
 
 /** Where a key was written, or else the nearest thing above it. */

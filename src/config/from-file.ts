@@ -1,5 +1,10 @@
-import type { ConfigFile } from "./file-schema.ts";
-import { defaultSettings, type EnvoySettings, type Settings } from "./settings.ts";
+import type { HeadersPolicy } from "../api/index.ts";
+import { defaultSettings } from "./defaults.ts";
+import { envoySettings, metricsEndpoint } from "./envoy-from-file.ts";
+import { FEATURES, LIMITED_TIMEOUTS, type LimitSettings, type Limits } from "./limits.ts";
+import type { ConfigFile } from "./schema/index.ts";
+import type { LimitKeys } from "./schema/limits.ts";
+import type { RoutingSettings, Settings } from "./settings.ts";
 
 /** The defaults, with what the file says laid over them. */
 export function settingsFromFile(file: ConfigFile): Settings {
@@ -26,12 +31,16 @@ export function settingsFromFile(file: ConfigFile): Settings {
       vanishedWait: file.ready["vanished-wait"],
       warmingTimeout: file.ready["warming-timeout"],
     },
-    routing: {
-      ...defaultSettings.routing,
-      onInvalid: file["on-invalid"],
-      disablePermitInsecure: file.disablePermitInsecure,
+    servers: {
+      ...defaultSettings.servers,
+      metrics: metricsEndpoint(file.metrics.contour, defaultSettings.servers.metrics),
     },
-    gateway: gatewaySettings(file),
+    routing: routingSettings(file),
+    gateway: {
+      ...defaultSettings.gateway,
+      controllerName: file.gateway.controllerName,
+      bound: file.gateway.gatewayRef,
+    },
     envoy: envoySettings(file),
   };
 }
@@ -40,39 +49,50 @@ export function splitList(text: string): string[] {
   return [...new Set(text.split(",").map((item) => item.trim()))].filter((item) => item !== "");
 }
 
-function gatewaySettings({ gateway: { controllerName, gatewayRef } }: ConfigFile): Settings["gateway"] {
-  const bound = gatewayRef.name ? `${gatewayRef.namespace}/${gatewayRef.name}` : undefined;
-  return { ...defaultSettings.gateway, controllerName, bound };
-}
-
-function envoySettings(file: ConfigFile): EnvoySettings {
-  const { tls, timeouts, network } = file;
+function routingSettings(file: ConfigFile): RoutingSettings {
+  const { policy, tls } = file;
   return {
-    ...defaultSettings.envoy,
-    accessLogFormat: file["accesslog-format-string"] || undefined,
-    accessLogFields: file["json-fields"]?.length ? file["json-fields"] : undefined,
-    accessLogLevel: file["accesslog-level"],
-    logsJson: file["accesslog-format"] === "json",
-    adminPort: network["admin-port"],
-    allowChunkedLength: !file.disableAllowChunkedLength,
-    mergeSlashes: !file.disableMergeSlashes,
-    trustedHops: network["num-trusted-hops"],
-    stripTrailingHostDot: network["strip-trailing-host-dot"],
-    tls: {
-      minimumVersion: tls["minimum-protocol-version"],
-      maximumVersion: tls["maximum-protocol-version"],
-      cipherSuites: tls["cipher-suites"]?.length
-        ? tls["cipher-suites"]
-        : defaultSettings.envoy.tls.cipherSuites,
-    },
-    timeouts: {
-      request: timeouts["request-timeout"],
-      connectionIdle: timeouts["connection-idle-timeout"],
-      streamIdle: timeouts["stream-idle-timeout"],
-      maxConnectionDuration: timeouts["max-connection-duration"],
-      delayedClose: timeouts["delayed-close-timeout"],
-      shutdownGracePeriod: timeouts["connection-shutdown-grace-period"],
-      connect: timeouts["connect-timeout"],
+    ...defaultSettings.routing,
+    onInvalid: file["on-invalid"],
+    disablePermitInsecure: file.disablePermitInsecure,
+    limits: limitSettings(file),
+    fallbackCertificate: tls["fallback-certificate"],
+    clientCertificate: tls["envoy-client-certificate"],
+    headers: {
+      request: headersPolicy(policy["request-headers"]),
+      response: headersPolicy(policy["response-headers"]),
+      onIngress: policy.applyToIngress,
     },
   };
+}
+
+function headersPolicy({
+  set = {},
+  remove = [],
+}: ConfigFile["policy"]["request-headers"]): HeadersPolicy | undefined {
+  const entries = Object.entries(set).map(([name, value]) => ({ name, value }));
+  return entries.length + remove.length > 0 ? { set: entries, remove } : undefined;
+}
+
+function limitSettings({ limits, enableExternalNameService: externalName }: ConfigFile): LimitSettings {
+  const { features } = defaultSettings.routing.limits.everywhere;
+  const everywhere = laidOver({ bounds: {}, features: { ...features, externalName } }, limits);
+  return {
+    everywhere,
+    byNamespace: new Map(
+      Object.entries(limits.namespaces).map(([name, keys]) => [name, laidOver(everywhere, keys)]),
+    ),
+  };
+}
+
+function laidOver(base: Limits, keys: LimitKeys): Limits {
+  const [bounds, features] = [{ ...base.bounds }, { ...base.features }];
+  for (const name of [...LIMITED_TIMEOUTS, "retries"] as const) {
+    const { min, max } = name === "retries" ? keys.retries : keys.timeouts[name];
+    if (min !== undefined || max !== undefined) bounds[name] = { min: min ?? 0, max: max ?? Infinity };
+  }
+  for (const name of FEATURES) {
+    if (keys.features[name]) features[name] = keys.features[name] === "allow";
+  }
+  return { bounds, features };
 }

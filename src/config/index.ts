@@ -1,5 +1,10 @@
 export * from "./bootstrap-options.ts";
+export { configurationAsFile } from "./contour-configuration.ts";
+export { defaultSettings } from "./defaults.ts";
 export { loadConfigFile } from "./file.ts";
 export { settingsFromFile, splitList } from "./from-file.ts";
+export type * from "./helpers.ts";
+export * from "./limits.ts";
+export type { ConfigFile } from "./schema/index.ts";
 export * from "./settings.ts";
 export { suspectSettings, withoutSettings } from "./suspects.ts";

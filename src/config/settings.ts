@@ -1,3 +1,6 @@
+import type { HeadersPolicy } from "../api/index.ts";
+import type { Helpers } from "./helpers.ts";
+import type { LimitSettings } from "./limits.ts";
 /** Milliseconds; `Infinity` when disabled; undefined for Envoy's own default. */
 export type Timeout = number | undefined;
 
@@ -30,6 +33,43 @@ export interface TlsSettings {
   readonly cipherSuites: readonly string[];
 }
 
+export const DNS_LOOKUP_FAMILIES = ["auto", "v4", "v6", "all"] as const;
+export type DnsLookupFamily = (typeof DNS_LOOKUP_FAMILIES)[number];
+
+/** Towards clients. Each number is absent for Envoy's own default. */
+export interface ConnectionSettings {
+  readonly balancesExactly: boolean;
+  readonly requestsPerConnection?: number;
+  readonly requestsPerIoCycle?: number;
+  readonly concurrentStreams?: number;
+  readonly connectionsPerListener?: number;
+  readonly bufferBytes?: number;
+  readonly typeOfService?: number;
+  readonly trafficClass?: number;
+}
+
+/** Towards backends. */
+export interface ClusterSettings {
+  readonly dnsLookupFamily: DnsLookupFamily;
+  readonly requestsPerConnection?: number;
+  readonly bufferBytes?: number;
+  /** For each that a Service does not set. */
+  readonly limits: Readonly<
+    Partial<
+      Record<"connections" | "connectionsPerEndpoint" | "pendingRequests" | "requests" | "retries", number>
+    >
+  >;
+  readonly tls: TlsSettings;
+}
+
+export interface MetricsEndpoint extends Endpoint {
+  /** With an authority, a scraper must show a certificate from it. */
+  readonly tls?: { readonly certFile: string; readonly keyFile: string; readonly caFile?: string };
+}
+
+export const COMPRESSIONS = ["gzip", "brotli", "zstd", "disabled"] as const;
+export const SERVER_HEADER_CHOICES = ["overwrite", "append_if_absent", "pass_through"] as const;
+
 export const ACCESS_LOG_LEVELS = ["info", "error", "critical", "disabled"] as const;
 
 export interface EnvoySettings {
@@ -37,6 +77,18 @@ export interface EnvoySettings {
   readonly https: ListenerSettings;
   /** Where the readiness probe and the stats are. */
   readonly stats: Endpoint;
+  /** Takes the stats away from there. */
+  readonly metrics?: MetricsEndpoint;
+  /** A readiness probe that fails while Envoy is overloaded. */
+  readonly overloadProbe?: Endpoint;
+  readonly compression: (typeof COMPRESSIONS)[number];
+  readonly serverHeader: (typeof SERVER_HEADER_CHOICES)[number];
+  /** By their names in ALPN. */
+  readonly httpVersions: readonly string[];
+  readonly connections: ConnectionSettings;
+  readonly clusters: ClusterSettings;
+  /** For the default fleet alone. */
+  readonly helpers: Helpers;
   /** Of the read-only admin pages on loopback; 0 for none. */
   readonly adminPort: number;
   readonly useProxyProtocol: boolean;
@@ -68,6 +120,16 @@ export interface RoutingSettings {
   /** Empty takes the `DEFAULT_CLASSES`. */
   readonly ingressClasses: readonly string[];
   readonly disablePermitInsecure: boolean;
+  readonly limits: LimitSettings;
+  /** Each is a Secret's `namespace/name`. */
+  readonly fallbackCertificate?: string;
+  readonly clientCertificate?: string;
+  /** Laid under each backend's own. */
+  readonly headers: {
+    readonly request?: HeadersPolicy;
+    readonly response?: HeadersPolicy;
+    readonly onIngress: boolean;
+  };
 }
 
 export interface KubernetesSettings {
@@ -78,6 +140,9 @@ export interface KubernetesSettings {
   readonly burst?: number;
   /** Empty watches every namespace. */
   readonly watchNamespaces: readonly string[];
+  /** The plurals of the kinds that are not watched. */
+  readonly disabledKinds: readonly string[];
+  readonly logsCalls: boolean;
 }
 
 export interface CertificateFiles {
@@ -143,10 +208,16 @@ export interface GatewaySettings {
 /** All that `serve` was told: flags over the configuration file over the defaults. */
 export interface Settings {
   readonly debug: boolean;
+  /** Nothing is written to the cluster. */
+  readonly isShadow: boolean;
   readonly kubernetes: KubernetesSettings;
   readonly xds: XdsSettings;
   /** Our own HTTP servers: `--http-*`, `--health-*` and `--debug-http-*`. */
-  readonly servers: { readonly metrics: Endpoint; readonly health: Endpoint; readonly debug: Endpoint };
+  readonly servers: {
+    readonly metrics: MetricsEndpoint;
+    readonly health: Endpoint;
+    readonly debug: Endpoint;
+  };
   readonly leaderElection: LeaderElectionSettings;
   readonly status: StatusSettings;
   readonly ready: ReadySettings;
@@ -154,60 +225,3 @@ export interface Settings {
   readonly gateway: GatewaySettings;
   readonly envoy: EnvoySettings;
 }
-
-export const defaultSettings: Settings = {
-  debug: false,
-  kubernetes: { incluster: false, watchNamespaces: [] },
-  xds: { address: "127.0.0.1", port: 8001 },
-  servers: {
-    metrics: { address: "0.0.0.0", port: 8000 },
-    health: { address: "0.0.0.0", port: 8000 },
-    debug: { address: "127.0.0.1", port: 6060 },
-  },
-  leaderElection: {
-    enabled: true,
-    name: "leader-elect",
-    leaseDuration: 15_000,
-    renewDeadline: 10_000,
-    retryPeriod: 2_000,
-  },
-  status: { addresses: [], envoyService: { name: "envoy" } },
-  ready: { mode: "Full", unconfirmedAfter: 5_000, vanishedWait: 15_000, warmingTimeout: 5_000 },
-  routing: { onInvalid: "Drop", rootNamespaces: [], ingressClasses: [], disablePermitInsecure: false },
-  gateway: {
-    controllerName: "bulkhead.dev/gateway-controller",
-    envoyImage: "envoyproxy/envoy:distroless-v1.40.2",
-  },
-  envoy: {
-    http: { address: "0.0.0.0", port: 8080, accessLog: "/dev/stdout" },
-    https: { address: "0.0.0.0", port: 8443, accessLog: "/dev/stdout" },
-    stats: { address: "0.0.0.0", port: 8002 },
-    adminPort: 9001,
-    useProxyProtocol: false,
-    logsJson: false,
-    accessLogLevel: "info",
-    allowChunkedLength: true,
-    mergeSlashes: true,
-    trustedHops: 0,
-    stripTrailingHostDot: false,
-    tls: {
-      minimumVersion: "1.2",
-      maximumVersion: "1.3",
-      cipherSuites: [
-        "[ECDHE-ECDSA-AES128-GCM-SHA256|ECDHE-ECDSA-CHACHA20-POLY1305]",
-        "[ECDHE-RSA-AES128-GCM-SHA256|ECDHE-RSA-CHACHA20-POLY1305]",
-        "ECDHE-ECDSA-AES256-GCM-SHA384",
-        "ECDHE-RSA-AES256-GCM-SHA384",
-      ],
-    },
-    timeouts: {
-      request: undefined,
-      connectionIdle: 60_000,
-      streamIdle: undefined,
-      maxConnectionDuration: undefined,
-      delayedClose: undefined,
-      shutdownGracePeriod: undefined,
-      connect: 2_000,
-    },
-  },
-};

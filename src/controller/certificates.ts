@@ -1,5 +1,5 @@
 import { X509Certificate } from "node:crypto";
-import type { XdsSettings } from "../config/index.ts";
+import type { Settings } from "../config/index.ts";
 import { isWorthLogging, type KubeContext, pause, retryDelay } from "../kube/index.ts";
 import { type Identity, readIdentity } from "../pki/identity.ts";
 import { errorMessage, UserError } from "../telemetry/index.ts";
@@ -17,11 +17,11 @@ const CHECKS_PER_LIFETIME = 20;
 
 /** Gives this replica's certificates once it has them, and keeps them fresh. Gives none with `--insecure`. */
 export async function openKeyring(
-  xds: XdsSettings,
+  settings: Settings,
   context: KubeContext,
   namespace: string,
 ): Promise<Keyring | undefined> {
-  const source = await sourceOf(xds, context, namespace);
+  const source = await sourceOf(settings, context, namespace);
   if (!source) return undefined;
   const identity = await fetchFirst(source, context);
   const keyring = new Keyring(identity);
@@ -31,16 +31,16 @@ export async function openKeyring(
 }
 
 async function sourceOf(
-  { tls, certgen }: XdsSettings,
+  { xds: { tls, certgen }, isShadow }: Settings,
   { client }: KubeContext,
   namespace: string,
 ): Promise<Source | undefined> {
   if (tls) return { fetch: async () => readIdentity(tls), period: FILE_PERIOD };
   if (!certgen) return undefined;
   // Loaded late: it is large, and only this source needs it.
-  const { keepCertificates } = await import("../fleet/certificate-secrets.ts");
+  const { keepCertificates, readCertificates } = await import("../fleet/certificate-secrets.ts");
   return {
-    fetch: () => keepCertificates(client, { ...certgen, namespace }),
+    fetch: () => (isShadow ? readCertificates : keepCertificates)(client, { ...certgen, namespace }),
     period: Math.min(SECRET_PERIOD, certgen.lifetime / CHECKS_PER_LIFETIME),
   };
 }

@@ -36,8 +36,12 @@ export async function runController(
   // A wrong path is told before anything else is tried.
   if (settings.xds.tls) readIdentity(settings.xds.tls);
   const credentials = await Credentials.load(settings.kubernetes);
-  const { qps, burst } = settings.kubernetes;
-  const client = new KubeClient(credentials, qps ? new Throttle(qps, burst) : undefined);
+  const { qps, burst, logsCalls } = settings.kubernetes;
+  const manner = { isReadOnly: settings.isShadow, logger: logsCalls ? logger : undefined };
+  const client = new KubeClient(credentials, {
+    ...manner,
+    throttle: qps ? new Throttle(qps, burst) : undefined,
+  });
   // Every watch and every call in flight listens.
   setMaxListeners(0, signal);
   const metrics = new Metrics();
@@ -45,7 +49,7 @@ export async function runController(
   metrics.buildInfo.set({ branch: "", revision: "", version }, 1);
   const kube = { client, logger, metrics, signal };
   // A throttled replica would lose its Leases and certificates to its own status writes.
-  const leaseKube = { ...kube, client: new KubeClient(credentials) };
+  const leaseKube = { ...kube, client: new KubeClient(credentials, manner) };
   await new Controller(settings, kube, leaseKube, ownNamespace(credentials.contextNamespace)).run();
 }
 
@@ -84,7 +88,8 @@ class Controller {
     );
     this.waves = new Waves(graph, () => this.delivery.publish(), metrics.waves);
     metrics.collectors.add(() => measureObjects(this.pipeline, metrics));
-    this.membership = settings.leaderElection.enabled ? this.createMembership() : undefined;
+    this.membership =
+      settings.leaderElection.enabled && !settings.isShadow ? this.createMembership() : undefined;
     this.dataPlanes = new DataPlanes(kube, settings, namespace);
     const { pipeline, waves, delivery, membership, identity, dataPlanes } = this;
     this.leadership = new Leadership({
@@ -107,7 +112,7 @@ class Controller {
     const http = await startHttpServers(pages(this.settings, sources), logger);
 
     await Promise.race([this.serveXds().then(() => this.load()), stopped]);
-    const leases = signal.aborted ? undefined : this.takePart();
+    const leases = signal.aborted || this.settings.isShadow ? undefined : this.takePart();
     await stopped;
     logger.info("stopping");
     this.leadership.set(false);
@@ -117,7 +122,7 @@ class Controller {
 
   private async serveXds(): Promise<void> {
     const { address, port } = this.settings.xds;
-    this.keyring = await openKeyring(this.settings.xds, this.leaseKube, this.namespace);
+    this.keyring = await openKeyring(this.settings, this.leaseKube, this.namespace);
     const mtls = this.keyring !== undefined;
     this.xds = new XdsServer(this.delivery, this.kube.logger);
     this.xds.addService(
@@ -134,10 +139,11 @@ class Controller {
       namespaces: this.settings.kubernetes.watchNamespaces,
       changed: () => this.waves.schedule(),
       ownNamespace: this.namespace,
+      disabledKinds: this.settings.kubernetes.disabledKinds,
       observe: (id, raw) => this.leadership.observe(id, raw),
     });
     await Promise.all([
-      feedCore(intake),
+      feedCore(intake, this.settings),
       feedRecords(intake, (owner, raw) => this.leadership.observeRecord(owner, raw)),
       feedGateways(intake, () => this.dataPlanes.watch(this.keyring)),
     ]);
@@ -146,6 +152,7 @@ class Controller {
     this.isLoaded = true;
     this.events.emit("loaded");
     this.kube.logger.info("loaded the cluster, and serving it");
+    if (this.settings.isShadow) this.kube.logger.info("this is a shadow, and writes nothing to the cluster");
   }
 
   /** Joins the other replicas. Resolves once this one has said farewell to them. */

@@ -16,6 +16,8 @@ export interface IntakeTerms {
   /** Empty for all of them. */
   readonly namespaces: readonly string[];
   readonly ownNamespace: string;
+  /** The plurals of the kinds that are taken to have no objects. */
+  readonly disabledKinds: readonly string[];
   /** Some input was set. */
   changed(): void;
   /** Hears of each object whose status may be ours to write, as it came. */
@@ -56,6 +58,7 @@ export class Intake {
   /** Resolves once the kind is listed. */
   open<Value>(channel: Channel<Value>): Promise<unknown> {
     const { type, input, namespaces = this.terms.namespaces } = channel;
+    if (this.terms.disabledKinds.includes(type.plural)) return Promise.resolve();
     const take: ObjectHandler = (key, raw) => {
       const id = `${type.kind}/${key}`;
       const value = raw === undefined ? undefined : channel.read(raw);

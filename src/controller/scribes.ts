@@ -5,8 +5,10 @@ import { type DataPlaneState, type ObjectId, objectId } from "../model/index.ts"
 import {
   type Addresses,
   classScribe,
+  extensionScribe,
   gatewayScribe,
   HTTPProxyScribe,
+  IngressScribe,
   listenerSetScribe,
   policyScribe,
   type Readiness,
@@ -36,6 +38,8 @@ export function createScribes(
   });
   return new Map<string, Scribe>([
     ["HTTPProxy", new HTTPProxyScribe(inputs.httpProxies, reports.httpProxies, readiness, addresses)],
+    ["ExtensionService", extensionScribe(reports.extensionServices, readiness)],
+    ["Ingress", new IngressScribe(reports.ingresses, addresses)],
     ["GatewayClass", classScribe(reports.gatewayClasses)],
     [
       "Gateway",
@@ -53,6 +57,8 @@ export function createScribes(
 export function followReports({ reports }: Pipeline, onChange: (id: ObjectId) => void): void {
   const namespaced: Record<string, Table<unknown>> = {
     HTTPProxy: reports.httpProxies,
+    ExtensionService: reports.extensionServices,
+    Ingress: reports.ingresses,
     Gateway: reports.gateways,
     ListenerSet: reports.listenerSets,
     BackendTLSPolicy: reports.backendTlsPolicies,

@@ -119,6 +119,11 @@ const policies: Readonly<Record<string, (route: Forwarding) => unknown>> = {
   enableWebsockets: ({ action }) => action.websockets,
   pathRewritePolicy: ({ action }) => action.newPrefix,
   permitInsecure: ({ allowsPlain }) => allowsPlain,
+  "guards, rate limits, scripts and sampling": ({ checks }) => checks,
+  "request hashing": ({ action }) => action.hashOn,
+  mirror: ({ action }) => action.mirrors,
+  cookieRewritePolicies: ({ action }) => action.cookies,
+  internalRedirectPolicy: ({ action }) => action.following,
 };
 
 function differences(route: Forwarding, lead: Forwarding): Route["problems"] {

@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
 import { type EndpointSlice, objectKey } from "../api/index.ts";
-import type { Graph, Source } from "../incremental/index.ts";
+import type { Graph, Reader, Source } from "../incremental/index.ts";
 import { compareText, type Endpoint } from "../model/index.ts";
 import type { Inputs } from "./inputs.ts";
 
@@ -9,16 +9,62 @@ export function endpointsKey(namespace: string, service: string, portName: strin
   return portName ? `${namespace}/${service}/${portName}` : `${namespace}/${service}`;
 }
 
-/** The ready endpoints of a Service port, by `endpointsKey`. */
+/** The same endpoints, each with the port of this name for its health checks. */
+export function withHealthPort(key: string, portName: string): string {
+  return `${key}@${portName}`;
+}
+
+/** The endpoints of several Service ports together. With no weight above zero, they all share alike. */
+export function blendedKey(parts: readonly { readonly key: string; readonly weight: number }[]): string {
+  const isWeighted = parts.length > 1 && parts.some(({ weight }) => weight > 0);
+  return parts
+    .flatMap(({ key, weight }) => (isWeighted ? (weight > 0 ? `${key}*${weight}` : []) : key))
+    .join("+");
+}
+
+/** The ready endpoints, by any of those keys. */
 export function defineEndpoints(graph: Graph, inputs: Inputs): Source<readonly Endpoint[]> {
   const slicesByService = graph.group(inputs.endpointSlices, (slice) =>
     slice.service ? [[objectKey(slice.namespace, slice.service), slice]] : [],
   );
-  return graph.derive((read, key) => {
-    const [namespace = "", service = "", portName = "", protocol = "TCP"] = key.split("/");
+  const ofPort = (read: Reader, key: string): Endpoint[] => {
+    const [main = "", healthPortName] = key.split("@");
+    const [namespace = "", service = "", portName = "", protocol = "TCP"] = main.split("/");
     const slices = read(slicesByService, objectKey(namespace, service)) ?? [];
-    return inOneOrder(slices.flatMap((slice) => endpointsOf(slice, portName, protocol)));
+    return inOneOrder(
+      slices.flatMap((slice) => {
+        const healthPort = slice.ports.find(
+          ({ name, port }) => name === healthPortName && isPort(port),
+        )?.port;
+        const endpoints = endpointsOf(slice, portName, protocol);
+        return healthPort ? endpoints.map((endpoint) => ({ ...endpoint, healthPort })) : endpoints;
+      }),
+    );
+  };
+  return graph.derive((read, key) => {
+    if (!/[+*]/.test(key)) return ofPort(read, key);
+    const parts = key.split("+").map((part) => part.split("*"));
+    return blend(
+      parts.map(([part = "", weight]) => ({ endpoints: ofPort(read, part), weight: Number(weight ?? 0) })),
+    );
   });
+}
+
+function blend(
+  parts: readonly { readonly endpoints: readonly Endpoint[]; readonly weight: number }[],
+): Endpoint[] {
+  const total = parts.reduce((sum, { weight }) => sum + weight, 0);
+  return inOneOrder(
+    parts.flatMap(({ endpoints, weight }) =>
+      total > 0
+        ? endpoints.map((endpoint) => ({ ...endpoint, share: weight / total / endpoints.length }))
+        : endpoints,
+    ),
+  );
+}
+
+function isPort(port: number): boolean {
+  return port > 0 && port <= 65_535;
 }
 
 function endpointsOf(slice: EndpointSlice, portName: string, protocol: string): Endpoint[] {
@@ -28,9 +74,7 @@ function endpointsOf(slice: EndpointSlice, portName: string, protocol: string): 
   );
   // Envoy refuses a whole endpoint set over one name in place of an address, or one impossible port.
   const addresses = slice.addresses.filter((address) => isIP(address) !== 0);
-  return ports.flatMap(({ port }) =>
-    port && port > 0 && port <= 65_535 ? addresses.map((address) => ({ address, port })) : [],
-  );
+  return ports.flatMap(({ port }) => (isPort(port) ? addresses.map((address) => ({ address, port })) : []));
 }
 
 /** A Pod shows in two slices while it moves between them. */

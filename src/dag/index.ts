@@ -1,28 +1,37 @@
 import type { Settings } from "../config/settings.ts";
-import type { Graph, Source, Table } from "../incremental/index.ts";
+import type { Graph, Reader, Source, Table } from "../incremental/index.ts";
 import {
   type CrashListener,
   DEFAULT_FLEET,
+  FOUND_BY_DNS,
   type Hold,
+  type IngressReport,
   type Model,
   type Plan,
   type Report,
 } from "../model/index.ts";
+import { administratorsPolicy, type HostPolicy } from "./checks/policy.ts";
 import { defineEndpoints } from "./endpoints.ts";
+import { defineExtensions } from "./extensions.ts";
+import { defineFallbackFront } from "./fallback-certificate.ts";
+import { defineBoundHosts } from "./gateway/bound.ts";
 import { defineGateways, type GatewayReports } from "./gateway/index.ts";
 import { defineHTTPProxies } from "./httpproxy/index.ts";
+import { defineIngresses, type Rivals } from "./ingress/index.ts";
 import { defineInputs, type Inputs } from "./inputs.ts";
 import { defineListeners } from "./listeners.ts";
 import { definePlacements } from "./reports.ts";
 import { defineSecrets } from "./secrets.ts";
 
 export { secretsOfGateway, secretsOfListenerSet, secretsOfPolicy } from "./gateway/index.ts";
-export { secretsNamedBy } from "./httpproxy/compile.ts";
 export { AUTHORITY_CONFIG_MAPS, type Inputs, NOW } from "./inputs.ts";
+export * from "./named-secrets.ts";
 
 /** By kind, and there by `namespace/name`. */
 export interface Reports extends GatewayReports {
   readonly httpProxies: Table<Report>;
+  readonly extensionServices: Table<Report>;
+  readonly ingresses: Table<IngressReport>;
 }
 
 export interface Dag {
@@ -40,16 +49,39 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
   const listeners = defineListeners(graph, settings.envoy);
   const endpoints = defineEndpoints(graph, inputs);
   const secrets = defineSecrets(graph, inputs);
-  const hasEndpoints = graph.derive((read, key) => Boolean(read(endpoints, key)?.length));
-  const httpProxies = defineHTTPProxies(graph, { inputs, secrets, hasEndpoints, settings, onCrash });
+  const hasEndpoints = graph.derive(
+    (read, key) => key === FOUND_BY_DNS || Boolean(read(endpoints, key)?.length),
+  );
+  const surroundings = { inputs, secrets, settings };
+  const extensionServices = defineExtensions(graph, surroundings);
+  const { extensions } = extensionServices;
+  const policyOf = (read: Reader): HostPolicy => administratorsPolicy({ ...surroundings, read, extensions });
+
+  const ingresses = defineIngresses(graph, surroundings, onCrash);
+  const httpProxies = defineHTTPProxies(graph, {
+    ...surroundings,
+    hasEndpoints,
+    extensions,
+    guests: ingresses.guests,
+    onCrash,
+  });
   const gateways = defineGateways(graph, {
-    inputs,
-    secrets,
-    settings,
+    ...surroundings,
     onCrash,
     proxyHolding: httpProxies.proxyHolding,
   });
-  const hosts = graph.merge(httpProxies.hosts, gateways.hosts);
+  const bound = defineBoundHosts(graph, gateways.hosts, settings, policyOf);
+  const rivals: Rivals = {
+    hasProxy: (read, name) => httpProxies.proxyHolding(read, name) !== undefined,
+    hasGateway: (read, name) => read(bound.names, name) ?? false,
+  };
+  const hosts = graph.merge(
+    httpProxies.hosts,
+    ingresses.defineHosts(rivals, policyOf),
+    bound.hosts,
+    extensionServices.hosts,
+    defineFallbackFront(graph, httpProxies.hosts, settings),
+  );
   const defaultFleet = graph.input<true>();
   defaultFleet.set(DEFAULT_FLEET, true);
   return {
@@ -68,6 +100,8 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
       const placements = definePlacements(graph, hosts, holdsByHost);
       return {
         httpProxies: httpProxies.defineReports(placements),
+        extensionServices: extensionServices.defineReports(placements),
+        ingresses: ingresses.defineReports(rivals, placements),
         ...gateways.defineReports(placements, holdsByHost),
       };
     },

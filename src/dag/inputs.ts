@@ -2,12 +2,14 @@ import type {
   BackendTlsPolicySpec,
   Delegation,
   EndpointSlice,
+  ExtensionServiceSpec,
   GatewayClassSpec,
   GatewayParametersSpec,
   GatewayRouteSpec,
   GatewaySpec,
   HTTPProxy,
   HTTPProxySpec,
+  Ingress,
   Labels,
   LastValid,
   ListenerSetSpec,
@@ -21,6 +23,10 @@ import type { Graph, Input } from "../incremental/index.ts";
 /** All that the tree is a function of. Objects are keyed by `namespace/name`. */
 export interface Inputs {
   readonly httpProxies: Input<HTTPProxy>;
+  readonly ingresses: Input<Ingress>;
+  /** The controller of each, by name. */
+  readonly ingressClasses: Input<string>;
+  readonly extensionServices: Input<Specified<ExtensionServiceSpec>>;
   readonly delegations: Input<Delegation>;
   readonly services: Input<Service>;
   readonly endpointSlices: Input<EndpointSlice>;
@@ -56,6 +62,9 @@ export const AUTHORITY_CONFIG_MAPS = "ConfigMap of authorities";
 export function defineInputs(graph: Graph): Inputs {
   return {
     httpProxies: graph.input(),
+    ingresses: graph.input(),
+    ingressClasses: graph.input(),
+    extensionServices: graph.input(),
     delegations: graph.input(),
     services: graph.input(),
     endpointSlices: graph.input(),

@@ -47,6 +47,8 @@ export function placementsIn(host: Host): Map<Member, Placement> {
   for (const { parent, ...refusal } of host.turnedAway) placements.get(parent)?.turnedAway.push(refusal);
   for (const member of host.members) tellOfFault(member, member.setAside?.[0], "falls back over", placements);
   recordShares(host, placements);
+  // A TCP proxy is one more route of its HTTPProxy.
+  if (host.stream && host.http) count(host.stream, placements);
   for (const ranked of host.routes) {
     // A further match of a node counts for nothing, but a fault found on it alone must still be told.
     if (ranked.isAlias && isWorking(ranked)) continue;
@@ -74,7 +76,7 @@ function emptyPlacement(host: Host, { parent, inherited, attachment }: Member): 
 
 /** A sound route still does not serve when its requests are sent to an HTTPS that is down. */
 function asReached(route: Route, { https, name }: Host): Route {
-  if (!https || isWorking(https) || !isWorking(route)) return route;
+  if (!https || route.only === "plain" || isWorking(https) || !isWorking(route)) return route;
   const verdict = route.allowsPlain ? "degraded" : "held";
   const message = `cannot be reached over HTTPS on ${name}; see ${describeObject(https.member.object)}`;
   const problem = warning("RouteError/HostNotServing", route.at, message);
@@ -92,7 +94,7 @@ function recordShares({ name: host, routes }: Host, placements: Map<Member, Plac
   }
 }
 
-function count(route: Route, placements: Map<Member, Placement>): void {
+function count(route: TreeNode, placements: Map<Member, Placement>): void {
   for (const member of lineage(route.member)) {
     const placement = placements.get(member);
     if (!placement) continue;
@@ -120,6 +122,7 @@ function record(node: TreeNode, match: Match | undefined, placements: Map<Member
 const COSTLY_WARNINGS: readonly Code[] = [
   "RouteError/HostNotServing",
   "RouteError/RouteOverridden",
+  "RouteError/NoBackends",
   "GatewayError/NoBackends",
 ];
 

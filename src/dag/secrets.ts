@@ -1,7 +1,7 @@
 import { CONFIG_MAP, objectKey, type Secret } from "../api/index.ts";
 import type { Graph, Reader, Source } from "../incremental/index.ts";
 import { type Code, type KeyPair, quote } from "../model/index.ts";
-import { checkAuthorities, checkKeyPair, type Unusable } from "../pki/inspect.ts";
+import { checkAuthorities, checkKeyPair, checkRevocations, type Unusable } from "../pki/inspect.ts";
 import type { Findings } from "./findings.ts";
 import { type Inputs, NOW } from "./inputs.ts";
 
@@ -11,27 +11,36 @@ export interface Health {
   readonly expiredOn?: string;
 }
 
-/** One use of Secrets, with the reasons under which its faults are reported. */
-interface Use {
-  readonly health: Source<Health>;
+/** The reasons under which the faults of one use of a Secret are reported. */
+export interface Reasons {
   readonly undelegated: Code;
   readonly unusable: Code;
 }
+
+type Use = "keyPair" | "authority" | "revocations";
 
 export interface Secrets {
   readonly keyPairs: Source<KeyPair>;
   readonly authorities: Source<string>;
   readonly keyPairHealth: Source<Health>;
   readonly authorityHealth: Source<Health>;
-  /** Each gives the Secret's key, if the namespace may use it and it is fit for the use. */
-  resolveKeyPair(read: Reader, reference: string, namespace: string, findings: Findings): string | undefined;
-  resolveAuthority(
-    read: Reader,
+  /** Gives the model's key for it, if the namespace may use the Secret and it is fit for the use. */
+  resolve(
+    use: Use,
     reference: string,
-    namespace: string,
+    user: { readonly read: Reader; readonly namespace: string },
     findings: Findings,
+    reasons: Reasons,
   ): string | undefined;
 }
+
+export const OF_SERVERS: Reasons = {
+  undelegated: "TLSError/DelegationNotPermitted",
+  unusable: "TLSError/SecretNotValid",
+};
+
+/** Marks the key of a part of a bundle that is a list of revoked certificates. Envoy takes those among the authorities. */
+const REVOCATIONS = "crl:";
 
 /** A reference is `name`, or `namespace/name`. */
 export function secretKey(reference: string, namespace: string): string {
@@ -48,42 +57,33 @@ export function joinAuthorities(keys: readonly string[]): string {
 export function defineSecrets(graph: Graph, inputs: Inputs): Secrets {
   const grants = defineGrants(graph, inputs);
   const checkedPairs = graph.derive((read, key) => readKeyPair(read(inputs.secrets, key)));
-  const checkedBundles = graph.derive((read, key) => readAuthorities(read(inputs.secrets, key)));
+  const checkedBundles = graph.derive((read, key) =>
+    key.startsWith(REVOCATIONS)
+      ? readRevocations(read(inputs.secrets, key.slice(REVOCATIONS.length)))
+      : readAuthorities(read(inputs.secrets, key)),
+  );
+  const keyPairHealth = graph.derive((read, key): Health => {
+    const pair = read(checkedPairs, key);
+    if (!pair?.ok) return { fault: pair?.reason };
+    const hasExpired = pair.notAfter < (read(inputs.clock, NOW) ?? 0);
+    return hasExpired ? { expiredOn: new Date(pair.notAfter).toISOString() } : {};
+  });
+  const authorityHealth = graph.derive((read, key): Health => {
+    const bundle = read(checkedBundles, key);
+    return bundle?.ok ? {} : { fault: bundle?.reason };
+  });
 
-  const serving: Use = {
-    health: graph.derive((read, key): Health => {
-      const pair = read(checkedPairs, key);
-      if (!pair?.ok) return { fault: pair?.reason };
-      const hasExpired = pair.notAfter < (read(inputs.clock, NOW) ?? 0);
-      return hasExpired ? { expiredOn: new Date(pair.notAfter).toISOString() } : {};
-    }),
-    undelegated: "TLSError/DelegationNotPermitted",
-    unusable: "TLSError/SecretNotValid",
+  const resolve: Secrets["resolve"] = (use, reference, { read, namespace }, findings, reasons) => {
+    const secret = secretKey(reference, namespace);
+    // The grant comes first, so that status tells nothing about a Secret that was not shared.
+    if (!isGranted(read, grants, secret, namespace))
+      return findings.error(reasons.undelegated, undelegatedMessage(secret, namespace));
+    const key = use === "revocations" ? REVOCATIONS + secret : secret;
+    const { fault, expiredOn } = read(use === "keyPair" ? keyPairHealth : authorityHealth, key) ?? {};
+    if (fault) return findings.error(reasons.unusable, `Secret ${quote(secret)} cannot be used: ${fault}`);
+    if (expiredOn) findings.warn("TLSError/CertificateExpired", expiryMessage(secret, expiredOn));
+    return key;
   };
-  const trusting: Use = {
-    health: graph.derive((read, key): Health => {
-      const bundle = read(checkedBundles, key);
-      return bundle?.ok ? {} : { fault: bundle?.reason };
-    }),
-    undelegated: "TLSError/CACertificateNotDelegated",
-    unusable: "ServiceError/TLSUpstreamValidation",
-  };
-
-  const resolver =
-    (use: Use): Secrets["resolveKeyPair"] =>
-    (read, reference, namespace, findings) => {
-      const key = secretKey(reference, namespace);
-      // The grant comes first, so that status tells nothing about a Secret that was not shared.
-      if (!isGranted(read, grants, key, namespace)) {
-        return findings.error(use.undelegated, undelegatedMessage(key, namespace));
-      }
-      const { fault, expiredOn } = read(use.health, key) ?? {};
-      if (fault) return findings.error(use.unusable, `Secret ${quote(key)} cannot be used: ${fault}`);
-      if (expiredOn) {
-        findings.warn("TLSError/CertificateExpired", expiryMessage(key, expiredOn));
-      }
-      return key;
-    };
 
   return {
     keyPairs: graph.derive((read, key) => {
@@ -95,10 +95,9 @@ export function defineSecrets(graph: Graph, inputs: Inputs): Secrets {
       const bundles = parts.flatMap((part) => (part?.ok ? part.bundle : []));
       return bundles.length === parts.length ? bundles.join("") : undefined;
     }),
-    keyPairHealth: serving.health,
-    authorityHealth: trusting.health,
-    resolveKeyPair: resolver(serving),
-    resolveAuthority: resolver(trusting),
+    keyPairHealth,
+    authorityHealth,
+    resolve,
   };
 }
 
@@ -137,6 +136,10 @@ function readKeyPair(secret: Secret | undefined): ReturnType<typeof checkKeyPair
 
 function readAuthorities(secret: Secret | undefined): ReturnType<typeof checkAuthorities> {
   return shapeFault(secret, ["ca.crt"]) ?? checkAuthorities(secret?.data["ca.crt"] ?? "");
+}
+
+function readRevocations(secret: Secret | undefined): ReturnType<typeof checkRevocations> {
+  return shapeFault(secret, ["crl.pem"]) ?? checkRevocations(secret?.data["crl.pem"] ?? "");
 }
 
 function shapeFault(secret: Secret | undefined, needed: readonly string[]): Unusable | undefined {

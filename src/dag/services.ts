@@ -1,9 +1,10 @@
+import { BlockList, isIP } from "node:net";
 import { objectKey, type Service } from "../api/index.ts";
-import type { Reader } from "../incremental/index.ts";
-import { type Code, type ConnectionLimits, quote } from "../model/index.ts";
+import { type Code, type ConnectionLimits, FOUND_BY_DNS, quote, type Upstream } from "../model/index.ts";
+import type { Context } from "./context.ts";
 import { endpointsKey } from "./endpoints.ts";
 import type { Findings } from "./findings.ts";
-import type { Inputs } from "./inputs.ts";
+import { deniedBy } from "./limits.ts";
 import { LARGEST_UINT32 } from "./text.ts";
 
 export type Protocol = "h2" | "h2c" | "tls";
@@ -12,53 +13,83 @@ export type Protocol = "h2" | "h2c" | "tls";
 export interface ServicePort {
   /** Empty if it has none. */
   readonly name: string;
-  readonly endpoints: string;
   readonly protocol: Protocol | undefined;
-  readonly limits: ConnectionLimits | undefined;
+  /** With plain HTTP/1.1, and nothing else chosen. */
+  readonly upstream: Upstream;
 }
 
 interface Target {
   readonly namespace: string;
   readonly name: string;
-  readonly port: number;
+  /** Its number or its name. */
+  readonly port: number | string;
   /** TCP, unless given. */
   readonly transport?: string;
+  /** The field that names the port, if that is not `port`. */
+  readonly portField?: string;
 }
 
 type Port = Service["ports"][number];
 
 /** A miss is read too, so creating the Service later mends whoever named it. */
 export function resolveServicePort(
-  read: Reader,
-  inputs: Inputs,
+  { read, inputs, limits }: Pick<Context, "read" | "inputs" | "limits">,
   target: Target,
   findings: Findings,
   code: Code = "ServiceError/ServiceUnresolvedReference",
 ): ServicePort | undefined {
-  const unresolved = (field: string, message: string): undefined => findings.at(field).error(code, message);
-
-  const key = objectKey(target.namespace, target.name);
+  const { namespace, name, transport = "TCP", portField = "port" } = target;
+  const key = objectKey(namespace, name);
+  const unresolved = (field: string, fault: string): undefined =>
+    findings.at(field).error(code, `Service ${quote(key)} ${fault}`);
   const service = read(inputs.services, key);
-  if (!service) return unresolved("name", `Service ${quote(key)} does not exist; create it or mend the name`);
-  if (service.type === "ExternalName") {
-    return unresolved("name", `Service ${quote(key)} is of type ExternalName, which is not supported yet`);
-  }
-  const { transport = "TCP" } = target;
+  if (!service) return unresolved("name", "does not exist; create it or mend the name");
+  const host = service.type === "ExternalName" ? (service.externalName ?? "").replace(/\.$/, "") : undefined;
+  const fault = host === undefined ? undefined : externalFault(host, transport, limits.features.externalName);
+  if (fault) return unresolved("name", `is of type ExternalName, ${fault}`);
+
   const ports = service.ports.filter((port) => port.protocol === transport);
-  const port = ports.find((candidate) => candidate.port === target.port);
+  const port = ports.find((candidate) => candidate.port === target.port || candidate.name === target.port);
   if (!port) {
-    const known = ports.map((candidate) => candidate.port).join(", ") || "none";
-    return unresolved(
-      "port",
-      `Service ${quote(key)} has no ${transport} port ${target.port}; it has ${known}`,
-    );
+    const known =
+      ports
+        .map((candidate) =>
+          typeof target.port === "string" ? candidate.name || candidate.port : candidate.port,
+        )
+        .join(", ") || "none";
+    return unresolved(portField, `has no ${transport} port ${target.port}; it has ${known}`);
   }
-  return {
-    name: port.name,
-    endpoints: endpointsKey(target.namespace, target.name, port.name, transport),
-    protocol: protocolOf(service, port),
-    limits: limitsOf(service),
+  const upstream: Upstream = {
+    namespace,
+    service: name,
+    port: port.port,
+    endpoints: host ? FOUND_BY_DNS : endpointsKey(namespace, name, port.name, transport),
+    dns: host ? { host: service.externalName ?? host } : undefined,
+    http2: false,
+    tls: undefined,
+    idleTimeout: undefined,
+    limits: limitsOf(service, findings.at("name")),
   };
+  return { name: port.name, protocol: protocolOf(service, port), upstream };
+}
+
+/** What leads to Envoy's own Pod, or to the node's metadata service. */
+const OWN_ADDRESSES = new BlockList();
+OWN_ADDRESSES.addSubnet("0.0.0.0", 8);
+OWN_ADDRESSES.addSubnet("127.0.0.0", 8);
+OWN_ADDRESSES.addSubnet("169.254.0.0", 16);
+
+function externalFault(host: string, transport: string, isAllowed: boolean): string | undefined {
+  if (!isAllowed) return `which ${deniedBy("externalName")}, or needs enableExternalNameService`;
+  if (transport !== "TCP") return `which cannot take ${transport}`;
+  const isOwnName =
+    /^$|(^|\.)localhost$|^(localhost6?\.localdomain6?|localhost6|local\.projectcontour\.io|ip6-(localhost|loopback))$/.test(
+      host,
+    );
+  // A resolver reads 2130706433 and 0x7f.1 as addresses too.
+  const address = URL.canParse(`http://${host}`) ? new URL(`http://${host}`).hostname : "0.0.0.0";
+  const isOwnAddress = isIP(address) === 4 && OWN_ADDRESSES.check(address);
+  return isOwnName || isOwnAddress ? `and ${quote(host)} would lead to Envoy's own machine` : undefined;
 }
 
 const appProtocols = new Map<string, Protocol>([
@@ -84,11 +115,18 @@ const limitAnnotations: readonly (readonly [keyof ConnectionLimits, string])[] =
   ["retries", "max-retries"],
 ];
 
-function limitsOf(service: Service): ConnectionLimits | undefined {
-  const limits = limitAnnotations.flatMap(([limit, annotation]) => {
-    const text = service.annotations[`projectcontour.io/${annotation}`] ?? "";
-    const value = /^\d+$/.test(text) ? Number(text) : 0;
-    return value > 0 && value <= LARGEST_UINT32 ? [[limit, value] as const] : [];
+function limitsOf(service: Service, findings: Findings): ConnectionLimits | undefined {
+  const limits = limitAnnotations.flatMap(([limit, suffix]) => {
+    const annotation = `projectcontour.io/${suffix}`;
+    const text = service.annotations[annotation] || "0";
+    if (/^\d+$/.test(text) && Number(text) <= LARGEST_UINT32)
+      return Number(text) > 0 ? [[limit, Number(text)] as const] : [];
+    return (
+      findings.warn(
+        "ServiceError/IgnoredField",
+        `the Service's annotation ${annotation} is ${quote(text)}, which is no count`,
+      ) ?? []
+    );
   });
   return limits.length > 0 ? Object.fromEntries(limits) : undefined;
 }

@@ -4,6 +4,7 @@ import {
   describeNode,
   error,
   formatPath,
+  isIngress,
   isWorking,
   type Route,
   warning,
@@ -40,7 +41,9 @@ function shadowed(route: Route, winner: Route): Route {
     ? error(
         "RouteError/RouteConflict",
         route.at,
-        `${message}; only a working route with services from the same namespace can be joined`,
+        isIngress(route.member)
+          ? message
+          : `${message}; only a working route with services from the same namespace can be joined`,
       )
     : warning(isOwn ? "RouteError/RouteRepeated" : "RouteError/RouteOverridden", route.at, message);
   return { ...route, verdict: "dropped", problems: [...route.problems, problem] };

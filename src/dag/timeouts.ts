@@ -1,4 +1,5 @@
 import { parseDuration } from "../api/duration.ts";
+import type { Code } from "../model/index.ts";
 import { quote, type Timeout } from "../model/index.ts";
 import type { Findings } from "./findings.ts";
 
@@ -13,13 +14,14 @@ export function parseMilliseconds(text: string): number | undefined {
 }
 
 /** Nothing and `0s` leave the default. */
-export function readTimeout(text: string | undefined, findings: Findings): Timeout {
+export function readTimeout(
+  text: string | undefined,
+  findings: Findings,
+  code: Code = "RouteError/TimeoutPolicyNotValid",
+): Timeout {
   if (!text) return undefined;
   if (isInfinity(text)) return Infinity;
   const milliseconds = parseMilliseconds(text);
   if (milliseconds !== undefined) return milliseconds || undefined;
-  return findings.error(
-    "RouteError/TimeoutPolicyNotValid",
-    `${quote(text)} is not a duration; write it like 30s, 1m30s or infinity`,
-  );
+  return findings.error(code, `${quote(text)} is not a duration; write it like 30s, 1m30s or infinity`);
 }

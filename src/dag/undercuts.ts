@@ -4,6 +4,7 @@ import {
   describeNode,
   error,
   type Guard,
+  isIngress,
   isWorking,
   lineage,
   type Match,
@@ -39,7 +40,8 @@ function victimsOf(route: Route, later: readonly Route[]): Route[] {
 
 function giveWay(route: Route, victim: Route, hasHttps: boolean): Route {
   if (route.verdict === "dropped") return route;
-  const isCeded = wasCededBy(victim, route);
+  // An Ingress cannot ask for upstream validation, and is never on plain HTTP beside a host's TLS.
+  const isCeded = isIngress(route.member) || wasCededBy(victim, route);
   const lacking = victim.guards.find((guard) => !has(route, guard.key) && (guard.limitsClients || !isCeded));
   if (lacking) return withoutGround(route, victim, lacking);
 

@@ -1,4 +1,5 @@
 import {
+  fallbackNeeds,
   httpNeeds,
   httpsNeeds,
   routeNeeds,
@@ -8,8 +9,8 @@ import {
   streamNeeds,
 } from "../envoy/index.ts";
 import type { Graph, Reader, Source, Table } from "../incremental/index.ts";
+import type { Upstream } from "../model/index.ts";
 import {
-  type Backend,
   backendsOf,
   type FieldPath,
   formatPath,
@@ -41,7 +42,8 @@ interface Facts {
 interface Part {
   readonly at: FieldPath;
   readonly compiled: unknown;
-  readonly backends: readonly Backend[];
+  /** Those that it cannot work without. */
+  readonly upstreams: readonly Upstream[];
   readonly needs: readonly ResourceName[];
 }
 
@@ -67,15 +69,16 @@ function demandsOn(host: Host, read: Reader, facts: Facts): (readonly [string, D
     host.name,
     host.http?.tables.name,
     termination,
+    [host.checks, host.cors, host.fallback],
     secretsOfTermination(termination).map(versionOf),
   ];
-  const hostNeeds = [...httpNeeds(host), ...httpsNeeds(host)];
+  const hostNeeds = [...httpNeeds(host), ...httpsNeeds(host), ...fallbackNeeds(host)];
 
   return [...partsByObject(host)].map(([object, { generation, parts }]) => {
     const starved = [...new Set(parts.flatMap((part) => starvation(part, read, facts)))];
     const compiled = parts.map((part) => [
       part.compiled,
-      part.backends.flatMap(({ upstream }) => secretsOfUpstream(upstream.tls).map(versionOf)),
+      part.upstreams.flatMap((upstream) => secretsOfUpstream(upstream.tls).map(versionOf)),
     ]);
     const demand: Demand = {
       content: digest(JSON.stringify([ground, generation, compiled, starved])),
@@ -95,31 +98,37 @@ function partsByObject(host: Host): Map<ObjectId, { generation: number; parts: P
   }
   if (host.stream) {
     const { member, at, listener, backends, lostWeight } = host.stream;
-    byObject
-      .get(member.object)
-      ?.parts.push({ at, compiled: [listener, backends, lostWeight], backends, needs: streamNeeds(host) });
+    byObject.get(member.object)?.parts.push({
+      at,
+      compiled: [listener, backends, lostWeight],
+      upstreams: backends.map(({ upstream }) => upstream),
+      needs: streamNeeds(host),
+    });
   }
   return byObject;
 }
 
 function routePart(route: Route): Part {
-  const { at, match, action, allowsPlain, split } = route;
+  const { at, match, action, allowsPlain, split, checks, only, alwaysRedirects } = route;
+  const vital = checks?.helpers?.filter(({ isVital }) => isVital) ?? [];
   return {
     at,
-    compiled: [match, action, allowsPlain],
-    backends: split?.written ?? backendsOf(action),
+    compiled: [match, action, allowsPlain, checks, only, alwaysRedirects],
+    upstreams: [...(split?.written ?? backendsOf(action)), ...vital].map(({ upstream }) => upstream),
     needs: routeNeeds(route),
   };
 }
 
 /** One empty backend is enough: Envoy keeps sending it its share, and those requests fail. */
-function starvation({ at, backends }: Part, read: Reader, facts: Facts): string[] {
-  return backends
-    .filter(({ upstream }) => !read(facts.hasEndpoints, upstream.endpoints))
-    .map(
-      ({ upstream }) =>
-        `${formatPath(at)}: Service ${upstream.service} has no ready endpoint for port ${upstream.port}`,
-    );
+function starvation({ at, upstreams }: Part, read: Reader, facts: Facts): string[] {
+  return upstreams
+    .filter(({ endpoints }) => !read(facts.hasEndpoints, endpoints))
+    .map(({ service, port, extension }) => {
+      const lack = extension
+        ? `ExtensionService ${extension.cluster.split("/", 3).slice(1).join("/")} has no ready endpoint`
+        : `Service ${service} has no ready endpoint for port ${port}`;
+      return `${formatPath(at)}: ${lack}`;
+    });
 }
 
 function merge(shares: readonly Demand[]): Demand | undefined {

@@ -1,7 +1,8 @@
 import { DEFAULT_LOG_FIELDS, LOG_METADATA, readLogField, routedBy } from "../config/log-fields.ts";
-import { type ObjectId, splitObjectId } from "../model/index.ts";
+import { extensionCluster, type ObjectId, splitObjectId } from "../model/index.ts";
 import { any, type Message, textStruct } from "../proto/index.ts";
 import type { EnvoySettings } from "./common.ts";
+import { grpcService } from "./common.ts";
 
 type AccessLog = Message<"envoy.config.accesslog.v3.AccessLog">;
 
@@ -13,7 +14,24 @@ const TEXT_FORMAT = [
   `"${routedBy("kind")}/${routedBy("namespace")}/${routedBy("name")}"\n`,
 ].join(" ");
 
-export function accessLogs(path: string, settings: EnvoySettings): AccessLog[] {
+export function accessLogs(path: string, traffic: "Http" | "Tcp", settings: EnvoySettings): AccessLog[] {
+  return [...fileLogs(path, settings), ...serviceLogs(traffic, settings)];
+}
+
+/** Envoy drops what the server does not take in time, so no request waits for it. */
+function serviceLogs(traffic: "Http" | "Tcp", { helpers: { accessLog } }: EnvoySettings): AccessLog[] {
+  if (!accessLog) return [];
+  const typed_config = any(`envoy.extensions.access_loggers.grpc.v3.${traffic}GrpcAccessLogConfig` as const, {
+    common_config: {
+      log_name: accessLog.logName,
+      grpc_service: grpcService(extensionCluster(accessLog.service)),
+      transport_api_version: "V3",
+    },
+  });
+  return [{ name: `envoy.access_loggers.${traffic.toLowerCase()}_grpc`, typed_config }];
+}
+
+function fileLogs(path: string, settings: EnvoySettings): AccessLog[] {
   // Envoy would format every line before it threw it away. A user's own format is still sent, for Envoy to judge.
   const isPointless = path === "/dev/null" && !settings.accessLogFormat && !settings.accessLogFields;
   if (isPointless || settings.accessLogLevel === "disabled") return [];

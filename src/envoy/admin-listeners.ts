@@ -1,5 +1,4 @@
-/* Envoy's admin interface is a Unix socket. These two listeners pass on its read-only pages, and nothing else. */
-import type { Endpoint } from "../config/settings.ts";
+import type { MetricsEndpoint } from "../config/index.ts";
 import { DEFAULT_FLEET, OWN_PORTS } from "../model/index.ts";
 import { any, encode, type Message, wrap } from "../proto/index.ts";
 import { createResource, type Resource, resourceMessages } from "../proto/resource.ts";
@@ -8,10 +7,12 @@ import { type EnvoySettings, socketAddress } from "./common.ts";
 import { MANAGER, MANAGER_FILTER } from "./connection-manager.ts";
 import { router } from "./filters/index.ts";
 import { shardedRouting } from "./shards.ts";
+import { tlsFromFiles } from "./tls.ts";
 
 type FilterChain = Message<"envoy.config.listener.v3.FilterChain">;
 
-const PUBLIC_PAGES = ["/ready", "/stats", "/stats/prometheus"];
+const [PROBE, STATS] = [["/ready"], ["/stats", "/stats/prometheus"]];
+const PUBLIC_PAGES = [...PROBE, ...STATS];
 const LOCAL_PAGES = [
   ...PUBLIC_PAGES,
   "/certs",
@@ -25,12 +26,24 @@ const LOCAL_PAGES = [
 
 /** They come over xDS, so `/ready` cannot answer before Envoy has its configuration. */
 export function adminListeners(fleet: string, settings: EnvoySettings): Resource[] {
-  const isDefault = fleet === DEFAULT_FLEET;
-  const stats = isDefault ? settings.stats : { ...settings.stats, port: OWN_PORTS.stats };
-  const local = { address: "127.0.0.1", port: isDefault ? settings.adminPort : OWN_PORTS.admin };
+  const local = (port: number): Resource[] =>
+    settings.adminPort > 0 ? [listener("envoy-admin", { address: "127.0.0.1", port }, LOCAL_PAGES)] : [];
+  if (fleet !== DEFAULT_FLEET) {
+    return [
+      listener("stats-health", { ...settings.stats, port: OWN_PORTS.stats }, PUBLIC_PAGES, {
+        more: [scopeKeeper()],
+      }),
+      ...local(OWN_PORTS.admin),
+    ];
+  }
+  const { stats, metrics, overloadProbe } = settings;
+  const isApart = metrics && metrics.port !== stats.port;
   return [
-    listener("stats-health", stats, PUBLIC_PAGES, isDefault ? [] : [scopeKeeper()]),
-    ...(settings.adminPort > 0 ? [listener("envoy-admin", local, LOCAL_PAGES, [])] : []),
+    ...(isApart
+      ? [listener("health", stats, PROBE), listener("stats", metrics, STATS)]
+      : [listener("stats-health", stats, PUBLIC_PAGES)]),
+    ...(overloadProbe ? [listener("health-om-enforced", overloadProbe, PROBE, { feelsOverload: true })] : []),
+    ...local(settings.adminPort),
   ];
 }
 
@@ -52,9 +65,9 @@ function scopeKeeper(): FilterChain {
 
 function listener(
   name: string,
-  { address, port }: Endpoint,
+  { address, port, tls }: MetricsEndpoint,
   pages: readonly string[],
-  more: FilterChain[],
+  { more = [], feelsOverload = false }: { more?: FilterChain[]; feelsOverload?: boolean } = {},
 ): Resource {
   const manager = any(MANAGER, {
     stat_prefix: name,
@@ -67,8 +80,14 @@ function listener(
     stat_prefix: name,
     address: socketAddress(address, port),
     // An Envoy at its connection limit must still be seen and scraped.
-    ignore_global_conn_limit: true,
-    filter_chains: [{ filters: [{ name: MANAGER_FILTER, typed_config: manager }] }, ...more],
+    ignore_global_conn_limit: !feelsOverload,
+    filter_chains: [
+      {
+        transport_socket: tls && tlsFromFiles(tls),
+        filters: [{ name: MANAGER_FILTER, typed_config: manager }],
+      },
+      ...more,
+    ],
   });
   return createResource("listener", name, body);
 }

@@ -19,9 +19,10 @@ export interface BootstrapFiles {
 /** Under the names that dashboards know them by. */
 const XDS_CLUSTER = "contour";
 export const ADMIN_CLUSTER = "envoy-admin";
+export const RUNTIME_LAYER = "dynamic";
 const TLS_TYPES = "envoy.extensions.transport_sockets.tls.v3";
 const PROTOCOL_OPTIONS = "envoy.extensions.upstreams.http.v3.HttpProtocolOptions";
-const lookupFamilies = { auto: "AUTO", v4: "V4_ONLY", v6: "V6_ONLY", all: "ALL" } as const;
+export const lookupFamilies = { auto: "AUTO", v4: "V4_ONLY", v6: "V6_ONLY", all: "ALL" } as const;
 
 export function bootstrapFiles(options: BootstrapOptions): BootstrapFiles {
   const tls = options.tls && tlsContext(options.tls, options.resourcesDir);
@@ -34,7 +35,13 @@ export function bootstrapFiles(options: BootstrapOptions): BootstrapFiles {
     // Most clusters of a large fleet are idle on any one Envoy, and these two spare it their memory.
     cluster_manager: { enable_deferred_cluster_creation: true },
     deferred_stat_options: { enable_deferred_creation_stats: true },
-    layered_runtime: { layers: [runtimeLayer(), { name: "admin", admin_layer: {} }] },
+    layered_runtime: {
+      layers: [
+        runtimeLayer(),
+        { name: RUNTIME_LAYER, rtds_layer: { name: RUNTIME_LAYER, rtds_config: awaited } },
+        { name: "admin", admin_layer: {} },
+      ],
+    },
     overload_manager: overloadManager(options),
   };
   return { bootstrap, secrets: tls?.secrets ?? new Map() };

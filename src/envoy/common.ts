@@ -1,6 +1,7 @@
 import type { Settings } from "../config/settings.ts";
 import type { Timeout } from "../model/index.ts";
-import { duration, type Message } from "../proto/index.ts";
+import { DEFAULT_FLEET } from "../model/index.ts";
+import { duration, type Message, wrap } from "../proto/index.ts";
 
 export type EnvoySettings = Settings["envoy"];
 
@@ -26,4 +27,24 @@ export function socketAddress(
   return {
     socket_address: { protocol, address, port_value: port, ipv4_compat: address === "::" || undefined },
   };
+}
+
+/** The time limit of a call whose real one is its cluster's. */
+export const LEFT_TO_THE_CLUSTER = 3_600_000;
+
+/** A cluster's name is no valid authority, because of its slashes. */
+export function grpcService(
+  cluster_name: string,
+  authority: string = cluster_name.split("/", 3).join("."),
+): Message<"envoy.config.core.v3.GrpcService"> {
+  return { envoy_grpc: { cluster_name, authority } };
+}
+
+export function wrapIfSet(value: number | undefined): { value: number } | undefined {
+  return value ? wrap(value) : undefined;
+}
+
+/** A Gateway's own Envoys get no ExtensionService, and so must not be told to call one. */
+export function settingsOf(fleet: string, settings: EnvoySettings): EnvoySettings {
+  return fleet === DEFAULT_FLEET ? settings : { ...settings, helpers: {} };
 }

@@ -3,15 +3,15 @@
  * all its life, and the weights go on that cluster's endpoints.
  */
 import type { Endpoint, Stream } from "../model/index.ts";
-import { any, encode, type Message, wrap } from "../proto/index.ts";
+import { any, encode, type Message } from "../proto/index.ts";
 import { createResource, type Resource, resourceMessages } from "../proto/resource.ts";
-import { fromAds, socketAddress } from "./common.ts";
+import { fromAds } from "./common.ts";
+import { endpointSet } from "./endpoints.ts";
 
 export type Blend = Pick<Stream, "listener" | "backends" | "lostWeight">;
 
 /** The discard port, for the share that nothing serves. */
 const NOWHERE: Endpoint = { address: "127.0.0.1", port: 9 };
-const TOTAL_WEIGHT = 1e6;
 
 /** Of the cluster, and of its endpoints. */
 export function blendName(listener: string): string {
@@ -43,15 +43,9 @@ export function blendCluster({ listener }: Blend): Resource {
 }
 
 export function blendEndpoints(blend: Blend, endpointsOf: (key: string) => readonly Endpoint[]): Resource {
-  const name = blendName(blend.listener);
-  const lb_endpoints = sharesOf(blend, endpointsOf).map(({ endpoint: { address, port }, share }) => ({
-    endpoint: { address: socketAddress(address, port) },
-    load_balancing_weight: wrap(Math.ceil(share * TOTAL_WEIGHT)),
-  }));
-  return createResource(
-    "endpoints",
-    name,
-    encode(resourceMessages.endpoints, { cluster_name: name, endpoints: [{ lb_endpoints }] }),
+  return endpointSet(
+    blendName(blend.listener),
+    sharesOf(blend, endpointsOf).map(({ endpoint, share }) => ({ ...endpoint, share })),
   );
 }
 

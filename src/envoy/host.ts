@@ -1,10 +1,11 @@
-import { ANY_HOST, type Host, type TableSet, type Upstream, upstreamsOf } from "../model/index.ts";
+import { ANY_HOST, type Host, type TableSet, type Upstream, upstreamsOfRoute } from "../model/index.ts";
 import { type Resource, resourceKey } from "../proto/resource.ts";
 import { clusterName } from "./cluster.ts";
 import type { EnvoySettings } from "./common.ts";
+import { settingsOf } from "./common.ts";
 import type { Blend } from "./datagrams.ts";
 import { hostChain, listenerPiece } from "./listener.ts";
-import { httpsTable, misdirected, plainVirtualHost, tablePiece } from "./route-table.ts";
+import { httpsTable, misdirected, plainVirtualHost, secureVirtualHost, tablePiece } from "./route-table.ts";
 import { type SecretUse, secretsOfTermination } from "./secret.ts";
 import { tablesFor } from "./shards.ts";
 
@@ -48,12 +49,17 @@ export function translateHost(
     return { fleet, pieces: [], secrets: [], upstreams: [], blend: { listener, backends, lostWeight } };
   }
   const upstreams = [
-    ...host.routes.flatMap(({ verdict, action }) => (verdict === "dropped" ? [] : upstreamsOf(action))),
+    ...host.routes.flatMap((route) => (route.verdict === "dropped" ? [] : upstreamsOfRoute(route))),
     ...(stream?.backends.map(({ upstream }) => upstream) ?? []),
   ];
   return {
     fleet,
-    pieces: [...routePieces(host), ...frontPieces(host), ...chainPieces(host, label, settings)],
+    pieces: [
+      ...routePieces(host),
+      ...frontPieces(host),
+      ...fallbackPieces(host),
+      ...chainPieces(host, label, settingsOf(fleet, settings)),
+    ],
     table: hasOwnTable(host) ? httpsTable(host, narrower) : undefined,
     tables: https?.front?.tables,
     secrets: secretsOfTermination(https?.termination),
@@ -67,6 +73,13 @@ export function hasOwnTable({ https, stream }: Host): boolean {
 
 function routePieces(host: Host): Piece[] {
   return host.http ? inTables(host.http.tables, host.name, tablePiece(plainVirtualHost(host))) : [];
+}
+
+function fallbackPieces(host: Host): Piece[] {
+  const tables = host.fallback?.tables;
+  return tables && hasOwnTable(host)
+    ? inTables(tables, host.name, tablePiece(secureVirtualHost(host, tables)))
+    : [];
 }
 
 function frontPieces({ https }: Host): Piece[] {

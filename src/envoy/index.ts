@@ -2,7 +2,7 @@ export type { EnvoySettings } from "./common.ts";
 export type { GuardedOutput } from "./crash-guard.ts";
 export { assemble } from "./frames.ts";
 export { listenerHead } from "./listener.ts";
-export { httpNeeds, httpsNeeds, routeNeeds, streamNeeds } from "./needs.ts";
+export { fallbackNeeds, httpNeeds, httpsNeeds, routeNeeds, streamNeeds } from "./needs.ts";
 export { httpsTableHost } from "./route-table.ts";
 export { type SecretUse, secretsOfTermination, secretsOfUpstream } from "./secret.ts";
 export { standIn } from "./stand-ins.ts";

@@ -1,9 +1,10 @@
 import { ANY_HOST, type Host, type Listener, type TableSet, type Termination } from "../model/index.ts";
-import { any, embed, encode, fieldNumber, type Message } from "../proto/index.ts";
-import { awaitedFromAds, type EnvoySettings, socketAddress } from "./common.ts";
+import { any, embed, encode, fieldNumber, type Message, wrap } from "../proto/index.ts";
+import { awaitedFromAds, type EnvoySettings, settingsOf, socketAddress, wrapIfSet } from "./common.ts";
 import { connectionManager } from "./connection-manager.ts";
 import { udpProxy } from "./datagrams.ts";
 import { httpsTableName } from "./route-table.ts";
+import { sealFilters } from "./seals.ts";
 import { shardedRouting } from "./shards.ts";
 import { tcpProxy } from "./tcp-proxy.ts";
 import { downstreamTls } from "./tls.ts";
@@ -14,9 +15,11 @@ type ListenerFilter = Message<"envoy.config.listener.v3.ListenerFilter">;
 
 /** A listener without hosts. Appending a `listenerPiece` to these bytes adds a filter chain. */
 export function listenerHead(
-  { name, label, protocol, address, port }: Listener,
-  settings: EnvoySettings,
+  { fleet, name, label, protocol, address, port }: Listener,
+  general: EnvoySettings,
 ): Buffer {
+  const settings = settingsOf(fleet, general);
+  const { connections } = settings;
   if (protocol === "udp") {
     return encode(LISTENER, {
       name,
@@ -27,7 +30,9 @@ export function listenerHead(
   return encode(LISTENER, {
     name,
     address: socketAddress(address, port),
-    socket_options: tcpKeepalive(),
+    socket_options: [...tcpKeepalive(), ...qualityOfService(address, connections)],
+    per_connection_buffer_limit_bytes: wrapIfSet(connections.bufferBytes),
+    connection_balance_config: connections.balancesExactly ? { exact_balance: {} } : undefined,
     listener_filters: [
       ...(settings.useProxyProtocol ? [proxyProtocol()] : []),
       ...(protocol === "https" ? [tlsInspector()] : []),
@@ -35,7 +40,11 @@ export function listenerHead(
     // A chain without filters closes the connection, which is what one that no host takes should get.
     filter_chains: [
       protocol === "http"
-        ? { filters: [connectionManager({ label, protocol }, shardedRouting(name), settings)] }
+        ? {
+            filters: [
+              connectionManager({ label, protocol, isSharded: true }, shardedRouting(name), settings),
+            ],
+          }
         : { name: "unknown" },
     ],
   });
@@ -69,13 +78,18 @@ export function httpsChain(
   const routing = tables.isSharded
     ? shardedRouting(tables.name)
     : { rds: { route_config_name: tables.name, config_source: awaitedFromAds } };
-  const forwarding = termination.clientValidation && {
+  const details = termination.clientValidation?.forwarded;
+  const forwarding = details && {
     forward_client_cert_details: "SANITIZE_SET" as const,
-    set_current_client_cert_details: { cert: true },
+    set_current_client_cert_details: { ...details, subject: details.subject ? wrap(true) : undefined },
   };
+  const traits = { label, protocol: "https", isSharded: tables.isSharded, termination } as const;
   return {
-    transport_socket: downstreamTls(termination, ["h2", "http/1.1"], settings),
-    filters: [connectionManager({ label, protocol: "https" }, { ...routing, ...forwarding }, settings)],
+    transport_socket: downstreamTls(termination, [...settings.httpVersions], settings),
+    filters: [
+      ...sealFilters(termination),
+      connectionManager(traits, { ...routing, ...forwarding }, settings),
+    ],
   };
 }
 
@@ -109,4 +123,23 @@ function tcpKeepalive(): Message<"envoy.config.core.v3.SocketOption">[] {
     { description: "TCP_KEEPCNT", level: IPPROTO_TCP, name: 6, int_value: 9 },
   ];
   return options.map((option) => ({ ...option, state: "STATE_LISTENING" }));
+}
+
+/** The kernel refuses an IPv6 option on an IPv4 socket. */
+function qualityOfService(
+  address: string,
+  { typeOfService, trafficClass }: EnvoySettings["connections"],
+): Message<"envoy.config.core.v3.SocketOption">[] {
+  const options = [
+    { description: "IP_TOS", level: 0, name: 1, int_value: typeOfService },
+    {
+      description: "IPV6_TCLASS",
+      level: 41,
+      name: 67,
+      int_value: address.includes(":") ? trafficClass : undefined,
+    },
+  ];
+  return options.flatMap((option) =>
+    option.int_value ? { ...option, state: "STATE_LISTENING" as const } : [],
+  );
 }

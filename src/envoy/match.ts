@@ -20,7 +20,7 @@ function pathMatch({ kind, value }: PathMatch): RouteMatch {
   return { safe_regex: { regex: `^${value}` } };
 }
 
-function headerMatcher(test: ValueMatch): HeaderMatcher {
+export function headerMatcher(test: ValueMatch): HeaderMatcher {
   return {
     name: test.name,
     invert_match: test.invert || undefined,

@@ -1,4 +1,4 @@
-import { type Host, type Route, type Upstream, upstreamsOf } from "../model/index.ts";
+import { type Host, type Route, type Upstream, upstreamsOfRoute } from "../model/index.ts";
 import type { ResourceName } from "../proto/resource.ts";
 import { clusterName, companionsOf } from "./cluster.ts";
 import { blendName } from "./datagrams.ts";
@@ -40,9 +40,13 @@ export function streamNeeds({ stream }: Host): ResourceName[] {
   return [{ type: "listener", name: stream.listener }, ...targets];
 }
 
+export function fallbackNeeds({ fallback }: Host): ResourceName[] {
+  return fallback ? [{ type: "routes", name: fallback.tables.name }] : [];
+}
+
 /** Beside those of its host. */
-export function routeNeeds({ action }: Route): ResourceName[] {
-  return upstreamsOf(action).flatMap(upstreamNeeds);
+export function routeNeeds(route: Route): ResourceName[] {
+  return upstreamsOfRoute(route).flatMap(upstreamNeeds);
 }
 
 function upstreamNeeds(upstream: Upstream): ResourceName[] {

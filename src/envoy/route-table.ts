@@ -1,7 +1,19 @@
-import { ANY_HOST, emittedRoutes, type Host, type Route, SHARD_HEADER } from "../model/index.ts";
+import {
+  ANY_HOST,
+  emittedRoutes,
+  type Host,
+  type Route,
+  redirectsPlain,
+  SHARD_HEADER,
+  type TableSet,
+} from "../model/index.ts";
 import { embed, encode, fieldNumber, type Message } from "../proto/index.ts";
 import { createResource, type Resource } from "../proto/resource.ts";
+import { hostFilters } from "./filters/index.ts";
+import { REACHABLE } from "./filters/redirects.ts";
+import type { Venue } from "./route.ts";
 import { envoyRoutes, redirectToHttps } from "./route.ts";
+import { sealed } from "./seals.ts";
 
 const TABLE = "envoy.config.route.v3.RouteConfiguration";
 type VirtualHost = Message<"envoy.config.route.v3.VirtualHost">;
@@ -31,21 +43,35 @@ export function tablePiece(virtualHost: VirtualHost): Buffer {
 }
 
 export function plainVirtualHost(host: Host): VirtualHost {
-  return virtualHost(host, (route) =>
-    host.https && !route.allowsPlain ? [redirectToHttps(route, host)] : envoyRoutes(route, host),
+  const venue = { host, side: "plain", tables: host.http?.tables } as const;
+  return virtualHost(
+    host,
+    routesOn(venue).flatMap((route) =>
+      redirectsPlain(route, host) ? [redirectToHttps(route, host)] : envoyRoutes(route, venue),
+    ),
   );
 }
 
-export function secureVirtualHost(host: Host): VirtualHost {
-  return virtualHost(host, (route) => envoyRoutes(route, host));
+/** Without `tables`, for the host's own. */
+export function secureVirtualHost(host: Host, tables?: TableSet): VirtualHost {
+  const venue = { host, side: "secure", tables } as const;
+  const routes = routesOn(venue).flatMap((route) => envoyRoutes(route, venue));
+  const followsRedirects = routes.some(({ route }) => route?.internal_redirect_policy);
+  return virtualHost(
+    host,
+    sealed(
+      followsRedirects ? routes.map((route) => ({ ...route, name: REACHABLE })) : routes,
+      host.https?.termination,
+    ),
+  );
 }
 
-function virtualHost(
-  host: Host,
-  translate: (route: Route) => Message<"envoy.config.route.v3.Route">[],
-): VirtualHost {
-  const routes = emittedRoutes(host.routes).flatMap(translate);
-  return { name: host.name, domains: [host.name], routes };
+function routesOn({ host, side }: Venue): Route[] {
+  return emittedRoutes(host.routes).filter(({ only = side }) => only === side);
+}
+
+function virtualHost(host: Host, routes: VirtualHost["routes"]): VirtualHost {
+  return { name: host.name, domains: [host.name], routes, typed_per_filter_config: hostFilters(host) };
 }
 
 /**

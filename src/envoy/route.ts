@@ -9,35 +9,56 @@ import type {
   Retry,
   Route,
 } from "../model/index.ts";
+import { SHARD_HEADER, type TableSet } from "../model/index.ts";
 import { type Message, wrap } from "../proto/index.ts";
 import { routeMetadata } from "./access-log.ts";
+import { hashPolicy, weightScale } from "./balancing.ts";
 import { clusterName } from "./cluster.ts";
 import { timeout } from "./common.ts";
+import { cookiesPerRoute } from "./filters/cookies.ts";
 import { corsPerRoute } from "./filters/cors.ts";
+import { checkFilters, type Side } from "./filters/index.ts";
+import { rateLimit } from "./filters/rate-limits.ts";
+import { followingPerRoute, redirectPolicy } from "./filters/redirects.ts";
 import { headerFields } from "./headers.ts";
 import { routeMatch } from "./match.ts";
 import { prefixRewrite, wholePathRewrite } from "./rewrite.ts";
+import { routeTracing } from "./tracing.ts";
 
 type EnvoyRoute = Message<"envoy.config.route.v3.Route">;
 type RouteAction = Message<"envoy.config.route.v3.RouteAction">;
 type RedirectAction = Message<"envoy.config.route.v3.RedirectAction">;
 
+/** Where a route is put. */
+export interface Venue {
+  readonly host: Host;
+  readonly side: Side;
+  /** Absent in a TLS host's own table. */
+  readonly tables: TableSet | undefined;
+}
+
 /** One, or one for each lot of a draw. */
-export function envoyRoutes(route: Route, host: Host): EnvoyRoute[] {
-  const { action, match } = route;
-  const common = commonFields(route, host);
-  if (action.kind !== "draw") return [{ ...common, ...actionFields(action, match.path) }];
+export function envoyRoutes(route: Route, venue: Venue): EnvoyRoute[] {
+  const { action, checks } = route;
+  const common = { ...commonFields(route, venue.host), tracing: routeTracing(checks?.sampling) };
+  const filters = checkFilters(checks, venue.host, venue.side);
+  const fieldsOf = (chosen: PlainAction): EnvoyRoute => {
+    const fields = actionFields(chosen, route, venue);
+    return {
+      ...common,
+      ...fields,
+      typed_per_filter_config: { ...filters, ...fields.typed_per_filter_config },
+    };
+  };
+  if (action.kind !== "draw") return [fieldsOf(action)];
+
   // Envoy draws one number for a request, and tests it against each route's fraction in turn.
   const total = action.lots.reduce((sum, { weight }) => sum + weight, 0);
   let soFar = 0;
   return action.lots.map((lot) => {
     soFar += lot.weight;
     const default_value = { numerator: Math.round((soFar / total) * 1e6), denominator: "MILLION" as const };
-    return {
-      ...common,
-      match: { ...common.match, runtime_fraction: { default_value } },
-      ...actionFields(lot.action, match.path),
-    };
+    return { ...fieldsOf(lot.action), match: { ...common.match, runtime_fraction: { default_value } } };
   });
 }
 
@@ -49,13 +70,16 @@ function commonFields({ match, member }: Route, host: Host): EnvoyRoute {
   return { match: routeMatch(match, host), metadata: routeMetadata(member.object) };
 }
 
-function actionFields(action: PlainAction, path: PathMatch): EnvoyRoute {
+function actionFields(
+  action: PlainAction,
+  { match: { path }, checks }: Route,
+  { tables }: Venue,
+): EnvoyRoute {
   switch (action.kind) {
     case "forward":
       return {
-        route: forward(action, path),
-        ...headerFields(action.headers),
-        typed_per_filter_config: corsPerRoute(action.cors),
+        route: { ...forward(action, path, tables), rate_limits: checks?.descriptors?.map(rateLimit) },
+        ...forwardFields(action, tables),
       };
     case "redirect":
       return { redirect: redirect(action, path), ...headerFields({ response: action.responseHeaders }) };
@@ -69,7 +93,27 @@ function actionFields(action: PlainAction, path: PathMatch): EnvoyRoute {
   }
 }
 
-function forward(action: Forward, path: PathMatch): RouteAction {
+function forwardFields(
+  { headers, cors, cookies, backends, following }: Forward,
+  tables: TableSet | undefined,
+): EnvoyRoute {
+  const edits = headerFields(headers);
+  // Only a route can switch a filter on. Its backends may then configure it.
+  const routeCookies = cookies ?? (backends.some((backend) => backend.cookies) ? [] : undefined);
+  return {
+    ...edits,
+    ...(following && {
+      response_headers_to_remove: [...(edits.response_headers_to_remove ?? []), SHARD_HEADER],
+    }),
+    typed_per_filter_config: {
+      ...corsPerRoute(cors),
+      ...cookiesPerRoute(routeCookies),
+      ...followingPerRoute(following, tables),
+    },
+  };
+}
+
+function forward(action: Forward, path: PathMatch, tables: TableSet | undefined): RouteAction {
   return {
     ...clusterChoice(action.backends),
     ...(action.path === undefined ? prefixRewrite(path, action.newPrefix) : wholePathRewrite(action.path)),
@@ -78,6 +122,8 @@ function forward(action: Forward, path: PathMatch): RouteAction {
     host_rewrite_header: action.headers.hostFromHeader,
     timeout: timeout(action.responseTimeout),
     idle_timeout: timeout(action.idleTimeout),
+    hash_policy: action.hashOn?.map(hashPolicy),
+    internal_redirect_policy: action.following && redirectPolicy(action.following, tables),
     retry_policy: action.retry && retryPolicy(action.retry),
     upgrade_configs: action.websockets ? [{ upgrade_type: "websocket" }] : undefined,
   };
@@ -85,25 +131,23 @@ function forward(action: Forward, path: PathMatch): RouteAction {
 
 function clusterChoice(backends: readonly Backend[]): RouteAction {
   const [only, ...others] = backends;
-  if (only && others.length === 0 && Object.values(only.headers).every((edit) => edit === undefined)) {
+  if (
+    only &&
+    others.length === 0 &&
+    !only.cookies &&
+    Object.values(only.headers).every((edit) => edit === undefined)
+  ) {
     return { cluster: clusterName(only.upstream) };
   }
   const scale = weightScale(backends);
-  const clusters = backends.map(({ upstream, weight, headers }) => ({
+  const clusters = backends.map(({ upstream, weight, headers, cookies }) => ({
+    typed_per_filter_config: cookiesPerRoute(cookies),
     name: clusterName(upstream),
     weight: wrap(Math.ceil(weight * scale)),
     host_rewrite_literal: headers.host,
     ...headerFields(headers),
   }));
   return { weighted_clusters: { clusters } };
-}
-
-/** Envoy refuses weights that add up to more than 32 bits. Half of that leaves room for rounding up. */
-function weightScale(backends: readonly Backend[]): number {
-  const total = backends.reduce((sum, { weight }) => sum + weight, 0);
-  // A route without weights that shares a match divides 100 among its services.
-  const precision = backends.every(({ weight }) => Number.isInteger(weight)) ? 1 : 1000;
-  return Math.min(precision, 2 ** 31 / total);
 }
 
 function mirrorPolicy({

@@ -9,7 +9,7 @@ import { awaitedFromAds } from "./common.ts";
  * `matches`. So each bit of the shard's number is the parity of how many of the Host's characters
  * are in one set. The sets spread numbered names evenly. A dot is in none, so a trailing one is harmless.
  */
-const characterSets: readonly string[] = [
+export const characterSets: readonly string[] = [
   "25789abdgjklmopqrsxy",
   "2359cdhijkprstuwyz",
   "1789cdefhklnprsvwx",

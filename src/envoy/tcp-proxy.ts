@@ -1,11 +1,15 @@
 import type { Stream } from "../model/index.ts";
-import { any, type Message } from "../proto/index.ts";
+import { any, duration, type Message } from "../proto/index.ts";
 import { accessLogs } from "./access-log.ts";
+import { weightScale } from "./balancing.ts";
 import { clusterName } from "./cluster.ts";
 import type { EnvoySettings } from "./common.ts";
 
 /** No cluster has this name, so Envoy closes the connections that draw it. */
 const NOWHERE = "unresolved";
+
+/** Above the two hours after which TCP keep-alive first speaks. */
+const IDLE_TIMEOUT = 9_001_000;
 
 export function tcpProxy(
   { backends, lostWeight, transport }: Stream,
@@ -16,12 +20,16 @@ export function tcpProxy(
     ...backends.map(({ upstream, weight }) => ({ name: clusterName(upstream), weight })),
     ...(lostWeight > 0 ? [{ name: NOWHERE, weight: lostWeight }] : []),
   ];
+  const scale = weightScale(clusters);
   return {
     name: "envoy.filters.network.tcp_proxy",
     typed_config: any("envoy.extensions.filters.network.tcp_proxy.v3.TcpProxy", {
       stat_prefix: label,
-      weighted_clusters: { clusters },
-      access_log: accessLogs(settings[transport === "tls" ? "https" : "http"].accessLog, settings),
+      weighted_clusters: {
+        clusters: clusters.map(({ name, weight }) => ({ name, weight: Math.ceil(weight * scale) })),
+      },
+      idle_timeout: duration(IDLE_TIMEOUT),
+      access_log: accessLogs(settings[transport === "tls" ? "https" : "http"].accessLog, "Tcp", settings),
     }),
   };
 }

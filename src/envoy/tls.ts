@@ -1,11 +1,12 @@
+import type { MetricsEndpoint, TlsSettings } from "../config/index.ts";
 import type { ClientValidation, Termination, UpstreamTls, UpstreamValidation } from "../model/index.ts";
 import { any, type Message, wrap } from "../proto/index.ts";
 import { awaitedFromAds, type EnvoySettings } from "./common.ts";
 import { authorityName, keyPairName } from "./secret.ts";
 
 type TransportSocket = Message<"envoy.config.core.v3.TransportSocket">;
-type Validation =
-  Message<"envoy.extensions.transport_sockets.tls.v3.CommonTlsContext">["combined_validation_context"];
+type CommonContext = Message<"envoy.extensions.transport_sockets.tls.v3.CommonTlsContext">;
+type Validation = CommonContext["combined_validation_context"];
 
 const TLS_SOCKET = "envoy.transport_sockets.tls";
 const versions = { "1.2": "TLSv1_2", "1.3": "TLSv1_3" } as const;
@@ -19,16 +20,12 @@ export function downstreamTls(
   return {
     name: TLS_SOCKET,
     typed_config: any("envoy.extensions.transport_sockets.tls.v3.DownstreamTlsContext", {
-      require_client_certificate: clients && wrap(!clients.isAdvisory),
+      require_client_certificate: clients && wrap(!clients.isOptional),
       common_tls_context: {
         alpn_protocols: protocols,
-        tls_params: {
-          tls_minimum_protocol_version: versions[termination.minimumVersion],
-          tls_maximum_protocol_version: versions[termination.maximumVersion],
-          cipher_suites: [...settings.tls.cipherSuites],
-        },
+        tls_params: tlsParameters({ ...termination, cipherSuites: settings.tls.cipherSuites }),
         tls_certificate_sds_secret_configs: keyPairs.map((key) => bySds(keyPairName(key))),
-        combined_validation_context: clients && clientValidation(clients),
+        ...(clients && clientValidation(clients)),
       },
     }),
   };
@@ -37,6 +34,7 @@ export function downstreamTls(
 export function upstreamTls(
   { sni, validation, clientKeyPair }: UpstreamTls,
   http2: boolean,
+  settings: EnvoySettings,
 ): TransportSocket {
   return {
     name: TLS_SOCKET,
@@ -44,7 +42,7 @@ export function upstreamTls(
       sni,
       common_tls_context: {
         alpn_protocols: http2 ? ["h2"] : [],
-        tls_params: { tls_minimum_protocol_version: "TLSv1_2", tls_maximum_protocol_version: "TLSv1_3" },
+        tls_params: tlsParameters(settings.clusters.tls),
         tls_certificate_sds_secret_configs: clientKeyPair ? [bySds(keyPairName(clientKeyPair))] : [],
         combined_validation_context: validation && upstreamValidation(validation),
       },
@@ -52,10 +50,48 @@ export function upstreamTls(
   };
 }
 
-function clientValidation({ authority, isAdvisory }: ClientValidation): Validation {
+/** For Envoy's own metrics. The files are on its machine. */
+export function tlsFromFiles({
+  certFile,
+  keyFile,
+  caFile,
+}: NonNullable<MetricsEndpoint["tls"]>): TransportSocket {
   return {
-    default_validation_context: isAdvisory ? { trust_chain_verification: "ACCEPT_UNTRUSTED" } : {},
-    validation_context_sds_secret_config: bySds(authorityName(authority)),
+    name: TLS_SOCKET,
+    typed_config: any("envoy.extensions.transport_sockets.tls.v3.DownstreamTlsContext", {
+      require_client_certificate: wrap(caFile !== undefined),
+      common_tls_context: {
+        tls_params: tlsParameters({ minimumVersion: "1.3", maximumVersion: "1.3", cipherSuites: [] }),
+        tls_certificates: [{ certificate_chain: { filename: certFile }, private_key: { filename: keyFile } }],
+        validation_context: caFile ? { trusted_ca: { filename: caFile } } : undefined,
+      },
+    }),
+  };
+}
+
+function tlsParameters({
+  minimumVersion,
+  maximumVersion,
+  cipherSuites,
+}: TlsSettings): CommonContext["tls_params"] {
+  return {
+    tls_minimum_protocol_version: versions[minimumVersion],
+    tls_maximum_protocol_version: versions[maximumVersion],
+    cipher_suites: [...cipherSuites],
+  };
+}
+
+function clientValidation({ authority, isAdvisory, revokesLeafOnly }: ClientValidation): CommonContext {
+  const manner = {
+    trust_chain_verification: isAdvisory ? ("ACCEPT_UNTRUSTED" as const) : undefined,
+    only_verify_leaf_cert_crl: revokesLeafOnly,
+  };
+  if (!authority) return { validation_context: manner };
+  return {
+    combined_validation_context: {
+      default_validation_context: manner,
+      validation_context_sds_secret_config: bySds(authorityName(authority)),
+    },
   };
 }
 

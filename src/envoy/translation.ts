@@ -17,6 +17,7 @@ import { type Blend, blendCluster, blendEndpoints, blendName } from "./datagrams
 import { endpointSet } from "./endpoints.ts";
 import { assemble, type Frame, framesOf, tableFrames } from "./frames.ts";
 import { translateHost } from "./host.ts";
+import { runtimeLayer } from "./runtime.ts";
 import { authoritySecret, keyPairSecret, type SecretUse, secretsOfUpstream } from "./secret.ts";
 
 export interface HostPiece {
@@ -82,9 +83,18 @@ export function defineTranslation(
     ...defineBlends(graph, model, outputs),
     assembled,
     httpsTables,
+    defineRuntimeLayers(graph, model, settings),
     graph.distinct(model.fleets, (_exists, fleet) => byKey(fleet, adminListeners(fleet, settings))),
   ];
   return { outputs, frames, pieces, resources, variant };
+}
+
+function defineRuntimeLayers(graph: Graph, model: Model, settings: EnvoySettings): Table<Resource> {
+  const listeners = graph.group(model.listeners, ({ fleet, name }) => [[fleet, name]]);
+  const layers = graph.map(model.fleets, (read, _exists, fleet) =>
+    runtimeLayer(read(listeners, fleet) ?? [], settings),
+  );
+  return graph.distinct(layers, (layer, fleet) => byKey(fleet, [layer]));
 }
 
 type Lookup = <V>(table: Table<V>, key: string) => V | undefined;
@@ -114,9 +124,11 @@ function defineUpstreamResources(
       ([name, upstream]) => [fleetResourceKey(fleet, { type: "cluster", name }), upstream] as const,
     ),
   );
-  const endpointKeys = graph.distinct(upstreams, ({ endpoints }, key) => [
-    [fleetResourceKey(splitFleetKey(key).fleet, { type: "endpoints", name: endpoints }), endpoints],
-  ]);
+  const endpointKeys = graph.distinct(upstreams, ({ endpoints, dns }, key) =>
+    dns
+      ? []
+      : [[fleetResourceKey(splitFleetKey(key).fleet, { type: "endpoints", name: endpoints }), endpoints]],
+  );
   const secretUses = graph.merge(
     graph.distinct(outputs, ({ fleet, secrets }) => byKey(fleet, secrets)),
     graph.distinct(upstreams, ({ tls }, key) => byKey(splitFleetKey(key).fleet, secretsOfUpstream(tls))),

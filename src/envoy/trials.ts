@@ -6,6 +6,7 @@
 import type { Listener } from "../model/index.ts";
 import type { ResourceName } from "../proto/resource.ts";
 import type { EnvoySettings } from "./common.ts";
+import { settingsOf } from "./common.ts";
 import { httpsChain, listenerHead, listenerPiece } from "./listener.ts";
 import { tablePiece } from "./route-table.ts";
 import { authorityName, authoritySecret, keyPairSecret } from "./secret.ts";
@@ -31,7 +32,12 @@ export function specimenListener(listener: Listener, settings: EnvoySettings): B
   const head = listenerHead(listener, settings);
   if (listener.protocol !== "https") return [head];
   const termination = { ...settings.tls, keyPairs: [SENTINEL] };
-  const chain = httpsChain(termination, { name: SPECIMEN, isSharded: false }, listener.label, settings);
+  const chain = httpsChain(
+    termination,
+    { name: SPECIMEN, isSharded: false },
+    listener.label,
+    settingsOf(listener.fleet, settings),
+  );
   return [head, listenerPiece({ ...chain, filter_chain_match: { server_names: [SPECIMEN] } })];
 }
 

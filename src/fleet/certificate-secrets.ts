@@ -52,6 +52,19 @@ export async function keepCertificates(client: KubeClient, terms: SecretTerms): 
   }
 }
 
+/** Gives the controller's identity as `certgen --kube` last stored it. */
+export async function readCertificates(
+  client: KubeClient,
+  { namespace, nameSuffix }: SecretTerms,
+): Promise<Identity> {
+  const name = `contourcert${nameSuffix}`;
+  const stored = await client.get(pathOf(resources.secret, namespace, name));
+  if (stored) return identityIn(readSecret(stored).data);
+  throw new UserError(
+    `a shadow cannot make Secret ${namespace}/${name}; run: bulkhead certgen --kube --namespace ${namespace}`,
+  );
+}
+
 /** Gives the certificate of a Gateway's Envoys: the current one, or a new one from the authority in the named Secret. */
 export async function keepFleetIdentity(
   client: KubeClient,

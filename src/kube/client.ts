@@ -3,6 +3,7 @@ import * as https from "node:https";
 import { text } from "node:stream/consumers";
 import type { ResourceType } from "../api/index.ts";
 import { fieldsOf, textOf } from "../api/lenient.ts";
+import type { Logger } from "../telemetry/index.ts";
 import type { Credentials } from "./credentials.ts";
 import type { Throttle } from "./throttle.ts";
 
@@ -41,6 +42,14 @@ export function pathOf({ group, version, plural }: ResourceType, namespace?: str
   return `${group ? `/apis/${group}` : "/api"}/${version}/${steps.map(encodeURIComponent).join("/")}`;
 }
 
+export interface ClientManner {
+  readonly throttle?: Throttle | undefined;
+  /** A write throws, and never reaches the API server. */
+  readonly isReadOnly?: boolean;
+  /** Gets a line for each call, with no content. */
+  readonly logger?: Logger | undefined;
+}
+
 /** Raw JSON over kept-alive connections. */
 export class KubeClient {
   private readonly transport: typeof http | typeof https;
@@ -48,14 +57,14 @@ export class KubeClient {
 
   constructor(
     private readonly credentials: Credentials,
-    private readonly throttle?: Throttle,
+    private readonly manner: ClientManner = {},
   ) {
     this.transport = credentials.server.protocol === "https:" ? https : http;
     this.agent = new this.transport.Agent({ keepAlive: true });
   }
 
   async call(call: Call): Promise<unknown> {
-    await this.throttle?.turn();
+    await this.manner.throttle?.turn();
     return JSON.parse(await text(await this.open(call)));
   }
 
@@ -99,8 +108,11 @@ export class KubeClient {
   }
 
   private async open(call: Call): Promise<http.IncomingMessage> {
+    const { method = "GET", path } = call;
+    if (this.manner.isReadOnly && method !== "GET") throw new Error(`a shadow must not ${method} ${path}`);
     const response = await this.send(call, await this.credentials.requestOptions());
     const status = response.statusCode ?? 0;
+    this.manner.logger?.info({ method, path, status }, "called the API server");
     if (status >= 200 && status < 300) return response;
     if (status === 401) this.credentials.expire();
     throw new ApiError(status, `${status} ${reasonIn(await text(response)).slice(0, LONGEST_ERROR)}`);

@@ -51,6 +51,46 @@ export interface ConnectionLimits {
   readonly retries?: number;
 }
 
+export interface SlowStart {
+  readonly window: number;
+  readonly aggression: number;
+  readonly leastPercent: number;
+}
+
+/** Durations are in milliseconds. */
+export interface HealthCheck {
+  readonly interval: number;
+  readonly timeout: number;
+  readonly failures: number;
+  readonly successes: number;
+  /** Absent for one that only connects. Each range of statuses excludes its end. */
+  readonly http?:
+    | {
+        readonly path: string;
+        readonly host: string;
+        readonly statuses: readonly { readonly start: number; readonly end: number }[];
+      }
+    | undefined;
+}
+
+/** How an endpoint is chosen. With nothing set, in turn. */
+export interface Balancing {
+  readonly strategy?: "least-request" | "random" | "hash" | undefined;
+  readonly slowStart?: SlowStart | undefined;
+  readonly healthCheck?: HealthCheck | undefined;
+}
+
+/** A name that Envoy looks up itself. */
+export interface DnsName {
+  readonly host: string;
+  /** Absent for the configured one. */
+  readonly family?: "auto" | "v4" | "v6" | undefined;
+  readonly healthPort?: number | undefined;
+}
+
+/** In place of the key of endpoints, for an upstream that has a `DnsName`. */
+export const FOUND_BY_DNS = "dns";
+
 /** A Service port, and how to talk to it. */
 export interface Upstream {
   readonly namespace: string;
@@ -62,6 +102,18 @@ export interface Upstream {
   readonly tls: UpstreamTls | undefined;
   readonly idleTimeout: Timeout;
   readonly limits: ConnectionLimits | undefined;
+  readonly balancing?: Balancing | undefined;
+  readonly dns?: DnsName | undefined;
+  /** For an ExtensionService, whose cluster is named in the listeners and so must keep its name. */
+  readonly extension?: { readonly cluster: string; readonly longestCall?: Timeout } | undefined;
+}
+
+export interface CookieEdit {
+  readonly name: string;
+  readonly path?: string;
+  readonly domain?: string;
+  readonly sameSite?: string;
+  readonly secure?: boolean;
 }
 
 export interface Backend {
@@ -69,6 +121,8 @@ export interface Backend {
   /** Above zero. */
   readonly weight: number;
   readonly headers: HeaderPolicy;
+  /** In place of its route's. */
+  readonly cookies?: readonly CookieEdit[] | undefined;
 }
 
 export interface Retry {
@@ -95,6 +149,24 @@ export interface Cors {
   readonly exposedHeaders: readonly string[];
   readonly allowsCredentials: boolean;
   readonly maxAgeSeconds: number | undefined;
+  readonly allowsPrivateNetwork?: boolean | undefined;
+  /** A preflight from any other origin goes on to the backend. */
+  readonly forwardsStrangers?: boolean | undefined;
+}
+
+export interface HashSource {
+  readonly kind: "cookie" | "header" | "query" | "address";
+  readonly name: string;
+  /** If it gives a hash, the later ones are skipped. */
+  readonly isFinal: boolean;
+}
+
+/** Which of a backend's redirects Envoy follows itself. */
+export interface Following {
+  readonly most: number | undefined;
+  readonly statuses: readonly number[];
+  readonly acrossSchemes: "Always" | "Never" | "SafeOnly";
+  readonly stopsAtRepeat: boolean;
 }
 
 export interface Forward {
@@ -113,6 +185,9 @@ export interface Forward {
   readonly path?: string | undefined;
   readonly mirrors?: readonly Mirror[] | undefined;
   readonly cors?: Cors | undefined;
+  readonly hashOn?: readonly HashSource[] | undefined;
+  readonly cookies?: readonly CookieEdit[] | undefined;
+  readonly following?: Following | undefined;
 }
 
 export interface Redirect {

@@ -58,6 +58,7 @@ export function holdRoute(route: Route, hold: Hold | undefined): Route {
     ...withFault(route, hold),
     verdict: match ? "held" : "dropped",
     match: match ?? route.match,
+    checks: undefined,
     isWidened: route.isWidened || hold.retreat > 0,
     action: route.verdict === "held" ? route.action : (route.refusal ?? unavailable),
   };

@@ -68,3 +68,6 @@ export interface Report {
   /** Some request that its own spec asks for does not get what it asks for. */
   readonly hasOwnLoss: boolean;
 }
+
+/** An Ingress has no conditions, so its problems become Events. */
+export type IngressReport = Pick<Report, "object" | "problems">;

@@ -1,5 +1,7 @@
 import type { Source, Table } from "../incremental/index.ts";
 import type { Action, Backend, Respond } from "./action.ts";
+import { type Cors, type Upstream, upstreamsOf } from "./action.ts";
+import type { Authorizer, Checks, HostChecks, TokenIssuer } from "./checks.ts";
 import type { Match } from "./match.ts";
 import { describeObject, type FieldPath, formatPath, type ObjectId } from "./object.ts";
 import type { Problem } from "./problem.ts";
@@ -67,6 +69,12 @@ export interface Route extends TreeNode {
   readonly match: Match;
   readonly action: Action;
   readonly guards: readonly Guard[];
+  /** Only a working route has any. */
+  readonly checks?: Checks | undefined;
+  /** The one side of its host that it is on, if not both. */
+  readonly only?: "plain" | "secure" | undefined;
+  /** Plain HTTP is redirected even if the host has no TLS, which something in front may have. */
+  readonly alwaysRedirects?: boolean | undefined;
   /** It shares its match by weight with the routes of the same `id`. Its action has only the backends that take part. */
   readonly split?: { readonly id: string; readonly written: readonly Backend[] };
   /** On a host with TLS: plain HTTP gets the action too, and not a redirect. */
@@ -93,15 +101,26 @@ export interface Precedence {
 export type TlsVersion = "1.2" | "1.3";
 
 export interface ClientValidation {
-  readonly authority: string;
-  /** A client gets in with a bad certificate, or with none. */
+  readonly authority: string | undefined;
+  /** A client gets in with no certificate. */
+  readonly isOptional: boolean;
+  /** A client gets in with a bad one. */
   readonly isAdvisory: boolean;
+  /** Its issuers are not looked for among the revoked. */
+  readonly revokesLeafOnly?: boolean | undefined;
+  /** What the backend is told of the certificate, if anything. */
+  readonly forwarded:
+    | Readonly<Partial<Record<"subject" | "cert" | "chain" | "dns" | "uri", boolean>>>
+    | undefined;
 }
 
 export interface Termination {
   /** The keys of its key pairs. */
   readonly keyPairs: readonly string[];
   readonly clientValidation?: ClientValidation | undefined;
+  /** Those that the host's routes may ask for. */
+  readonly authorizer?: Authorizer | undefined;
+  readonly issuers?: readonly TokenIssuer[] | undefined;
   readonly minimumVersion: TlsVersion;
   readonly maximumVersion: TlsVersion;
 }
@@ -156,6 +175,10 @@ export interface Host {
   readonly http: Http | undefined;
   readonly https: Https | undefined;
   readonly stream?: Stream | undefined;
+  /** Where clients that send no SNI find it. */
+  readonly fallback?: Http | undefined;
+  readonly checks?: HostChecks | undefined;
+  readonly cors?: Cors | undefined;
   /** In the order that they are tried. Dropped ones are among them, for status alone. */
   readonly routes: readonly Route[];
   /** What does not work and has no match, such as a host-wide policy. */
@@ -179,6 +202,9 @@ export interface Listener {
 export interface Endpoint {
   readonly address: string;
   readonly port: number;
+  readonly healthPort?: number | undefined;
+  /** Its share, from 0 to 1. Absent where all share alike. */
+  readonly share?: number | undefined;
 }
 
 export interface KeyPair {
@@ -225,6 +251,20 @@ export function isWildcard(hostName: string): boolean {
 /** The tables of a plain listener. */
 export function plainHttp(listener: string): Http {
   return { listener, tables: { name: listener, isSharded: true } };
+}
+
+/** Whether plain HTTP is sent to HTTPS, and not given the route's action. */
+export function redirectsPlain({ allowsPlain, alwaysRedirects }: Route, { https, stream }: Host): boolean {
+  return alwaysRedirects || (!allowsPlain && Boolean(https || stream));
+}
+
+/** All that it sends requests to, and all that its checks call. */
+export function upstreamsOfRoute({ action, checks }: Route): Upstream[] {
+  return [...upstreamsOf(action), ...(checks?.helpers ?? []).map(({ upstream }) => upstream)];
+}
+
+export function isIngress({ object }: Member): boolean {
+  return object.startsWith("Ingress/");
 }
 
 export function isWorking(node: TreeNode): boolean {

@@ -1,4 +1,10 @@
-import { createPrivateKey, type KeyObject, X509Certificate } from "node:crypto";
+import {
+  createPrivateKey,
+  createPublicKey,
+  type JsonWebKey,
+  type KeyObject,
+  X509Certificate,
+} from "node:crypto";
 
 /** `reason` is fit for status: it never quotes the material. */
 export interface Unusable {
@@ -53,6 +59,25 @@ export function checkKeyPair(certificatePem: string, keyPem: string): UsableKeyP
 export function checkAuthorities(pem: string): UsableBundle | Unusable {
   const certificates = readCertificates(pem, "ca.crt");
   return "reason" in certificates ? certificates : { ok: true, bundle: certificates.join("") };
+}
+
+/** Node cannot read these, so their content is left for Envoy to judge. */
+export function checkRevocations(pem: string): UsableBundle | Unusable {
+  const lists = pem.match(/-----BEGIN X509 CRL-----\s+M[\s\w+/=]+-----END X509 CRL-----/g);
+  return lists
+    ? { ok: true, bundle: `${lists.join("\n")}\n` }
+    : unusable("crl.pem holds no PEM list of revoked certificates");
+}
+
+/** Why Envoy could verify no token with this JSON Web Key Set, if it could not. */
+export function keySetFault(json: string): string | undefined {
+  try {
+    const { keys } = JSON.parse(json) as { keys: JsonWebKey[] };
+    for (const key of keys) if (key.kty !== "oct" || !key.k) createPublicKey({ key, format: "jwk" });
+    return keys.length > 0 ? undefined : "holds no key";
+  } catch {
+    return "is not a JSON Web Key Set of usable keys";
+  }
 }
 
 /** A member that cannot be read spoils the whole: leaving it out in silence would change the chain. */

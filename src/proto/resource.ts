@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 
 /** The message behind each type of xDS resource that we serve. */
 export const resourceMessages = {
+  runtime: "envoy.service.runtime.v3.Runtime",
   cluster: "envoy.config.cluster.v3.Cluster",
   endpoints: "envoy.config.endpoint.v3.ClusterLoadAssignment",
   secret: "envoy.extensions.transport_sockets.tls.v3.Secret",
@@ -24,6 +25,8 @@ export interface Resource extends ResourceName {
   readonly body: Buffer;
   /** What must follow it on the stream before anything may use it. */
   readonly companions?: readonly ResourceName[];
+  /** How many milliseconds it may take to warm after those, with nothing wrong. */
+  readonly warmsFor?: number | undefined;
 }
 
 export function digest(content: Buffer | string): string {

@@ -6,8 +6,9 @@ import { isError, type ObjectRef, type Problem } from "../model/index.ts";
 import { errorMessage } from "../telemetry/index.ts";
 import { subCondition } from "./conditions.ts";
 
-/** Status lists them all. */
+/** Status lists them all. An Ingress has nothing else, and gets more. */
 const MOST_EVENTS = 5;
+const MOST_INGRESS_EVENTS = 50;
 const LONGEST_NAME_PART = 200;
 
 /** The errors that one status tells of and the one before it did not. */
@@ -31,7 +32,7 @@ export async function recordFaults(
 ): Promise<void> {
   const { kind, namespace, name, uid } = object;
   const now = new Date().toISOString();
-  for (const { reason, message } of faults.slice(0, MOST_EVENTS)) {
+  for (const { reason, message } of faults.slice(0, kind === "Ingress" ? MOST_INGRESS_EVENTS : MOST_EVENTS)) {
     const id = createHash("sha256").update(`${uid} ${occasion} ${message}`).digest("hex").slice(0, 16);
     const body = {
       metadata: { name: `${name.slice(0, LONGEST_NAME_PART).replace(/[-.]+$/, "")}.${id}` },

@@ -34,7 +34,7 @@ import {
 /** The fields that Contour's own CRD lacks, and so prunes. */
 export const ADDED_FIELDS: readonly string[] = ["observedGeneration", "routes", "nodes", "parents", "shares"];
 
-const CONDITION_TYPES = ["Valid", "Accepted", "ResolvedRefs", "PartiallyInvalid", "Ready"];
+export const CONDITION_TYPES = ["Valid", "Accepted", "ResolvedRefs", "PartiallyInvalid", "Ready"];
 const LIST_BUDGET = 64 * 1024;
 const MOST_NODE_CONDITIONS = 10;
 
@@ -78,7 +78,7 @@ export function mayShowRefusal(shown: Fields): boolean {
 }
 
 /** Other tools read these reasons and messages, so they are Contour's to the letter. */
-function valid({ problems }: Report): Judgement {
+export function valid({ problems, object }: Report): Judgement {
   const errors = unlessEmpty(listProblems(problems.filter(isError)));
   const warnings = unlessEmpty(listProblems(problems.filter((problem) => !isError(problem))));
   const verdict: Omit<Judgement, "type"> = errors
@@ -87,7 +87,7 @@ function valid({ problems }: Report): Judgement {
         reason: "ErrorPresent",
         message: "At least one error present, see Errors for details",
       }
-    : { status: "True", reason: "Valid", message: "Valid HTTPProxy" };
+    : { status: "True", reason: "Valid", message: `Valid ${object.kind}` };
   return {
     type: "Valid",
     ...verdict,

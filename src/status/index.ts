@@ -1,4 +1,5 @@
 export { Addresses } from "./addresses.ts";
+export { extensionScribe } from "./extension-scribe.ts";
 export { classScribe } from "./gateway/class.ts";
 export { gatewayScribe } from "./gateway/gateway.ts";
 export { listenerSetScribe } from "./gateway/listener-set.ts";
@@ -6,6 +7,7 @@ export { policyScribe } from "./gateway/policy.ts";
 export { RouteScribe } from "./gateway/route.ts";
 export { httpProxyStatus } from "./httpproxy.ts";
 export { HTTPProxyScribe } from "./httpproxy-scribe.ts";
+export { IngressScribe } from "./ingress-scribe.ts";
 export { type Observed, readObserved } from "./observed.ts";
 export { Readiness } from "./ready.ts";
 export { RecordKeeper } from "./record-keeper.ts";

@@ -2,6 +2,13 @@ import type { Fields } from "../api/lenient.ts";
 import type { ObjectId, ObjectRef, Problem, Recording } from "../model/index.ts";
 import type { Observed } from "./observed.ts";
 
+/** Problems that get an Event though no status shows them. */
+export interface News {
+  readonly problems: readonly Problem[];
+  /** Tells this appearance of them from any other. */
+  readonly occasion: string;
+}
+
 /** What is to be written about one version of one object. */
 export interface Draft {
   readonly object: ObjectRef;
@@ -13,6 +20,7 @@ export interface Draft {
   readonly until?: number | undefined;
   /** Each that the status did not show before gets an Event. */
   readonly problems: readonly Problem[];
+  readonly news?: News;
   /** Every field of ours. One that is undefined should be absent. It is told why a record that is due could not be stored. */
   status(recordFault: string | undefined): Fields;
 }

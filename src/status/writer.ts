@@ -4,6 +4,7 @@ import type { Fields } from "../api/lenient.ts";
 import { hasStatus, isWorthLogging, type KubeContext, pathOf, retryDelay, Workers } from "../kube/index.ts";
 import { type ObjectId, splitObjectId } from "../model/index.ts";
 import { errorMessage } from "../telemetry/index.ts";
+import { subCondition } from "./conditions.ts";
 import { newlyShown, recordFaults } from "./events.ts";
 import { type Observed, readObserved } from "./observed.ts";
 import type { RecordKeeper } from "./record-keeper.ts";
@@ -75,6 +76,7 @@ export class StatusWriter {
     if (draft?.until !== undefined) this.workers.touchAfter(id, draft.until - performance.now());
     if (!scribe || !observed || !draft || draft.isTooEarly) return true;
 
+    await this.tell(draft);
     // Whoever reads the status may make a bad edit next, so the record comes first.
     const recordFault = await this.keeper.follow(draft);
     const status = draft.status(draft.record?.recording === "due" ? recordFault : undefined);
@@ -82,6 +84,12 @@ export class StatusWriter {
     if (this.shows(observed, status, scribe)) this.context.metrics.statusUpdates.noop.inc({ kind });
     else await this.publish(id, draft, observed, status);
     return recordFault === undefined;
+  }
+
+  private async tell({ object, news }: Draft): Promise<void> {
+    const type = typeOfKind(object.kind);
+    if (type && news)
+      await recordFaults(this.context, type, object, news.problems.map(subCondition), news.occasion);
   }
 
   /** Gives how often it had failed before. */

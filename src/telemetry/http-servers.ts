@@ -1,10 +1,21 @@
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import type { RequestListener } from "node:http";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import https from "node:https";
 import { isIPv6 } from "node:net";
+import type { SecureContextOptions } from "node:tls";
 import { errorCode, errorMessage, UserError } from "./errors.ts";
 import type { Logger } from "./logger.ts";
 
 export type HttpHandler = (request: IncomingMessage, response: ServerResponse) => unknown;
+
+/** With an authority, a client must show a certificate from it. */
+interface ServerFiles {
+  readonly certFile: string;
+  readonly keyFile: string;
+  readonly caFile?: string;
+}
 
 export interface HttpRoute {
   readonly address: string;
@@ -13,6 +24,7 @@ export interface HttpRoute {
   readonly handler: HttpHandler;
   /** The flag that chose the port, such as `--health-port`, for the message when it is taken. */
   readonly flag?: string;
+  readonly tls?: ServerFiles | undefined;
 }
 
 export interface HttpServers {
@@ -23,6 +35,7 @@ export interface HttpServers {
 interface Site {
   readonly address: string;
   readonly port: number;
+  readonly tls: ServerFiles | undefined;
   readonly flags: Set<string>;
   readonly handlers: Map<string, HttpHandler>;
 }
@@ -44,9 +57,9 @@ export async function startHttpServers(routes: readonly HttpRoute[], logger?: Lo
 
 function groupIntoSites(routes: readonly HttpRoute[]): Site[] {
   const sites = new Map<string, Site>();
-  for (const { address, port, path, handler, flag } of routes) {
+  for (const { address, port, path, handler, flag, tls } of routes) {
     const key = hostAndPort(address, port);
-    const site: Site = sites.get(key) ?? { address, port, flags: new Set(), handlers: new Map() };
+    const site: Site = sites.get(key) ?? { address, port, tls, flags: new Set(), handlers: new Map() };
     site.handlers.set(path, handler);
     if (flag) site.flags.add(flag);
     sites.set(key, site);
@@ -55,7 +68,8 @@ function groupIntoSites(routes: readonly HttpRoute[]): Site[] {
 }
 
 async function listen(site: Site, logger: Logger | undefined): Promise<Server> {
-  const server = createServer((request, response) => void answer(site, request, response, logger));
+  const listener: RequestListener = (request, response) => void answer(site, request, response, logger);
+  const server = site.tls ? secureServer(site.tls, listener) : createServer(listener);
   try {
     await once(server.listen(site.port, site.address), "listening");
   } catch (error) {
@@ -65,6 +79,28 @@ async function listen(site: Site, logger: Logger | undefined): Promise<Server> {
   }
   server.on("error", (error) => logger?.warn({ error: errorMessage(error) }, "cannot accept a connection"));
   return server;
+}
+
+/** The files are read again for each connection, so a renewal needs no restart. */
+function secureServer({ certFile, keyFile, caFile }: ServerFiles, listener: RequestListener): Server {
+  const load = (): SecureContextOptions => ({
+    cert: readFileSync(certFile),
+    key: readFileSync(keyFile),
+    ca: caFile && readFileSync(caFile),
+    minVersion: "TLSv1.3",
+  });
+  try {
+    const server = https.createServer({ ...load(), requestCert: caFile !== undefined }, listener);
+    return server.prependListener("connection", () => {
+      try {
+        server.setSecureContext(load());
+      } catch {
+        // Half of a renewal is on disk. The old pair serves until the rest is.
+      }
+    });
+  } catch (cause) {
+    throw new UserError(`cannot use the certificate of metrics.contour: ${errorMessage(cause)}`);
+  }
 }
 
 const LISTEN_ERRORS = new Map([

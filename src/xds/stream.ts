@@ -14,7 +14,15 @@ export interface StreamObserver {
 }
 
 /** Nothing is sent ahead of what it needs: routes do not wait for their clusters. */
-const SEND_ORDER: readonly ResourceType[] = ["cluster", "endpoints", "secret", "listener", "scope", "routes"];
+const SEND_ORDER: readonly ResourceType[] = [
+  "runtime",
+  "cluster",
+  "endpoints",
+  "secret",
+  "listener",
+  "scope",
+  "routes",
+];
 const BLIND_RESPONSE_LIFETIME = 60_000;
 
 /** One Envoy's delta ADS stream: sends what differs from its view, and keeps track of the answers. */
@@ -215,6 +223,7 @@ export class EnvoyStream {
   private deliver(type: ResourceType, items: readonly Item[]): void {
     const [first] = items;
     this.send(type, items);
+    if (type === "cluster") for (const item of items) this.warming.allowFor(item);
     // A new Envoy asks for what its first batch needs, and drops what comes before that.
     if (type !== "cluster" || !first || items.length > 1) return;
     for (const companion of first.resource?.companions ?? []) this.push(companion);

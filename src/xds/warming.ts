@@ -1,4 +1,5 @@
 import type { Outbox, Response } from "./outbox.ts";
+import type { Item } from "./subscription.ts";
 
 /** An answer that takes longer than this is late. */
 export const PROMPT = 1000;
@@ -14,6 +15,8 @@ export class WarmingWatch {
   private watchedSince = performance.now();
   private quietSince = performance.now();
   private wasStuckStarting = false;
+  /** Until then some cluster may be warming for a good reason. */
+  private slowUntil = 0;
   private lastGivenUp: Response | undefined;
   private readonly givenUp = new WeakSet<Response>();
 
@@ -21,6 +24,12 @@ export class WarmingWatch {
     private readonly outbox: Outbox,
     private readonly timeout: number,
   ) {}
+
+  /** To be told of each cluster that is sent. */
+  allowFor({ resource }: Item): void {
+    if (resource?.warmsFor)
+      this.slowUntil = Math.max(this.slowUntil, performance.now() + resource.warmsFor + this.timeout);
+  }
 
   hasGivenUp(response: Response): boolean {
     return this.givenUp.has(response);
@@ -40,7 +49,8 @@ export class WarmingWatch {
     const oldest = this.oldestSuspect();
     if (!oldest) return undefined;
     const waited = now - Math.max(oldest.sentAt, this.watchedSince);
-    if (waited < this.timeout + oldest.items.length * ALLOWANCE_PER_CLUSTER) return undefined;
+    if (waited < this.timeout + oldest.items.length * ALLOWANCE_PER_CLUSTER || now < this.slowUntil)
+      return undefined;
     this.givenUp.add(oldest);
     this.lastGivenUp = oldest;
     this.watchedSince = now;
@@ -54,7 +64,11 @@ export class WarmingWatch {
   isStuckStarting(clusters: number): boolean {
     const now = performance.now();
     if (this.outbox.lag(() => true) > 0) this.quietSince = now;
-    if (this.wasStuckStarting || now - this.quietSince < this.timeout + clusters * ALLOWANCE_PER_CLUSTER)
+    if (
+      this.wasStuckStarting ||
+      now < this.slowUntil ||
+      now - this.quietSince < this.timeout + clusters * ALLOWANCE_PER_CLUSTER
+    )
       return false;
     this.wasStuckStarting = true;
     return true;

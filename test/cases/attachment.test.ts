@@ -173,10 +173,7 @@ describe("guards", () => {
   test("a child does not take requests from under another namespace's guard, even a broken one", () => {
     const intruder = app("team/app", [route("/admin/x", "c"), route("/blog", "c")]);
     expect(get(build(guarded(validated), intruder), "/admin/x", "/blog")).toEqual(["edge/b", "team/c"]);
-    const controller = build(
-      guarded({}, { ipAllowPolicy: [{ source: "Peer", cidr: "10.0.0.0/8" }] }),
-      intruder,
-    );
+    const controller = build(guarded({}, { ipAllowPolicy: [{ source: "Peer", cidr: "ten" }] }), intruder);
     expect(get(controller, "/admin/x", "/blog")).toEqual([503, "team/c"]);
     expect(controller.problems("team/app")).toEqual(["error RouteError/UnderStricterGuard spec.routes[0]"]);
   });

@@ -59,7 +59,12 @@ test.for([
   [
     "adds an IP filter",
     { routes: [good] },
-    { routes: [good, route("/admin", "a", { ipAllowPolicy: [{ source: "Peer", cidr: "10.0.0.0/8" }] })] },
+    { routes: [good, route("/admin", "a", { ipAllowPolicy: [{ source: "Peer", cidr: "10/8" }] })] },
+  ],
+  [
+    "takes an exemption from authorization away",
+    { routes: [route("/", "a", { authPolicy: { disabled: true } })] },
+    { routes: [good, route("/new", "gone")] },
   ],
   [
     "raises the TLS version",

@@ -54,11 +54,66 @@ test.for([
     { retryPolicy: { retryOn: ["retriable-status-codes"], retriableStatusCodes: [-1] } },
     "RouteError/RetryPolicyNotValid spec.routes[1].retryPolicy.retriableStatusCodes[0]",
   ],
-  [
-    "a field that is not built",
-    { loadBalancerPolicy: { strategy: "Random" } },
-    "RouteError/NotImplemented spec.routes[1].loadBalancerPolicy",
-  ],
+  ...(
+    [
+      [
+        { ipAllowPolicy: [{ source: "Peer", cidr: "fe80::1%eth0" }] },
+        "IPFilterError/InvalidCIDR",
+        "ipAllowPolicy[0].cidr",
+      ],
+      [
+        { ipAllowPolicy: [{ source: "Peer", cidr: "::1" }], ipDenyPolicy: [{ source: "Peer", cidr: "::2" }] },
+        "IPFilterError/IncompatibleIPAddressFilters",
+        "ipDenyPolicy",
+      ],
+      [
+        { jwtVerificationPolicy: { require: "nobody" } },
+        "JWTVerificationError/JWTProviderNotDefined",
+        "jwtVerificationPolicy.require",
+      ],
+      [
+        { jwtVerificationPolicy: { require: "a", disabled: true } },
+        "JWTVerificationError/InvalidJWTVerificationPolicy",
+        "jwtVerificationPolicy",
+      ],
+      [
+        { rateLimitPolicy: { local: { requests: 1, unit: "hour", responseStatusCode: 499 } } },
+        "RouteError/RateLimitPolicyNotValid",
+        "rateLimitPolicy.local.responseStatusCode",
+      ],
+      [{ healthCheckPolicy: { path: "" } }, "RouteError/HealthCheckPolicyInvalid", "healthCheckPolicy.path"],
+      [
+        { healthCheckPolicy: { path: "/", expectedStatuses: [{ start: 300, end: 200 }] } },
+        "RouteError/HealthCheckPolicyInvalid",
+        "healthCheckPolicy.expectedStatuses[0]",
+      ],
+      [
+        { cookieRewritePolicies: [{ name: "a" }] },
+        "RouteError/CookieRewritePoliciesInvalid",
+        "cookieRewritePolicies[0]",
+      ],
+      [{ luaPolicy: { script: "-- nothing" } }, "LimitError/FeatureDenied", "luaPolicy"],
+      [
+        {
+          services: [{}, { mirror: true }, { mirror: true }].map((more) => ({
+            name: "b",
+            port: 80,
+            ...more,
+          })),
+        },
+        "ServiceError/OnlyOneMirror",
+        "services[2].mirror",
+      ],
+      [
+        {
+          loadBalancerPolicy: { strategy: "Random" },
+          services: [{ name: "b", port: 80, slowStartPolicy: { window: "1s" } }],
+        },
+        "ServiceError/SlowStartInvalid",
+        "services[0].slowStartPolicy",
+      ],
+    ] as const
+  ).map(([fields, code, field]) => [`a wrong ${field}`, fields, `${code} spec.routes[1].${field}`]),
 ])("%s holds the route, and is told with its field", ([, fields, problem]) => {
   const controller = build(site({ routes: [route("/", "a"), route("/bad", "b", fields)] }));
   expect(controller.problems("web/site")).toEqual([`error ${problem}`]);

@@ -16,12 +16,16 @@ let backendCount = 0;
 
 /**
  * Stands in for a Pod. It answers with its name and what it was asked. The query can ask for
- * `status=503` or `delay=200`, and an upgraded connection is echoed.
+ * `status=503`, `delay=200` or `header=name:value`, and an upgraded connection is echoed.
  */
 export class Backend {
   readonly address = `${POD_NETWORK}.${1 + (++backendCount >> 8)}.${backendCount & 0xff}`;
   readonly port = 8080;
   requests = 0;
+  /** What /healthz answers. */
+  health = 200;
+  /** Answers in its place, for these paths. */
+  readonly pages = new Map<string, string>();
   private readonly server: Server;
   private readonly sockets = new Set<Socket>();
 
@@ -32,7 +36,13 @@ export class Backend {
     const answer = (request, response): void => void this.answer(request, response);
     if (tls)
       this.server = http2.createSecureServer(
-        { cert: tls.certificate, key: tls.key, allowHTTP1: true },
+        {
+          cert: tls.certificate,
+          key: tls.key,
+          allowHTTP1: true,
+          requestCert: true,
+          rejectUnauthorized: false,
+        },
         answer,
       );
     else if (h2c) this.server = http2.createServer(answer);
@@ -55,17 +65,23 @@ export class Backend {
   }
 
   private async answer(request, response): Promise<void> {
+    if (request.url === "/healthz") return void response.writeHead(this.health).end();
     this.requests++;
+    if (this.pages.has(request.url)) return void response.end(this.pages.get(request.url));
     const query = new URLSearchParams(request.url.split("?")[1]);
     if (query.has("delay")) await sleep(Number(query.get("delay")));
     const { url: path, headers, httpVersion, socket } = request;
+    for (const header of query.getAll("header")) response.appendHeader(...header.split(/:(.*)/s, 2));
     response.writeHead(Number(query.get("status") ?? 200), {
       "content-type": "application/json",
       "x-backend": this.name,
     });
-    response.end(
-      `${JSON.stringify({ backend: this.name, path, httpVersion, sni: socket.servername, headers })}\n`,
-    );
+    const tls = {
+      sni: socket.servername,
+      tlsVersion: socket.getProtocol?.(),
+      client: socket.getPeerCertificate?.().subject?.CN,
+    };
+    response.end(`${JSON.stringify({ backend: this.name, path, httpVersion, ...tls, headers })}\n`);
   }
 }
 

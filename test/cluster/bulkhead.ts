@@ -103,7 +103,9 @@ export class Controller {
     return [
       ...tlsFlags,
       `--kubeconfig=${kubeconfig}`,
-      `--config-path=${configPath}`,
+      ...(flags.some((flag) => flag.startsWith("--contour-config-name"))
+        ? []
+        : [`--config-path=${configPath}`]),
       `--xds-address=${GATEWAY}`,
       `--xds-port=${this.xdsPort}`,
       `--http-port=${this.httpPort}`,

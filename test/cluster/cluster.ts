@@ -35,8 +35,13 @@ export class Cluster {
 
   async installCrds(): Promise<void> {
     await this.kubectl("apply", "--server-side", "--force-conflicts", "-f", CRDS);
-    for (const path of ["httpproxies", "tlscertificatedelegations"]) {
-      await this.apiServer.untilServed(`/apis/projectcontour.io/v1/${path}`);
+    for (const path of [
+      "v1/httpproxies",
+      "v1/tlscertificatedelegations",
+      "v1alpha1/extensionservices",
+      "v1alpha1/contourconfigurations",
+    ]) {
+      await this.apiServer.untilServed(`/apis/projectcontour.io/${path}`);
     }
   }
 
@@ -96,6 +101,13 @@ export class Cluster {
     const backend = await this.pod(key.split("/")[1], options);
     await this.api.apply(service(key, options.port), endpointSlice(key, [backend.address], backend.port));
     return backend;
+  }
+
+  /** An address of its own for a server that a test runs on this port, with a Service in front. */
+  async reserve(key: string, port: number): Promise<string> {
+    const { address } = new Backend(key);
+    await this.api.apply(service(key), endpointSlice(key, [address], port));
+    return address;
   }
 
   /** A certificate for this name, from the cluster's test authority. */

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import * as http from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { bulkhead } from "./bulkhead.ts";
+import { bulkhead, run } from "./bulkhead.ts";
 import { Gate } from "./gate.ts";
 import { Program } from "./process.ts";
 import { type EnvoyVersion, envoyPath, USUAL_ENVOY } from "./programs.ts";
@@ -12,6 +12,8 @@ export interface EnvoyOptions {
   readonly version?: EnvoyVersion;
   /** What it claims as its `--service-cluster`. */
   readonly serviceCluster?: string;
+  /** Another controller's program, to write the bootstrap. */
+  readonly peer?: string;
   readonly bootstrapFlags?: readonly string[];
   readonly editBootstrap?: (bootstrap) => void;
 }
@@ -80,14 +82,15 @@ export class Envoy extends Gate {
   }
 
   private async writeBootstrap(): Promise<string> {
-    const { bootstrapFlags = [], editBootstrap } = this.options;
+    const { bootstrapFlags = [], editBootstrap, peer } = this.options;
     const path = join(this.folder, `${this.id}.json`);
     const flags = [
       `--xds-address=${GATEWAY}`,
       `--xds-port=${this.xdsPort}`,
       `--admin-address=${this.adminSocket}`,
     ];
-    const { code, stderr } = await bulkhead("bootstrap", path, ...flags, ...bootstrapFlags);
+    const args = ["bootstrap", path, ...flags, ...bootstrapFlags];
+    const { code, stderr } = await (peer ? run(peer, args) : bulkhead(...args));
     if (code !== 0) throw new Error(stderr);
     if (editBootstrap) {
       const bootstrap = JSON.parse(readFileSync(path, "utf8"));

@@ -14,6 +14,8 @@ export interface Answer {
   readonly certificate?: string;
 }
 
+type Options = https.RequestOptions & { readonly body?: string };
+
 /** Where requests go in: one Envoy, or a load balancer in front of several. */
 export class Gate {
   constructor(
@@ -22,7 +24,7 @@ export class Gate {
   ) {}
 
   /** The URL gives the Host, the SNI and the path, which is sent as written. A new connection, unless given an agent. */
-  request(url: string, options: https.RequestOptions = {}): Promise<Answer> {
+  request(url: string, options: Options = {}): Promise<Answer> {
     const [, scheme, authority, path] = /^(https?):\/\/([^/]+)(.*)$/.exec(url) ?? [];
     const target = {
       host: this.address,
@@ -40,12 +42,12 @@ export class Gate {
       const request = (scheme === "https" ? https : http).request(target, (response) =>
         readAnswer(response).then(resolve, fail),
       );
-      request.on("error", fail).end();
+      request.on("error", fail).end(options.body);
     });
   }
 
   /** Who answered: the backend's name for a 200 from one, and else the status. */
-  async outcome(url: string, options?: https.RequestOptions): Promise<string | number> {
+  async outcome(url: string, options?: Options): Promise<string | number> {
     const { status, backend } = await this.request(url, options);
     return status === 200 && backend ? backend : status;
   }

@@ -91,3 +91,41 @@ export function delegation(secretKey: string, targetNamespaces: readonly string[
   const spec = { delegations: [{ secretName: secretKey.split("/")[1], targetNamespaces }] };
   return object("projectcontour.io/v1", "TLSCertificateDelegation", secretKey, { spec });
 }
+
+/** A root with these fields in its virtualhost. */
+export function site(
+  key: string,
+  fqdn: string,
+  virtualhost: object,
+  routes: readonly object[],
+  more: object = {},
+): KubeObject {
+  return httpProxy(key, { virtualhost: { fqdn, ...virtualhost }, routes, ...more });
+}
+
+/** It leads to port 80 of the Service with the same key. */
+export function extensionService(key: string, spec: object = {}): KubeObject {
+  const services = [{ name: key.split("/")[1], port: 80 }];
+  return object("projectcontour.io/v1alpha1", "ExtensionService", key, {
+    spec: { protocol: "h2c", services, ...spec },
+  });
+}
+
+export function ingressPath(path: string, name: string, pathType = "Prefix") {
+  return { path, pathType, backend: { service: { name, port: { number: 80 } } } };
+}
+
+export function ingress(
+  key: string,
+  host: string | undefined,
+  paths: readonly object[],
+  { annotations, ...spec }: Record<string, unknown> = {},
+): KubeObject {
+  return object(
+    "networking.k8s.io/v1",
+    "Ingress",
+    key,
+    { spec: { rules: [{ host, http: { paths } }], ...spec } },
+    { annotations },
+  );
+}

@@ -39,7 +39,7 @@ const expectVerdict = (object, type, expected) =>
   expect.poll(() => verdict(cluster, object, type)).toBe(expected);
 
 beforeAll(async () => {
-  const faults = checksOff.filter(({ file }) => file.endsWith("headers.js"));
+  const faults = checksOff.filter(({ file }) => file.endsWith("header-checks.js"));
   envoy = await cluster.envoy(await cluster.controller({ flags: [ALONE], faults }).start()).start();
   await Promise.all(["edge/home", "team/app", "team/sub", "other/rival"].map((key) => cluster.backend(key)));
   for (const key of ["edge/stable", "edge/next"])

@@ -18,8 +18,8 @@ const faults = [
   },
   {
     file: "envoy/route.js",
-    replace: "function forward(action) {",
-    with: 'function forward(action) { if (action.responseTimeout === 666) throw new Error("planted");',
+    replace: "function forward(action, path, tables) {",
+    with: 'function forward(action, path, tables) { if (action.responseTimeout === 666) throw new Error("planted");',
   },
 ];
 
@@ -100,7 +100,7 @@ test("any other fault in a route costs that route, which keeps its match", async
     paths: { conditions: [{ prefix: "/paths" }, { prefix: "/second" }] },
     authority: { services: [{ name: "b", port: 80, validation: { caSecret: "gone", subjectName: "b" } }] },
     body: { services: undefined, directResponsePolicy: { statusCode: 200, body: "x".repeat(4097) } },
-    unbuilt: { ipAllowPolicy: [{ source: "Peer", cidr: "10.0.0.0/8" }] },
+    range: { ipAllowPolicy: [{ source: "Peer", cidr: "10.0.0.0/33" }] },
   };
   const names = Object.keys(broken);
   const proxy = root("web/routes", "routes.test", {
@@ -118,7 +118,7 @@ test("any other fault in a route costs that route, which keeps its match", async
     "PathMatchConditionsNotValid spec.routes[4].conditions[1].prefix",
     "TLSUpstreamValidation spec.routes[5].services[0].validation.caSecret",
     "DirectResponsePolicyNotValid spec.routes[6].directResponsePolicy.body",
-    "NotImplemented spec.routes[7].ipAllowPolicy",
+    "InvalidCIDR spec.routes[7].ipAllowPolicy[0].cidr",
   ]);
 });
 
@@ -269,18 +269,18 @@ test("broken TLS costs HTTPS on that host, which no wildcard takes over, and an 
   await expectFaults(proxies[0], ["SecretNotValid spec.virtualhost.tls.secretName"]);
   await expectFaults(proxies[1], ["DelegationNotPermitted spec.virtualhost.tls.secretName"]);
   await expectFaults(proxies[2], ["SecretNotValid spec.virtualhost.tls.secretName"]);
-  await expectFaults(proxies[3], ["NotImplemented spec.virtualhost.tls.clientValidation"]);
+  await expectFaults(proxies[3], ["ClientValidationInvalid spec.virtualhost.tls.clientValidation.caSecret"]);
   expect(await envoy.outcome("https://other.tls.test", { headers: { host: "clients.tls.test" } })).toBe(421);
 });
 
 test("a host-wide guard that does not work refuses the routes; a convenience costs only itself", async () => {
   const withPolicy = (name, policy) =>
     httpProxy(`web/${name}`, { virtualhost: { fqdn: `${name}.test`, ...policy }, routes: [route("/", "a")] });
-  const guarded = withPolicy("guarded", { ipDenyPolicy: [{ source: "Peer", cidr: "0.0.0.0/0" }] });
-  const cors = withPolicy("cors", { corsPolicy: { allowOrigin: ["*"], allowMethods: ["GET"] } });
+  const guarded = withPolicy("guarded", { ipDenyPolicy: [{ source: "Peer", cidr: "everyone" }] });
+  const cors = withPolicy("cors", { corsPolicy: { allowOrigin: ["(?=x)"], allowMethods: ["GET"] } });
   await cluster.api.apply(guarded, cors);
   await expectContained({ "http://guarded.test": 503, "http://cors.test": "a" });
-  await expectFaults(cors, ["NotImplemented spec.virtualhost.corsPolicy"]);
+  await expectFaults(cors, ["PolicyDidNotParse spec.virtualhost.corsPolicy.allowOrigin[0]"]);
 });
 
 test("a TCP proxy that does not work closes its connections, and the host's HTTP routes serve", async () => {

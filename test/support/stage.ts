@@ -103,3 +103,40 @@ export async function resourceVersions(cluster: Cluster) {
     proxies.map(({ metadata }) => [`${metadata.namespace}/${metadata.name}`, metadata.resourceVersion]),
   );
 }
+
+/** The errors or the warnings that an object shows, each as `Reason field`. */
+export async function told(cluster: Cluster, object: KubeObject, list: "errors" | "warnings" = "errors") {
+  await eventually(async () => expect(await verdict(cluster, object, "Valid")).toBeDefined());
+  const entries = conditionOf((await cluster.api.get(object)).status, "Valid")[list] ?? [];
+  return entries.map(({ reason, message }) => `${reason} ${message.split(":")[0]}`);
+}
+
+/** The Events on an object, each as `Reason message`. */
+export async function eventsOn(cluster: Cluster, { metadata: { namespace, name } }: KubeObject) {
+  const events = await cluster.api.list(
+    `/api/v1/namespaces/${namespace}/events?fieldSelector=involvedObject.name=${name}`,
+  );
+  return events.map(({ reason, message }) => `${reason} ${message}`).sort();
+}
+
+/** What the backend was asked. */
+export async function seen(gate: Gate, url: string, options?: Parameters<Gate["request"]>[1]) {
+  const { status, body } = await gate.request(url, options);
+  expect(status, body).toBe(200);
+  return JSON.parse(body);
+}
+
+/** How many of some requests, sent in turn, had each outcome. */
+export async function tally(
+  gate: Gate,
+  url: string,
+  count: number,
+  options?: Parameters<Gate["request"]>[1],
+) {
+  const counts: Record<string, number> = {};
+  for (let sent = 0; sent < count; sent++) {
+    const outcome = await gate.outcome(url, options);
+    counts[outcome] = (counts[outcome] ?? 0) + 1;
+  }
+  return counts;
+}

@@ -34,7 +34,7 @@ export const checksOff = [
   {
     file: "envoy/cluster.js",
     replace: "eds_config: fromAds",
-    with: `eds_config: upstream.service === "stuck" ? ${JSON.stringify(UNANSWERED)} : fromAds`,
+    with: `eds_config: endpoints.includes("/stuck") ? ${JSON.stringify(UNANSWERED)} : fromAds`,
   },
 ];
 

@@ -23,6 +23,13 @@ crds:
   # Takes over CRDs that belong to something else, such as Contour. Give Helm --take-ownership too.
   adopt: false
 
+# Needed where the cluster has Contour's CRDs; see docs/from-contour.md.
+contour:
+  # ownClass: serves only this release's class, beside Contour.
+  # shadow: serves Contour's objects too, on its own Envoys, and writes nothing to the cluster.
+  # takeOver: serves Contour's objects and writes their status. Stop Contour's controller first.
+  mode: ""
+
 ingressClass:
   create: true
   # Empty is the release's name.

@@ -16,13 +16,37 @@ const extensionReference = z.object({
   namespace: nonEmptyText.optional().describe("Its namespace, if it is not this one."),
 });
 
-const requestBody = z.object({
+export const requestBody = z.object({
   maxRequestBytes: int32({ minimum: 1 }).default(1024).describe("How much of a body Envoy holds back."),
   allowPartialMessage: flag("Checks the start of a longer body, where otherwise it gets 413."),
   packAsBytes: flag("Sends the body as bytes, not as UTF-8 text."),
 });
 
+const headerNames = z.array(
+  z.object({
+    exact: z.string().optional().describe("The whole name."),
+    prefix: z.string().optional().describe("How the name starts."),
+    suffix: z.string().optional().describe("How the name ends."),
+    contains: z.string().optional().describe("Any part of the name."),
+    ignoreCase: flag("Changes nothing: names are always compared without regard to letter case."),
+  }),
+);
+export type HeaderNames = z.infer<typeof headerNames>;
+
+export const httpSettings = z.object({
+  pathPrefix: z.string().optional().describe("Goes in front of the request's path in each check."),
+  allowedAuthorizationHeaders: headerNames
+    .optional()
+    .describe("The request headers that the server sees, beside Host and Authorization."),
+  allowedUpstreamHeaders: headerNames
+    .optional()
+    .describe("The headers of its approval that the backend gets."),
+});
+export type HttpSettings = z.infer<typeof httpSettings>;
+
 export const authorization = z.object({
+  serviceType: z.enum(["grpc", "http"]).optional().describe("How the server is asked. `grpc` if absent."),
+  httpSettings: httpSettings.optional().describe("For a server of type `http`."),
   extensionRef: extensionReference.optional().describe("The ExtensionService that decides."),
   authPolicy: authPolicy.optional().describe("The policy of routes that have none of their own."),
   responseTimeout: timeout.optional().describe("How long a check may take."),

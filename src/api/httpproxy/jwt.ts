@@ -13,12 +13,18 @@ const remoteJWKS = z.object({
     .describe("Which addresses of the key server to look up."),
 });
 
+const localJWKS = z.object({
+  secretName: nonEmptyText.describe("A Secret in this namespace."),
+  key: nonEmptyText.describe("Its entry that holds the key set, as JSON."),
+});
+
 export const jwtProvider = z.object({
   name: nonEmptyText.describe("What routes call this provider. Unique within the host."),
   default: flag("Applies to each route that has no JWT policy of its own. One provider at most."),
   issuer: z.string().optional().describe("The `iss` that a token must have. Any if absent."),
   audiences: z.array(z.string()).optional().describe("A token's `aud` must be one of these. Any if absent."),
-  remoteJWKS: remoteJWKS.describe("Where the signing keys come from."),
+  remoteJWKS: remoteJWKS.optional().describe("Where Envoy fetches the signing keys."),
+  localJWKS: localJWKS.optional().describe("The signing keys, in place of `remoteJWKS`."),
   forwardJWT: flag("Passes the token on to the backend."),
 });
 export type JWTProvider = z.infer<typeof jwtProvider>;

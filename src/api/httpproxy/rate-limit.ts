@@ -40,7 +40,7 @@ const descriptor = z.object({
   entries: nonEmptyList(descriptorEntry).describe("The descriptor's parts, each of one kind."),
 });
 
-const globalRateLimit = z.object({
+export const globalRateLimit = z.object({
   descriptors: nonEmptyList(descriptor).optional().describe("What the service is told about a request."),
   disabled: flag("Opts out of the default policy in the controller's configuration."),
 });
@@ -50,3 +50,4 @@ export const rateLimitPolicy = z.object({
   global: globalRateLimit.optional().describe("A limit that the rate limit service counts for the fleet."),
 });
 export type RateLimitPolicy = z.infer<typeof rateLimitPolicy>;
+export type GlobalRateLimit = z.infer<typeof globalRateLimit>;

@@ -20,6 +20,8 @@ const retryOn = z.enum([
   "unavailable",
 ]);
 
+export const RETRY_CONDITIONS = retryOn.options;
+
 export const retryPolicy = z.object({
   count: int64({ minimum: -1 }).default(1).describe("The most retries. 0 means 1, and -1 means none."),
   perTryTimeout: timeout.optional().describe("How long each attempt may take."),

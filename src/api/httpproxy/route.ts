@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { flag } from "../fields.ts";
+import { addedPolicyFields } from "./additions.ts";
 import { authPolicy } from "./authorization.ts";
 import { loadBalancerPolicy } from "./balancing.ts";
 import { cookieRewritePolicy } from "./cookies.ts";
@@ -46,5 +47,6 @@ export const routeSpec = z.object({
   jwtVerificationPolicy: jwtVerificationPolicy.optional().describe("Which token a request needs."),
   rateLimitPolicy: rateLimitPolicy.optional().describe("Limits requests to this route."),
   ...ipFilterFields,
+  ...addedPolicyFields,
 });
 export type RouteSpec = z.infer<typeof routeSpec>;

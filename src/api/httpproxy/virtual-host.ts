@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { DNS_NAME, text } from "../fields.ts";
+import { addedPolicyFields } from "./additions.ts";
 import { parentReference } from "./attachment.ts";
 import { authorization } from "./authorization.ts";
 import { corsPolicy } from "./cors.ts";
@@ -22,5 +23,6 @@ export const virtualHostSpec = z.object({
   corsPolicy: corsPolicy.optional().describe("What pages of other origins may do with this host."),
   rateLimitPolicy: rateLimitPolicy.optional().describe("Limits requests to the whole host."),
   ...ipFilterFields,
+  ...addedPolicyFields,
 });
 export type VirtualHostSpec = z.infer<typeof virtualHostSpec>;

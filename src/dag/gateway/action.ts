@@ -50,7 +50,6 @@ function forward(
     weights: "given",
     headers,
     ...timing,
-    idleTimeout: undefined,
     websockets: backends.every(({ upstream }) => !upstream.http2),
     path: rewrite?.path,
     newPrefix: newPrefixOf(rewrite, path),

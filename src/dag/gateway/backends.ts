@@ -1,9 +1,11 @@
 import { objectKey, type ServiceReference } from "../../api/index.ts";
 import type { Upstream, UpstreamTls } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
+import { boundTimeout } from "../limits.ts";
 import { resolveServicePort, type ServicePort } from "../services.ts";
 import type { BackendTls } from "./backend-tls.ts";
 import type { Context } from "./context.ts";
+import { limitsOf } from "./context.ts";
 import { describeKind, isPermitted } from "./references.ts";
 
 /** What compiling one route may look at. */
@@ -21,6 +23,7 @@ export function resolveUpstream(
   findings: Findings,
 ): Upstream | undefined {
   const { read, inputs, object, mayEncrypt } = context;
+  const limits = limitsOf(context);
   const { namespace = object.namespace, name, port = 0 } = target;
   if (target.group !== "" || target.kind !== "Service") {
     return findings.error(
@@ -33,8 +36,7 @@ export function resolveUpstream(
   if (mayEncrypt) context.services.add(key);
   const transport = object.kind === "UDPRoute" ? "UDP" : "TCP";
   const found = resolveServicePort(
-    read,
-    inputs,
+    { read, inputs, limits },
     { namespace, name, port, transport },
     findings,
     "GatewayError/BackendNotFound",
@@ -45,14 +47,10 @@ export function resolveUpstream(
   const asksForHttp2 = object.kind === "HTTPRoute" && (found.protocol === "h2" || found.protocol === "h2c");
   const http2 = object.kind === "GRPCRoute" || asksForHttp2;
   return {
-    namespace,
-    service: name,
-    port,
-    endpoints: found.endpoints,
+    ...found.upstream,
     http2,
     ...security,
-    idleTimeout: undefined,
-    limits: found.limits,
+    idleTimeout: boundTimeout(undefined, "idleConnection", limits, findings),
   };
 }
 
@@ -73,5 +71,5 @@ function securityOf(
       ? { tls: ruling.tls }
       : refuse(`BackendTLSPolicy ${ruling.policy} of Service ${service} cannot be met; see its status`);
   const isTls = port.protocol === "tls" || port.protocol === "h2";
-  return { tls: isTls ? { sni: undefined, validation: undefined } : undefined };
+  return { tls: isTls ? { sni: port.upstream.dns?.host, validation: undefined } : undefined };
 }

@@ -1,5 +1,6 @@
 /* What the builders of a Gateway's hosts share. */
-import { everyRequest, type Host, type Member, type ObjectId } from "../../model/index.ts";
+import type { Host, Member, ObjectId } from "../../model/index.ts";
+import { firstMember } from "../members.ts";
 import type { Seat } from "./attachment.ts";
 import type { CompiledRoute } from "./route.ts";
 import type { Rule } from "./rule.ts";
@@ -33,14 +34,7 @@ export function claimsOf(route: CompiledRoute): [string, Claim][] {
 }
 
 export function memberOf({ id, generation }: Pick<Claim, "id" | "generation">): Member {
-  return {
-    object: id,
-    generation,
-    inherited: everyRequest,
-    parent: undefined,
-    attachment: undefined,
-    setAside: undefined,
-  };
+  return firstMember(id, generation);
 }
 
 /** The Gateway or ListenerSet. Its generation is left out, or each of its edits would rebuild every host. */

@@ -1,4 +1,5 @@
 import type { ObjectMeta } from "../../api/index.ts";
+import { type Limits, limitsIn } from "../../config/index.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Reader, Source } from "../../incremental/index.ts";
 import type { ObjectRef } from "../../model/index.ts";
@@ -27,4 +28,8 @@ export function refOf(kind: string, { namespace, name, uid, generation }: Object
 /** Sorts the older first, and then by name. */
 export function seniorityOf({ creationTimestamp, namespace, name }: ObjectMeta): string {
   return `${creationTimestamp} ${namespace}/${name}`;
+}
+
+export function limitsOf({ settings, object }: Context): Limits {
+  return limitsIn(settings.routing.limits, object.namespace);
 }

@@ -3,6 +3,7 @@ import { type Cors, type HeaderPolicy, type Mirror, quote } from "../../model/in
 import { Findings } from "../findings.ts";
 import { checkHost } from "../header-checks.ts";
 import { type RouteContext, resolveUpstream } from "./backends.ts";
+import { limitsOf } from "./context.ts";
 import { readCors } from "./cors.ts";
 import { chainEdits, readEdits, readRequestEdits } from "./headers.ts";
 import { describeKind } from "./references.ts";
@@ -72,6 +73,7 @@ function effectOf(
   if (requestHeaderModifier) {
     const { edits, host = headers.host } = readRequestEdits(
       requestHeaderModifier,
+      limitsOf(context),
       findings.at("requestHeaderModifier"),
     );
     return { headers: { ...headers, request: chainEdits(headers.request, edits), host } };

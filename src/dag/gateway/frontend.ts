@@ -46,6 +46,12 @@ function readCheck(spec: FrontendTlsSpec | undefined, at: FieldPath, context: Co
   );
   if (caCertificateRefs.length === 0)
     findings.at("caCertificateRefs").error("GatewayError/InvalidCACertificateRef", "is empty");
-  const validation = { authority: joinAuthorities(keys), isAdvisory: mode === "AllowInsecureFallback" };
+  const isAdvisory = mode === "AllowInsecureFallback";
+  const validation = {
+    authority: joinAuthorities(keys),
+    isOptional: isAdvisory,
+    isAdvisory,
+    forwarded: { cert: true },
+  };
   return { validation: keys.length > 0 ? validation : undefined, problems: findings.problems };
 }

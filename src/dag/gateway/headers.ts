@@ -1,18 +1,21 @@
 import type { HeaderModifierSpec } from "../../api/index.ts";
+import type { Limits } from "../../config/index.ts";
 import type { Header, HeaderEdits } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import { checkHost, checkName, checkValue, isHost } from "../header-checks.ts";
+import { withoutSteering } from "../limits.ts";
 
 const FAULT = "GatewayError/UnsupportedValue";
 
 export function readRequestEdits(
   spec: HeaderModifierSpec,
+  limits: Limits,
   findings: Findings,
 ): { edits: HeaderEdits; host: string | undefined } {
   const index = spec.set.findIndex(({ name }) => isHost(name));
   const host = spec.set[index]?.value;
   if (host !== undefined) checkHost(host, FAULT, findings.at("set", index, "value"));
-  return { edits: readEdits(spec, findings, index), host };
+  return { edits: withoutSteering(readEdits(spec, findings, index), limits, findings), host };
 }
 
 /** `hostIndex` is the entry of `set` that rewrites the Host, which is no ordinary edit. */

@@ -149,7 +149,7 @@ function defineLayouts(
   });
   const setsByGateway = graph.group(sets, (set) => [[set.gateway, set]]);
   const layouts = graph.map(gateways, (read, gateway, key) =>
-    layOut(gateway, read(setsByGateway, key) ?? [], settings.envoy, (name) => proxyHolding(read, name)),
+    layOut(gateway, read(setsByGateway, key) ?? [], settings, (name) => proxyHolding(read, name)),
   );
   return { layouts, sets };
 }

@@ -1,6 +1,6 @@
 /* A Gateway with its ListenerSets: every listener judged among the others, and given its place in Envoy. */
 import type { NamespaceChoice, RouteKind } from "../../api/index.ts";
-import type { EnvoySettings } from "../../config/settings.ts";
+import type { Settings } from "../../config/settings.ts";
 import {
   ANY_HOST,
   compareText,
@@ -52,16 +52,16 @@ export interface Parent {
 export function layOut(
   gateway: WrittenGateway,
   sets: readonly WrittenSet[],
-  settings: EnvoySettings,
+  settings: Settings,
   proxyHolding: (name: string) => string | undefined,
 ): Layout {
   const inOrder = sets.toSorted((a, b) => compareText(a.seniority, b.seniority));
-  const ports = new Ports(gateway.fleet, settings);
+  const ports = new Ports(gateway.fleet, settings.envoy);
   const listeners = new Map(
     [gateway, ...inOrder].map(({ object }) => [idOf(object), [] as PlacedListener[]]),
   );
   for (const listener of refuseConflicts([gateway, ...inOrder].map((owner) => owner.listeners))) {
-    listeners.get(idOf(listener.owner))?.push(place(listener, ports, proxyHolding));
+    listeners.get(idOf(listener.owner))?.push(place(listener, ports, settings, proxyHolding));
   }
   return { gateway, sets: inOrder, listeners };
 }
@@ -69,6 +69,7 @@ export function layOut(
 function place(
   listener: WrittenListener,
   ports: Ports,
+  { routing }: Settings,
   proxyHolding: (name: string) => string | undefined,
 ): PlacedListener {
   if (!holdsGround(listener)) return { ...listener, socket: undefined };
@@ -77,9 +78,14 @@ function place(
     return { ...refused(listener, "GatewayError/PortUnavailable", "port", socket), socket: undefined };
   const proxy =
     isShared(socket) && listener.hostname !== ANY_HOST ? proxyHolding(listener.hostname) : undefined;
-  if (!proxy) return { ...listener, socket };
+  const takesAllTls = isShared(socket) && socket.protocol === "https" && listener.hostname === ANY_HOST;
+  const owner =
+    takesAllTls && routing.fallbackCertificate
+      ? "the administrator's tls.fallback-certificate"
+      : proxy && `HTTPProxy ${proxy}`;
+  if (!owner) return { ...listener, socket };
   return {
-    ...refused(listener, "GatewayError/HostnameConflict", "hostname", `belongs to HTTPProxy ${proxy}`),
+    ...refused(listener, "GatewayError/HostnameConflict", "hostname", `belongs to ${owner}`),
     socket: undefined,
   };
 }

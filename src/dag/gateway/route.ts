@@ -98,7 +98,7 @@ function heldAfterCrash(at: FieldPath): Rule {
     at,
     matches: [{ match: everyRequest, call: 0, isWidened: true }],
     targets: [],
-    timing: { responseTimeout: undefined, retry: undefined },
+    timing: { responseTimeout: undefined, idleTimeout: undefined, retry: undefined },
     verdict: "held",
     problems: [error("SpecError/InternalError", at, CRASH_MESSAGE)],
   };

@@ -37,7 +37,7 @@ export function readRule(spec: RuleSpec, at: FieldPath, context: RouteContext): 
   const matches = (spec.matches?.length ? spec.matches : [{}]).map((match, index) =>
     readMatch(match, isGrpc, findings.at("matches", index)),
   );
-  const timing = readTiming(spec, isGrpc, findings);
+  const timing = readTiming(spec, context, findings);
   if (spec.sessionPersistence)
     findings.at("sessionPersistence").error("GatewayError/UnsupportedValue", "is not supported");
   const effects = applyFilters(noEffects, spec.filters, context, findings);

@@ -1,24 +1,46 @@
 import type { RuleSpec } from "../../api/index.ts";
 import { type Forward, quote, type Retry, type Timeout } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
+import { boundRetries, boundTimeout } from "../limits.ts";
 import { parseMilliseconds } from "../timeouts.ts";
+import { type Context, limitsOf } from "./context.ts";
 
-export type Timing = Pick<Forward, "responseTimeout" | "retry">;
+export type Timing = Pick<Forward, "responseTimeout" | "idleTimeout" | "retry">;
 
 const CONNECTION_FAULTS = ["connect-failure", "refused-stream", "reset"];
 
-/** A gRPC call may stream for ever, and has a deadline of its own. */
-export function readTiming({ timeouts = {}, retry }: RuleSpec, isGrpc: boolean, findings: Findings): Timing {
-  const whole = readLimit(timeouts.request, findings.at("timeouts", "request"));
-  const each = readLimit(timeouts.backendRequest, findings.at("timeouts", "backendRequest"));
-  if (isGrpc) return { responseTimeout: Infinity, retry: undefined };
-  const responseTimeout = whole ?? (each && Infinity);
-  if (!retry?.attempts)
+export function readTiming({ timeouts = {}, retry }: RuleSpec, context: Context, findings: Findings): Timing {
+  const limits = limitsOf(context);
+  const [ofWhole, ofEach] = [findings.at("timeouts", "request"), findings.at("timeouts", "backendRequest")];
+  const [whole, each] = [readLimit(timeouts.request, ofWhole), readLimit(timeouts.backendRequest, ofEach)];
+  const idleTimeout = boundTimeout(
+    undefined,
+    "idle",
+    limits,
+    findings,
+    context.settings.envoy.timeouts.streamIdle,
+  );
+  // A gRPC call may stream for ever, and has a deadline of its own. So has each attempt, if that is given.
+  const usual = context.object.kind === "GRPCRoute" || each !== undefined ? Infinity : undefined;
+  if (retry?.attempts) {
+    const policy = readRetry(
+      retry,
+      each && boundTimeout(each, "perTry", limits, ofEach),
+      findings.at("retry"),
+    );
     return {
-      responseTimeout: responseTimeout && Math.min(responseTimeout, each ?? Infinity),
-      retry: undefined,
+      responseTimeout: boundTimeout(whole, "response", limits, ofWhole, usual) ?? usual,
+      idleTimeout,
+      retry: { ...policy, count: boundRetries(policy.count, limits, findings.at("retry", "attempts")) },
     };
-  return { responseTimeout, retry: readRetry(retry, each, findings.at("retry")) };
+  }
+  const [written, field] =
+    each !== undefined && each <= (whole ?? Infinity) ? [each, ofEach] : [whole, ofWhole];
+  return {
+    responseTimeout: boundTimeout(written, "response", limits, field, usual) ?? usual,
+    idleTimeout,
+    retry: undefined,
+  };
 }
 
 function readRetry(

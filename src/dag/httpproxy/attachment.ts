@@ -8,9 +8,9 @@ import {
   selects,
 } from "../../api/index.ts";
 import type { FieldPath, Problem } from "../../model/index.ts";
+import type { Context } from "../context.ts";
 import { Findings } from "../findings.ts";
 import { type Conditions, noConditions, readConditions } from "./conditions.ts";
-import type { Context } from "./context.ts";
 
 export interface ParentRequest {
   readonly at: FieldPath;

@@ -1,94 +1,178 @@
-import type { ServiceSpec } from "../../api/index.ts";
-import type { Backend, Forward, HeaderPolicy, Timeout, UpstreamTls } from "../../model/index.ts";
+import type { HeadersPolicy, ServiceSpec } from "../../api/index.ts";
+import type {
+  Backend,
+  Balancing,
+  Code,
+  CookieEdit,
+  Forward,
+  HeaderPolicy,
+  Mirror,
+  Timeout,
+  Upstream,
+} from "../../model/index.ts";
+import type { Context } from "../context.ts";
+import { withHealthPort } from "../endpoints.ts";
 import type { Findings } from "../findings.ts";
-import { type Protocol, resolveServicePort } from "../services.ts";
-import type { Context } from "./context.ts";
+import { resolveServicePort } from "../services.ts";
+import { readUpstreamTls } from "../upstream-tls.ts";
+import { readCookieEdits } from "./cookies.ts";
 import { readHeaderPolicy } from "./headers.ts";
-import { refuseUnbuiltServiceFields } from "./unbuilt.ts";
+import { readSlowStart } from "./health-checks.ts";
 
-/** What a route decides for all of its backends. */
+/** What a route or a TCP proxy decides for all of its backends. */
 export interface Shared {
-  readonly headers: HeaderPolicy;
-  readonly idleConnectionTimeout: Timeout;
+  readonly balancing?: Balancing;
+  readonly host?: string | undefined;
+  readonly idleConnectionTimeout?: Timeout;
+  readonly cookies?: readonly CookieEdit[] | undefined;
+  /** The administrator's header policy applies. */
+  readonly takesDefaults: boolean;
+  /** The reason for a Service that is not found. */
+  readonly unresolved?: Code;
 }
+
+/** An Ingress may give the port by name. */
+export type BackendSpec = Omit<ServiceSpec, "port"> & { readonly port: number | string };
 
 export function weightsOf(services: readonly ServiceSpec[]): Forward["weights"] {
-  if (services.some(({ weight = 0 }) => weight > 0)) return "given";
-  return services.some(({ weight }) => weight === 0) ? "zero" : "none";
+  const weights = services.flatMap(({ mirror, weight }) => (mirror ? [] : (weight ?? [])));
+  if (weights.some((weight) => weight > 0)) return "given";
+  return weights.length > 0 ? "zero" : "none";
 }
 
-/** The backends that resolve and are meant to get requests. */
+/** Those that resolve and are meant to get requests. */
 export function readBackends(
   services: readonly ServiceSpec[],
   shared: Shared,
   context: Context,
   findings: Findings,
-): Backend[] {
+): { backends: Backend[]; mirrors: Mirror[] | undefined } {
   // Judged before any is lost: a standby at weight 0 must not go live because its neighbour is missing.
   const isWeighted = weightsOf(services) === "given";
-  return services.flatMap((service, index) => {
-    const backend = readBackend(service, shared, context, findings.at("services", index));
+  const firstMirror = services.findIndex(({ mirror }) => mirror);
+  const backends: Backend[] = [];
+  let mirrors: Mirror[] | undefined;
+  for (const [index, service] of services.entries()) {
+    const entry = findings.at("services", index);
+    const backend = readBackend(service, shared, context, entry);
     const weight = isWeighted ? (service.weight ?? 0) : 1;
-    return backend && weight > 0 ? [{ ...backend, weight }] : [];
-  });
+    if (!service.mirror && backend && weight > 0) backends.push({ ...backend, weight });
+    if (!service.mirror) continue;
+    if (index > firstMirror)
+      entry.at("mirror").error("ServiceError/OnlyOneMirror", "is a second mirror; keep one");
+    warnOfEdits(service, "a mirror's copy", entry);
+    if (backend)
+      mirrors = [{ upstream: backend.upstream, share: Math.min((service.weight || 100) / 100, 1) }];
+  }
+  return { backends, mirrors };
 }
 
-function readBackend(
-  spec: ServiceSpec,
+export function warnOfEdits(service: ServiceSpec, subject: string, findings: Findings): void {
+  for (const field of ["requestHeadersPolicy", "responseHeadersPolicy", "cookieRewritePolicies"] as const) {
+    if (service[field]) findings.at(field).warn("ServiceError/IgnoredField", `does not affect ${subject}`);
+  }
+}
+
+export function readBackend(
+  spec: BackendSpec,
   shared: Shared,
   context: Context,
   findings: Findings,
 ): Omit<Backend, "weight"> | undefined {
-  const { namespace } = context;
-  const { name, port } = spec;
-  refuseUnbuiltServiceFields(spec, findings);
-  const known = new Map([
-    ["CONTOUR_NAMESPACE", namespace],
-    ["CONTOUR_SERVICE_NAME", name],
-    ["CONTOUR_SERVICE_PORT", String(port)],
-  ]);
-  const headers = readHeaderPolicy(spec, "service", known, findings);
-  const target = resolveServicePort(context.read, context.inputs, { namespace, name, port }, findings);
-  const protocol = spec.protocol ?? target?.protocol ?? (spec.validation && "tls");
-  const tls = readTls(spec, protocol, headers.host ?? shared.headers.host, context, findings);
-  if (!target) return undefined;
-  return {
-    upstream: {
-      namespace,
-      service: name,
-      port,
-      endpoints: target.endpoints,
-      http2: protocol === "h2" || protocol === "h2c",
-      tls,
-      idleTimeout: shared.idleConnectionTimeout,
-      limits: target.limits,
-    },
-    headers,
+  const { name, port, validation } = spec;
+  const target = resolveServicePort(
+    context,
+    { namespace: context.namespace, name, port },
+    findings,
+    shared.unresolved,
+  );
+  const headers = readHeaders(spec, target?.upstream.port ?? port, shared, context, findings);
+  const cookies = readCookieEdits(spec.cookieRewritePolicies, findings, shared.cookies);
+  const protocol = spec.protocol ?? target?.protocol ?? (validation && "tls");
+  if (validation && protocol === "h2c")
+    findings.at("validation").warn("ServiceError/IgnoredField", "has no effect, since h2c does not use TLS");
+  const sni = headers.host ?? shared.host ?? target?.upstream.dns?.host.replace(/\.$/, "");
+  const tls =
+    protocol === "tls" || protocol === "h2" ? readUpstreamTls(validation, sni, context, findings) : undefined;
+  const balancing = {
+    ...shared.balancing,
+    slowStart: readSlowStart(spec.slowStartPolicy, shared.balancing?.strategy, findings),
   };
+  const probed = target && withProbedPort(target.upstream, spec, shared, context, findings);
+  if (!probed) return undefined;
+  const upstream: Upstream = {
+    ...probed,
+    http2: protocol === "h2" || protocol === "h2c",
+    tls,
+    idleTimeout: shared.idleConnectionTimeout,
+    ...(Object.values(balancing).some(Boolean) && { balancing }),
+  };
+  return { upstream, headers, ...(cookies && { cookies }) };
 }
 
-function readTls(
-  { validation }: ServiceSpec,
-  protocol: Protocol | undefined,
-  sni: string | undefined,
+function withProbedPort(
+  upstream: Upstream,
+  { name, healthPort: port }: BackendSpec,
+  shared: Shared,
   context: Context,
-  service: Findings,
-): UpstreamTls | undefined {
-  const findings = service.at("validation");
-  if (protocol !== "tls" && protocol !== "h2") {
-    if (validation) findings.warn("ServiceError/IgnoredField", "has no effect, since h2c does not use TLS");
-    return undefined;
-  }
-  if (!validation) return { sni, validation: undefined };
+  findings: Findings,
+): Upstream | undefined {
+  if (!port || port === upstream.port) return upstream;
+  if (!shared.balancing?.healthCheck)
+    return (
+      findings.at("healthPort").warn("ServiceError/IgnoredField", "needs a healthCheckPolicy") ?? upstream
+    );
+  const probed = resolveServicePort(
+    context,
+    { namespace: context.namespace, name, port, portField: "healthPort" },
+    findings,
+    shared.unresolved,
+  );
+  if (!probed) return undefined;
+  return upstream.dns
+    ? { ...upstream, dns: { ...upstream.dns, healthPort: port } }
+    : { ...upstream, endpoints: withHealthPort(upstream.endpoints, probed.name) };
+}
 
-  const { read, secrets, namespace } = context;
-  const authority = secrets.resolveAuthority(read, validation.caSecret, namespace, findings.at("caSecret"));
-  const subjectNames = validation.subjectNames?.length ? validation.subjectNames : [validation.subjectName];
-  if (subjectNames[0] !== validation.subjectName || subjectNames.includes("")) {
-    findings
-      .at("subjectNames")
-      .error("ServiceError/TLSUpstreamValidation", "must start with subjectName and hold no empty name");
-  }
-  // Without an authority an error stands, and the whole route is held.
-  return { sni, validation: { authority: authority ?? "", subjectNames } };
+function readHeaders(
+  spec: BackendSpec,
+  port: number | string,
+  shared: Shared,
+  context: Context,
+  findings: Findings,
+): HeaderPolicy {
+  const known = new Map([
+    ["CONTOUR_NAMESPACE", context.namespace],
+    ["CONTOUR_SERVICE_NAME", spec.name],
+    ["CONTOUR_SERVICE_PORT", String(port)],
+  ]);
+  const defaults = shared.takesDefaults ? context.settings.routing.headers : undefined;
+  const written = {
+    requestHeadersPolicy: overDefaults(spec.requestHeadersPolicy, defaults?.request),
+    responseHeadersPolicy: overDefaults(spec.responseHeadersPolicy, defaults?.response),
+  };
+  return readHeaderPolicy(written, "service", known, context.limits, findings);
+}
+
+/** The author's entries come first, so that their indexes stay right in messages. */
+function overDefaults(
+  own: HeadersPolicy | undefined,
+  defaults: HeadersPolicy | undefined,
+): HeadersPolicy | undefined {
+  if (!defaults) return own;
+  const { set = [], remove = [] } = own ?? {};
+  const isNew = (name: string, names: readonly string[]): boolean =>
+    !names.some((other) => other.toLowerCase() === name.toLowerCase());
+  return {
+    set: [
+      ...set,
+      ...(defaults.set ?? []).filter(({ name }) =>
+        isNew(
+          name,
+          set.map((header) => header.name),
+        ),
+      ),
+    ],
+    remove: [...remove, ...(defaults.remove ?? []).filter((name) => isNew(name, remove))],
+  };
 }

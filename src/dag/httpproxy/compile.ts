@@ -1,7 +1,8 @@
-import { type HTTPProxy, type HTTPProxySpec, objectKey } from "../../api/index.ts";
+import { type HTTPProxy, objectKey } from "../../api/index.ts";
 import {
   CRASH_MESSAGE,
   type CrashListener,
+  describeObject,
   error,
   type ObjectId,
   type ObjectRef,
@@ -10,15 +11,17 @@ import {
   type Recording,
   unavailable,
 } from "../../model/index.ts";
+import { Broken } from "../checks/outcome.ts";
+import type { GuardContext } from "../checks/policy.ts";
+import type { Context } from "../context.ts";
 import { type Options, readOptions } from "../options.ts";
-import { secretKey } from "../secrets.ts";
 import { type CompiledGrant, compileGrants, isChild, type ParentRequest, readParents } from "./attachment.ts";
 import { noConditions } from "./conditions.ts";
-import type { Context } from "./context.ts";
 import { type CompiledInclude, compileIncludes } from "./include.ts";
 import { type LostPolicy, lostPoliciesOf } from "./lost-policies.ts";
 import { type CompiledRoot, compileRoot, readClaim, TLS_FIELD } from "./root.ts";
 import { type CompiledRoute, compileRoute } from "./route.ts";
+import { type CompiledTcpProxy, compileTcpProxy } from "./tcp-proxy.ts";
 
 /** One HTTPProxy with its references resolved, before it is placed in any tree. */
 export interface CompiledProxy {
@@ -35,6 +38,7 @@ export interface CompiledProxy {
   readonly parents: readonly ParentRequest[];
   readonly routes: readonly CompiledRoute[];
   readonly includes: readonly CompiledInclude[];
+  readonly tcpProxy?: CompiledTcpProxy | undefined;
   readonly grants: readonly CompiledGrant[];
   /** It says itself who may attach. */
   readonly awaitsChildren: boolean;
@@ -49,7 +53,7 @@ export interface Fallback {
   readonly faults: readonly Problem[];
 }
 
-export function compileProxy(proxy: HTTPProxy, context: Context, onCrash: CrashListener): CompiledProxy {
+export function compileProxy(proxy: HTTPProxy, context: GuardContext, onCrash: CrashListener): CompiledProxy {
   if (proxy.unreadable.length > 0) {
     const problems = proxy.unreadable.map(({ at, message }) =>
       error("SpecError/SpecNotReadable", at, message),
@@ -64,18 +68,21 @@ export function compileProxy(proxy: HTTPProxy, context: Context, onCrash: CrashL
   }
 }
 
-function compileSpec(proxy: HTTPProxy, context: Context): CompiledProxy {
+function compileSpec(proxy: HTTPProxy, context: GuardContext): CompiledProxy {
   const { spec } = proxy;
+  const identity = identify(proxy, context);
+  const root = isChild(spec) ? undefined : compileRoot(spec, describeObject(identity.id), context);
   return {
-    ...identify(proxy, context),
-    root: isChild(spec) ? undefined : compileRoot(spec, context),
+    ...identity,
+    root,
+    tcpProxy: spec.tcpproxy && compileTcpProxy(spec.tcpproxy, context),
     routes: (spec.routes ?? []).map((route, index) =>
       compileRoute(route, ["spec", "routes", index], context),
     ),
     includes: compileIncludes(spec.includes ?? [], context.namespace),
     grants: compileGrants(spec.allowChildren, context),
     awaitsChildren: Boolean(spec.allowChildren?.length),
-    lostPolicies: lostPoliciesOf(spec),
+    lostPolicies: [...(root?.faulty ?? []), ...lostPoliciesOf(spec)],
   };
 }
 
@@ -88,6 +95,7 @@ function heldWhole(proxy: HTTPProxy, context: Context, problems: readonly Proble
     action: unavailable,
     replacements: [],
     guards: [],
+    wishes: {},
     allowsPlain: true,
     verdict: "held",
     problems,
@@ -97,6 +105,11 @@ function heldWhole(proxy: HTTPProxy, context: Context, problems: readonly Proble
     root: host && {
       ...readClaim(host, context),
       https: host.tls && { at: TLS_FIELD, problems, termination: undefined },
+      policy: {
+        unknown: Broken.at(["spec"], `HTTPProxy ${objectKey(context.namespace, proxy.metadata.name)}`),
+      },
+      certifiers: [context.namespace],
+      faulty: [],
     },
     routes: [everything],
     includes: [],
@@ -123,15 +136,10 @@ function identify({ metadata, spec }: HTTPProxy, { settings }: Context): Identit
 }
 
 export function isEmpty(proxy: CompiledProxy): boolean {
-  return proxy.routes.length === 0 && proxy.includes.length === 0 && proxy.lostPolicies.length === 0;
-}
-
-/** The keys of the Secrets that compiling this object may read. */
-export function secretsNamedBy(spec: HTTPProxySpec, namespace: string): string[] {
-  const services = (spec.routes ?? []).flatMap((route) => route.services ?? []);
-  const references = [
-    spec.virtualhost?.tls?.secretName,
-    ...services.map((entry) => entry.validation?.caSecret),
-  ];
-  return [...new Set(references.flatMap((reference) => (reference ? secretKey(reference, namespace) : [])))];
+  return (
+    proxy.routes.length === 0 &&
+    proxy.includes.length === 0 &&
+    !proxy.tcpProxy &&
+    !proxy.lostPolicies.some(({ guard }) => guard)
+  );
 }

@@ -2,11 +2,11 @@ import { dequal } from "dequal";
 import type { HTTPProxy, HTTPProxySpec } from "../../api/index.ts";
 import type { Source } from "../../incremental/index.ts";
 import { type CrashListener, isError, type ObjectId, type Problem } from "../../model/index.ts";
+import type { GuardContext } from "../checks/policy.ts";
 import { newFaults, recordStateOf } from "../last-valid.ts";
 import { withFallBackWarning } from "../options.ts";
 import { type Placement, placementsIn } from "../placements.ts";
 import { type CompiledProxy, compileProxy } from "./compile.ts";
-import type { Context } from "./context.ts";
 import { type Directory, ownerOf, withVersion } from "./directory.ts";
 import { buildHost } from "./host.ts";
 import { tightenedField } from "./protection.ts";
@@ -14,7 +14,7 @@ import { standingOf } from "./report.ts";
 
 /** Every object as it is written now, among which a version of one is tried. */
 export interface Trial {
-  readonly context: Context;
+  readonly context: GuardContext;
   readonly directory: Directory;
   /** For each object, those that include it. */
   readonly includers: Source<readonly string[]>;

@@ -1,7 +1,9 @@
 import type { HeadersPolicy } from "../../api/index.ts";
+import type { Limits } from "../../config/index.ts";
 import type { Code, HeaderEdits, HeaderPolicy } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import { checkHost, checkName, checkValue, isHost } from "../header-checks.ts";
+import { withoutSteering } from "../limits.ts";
 import { hostSourceHeader, type KnownValues, parseHeaderValue } from "./header-values.ts";
 
 interface Written {
@@ -31,6 +33,7 @@ export function readHeaderPolicy(
   { requestHeadersPolicy: request, responseHeadersPolicy: response }: Written,
   owner: Owner,
   known: KnownValues,
+  limits: Limits,
   findings: Findings,
 ): HeaderPolicy {
   if (!request && !response) return noEdits;
@@ -41,7 +44,9 @@ export function readHeaderPolicy(
       onResponse.at("set", index, "name").error(faults[owner].response, "a response has no Host");
   }
   return {
-    request: request && readEdits(request, known, faults[owner].request, onRequest),
+    request:
+      request &&
+      withoutSteering(readEdits(request, known, faults[owner].request, onRequest), limits, onRequest),
     response: response && readEdits(response, known, faults[owner].response, onResponse),
     ...(request && readHostRewrite(request, owner, onRequest)),
   };

@@ -8,29 +8,38 @@ import {
   type Member,
   plainHttp,
   type Route,
+  type TreeNode,
   unavailable,
+  warning,
 } from "../../model/index.ts";
 import { arrangeRoutes } from "../arrange.ts";
+import { working } from "../checks/outcome.ts";
+import { fallbackTables } from "../fallback-certificate.ts";
+import { type Guest, withGuests } from "../ingress/guests.ts";
 import { HTTP_LISTENER, HTTPS_LISTENER } from "../listeners.ts";
 import type { CompiledProxy } from "./compile.ts";
 import type { Directory } from "./directory.ts";
 import { rootMember } from "./members.ts";
+import { followTcpProxy, TCP_FIELD } from "./tcp-proxy.ts";
 import { Walk } from "./walk.ts";
 
 const PLAIN_HTTP = plainHttp(HTTP_LISTENER);
 
-type Tree = Pick<Host, "routes" | "members" | "lostPolicies" | "turnedAway">;
+type Tree = Pick<Host, "routes" | "members" | "lostPolicies" | "turnedAway" | "stream">;
+type Placed = readonly (readonly [Member, CompiledProxy])[];
 
-/** The host that a root has won. */
+/** The host that a root has won, with the Ingresses that share it. */
 export function buildHost(
   name: string,
   proxy: CompiledProxy,
   directory: Directory,
   onCrash: CrashListener,
+  guests: readonly Guest[] = [],
 ): Host {
   const member = rootMember(proxy);
-  const https = proxy.root?.https;
-  return {
+  const { https, policy = {}, cors, hasFallback, certifiers = [] } = proxy.root ?? {};
+  const checks = { addresses: working(policy.addresses), localLimit: working(policy.localLimit) };
+  const bare: Omit<Host, keyof Tree> = {
     fleet: DEFAULT_FLEET,
     name,
     http: PLAIN_HTTP,
@@ -40,36 +49,77 @@ export function buildHost(
       listener: HTTPS_LISTENER,
       verdict: https.termination ? "serving" : "held",
     },
-    ...growOrHold(proxy, member, directory, onCrash),
+    ...(hasFallback && https?.termination && { fallback: fallbackTables }),
+    ...((checks.addresses || checks.localLimit) && { checks }),
+    ...(cors && { cors }),
   };
-}
-
-function growOrHold(
-  proxy: CompiledProxy,
-  member: Member,
-  directory: Directory,
-  onCrash: CrashListener,
-): Tree {
+  const arrange = (routes: readonly Route[]): Route[] =>
+    arrangeRoutes(routes, Boolean(https || proxy.root?.isStream), directory.hasEndpoints);
   try {
-    return grow(proxy, member, directory);
+    return withGuests({ ...bare, ...grow(proxy, member, directory) }, guests, {
+      policy,
+      certifiers,
+      arrange,
+    });
   } catch (cause) {
     onCrash(proxy.id, cause);
-    return { routes: [heldAfterCrash(member)], members: [member], lostPolicies: [], turnedAway: [] };
+    return { ...bare, routes: [heldAfterCrash(member)], members: [member], lostPolicies: [], turnedAway: [] };
   }
 }
 
 function grow(proxy: CompiledProxy, member: Member, directory: Directory): Tree {
-  const walk = new Walk(directory);
+  const walk = new Walk(directory, proxy.root?.policy ?? {});
   // Reversed, so that of equal matches the last one written is tried first, and a parent's before its includes'.
   const routes = walk.visit(proxy, member).reverse();
+  const onStream: [Member, CompiledProxy][] = [[member, proxy]];
+  const stream =
+    proxy.root?.isStream && proxy.tcpProxy
+      ? followTcpProxy(proxy.tcpProxy, member, directory, (...place) => onStream.push(place))
+      : undefined;
   return {
-    routes: arrangeRoutes(routes, Boolean(proxy.root?.https), directory.hasEndpoints),
-    members: walk.placed.map(([place]) => place),
-    lostPolicies: walk.placed.flatMap(([place, object]) =>
-      object.lostPolicies.map(({ at, verdict, problems }) => ({ member: place, at, verdict, problems })),
-    ),
+    routes,
+    ...(stream && { stream }),
+    members: [...walk.placed, ...onStream.slice(1)].map(([place]) => place),
+    lostPolicies: [
+      ...walk.placed.flatMap(([place, object]) =>
+        object.lostPolicies.map(({ at, verdict, problems }) => ({ member: place, at, verdict, problems })),
+      ),
+      ...unusedParts(walk.placed, onStream),
+    ],
     turnedAway: walk.turnedAway,
   };
+}
+
+/** An include brings a child's routes and a `tcpproxy` its TCP proxy, and neither brings the other. */
+function unusedParts(inTree: Placed, onStream: Placed): TreeNode[] {
+  const onlyIn = (these: Placed, those: Placed): Placed =>
+    these.filter(([, object]) => !those.some(([, other]) => other.id === object.id));
+  const note = (member: Member, at: TreeNode["at"], message: string): TreeNode => ({
+    member,
+    at,
+    verdict: "serving",
+    problems: [warning("SpecError/IgnoredField", at, message)],
+  });
+  return [
+    ...onlyIn(inTree, onStream).flatMap(([member, { tcpProxy }]) =>
+      tcpProxy
+        ? note(
+            member,
+            TCP_FIELD,
+            "is unused where the object is included for its routes; name it in the root's tcpproxy.include",
+          )
+        : [],
+    ),
+    ...onlyIn(onStream, inTree).flatMap(([member, { routes, includes }]) =>
+      routes.length + includes.length > 0
+        ? note(
+            member,
+            ["spec", "routes"],
+            "are unused where the object is included for its tcpproxy; name it in the root's includes",
+          )
+        : [],
+    ),
+  ];
 }
 
 function heldAfterCrash(member: Member): Route {

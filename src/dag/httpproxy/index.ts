@@ -1,13 +1,17 @@
+import type { HTTPProxy } from "../../api/index.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
 import { type CrashListener, type Host, type Report, splitFleetKey } from "../../model/index.ts";
+import type { GuardContext } from "../checks/policy.ts";
 import { isOurClass } from "../classes.ts";
+import { contextIn } from "../context.ts";
+import type { Extension } from "../extensions.ts";
+import type { Guest } from "../ingress/guests.ts";
 import type { Inputs } from "../inputs.ts";
 import type { Placement } from "../placements.ts";
 import type { Secrets } from "../secrets.ts";
 import { winnerOf } from "./claims.ts";
 import { compileProxy } from "./compile.ts";
-import type { Context } from "./context.ts";
 import { defineIndex, ownerOf } from "./directory.ts";
 import { chooseVersion } from "./fall-back.ts";
 import { buildHost } from "./host.ts";
@@ -18,6 +22,9 @@ export interface Groundwork {
   readonly inputs: Inputs;
   readonly secrets: Secrets;
   readonly hasEndpoints: Source<boolean>;
+  readonly extensions: Source<Extension>;
+  /** The Ingresses on a host, by its key. */
+  readonly guests: Source<readonly Guest[]>;
   readonly settings: Settings;
   readonly onCrash: CrashListener;
 }
@@ -31,29 +38,28 @@ export interface HTTPProxyStages {
 }
 
 export function defineHTTPProxies(graph: Graph, groundwork: Groundwork): HTTPProxyStages {
-  const { inputs, secrets, hasEndpoints, settings, onCrash } = groundwork;
-  const contextIn = (namespace: string, read: Reader): Context => ({
-    read,
-    inputs,
-    secrets,
-    settings,
-    namespace,
+  const { inputs, hasEndpoints, extensions, guests, settings, onCrash } = groundwork;
+  const contextOf = ({ metadata }: HTTPProxy, read: Reader): GuardContext => ({
+    ...contextIn(metadata.namespace, read, groundwork),
+    extensions,
   });
 
   const written = graph.map(inputs.httpProxies, (read, proxy) => {
     const isOurs = isOurClass(settings.routing.ingressClasses, proxy.metadata, proxy.spec.ingressClassName);
-    return isOurs ? compileProxy(proxy, contextIn(proxy.metadata.namespace, read), onCrash) : undefined;
+    return isOurs ? compileProxy(proxy, contextOf(proxy, read), onCrash) : undefined;
   });
 
   // Whether an object falls back is judged among the others as they are written, so no two wait on each other.
   const writtenIndex = defineIndex(graph, written, inputs, hasEndpoints);
-  const includers = graph.group(written, ({ includes, key }) =>
-    includes.map(({ target }) => [target, key] as const),
+  const includers = graph.group(written, ({ includes, tcpProxy, key }) =>
+    [...includes, ...(tcpProxy?.include ? [tcpProxy.include] : [])].map(
+      ({ target }) => [target, key] as const,
+    ),
   );
   const serving = graph.map(written, (read, compiled, key) => {
     const proxy = compiled.options.onInvalid === "FallBack" ? read(inputs.httpProxies, key) : undefined;
     if (!proxy) return compiled;
-    const context = contextIn(proxy.metadata.namespace, read);
+    const context = contextOf(proxy, read);
     return chooseVersion(proxy, compiled, {
       context,
       directory: writtenIndex.open(read),
@@ -65,7 +71,9 @@ export function defineHTTPProxies(graph: Graph, groundwork: Groundwork): HTTPPro
   const index = defineIndex(graph, serving, inputs, hasEndpoints);
   const hosts = graph.map(index.claims, (read, rivals, hostKey) => {
     const root = read(serving, winnerOf(rivals) ?? "");
-    return root && buildHost(splitFleetKey(hostKey).key, root, index.open(read), onCrash);
+    return (
+      root && buildHost(splitFleetKey(hostKey).key, root, index.open(read), onCrash, read(guests, hostKey))
+    );
   });
 
   return {

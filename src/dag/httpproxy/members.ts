@@ -1,23 +1,10 @@
 /* The three ways in which an object gets a place in a tree. */
-import {
-  compareText,
-  everyRequest,
-  type FieldPath,
-  type Match,
-  type Member,
-  splitObjectId,
-} from "../../model/index.ts";
+import { compareText, type FieldPath, type Match, type Member, splitObjectId } from "../../model/index.ts";
+import { firstMember } from "../members.ts";
 import type { CompiledProxy } from "./compile.ts";
 
 export function rootMember({ id, ref, fallback }: CompiledProxy): Member {
-  return {
-    object: id,
-    generation: ref.generation,
-    inherited: everyRequest,
-    parent: undefined,
-    attachment: undefined,
-    setAside: fallback?.faults,
-  };
+  return { ...firstMember(id, ref.generation), setAside: fallback?.faults };
 }
 
 /**

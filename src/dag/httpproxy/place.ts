@@ -1,4 +1,6 @@
 import { type Member, type Route, staysInGrant, unavailable } from "../../model/index.ts";
+import type { HostPolicy } from "../checks/policy.ts";
+import { protect } from "../checks/protect.ts";
 import { Findings } from "../findings.ts";
 import { joinConditions } from "./conditions.ts";
 import { replacementFor, splitAtSlash, stemOf, withNewPrefix } from "./rewrite.ts";
@@ -9,8 +11,9 @@ export function placeRoutes(
   own: readonly CompiledRoute[],
   member: Member,
   included: readonly Route[],
+  policy: HostPolicy,
 ): Route[] {
-  const placed = own.map((route) => placeRoute(route, member));
+  const placed = own.map((route) => placeRoute(route, member, policy));
   return splitRewrites(placed, member, included);
 }
 
@@ -20,7 +23,7 @@ interface PlacedRoute {
   readonly routes: readonly Route[];
 }
 
-function placeRoute(compiled: CompiledRoute, member: Member): PlacedRoute {
+function placeRoute(compiled: CompiledRoute, member: Member, policy: HostPolicy): PlacedRoute {
   const findings = new Findings(compiled.at, [...compiled.problems]);
   const { matches, isWhole } = joinConditions(member.inherited, compiled.conditions, findings);
   const routes = matches.map(
@@ -39,7 +42,7 @@ function placeRoute(compiled: CompiledRoute, member: Member): PlacedRoute {
       isAlias: index > 0,
     }),
   );
-  return { compiled, routes };
+  return { compiled, routes: routes.map((route) => protect(route, compiled.wishes, policy)) };
 }
 
 /** A rewrite is split unless another route below this object shares its prefix: then the author has said it all. */

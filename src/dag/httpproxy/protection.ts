@@ -6,7 +6,12 @@ import { HOST_GUARDS, isSet, ROUTE_GUARDS } from "./guards.ts";
 export function tightenedField(older: HTTPProxySpec, newer: HTTPProxySpec): string | undefined {
   const kept = new Set(protectionsOf(older).map(({ key }) => key));
   const added = protectionsOf(newer).find(({ key }) => !kept.has(key));
-  return added?.field ?? closedToPlain(older, newer) ?? narrowedGrants(older, newer);
+  return (
+    added?.field ??
+    droppedExemption(older, newer) ??
+    closedToPlain(older, newer) ??
+    narrowedGrants(older, newer)
+  );
 }
 
 interface Protection {
@@ -14,7 +19,7 @@ interface Protection {
   readonly key: string;
 }
 
-function protectionsOf({ virtualhost: host = {}, routes = [] }: HTTPProxySpec): Protection[] {
+function protectionsOf({ virtualhost: host = {}, routes = [], tcpproxy }: HTTPProxySpec): Protection[] {
   const { tls } = host;
   const ofHost: [string, unknown][] = [
     ...HOST_GUARDS.map((field): [string, unknown] => [field, host[field]]),
@@ -24,6 +29,7 @@ function protectionsOf({ virtualhost: host = {}, routes = [] }: HTTPProxySpec): 
   ];
   return [
     ...protections("spec.virtualhost", "", ofHost),
+    ...protections("spec.tcpproxy", "", [["services", upstreamProtection(tcpproxy?.services ?? [])]]),
     ...routes.flatMap((route, index) =>
       protections(`spec.routes[${index}]`, matchOf(route), [
         ...ROUTE_GUARDS.map((field): [string, unknown] => [field, route[field]]),
@@ -49,6 +55,14 @@ function upstreamProtection(services: readonly ServiceSpec[]): string[] {
 
 function matchOf(route: RouteSpec): string {
   return JSON.stringify(route.conditions ?? []);
+}
+
+/** A route that loses its own policy comes under the host's, which may be stricter. */
+function droppedExemption(older: HTTPProxySpec, newer: HTTPProxySpec): string | undefined {
+  const kept = new Set(protectionsOf(newer).map(({ key }) => key));
+  const isExemption = ({ field }: Protection): boolean => /\.authorization$|\]\.(?!services|lua)/.test(field);
+  return protectionsOf(older).find((protection) => isExemption(protection) && !kept.has(protection.key))
+    ?.field;
 }
 
 /** The older spec serves something on plain HTTP that the newer one may redirect. */

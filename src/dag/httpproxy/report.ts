@@ -44,7 +44,11 @@ export function standingOf(proxy: CompiledProxy, directory: Directory, placesOf:
   const unmet = unmetRequests(proxy, directory, placesOf);
   if (places.length === 0) return unplaced(proxy, whyUnplaced(proxy, unmet, directory), directory);
   // A working include or grant is no node of the tree, so its warnings are added here.
-  const ofLinks = [...proxy.includes, ...proxy.grants].flatMap((link) => link.problems);
+  const ofLinks = [
+    ...proxy.includes,
+    ...proxy.grants,
+    ...(proxy.tcpProxy?.include ? [proxy.tcpProxy] : []),
+  ].flatMap((link) => link.problems);
   const hasRoutes = places.some((place) => place.total > 0);
   return mergePlacements([...unmet, ...ofLinks, ...(hasRoutes ? [] : emptiness(proxy))], places);
 }
@@ -73,7 +77,12 @@ function unplaced(proxy: CompiledProxy, reasons: readonly Problem[], directory: 
       return droppedNode(include.at, include.conditions, findings.problems);
     }),
   ];
-  const others = [...(proxy.root?.https ? [proxy.root.https] : []), ...proxy.lostPolicies, ...proxy.grants];
+  const others = [
+    ...(proxy.root?.https ? [proxy.root.https] : []),
+    ...proxy.lostPolicies,
+    ...proxy.grants,
+    ...(proxy.tcpProxy ? [proxy.tcpProxy] : []),
+  ];
   return {
     notAccepted: reasons,
     isOrphan: !proxy.root,

@@ -1,10 +1,16 @@
 import type { RouteSpec } from "../../api/index.ts";
+import type { Limits } from "../../config/index.ts";
 import { quote, type Retry, type Timeout } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
+import { boundRetries, boundTimeout } from "../limits.ts";
 import { LARGEST_UINT32 } from "../text.ts";
 import { isInfinity, parseMilliseconds } from "../timeouts.ts";
 
-export function readRetry(policy: RouteSpec["retryPolicy"], findings: Findings): Retry | undefined {
+export function readRetry(
+  policy: RouteSpec["retryPolicy"],
+  limits: Limits,
+  findings: Findings,
+): Retry | undefined {
   if (!policy) return undefined;
   const { count, retryOn = [], retriableStatusCodes: statusCodes = [] } = policy;
   for (const [index, code] of statusCodes.entries()) {
@@ -19,17 +25,17 @@ export function readRetry(policy: RouteSpec["retryPolicy"], findings: Findings):
       .warn("RouteError/IgnoredField", "has no effect until retryOn lists retriable-status-codes");
   }
   return {
-    count: count < 0 ? 0 : Math.min(count || 1, LARGEST_UINT32),
+    count: boundRetries(count < 0 ? 0 : Math.min(count || 1, LARGEST_UINT32), limits, findings.at("count")),
     on: retryOn.length > 0 ? retryOn : ["5xx"],
     statusCodes,
-    perTryTimeout: readPerTryTimeout(policy.perTryTimeout, findings.at("perTryTimeout")),
+    perTryTimeout: readPerTryTimeout(policy.perTryTimeout, limits, findings.at("perTryTimeout")),
   };
 }
 
 /** One that cannot be read is no error, because objects that are valid today have such values. */
-function readPerTryTimeout(text: string | undefined, findings: Findings): Timeout {
+export function readPerTryTimeout(text: string | undefined, limits: Limits, findings: Findings): Timeout {
   if (!text || isInfinity(text)) return undefined;
   const milliseconds = parseMilliseconds(text);
-  if (milliseconds !== undefined) return milliseconds || undefined;
+  if (milliseconds !== undefined) return boundTimeout(milliseconds || undefined, "perTry", limits, findings);
   return findings.warn("RouteError/IgnoredField", `${quote(text)} is not a duration; write it like 150ms`);
 }

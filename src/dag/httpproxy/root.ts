@@ -1,16 +1,40 @@
 import type { HTTPProxySpec, VirtualHostSpec } from "../../api/index.ts";
-import { type FieldPath, type Problem, quote, type Termination } from "../../model/index.ts";
+import {
+  type Cors,
+  type FieldPath,
+  isError,
+  type Problem,
+  quote,
+  type Termination,
+  type Verdict,
+} from "../../model/index.ts";
+import { working } from "../checks/outcome.ts";
+import { type GuardContext, type HostPolicy, readHostPolicy } from "../checks/policy.ts";
+import type { Context } from "../context.ts";
 import { Findings } from "../findings.ts";
+import { secretKey } from "../secrets.ts";
 import { isHostName } from "../text.ts";
-import type { Context } from "./context.ts";
-import { readTermination } from "./tls.ts";
+import { readCors } from "./cors.ts";
+import { HOST_GUARDS, isSet } from "./guards.ts";
+import type { LostPolicy } from "./lost-policies.ts";
+import { mayUseFallback, readTermination } from "./tls.ts";
 
 /** What a root says about its whole host. */
 export interface CompiledRoot {
   /** The host that it asks for, unless it may not ask. */
   readonly claim: string | undefined;
   readonly claimProblems: readonly Problem[];
+  /** Absent where TLS is passed through. */
   readonly https: CompiledHttps | undefined;
+  /** Its TLS connections go to its TCP proxy. */
+  readonly isStream?: boolean;
+  readonly hasFallback?: boolean;
+  readonly policy: HostPolicy;
+  readonly cors?: Cors | undefined;
+  /** The namespaces whose ACME challenges are served: its own, and its Secret's. */
+  readonly certifiers: readonly string[];
+  /** Its host-wide fields that have a problem. */
+  readonly faulty: readonly LostPolicy[];
 }
 
 interface CompiledHttps {
@@ -23,9 +47,55 @@ export const VIRTUAL_HOST: FieldPath = ["spec", "virtualhost"];
 export const TLS_FIELD: FieldPath = [...VIRTUAL_HOST, "tls"];
 export const FQDN_FIELD: FieldPath = [...VIRTUAL_HOST, "fqdn"];
 
-export function compileRoot(spec: HTTPProxySpec, context: Context): CompiledRoot {
+/** `owner` is the object, in words. */
+export function compileRoot(spec: HTTPProxySpec, owner: string, context: GuardContext): CompiledRoot {
   const host = spec.virtualhost ?? {};
-  return { ...readClaim(host, context), https: readHttps(spec, host, context) };
+  const [guards, cors, fallback] = [
+    new Findings(VIRTUAL_HOST),
+    new Findings([...VIRTUAL_HOST, "corsPolicy"]),
+    new Findings([...TLS_FIELD, "enableFallbackCertificate"]),
+  ];
+  const policy = readHostPolicy(host, owner, context, guards);
+  const isStream = Boolean(spec.tcpproxy && host.tls);
+  if (isStream) warnOfHttpFields(host, guards);
+  return {
+    ...readClaim(host, context),
+    https: readHttps(host, isStream, policy, context),
+    isStream,
+    hasFallback: host.tls?.enableFallbackCertificate && mayUseFallback(host, isStream, context, fallback),
+    policy,
+    cors: host.corsPolicy && readCors(host.corsPolicy, cors),
+    certifiers: certifiersOf(host, context.namespace),
+    faulty: [
+      ...byField(guards.problems, "held"),
+      ...byField([...cors.problems, ...fallback.problems], "dropped"),
+    ],
+  };
+}
+
+function certifiersOf({ tls }: VirtualHostSpec, namespace: string): string[] {
+  return [namespace, secretKey(tls?.secretName ?? "", namespace).replace(/\/.*/s, "")];
+}
+
+function warnOfHttpFields(host: VirtualHostSpec, findings: Findings): void {
+  for (const field of HOST_GUARDS.filter((name) => isSet(host[name]))) {
+    findings
+      .at(field)
+      .warn(
+        "SpecError/IgnoredField",
+        "does not guard the connections of tcpproxy, which carry no requests that Envoy can see",
+      );
+  }
+}
+
+/** A node for each field of the virtualhost that these are in. */
+function byField(problems: readonly Problem[], ifBroken: Verdict): LostPolicy[] {
+  const depth = VIRTUAL_HOST.length;
+  return [...new Set(problems.map(({ at }) => at[depth] ?? ""))].map((field) => {
+    const own = problems.filter(({ at }) => at[depth] === field);
+    const at = field === "tls" ? (own[0]?.at ?? TLS_FIELD) : [...VIRTUAL_HOST, field];
+    return { at, verdict: own.some(isError) ? ifBroken : "serving", problems: own };
+  });
 }
 
 export function readClaim(
@@ -51,10 +121,27 @@ export function readClaim(
   return { claim: findings.hasError ? undefined : name, claimProblems: findings.problems };
 }
 
-function readHttps(spec: HTTPProxySpec, { tls }: VirtualHostSpec, context: Context): CompiledRoot["https"] {
+function readHttps(
+  { tls }: VirtualHostSpec,
+  isStream: boolean,
+  policy: HostPolicy,
+  context: Context,
+): CompiledRoot["https"] {
   if (!tls) return undefined;
   const findings = new Findings(TLS_FIELD);
   const termination = readTermination(tls, context, findings);
-  // A TCP proxy takes the host's TLS connections, so its routes must not answer in its place.
-  return { at: TLS_FIELD, problems: findings.problems, termination: spec.tcpproxy ? undefined : termination };
+  if (tls.passthrough && !isStream)
+    findings
+      .at("passthrough")
+      .warn("TLSError/IgnoredField", "has no tcpproxy to hand connections to, so they are closed");
+  if (tls.passthrough && isStream && !findings.hasError) return undefined;
+  const issuers = [...(policy.issuers?.byName.values() ?? [])].flatMap((issuer) => working(issuer) ?? []);
+  const gates = isStream
+    ? {}
+    : { authorizer: working(policy.authorizer), issuers: issuers.length > 0 ? issuers : undefined };
+  return {
+    at: TLS_FIELD,
+    problems: findings.problems,
+    termination: termination && { ...termination, ...gates },
+  };
 }

@@ -1,4 +1,5 @@
 import type { RouteSpec } from "../../api/index.ts";
+import type { Timeout } from "../../model/index.ts";
 import {
   type Action,
   type FieldPath,
@@ -9,18 +10,22 @@ import {
   unavailable,
   type Verdict,
 } from "../../model/index.ts";
+import { readBalancing } from "../balancing.ts";
+import { readWishes, type Wishes } from "../checks/wishes.ts";
+import type { Context } from "../context.ts";
 import { Findings } from "../findings.ts";
+import { boundTimeout, deniedBy } from "../limits.ts";
 import { readTimeout } from "../timeouts.ts";
 import { readBackends, weightsOf } from "./backends.ts";
 import { type Conditions, readConditions } from "./conditions.ts";
-import type { Context } from "./context.ts";
+import { readCookieEdits } from "./cookies.ts";
 import { readDirectResponse } from "./direct-response.ts";
-import { guardsOf } from "./guards.ts";
+import { upstreamGuardsOf } from "./guards.ts";
 import { readHeaderPolicy } from "./headers.ts";
-import { readRedirect } from "./redirect.ts";
+import { readHealthCheck } from "./health-checks.ts";
+import { readFollowing, readRedirect } from "./redirect.ts";
 import { readRetry } from "./retry.ts";
 import { type Replacement, readReplacements } from "./rewrite.ts";
-import { refuseUnbuiltRouteFields } from "./unbuilt.ts";
 
 /** A route as far as it can be judged without knowing where it is included. */
 export interface CompiledRoute {
@@ -29,6 +34,7 @@ export interface CompiledRoute {
   readonly action: Action;
   readonly replacements: readonly Replacement[];
   readonly guards: readonly Guard[];
+  readonly wishes: Wishes;
   readonly allowsPlain: boolean;
   readonly verdict: Verdict;
   readonly problems: readonly Problem[];
@@ -40,7 +46,7 @@ export function compileRoute(spec: RouteSpec, at: FieldPath, context: Context): 
   const replacements = readReplacements(spec, conditions, findings);
   const action = readAction(spec, context, findings);
   const allowsPlain = readPermitInsecure(spec, context, findings);
-  refuseUnbuiltRouteFields(spec, findings);
+  const wishes = readWishes(spec, context, findings);
 
   const verdict = verdictOf(action, findings.problems);
   const { problems } = findings;
@@ -49,7 +55,8 @@ export function compileRoute(spec: RouteSpec, at: FieldPath, context: Context): 
     conditions,
     action: verdict === "held" ? unavailable : action,
     replacements,
-    guards: guardsOf(spec),
+    guards: upstreamGuardsOf(spec),
+    wishes,
     allowsPlain,
     verdict,
     problems,
@@ -59,9 +66,10 @@ export function compileRoute(spec: RouteSpec, at: FieldPath, context: Context): 
 /** A missing backend costs only itself. Any other error costs the route. */
 function verdictOf(action: Action, problems: readonly Problem[]): Verdict {
   const errors = problems.filter(isError);
+  if (action.kind === "forward" && action.backends.length === 0) return "held";
   if (errors.length === 0) return "serving";
   const lostOnlyBackends = errors.every(({ code }) => code === "ServiceError/ServiceUnresolvedReference");
-  return lostOnlyBackends && action.kind === "forward" && action.backends.length > 0 ? "degraded" : "held";
+  return lostOnlyBackends && action.kind === "forward" ? "degraded" : "held";
 }
 
 function readAction(spec: RouteSpec, context: Context, findings: Findings): Action {
@@ -85,31 +93,51 @@ function readAction(spec: RouteSpec, context: Context, findings: Findings): Acti
 }
 
 function readForward(spec: RouteSpec, context: Context, findings: Findings): Forward {
-  const timeouts = findings.at("timeoutPolicy");
+  const { services = [] } = spec;
+  const { limits, namespace, settings } = context;
+  const timeoutOf = (name: "response" | "idle" | "idleConnection", usual?: Timeout): Timeout => {
+    const field = findings.at("timeoutPolicy", name);
+    return boundTimeout(readTimeout(spec.timeoutPolicy?.[name], field), name, limits, field, usual);
+  };
   const headers = readHeaderPolicy(
     spec,
     "route",
-    new Map([["CONTOUR_NAMESPACE", context.namespace]]),
+    new Map([["CONTOUR_NAMESPACE", namespace]]),
+    limits,
     findings,
   );
-  const idleConnectionTimeout = readTimeout(
-    spec.timeoutPolicy?.idleConnection,
-    timeouts.at("idleConnection"),
-  );
+  const { strategy, hashOn } = readBalancing(spec.loadBalancerPolicy, true, findings);
+  const cookies = readCookieEdits(spec.cookieRewritePolicies, findings);
+  const shared = {
+    balancing: { strategy, healthCheck: readHealthCheck(spec.healthCheckPolicy, context, findings) },
+    host: headers.host,
+    idleConnectionTimeout: timeoutOf("idleConnection"),
+    cookies,
+    takesDefaults: true,
+  };
+  if (services.length > 0 && services.every(({ mirror }) => mirror))
+    findings.at("services").warn("RouteError/NoBackends", "has only a mirror, so requests get 503");
   return {
     kind: "forward",
-    backends: readBackends(spec.services ?? [], { headers, idleConnectionTimeout }, context, findings),
-    weights: weightsOf(spec.services ?? []),
+    ...readBackends(services, shared, context, findings),
+    weights: weightsOf(services),
     headers,
-    responseTimeout: readTimeout(spec.timeoutPolicy?.response, timeouts.at("response")),
-    idleTimeout: readTimeout(spec.timeoutPolicy?.idle, timeouts.at("idle")),
-    retry: readRetry(spec.retryPolicy, findings.at("retryPolicy")),
+    responseTimeout: timeoutOf("response"),
+    idleTimeout: timeoutOf("idle", settings.envoy.timeouts.streamIdle),
+    retry: readRetry(spec.retryPolicy, limits, findings.at("retryPolicy")),
     websockets: spec.enableWebsockets ?? false,
+    hashOn,
+    cookies,
+    following: readFollowing(spec.internalRedirectPolicy, findings.at("internalRedirectPolicy")),
   };
 }
 
 const forwardingFields = [
+  "cookieRewritePolicies",
   "enableWebsockets",
+  "healthCheckPolicy",
+  "internalRedirectPolicy",
+  "loadBalancerPolicy",
   "pathRewritePolicy",
   "requestHeadersPolicy",
   "responseHeadersPolicy",
@@ -125,6 +153,13 @@ function warnOfForwardingFields(spec: RouteSpec, findings: Findings): void {
 
 function readPermitInsecure(spec: RouteSpec, context: Context, findings: Findings): boolean {
   if (!spec.permitInsecure) return false;
+  if (!context.limits.features.permitInsecure)
+    return (
+      findings
+        .at("permitInsecure")
+        .warn("LimitError/FeatureDenied", `${deniedBy("permitInsecure")}, so plain HTTP is redirected`) ??
+      false
+    );
   if (!context.settings.routing.disablePermitInsecure) return true;
   findings.at("permitInsecure").warn("RouteError/IgnoredField", "is switched off by the administrator");
   return false;

@@ -1,34 +1,88 @@
-import type { TLSSpec } from "../../api/index.ts";
-import { quote, type Termination, type TlsVersion } from "../../model/index.ts";
+import type { ClientValidation as ClientValidationSpec, TLSSpec, VirtualHostSpec } from "../../api/index.ts";
+import type { ClientValidation, Termination } from "../../model/index.ts";
+import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
-import type { Context } from "./context.ts";
-import { refuseUnbuilt } from "./unbuilt.ts";
+import { joinAuthorities, OF_SERVERS, type Reasons } from "../secrets.ts";
+import { readVersions } from "../tls-versions.ts";
 
 /** Gives nothing when anything is wrong: HTTPS is never served with less than was asked for. */
 export function readTermination(tls: TLSSpec, context: Context, findings: Findings): Termination | undefined {
-  refuseUnbuilt(tls, ["passthrough", "clientValidation"], "TLSError/NotImplemented", findings);
-  const versions = readVersions(tls, context, findings);
+  const versions = readVersions(
+    [tls.minimumProtocolVersion, findings.at("minimumProtocolVersion")],
+    [tls.maximumProtocolVersion, findings.at("maximumProtocolVersion")],
+    context,
+  );
   const keyPair = readKeyPair(tls, context, findings);
-  return keyPair && !findings.hasError ? { keyPairs: [keyPair], ...versions } : undefined;
+  const clients = findings.at("clientValidation");
+  if (tls.passthrough && tls.clientValidation)
+    clients.error(
+      "TLSError/TLSIncompatibleFeatures",
+      "cannot go with passthrough, where Envoy sees no certificate",
+    );
+  const clientValidation =
+    tls.clientValidation && readClientValidation(tls.clientValidation, context, clients);
+  return keyPair && !findings.hasError ? { keyPairs: [keyPair], clientValidation, ...versions } : undefined;
 }
 
-/** A host may narrow the administrator's range, and not widen it. */
-function readVersions(tls: TLSSpec, context: Context, findings: Findings): Omit<Termination, "keyPairs"> {
-  const allowed = context.settings.envoy.tls;
-  const lowest = readVersion(tls.minimumProtocolVersion, findings.at("minimumProtocolVersion"));
-  const highest = readVersion(tls.maximumProtocolVersion, findings.at("maximumProtocolVersion"));
-  const minimumVersion = lowest === "1.3" ? lowest : allowed.minimumVersion;
-  const maximumVersion = highest === "1.2" ? highest : allowed.maximumVersion;
-  if (minimumVersion > maximumVersion) {
-    const range = `${allowed.minimumVersion} to ${allowed.maximumVersion}`;
+const OF_CLIENTS: Reasons = {
+  undelegated: "TLSError/DelegationNotPermitted",
+  unusable: "TLSError/ClientValidationInvalid",
+};
+
+function readClientValidation(
+  spec: ClientValidationSpec,
+  context: Context,
+  findings: Findings,
+): ClientValidation {
+  const { caSecret, crlSecret, skipClientCertValidation: isAdvisory = false } = spec;
+  if (!caSecret && !isAdvisory)
+    findings.error(OF_CLIENTS.unusable, "needs caSecret, or skipClientCertValidation");
+  if (crlSecret && isAdvisory)
     findings
-      .at(lowest === "1.3" ? "minimumProtocolVersion" : "maximumProtocolVersion")
-      .error(
-        "TLSError/TLSConfigNotValid",
-        `leaves no version of TLS to use; the administrator allows ${range}`,
-      );
+      .at("crlSecret")
+      .warn("TLSError/IgnoredField", "turns nobody away beside skipClientCertValidation");
+  const authority =
+    caSecret && context.secrets.resolve("authority", caSecret, context, findings.at("caSecret"), OF_CLIENTS);
+  const revoked =
+    crlSecret &&
+    context.secrets.resolve("revocations", crlSecret, context, findings.at("crlSecret"), OF_CLIENTS);
+  return {
+    authority: authority && joinAuthorities(revoked ? [authority, revoked] : [authority]),
+    isOptional: spec.optionalClientCertificate ?? false,
+    isAdvisory,
+    revokesLeafOnly: spec.crlOnlyVerifyLeafCert,
+    forwarded: spec.forwardClientCertificate,
+  };
+}
+
+/** Whether clients that send no SNI may reach the host. `findings` are those of `enableFallbackCertificate`. */
+export function mayUseFallback(
+  { tls, authorization, jwtProviders }: VirtualHostSpec,
+  hasTcpProxy: boolean,
+  context: Context,
+  findings: Findings,
+): boolean {
+  if (
+    tls?.clientValidation ||
+    tls?.passthrough ||
+    authorization?.extensionRef?.name ||
+    jwtProviders?.length ||
+    hasTcpProxy
+  ) {
+    findings.error(
+      "TLSError/TLSIncompatibleFeatures",
+      "cannot go with clientValidation, authorization, jwtProviders, passthrough or tcpproxy, which all need the SNI",
+    );
   }
-  return { minimumVersion, maximumVersion };
+  const secret = context.settings.routing.fallbackCertificate;
+  if (secret)
+    context.secrets.resolve("keyPair", secret, context, findings, {
+      undelegated: "TLSError/FallbackNotDelegated",
+      unusable: "TLSError/FallbackNotValid",
+    });
+  else
+    findings.error("TLSError/FallbackNotPresent", "needs the administrator to set tls.fallback-certificate");
+  return !findings.hasError;
 }
 
 function readKeyPair(tls: TLSSpec, context: Context, findings: Findings): string | undefined {
@@ -38,19 +92,5 @@ function readKeyPair(tls: TLSSpec, context: Context, findings: Findings): string
     return findings.error("TLSError/TLSConfigNotValid", "needs exactly one of secretName and passthrough");
   }
   if (!hasSecret) return undefined;
-  return context.secrets.resolveKeyPair(
-    context.read,
-    secretName,
-    context.namespace,
-    findings.at("secretName"),
-  );
-}
-
-function readVersion(written: string | undefined, findings: Findings): TlsVersion | undefined {
-  if (!written) return undefined;
-  if (written === "1.2" || written === "1.3") return written;
-  return findings.warn(
-    "TLSError/IgnoredField",
-    `${quote(written)} is neither 1.2 nor 1.3, so the default holds`,
-  );
+  return context.secrets.resolve("keyPair", secretName, context, findings.at("secretName"), OF_SERVERS);
 }

@@ -10,13 +10,15 @@ import {
   unavailable,
   warning,
 } from "../../model/index.ts";
+import type { HostPolicy } from "../checks/policy.ts";
+import { protect } from "../checks/protect.ts";
 import { Findings } from "../findings.ts";
+import { Allowance } from "./allowance.ts";
 import type { CompiledGrant } from "./attachment.ts";
 import { type CompiledProxy, isEmpty } from "./compile.ts";
 import { type Joined, joinConditions } from "./conditions.ts";
 import type { Directory } from "./directory.ts";
 import { type CompiledInclude, checkTarget } from "./include.ts";
-import { Limits } from "./limits.ts";
 import type { LostPolicy } from "./lost-policies.ts";
 import { attachedMember, includedMember } from "./members.ts";
 import { placeRoutes } from "./place.ts";
@@ -26,9 +28,12 @@ export class Walk {
   /** Each place that the walk came to, with the object there. The root comes first. */
   readonly placed: (readonly [Member, CompiledProxy])[] = [];
   readonly turnedAway: TurnedAway[] = [];
-  private readonly limits = new Limits();
+  private readonly allowance = new Allowance();
 
-  constructor(private readonly directory: Directory) {}
+  constructor(
+    private readonly directory: Directory,
+    private readonly policy: HostPolicy,
+  ) {}
 
   /** The routes at and below a member, in the order written, its own last. */
   visit(proxy: CompiledProxy, member: Member): Route[] {
@@ -36,7 +41,7 @@ export class Walk {
     const included = proxy.includes.flatMap((include) => this.include(include, member));
     const admitted = this.directory.admittedBy(proxy);
     const attached = proxy.grants.flatMap((grant, index) => this.grant(grant, admitted[index] ?? [], member));
-    const routes = [...attached, ...included, ...placeRoutes(proxy.routes, member, included)];
+    const routes = [...attached, ...included, ...placeRoutes(proxy.routes, member, included, this.policy)];
     const broken = proxy.lostPolicies.find(({ guard }) => guard);
     return broken ? routes.map((route) => holdBehind(broken, proxy, route)) : routes;
   }
@@ -54,13 +59,13 @@ export class Walk {
 
     if (child && !findings.hasError) {
       const routes = this.visit(child, includedMember(child, member, include.at, joined.matches[0]));
-      if (routes.length > 0 || !isEmpty(child)) return routes;
+      if (routes.length > 0 || !isEmpty({ ...child, tcpProxy: undefined })) return routes;
       findings.warn(
         "IncludeError/IncludeIsEmpty",
         `${describeObject(child.id)} has neither routes nor includes`,
       );
     }
-    const held = holdGround(member, joined, findings);
+    const held = holdGround(member, joined, findings, this.policy);
     return include.isDuplicate ? held.map((route) => ({ ...route, verdict: "dropped" })) : held;
   }
 
@@ -68,7 +73,7 @@ export class Walk {
   private grant(grant: CompiledGrant, children: readonly string[], member: Member): Route[] {
     const findings = new Findings(grant.at, [...grant.problems]);
     const joined = joinConditions(member.inherited, grant.conditions, findings);
-    if (findings.hasError) return holdGround(member, joined, findings);
+    if (findings.hasError) return holdGround(member, joined, findings, this.policy);
 
     return children.flatMap((key) => {
       const child = this.directory.proxy(key);
@@ -90,24 +95,32 @@ export class Walk {
       const cycle = [...above.slice(above.indexOf(child.id)), child.id].map(describeObject).join(" -> ");
       return { isCycle: true, message: `closes a cycle: ${cycle}` };
     }
-    const message = this.limits.charge(child, above, childPays);
+    const message = this.allowance.charge(child, above, childPays);
     return message === undefined ? undefined : { isCycle: false, message };
   }
 }
 
-function holdGround(member: Member, joined: Joined, { path: at, problems }: Findings): Route[] {
-  return joined.matches.map((match, index) => ({
-    member,
-    at,
-    verdict: "held",
-    problems,
-    match,
-    action: badGateway,
-    guards: [],
-    allowsPlain: true,
-    isWidened: true,
-    isAlias: index > 0,
-  }));
+function holdGround(
+  member: Member,
+  joined: Joined,
+  { path: at, problems }: Findings,
+  policy: HostPolicy,
+): Route[] {
+  const held = joined.matches.map(
+    (match, index): Route => ({
+      member,
+      at,
+      verdict: "held",
+      problems,
+      match,
+      action: badGateway,
+      guards: [],
+      allowsPlain: true,
+      isWidened: true,
+      isAlias: index > 0,
+    }),
+  );
+  return held.map((route) => protect(route, {}, policy));
 }
 
 function holdBehind({ at, guard }: LostPolicy, owner: CompiledProxy, route: Route): Route {
@@ -115,5 +128,11 @@ function holdBehind({ at, guard }: LostPolicy, owner: CompiledProxy, route: Rout
   if (!isWorking(route)) return guarded;
   const message = `answers 503 while ${formatPath(at)} of ${describeObject(owner.id)} does not work`;
   const problem = warning("RouteError/HostNotServing", route.at, message);
-  return { ...guarded, verdict: "held", action: unavailable, problems: [...route.problems, problem] };
+  return {
+    ...guarded,
+    verdict: "held",
+    action: unavailable,
+    checks: undefined,
+    problems: [...route.problems, problem],
+  };
 }

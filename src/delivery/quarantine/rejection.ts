@@ -30,7 +30,7 @@ export interface Suspect {
 }
 
 export function routeSuspect(route: Route): Suspect {
-  return suspect(routeId(route), [route.member.generation, route.action], routeNeeds(route));
+  return suspect(routeId(route), [route.member.generation, route.action, route.checks], routeNeeds(route));
 }
 
 export function httpsSuspect(host: Host): Suspect {

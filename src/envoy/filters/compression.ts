@@ -1,4 +1,5 @@
 import { any } from "../../proto/index.ts";
+import type { EnvoySettings } from "../common.ts";
 import type { HttpFilter } from "./index.ts";
 
 const contentTypes: readonly string[] = [
@@ -14,16 +15,18 @@ const contentTypes: readonly string[] = [
   "image/svg+xml",
 ];
 
-export function compression(): HttpFilter {
-  return {
-    name: "envoy.filters.http.compressor",
-    typed_config: any("envoy.extensions.filters.http.compressor.v3.Compressor", {
-      compressor_library: {
-        name: "gzip",
-        typed_config: any("envoy.extensions.compression.gzip.compressor.v3.Gzip", {}),
-      },
-      // Envoy 1.40 warns that this field is deprecated, but 1.38 lacks its successor.
-      response_direction_config: { common_config: { content_type: [...contentTypes] } },
-    }),
-  };
+const libraries = {
+  gzip: "envoy.extensions.compression.gzip.compressor.v3.Gzip",
+  brotli: "envoy.extensions.compression.brotli.compressor.v3.Brotli",
+  zstd: "envoy.extensions.compression.zstd.compressor.v3.Zstd",
+} as const;
+
+export function compression(name: EnvoySettings["compression"]): HttpFilter[] {
+  if (name === "disabled") return [];
+  const typed_config = any("envoy.extensions.filters.http.compressor.v3.Compressor", {
+    compressor_library: { name, typed_config: any(libraries[name], {}) },
+    // Envoy 1.40 warns that this field is deprecated, but 1.38 lacks its successor.
+    response_direction_config: { common_config: { content_type: [...contentTypes] } },
+  });
+  return [{ name: "envoy.filters.http.compressor", typed_config }];
 }

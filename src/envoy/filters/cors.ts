@@ -20,7 +20,8 @@ export function corsPerRoute(policy: Cors | undefined): PerRoute {
       expose_headers: policy.exposedHeaders.join(),
       max_age: policy.maxAgeSeconds?.toString(),
       allow_credentials: wrap(policy.allowsCredentials),
-      forward_not_matching_preflights: wrap(false),
+      allow_private_network_access: policy.allowsPrivateNetwork ? wrap(true) : undefined,
+      forward_not_matching_preflights: wrap(policy.forwardsStrangers ?? false),
     }),
   };
 }

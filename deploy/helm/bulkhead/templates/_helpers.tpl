@@ -103,8 +103,12 @@ so the first one marks its IngressClass, and keeps its choice through upgrades.
 */}}
 {{- define "bulkhead.takesUnclassed" -}}
 {{- $class := .Values.ingressClass }}
-{{- if ne (toString $class.takeUnclassed) "auto" }}
+{{- if eq (toString (.Values.contour).mode) "ownClass" }}
+{{- false }}
+{{- else if ne (toString $class.takeUnclassed) "auto" }}
 {{- $class.takeUnclassed }}
+{{- else if (.Values.contour).mode }}
+{{- true }}
 {{- else if $class.name }}
 {{- has $class.name (list "bulkhead" "contour") }}
 {{- else if not $class.create }}
@@ -117,6 +121,27 @@ so the first one marks its IngressClass, and keeps its choice through upgrades.
 {{- if eq .metadata.name $.Release.Name }}{{ $own = $mark }}{{ else if eq $mark "true" }}{{ $isFree = false }}{{ end }}
 {{- end }}
 {{- $own | default (toString $isFree) }}
+{{- end }}
+{{- end }}
+
+{{- define "bulkhead.isShadow" -}}
+{{- if eq (toString (.Values.contour).mode) "shadow" }}true{{ end }}
+{{- end }}
+
+{{/* Two controllers that write one object's address make external-dns flap, so beside Contour nothing is assumed. */}}
+{{- define "bulkhead.requireChoice" -}}
+{{- $mode := (.Values.contour).mode | default "" }}
+{{- if and (eq $mode "ownClass") (eq (include "bulkhead.className" .) "contour") }}
+{{- fail "contour.mode=ownClass needs a class other than contour; set ingressClass.name" }}
+{{- end }}
+{{- if not $mode }}
+{{- $crd := lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" "httpproxies.projectcontour.io" }}
+{{- $isContours := dig "metadata" "annotations" "controller-gen.kubebuilder.io/version" "" $crd }}
+{{- $hasChosen := or .Values.crds.adopt (ne (toString .Values.ingressClass.takeUnclassed) "auto") (and .Values.ingressClass.name (eq (include "bulkhead.takesUnclassed" .) "false")) }}
+{{- $wasShadow := contains "--shadow" (toJson (lookup "apps/v1" "Deployment" .Release.Namespace (printf "%s-controller" .Release.Name)).spec) }}
+{{- if or $wasShadow (and .Release.IsInstall $isContours (not $hasChosen)) }}
+{{- fail "this cluster has Contour's CRDs, so choose how to run beside it: --set contour.mode=ownClass (only our own class), shadow (its objects too, writing nothing) or takeOver (once its controller is stopped). See docs/from-contour.md" }}
+{{- end }}
 {{- end }}
 {{- end }}
 

@@ -1,3 +1,4 @@
+{{- include "bulkhead.requireChoice" . }}
 {{- $self := list . "controller" }}
 {{- $any := include "bulkhead.anyAddress" . }}
 {{- $ownCertificates := include "bulkhead.ownCertificates" . -}}
@@ -41,6 +42,24 @@ spec:
     spec:
       serviceAccountName: {{ .Release.Name }}-controller
       {{- include "bulkhead.podSettings" $self | nindent 6 }}
+      {{- if and (include "bulkhead.isShadow" .) (not $ownCertificates) }}
+      # A shadow writes nothing, so its certificates are made before it starts.
+      initContainers:
+        - name: certgen
+          {{- include "bulkhead.image" . | nindent 10 }}
+          command: [bulkhead]
+          args:
+            - certgen
+            - --kube
+            - --incluster
+            - --namespace={{ .Release.Namespace }}
+            - --secrets-format=compact
+            - --secrets-name-suffix=-{{ .Release.Name }}
+            - --certificate-lifetime={{ .Values.certificates.lifetimeDays }}
+          resources:
+            {{- toYaml .Values.controller.resources | nindent 12 }}
+          {{- include "bulkhead.containerSecurity" . | nindent 10 }}
+      {{- end }}
       containers:
         - name: bulkhead
           {{- include "bulkhead.image" . | nindent 10 }}
@@ -77,6 +96,9 @@ spec:
             {{- end }}
             {{- with .Values.rootNamespaces }}
             - --root-namespaces={{ join "," . }}
+            {{- end }}
+            {{- if include "bulkhead.isShadow" . }}
+            - --shadow
             {{- end }}
             {{- if .Values.controller.debug }}
             - --debug

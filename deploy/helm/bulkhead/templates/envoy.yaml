@@ -82,6 +82,7 @@ spec:
             {{- end }}
           env:
             {{- include "bulkhead.fieldEnv" (list "POD_NAME" "metadata.name") | nindent 12 }}
+            {{- include "bulkhead.fieldEnv" (list "CONTOUR_NAMESPACE" "metadata.namespace") | nindent 12 }}
           ports:
             {{- range $name, $port := dict "http" 8080 "https" 8443 }}
             - name: {{ $name }}

@@ -1,7 +1,7 @@
 {{- if include "bulkhead.servesGateways" . }}
 {{- $class := .Values.gateway.class }}
 {{- $hasApi := .Capabilities.APIVersions.Has "gateway.networking.k8s.io/v1/GatewayClass" }}
-{{- if or (eq (toString $class.create) "true") (and (eq (toString $class.create) "auto") $hasApi) }}
+{{- if or (eq (toString $class.create) "true") (and (eq (toString $class.create) "auto") $hasApi (not (include "bulkhead.isShadow" .))) }}
 apiVersion: gateway.networking.k8s.io/v1
 kind: GatewayClass
 metadata:

@@ -29,15 +29,20 @@ rules:
 {{- end }}
 
 {{- define "bulkhead.rules.watch" -}}
-- { apiGroups: [projectcontour.io], resources: [httpproxies, tlscertificatedelegations], verbs: [get, list, watch] }
-- { apiGroups: [projectcontour.io], resources: [httpproxies/status], verbs: [patch] }
+- { apiGroups: [projectcontour.io], resources: [httpproxies, tlscertificatedelegations, extensionservices], verbs: [get, list, watch] }
+- { apiGroups: [networking.k8s.io], resources: [ingresses], verbs: [get, list, watch] }
 - { apiGroups: [""], resources: [services, secrets], verbs: [get, list, watch] }
-- { apiGroups: [""], resources: [events], verbs: [create] }
 - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch] }
+{{- if not (include "bulkhead.isShadow" .) }}
+- { apiGroups: [projectcontour.io], resources: [httpproxies/status, extensionservices/status], verbs: [patch] }
+- { apiGroups: [networking.k8s.io], resources: [ingresses/status], verbs: [patch] }
+- { apiGroups: [""], resources: [events], verbs: [create] }
+{{- end }}
 {{- end }}
 
 {{- define "bulkhead.rules.namespaces" -}}
 - { apiGroups: [""], resources: [namespaces], verbs: [list, watch] }
+- { apiGroups: [networking.k8s.io], resources: [ingressclasses], verbs: [list, watch] }
 {{- end }}
 
 {{- define "bulkhead.rules.gateway-classes" -}}
@@ -52,7 +57,7 @@ rules:
 - { apiGroups: [gateway.networking.k8s.io], resources: [{{ join "/status, " $withStatus }}/status], verbs: [patch] }
 - { apiGroups: [bulkhead.dev], resources: [gatewayparameters], verbs: [list, watch] }
 - { apiGroups: [""], resources: [configmaps], verbs: [get, list, watch] }
-{{- if .Values.gateway.provision }}
+{{- if and .Values.gateway.provision (not (include "bulkhead.isShadow" .)) }}
 - { apiGroups: [""], resources: [services, secrets, serviceaccounts], verbs: [get, list, watch, create, patch, delete] }
 - { apiGroups: [apps], resources: [deployments], verbs: [get, list, watch, create, patch, delete] }
 {{- end }}
@@ -61,6 +66,7 @@ rules:
 {{- define "bulkhead.rules.own" -}}
 - { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, watch, create, patch, delete] }
 - { apiGroups: [""], resources: [services], verbs: [list, watch] }
+- { apiGroups: [projectcontour.io], resources: [contourconfigurations], verbs: [get] }
 - { apiGroups: [""], resources: [configmaps], verbs: [list, watch, create, update, delete] }
 {{- if include "bulkhead.servesGateways" . }}
 - { apiGroups: [bulkhead.dev], resources: [gatewayparameters], verbs: [list, watch] }

@@ -1,0 +1,42 @@
+import { Command } from "commander";
+import { errorMessage, UserError } from "../telemetry/index.ts";
+import { flag, objectNames } from "./flags.ts";
+
+interface Flags {
+  readonly incluster?: boolean;
+  readonly kubeconfig?: string;
+  readonly namespaces?: readonly string[];
+  readonly dryRun?: boolean;
+}
+
+export function handBackCommand(): Command {
+  return new Command("hand-back")
+    .description(
+      "Takes Bulkhead's conditions off HTTPProxies and ExtensionServices, for a return to Contour. Stop Bulkhead first.",
+    )
+    .addOption(flag("--incluster", "Uses the Pod's service account."))
+    .addOption(flag("--kubeconfig <path>", "The kubeconfig to use outside a cluster."))
+    .addOption(flag("--namespaces <names>", "Only in these namespaces, with commas between.", objectNames))
+    .addOption(flag("--dry-run", "Lists the objects and changes nothing."))
+    .action(run);
+}
+
+async function run({
+  incluster = false,
+  kubeconfig,
+  namespaces = [],
+  dryRun: isDryRun = false,
+}: Flags): Promise<void> {
+  const { Credentials, KubeClient } = await import("../kube/index.ts");
+  const { handBack } = await import("../status/hand-back.ts");
+  const client = new KubeClient(await Credentials.load({ incluster, kubeconfig }));
+  try {
+    const objects = await handBack(client, { namespaces, isDryRun });
+    const summary = `${isDryRun ? "Would hand" : "Handed"} back ${objects.length} ${objects.length === 1 ? "object" : "objects"}.`;
+    process.stdout.write(`${[...objects, summary].join("\n")}\n`);
+  } catch (cause) {
+    throw new UserError(`cannot hand all objects back, and it is safe to try again: ${errorMessage(cause)}`);
+  } finally {
+    client.close();
+  }
+}

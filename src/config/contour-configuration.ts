@@ -1,0 +1,56 @@
+import { configurationRows } from "../api/contour-configuration.ts";
+import { readMeta } from "../api/index.ts";
+import { fieldsOf, isFields } from "../api/lenient.ts";
+import { UserError } from "../telemetry/index.ts";
+import { faultsOf } from "./file.ts";
+import { type ConfigFile, configFile } from "./schema/index.ts";
+
+export interface Translated {
+  readonly file: ConfigFile;
+  /** As they would stand on the command line. */
+  readonly args: readonly string[];
+}
+
+/** The file and the flags that say the same as a ContourConfiguration. */
+export function configurationAsFile(raw: unknown): Translated {
+  const { namespace, name } = readMeta(raw);
+  const content = {};
+  const args: string[] = [];
+  for (const [field, meaning] of configurationRows) {
+    const value = field.split(".").reduce((above, step) => fieldsOf(above)[step], fieldsOf(raw).spec);
+    if (value === undefined || value === "") continue;
+    if (!meaning.startsWith("--"))
+      put(
+        content,
+        meaning.split("."),
+        meaning.endsWith(".extensionService") ? asKey(value, namespace) : value,
+      );
+    else if (value) args.push(value === true ? meaning : `${meaning}=${value}`);
+  }
+  const parsed = configFile.safeParse(content);
+  if (parsed.success) return { file: parsed.data, args };
+  const lines = parsed.error.issues
+    .flatMap(faultsOf)
+    .map(
+      ({ path, message }) =>
+        `ContourConfiguration ${namespace}/${name}: spec.${fieldFor(path.join("."))}: ${message}`,
+    );
+  throw new UserError(lines.join("\n"));
+}
+
+function asKey(reference: unknown, ownNamespace: string): string {
+  const { namespace = ownNamespace, name = "" } = fieldsOf(reference);
+  return `${namespace}/${name}`;
+}
+
+function put(target: object, [step = "", ...rest]: readonly string[], value: unknown): void {
+  const existing: unknown = Reflect.get(target, step);
+  const section = isFields(existing) ? existing : {};
+  Reflect.set(target, step, rest.length === 0 ? value : section);
+  if (rest.length > 0) put(section, rest, value);
+}
+
+function fieldFor(key: string): string {
+  const [field, meaning] = configurationRows.find((row) => `${key}.`.startsWith(`${row[1]}.`)) ?? [];
+  return field && meaning ? field + key.slice(meaning.length) : key;
+}

@@ -1,0 +1,82 @@
+import type { Settings } from "./settings.ts";
+
+export const defaultSettings: Settings = {
+  debug: false,
+  isShadow: false,
+  kubernetes: { incluster: false, watchNamespaces: [], disabledKinds: [], logsCalls: false },
+  xds: { address: "127.0.0.1", port: 8001 },
+  servers: {
+    metrics: { address: "0.0.0.0", port: 8000 },
+    health: { address: "0.0.0.0", port: 8000 },
+    debug: { address: "127.0.0.1", port: 6060 },
+  },
+  leaderElection: {
+    enabled: true,
+    name: "leader-elect",
+    leaseDuration: 15_000,
+    renewDeadline: 10_000,
+    retryPeriod: 2_000,
+  },
+  status: { addresses: [], envoyService: { name: "envoy" } },
+  ready: { mode: "Full", unconfirmedAfter: 5_000, vanishedWait: 15_000, warmingTimeout: 5_000 },
+  routing: {
+    onInvalid: "Drop",
+    rootNamespaces: [],
+    ingressClasses: [],
+    disablePermitInsecure: false,
+    limits: {
+      everywhere: {
+        bounds: {},
+        features: { permitInsecure: true, externalName: false, disableAuthorization: true, lua: false },
+      },
+      byNamespace: new Map(),
+    },
+    headers: { onIngress: false },
+  },
+  gateway: {
+    controllerName: "bulkhead.dev/gateway-controller",
+    envoyImage: "envoyproxy/envoy:distroless-v1.40.2",
+  },
+  envoy: {
+    http: { address: "0.0.0.0", port: 8080, accessLog: "/dev/stdout" },
+    https: { address: "0.0.0.0", port: 8443, accessLog: "/dev/stdout" },
+    stats: { address: "0.0.0.0", port: 8002 },
+    adminPort: 9001,
+    compression: "gzip",
+    serverHeader: "overwrite",
+    httpVersions: ["h2", "http/1.1"],
+    connections: { balancesExactly: false },
+    clusters: {
+      dnsLookupFamily: "auto",
+      limits: {},
+      tls: { minimumVersion: "1.2", maximumVersion: "1.3", cipherSuites: [] },
+    },
+    helpers: {},
+    useProxyProtocol: false,
+    logsJson: false,
+    accessLogLevel: "info",
+    allowChunkedLength: true,
+    mergeSlashes: true,
+    trustedHops: 0,
+    stripTrailingHostDot: false,
+    tls: {
+      minimumVersion: "1.2",
+      maximumVersion: "1.3",
+      cipherSuites: [
+        "[ECDHE-ECDSA-AES128-GCM-SHA256|ECDHE-ECDSA-CHACHA20-POLY1305]",
+        "[ECDHE-RSA-AES128-GCM-SHA256|ECDHE-RSA-CHACHA20-POLY1305]",
+        "ECDHE-ECDSA-AES256-GCM-SHA384",
+        "ECDHE-RSA-AES256-GCM-SHA384",
+      ],
+    },
+    timeouts: {
+      request: undefined,
+      connectionIdle: 60_000,
+      streamIdle: undefined,
+      maxConnectionDuration: undefined,
+      delayedClose: undefined,
+      shutdownGracePeriod: undefined,
+      connect: 2_000,
+    },
+  },
+};

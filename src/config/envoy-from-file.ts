@@ -1,0 +1,151 @@
+import { defaultSettings } from "./defaults.ts";
+import type { Helpers } from "./helpers.ts";
+import type { ConfigFile } from "./schema/index.ts";
+import type { MetricsKeys } from "./schema/observing.ts";
+import type { ProtocolKeys } from "./schema/tls.ts";
+import type {
+  ClusterSettings,
+  ConnectionSettings,
+  Endpoint,
+  EnvoySettings,
+  MetricsEndpoint,
+  TimeoutSettings,
+  TlsSettings,
+} from "./settings.ts";
+
+const defaults = defaultSettings.envoy;
+
+export function envoySettings(file: ConfigFile): EnvoySettings {
+  const { network, metrics, omEnforcedHealthListener: probe } = file;
+  const versions =
+    file["default-http-versions"]?.map((version) => (version.endsWith("2") ? "h2" : "http/1.1")) ?? [];
+  return {
+    ...defaults,
+    accessLogFormat: file["accesslog-format-string"] || undefined,
+    accessLogFields: file["json-fields"]?.length ? file["json-fields"] : undefined,
+    accessLogLevel: file["accesslog-level"],
+    logsJson: file["accesslog-format"] === "json",
+    adminPort: network["admin-port"],
+    metrics: Object.values(metrics.envoy).some(Boolean)
+      ? metricsEndpoint(metrics.envoy, defaults.stats)
+      : undefined,
+    overloadProbe: probe.port
+      ? { address: probe.address || defaults.stats.address, port: probe.port }
+      : undefined,
+    allowChunkedLength: !file.disableAllowChunkedLength,
+    mergeSlashes: !file.disableMergeSlashes,
+    trustedHops: network["num-trusted-hops"],
+    stripTrailingHostDot: network["strip-trailing-host-dot"],
+    compression: file.compression.algorithm,
+    serverHeader: file.serverHeaderTransformation,
+    httpVersions: versions.length > 0 ? [...new Set(versions)].sort() : defaults.httpVersions,
+    tls: tlsSettings(file.tls, defaults.tls),
+    timeouts: timeoutSettings(file),
+    connections: connectionSettings(file),
+    clusters: clusterSettings(file),
+    helpers: {
+      authorization: authorization(file),
+      rateLimit: rateLimit(file),
+      tracing: tracing(file),
+      accessLog: accessLog(file),
+    },
+  };
+}
+
+export function metricsEndpoint(keys: MetricsKeys, usual: Endpoint): MetricsEndpoint {
+  const {
+    "server-certificate-path": certFile,
+    "server-key-path": keyFile,
+    "ca-certificate-path": caFile,
+  } = keys;
+  return {
+    address: keys.address || usual.address,
+    port: keys.port || usual.port,
+    tls: certFile && keyFile ? { certFile, keyFile, caFile: caFile || undefined } : undefined,
+  };
+}
+
+function tlsSettings(keys: ProtocolKeys, usual: TlsSettings): TlsSettings {
+  return {
+    minimumVersion: keys["minimum-protocol-version"],
+    maximumVersion: keys["maximum-protocol-version"],
+    cipherSuites: keys["cipher-suites"]?.length ? keys["cipher-suites"] : usual.cipherSuites,
+  };
+}
+
+function timeoutSettings({ timeouts }: ConfigFile): TimeoutSettings {
+  return {
+    request: timeouts["request-timeout"],
+    connectionIdle: timeouts["connection-idle-timeout"],
+    streamIdle: timeouts["stream-idle-timeout"],
+    maxConnectionDuration: timeouts["max-connection-duration"],
+    delayedClose: timeouts["delayed-close-timeout"],
+    shutdownGracePeriod: timeouts["connection-shutdown-grace-period"],
+    connect: timeouts["connect-timeout"],
+  };
+}
+
+function connectionSettings({ listener }: ConfigFile): ConnectionSettings {
+  return {
+    balancesExactly: listener["connection-balancer"] === "exact",
+    requestsPerConnection: listener["max-requests-per-connection"],
+    requestsPerIoCycle: listener["max-requests-per-io-cycle"],
+    concurrentStreams: listener["http2-max-concurrent-streams"],
+    connectionsPerListener: listener["max-connections-per-listener"],
+    bufferBytes: listener["per-connection-buffer-limit-bytes"],
+    typeOfService: listener["socket-options"].tos || undefined,
+    trafficClass: listener["socket-options"]["traffic-class"] || undefined,
+  };
+}
+
+function clusterSettings({ cluster }: ConfigFile): ClusterSettings {
+  const breakers = cluster["circuit-breakers"];
+  return {
+    dnsLookupFamily: cluster["dns-lookup-family"],
+    requestsPerConnection: cluster["max-requests-per-connection"],
+    bufferBytes: cluster["per-connection-buffer-limit-bytes"],
+    limits: {
+      connections: breakers["max-connections"],
+      connectionsPerEndpoint: breakers["per-host-max-connections"],
+      pendingRequests: breakers["max-pending-requests"],
+      requests: breakers["max-requests"],
+      retries: breakers["max-retries"],
+    },
+    tls: tlsSettings(cluster["upstream-tls"], defaults.clusters.tls),
+  };
+}
+
+function authorization({ globalExtAuth }: ConfigFile): Helpers["authorization"] {
+  const { extensionService: service, responseTimeout: timeout, ...rest } = globalExtAuth;
+  return service ? { ...rest, service, timeout } : undefined;
+}
+
+function rateLimit({ rateLimitService: keys }: ConfigFile): Helpers["rateLimit"] {
+  if (!keys.extensionService) return undefined;
+  return {
+    service: keys.extensionService,
+    domain: keys.domain || "contour",
+    failsOpen: keys.failOpen,
+    addsHeaders: keys.enableXRateLimitHeaders,
+    saysResourceExhausted: keys.enableResourceExhaustedCode,
+    defaultPolicy: keys.defaultGlobalRateLimitPolicy,
+  };
+}
+
+function tracing({ tracing: keys }: ConfigFile): Helpers["tracing"] {
+  if (!keys.extensionService) return undefined;
+  return {
+    service: keys.extensionService,
+    serviceName: keys.serviceName,
+    namesPod: keys.includePodDetail,
+    sampling: Number(keys.overallSampling || 100),
+    longestPath: keys.maxPathTagLength ?? 256,
+    tags: keys.customTags ?? [],
+  };
+}
+
+function accessLog({
+  accessLogService: { extensionService: service, logName },
+}: ConfigFile): Helpers["accessLog"] {
+  return service ? { service, logName: logName || "bulkhead" } : undefined;
+}

@@ -1,0 +1,47 @@
+/* The servers that the administrator has Envoy call. Each `service` is an ExtensionService's `namespace/name`. */
+import type { Authorization, GlobalRateLimit } from "../api/index.ts";
+
+export interface GlobalAuthorization
+  extends Pick<
+    Authorization,
+    "authPolicy" | "failOpen" | "withRequestBody" | "serviceType" | "httpSettings"
+  > {
+  readonly service: string;
+  /** In milliseconds. Absent for that of the ExtensionService. */
+  readonly timeout: number | undefined;
+}
+
+export interface RateLimitService {
+  readonly service: string;
+  readonly domain: string;
+  readonly failsOpen: boolean;
+  readonly addsHeaders: boolean;
+  readonly saysResourceExhausted: boolean;
+  readonly defaultPolicy: GlobalRateLimit | undefined;
+}
+
+export interface Tracing {
+  readonly service: string;
+  readonly serviceName: string;
+  readonly namesPod: boolean;
+  /** A percentage. */
+  readonly sampling: number;
+  readonly longestPath: number;
+  readonly tags: readonly {
+    readonly tagName: string;
+    readonly literal?: string;
+    readonly requestHeaderName?: string;
+  }[];
+}
+
+export interface AccessLogService {
+  readonly service: string;
+  readonly logName: string;
+}
+
+export interface Helpers {
+  readonly authorization?: GlobalAuthorization;
+  readonly rateLimit?: RateLimitService;
+  readonly tracing?: Tracing;
+  readonly accessLog?: AccessLogService;
+}

@@ -1,0 +1,36 @@
+/* What the administrator lets authors ask for. */
+
+export const LIMITED_TIMEOUTS = [
+  "response",
+  "idle",
+  "idleConnection",
+  "perTry",
+  "authorization",
+  "jwks",
+  "healthCheck",
+] as const;
+export type LimitedTimeout = (typeof LIMITED_TIMEOUTS)[number];
+
+export const FEATURES = ["permitInsecure", "externalName", "disableAuthorization", "lua"] as const;
+export type Feature = (typeof FEATURES)[number];
+
+/** Milliseconds, or a count. */
+export interface Bounds {
+  readonly min: number;
+  readonly max: number;
+}
+
+export interface Limits {
+  readonly bounds: Readonly<Partial<Record<LimitedTimeout | "retries", Bounds>>>;
+  readonly features: Readonly<Record<Feature, boolean>>;
+}
+
+export interface LimitSettings {
+  readonly everywhere: Limits;
+  /** Each is whole: what a namespace does not override is filled in. */
+  readonly byNamespace: ReadonlyMap<string, Limits>;
+}
+
+export function limitsIn({ everywhere, byNamespace }: LimitSettings, namespace: string): Limits {
+  return byNamespace.get(namespace) ?? everywhere;
+}

@@ -1,0 +1,154 @@
+/* The keys for Envoy's connections, with clients and with backends. */
+import { z } from "zod";
+import { defaultSettings } from "../defaults.ts";
+import { DNS_LOOKUP_FAMILIES } from "../settings.ts";
+import { amount, flag, key, port, section, timeout, uint32 } from "./fields.ts";
+import { upstreamTls } from "./tls.ts";
+
+const { envoy } = defaultSettings;
+
+export const timeouts = section({
+  "request-timeout": timeout(
+    undefined,
+    "How long a client may take to send a whole request.",
+    "Off, because it would cut uploads and streams short. Without those, 30s to 5m stops slow senders.",
+    "infinity",
+  ),
+  "connection-idle-timeout": timeout(
+    envoy.timeouts.connectionIdle,
+    "Closes a client's connection after this long with no request.",
+    "Frees idle connections soon. Keep it above your load balancer's, or it reuses connections that are closing.",
+    "60s",
+  ),
+  "stream-idle-timeout": timeout(
+    undefined,
+    "Ends a request after this long with no bytes either way.",
+    "Long enough for long polling. Raise it by route for quiet websockets; off, dead streams pile up.",
+    "5m",
+  ),
+  "max-connection-duration": timeout(
+    undefined,
+    "Drains a client's connection at this age.",
+    "Off, because reconnecting costs a handshake. 10m to 1h spreads long-lived clients over new Envoys.",
+    "infinity",
+  ),
+  "delayed-close-timeout": timeout(
+    undefined,
+    "How long Envoy waits for a client to close first.",
+    "Lets the client read the last answer. Raise it to a few seconds on slow networks.",
+    "1s",
+  ),
+  "connection-shutdown-grace-period": timeout(
+    undefined,
+    "The time between the two GOAWAY frames that drain an HTTP/2 connection.",
+    "Covers requests already on their way. It needs to be a few round trips.",
+    "5s",
+  ),
+  "connect-timeout": timeout(
+    envoy.timeouts.connect,
+    "How long connecting to a backend may take.",
+    "Survives one lost SYN. Take 5s for backends outside the cluster.",
+    "2s",
+  ).refine((value) => value !== Infinity, "cannot be switched off"),
+});
+
+export const network = section({
+  "num-trusted-hops": key(
+    uint32.default(envoy.trustedHops),
+    "How many proxies in front of Envoy may add to `X-Forwarded-For`.",
+    "With 0 no client can forge its address. Count the HTTP proxies in front, and no more.",
+  ),
+  "admin-port": key(
+    port.default(envoy.adminPort),
+    "Where Envoy serves its read-only admin pages, on loopback. 0 for nowhere.",
+    "For `kubectl port-forward`. Change it if another program on the host's network has the port.",
+  ),
+  "strip-trailing-host-dot": flag(
+    "Reads the Host `example.com.` as `example.com`.",
+    "Off, the backend sees what was sent. Switch it on if clients use absolute names.",
+  ),
+});
+
+const BUFFER = "1 MiB suits most. 32768 saves memory with very many connections.";
+const byte = z.int().min(0).max(255).optional();
+
+export const listener = section({
+  "connection-balancer": key(
+    z.enum(["", "exact"]).optional(),
+    "`exact` deals connections evenly to Envoy's threads.",
+    "The kernel's choice is cheaper. Take `exact` for a few long-lived gRPC connections.",
+  ),
+  "max-requests-per-connection": amount(
+    "Closes a client's connection after this many requests.",
+    "Reconnecting costs a handshake. 1000 or more rebalances busy clients.",
+    "no limit",
+  ),
+  "max-requests-per-io-cycle": amount(
+    "How many requests of one connection Envoy takes before it turns to others.",
+    "No limit is fastest. 1 to 10 blunts HTTP/2 floods.",
+    "no limit",
+  ),
+  "http2-max-concurrent-streams": amount(
+    "How many requests an HTTP/2 client may have open.",
+    "100 is enough for browsers, and bounds what one client costs.",
+    "Envoy's",
+  ),
+  "max-connections-per-listener": amount(
+    "How many connections each listener takes.",
+    "It depends on Envoy's memory. Keep it below half the limit on open files.",
+    "no limit",
+  ),
+  "per-connection-buffer-limit-bytes": amount(
+    "What Envoy buffers for one client's connection.",
+    BUFFER,
+    "1 MiB",
+  ),
+  "socket-options": section({
+    tos: key(
+      byte,
+      "The IPv4 type of service of answers.",
+      "Only for networks that queue by DSCP: give the class times 4.",
+    ),
+    "traffic-class": key(
+      byte,
+      "The same for IPv6. It needs listeners on an IPv6 address.",
+      "Give the same value.",
+    ),
+  }),
+});
+
+const BREAKER = "Envoy's own. Raise it for a busy Service by its annotation, or here for all.";
+
+export const cluster = section({
+  "dns-lookup-family": key(
+    z.enum(DNS_LOOKUP_FAMILIES).default("auto"),
+    "Which addresses of an ExternalName or a key server are looked up: `auto`, `v4`, `v6` or `all`.",
+    "`auto` prefers IPv6. Take `v4` where Pods have no IPv6 route.",
+  ),
+  "max-requests-per-connection": amount(
+    "Closes a connection to a backend after this many requests.",
+    "Reuse is cheapest. 1 is for backends with broken keep-alive.",
+    "no limit",
+  ),
+  "per-connection-buffer-limit-bytes": amount(
+    "What Envoy buffers for one connection to a backend.",
+    BUFFER,
+    "1 MiB",
+  ),
+  "circuit-breakers": section({
+    "max-connections": amount("Connections from one Envoy to one Service port.", BREAKER, "1024"),
+    "per-host-max-connections": amount(
+      "Connections from one Envoy to one endpoint.",
+      "Set it for backends that have a fixed number of workers.",
+      "no limit",
+    ),
+    "max-pending-requests": amount("Requests that wait for a connection.", BREAKER, "1024"),
+    "max-requests": amount("Requests in flight.", BREAKER, "1024"),
+    "max-retries": amount(
+      "Retries in flight.",
+      "Low, so that retries cannot swamp a failing backend. Up to a tenth of the requests is safe.",
+      "3",
+    ),
+  }),
+  "upstream-tls": upstreamTls,
+});

@@ -1,0 +1,105 @@
+/* The kinds of value that the file has. */
+import { z } from "zod";
+import { parseDuration } from "../../api/index.ts";
+
+/** What the manual says of a key: what it does, why its default is that and what else is sensible, and the default in words if the schema has none. */
+export type Words = readonly [meaning: string, advice: string, shownDefault?: string];
+
+export function key<Schema extends z.ZodType>(
+  schema: Schema,
+  ...[description, advice, shownDefault]: Words
+): Schema {
+  return schema.meta({ description, advice, ...(shownDefault !== undefined && { shownDefault }) });
+}
+
+export type Section<Shape extends z.ZodRawShape> = z.ZodPrefault<z.ZodObject<Shape, z.core.$strict>>;
+
+export function section<Shape extends z.ZodRawShape>(shape: Shape): Section<Shape> {
+  const object = z.strictObject(shape);
+  return object.prefault({} as z.input<typeof object>);
+}
+
+export function flag(...words: Words): z.ZodDefault<z.ZodBoolean> {
+  return key(z.boolean().default(false), ...words);
+}
+
+export function optionalText(...words: Words): z.ZodOptional<z.ZodString> {
+  return key(z.string().optional(), ...words);
+}
+
+export const uint32 = z
+  .int()
+  .min(0)
+  .max(2 ** 32 - 1);
+export const port = z.int().min(0).max(65_535);
+
+/** Zero is as good as absent. */
+export function amount(...words: Words): z.ZodType<number | undefined> {
+  return key(
+    uint32.optional().transform((value) => value || undefined),
+    ...words,
+  );
+}
+
+/** Unquoted, YAML reads `1.2` and `100` as numbers. */
+export function evenIfUnquoted<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema>> {
+  return z.preprocess((value) => (typeof value === "number" ? String(value) : value), schema);
+}
+
+const DURATION_HELP = "must be a duration such as 30s or 1m30s";
+const durationText = evenIfUnquoted(z.string(DURATION_HELP));
+
+/** Milliseconds, or `Infinity`. */
+export const timeSpan = durationText
+  .refine(
+    (text) => ["", "infinity", "infinite"].includes(text) || (parseDuration(text) ?? -1) >= 0,
+    `${DURATION_HELP}, or infinity`,
+  )
+  .optional()
+  .transform((text = "") =>
+    text.startsWith("infinit") ? Infinity : Math.ceil(parseDuration(text) ?? 0) || undefined,
+  );
+
+/** `0s` and nothing give the fallback. */
+export function timeout(fallback: number | undefined, ...words: Words): z.ZodType<number | undefined> {
+  return key(
+    timeSpan.transform((milliseconds) => milliseconds ?? fallback),
+    ...words,
+  );
+}
+
+export function wait(fallback: number, meaning: string, advice: string): z.ZodType<number> {
+  const isInRange = (text: string): boolean => {
+    const milliseconds = parseDuration(text) ?? 0;
+    return milliseconds >= 1000 && milliseconds <= 3_600_000;
+  };
+  const schema = durationText
+    .refine(isInRange, "must be a duration from 1s to 1h")
+    .optional()
+    .transform((text = "") => parseDuration(text) ?? fallback);
+  return key(schema, meaning, advice, `${fallback / 1000}s`);
+}
+
+/** A `namespace` and a `name`, given back as `namespace/name`. */
+export function reference(meaning: string, advice: string): z.ZodType<string | undefined> {
+  return section({
+    namespace: optionalText("The namespace of the object in the next key.", "Give both or neither."),
+    name: optionalText(meaning, advice),
+  })
+    .refine(({ namespace, name }) => !namespace === !name, "needs both namespace and name")
+    .transform(({ namespace, name }) => (name ? `${namespace}/${name}` : undefined));
+}
+
+/** The objects' schemas drop a field that they do not know. In the file it must be an error. */
+export function strictly<Schema extends z.ZodType>(schema: Schema): Schema {
+  return strictCopy(schema) as Schema;
+}
+
+function strictCopy(schema: z.core.$ZodType): z.core.$ZodType {
+  if (schema instanceof z.ZodOptional) return z.optional(strictCopy(schema.unwrap()));
+  if (schema instanceof z.ZodArray) return z.array(strictCopy(schema.element));
+  if (!(schema instanceof z.ZodObject)) return schema;
+  return z.strictObject(
+    Object.fromEntries(Object.entries(schema.shape).map(([name, field]) => [name, strictCopy(field)])),
+  );
+}

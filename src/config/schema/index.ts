@@ -1,0 +1,207 @@
+/* The configuration file. Its keys are Contour's where Contour has one. docs/configuration.md is made from this. */
+import { z } from "zod";
+import { SHARD_HEADER } from "../../model/index.ts";
+import { defaultSettings } from "../defaults.ts";
+import { COMPRESSIONS, ON_INVALID_CHOICES, READY_MODES, SERVER_HEADER_CHOICES } from "../settings.ts";
+import { cluster, listener, network, timeouts } from "./connections.ts";
+import { evenIfUnquoted, flag, key, optionalText, reference, section, wait } from "./fields.ts";
+import { accessLogService, globalExtAuth, rateLimitService, tracing } from "./helpers.ts";
+import { limits } from "./limits.ts";
+import { accessLogKeys, metrics, overloadProbe } from "./observing.ts";
+import { tls } from "./tls.ts";
+
+const { gateway, ready, routing, status } = defaultSettings;
+
+const readiness = section({
+  default: key(
+    z.enum(READY_MODES).default(ready.mode),
+    "For objects without the `bulkhead.dev/ready` annotation: `Full`, `IgnoreEndpoints` or `Off`.",
+    "Only `Full` means that traffic works. Take `IgnoreEndpoints` where apps scale to zero.",
+  ),
+  "unconfirmed-after": wait(
+    ready.unconfirmedAfter,
+    "When `Pending` turns to `Unconfirmed` and names who is late.",
+    "Far above a healthy Envoy's answer. Raise it for thousands of TLS hosts.",
+  ),
+  "vanished-wait": wait(
+    ready.vanishedWait,
+    "How long an Envoy or a replica that has vanished is waited for.",
+    "An Envoy finds another replica within it. Less makes Ready sooner and less sure.",
+  ),
+  "warming-timeout": wait(
+    ready.warmingTimeout,
+    "When a cluster that is still warming counts as refused.",
+    "One stuck cluster delays every Ready this long. Raise it only for starved Envoys.",
+  ),
+});
+
+const gateways = section({
+  controllerName: key(
+    z
+      .string()
+      .regex(/^[a-z0-9][-.a-z0-9]*\/\S+$/, "must be a domain and a path, such as example.com/edge")
+      .default(gateway.controllerName),
+    "GatewayClasses with this `controllerName` are ours.",
+    "Each installation in a cluster needs its own.",
+  ),
+  gatewayRef: reference(
+    "A Gateway that the Envoys of HTTPProxies serve, and that gets none of its own.",
+    "Set it to move from HTTPProxy to Gateway API behind one address.",
+  ),
+});
+
+const headerName = z
+  .string()
+  .regex(/^[-!#$%&'*+.^_`|~0-9A-Za-z]+$/, "must be a header's name")
+  .refine((name) => name.toLowerCase() !== SHARD_HEADER, "is reserved");
+const otherThanHost = headerName.refine((name) => name.toLowerCase() !== "host", "cannot be Host");
+const headerValue = evenIfUnquoted(
+  z
+    .string()
+    .max(8192)
+    .regex(/^[\t\P{Cc}]*$/u, "holds a control character"),
+);
+const SET = "A backend's or a route's own value wins. Quote a value that starts with `%`.";
+
+const policy = section({
+  "request-headers": section({
+    set: key(
+      z.record(headerName, headerValue).optional(),
+      "Headers, by name, for every request to an HTTPProxy's backend.",
+      SET,
+    ),
+    remove: key(
+      z.array(otherThanHost).optional(),
+      "Headers to take out of those requests.",
+      "List those that backends trust, so that no client can send them.",
+    ),
+  }),
+  "response-headers": section({
+    set: key(
+      z.record(otherThanHost, headerValue).optional(),
+      "Headers for every answer of such a backend.",
+      "The place for `Strict-Transport-Security`.",
+    ),
+    remove: key(
+      z.array(otherThanHost).optional(),
+      "Headers to take out of those answers.",
+      "Such as `X-Powered-By`.",
+    ),
+  }),
+  applyToIngress: flag(
+    "The same for the backends of Ingresses.",
+    "An Ingress cannot override them, so look before you switch it on.",
+  ),
+});
+
+const httpVersion = z.string().regex(/^HTTP\/(1\.1|2)$/i, "must be HTTP/1.1 or HTTP/2");
+
+export const configFile = z.strictObject({
+  debug: flag(
+    "Logs in detail.",
+    "It logs each change of each object, so switch it on only to look for a fault.",
+  ),
+  incluster: flag(
+    "Uses the Pod's service account.",
+    "That is found without it, unless there is a kubeconfig too.",
+  ),
+  kubeconfig: optionalText(
+    "The path of a kubeconfig.",
+    "For running outside the cluster.",
+    "`$KUBECONFIG`, `~/.kube/config`, the service account",
+  ),
+  kubernetesClientQPS: key(
+    z.number().min(0).optional(),
+    "Limits API requests a second. Watches do not count.",
+    "The API server shares itself out fairly. Below 100, status lags in a large cluster.",
+    "no limit",
+  ),
+  kubernetesClientBurst: key(
+    z.int().min(0).optional(),
+    "How many API requests may go at once under that limit.",
+    "Twice the rate is usual.",
+  ),
+  "ingress-status-address": optionalText(
+    "Addresses for `status.loadBalancer`, with commas between.",
+    "Set it where Envoy's Service has no address, as with host ports.",
+    "those of Envoy's Service",
+  ),
+  "envoy-service-name": key(
+    z.string().min(1).default(status.envoyService.name),
+    "The name of that Service.",
+    "The chart gives its own.",
+  ),
+  "envoy-service-namespace": optionalText("Its namespace.", "Set it if Envoy runs elsewhere.", "our own"),
+  ...accessLogKeys,
+  disablePermitInsecure: flag(
+    "Redirects to HTTPS even where an HTTPProxy's route has `permitInsecure`.",
+    "`limits.features.permitInsecure` does the same by namespace, and for Ingresses too.",
+  ),
+  disableAllowChunkedLength: flag(
+    "Refuses a request that has both `Content-Length` and chunked encoding.",
+    "Off, the length is dropped, as RFC 9112 allows. Switch it on behind a proxy that might read such a request otherwise.",
+  ),
+  disableMergeSlashes: flag(
+    "Leaves `//` in a request's path.",
+    "Merging keeps `//admin` from passing a guard on `/admin`. Switch it on only for paths that hold URLs.",
+  ),
+  enableExternalNameService: flag(
+    "Lets routes lead to Services of type ExternalName.",
+    "They reach whatever Envoy can. Prefer `limits.namespaces`.",
+  ),
+  compression: section({
+    algorithm: key(
+      z.enum(COMPRESSIONS).default("gzip"),
+      "For text, JSON, XML and gRPC-web: `gzip`, `brotli`, `zstd` or `disabled`.",
+      "Every client has gzip, and those without the chosen one get no compression.",
+    ),
+  }),
+  serverHeaderTransformation: key(
+    z.enum(SERVER_HEADER_CHOICES).default("overwrite"),
+    "What becomes of a backend's `Server` header: `overwrite`, `append_if_absent` or `pass_through`.",
+    "Overwriting hides what backends run.",
+  ),
+  "default-http-versions": key(
+    z.array(httpVersion).optional(),
+    "What clients may speak: `HTTP/1.1`, `HTTP/2` or both.",
+    "gRPC needs HTTP/2, and most scripts need HTTP/1.1.",
+    "both",
+  ),
+  featureFlags: key(
+    z
+      .array(
+        z
+          .string()
+          .regex(
+            /^useEndpointSlices(=true)?$/i,
+            "is not known; EndpointSlices are always used, so remove it",
+          ),
+      )
+      .optional(),
+    "Only `useEndpointSlices`, which always holds.",
+    "Leave it out.",
+  ),
+  server: section({}),
+  tls,
+  timeouts,
+  network,
+  listener,
+  cluster,
+  policy,
+  metrics,
+  omEnforcedHealthListener: overloadProbe,
+  globalExtAuth,
+  rateLimitService,
+  tracing,
+  accessLogService,
+  limits,
+  gateway: gateways,
+  ready: readiness,
+  "on-invalid": key(
+    z.enum(ON_INVALID_CHOICES).default(routing.onInvalid),
+    "For objects without the `bulkhead.dev/on-invalid` annotation: `Drop` or `FallBack`.",
+    "With `Drop`, what serves is always what is written. `FallBack` survives bad edits.",
+  ),
+});
+
+export type ConfigFile = z.output<typeof configFile>;

@@ -1,0 +1,86 @@
+import { z } from "zod";
+import type { Feature, LimitedTimeout } from "../limits.ts";
+import { key, type Section, section, timeSpan, uint32 } from "./fields.ts";
+
+const NO_RANGE = { path: ["min"], error: "is above max" };
+
+function isRange({ min = 0, max = Infinity }: { min?: number; max?: number }): boolean {
+  return min <= max;
+}
+
+type Span = typeof timeSpan;
+
+function span(subject: string, advice: string): Section<{ min: Span; max: Span }> {
+  const bounds = section({
+    min: timeSpan.refine((value) => value !== Infinity, "cannot be infinity"),
+    max: timeSpan,
+  });
+  return key(bounds.refine(isRange, NO_RANGE), `A \`min\` and a \`max\` for ${subject}.`, advice, "no limit");
+}
+
+const choice = z.enum(["allow", "deny"]).optional();
+
+const limitKeys = {
+  timeouts: section({
+    response: span(
+      "a route's response timeout",
+      "Any `max` forbids `infinity`, and ends gRPC streams too. 5m suits APIs.",
+    ),
+    idle: span("a route's idle timeout", "A `max` of 1h keeps dead streams from piling up."),
+    idleConnection: span(
+      "how long unused connections to a backend stay",
+      "A `max` of 1h bounds Envoy's sockets.",
+    ),
+    perTry: span("the timeout of one attempt", "A `min` of 50ms prevents storms of retries."),
+    authorization: span("a host's authorization check", "A `max` of 5s bounds the requests that wait."),
+    jwks: span("the fetch of a key set", "A `max` of 5s bounds the requests that wait."),
+    healthCheck: span(
+      "a health probe's timeout",
+      "Ready waits for a new cluster's first probe, so a `max` of 5s helps all teams.",
+    ),
+  } satisfies Record<LimitedTimeout, unknown>),
+  retries: key(
+    section({ min: uint32.optional(), max: uint32.optional() }).refine(isRange, NO_RANGE),
+    "A `min` and a `max` for the count in a retry policy.",
+    "Each retry multiplies the load on a failing backend. A `max` of 3 is plenty.",
+    "no limit",
+  ),
+  features: section({
+    permitInsecure: key(
+      choice,
+      "`allow` or `deny` plain HTTP on a host that has TLS. Denied, it is redirected.",
+      "ACME solvers work either way. Deny it where all must be encrypted.",
+      "allow",
+    ),
+    externalName: key(
+      choice,
+      "`allow` or `deny` Services of type ExternalName. Denied, the backend is lost.",
+      "They reach whatever Envoy can, so allow them by namespace.",
+      "as `enableExternalNameService`",
+    ),
+    disableAuthorization: key(
+      choice,
+      "`allow` or `deny` switching off authorization or JWT. Denied, the guard stays.",
+      "Login pages need it. Deny it if `globalExtAuth` must see every request.",
+      "allow",
+    ),
+    lua: key(
+      choice,
+      "`allow` or `deny` `luaPolicy`. Denied, the route answers 503.",
+      "A script has Envoy's privileges. Allow it only to those who may administer Envoy.",
+      "deny",
+    ),
+  } satisfies Record<Feature, unknown>),
+};
+
+export type LimitKeys = z.output<z.ZodObject<typeof limitKeys>>;
+
+export const limits = section({
+  ...limitKeys,
+  namespaces: key(
+    z.record(z.string().regex(/^[a-z0-9][-a-z0-9]*$/), z.strictObject(limitKeys)).default({}),
+    "By a namespace's name, any of the keys above for its objects. A `min` and its `max` are replaced together.",
+    "Be strict above, and make the exceptions here.",
+    "none",
+  ),
+});

@@ -1,0 +1,248 @@
+/* ExtensionServices. Each stands in the model as a host that no request reaches, so that it is delivered and judged like any other. */
+import { type ExtensionServiceSpec, objectKey, type Specified } from "../api/index.ts";
+import type { Settings } from "../config/index.ts";
+import type { Graph, Source, Table } from "../incremental/index.ts";
+import {
+  DEFAULT_FLEET,
+  everyRequest,
+  extensionCluster,
+  type Forward,
+  type Host,
+  inFleet,
+  isError,
+  type Member,
+  type ObjectRef,
+  objectId,
+  type Problem,
+  type Report,
+  type Role,
+  type Timeout,
+  type Upstream,
+  unavailable,
+} from "../model/index.ts";
+import { readBalancing } from "./balancing.ts";
+import { isOurClass } from "./classes.ts";
+import { type Context, contextIn, type Surroundings } from "./context.ts";
+import { blendedKey } from "./endpoints.ts";
+import { Findings } from "./findings.ts";
+import { boundTimeout } from "./limits.ts";
+import { firstMember } from "./members.ts";
+import { type Options, readOptions } from "./options.ts";
+import type { Placement } from "./placements.ts";
+import { mergePlacements } from "./reports.ts";
+import { resolveServicePort } from "./services.ts";
+import { readTimeout } from "./timeouts.ts";
+import { readUpstreamTls } from "./upstream-tls.ts";
+
+/** What its users need to know of it. */
+export interface Extension {
+  /** Absent while it is not valid. */
+  readonly upstream: Upstream | undefined;
+  readonly responseTimeout: Timeout;
+}
+
+interface CompiledExtension extends Extension {
+  readonly object: ObjectRef;
+  readonly options: Options;
+  readonly isOurs: boolean;
+  readonly problems: readonly Problem[];
+}
+
+export interface ExtensionStages {
+  /** By `namespace/name`. */
+  readonly extensions: Source<Extension>;
+  readonly hosts: Table<Host>;
+  defineReports(placements: Source<readonly Placement[]>): Table<Report>;
+}
+
+export function defineExtensions(graph: Graph, surroundings: Surroundings): ExtensionStages {
+  const { inputs, settings } = surroundings;
+  const compiled = graph.map(inputs.extensionServices, (read, written) =>
+    compileExtension(written, contextIn(written.metadata.namespace, read, surroundings)),
+  );
+  return {
+    extensions: graph.map(compiled, (_read, { upstream, responseTimeout }) => ({
+      upstream,
+      responseTimeout,
+    })),
+    hosts: graph.distinct(compiled, (extension, key) => [
+      [inFleet(DEFAULT_FLEET, extensionCluster(key)), asHost(key, extension, settings)],
+    ]),
+    defineReports: (placements) =>
+      graph.map(compiled, (read, { object, options, isOurs }) => {
+        const places = isOurs
+          ? read(placements, objectId(object.kind, object.namespace, object.name))
+          : undefined;
+        return (
+          places && {
+            ...mergePlacements(options.problems, places),
+            object,
+            readyMode: options.readyMode,
+            recording: "unwanted",
+            fallback: undefined,
+          }
+        );
+      }),
+  };
+}
+
+/** Envoy's own time limits for these calls. */
+const USUAL_TIMEOUTS: Readonly<Record<Role, number>> = { authorization: 200, ratelimit: 20 };
+
+/** A listener's filter cannot follow an object's timeout without draining its connections. A cluster can. */
+export function inRole(
+  { upstream, responseTimeout }: Extension,
+  role: Role,
+  { envoy }: Settings,
+): Upstream | undefined {
+  const { authorization, rateLimit } = envoy.helpers;
+  const configured = role === "authorization" ? authorization : rateLimit;
+  if (!configured || !upstream || upstream.extension?.cluster !== extensionCluster(configured.service))
+    return undefined;
+  const longestCall =
+    (role === "authorization" ? authorization?.timeout : undefined) ??
+    responseTimeout ??
+    USUAL_TIMEOUTS[role];
+  return { ...upstream, extension: { cluster: extensionCluster(configured.service, role), longestCall } };
+}
+
+function compileExtension(
+  { metadata, spec }: Specified<ExtensionServiceSpec>,
+  context: Context,
+): CompiledExtension {
+  const { namespace, name, uid, generation } = metadata;
+  const { settings, limits } = context;
+  const key = objectKey(namespace, name);
+  const findings = new Findings(["spec"]);
+  const upstream = readUpstream(key, spec, context, findings);
+  const response = findings.at("timeoutPolicy", "response");
+  const written = readTimeout(spec.timeoutPolicy?.response, response);
+  if (spec.timeoutPolicy?.idle)
+    findings
+      .at("timeoutPolicy", "idle")
+      .warn("SpecError/IgnoredField", "does not apply to an ExtensionService");
+  const isConfigured = Object.values(settings.envoy.helpers).some((helper) => helper?.service === key);
+  return {
+    object: { kind: "ExtensionService", namespace, name, uid, generation },
+    options: readOptions(metadata, settings),
+    isOurs: isConfigured || isOurClass(settings.routing.ingressClasses, metadata, undefined),
+    responseTimeout: written && boundTimeout(written, "response", limits, response),
+    upstream: findings.problems.some(costsAll) ? undefined : upstream,
+    problems: findings.problems,
+  };
+}
+
+/** A missing Service costs only itself, while another is left. */
+function costsAll(problem: Problem): boolean {
+  return isError(problem) && problem.code !== "ServiceError/ServiceUnresolvedReference";
+}
+
+function readUpstream(
+  key: string,
+  spec: ExtensionServiceSpec,
+  context: Context,
+  findings: Findings,
+): Upstream | undefined {
+  const { protocol = "h2", validation, circuitBreakerPolicy: breakers, timeoutPolicy } = spec;
+  const parts = readTargets(spec, context, findings);
+  if (validation && protocol === "h2c")
+    findings.at("validation").error("SpecError/InconsistentProtocol", "needs TLS, which h2c does not use");
+  const tls =
+    protocol === "h2" || validation
+      ? readUpstreamTls(validation, validation?.subjectName, context, findings)
+      : undefined;
+  const idle = findings.at("timeoutPolicy", "idleConnection");
+  const idleTimeout = boundTimeout(
+    readTimeout(timeoutPolicy?.idleConnection, idle),
+    "idleConnection",
+    context.limits,
+    idle,
+  );
+  const { strategy } = readBalancing(spec.loadBalancerPolicy, false, findings);
+  const [first] = parts;
+  return (
+    first && {
+      ...first.upstream,
+      endpoints: blendedKey(parts.map(({ upstream, weight }) => ({ key: upstream.endpoints, weight }))),
+      http2: protocol !== "http/1.1",
+      tls,
+      idleTimeout,
+      limits: breakers && {
+        connections: breakers.maxConnections,
+        connectionsPerEndpoint: breakers.perHostMaxConnections,
+        pendingRequests: breakers.maxPendingRequests,
+        requests: breakers.maxRequests,
+        retries: breakers.maxRetries,
+      },
+      balancing: { strategy },
+      extension: { cluster: extensionCluster(key) },
+    }
+  );
+}
+
+function readTargets(
+  { services }: ExtensionServiceSpec,
+  context: Context,
+  findings: Findings,
+): { upstream: Upstream; weight: number }[] {
+  const code = "ServiceError/ServiceUnresolvedReference";
+  if (services.length === 0) findings.at("services").error(code, "is empty; name a Service");
+  const isWeighted = services.some(({ weight = 0 }) => weight > 0);
+  return services.flatMap(({ name, port, weight = 0 }, index) => {
+    const entry = findings.at("services", index);
+    const upstream = resolveServicePort(
+      context,
+      { namespace: context.namespace, name, port },
+      entry,
+    )?.upstream;
+    if (upstream?.dns)
+      return (
+        entry.at("name").error(code, "is of type ExternalName, which an ExtensionService cannot use") ?? []
+      );
+    return upstream && (weight > 0 || !isWeighted) ? [{ upstream, weight }] : [];
+  });
+}
+
+function asHost(key: string, extension: CompiledExtension, settings: Settings): Host {
+  const { object, upstream, problems } = extension;
+  const member: Member = firstMember(objectId(object.kind, object.namespace, object.name), object.generation);
+  const upstreams = [
+    upstream,
+    inRole(extension, "authorization", settings),
+    inRole(extension, "ratelimit", settings),
+  ];
+  const calls: Forward = {
+    kind: "forward",
+    backends: upstreams.flatMap((each) => (each ? [{ upstream: each, weight: 1, headers: {} }] : [])),
+    weights: "none",
+    headers: {},
+    responseTimeout: undefined,
+    idleTimeout: undefined,
+    retry: undefined,
+    websockets: false,
+  };
+  const verdict = upstream ? (problems.some(isError) ? "degraded" : "serving") : "held";
+  return {
+    fleet: DEFAULT_FLEET,
+    name: extensionCluster(key),
+    http: undefined,
+    https: undefined,
+    routes: [
+      {
+        member,
+        at: ["spec", "services"],
+        verdict,
+        problems,
+        match: everyRequest,
+        action: upstream ? calls : unavailable,
+        guards: [],
+        allowsPlain: true,
+        isWidened: false,
+        isAlias: false,
+      },
+    ],
+    lostPolicies: [],
+    members: [member],
+    turnedAway: [],
+  };
+}

@@ -1,0 +1,139 @@
+import { objectKey, type TCPProxySpec } from "../../api/index.ts";
+import {
+  describeObject,
+  type FieldPath,
+  isError,
+  lineage,
+  type Member,
+  type Problem,
+  quote,
+  type Stream,
+} from "../../model/index.ts";
+import { readBalancing } from "../balancing.ts";
+import type { Context } from "../context.ts";
+import { Findings } from "../findings.ts";
+import { HTTPS_LISTENER } from "../listeners.ts";
+import { DEEPEST_INCLUDE } from "./allowance.ts";
+import { readBackends, warnOfEdits } from "./backends.ts";
+import type { CompiledProxy } from "./compile.ts";
+import type { Directory } from "./directory.ts";
+import { readHealthCheck } from "./health-checks.ts";
+import { includedMember } from "./members.ts";
+
+export const TCP_FIELD: FieldPath = ["spec", "tcpproxy"];
+const UNRESOLVED = "TCPProxyError/ServiceUnresolvedReference";
+
+export interface CompiledTcpProxy {
+  readonly backends: Stream["backends"];
+  /** The child that has the backends. */
+  readonly include: { readonly at: FieldPath; readonly target: string } | undefined;
+  readonly problems: readonly Problem[];
+}
+
+export function compileTcpProxy(spec: TCPProxySpec, context: Context): CompiledTcpProxy {
+  const findings = new Findings(TCP_FIELD);
+  const services = (spec.services ?? []).map((service, index) => {
+    const entry = findings.at("services", index);
+    warnOfEdits(service, "a TCP proxy", entry);
+    if (service.mirror)
+      entry
+        .at("mirror")
+        .warn(
+          "ServiceError/IgnoredField",
+          "is for routes only, so this Service takes connections like any other",
+        );
+    return { ...service, mirror: false };
+  });
+  const field = spec.include ? "include" : "includes";
+  const child = spec[field];
+  if (spec.include && spec.includes)
+    findings.at("includes").warn("SpecError/IgnoredField", "is ignored beside include");
+  if (child && services.length > 0)
+    findings.error("TCPProxyError/NoServicesAndInclude", "has both services and an include; keep one");
+  if (!child && services.length === 0)
+    findings.error("TCPProxyError/NothingDefined", "needs services or an include");
+  if (child && (spec.loadBalancerPolicy || spec.healthCheckPolicy))
+    findings.warn(
+      "SpecError/IgnoredField",
+      "has policies beside an include; move them to the child, which has the services",
+    );
+
+  const balancing = {
+    strategy: readBalancing(spec.loadBalancerPolicy, false, findings).strategy,
+    healthCheck: readHealthCheck(spec.healthCheckPolicy, context, findings),
+  };
+  const { backends } = readBackends(
+    services,
+    { balancing, takesDefaults: false, unresolved: UNRESOLVED },
+    context,
+    findings,
+  );
+  const isBroken = findings.problems.some((problem) => isError(problem) && problem.code !== UNRESOLVED);
+  return {
+    backends: isBroken ? [] : backends,
+    include:
+      child && !isBroken
+        ? { at: [...TCP_FIELD, field], target: objectKey(child.namespace || context.namespace, child.name) }
+        : undefined,
+    problems: findings.problems,
+  };
+}
+
+/** Follows the includes down to the object that has the backends. `onPlace` hears of each child on the way. */
+export function followTcpProxy(
+  own: CompiledTcpProxy,
+  member: Member,
+  directory: Directory,
+  onPlace: (member: Member, child: CompiledProxy) => void,
+): Stream {
+  const findings = new Findings(own.include?.at ?? TCP_FIELD, [...own.problems]);
+  const child = own.include && childOf(own.include.target, member, directory, findings);
+  if (child?.tcpProxy) {
+    const below = includedMember(child, member, findings.path, member.inherited);
+    onPlace(below, child);
+    return followTcpProxy(child.tcpProxy, below, directory, onPlace);
+  }
+  const { backends } = own;
+  const verdict = backends.length === 0 ? "held" : findings.hasError ? "degraded" : "serving";
+  return {
+    member,
+    at: TCP_FIELD,
+    verdict,
+    problems: findings.problems,
+    listener: HTTPS_LISTENER,
+    transport: "tls",
+    backends,
+    lostWeight: 0,
+  };
+}
+
+function childOf(
+  target: string,
+  parent: Member,
+  directory: Directory,
+  findings: Findings,
+): CompiledProxy | undefined {
+  const [child, name] = [directory.proxy(target), `HTTPProxy ${quote(target)}`];
+  const above = [...lineage(parent)].map(({ object }) => object).reverse();
+  if (!child)
+    return findings.error(
+      "TCPProxyIncludeError/IncludeNotFound",
+      `${name} does not exist, or is of another class`,
+    );
+  if (above.includes(child.id))
+    return findings.error(
+      "TCPProxyIncludeError/IncludeCreatesCycle",
+      `closes a cycle: ${[...above, child.id].map(describeObject).join(" -> ")}`,
+    );
+  if (child.root)
+    return findings.error(
+      "TCPProxyIncludeError/RootIncludesRoot",
+      `${name} is a root; remove its virtualhost to include it`,
+    );
+  if (above.length > DEEPEST_INCLUDE)
+    return findings.error(
+      "IncludeError/TreeTooLarge",
+      `objects are nested more than ${DEEPEST_INCLUDE} deep`,
+    );
+  return child.tcpProxy ? child : findings.error("TCPProxyError/NothingDefined", `${name} has no tcpproxy`);
+}

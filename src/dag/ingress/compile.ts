@@ -1,0 +1,161 @@
+import type { Ingress, IngressPath } from "../../api/index.ts";
+import {
+  ANY_HOST,
+  CRASH_MESSAGE,
+  type CrashListener,
+  everyRequest,
+  type FieldPath,
+  type Forward,
+  type Member,
+  type ObjectRef,
+  objectId,
+  type PathMatch,
+  type Problem,
+  quote,
+  type Route,
+  unavailable,
+} from "../../model/index.ts";
+import type { Context } from "../context.ts";
+import { Findings } from "../findings.ts";
+import { readBackend } from "../httpproxy/backends.ts";
+import { boundTimeout } from "../limits.ts";
+import { firstMember } from "../members.ts";
+import { hasControlCharacter, regexFault } from "../text.ts";
+import { ANNOTATIONS, type Manner, readManner } from "./annotations.ts";
+import type { Guest } from "./guests.ts";
+import { type Offer, readOffers } from "./tls.ts";
+
+export interface CompiledIngress {
+  readonly object: ObjectRef;
+  /** By the host's name. */
+  readonly guests: ReadonlyMap<string, Guest>;
+  /** All that it has wherever it serves. */
+  readonly problems: readonly Problem[];
+}
+
+export function compileIngress(ingress: Ingress, context: Context, onCrash: CrashListener): CompiledIngress {
+  const { namespace, name, uid, generation, creationTimestamp, annotations } = ingress.metadata;
+  const id = objectId("Ingress", namespace, name);
+  // It ranks like an attached child that is younger than any other. "~" sorts after every date.
+  const member: Member = {
+    ...firstMember(id, generation),
+    attachment: { namespace, prefix: "/", since: `~${creationTimestamp}`, trail: id },
+  };
+  const general = new Findings(ANNOTATIONS);
+  const manner = readManner(annotations, context, general);
+  const offers = readOffers(ingress, context);
+
+  const routes = new Map<string, Route[]>(offers.flatMap(({ hosts }) => hosts.map((host) => [host, []])));
+  for (const [host, at, path] of pathsOf(ingress)) {
+    const findings = new Findings(at);
+    const route = readPath(path, member, manner, findings, () => {
+      try {
+        return readForward(path, manner, context, findings);
+      } catch (cause) {
+        onCrash(id, cause);
+        return findings.error("SpecError/InternalError", CRASH_MESSAGE);
+      }
+    });
+    // Of equal matches the last one written is tried first.
+    if (!routes.get(host)?.unshift(route)) routes.set(host, [route]);
+  }
+  const guestOn = (host: string, own: readonly Route[]): Guest => ({
+    member,
+    routes: own,
+    offer: bestOffer(offers.filter(({ hosts }) => hosts.includes(host))),
+    mayBePlain: context.limits.features.permitInsecure,
+  });
+  return {
+    object: { kind: "Ingress", namespace, name, uid, generation },
+    guests: new Map([...routes].map(([host, own]) => [host, guestOn(host, own)])),
+    problems: [general, ...offers, ...[...routes.values()].flat()].flatMap(({ problems }) => problems),
+  };
+}
+
+function bestOffer(offers: readonly Offer[]): Offer | undefined {
+  return offers.findLast(({ termination }) => termination) ?? offers[0];
+}
+
+function* pathsOf({ defaultPath, rules }: Ingress): Generator<[host: string, at: FieldPath, IngressPath]> {
+  if (defaultPath) yield [ANY_HOST, ["spec", "defaultBackend"], defaultPath];
+  for (const [index, { host = ANY_HOST, paths }] of rules.entries()) {
+    for (const [place, path] of paths.entries())
+      yield [host, ["spec", "rules", index, "http", "paths", place], path];
+  }
+}
+
+function readPath(
+  written: IngressPath,
+  member: Member,
+  { plain }: Manner,
+  findings: Findings,
+  readAction: () => Forward | undefined,
+): Route {
+  const path = readMatch(written, findings.at("path"));
+  const forward = readAction();
+  const action = findings.hasError ? undefined : forward;
+  return {
+    member,
+    at: findings.path,
+    verdict: action ? "serving" : "held",
+    problems: findings.problems,
+    match: path ? { ...everyRequest, path } : everyRequest,
+    action: action ?? unavailable,
+    guards: [],
+    allowsPlain: plain === "serve",
+    ...(plain === "redirect" && { alwaysRedirects: true }),
+    ...(plain === "refuse" && { only: "secure" }),
+    isWidened: !path || isDefault(findings),
+    isAlias: false,
+  };
+}
+
+function isDefault({ path }: Findings): boolean {
+  return path.at(-1) === "defaultBackend";
+}
+
+function readMatch({ path, pathType }: IngressPath, findings: Findings): PathMatch | undefined {
+  const refuse = (fault: string): undefined =>
+    findings.error("RouteError/PathMatchConditionsNotValid", fault);
+  if (hasControlCharacter(path)) return refuse("holds a control character");
+  if (pathType === "Exact") return { kind: "exact", value: path };
+  if (pathType === "Prefix") {
+    const value = path.replace(/(?<!\/)\/+$/, "");
+    if (/[?#]/.test(value)) return refuse(`${quote(path)} holds ? or #, which no path does`);
+    return value === "" ? everyRequest.path : { kind: "segments", value };
+  }
+  if (!/[\^+*[\]%]/.test(path)) return { kind: "prefix", value: path };
+  const fault = regexFault(path);
+  return fault ? refuse(fault) : { kind: "regex", value: path };
+}
+
+function readForward(
+  { path, backend: target }: IngressPath,
+  manner: Manner,
+  context: Context,
+  route: Findings,
+): Forward | undefined {
+  const findings = isDefault(route) ? route : route.at("backend");
+  if (!target)
+    return findings
+      .at("resource")
+      .error("ServiceError/ServiceUnresolvedReference", "cannot be a backend; name a Service");
+  const shared = {
+    takesDefaults: context.settings.routing.headers.onIngress,
+    idleConnectionTimeout: boundTimeout(undefined, "idleConnection", context.limits, findings),
+  };
+  const backend = readBackend(target, shared, context, findings.at("service"));
+  const { responseTimeout, idleTimeout, retry, websocketPaths } = manner;
+  return (
+    backend && {
+      kind: "forward",
+      backends: [{ ...backend, weight: 1 }],
+      weights: "none",
+      headers: {},
+      responseTimeout,
+      idleTimeout,
+      retry,
+      websockets: websocketPaths.includes(path),
+    }
+  );
+}

@@ -1,0 +1,127 @@
+/* Contour, and Bulkhead as its shadow, on one cluster with an Envoy each. */
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { KubeObject } from "../cluster/api.ts";
+import type { Cluster } from "../cluster/cluster.ts";
+import type { Envoy } from "../cluster/envoy.ts";
+import { site } from "../cluster/objects.ts";
+import { freePort, Program } from "../cluster/process.ts";
+import { OLDEST_ENVOY } from "../cluster/programs.ts";
+import { GATEWAY } from "../cluster/sandbox.ts";
+import { describeDifference, observe, type Probe, probesFor } from "./probes.ts";
+import { supply } from "./supply.ts";
+
+export interface Scenario {
+  readonly name: string;
+  readonly objects: readonly KubeObject[];
+  /** Beside those that the objects' own hosts, paths and conditions give. */
+  readonly probes?: readonly Probe[];
+}
+
+export class Pair {
+  ours: Envoy;
+  theirs: Envoy;
+  contour: Program;
+  private readonly xdsPort = freePort();
+  private round = 0;
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly peer: string,
+    readonly config: object,
+  ) {}
+
+  async start(): Promise<this> {
+    const { cluster, config, xdsPort, peer } = this;
+    await this.startContour();
+    this.theirs = await cluster.envoy({ xdsPort }, { peer, version: OLDEST_ENVOY }).start();
+    this.ours = await cluster
+      .envoy(await cluster.controller({ flags: ["--shadow"], config }).start(), { version: OLDEST_ENVOY })
+      .start();
+    return this;
+  }
+
+  async startContour(): Promise<void> {
+    const [path, port] = [join(this.cluster.folder, "contour.yaml"), freePort()];
+    writeFileSync(path, JSON.stringify(this.config));
+    const flags = {
+      "config-path": path,
+      kubeconfig: this.cluster.apiServer.kubeconfig(),
+      "xds-address": GATEWAY,
+      "xds-port": this.xdsPort,
+      "http-port": port,
+      "health-port": port,
+      "debug-http-port": freePort(),
+      "envoy-http-access-log": "/dev/null",
+      "envoy-https-access-log": "/dev/null",
+      "kubernetes-client-qps": 1000,
+      "kubernetes-client-burst": 2000,
+    };
+    this.contour = new Program("contour", [
+      this.peer,
+      "serve",
+      "--insecure",
+      "--disable-leader-election",
+      ...Object.entries(flags).map(([name, value]) => `--${name}=${value}`),
+    ]);
+    await this.contour.until(async () => (await fetch(`http://127.0.0.1:${port}/healthz`)).ok);
+  }
+
+  async compare({ objects, probes = [] }: Scenario) {
+    await supply(this.cluster, objects);
+    const refusal = await this.cluster.api.apply(...objects).then(
+      () => undefined,
+      (error) => error.message.slice(0, 300),
+    );
+    await this.settle();
+    const invalid = refusal ?? (await this.faultIn(objects));
+    const all = invalid ? [] : [...probesFor(objects), ...probes];
+    const differences: string[] = [];
+    for (const probe of all)
+      differences.push(...(await this.differenceOn(probe, differences.length === 0 ? 4 : 1)));
+    await Promise.allSettled(
+      objects
+        .filter(({ kind }) => ["HTTPProxy", "Ingress"].includes(kind))
+        .map((object) => this.cluster.api.delete(object)),
+    );
+    return { requests: all.length, differences, invalid };
+  }
+
+  /** Waits until both serve a change made after all the others. */
+  async settle(): Promise<void> {
+    const body = String(++this.round);
+    await this.cluster.api.apply(
+      site("compare/marker", "marker.test", {}, [{ directResponsePolicy: { statusCode: 200, body } }]),
+    );
+    for (const envoy of [this.theirs, this.ours])
+      await this.contour.until(async () => (await envoy.request("http://marker.test")).body === body);
+  }
+
+  /** By Contour's own judgement. */
+  private async faultIn(objects: readonly KubeObject[]): Promise<string | undefined> {
+    for (const object of objects.filter(({ kind }) => kind === "HTTPProxy")) {
+      const validity = async () => (await this.cluster.api.get(object)).status?.conditions?.[0];
+      await this.contour.until(async () => Boolean(await validity()));
+      const [fault] = (await validity()).errors ?? [];
+      if (fault && fault.reason !== "Orphaned") return fault.message;
+    }
+    return undefined;
+  }
+
+  /** A route may draw among backends, and Contour sends routes ahead of their clusters. So a mismatch is judged on many answers, and then again. */
+  private async differenceOn(probe: Probe, attempts: number): Promise<string[]> {
+    const answers = async (envoy: Envoy, count: number) => {
+      const seen = new Set<string>();
+      for (let sent = 0; sent < count; sent++) seen.add(await observe(envoy, probe));
+      return [...seen].sort();
+    };
+    for (let attempt = 0; ; attempt++) {
+      const count = attempt === 0 ? 1 : 80;
+      const [ours, theirs] = [await answers(this.ours, count), await answers(this.theirs, count)];
+      if (ours.join() === theirs.join()) return [];
+      if (attempt === attempts) return [describeDifference(probe, ours, theirs)];
+      await sleep(attempt * 500);
+    }
+  }
+}
