@@ -4032,7 +4032,6 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
 rules:
   - { apiGroups: [""], resources: [namespaces], verbs: [list, watch] }
-  - { apiGroups: [networking.k8s.io], resources: [ingressclasses], verbs: [list, watch] }
 ---
 # Source: bulkhead/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1

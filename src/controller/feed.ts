@@ -49,14 +49,15 @@ export function feedCore(intake: Intake, settings: Settings): Promise<unknown> {
       hasStatus: true,
       selection: { onAccess: intake.noteAccess(resources.ingress.kind) },
     }),
-    intake.open({
-      type: resources.ingressClass,
-      input: inputs.ingressClasses,
-      read: readIngressClass,
-      keyOf: bareName,
-      namespaces: [],
-      selection: { onAccess: intake.noteAccess(resources.ingressClass.kind) },
-    }),
+    settings.routing.ingressClasses.length === 0 &&
+      intake.open({
+        type: resources.ingressClass,
+        input: inputs.ingressClasses,
+        read: readIngressClass,
+        keyOf: bareName,
+        namespaces: [],
+        selection: { onAccess: intake.noteAccess(resources.ingressClass.kind) },
+      }),
     intake.open({ type: resources.delegation, input: inputs.delegations, read: readDelegation }),
     intake.open({ type: resources.service, input: inputs.services, read: readService }),
     intake.open({ type: resources.endpointSlice, input: inputs.endpointSlices, read: readEndpointSlice }),

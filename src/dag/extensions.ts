@@ -86,6 +86,17 @@ export function defineExtensions(graph: Graph, surroundings: Surroundings): Exte
   };
 }
 
+/** Completes a sentence about one that has no upstream. */
+export function whyUnusable(
+  extension: Extension | undefined,
+  { read, inputs }: Pick<Context, "read" | "inputs">,
+): string {
+  if (extension) return "is not valid; see its status";
+  return read(inputs.unreadableKinds, "ExtensionService")
+    ? "cannot be read, because Bulkhead may not list that kind"
+    : "does not exist, or is not watched";
+}
+
 /** Envoy's own time limits for these calls. */
 const USUAL_TIMEOUTS: Readonly<Record<Role, number>> = { authorization: 200, ratelimit: 20 };
 

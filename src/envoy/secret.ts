@@ -4,8 +4,9 @@ import { createResource, type Resource, type ResourceName, resourceMessages } fr
 
 // These names say nothing of the content, so a renewal changes no listener or cluster and drains nothing.
 
-export function keyPairName(secret: string): string {
-  return `${secret}/tls`;
+// Envoy blames a bad authority on whichever secret came last. So a key pair has another name beside each authority, and its other users are spared.
+export function keyPairName(secret: string, beside: string | undefined): string {
+  return beside ? `${secret}/beside/${beside}/tls` : `${secret}/tls`;
 }
 
 export function authorityName(secret: string): string {
@@ -28,7 +29,9 @@ export function secretsOfUpstream(tls: UpstreamTls | undefined): SecretUse[] {
 
 function uses(keyPairs: readonly string[], authority: string | undefined): SecretUse[] {
   const type = "secret";
-  const own = keyPairs.map((key): SecretUse => ({ type, name: keyPairName(key), key, isAuthority: false }));
+  const own = keyPairs.map(
+    (key): SecretUse => ({ type, name: keyPairName(key, authority), key, isAuthority: false }),
+  );
   return authority
     ? [...own, { type, name: authorityName(authority), key: authority, isAuthority: true }]
     : own;

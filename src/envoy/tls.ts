@@ -24,7 +24,9 @@ export function downstreamTls(
       common_tls_context: {
         alpn_protocols: protocols,
         tls_params: tlsParameters({ ...termination, cipherSuites: settings.tls.cipherSuites }),
-        tls_certificate_sds_secret_configs: keyPairs.map((key) => bySds(keyPairName(key))),
+        tls_certificate_sds_secret_configs: keyPairs.map((key) =>
+          bySds(keyPairName(key, clients?.authority)),
+        ),
         ...(clients && clientValidation(clients)),
       },
     }),
@@ -43,7 +45,9 @@ export function upstreamTls(
       common_tls_context: {
         alpn_protocols: http2 ? ["h2"] : [],
         tls_params: tlsParameters(settings.clusters.tls),
-        tls_certificate_sds_secret_configs: clientKeyPair ? [bySds(keyPairName(clientKeyPair))] : [],
+        tls_certificate_sds_secret_configs: clientKeyPair
+          ? [bySds(keyPairName(clientKeyPair, validation?.authority))]
+          : [],
         combined_validation_context: validation && upstreamValidation(validation),
       },
     }),

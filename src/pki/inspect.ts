@@ -5,6 +5,7 @@ import {
   type KeyObject,
   X509Certificate,
 } from "node:crypto";
+import { createSecureContext } from "node:tls";
 
 /** `reason` is fit for status: it never quotes the material. */
 export interface Unusable {
@@ -61,12 +62,15 @@ export function checkAuthorities(pem: string): UsableBundle | Unusable {
   return "reason" in certificates ? certificates : { ok: true, bundle: certificates.join("") };
 }
 
-/** Node cannot read these, so their content is left for Envoy to judge. */
 export function checkRevocations(pem: string): UsableBundle | Unusable {
   const lists = pem.match(/-----BEGIN X509 CRL-----\s+M[\s\w+/=]+-----END X509 CRL-----/g);
-  return lists
-    ? { ok: true, bundle: `${lists.join("\n")}\n` }
-    : unusable("crl.pem holds no PEM list of revoked certificates");
+  if (!lists) return unusable("crl.pem holds no PEM list of revoked certificates");
+  try {
+    createSecureContext({ crl: lists });
+    return { ok: true, bundle: `${lists.join("\n")}\n` };
+  } catch {
+    return unusable("a list in crl.pem cannot be read");
+  }
 }
 
 /** Why Envoy could verify no token with this JSON Web Key Set, if it could not. */

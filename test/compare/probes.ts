@@ -50,14 +50,15 @@ export async function observe(gate: Gate, { url, options }: Probe): Promise<stri
     ...options,
     headers: { "x-request-id": "fixed", ...options?.headers },
   });
-  if (status === 0) return JSON.stringify({ status });
+  // The words of a 421 are a deliberate difference.
+  if (status === 0 || status === 421) return JSON.stringify({ status });
   const { date: _now, "set-cookie": cookies, ...rest } = headers;
   const { headers: received = {}, ...request } =
     backend && !headers["content-encoding"] && body ? JSON.parse(body) : {};
   const named = (prefix, fields) =>
     Object.entries(fields).map(([name, value]) => [
       `${prefix} ${name}`,
-      /x-request-start|service-time/.test(name) ? String(value).replace(/\d+/g, "0") : value,
+      /x-request-start|service-time|grpc-message/.test(name) ? String(value).replace(/\d+/g, "0") : value,
     ]);
   const sorted = cookies?.map((cookie) =>
     cookie

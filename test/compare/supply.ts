@@ -28,9 +28,11 @@ export async function supply(cluster: Cluster, objects: readonly KubeObject[]): 
         h2c: protocol === "h2c",
         tls: isTls ? await cluster.certificate(validation?.subjectName ?? name) : undefined,
       };
+      // Without a protocol, `validation` is a deliberate difference: Contour then sends plain text.
+      const annotations = validation && { "projectcontour.io/upstream-protocol.tls": String(number) };
       const pod = await cluster.pod(name, options);
       await cluster.api.apply(
-        service(keyOf(name), number),
+        service(keyOf(name), number, { annotations }),
         endpointSlice(keyOf(name), [pod.address], pod.port),
       );
     }

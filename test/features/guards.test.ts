@@ -6,7 +6,7 @@ import { createAuthority, issueCertificate } from "../../src/pki/issue.ts";
 import { caSecret, child, object, route, site } from "../cluster/objects.ts";
 import { GATEWAY } from "../cluster/sandbox.ts";
 import { authorizer, httpAuthorizer } from "../servers/small.ts";
-import { deploy, expectOutcomes, seen, tally, told, useCluster } from "../support/stage.ts";
+import { deploy, expectOutcomes, seen, tally, told, until, useCluster } from "../support/stage.ts";
 import { certified, useFleet } from "./fleet.ts";
 
 const cluster = useCluster();
@@ -139,9 +139,7 @@ describe("JWT", () => {
 describe("client certificates", () => {
   const as = ({ certificate: cert, key }) => ({ cert, key });
 
-  test("one is needed, optional, unjudged or revoked, and the backend learns of it only from Envoy", async () => {
-    const [kim, lee] = await Promise.all(["kim", "lee"].map((name) => cluster.certificate(name)));
-    const stranger = await issueCertificate(await createAuthority("other"), { commonName: "stranger" });
+  async function revoking(key, { certificate }, entry) {
     // Loaded after issue.ts, which brings what it needs.
     const { X509CrlGenerator } = await import("@peculiar/x509");
     const algorithm = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
@@ -157,8 +155,47 @@ describe("client certificates", () => {
         false,
         ["sign"],
       ),
-      entries: [{ serialNumber: new X509Certificate(lee.certificate).serialNumber }],
+      entries: [{ serialNumber: new X509Certificate(certificate).serialNumber, ...entry }],
     });
+    const pem = `-----BEGIN X509 CRL-----\n${list.toString("base64").replace(/.{64}(?=.)/g, "$&\n")}\n-----END X509 CRL-----\n`;
+    return object("v1", "Secret", key, { data: { "crl.pem": btoa(pem) } });
+  }
+
+  test("a list that Envoy refuses costs its own host and not those with the same certificate, until it is mended", async () => {
+    const [kim, lee] = await Promise.all(["kim", "lee"].map((name) => cluster.certificate(name)));
+    const shared = await certified(cluster, "shared.test");
+    const picky = site(
+      "web/picky",
+      "picky.test",
+      { tls: { ...shared.tls, clientValidation: { caSecret: "ca", crlSecret: "odd" } } },
+      [route("/", "a")],
+    );
+    // With no reason the entry has an empty list of extensions, which Node reads and Envoy does not.
+    await deploy(
+      cluster,
+      caSecret("web/ca", cluster.authority),
+      await revoking("web/odd", lee, {}),
+      site("web/shared", "shared.test", shared, [route("/", "a")]),
+    );
+    await cluster.api.apply(picky);
+    await until(cluster, picky, "False/Failed");
+    const newcomer = await cluster.envoy(cluster.controllers[0]).start();
+    for (const envoy of [...envoys, newcomer])
+      expect([
+        await envoy.outcome("https://shared.test"),
+        await envoy.outcome("https://picky.test", as(kim)),
+      ]).toEqual(["a", 0]);
+    await deploy(cluster, await revoking("web/odd", lee, { reason: 1 }), picky);
+    for (const envoy of envoys)
+      expect([
+        await envoy.outcome("https://picky.test", as(kim)),
+        await envoy.outcome("https://picky.test", as(lee)),
+      ]).toEqual(["a", 0]);
+  });
+
+  test("one is needed, optional, unjudged or revoked, and the backend learns of it only from Envoy", async () => {
+    const [kim, lee] = await Promise.all(["kim", "lee"].map((name) => cluster.certificate(name)));
+    const stranger = await issueCertificate(await createAuthority("other"), { commonName: "stranger" });
     const kinds = {
       needed: { caSecret: "ca", forwardClientCertificate: { subject: true, dns: true } },
       optional: { caSecret: "ca", optionalClientCertificate: true },
@@ -172,11 +209,10 @@ describe("client certificates", () => {
         ]),
       ),
     );
-    const pem = `-----BEGIN X509 CRL-----\n${list.toString("base64").replace(/.{64}(?=.)/g, "$&\n")}\n-----END X509 CRL-----\n`;
     await deploy(
       cluster,
       caSecret("web/ca", cluster.authority),
-      object("v1", "Secret", "web/crl", { data: { "crl.pem": btoa(pem) } }),
+      await revoking("web/crl", lee, { reason: 1 }),
       ...proxies,
     );
 

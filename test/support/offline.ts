@@ -11,7 +11,9 @@ import {
   readConfigMap,
   readDelegation,
   readEndpointSlice,
+  readExtensionService,
   readHTTPProxy,
+  readIngress,
   readLabels,
   readSecret,
   readService,
@@ -33,6 +35,8 @@ const specified = (schema) => (raw) => readSpecified(schema, raw);
 const kinds = {
   HTTPProxy: ["httpProxies", readHTTPProxy],
   TLSCertificateDelegation: ["delegations", readDelegation],
+  Ingress: ["ingresses", readIngress],
+  ExtensionService: ["extensionServices", readExtensionService],
   Service: ["services", readService],
   EndpointSlice: ["endpointSlices", readEndpointSlice],
   Secret: ["secrets", readSecret],

@@ -5,7 +5,10 @@ import {
   caSecret,
   delegation,
   endpointSlice,
+  extensionService,
   httpProxy,
+  ingress,
+  ingressPath,
   labelledNamespace,
   service,
   tlsSecret,
@@ -98,9 +101,70 @@ const anyProxy = proxyWith(
   { allowChildren: sometimes(fc.array(grant, { maxLength: 2 }), 2) },
 );
 
+const filter = sometimes(
+  one("10.0.0.0/8", "wrong").map((cidr) => [{ source: "Peer", cidr }]),
+  4,
+);
+const guardedRoute = fc
+  .tuple(
+    routeSpec,
+    fc.record({
+      ipAllowPolicy: filter,
+      authPolicy: sometimes(one({ disabled: true }, { context: { a: "1" } })),
+      jwtVerificationPolicy: sometimes(one({ disabled: true }, { require: "p" }), 6),
+      healthCheckPolicy: sometimes(fc.constant({ path: "/" }), 6),
+    }),
+  )
+  .map(([plain, guards]) => ({ ...plain, ...guards }));
+const guardedHost = fc.record({
+  fqdn: one(...HOSTS),
+  tls: one(
+    undefined,
+    { secretName: "tls" },
+    { passthrough: true },
+    { secretName: "tls", clientValidation: { caSecret: "ca" } },
+  ),
+  ipDenyPolicy: filter,
+  authorization: sometimes(
+    one(...SERVICES).map((name) => ({ extensionRef: { name } })),
+    2,
+  ),
+  jwtProviders: sometimes(
+    fc.constant([{ name: "p", default: true, remoteJWKS: { uri: "https://keys.test" } }]),
+  ),
+});
+const guardedProxy = proxyWith(keyAmong([...PROXIES, "root"]), sometimes(guardedHost, 2), {
+  routes: fc.array(guardedRoute, { maxLength: 3 }),
+  tcpproxy: sometimes(
+    fc.oneof(
+      fc.record({ services: fc.tuple(backend) }),
+      fc.record({ include: fc.record({ name: one(...PROXIES) }) }),
+    ),
+    4,
+  ),
+});
+const anyIngress = fc
+  .tuple(
+    keyAmong(PROXIES),
+    one(...HOSTS, "three.test", undefined),
+    one("/", "/x", "/.well-known/acme-challenge/t"),
+    one(...SERVICES),
+    fc.boolean(),
+    metadata,
+  )
+  .map(([key, host, text, name, hasTls, more]) => {
+    const object = ingress(key, host, [ingressPath(text, name)], {
+      tls: hasTls && host ? [{ hosts: [host], secretName: "tls" }] : [],
+    });
+    return { ...object, metadata: { ...object.metadata, ...more } };
+  });
+
 /** Any one object, to be applied over whatever has its name. */
 export const anyObject = fc.oneof(
   { arbitrary: anyProxy, weight: 6 },
+  { arbitrary: guardedProxy, weight: 3 },
+  { arbitrary: anyIngress, weight: 3 },
+  keyAmong(SERVICES).map((key) => extensionService(key)),
   fc.tuple(keyAmong(SERVICES), one(80, 80, 81)).map(([key, port]) => service(key, port)),
   fc
     .tuple(keyAmong(SERVICES), fc.subarray(["10.0.0.1", "10.0.0.2"]))

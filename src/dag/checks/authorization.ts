@@ -1,5 +1,6 @@
 import { type Authorization, objectKey } from "../../api/index.ts";
 import { type Authorizer, nameTests, questioningOf, quote } from "../../model/index.ts";
+import { whyUnusable } from "../extensions.ts";
 import type { Findings } from "../findings.ts";
 import { boundTimeout } from "../limits.ts";
 import { readTimeout } from "../timeouts.ts";
@@ -22,8 +23,10 @@ export function readAuthorizer(
   const extension = context.read(context.extensions, key);
   const { upstream, responseTimeout } = extension ?? {};
   if (!upstream) {
-    const fault = extension ? "is not valid; see its status" : "does not exist";
-    reference.error("AuthError/ExtensionServiceNotFound", `ExtensionService ${quote(key)} ${fault}`);
+    reference.error(
+      "AuthError/ExtensionServiceNotFound",
+      `ExtensionService ${quote(key)} ${whyUnusable(extension, context)}`,
+    );
   } else if (!upstream.http2 && spec.serviceType !== "http") {
     reference.error(
       "AuthError/AuthPolicyNotValid",

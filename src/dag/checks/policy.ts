@@ -11,7 +11,7 @@ import type {
   Role,
 } from "../../model/index.ts";
 import type { Context } from "../context.ts";
-import { type Extension, inRole } from "../extensions.ts";
+import { type Extension, inRole, whyUnusable } from "../extensions.ts";
 import { Findings } from "../findings.ts";
 import { deniedBy } from "../limits.ts";
 import { readAddressFilter } from "./addresses.ts";
@@ -73,16 +73,16 @@ function configuredHelper(
   role: Role,
   key: string,
   failsOpen: boolean,
-  { read, extensions, settings }: Pick<GuardContext, "read" | "extensions" | "settings">,
+  context: Omit<GuardContext, "namespace" | "limits">,
 ): Outcome<Helper> {
-  const extension = read(extensions, key);
-  const upstream = extension && inRole(extension, role, settings);
+  const extension = context.read(context.extensions, key);
+  const upstream = extension && inRole(extension, role, context.settings);
   if (upstream) return { upstream, isVital: !failsOpen };
   const [setting, code] = MISSING[role];
   return failsOpen
     ? undefined
     : new Broken(
-        `answers 503 while ExtensionService ${key}, which the administrator's ${setting} names, ${extension ? "is not valid" : "does not exist"}`,
+        `answers 503 while ExtensionService ${key}, which the administrator's ${setting} names, ${whyUnusable(extension, context)}`,
         code,
       );
 }

@@ -105,10 +105,13 @@ export class Quarantine {
     for (const [key, resource] of this.refused) {
       if (!this.isCurrent(resource)) this.releaseResource(key);
     }
-    this.releaseWhere(
-      ({ basis, cause }) =>
-        !basis.every((pinned) => this.isCurrent(pinned)) || (cause !== undefined && !this.refused.has(cause)),
-    );
+    // The secret that was mended may not be the one that Envoy blamed.
+    for (const { cause } of this.releaseWhere(
+      ({ basis }) => !basis.every((pinned) => this.isCurrent(pinned)),
+    )) {
+      if (cause) this.releaseResource(cause);
+    }
+    this.releaseWhere(({ cause }) => cause !== undefined && !this.refused.has(cause));
     for (const [hostKey, host] of hosts) if (host) this.holdUsers(hostKey, host);
   }
 
@@ -139,10 +142,10 @@ export class Quarantine {
     }
   }
 
-  private releaseWhere(hasLapsed: (entry: Entry) => boolean): void {
-    for (const entries of this.entries.values()) {
-      for (const entry of entries.values()) if (hasLapsed(entry)) this.release(entry);
-    }
+  private releaseWhere(hasLapsed: (entry: Entry) => boolean): Entry[] {
+    const lapsed = [...this.entries.values()].flatMap((entries) => [...entries.values()].filter(hasLapsed));
+    for (const entry of lapsed) this.release(entry);
+    return lapsed;
   }
 
   private release({ host, fingerprint }: Entry): void {

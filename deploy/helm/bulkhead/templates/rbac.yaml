@@ -42,7 +42,6 @@ rules:
 
 {{- define "bulkhead.rules.namespaces" -}}
 - { apiGroups: [""], resources: [namespaces], verbs: [list, watch] }
-- { apiGroups: [networking.k8s.io], resources: [ingressclasses], verbs: [list, watch] }
 {{- end }}
 
 {{- define "bulkhead.rules.gateway-classes" -}}
