@@ -14,7 +14,7 @@ const entryPoints = {
   features: ["test/servers/run.ts", "node_modules/vitest/vitest.mjs", "run", "--project=features"],
   compare: ["test/cluster/run.ts", "--import", "tsx", "test/compare/main.ts"],
   conformance: ["test/conformance/main.ts"],
-  size: ["test/cluster/run.ts", "--import", "tsx", "test/bench/size.ts"],
+  bench: ["test/cluster/run.ts", "--import", "tsx", "test/bench/main.ts"],
 };
 
 function fail(message) {

@@ -2,6 +2,7 @@ import { CONFIG_MAP, objectKey, type Secret } from "../api/index.ts";
 import type { Graph, Reader, Source } from "../incremental/index.ts";
 import { type Code, type KeyPair, quote } from "../model/index.ts";
 import { checkAuthorities, checkKeyPair, checkRevocations, type Unusable } from "../pki/inspect.ts";
+import { digest } from "../proto/resource.ts";
 import type { Findings } from "./findings.ts";
 import { type Inputs, NOW } from "./inputs.ts";
 
@@ -59,7 +60,7 @@ export function defineSecrets(graph: Graph, inputs: Inputs): Secrets {
   const checkedPairs = graph.derive((read, key) => readKeyPair(read(inputs.secrets, key)));
   const checkedBundles = graph.derive((read, key) =>
     key.startsWith(REVOCATIONS)
-      ? readRevocations(read(inputs.secrets, key.slice(REVOCATIONS.length)))
+      ? readRevocations(read(inputs.secrets, key.slice(REVOCATIONS.length).replace(/#.*/, "")))
       : readAuthorities(read(inputs.secrets, key)),
   );
   const keyPairHealth = graph.derive((read, key): Health => {
@@ -82,7 +83,10 @@ export function defineSecrets(graph: Graph, inputs: Inputs): Secrets {
     const { fault, expiredOn } = read(use === "keyPair" ? keyPairHealth : authorityHealth, key) ?? {};
     if (fault) return findings.error(reasons.unusable, `Secret ${quote(secret)} cannot be used: ${fault}`);
     if (expiredOn) findings.warn("TLSError/CertificateExpired", expiryMessage(secret, expiredOn));
-    return key;
+    // A new list gets a new name. Its host's connections then drain, so that none outlives its certificate.
+    return use === "revocations"
+      ? `${key}#${digest(read(inputs.secrets, secret)?.data["crl.pem"] ?? "")}`
+      : key;
   };
 
   return {

@@ -20,6 +20,7 @@ export interface ControllerOptions {
   readonly flags?: readonly string[];
   readonly config?: object;
   readonly faults?: readonly Fault[];
+  readonly nodeFlags?: readonly string[];
   readonly kubeconfig?: string;
   readonly env?: Record<string, string>;
   /** Without it, `--insecure`. */
@@ -59,9 +60,9 @@ export class Controller {
   }
 
   launch(): void {
-    const { faults = [], env } = this.options;
+    const { faults = [], nodeFlags = [], env } = this.options;
     const hooks = faults.length > 0 ? ["--import", FAULTS] : [];
-    const command = [process.execPath, ...hooks, BULKHEAD, "serve", ...this.flags()];
+    const command = [process.execPath, ...nodeFlags, ...hooks, BULKHEAD, "serve", ...this.flags()];
     this.program = new Program("bulkhead", command, {
       BULKHEAD_FAULTS: JSON.stringify(faults),
       POD_IP: "",

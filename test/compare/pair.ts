@@ -1,14 +1,10 @@
-/* Contour, and Bulkhead as its shadow, on one cluster with an Envoy each. */
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { KubeObject } from "../cluster/api.ts";
 import type { Cluster } from "../cluster/cluster.ts";
 import type { Envoy } from "../cluster/envoy.ts";
 import { site } from "../cluster/objects.ts";
-import { freePort, Program } from "../cluster/process.ts";
+import { Peer } from "../cluster/peer.ts";
 import { OLDEST_ENVOY } from "../cluster/programs.ts";
-import { GATEWAY } from "../cluster/sandbox.ts";
 import { describeDifference, observe, type Probe, probesFor } from "./probes.ts";
 import { supply } from "./supply.ts";
 
@@ -22,50 +18,26 @@ export interface Scenario {
 export class Pair {
   ours: Envoy;
   theirs: Envoy;
-  contour: Program;
-  private readonly xdsPort = freePort();
+  readonly contour: Peer;
   private round = 0;
 
   constructor(
     private readonly cluster: Cluster,
-    private readonly peer: string,
+    peer: string,
     readonly config: object,
-  ) {}
+  ) {
+    this.contour = new Peer(cluster, peer, config);
+  }
 
   async start(): Promise<this> {
-    const { cluster, config, xdsPort, peer } = this;
-    await this.startContour();
-    this.theirs = await cluster.envoy({ xdsPort }, { peer, version: OLDEST_ENVOY }).start();
+    const { cluster, config, contour } = this;
+    this.theirs = await cluster
+      .envoy(await contour.start(), { peer: contour.path, version: OLDEST_ENVOY })
+      .start();
     this.ours = await cluster
       .envoy(await cluster.controller({ flags: ["--shadow"], config }).start(), { version: OLDEST_ENVOY })
       .start();
     return this;
-  }
-
-  async startContour(): Promise<void> {
-    const [path, port] = [join(this.cluster.folder, "contour.yaml"), freePort()];
-    writeFileSync(path, JSON.stringify(this.config));
-    const flags = {
-      "config-path": path,
-      kubeconfig: this.cluster.apiServer.kubeconfig(),
-      "xds-address": GATEWAY,
-      "xds-port": this.xdsPort,
-      "http-port": port,
-      "health-port": port,
-      "debug-http-port": freePort(),
-      "envoy-http-access-log": "/dev/null",
-      "envoy-https-access-log": "/dev/null",
-      "kubernetes-client-qps": 1000,
-      "kubernetes-client-burst": 2000,
-    };
-    this.contour = new Program("contour", [
-      this.peer,
-      "serve",
-      "--insecure",
-      "--disable-leader-election",
-      ...Object.entries(flags).map(([name, value]) => `--${name}=${value}`),
-    ]);
-    await this.contour.until(async () => (await fetch(`http://127.0.0.1:${port}/healthz`)).ok);
   }
 
   async compare({ objects, probes = [] }: Scenario) {
@@ -95,14 +67,14 @@ export class Pair {
       site("compare/marker", "marker.test", {}, [{ directResponsePolicy: { statusCode: 200, body } }]),
     );
     for (const envoy of [this.theirs, this.ours])
-      await this.contour.until(async () => (await envoy.request("http://marker.test")).body === body);
+      await this.contour.program.until(async () => (await envoy.request("http://marker.test")).body === body);
   }
 
   /** By Contour's own judgement. */
   private async faultIn(objects: readonly KubeObject[]): Promise<string | undefined> {
     for (const object of objects.filter(({ kind }) => kind === "HTTPProxy")) {
       const validity = async () => (await this.cluster.api.get(object)).status?.conditions?.[0];
-      await this.contour.until(async () => Boolean(await validity()));
+      await this.contour.program.until(async () => Boolean(await validity()));
       const [fault] = (await validity()).errors ?? [];
       if (fault && fault.reason !== "Orphaned") return fault.message;
     }

@@ -17,9 +17,9 @@ export async function switchBothWays(cluster: Cluster, pair: Pair): Promise<void
       metadata: { uid },
     },
   ] = await cluster.api.apply(proxy);
-  await pair.contour.until(async () => (await pair.theirs.outcome("http://moving.test")) === "a");
+  await pair.contour.program.until(async () => (await pair.theirs.outcome("http://moving.test")) === "a");
 
-  await pair.contour.stop("SIGTERM");
+  await pair.contour.program.stop("SIGTERM");
   await cluster.controllers[0].program.stop("SIGTERM");
   const writer = await cluster
     .controller({ flags: ["--disable-leader-election"], config: pair.config })
@@ -33,9 +33,9 @@ export async function switchBothWays(cluster: Cluster, pair: Pair): Promise<void
 
   await writer.program.stop("SIGTERM");
   assert.equal((await bulkhead("hand-back", `--kubeconfig=${cluster.apiServer.kubeconfig()}`)).code, 0);
-  await pair.startContour();
+  await pair.contour.start();
   await cluster.api.apply(version("b"));
-  await pair.contour.until(
+  await pair.contour.program.until(
     async () =>
       (await pair.theirs.outcome("http://moving.test")) === "b" &&
       (await stored()).status.conditions[0].observedGeneration === 2,

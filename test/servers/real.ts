@@ -1,22 +1,13 @@
 import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { connect } from "node:net";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import type { Cluster } from "../cluster/cluster.ts";
 import { extensionService } from "../cluster/objects.ts";
+import { listening } from "../cluster/ports.ts";
 import { freePort, Program } from "../cluster/process.ts";
 import { collector, rateLimiter, redisPath } from "./programs.ts";
-
-async function listening(program: Program, host: string, port: number): Promise<Program> {
-  await program.until(async () => {
-    const socket = connect(port, host);
-    await once(socket, "connect");
-    return Boolean(socket.destroy());
-  });
-  return program;
-}
 
 /** The OpenTelemetry Collector. It passes on what it has taken, and `spans` has each with its attributes as an object. */
 export async function startCollector(cluster: Cluster, key: string) {

@@ -1,0 +1,42 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Program } from "../cluster/process.ts";
+
+export function median(values: readonly number[]): number {
+  return values.toSorted((a, b) => a - b)[values.length >> 1];
+}
+
+export function peakMiB({ child }: Program): number {
+  return Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))?.[1]) / 1024;
+}
+
+/** Milliseconds on a CPU so far, of all its threads or of the main one. */
+export function cpu({ child: { pid } }: Program, threads: "all" | "main" = "all"): number {
+  const ids = threads === "all" ? readdirSync(`/proc/${pid}/task`) : [pid];
+  return (
+    ids.reduce<number>(
+      (sum, id) => sum + Number(readFileSync(`/proc/${pid}/task/${id}/schedstat`, "utf8").split(" ")[0]),
+      0,
+    ) / 1e6
+  );
+}
+
+/** Gives the milliseconds until the check passes. */
+export async function timeUntil(check: () => Promise<boolean>, pause = 1): Promise<number> {
+  const startedAt = performance.now();
+  while (!(await check())) {
+    if (performance.now() - startedAt > 900_000) throw new Error("gave up after 15 minutes");
+    await sleep(pause);
+  }
+  return performance.now() - startedAt;
+}
+
+/** Waits until the programs together use under a tenth of a core. */
+export async function untilQuiet(programs: readonly Program[], window = 100): Promise<void> {
+  const total = (): number => programs.reduce((sum, program) => sum + cpu(program), 0);
+  await timeUntil(async () => {
+    const before = total();
+    await sleep(window);
+    return total() - before < window / 10;
+  });
+}
