@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { Command } from "commander";
 import { resources } from "../api/index.ts";
 import { configurationAsFile, loadConfigFile, type Settings } from "../config/index.ts";
@@ -49,6 +50,8 @@ async function fetchConfiguration({
 }
 
 async function serve(settings: Settings, format: LogFormat): Promise<void> {
+  // Left alone, V8 lets the heap grow to four times what is in use before it collects.
+  setFlagsFromString("--heap-growing-percent=25");
   const stopping = new AbortController();
   // Once each, so that a second signal ends a stop that hangs.
   for (const signal of ["SIGTERM", "SIGINT"]) process.once(signal, () => stopping.abort());

@@ -42,6 +42,7 @@ export const defaultSettings: Settings = {
     https: { address: "0.0.0.0", port: 8443, accessLog: "/dev/stdout" },
     stats: { address: "0.0.0.0", port: 8002 },
     adminPort: 9001,
+    runsScripts: false,
     compression: "gzip",
     serverHeader: "overwrite",
     httpVersions: ["h2", "http/1.1"],

@@ -36,6 +36,9 @@ export function envoySettings(file: ConfigFile): EnvoySettings {
     mergeSlashes: !file.disableMergeSlashes,
     trustedHops: network["num-trusted-hops"],
     stripTrailingHostDot: network["strip-trailing-host-dot"],
+    runsScripts: [file.limits, ...Object.values(file.limits.namespaces)].some(
+      ({ features }) => features.lua === "allow",
+    ),
     compression: file.compression.algorithm,
     serverHeader: file.serverHeaderTransformation,
     httpVersions: versions.length > 0 ? [...new Set(versions)].sort() : defaults.httpVersions,

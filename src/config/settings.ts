@@ -81,6 +81,8 @@ export interface EnvoySettings {
   readonly metrics?: MetricsEndpoint;
   /** A readiness probe that fails while Envoy is overloaded. */
   readonly overloadProbe?: Endpoint;
+  /** Some namespace may use Lua. Otherwise no chain pays for its filters. */
+  readonly runsScripts: boolean;
   readonly compression: (typeof COMPRESSIONS)[number];
   readonly serverHeader: (typeof SERVER_HEADER_CHOICES)[number];
   /** By their names in ALPN. */

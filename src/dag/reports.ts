@@ -24,7 +24,7 @@ export function definePlacements(
   const byHost = graph.map(hosts, (read, host, key) => {
     const byObject = new Map<ObjectId, Placement[]>();
     for (const [{ object }, placement] of placementsIn(applyHolds(host, read(holds, key)))) {
-      byObject.set(object, [...(byObject.get(object) ?? []), { ...placement, host: key }]);
+      byObject.set(object, [...(byObject.get(object) ?? []), { host: key, ...placement }]);
     }
     return [...byObject];
   });

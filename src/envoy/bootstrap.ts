@@ -35,6 +35,8 @@ export function bootstrapFiles(options: BootstrapOptions): BootstrapFiles {
     // Most clusters of a large fleet are idle on any one Envoy, and these two spare it their memory.
     cluster_manager: { enable_deferred_cluster_creation: true },
     deferred_stat_options: { enable_deferred_creation_stats: true },
+    // A histogram starts with room for 100 bins, and grows when it needs more.
+    stats_config: { histogram_bucket_settings: [{ match: { prefix: "cluster." }, bins: 4 }] },
     layered_runtime: {
       layers: [
         runtimeLayer(),

@@ -40,9 +40,9 @@ export function cluster(upstream: Upstream, settings: EnvoySettings): Resource {
     typed_extension_protocol_options: protocolOptions(upstream, settings),
   });
   return {
-    ...createResource("cluster", name, body),
     companions: companionsOf(upstream),
     warmsFor: warmingOf(upstream),
+    ...createResource("cluster", name, body),
   };
 }
 

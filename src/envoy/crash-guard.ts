@@ -25,7 +25,7 @@ const noCrashes: readonly Hold[] = [];
 /** Translates a host so that an exception costs only the node that it came from. */
 export function translateGuarded(host: Host, translate: Translate, onCrash: CrashListener): GuardedOutput {
   try {
-    return { ...translate(host), crashes: noCrashes };
+    return { crashes: noCrashes, ...translate(host) };
   } catch (cause) {
     onCrash(`host ${host.name}`, cause);
   }

@@ -6,13 +6,34 @@ export type Reader = <V>(source: Source<V>, key: string) => V | undefined;
 /** One key's value, with the edges that lead to it and from it. */
 export class Cell<V> {
   value: V | undefined;
-  readers: Set<Cell<unknown>> | undefined;
+  /** Most cells have one reader, and a Set for each would be a tenth of the heap. */
+  private readers: Cell<unknown> | Set<Cell<unknown>> | undefined;
   dependencies: readonly Cell<unknown>[] | undefined;
 
   constructor(
     readonly source: Source<V>,
     readonly key: string,
   ) {}
+
+  get isRead(): boolean {
+    return this.readers !== undefined;
+  }
+
+  allReaders(): Iterable<Cell<unknown>> {
+    return this.readers instanceof Cell ? [this.readers] : (this.readers ?? []);
+  }
+
+  addReader(reader: Cell<unknown>): void {
+    if (this.readers instanceof Set) this.readers.add(reader);
+    else if (this.readers && this.readers !== reader) this.readers = new Set([this.readers, reader]);
+    else this.readers = reader;
+  }
+
+  removeReader(reader: Cell<unknown>): void {
+    if (this.readers instanceof Set) this.readers.delete(reader);
+    if (this.readers === reader || (this.readers instanceof Set && this.readers.size === 0))
+      this.readers = undefined;
+  }
 }
 
 /** What the sources of one graph share. */
@@ -59,8 +80,7 @@ export abstract class Source<V> {
   }
 
   forgetIfUnread(cell: Cell<V>): void {
-    if (cell.readers?.size) return;
-    cell.readers = undefined;
+    if (cell.isRead) return;
     if (this.cells.get(cell.key) !== cell || !this.isDisposable(cell)) return;
     this.depend(cell, undefined);
     this.cells.delete(cell.key);
@@ -80,7 +100,7 @@ export abstract class Source<V> {
   protected store(cell: Cell<V>, value: V | undefined): boolean {
     if (dequal(cell.value, value)) return false;
     cell.value = value;
-    for (const reader of cell.readers ?? []) reader.source.stale.add(reader.key);
+    for (const reader of cell.allReaders()) reader.source.stale.add(reader.key);
     if (value === undefined) this.ledger.unread.add(cell);
     return true;
   }
@@ -105,13 +125,10 @@ export abstract class Source<V> {
   protected depend(cell: Cell<V>, dependencies: ReadonlySet<Cell<unknown>> | undefined): void {
     for (const old of cell.dependencies ?? []) {
       if (dependencies?.has(old)) continue;
-      old.readers?.delete(cell);
+      old.removeReader(cell);
       this.ledger.unread.add(old);
     }
-    for (const dependency of dependencies ?? []) {
-      dependency.readers ??= new Set();
-      dependency.readers.add(cell);
-    }
+    for (const dependency of dependencies ?? []) dependency.addReader(cell);
     cell.dependencies = dependencies?.size ? [...dependencies] : undefined;
   }
 }

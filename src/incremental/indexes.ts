@@ -6,13 +6,16 @@ export type Filing<S, Item> = (value: S, key: string) => Iterable<readonly [stri
 
 /** Items by the key they were filed under, in the order of their origin's keys: never of arrival. */
 export class Grouped<S, Item> extends Table<readonly Item[]> {
-  private readonly groups = new Map<string, Map<string, Item>>();
+  /** The origin's keys, for each group in the order of its items. */
+  private readonly members = new Map<string, readonly string[]>();
+  /** Since each group's last refresh. A member without an item has left. */
+  private readonly changes = new Map<string, Map<string, Item | undefined>>();
 
   constructor(ledger: Ledger, rank: number, origin: Table<S>, filing: Filing<S, Item>) {
     super(ledger, rank);
     origin.listen((member, value, previous) => {
       if (previous !== undefined) {
-        for (const [key] of filing(previous, member)) this.touch(key).delete(member);
+        for (const [key] of filing(previous, member)) this.touch(key).set(member, undefined);
       }
       if (value !== undefined) {
         for (const [key, item] of filing(value, member)) this.touch(key).set(member, item);
@@ -21,19 +24,26 @@ export class Grouped<S, Item> extends Table<readonly Item[]> {
   }
 
   protected refresh(key: string): void {
-    const members = [...(this.groups.get(key) ?? [])].sort(([a], [b]) => (a < b ? -1 : 1));
-    if (members.length === 0) this.groups.delete(key);
-    this.publish(key, members.length > 0 ? members.map(([, item]) => item) : undefined);
+    const items = this.get(key) ?? [];
+    const before = (this.members.get(key) ?? []).map((member, index) => [member, items[index]] as const);
+    const after = [...new Map([...before, ...(this.changes.get(key) ?? [])])]
+      .filter((entry): entry is [string, Item] => entry[1] !== undefined)
+      .sort(([a], [b]) => (a < b ? -1 : 1));
+    this.changes.delete(key);
+    if (after.length === 0) this.members.delete(key);
+    else
+      this.members.set(
+        key,
+        after.map(([member]) => member),
+      );
+    this.publish(key, after.length > 0 ? after.map(([, item]) => item) : undefined);
   }
 
-  private touch(key: string): Map<string, Item> {
+  private touch(key: string): Map<string, Item | undefined> {
     this.stale.add(key);
-    let group = this.groups.get(key);
-    if (!group) {
-      group = new Map();
-      this.groups.set(key, group);
-    }
-    return group;
+    const changes = this.changes.get(key) ?? new Map<string, Item | undefined>();
+    this.changes.set(key, changes);
+    return changes;
   }
 }
 

@@ -121,6 +121,7 @@ export class KubeClient {
   private send(call: Call, base: https.RequestOptions): Promise<http.IncomingMessage> {
     const { method = "GET", body, accept = "application/json", patience = PATIENCE, signal } = call;
     const { contentType = method === "PATCH" ? "application/merge-patch+json" : "application/json" } = call;
+    const content = body === undefined ? undefined : JSON.stringify(body);
     const options: https.RequestOptions = {
       ...base,
       method,
@@ -131,6 +132,8 @@ export class KubeClient {
         ...(base.headers as http.OutgoingHttpHeaders),
         accept,
         "content-type": contentType,
+        // Node gives a DELETE none, and the server would read its body as the next request.
+        ...(content && { "content-length": Buffer.byteLength(content) }),
         "user-agent": "bulkhead",
       },
     };
@@ -144,7 +147,7 @@ export class KubeClient {
         (response ?? request).destroy(new Error(`the API server was silent for ${patience / 1000} s`));
         this.dropIdleConnections();
       });
-      request.end(body === undefined ? undefined : JSON.stringify(body));
+      request.end(content);
     });
   }
 

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import type { RequestOptions } from "node:https";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
-import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
 import { errorCode, fileErrorMessage, UserError } from "../telemetry/index.ts";
+import { KubeConfig } from "./kubeconfig.ts";
 
 export interface CredentialSource {
   readonly incluster: boolean;

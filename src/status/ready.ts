@@ -114,7 +114,7 @@ export class Readiness {
     const propagation =
       latched === demand.content ? undefined : this.fleets.propagationOf(key, demand.content);
     if (propagation && propagation.state !== "held")
-      return { ...this.whileWaiting(propagation, waitingSince), memory: { waitingSince } };
+      return { ...this.whileWaiting(propagation, waitingSince, subject.fleet), memory: { waitingSince } };
     if (propagation) this.onConfirmed((performance.now() - waitingSince) / 1000);
     return {
       memory: { latched: demand.content },
@@ -122,9 +122,11 @@ export class Readiness {
     };
   }
 
-  private whileWaiting(propagation: Propagation, since: number): ReadyVerdict {
+  private whileWaiting(propagation: Propagation, since: number, fleet: string): ReadyVerdict {
     const now = performance.now();
-    const speaksAt = since + PENDING_AFTER;
+    // While a fleet first catches up, calling every object Pending would only take CPU from it.
+    const isStarting = propagation.state === "waiting" && !this.fleets.hasHeard(fleet);
+    const speaksAt = Math.max(since + PENDING_AFTER, isStarting ? this.graceEndsAt : 0);
     if (now < speaksAt) return { isTooEarly: true, until: speaksAt };
     if (propagation.state !== "waiting")
       return { judgement: ready("Unknown", "NoDataPlane", "No Envoy is connected") };

@@ -68,7 +68,10 @@ for (const name of positionals.length > 0 ? positionals : RUNS) {
           figure,
           {
             Bulkhead: rounded(value),
-            ...(other !== undefined && { Contour: rounded(other), "times better": rounded(other / value) }),
+            ...(other !== undefined && {
+              Contour: rounded(other),
+              "times better": value ? rounded(other / value) : "",
+            }),
           },
         ];
       }),

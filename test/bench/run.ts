@@ -54,6 +54,7 @@ export class Run {
     this.envoy = await this.cluster.envoy(controller, { peer }).launch();
     await timeUntil(() => this.serves(workload.size - 1), 50);
     let servingAt = performance.now();
+    this.figures["Envoy peak before traffic, MiB"] = peakMiB(this.envoy.program);
     if (!peer && workload.kind !== "wide") await this.readyUnderBacklog();
     const limit = pLimit(4);
     const confirm = async (n: number): Promise<void> => {

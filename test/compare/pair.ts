@@ -75,6 +75,8 @@ export class Pair {
     for (const object of objects.filter(({ kind }) => kind === "HTTPProxy")) {
       const validity = async () => (await this.cluster.api.get(object)).status?.conditions?.[0];
       await this.contour.program.until(async () => Boolean(await validity()));
+      // Its first word may be about a tree that had not all arrived.
+      if ((await validity()).errors) await sleep(1500);
       const [fault] = (await validity()).errors ?? [];
       if (fault && fault.reason !== "Orphaned") return fault.message;
     }

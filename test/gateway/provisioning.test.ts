@@ -103,6 +103,8 @@ test.for(Object.keys(holders))("the parameters of a %s go through every row of t
   const gate = await balancerOf(cluster, edge);
   await deployRoutes(cluster, httpRoute(`web/${name}`, `web/${name}`, undefined, [rule("/", "a")]));
   const { generation } = (await deploymentOf(edge)).metadata;
+  // Ready says nothing of the load balancer, which learns of the Pod a little later.
+  await expectOutcomes(gate, { "http://site.test": "a" });
   const load = steadyLoad(gate, "http://site.test", 1);
 
   for (const [edit, resolved] of [

@@ -31,10 +31,10 @@ export function readWishes(written: RouteSpec, context: Context, findings: Findi
     spec[field] = undefined;
   }
   return {
+    isLocal,
     ...readCommon(spec, "RouteError/RateLimitPolicyNotValid", "the route", context, findings),
     authPolicy: readAuthPolicy(spec.authPolicy, context, findings.at("authPolicy")),
     token: attempt(findings.at("jwtVerificationPolicy"), "the route", (own) => readToken(spec, context, own)),
-    isLocal,
     mayNotEscape: !context.limits.features.disableAuthorization,
   };
 }

@@ -56,7 +56,7 @@ export function readBackends(
     const entry = findings.at("services", index);
     const backend = readBackend(service, shared, context, entry);
     const weight = isWeighted ? (service.weight ?? 0) : 1;
-    if (!service.mirror && backend && weight > 0) backends.push({ ...backend, weight });
+    if (!service.mirror && backend && weight > 0) backends.push({ weight, ...backend });
     if (!service.mirror) continue;
     if (index > firstMirror)
       entry.at("mirror").error("ServiceError/OnlyOneMirror", "is a second mirror; keep one");

@@ -73,8 +73,8 @@ function compileSpec(proxy: HTTPProxy, context: GuardContext): CompiledProxy {
   const identity = identify(proxy, context);
   const root = isChild(spec) ? undefined : compileRoot(spec, describeObject(identity.id), context);
   return {
-    ...identity,
     root,
+    ...identity,
     tcpProxy: spec.tcpproxy && compileTcpProxy(spec.tcpproxy, context),
     routes: (spec.routes ?? []).map((route, index) =>
       compileRoute(route, ["spec", "routes", index], context),

@@ -29,8 +29,8 @@ export function reportOn(proxy: CompiledProxy, directory: Directory, placesOf: P
   }));
   const problems = fallback ? [...fallback.problems, ...ofServing] : standing.problems;
   return {
-    ...standing,
     object,
+    ...standing,
     readyMode: options.readyMode,
     problems: uniqueProblems([...problems, ...options.problems]),
     fallback: fallback && { generation: fallback.generation, faults: fallback.faults },

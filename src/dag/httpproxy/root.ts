@@ -59,9 +59,9 @@ export function compileRoot(spec: HTTPProxySpec, owner: string, context: GuardCo
   const isStream = Boolean(spec.tcpproxy && host.tls);
   if (isStream) warnOfHttpFields(host, guards);
   return {
+    isStream,
     ...readClaim(host, context),
     https: readHttps(host, isStream, policy, context),
-    isStream,
     hasFallback: host.tls?.enableFallbackCertificate && mayUseFallback(host, isStream, context, fallback),
     policy,
     cors: host.corsPolicy && readCors(host.corsPolicy, cors),

@@ -44,7 +44,7 @@ export function httpFilters({ isSharded, termination }: ChainTraits, settings: E
     ...authorizers,
     ...(authorizers.length > 0 ? [secondAddresses] : []),
     ...globalLimitFilters(settings),
-    ...scriptFilters(),
+    ...(settings.runsScripts ? scriptFilters() : []),
     router(isSharded ? shardKeepers() : []),
   ];
 }
