@@ -69,10 +69,15 @@ function demandsOn(host: Host, read: Reader, facts: Facts): (readonly [string, D
     host.name,
     host.http?.tables.name,
     termination,
-    [host.checks, host.cors, host.fallback],
+    [host.checks, host.cors, host.fallback, Boolean(host.stream)],
     secretsOfTermination(termination).map(versionOf),
   ];
-  const hostNeeds = [...httpNeeds(host), ...httpsNeeds(host), ...fallbackNeeds(host)];
+  const hostNeeds = [
+    ...httpNeeds(host),
+    ...httpsNeeds(host),
+    ...fallbackNeeds(host),
+    ...streamNeeds(host).filter(({ type }) => type === "listener"),
+  ];
 
   return [...partsByObject(host)].map(([object, { generation, parts }]) => {
     const starved = [...new Set(parts.flatMap((part) => starvation(part, read, facts)))];

@@ -1,28 +1,20 @@
 import { dequal } from "dequal";
 import type { Table } from "../incremental/index.ts";
-import { DEFAULT_FLEET, type ObjectId, type Report } from "../model/index.ts";
-import { resolvedRefs, shownCondition, stamp } from "./conditions.ts";
-import { CONDITION_TYPES, mayShowRefusal, valid } from "./httpproxy.ts";
+import type { ObjectId, Report } from "../model/index.ts";
+import { resolvedRefs, stamp } from "./conditions.ts";
+import { judgeInDefaultFleet } from "./default-fleet.ts";
+import { CONDITION_TYPES, valid } from "./httpproxy.ts";
 import type { Readiness } from "./ready.ts";
-import { isAbout, keyIn, type Scribe } from "./scribe.ts";
+import type { Scribe } from "./scribe.ts";
 
 export function extensionScribe(reports: Table<Report>, readiness: Readiness): Scribe {
   return {
     draft(id, observed) {
-      const report = reports.get(keyIn(id));
-      if (!report) readiness.forget(id);
-      if (!report || !isAbout(observed, report.object)) return undefined;
+      const judged = judgeInDefaultFleet(id, observed, reports, readiness);
+      if (!judged) return undefined;
+      const [{ report, ready, timing }, shown] = [judged, observed.status];
       const { object, problems } = report;
-      const { status: shown } = observed;
-      const subject = {
-        slot: "",
-        fleet: DEFAULT_FLEET,
-        report,
-        shown: shownCondition(shown.conditions, "Ready"),
-        mayShowRefusal: mayShowRefusal(shown),
-      };
-      const { judgements, ...timing } = readiness.judge(id, [subject]);
-      const all = [valid(report), resolvedRefs(report), ...judgements].filter((one) => one !== undefined);
+      const all = [valid(report), resolvedRefs(report), ready].filter((one) => one !== undefined);
       const status = {
         observedGeneration: object.generation,
         conditions: stamp(all, object.generation, shown.conditions, CONDITION_TYPES),

@@ -1,12 +1,12 @@
 import type { HTTPProxy } from "../api/index.ts";
 import type { Table } from "../incremental/index.ts";
-import { DEFAULT_FLEET, type ObjectId, type Report } from "../model/index.ts";
+import type { ObjectId, Report } from "../model/index.ts";
 import type { Addresses } from "./addresses.ts";
-import { shownCondition } from "./conditions.ts";
-import { ADDED_FIELDS, httpProxyStatus, mayShowRefusal } from "./httpproxy.ts";
+import { judgeInDefaultFleet } from "./default-fleet.ts";
+import { ADDED_FIELDS, httpProxyStatus } from "./httpproxy.ts";
 import type { Observed } from "./observed.ts";
 import { type Readiness, withoutRecord } from "./ready.ts";
-import { type Draft, isAbout, keyIn, type Scribe } from "./scribe.ts";
+import { type Draft, keyIn, type Scribe } from "./scribe.ts";
 
 export class HTTPProxyScribe implements Scribe {
   /** Those that we add, while the installed CRD is Contour's. */
@@ -20,21 +20,9 @@ export class HTTPProxyScribe implements Scribe {
   ) {}
 
   draft(id: ObjectId, observed: Observed): Draft | undefined {
-    const report = this.reports.get(keyIn(id));
-    if (!report) this.forget(id);
-    if (!report || !isAbout(observed, report.object)) return undefined;
-    const { status: shown } = observed;
-    const subject = {
-      slot: "",
-      fleet: DEFAULT_FLEET,
-      report,
-      shown: shownCondition(shown.conditions, "Ready"),
-      mayShowRefusal: mayShowRefusal(shown),
-    };
-    const {
-      judgements: [ready],
-      ...timing
-    } = this.readiness.judge(id, [subject]);
+    const judged = judgeInDefaultFleet(id, observed, this.reports, this.readiness);
+    if (!judged) return undefined;
+    const [{ report, ready, timing }, shown] = [judged, observed.status];
     return {
       ...timing,
       object: report.object,

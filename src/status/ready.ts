@@ -25,7 +25,7 @@ export interface Subject {
   readonly mayShowRefusal: boolean;
 }
 
-interface Timing {
+export interface Timing {
   /** The answer is probably moments away, so the whole status should wait for it. */
   readonly isTooEarly?: boolean;
   /** When time alone changes the verdict, on the monotonic clock. */

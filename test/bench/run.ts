@@ -64,7 +64,8 @@ export class Run {
     };
     await Promise.all(Array.from({ length: workload.size }, (_, n) => limit(() => confirm(n))));
     this.figures["cold start, s"] = (servingAt - startedAt) / 1000;
-    await untilQuiet(this.programs, 3000);
+    // Not Envoy too: with many clusters, its flush of stats never lets it be quiet for this long.
+    await untilQuiet([controller.program], 3000);
   }
 
   private async readyUnderBacklog(): Promise<void> {
@@ -192,7 +193,7 @@ export class Run {
       String(size),
     ]);
     await crowd.until(async () => crowd.output.includes("connected"));
-    await untilQuiet([...this.programs, crowd], 3000);
+    await untilQuiet([this.controller.program, crowd], 3000);
     const { envoys } = await (this.controller as Controller).fleet();
     if (envoys.filter(({ state }) => state === "connected").length <= size)
       throw new Error(`the simulated Envoys did not catch up:\n${crowd.output}`);

@@ -1,4 +1,5 @@
 /* The chart's own Pods, with their own arguments, ServiceAccount and certificates. The tests follow one installation through its life. */
+
 import { X509Certificate } from "node:crypto";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -7,7 +8,7 @@ import { bulkhead } from "../cluster/bulkhead.ts";
 import { Gate } from "../cluster/gate.ts";
 import { Node } from "../cluster/node/node.ts";
 import { labelledNamespace, root, route, tlsSecret } from "../cluster/objects.ts";
-import { deploy, expectOutcomes, steadyLoad, useCluster } from "../support/stage.ts";
+import { deploy, expectOutcomes, resourceVersions, steadyLoad, useCluster } from "../support/stage.ts";
 
 const DEPLOY = fileURLToPath(new URL("../../deploy", import.meta.url));
 const cluster = useCluster({ crds: false });
@@ -175,8 +176,15 @@ test("a second release, as a DaemonSet with namespaced rights and its own certif
   ).toBe("");
 });
 
+test("a shadow makes its certificates, serves the first release's objects, and leaves their status alone", async () => {
+  const before = await resourceVersions(cluster);
+  await release("install", "shade", "contour.mode=shadow", "controller.replicas=1", "envoy.replicas=1");
+  await expectOutcomes(await gateOf("ingress", "shade"), { "https://site.test": "a" });
+  expect(await resourceVersions(cluster)).toEqual(before);
+});
+
 test("`helm uninstall` keeps the CRDs and the objects, and the plain manifests serve them again", async () => {
-  await cluster.helm("uninstall", "edge", "inner", "--namespace=ingress");
+  await cluster.helm("uninstall", "edge", "inner", "shade", "--namespace=ingress");
   await expect.poll(podCount).toBe(0);
   expect((await cluster.api.get(site("site"))).spec.virtualhost.fqdn).toBe("site.test");
 

@@ -1,4 +1,6 @@
 /* Coming from Contour, and going back. `npm run compare` does the same beside a real one. */
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 
 import { beforeAll, describe, expect, test } from "vitest";
 import { DEPLOY } from "../../scripts/deploy-files.ts";
@@ -150,6 +152,35 @@ test("under Contour's CRDs each status is written once, and handing back leaves 
     ["Valid"],
     undefined,
   ]);
+});
+
+test("the manual's first step keeps another chart's CRDs through its uninstall, and the annotation alone would not", async () => {
+  const folder = join(cluster.folder, "other");
+  const crd = JSON.stringify({
+    apiVersion: "apiextensions.k8s.io/v1",
+    kind: "CustomResourceDefinition",
+    metadata: { name: "things.other.test" },
+    spec: {
+      group: "other.test",
+      scope: "Namespaced",
+      names: { kind: "Thing", plural: "things" },
+      versions: [
+        { name: "v1", served: true, storage: true, schema: { openAPIV3Schema: { type: "object" } } },
+      ],
+    },
+  });
+  mkdirSync(join(folder, "templates"), { recursive: true });
+  writeFileSync(join(folder, "Chart.yaml"), "apiVersion: v2\nname: other\nversion: 1.0.0\n");
+  writeFileSync(join(folder, "templates", "crd.yaml"), `{{- if .Values.manageCRDs }}\n${crd}\n{{- end }}\n`);
+  const survives = async (isReleased) => {
+    await cluster.helm("install", "other", folder, "--set=manageCRDs=true");
+    await cluster.kubectl("annotate", "crd", "things.other.test", "helm.sh/resource-policy=keep");
+    if (isReleased)
+      await cluster.helm("upgrade", "other", folder, "--reuse-values", "--set=manageCRDs=false");
+    await cluster.helm("uninstall", "other", "--wait");
+    return (await cluster.kubectl("get", "crd", "--output=name")).includes("things.other.test");
+  };
+  expect([await survives(false), await survives(true)]).toEqual([false, true]);
 });
 
 test("beside Contour's CRDs the chart makes the installer choose, and a shadow never turns into a writer by itself", async () => {

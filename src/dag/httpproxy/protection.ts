@@ -1,5 +1,7 @@
 /* Whether an older spec protects all that a newer one asks to protect. In doubt it does not. */
+
 import type { HTTPProxySpec, RouteSpec, ServiceSpec } from "../../api/index.ts";
+import { isChild } from "./attachment.ts";
 import { HOST_GUARDS, isSet, ROUTE_GUARDS } from "./guards.ts";
 
 /** The field of the newer spec that adds, tightens or changes a guard, if one does. */
@@ -57,10 +59,12 @@ function matchOf(route: RouteSpec): string {
   return JSON.stringify(route.conditions ?? []);
 }
 
-/** A route that loses its own policy comes under the host's, which may be stricter. */
+/** A route that loses a policy of its own comes under the host's, which may be stricter. A child cannot tell. */
 function droppedExemption(older: HTTPProxySpec, newer: HTTPProxySpec): string | undefined {
   const kept = new Set(protectionsOf(newer).map(({ key }) => key));
-  const isExemption = ({ field }: Protection): boolean => /\.authorization$|\]\.(?!services|lua)/.test(field);
+  const mayBeGuarded = isChild(newer) || HOST_GUARDS.some((field) => isSet(newer.virtualhost?.[field]));
+  const isExemption = ({ field, key }: Protection): boolean =>
+    key.includes('"disabled":true') || (mayBeGuarded && /^spec\.routes.*\.(?!lua)\w+Policy$/.test(field));
   return protectionsOf(older).find((protection) => isExemption(protection) && !kept.has(protection.key))
     ?.field;
 }
