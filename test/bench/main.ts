@@ -43,8 +43,8 @@ async function measure(name: string, program?: string): Promise<Figures> {
   if (workload.kind !== "wide") await run.edits();
   if (isMain) await run.requests();
   run.notePeaks();
-  if (isMain && !quick) await run.underChurn();
   if (isMain && !quick && !program) {
+    await run.underChurn();
     await run.idle();
     await run.withCrowd(100);
   }

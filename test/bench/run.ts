@@ -24,6 +24,8 @@ import {
 } from "./workloads.ts";
 
 const SAMPLES = 21;
+/** Each host that is asked keeps a connection to the backend, and a process may have only so many files. */
+const MOST_ASKED = 5000;
 
 export type Figures = Record<string, number>;
 
@@ -62,7 +64,12 @@ export class Run {
       await timeUntil(() => this.serves(n), 50);
       servingAt = performance.now();
     };
-    await Promise.all(Array.from({ length: workload.size }, (_, n) => limit(() => confirm(n))));
+    const asked = Math.min(workload.size, MOST_ASKED);
+    await Promise.all(
+      Array.from({ length: asked }, (_, index) =>
+        limit(() => confirm(Math.floor((index * workload.size) / asked))),
+      ),
+    );
     this.figures["cold start, s"] = (servingAt - startedAt) / 1000;
     // Not Envoy too: with many clusters, its flush of stats never lets it be quiet for this long.
     await untilQuiet([controller.program], 3000);
