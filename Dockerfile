@@ -3,7 +3,7 @@ WORKDIR /src
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY tsconfig.json ./
-COPY scripts/finish-build.mjs scripts/
+COPY scripts/finish-build.mjs scripts/finish-build.mjs
 COPY protos protos
 COPY src src
 RUN npm run build
