@@ -4,6 +4,8 @@ export interface Secret {
   readonly type: string;
   /** Decoded, and only the entries that TLS uses and those that may be a key set. */
   readonly data: Readonly<Record<string, string>>;
+  /** It stands in for one that `check` or `explain` cannot see, and is fit for any use. No reader sets this. */
+  readonly isAssumed?: true;
 }
 
 const KEPT_ENTRIES = ["tls.crt", "tls.key", "ca.crt", "cacert.pem", "crl.pem"];

@@ -1,23 +1,6 @@
-import {
-  readDelegation,
-  readEndpointSlice,
-  readExtensionService,
-  readHTTPProxy,
-  readIngress,
-  readIngressClass,
-  readLabels,
-  readService,
-  resources,
-} from "../api/index.ts";
 import type { Settings } from "../config/index.ts";
-import {
-  NOW,
-  secretsNamedBy,
-  secretsOfExtension,
-  secretsOfIngress,
-  secretsOfSettings,
-} from "../dag/index.ts";
-import { bareName, type Intake } from "./intake.ts";
+import { kinds, NOW, secretsOfSettings } from "../dag/index.ts";
+import type { Intake } from "./intake.ts";
 
 /** The time only decides whether a certificate is called expired. */
 const CLOCK_PERIOD = 60_000;
@@ -33,48 +16,13 @@ export function feedCore(intake: Intake, settings: Settings): Promise<unknown> {
   intake.secrets.admit("the configuration", secretsOfSettings(settings), () => undefined);
   return Promise.all([
     secretsListed,
-    intake.open({
-      type: resources.extensionService,
-      input: inputs.extensionServices,
-      read: readExtensionService,
-      secretsOf: secretsOfExtension,
-      hasStatus: true,
-      selection: { onAccess: intake.noteAccess(resources.extensionService.kind) },
-    }),
-    intake.open({
-      type: resources.ingress,
-      input: inputs.ingresses,
-      read: readIngress,
-      secretsOf: secretsOfIngress,
-      hasStatus: true,
-      selection: { onAccess: intake.noteAccess(resources.ingress.kind) },
-    }),
-    settings.routing.ingressClasses.length === 0 &&
-      intake.open({
-        type: resources.ingressClass,
-        input: inputs.ingressClasses,
-        read: readIngressClass,
-        keyOf: bareName,
-        namespaces: [],
-        selection: { onAccess: intake.noteAccess(resources.ingressClass.kind) },
-      }),
-    intake.open({ type: resources.delegation, input: inputs.delegations, read: readDelegation }),
-    intake.open({ type: resources.service, input: inputs.services, read: readService }),
-    intake.open({ type: resources.endpointSlice, input: inputs.endpointSlices, read: readEndpointSlice }),
-    intake.open({
-      type: resources.httpProxy,
-      input: inputs.httpProxies,
-      read: readHTTPProxy,
-      secretsOf: ({ spec, metadata }) => secretsNamedBy(spec, metadata.namespace),
-      hasStatus: true,
-    }),
-    intake.open({
-      type: resources.namespace,
-      input: inputs.namespaces,
-      read: readLabels,
-      keyOf: bareName,
-      namespaces: [],
-      selection: { metadataOnly: true, onAccess: intake.noteAccess("Namespace") },
-    }),
+    intake.openOptional(kinds.extensionService),
+    intake.openOptional(kinds.ingress),
+    settings.routing.ingressClasses.length === 0 && intake.openOptional(kinds.ingressClass),
+    intake.open(kinds.delegation),
+    intake.open(kinds.service),
+    intake.open(kinds.endpointSlice),
+    intake.open(kinds.httpProxy),
+    intake.openOptional(kinds.namespace, { metadataOnly: true }),
   ]);
 }

@@ -1,4 +1,4 @@
-import type { ResourceType } from "../api/index.ts";
+import type { Kind } from "../dag/index.ts";
 import { AUTHORITY_CONFIG_MAPS, type Inputs } from "../dag/index.ts";
 import type { Input } from "../incremental/index.ts";
 import {
@@ -24,19 +24,10 @@ export interface IntakeTerms {
   observe(id: ObjectId, raw: unknown): void;
 }
 
-/** How the objects of one kind become an input. */
-export interface Channel<Value> {
-  readonly type: ResourceType;
-  readonly input: Input<Value>;
-  read(raw: unknown): Value;
-  /** Its key in the input, if that is not `namespace/name`. */
-  keyOf?(key: string): string;
-  /** What must be read before it enters. */
-  secretsOf?(value: Value): readonly string[];
-  readonly hasStatus?: boolean;
+/** How one kind is watched. */
+export interface Manner extends Pick<Selection, "metadataOnly" | "onAccess"> {
   /** If not the watched ones. Empty for the whole cluster. */
   readonly namespaces?: readonly string[];
-  readonly selection?: Omit<Selection, "type" | "namespace">;
 }
 
 /** Carries objects from their watches to the inputs. */
@@ -56,19 +47,25 @@ export class Intake {
   }
 
   /** Resolves once the kind is listed. */
-  open<Value>(channel: Channel<Value>): Promise<unknown> {
-    const { type, input, namespaces = this.terms.namespaces } = channel;
+  open<Value>(kind: Kind<Value>, manner: Manner = {}): Promise<unknown> {
+    const { type } = kind;
+    const { namespaces = kind.isClusterWide ? [] : this.terms.namespaces, ...selection } = manner;
     if (this.terms.disabledKinds.includes(type.plural)) return Promise.resolve();
+
     const take: ObjectHandler = (key, raw) => {
       const id = `${type.kind}/${key}`;
-      const value = raw === undefined ? undefined : channel.read(raw);
-      const enter = (): void => this.set(input, channel.keyOf?.(key) ?? key, value);
-      if (channel.secretsOf)
-        this.secrets.admit(id, value === undefined ? [] : channel.secretsOf(value), enter);
+      const value = raw === undefined ? undefined : kind.read(raw);
+      const enter = (): void => this.set(kind.input(this.terms.inputs), kind.keyOf?.(key) ?? key, value);
+      if (kind.secretsOf) this.secrets.admit(id, value === undefined ? [] : kind.secretsOf(value), enter);
       else enter();
-      if (channel.hasStatus) this.terms.observe(id, raw);
+      if (kind.hasStatus) this.terms.observe(id, raw);
     };
-    return informIn(this.context, namespaces, { ...channel.selection, type }, take);
+    return informIn(this.context, namespaces, { ...selection, type }, take);
+  }
+
+  /** For a kind that may be absent or forbidden. */
+  openOptional<Value>(kind: Kind<Value>, manner: Manner = {}): Promise<unknown> {
+    return this.open(kind, { ...manner, onAccess: this.noteAccess(kind.type.kind) });
   }
 
   /** For an optional kind. The inputs then say whether we are forbidden to read it. */
@@ -81,9 +78,4 @@ export class Intake {
     input.set(key, value);
     this.terms.changed();
   }
-}
-
-/** For a kind that has no namespace. */
-export function bareName(key: string): string {
-  return key.slice("/".length);
 }

@@ -3,7 +3,7 @@ import { defineDag, type Inputs, type Reports } from "../dag/index.ts";
 import { type Demand, defineDemands, holdsOn, type Rejection } from "../delivery/index.ts";
 import { defineTranslation, type Translation } from "../envoy/index.ts";
 import { Graph, type Input, type Table } from "../incremental/index.ts";
-import type { CrashListener, Model, Plan } from "../model/index.ts";
+import type { CrashListener, Hold, Model, Plan } from "../model/index.ts";
 
 /** The pure part of the controller: objects in; Envoy's resources and each object's report out. */
 export interface Pipeline {
@@ -12,6 +12,8 @@ export interface Pipeline {
   /** What any Envoy of any replica has refused, by host. It reaches the reports alone. */
   readonly rejections: Input<readonly Rejection[]>;
   readonly model: Model;
+  /** What is laid over each host: refusals, and our own crashes. */
+  readonly holds: Table<readonly Hold[]>;
   readonly plans: Table<Plan>;
   readonly translation: Translation;
   readonly demands: Table<Demand>;
@@ -31,5 +33,15 @@ export function definePipeline(settings: Settings, onCrash: CrashListener): Pipe
     return all.length > 0 ? all : undefined;
   });
   const demands = defineDemands(graph, model);
-  return { graph, inputs, rejections, model, plans, translation, demands, reports: defineReports(holds) };
+  return {
+    graph,
+    inputs,
+    rejections,
+    model,
+    holds,
+    plans,
+    translation,
+    demands,
+    reports: defineReports(holds),
+  };
 }

@@ -1,18 +1,5 @@
-import type { z } from "zod";
-import type { LastValid } from "../api/index.ts";
-import {
-  gatewayParametersSpec,
-  gatewayRouteSpec,
-  httpProxySpec,
-  RECORD_LABEL,
-  type RecordOwner,
-  ROUTE_KINDS,
-  readRecord,
-  readRecordOwner,
-  resources,
-} from "../api/index.ts";
-import { secretsNamedBy } from "../dag/index.ts";
-import type { Input } from "../incremental/index.ts";
+import { RECORD_LABEL, type RecordOwner, readRecordOwner, resources } from "../api/index.ts";
+import { recordEntry } from "../dag/index.ts";
 import { inform } from "../kube/index.ts";
 import type { Intake } from "./intake.ts";
 
@@ -37,22 +24,11 @@ export function feedRecords(intake: Intake, listener: RecordListener): Promise<v
     if (raw === undefined) owners.delete(key);
     else owners.set(key, owner);
 
-    const take = <Spec>(
-      input: Input<LastValid<Spec>>,
-      schema: z.ZodType<Spec>,
-      secretsOf?: (spec: Spec) => string[],
-    ): void => {
-      const record = raw === undefined ? undefined : readRecord(raw, owner.uid, schema);
-      const named = record && "spec" in record ? secretsOf?.(record.spec) : undefined;
-      intake.secrets.admit(`record ${key}`, named ?? [], () => {
-        intake.set(input, owner.uid, record);
-        listener(owner, raw);
-      });
-    };
-    if (owner.kind === "HTTPProxy")
-      take(inputs.lastValidProxies, httpProxySpec, (spec) => secretsNamedBy(spec, owner.namespace));
-    else if (ROUTE_KINDS.some((kind) => kind === owner.kind)) take(inputs.lastValidRoutes, gatewayRouteSpec);
-    else if (owner.kind === "Gateway" || owner.kind === "GatewayClass")
-      take(inputs.lastValidParameters, gatewayParametersSpec);
+    const entry = recordEntry(inputs, owner, raw);
+    if (!entry) return;
+    intake.secrets.admit(`record ${key}`, entry.secrets, () => {
+      intake.set(entry.input, owner.uid, entry.record);
+      listener(owner, raw);
+    });
   });
 }

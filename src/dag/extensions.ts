@@ -1,4 +1,5 @@
 /* ExtensionServices. Each stands in the model as a host that no request reaches, so that it is delivered and judged like any other. */
+
 import { type ExtensionServiceSpec, objectKey, type Specified } from "../api/index.ts";
 import type { Settings } from "../config/index.ts";
 import type { Graph, Source, Table } from "../incremental/index.ts";
@@ -8,14 +9,15 @@ import {
   extensionCluster,
   type Forward,
   type Host,
+  idOf,
   inFleet,
   isError,
   type Member,
   type ObjectRef,
-  objectId,
   type Problem,
   type Report,
   type Role,
+  refOf,
   type Timeout,
   type Upstream,
   unavailable,
@@ -70,9 +72,7 @@ export function defineExtensions(graph: Graph, surroundings: Surroundings): Exte
     ]),
     defineReports: (placements) =>
       graph.map(compiled, (read, { object, options, isOurs }) => {
-        const places = isOurs
-          ? read(placements, objectId(object.kind, object.namespace, object.name))
-          : undefined;
+        const places = isOurs ? read(placements, idOf(object)) : undefined;
         return (
           places && {
             ...mergePlacements(options.problems, places),
@@ -121,9 +121,8 @@ function compileExtension(
   { metadata, spec }: Specified<ExtensionServiceSpec>,
   context: Context,
 ): CompiledExtension {
-  const { namespace, name, uid, generation } = metadata;
   const { settings, limits } = context;
-  const key = objectKey(namespace, name);
+  const key = objectKey(metadata.namespace, metadata.name);
   const findings = new Findings(["spec"]);
   const upstream = readUpstream(key, spec, context, findings);
   const response = findings.at("timeoutPolicy", "response");
@@ -134,7 +133,7 @@ function compileExtension(
       .warn("SpecError/IgnoredField", "does not apply to an ExtensionService");
   const isConfigured = Object.values(settings.envoy.helpers).some((helper) => helper?.service === key);
   return {
-    object: { kind: "ExtensionService", namespace, name, uid, generation },
+    object: refOf("ExtensionService", metadata),
     options: readOptions(metadata, settings),
     isOurs: isConfigured || isOurClass(settings.routing.ingressClasses, metadata, undefined),
     responseTimeout: written && boundTimeout(written, "response", limits, response),
@@ -216,7 +215,7 @@ function readTargets(
 
 function asHost(key: string, extension: CompiledExtension, settings: Settings): Host {
   const { object, upstream, problems } = extension;
-  const member: Member = firstMember(objectId(object.kind, object.namespace, object.name), object.generation);
+  const member: Member = firstMember(idOf(object), object.generation);
   const upstreams = [
     upstream,
     inRole(extension, "authorization", settings),

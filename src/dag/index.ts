@@ -23,9 +23,10 @@ import { defineListeners } from "./listeners.ts";
 import { definePlacements } from "./reports.ts";
 import { defineSecrets } from "./secrets.ts";
 
-export { secretsOfGateway, secretsOfListenerSet, secretsOfPolicy } from "./gateway/index.ts";
 export { AUTHORITY_CONFIG_MAPS, type Inputs, NOW } from "./inputs.ts";
-export * from "./named-secrets.ts";
+export * from "./kinds.ts";
+export { secretsOfSettings } from "./named-secrets.ts";
+export { recordEntry } from "./records.ts";
 
 /** By kind, and there by `namespace/name`. */
 export interface Reports extends GatewayReports {

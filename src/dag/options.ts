@@ -12,7 +12,7 @@ export interface Options {
   readonly problems: readonly Problem[];
 }
 
-const ANNOTATIONS: FieldPath = ["metadata", "annotations"];
+export const ANNOTATIONS: FieldPath = ["metadata", "annotations"];
 const ON_INVALID = "bulkhead.dev/on-invalid";
 
 /** `message` completes "FallBack …". */

@@ -134,15 +134,18 @@ function undelegatedMessage(key: string, namespace: string): string {
 }
 
 function readKeyPair(secret: Secret | undefined): ReturnType<typeof checkKeyPair> {
+  if (secret?.isAssumed) return { ok: true, chain: "", key: "", notAfter: Infinity };
   const { "tls.crt": certificate = "", "tls.key": key = "" } = secret?.data ?? {};
   return shapeFault(secret, ["tls.crt", "tls.key"]) ?? checkKeyPair(certificate, key);
 }
 
 function readAuthorities(secret: Secret | undefined): ReturnType<typeof checkAuthorities> {
+  if (secret?.isAssumed) return { ok: true, bundle: "" };
   return shapeFault(secret, ["ca.crt"]) ?? checkAuthorities(secret?.data["ca.crt"] ?? "");
 }
 
 function readRevocations(secret: Secret | undefined): ReturnType<typeof checkRevocations> {
+  if (secret?.isAssumed) return { ok: true, bundle: "" };
   return shapeFault(secret, ["crl.pem"]) ?? checkRevocations(secret?.data["crl.pem"] ?? "");
 }
 

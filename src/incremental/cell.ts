@@ -68,6 +68,11 @@ export abstract class Source<V> {
     return this.cells.size;
   }
 
+  /** A value as of the last wave, for whoever is not a derivation. */
+  peek(key: string): V | undefined {
+    return this.cellAt(key).value;
+  }
+
   settle(): void {
     for (const key of this.stale) {
       try {

@@ -7,9 +7,9 @@ export {
   inform,
   informIn,
   type ObjectHandler,
-  resourceVersionOf,
   type Selection,
 } from "./informer.ts";
+export { list, resourceVersionOf } from "./list.ts";
 export { Membership, type Replica } from "./membership.ts";
 export { isWorthLogging, pause, retryDelay } from "./retry.ts";
 export { SecretStore } from "./secrets.ts";

@@ -1,8 +1,9 @@
 import { objectKey, type ResourceType } from "../api/index.ts";
-import { fieldsOf, integerOf, itemsOf, textOf } from "../api/lenient.ts";
+import { fieldsOf, integerOf, textOf } from "../api/lenient.ts";
 import { errorMessage, UserError } from "../telemetry/index.ts";
 import { ApiError, type Call, hasStatus, pathOf } from "./client.ts";
 import type { KubeContext } from "./context.ts";
+import { list, resourceVersionOf } from "./list.ts";
 import { isWorthLogging, pause, retryDelay } from "./retry.ts";
 
 export interface Selection {
@@ -21,14 +22,9 @@ export type Access = "readable" | "absent" | "forbidden";
 /** Gets an object's raw JSON under its `namespace/name`, or nothing once it is deleted. It may hear of one twice. */
 export type ObjectHandler = (key: string, raw: unknown) => void;
 
-const PAGE_SIZE = 500;
 /** The server ends each watch after this long, so silence that lasts longer is a dead connection. */
 const WATCH_SECONDS = 30;
 const WATCH_PATIENCE = (WATCH_SECONDS + 10) * 1000;
-
-export function resourceVersionOf(raw: unknown): string {
-  return textOf(fieldsOf(fieldsOf(raw).metadata).resourceVersion) ?? "";
-}
 
 /** Lists one kind and follows it, through any failure, until the context's signal. Resolves once it has listed. */
 export function inform(context: KubeContext, selection: Selection, handler: ObjectHandler): Promise<void> {
@@ -102,14 +98,8 @@ class Informer {
 
   private async list(): Promise<void> {
     const unseen = new Set(this.keys);
-    let next: string | undefined;
-    do {
-      const query = { limit: String(PAGE_SIZE), continue: next };
-      const page = fieldsOf(await this.context.client.call(this.callFor(query, "PartialObjectMetadataList")));
-      for (const raw of itemsOf(page.items)) unseen.delete(this.upsert(raw));
-      this.resourceVersion = resourceVersionOf(page);
-      next = textOf(fieldsOf(page.metadata).continue);
-    } while (next);
+    const call = this.callFor({}, "PartialObjectMetadataList");
+    this.resourceVersion = await list(this.context.client, call, (raw) => unseen.delete(this.upsert(raw)));
     // Only a whole list can say that something is gone.
     for (const key of unseen) this.remove(key);
     this.hasListed = true;

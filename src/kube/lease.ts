@@ -1,5 +1,5 @@
 import { fieldsOf, integerOf, textOf } from "../api/lenient.ts";
-import { resourceVersionOf } from "./informer.ts";
+import { resourceVersionOf } from "./list.ts";
 
 export interface Lease {
   readonly resourceVersion: string;

@@ -3,7 +3,8 @@ import { configMapKey, readConfigMap, readSecret, resources, type Secret } from 
 import { errorMessage } from "../telemetry/index.ts";
 import { hasStatus, pathOf } from "./client.ts";
 import type { KubeContext } from "./context.ts";
-import { type Access, informIn, resourceVersionOf } from "./informer.ts";
+import { type Access, informIn } from "./informer.ts";
+import { resourceVersionOf } from "./list.ts";
 import { isWorthLogging, pause, retryDelay } from "./retry.ts";
 
 interface Wanted {

@@ -17,6 +17,18 @@ export function objectId(kind: string, namespace: string, name: string): ObjectI
   return `${kind}/${namespace}/${name}`;
 }
 
+export function idOf({ kind, namespace, name }: Pick<ObjectRef, "kind" | "namespace" | "name">): ObjectId {
+  return objectId(kind, namespace, name);
+}
+
+/** Takes an object's metadata, and keeps only what names this version of it. */
+export function refOf(
+  kind: string,
+  { namespace, name, uid, generation }: Omit<ObjectRef, "kind">,
+): ObjectRef {
+  return { kind, namespace, name, uid, generation };
+}
+
 export function splitObjectId(id: ObjectId): { kind: string; namespace: string; name: string } {
   const [kind = "", namespace = "", ...name] = id.split("/");
   return { kind, namespace, name: name.join("/") };

@@ -197,6 +197,8 @@ export interface Listener {
   readonly label: string;
   readonly address: string;
   readonly port: number;
+  /** The port that clients use, for a Gateway's listener that HTTPProxies do not share. */
+  readonly gatewayPort?: number;
 }
 
 export interface Endpoint {

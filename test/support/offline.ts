@@ -1,27 +1,8 @@
 /* The controller's pure part, fed by hand, with a model of how Envoy picks a route. */
-import {
-  backendTlsPolicySpec,
-  configMapKey,
-  gatewayClassSpec,
-  gatewayParametersSpec,
-  gatewayRouteSpec,
-  gatewaySpec,
-  listenerSetSpec,
-  ROUTE_KINDS,
-  readConfigMap,
-  readDelegation,
-  readEndpointSlice,
-  readExtensionService,
-  readHTTPProxy,
-  readIngress,
-  readLabels,
-  readSecret,
-  readService,
-  readSpecified,
-  referenceGrantSpec,
-} from "../../src/api/index.ts";
+
 import { defaultSettings } from "../../src/config/index.ts";
 import { definePipeline, type Pipeline } from "../../src/controller/pipeline.ts";
+import { everyKind } from "../../src/dag/index.ts";
 import { Snapshot } from "../../src/delivery/index.ts";
 import { shardName, shardsOf } from "../../src/envoy/shards.ts";
 import { DEFAULT_FLEET, describeProblem, inFleet } from "../../src/model/index.ts";
@@ -29,32 +10,7 @@ import { decode } from "../../src/proto/index.ts";
 import { resourceMessages } from "../../src/proto/resource.ts";
 import type { KubeObject } from "../cluster/api.ts";
 
-const specified = (schema) => (raw) => readSpecified(schema, raw);
-
-/** By kind: its input, its reader, and its key there if that is not the usual one. */
-const kinds = {
-  HTTPProxy: ["httpProxies", readHTTPProxy],
-  TLSCertificateDelegation: ["delegations", readDelegation],
-  Ingress: ["ingresses", readIngress],
-  ExtensionService: ["extensionServices", readExtensionService],
-  Service: ["services", readService],
-  EndpointSlice: ["endpointSlices", readEndpointSlice],
-  Secret: ["secrets", readSecret],
-  Namespace: ["namespaces", readLabels],
-  ConfigMap: ["secrets", readConfigMap, configMapKey],
-  GatewayClass: ["gatewayClasses", specified(gatewayClassSpec)],
-  Gateway: ["gateways", specified(gatewaySpec)],
-  ListenerSet: ["listenerSets", specified(listenerSetSpec)],
-  ReferenceGrant: ["referenceGrants", specified(referenceGrantSpec)],
-  BackendTLSPolicy: ["backendTlsPolicies", specified(backendTlsPolicySpec)],
-  GatewayParameters: ["gatewayParameters", specified(gatewayParametersSpec)],
-  ...Object.fromEntries(
-    ROUTE_KINDS.map((kind) => [
-      kind,
-      ["gatewayRoutes", specified(gatewayRouteSpec), (key) => `${kind}/${key}`],
-    ]),
-  ),
-};
+const kindsByName = Object.fromEntries(everyKind.map((kind) => [kind.type.kind, kind]));
 
 export interface Request {
   readonly host: string;
@@ -78,7 +34,7 @@ export class Offline {
 
   /** One wave. Gives the keys of the resources that changed. */
   apply(...objects: KubeObject[]): string[] {
-    for (const object of objects) this.set(object, kinds[object.kind][1](object));
+    for (const object of objects) this.set(object, kindsByName[object.kind].read(object));
     return this.settle();
   }
 
@@ -89,7 +45,7 @@ export class Offline {
 
   /** Stores this version of an HTTPProxy or a route as its last valid one. */
   record(object: KubeObject): this {
-    const { metadata, spec } = kinds[object.kind][1](object);
+    const { metadata, spec } = kindsByName[object.kind].read(object);
     this.pipeline.inputs[object.kind === "HTTPProxy" ? "lastValidProxies" : "lastValidRoutes"].set(
       metadata.uid,
       { generation: metadata.generation, spec },
@@ -147,8 +103,8 @@ export class Offline {
   }
 
   private set({ kind, metadata: { namespace, name } }: KubeObject, value: unknown): void {
-    const [input, , keyOf = String] = kinds[kind];
-    this.pipeline.inputs[input].set(keyOf(namespace ? `${namespace}/${name}` : name), value);
+    const { input, keyOf = String } = kindsByName[kind];
+    input(this.pipeline.inputs).set(keyOf(`${namespace ?? ""}/${name}`), value);
   }
 
   private settle(): string[] {

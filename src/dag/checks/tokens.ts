@@ -77,6 +77,7 @@ function readLocalKeys(
   const secret = read(inputs.secrets, name);
   const code = "JWTVerificationError/LocalJWKSInvalid";
   if (!secret) return findings.at("secretName").error(code, `Secret ${quote(name)} does not exist`);
+  if (secret.isAssumed) return "{}";
   const keySet = Object.hasOwn(secret.data, key) ? (secret.data[key] ?? "") : "";
   const fault = keySetFault(keySet);
   return fault

@@ -8,13 +8,14 @@ import {
   type PolicyReport,
   type Problem,
   quote,
+  refOf,
   SYSTEM_AUTHORITIES,
   type UpstreamTls,
   warning,
 } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
 import { joinAuthorities } from "../secrets.ts";
-import { type Context, refOf, type Scene, seniorityOf } from "./context.ts";
+import { type Context, type Scene, seniorityOf } from "./context.ts";
 import { describeKind, resolveAuthorities } from "./references.ts";
 
 type Target = BackendTlsPolicySpec["targetRefs"][number];

@@ -21,10 +21,6 @@ export interface Context extends Scene {
   readonly object: ObjectRef;
 }
 
-export function refOf(kind: string, { namespace, name, uid, generation }: ObjectMeta): ObjectRef {
-  return { kind, namespace, name, uid, generation };
-}
-
 /** Sorts the older first, and then by name. */
 export function seniorityOf({ creationTimestamp, namespace, name }: ObjectMeta): string {
   return `${creationTimestamp} ${namespace}/${name}`;

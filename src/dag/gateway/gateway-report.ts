@@ -4,6 +4,7 @@ import {
   error,
   type GatewayReport,
   type Hold,
+  idOf,
   type ListenerReport,
   type ListenerSetReport,
   type ObjectRef,
@@ -12,7 +13,7 @@ import {
 import { listenerKey } from "./attachment.ts";
 import { letsAnyClientIn } from "./frontend.ts";
 import type { WrittenSet } from "./gateway.ts";
-import { idOf, type Layout, type PlacedListener, publishedPorts, sectionKey } from "./layout.ts";
+import { type Layout, type PlacedListener, publishedPorts, sectionKey } from "./layout.ts";
 import { isServing } from "./listener.ts";
 
 export interface Tallies {

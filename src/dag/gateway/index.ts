@@ -12,11 +12,12 @@ import {
   type Plan,
   type PolicyReport,
   type RouteReport,
+  refOf,
   splitObjectId,
 } from "../../model/index.ts";
 import type { Placement } from "../placements.ts";
 import { defineBackendTls } from "./backend-tls.ts";
-import { refOf, type Scene } from "./context.ts";
+import type { Scene } from "./context.ts";
 import { parentOfSet, readGateway, readListenerSet, type WrittenSet } from "./gateway.ts";
 import { planFor, reportOnGateway, reportOnSet } from "./gateway-report.ts";
 import { defineHosts, type Grounds } from "./hosts.ts";

@@ -1,14 +1,14 @@
 /* A Gateway with its ListenerSets: every listener judged among the others, and given its place in Envoy. */
+
 import type { NamespaceChoice, RouteKind } from "../../api/index.ts";
 import type { Settings } from "../../config/settings.ts";
 import {
   ANY_HOST,
   compareText,
+  idOf,
   inFleet,
   type Listener,
   type ObjectId,
-  type ObjectRef,
-  objectId,
   type PublishedPort,
 } from "../../model/index.ts";
 import { holdsGround, refuseConflicts, refused } from "./conflicts.ts";
@@ -88,10 +88,6 @@ function place(
     ...refused(listener, "GatewayError/HostnameConflict", "hostname", `belongs to ${owner}`),
     socket: undefined,
   };
-}
-
-export function idOf({ kind, namespace, name }: Omit<ObjectRef, "generation" | "uid">): ObjectId {
-  return objectId(kind, namespace, name);
 }
 
 export function sectionKey({ fleet, name }: Pick<Listener, "fleet" | "name">, hostname: string): string {

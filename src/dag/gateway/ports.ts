@@ -48,6 +48,7 @@ export class Ports {
       label: `${protocol}-${written.port}`,
       address: settings.http.address,
       port,
+      gatewayPort: written.port,
     };
   }
 

@@ -7,6 +7,7 @@ import {
   error,
   everyRequest,
   type FieldPath,
+  idOf,
   isError,
   type ObjectId,
   type ObjectRef,
@@ -19,7 +20,7 @@ import { type Attachment, attach } from "./attachment.ts";
 import type { BackendTls } from "./backend-tls.ts";
 import type { RouteContext } from "./backends.ts";
 import { type Context, seniorityOf } from "./context.ts";
-import { idOf, type Parent } from "./layout.ts";
+import type { Parent } from "./layout.ts";
 import { type Rule, readRule } from "./rule.ts";
 
 export interface RouteScene extends Context {

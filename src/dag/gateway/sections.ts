@@ -2,13 +2,14 @@ import {
   ANY_HOST,
   type FieldPath,
   type Front,
+  idOf,
   isWildcard,
   type Listener,
   type ObjectId,
   type Termination,
 } from "../../model/index.ts";
 import { covers } from "./hostnames.ts";
-import { allListeners, idOf, type Layout, sectionKey } from "./layout.ts";
+import { allListeners, type Layout, sectionKey } from "./layout.ts";
 import { isServing, type Protocol } from "./listener.ts";
 
 /** A listener that holds ground: the names on one port that are its own. Hosts read this. */

@@ -9,6 +9,7 @@ import {
   objectId,
   type Problem,
   type Recording,
+  refOf,
   unavailable,
 } from "../../model/index.ts";
 import { Broken } from "../checks/outcome.ts";
@@ -122,12 +123,12 @@ function heldWhole(proxy: HTTPProxy, context: Context, problems: readonly Proble
 type Identity = Pick<CompiledProxy, "id" | "key" | "ref" | "createdAt" | "options" | "recording" | "parents">;
 
 function identify({ metadata, spec }: HTTPProxy, { settings }: Context): Identity {
-  const { namespace, name, uid, generation } = metadata;
+  const { namespace, name } = metadata;
   const options = readOptions(metadata, settings);
   return {
     id: objectId("HTTPProxy", namespace, name),
     key: objectKey(namespace, name),
-    ref: { kind: "HTTPProxy", namespace, name, uid, generation },
+    ref: refOf("HTTPProxy", metadata),
     createdAt: metadata.creationTimestamp,
     options,
     recording: options.mayWantRecord ? "settled" : "unwanted",

@@ -1,5 +1,6 @@
 import { type Annotations, RETRY_CONDITIONS } from "../../api/index.ts";
-import { type FieldPath, type Forward, quote, type Retry } from "../../model/index.ts";
+import { splitList } from "../../config/index.ts";
+import { type Forward, quote, type Retry } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
 import { readPerTryTimeout } from "../httpproxy/retry.ts";
@@ -7,7 +8,6 @@ import { boundRetries, boundTimeout } from "../limits.ts";
 import { LARGEST_UINT32 } from "../text.ts";
 import { isInfinity, parseMilliseconds } from "../timeouts.ts";
 
-export const ANNOTATIONS: FieldPath = ["metadata", "annotations"];
 export const CONTOUR = "projectcontour.io/";
 const IGNORED = "IngressError/IgnoredAnnotation";
 
@@ -32,7 +32,7 @@ export function readManner(annotations: Annotations, context: Context, findings:
       context.settings.envoy.timeouts.streamIdle,
     ),
     retry: readRetry(annotations, context, findings),
-    websocketPaths: (annotations[`${CONTOUR}websocket-routes`] ?? "").split(",").map((path) => path.trim()),
+    websocketPaths: splitList(annotations[`${CONTOUR}websocket-routes`] ?? ""),
     plain: redirects ? "redirect" : refuses ? "refuse" : "serve",
   };
 }
@@ -56,10 +56,7 @@ function readRetry(annotations: Annotations, { limits }: Context, findings: Find
     `${CONTOUR}num-retries`,
     `${CONTOUR}per-try-timeout`,
   ];
-  const asked = (annotations[onName] ?? "")
-    .split(",")
-    .map((failure) => failure.trim())
-    .filter(Boolean);
+  const asked = splitList(annotations[onName] ?? "");
   const on = asked.filter((failure) => RETRY_CONDITIONS.some((known) => known === failure));
   for (const failure of asked.filter((one) => !on.includes(one)))
     findings.at(onName).warn(IGNORED, `Envoy knows no failure ${quote(failure)}`);

@@ -13,6 +13,7 @@ import {
   type Problem,
   quote,
   type Route,
+  refOf,
   unavailable,
 } from "../../model/index.ts";
 import type { Context } from "../context.ts";
@@ -20,8 +21,9 @@ import { Findings } from "../findings.ts";
 import { readBackend } from "../httpproxy/backends.ts";
 import { boundTimeout } from "../limits.ts";
 import { firstMember } from "../members.ts";
+import { ANNOTATIONS } from "../options.ts";
 import { hasControlCharacter, regexFault } from "../text.ts";
-import { ANNOTATIONS, type Manner, readManner } from "./annotations.ts";
+import { type Manner, readManner } from "./annotations.ts";
 import type { Guest } from "./guests.ts";
 import { type Offer, readOffers } from "./tls.ts";
 
@@ -34,7 +36,7 @@ export interface CompiledIngress {
 }
 
 export function compileIngress(ingress: Ingress, context: Context, onCrash: CrashListener): CompiledIngress {
-  const { namespace, name, uid, generation, creationTimestamp, annotations } = ingress.metadata;
+  const { namespace, name, generation, creationTimestamp, annotations } = ingress.metadata;
   const id = objectId("Ingress", namespace, name);
   // It ranks like an attached child that is younger than any other. "~" sorts after every date.
   const member: Member = {
@@ -57,7 +59,9 @@ export function compileIngress(ingress: Ingress, context: Context, onCrash: Cras
       }
     });
     // Of equal matches the last one written is tried first.
-    if (!routes.get(host)?.unshift(route)) routes.set(host, [route]);
+    const onHost = routes.get(host) ?? [];
+    onHost.unshift(route);
+    routes.set(host, onHost);
   }
   const guestOn = (host: string, own: readonly Route[]): Guest => ({
     member,
@@ -66,7 +70,7 @@ export function compileIngress(ingress: Ingress, context: Context, onCrash: Cras
     mayBePlain: context.limits.features.permitInsecure,
   });
   return {
-    object: { kind: "Ingress", namespace, name, uid, generation },
+    object: refOf("Ingress", ingress.metadata),
     guests: new Map([...routes].map(([host, own]) => [host, guestOn(host, own)])),
     problems: [general, ...offers, ...[...routes.values()].flat()].flatMap(({ problems }) => problems),
   };

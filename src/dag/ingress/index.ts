@@ -7,8 +7,8 @@ import {
   error,
   type Host,
   type IngressReport,
+  idOf,
   inFleet,
-  objectId,
   type Problem,
   plainHttp,
   quote,
@@ -71,8 +71,7 @@ export function defineIngresses(
       }),
     defineReports: (rivals, placements) =>
       graph.map(compiled, (read, ingress) => {
-        const { kind, namespace, name } = ingress.object;
-        const places = read(placements, objectId(kind, namespace, name)) ?? [];
+        const places = read(placements, idOf(ingress.object)) ?? [];
         const problems = [
           ...ingress.problems,
           ...places.flatMap((place) => place.problems),

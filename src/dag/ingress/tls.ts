@@ -2,9 +2,10 @@ import type { Ingress, ObjectMeta } from "../../api/index.ts";
 import type { FieldPath, Problem, Termination } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import { Findings } from "../findings.ts";
+import { ANNOTATIONS } from "../options.ts";
 import { OF_SERVERS } from "../secrets.ts";
 import { readVersions } from "../tls-versions.ts";
-import { ANNOTATIONS, CONTOUR } from "./annotations.ts";
+import { CONTOUR } from "./annotations.ts";
 
 /** A certificate that an Ingress offers for some hosts. */
 export interface Offer {
