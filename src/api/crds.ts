@@ -81,6 +81,12 @@ export function customResourceDefinitions(): object[] {
   return kinds.map(definitionOf);
 }
 
+/** The schema of one of our kinds, without its status. */
+export function schemaOfKind(name: string): object | undefined {
+  const kind = kinds.find(({ resource }) => resource.kind === name);
+  return kind && structuralSchema({ ...kind, status: undefined });
+}
+
 /** All the definitions as one YAML stream. */
 export function crdsAsYaml(): string {
   return [...crdFiles().values()].join("");

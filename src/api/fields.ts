@@ -51,7 +51,7 @@ export const nonEmptyText = text({ minLength: 1 });
 
 export const portNumber = integer({ minimum: 1, maximum: 65535 });
 
-const DNS_LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?";
+export const DNS_LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?";
 export const DNS_NAME = `${DNS_LABEL}(\\.${DNS_LABEL})*`;
 
 const DURATION_UNITS = ["h", "m", "s", "ms", "us", "µs", "ns"];

@@ -1,0 +1,160 @@
+/* Kubernetes' own kinds. Each is a whole object, apart from its kind, metadata and status. */
+import { isIP } from "node:net";
+import { type Fields, fieldsOf, itemsOf } from "../../api/lenient.ts";
+import { dnsLabel, dnsName, hostName, port } from "./names.ts";
+import {
+  anyText,
+  anything,
+  choice,
+  exactlyOne,
+  integer,
+  list,
+  map,
+  numberOrName,
+  object,
+  or,
+  orEmpty,
+  type Rule,
+  type Shape,
+  text,
+  truth,
+  unchecked,
+} from "./shape.ts";
+
+const protocol = or(choice("TCP UDP SCTP"), "TCP");
+const portName: Shape = orEmpty(dnsLabel);
+export const serviceName = text(
+  1,
+  63,
+  "^[a-z]([-a-z0-9]*[a-z0-9])?$",
+  "lower-case letters, digits and hyphens, starting with a letter",
+);
+
+function serviceFault({ type, clusterIP, externalName, ports }: Fields): string | false {
+  const all = itemsOf(ports).map(fieldsOf);
+  if (all.length > 1 && all.some(({ name }) => !name)) return "has several ports, so each needs a name";
+  if (new Set(all.map((one) => `${one.port} ${one.protocol}`)).size < all.length) return "has one port twice";
+  if (type === "ExternalName") return !externalName && "needs externalName";
+  return all.length === 0 && clusterIP !== "None" && "needs ports";
+}
+
+const service = {
+  "spec!": object(
+    {
+      type: choice("ClusterIP NodePort LoadBalancer ExternalName"),
+      ports: list(
+        object({
+          name: portName,
+          "port!": port,
+          protocol,
+          targetPort: numberOrName,
+          nodePort: integer(),
+          appProtocol: anyText,
+        }),
+        undefined,
+        { uniqueBy: ["name"] },
+      ),
+      selector: map(anyText),
+      externalName: anyText,
+      ...unchecked(
+        "clusterIP clusterIPs externalIPs externalTrafficPolicy internalTrafficPolicy healthCheckNodePort",
+      ),
+      ...unchecked(
+        "ipFamilies ipFamilyPolicy loadBalancerIP loadBalancerClass loadBalancerSourceRanges trafficDistribution",
+      ),
+      ...unchecked(
+        "allocateLoadBalancerNodePorts publishNotReadyAddresses sessionAffinity sessionAffinityConfig",
+      ),
+    },
+    serviceFault,
+  ),
+};
+
+const endpointSlice = {
+  "addressType!": choice("IPv4 IPv6 FQDN"),
+  ports: list(object({ name: portName, port: integer(), protocol, appProtocol: anyText }), undefined, {
+    uniqueBy: ["name"],
+  }),
+  endpoints: list(
+    object({
+      "addresses!": list(anyText, 100, { minItems: 1 }),
+      conditions: object({ ready: truth, serving: truth, terminating: truth }),
+      ...unchecked("hostname nodeName zone targetRef hints deprecatedTopology"),
+    }),
+    1000,
+  ),
+};
+
+const ingressBackend = object(
+  {
+    service: object({
+      "name!": serviceName,
+      "port!": object({ number: port, name: dnsLabel }, exactlyOne("number", "name")),
+    }),
+    resource: object({ apiGroup: anyText, "kind!": anyText, "name!": anyText }),
+  },
+  exactlyOne("service", "resource"),
+);
+
+/** For a path that is matched as text, here and in Gateway API. */
+export function literalPathFault(path: string): string | undefined {
+  if (!path.startsWith("/")) return "needs a path that starts with /";
+  const part = /\/\/|\/\.\.?(\/|$)|%2f/i.exec(path)?.[0];
+  return part && `has a path with ${part} in it`;
+}
+
+const ingressPath = object(
+  {
+    path: or(anyText, ""),
+    "pathType!": choice("Exact Prefix ImplementationSpecific"),
+    "backend!": ingressBackend,
+  },
+  ({ path, pathType }) =>
+    pathType === "ImplementationSpecific"
+      ? literalPathFault(String(path).slice(0, 1) || "/")
+      : literalPathFault(String(path)),
+);
+
+const ingress = {
+  "spec!": object(
+    {
+      ingressClassName: dnsName,
+      defaultBackend: ingressBackend,
+      rules: list(
+        object(
+          {
+            host: orEmpty(hostName),
+            http: object({ "paths!": list(ingressPath, undefined, { minItems: 1 }) }),
+          },
+          ({ host }) => isIP(String(host)) > 0 && "has an IP address as its host; leave host out",
+        ),
+      ),
+      tls: list(object({ hosts: list(hostName), secretName: orEmpty(dnsName) })),
+    },
+    ({ rules, defaultBackend }) =>
+      itemsOf(rules).length === 0 && !defaultBackend && "needs rules or a defaultBackend",
+  ),
+};
+
+const entryName = text(1, 253, "^[-._a-zA-Z0-9]+$", "letters, digits, - _ and .");
+const entries = map(anyText, { keys: entryName });
+const encodedEntries = map({ type: "string", format: "byte" }, { keys: entryName });
+
+const hasKeyPair: Rule = ({ type, data, stringData }) => {
+  const all = { ...fieldsOf(data), ...fieldsOf(stringData) };
+  return (
+    type === "kubernetes.io/tls" &&
+    !("tls.crt" in all && "tls.key" in all) &&
+    "is of type kubernetes.io/tls, which needs tls.crt and tls.key"
+  );
+};
+
+export const builtInShapes: Readonly<Record<string, Shape>> = {
+  Service: object(service),
+  EndpointSlice: object(endpointSlice),
+  Ingress: object(ingress),
+  IngressClass: object({ "spec!": object({ "controller!": anyText, parameters: anything }) }),
+  Namespace: object({ spec: anything }),
+  Secret: object({ type: anyText, immutable: truth, data: encodedEntries, stringData: entries }, hasKeyPair),
+  ConfigMap: object({ immutable: truth, data: entries, binaryData: encodedEntries }),
+};

@@ -1,0 +1,115 @@
+/* Stands in for the API server: each manifest is refused, or stored as it would be. */
+import { dequal } from "dequal";
+import { type Fields, fieldsOf, isFields, textOf } from "../../api/lenient.ts";
+import { everyKind } from "../../dag/index.ts";
+import { type FieldPath, objectId, splitObjectId } from "../../model/index.ts";
+import { type Finding, findingOn, type Remark, type Subject } from "../finding.ts";
+import type { Manifest } from "../manifests/index.ts";
+import { unrendered } from "../manifests/syntax.ts";
+import { conform, type Flaw } from "./conform.ts";
+import { recognise, splitApiVersion } from "./recognise.ts";
+import { shapeOf } from "./shapes.ts";
+
+export interface Admitted extends Subject {
+  readonly kind: string;
+  /** As the API server would store it, without what only that can fill in. */
+  readonly stored: Fields;
+  /** The fields that it would be refused for. */
+  readonly refusals: readonly FieldPath[];
+}
+
+export interface Admission {
+  readonly objects: Admitted[];
+  readonly findings: Finding[];
+}
+
+export const NAME_LABEL = "kubernetes.io/metadata.name";
+const CLUSTER_WIDE = everyKind.flatMap(({ type, isClusterWide }) => (isClusterWide ? type.kind : []));
+
+/** `namespace` is for objects that name none. Of two with one name the later counts, as when they are applied. */
+export function admit(manifests: readonly Manifest[], namespace: string): Admission {
+  const objects = new Map<string, Admitted>();
+  const findings = manifests.flatMap((manifest) => {
+    const subject = subjectOf(manifest, namespace);
+    const { raw } = manifest;
+    const type = recognise(String(raw.apiVersion), String(raw.kind));
+    if (!type) return [];
+    if ("message" in type) return tell(subject, type);
+
+    const flaws: Flaw[] = [];
+    const stored = fieldsOf(
+      conform(raw, shapeOf(type.kind, splitApiVersion(String(raw.apiVersion)).version), [], flaws),
+    );
+    const refusals = flaws.flatMap(({ at, isPruned }) => (isPruned ? [] : [at]));
+    const earlier = objects.get(subject.id);
+    objects.set(subject.id, { ...subject, kind: type.kind, stored: completed(stored, subject), refusals });
+    const templates = templatesIn(stored.spec, ["spec"]).filter(
+      (at) => !refusals.some((refused) => dequal(refused, at)),
+    );
+    return [
+      ...flaws.map((flaw) => tell(subject, flaw)),
+      ...templates.map((at) => findingOn(subject, at, UNRENDERED)),
+      ...(earlier ? [repeated(subject, earlier)] : []),
+    ];
+  });
+  return { objects: [...objects.values()], findings };
+}
+
+export function subjectOf({ raw, locate }: Manifest, usualNamespace: string): Subject {
+  const { name, namespace } = fieldsOf(raw.metadata);
+  const kind = String(raw.kind);
+  const scope = CLUSTER_WIDE.includes(kind) ? "" : (textOf(namespace) ?? usualNamespace);
+  return { id: objectId(kind, scope, textOf(name) ?? "(unnamed)"), locate };
+}
+
+function tell(subject: Subject, { at, message, suggestion, isPruned }: Flaw): Finding {
+  const consequence = isPruned
+    ? {
+        code: "APIServer/UnknownField",
+        cost: "kubectl refuses the object, and other tools apply it without this field",
+      }
+    : { code: "APIServer/Refused", cost: "the API server refuses the whole object" };
+  return findingOn(subject, at, { severity: "error", ...consequence, message, suggestion });
+}
+
+function repeated(subject: Subject, earlier: Subject): Finding {
+  const { file, line } = earlier.locate?.([]) ?? {};
+  return findingOn(subject, ["metadata", "name"], {
+    severity: "warning",
+    code: "File/DuplicateObject",
+    message: `is also written at ${file}:${line}`,
+    cost: "this one replaces the other",
+  });
+}
+
+function completed({ stringData, status: _ignored, ...stored }: Fields, { id }: Subject): Fields {
+  const { kind, namespace, name } = splitObjectId(id);
+  const metadata = fieldsOf(stored.metadata);
+  const labels =
+    kind === "Namespace" ? { ...fieldsOf(metadata.labels), [NAME_LABEL]: name } : metadata.labels;
+  const encoded = Object.entries(fieldsOf(stringData)).map(([key, text]) => [
+    key,
+    Buffer.from(String(text)).toString("base64"),
+  ]);
+  return {
+    ...stored,
+    metadata: { ...metadata, namespace, name, labels },
+    ...(encoded.length > 0 && { data: { ...fieldsOf(stored.data), ...Object.fromEntries(encoded) } }),
+  };
+}
+
+const UNRENDERED: Remark = {
+  severity: "error",
+  code: "File/UnrenderedTemplate",
+  message: unrendered(0).message,
+};
+
+/** In quotes a template is valid YAML. Only Helm's own words count, since braces may be meant. */
+function templatesIn(value: unknown, at: FieldPath): FieldPath[] {
+  if (typeof value === "string")
+    return /\{\{-?\s*(\$?\.(Values|Release|Chart)\.|(include|template|tpl) )/.test(value) ? [at] : [];
+  if (Array.isArray(value)) return value.flatMap((item, index) => templatesIn(item, [...at, index]));
+  return isFields(value)
+    ? Object.entries(value).flatMap(([name, member]) => templatesIn(member, [...at, name]))
+    : [];
+}

@@ -1,0 +1,75 @@
+/* From the paths that were given to the text of each file. */
+import { createReadStream, readdirSync, realpathSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { fileErrorMessage, UserError } from "../../telemetry/errors.ts";
+import { Illegible, LARGEST_FILE, MIB } from "./limits.ts";
+
+export const STANDARD_INPUT = "-";
+const MANIFEST = /\.(ya?ml|json)$/i;
+
+/** A file that is reached twice, as through a link, is listed once. */
+export function filesUnder(paths: readonly string[]): string[] {
+  const seen = new Set<string>();
+  const files = paths.flatMap((path) => {
+    if (path === STANDARD_INPUT) return path;
+    try {
+      statSync(path);
+    } catch (cause) {
+      throw new UserError(`cannot read ${path}: ${fileErrorMessage(cause)}`);
+    }
+    return expand(path, seen, true);
+  });
+  if (files.length === 0) throw new UserError(`there is no .yaml, .yml or .json file in ${paths.join(", ")}`);
+  return [...new Set(files)];
+}
+
+function expand(path: string, seen: Set<string>, wasNamed: boolean): string[] {
+  try {
+    const stats = statSync(path);
+    if (!stats.isFile() && !stats.isDirectory()) return wasNamed ? [path] : [];
+    if (stats.isFile() && !wasNamed && !MANIFEST.test(path)) return [];
+    const real = realpathSync(path);
+    if (seen.has(real)) return [];
+    seen.add(real);
+    if (stats.isFile()) return [path];
+    return readdirSync(path)
+      .filter((name) => !name.startsWith(".") && name !== "node_modules")
+      .sort()
+      .flatMap((name) => expand(join(path, name), seen, false));
+  } catch {
+    // Reading it will fail too, and is told with the other problems.
+    return [path];
+  }
+}
+
+export async function textOfFile(path: string): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of path === STANDARD_INPUT ? process.stdin : createReadStream(path)) {
+      size += chunk.length;
+      if (size > LARGEST_FILE) break;
+      chunks.push(chunk);
+    }
+  } catch (cause) {
+    throw new Illegible("NotReadable", `cannot be read: ${fileErrorMessage(cause)}`);
+  }
+  if (size > LARGEST_FILE)
+    throw new Illegible("TooLarge", `is larger than ${LARGEST_FILE / MIB} MiB; split it`);
+  return decode(Buffer.concat(chunks));
+}
+
+/** Files that were joined with `cat` have a byte order mark each. */
+function decode(bytes: Buffer): string {
+  const order = byteOrderOf(bytes);
+  if (order === "be") bytes.subarray(0, bytes.length & ~1).swap16();
+  const text = bytes.toString(order ? "utf16le" : "utf8");
+  if (text.includes("\0")) throw new Illegible("NotText", "is not text in UTF-8 or UTF-16");
+  return text.replace(/\r\n?/g, "\n").replace(/^\uFEFF+/gm, "");
+}
+
+/** The byte order of UTF-16, from its mark or from the zeros of a first letter in ASCII. */
+function byteOrderOf([first, second]: Buffer): "le" | "be" | undefined {
+  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return "le";
+  return (first === 0xfe && second === 0xff) || (first === 0 && second) ? "be" : undefined;
+}

@@ -1,0 +1,26 @@
+import { distance } from "fastest-levenshtein";
+
+const LONGEST_NAME = 300;
+
+/** The candidate that this is probably a slip for. */
+export function nearest(written: string, candidates: Iterable<string>): string | undefined {
+  if (written.length > LONGEST_NAME) return undefined;
+  const plain = simplify(written);
+  let best: string | undefined;
+  let bound = Math.min(Math.max(2, Math.floor(written.length / 4)), written.length - 1, 4);
+  for (const candidate of candidates) {
+    if (candidate === written || Math.abs(candidate.length - written.length) > bound + 2) continue;
+    const slips = distance(plain, simplify(candidate));
+    if (slips <= bound) [best, bound] = [candidate, slips - 1];
+  }
+  return best;
+}
+
+export function didYouMean(written: string, candidates: Iterable<string>): string | undefined {
+  const meant = nearest(written, candidates);
+  return meant && `did you mean ${meant}?`;
+}
+
+function simplify(name: string): string {
+  return name.toLowerCase().replace(/[-_]/g, "");
+}
