@@ -14,6 +14,8 @@ export default defineConfig({
       { extends: true, test: { name: "e2e", include: ["test/e2e/**/*.test.ts"] } },
       { extends: true, test: { name: "features", include: ["test/features/**/*.test.ts"] } },
       { extends: true, test: { name: "gateway", include: ["test/gateway/**/*.test.ts"] } },
+      { extends: true, test: { name: "inspect", include: ["test/inspect/**/*.test.ts"] } },
+      { extends: true, test: { name: "survival", include: ["test/survival/**/*.test.ts"] } },
       { extends: true, test: { name: "deploy", include: ["test/deploy/**/*.test.ts"] } },
     ],
   },

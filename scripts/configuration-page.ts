@@ -2,6 +2,8 @@ import type { Command } from "commander";
 import { createProgram } from "../src/cli/program.ts";
 import { configKeys } from "../src/config/keys.ts";
 
+const program = await createProgram();
+
 const TIMEOUTS = `
                                client          Envoy          backend
 max-connection-duration  ┌        │── connects ──▶│               │
@@ -58,7 +60,7 @@ Bulkhead's own namespace, which holds its Leases, is \`POD_NAMESPACE\`, else \`C
 kubeconfig context's, else \`default\`. Other replicas reach this one at \`POD_IP\`, else at \`--xds-address\`.
 
 ## Commands
-${createProgram().commands.flatMap(leavesOf).map(commandSection).join("")}`;
+${program.commands.flatMap(leavesOf).map(commandSection).join("")}`;
 }
 
 function leavesOf(command: Command): readonly Command[] {

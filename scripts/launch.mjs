@@ -12,6 +12,8 @@ const entryPoints = {
   start: ["test/cluster/start.ts"],
   test: ["test/cluster/run.ts", "node_modules/vitest/vitest.mjs", "run"],
   features: ["test/servers/run.ts", "node_modules/vitest/vitest.mjs", "run", "--project=features"],
+  inspect: ["test/inspect/run.ts", "node_modules/vitest/vitest.mjs", "run", "--project=inspect"],
+  soak: ["test/cluster/run.ts", "--import", "tsx", "test/soak/main.ts"],
   compare: ["test/cluster/run.ts", "--import", "tsx", "test/compare/main.ts"],
   conformance: ["test/conformance/main.ts"],
   bench: ["test/cluster/run.ts", "--import", "tsx", "test/bench/main.ts"],

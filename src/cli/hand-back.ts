@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { errorMessage, UserError } from "../telemetry/index.ts";
+import { errorMessage, UserError } from "../telemetry/errors.ts";
 import { flag, objectNames } from "./flags.ts";
 
 interface Flags {

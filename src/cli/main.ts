@@ -3,10 +3,11 @@ import { UserError } from "../telemetry/errors.ts";
 import { createProgram } from "./program.ts";
 
 // A reader that has seen enough, as `head` has, is no failure.
-process.stdout.on("error", () => process.exit(0));
+process.stdout.on("error", () => process.exit());
 
 try {
-  await createProgram().parseAsync();
+  const program = await createProgram(process.argv[2]);
+  await program.parseAsync();
 } catch (cause) {
   if (!(cause instanceof UserError)) throw cause;
   process.stderr.write(`error: ${cause.message}\n`);

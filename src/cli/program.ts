@@ -1,30 +1,32 @@
 import { Command, Option } from "commander";
-import { bootstrapCommand } from "./bootstrap.ts";
-import { certgenCommand } from "./certgen.ts";
-import { crdsCommand } from "./crds.ts";
-import { envoyCommand } from "./envoy.ts";
-import { handBackCommand } from "./hand-back.ts";
-import { serveCommand } from "./serve.ts";
 import { packageVersion, versionCommand } from "./version.ts";
 
-export function createProgram(): Command {
+const HINT = "Add --help to see what can be given.";
+
+const COMMANDS = new Map<string, () => Promise<Command>>([
+  ["serve", async () => (await import("./serve.ts")).serveCommand()],
+  ["check", async () => (await import("./check.ts")).checkCommand()],
+  ["explain", async () => (await import("./explain.ts")).explainCommand()],
+  ["migrate", async () => (await import("./migrate.ts")).migrateCommand()],
+  ["bootstrap", async () => (await import("./bootstrap.ts")).bootstrapCommand()],
+  ["certgen", async () => (await import("./certgen.ts")).certgenCommand()],
+  ["envoy", async () => (await import("./envoy.ts")).envoyCommand()],
+  ["crds", async () => (await import("./crds.ts")).crdsCommand()],
+  ["hand-back", async () => (await import("./hand-back.ts")).handBackCommand()],
+  ["version", async () => versionCommand()],
+]);
+
+/** Given the name of a command, it has only that one, and so starts sooner. */
+export async function createProgram(firstArgument = ""): Promise<Command> {
   const program = new Command("bulkhead")
     .description("A Kubernetes ingress controller for Envoy, in which a wrong object harms only itself.")
     .version(packageVersion(), "--version")
     .addOption(
       new Option("--log-format <format>", "The log's format.").choices(["text", "json"]).default("text"),
     )
-    .showHelpAfterError("Add --help to see what can be given.");
-  for (const command of [
-    serveCommand(),
-    bootstrapCommand(),
-    certgenCommand(),
-    envoyCommand(),
-    crdsCommand(),
-    handBackCommand(),
-    versionCommand(),
-  ]) {
-    program.addCommand(command.copyInheritedSettings(program));
-  }
+    .showHelpAfterError(HINT);
+  const named = COMMANDS.get(firstArgument);
+  for (const load of named ? [named] : COMMANDS.values())
+    program.addCommand((await load()).showHelpAfterError(HINT));
   return program;
 }

@@ -1,4 +1,4 @@
-import { InvalidArgumentError, Option } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 import { defaultSettings, splitList } from "../config/index.ts";
 import {
   amount,
@@ -90,6 +90,13 @@ export function serveOptions(): Option[] {
   ];
 }
 
+/** As they are when none is given. */
+export function usualServeFlags(): ServeFlags {
+  const command = new Command();
+  for (const option of serveOptions()) command.addOption(option);
+  return command.opts<ServeFlags>();
+}
+
 const OPTIONAL_KINDS = [
   "extensionservices",
   "tlsroutes",
@@ -171,7 +178,12 @@ function serverOptions(): Option[] {
       servers.health.address,
     ),
     flag("--health-port <port>", "The port for them.", port, servers.health.port),
-    flag("--debug-http-address <host>", "Where `/debug/fleet` is served.", host, servers.debug.address),
+    flag(
+      "--debug-http-address <host>",
+      "Where `/debug/tree`, `/debug/dag` and `/debug/fleet` are served.",
+      host,
+      servers.debug.address,
+    ),
     flag("--debug-http-port <port>", "The port for it.", port, servers.debug.port),
   ];
 }

@@ -1,7 +1,7 @@
 import { configurationRows } from "../api/contour-configuration.ts";
 import { readMeta } from "../api/index.ts";
 import { fieldsOf, isFields } from "../api/lenient.ts";
-import { UserError } from "../telemetry/index.ts";
+import { UserError } from "../telemetry/errors.ts";
 import { faultsOf } from "./file.ts";
 import { type ConfigFile, configFile } from "./schema/index.ts";
 

@@ -22,7 +22,7 @@ import { Intake } from "./intake.ts";
 import { Leadership } from "./leadership.ts";
 import { measureObjects } from "./object-metrics.ts";
 import { pages } from "./pages.ts";
-import { definePipeline, type Pipeline } from "./pipeline.ts";
+import { definePipeline, type Pipeline, viewOf } from "./pipeline.ts";
 import { feedRecords } from "./record-feed.ts";
 import { Waves } from "./waves.ts";
 
@@ -108,7 +108,13 @@ class Controller {
   async run(): Promise<void> {
     const { logger, metrics, signal } = this.kube;
     const stopped = signal.aborted ? Promise.resolve() : once(signal, "abort");
-    const sources = { metrics, isLoaded: () => this.isLoaded, describeFleet: () => this.describeFleet() };
+    const view = viewOf(this.pipeline, this.settings);
+    const sources = {
+      metrics,
+      view,
+      isLoaded: () => this.isLoaded,
+      describeFleet: () => this.describeFleet(),
+    };
     const http = await startHttpServers(pages(this.settings, sources), logger);
 
     await Promise.race([this.serveXds().then(() => this.load()), stopped]);

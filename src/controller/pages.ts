@@ -1,9 +1,13 @@
 import type { ServerResponse } from "node:http";
 import type { Settings } from "../config/index.ts";
+import type { View } from "../inspect/view.ts";
 import type { HttpRoute, Metrics } from "../telemetry/index.ts";
+
+type TreePages = typeof import("../inspect/page/index.ts");
 
 export interface PageSources {
   readonly metrics: Metrics;
+  readonly view: View;
   isLoaded(): boolean;
   describeFleet(): object;
 }
@@ -32,12 +36,34 @@ export function pages({ servers }: Settings, sources: PageSources): HttpRoute[] 
       handler: async (_request, response) =>
         send(response, 200, registry.contentType, await sources.metrics.scrape()),
     },
+    ...debugPages(sources).map((page) => ({ ...servers.debug, flag: "--debug-http-port", ...page })),
+  ];
+}
+
+/** The code of the tree's pages is loaded when one is first asked for. */
+function debugPages({ view, isLoaded, describeFleet }: PageSources): Pick<HttpRoute, "path" | "handler">[] {
+  const ofTree =
+    (type: string, draw: (page: TreePages, query: URLSearchParams) => string): HttpRoute["handler"] =>
+    async (request, response) => {
+      if (request.method !== "GET" && request.method !== "HEAD")
+        return send(response.setHeader("allow", "GET, HEAD"), 405, "text/plain", "Read only\n");
+      if (!isLoaded()) return send(response, 503, "text/plain", "Loading\n");
+      const page = await import("../inspect/page/index.ts");
+      const query = new URLSearchParams(request.url?.replace(/^[^?]*/, ""));
+      send(
+        response.setHeader("content-security-policy", page.CONTENT_POLICY),
+        200,
+        `${type}; charset=utf-8`,
+        draw(page, query),
+      );
+    };
+  return [
+    { path: "/debug/tree", handler: ofTree("text/html", (page, query) => page.treePage(view, query)) },
+    { path: "/debug/dag", handler: ofTree("text/plain", (page) => page.asDot(view)) },
     {
-      ...servers.debug,
-      flag: "--debug-http-port",
       path: "/debug/fleet",
       handler: (_request, response) =>
-        send(response, 200, "application/json", `${JSON.stringify(sources.describeFleet(), undefined, 2)}\n`),
+        send(response, 200, "application/json", `${JSON.stringify(describeFleet(), undefined, 2)}\n`),
     },
   ];
 }

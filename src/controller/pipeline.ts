@@ -3,6 +3,7 @@ import { defineDag, type Inputs, type Reports } from "../dag/index.ts";
 import { type Demand, defineDemands, holdsOn, type Rejection } from "../delivery/index.ts";
 import { defineTranslation, type Translation } from "../envoy/index.ts";
 import { Graph, type Input, type Table } from "../incremental/index.ts";
+import type { View } from "../inspect/view.ts";
 import type { CrashListener, Hold, Model, Plan } from "../model/index.ts";
 
 /** The pure part of the controller: objects in; Envoy's resources and each object's report out. */
@@ -43,5 +44,16 @@ export function definePipeline(settings: Settings, onCrash: CrashListener): Pipe
     translation,
     demands,
     reports: defineReports(holds),
+  };
+}
+
+export function viewOf({ inputs, model, reports, holds }: Pipeline, settings: Settings): View {
+  return {
+    settings,
+    inputs,
+    model,
+    reports,
+    holdsOn: (key) => holds.get(key),
+    hasEndpoints: ({ endpoints }) => model.hasEndpoints.peek(endpoints) ?? false,
   };
 }

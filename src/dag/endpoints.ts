@@ -72,7 +72,9 @@ function endpointsOf(slice: EndpointSlice, portName: string, protocol: string): 
   const ports = slice.ports.filter(
     (port) => port.protocol === protocol && (!portName || port.name === portName),
   );
-  // Envoy refuses a whole endpoint set over one name in place of an address, or one impossible port.
+  // The API server keeps loopback addresses out of other slices, but takes 127.0.0.1 for a name.
+  if (slice.addressType === "FQDN") return [];
+  // Envoy refuses a whole endpoint set over one malformed address, or one impossible port.
   const addresses = slice.addresses.filter((address) => isIP(address) !== 0);
   return ports.flatMap(({ port }) => (isPort(port) ? addresses.map((address) => ({ address, port })) : []));
 }

@@ -27,7 +27,7 @@ import { isOurClass } from "./classes.ts";
 import { type Context, contextIn, type Surroundings } from "./context.ts";
 import { blendedKey } from "./endpoints.ts";
 import { Findings } from "./findings.ts";
-import { boundTimeout } from "./limits.ts";
+import { boundTimeout, USUAL_TIMEOUTS } from "./limits.ts";
 import { firstMember } from "./members.ts";
 import { type Options, readOptions } from "./options.ts";
 import type { Placement } from "./placements.ts";
@@ -98,7 +98,10 @@ export function whyUnusable(
 }
 
 /** Envoy's own time limits for these calls. */
-const USUAL_TIMEOUTS: Readonly<Record<Role, number>> = { authorization: 200, ratelimit: 20 };
+const USUAL_BY_ROLE: Readonly<Record<Role, number>> = {
+  authorization: USUAL_TIMEOUTS.authorization,
+  ratelimit: 20,
+};
 
 /** A listener's filter cannot follow an object's timeout without draining its connections. A cluster can. */
 export function inRole(
@@ -111,9 +114,7 @@ export function inRole(
   if (!configured || !upstream || upstream.extension?.cluster !== extensionCluster(configured.service))
     return undefined;
   const longestCall =
-    (role === "authorization" ? authorization?.timeout : undefined) ??
-    responseTimeout ??
-    USUAL_TIMEOUTS[role];
+    (role === "authorization" ? authorization?.timeout : undefined) ?? responseTimeout ?? USUAL_BY_ROLE[role];
   return { ...upstream, extension: { cluster: extensionCluster(configured.service, role), longestCall } };
 }
 

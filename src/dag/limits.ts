@@ -4,7 +4,7 @@ import type { HeaderEdits, Timeout } from "../model/index.ts";
 import type { Findings } from "./findings.ts";
 
 /** What holds where nothing is written. An attempt has no timeout of its own. */
-const USUAL: Readonly<Record<LimitedTimeout, Timeout>> = {
+export const USUAL_TIMEOUTS = {
   response: 15_000,
   idle: 300_000,
   idleConnection: 3_600_000,
@@ -12,7 +12,7 @@ const USUAL: Readonly<Record<LimitedTimeout, Timeout>> = {
   authorization: 200,
   jwks: 1000,
   healthCheck: 2000,
-};
+} as const satisfies Record<LimitedTimeout, Timeout>;
 
 /** A default that is out of bounds is clamped too, but is not the author's doing, and so gets no warning. */
 export function boundTimeout(
@@ -20,7 +20,7 @@ export function boundTimeout(
   name: LimitedTimeout,
   limits: Limits,
   findings: Findings,
-  usual: Timeout = USUAL[name],
+  usual: Timeout = USUAL_TIMEOUTS[name],
 ): Timeout {
   const [bounds, asked] = [limits.bounds[name], written ?? usual];
   if (!bounds || asked === undefined) return written;

@@ -24,7 +24,9 @@ export function definePlacements(
   const byHost = graph.map(hosts, (read, host, key) => {
     const byObject = new Map<ObjectId, Placement[]>();
     for (const [{ object }, placement] of placementsIn(applyHolds(host, read(holds, key)))) {
-      byObject.set(object, [...(byObject.get(object) ?? []), { host: key, ...placement }]);
+      const places = byObject.get(object) ?? [];
+      places.push({ host: key, ...placement });
+      byObject.set(object, places);
     }
     return [...byObject];
   });

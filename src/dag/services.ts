@@ -1,10 +1,10 @@
-import { BlockList, isIP } from "node:net";
 import { objectKey, type Service } from "../api/index.ts";
 import { type Code, type ConnectionLimits, FOUND_BY_DNS, quote, type Upstream } from "../model/index.ts";
 import type { Context } from "./context.ts";
 import { endpointsKey } from "./endpoints.ts";
 import type { Findings } from "./findings.ts";
 import { deniedBy } from "./limits.ts";
+import { isOwnMachine } from "./own-machine.ts";
 import { LARGEST_UINT32 } from "./text.ts";
 
 export type Protocol = "h2" | "h2c" | "tls";
@@ -73,23 +73,10 @@ export function resolveServicePort(
   return { name: port.name, protocol: protocolOf(service, port), upstream };
 }
 
-/** What leads to Envoy's own Pod, or to the node's metadata service. */
-const OWN_ADDRESSES = new BlockList();
-OWN_ADDRESSES.addSubnet("0.0.0.0", 8);
-OWN_ADDRESSES.addSubnet("127.0.0.0", 8);
-OWN_ADDRESSES.addSubnet("169.254.0.0", 16);
-
 function externalFault(host: string, transport: string, isAllowed: boolean): string | undefined {
   if (!isAllowed) return `which ${deniedBy("externalName")}, or needs enableExternalNameService`;
   if (transport !== "TCP") return `which cannot take ${transport}`;
-  const isOwnName =
-    /^$|(^|\.)localhost$|^(localhost6?\.localdomain6?|localhost6|local\.projectcontour\.io|ip6-(localhost|loopback))$/.test(
-      host,
-    );
-  // A resolver reads 2130706433 and 0x7f.1 as addresses too.
-  const address = URL.canParse(`http://${host}`) ? new URL(`http://${host}`).hostname : "0.0.0.0";
-  const isOwnAddress = isIP(address) === 4 && OWN_ADDRESSES.check(address);
-  return isOwnName || isOwnAddress ? `and ${quote(host)} would lead to Envoy's own machine` : undefined;
+  return isOwnMachine(host) ? `and ${quote(host)} would lead to Envoy's own machine` : undefined;
 }
 
 const appProtocols = new Map<string, Protocol>([

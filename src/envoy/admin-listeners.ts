@@ -6,6 +6,7 @@ import { ADMIN_CLUSTER } from "./bootstrap.ts";
 import { type EnvoySettings, socketAddress } from "./common.ts";
 import { MANAGER, MANAGER_FILTER } from "./connection-manager.ts";
 import { router } from "./filters/index.ts";
+import { REFUSE_FEW_HOPS } from "./hop-limit.ts";
 import { shardedRouting } from "./shards.ts";
 import { tlsFromFiles } from "./tls.ts";
 
@@ -79,6 +80,7 @@ function listener(
     name,
     stat_prefix: name,
     address: socketAddress(address, port),
+    socket_options: pages === LOCAL_PAGES ? [REFUSE_FEW_HOPS] : [],
     // An Envoy at its connection limit must still be seen and scraped.
     ignore_global_conn_limit: !feelsOverload,
     filter_chains: [

@@ -6,6 +6,7 @@ import { balancing } from "./balancing.ts";
 import { lookupFamilies } from "./bootstrap.ts";
 import { type EnvoySettings, fromAds, timeout, wrapIfSet } from "./common.ts";
 import { loadAssignment } from "./endpoints.ts";
+import { FEW_HOPS } from "./hop-limit.ts";
 import { secretsOfUpstream } from "./secret.ts";
 import { upstreamTls } from "./tls.ts";
 
@@ -66,6 +67,7 @@ function discovery(name: string, { dns, port, endpoints }: Upstream, settings: E
     // Only a logical cluster tries both families for one connection.
     type: family === "all" ? "LOGICAL_DNS" : "STRICT_DNS",
     dns_lookup_family: lookupFamilies[family],
+    upstream_bind_config: { socket_options: [FEW_HOPS] },
     load_assignment: loadAssignment(name, [{ address: dns.host, port, healthPort: dns.healthPort }]),
   };
 }

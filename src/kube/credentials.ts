@@ -1,7 +1,9 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import type { RequestOptions } from "node:https";
 import { homedir } from "node:os";
-import { delimiter, join } from "node:path";
+import { delimiter, dirname, join, resolve } from "node:path";
+import { parse } from "yaml";
+import { fieldsOf, itemsOf, textOf } from "../api/lenient.ts";
 import { errorCode, fileErrorMessage, UserError } from "../telemetry/index.ts";
 import { KubeConfig } from "./kubeconfig.ts";
 
@@ -21,8 +23,11 @@ export class Credentials {
   readonly isProxied: boolean;
   private cached: { readonly options: Promise<RequestOptions>; readonly at: number } | undefined;
 
+  private isRefused = false;
+
   private constructor(
-    private readonly config: KubeConfig,
+    private config: KubeConfig,
+    private readonly reload: () => KubeConfig,
     origin: string,
   ) {
     const cluster = config.getCurrentCluster();
@@ -40,7 +45,8 @@ export class Credentials {
     const paths = kubeconfigPaths(source);
     const origin = paths.length > 0 ? `the kubeconfig ${paths.join(delimiter)}` : "the Pod's service account";
     try {
-      const credentials = new Credentials(paths.length > 0 ? fromFiles(paths) : fromCluster(), origin);
+      const read = (): KubeConfig => (paths.length > 0 ? fromFiles(paths) : fromCluster());
+      const credentials = new Credentials(read(), read, origin);
       await credentials.requestOptions();
       return credentials;
     } catch (cause) {
@@ -51,11 +57,7 @@ export class Credentials {
 
   requestOptions(): Promise<RequestOptions> {
     if (!this.cached || performance.now() - this.cached.at > FRESH_FOR) {
-      const options: RequestOptions = {};
-      this.cached = {
-        options: this.config.applyToHTTPSOptions(options).then(() => options),
-        at: performance.now(),
-      };
+      this.cached = { options: this.freshOptions(), at: performance.now() };
     }
     return this.cached.options;
   }
@@ -63,6 +65,33 @@ export class Credentials {
   /** The server has refused them. */
   expire(): void {
     this.cached = undefined;
+    this.isRefused = true;
+  }
+
+  private async freshOptions(): Promise<RequestOptions> {
+    if (this.isRefused) this.readAgain();
+    const options: RequestOptions = {};
+    await this.config.applyToHTTPSOptions(options);
+    // The library would keep a token for a minute, and send the end of its line too.
+    const tokenFile = textOf(this.config.getCurrentUser()?.authProvider?.config?.tokenFile);
+    if (tokenFile)
+      options.headers = {
+        ...options.headers,
+        Authorization: `Bearer ${readFileSync(tokenFile, "utf8").trim()}`,
+      };
+    return options;
+  }
+
+  /** Credentials for another server are never taken up. */
+  private readAgain(): void {
+    this.isRefused = false;
+    try {
+      const config = this.reload();
+      if (config.getCurrentCluster()?.server === this.config.getCurrentCluster()?.server)
+        this.config = config;
+    } catch {
+      // It may be half written. The next refusal has it read again.
+    }
   }
 }
 
@@ -77,12 +106,26 @@ function fromFiles(paths: readonly string[]): KubeConfig {
   const configs = paths.map((path) => {
     const config = new KubeConfig();
     config.loadFromFile(path);
+    config.users = config.users.map((user) => withTokenFile(user, path));
     return config;
   });
   return configs.reduce((merged, next) => {
     merged.mergeConfig(next, Boolean(merged.getCurrentContext()));
     return merged;
   });
+}
+
+type User = KubeConfig["users"][number];
+
+/** The library does not know kubectl's `tokenFile`. */
+function withTokenFile(user: User, path: string): User {
+  const written = itemsOf(fieldsOf(parse(readFileSync(path, "utf8"), { uniqueKeys: false })).users).map(
+    fieldsOf,
+  );
+  const tokenFile = textOf(fieldsOf(written.find(({ name }) => name === user.name)?.user).tokenFile);
+  return tokenFile
+    ? { ...user, authProvider: { config: { tokenFile: resolve(dirname(path), tokenFile) } } }
+    : user;
 }
 
 function fromCluster(): KubeConfig {

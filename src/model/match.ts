@@ -109,7 +109,7 @@ export function describeMatch(match: Match): string {
   ].join(", ");
 }
 
-function describeTest(subject: string, test: ValueMatch): string {
+export function describeTest(subject: string, test: ValueMatch): string {
   const operator = `${test.invert ? "not" : ""}${test.kind}`;
   const value = test.kind === "present" ? "" : ` ${JSON.stringify(test.value)}`;
   return `${subject} ${test.name} ${operator}${value}`;

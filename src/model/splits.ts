@@ -21,8 +21,10 @@ export function emittedRoutes(routes: readonly Route[]): Route[] {
 export function teamsAmong(routes: readonly Route[]): Map<string, Route[]> {
   const teams = new Map<string, Route[]>();
   for (const route of routes) {
-    if (route.split && isWorking(route))
-      teams.set(route.split.id, [...(teams.get(route.split.id) ?? []), route]);
+    if (!route.split || !isWorking(route)) continue;
+    const team = teams.get(route.split.id) ?? [];
+    team.push(route);
+    teams.set(route.split.id, team);
   }
   return teams;
 }

@@ -2,7 +2,7 @@
 import pLimit from "p-limit";
 import { type ResourceType, readMeta, resources } from "../api/index.ts";
 import { fieldsOf, itemsOf, textOf } from "../api/lenient.ts";
-import { hasStatus, type KubeClient, pathOf } from "../kube/index.ts";
+import { hasStatus, type KubeClient, list, pathOf } from "../kube/index.ts";
 import { ADDED_FIELDS, CONDITION_TYPES } from "./httpproxy.ts";
 import { readObserved } from "./observed.ts";
 
@@ -38,7 +38,11 @@ async function listOf(
   type: ResourceType,
   namespace: string | undefined,
 ): Promise<readonly unknown[]> {
-  return itemsOf(fieldsOf(await client.get(pathOf(type, namespace))).items);
+  const items: unknown[] = [];
+  await list(client, { path: pathOf(type, namespace) }, (raw) => items.push(raw)).catch((cause) => {
+    if (!hasStatus(cause, 404)) throw cause;
+  });
+  return items;
 }
 
 function patchFor(raw: unknown): object | undefined {

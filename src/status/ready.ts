@@ -160,7 +160,7 @@ function isCurrent({ shown, report }: Subject): boolean {
 }
 
 /** What makes Ready False whatever Envoy holds, in order of precedence. */
-function obstacleTo(report: Report, demand: Demand | undefined): Judgement | undefined {
+export function obstacleTo(report: Report, demand: Demand | undefined): Judgement | undefined {
   const faults = report.problems.filter((problem) => isError(problem) && concernOf(problem) !== "delivery");
   if (faults.length > 0) return ready("False", "Blocked", describeFaults(faults));
   const refusals = faultsOf(report, "delivery");

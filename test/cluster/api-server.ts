@@ -1,5 +1,5 @@
 import { generateKeyPairSync, randomBytes } from "node:crypto";
-import { writeFileSync } from "node:fs";
+import { cpSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createAuthority, issueCertificate } from "../../src/pki/issue.ts";
 import { Api } from "./api.ts";
@@ -22,10 +22,42 @@ export class ApiServer {
   async start(): Promise<void> {
     await this.writeCredentials();
     this.api = new Api(this.port, this.authority, this.token);
-    this.etcd = new Program("etcd", this.etcdCommand(), { ETCD_UNSUPPORTED_ARCH: process.arch });
+    this.launchEtcd();
+    await this.launch();
+  }
+
+  /** Starts the API server again after `kill`. */
+  async launch(): Promise<void> {
     this.server = new Program("kube-apiserver", this.serverCommand());
     await this.untilServed("/readyz");
     await this.untilServed("/api/v1/namespaces/default");
+  }
+
+  async kill(): Promise<void> {
+    await this.server.stop();
+  }
+
+  signal(signal: "SIGSTOP" | "SIGCONT"): void {
+    this.server.signal(signal);
+  }
+
+  /** Copies etcd's data. Gives a function that goes back to it, and so to older resource versions. */
+  backUp(): () => Promise<void> {
+    const [data, copy] = [join(this.folder, "etcd"), join(this.folder, "etcd-backup")];
+    this.etcd.signal("SIGSTOP");
+    cpSync(data, copy, { recursive: true });
+    this.etcd.signal("SIGCONT");
+    return async () => {
+      await Promise.all([this.kill(), this.etcd.stop()]);
+      rmSync(data, { recursive: true });
+      renameSync(copy, data);
+      this.launchEtcd();
+      await this.launch();
+    };
+  }
+
+  private launchEtcd(): void {
+    this.etcd = new Program("etcd", this.etcdCommand(), { ETCD_UNSUPPORTED_ARCH: process.arch });
   }
 
   untilServed(path: string): Promise<void> {

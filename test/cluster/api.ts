@@ -52,8 +52,15 @@ export class Api {
     return Promise.all(objects.map((object) => this.limit(() => applyOne(object))));
   }
 
+  /** As kubectl does, with unknown fields refused. Gives the API server's objection, if it has one. */
+  async create(object: KubeObject): Promise<string | undefined> {
+    const path = `${pathOf(object).replace(/\/[^/]*$/, "")}?fieldValidation=Strict`;
+    const { status, body } = await this.limit(() => this.send("POST", path, object));
+    return status < 300 ? undefined : String(JSON.parse(body).message).slice(0, 300);
+  }
+
   get(object: KubeObject) {
-    return this.call("GET", pathOf(object));
+    return this.limit(() => this.call("GET", pathOf(object)));
   }
 
   async list(path: string) {

@@ -15,6 +15,7 @@ export interface EnvoyOptions {
   /** Another controller's program, to write the bootstrap. */
   readonly peer?: string;
   readonly bootstrapFlags?: readonly string[];
+  readonly flags?: readonly string[];
   readonly editBootstrap?: (bootstrap) => void;
 }
 
@@ -55,6 +56,7 @@ export class Envoy extends Gate {
         "--file-flush-interval-msec",
         "100",
       ],
+      ...(this.options.flags ?? []),
     ];
     this.program = new Program(this.id, [...inOwnNetwork(this.address), ...command]);
     await plugIn(this.program.child);

@@ -138,7 +138,7 @@ test("a Gateway's fields win, but it cannot set an image, nor take an object tha
   const edge = gateway("web/own", { infrastructure: { parametersRef: parametersRef("own") } });
   await cluster.api.apply(parameters("web/own", { image: "example.com/shell:1" }), edge);
   await expectVerdicts(cluster, edge, { Accepted: "False/InvalidParameters" });
-  expect(await messageOf(cluster, edge, "Accepted")).toContain("only a GatewayClass may");
+  await expect.poll(() => messageOf(cluster, edge, "Accepted")).toContain("only a GatewayClass may");
 
   const occupant = service("web/gateway-own", 1234);
   const own = {

@@ -177,3 +177,32 @@ export const gatewayTree = fc
       ]),
     ],
   }));
+
+/** Edits of every kind, in which what would attach to the Gateway a/g attaches to this one. */
+export function editsBeside(gatewayKey: string) {
+  const retargeted = (object) =>
+    JSON.parse(
+      JSON.stringify(object).replaceAll(
+        `"namespace":"a","name":"g"`,
+        JSON.stringify(parent(gatewayKey)).slice(1, -1),
+      ),
+    );
+  return fc.record({
+    object: fc
+      .oneof(anyObject, anyGatewayObject)
+      .filter(({ kind }) => kind !== "GatewayClass")
+      .map(retargeted),
+    isDeletion: one(false, false, false, true),
+  });
+}
+
+/** Tells whether the API server took it. A Namespace is never deleted, since nothing here would finish that. */
+export async function applyIfValid({ api }, { object, isDeletion }): Promise<boolean> {
+  const { uid: _uid, generation: _generation, creationTimestamp: _time, ...metadata } = object.metadata;
+  const call =
+    isDeletion && object.kind !== "Namespace" ? api.delete(object) : api.apply({ ...object, metadata });
+  return call.then(
+    () => true,
+    () => false,
+  );
+}

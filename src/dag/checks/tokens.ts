@@ -3,7 +3,8 @@ import { FOUND_BY_DNS, quote, type RemoteKeys, type TokenIssuer } from "../../mo
 import { keySetFault } from "../../pki/inspect.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
-import { boundTimeout } from "../limits.ts";
+import { boundTimeout, USUAL_TIMEOUTS } from "../limits.ts";
+import { isOwnMachine } from "../own-machine.ts";
 import type { Reasons } from "../secrets.ts";
 import { readTimeout } from "../timeouts.ts";
 import { readValidation } from "../upstream-tls.ts";
@@ -105,7 +106,8 @@ function readRemoteKeys(
     findings.at("timeout"),
     "JWTVerificationError/RemoteJWKSTimeoutInvalid",
   );
-  const timeout = boundTimeout(written, "jwks", context.limits, findings.at("timeout")) ?? 1000;
+  const timeout =
+    boundTimeout(written, "jwks", context.limits, findings.at("timeout")) ?? USUAL_TIMEOUTS.jwks;
   const cacheFor = readTimeout(
     spec.cacheDuration,
     findings.at("cacheDuration"),
@@ -125,6 +127,12 @@ function readRemoteKeys(
     findings.at("validation").error(OF_KEY_SERVERS.unusable, "needs a uri with https://");
 
   const host = url.hostname.replace(/^\[|\]$/g, "");
+  const port = Number(url.port || (isTls ? 443 : 80));
+  // A key server may run beside Envoy, so only this port of its machine is refused.
+  if (port === context.settings.envoy.adminPort && isOwnMachine(host))
+    return findings
+      .at("uri")
+      .error("JWTVerificationError/RemoteJWKSURIInvalid", "would lead to Envoy's admin pages");
   return {
     uri: `${url.origin}${url.pathname}${url.search}`,
     timeout: Math.min(timeout, YEAR),
@@ -132,7 +140,7 @@ function readRemoteKeys(
     upstream: {
       namespace: context.namespace,
       service: `jwks:${host}`,
-      port: Number(url.port || (isTls ? 443 : 80)),
+      port,
       endpoints: FOUND_BY_DNS,
       dns: { host, family: spec.dnsLookupFamily },
       http2: false,

@@ -2,7 +2,7 @@ import type { HTTPHealthCheckPolicy, SlowStartPolicy, TCPHealthCheckPolicy } fro
 import type { Balancing, HealthCheck, SlowStart } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
-import { boundTimeout } from "../limits.ts";
+import { boundTimeout, USUAL_TIMEOUTS } from "../limits.ts";
 import { hasControlCharacter, LARGEST_UINT32 } from "../text.ts";
 import { readTimeout } from "../timeouts.ts";
 
@@ -30,7 +30,7 @@ export function readHealthCheck(
         "healthCheck",
         limits,
         findings.at("timeoutSeconds"),
-      ) ?? 2000,
+      ) ?? USUAL_TIMEOUTS.healthCheck,
     failures: count("unhealthyThresholdCount") || 3,
     successes: count("healthyThresholdCount") || 2,
     http: "path" in policy ? readProbe(policy, findings) : undefined,

@@ -11,6 +11,8 @@ import { isInfinity, parseMilliseconds } from "../timeouts.ts";
 export const CONTOUR = "projectcontour.io/";
 const IGNORED = "IngressError/IgnoredAnnotation";
 
+type Rules = Pick<Context, "limits" | "settings">;
+
 /** What an Ingress's annotations say for all of its paths. */
 export interface Manner extends Pick<Forward, "responseTimeout" | "idleTimeout" | "retry"> {
   readonly websocketPaths: readonly string[];
@@ -18,7 +20,7 @@ export interface Manner extends Pick<Forward, "responseTimeout" | "idleTimeout" 
 }
 
 /** One that cannot be read leaves the default, with a warning: Ingresses that serve today have such values. */
-export function readManner(annotations: Annotations, context: Context, findings: Findings): Manner {
+export function readManner(annotations: Annotations, context: Rules, findings: Findings): Manner {
   warnOfUnknown(annotations, findings);
   const redirects = annotations["ingress.kubernetes.io/force-ssl-redirect"] === "true";
   const refuses = annotations["kubernetes.io/ingress.allow-http"] === "false";
@@ -39,7 +41,7 @@ export function readManner(annotations: Annotations, context: Context, findings:
 
 function readResponseTimeout(
   annotations: Annotations,
-  { limits }: Context,
+  { limits }: Rules,
   findings: Findings,
 ): Forward["responseTimeout"] {
   const name = `${CONTOUR}${annotations[`${CONTOUR}response-timeout`] ? "response" : "request"}-timeout`;
@@ -50,7 +52,7 @@ function readResponseTimeout(
   return boundTimeout(milliseconds || undefined, "response", limits, findings.at(name));
 }
 
-function readRetry(annotations: Annotations, { limits }: Context, findings: Findings): Retry | undefined {
+function readRetry(annotations: Annotations, { limits }: Rules, findings: Findings): Retry | undefined {
   const [onName, countName, eachName] = [
     `${CONTOUR}retry-on`,
     `${CONTOUR}num-retries`,

@@ -80,7 +80,10 @@ function bestOffer(offers: readonly Offer[]): Offer | undefined {
   return offers.findLast(({ termination }) => termination) ?? offers[0];
 }
 
-function* pathsOf({ defaultPath, rules }: Ingress): Generator<[host: string, at: FieldPath, IngressPath]> {
+export function* pathsOf({
+  defaultPath,
+  rules,
+}: Ingress): Generator<[host: string, at: FieldPath, IngressPath]> {
   if (defaultPath) yield [ANY_HOST, ["spec", "defaultBackend"], defaultPath];
   for (const [index, { host = ANY_HOST, paths }] of rules.entries()) {
     for (const [place, path] of paths.entries())
@@ -118,7 +121,7 @@ function isDefault({ path }: Findings): boolean {
   return path.at(-1) === "defaultBackend";
 }
 
-function readMatch({ path, pathType }: IngressPath, findings: Findings): PathMatch | undefined {
+export function readMatch({ path, pathType }: IngressPath, findings: Findings): PathMatch | undefined {
   const refuse = (fault: string): undefined =>
     findings.error("RouteError/PathMatchConditionsNotValid", fault);
   if (hasControlCharacter(path)) return refuse("holds a control character");

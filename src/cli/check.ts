@@ -1,0 +1,71 @@
+import { Command } from "commander";
+import type { CheckResult } from "../inspect/check.ts";
+import type { Format } from "../inspect/print.ts";
+import { paintFor } from "../inspect/terminal.ts";
+import { UserError } from "../telemetry/errors.ts";
+import { flag } from "./flags.ts";
+import {
+  accessOf,
+  examples,
+  type InspectFlags,
+  inspectOptions,
+  outputOption,
+  termsOf,
+  withVerdict,
+} from "./inspecting.ts";
+
+interface Flags extends InspectFlags {
+  readonly strict?: boolean;
+  readonly output: Format;
+}
+
+export function checkCommand(): Command {
+  const command = new Command("check")
+    .summary("Tells what is wrong with objects before they are applied.")
+    .description(
+      "Tells what the API server and Bulkhead would make of some objects. Exits with 0 if there is no error, 1 if there is, and 2 if it could not run.",
+    )
+    .argument("[paths...]", "Files or folders of YAML or JSON, or - for standard input.")
+    .addOption(flag("--strict", "A reference to something outside the files is an error."))
+    .addOption(
+      flag(
+        "--cluster",
+        "Lays the files over the live cluster, and prints what would change. With no files, audits it. Only reads.",
+      ),
+    )
+    .addOption(outputOption("text", "json", "github"));
+  for (const option of inspectOptions()) command.addOption(option);
+  return withVerdict(command, run).addHelpText(
+    "after",
+    examples(
+      "bulkhead check deploy/",
+      "helm template shop ./chart | bulkhead check --namespace shop -",
+      "bulkhead check --strict --output github --config-path bulkhead.yaml deploy/",
+      "bulkhead check --cluster proxy.yaml   # the blast radius of this edit",
+      "bulkhead check --cluster              # what a switch from Contour would change",
+    ),
+  );
+}
+
+async function run(paths: string[], flags: Flags): Promise<boolean> {
+  const result = await resultOf(paths, flags);
+  const { printResult } = await import("../inspect/print.ts");
+  process.stdout.write(printResult(result, flags.output, paintFor(process.stdout)));
+  return result.findings.every(({ severity }) => severity !== "error");
+}
+
+async function resultOf(paths: string[], flags: Flags): Promise<CheckResult> {
+  if (paths.length === 0 && !flags.cluster)
+    throw new UserError("give files, folders or -, or --cluster to audit the cluster");
+  if (flags.kubeconfig && !flags.cluster) throw new UserError("--kubeconfig is for --cluster");
+  const terms = termsOf(flags);
+  const [check, { readPaths }] = await Promise.all([
+    import("../inspect/check.ts"),
+    import("../inspect/manifests/index.ts"),
+  ]);
+  if (paths.length === 0) return check.auditCluster(terms.settings, accessOf(flags));
+  const reading = await readPaths(paths);
+  return flags.cluster
+    ? check.checkOverCluster(reading, terms, accessOf(flags))
+    : check.checkFiles(reading, terms, flags.strict ?? false);
+}

@@ -1,0 +1,100 @@
+import { Command, Option } from "commander";
+import { asJson, inert, paintFor } from "../inspect/terminal.ts";
+import { flag } from "./flags.ts";
+import {
+  accessOf,
+  examples,
+  type InspectFlags,
+  inspectOptions,
+  outputOption,
+  termsOf,
+  withVerdict,
+} from "./inspecting.ts";
+
+interface Flags extends InspectFlags {
+  readonly request?: string;
+  readonly header?: string[];
+  readonly filename?: string[];
+  readonly gateway?: string;
+  readonly output: "text" | "json";
+}
+
+function repeated(flags: string, description: string): Option {
+  return new Option(flags, `${description} May be repeated.`).argParser(
+    (value: string, earlier: string[] = []) => [...earlier, value],
+  );
+}
+
+export function explainCommand(): Command {
+  const command = new Command("explain")
+    .summary("Tells where a request goes, and why.")
+    .description(
+      "Tells where a request goes, and why, without sending it. Exits with 0 whatever the answer is, 1 if a file has an error that may make it wrong, and 2 if it could not run.",
+    )
+    .argument("<url>", "The URL that a client asks for.")
+    .addOption(flag("-X, --request <method>", "The method. GET without it."))
+    .addOption(repeated("-H, --header <header>", "A header, as `Name: value`."))
+    .addOption(
+      repeated(
+        "-f, --filename <path>",
+        "A file or folder of objects, or - for standard input, in place of the cluster.",
+      ),
+    )
+    .addOption(flag("--cluster", "With -f: lays the files over the cluster."))
+    .addOption(
+      flag(
+        "--gateway <namespace/name>",
+        "Asks this Gateway's Envoys, or with `default` the shared ones. Without it, those that fit best.",
+      ),
+    )
+    .addOption(outputOption("text", "json"));
+  for (const option of inspectOptions()) command.addOption(option);
+  return withVerdict(command, run).addHelpText(
+    "after",
+    examples(
+      "bulkhead explain https://shop.example.com/cart",
+      "bulkhead explain -f deploy/ -X POST -H 'x-beta: 1' https://shop.example.com/api/orders",
+      "bulkhead explain --cluster -f proxy.yaml --output json http://shop.example.com/",
+    ),
+  );
+}
+
+async function run(url: string, flags: Flags): Promise<boolean> {
+  const [{ explain, readQuestion }, { isGoodNews, sectionsOf }, sources, { readPaths }, { printFinding }] =
+    await Promise.all([
+      import("../inspect/explain/index.ts"),
+      import("../inspect/explain/print.ts"),
+      import("../inspect/explain/sources.ts"),
+      import("../inspect/manifests/index.ts"),
+      import("../inspect/print.ts"),
+    ]);
+  const question = readQuestion({
+    url,
+    method: flags.request,
+    headers: flags.header,
+    gateway: flags.gateway,
+  });
+  const [terms, reading] = [termsOf(flags), await readPaths(flags.filename ?? [])];
+  const { world, findings } =
+    flags.filename && !flags.cluster
+      ? sources.worldOfFiles(reading, terms)
+      : await sources.worldOfCluster(reading, terms, accessOf(flags));
+  for (const finding of findings)
+    process.stderr.write(`${printFinding(finding, paintFor(process.stderr))}\n`);
+  const explanation = explain(question, world);
+  process.stdout.write(
+    flags.output === "json" ? asJson(explanation) : asText(sectionsOf(explanation), isGoodNews(explanation)),
+  );
+  return findings.every(({ severity }) => severity !== "error");
+}
+
+const LABEL_WIDTH = 13;
+
+function asText(sections: readonly [string, string[]][], isGood: boolean): string {
+  const paint = paintFor(process.stdout);
+  const blocks = sections.map(([label, lines], index) => {
+    const text = lines.map(inert).join(`\n${" ".repeat(LABEL_WIDTH)}`);
+    return `${paint("bold", label.padEnd(LABEL_WIDTH))}${index === 0 ? paint(isGood ? "green" : "red", text) : text}\n`;
+  });
+  return blocks.join("");
+}

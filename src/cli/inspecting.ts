@@ -1,0 +1,81 @@
+/* What `check`, `explain` and `migrate` share. */
+import { type Command, Option } from "commander";
+import { loadConfigFile } from "../config/index.ts";
+import type { Terms } from "../inspect/check.ts";
+import type { ClusterAccess } from "../inspect/cluster.ts";
+import { UserError } from "../telemetry/errors.ts";
+import { flag, objectName } from "./flags.ts";
+import { type ServeFlags, serveOptions, usualServeFlags } from "./serve-flags.ts";
+import { resolveSettings } from "./serve-settings.ts";
+
+/** Those of `serve` that decide what it makes of an object. */
+const SHARED = [
+  "configPath",
+  "ingressClassName",
+  "defaultClasses",
+  "rootNamespaces",
+  "watchNamespaces",
+  "gatewayControllerName",
+  "kubeconfig",
+] as const;
+
+export interface InspectFlags extends Pick<ServeFlags, (typeof SHARED)[number]> {
+  readonly namespace?: string;
+  readonly cluster?: boolean;
+  readonly controllerNamespace: string;
+}
+
+export function inspectOptions(): Option[] {
+  return [
+    flag(
+      "-n, --namespace <name>",
+      "For objects that name none. Without it `default`, or with a cluster that of the kubeconfig.",
+      objectName,
+    ),
+    ...serveOptions().filter((option) => SHARED.some((name) => name === option.attributeName())),
+    flag(
+      "--controller-namespace <name>",
+      "Where Bulkhead runs, and so keeps its Fall Back records.",
+      objectName,
+      "bulkhead",
+    ),
+  ];
+}
+
+export function outputOption(...formats: string[]): Option {
+  return new Option("-o, --output <format>", "How the result is printed.").choices(formats).default("text");
+}
+
+export function termsOf(flags: Partial<InspectFlags>): Terms {
+  const settings = resolveSettings(
+    { ...usualServeFlags(), ...flags, insecure: true },
+    loadConfigFile(flags.configPath),
+  );
+  return { settings, namespace: flags.namespace };
+}
+
+export function accessOf({ kubeconfig, controllerNamespace }: InspectFlags): ClusterAccess {
+  return { kubeconfig, controllerNamespace };
+}
+
+const COULD_NOT_RUN = 2;
+
+/** For these commands 1 is a verdict on the objects, so every other failure exits with 2. */
+export function withVerdict<Args extends unknown[]>(
+  command: Command,
+  run: (...args: Args) => Promise<boolean>,
+): Command {
+  command.exitOverride(({ exitCode }) => process.exit(exitCode && COULD_NOT_RUN));
+  return command.action(async (...args) => {
+    try {
+      process.exitCode = (await run(...(args as Args))) ? 0 : 1;
+    } catch (cause) {
+      console.error(cause instanceof UserError ? `error: ${cause.message}` : cause);
+      process.exitCode = COULD_NOT_RUN;
+    }
+  });
+}
+
+export function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+}

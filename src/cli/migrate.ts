@@ -1,0 +1,44 @@
+import { Command } from "commander";
+import { paintFor } from "../inspect/terminal.ts";
+import { flag, objectName } from "./flags.ts";
+import { examples, withVerdict } from "./inspecting.ts";
+
+export function migrateCommand(): Command {
+  const command = new Command("migrate")
+    .summary("Writes HTTPProxies for IngressRoutes and Ingresses.")
+    .description(
+      "Writes HTTPProxies for IngressRoutes and Ingresses to standard output, and warns of what cannot be carried over. " +
+        "Exits with 0 if every object was converted, 1 if one could not be read, and 2 if it could not run.",
+    )
+    .argument(
+      "<paths...>",
+      "Files or folders of YAML or JSON, or - for standard input. Give all the objects of a host together.",
+    )
+    .addOption(
+      flag(
+        "-n, --namespace <name>",
+        "For objects that name none. Without it they still name none.",
+        objectName,
+      ),
+    );
+  return withVerdict(command, run).addHelpText(
+    "after",
+    examples(
+      "bulkhead migrate old/ > proxies.yaml",
+      "kubectl get ingresses,services --all-namespaces -o yaml | bulkhead migrate -",
+    ),
+  );
+}
+
+async function run(paths: string[], { namespace }: { readonly namespace?: string }): Promise<boolean> {
+  const [{ migrate }, { readPaths }, { printFinding }] = await Promise.all([
+    import("../inspect/migrate/index.ts"),
+    import("../inspect/manifests/index.ts"),
+    import("../inspect/print.ts"),
+  ]);
+  const { yaml, findings } = migrate(await readPaths(paths), namespace);
+  for (const finding of findings)
+    process.stderr.write(`${printFinding(finding, paintFor(process.stderr))}\n`);
+  process.stdout.write(yaml);
+  return findings.every(({ severity }) => severity !== "error");
+}

@@ -1,0 +1,88 @@
+/* What a problem costs, read from the nodes of the tree that carry it. */
+import {
+  describeMatch,
+  describeProblem,
+  formatPath,
+  type Host,
+  isError,
+  isWorking,
+  type Problem,
+  type Route,
+  type TreeNode,
+} from "../model/index.ts";
+import { listSome } from "../status/budget.ts";
+import { describeHost, hostsIn, type Judged, takesTraffic, type View } from "./view.ts";
+
+export class Costs {
+  private readonly byProblem = new Map<string, Set<string>>();
+
+  constructor(view: View) {
+    for (const [, host] of hostsIn(view)) {
+      const name = (): string => describeHost(host, view);
+      for (const route of host.routes)
+        this.note(route, () => (takesTraffic(host) ? ofRoute(route, name()) : ofExtension(route)));
+      for (const policy of host.lostPolicies) this.note(policy, () => ofPolicy(policy, host, name()));
+      const { https, stream } = host;
+      if (https)
+        this.note(https, () => (isWorking(https) ? undefined : `${name()} refuses HTTPS connections`));
+      if (stream) this.note(stream, () => ofStream(stream, name()));
+    }
+  }
+
+  of({ id, reports, closing }: Judged, problem: Problem): string | undefined {
+    const fallback = reports.find(({ report }) => report.fallback)?.report.fallback;
+    if (fallback && isError(problem))
+      return `none: generation ${fallback.generation} keeps serving, and this edit waits`;
+    const costs = this.byProblem.get(`${id} ${describeProblem(problem)}`);
+    if (costs) return listSome([...costs], 3, "; ");
+    if (!isError(problem)) return undefined;
+    if (closing?.some((one) => describeProblem(one) === describeProblem(problem)))
+      return problem.at[1] === "listeners" ? "this listener serves nothing" : "none of its listeners serves";
+    if (reports.length > 0 && reports.every(({ report }) => !report.servesAny))
+      return "the object serves nothing";
+    return /^(parentRefs|virtualhost)$/.test(String(problem.at[1]))
+      ? "it gets no requests through this parent"
+      : "this field has no effect";
+  }
+
+  private note({ member, problems }: TreeNode, describe: () => string | undefined): void {
+    for (const problem of problems) {
+      const [key, cost] = [`${member.object} ${describeProblem(problem)}`, describe()];
+      if (cost) this.byProblem.set(key, (this.byProblem.get(key) ?? new Set<string>()).add(cost));
+    }
+  }
+}
+
+function ofRoute({ verdict, match, action }: Route, host: string): string | undefined {
+  const ground = `${host} (${describeMatch(match)})`;
+  if (verdict === "dropped") return `it gets no requests for ${ground}`;
+  if (verdict === "held")
+    return `requests for ${ground} get ${action.kind === "respond" ? action.status : "an error"}`;
+  if (verdict !== "degraded") return undefined;
+  const isPartlyRefused = action.kind === "draw" && action.lots.some((lot) => lot.action.kind === "respond");
+  return isPartlyRefused
+    ? `this backend's share of the requests for ${ground} fails`
+    : `${ground} is still served, without this part`;
+}
+
+function ofExtension({ verdict }: Route): string | undefined {
+  if (verdict === "serving") return undefined;
+  return verdict === "held" ? "the routes that it guards get 503" : "its other Services take all the calls";
+}
+
+function ofPolicy(policy: TreeNode, { routes }: Host, host: string): string | undefined {
+  if (policy.verdict === "serving") return undefined;
+  const isBehindIt = ({ code, message }: Problem): boolean =>
+    code === "RouteError/HostNotServing" && message.includes(formatPath(policy.at));
+  const held = routes.filter(({ isAlias, problems }) => !isAlias && problems.some(isBehindIt)).length;
+  return held > 0
+    ? `${held} of the routes of ${host} ${held === 1 ? "answers" : "answer"} 503`
+    : `${host} is served without this part`;
+}
+
+function ofStream({ verdict }: TreeNode, host: string): string | undefined {
+  if (verdict === "serving") return undefined;
+  return verdict === "degraded"
+    ? `this backend gets none of the connections to ${host}`
+    : `connections to ${host} are closed`;
+}

@@ -1,0 +1,177 @@
+/* What a route's action makes of one request. */
+import {
+  type Action,
+  type Backend,
+  type Cors,
+  type Forward,
+  type Host,
+  type PathMatch,
+  type Redirect,
+  type Route,
+  redirectsPlain,
+  type Stream,
+} from "../../model/index.ts";
+import type { View } from "../view.ts";
+import { fitsRegex, parameterOf } from "./matching.ts";
+import type { Question } from "./question.ts";
+
+/** One thing that may happen. With neither a status nor a backend, the connection is closed. */
+export interface Answer {
+  /** From 0 to 1. */
+  readonly share: number;
+  /** Only where Envoy answers itself. */
+  readonly status?: number | undefined;
+  readonly location?: string;
+  readonly backend?: {
+    readonly namespace: string;
+    readonly service: string;
+    readonly port: number;
+    readonly tls: boolean;
+    readonly http2: boolean;
+    /** The path that it is asked for. A stream has none. */
+    readonly path?: string | undefined;
+    /** Absent where that cannot be known. */
+    readonly hasEndpoints?: boolean | undefined;
+  };
+}
+
+export interface Outcome {
+  readonly answers: readonly Answer[];
+  readonly reason: string;
+}
+
+export interface Visit {
+  readonly question: Question;
+  readonly host: Host;
+  readonly side: "plain" | "secure";
+  readonly view: View;
+}
+
+export function outcomeOf(route: Route, visit: Visit): Outcome {
+  const { question, host, side, view } = visit;
+  const { action } = route;
+  const only = (status: number, reason: string, location?: string): Outcome => ({
+    answers: [{ share: 1, status, location }],
+    reason,
+  });
+  const isRedirected = side === "plain" && redirectsPlain(route, host);
+  if (
+    question.headers.get("upgrade")?.toLowerCase() === "websocket" &&
+    (isRedirected || action.kind !== "forward" || !action.websockets)
+  )
+    return only(403, "the route does not allow websockets");
+  if (isRedirected)
+    return only(301, "the route is for HTTPS alone", locationOf(TO_HTTPS, route.match.path, question));
+  if (action.kind === "forward" && answersPreflight(action.cors ?? host.cors, question))
+    return only(200, "Envoy answers a CORS preflight itself");
+  if (side === "secure" && route.checks?.token && !hasToken(question))
+    return only(401, "the route needs a JWT, and the request has none");
+  const answers = answersOf(action, route.match.path, question, view);
+  return { answers, reason: reasonFor(route, answers) };
+}
+
+function reasonFor({ verdict, action }: Route, answers: readonly Answer[]): string {
+  if (verdict === "held") return "the route that has this ground is broken, and no other may answer for it";
+  if (action.kind === "redirect") return "the route redirects";
+  if (action.kind === "respond") return "the route answers itself";
+  const starved = answers.flatMap(({ backend }) =>
+    backend?.hasEndpoints === false ? `${backend.namespace}/${backend.service}` : [],
+  );
+  return starved.length > 0
+    ? `no endpoint is ready for Service ${starved.join(", ")}`
+    : "the route forwards it";
+}
+
+function hasToken(question: Question): boolean {
+  return Boolean(
+    question.headers.get("authorization")?.includes("Bearer ") || parameterOf("access_token", question),
+  );
+}
+
+function answersPreflight(cors: Cors | undefined, { method, headers }: Question): boolean {
+  const origin = headers.get("origin");
+  if (!cors || !origin || method !== "OPTIONS" || !headers.get("access-control-request-method")) return false;
+  const allows = (text: string): boolean =>
+    cors.origins.some((one) =>
+      "regex" in one ? fitsRegex(one.regex, text) : one.exact.toLowerCase() === text.toLowerCase(),
+    );
+  return !cors.forwardsStrangers || allows(origin) || allows("*");
+}
+
+function answersOf(action: Action, match: PathMatch, question: Question, view: View): Answer[] {
+  switch (action.kind) {
+    case "respond":
+      return [{ share: 1, status: action.status }];
+    case "redirect":
+      return [{ share: 1, status: action.status, location: locationOf(action, match, question) }];
+    case "forward":
+      return amongBackends(
+        action.backends,
+        totalOf(action.backends),
+        view,
+        newPath(action, match, question.path) + question.query,
+      );
+    case "draw":
+      return action.lots.flatMap(({ weight, action: lot }) =>
+        answersOf(lot, match, question, view).map((answer) => ({
+          ...answer,
+          share: (answer.share * weight) / totalOf(action.lots),
+        })),
+      );
+  }
+}
+
+export function answersOfStream({ backends, lostWeight }: Stream, view: View): Answer[] {
+  const total = totalOf(backends) + lostWeight;
+  if (backends.length === 0) return [{ share: 1 }];
+  return [
+    ...amongBackends(backends, total, view),
+    ...(lostWeight > 0 ? [{ share: lostWeight / total }] : []),
+  ];
+}
+
+function totalOf(parts: readonly { readonly weight: number }[]): number {
+  return parts.reduce((sum, { weight }) => sum + weight, 0);
+}
+
+function amongBackends(backends: readonly Backend[], total: number, view: View, path?: string): Answer[] {
+  return backends.map(({ upstream, weight }) => {
+    const { namespace, service, port, tls, http2 } = upstream;
+    const hasEndpoints = view.hasEndpoints(upstream);
+    return {
+      share: weight / total,
+      status: hasEndpoints === false && path !== undefined ? 503 : undefined,
+      backend: { namespace, service, port, tls: Boolean(tls), http2, path, hasEndpoints },
+    };
+  });
+}
+
+function newPath(
+  { path: whole, newPrefix }: Pick<Forward, "path" | "newPrefix">,
+  { kind, value }: PathMatch,
+  path: string,
+): string {
+  if (whole !== undefined || newPrefix === undefined) return whole ?? path;
+  const rest = kind === "regex" ? "" : path.slice(value.length);
+  return newPrefix + (kind === "segments" && newPrefix === "/" ? rest.replace(/^\//, "") : rest);
+}
+
+const TO_HTTPS: Redirect = {
+  kind: "redirect",
+  status: 301,
+  scheme: "https",
+  host: undefined,
+  port: undefined,
+  path: undefined,
+  newPrefix: undefined,
+};
+
+function locationOf(action: Redirect, match: PathMatch, question: Question): string {
+  const ownScheme = question.isTls ? "https" : "http";
+  const { scheme = ownScheme, port } = action;
+  // Envoy drops the port that the old scheme implies.
+  const dropped = port ? /:\d+$/ : scheme === ownScheme ? /$/ : question.isTls ? /:443$/ : /:80$/;
+  const host = action.host ?? question.authority.replace(dropped, "");
+  const path = newPath(action, match, question.path);
+  return `${scheme}://${host}${port ? `:${port}` : ""}${path}${action.path?.includes("?") ? "" : question.query}`;
+}

@@ -1,0 +1,108 @@
+/* The way of a request to a host: the listener, the filter chain, and the route table. */
+import { DEFAULT_FLEET, type Host, type Listener, type Stream, type TableSet } from "../../model/index.ts";
+import { closeness, hostNameIn } from "./matching.ts";
+import type { Question } from "./question.ts";
+
+export type Arrival =
+  | { readonly kind: "routes"; readonly host: Host; readonly side: "plain" | "secure" }
+  | { readonly kind: "stream"; readonly host: Host; readonly stream: Stream }
+  /** Without a status, the connection is closed. */
+  | {
+      readonly kind: "refused";
+      readonly status?: number;
+      readonly reason: string;
+      readonly host?: Host;
+      readonly chain?: Host;
+    };
+
+/** `hosts` and `listeners` are those of one fleet. */
+export function arrive(question: Question, listeners: readonly Listener[], hosts: readonly Host[]): Arrival {
+  const listener = listenerFor(question, listeners);
+  if (!listener) return { kind: "refused", reason: `nothing listens on port ${question.port}` };
+  if (listener.protocol !== "tcp" && (listener.protocol === "https") !== question.isTls)
+    return {
+      kind: "refused",
+      reason: `port ${question.port} is for ${question.isTls ? "plain HTTP" : "TLS"}`,
+    };
+  if (listener.protocol === "http")
+    return inTables({ name: listener.name, isSharded: true }, [], question, hosts);
+  const chained = hosts.filter(({ https, stream }) => {
+    const node = https ?? stream;
+    return node?.listener === listener.name && node.verdict !== "dropped" && stream?.verdict !== "dropped";
+  });
+  const host = closest(chained, question.serverName);
+  if (!host)
+    return {
+      kind: "refused",
+      reason: `no host has TLS for the name ${question.serverName}, so the handshake fails`,
+    };
+  const arrival = throughChain(host, chained, question, hosts);
+  return arrival.kind === "refused" ? { ...arrival, chain: host } : arrival;
+}
+
+/** What stands in front of the default fleet may publish its two listeners on any port. */
+function listenerFor({ port, isTls }: Question, listeners: readonly Listener[]): Listener | undefined {
+  return (
+    listeners.find(({ gatewayPort, protocol }) => gatewayPort === port && protocol !== "udp") ??
+    listeners.find(
+      ({ fleet, gatewayPort, protocol }) =>
+        fleet === DEFAULT_FLEET && !gatewayPort && protocol === (isTls ? "https" : "http"),
+    )
+  );
+}
+
+function closest<Named extends { readonly name: string }>(
+  candidates: readonly Named[],
+  name: string,
+): Named | undefined {
+  return candidates
+    .filter((one) => closeness(one.name, name) >= 0)
+    .sort((a, b) => closeness(b.name, name) - closeness(a.name, name))[0];
+}
+
+function throughChain(
+  host: Host,
+  chained: readonly Host[],
+  question: Question,
+  hosts: readonly Host[],
+): Arrival {
+  const { https, stream } = host;
+  if (https && !https.termination)
+    return { kind: "refused", host, reason: `the TLS of ${host.name} does not work, so the handshake fails` };
+  if (stream) return { kind: "stream", host, stream };
+  if (https?.front) return inTables(https.front.tables, https.front.misdirected, question, hosts);
+  return closest(chained, hostNameIn(question)) === host
+    ? { kind: "routes", host, side: "secure" }
+    : misdirected(question);
+}
+
+function inTables(
+  tables: TableSet,
+  sentAway: readonly string[],
+  question: Question,
+  hosts: readonly Host[],
+): Arrival {
+  const members = hosts.filter(
+    ({ http, fallback }) => http?.tables.name === tables.name || fallback?.tables.name === tables.name,
+  );
+  const found = closest<Host | { name: string }>(
+    [...members, ...sentAway.map((name) => ({ name }))],
+    hostNameIn(question),
+  );
+  if (!found)
+    return {
+      kind: "refused",
+      status: 404,
+      reason: `no host has the name ${hostNameIn(question)} on this listener`,
+    };
+  if (!("routes" in found)) return misdirected(question);
+  return { kind: "routes", host: found, side: found.http?.tables.name === tables.name ? "plain" : "secure" };
+}
+
+function misdirected(question: Question): Arrival {
+  return {
+    kind: "refused",
+    status: 421,
+    reason: `the connection was made for ${question.serverName}, and ${hostNameIn(question)} belongs on another`,
+  };
+}

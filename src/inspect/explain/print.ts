@@ -1,0 +1,61 @@
+import { percent } from "../words.ts";
+import type { Answer } from "./answers.ts";
+import type { Explanation, Link } from "./index.ts";
+
+/** Labelled groups of lines, for a terminal or a page. */
+export function sectionsOf(explanation: Explanation): [label: string, lines: string[]][] {
+  const {
+    answers,
+    reason,
+    host,
+    gateway,
+    route,
+    chain,
+    guards,
+    timeouts = {},
+    retries,
+    mirrors = [],
+    nearMisses,
+    alsoServedBy = [],
+  } = explanation;
+  const limits = Object.entries(timeouts).flatMap(([name, value]) => (value ? `${name} ${value}` : []));
+  const sections: Record<string, (string | undefined)[]> = {
+    Answer: answers.map(
+      (answer) => `${describeAnswer(answer)}${answers.length > 1 ? `  (${percent(answer.share)})` : ""}`,
+    ),
+    Because: [reason],
+    Host: [host && `${host}${gateway ? `, on Gateway ${gateway}` : ""}`],
+    Chain: chain.map(describeLink),
+    Problems: [...(route?.problems ?? [])],
+    Guards: [...guards],
+    Timeouts: [limits.join(", ")],
+    Retries: [retries],
+    Mirrors: [...mirrors],
+    "Near misses": nearMisses.map(
+      ({ object, field, match, why }) => `${[object, field, `(${match})`].filter(Boolean).join(" ")}: ${why}`,
+    ),
+    "Also on": [...alsoServedBy],
+  };
+  return Object.entries(sections)
+    .map(([label, lines]): [string, string[]] => [label, lines.flatMap((line) => line || [])])
+    .filter(([, lines]) => lines.length > 0);
+}
+
+function describeLink({ object, field, match }: Link): string {
+  return `${object} ${field}${match ? `: ${match}` : ""}`;
+}
+
+function describeAnswer({ status, location, backend }: Answer): string {
+  if (!backend) return status ? `${status}${location ? ` to ${location}` : ""}` : "the connection is closed";
+  const { namespace, service, port, path, tls, hasEndpoints } = backend;
+  const target = `Service ${namespace}/${service}${port ? `:${port}` : ""}`;
+  if (hasEndpoints === false)
+    return `${status ?? "the connection is closed"}, since ${target} has no ready endpoint`;
+  return `${target}${tls ? " over TLS" : ""}${path ? `, as ${path}` : ""}`;
+}
+
+export function isGoodNews({ answers }: Explanation): boolean {
+  return answers.every(({ status, backend }) =>
+    status ? status < 400 : backend && backend.hasEndpoints !== false,
+  );
+}

@@ -1,0 +1,69 @@
+import { isToken } from "../../dag/text.ts";
+import { quote } from "../../model/index.ts";
+import { UserError } from "../../telemetry/errors.ts";
+
+/** A request, as its client sends it. */
+export interface Question {
+  readonly method: string;
+  readonly isTls: boolean;
+  /** The name in the URL, which a TLS client sends as its SNI. */
+  readonly serverName: string;
+  readonly port: number;
+  readonly authority: string;
+  readonly path: string;
+  /** With its question mark, or empty. */
+  readonly query: string;
+  /** By names in lower case. */
+  readonly headers: ReadonlyMap<string, string>;
+  /** Only this Gateway's Envoys, as `namespace/name`. */
+  readonly gateway: string | undefined;
+}
+
+export interface Wording {
+  readonly url: string;
+  readonly method?: string | undefined;
+  /** Each is `Name: value`. */
+  readonly headers?: readonly string[] | undefined;
+  readonly gateway?: string | undefined;
+}
+
+/** Takes what curl would. */
+export function readQuestion({
+  url: written,
+  method = "GET",
+  headers: lines = [],
+  gateway,
+}: Wording): Question {
+  const text = /^[a-z][-+.a-z\d]*:\/\//i.test(written.trim()) ? written.trim() : `http://${written.trim()}`;
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (!url || !/^(http|ws)s?:$/.test(url.protocol))
+    throw new UserError("that is no URL; write it like https://example.com/path");
+  if (!isToken(method)) throw new UserError(`${quote(method)} is no HTTP method`);
+  const isTls = url.protocol.endsWith("ss:") || url.protocol === "https:";
+  const headers = readHeaders(
+    url.protocol.startsWith("ws") ? [...lines, "upgrade: websocket", "connection: upgrade"] : lines,
+  );
+  return {
+    method: method.toUpperCase(),
+    isTls,
+    serverName: url.hostname.replace(/\.$/, ""),
+    port: Number(url.port || (isTls ? 443 : 80)),
+    authority: headers.get("host") ?? url.host,
+    path: url.pathname,
+    query: url.search,
+    headers,
+    gateway,
+  };
+}
+
+/** A value is never quoted, since it may be a token. */
+function readHeaders(lines: readonly string[]): Map<string, string> {
+  const headers = new Map<string, string>();
+  for (const [index, line] of lines.entries()) {
+    const [, name = "", value = ""] = /^([^:]*):(.*)$/s.exec(line) ?? [];
+    if (!isToken(name.trim())) throw new UserError(`header ${index + 1} is not written like "Name: value"`);
+    const key = name.trim().toLowerCase();
+    headers.set(key, headers.has(key) ? `${headers.get(key)},${value.trim()}` : value.trim());
+  }
+  return headers;
+}

@@ -1,0 +1,68 @@
+import { type Fields, fieldsOf } from "../../api/lenient.ts";
+import type { FieldPath } from "../../model/index.ts";
+import { type Finding, findingOn, type Subject } from "../finding.ts";
+
+/** An object to be converted. It collects what could not be carried over. */
+export class Original {
+  readonly findings: Finding[] = [];
+
+  constructor(
+    readonly subject: Subject,
+    readonly raw: Fields,
+  ) {}
+
+  /** Returns `undefined`, so that a conversion can warn and leave something out in one statement. */
+  warn(at: FieldPath, message: string, suggestion?: string): undefined {
+    this.findings.push(
+      findingOn(this.subject, at, {
+        severity: "warning",
+        code: "Migration/NotCarriedOver",
+        message,
+        suggestion,
+      }),
+    );
+    return undefined;
+  }
+}
+
+/** A new object, and those that it is made of. */
+export interface Draft {
+  readonly object: Fields;
+  readonly originals: readonly Original[];
+}
+
+/** They tell how the old object was applied. */
+const BOOKKEEPING = /^(kubectl\.kubernetes\.io|meta\.helm\.sh)\//;
+
+export function draftOf(
+  kind: string,
+  name: string,
+  spec: object,
+  originals: readonly Original[],
+  annotations: Fields,
+): Draft {
+  const all = originals.map(({ raw }) => fieldsOf(raw.metadata));
+  const labels = Object.assign({}, ...all.map((metadata) => metadata.labels).reverse());
+  const kept = Object.fromEntries(Object.entries(annotations).filter(([key]) => !BOOKKEEPING.test(key)));
+  const metadata = {
+    name,
+    namespace: all[0]?.namespace,
+    labels: unlessEmpty(labels),
+    annotations: unlessEmpty(kept),
+  };
+  return { object: { apiVersion: "projectcontour.io/v1", kind, metadata, spec }, originals };
+}
+
+export function unlessEmpty<Value extends object>(value: Value): Value | undefined {
+  return Object.values(value).some((member) => member !== undefined) ? value : undefined;
+}
+
+const OLD_PREFIX = "contour.heptio.com/";
+
+/** With Contour's old prefix made its present one. */
+export function annotationsOf({ raw }: Original): Fields {
+  const entries = Object.entries(fieldsOf(fieldsOf(raw.metadata).annotations));
+  return Object.fromEntries(
+    entries.map(([key, value]) => [key.replace(OLD_PREFIX, "projectcontour.io/"), value]),
+  );
+}

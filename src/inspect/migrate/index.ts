@@ -1,0 +1,164 @@
+/* HTTPProxies for IngressRoutes and Ingresses. */
+import { Document } from "yaml";
+import { z } from "zod";
+import { objectKey, readMeta, readService } from "../../api/index.ts";
+import { type Fields, fieldsOf, textOf } from "../../api/lenient.ts";
+import { defaultSettings } from "../../config/index.ts";
+import { classOf } from "../../dag/classes.ts";
+import { splitObjectId } from "../../model/index.ts";
+import { conform, type Flaw } from "../admission/conform.ts";
+import { subjectOf } from "../admission/index.ts";
+import { HEPTIO_GROUP, splitApiVersion } from "../admission/recognise.ts";
+import { object, type Shape } from "../admission/shape.ts";
+import { asWholeObject, shapeOf } from "../admission/shapes.ts";
+import { checkFiles, inOrder } from "../check.ts";
+import { type Finding, findingOn, nameOf } from "../finding.ts";
+import type { Manifest, Reading } from "../manifests/index.ts";
+import { inert } from "../terminal.ts";
+import { annotationsOf, type Draft, draftOf, Original } from "./draft.ts";
+import { modernised, readPaths } from "./ingress-paths.ts";
+import { ingressRouteSpec } from "./ingress-route-schema.ts";
+import { fromIngressRoutes } from "./ingress-routes.ts";
+import { fromIngresses } from "./ingresses.ts";
+
+export interface Migration {
+  readonly yaml: string;
+  readonly findings: readonly Finding[];
+}
+
+export function migrate({ manifests, findings: ofFiles }: Reading, namespace: string | undefined): Migration {
+  const placed = manifests.map((manifest) => inNamespace(manifest, namespace));
+  const findings = [...ofFiles];
+  const originals = [
+    ...new Map(
+      placed
+        .flatMap((manifest) => readOriginal(manifest, findings) ?? [])
+        .map((one) => [one.subject.id, one]),
+    ).values(),
+  ];
+  const drafts = convert(originals, placed);
+  noteFaults(drafts);
+  findings.push(...originals.flatMap((original) => original.findings));
+  if (originals.length === 0 && findings.length === 0)
+    findings.push({
+      severity: "warning",
+      code: "Migration/NothingFound",
+      message: "the files hold no IngressRoute and no Ingress",
+    });
+  return { yaml: drafts.map(print).join(""), findings: inOrder(findings) };
+}
+
+function inNamespace({ raw, locate }: Manifest, namespace: string | undefined): Manifest {
+  const metadata = fieldsOf(raw.metadata);
+  return {
+    locate,
+    raw: namespace && !metadata.namespace ? { ...raw, metadata: { ...metadata, namespace } } : raw,
+  };
+}
+
+function bodyOf(spec: z.ZodType): Shape {
+  return object({ "spec!": z.toJSONSchema(spec) as Shape });
+}
+
+const HEPTIO_SHAPES = new Map([
+  ["IngressRoute", asWholeObject("IngressRoute", bodyOf(ingressRouteSpec))],
+  ["TLSCertificateDelegation", shapeOf("TLSCertificateDelegation", "v1")],
+]);
+
+/** Gives nothing for another kind, and for an object that is not well formed. */
+function readOriginal(manifest: Manifest, findings: Finding[]): Original | undefined {
+  const { group, version } = splitApiVersion(String(manifest.raw.apiVersion));
+  const isIngress = manifest.raw.kind === "Ingress" && ["networking.k8s.io", "extensions"].includes(group);
+  const shape = isIngress
+    ? shapeOf("Ingress", "v1")
+    : group === HEPTIO_GROUP && HEPTIO_SHAPES.get(String(manifest.raw.kind));
+  if (!shape) return undefined;
+  const flaws: Flaw[] = [];
+  const raw = fieldsOf(
+    conform(isIngress && version !== "v1" ? modernised(manifest.raw) : manifest.raw, shape, [], flaws),
+  );
+  const original = new Original(subjectOf(manifest, "default"), raw);
+  for (const { at, message, suggestion, isPruned } of flaws) {
+    if (isPruned) original.warn(at, `${message}, and is left out`, suggestion);
+    else
+      findings.push(
+        findingOn(original.subject, at, {
+          severity: "error",
+          code: "APIServer/Refused",
+          message,
+          suggestion,
+          cost: "the object is not converted",
+        }),
+      );
+  }
+  return flaws.every(({ isPruned }) => isPruned) ? original : undefined;
+}
+
+function convert(originals: readonly Original[], manifests: readonly Manifest[]): Draft[] {
+  const ofKind = (kind: string): Original[] => originals.filter(({ raw }) => raw.kind === kind);
+  const given = (kind: string): Fields[] => manifests.flatMap(({ raw }) => (raw.kind === kind ? [raw] : []));
+  const proxies = fromIngressRoutes(
+    ofKind("IngressRoute").map((original) => ({ original, spec: ingressRouteSpec.parse(original.raw.spec) })),
+  );
+  const taken = new Set([...given("HTTPProxy"), ...proxies.map((draft) => draft.object)].map(keyOf));
+  const services = new Map(given("Service").map((raw) => [keyOf(raw), readService(raw)]));
+  const delegations = ofKind("TLSCertificateDelegation").map((original) =>
+    draftOf(
+      "TLSCertificateDelegation",
+      splitObjectId(original.subject.id).name,
+      fieldsOf(original.raw.spec),
+      [original],
+      annotationsOf(original),
+    ),
+  );
+  return [
+    ...proxies,
+    ...fromIngresses(
+      ofKind("Ingress").map((original) => readPaths(original, services)),
+      taken,
+    ),
+    ...delegations,
+  ];
+}
+
+function keyOf(raw: Fields): string {
+  const { namespace, name } = readMeta(raw);
+  return objectKey(namespace || "default", name);
+}
+
+/** The new objects are judged as `check` would, whatever their class. */
+function noteFaults(drafts: readonly Draft[]): void {
+  const manifests = drafts.map(({ object: raw }) => ({
+    raw: JSON.parse(JSON.stringify(raw)),
+    locate: () => ({ file: "", line: 0, column: 0 }),
+  }));
+  const classes = manifests.map(({ raw }) =>
+    classOf(readMeta(raw), textOf(fieldsOf(raw.spec).ingressClassName)),
+  );
+  const settings = {
+    ...defaultSettings,
+    routing: { ...defaultSettings.routing, ingressClasses: [...new Set(classes)] },
+  };
+  const byName = new Map(
+    drafts.map((draft) => [nameOf(`${draft.object.kind}/${keyOf(draft.object)}`), draft]),
+  );
+  for (const { severity, object: name = "", field, message } of checkFiles(
+    { manifests, findings: [] },
+    { settings, namespace: undefined },
+    false,
+  ).findings) {
+    if (severity === "error")
+      byName.get(name)?.originals[0]?.warn([], `becomes ${name}, which has an error at ${field}: ${message}`);
+  }
+}
+
+/** The warnings stand above the object too. YAML 1.1 quotes what kubectl would read as something else. */
+function print({ object: content, originals }: Draft): string {
+  const document = new Document(content, { version: "1.1", aliasDuplicateObjects: false });
+  const comments = originals
+    .flatMap(({ findings }) => findings)
+    .map(
+      ({ object: name, field, message }) => `# ${inert([name, field, message].filter(Boolean).join(": "))}\n`,
+    );
+  return `---\n${comments.join("")}${document.toString({ directives: false, lineWidth: 0 })}`;
+}

@@ -1,0 +1,105 @@
+/* One Ingress, read by the code that serves it, as the routes of an HTTPProxy. */
+import { type Ingress, type IngressPath, objectKey, readIngress, type Service } from "../../api/index.ts";
+import { type Fields, fieldsOf, itemsOf } from "../../api/lenient.ts";
+import { defaultSettings, limitsIn } from "../../config/index.ts";
+import { Findings } from "../../dag/findings.ts";
+import { type Manner, readManner } from "../../dag/ingress/annotations.ts";
+import { pathsOf, readMatch } from "../../dag/ingress/compile.ts";
+import { ANNOTATIONS } from "../../dag/options.ts";
+import { ANY_HOST, type FieldPath, type PathMatch, splitObjectId } from "../../model/index.ts";
+import { describeTimeout } from "../words.ts";
+import { annotationsOf, type Original, unlessEmpty } from "./draft.ts";
+
+export interface Entry {
+  readonly host: string;
+  readonly at: FieldPath;
+  readonly match: PathMatch;
+  /** All of the route but its conditions and `permitInsecure`. */
+  readonly route: object;
+}
+
+export interface ReadIngress {
+  readonly original: Original;
+  readonly ingress: Ingress;
+  readonly plain: Manner["plain"];
+  /** Of equal matches the first wins. */
+  readonly entries: readonly Entry[];
+}
+
+/** `services` are by `namespace/name`, and give the numbers of named ports. */
+export function readPaths(original: Original, services: ReadonlyMap<string, Service>): ReadIngress {
+  const { namespace } = splitObjectId(original.subject.id);
+  const metadata = { ...fieldsOf(original.raw.metadata), namespace, annotations: annotationsOf(original) };
+  const ingress = readIngress({ ...original.raw, metadata });
+  const findings = new Findings(ANNOTATIONS);
+  const manner = readManner(
+    ingress.metadata.annotations,
+    { settings: defaultSettings, limits: limitsIn(defaultSettings.routing.limits, namespace) },
+    findings,
+  );
+  const entries = [...pathsOf(ingress)].flatMap(([host, at, path]) => {
+    if (host === ANY_HOST)
+      return original.warn(at, "is left out: an HTTPProxy needs a host", "keep an Ingress for it") ?? [];
+    const match = readMatch(path, new Findings([...at, "path"], findings.problems));
+    const service = serviceOf(path, (name) => services.get(objectKey(namespace, name)), original, at);
+    return match && service
+      ? { host, at, match, route: { services: [service], ...policiesOf(manner, path) } }
+      : [];
+  });
+  for (const { at, message } of findings.problems) original.warn(at, message);
+  return { original, ingress, plain: manner.plain, entries: entries.reverse() };
+}
+
+function serviceOf(
+  { backend }: IngressPath,
+  find: (name: string) => Service | undefined,
+  original: Original,
+  at: FieldPath,
+): object | undefined {
+  if (!backend) return original.warn([...at, "backend"], "is left out: only a Service can be a backend");
+  const { name, port: written } = backend;
+  const port =
+    typeof written === "number" ? written : find(name)?.ports.find((one) => one.name === written)?.port;
+  if (port) return { name, port };
+  return original.warn(
+    [...at, "backend"],
+    `is left out: an HTTPProxy needs the number of port ${written}`,
+    `add Service ${name} to the files`,
+  );
+}
+
+function policiesOf({ responseTimeout, retry, websocketPaths }: Manner, { path }: IngressPath): object {
+  return {
+    enableWebsockets: websocketPaths.includes(path) || undefined,
+    timeoutPolicy: unlessEmpty({ response: responseTimeout && describeTimeout(responseTimeout) }),
+    retryPolicy: retry && {
+      count: retry.count || -1,
+      retryOn: retry.on,
+      perTryTimeout: retry.perTryTimeout && describeTimeout(retry.perTryTimeout),
+    },
+  };
+}
+
+/** The shape that Kubernetes served until 1.22, as today's. */
+export function modernised(raw: Fields): Fields {
+  const { backend, rules, ...spec } = fieldsOf(raw.spec);
+  const ofBackend = (old: unknown): unknown => {
+    const { serviceName: name, servicePort: port, ...rest } = fieldsOf(old);
+    return name === undefined
+      ? old
+      : { ...rest, service: { name, port: typeof port === "string" ? { name: port } : { number: port } } };
+  };
+  const ofPath = (path: Fields): Fields => ({
+    pathType: "ImplementationSpecific",
+    ...path,
+    backend: ofBackend(path.backend),
+  });
+  const ofRule = ({ http, ...rule }: Fields): Fields =>
+    http ? { ...rule, http: { paths: itemsOf(fieldsOf(http).paths).map(fieldsOf).map(ofPath) } } : rule;
+  const modern = {
+    ...spec,
+    defaultBackend: ofBackend(backend),
+    rules: itemsOf(rules).map(fieldsOf).map(ofRule),
+  };
+  return JSON.parse(JSON.stringify({ ...raw, apiVersion: "networking.k8s.io/v1", spec: modern }));
+}

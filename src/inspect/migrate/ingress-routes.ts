@@ -1,0 +1,193 @@
+/* An IngressRoute's matches are whole paths. An HTTPProxy's go on from the prefix of the include that leads to it. */
+import { dequal } from "dequal";
+import { stemOf } from "../../dag/httpproxy/rewrite.ts";
+import { type FieldPath, objectId, quote, splitObjectId } from "../../model/index.ts";
+import { annotationsOf, type Draft, draftOf, type Original, unlessEmpty } from "./draft.ts";
+import type { IngressRouteSpec, OldRoute, OldService } from "./ingress-route-schema.ts";
+
+export interface IngressRoute {
+  readonly original: Original;
+  readonly spec: IngressRouteSpec;
+}
+
+/** By an object's id: the prefix that its conditions leave out. Empty for a root, and for one that nothing delegates to. */
+type Bases = ReadonlyMap<string, string>;
+
+export function fromIngressRoutes(all: readonly IngressRoute[]): Draft[] {
+  const offered = new Map(all.map(({ original }) => [original.subject.id, [] as string[]]));
+  const streamed = new Set(
+    all.flatMap(({ original, spec }) =>
+      spec.tcpproxy?.delegate ? targetOf(spec.tcpproxy.delegate, original) : [],
+    ),
+  );
+  for (const { original, spec } of all) {
+    for (const { delegate, match, services } of spec.routes ?? [])
+      if (delegate && !services?.length) offered.get(targetOf(delegate, original))?.push(match);
+  }
+  const bases = new Map(
+    all.map(({ original: { subject }, spec }) => [
+      subject.id,
+      spec.virtualhost ? "" : baseOf(spec, offered.get(subject.id) ?? []),
+    ]),
+  );
+  return all.map((one) => {
+    const { original, spec } = one;
+    const { id } = original.subject;
+    if (!spec.virtualhost && offered.get(id)?.length === 0 && !streamed.has(id))
+      original.warn(
+        ["spec"],
+        "nothing among the files delegates to it, so its paths stay whole",
+        "migrate it together with its parent, or include it with no prefix",
+      );
+    return draftOf(
+      "HTTPProxy",
+      splitObjectId(id).name,
+      specOf(one, bases),
+      [original],
+      annotationsOf(original),
+    );
+  });
+}
+
+function targetOf({ name, namespace }: NonNullable<OldRoute["delegate"]>, { subject }: Original): string {
+  return objectId("IngressRoute", namespace || splitObjectId(subject.id).namespace, name);
+}
+
+function isUnder(path: string, prefix: string): boolean {
+  return `${path}/`.startsWith(`${stemOf(prefix)}/`);
+}
+
+/** Of the prefixes that it is given, the one that holds most of its routes, and of those the longest. */
+function baseOf({ routes = [] }: IngressRouteSpec, prefixes: readonly string[]): string {
+  const held = (prefix: string): number => routes.filter(({ match }) => isUnder(match, prefix)).length;
+  return stemOf(prefixes.toSorted((a, b) => held(b) - held(a) || b.length - a.length)[0] ?? "");
+}
+
+function conditionsFor(path: string, base: string): object[] | undefined {
+  const prefix = path.slice(base.length);
+  return prefix === "" ? undefined : [{ prefix }];
+}
+
+function specOf({ original, spec }: IngressRoute, bases: Bases): object {
+  const base = bases.get(original.subject.id) ?? "";
+  const [routes, includes]: [object[], object[]] = [[], []];
+  for (const [index, route] of (spec.routes ?? []).entries()) {
+    const at = ["spec", "routes", index];
+    if (base !== "" && !isUnder(route.match, base)) {
+      original.warn(
+        [...at, "match"],
+        `is left out, because it lies outside ${quote(base)}, which is all that was delegated`,
+      );
+    } else if (route.delegate && !route.services?.length) {
+      const include = includeOf(route, base, bases, original, at);
+      if (include && !includes.some((other) => dequal(other, include))) includes.push(include);
+    } else {
+      routes.push({ conditions: conditionsFor(route.match, base), ...routeOf(route, original, at) });
+    }
+  }
+  return {
+    virtualhost: virtualHostOf(spec, original),
+    includes: unlessEmpty(includes),
+    routes: unlessEmpty(routes),
+    tcpproxy: tcpProxyOf(spec, original),
+  };
+}
+
+function virtualHostOf({ virtualhost }: IngressRouteSpec, original: Original): object | undefined {
+  if (virtualhost?.tls?.minimumProtocolVersion !== "1.1") return virtualhost;
+  original.warn(
+    ["spec", "virtualhost", "tls", "minimumProtocolVersion"],
+    "becomes 1.2, the oldest that is supported",
+  );
+  return { ...virtualhost, tls: { ...virtualhost.tls, minimumProtocolVersion: "1.2" } };
+}
+
+function includeOf(
+  { match, delegate, services: _none, ...unused }: OldRoute,
+  base: string,
+  bases: Bases,
+  original: Original,
+  at: FieldPath,
+): object | undefined {
+  for (const field of Object.keys(unused))
+    original.warn([...at, field], "is left out: it does nothing on a route that delegates");
+  const ofChild = delegate && bases.get(targetOf(delegate, original));
+  if (ofChild === undefined)
+    original.warn(
+      [...at, "delegate"],
+      `is not among the files; its paths must be written without ${quote(match)}`,
+      "migrate the two together",
+    );
+  const prefix = ofChild ?? match;
+  if (!isUnder(prefix, match))
+    return original.warn(
+      [...at, "delegate"],
+      `is left out, because the routes of that object lie outside ${quote(match)}`,
+    );
+  return { ...delegate, conditions: conditionsFor(prefix, base) };
+}
+
+function routeOf(route: OldRoute, original: Original, at: FieldPath): object {
+  const {
+    services = [],
+    delegate,
+    enableWebsockets,
+    permitInsecure,
+    prefixRewrite,
+    timeoutPolicy,
+    retryPolicy,
+  } = route;
+  if (delegate)
+    original.warn([...at, "delegate"], "is left out: a route cannot both have services and delegate");
+  const strategy = sharedBy(services, "strategy", original, at);
+  return {
+    services: services.map(serviceOf),
+    enableWebsockets,
+    permitInsecure,
+    pathRewritePolicy: prefixRewrite ? { replacePrefix: [{ replacement: prefixRewrite }] } : undefined,
+    timeoutPolicy: timeoutPolicy?.request ? { response: timeoutPolicy.request } : undefined,
+    retryPolicy,
+    loadBalancerPolicy: strategy ? { strategy } : undefined,
+    healthCheckPolicy: sharedBy(services, "healthCheck", original, at),
+  };
+}
+
+function serviceOf({ name, port, weight, validation }: OldService): object {
+  return { name, port, weight, validation };
+}
+
+/** An HTTPProxy has one for all the services of a route, and takes the first. */
+function sharedBy<Field extends "strategy" | "healthCheck">(
+  services: readonly OldService[],
+  field: Field,
+  original: Original,
+  at: FieldPath,
+): OldService[Field] | undefined {
+  const first = services.find((service) => service[field]);
+  for (const [index, service] of services.entries()) {
+    if (first && !dequal(service[field], first[field]))
+      original.warn(
+        [...at, "services", index, field],
+        `becomes that of Service ${first.name}, because all the services of a route share one`,
+      );
+  }
+  return first?.[field];
+}
+
+function tcpProxyOf({ tcpproxy }: IngressRouteSpec, original: Original): object | undefined {
+  if (!tcpproxy) return undefined;
+  const [at, { services = [], delegate }] = [["spec", "tcpproxy"], tcpproxy];
+  const strategy = sharedBy(services, "strategy", original, at);
+  const { path, host: _host, ...timing } = sharedBy(services, "healthCheck", original, at) ?? {};
+  if (path !== undefined)
+    original.warn(
+      [...at, "services"],
+      "loses its health check's path and host: a TCP proxy's check only connects",
+    );
+  return {
+    services: unlessEmpty(services.map(serviceOf)),
+    include: delegate,
+    loadBalancerPolicy: strategy ? { strategy } : undefined,
+    healthCheckPolicy: path === undefined ? undefined : timing,
+  };
+}

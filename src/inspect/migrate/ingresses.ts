@@ -1,0 +1,173 @@
+/* Ingresses share a host freely. HTTPProxies need one root for it, which includes the other namespaces. */
+import { dequal } from "dequal";
+import { classOf } from "../../dag/classes.ts";
+import { secretReference } from "../../dag/ingress/tls.ts";
+import { ANNOTATIONS } from "../../dag/options.ts";
+import {
+  compareMatches,
+  compareText,
+  describeObject,
+  everyRequest,
+  type PathMatch,
+} from "../../model/index.ts";
+import { pathHolds } from "../explain/matching.ts";
+import { annotationsOf, type Draft, draftOf, type Original, unlessEmpty } from "./draft.ts";
+import type { Entry, ReadIngress } from "./ingress-paths.ts";
+
+/** `taken` has the `namespace/name` of each HTTPProxy so far, and gains the new ones. */
+export function fromIngresses(all: readonly ReadIngress[], taken: Set<string>): Draft[] {
+  const byHost = new Map<string, ReadIngress[]>();
+  for (const one of all.toSorted(bySeniority)) {
+    const hosts = new Set(one.entries.map(({ host }) => host));
+    for (const host of hosts) byHost.set(host, [...(byHost.get(host) ?? []), one]);
+    warnOfLosses(one, hosts);
+  }
+  return [...byHost].flatMap(([host, guests]) => draftsFor(host, guests, taken));
+}
+
+function bySeniority(
+  { ingress: a, original: x }: ReadIngress,
+  { ingress: b, original: y }: ReadIngress,
+): number {
+  return (
+    compareText(a.metadata.creationTimestamp || "~", b.metadata.creationTimestamp || "~") ||
+    compareText(x.subject.id, y.subject.id)
+  );
+}
+
+const FOR_INGRESS_ALONE =
+  /^(projectcontour\.io\/|(nginx\.)?ingress\.kubernetes\.io\/|kubernetes\.io\/ingress\.)/;
+const FOR_CERT_MANAGER = /^((acme\.)?cert-manager\.io\/|kubernetes\.io\/tls-acme$)/;
+
+function warnOfLosses({ original, ingress }: ReadIngress, hosts: ReadonlySet<string>): void {
+  for (const name of Object.keys(annotationsOf(original)).filter((key) => FOR_CERT_MANAGER.test(key)))
+    original.warn(
+      [...ANNOTATIONS, name],
+      "is left out: cert-manager does not watch HTTPProxies, so the certificate would not be renewed",
+      "write a Certificate",
+    );
+  for (const [index, { hosts: names, secretName }] of ingress.tls.entries()) {
+    if (!secretName || names.length === 0)
+      original.warn(["spec", "tls", index], "is left out: it needs both hosts and secretName");
+    for (const name of names.filter((one) => !hosts.has(one)))
+      original.warn(["spec", "tls", index], `is left out for ${name}, which has no path here`);
+  }
+}
+
+function tlsOf({ ingress: { tls, metadata } }: ReadIngress, host: string): object | undefined {
+  const secretName = tls.findLast((entry) => entry.secretName && entry.hosts.includes(host))?.secretName;
+  const version = (bound: string): string | undefined =>
+    metadata.annotations[`projectcontour.io/tls-${bound}-protocol-version`];
+  if (!secretName) return undefined;
+  return {
+    secretName: secretReference(secretName, metadata),
+    minimumProtocolVersion: version("minimum"),
+    maximumProtocolVersion: version("maximum"),
+  };
+}
+
+function draftsFor(host: string, guests: readonly ReadIngress[], taken: Set<string>): Draft[] {
+  const [owner] = [...guests.filter((guest) => tlsOf(guest, host)), ...guests];
+  if (!owner) return [];
+  const [tls, className] = [tlsOf(owner, host), classIn(owner)];
+  for (const guest of guests) {
+    const decider = describeObject(owner.original.subject.id);
+    if (tlsOf(guest, host) && !dequal(tlsOf(guest, host), tls))
+      guest.original.warn(["spec", "tls"], `is left out for ${host}, whose TLS ${decider} decides`);
+    if (classIn(guest) !== className) guest.original.warn([], `takes the class of ${decider} on ${host}`);
+  }
+  const routes = routesOn(host, guests, Boolean(tls));
+  if (routes.length === 0) return [];
+  // An include of an object with no routes would answer 502.
+  const present = [...new Set([owner, ...guests.filter((one) => routes.some(({ guest }) => guest === one))])];
+  const parts = [...new Set(present.map(({ ingress }) => ingress.metadata.namespace))].map((namespace) => {
+    const members = present.filter(({ ingress }) => ingress.metadata.namespace === namespace);
+    return { namespace, members, name: freeName(members[0] ?? owner, host, taken) };
+  });
+  return parts.map(({ members, name }, index) => {
+    const includes = parts.slice(1).map((part) => ({ name: part.name, namespace: part.namespace }));
+    const spec = {
+      ingressClassName: className,
+      ...(index === 0 && { virtualhost: { fqdn: host, tls }, includes: unlessEmpty(includes) }),
+      routes: routes.flatMap(({ guest, route }) => (members.includes(guest) ? route : [])),
+    };
+    const originals = members.map(({ original }) => original);
+    return draftOf("HTTPProxy", name, spec, originals, keptAnnotations(originals));
+  });
+}
+
+function classIn({ ingress }: ReadIngress): string | undefined {
+  return classOf(ingress.metadata, ingress.className) || undefined;
+}
+
+function keptAnnotations(originals: readonly Original[]): Record<string, unknown> {
+  const all = originals.toReversed().flatMap((original) => Object.entries(annotationsOf(original)));
+  return Object.fromEntries(
+    all.filter(([key]) => !FOR_INGRESS_ALONE.test(key) && !FOR_CERT_MANAGER.test(key)),
+  );
+}
+
+const LONGEST_STEM = 240;
+
+/** The Ingress's own, with the host after it if the Ingress has several. */
+function freeName({ ingress: { metadata }, entries }: ReadIngress, host: string, taken: Set<string>): string {
+  const hasSeveral = entries.some((entry) => entry.host !== host);
+  const stem = (hasSeveral ? `${metadata.name}-${host.replace("*", "any")}` : metadata.name)
+    .slice(0, LONGEST_STEM)
+    .replace(/[-.]+$/, "");
+  let name = stem;
+  for (let suffix = 2; taken.has(`${metadata.namespace}/${name}`); suffix++) name = `${stem}-${suffix}`;
+  taken.add(`${metadata.namespace}/${name}`);
+  return name;
+}
+
+/** In the order that they are tried, and without those that could never answer. */
+function routesOn(
+  host: string,
+  guests: readonly ReadIngress[],
+  hasTls: boolean,
+): { guest: ReadIngress; route: object }[] {
+  const asMatch = ({ match }: Entry): typeof everyRequest => ({ ...everyRequest, path: match });
+  const ranked = guests
+    .flatMap((guest) =>
+      guest.entries.flatMap((entry) =>
+        entry.host === host && isCarried(guest, entry, hasTls) ? { guest, entry } : [],
+      ),
+    )
+    .sort((a, b) => compareMatches(asMatch(a.entry), asMatch(b.entry)));
+  const regexes = ranked.flatMap(({ entry }) => (entry.match.kind === "regex" ? asMatch(entry) : []));
+  const seen = new Set<string>();
+  return ranked.flatMap(({ guest, entry }) => {
+    const conditions = conditionsFor(entry.match, (path) =>
+      regexes.some((regex) => pathHolds(regex, path)),
+    ).filter((one) => !seen.has(JSON.stringify(one)));
+    for (const condition of conditions) seen.add(JSON.stringify(condition));
+    if (conditions.length === 0)
+      guest.original.warn(entry.at, "is left out, because another path has all its requests");
+    const permitInsecure = (hasTls && guest.plain === "serve") || undefined;
+    return conditions.map((condition) => ({
+      guest,
+      route: { conditions: [condition], ...entry.route, permitInsecure },
+    }));
+  });
+}
+
+/** An HTTPProxy's prefix does not end at a segment, so `/app` would take `/apple` too. */
+function conditionsFor({ kind, value }: PathMatch, isTakenByRegex: (path: string) => boolean): object[] {
+  if (kind !== "segments") return [{ [kind]: value }];
+  return [...(isTakenByRegex(value) ? [] : [{ exact: value }]), { prefix: `${value}/` }];
+}
+
+/** A route that plain HTTP must not reach is never opened to it. */
+function isCarried({ plain, original }: ReadIngress, { at }: Entry, hasTls: boolean): boolean {
+  if (plain === "refuse" && hasTls)
+    original.warn(at, "redirects plain HTTP to HTTPS, where the Ingress gave 404");
+  if (plain === "serve" || hasTls) return true;
+  return (
+    original.warn(
+      at,
+      "is left out: it must not be served over plain HTTP, and its host has no TLS",
+      "keep an Ingress for it",
+    ) ?? false
+  );
+}

@@ -1,0 +1,73 @@
+/* A host as a tree of its objects, for the page and for Graphviz. */
+import {
+  type Host,
+  isError,
+  isWorking,
+  type Member,
+  type Route,
+  type Score,
+  type TreeNode,
+  type Verdict,
+} from "../../model/index.ts";
+
+export interface Branch {
+  readonly member: Member;
+  readonly routes: Route[];
+  readonly policies: TreeNode[];
+  readonly children: Branch[];
+}
+
+/** The roots. Only the routes that `isShown` takes are in them, and with `prunes` only the objects that lead to something. */
+export function outline(
+  host: Host,
+  isShown: (node: TreeNode) => boolean = () => true,
+  prunes = false,
+): Branch[] {
+  const branches = new Map<Member, Branch>(
+    host.members.map((member) => [member, { member, routes: [], policies: [], children: [] }]),
+  );
+  for (const route of host.routes)
+    if (!route.isAlias && isShown(route)) branches.get(route.member)?.routes.push(route);
+  for (const policy of host.lostPolicies.filter(isShown)) branches.get(policy.member)?.policies.push(policy);
+  const roots: Branch[] = [];
+  // A child comes after its parent, so backwards each branch is whole before it is judged.
+  for (const branch of [...branches.values()].reverse()) {
+    const { member, routes, policies, children } = branch;
+    children.reverse();
+    if (prunes && routes.length + policies.length + children.length === 0) continue;
+    ((member.parent && branches.get(member.parent.member)?.children) ?? roots).push(branch);
+  }
+  return roots.reverse();
+}
+
+export function nodesOf({ https, stream, lostPolicies, routes }: Host): TreeNode[] {
+  return [
+    ...[https, stream].flatMap((node) => node ?? []),
+    ...lostPolicies,
+    ...routes.filter(({ isAlias }) => !isAlias),
+  ];
+}
+
+export function isBroken({ verdict, problems }: TreeNode): boolean {
+  return verdict !== "serving" || problems.some(isError);
+}
+
+/** As in status: a route that HTTPS must carry does not serve while that is down. */
+export function scoreOf({ https, stream, routes }: Host): Score {
+  const isCut = ({ allowsPlain, only }: Route): boolean =>
+    https !== undefined && !isWorking(https) && !allowsPlain && only !== "plain";
+  const verdicts = [
+    ...routes.flatMap((route) => (route.isAlias ? [] : isWorking(route) && !isCut(route))),
+    ...(stream ? [isWorking(stream)] : []),
+  ];
+  return { serving: verdicts.filter(Boolean).length, total: verdicts.length };
+}
+
+export function verdictOf(nodes: readonly TreeNode[]): Verdict {
+  if (!nodes.some(isBroken)) return "serving";
+  return nodes.some(isWorking) ? "degraded" : "held";
+}
+
+export function nodesUnder({ routes, policies, children }: Branch): TreeNode[] {
+  return [...policies, ...routes, ...children.flatMap(nodesUnder)];
+}

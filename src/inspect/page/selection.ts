@@ -1,0 +1,98 @@
+/* Which hosts and nodes a visitor has asked to see. */
+import {
+  type Backend,
+  backendsOf,
+  compareText,
+  describeMatch,
+  type Host,
+  isError,
+  type Route,
+  type Stream,
+  type TreeNode,
+} from "../../model/index.ts";
+import { nameOf } from "../finding.ts";
+import { describeHost, hostsIn, type Judged, judgedIn, takesTraffic, type View } from "../view.ts";
+import { describeUpstream } from "../words.ts";
+import { isBroken, nodesOf } from "./outline.ts";
+
+export interface Filter {
+  /** In lower case. */
+  readonly search: string;
+  readonly onlyBroken: boolean;
+}
+
+export interface Listed {
+  readonly name: string;
+  readonly host: Host;
+  readonly isBroken: boolean;
+  /** Those that the filter takes. */
+  readonly nodes: readonly TreeNode[];
+}
+
+type AnyNode = TreeNode & Partial<Pick<Route, "action" | "match"> & Pick<Stream, "backends">>;
+
+function backendsAt({ action, backends = [] }: AnyNode): readonly Backend[] {
+  return action ? backendsOf(action) : backends;
+}
+
+/** A backend with no endpoint counts: its requests fail all the same. */
+function isInTrouble(node: AnyNode, view: View): boolean {
+  return isBroken(node) || backendsAt(node).some(({ upstream }) => view.hasEndpoints(upstream) === false);
+}
+
+function textOf(node: AnyNode): string {
+  const parts = [
+    nameOf(node.member.object),
+    node.match && describeMatch(node.match),
+    ...backendsAt(node).map(({ upstream }) => describeUpstream(upstream)),
+    ...node.problems.map(({ code, message }) => `${code} ${message}`),
+  ];
+  return parts.join("\n").toLowerCase();
+}
+
+/** By name. `total` and `broken` count every host, whatever the filter. */
+export function listHosts(
+  view: View,
+  { search, onlyBroken }: Filter,
+): { listed: Listed[]; total: number; broken: number } {
+  // Each listener of a Gateway has a host even with no route, which says nothing.
+  const hasContent = (host: Host): boolean =>
+    takesTraffic(host) && (host.members.length > 0 || host.routes.some(({ isAlias }) => !isAlias));
+  const all = [...hostsIn(view, hasContent)].map(([, host]): Listed => {
+    const [name, own] = [describeHost(host, view), nodesOf(host)];
+    const troubled = own.filter((node) => isInTrouble(node, view));
+    const wanted = onlyBroken ? troubled : own;
+    const nodes = name.toLowerCase().includes(search)
+      ? wanted
+      : wanted.filter((node) => textOf(node).includes(search));
+    return { name, host, nodes, isBroken: troubled.length > 0 };
+  });
+  const listed = all.filter(
+    ({ name, nodes }) => nodes.length > 0 || (!onlyBroken && name.toLowerCase().includes(search)),
+  );
+  return {
+    listed: listed.sort((a, b) => compareText(a.name, b.name)),
+    total: all.length,
+    broken: all.filter((one) => one.isBroken).length,
+  };
+}
+
+/** The errors that no host's tree shows, such as those of an orphan or a Gateway. */
+export function listStrays(view: View, { search }: Filter): Judged[] {
+  const shown = new Set<string>();
+  for (const [, host] of hostsIn(view, takesTraffic)) {
+    for (const { member, problems } of nodesOf(host))
+      for (const { message } of problems) shown.add(`${member.object} ${message}`);
+  }
+  return [...judgedIn(view)]
+    .map((one) => ({
+      ...one,
+      problems: one.problems.filter(
+        (problem) => isError(problem) && !shown.has(`${one.id} ${problem.message}`),
+      ),
+    }))
+    .filter(({ id, problems }) =>
+      problems.some(({ code, message }) => `${nameOf(id)} ${code} ${message}`.toLowerCase().includes(search)),
+    )
+    .sort((a, b) => compareText(a.id, b.id));
+}

@@ -1,0 +1,90 @@
+/* One host, as nested lists. */
+import {
+  type Backend,
+  backendsOf,
+  describeMatch,
+  formatPath,
+  type Problem,
+  type Route,
+  type TreeNode,
+  type Verdict,
+} from "../../model/index.ts";
+import { shorten } from "../../status/budget.ts";
+import { nameOf } from "../finding.ts";
+import type { View } from "../view.ts";
+import { describeAction, describeUpstream, guardsOn, percent } from "../words.ts";
+import { type Html, html } from "./html.ts";
+import { type Branch, nodesOf, nodesUnder, outline, scoreOf, verdictOf } from "./outline.ts";
+import type { Listed } from "./selection.ts";
+
+const MOST_NODES = 200;
+const MOST_PROBLEMS = 10;
+
+export function hostTree({ name, host, nodes, isBroken }: Listed, view: View): Html {
+  const shown = new Set(nodes.slice(0, MOST_NODES));
+  const all = nodesOf(host);
+  const { serving, total } = scoreOf(host);
+  const { https, stream } = host;
+  const verdict = isBroken ? (serving > 0 ? "degraded" : "held") : "serving";
+  const guards = (route: Route): string[] => guardsOn(route, host, Boolean(https ?? host.http?.behind));
+  const roots = outline(
+    host,
+    (node) => shown.has(node),
+    shown.size < all.length || host.members.length > MOST_NODES,
+  );
+  return html`<details class="host ${verdict}" open>
+<summary><h2>${name}</h2> ${total > 0 && html`<span class="score">${serving}/${total} serving</span>`}</summary>
+<ul>${[
+    https &&
+      shown.has(https) &&
+      html`<li>${head(https.verdict, "HTTPS", https.termination && `TLS ${https.termination.minimumVersion} or later`)}${problemList(https.problems)}</li>`,
+    stream &&
+      shown.has(stream) &&
+      html`<li>${head(stream.verdict, "Connections", nameOf(stream.member.object))}${backendList(stream.backends, view)}${problemList(stream.problems)}</li>`,
+    roots.map((root) => branchItem(root, view, guards)),
+  ]}</ul>
+${nodes.length > shown.size && html`<p>${nodes.length - shown.size} more are not shown. Search for a path, an object or a Service.</p>`}
+</details>`;
+}
+
+/** The verdict is a word too, for whoever cannot tell the colours apart. */
+function head(verdict: Verdict, title: string, detail: string | undefined): Html {
+  return html`<span class="node ${verdict}"><b>${shorten(title)}</b> ${verdict !== "serving" && html`<i>${verdict}</i>`}</span> <small>${detail && shorten(detail)}</small>`;
+}
+
+function branchItem(branch: Branch, view: View, guards: (route: Route) => string[]): Html {
+  const { member, routes, policies, children } = branch;
+  const way = member.parent && `${formatPath(member.parent.at)}: ${describeMatch(member.inherited)}`;
+  const policyItem = ({ verdict, at, problems }: TreeNode): Html =>
+    html`<li>${head(verdict, formatPath(at), undefined)}${problemList(problems)}</li>`;
+  const routeItem = (route: Route): Html => {
+    const { verdict, match, at, action, problems } = route;
+    const backends = backendsOf(action);
+    const answer =
+      verdict !== "dropped" &&
+      (backends.length > 0 ? backendList(backends, view) : html` → <code>${describeAction(action)}</code>`);
+    return html`<li>${head(verdict, describeMatch(match), formatPath(at))}${answer}${guards(route).map((guard) => html`<p class="guard">Guard: ${shorten(guard)}</p>`)}${problemList(problems)}</li>`;
+  };
+  return html`<li>${head(verdictOf(nodesUnder(branch)), nameOf(member.object), way)}
+${member.setAside && html`<p class="warning">Falls back to generation ${member.generation}.</p>${problemList(member.setAside)}`}
+<ul>${policies.map(policyItem)}${routes.map(routeItem)}${children.map((child) => branchItem(child, view, guards))}</ul></li>`;
+}
+
+function backendList(backends: readonly Backend[], view: View): Html {
+  const total = backends.reduce((sum, { weight }) => sum + weight, 0);
+  const items = backends.map(({ upstream, weight }) => {
+    const isStarved = view.hasEndpoints(upstream) === false;
+    return html` <span class="node backend ${isStarved ? "held" : "serving"}">${describeUpstream(upstream)}${backends.length > 1 && ` ${percent(weight / total)}`}${isStarved && html` <i>no endpoints</i>`}</span>`;
+  });
+  return html`${items.length > 0 && " →"}${items}`;
+}
+
+export function problemList(problems: readonly Problem[]): Html {
+  const items = problems
+    .slice(0, MOST_PROBLEMS)
+    .map(
+      ({ severity, at, message, code }) =>
+        html`<p class="${severity}"><code>${formatPath(at)}</code> ${shorten(message)} <small>${code}</small></p>`,
+    );
+  return html`${items}${problems.length > MOST_PROBLEMS && html`<p>and ${problems.length - MOST_PROBLEMS} more</p>`}`;
+}

@@ -1,0 +1,94 @@
+/* What an object names, found by the names of its fields. It serves only to tell what the files lack. */
+import { GATEWAY_GROUP, readMeta } from "../api/index.ts";
+import { type Fields, fieldsOf, isFields, textOf } from "../api/lenient.ts";
+import { secretReference } from "../dag/ingress/tls.ts";
+import { secretKey } from "../dag/secrets.ts";
+import { type FieldPath, type ObjectId, objectId, splitObjectId } from "../model/index.ts";
+import type { Admitted } from "./admission/index.ts";
+import { didYouMean } from "./nearest.ts";
+
+export interface Reference {
+  readonly from: Admitted;
+  readonly at: FieldPath;
+  readonly target: ObjectId;
+  /** The whole reference, if it is more than a name. */
+  readonly written: Fields;
+}
+
+const REFERRERS = /^(HTTPProxy|ExtensionService|Ingress|Gateway.*|ListenerSet|.*Route|BackendTLSPolicy)$/;
+const SECRET_FIELDS = ["secretName", "caSecret", "crlSecret"];
+
+/** By a field's name: the kind that it refers to, unless it says another. */
+const USUAL_KINDS = new Map(
+  Object.entries({
+    Service: "services service backendRefs backendRef targetRefs",
+    Secret: "certificateRefs clientCertificateRef caCertificateRefs",
+    HTTPProxy: "includes include from",
+    Gateway: "parentRefs parentRef",
+    ExtensionService: "extensionRef",
+    GatewayParameters: "parametersRef",
+  }).flatMap(([kind, fields]) => fields.split(" ").map((field) => [field, kind] as const)),
+);
+
+const GROUPS: Readonly<Record<string, string>> = {
+  Service: "",
+  Secret: "",
+  ConfigMap: "",
+  Gateway: GATEWAY_GROUP,
+  ListenerSet: GATEWAY_GROUP,
+  GatewayParameters: "bulkhead.dev",
+};
+
+export function referencesOf(from: Admitted): Reference[] {
+  const found: Reference[] = [];
+  const visit = (value: unknown, at: FieldPath, field: string): void => {
+    const target = targetOf(value, field, from);
+    if (target) found.push({ from, at, target, written: fieldsOf(value) });
+    if (Array.isArray(value)) for (const [index, item] of value.entries()) visit(item, [...at, index], field);
+    else if (isFields(value))
+      for (const [name, member] of Object.entries(value)) visit(member, [...at, name], name);
+  };
+  if (REFERRERS.test(from.kind)) visit(from.stored.spec, ["spec"], "spec");
+  return found;
+}
+
+function targetOf(
+  value: unknown,
+  field: string,
+  { id, kind: owner, stored }: Admitted,
+): ObjectId | undefined {
+  const text = textOf(value);
+  if (text && field === "gatewayClassName") return objectId("GatewayClass", "", text);
+  if (text && SECRET_FIELDS.includes(field)) {
+    const reference = owner === "Ingress" ? secretReference(text, readMeta(stored)) : text;
+    return `Secret/${secretKey(reference, splitObjectId(id).namespace)}`;
+  }
+  const { group, kind = USUAL_KINDS.get(field), name, namespace } = fieldsOf(value);
+  if (!USUAL_KINDS.has(field) || !textOf(name)) return undefined;
+  if (group !== undefined && GROUPS[String(kind)] !== group) return undefined;
+  return objectId(String(kind), textOf(namespace) ?? splitObjectId(id).namespace, String(name));
+}
+
+/** Suggests what a reference that leads nowhere was meant to name. */
+export class Names {
+  private readonly byScope = new Map<string, string[]>();
+  private readonly namespaces = new Map<string, string>();
+
+  constructor(ids: Iterable<ObjectId>) {
+    for (const { kind, namespace, name } of [...ids].map(splitObjectId)) {
+      const names = this.byScope.get(`${kind}/${namespace}`) ?? [];
+      names.push(name);
+      this.byScope.set(`${kind}/${namespace}`, names);
+      this.namespaces.set(`${kind}/${name}`, namespace);
+    }
+  }
+
+  suggest(target: ObjectId): string | undefined {
+    const { kind, namespace, name } = splitObjectId(target);
+    const elsewhere = this.namespaces.get(`${kind}/${name}`);
+    return (
+      didYouMean(name, this.byScope.get(`${kind}/${namespace}`) ?? []) ??
+      (elsewhere && `one of that name is in namespace ${elsewhere}`)
+    );
+  }
+}

@@ -1,0 +1,89 @@
+/* Parts of the tree in a few words. None of these quotes a header's value, a body or a key. */
+import {
+  type Action,
+  type Backend,
+  type Checks,
+  type Host,
+  isWorking,
+  type Route,
+  type Stream,
+  type Timeout,
+  type Upstream,
+} from "../model/index.ts";
+
+export function describeUpstream({ namespace, service, port, tls, http2 }: Upstream): string {
+  const manner = [tls && "TLS", http2 && "HTTP/2"].filter(Boolean).join(", ");
+  return `${namespace}/${service}${port ? `:${port}` : ""}${manner && ` (${manner})`}`;
+}
+
+export function percent(share: number): string {
+  return `${Number((share * 100).toPrecision(3))}%`;
+}
+
+function byWeight(parts: readonly { readonly weight: number; readonly text: string }[]): string {
+  const total = parts.reduce((sum, { weight }) => sum + weight, 0);
+  return parts
+    .map(({ weight, text }) => (parts.length > 1 ? `${text} ${percent(weight / total)}` : text))
+    .join(", ");
+}
+
+function weighed(backends: readonly Backend[]): { weight: number; text: string }[] {
+  return backends.map(({ upstream, weight }) => ({ weight, text: describeUpstream(upstream) }));
+}
+
+export function describeAction(action: Action): string {
+  switch (action.kind) {
+    case "forward":
+      return byWeight(weighed(action.backends));
+    case "draw":
+      return byWeight(action.lots.map(({ weight, action: lot }) => ({ weight, text: describeAction(lot) })));
+    case "redirect":
+      return `redirect ${action.status}`;
+    case "respond":
+      return `status ${action.status}`;
+  }
+}
+
+export function describeStream(stream: Stream): string {
+  if (!isWorking(stream)) return "closed";
+  return byWeight([
+    ...weighed(stream.backends),
+    ...(stream.lostWeight > 0 ? [{ weight: stream.lostWeight, text: "closed" }] : []),
+  ]);
+}
+
+export function describeTimeout(milliseconds: NonNullable<Timeout>): string {
+  if (milliseconds === Infinity) return "infinity";
+  return milliseconds % 1000 === 0 ? `${milliseconds / 1000}s` : `${milliseconds}ms`;
+}
+
+/** What may turn a request away before the route's action, in the order that it is met. */
+export function guardsOn({ checks = {} }: Pick<Route, "checks">, host: Host, isTls: boolean): string[] {
+  const {
+    addresses = host.checks?.addresses,
+    localLimit = host.checks?.localLimit,
+    token,
+    descriptors,
+  } = checks;
+  const clients = isTls ? (host.https?.termination ?? host.http?.behind)?.clientValidation : undefined;
+  const ranges = addresses?.ranges.map(({ address, length }) => `${address}/${length}`).join(", ");
+  return [
+    clients &&
+      `a client certificate${clients.isOptional ? ", if one is shown" : ""}${clients.isAdvisory ? ", which is not checked" : ""}`,
+    localLimit &&
+      `at most ${localLimit.requests} requests in ${localLimit.periodSeconds}s on each Envoy, then ${localLimit.status}`,
+    ranges && `the client's address must ${addresses?.admits ? "" : "not "}be in ${ranges}, or 403`,
+    isTls && token && `a JWT from provider ${token}, or 401`,
+    ...authorizers(checks, isTls),
+    descriptors?.length && "the global rate limit service, or 429",
+    (checks.hostScript ?? checks.routeScript) && "a Lua script",
+  ].filter((guard): guard is string => typeof guard === "string" && guard !== "");
+}
+
+function authorizers({ authorization }: Checks, isTls: boolean): (string | false | undefined)[] {
+  const { byHost, byGlobal } = authorization ?? {};
+  return [
+    (byGlobal === "always" || (byGlobal === "plain" && !isTls)) && "the administrator's authorization server",
+    isTls && byHost && "the host's authorization server",
+  ];
+}

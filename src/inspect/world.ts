@@ -1,0 +1,70 @@
+import { z } from "zod";
+import { objectKey, readMeta } from "../api/index.ts";
+import type { Fields } from "../api/lenient.ts";
+import type { Settings } from "../config/index.ts";
+import { defineDag, everyKind, type Inputs, NOW, type Reports, secretsOfSettings } from "../dag/index.ts";
+import { Graph } from "../incremental/index.ts";
+import { type Hold, type Model, type ObjectId, objectId, type Upstream } from "../model/index.ts";
+import type { View } from "./view.ts";
+
+const KINDS = new Map(everyKind.map((kind) => [kind.type.kind, kind]));
+
+/** The tree that `serve` would build of some objects. */
+export class World implements View {
+  readonly graph = new Graph();
+  readonly inputs: Inputs;
+  readonly model: Model;
+  readonly reports: Reports;
+  /** As they were given. */
+  readonly objects = new Map<ObjectId, Fields>();
+  /** The keys of the Secrets and ConfigMaps that something names. */
+  readonly namedSecrets: Set<string>;
+  /** The Services whose EndpointSlices are yet to be made, by `namespace/name`. */
+  readonly unborn = new Set<string>();
+
+  constructor(readonly settings: Settings) {
+    const dag = defineDag(this.graph, settings, (_subject, cause) => {
+      throw cause;
+    });
+    this.inputs = dag.inputs;
+    this.model = dag.model;
+    this.reports = dag.defineReports(this.graph.input<readonly Hold[]>());
+    this.namedSecrets = new Set(secretsOfSettings(settings));
+    this.inputs.clock.set(NOW, Date.now());
+  }
+
+  /** An object that has no readable shape is left out. The API server refuses it too. */
+  put(raw: Fields): void {
+    const kind = KINDS.get(String(raw.kind));
+    if (!kind || this.settings.kubernetes.disabledKinds.includes(kind.type.plural)) return;
+    const { namespace, name } = readMeta(raw);
+    const key = objectKey(namespace, name);
+    try {
+      const value = kind.read(raw);
+      kind.input(this.inputs).set(kind.keyOf?.(key) ?? key, value);
+      for (const secret of kind.secretsOf?.(value) ?? []) this.namedSecrets.add(secret);
+      this.objects.set(objectId(kind.type.kind, namespace, name), raw);
+    } catch (cause) {
+      if (!(cause instanceof z.ZodError)) throw cause;
+    }
+  }
+
+  /** Takes a Secret that cannot be seen to be fit for any use. */
+  assumeSecret(key: string): void {
+    this.inputs.secrets.set(key, { type: "Opaque", data: {}, isAssumed: true });
+  }
+
+  settle(): this {
+    this.graph.settle();
+    return this;
+  }
+
+  holdsOn(): undefined {
+    return undefined;
+  }
+
+  hasEndpoints({ endpoints, namespace, service }: Upstream): boolean | undefined {
+    if (this.model.hasEndpoints.peek(endpoints)) return true;
+    return this.unborn.has(objectKey(namespace, service)) ? undefined : false;
+  }
+}

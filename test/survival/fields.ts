@@ -1,0 +1,191 @@
+/* Every field that an author controls, found from the shapes, and the worst that can be written there. */
+import type { Shape } from "../../src/inspect/admission/shape.ts";
+
+export type Path = readonly (string | number)[];
+
+export const TEXTS = [
+  ...[
+    "",
+    " ",
+    "a".repeat(300),
+    "a".repeat(70_000),
+    "é漢😀",
+    "\ud800",
+    "\0",
+    "a\r\nb: c",
+    "\t",
+    "\x7f",
+    "a b",
+  ],
+  ...[
+    "%",
+    "%REQ(x",
+    "%REQ(a\nb)%",
+    "%NO_SUCH%",
+    "%00",
+    "(",
+    "(a+)+$",
+    "(a{99}){99}",
+    "\\",
+    "\\1",
+    "\\C",
+    "*",
+    "?#",
+    "$1",
+    '"',
+    ",",
+    "../..",
+    "a/b/c",
+    "//",
+  ],
+  ...[
+    "__proto__",
+    "constructor",
+    ":path",
+    "host",
+    "content-length",
+    "transfer-encoding",
+    "connection",
+    "x-bulkhead-shard",
+  ],
+  ...[
+    "-1",
+    "0",
+    "4294967296",
+    "1e309",
+    "0s",
+    "1ns",
+    "-1s",
+    "1ms",
+    "99999h",
+    "2562047h",
+    "infinity",
+    "::/0",
+    "0.0.0.0/33",
+  ],
+];
+const NUMBERS = [-(2 ** 31), -1, 0, 1, 99, 101, 204, 304, 600, 65_535, 2 ** 31 - 1, 2 ** 32, 2 ** 53 - 1];
+
+/** By a field's name, or its parent's and its own: a value that works. */
+const USUAL = {
+  "services.name": "a",
+  "backendRefs.name": "a",
+  "backendRef.name": "a",
+  "service.name": "a",
+  "extensionRef.name": "a",
+  "parentRefs.name": "edge",
+  "parentRef.name": "edge",
+  "path.value": "/x",
+  "backendRef.port": 80,
+  "requestRedirectPolicy.port": 443,
+  port: 80,
+  number: 80,
+  healthPort: 80,
+  prefix: "/x",
+  path: "/x",
+  replacement: "/y",
+  pathPrefix: "/x",
+  replaceFullPath: "/x",
+  replacePrefixMatch: "/x",
+  "conditions.exact": "/x",
+  "conditions.regex": "/x",
+  secretName: "tls",
+  caSecret: "ca",
+  crlSecret: "ca",
+  uri: "http://10.88.0.1:9/",
+  cidr: "10.0.0.0/8",
+  allowOrigin: "https://a.test",
+  allowOrigins: "https://a.test",
+  allowMethods: "GET",
+  statusCode: 302,
+  start: 200,
+  end: 300,
+  window: "1s",
+  aggression: "1.0",
+  hostname: "a.test",
+  group: "",
+  kind: "ConfigMap",
+  namespace: "tenant",
+};
+
+/** By a field's name: what must stand beside a field in it, for that one to be used at all. */
+const COMPANIONS = {
+  header: { exact: "v" },
+  queryParameter: { exact: "v" },
+  headers: { exact: "v" },
+  jwtProviders: { default: true, remoteJWKS: { uri: USUAL.uri } },
+  loadBalancerPolicy: { strategy: "RequestHash", requestHashPolicies: [{ hashSourceIP: true }] },
+  authorization: { extensionRef: { name: "a" } },
+  clientValidation: { caSecret: "ca" },
+  cookieRewritePolicies: { secure: true },
+  retryPolicy: { retryOn: ["retriable-status-codes"] },
+  backendRef: { port: 80 },
+  method: { service: "s" },
+};
+
+/** A field that, where it is set, must be alone among these. */
+const RIVALS = [
+  ["exact", "notexact", "contains", "notcontains", "present", "notpresent", "prefix", "suffix", "regex"],
+  ["services", "requestRedirectPolicy", "directResponsePolicy"],
+  ["remoteJWKS", "localJWKS"],
+  ["number", "name"],
+];
+
+function usualAt(path: Path, shape: Shape) {
+  const names = path.filter((step) => typeof step === "string");
+  const known = USUAL[names.slice(-2).join(".")] ?? USUAL[names.at(-1)];
+  if (shape.type === "array") return [usualAt(path, shape.items)];
+  if (shape.type === "object") {
+    const required = (shape.required ?? []).map((name) => [
+      name,
+      usualAt([...path, name], shape.properties[name]),
+    ]);
+    const companions = Object.entries(COMPANIONS[names.at(-1)] ?? {}).filter(
+      ([name]) => shape.properties?.[name],
+    );
+    return structuredClone(Object.fromEntries([...required, ...companions]));
+  }
+  if (shape.enum) return shape.enum[0];
+  if (shape.type === "integer") return typeof known === "number" ? known : (shape.minimum ?? 0) + 1;
+  return shape.type === "boolean"
+    ? true
+    : typeof known === "string"
+      ? known
+      : shape.pattern?.includes("ms")
+        ? "1s"
+        : "x";
+}
+
+/** Each field with each value to try there. */
+export function* trialsOf(shape: Shape, path: Path): Generator<[Path, unknown]> {
+  const values = (all: unknown[]) => all.map((value): [Path, unknown] => [path, value]);
+  const usual = usualAt(path, shape);
+  if (shape.enum) yield* values([...shape.enum, "wrong"]);
+  else if (shape.type === "string") yield* values([...TEXTS, ...TEXTS.slice(1).map((text) => usual + text)]);
+  else if (shape.type === "integer") yield* values(NUMBERS);
+  else if (shape.type === "boolean") yield* values([true, false]);
+  else if (shape.type === "array") yield* values([[], [...usual, ...usual], Array(150).fill(usual[0])]);
+  else if (shape.additionalProperties) yield* values(TEXTS.flatMap((text) => [{ [text]: "x" }, { x: text }]));
+  else if (shape.properties) yield* values([{}, { ...usual, misspelt: 1 }]);
+  if (shape.items) yield* trialsOf(shape.items, [...path, 0]);
+  for (const [name, member] of Object.entries(shape.properties ?? {}))
+    yield* trialsOf(member, [...path, name]);
+}
+
+/** A copy with one value set, and whatever that needs above and beside it. */
+export function withValue(owner, shape: Shape, [step, ...rest]: Path, value: unknown, above: Path = []) {
+  if (step === undefined) return value;
+  const member =
+    typeof step === "number" ? shape.items : (shape.properties?.[step] ?? shape.additionalProperties);
+  const path = [...above, step];
+  const copy = structuredClone(owner ?? usualAt(above, shape));
+  for (const rival of RIVALS.find((names) => names.includes(String(step))) ?? [])
+    if (rival !== step) delete copy[rival];
+  // In a union, the type names the field that is set.
+  const type = shape.properties?.type?.enum?.find(
+    (name) => String(name).toLowerCase() === String(step).toLowerCase(),
+  );
+  if (type) copy.type = type;
+  copy[step] = withValue(copy[step], member, rest, value, path);
+  return copy;
+}
