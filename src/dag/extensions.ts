@@ -22,19 +22,16 @@ import {
   type Upstream,
   unavailable,
 } from "../model/index.ts";
-import { readBalancing } from "./balancing.ts";
 import { isOurClass } from "./classes.ts";
 import { type Context, contextIn, type Surroundings } from "./context.ts";
-import { blendedKey } from "./endpoints.ts";
+import { readUpstream } from "./extension-upstream.ts";
 import { Findings } from "./findings.ts";
 import { boundTimeout, USUAL_TIMEOUTS } from "./limits.ts";
 import { firstMember } from "./members.ts";
 import { type Options, readOptions } from "./options.ts";
 import type { Placement } from "./placements.ts";
 import { mergePlacements } from "./reports.ts";
-import { resolveServicePort } from "./services.ts";
 import { readTimeout } from "./timeouts.ts";
-import { readUpstreamTls } from "./upstream-tls.ts";
 
 /** What its users need to know of it. */
 export interface Extension {
@@ -146,72 +143,6 @@ function compileExtension(
 /** A missing Service costs only itself, while another is left. */
 function costsAll(problem: Problem): boolean {
   return isError(problem) && problem.code !== "ServiceError/ServiceUnresolvedReference";
-}
-
-function readUpstream(
-  key: string,
-  spec: ExtensionServiceSpec,
-  context: Context,
-  findings: Findings,
-): Upstream | undefined {
-  const { protocol = "h2", validation, circuitBreakerPolicy: breakers, timeoutPolicy } = spec;
-  const parts = readTargets(spec, context, findings);
-  if (validation && protocol === "h2c")
-    findings.at("validation").error("SpecError/InconsistentProtocol", "needs TLS, which h2c does not use");
-  const tls =
-    protocol === "h2" || validation
-      ? readUpstreamTls(validation, validation?.subjectName, context, findings)
-      : undefined;
-  const idle = findings.at("timeoutPolicy", "idleConnection");
-  const idleTimeout = boundTimeout(
-    readTimeout(timeoutPolicy?.idleConnection, idle),
-    "idleConnection",
-    context.limits,
-    idle,
-  );
-  const { strategy } = readBalancing(spec.loadBalancerPolicy, false, findings);
-  const [first] = parts;
-  return (
-    first && {
-      ...first.upstream,
-      endpoints: blendedKey(parts.map(({ upstream, weight }) => ({ key: upstream.endpoints, weight }))),
-      http2: protocol !== "http/1.1",
-      tls,
-      idleTimeout,
-      limits: breakers && {
-        connections: breakers.maxConnections,
-        connectionsPerEndpoint: breakers.perHostMaxConnections,
-        pendingRequests: breakers.maxPendingRequests,
-        requests: breakers.maxRequests,
-        retries: breakers.maxRetries,
-      },
-      balancing: { strategy },
-      extension: { cluster: extensionCluster(key) },
-    }
-  );
-}
-
-function readTargets(
-  { services }: ExtensionServiceSpec,
-  context: Context,
-  findings: Findings,
-): { upstream: Upstream; weight: number }[] {
-  const code = "ServiceError/ServiceUnresolvedReference";
-  if (services.length === 0) findings.at("services").error(code, "is empty; name a Service");
-  const isWeighted = services.some(({ weight = 0 }) => weight > 0);
-  return services.flatMap(({ name, port, weight = 0 }, index) => {
-    const entry = findings.at("services", index);
-    const upstream = resolveServicePort(
-      context,
-      { namespace: context.namespace, name, port },
-      entry,
-    )?.upstream;
-    if (upstream?.dns)
-      return (
-        entry.at("name").error(code, "is of type ExternalName, which an ExtensionService cannot use") ?? []
-      );
-    return upstream && (weight > 0 || !isWeighted) ? [{ upstream, weight }] : [];
-  });
 }
 
 function asHost(key: string, extension: CompiledExtension, settings: Settings): Host {

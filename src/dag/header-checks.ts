@@ -1,5 +1,5 @@
 /* What Envoy asks of a header that it is to set or remove. */
-import { type Code, quote, SHARD_HEADER } from "../model/index.ts";
+import { type Code, type Header, type HeaderEdits, quote, SHARD_HEADER } from "../model/index.ts";
 import type { Findings } from "./findings.ts";
 import { hasControlCharacter, isToken } from "./text.ts";
 
@@ -36,4 +36,26 @@ export function checkValue(value: string, code: Code, findings: Findings): void 
 export function checkHost(host: string, code: Code, findings: Findings): void {
   if (!/^[!-~]+$/.test(host) || host.length > LONGEST_SNI)
     findings.error(code, `${quote(host)} is not a host name`);
+}
+
+const FRAMING = ["content-length", "transfer-encoding"];
+
+/** A false length would let a response run into the next one, on a connection that a load balancer shares among hosts. */
+export function withoutFraming(headers: readonly Header[], findings: Findings): Header[] {
+  return headers.filter(({ name }) => {
+    if (FRAMING.includes(name))
+      findings.warn(
+        "RouteError/IgnoredField",
+        `${name} is not set on a response, because Envoy works that out itself`,
+      );
+    return !FRAMING.includes(name);
+  });
+}
+
+export function asResponseEdits(edits: HeaderEdits, findings: Findings): HeaderEdits {
+  return {
+    ...edits,
+    set: withoutFraming(edits.set, findings),
+    add: edits.add && withoutFraming(edits.add, findings),
+  };
 }

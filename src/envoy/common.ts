@@ -40,8 +40,13 @@ export function grpcService(
   return { envoy_grpc: { cluster_name, authority } };
 }
 
+/** The API server lets larger numbers through, and encoding would keep only their low bits. */
+export function asUint32(value: number): number {
+  return Math.min(value, 2 ** 32 - 1);
+}
+
 export function wrapIfSet(value: number | undefined): { value: number } | undefined {
-  return value ? wrap(value) : undefined;
+  return value ? wrap(asUint32(value)) : undefined;
 }
 
 /** A Gateway's own Envoys get no ExtensionService, and so must not be told to call one. */

@@ -77,7 +77,9 @@ export function checkRevocations(pem: string): UsableBundle | Unusable {
 export function keySetFault(json: string): string | undefined {
   try {
     const { keys } = JSON.parse(json) as { keys: JsonWebKey[] };
-    for (const key of keys) if (key.kty !== "oct" || !key.k) createPublicKey({ key, format: "jwk" });
+    for (const key of keys)
+      if (key.kty !== "oct" || typeof key.k !== "string" || !/^[-\w+/]+=*$/.test(key.k))
+        createPublicKey({ key, format: "jwk" });
     return keys.length > 0 ? undefined : "holds no key";
   } catch {
     return "is not a JSON Web Key Set of usable keys";

@@ -2,10 +2,24 @@
 import { writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { chartOf } from "./chart.ts";
+import { amongClutter, withFourEnvoys } from "./clutter.ts";
+import { timeCheck } from "./commands.ts";
 import { type Figures, Run } from "./run.ts";
 import { clusterWith, type Workload } from "./workloads.ts";
 
-const RUNS = ["plain-500", "plain-5000", "plain-20000", "tls-100", "tls-1000", "httproute-5000", "wide-5000"];
+const RUNS = [
+  "plain-500",
+  "plain-5000",
+  "plain-20000",
+  "tls-100",
+  "tls-1000",
+  "httproute-5000",
+  "wide-5000",
+  "check-5",
+  "check-5000",
+  "envoys-8000",
+  "clutter-2000",
+];
 const WITH_PEER = ["plain-5000", "tls-1000"];
 const USAGE = `usage: npm run bench -- [--peer PATH] [--quick] [--profile FOLDER] [--chart FILE] [RUN...]
   --peer     a Contour binary, for ${WITH_PEER.join(" and ")}
@@ -23,13 +37,19 @@ const { values, positionals } = parseArgs({
 const { peer, profile, chart, quick, ...unknown } = values as Record<string, string>;
 if (
   Object.keys(unknown).length > 0 ||
-  !positionals.every((name) => /^(plain|tls|httproute|wide)-[1-9]\d{2,}$/.test(name))
+  !positionals.every((name) =>
+    /^((plain|tls|httproute|wide|envoys|clutter)-[1-9]\d{2,}|check-[1-9]\d*)$/.test(name),
+  )
 ) {
   console.error(USAGE);
   process.exit(2);
 }
 
+const OTHER_RUNS = { check: timeCheck, envoys: withFourEnvoys, clutter: amongClutter };
+
 async function measure(name: string, program?: string): Promise<Figures> {
+  const other = OTHER_RUNS[name.split("-")[0]];
+  if (other) return other(Number(name.split("-")[1]));
   const workload = { kind: name.split("-")[0], size: Number(name.split("-")[1]) } as Workload;
   const run = new Run(
     await clusterWith(workload),
@@ -43,6 +63,7 @@ async function measure(name: string, program?: string): Promise<Figures> {
   if (workload.kind !== "wide") await run.edits();
   if (isMain) await run.requests();
   run.notePeaks();
+  if (isMain && !program) await run.page();
   if (isMain && !quick && !program) {
     await run.underChurn();
     await run.idle();

@@ -11,6 +11,7 @@ import { Peer } from "../cluster/peer.ts";
 import { listening } from "../cluster/ports.ts";
 import { Program } from "../cluster/process.ts";
 import { GATEWAY } from "../cluster/sandbox.ts";
+import { timePage } from "./commands.ts";
 import { cpu, median, peakMiB, timeUntil, untilQuiet } from "./measure.ts";
 import {
   BOUND_GATEWAY,
@@ -207,6 +208,10 @@ export class Run {
     await this.newHosts(`, ${size} more Envoys`);
     this.figures[`controller peak, MiB, ${size} more Envoys`] = peakMiB(this.controller.program);
     await crowd.stop();
+  }
+
+  async page(): Promise<void> {
+    Object.assign(this.figures, await timePage(this.controller as Controller));
   }
 
   notePeaks(): void {

@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { freePort, Program } from "./process.ts";
 import { GATEWAY } from "./sandbox.ts";
@@ -26,6 +27,13 @@ export interface ControllerOptions {
   /** Without it, `--insecure`. */
   readonly tlsFlags?: readonly string[];
 }
+
+/** The `nodeFlags` that `heapMiB` needs. */
+export const COLLECTS_ON_SIGNAL = [
+  "--expose-gc",
+  "--import",
+  'data:text/javascript,process.on("SIGUSR2", () => gc())',
+];
 
 /** Runs a command to its end. */
 export function run(program: string, args: readonly string[], env: Record<string, string> = {}) {
@@ -91,6 +99,13 @@ export class Controller {
     return lines
       .filter((line) => line.startsWith(prefix))
       .reduce((sum, line) => sum + Number(line.split(" ").at(-1)), 0);
+  }
+
+  /** After a collection. */
+  async heapMiB(): Promise<number> {
+    this.program.signal("SIGUSR2");
+    await sleep(1000);
+    return (await this.metric("nodejs_heap_size_used_bytes")) / 2 ** 20;
   }
 
   async fleet() {

@@ -5,6 +5,7 @@ import { CIPHERS } from "../../src/config/ciphers.ts";
 import { createAuthority, issueCertificate } from "../../src/pki/issue.ts";
 import type { Envoy } from "../cluster/envoy.ts";
 import { caSecret, delegation, root, route, tlsSecret } from "../cluster/objects.ts";
+import { useBystander } from "../support/bystander.ts";
 import {
   ALONE,
   conditionOf,
@@ -19,10 +20,16 @@ const cluster = useCluster();
 let envoy: Envoy;
 
 beforeAll(async () => {
-  const config = { tls: { "cipher-suites": CIPHERS }, network: { "strip-trailing-host-dot": true } };
+  const config = {
+    ready: { "vanished-wait": "1s" },
+    tls: { "cipher-suites": CIPHERS },
+    network: { "strip-trailing-host-dot": true },
+  };
   envoy = await cluster.envoy(await cluster.controller({ flags: [ALONE], config }).start()).start();
   await Promise.all(["web/a", "web/b"].map((key) => cluster.backend(key)));
 });
+
+useBystander(cluster);
 
 async function secureHost(
   name: string,

@@ -180,13 +180,9 @@ export const gatewayTree = fc
 
 /** Edits of every kind, in which what would attach to the Gateway a/g attaches to this one. */
 export function editsBeside(gatewayKey: string) {
+  const [from, to] = ["a/g", gatewayKey].map((key) => JSON.stringify(parent(key)).slice(1, -1));
   const retargeted = (object) =>
-    JSON.parse(
-      JSON.stringify(object).replaceAll(
-        `"namespace":"a","name":"g"`,
-        JSON.stringify(parent(gatewayKey)).slice(1, -1),
-      ),
-    );
+    object.spec ? { ...object, spec: JSON.parse(JSON.stringify(object.spec).replaceAll(from, to)) } : object;
   return fc.record({
     object: fc
       .oneof(anyObject, anyGatewayObject)

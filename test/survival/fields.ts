@@ -129,6 +129,7 @@ const RIVALS = [
   ["services", "requestRedirectPolicy", "directResponsePolicy"],
   ["remoteJWKS", "localJWKS"],
   ["number", "name"],
+  ["externalName", "clusterIP"],
 ];
 
 function usualAt(path: Path, shape: Shape) {

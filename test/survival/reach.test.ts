@@ -17,8 +17,8 @@ import {
   tlsSecret,
 } from "../cluster/objects.ts";
 import { useBystander } from "../support/bystander.ts";
-import { expectVerdicts } from "../support/gateways.ts";
-import { ALONE, deploy, eventsOn, expectOutcomes, told, until, useCluster } from "../support/stage.ts";
+import { deployRoutes, expectVerdicts } from "../support/gateways.ts";
+import { ALONE, deploy, eventsOn, expectOutcomes, seen, told, until, useCluster } from "../support/stage.ts";
 
 const cluster = useCluster();
 const ADMIN_PORT = 9001;
@@ -172,13 +172,29 @@ test("a health probe that never ends keeps no other host's new backend from serv
   await expect.poll(() => envoy.stat("cluster_manager.warming_clusters")).toBe(1);
   await cluster.backend("web/fresh");
   const other = root("web/fresh", "fresh.test", { routes: [route("/", "fresh")] });
-  await deploy(cluster, other);
-  expect([
-    await envoy.outcome("http://fresh.test"),
-    await envoy.stat("cluster_manager.warming_clusters"),
-  ]).toEqual(["fresh", 1]);
+  await cluster.api.apply(other);
+  await expectOutcomes(envoy, { "http://fresh.test": "fresh" });
+  expect(await envoy.stat("cluster_manager.warming_clusters")).toBe(1);
   await cluster.api.delete(probing);
   mute.close();
+});
+
+test("a response cannot lie about its length, and so run into the next one on a shared connection", async () => {
+  const set = [{ name: "Content-Length", value: "1" }];
+  const lying = root("web/lying", "lying.test", {
+    routes: [route("/", "a", { responseHeadersPolicy: { set } })],
+  });
+  const filters = [{ type: "ResponseHeaderModifier", responseHeaderModifier: { add: set } }];
+  await deploy(cluster, lying);
+  await deployRoutes(
+    cluster,
+    httpRoute("web/lying", "web/edge", "lying-route.test", [rule("/", "a", { filters })]),
+  );
+  for (const host of ["lying.test", "lying-route.test"])
+    expect((await seen(envoy, `http://${host}`)).backend).toBe("a");
+  expect(await told(cluster, lying, "warnings")).toEqual([
+    "IgnoredField spec.routes[0].responseHeadersPolicy",
+  ]);
 });
 
 test("an Ingress's large regex is served, and those that only JavaScript takes are refused alone", async () => {

@@ -16,6 +16,16 @@ const [SAMPLE, BATCH] = [1200, 300];
 let controller: Controller;
 let envoy: Envoy;
 
+/** No DNS server answers in the sandbox, and each lookup would take half a minute to give up. */
+function withRefusingResolver(bootstrap) {
+  const type = "type.googleapis.com/envoy.extensions.network.dns_resolver.cares.v3.CaresDnsResolverConfig";
+  const resolvers = [{ socket_address: { address: "127.0.0.1", port_value: 53 } }];
+  bootstrap.typed_dns_resolver_config = {
+    name: "envoy.network.dns_resolver.cares",
+    typed_config: { "@type": type, resolvers },
+  };
+}
+
 beforeAll(async () => {
   await cluster.installGatewayApi();
   const config = {
@@ -24,7 +34,9 @@ beforeAll(async () => {
     ready: { "vanished-wait": "1s" },
   };
   controller = await cluster.controller({ flags: [ALONE], config }).start();
-  envoy = await cluster.envoy(controller, { flags: ["--drain-time-s", "1"] }).start();
+  envoy = await cluster
+    .envoy(controller, { flags: ["--drain-time-s", "1"], editBootstrap: withRefusingResolver })
+    .start();
   await cluster.backend("tenant/a");
   const passing = listener("TLS", 443, { hostname: "*.stream.test", tls: { mode: "Passthrough" } });
   await cluster.api.apply(

@@ -7,7 +7,7 @@ import {
   quote,
 } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
-import { checkName, checkValue, isHost } from "../header-checks.ts";
+import { checkName, checkValue, isHost, withoutFraming } from "../header-checks.ts";
 import { parseHeaderValue } from "../httpproxy/header-values.ts";
 import { readHeaderCondition } from "../httpproxy/value-conditions.ts";
 import { isToken, LARGEST_UINT32 } from "../text.ts";
@@ -42,7 +42,7 @@ export function readLocalLimit(
     periodSeconds: SECONDS[unit],
     capacity: Math.min(requests + burst, LARGEST_UINT32),
     status,
-    headers,
+    headers: withoutFraming(headers, findings.at("responseHeadersToAdd")),
   };
 }
 

@@ -5,7 +5,7 @@ import { checkHost } from "../header-checks.ts";
 import { type RouteContext, resolveUpstream } from "./backends.ts";
 import { limitsOf } from "./context.ts";
 import { readCors } from "./cors.ts";
-import { chainEdits, readEdits, readRequestEdits } from "./headers.ts";
+import { chainEdits, readRequestEdits, readResponseEdits } from "./headers.ts";
 import { describeKind } from "./references.ts";
 
 /** A new path, or a new prefix without a slash at its end. */
@@ -79,7 +79,7 @@ function effectOf(
     return { headers: { ...headers, request: chainEdits(headers.request, edits), host } };
   }
   if (responseHeaderModifier) {
-    const edits = readEdits(responseHeaderModifier, findings.at("responseHeaderModifier"));
+    const edits = readResponseEdits(responseHeaderModifier, findings.at("responseHeaderModifier"));
     return { headers: { ...headers, response: chainEdits(headers.response, edits) } };
   }
   if (urlRewrite) {

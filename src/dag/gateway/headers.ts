@@ -2,7 +2,7 @@ import type { HeaderModifierSpec } from "../../api/index.ts";
 import type { Limits } from "../../config/index.ts";
 import type { Header, HeaderEdits } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
-import { checkHost, checkName, checkValue, isHost } from "../header-checks.ts";
+import { asResponseEdits, checkHost, checkName, checkValue, isHost } from "../header-checks.ts";
 import { withoutSteering } from "../limits.ts";
 
 const FAULT = "GatewayError/UnsupportedValue";
@@ -18,8 +18,12 @@ export function readRequestEdits(
   return { edits: withoutSteering(readEdits(spec, findings, index), limits, findings), host };
 }
 
+export function readResponseEdits(spec: HeaderModifierSpec, findings: Findings): HeaderEdits {
+  return asResponseEdits(readEdits(spec, findings), findings);
+}
+
 /** `hostIndex` is the entry of `set` that rewrites the Host, which is no ordinary edit. */
-export function readEdits(
+function readEdits(
   { set, add, remove }: HeaderModifierSpec,
   findings: Findings,
   hostIndex = -1,

@@ -2,7 +2,7 @@ import type { HeadersPolicy } from "../../api/index.ts";
 import type { Limits } from "../../config/index.ts";
 import type { Code, HeaderEdits, HeaderPolicy } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
-import { checkHost, checkName, checkValue, isHost } from "../header-checks.ts";
+import { asResponseEdits, checkHost, checkName, checkValue, isHost } from "../header-checks.ts";
 import { withoutSteering } from "../limits.ts";
 import { hostSourceHeader, type KnownValues, parseHeaderValue } from "./header-values.ts";
 
@@ -47,7 +47,8 @@ export function readHeaderPolicy(
     request:
       request &&
       withoutSteering(readEdits(request, known, faults[owner].request, onRequest), limits, onRequest),
-    response: response && readEdits(response, known, faults[owner].response, onResponse),
+    response:
+      response && asResponseEdits(readEdits(response, known, faults[owner].response, onResponse), onResponse),
     ...(request && readHostRewrite(request, owner, onRequest)),
   };
 }

@@ -10,7 +10,7 @@ import {
 } from "../../model/index.ts";
 import { any, type Message } from "../../proto/index.ts";
 import { clusterName } from "../cluster.ts";
-import { type EnvoySettings, grpcService, LEFT_TO_THE_CLUSTER, timeout } from "../common.ts";
+import { asUint32, type EnvoySettings, grpcService, LEFT_TO_THE_CLUSTER, timeout } from "../common.ts";
 import type { HttpFilter, PerRoute, Side } from "./index.ts";
 
 const OWN = "envoy.filters.http.ext_authz";
@@ -66,7 +66,7 @@ function filter(
       status_on_error: { code: "Forbidden" },
       include_peer_certificate: true,
       with_request_body: body && {
-        max_request_bytes: body.maxRequestBytes || 1024,
+        max_request_bytes: asUint32(body.maxRequestBytes || 1024),
         allow_partial_message: body.allowPartialMessage,
         pack_as_bytes: body.packAsBytes,
       },

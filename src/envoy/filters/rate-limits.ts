@@ -5,7 +5,7 @@ import {
   type LocalLimit,
 } from "../../model/index.ts";
 import { any, duration, type Message, wrap } from "../../proto/index.ts";
-import { type EnvoySettings, grpcService, LEFT_TO_THE_CLUSTER } from "../common.ts";
+import { asUint32, type EnvoySettings, grpcService, LEFT_TO_THE_CLUSTER } from "../common.ts";
 import { headerFields } from "../headers.ts";
 import { headerMatcher } from "../match.ts";
 import type { HttpFilter, PerRoute } from "./index.ts";
@@ -29,7 +29,7 @@ export function localLimitPerRoute(limit: LocalLimit | undefined, hostName: stri
       stat_prefix: `vhost.${hostName}`,
       token_bucket: {
         max_tokens: capacity,
-        tokens_per_fill: wrap(requests),
+        tokens_per_fill: wrap(asUint32(requests)),
         fill_interval: duration(periodSeconds * 1000),
       },
       status: { code: status as Status["code"] },

@@ -1,6 +1,8 @@
 /* Redirects that Envoy follows itself. */
+
 import { type Following, SHARD_HEADER, type TableSet } from "../../model/index.ts";
 import { any, type Message, wrap } from "../../proto/index.ts";
+import { asUint32 } from "../common.ts";
 import { characterSets, shardName } from "../shards.ts";
 import type { HttpFilter, PerRoute } from "./index.ts";
 import { luaFilter, luaPerRoute, luaString } from "./lua.ts";
@@ -53,7 +55,7 @@ export function redirectPolicy(
       }),
   };
   return {
-    max_internal_redirects: most === undefined ? undefined : wrap(most),
+    max_internal_redirects: most === undefined ? undefined : wrap(asUint32(most)),
     redirect_response_codes: [...statuses],
     allow_cross_scheme_redirect: acrossSchemes !== "Never",
     response_headers_to_copy: tables?.isSharded ? [SHARD_HEADER] : [],

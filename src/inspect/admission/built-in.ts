@@ -1,7 +1,8 @@
 /* Kubernetes' own kinds. Each is a whole object, apart from its kind, metadata and status. */
 import { isIP } from "node:net";
+import { DNS_NAME } from "../../api/fields.ts";
 import { type Fields, fieldsOf, itemsOf } from "../../api/lenient.ts";
-import { dnsLabel, dnsName, hostName, port } from "./names.ts";
+import { dnsLabel, dnsName, hostName, labelKey, labelValue, port } from "./names.ts";
 import {
   anyText,
   anything,
@@ -22,6 +23,12 @@ import {
 } from "./shape.ts";
 
 const protocol = or(choice("TCP UDP SCTP"), "TCP");
+const targetPortName = text(
+  1,
+  15,
+  "^([0-9]+-?)*[a-z](-?[a-z0-9])*$",
+  "lower-case letters, digits and single hyphens, with a letter among them",
+);
 const portName: Shape = orEmpty(dnsLabel);
 export const serviceName = text(
   1,
@@ -34,7 +41,14 @@ function serviceFault({ type, clusterIP, externalName, ports }: Fields): string 
   const all = itemsOf(ports).map(fieldsOf);
   if (all.length > 1 && all.some(({ name }) => !name)) return "has several ports, so each needs a name";
   if (new Set(all.map((one) => `${one.port} ${one.protocol}`)).size < all.length) return "has one port twice";
-  if (type === "ExternalName") return !externalName && "needs externalName";
+  if ((type ?? "ClusterIP") === "ClusterIP" && all.some(({ nodePort }) => nodePort))
+    return "has a nodePort, which needs the type NodePort or LoadBalancer";
+  if (clusterIP === "None" && (type === "NodePort" || type === "LoadBalancer"))
+    return `is of type ${type}, so its clusterIP cannot be None`;
+  if (type === "ExternalName")
+    return clusterIP
+      ? "is of type ExternalName, so it cannot have a clusterIP"
+      : !externalName && "needs externalName";
   return all.length === 0 && clusterIP !== "None" && "needs ports";
 }
 
@@ -48,14 +62,14 @@ const service = {
           "port!": port,
           protocol,
           targetPort: numberOrName,
-          nodePort: integer(),
-          appProtocol: anyText,
+          nodePort: integer(0, 65_535),
+          appProtocol: labelKey,
         }),
         undefined,
         { uniqueBy: ["name"] },
       ),
-      selector: map(anyText),
-      externalName: anyText,
+      selector: map(labelValue, { keys: labelKey }),
+      externalName: text(undefined, 254, `^(${DNS_NAME}\\.?)?$`, "a host name in lower case"),
       ...unchecked(
         "clusterIP clusterIPs externalIPs externalTrafficPolicy internalTrafficPolicy healthCheckNodePort",
       ),
@@ -72,9 +86,18 @@ const service = {
 
 const endpointSlice = {
   "addressType!": choice("IPv4 IPv6 FQDN"),
-  ports: list(object({ name: portName, port: integer(), protocol, appProtocol: anyText }), undefined, {
-    uniqueBy: ["name"],
-  }),
+  ports: list(
+    object({
+      name: or(portName, ""),
+      port: integer(-(2 ** 31), 2 ** 31 - 1),
+      protocol,
+      appProtocol: labelKey,
+    }),
+    undefined,
+    {
+      uniqueBy: ["name"],
+    },
+  ),
   endpoints: list(
     object({
       "addresses!": list(anyText, 100, { minItems: 1 }),
@@ -85,13 +108,24 @@ const endpointSlice = {
   ),
 };
 
+const hasAddressesOfItsType: Rule = ({ addressType, endpoints }) => {
+  const addresses = itemsOf(endpoints).flatMap((endpoint) => itemsOf(fieldsOf(endpoint).addresses));
+  return (
+    addressType !== "FQDN" &&
+    addresses.some((address) => `IPv${isIP(String(address))}` !== addressType) &&
+    `has an address that is not ${addressType}`
+  );
+};
+
+const pathSegment = text(1, Infinity, "^[^/%]+$", "a name without / and %");
+
 const ingressBackend = object(
   {
     service: object({
       "name!": serviceName,
-      "port!": object({ number: port, name: dnsLabel }, exactlyOne("number", "name")),
+      "port!": object({ number: port, name: targetPortName }, exactlyOne("number", "name")),
     }),
-    resource: object({ apiGroup: anyText, "kind!": anyText, "name!": anyText }),
+    resource: object({ apiGroup: dnsName, "kind!": pathSegment, "name!": pathSegment }),
   },
   exactlyOne("service", "resource"),
 );
@@ -151,7 +185,7 @@ const hasKeyPair: Rule = ({ type, data, stringData }) => {
 
 export const builtInShapes: Readonly<Record<string, Shape>> = {
   Service: object(service),
-  EndpointSlice: object(endpointSlice),
+  EndpointSlice: object(endpointSlice, hasAddressesOfItsType),
   Ingress: object(ingress),
   IngressClass: object({ "spec!": object({ "controller!": anyText, parameters: anything }) }),
   Namespace: object({ spec: anything }),

@@ -74,6 +74,10 @@ const sessionPersistence = object(
     header: object({ "name!": headerName }),
   },
   union("type", { Cookie: "cookie", Header: "header" }),
+  ({ cookie, absoluteTimeout }) =>
+    fieldsOf(cookie).lifetimeType === "Permanent" &&
+    !absoluteTimeout &&
+    "has a Permanent cookie, which needs absoluteTimeout",
 );
 
 function ruleFields(allowed: Shape): Record<string, Shape> {

@@ -80,7 +80,14 @@ const listenersDiffer: Rule = (spec) => {
 };
 
 const address = object(
-  { type: or(text(1, 253), "IPAddress"), value: text(undefined, 253), routability: text(undefined, 253) },
+  {
+    type: or(
+      text(1, 253, `^Hostname|IPAddress|NamedAddress|${DNS_NAME}/[-\\w/.~%!$&'()*+,;=:]+$`, "IPAddress"),
+      "IPAddress",
+    ),
+    value: text(undefined, 253),
+    routability: text(undefined, 253, `^(Cluster|${DNS_NAME}/.+)?$`, "Cluster, or a domain and a path"),
+  },
   ({ type, value }) =>
     type === "IPAddress" &&
     value !== undefined &&

@@ -84,7 +84,7 @@ function isBase64(text: string): boolean {
 
 function wrongSize(value: unknown, shape: Shape): Objection | undefined {
   if (typeof value === "number") {
-    const largest = shape.type === "integer" ? 2 ** (shape.format === "int32" ? 31 : 63) : Infinity;
+    const largest = shape.type === "integer" ? 2 ** 63 : Infinity;
     // 2^63 - 1 has no number of its own here, and is rounded up.
     return outside(value, shape.minimum ?? -largest, shape.maximum ?? largest - 1, "be", "");
   }

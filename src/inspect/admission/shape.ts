@@ -71,7 +71,7 @@ export function text(
   return { type: "string", minLength, maxLength, pattern, expected };
 }
 export function integer(minimum?: number, maximum?: number): Shape {
-  return { type: "integer", format: "int32", minimum, maximum };
+  return { type: "integer", minimum, maximum };
 }
 export function choice(words: string): Shape {
   return { type: "string", enum: words.split(" ") };
@@ -94,7 +94,7 @@ export function exactlyOne(...names: string[]): Rule {
 export function union(by: string, settings: Readonly<Record<string, string>>): Rule {
   return (value) => {
     for (const [chosen, field] of Object.entries(settings)) {
-      const isSet = value[field] !== undefined && value[field] !== "";
+      const isSet = value[field] !== undefined;
       if (isSet !== (value[by] === chosen))
         return isSet
           ? `has ${field}, which needs ${by}: ${chosen}`

@@ -1,0 +1,102 @@
+/* The commands of the manual, as they are written there, on one cluster with no node. */
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { BULKHEAD, run } from "../cluster/bulkhead.ts";
+import { ingress, ingressPath, object, root, route } from "../cluster/objects.ts";
+import { Program } from "../cluster/process.ts";
+import { envoyPath, programPath, USUAL_ENVOY } from "../cluster/programs.ts";
+import { asYaml } from "../support/files.ts";
+import { useCluster } from "../support/stage.ts";
+
+const cluster = useCluster({ crds: false });
+const repository = fileURLToPath(new URL("../..", import.meta.url));
+const home = join(cluster.folder, "home");
+const env = {
+  HOME: home,
+  KUBECONFIG: "",
+  PATH: [join(home, "bin"), dirname(programPath("kubectl")), process.env.PATH].join(":"),
+};
+const running: Program[] = [];
+
+/** They need a container engine, a kubelet, public DNS or Contour's chart, or are this project's own scripts. */
+const NOT_RUN =
+  /^(docker|npm) |port-forward|^curl (https|localhost:9001)|contour\/contour|kubectl wait -n shop/;
+/** Their examples are broken on purpose. */
+const FINDS_ERRORS = /check (--cluster|--strict)/;
+
+function commandsIn(page: string): string[] {
+  const blocks = [...readFileSync(join(repository, page), "utf8").matchAll(/```sh\n(.*?)```/gs)];
+  return blocks
+    .flatMap(([, block]) => block.replaceAll("\\\n", "").trim().split("\n"))
+    .filter((line) => !NOT_RUN.test(line));
+}
+
+/** Nothing here starts Pods or empties a namespace. */
+function adapted(command: string): string {
+  return `cd && ${command
+    .replace(/npx /, "")
+    .replace(/ --wait\b/, "")
+    .replace(/delete namespace/, "$& --dry-run=server")
+    .replace(/^(bulkhead serve|envoy)/, "exec $&")}`;
+}
+
+async function follow(page: string) {
+  for (const command of commandsIn(page)) {
+    if (/ &$|^envoy /.test(command)) {
+      running.push(new Program(command, ["sh", "-c", adapted(command.replace(/ &$/, ""))], env));
+      continue;
+    }
+    const { code, stdout, stderr } = await run("bash", ["-o", "pipefail", "-c", adapted(command)], env);
+    expect(code, `${page}: ${command}\n${stderr}${stdout}`).toBe(FINDS_ERRORS.test(command) ? 1 : 0);
+  }
+}
+
+beforeAll(() => {
+  for (const folder of ["bin", ".kube"]) mkdirSync(join(home, folder), { recursive: true });
+  writeFileSync(join(home, "bin/bulkhead"), `#!/bin/sh\nexec "${process.execPath}" "${BULKHEAD}" "$@"\n`, {
+    mode: 0o755,
+  });
+  symlinkSync(envoyPath(USUAL_ENVOY), join(home, "bin/envoy"));
+  symlinkSync(cluster.apiServer.kubeconfig(), join(home, ".kube/config"));
+  for (const folder of ["deploy", "examples"]) symlinkSync(join(repository, folder), join(home, folder));
+});
+
+afterAll(() => Promise.all(running.map((program) => program.stop())));
+
+test("installing, upgrading and removing", () => follow("docs/install.md"));
+
+test("running without the chart, and every other page on what that serves", {
+  timeout: 240_000,
+}, async () => {
+  await cluster.installGatewayApi("standard");
+  await cluster.installCrds();
+  await follow("docs/envoy.md");
+  const app = (namespace: string) =>
+    root(`${namespace}/app`, `${namespace}.test`, { routes: [route("/", "app")] });
+  // No backend runs, since Envoy has their port here.
+  for (const key of ["default/app", "team/app", "edge/home", "shop/shop", "blog/blog"])
+    await cluster.reserve(key, 8080);
+  writeFileSync(join(home, "app.yaml"), asYaml(app("default")));
+  await cluster.kubectl("apply", "-f", join(repository, "examples/1-site.yaml"));
+  const template = { metadata: { labels: { a: "b" } }, spec: { containers: [{ name: "a", image: "a" }] } };
+  await cluster.api.apply(
+    app("team"),
+    ingress("team/app", "ingress.test", [ingressPath("/", "app")]),
+    object("v1", "ConfigMap", "projectcontour/contour", {
+      data: { "contour.yaml": "accesslog-format: json\n" },
+    }),
+    object("apps/v1", "Deployment", "projectcontour/contour", {
+      spec: { selector: { matchLabels: { a: "b" } }, template },
+    }),
+  );
+  const others = readdirSync(join(repository, "docs")).filter(
+    (name) => name.endsWith(".md") && !/^(install|envoy|from-contour)\./.test(name),
+  );
+  await follow("docs/ready.md");
+  for (const page of others) await follow(`docs/${page}`);
+  expect(running.map(({ isRunning }) => isRunning)).toEqual([true, true]);
+  await Promise.all(running.map((program) => program.stop()));
+  await follow("docs/from-contour.md");
+});
