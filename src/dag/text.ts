@@ -3,16 +3,50 @@ import { RE2JS } from "re2js";
 const LONGEST_REGEX = 16_384;
 const LARGEST_REGEX_PROGRAM = 20_000;
 
-/** Why Envoy could not use this regex, if it could not. JavaScript's own dialect is not RE2's. */
-export function regexFault(pattern: string): string | undefined {
-  if (pattern.length > LONGEST_REGEX) return `the regex is longer than ${LONGEST_REGEX} characters`;
+interface RegexVerdict {
+  readonly fault: string | undefined;
+  /** About what it takes to compile, in instructions. */
+  readonly cost: number;
+}
+
+/** A regex is weighed before it is checked, and checked again in each place. */
+const verdicts = new Map<string, RegexVerdict>();
+const MOST_VERDICTS = 1000;
+
+function verdictOn(pattern: string): RegexVerdict {
+  if (pattern.length > LONGEST_REGEX)
+    return { fault: `the regex is longer than ${LONGEST_REGEX} characters`, cost: 0 };
+  const verdict = verdicts.get(pattern) ?? compile(pattern);
+  if (verdicts.size >= MOST_VERDICTS) verdicts.clear();
+  verdicts.set(pattern, verdict);
+  return verdict;
+}
+
+/** A Unicode class is one instruction to us, and far more work. */
+const UNICODE_CLASS_COST = 50;
+
+function compile(pattern: string): RegexVerdict {
+  const reading = pattern.length + UNICODE_CLASS_COST * (pattern.split(/\\p/i).length - 1);
   try {
-    if (RE2JS.compile(pattern).programSize() <= LARGEST_REGEX_PROGRAM) return escapeFault(pattern);
-    return "the regex compiles to too large a program; use smaller repeat counts";
+    const size = RE2JS.compile(pattern).programSize();
+    const fault =
+      size <= LARGEST_REGEX_PROGRAM
+        ? escapeFault(pattern)
+        : "the regex compiles to too large a program; use smaller repeat counts";
+    return { fault, cost: Math.max(size, reading) };
   } catch (cause) {
     const detail = cause instanceof Error ? cause.message.replace("error parsing regexp: ", "") : "";
-    return `this is not an RE2 regex (${detail.slice(0, 200)})`;
+    return { fault: `this is not an RE2 regex (${detail.slice(0, 200)})`, cost: reading };
   }
+}
+
+/** Why Envoy could not use this regex, if it could not. JavaScript's own dialect is not RE2's. */
+export function regexFault(pattern: string): string | undefined {
+  return verdictOn(pattern).fault;
+}
+
+export function regexCost(pattern: string): number {
+  return verdictOn(pattern).cost;
 }
 
 /** Quoted text, a character by its number, a Unicode class, or any other escape. */

@@ -15,14 +15,37 @@ import { compareSeniority, partyOf } from "./seniority.ts";
 
 export function refuseUndercuts(ranked: readonly Route[], hasHttps: boolean): Route[] {
   const guardKeys = [...new Set(ranked.flatMap(({ guards }) => guards.map(({ key }) => key)))];
+  const rivalsOf = indexByHead(ranked);
   return ranked.map((route, index) => {
     const mayBeLaxer = (hasHttps && route.allowsPlain) || guardKeys.some((key) => !has(route, key));
     if (!route.member.attachment || route.verdict === "dropped" || !mayBeLaxer) return route;
-    return victimsOf(route, ranked.slice(index + 1)).reduce(
+    return victimsOf(route, rivalsOf(route, index)).reduce(
       (kept, victim) => giveWay(kept, victim, hasHttps),
       route,
     );
   });
+}
+
+/** Gives a function that finds the later routes which may overlap one, without looking at each. */
+function indexByHead(ranked: readonly Route[]): (route: Route, index: number) => Route[] {
+  const places = new Map<string, number[]>();
+  for (const [index, { match }] of ranked.entries()) {
+    const same = places.get(headOf(match)) ?? [];
+    same.push(index);
+    places.set(headOf(match), same);
+  }
+  const lengths = [...new Set([...places.keys()].map((head) => head.length))];
+  return ({ match }, index) => {
+    if (match.path.kind === "regex") return ranked.slice(index + 1);
+    const head = headOf(match);
+    const found = lengths.flatMap(
+      (length) => (length <= head.length && places.get(head.slice(0, length))) || [],
+    );
+    return found
+      .filter((place) => place > index)
+      .sort((a, b) => a - b)
+      .flatMap((place) => ranked[place] ?? []);
+  };
 }
 
 /** The other parties' senior routes that would get some of this one's requests without it. */

@@ -118,6 +118,7 @@ const codes = {
   "SpecError/InternalError": "spec",
   "SpecError/NothingDefined": "spec",
   "SpecError/SpecNotReadable": "spec",
+  "SpecError/TooLarge": "spec",
   "TCPProxyError/NoServicesAndInclude": "spec",
   "TCPProxyError/NothingDefined": "spec",
   "TCPProxyError/ServiceUnresolvedReference": "reference",

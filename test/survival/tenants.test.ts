@@ -115,7 +115,9 @@ async function tryOut(trials: readonly Trial[]): Promise<string[]> {
   }
   // A request makes Envoy use what it has only stored so far.
   for (const [{ metadata }, label] of labels) {
-    const { status, body } = await envoy.request(`http://${metadata.name}.test/x`);
+    const { status, body } = await envoy.request(`http://${metadata.name}.test/x`, {
+      maxHeaderSize: 2 ** 20,
+    });
     if (status === 0) complaints.push(`${label}: a request got ${body}`);
   }
   await cluster.api.delete(...labels.keys());

@@ -22,6 +22,15 @@ export function clientGuard(name: string, value: unknown): Guard {
   return { name, key: `${name} ${JSON.stringify(value)}`, limitsClients: true };
 }
 
+/** A host's filter may be large, and each of its routes has it. */
+const addressGuards = new WeakMap<object, Guard>();
+
+function addressGuard(filter: object): Guard {
+  const guard = addressGuards.get(filter) ?? clientGuard("an IP filter", filter);
+  addressGuards.set(filter, guard);
+  return guard;
+}
+
 /** A route that a broken guard should have covered is held. */
 export function protect(route: Route, wishes: Wishes, host: HostPolicy): Route {
   const findings = new Findings(route.at);
@@ -151,7 +160,7 @@ function guardsOf(
 ): Guard[] {
   const addresses = wishes.addresses ?? host.addresses;
   return [
-    ...(addresses ? [clientGuard("an IP filter", addresses)] : []),
+    ...(addresses ? [addressGuard(addresses)] : []),
     ...(issuer ? [clientGuard("a JWT", working(issuer)?.name ?? issuer)] : []),
     ...(authorization
       ? [[], ...authorization.context].map((pair) => clientGuard("authorization", pair))

@@ -2,6 +2,7 @@ import { dequal } from "dequal";
 import type { GatewayRouteSpec, Specified } from "../../api/index.ts";
 import type { Source } from "../../incremental/index.ts";
 import {
+  type Code,
   CRASH_MESSAGE,
   type CrashListener,
   error,
@@ -16,12 +17,14 @@ import {
 } from "../../model/index.ts";
 import { newFaults, recordStateOf } from "../last-valid.ts";
 import { type Options, readOptions, withFallBackWarning } from "../options.ts";
+import { HEAVIEST, HOW_TO_LIGHTEN, TOO_HEAVY } from "../weight.ts";
 import { type Attachment, attach } from "./attachment.ts";
 import type { BackendTls } from "./backend-tls.ts";
 import type { RouteContext } from "./backends.ts";
 import { type Context, seniorityOf } from "./context.ts";
 import type { Parent } from "./layout.ts";
 import { type Rule, readRule } from "./rule.ts";
+import { weighRoute } from "./weight.ts";
 
 export interface RouteScene extends Context {
   readonly parents: Source<Parent>;
@@ -82,26 +85,28 @@ function compileVersion(
   const mayEncrypt =
     kind === "HTTPRoute" || kind === "GRPCRoute" || attachments.some(({ terminates }) => terminates);
   const context: RouteContext = { ...scene, mayEncrypt, services: new Set() };
+  const isTooHeavy = weighRoute(rules, attachments) > HEAVIEST;
   const compiled = rules.map((rule, index) => {
     const at = ["spec", "rules", index];
+    if (isTooHeavy) return heldWhole(at, "SpecError/TooLarge", `the route ${TOO_HEAVY}; ${HOW_TO_LIGHTEN}`);
     try {
       return readRule(rule, at, context);
     } catch (cause) {
       scene.onCrash(idOf(scene.object), cause);
-      return heldAfterCrash(at);
+      return heldWhole(at, "SpecError/InternalError", CRASH_MESSAGE);
     }
   });
   return { attachments, rules: compiled, services: [...context.services] };
 }
 
-function heldAfterCrash(at: FieldPath): Rule {
+function heldWhole(at: FieldPath, code: Code, message: string): Rule {
   return {
     at,
     matches: [{ match: everyRequest, call: 0, isWidened: true }],
     targets: [],
     timing: { responseTimeout: undefined, idleTimeout: undefined, retry: undefined },
     verdict: "held",
-    problems: [error("SpecError/InternalError", at, CRASH_MESSAGE)],
+    problems: [error(code, at, message)],
   };
 }
 

@@ -4,6 +4,7 @@ import {
   type CrashListener,
   describeObject,
   error,
+  everyRequest,
   type ObjectId,
   type ObjectRef,
   objectId,
@@ -16,6 +17,7 @@ import { Broken } from "../checks/outcome.ts";
 import type { GuardContext } from "../checks/policy.ts";
 import type { Context } from "../context.ts";
 import { type Options, readOptions } from "../options.ts";
+import { HEAVIEST, HOW_TO_LIGHTEN, TOO_HEAVY } from "../weight.ts";
 import { type CompiledGrant, compileGrants, isChild, type ParentRequest, readParents } from "./attachment.ts";
 import { noConditions } from "./conditions.ts";
 import { type CompiledInclude, compileIncludes } from "./include.ts";
@@ -23,6 +25,7 @@ import { type LostPolicy, lostPoliciesOf } from "./lost-policies.ts";
 import { type CompiledRoot, compileRoot, readClaim, TLS_FIELD } from "./root.ts";
 import { type CompiledRoute, compileRoute } from "./route.ts";
 import { type CompiledTcpProxy, compileTcpProxy } from "./tcp-proxy.ts";
+import { WEIGHTLESS, type Weight, weigh, weightAt } from "./weight.ts";
 
 /** One HTTPProxy with its references resolved, before it is placed in any tree. */
 export interface CompiledProxy {
@@ -33,6 +36,7 @@ export interface CompiledProxy {
   readonly createdAt: string;
   readonly options: Options;
   readonly recording: Recording;
+  readonly weight: Weight;
   /** If this is an older spec, serving in place of the current one. */
   readonly fallback?: Fallback;
   readonly root: CompiledRoot | undefined;
@@ -71,10 +75,16 @@ export function compileProxy(proxy: HTTPProxy, context: GuardContext, onCrash: C
 
 function compileSpec(proxy: HTTPProxy, context: GuardContext): CompiledProxy {
   const { spec } = proxy;
+  const weight = weigh(spec);
+  if (weightAt(weight, everyRequest, weight.perRoute, spec.virtualhost?.fqdn) > HEAVIEST)
+    return heldWhole(proxy, context, [
+      error("SpecError/TooLarge", ["spec"], `${TOO_HEAVY}; ${HOW_TO_LIGHTEN}`),
+    ]);
   const identity = identify(proxy, context);
   const root = isChild(spec) ? undefined : compileRoot(spec, describeObject(identity.id), context);
   return {
     root,
+    weight,
     ...identity,
     tcpProxy: spec.tcpproxy && compileTcpProxy(spec.tcpproxy, context),
     routes: (spec.routes ?? []).map((route, index) =>
@@ -112,6 +122,7 @@ function heldWhole(proxy: HTTPProxy, context: Context, problems: readonly Proble
       certifiers: [context.namespace],
       faulty: [],
     },
+    weight: WEIGHTLESS,
     routes: [everything],
     includes: [],
     grants: [],

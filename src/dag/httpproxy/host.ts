@@ -68,7 +68,7 @@ export function buildHost(
 }
 
 function grow(proxy: CompiledProxy, member: Member, directory: Directory): Tree {
-  const walk = new Walk(directory, proxy.root?.policy ?? {});
+  const walk = new Walk(directory, proxy);
   // Reversed, so that of equal matches the last one written is tried first, and a parent's before its includes'.
   const routes = walk.visit(proxy, member).reverse();
   const onStream: [Member, CompiledProxy][] = [[member, proxy]];

@@ -28,12 +28,16 @@ export class Walk {
   /** Each place that the walk came to, with the object there. The root comes first. */
   readonly placed: (readonly [Member, CompiledProxy])[] = [];
   readonly turnedAway: TurnedAway[] = [];
-  private readonly allowance = new Allowance();
+  private readonly allowance: Allowance;
+  private readonly policy: HostPolicy;
 
   constructor(
     private readonly directory: Directory,
-    private readonly policy: HostPolicy,
-  ) {}
+    root: CompiledProxy,
+  ) {
+    this.allowance = new Allowance(root);
+    this.policy = root.root?.policy ?? {};
+  }
 
   /** The routes at and below a member, in the order written, its own last. */
   visit(proxy: CompiledProxy, member: Member): Route[] {
@@ -50,7 +54,7 @@ export class Walk {
     const findings = new Findings(include.at, [...include.problems]);
     const joined = joinConditions(member.inherited, include.conditions, findings);
     const child = checkTarget(include, this.directory.proxy(include.target), findings);
-    const obstacle = child && !findings.hasError ? this.obstacleTo(child, member, false) : undefined;
+    const obstacle = child && !findings.hasError ? this.obstacleTo(child, member, joined, false) : undefined;
     if (obstacle)
       findings.error(
         obstacle.isCycle ? "IncludeError/IncludeCreatesCycle" : "IncludeError/TreeTooLarge",
@@ -77,7 +81,7 @@ export class Walk {
 
     return children.flatMap((key) => {
       const child = this.directory.proxy(key);
-      const obstacle = child && this.obstacleTo(child, member, true);
+      const obstacle = child && this.obstacleTo(child, member, joined, true);
       if (child && obstacle) this.turnedAway.push({ parent: member, child: child.id, ...obstacle });
       return child && !obstacle
         ? this.visit(child, attachedMember(child, member, grant.at, joined.matches[0]))
@@ -88,6 +92,7 @@ export class Walk {
   private obstacleTo(
     child: CompiledProxy,
     parent: Member,
+    { matches: [inherited] }: Joined,
     childPays: boolean,
   ): Pick<TurnedAway, "isCycle" | "message"> | undefined {
     const above = [...lineage(parent)].map((member) => member.object).reverse();
@@ -95,7 +100,7 @@ export class Walk {
       const cycle = [...above.slice(above.indexOf(child.id)), child.id].map(describeObject).join(" -> ");
       return { isCycle: true, message: `closes a cycle: ${cycle}` };
     }
-    const message = this.allowance.charge(child, above, childPays);
+    const message = this.allowance.charge(child, inherited, above, childPays);
     return message === undefined ? undefined : { isCycle: false, message };
   }
 }

@@ -23,6 +23,7 @@ import { boundTimeout } from "../limits.ts";
 import { firstMember } from "../members.ts";
 import { ANNOTATIONS } from "../options.ts";
 import { hasControlCharacter, regexFault } from "../text.ts";
+import { HEAVIEST, instructionsIn, TOO_HEAVY, weightOf } from "../weight.ts";
 import { type Manner, readManner } from "./annotations.ts";
 import type { Guest } from "./guests.ts";
 import { type Offer, readOffers } from "./tls.ts";
@@ -48,9 +49,21 @@ export function compileIngress(ingress: Ingress, context: Context, onCrash: Cras
   const offers = readOffers(ingress, context);
 
   const routes = new Map<string, Route[]>(offers.flatMap(({ hosts }) => hosts.map((host) => [host, []])));
-  for (const [host, at, path] of pathsOf(ingress)) {
+  const paths = [...pathsOf(ingress)];
+  const instructions = instructionsIn(paths.map(([, , path]) => (isRegex(path) ? path.path : undefined)));
+  const isTooHeavy = weightOf({ bytes: 0, instructions }, 1) > HEAVIEST;
+  for (const [host, at, path] of paths) {
     const findings = new Findings(at);
-    const route = readPath(path, member, manner, findings, () => {
+    const match =
+      isTooHeavy && isRegex(path)
+        ? findings
+            .at("path")
+            .error(
+              "SpecError/TooLarge",
+              `with the others of this Ingress, this regex ${TOO_HEAVY}; use fewer or smaller ones`,
+            )
+        : readMatch(path, findings.at("path"));
+    const route = readPath(match, member, manner, findings, () => {
       try {
         return readForward(path, manner, context, findings);
       } catch (cause) {
@@ -63,10 +76,11 @@ export function compileIngress(ingress: Ingress, context: Context, onCrash: Cras
     onHost.unshift(route);
     routes.set(host, onHost);
   }
+  const offerFor = bestOffers(offers);
   const guestOn = (host: string, own: readonly Route[]): Guest => ({
     member,
     routes: own,
-    offer: bestOffer(offers.filter(({ hosts }) => hosts.includes(host))),
+    offer: offerFor.get(host),
     mayBePlain: context.limits.features.permitInsecure,
   });
   return {
@@ -76,8 +90,12 @@ export function compileIngress(ingress: Ingress, context: Context, onCrash: Cras
   };
 }
 
-function bestOffer(offers: readonly Offer[]): Offer | undefined {
-  return offers.findLast(({ termination }) => termination) ?? offers[0];
+/** By host: the last one that works, or else the first. */
+function bestOffers(offers: readonly Offer[]): Map<string, Offer> {
+  const best = new Map<string, Offer>();
+  for (const offer of offers)
+    for (const host of offer.hosts) if (offer.termination || !best.has(host)) best.set(host, offer);
+  return best;
 }
 
 export function* pathsOf({
@@ -92,13 +110,12 @@ export function* pathsOf({
 }
 
 function readPath(
-  written: IngressPath,
+  path: PathMatch | undefined,
   member: Member,
   { plain }: Manner,
   findings: Findings,
   readAction: () => Forward | undefined,
 ): Route {
-  const path = readMatch(written, findings.at("path"));
   const forward = readAction();
   const action = findings.hasError ? undefined : forward;
   return {
@@ -121,6 +138,10 @@ function isDefault({ path }: Findings): boolean {
   return path.at(-1) === "defaultBackend";
 }
 
+function isRegex({ path, pathType }: Omit<IngressPath, "backend">): boolean {
+  return pathType !== "Exact" && pathType !== "Prefix" && /[\^+*[\]%]/.test(path);
+}
+
 export function readMatch({ path, pathType }: IngressPath, findings: Findings): PathMatch | undefined {
   const refuse = (fault: string): undefined =>
     findings.error("RouteError/PathMatchConditionsNotValid", fault);
@@ -131,7 +152,7 @@ export function readMatch({ path, pathType }: IngressPath, findings: Findings): 
     if (/[?#]/.test(value)) return refuse(`${quote(path)} holds ? or #, which no path does`);
     return value === "" ? everyRequest.path : { kind: "segments", value };
   }
-  if (!/[\^+*[\]%]/.test(path)) return { kind: "prefix", value: path };
+  if (!isRegex({ path, pathType })) return { kind: "prefix", value: path };
   const fault = regexFault(path);
   return fault ? refuse(fault) : { kind: "regex", value: path };
 }
