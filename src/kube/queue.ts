@@ -19,6 +19,11 @@ export class WorkQueue {
     for (const key of keys) if (!this.isRecent.has(key)) this.backlog.add(key);
   }
 
+  /** Whether the next key is one that changed lately. */
+  get hasRecent(): boolean {
+    return this.recent.length > 0;
+  }
+
   take(): string | undefined {
     const key = this.recent.pop() ?? this.backlog.values().next().value;
     if (key === undefined) return undefined;

@@ -11,6 +11,8 @@ export class Workers {
   /** The keys in hand, and whether each was touched again meanwhile. */
   private readonly inHand = new Map<string, boolean>();
   private readonly timers = new Map<string, NodeJS.Timeout>();
+  /** The keys in hand that did not come from the backlog. */
+  private readonly urgent = new Set<string>();
   private running = 0;
   private isStopped = false;
 
@@ -34,14 +36,11 @@ export class Workers {
     if (all.length > 0) this.hire();
   }
 
-  /** Replaces the key's timer. Running the job clears it. */
+  /** Replaces the key's timer. Running the job clears it. A job that asks for itself keeps its lead over the backlog. */
   touchAfter(key: string, milliseconds: number): void {
+    const touch = this.urgent.has(key) ? (): void => this.touch(key) : (): void => this.touchLater([key]);
     clearTimeout(this.timers.get(key));
-    if (!this.isStopped)
-      this.timers.set(
-        key,
-        setTimeout(() => this.touchLater([key]), Math.ceil(milliseconds)),
-      );
+    if (!this.isStopped) this.timers.set(key, setTimeout(touch, Math.ceil(milliseconds)));
   }
 
   stop(): void {
@@ -60,19 +59,22 @@ export class Workers {
     for (let done = 0; ; done++) {
       // The first turn also lets the wave that touched the key finish.
       if (done % KEYS_PER_TURN === 0) await nextTurn();
+      const isUrgent = this.queue.hasRecent;
       const key = this.isStopped ? undefined : this.queue.take();
       if (key === undefined) break;
       if (this.inHand.has(key)) this.inHand.set(key, true);
-      else await this.run(key);
+      else await this.run(key, isUrgent);
     }
     this.running--;
   }
 
-  private async run(key: string): Promise<void> {
+  private async run(key: string, isUrgent: boolean): Promise<void> {
     clearTimeout(this.timers.get(key));
     this.timers.delete(key);
     this.inHand.set(key, false);
+    if (isUrgent) this.urgent.add(key);
     await this.job(key);
+    this.urgent.delete(key);
     if (this.inHand.get(key)) this.queue.add(key);
     this.inHand.delete(key);
   }

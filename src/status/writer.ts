@@ -49,8 +49,12 @@ export class StatusWriter {
     this.workers.touchLater(ids);
   }
 
+  /** What was written last comes first. Resource versions promise no order, but have one in practice. */
   touchAll(): void {
-    this.workers.touchLater(this.sources.observed.keys());
+    const newestFirst = [...this.sources.observed].sort(
+      ([, a], [, b]) => Number(b.resourceVersion) - Number(a.resourceVersion),
+    );
+    this.workers.touchLater(newestFirst.map(([id]) => id));
   }
 
   stop(): void {
