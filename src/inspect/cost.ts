@@ -38,6 +38,8 @@ export class Costs {
     if (!isError(problem)) return undefined;
     if (closing?.some((one) => describeProblem(one) === describeProblem(problem)))
       return problem.at[1] === "listeners" ? "this listener serves nothing" : "none of its listeners serves";
+    const ofOrphan = reports.some(({ report }) => report.isOrphan) && onceIncluded(problem);
+    if (ofOrphan) return ofOrphan;
     if (reports.length > 0 && reports.every(({ report }) => !report.servesAny))
       return "the object serves nothing";
     return /^(parentRefs|virtualhost)$/.test(String(problem.at[1]))
@@ -51,6 +53,15 @@ export class Costs {
       if (cost) this.byProblem.set(key, (this.byProblem.get(key) ?? new Set<string>()).add(cost));
     }
   }
+}
+
+/** A child is often checked without its root, and so has no place to read a cost from. */
+function onceIncluded({ code, at }: Problem): string | undefined {
+  if (at[1] === "includes") return "under a root, this include answers 502";
+  if (at[1] !== "routes") return undefined;
+  return code === "ServiceError/ServiceUnresolvedReference"
+    ? "under a root, this route answers 503 unless it has another backend"
+    : "under a root, this route answers 503";
 }
 
 function ofRoute({ verdict, match, action }: Route, host: string): string | undefined {

@@ -21,7 +21,7 @@ import type { World } from "./world.ts";
  */
 export type Horizon = "open" | "closed" | "cluster";
 
-interface Bench {
+interface Grounds {
   readonly horizon: Horizon;
   readonly costs: Costs;
   /** Whether the object's namespace might have labels that we do not know, and that a selector tests. */
@@ -37,19 +37,20 @@ export function judge(
   const judged = new Map([...judgedIn(world)].map((one) => [one.id, one]));
   const gapsOf = new Map<ObjectId, Gap[]>(objects.map(({ id }) => [id, []]));
   for (const gap of gaps) gapsOf.get(gap.from.id)?.push(gap);
-  const selects = objects.some(
+  const given = new Set(objects.map(({ id }) => id));
+  const hasSelector = objects.some(
     ({ kind, stored }) =>
       kind !== "Service" && /"(namespaceS|s)elector"/.test(JSON.stringify(stored.spec ?? {})),
   );
-  const bench: Bench = {
+  const grounds: Grounds = {
     horizon,
     costs: new Costs(world),
-    isUnlabelled: (id) => selects && !gapsOf.has(`Namespace//${splitObjectId(id).namespace}`),
+    isUnlabelled: (id) => hasSelector && !given.has(`Namespace//${splitObjectId(id).namespace}`),
   };
   return objects.flatMap((object) => {
     const [verdict, own = []] = [judged.get(object.id), gapsOf.get(object.id)];
     if (verdict)
-      return [...ofProblems(object, verdict, own, bench), ...own.flatMap((gap) => ofGap(gap, horizon))];
+      return [...ofProblems(object, verdict, own, grounds), ...own.flatMap((gap) => ofGap(gap, horizon))];
     const lostParents = own.filter(({ target }) => isParentKind(splitObjectId(target).kind));
     if (lostParents.length > 0) return lostParents.flatMap((gap) => ofGap(gap, horizon));
     return isOfAnotherClass(object) ? [findingOn(object, [], NOT_OURS)] : [];
@@ -61,22 +62,22 @@ export function asFinding(subject: Subject, judged: Judged, problem: Problem, co
   return findingOn(subject, at, { severity, code, message, cost: costs.of(judged, problem) });
 }
 
-function ofProblems(object: Admitted, judged: Judged, gaps: readonly Gap[], bench: Bench): Finding[] {
+function ofProblems(object: Admitted, judged: Judged, gaps: readonly Gap[], grounds: Grounds): Finding[] {
   return judged.problems.flatMap((problem) => {
     if (
       object.refusals.some((at) => isWithin(problem.at, at) || problem.code === "SpecError/SpecNotReadable")
     )
       return [];
     const gap = gaps.find(({ at }) => isWithin(problem.at, at) || isWithin(at, problem.at));
-    if (gap && isExplainedBy(gap, problem, bench.horizon)) return [];
+    if (gap && isExplainedBy(gap, problem, grounds.horizon)) return [];
     // The child tells of it itself.
-    if (bench.horizon === "open" && problem.code === "IncludeError/ChildHasErrors") return [];
-    const doubt = bench.horizon === "open" && doubtAbout(problem, bench.isUnlabelled(object.id));
+    if (grounds.horizon === "open" && problem.code === "IncludeError/ChildHasErrors") return [];
+    const doubt = grounds.horizon === "open" && doubtAbout(problem, grounds.isUnlabelled(object.id));
     if (doubt)
       return findingOn(object, problem.at, { severity: "warning", code: NOT_IN_FILES, message: doubt });
     const suggestion =
       gap && !gap.isAssumed && concernOf(problem) === "reference" ? gap.suggestion : undefined;
-    return { ...asFinding(object, judged, problem, bench.costs), suggestion };
+    return { ...asFinding(object, judged, problem, grounds.costs), suggestion };
   });
 }
 

@@ -158,6 +158,16 @@ test("a missing Gateway hides no fault of its routes, and makes up no conflict b
   ]);
 });
 
+test("a child without its root is still judged in full", () => {
+  const findings = check(
+    asYaml(service("web/a"), httpProxy("web/app", { routes: [route("no-slash", "a")] })),
+  );
+  expect(findings).toMatchObject([
+    { code: "Outside/NotInFiles" },
+    { severity: "error", cost: "under a root, this route answers 503" },
+  ]);
+});
+
 test("an object of another class is not passed in silence", () => {
   expect(
     told([root("web/site", "site.test", { ingressClassName: "nginx", routes: [route("/", "a")] })]),

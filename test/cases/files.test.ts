@@ -136,3 +136,7 @@ test("no message quotes a Secret", () => {
     expect(JSON.stringify(findings)).not.toContain("hunter2");
   }
 });
+
+test("an empty input is not passed in silence", async () => {
+  expect(briefly(await findingsIn(write("empty.yaml", "---\n# nothing\n")))).toEqual(["warning Empty"]);
+});

@@ -237,6 +237,7 @@ test("of two roots for one host the older serves, until it is deleted; a forbidd
   await cluster.api.apply(copy);
   await expectFaults(copy, ["DuplicateVhost spec.virtualhost.fqdn"]);
   await expectFaults(forbidden, ["RootProxyNotAllowedInNamespace spec.virtualhost"]);
+  await controller.restart();
   await expectContained({ "http://site.test": "a" });
   await cluster.api.delete(original);
   await expectOutcomes(envoy, { "http://site.test": "rival" });

@@ -29,8 +29,13 @@ export async function readPaths(paths: readonly string[]): Promise<Reading> {
       readings.push(illegible(cause, { text: "", line: 1, column: 1 }, file));
     }
   }
-  return joined(readings);
+  const { manifests, findings } = joined(readings);
+  const isEmpty = paths.length > 0 && manifests.length + findings.length === 0;
+  return { manifests, findings: isEmpty ? [NOTHING] : findings };
 }
+
+/** As after an export or a template that failed. */
+const NOTHING: Finding = { severity: "warning", code: "File/Empty", message: "the input holds no object" };
 
 export function readText(text: string, file: string): Reading {
   const reader = new ValueReader();
