@@ -66,7 +66,8 @@ process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 process.env.PATH = [process.env.PATH, "/usr/sbin", "/sbin"].join(delimiter);
 checkMachine();
 if (!isInstalled()) run("npm", "ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund");
-run("npm", "run", "--silent", "build");
+// A build would rewrite the files under a suite that runs beside this one.
+if (!process.env.BULKHEAD_BUILT) run("npm", "run", "--silent", "build");
 
 const [command, ...args] = process.argv.slice(2);
 const child = spawn(process.execPath, ["--import", "tsx", ...entryPoints[command], ...args], {
