@@ -134,7 +134,9 @@ async function expectSameProblems(stored) {
     } = object;
     const own = findings.filter((finding) => finding.object === `${kind} ${namespace}/${name}`);
     // Towards a parent that does not exist, a route gets no status.
-    if (own.some(({ code }) => code.startsWith("Outside/"))) continue;
+    const parents = (object.spec?.parentRefs ?? []).map((one) => `${one.kind} ${one.namespace}/${one.name}`);
+    const throughParents = findings.filter((finding) => parents.includes(finding.object));
+    if ([...own, ...throughParents].some(({ code }) => code.startsWith("Outside/"))) continue;
     const lines = own.map(({ field, message }) => `${field}: ${message}`);
     const errors = lines.filter((_, index) => own[index].severity === "error");
     const status = async () => (await cluster.api.get(object)).status;
@@ -147,6 +149,12 @@ async function expectSameProblems(stored) {
       };
       await expect.poll(written, { message: name }).toEqual(lines.sort());
     } else if (kind === "Ingress") {
+      // A stand-in for the bound Gateway takes names that no real one does.
+      if (
+        !stored.some((other) => other.kind === "Gateway" && other.metadata.namespace === "a") &&
+        own.some(({ code }) => code.endsWith("HostTaken"))
+      )
+        continue;
       for (const line of lines)
         await expect.poll(async () => (await eventsOn(cluster, object)).join()).toContain(line);
     } else if (kind.endsWith("Route")) {
@@ -268,9 +276,11 @@ test("explain knows Envoy's ways with headers, queries, paths, redirects and wil
         })),
       ),
     ),
-    ...["//15", "/x/../15/a", "/x/%2e%2e/15/a", "/15//a/./b", "/%31%35", "/15%2Fa", "/a%7eb"].map((path) => ({
-      url: `https://one.test${path}`,
-    })),
+    ...["///", "//15", "/x/../15/a", "/x/%2e%2e/15/a", "/15//a/./b", "/%31%35", "/15%2Fa", "/a%7eb"].map(
+      (path) => ({
+        url: `https://one.test${path}`,
+      }),
+    ),
     ...["x.one.test", "y.x.one.test", "jwt.one.test", "ONE.test", "other.test"].flatMap((host) =>
       ["http", "https"].flatMap((scheme) =>
         [{}, { host: "jwt.one.test" }, { host: "x.one.test:443" }].map((headers) => ({

@@ -20,9 +20,14 @@ export function normalised(question: Question, { envoy }: Settings): Question {
   });
   return {
     ...question,
-    path: envoy.mergeSlashes ? path.replace(/\/{2,}/g, "/") : path,
+    path: envoy.mergeSlashes ? withSlashesMerged(path) : path,
     authority: envoy.stripTrailingHostDot ? authority.replace(/\.(?=(:\d+)?$)/, "") : authority,
   };
+}
+
+/** Envoy keeps a first and a last slash, even where they are all that there is. */
+function withSlashesMerged(path: string): string {
+  return /^\/{2,}$/.test(path) ? "//" : path.replace(/\/{2,}/g, "/");
 }
 
 export function hostNameIn({ authority }: Question): string {
