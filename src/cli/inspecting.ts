@@ -1,11 +1,11 @@
 /* What `check`, `explain` and `migrate` share. */
-import { type Command, Option } from "commander";
+import { Command, Option } from "commander";
 import { loadConfigFile } from "../config/index.ts";
 import type { Terms } from "../inspect/check.ts";
 import type { ClusterAccess } from "../inspect/cluster.ts";
 import { UserError } from "../telemetry/errors.ts";
 import { flag, objectName } from "./flags.ts";
-import { type ServeFlags, serveOptions, usualServeFlags } from "./serve-flags.ts";
+import { type ServeFlags, serveOptions, withServeOptions } from "./serve-flags.ts";
 import { resolveSettings } from "./serve-settings.ts";
 
 /** Those of `serve` that decide what it makes of an object. */
@@ -48,7 +48,7 @@ export function outputOption(...formats: string[]): Option {
 
 export function termsOf(flags: Partial<InspectFlags>): Terms {
   const settings = resolveSettings(
-    { ...usualServeFlags(), ...flags, insecure: true },
+    { ...withServeOptions(new Command()).opts<ServeFlags>(), ...flags, insecure: true },
     loadConfigFile(flags.configPath),
   );
   return { settings, namespace: flags.namespace };

@@ -1,4 +1,4 @@
-import { Command, InvalidArgumentError, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { defaultSettings, splitList } from "../config/index.ts";
 import {
   amount,
@@ -90,11 +90,9 @@ export function serveOptions(): Option[] {
   ];
 }
 
-/** As they are when none is given. */
-export function usualServeFlags(): ServeFlags {
-  const command = new Command();
+export function withServeOptions(command: Command): Command {
   for (const option of serveOptions()) command.addOption(option);
-  return command.opts<ServeFlags>();
+  return command;
 }
 
 const OPTIONAL_KINDS = [

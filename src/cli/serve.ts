@@ -4,18 +4,13 @@ import { resources } from "../api/index.ts";
 import { configurationAsFile, loadConfigFile, type Settings } from "../config/index.ts";
 import { ownNamespace } from "../controller/identity.ts";
 import { createLogger, errorMessage, type LogFormat, UserError } from "../telemetry/index.ts";
-import { type ServeFlags, serveOptions } from "./serve-flags.ts";
+import { type ServeFlags, withServeOptions } from "./serve-flags.ts";
 import { resolveSettings } from "./serve-settings.ts";
 import { packageVersion } from "./version.ts";
 
 export function serveCommand(): Command {
-  const command = withOptions(new Command("serve").description("Runs the controller."));
+  const command = withServeOptions(new Command("serve").description("Runs the controller."));
   return command.action(async () => serve(await settingsOf(command), command.optsWithGlobals().logFormat));
-}
-
-function withOptions(command: Command): Command {
-  for (const option of serveOptions()) command.addOption(option);
-  return command;
 }
 
 async function settingsOf(command: Command): Promise<Settings> {
@@ -24,7 +19,7 @@ async function settingsOf(command: Command): Promise<Settings> {
   const { file, args } = configurationAsFile(await fetchConfiguration(flags));
   const complain = (text: string): void =>
     void process.stderr.write(`ContourConfiguration ${flags.contourConfigName}: ${text}`);
-  const stored = withOptions(new Command())
+  const stored = withServeOptions(new Command())
     .configureOutput({ outputError: complain })
     .parse(args, { from: "user" })
     .opts<ServeFlags>();

@@ -1,7 +1,7 @@
 import { isIP } from "node:net";
 import { type EndpointSlice, objectKey } from "../api/index.ts";
 import type { Graph, Reader, Source } from "../incremental/index.ts";
-import { compareText, type Endpoint } from "../model/index.ts";
+import { compareText, type Endpoint, totalWeight } from "../model/index.ts";
 import type { Inputs } from "./inputs.ts";
 
 export function endpointsKey(namespace: string, service: string, portName: string, protocol = "TCP"): string {
@@ -53,7 +53,7 @@ export function defineEndpoints(graph: Graph, inputs: Inputs): Source<readonly E
 function blend(
   parts: readonly { readonly endpoints: readonly Endpoint[]; readonly weight: number }[],
 ): Endpoint[] {
-  const total = parts.reduce((sum, { weight }) => sum + weight, 0);
+  const total = totalWeight(parts);
   return inOneOrder(
     parts.flatMap(({ endpoints, weight }) =>
       total > 0

@@ -1,4 +1,11 @@
-import type { Backend, HashSource, HealthCheck, SlowStart, Upstream } from "../model/index.ts";
+import {
+  type Backend,
+  type HashSource,
+  type HealthCheck,
+  type SlowStart,
+  totalWeight,
+  type Upstream,
+} from "../model/index.ts";
 import { duration, type Message, wrap } from "../proto/index.ts";
 
 type Cluster = Message<"envoy.config.cluster.v3.Cluster">;
@@ -75,7 +82,7 @@ export function hashPolicy({ kind, name, isFinal: terminal }: HashSource): HashP
 
 /** Envoy refuses weights that add up to more than 32 bits. Half of that leaves room for rounding up. */
 export function weightScale(backends: readonly Pick<Backend, "weight">[]): number {
-  const total = backends.reduce((sum, { weight }) => sum + weight, 0);
+  const total = totalWeight(backends);
   // A route without weights that shares a match divides 100 among its services.
   const precision = backends.every(({ weight }) => Number.isInteger(weight)) ? 1 : 1000;
   return Math.min(precision, 2 ** 31 / total);

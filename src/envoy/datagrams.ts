@@ -2,7 +2,7 @@
  * Envoy's UDP proxy cannot share among clusters. So a UDP listener has one cluster of its own for
  * all its life, and the weights go on that cluster's endpoints.
  */
-import type { Endpoint, Stream } from "../model/index.ts";
+import { type Endpoint, type Stream, totalWeight } from "../model/index.ts";
 import { any, encode, type Message } from "../proto/index.ts";
 import { createResource, type Resource, resourceMessages } from "../proto/resource.ts";
 import { fromAds } from "./common.ts";
@@ -62,7 +62,7 @@ function sharesOf(
     ...backends.map(({ upstream, weight }) => ({ weight, endpoints: endpointsOf(upstream.endpoints) })),
     ...(lostWeight > 0 ? [{ weight: lostWeight, endpoints: [] }] : []),
   ];
-  const total = groups.reduce((sum, { weight }) => sum + weight, 0);
+  const total = totalWeight(groups);
   // Envoy keeps only the first of two entries with one address.
   const shares = new Map<string, Share>();
   for (const { weight, endpoints } of groups) {

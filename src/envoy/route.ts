@@ -1,15 +1,17 @@
-import type {
-  Backend,
-  Forward,
-  Host,
-  Mirror,
-  PathMatch,
-  PlainAction,
-  Redirect,
-  Retry,
-  Route,
+import {
+  type Backend,
+  type Forward,
+  type Host,
+  type Mirror,
+  type PathMatch,
+  type PlainAction,
+  type Redirect,
+  type Retry,
+  type Route,
+  SHARD_HEADER,
+  type TableSet,
+  totalWeight,
 } from "../model/index.ts";
-import { SHARD_HEADER, type TableSet } from "../model/index.ts";
 import { type Message, wrap } from "../proto/index.ts";
 import { routeMetadata } from "./access-log.ts";
 import { hashPolicy, weightScale } from "./balancing.ts";
@@ -53,7 +55,7 @@ export function envoyRoutes(route: Route, venue: Venue): EnvoyRoute[] {
   if (action.kind !== "draw") return [fieldsOf(action)];
 
   // Envoy draws one number for a request, and tests it against each route's fraction in turn.
-  const total = action.lots.reduce((sum, { weight }) => sum + weight, 0);
+  const total = totalWeight(action.lots);
   let soFar = 0;
   return action.lots.map((lot) => {
     soFar += lot.weight;

@@ -1,6 +1,6 @@
 import type { Settings } from "../config/index.ts";
 import { compareText, describeProblem } from "../model/index.ts";
-import { admit } from "./admission/index.ts";
+import { admit, isStored } from "./admission/index.ts";
 import { type Change, changesBetween, stateOf } from "./blast-radius.ts";
 import type { ClusterAccess } from "./cluster.ts";
 import { Costs } from "./cost.ts";
@@ -55,7 +55,7 @@ export async function checkOverCluster(
         problems.map((problem) => `${id} ${describeProblem(problem)}`),
       ),
     );
-    const stored = objects.filter(({ refusals }) => refusals.length === 0);
+    const stored = objects.filter(isStored);
     overlay(world, stored);
     await cluster.readSecrets();
     const judged = judge(

@@ -106,17 +106,30 @@ function doubtAbout({ code, message }: Problem, isUnlabelled: boolean): string |
 }
 
 /** Where nothing stands in, the tree tells of the gap, unless it is a parent: a route without one gets no status. */
-function ofGap({ from, at, target, lack, suggestion }: Gap, horizon: Horizon): Finding[] {
-  if (horizon !== "open" && !isParentKind(splitObjectId(target).kind)) return [];
-  const remark =
-    horizon === "cluster"
-      ? {
-          code: "Outside/NotFound",
-          message: `${lack} does not exist`,
-          cost: "nothing is served through it, and no status says so",
-        }
-      : { code: NOT_IN_FILES, message: `${lack} is not among the files` };
-  return [findingOn(from, at, { severity: horizon === "open" ? "warning" : "error", ...remark, suggestion })];
+function ofGap(gap: Gap, horizon: Horizon): Finding[] {
+  if (horizon === "open") return [notInFiles(gap, "warning")];
+  if (!isParentKind(splitObjectId(gap.target).kind)) return [];
+  if (horizon === "closed") return [notInFiles(gap, "error")];
+  const { from, at, lack, suggestion } = gap;
+  const cost = "nothing is served through it, and no status says so";
+  return [
+    findingOn(from, at, {
+      severity: "error",
+      code: "Outside/NotFound",
+      message: `${lack} does not exist`,
+      cost,
+      suggestion,
+    }),
+  ];
+}
+
+export function notInFiles({ from, at, lack, suggestion }: Gap, severity: Finding["severity"]): Finding {
+  return findingOn(from, at, {
+    severity,
+    code: NOT_IN_FILES,
+    message: `${lack} is not among the files`,
+    suggestion,
+  });
 }
 
 const NOT_OURS = {

@@ -8,6 +8,7 @@ import {
   type Route,
   type Stream,
   type Timeout,
+  totalWeight,
   type Upstream,
 } from "../model/index.ts";
 
@@ -21,7 +22,7 @@ export function percent(share: number): string {
 }
 
 function byWeight(parts: readonly { readonly weight: number; readonly text: string }[]): string {
-  const total = parts.reduce((sum, { weight }) => sum + weight, 0);
+  const total = totalWeight(parts);
   return parts
     .map(({ weight, text }) => (parts.length > 1 ? `${text} ${percent(weight / total)}` : text))
     .join(", ");

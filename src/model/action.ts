@@ -221,6 +221,10 @@ export const unavailable: Respond = { kind: "respond", status: 503 };
 export const internalError: Respond = { kind: "respond", status: 500 };
 export const badGateway: Respond = { kind: "respond", status: 502 };
 
+export function totalWeight(parts: readonly { readonly weight: number }[]): number {
+  return parts.reduce((sum, { weight }) => sum + weight, 0);
+}
+
 export function backendsOf(action: Action): readonly Backend[] {
   if (action.kind === "draw") return action.lots.flatMap((lot) => backendsOf(lot.action));
   return action.kind === "forward" ? action.backends : [];

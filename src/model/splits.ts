@@ -1,4 +1,4 @@
-import { type Backend, backendsOf, unavailable } from "./action.ts";
+import { type Backend, backendsOf, totalWeight, unavailable } from "./action.ts";
 import { isWorking, type Route } from "./tree.ts";
 
 /*
@@ -30,7 +30,7 @@ export function teamsAmong(routes: readonly Route[]): Map<string, Route[]> {
 }
 
 export function weightOf(routes: readonly Route[]): number {
-  return backendsAmong(routes).reduce((sum, { weight }) => sum + weight, 0);
+  return totalWeight(backendsAmong(routes));
 }
 
 function backendsAmong(routes: readonly Route[]): Backend[] {

@@ -113,3 +113,7 @@ function templatesIn(value: unknown, at: FieldPath): FieldPath[] {
     ? Object.entries(value).flatMap(([name, member]) => templatesIn(member, [...at, name]))
     : [];
 }
+
+export function isStored({ refusals }: Admitted): boolean {
+  return refusals.length === 0;
+}

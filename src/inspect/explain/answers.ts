@@ -10,6 +10,7 @@ import {
   type Route,
   redirectsPlain,
   type Stream,
+  totalWeight,
 } from "../../model/index.ts";
 import type { View } from "../view.ts";
 import { fitsRegex, parameterOf } from "./matching.ts";
@@ -107,7 +108,7 @@ function answersOf(action: Action, match: PathMatch, question: Question, view: V
     case "forward":
       return amongBackends(
         action.backends,
-        totalOf(action.backends),
+        totalWeight(action.backends),
         view,
         newPath(action, match, question.path) + question.query,
       );
@@ -115,23 +116,19 @@ function answersOf(action: Action, match: PathMatch, question: Question, view: V
       return action.lots.flatMap(({ weight, action: lot }) =>
         answersOf(lot, match, question, view).map((answer) => ({
           ...answer,
-          share: (answer.share * weight) / totalOf(action.lots),
+          share: (answer.share * weight) / totalWeight(action.lots),
         })),
       );
   }
 }
 
 export function answersOfStream({ backends, lostWeight }: Stream, view: View): Answer[] {
-  const total = totalOf(backends) + lostWeight;
+  const total = totalWeight(backends) + lostWeight;
   if (backends.length === 0) return [{ share: 1 }];
   return [
     ...amongBackends(backends, total, view),
     ...(lostWeight > 0 ? [{ share: lostWeight / total }] : []),
   ];
-}
-
-function totalOf(parts: readonly { readonly weight: number }[]): number {
-  return parts.reduce((sum, { weight }) => sum + weight, 0);
 }
 
 function amongBackends(backends: readonly Backend[], total: number, view: View, path?: string): Answer[] {

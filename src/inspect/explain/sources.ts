@@ -1,8 +1,9 @@
 /* The tree that a request is explained in: of files, of a cluster, or of files over a cluster. */
-import { admit } from "../admission/index.ts";
+import { admit, isStored } from "../admission/index.ts";
 import { inOrder, type Terms } from "../check.ts";
 import type { ClusterAccess } from "../cluster.ts";
-import { type Finding, findingOn } from "../finding.ts";
+import type { Finding } from "../finding.ts";
+import { notInFiles } from "../judge.ts";
 import type { Reading } from "../manifests/index.ts";
 import { fillGaps } from "../outside.ts";
 import { overlay } from "../overlay.ts";
@@ -17,19 +18,12 @@ export interface Assembly {
 /** Without a Gateway its ports and names are unknown, so none is assumed. */
 export function worldOfFiles(reading: Reading, { settings, namespace = "default" }: Terms): Assembly {
   const { objects, findings } = admit(reading.manifests, namespace);
-  const stored = objects.filter(({ refusals }) => refusals.length === 0);
+  const stored = objects.filter(isStored);
   const world = new World(settings);
   overlay(world, stored);
   const unknown = fillGaps(world, stored, (kind) => kind !== "Gateway" && kind !== "ListenerSet")
     .filter(({ isAssumed }) => !isAssumed)
-    .map(({ from, at, lack, suggestion }) =>
-      findingOn(from, at, {
-        severity: "warning",
-        code: "Outside/NotInFiles",
-        message: `${lack} is not among the files`,
-        suggestion,
-      }),
-    );
+    .map((gap) => notInFiles(gap, "warning"));
   return { world: world.settle(), findings: inOrder([...reading.findings, ...findings, ...unknown]) };
 }
 
@@ -42,10 +36,7 @@ export async function worldOfCluster(
   const world = new World(settings);
   return ClusterReader.with(world, access, async (cluster) => {
     const { objects, findings } = admit(reading.manifests, namespace ?? cluster.namespace ?? "default");
-    overlay(
-      world,
-      objects.filter(({ refusals }) => refusals.length === 0),
-    );
+    overlay(world, objects.filter(isStored));
     await cluster.readSecrets();
     return { world, findings: inOrder([...reading.findings, ...findings, ...cluster.findings]) };
   });

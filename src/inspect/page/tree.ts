@@ -7,6 +7,7 @@ import {
   type Problem,
   type Route,
   type TreeNode,
+  totalWeight,
   type Verdict,
 } from "../../model/index.ts";
 import { shorten } from "../../status/budget.ts";
@@ -71,7 +72,7 @@ ${member.setAside && html`<p class="warning">Falls back to generation ${member.g
 }
 
 function backendList(backends: readonly Backend[], view: View): Html {
-  const total = backends.reduce((sum, { weight }) => sum + weight, 0);
+  const total = totalWeight(backends);
   const items = backends.map(({ upstream, weight }) => {
     const isStarved = view.hasEndpoints(upstream) === false;
     return html` <span class="node backend ${isStarved ? "held" : "serving"}">${describeUpstream(upstream)}${backends.length > 1 && ` ${percent(weight / total)}`}${isStarved && html` <i>no endpoints</i>`}</span>`;
