@@ -15,6 +15,7 @@ const entryPoints = {
   inspect: ["test/inspect/run.ts", "node_modules/vitest/vitest.mjs", "run", "--project=inspect"],
   soak: ["test/cluster/run.ts", "--import", "tsx", "test/soak/main.ts"],
   compare: ["test/cluster/run.ts", "--import", "tsx", "test/compare/main.ts"],
+  "compare-commit": ["test/unchanged/main.ts"],
   conformance: ["test/conformance/main.ts"],
   bench: ["test/cluster/run.ts", "--import", "tsx", "test/bench/main.ts"],
 };

@@ -9,6 +9,7 @@ import { DEFAULT_FLEET, describeProblem, inFleet } from "../../src/model/index.t
 import { decode } from "../../src/proto/index.ts";
 import { resourceMessages } from "../../src/proto/resource.ts";
 import type { KubeObject } from "../cluster/api.ts";
+import { CaseLog } from "./case-log.ts";
 
 const kindsByName = Object.fromEntries(everyKind.map((kind) => [kind.type.kind, kind]));
 
@@ -23,6 +24,7 @@ export class Offline {
   readonly pipeline: Pipeline;
   private readonly snapshot: Snapshot;
   private readonly tables = new WeakMap();
+  private readonly log = new CaseLog();
 
   constructor(objects: readonly KubeObject[] = [], settings = defaultSettings) {
     this.pipeline = definePipeline(settings, (_subject, cause) => {
@@ -45,6 +47,7 @@ export class Offline {
 
   /** Stores this version of an HTTPProxy or a route as its last valid one. */
   record(object: KubeObject): this {
+    this.log.lastValid.push(object);
     const { metadata, spec } = kindsByName[object.kind].read(object);
     this.pipeline.inputs[object.kind === "HTTPProxy" ? "lastValidProxies" : "lastValidRoutes"].set(
       metadata.uid,
@@ -102,13 +105,17 @@ export class Offline {
       : shortTargets;
   }
 
-  private set({ kind, metadata: { namespace, name } }: KubeObject, value: unknown): void {
+  private set(object: KubeObject, value: unknown): void {
+    const { kind, metadata } = object;
+    const { namespace, name } = metadata;
+    this.log.objects.set(`${kind}/${namespace}/${name}`, value === undefined ? undefined : object);
     const { input, keyOf = String } = kindsByName[kind];
     input(this.pipeline.inputs).set(keyOf(`${namespace ?? ""}/${name}`), value);
   }
 
   private settle(): string[] {
     this.pipeline.graph.settle();
+    this.log.write();
     return [...this.snapshot.takeChanges().values()].flatMap((keys) => [...keys]).sort();
   }
 }
