@@ -1,5 +1,5 @@
 import { defaultSettings } from "./defaults.ts";
-import type { Helpers } from "./helpers.ts";
+import type { ExtensionServiceSettings } from "./extension-services.ts";
 import type { ConfigFile } from "./schema/index.ts";
 import type { MetricsKeys } from "./schema/observing.ts";
 import type { ProtocolKeys } from "./schema/tls.ts";
@@ -36,7 +36,7 @@ export function envoySettings(file: ConfigFile): EnvoySettings {
     mergeSlashes: !file.disableMergeSlashes,
     trustedHops: network["num-trusted-hops"],
     stripTrailingHostDot: network["strip-trailing-host-dot"],
-    runsScripts: [file.limits, ...Object.values(file.limits.namespaces)].some(
+    allowsLua: [file.limits, ...Object.values(file.limits.namespaces)].some(
       ({ features }) => features.lua === "allow",
     ),
     compression: file.compression.algorithm,
@@ -46,7 +46,7 @@ export function envoySettings(file: ConfigFile): EnvoySettings {
     timeouts: timeoutSettings(file),
     connections: connectionSettings(file),
     clusters: clusterSettings(file),
-    helpers: {
+    extensionServices: {
       authorization: authorization(file),
       rateLimit: rateLimit(file),
       tracing: tracing(file),
@@ -90,7 +90,7 @@ function timeoutSettings({ timeouts }: ConfigFile): TimeoutSettings {
 
 function connectionSettings({ listener }: ConfigFile): ConnectionSettings {
   return {
-    balancesExactly: listener["connection-balancer"] === "exact",
+    exactBalance: listener["connection-balancer"] === "exact",
     requestsPerConnection: listener["max-requests-per-connection"],
     requestsPerIoCycle: listener["max-requests-per-io-cycle"],
     concurrentStreams: listener["http2-max-concurrent-streams"],
@@ -118,37 +118,37 @@ function clusterSettings({ cluster }: ConfigFile): ClusterSettings {
   };
 }
 
-function authorization({ globalExtAuth }: ConfigFile): Helpers["authorization"] {
+function authorization({ globalExtAuth }: ConfigFile): ExtensionServiceSettings["authorization"] {
   const { extensionService: service, responseTimeout: timeout, ...rest } = globalExtAuth;
   return service ? { ...rest, service, timeout } : undefined;
 }
 
-function rateLimit({ rateLimitService: keys }: ConfigFile): Helpers["rateLimit"] {
+function rateLimit({ rateLimitService: keys }: ConfigFile): ExtensionServiceSettings["rateLimit"] {
   if (!keys.extensionService) return undefined;
   return {
     service: keys.extensionService,
     domain: keys.domain || "contour",
-    failsOpen: keys.failOpen,
-    addsHeaders: keys.enableXRateLimitHeaders,
-    saysResourceExhausted: keys.enableResourceExhaustedCode,
+    failOpen: keys.failOpen,
+    enableXRateLimitHeaders: keys.enableXRateLimitHeaders,
+    enableResourceExhaustedCode: keys.enableResourceExhaustedCode,
     defaultPolicy: keys.defaultGlobalRateLimitPolicy,
   };
 }
 
-function tracing({ tracing: keys }: ConfigFile): Helpers["tracing"] {
+function tracing({ tracing: keys }: ConfigFile): ExtensionServiceSettings["tracing"] {
   if (!keys.extensionService) return undefined;
   return {
     service: keys.extensionService,
     serviceName: keys.serviceName,
-    namesPod: keys.includePodDetail,
+    includePodDetail: keys.includePodDetail,
     sampling: Number(keys.overallSampling || 100),
-    longestPath: keys.maxPathTagLength ?? 256,
+    maxPathTagLength: keys.maxPathTagLength ?? 256,
     tags: keys.customTags ?? [],
   };
 }
 
 function accessLog({
   accessLogService: { extensionService: service, logName },
-}: ConfigFile): Helpers["accessLog"] {
+}: ConfigFile): ExtensionServiceSettings["accessLog"] {
   return service ? { service, logName: logName || "bulkhead" } : undefined;
 }

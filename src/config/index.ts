@@ -1,9 +1,9 @@
 export * from "./bootstrap-options.ts";
 export { configurationAsFile } from "./contour-configuration.ts";
 export { defaultSettings } from "./defaults.ts";
+export type * from "./extension-services.ts";
 export { loadConfigFile } from "./file.ts";
 export { settingsFromFile, splitList } from "./from-file.ts";
-export type * from "./helpers.ts";
 export * from "./limits.ts";
 export type { ConfigFile } from "./schema/index.ts";
 export * from "./settings.ts";

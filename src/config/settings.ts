@@ -1,5 +1,5 @@
 import type { HeadersPolicy } from "../api/index.ts";
-import type { Helpers } from "./helpers.ts";
+import type { ExtensionServiceSettings } from "./extension-services.ts";
 import type { LimitSettings } from "./limits.ts";
 /** Milliseconds; `Infinity` when disabled; undefined for Envoy's own default. */
 export type Timeout = number | undefined;
@@ -38,7 +38,7 @@ export type DnsLookupFamily = (typeof DNS_LOOKUP_FAMILIES)[number];
 
 /** Towards clients. Each number is absent for Envoy's own default. */
 export interface ConnectionSettings {
-  readonly balancesExactly: boolean;
+  readonly exactBalance: boolean;
   readonly requestsPerConnection?: number;
   readonly requestsPerIoCycle?: number;
   readonly concurrentStreams?: number;
@@ -82,7 +82,7 @@ export interface EnvoySettings {
   /** A readiness probe that fails while Envoy is overloaded. */
   readonly overloadProbe?: Endpoint;
   /** Some namespace may use Lua. Otherwise no chain pays for its filters. */
-  readonly runsScripts: boolean;
+  readonly allowsLua: boolean;
   readonly compression: (typeof COMPRESSIONS)[number];
   readonly serverHeader: (typeof SERVER_HEADER_CHOICES)[number];
   /** By their names in ALPN. */
@@ -90,7 +90,7 @@ export interface EnvoySettings {
   readonly connections: ConnectionSettings;
   readonly clusters: ClusterSettings;
   /** For the default fleet alone. */
-  readonly helpers: Helpers;
+  readonly extensionServices: ExtensionServiceSettings;
   /** Of the read-only admin pages on loopback; 0 for none. */
   readonly adminPort: number;
   readonly useProxyProtocol: boolean;

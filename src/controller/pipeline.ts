@@ -1,6 +1,6 @@
 import type { Settings } from "../config/index.ts";
 import { defineDag, type Inputs, type Reports } from "../dag/index.ts";
-import { type Demand, defineDemands, holdsOn, type Rejection } from "../delivery/index.ts";
+import { type DesiredConfig, defineDesiredConfigs, holdsOn, type Rejection } from "../delivery/index.ts";
 import { defineTranslation, type Translation } from "../envoy/index.ts";
 import { Graph, type Input, type Table } from "../incremental/index.ts";
 import type { View } from "../inspect/view.ts";
@@ -17,7 +17,7 @@ export interface Pipeline {
   readonly holds: Table<readonly Hold[]>;
   readonly plans: Table<Plan>;
   readonly translation: Translation;
-  readonly demands: Table<Demand>;
+  readonly demands: Table<DesiredConfig>;
   readonly reports: Reports;
 }
 
@@ -33,7 +33,7 @@ export function definePipeline(settings: Settings, onCrash: CrashListener): Pipe
     ];
     return all.length > 0 ? all : undefined;
   });
-  const demands = defineDemands(graph, model);
+  const demands = defineDesiredConfigs(graph, model);
   return {
     graph,
     inputs,

@@ -106,7 +106,7 @@ export function inRole(
   role: Role,
   { envoy }: Settings,
 ): Upstream | undefined {
-  const { authorization, rateLimit } = envoy.helpers;
+  const { authorization, rateLimit } = envoy.extensionServices;
   const configured = role === "authorization" ? authorization : rateLimit;
   if (!configured || !upstream || upstream.extension?.cluster !== extensionCluster(configured.service))
     return undefined;
@@ -129,7 +129,9 @@ function compileExtension(
     findings
       .at("timeoutPolicy", "idle")
       .warn("SpecError/IgnoredField", "does not apply to an ExtensionService");
-  const isConfigured = Object.values(settings.envoy.helpers).some((helper) => helper?.service === key);
+  const isConfigured = Object.values(settings.envoy.extensionServices).some(
+    (helper) => helper?.service === key,
+  );
   return {
     object: refOf("ExtensionService", metadata),
     options: readOptions(metadata, settings),

@@ -1,7 +1,7 @@
 import { CONFIG_MAP, objectKey, type Secret } from "../api/index.ts";
 import type { Graph, Reader, Source } from "../incremental/index.ts";
 import { type Code, type KeyPair, quote } from "../model/index.ts";
-import { checkAuthorities, checkKeyPair, checkRevocations, type Unusable } from "../pki/inspect.ts";
+import { checkCaBundle, checkKeyPair, checkRevocations, type Unusable } from "../pki/inspect.ts";
 import { digest } from "../proto/resource.ts";
 import type { Findings } from "./findings.ts";
 import { type Inputs, NOW } from "./inputs.ts";
@@ -139,9 +139,9 @@ function readKeyPair(secret: Secret | undefined): ReturnType<typeof checkKeyPair
   return shapeFault(secret, ["tls.crt", "tls.key"]) ?? checkKeyPair(certificate, key);
 }
 
-function readAuthorities(secret: Secret | undefined): ReturnType<typeof checkAuthorities> {
+function readAuthorities(secret: Secret | undefined): ReturnType<typeof checkCaBundle> {
   if (secret?.isAssumed) return { ok: true, bundle: "" };
-  return shapeFault(secret, ["ca.crt"]) ?? checkAuthorities(secret?.data["ca.crt"] ?? "");
+  return shapeFault(secret, ["ca.crt"]) ?? checkCaBundle(secret?.data["ca.crt"] ?? "");
 }
 
 function readRevocations(secret: Secret | undefined): ReturnType<typeof checkRevocations> {

@@ -5,7 +5,7 @@ import { type Audience, EnvoyStream, type Peer, type Refusal, type Wire } from "
 import { type Account, type AccountListener, type Progress, type Roll, rollName } from "./account.ts";
 import { Cohort } from "./cohort.ts";
 import type { DeliveryContext } from "./context.ts";
-import type { Demand } from "./demands.ts";
+import type { DesiredConfig } from "./desired-config.ts";
 import { Ledger } from "./ledger.ts";
 import type { Rejection } from "./quarantine/rejection.ts";
 
@@ -38,7 +38,7 @@ export class Delivery implements Audience, Account {
 
   constructor(
     private readonly context: DeliveryContext,
-    private readonly demands: Table<Demand>,
+    private readonly demands: Table<DesiredConfig>,
     readonly loaded: Promise<void>,
   ) {
     // A series that starts at 1 shows no increase, so the first refusal would go unnoticed.

@@ -1,6 +1,6 @@
 export { Delivery } from "./delivery.ts";
-export { type Demand, defineDemands } from "./demands.ts";
 export { describeFleet } from "./describe.ts";
+export { type DesiredConfig, defineDesiredConfigs } from "./desired-config.ts";
 export { holdsOn, type Rejection } from "./quarantine/rejection.ts";
 export { collectReports } from "./replicas/collector.ts";
 export { replicasService } from "./replicas/protocol.ts";

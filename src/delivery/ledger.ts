@@ -2,7 +2,7 @@ import type { Table } from "../incremental/index.ts";
 import { splitFleetKey } from "../model/index.ts";
 import type { EnvoyStream } from "../xds/index.ts";
 import type { Progress } from "./account.ts";
-import type { Demand } from "./demands.ts";
+import type { DesiredConfig } from "./desired-config.ts";
 
 interface Opening {
   /** Envoy must have accepted each needed resource as it was at this revision, or later. */
@@ -17,7 +17,7 @@ export class Ledger {
   /** By fleet, and there by object. */
   private readonly open = new Map<string, Map<string, Opening>>();
 
-  constructor(private readonly demands: Table<Demand>) {}
+  constructor(private readonly demands: Table<DesiredConfig>) {}
 
   progressOf(object: string): Progress | undefined {
     const content = this.demands.get(object)?.content;

@@ -19,7 +19,10 @@ export function accessLogs(path: string, traffic: "Http" | "Tcp", settings: Envo
 }
 
 /** Envoy drops what the server does not take in time, so no request waits for it. */
-function serviceLogs(traffic: "Http" | "Tcp", { helpers: { accessLog } }: EnvoySettings): AccessLog[] {
+function serviceLogs(
+  traffic: "Http" | "Tcp",
+  { extensionServices: { accessLog } }: EnvoySettings,
+): AccessLog[] {
   if (!accessLog) return [];
   const typed_config = any(`envoy.extensions.access_loggers.grpc.v3.${traffic}GrpcAccessLogConfig` as const, {
     common_config: {

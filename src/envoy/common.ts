@@ -51,5 +51,5 @@ export function wrapIfSet(value: number | undefined): { value: number } | undefi
 
 /** A Gateway's own Envoys get no ExtensionService, and so must not be told to call one. */
 export function settingsOf(fleet: string, settings: EnvoySettings): EnvoySettings {
-  return fleet === DEFAULT_FLEET ? settings : { ...settings, helpers: {} };
+  return fleet === DEFAULT_FLEET ? settings : { ...settings, extensionServices: {} };
 }

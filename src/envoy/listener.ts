@@ -32,7 +32,7 @@ export function listenerHead(
     address: socketAddress(address, port),
     socket_options: [...tcpKeepalive(), ...qualityOfService(address, connections)],
     per_connection_buffer_limit_bytes: wrapIfSet(connections.bufferBytes),
-    connection_balance_config: connections.balancesExactly ? { exact_balance: {} } : undefined,
+    connection_balance_config: connections.exactBalance ? { exact_balance: {} } : undefined,
     listener_filters: [
       ...(settings.useProxyProtocol ? [proxyProtocol()] : []),
       ...(protocol === "https" ? [tlsInspector()] : []),

@@ -10,9 +10,9 @@ const POD_TAGS = [
   { tag: "podNamespace", environment: { name: "CONTOUR_NAMESPACE" } },
 ];
 
-export function tracing({ helpers: { tracing: configured } }: EnvoySettings): Tracing {
+export function tracing({ extensionServices: { tracing: configured } }: EnvoySettings): Tracing {
   if (!configured) return undefined;
-  const { service, serviceName, namesPod, sampling, longestPath, tags } = configured;
+  const { service, serviceName, includePodDetail, sampling, maxPathTagLength, tags } = configured;
   const typed_config = any("envoy.config.trace.v3.OpenTelemetryConfig", {
     grpc_service: grpcService(extensionCluster(service)),
     service_name: serviceName,
@@ -20,10 +20,10 @@ export function tracing({ helpers: { tracing: configured } }: EnvoySettings): Tr
   return {
     provider: { name: "envoy.tracers.opentelemetry", typed_config },
     overall_sampling: { value: sampling },
-    max_path_tag_length: wrap(longestPath),
+    max_path_tag_length: wrap(maxPathTagLength),
     spawn_upstream_span: wrap(true),
     custom_tags: [
-      ...(namesPod ? POD_TAGS : []),
+      ...(includePodDetail ? POD_TAGS : []),
       ...tags.map(({ tagName: tag, literal: value, requestHeaderName: name }) =>
         value ? { tag, literal: { value } } : { tag, request_header: { name } },
       ),

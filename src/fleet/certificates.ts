@@ -3,13 +3,7 @@ import { X509Certificate } from "node:crypto";
 import { DEFAULT_FLEET } from "../model/index.ts";
 import type { Identity } from "../pki/identity.ts";
 import { checkKeyPair } from "../pki/inspect.ts";
-import {
-  type CertificateOptions,
-  createAuthority,
-  issueCertificate,
-  type KeyPair,
-  renewAuthority,
-} from "../pki/issue.ts";
+import { type CertificateOptions, createCa, issueCertificate, type KeyPair, renewCa } from "../pki/issue.ts";
 import { CONTROLLER_NAMES, CONTROLLER_URI, envoyUri } from "../pki/names.ts";
 
 export type Role = "contour" | "envoy";
@@ -29,8 +23,8 @@ const AUTHORITY_LIFETIMES = 10;
 /** Gives the authority back if it can outlast two more certificates. `lifetime` is theirs, in milliseconds. */
 export async function upToDateAuthority(current: KeyPair | undefined, lifetime: number): Promise<KeyPair> {
   const notAfter = new Date(Date.now() + AUTHORITY_LIFETIMES * lifetime);
-  if (!current) return createAuthority("Bulkhead xDS", { notAfter });
-  return timeLeft(current.certificate) > 2 * lifetime ? current : renewAuthority(current, notAfter);
+  if (!current) return createCa("Bulkhead xDS", { notAfter });
+  return timeLeft(current.certificate) > 2 * lifetime ? current : renewCa(current, notAfter);
 }
 
 /** Gives the identity back if it is sound and has a third of its life left. */

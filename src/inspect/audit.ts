@@ -4,7 +4,7 @@ import { fieldsOf, itemsOf } from "../api/lenient.ts";
 import { limitsIn } from "../config/index.ts";
 import { Findings } from "../dag/findings.ts";
 import { resolveServicePort } from "../dag/services.ts";
-import { defineDemands } from "../delivery/demands.ts";
+import { defineDesiredConfigs } from "../delivery/desired-config.ts";
 import type { Reader } from "../incremental/index.ts";
 import {
   DEFAULT_FLEET,
@@ -18,7 +18,7 @@ import {
   objectId,
   splitCode,
 } from "../model/index.ts";
-import { obstacleTo } from "../status/ready.ts";
+import { whyNotReady } from "../status/ready.ts";
 import { Costs } from "./cost.ts";
 import { type Finding, findingOn } from "./finding.ts";
 import { asFinding } from "./judge.ts";
@@ -135,11 +135,11 @@ function turningToTls(
 }
 
 function notReady(world: World, judged: readonly Judged[]): Finding[] {
-  const demands = defineDemands(world.graph, world.model);
+  const demands = defineDesiredConfigs(world.graph, world.model);
   world.settle();
   return judged.flatMap(({ id, reports }) => {
     const [obstacle] = reports.flatMap(({ report, fleet = DEFAULT_FLEET }) =>
-      report.readyMode === "Off" ? [] : (obstacleTo(report, demands.get(inFleet(fleet, id))) ?? []),
+      report.readyMode === "Off" ? [] : (whyNotReady(report, demands.get(inFleet(fleet, id))) ?? []),
     );
     if (!obstacle) return [];
     const detail = reports.some(({ report }) => report.problems.some(isError))

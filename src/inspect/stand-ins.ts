@@ -50,7 +50,7 @@ function specFor(target: ObjectId, references: readonly Reference[], world: Worl
 
 /** What the configuration names is the administrator's to supply. */
 export function standInForSettings(world: World): void {
-  const helpers = Object.values(world.settings.envoy.helpers).flatMap((helper) =>
+  const helpers = Object.values(world.settings.envoy.extensionServices).flatMap((helper) =>
     helper ? `ExtensionService/${helper.service}` : [],
   );
   for (const id of [...helpers, ...secretsOfSettings(world.settings).map((key) => `Secret/${key}`)]) {

@@ -1,9 +1,9 @@
 import { generateKeyPairSync } from "node:crypto";
 import { expect, test } from "vitest";
-import { checkAuthorities, checkKeyPair } from "./inspect.ts";
-import { createAuthority, issueCertificate } from "./issue.ts";
+import { checkCaBundle, checkKeyPair } from "./inspect.ts";
+import { createCa, issueCertificate } from "./issue.ts";
 
-const authority = await createAuthority("authority");
+const authority = await createCa("authority");
 const { certificate, key } = await issueCertificate(authority, { dnsNames: ["a.test"] });
 const nameless = await issueCertificate(authority, {});
 const pkcs8 = (type, options) =>
@@ -41,6 +41,6 @@ test.for([
 
 test("a bundle of authorities must hold certificates, and only readable ones", () => {
   expect(
-    [authority.certificate, "", authority.certificate + torn].map((pem) => checkAuthorities(pem).ok),
+    [authority.certificate, "", authority.certificate + torn].map((pem) => checkCaBundle(pem).ok),
   ).toEqual([true, false, false]);
 });

@@ -57,7 +57,7 @@ export function checkKeyPair(certificatePem: string, keyPem: string): UsableKeyP
   };
 }
 
-export function checkAuthorities(pem: string): UsableBundle | Unusable {
+export function checkCaBundle(pem: string): UsableBundle | Unusable {
   const certificates = readCertificates(pem, "ca.crt");
   return "reason" in certificates ? certificates : { ok: true, bundle: certificates.join("") };
 }
@@ -74,7 +74,7 @@ export function checkRevocations(pem: string): UsableBundle | Unusable {
 }
 
 /** Why Envoy could verify no token with this JSON Web Key Set, if it could not. */
-export function keySetFault(json: string): string | undefined {
+export function jwksFault(json: string): string | undefined {
   try {
     const { keys } = JSON.parse(json) as { keys: JsonWebKey[] };
     for (const key of keys)

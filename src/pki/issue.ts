@@ -11,7 +11,7 @@ export interface KeyPair {
 
 export type KeyType = "ec" | "rsa";
 
-export interface AuthorityOptions {
+export interface CaOptions {
   /** Defaults to five minutes ago, for peers whose clocks run behind. */
   readonly notBefore?: Date;
   /** Defaults to a year from now. */
@@ -20,13 +20,13 @@ export interface AuthorityOptions {
   readonly keyType?: KeyType;
 }
 
-export interface CertificateOptions extends AuthorityOptions {
+export interface CertificateOptions extends CaOptions {
   readonly commonName?: string;
   readonly dnsNames?: readonly string[];
   readonly ipAddresses?: readonly string[];
   readonly uris?: readonly string[];
   /** Makes an intermediate authority, which can issue certificates in turn. */
-  readonly isAuthority?: boolean;
+  readonly isCa?: boolean;
 }
 
 interface Signer {
@@ -49,19 +49,19 @@ const ALGORITHMS = {
 };
 
 /** Makes a self-signed certificate authority. */
-export async function createAuthority(name: string, options: AuthorityOptions = {}): Promise<KeyPair> {
+export async function createCa(name: string, options: CaOptions = {}): Promise<KeyPair> {
   const keys = await generateKeys(options.keyType);
   const itself = { name: subjectName(name), ...keys };
-  return certify(keys, itself, { ...options, commonName: name, isAuthority: true });
+  return certify(keys, itself, { ...options, commonName: name, isCa: true });
 }
 
 /** Extends an authority under the same name and key, so whoever trusts either certificate trusts what both have signed. */
-export async function renewAuthority(authority: KeyPair, notAfter: Date): Promise<KeyPair> {
+export async function renewCa(authority: KeyPair, notAfter: Date): Promise<KeyPair> {
   const signer = await signerOf(authority);
   const [commonName] = signer.name.getField("CN");
   return {
     ...authority,
-    certificate: await sign(signer.publicKey, signer, { commonName, notAfter, isAuthority: true }),
+    certificate: await sign(signer.publicKey, signer, { commonName, notAfter, isCa: true }),
   };
 }
 
@@ -125,10 +125,10 @@ function subjectName(commonName: string | undefined): x509.Name {
   return new x509.Name(commonName ? [{ CN: [{ utf8String: commonName }] }] : []);
 }
 
-function usageExtensions({ isAuthority = false, keyType }: CertificateOptions): x509.Extension[] {
+function usageExtensions({ isCa = false, keyType }: CertificateOptions): x509.Extension[] {
   const { digitalSignature, keyEncipherment, keyCertSign, cRLSign } = x509.KeyUsageFlags;
-  const constraints = new x509.BasicConstraintsExtension(isAuthority, undefined, true);
-  if (isAuthority) {
+  const constraints = new x509.BasicConstraintsExtension(isCa, undefined, true);
+  if (isCa) {
     return [constraints, new x509.KeyUsagesExtension(digitalSignature | keyCertSign | cRLSign, true)];
   }
   return [

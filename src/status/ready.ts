@@ -1,5 +1,5 @@
 import type { ReadySettings } from "../config/index.ts";
-import type { Demand, Propagation, Tally } from "../delivery/index.ts";
+import type { DesiredConfig, Propagation, Tally } from "../delivery/index.ts";
 import type { Table } from "../incremental/index.ts";
 import {
   concernOf,
@@ -60,7 +60,7 @@ export class Readiness {
 
   constructor(
     private readonly settings: ReadySettings,
-    private readonly demands: Pick<Table<Demand>, "get">,
+    private readonly demands: Pick<Table<DesiredConfig>, "get">,
     private readonly fleets: Pick<Tally, "hasHeard" | "propagationOf">,
     private readonly onConfirmed: (secondsWaited: number) => void,
   ) {
@@ -104,7 +104,7 @@ export class Readiness {
     if (subject.report.readyMode === "Off") return { memory: {} };
     const key = inFleet(subject.fleet, id);
     const demand = this.demands.get(key);
-    const obstacle = obstacleTo(subject.report, demand);
+    const obstacle = whyNotReady(subject.report, demand);
     if (obstacle || !demand) return { memory: {}, judgement: obstacle };
 
     // A True from before our time was confirmed by whoever wrote it.
@@ -160,7 +160,7 @@ function isCurrent({ shown, report }: Subject): boolean {
 }
 
 /** What makes Ready False whatever Envoy holds, in order of precedence. */
-export function obstacleTo(report: Report, demand: Demand | undefined): Judgement | undefined {
+export function whyNotReady(report: Report, demand: DesiredConfig | undefined): Judgement | undefined {
   const faults = report.problems.filter((problem) => isError(problem) && concernOf(problem) !== "delivery");
   if (faults.length > 0) return ready("False", "Blocked", describeFaults(faults));
   const refusals = faultsOf(report, "delivery");

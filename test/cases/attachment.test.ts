@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { createAuthority } from "../../src/pki/issue.ts";
+import { createCa } from "../../src/pki/issue.ts";
 import {
   caSecret,
   child,
@@ -14,7 +14,7 @@ import {
 } from "../cluster/objects.ts";
 import { Offline } from "../support/offline.ts";
 
-const pair = await createAuthority("test");
+const pair = await createCa("test");
 const keys = ["edge", "team", "other"].flatMap((namespace) =>
   ["a", "b", "c"].map((name) => `${namespace}/${name}`),
 );

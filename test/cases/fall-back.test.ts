@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { createAuthority } from "../../src/pki/issue.ts";
+import { createCa } from "../../src/pki/issue.ts";
 import { caSecret, child, httpProxy, include, root, route, service, tlsSecret } from "../cluster/objects.ts";
 import { Offline } from "../support/offline.ts";
 
-const pair = await createAuthority("test");
+const pair = await createCa("test");
 const support = [service("web/a"), service("web/b"), caSecret("web/ca", pair), tlsSecret("web/tls", pair)];
 const optedIn = (generation) => ({
   uid: "1",

@@ -5,12 +5,12 @@ import { expect, test } from "vitest";
 import { defaultSettings } from "../../src/config/index.ts";
 import { checkFiles } from "../../src/inspect/check.ts";
 import { readPaths } from "../../src/inspect/manifests/index.ts";
-import { createAuthority } from "../../src/pki/issue.ts";
+import { createCa } from "../../src/pki/issue.ts";
 import { object, root, route, service } from "../cluster/objects.ts";
 import { asYaml, briefly, check, useFiles } from "../support/files.ts";
 
 const write = useFiles();
-const { certificate, key } = await createAuthority("site");
+const { certificate, key } = await createCa("site");
 const objects = [
   service("web/a"),
   object("v1", "Secret", "web/tls", {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { defaultSettings } from "../../src/config/index.ts";
-import { createAuthority } from "../../src/pki/issue.ts";
+import { createCa } from "../../src/pki/issue.ts";
 import {
   gateway,
   gatewayClass,
@@ -80,7 +80,7 @@ function costOf(controller: Offline, objects) {
 }
 
 test("a change costs the same among 5,000 hosts as among 100", async () => {
-  const secret = tlsSecret("team-1/unused", await createAuthority("unused"));
+  const secret = tlsSecret("team-1/unused", await createCa("unused"));
   const [small, large] = [100, 5000].map(clusterOf).map((controller) => ({
     newHost: costOf(controller, plainHost(99_999)),
     newEndpoint: costOf(controller, [endpointSlice("team-1/app-1", ["10.0.0.2"], 8080)]),
@@ -100,14 +100,8 @@ test("a change costs the same among 5,000 hosts as among 100", async () => {
 
 test("a renewal sends the secret alone", async () => {
   const proxy = root("web/site", "site.test", { tls: { secretName: "tls" }, routes: [route("/", "a")] });
-  const controller = new Offline([
-    service("web/a"),
-    tlsSecret("web/tls", await createAuthority("old")),
-    proxy,
-  ]);
-  expect(controller.apply(tlsSecret("web/tls", await createAuthority("new")))).toEqual([
-    "secret:web/tls/tls",
-  ]);
+  const controller = new Offline([service("web/a"), tlsSecret("web/tls", await createCa("old")), proxy]);
+  expect(controller.apply(tlsSecret("web/tls", await createCa("new")))).toEqual(["secret:web/tls/tls"]);
 });
 
 test.for([
@@ -118,7 +112,7 @@ test.for([
   const ground = [
     gatewayClass("bulkhead"),
     gateway("edge/g", { listeners }),
-    tlsSecret("edge/tls", await createAuthority("edge")),
+    tlsSecret("edge/tls", await createCa("edge")),
     service("edge/other"),
     httpRoute("edge/rest", "edge/g", undefined, [rule("/", "other")]),
   ];

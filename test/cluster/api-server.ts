@@ -1,7 +1,7 @@
 import { generateKeyPairSync, randomBytes } from "node:crypto";
 import { cpSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { createAuthority, issueCertificate } from "../../src/pki/issue.ts";
+import { createCa, issueCertificate } from "../../src/pki/issue.ts";
 import { Api } from "./api.ts";
 import { freePort, Program } from "./process.ts";
 import { programPath } from "./programs.ts";
@@ -89,7 +89,7 @@ export class ApiServer {
   }
 
   private async writeCredentials(): Promise<void> {
-    const authority = await createAuthority("local cluster");
+    const authority = await createCa("local cluster");
     const serving = await issueCertificate(authority, {
       commonName: "kube-apiserver",
       ipAddresses: ["127.0.0.1", `${SERVICE_NETWORK}.0.1`],

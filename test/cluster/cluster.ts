@@ -1,7 +1,7 @@
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { createAuthority, issueCertificate, type KeyPair } from "../../src/pki/issue.ts";
+import { createCa, issueCertificate, type KeyPair } from "../../src/pki/issue.ts";
 import type { Api } from "./api.ts";
 import { ApiServer } from "./api-server.ts";
 import { Backend, type BackendOptions } from "./backend.ts";
@@ -28,7 +28,7 @@ export class Cluster {
   }
 
   async start(): Promise<this> {
-    this.authority = await createAuthority("test authority");
+    this.authority = await createCa("test authority");
     await this.apiServer.start();
     return this;
   }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, describe, expect, test } from "vitest";
-import { createAuthority, issueCertificate } from "../../src/pki/issue.ts";
+import { createCa, issueCertificate } from "../../src/pki/issue.ts";
 import type { Envoy } from "../cluster/envoy.ts";
 import {
   caSecret,
@@ -234,7 +234,7 @@ describe("a canary", () => {
   });
 
   test("keeps its own validation: a backend with the wrong name or authority gets no request", async () => {
-    const stranger = await issueCertificate(await createAuthority("stranger"), { dnsNames: ["admin"] });
+    const stranger = await issueCertificate(await createCa("stranger"), { dnsNames: ["admin"] });
     const impostors = [
       await cluster.backend("edge/misnamed", { port: 443, tls: await cluster.certificate("other") }),
       await cluster.backend("edge/foreign", { port: 443, tls: stranger }),

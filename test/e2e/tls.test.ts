@@ -2,7 +2,7 @@ import { createPrivateKey } from "node:crypto";
 import { Agent } from "node:https";
 import { beforeAll, describe, expect, test } from "vitest";
 import { CIPHERS } from "../../src/config/ciphers.ts";
-import { createAuthority, issueCertificate } from "../../src/pki/issue.ts";
+import { createCa, issueCertificate } from "../../src/pki/issue.ts";
 import type { Envoy } from "../cluster/envoy.ts";
 import { caSecret, delegation, root, route, tlsSecret } from "../cluster/objects.ts";
 import { useBystander } from "../support/bystander.ts";
@@ -124,7 +124,7 @@ describe("towards clients", () => {
   });
 
   test("a chain with the intermediate first is put in order", async () => {
-    const middle = await issueCertificate(cluster.authority, { commonName: "middle", isAuthority: true });
+    const middle = await issueCertificate(cluster.authority, { commonName: "middle", isCa: true });
     const leaf = await issueCertificate(middle, { dnsNames: ["chain.test"] });
     await secureHost("chain", "chain.test", {
       pair: { ...leaf, certificate: middle.certificate + leaf.certificate },
@@ -174,7 +174,7 @@ describe("towards backends", () => {
   });
 
   test("a backend with the wrong name or the wrong authority gets no request", async () => {
-    const stranger = await issueCertificate(await createAuthority("stranger"), { dnsNames: ["inner"] });
+    const stranger = await issueCertificate(await createCa("stranger"), { dnsNames: ["inner"] });
     const impostors = [
       await cluster.backend("web/misnamed", { port: 443, tls: await cluster.certificate("outer") }),
       await cluster.backend("web/foreign", { port: 443, tls: stranger }),

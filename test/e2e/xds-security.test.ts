@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { Client, credentials, status } from "@grpc/grpc-js";
 import { beforeAll, expect, test } from "vitest";
-import { createAuthority, issueCertificate } from "../../src/pki/issue.ts";
+import { createCa, issueCertificate } from "../../src/pki/issue.ts";
 import { serviceDefinition } from "../../src/proto/index.ts";
 import type { Controller } from "../cluster/bulkhead.ts";
 import { root, route } from "../cluster/objects.ts";
@@ -31,7 +31,7 @@ test("an Envoy with a certificate is served over mTLS, and its replica reports i
 });
 
 test("an Envoy with no certificate, or another authority's, gets nothing", async () => {
-  const foreign = await issueCertificate(await createAuthority("other"), { dnsNames: ["envoy"] });
+  const foreign = await issueCertificate(await createCa("other"), { dnsNames: ["envoy"] });
   for (const bootstrapFlags of [[], cluster.certificateFlags("envoy", foreign)]) {
     const envoy = await cluster.envoy(leader, { bootstrapFlags }).launch();
     await expect

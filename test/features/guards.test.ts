@@ -2,7 +2,7 @@
 import { createPrivateKey, generateKeyPairSync, sign, webcrypto, X509Certificate } from "node:crypto";
 import { Agent } from "node:https";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { createAuthority, issueCertificate } from "../../src/pki/issue.ts";
+import { createCa, issueCertificate } from "../../src/pki/issue.ts";
 import { caSecret, child, object, route, site } from "../cluster/objects.ts";
 import { GATEWAY } from "../cluster/sandbox.ts";
 import { authorizer, httpAuthorizer } from "../servers/small.ts";
@@ -195,7 +195,7 @@ describe("client certificates", () => {
 
   test("one is needed, optional, unjudged or revoked, and the backend learns of it only from Envoy", async () => {
     const [kim, lee] = await Promise.all(["kim", "lee"].map((name) => cluster.certificate(name)));
-    const stranger = await issueCertificate(await createAuthority("other"), { commonName: "stranger" });
+    const stranger = await issueCertificate(await createCa("other"), { commonName: "stranger" });
     const kinds = {
       needed: { caSecret: "ca", forwardClientCertificate: { subject: true, dns: true } },
       optional: { caSecret: "ca", optionalClientCertificate: true },

@@ -1,6 +1,6 @@
 /* Random small clusters of Gateway API objects, which often meet, clash and miss each other. */
 import fc from "fast-check";
-import { createAuthority } from "../../src/pki/issue.ts";
+import { createCa } from "../../src/pki/issue.ts";
 import {
   backendTlsPolicy,
   caConfigMap,
@@ -15,7 +15,7 @@ import {
 import { anyObject, keyAmong, NAMESPACES, sometimes, supportIn } from "./worlds.ts";
 
 const one = fc.constantFrom;
-const authority = await createAuthority("backends");
+const authority = await createCa("backends");
 const GATEWAYS = ["a/g", "b/g"];
 const hostname = one("one.test", "two.test", "*.test", "x.one.test", "*.one.test");
 const chosen = one(

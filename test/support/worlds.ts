@@ -1,6 +1,6 @@
 /* Random small clusters, with few enough names that objects often meet, clash and miss each other. */
 import fc from "fast-check";
-import { createAuthority } from "../../src/pki/issue.ts";
+import { createCa } from "../../src/pki/issue.ts";
 import {
   caSecret,
   delegation,
@@ -15,7 +15,7 @@ import {
 } from "../cluster/objects.ts";
 import type { Request } from "./offline.ts";
 
-const pairs = [await createAuthority("one"), await createAuthority("two")];
+const pairs = [await createCa("one"), await createCa("two")];
 const one = fc.constantFrom;
 export const sometimes = (arbitrary, oneIn = 3) =>
   fc.oneof({ arbitrary: fc.constant(undefined), weight: oneIn - 1 }, { arbitrary, weight: 1 });

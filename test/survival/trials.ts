@@ -1,6 +1,6 @@
 /* For each kind: a working object with what uses it, in which one field at a time gets a hostile value. */
 import { shapeOf } from "../../src/inspect/admission/shapes.ts";
-import { createAuthority } from "../../src/pki/issue.ts";
+import { createCa } from "../../src/pki/issue.ts";
 import type { KubeObject } from "../cluster/api.ts";
 import {
   backendTlsPolicy,
@@ -131,7 +131,7 @@ function trialsOfBase(base: (typeof BASES)[number]): Trial[] {
   return [...ofFields, ...ofAnnotations];
 }
 
-const pair = await createAuthority("tenant");
+const pair = await createCa("tenant");
 const block = (label: string, body: string) => `-----BEGIN ${label}-----\n${body}\n-----END ${label}-----\n`;
 const KEY_SET = '{"keys":[{"kty":"oct","alg":"HS256","k":"c2VjcmV0"}]}';
 

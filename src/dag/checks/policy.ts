@@ -49,7 +49,7 @@ export interface HostPolicy extends Common {
 
 /** What holds on a host that says nothing itself. */
 export function administratorsPolicy(context: Omit<GuardContext, "namespace" | "limits">): HostPolicy {
-  const { authorization } = context.settings.envoy.helpers;
+  const { authorization } = context.settings.envoy.extensionServices;
   if (!authorization) return {};
   return {
     globalAuthorizer: configuredHelper(
@@ -96,7 +96,7 @@ export function readHostPolicy(
 ): HostPolicy {
   const base = administratorsPolicy(context);
   const common = readCommon(spec, "VirtualHostError/RateLimitPolicyNotValid", owner, context, findings);
-  const { rateLimit } = context.settings.envoy.helpers;
+  const { rateLimit } = context.settings.envoy.extensionServices;
   const hasTls = Boolean(spec.tls && !spec.tls.passthrough);
   return {
     ...base,
@@ -110,7 +110,7 @@ export function readHostPolicy(
       attempt(new Findings(["rateLimitService"]), "the configuration", (own) =>
         readDescriptors(rateLimit?.defaultPolicy, "VirtualHostError/RateLimitPolicyNotValid", own),
       ),
-    rateLimiter: rateLimit && configuredHelper("ratelimit", rateLimit.service, rateLimit.failsOpen, context),
+    rateLimiter: rateLimit && configuredHelper("ratelimit", rateLimit.service, rateLimit.failOpen, context),
   };
 }
 
@@ -128,7 +128,7 @@ function readAuthorization(
   const authPolicy = { disabled, context: pairs ?? base.authPolicy?.context };
   if (!spec.extensionRef?.name) {
     const { authPolicy: _used, extensionRef: _empty, ...rest } = spec;
-    if (!context.settings.envoy.helpers.authorization)
+    if (!context.settings.envoy.extensionServices.authorization)
       findings.warn(
         "SpecError/IgnoredField",
         "guards nothing, because it has no extensionRef and the administrator has no globalExtAuth",
@@ -180,7 +180,7 @@ export function readCommon(
   findings: Findings,
 ): Common {
   const { rateLimitPolicy: { local, global } = {}, luaPolicy, tracingPolicy } = spec;
-  const { rateLimit, tracing } = context.settings.envoy.helpers;
+  const { rateLimit, tracing } = context.settings.envoy.extensionServices;
   if (global?.descriptors && !rateLimit)
     findings
       .at("rateLimitPolicy", "global")

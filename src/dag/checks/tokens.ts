@@ -1,6 +1,6 @@
 import { type JWTProvider, objectKey } from "../../api/index.ts";
 import { FOUND_BY_DNS, quote, type RemoteKeys, type TokenIssuer } from "../../model/index.ts";
-import { keySetFault } from "../../pki/inspect.ts";
+import { jwksFault } from "../../pki/inspect.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
 import { boundTimeout, USUAL_TIMEOUTS } from "../limits.ts";
@@ -80,7 +80,7 @@ function readLocalKeys(
   if (!secret) return findings.at("secretName").error(code, `Secret ${quote(name)} does not exist`);
   if (secret.isAssumed) return "{}";
   const keySet = Object.hasOwn(secret.data, key) ? (secret.data[key] ?? "") : "";
-  const fault = keySetFault(keySet);
+  const fault = jwksFault(keySet);
   return fault
     ? findings.at("key").error(code, `entry ${quote(key)} of Secret ${quote(name)} ${fault}`)
     : keySet;

@@ -18,7 +18,7 @@ const GLOBAL = "bulkhead.global_ext_authz";
 
 export function authorizationFilters(
   own: Authorizer | undefined,
-  { helpers: { authorization: global } }: EnvoySettings,
+  { extensionServices: { authorization: global } }: EnvoySettings,
 ): HttpFilter[] {
   return [
     ...(global

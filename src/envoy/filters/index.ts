@@ -44,7 +44,7 @@ export function httpFilters({ isSharded, termination }: ChainTraits, settings: E
     ...authorizers,
     ...(authorizers.length > 0 ? [secondAddresses] : []),
     ...globalLimitFilters(settings),
-    ...(settings.runsScripts ? scriptFilters() : []),
+    ...(settings.allowsLua ? scriptFilters() : []),
     router(isSharded ? shardKeepers() : []),
   ];
 }

@@ -42,14 +42,14 @@ export function localLimitPerRoute(limit: LocalLimit | undefined, hostName: stri
 }
 
 /** Always on, since it does nothing on a route without descriptors. */
-export function globalLimitFilters({ helpers: { rateLimit } }: EnvoySettings): HttpFilter[] {
+export function globalLimitFilters({ extensionServices: { rateLimit } }: EnvoySettings): HttpFilter[] {
   if (!rateLimit) return [];
   const typed_config = any("envoy.extensions.filters.http.ratelimit.v3.RateLimit", {
     domain: rateLimit.domain,
     timeout: duration(LEFT_TO_THE_CLUSTER),
-    failure_mode_deny: !rateLimit.failsOpen,
-    enable_x_ratelimit_headers: rateLimit.addsHeaders ? "DRAFT_VERSION_03" : "OFF",
-    rate_limited_as_resource_exhausted: rateLimit.saysResourceExhausted,
+    failure_mode_deny: !rateLimit.failOpen,
+    enable_x_ratelimit_headers: rateLimit.enableXRateLimitHeaders ? "DRAFT_VERSION_03" : "OFF",
+    rate_limited_as_resource_exhausted: rateLimit.enableResourceExhaustedCode,
     rate_limit_service: {
       grpc_service: grpcService(extensionCluster(rateLimit.service, "ratelimit")),
       transport_api_version: "V3",

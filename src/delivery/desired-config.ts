@@ -23,7 +23,7 @@ import {
 import { digest, type ResourceName, resourceKey } from "../proto/resource.ts";
 
 /** What one object asks of one fleet, whatever its kind. */
-export interface Demand {
+export interface DesiredConfig {
   /** A hash of all that it compiles to, the same on every replica. */
   readonly content: string;
   readonly needs: readonly ResourceName[];
@@ -48,7 +48,7 @@ interface Part {
 }
 
 /** By `inFleet(fleet, objectId)`. An object with no place in any tree has none. */
-export function defineDemands(graph: Graph, model: Model): Table<Demand> {
+export function defineDesiredConfigs(graph: Graph, model: Model): Table<DesiredConfig> {
   const facts: Facts = {
     hasEndpoints: model.hasEndpoints,
     keyPairVersions: graph.derive((read, key) => digest(read(model.keyPairs, key)?.chain ?? "")),
@@ -61,7 +61,7 @@ export function defineDemands(graph: Graph, model: Model): Table<Demand> {
   );
 }
 
-function demandsOn(host: Host, read: Reader, facts: Facts): (readonly [string, Demand])[] {
+function demandsOn(host: Host, read: Reader, facts: Facts): (readonly [string, DesiredConfig])[] {
   const versionOf = ({ key, isAuthority }: SecretUse): string | undefined =>
     read(isAuthority ? facts.authorityVersions : facts.keyPairVersions, key);
   const termination = host.https?.termination ?? host.http?.behind;
@@ -85,7 +85,7 @@ function demandsOn(host: Host, read: Reader, facts: Facts): (readonly [string, D
       part.compiled,
       part.upstreams.flatMap((upstream) => secretsOfUpstream(upstream.tls).map(versionOf)),
     ]);
-    const demand: Demand = {
+    const demand: DesiredConfig = {
       content: digest(JSON.stringify([ground, generation, compiled, starved])),
       needs: unique([...hostNeeds, ...parts.flatMap((part) => part.needs)]),
       starved,
@@ -136,7 +136,7 @@ function starvation({ at, upstreams }: Part, read: Reader, facts: Facts): string
     });
 }
 
-function merge(shares: readonly Demand[]): Demand | undefined {
+function merge(shares: readonly DesiredConfig[]): DesiredConfig | undefined {
   if (shares.length <= 1) return shares[0];
   return {
     content: digest(shares.map((share) => share.content).join()),

@@ -14,19 +14,19 @@ export interface GlobalAuthorization
 export interface RateLimitService {
   readonly service: string;
   readonly domain: string;
-  readonly failsOpen: boolean;
-  readonly addsHeaders: boolean;
-  readonly saysResourceExhausted: boolean;
+  readonly failOpen: boolean;
+  readonly enableXRateLimitHeaders: boolean;
+  readonly enableResourceExhaustedCode: boolean;
   readonly defaultPolicy: GlobalRateLimit | undefined;
 }
 
 export interface Tracing {
   readonly service: string;
   readonly serviceName: string;
-  readonly namesPod: boolean;
+  readonly includePodDetail: boolean;
   /** A percentage. */
   readonly sampling: number;
-  readonly longestPath: number;
+  readonly maxPathTagLength: number;
   readonly tags: readonly {
     readonly tagName: string;
     readonly literal?: string;
@@ -39,7 +39,7 @@ export interface AccessLogService {
   readonly logName: string;
 }
 
-export interface Helpers {
+export interface ExtensionServiceSettings {
   readonly authorization?: GlobalAuthorization;
   readonly rateLimit?: RateLimitService;
   readonly tracing?: Tracing;
