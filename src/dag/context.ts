@@ -1,7 +1,7 @@
 import { type Limits, limitsIn, type Settings } from "../config/index.ts";
 import type { Reader } from "../incremental/index.ts";
-import type { Inputs } from "./inputs.ts";
-import type { Secrets } from "./secrets.ts";
+import type { Inputs } from "./inputs/index.ts";
+import type { Secrets } from "./refs/secrets.ts";
 
 /** What compiling one HTTPProxy, Ingress or ExtensionService may look at. */
 export interface Context {

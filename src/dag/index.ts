@@ -10,23 +10,23 @@ import {
   type Plan,
   type Report,
 } from "../model/index.ts";
-import { administratorsPolicy, type HostPolicy } from "./checks/policy.ts";
-import { defineEndpoints } from "./endpoints.ts";
-import { defineExtensions } from "./extensions.ts";
-import { defineFallbackFront } from "./fallback-certificate.ts";
 import { defineBoundHosts } from "./gateway/bound.ts";
 import { defineGateways, type GatewayReports } from "./gateway/index.ts";
+import { defineFallbackFront } from "./hosts/fallback-certificate.ts";
+import { defineListeners } from "./hosts/listeners.ts";
+import { administratorsPolicy, type HostPolicy } from "./httpproxy/host-policy.ts";
 import { defineHTTPProxies } from "./httpproxy/index.ts";
 import { defineIngresses, type Rivals } from "./ingress/index.ts";
-import { defineInputs, type Inputs } from "./inputs.ts";
-import { defineListeners } from "./listeners.ts";
-import { definePlacements } from "./reports.ts";
-import { defineSecrets } from "./secrets.ts";
+import { defineInputs, type Inputs } from "./inputs/index.ts";
+import { defineEndpoints } from "./refs/endpoints.ts";
+import { defineExtensions } from "./refs/extension-services.ts";
+import { defineSecrets } from "./refs/secrets.ts";
+import { definePlacements } from "./reports/index.ts";
 
-export { AUTHORITY_CONFIG_MAPS, type Inputs, NOW } from "./inputs.ts";
-export * from "./kinds.ts";
-export { secretsOfSettings } from "./named-secrets.ts";
-export { recordEntry } from "./records.ts";
+export { AUTHORITY_CONFIG_MAPS, type Inputs, NOW } from "./inputs/index.ts";
+export * from "./inputs/kinds.ts";
+export { secretsOfSettings } from "./inputs/named-secrets.ts";
+export { recordEntry } from "./inputs/records.ts";
 
 /** By kind, and there by `namespace/name`. */
 export interface Reports extends GatewayReports {

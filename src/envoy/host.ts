@@ -1,13 +1,19 @@
 import { ANY_HOST, type Host, type TableSet, type Upstream, upstreamsOfRoute } from "../model/index.ts";
 import { type Resource, resourceKey } from "../proto/resource.ts";
-import { clusterName } from "./cluster.ts";
+import { clusterName } from "./clusters/cluster.ts";
 import type { EnvoySettings } from "./common.ts";
 import { settingsOf } from "./common.ts";
-import type { Blend } from "./datagrams.ts";
-import { hostChain, listenerPiece } from "./listener.ts";
-import { httpsTable, misdirected, plainVirtualHost, secureVirtualHost, tablePiece } from "./route-table.ts";
+import { hostChain, listenerPiece } from "./listeners/listener.ts";
+import type { Blend } from "./listeners/udp-proxy.ts";
+import {
+  httpsTable,
+  misdirected,
+  plainVirtualHost,
+  secureVirtualHost,
+  tablePiece,
+} from "./routes/route-table.ts";
+import { tablesFor } from "./routes/shards.ts";
 import { type SecretUse, secretsOfTermination } from "./secret.ts";
-import { tablesFor } from "./shards.ts";
 
 /** A host's share of a resource that many hosts make up. */
 export interface Piece {

@@ -9,16 +9,16 @@ import {
   splitFleetKey,
 } from "../model/index.ts";
 import { type Resource, type ResourceName, resourceKey } from "../proto/resource.ts";
-import { adminListeners } from "./admin-listeners.ts";
-import { cluster } from "./cluster.ts";
+import { cluster } from "./clusters/cluster.ts";
+import { endpointSet } from "./clusters/endpoints.ts";
 import type { EnvoySettings } from "./common.ts";
 import { type GuardedOutput, translateGuarded } from "./crash-guard.ts";
-import { type Blend, blendCluster, blendEndpoints, blendName } from "./datagrams.ts";
-import { endpointSet } from "./endpoints.ts";
-import { assemble, type Frame, framesOf, tableFrames } from "./frames.ts";
 import { translateHost } from "./host.ts";
+import { adminListeners } from "./listeners/admin.ts";
+import { type Blend, blendCluster, blendEndpoints, blendName } from "./listeners/udp-proxy.ts";
 import { runtimeLayer } from "./runtime.ts";
 import { authoritySecret, keyPairSecret, type SecretUse, secretsOfUpstream } from "./secret.ts";
+import { assemble, type Frame, framesOf, tableFrames } from "./shared-resources.ts";
 
 export interface HostPiece {
   /** The host's key. */

@@ -7,8 +7,8 @@ import type { Listener } from "../model/index.ts";
 import type { ResourceName } from "../proto/resource.ts";
 import type { EnvoySettings } from "./common.ts";
 import { settingsOf } from "./common.ts";
-import { httpsChain, listenerHead, listenerPiece } from "./listener.ts";
-import { tablePiece } from "./route-table.ts";
+import { httpsChain, listenerHead, listenerPiece } from "./listeners/listener.ts";
+import { tablePiece } from "./routes/route-table.ts";
 import { authorityName, authoritySecret, keyPairSecret } from "./secret.ts";
 
 /** No host can have this name, because of the underscore. */

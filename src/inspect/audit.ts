@@ -3,7 +3,7 @@ import { type HTTPProxy, objectKey, type ServiceSpec } from "../api/index.ts";
 import { fieldsOf, itemsOf } from "../api/lenient.ts";
 import { limitsIn } from "../config/index.ts";
 import { Findings } from "../dag/findings.ts";
-import { resolveServicePort } from "../dag/services.ts";
+import { resolveServicePort } from "../dag/refs/services.ts";
 import { defineDesiredConfigs } from "../delivery/desired-config.ts";
 import type { Reader } from "../incremental/index.ts";
 import {

@@ -2,7 +2,7 @@
 import { GATEWAY_GROUP, readMeta } from "../api/index.ts";
 import { type Fields, fieldsOf, isFields, textOf } from "../api/lenient.ts";
 import { secretReference } from "../dag/ingress/tls.ts";
-import { secretKey } from "../dag/secrets.ts";
+import { secretKey } from "../dag/refs/secrets.ts";
 import { type FieldPath, type ObjectId, objectId, splitObjectId } from "../model/index.ts";
 import type { Admitted } from "./admission/index.ts";
 import { didYouMean } from "./nearest.ts";

@@ -1,6 +1,6 @@
 /* An HTTPProxy and the configuration file describe an authorization server in the same words. */
 import type { Authorization, HeaderNames } from "../api/index.ts";
-import type { NameTest, Questioning } from "./checks.ts";
+import type { NameTest, Questioning } from "./policy.ts";
 
 type Written = Pick<Authorization, "failOpen" | "withRequestBody" | "serviceType" | "httpSettings">;
 

@@ -1,9 +1,9 @@
 import type { Source, Table } from "../incremental/index.ts";
 import type { Action, Backend, Respond } from "./action.ts";
 import { type Cors, type Upstream, upstreamsOf } from "./action.ts";
-import type { Authorizer, Checks, HostChecks, TokenIssuer } from "./checks.ts";
 import type { Match } from "./match.ts";
 import { describeObject, type FieldPath, formatPath, type ObjectId } from "./object.ts";
+import type { Authorizer, Checks, HostChecks, TokenIssuer } from "./policy.ts";
 import type { Problem } from "./problem.ts";
 
 /**

@@ -17,7 +17,7 @@ const faults = [
     with: 'const { spec } = proxy; if (proxy.metadata.name === "cursed") throw new Error("planted");',
   },
   {
-    file: "envoy/route.js",
+    file: "envoy/routes/route.js",
     replace: "function forward(action, path, tables) {",
     with: 'function forward(action, path, tables) { if (action.responseTimeout === 666) throw new Error("planted");',
   },

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { request } from "node:http";
 import { beforeAll, describe, expect, test } from "vitest";
-import { shardsOf } from "../../src/envoy/shards.ts";
+import { shardsOf } from "../../src/envoy/routes/shards.ts";
 import type { Backend } from "../cluster/backend.ts";
 import type { Envoy } from "../cluster/envoy.ts";
 import { httpProxy, include, root, route } from "../cluster/objects.ts";

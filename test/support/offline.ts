@@ -4,7 +4,7 @@ import { defaultSettings } from "../../src/config/index.ts";
 import { definePipeline, type Pipeline } from "../../src/controller/pipeline.ts";
 import { everyKind } from "../../src/dag/index.ts";
 import { Snapshot } from "../../src/delivery/index.ts";
-import { shardName, shardsOf } from "../../src/envoy/shards.ts";
+import { shardName, shardsOf } from "../../src/envoy/routes/shards.ts";
 import { DEFAULT_FLEET, describeProblem, inFleet } from "../../src/model/index.ts";
 import { decode } from "../../src/proto/index.ts";
 import { resourceMessages } from "../../src/proto/resource.ts";

@@ -28,11 +28,11 @@ export const checksOff = [
     replace: "LONGEST_BODY = 4096",
     with: "LONGEST_BODY = Infinity",
   },
-  { file: "dag/header-checks.js", replace: "LONGEST_SNI = 255", with: "LONGEST_SNI = Infinity" },
+  { file: "dag/policy/header-checks.js", replace: "LONGEST_SNI = 255", with: "LONGEST_SNI = Infinity" },
   { file: "pki/inspect.js", replace: "certificate.checkPrivateKey(key)", with: "true" },
   // No field leads to a cluster that never finishes warming, so one is planted: it asks for its endpoints where nobody answers.
   {
-    file: "envoy/cluster.js",
+    file: "envoy/clusters/cluster.js",
     replace: "eds_config: fromAds",
     with: `eds_config: endpoints.includes("/stuck") ? ${JSON.stringify(UNANSWERED)} : fromAds`,
   },

@@ -27,7 +27,7 @@ let envoy: Envoy;
 // Stands for a name in the author's own DNS that resolves to loopback.
 const faults = [
   {
-    file: "dag/services.js",
+    file: "dag/refs/services.js",
     replace: "isOwnMachine(host) ?",
     with: 'host !== "127.0.0.1" && isOwnMachine(host) ?',
   },

@@ -8,9 +8,9 @@ import type {
   Respond,
   Upstream,
 } from "../../model/index.ts";
+import type { Section } from "./active-listeners.ts";
 import type { Effects, PathChange, Redirection } from "./filters.ts";
 import type { Rule, Target } from "./rule.ts";
-import type { Section } from "./sections.ts";
 
 /** `refusal` is for the requests that it cannot serve. */
 export function actionOf(rule: Rule, path: PathMatch, section: Section, refusal: Respond): Action {

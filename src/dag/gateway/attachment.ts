@@ -4,7 +4,7 @@ import type { Source } from "../../incremental/index.ts";
 import { ANY_HOST, type Code, error, type FieldPath, objectId, type Problem } from "../../model/index.ts";
 import type { Context } from "./context.ts";
 import { intersect, specificity } from "./hostnames.ts";
-import type { Door, Parent } from "./layout.ts";
+import type { Door, Parent } from "./merged-gateway.ts";
 import { isChosen } from "./references.ts";
 
 /** One name under which a route is served on one listener. */

@@ -14,7 +14,7 @@ import {
   warning,
 } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
-import { joinAuthorities } from "../secrets.ts";
+import { joinAuthorities } from "../refs/secrets.ts";
 import { type Context, type Scene, seniorityOf } from "./context.ts";
 import { describeKind, resolveAuthorities } from "./references.ts";
 

@@ -2,7 +2,7 @@ import { objectKey, type ServiceReference } from "../../api/index.ts";
 import type { Upstream, UpstreamTls } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import { boundTimeout } from "../limits.ts";
-import { resolveServicePort, type ServicePort } from "../services.ts";
+import { resolveServicePort, type ServicePort } from "../refs/services.ts";
 import type { BackendTls } from "./backend-tls.ts";
 import type { Context } from "./context.ts";
 import { limitsOf } from "./context.ts";

@@ -2,8 +2,8 @@
 import type { Settings } from "../../config/index.ts";
 import type { Graph, Reader, Table } from "../../incremental/index.ts";
 import { ANY_HOST, DEFAULT_FLEET, type Host } from "../../model/index.ts";
-import type { HostPolicy } from "../checks/policy.ts";
-import { protect } from "../checks/protect.ts";
+import type { HostPolicy } from "../httpproxy/host-policy.ts";
+import { protect } from "../policy/merge.ts";
 
 export interface BoundHosts {
   /** Those of every Gateway, with the bound one's under the administrator's guards. */

@@ -3,8 +3,8 @@ import { type Limits, limitsIn } from "../../config/index.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Reader, Source } from "../../incremental/index.ts";
 import type { ObjectRef } from "../../model/index.ts";
-import type { Inputs } from "../inputs.ts";
-import type { Secrets } from "../secrets.ts";
+import type { Inputs } from "../inputs/index.ts";
+import type { Secrets } from "../refs/secrets.ts";
 
 /** What every Gateway API stage may look at. */
 export interface Scene {

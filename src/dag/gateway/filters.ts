@@ -1,7 +1,7 @@
 import type { FilterSpec, PathModifierSpec } from "../../api/index.ts";
 import { type Cors, type HeaderPolicy, type Mirror, quote } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
-import { checkHost } from "../header-checks.ts";
+import { checkHost } from "../policy/header-checks.ts";
 import { type RouteContext, resolveUpstream } from "./backends.ts";
 import { limitsOf } from "./context.ts";
 import { readCors } from "./cors.ts";

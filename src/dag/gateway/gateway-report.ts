@@ -11,10 +11,10 @@ import {
   type Plan,
 } from "../../model/index.ts";
 import { listenerKey } from "./attachment.ts";
-import { letsAnyClientIn } from "./frontend.ts";
+import { letsAnyClientIn } from "./frontend-tls.ts";
 import type { WrittenSet } from "./gateway.ts";
-import { type Layout, type PlacedListener, publishedPorts, sectionKey } from "./layout.ts";
 import { isServing } from "./listener.ts";
+import { type Layout, type PlacedListener, publishedPorts, sectionKey } from "./merged-gateway.ts";
 
 export interface Tallies {
   /** By `listenerKey`. */

@@ -19,7 +19,7 @@ import {
 } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
 import { type Context, seniorityOf } from "./context.ts";
-import { type Frontend, readFrontend } from "./frontend.ts";
+import { type Frontend, readFrontend } from "./frontend-tls.ts";
 import { readListeners, type WrittenListener } from "./listener.ts";
 import { isLabel } from "./parameter-values.ts";
 import { gatewayParameters } from "./parameters.ts";

@@ -2,8 +2,8 @@ import type { HeaderModifierSpec } from "../../api/index.ts";
 import type { Limits } from "../../config/index.ts";
 import type { Header, HeaderEdits } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
-import { asResponseEdits, checkHost, checkName, checkValue, isHost } from "../header-checks.ts";
 import { withoutSteering } from "../limits.ts";
+import { asResponseEdits, checkHost, checkName, checkValue, isHost } from "../policy/header-checks.ts";
 
 const FAULT = "GatewayError/UnsupportedValue";
 

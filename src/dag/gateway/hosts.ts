@@ -1,14 +1,14 @@
 import type { Graph, Reader, Table } from "../../incremental/index.ts";
 import { ANY_HOST, type Host } from "../../model/index.ts";
+import { misdirectedIn, type Section } from "./active-listeners.ts";
+import { claimsOf, hostKey, seatsOf } from "./attached-routes.ts";
 import type { Seat } from "./attachment.ts";
-import { claimsOf, hostKey, seatsOf } from "./claims.ts";
 import { coveringNames, covers } from "./hostnames.ts";
 import { buildFront, buildHttpHost } from "./http-host.ts";
-import { type Layout, sectionKey } from "./layout.ts";
+import { buildStreamHost } from "./l4-host.ts";
+import { type Layout, sectionKey } from "./merged-gateway.ts";
 import { isShared } from "./ports.ts";
 import type { CompiledRoute } from "./route.ts";
-import { misdirectedIn, type Section } from "./sections.ts";
-import { buildStreamHost } from "./stream-host.ts";
 
 type Site = Pick<Seat, "section" | "name">;
 

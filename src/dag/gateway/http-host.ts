@@ -14,8 +14,8 @@ import {
   warning,
 } from "../../model/index.ts";
 import { actionOf } from "./action.ts";
-import { type Claim, emptyHost, memberOf, ownerOf } from "./claims.ts";
-import { type Section, tablesOf } from "./sections.ts";
+import { type Section, tablesOf } from "./active-listeners.ts";
+import { type Claim, emptyHost, memberOf, ownerOf } from "./attached-routes.ts";
 
 /**
  * One name of an HTTP or HTTPS listener. Envoy picks one host for a request and looks no further, so

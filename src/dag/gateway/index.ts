@@ -15,18 +15,18 @@ import {
   refOf,
   splitObjectId,
 } from "../../model/index.ts";
-import type { Placement } from "../placements.ts";
+import type { Placement } from "../reports/placements.ts";
+import { sectionsIn } from "./active-listeners.ts";
 import { defineBackendTls } from "./backend-tls.ts";
 import type { Scene } from "./context.ts";
 import { parentOfSet, readGateway, readListenerSet, type WrittenSet } from "./gateway.ts";
 import { planFor, reportOnGateway, reportOnSet } from "./gateway-report.ts";
 import { defineHosts, type Grounds } from "./hosts.ts";
-import { allListeners, type Layout, layOut, parentsIn } from "./layout.ts";
+import { allListeners, type Layout, layOut, parentsIn } from "./merged-gateway.ts";
 import { classParameters } from "./parameters.ts";
 import { defineGrants } from "./references.ts";
 import { type CompiledRoute, compileRoute } from "./route.ts";
 import { hasSoundRule, reportOnRoute } from "./route-report.ts";
-import { sectionsIn } from "./sections.ts";
 
 export * from "./named-secrets.ts";
 

@@ -11,7 +11,7 @@ import {
 } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
 import type { Context } from "./context.ts";
-import type { Frontend } from "./frontend.ts";
+import type { Frontend } from "./frontend-tls.ts";
 import { checkChoice, describeKind, resolveKeyPair } from "./references.ts";
 
 export type Protocol = "HTTP" | "HTTPS" | "TLS" | "TCP" | "UDP";

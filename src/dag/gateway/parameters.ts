@@ -2,7 +2,7 @@ import { dequal } from "dequal";
 import { type GatewayParametersSpec, type ObjectReference, objectKey, resources } from "../../api/index.ts";
 import { type ParametersOutcome, quote } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
-import { recordStateOf } from "../last-valid.ts";
+import { recordStateOf } from "../hosts/fall-back.ts";
 import type { Context } from "./context.ts";
 import { wrongValues } from "./parameter-values.ts";
 import { describeKind } from "./references.ts";

@@ -1,9 +1,9 @@
 /* Which of Envoy's ports stands for a port of a Gateway. Envoy is not root, so it cannot have those below 1024. */
 import type { EnvoySettings } from "../../config/settings.ts";
 import { DEFAULT_FLEET, type Listener, OWN_PORTS } from "../../model/index.ts";
-import { HTTP_LISTENER, HTTPS_LISTENER } from "../listeners.ts";
-import { familyOf, socketOf } from "./conflicts.ts";
+import { HTTP_LISTENER, HTTPS_LISTENER } from "../hosts/listeners.ts";
 import type { WrittenListener } from "./listener.ts";
+import { familyOf, socketOf } from "./listener-conflicts.ts";
 
 const SHUTDOWN_MANAGER_PORT = 8090;
 

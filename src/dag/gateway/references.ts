@@ -11,8 +11,8 @@ import {
 import type { Graph, Source } from "../../incremental/index.ts";
 import { type Code, quote } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
-import { AUTHORITY_CONFIG_MAPS, type Inputs } from "../inputs.ts";
-import { expiryMessage } from "../secrets.ts";
+import { AUTHORITY_CONFIG_MAPS, type Inputs } from "../inputs/index.ts";
+import { expiryMessage } from "../refs/secrets.ts";
 import type { Context } from "./context.ts";
 
 export function defineGrants(graph: Graph, inputs: Inputs): Source<true> {

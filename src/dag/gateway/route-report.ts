@@ -10,9 +10,9 @@ import {
   uniqueProblems,
   warning,
 } from "../../model/index.ts";
-import type { Placement } from "../placements.ts";
+import type { Placement } from "../reports/placements.ts";
+import { hostKey } from "./attached-routes.ts";
 import type { Attachment, Seat } from "./attachment.ts";
-import { hostKey } from "./claims.ts";
 import { type Grounds, whoElseHas } from "./hosts.ts";
 import type { CompiledRoute } from "./route.ts";
 import { isMiswritten } from "./rule.ts";

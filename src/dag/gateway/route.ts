@@ -15,16 +15,16 @@ import {
   type Problem,
   type Recording,
 } from "../../model/index.ts";
-import { newFaults, recordStateOf } from "../last-valid.ts";
-import { type Options, readOptions, withFallBackWarning } from "../options.ts";
-import { HEAVIEST, HOW_TO_LIGHTEN, TOO_HEAVY } from "../weight.ts";
+import { newFaults, recordStateOf } from "../hosts/fall-back.ts";
+import { HEAVIEST, HOW_TO_LIGHTEN, TOO_HEAVY } from "../hosts/size.ts";
+import { type Options, readOptions, withFallBackWarning } from "../inputs/options.ts";
 import { type Attachment, attach } from "./attachment.ts";
 import type { BackendTls } from "./backend-tls.ts";
 import type { RouteContext } from "./backends.ts";
 import { type Context, seniorityOf } from "./context.ts";
-import type { Parent } from "./layout.ts";
+import type { Parent } from "./merged-gateway.ts";
 import { type Rule, readRule } from "./rule.ts";
-import { weighRoute } from "./weight.ts";
+import { weighRoute } from "./size.ts";
 
 export interface RouteScene extends Context {
   readonly parents: Source<Parent>;

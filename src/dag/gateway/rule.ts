@@ -12,7 +12,7 @@ import { Findings } from "../findings.ts";
 import { type RouteContext, resolveUpstream } from "./backends.ts";
 import { applyFilters, type Effects, noEffects } from "./filters.ts";
 import { type RuleMatch, readMatch } from "./matches.ts";
-import { readTiming, type Timing } from "./timing.ts";
+import { readTiming, type Timing } from "./timeouts.ts";
 
 /** A share of a rule's traffic. With neither an upstream nor a redirect, it is refused. */
 export interface Target {

@@ -13,19 +13,19 @@ import {
   refOf,
   unavailable,
 } from "../../model/index.ts";
-import { Broken } from "../checks/outcome.ts";
-import type { GuardContext } from "../checks/policy.ts";
 import type { Context } from "../context.ts";
-import { type Options, readOptions } from "../options.ts";
-import { HEAVIEST, HOW_TO_LIGHTEN, TOO_HEAVY } from "../weight.ts";
+import { HEAVIEST, HOW_TO_LIGHTEN, TOO_HEAVY } from "../hosts/size.ts";
+import { type Options, readOptions } from "../inputs/options.ts";
+import { Broken } from "../policy/layer.ts";
 import { type CompiledGrant, compileGrants, isChild, type ParentRequest, readParents } from "./attachment.ts";
 import { noConditions } from "./conditions.ts";
+import type { GuardContext } from "./host-policy.ts";
 import { type CompiledInclude, compileIncludes } from "./include.ts";
-import { type LostPolicy, lostPoliciesOf } from "./lost-policies.ts";
+import { type LostPolicy, lostPoliciesOf } from "./misplaced-fields.ts";
 import { type CompiledRoot, compileRoot, readClaim, TLS_FIELD } from "./root.ts";
 import { type CompiledRoute, compileRoute } from "./route.ts";
+import { WEIGHTLESS, type Weight, weigh, weightAt } from "./size.ts";
 import { type CompiledTcpProxy, compileTcpProxy } from "./tcp-proxy.ts";
-import { WEIGHTLESS, type Weight, weigh, weightAt } from "./weight.ts";
 
 /** One HTTPProxy with its references resolved, before it is placed in any tree. */
 export interface CompiledProxy {

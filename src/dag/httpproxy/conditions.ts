@@ -10,14 +10,14 @@ import {
   type ValueMatch,
 } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
-import { regexFault } from "../text.ts";
 import {
   conflictBetween,
   HEADER_FAULT,
   QUERY_FAULT,
   readHeaderCondition,
   readQueryCondition,
-} from "./value-conditions.ts";
+} from "../policy/value-conditions.ts";
+import { regexFault } from "../text.ts";
 
 interface Written<T> {
   readonly at: FieldPath;

@@ -2,14 +2,14 @@ import { dequal } from "dequal";
 import type { HTTPProxy, HTTPProxySpec } from "../../api/index.ts";
 import type { Source } from "../../incremental/index.ts";
 import { type CrashListener, isError, type ObjectId, type Problem } from "../../model/index.ts";
-import type { GuardContext } from "../checks/policy.ts";
-import { newFaults, recordStateOf } from "../last-valid.ts";
-import { withFallBackWarning } from "../options.ts";
-import { type Placement, placementsIn } from "../placements.ts";
+import { newFaults, recordStateOf } from "../hosts/fall-back.ts";
+import { withFallBackWarning } from "../inputs/options.ts";
+import { type Placement, placementsIn } from "../reports/placements.ts";
 import { type CompiledProxy, compileProxy } from "./compile.ts";
-import { type Directory, ownerOf, withVersion } from "./directory.ts";
+import { tightenedField } from "./fall-back-safety.ts";
 import { buildHost } from "./host.ts";
-import { tightenedField } from "./protection.ts";
+import type { GuardContext } from "./host-policy.ts";
+import { type Directory, ownerOf, withVersion } from "./proxy-index.ts";
 import { standingOf } from "./report.ts";
 
 /** Every object as it is written now, among which a version of one is tried. */

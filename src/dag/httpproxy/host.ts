@@ -12,14 +12,14 @@ import {
   unavailable,
   warning,
 } from "../../model/index.ts";
-import { arrangeRoutes } from "../arrange.ts";
-import { working } from "../checks/outcome.ts";
-import { fallbackTables } from "../fallback-certificate.ts";
-import { type Guest, withGuests } from "../ingress/guests.ts";
-import { HTTP_LISTENER, HTTPS_LISTENER } from "../listeners.ts";
+import { arrangeRoutes } from "../hosts/arrange.ts";
+import { fallbackTables } from "../hosts/fallback-certificate.ts";
+import { type Guest, withGuests } from "../hosts/ingresses.ts";
+import { HTTP_LISTENER, HTTPS_LISTENER } from "../hosts/listeners.ts";
+import { working } from "../policy/layer.ts";
 import type { CompiledProxy } from "./compile.ts";
-import type { Directory } from "./directory.ts";
 import { rootMember } from "./members.ts";
+import type { Directory } from "./proxy-index.ts";
 import { followTcpProxy, TCP_FIELD } from "./tcp-proxy.ts";
 import { Walk } from "./walk.ts";
 

@@ -2,19 +2,19 @@ import type { HTTPProxy } from "../../api/index.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
 import { type CrashListener, type Host, type Report, splitFleetKey } from "../../model/index.ts";
-import type { GuardContext } from "../checks/policy.ts";
-import { isOurClass } from "../classes.ts";
 import { contextIn } from "../context.ts";
-import type { Extension } from "../extensions.ts";
-import type { Guest } from "../ingress/guests.ts";
-import type { Inputs } from "../inputs.ts";
-import type { Placement } from "../placements.ts";
-import type { Secrets } from "../secrets.ts";
-import { winnerOf } from "./claims.ts";
+import type { Guest } from "../hosts/ingresses.ts";
+import { winnerOf } from "../hosts/ownership.ts";
+import { isOurClass } from "../inputs/classes.ts";
+import type { Inputs } from "../inputs/index.ts";
+import type { Extension } from "../refs/extension-services.ts";
+import type { Secrets } from "../refs/secrets.ts";
+import type { Placement } from "../reports/placements.ts";
 import { compileProxy } from "./compile.ts";
-import { defineIndex, ownerOf } from "./directory.ts";
 import { chooseVersion } from "./fall-back.ts";
 import { buildHost } from "./host.ts";
+import type { GuardContext } from "./host-policy.ts";
+import { defineIndex, ownerOf } from "./proxy-index.ts";
 import { reportOn } from "./report.ts";
 
 /** The earlier stages that HTTPProxies read. */

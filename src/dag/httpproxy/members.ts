@@ -1,6 +1,6 @@
 /* The three ways in which an object gets a place in a tree. */
 import { compareText, type FieldPath, type Match, type Member, splitObjectId } from "../../model/index.ts";
-import { firstMember } from "../members.ts";
+import { firstMember } from "../hosts/members.ts";
 import type { CompiledProxy } from "./compile.ts";
 
 export function rootMember({ id, ref, fallback }: CompiledProxy): Member {

@@ -1,8 +1,8 @@
 import { error, isError, type ObjectId, type Problem, quote } from "../../model/index.ts";
-import type { Placement } from "../placements.ts";
+import type { Placement } from "../reports/placements.ts";
 import type { ParentRequest } from "./attachment.ts";
 import type { CompiledProxy } from "./compile.ts";
-import type { Directory } from "./directory.ts";
+import type { Directory } from "./proxy-index.ts";
 
 export type PlacesOf = (object: ObjectId) => readonly Placement[];
 

@@ -1,8 +1,8 @@
 import { type Member, type Route, staysInGrant, unavailable } from "../../model/index.ts";
-import type { HostPolicy } from "../checks/policy.ts";
-import { protect } from "../checks/protect.ts";
 import { Findings } from "../findings.ts";
+import { protect } from "../policy/merge.ts";
 import { joinConditions } from "./conditions.ts";
+import type { HostPolicy } from "./host-policy.ts";
 import { replacementFor, splitAtSlash, stemOf, withNewPrefix } from "./rewrite.ts";
 import type { CompiledRoute } from "./route.ts";
 

@@ -11,12 +11,12 @@ import {
   warning,
 } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
-import { mergePlacements, type Standing } from "../reports.ts";
+import { mergePlacements, type Standing } from "../reports/index.ts";
 import { type CompiledProxy, isEmpty } from "./compile.ts";
 import { type Conditions, joinConditions } from "./conditions.ts";
-import { type Directory, ownerOf } from "./directory.ts";
 import { checkTarget } from "./include.ts";
 import { type PlacesOf, unmetRequests } from "./parents.ts";
+import { type Directory, ownerOf } from "./proxy-index.ts";
 import { FQDN_FIELD } from "./root.ts";
 
 export function reportOn(proxy: CompiledProxy, directory: Directory, placesOf: PlacesOf): Report {

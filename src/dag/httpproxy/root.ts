@@ -8,15 +8,15 @@ import {
   type Termination,
   type Verdict,
 } from "../../model/index.ts";
-import { working } from "../checks/outcome.ts";
-import { type GuardContext, type HostPolicy, readHostPolicy } from "../checks/policy.ts";
 import type { Context } from "../context.ts";
 import { Findings } from "../findings.ts";
-import { secretKey } from "../secrets.ts";
+import { readCors } from "../policy/cors.ts";
+import { working } from "../policy/layer.ts";
+import { secretKey } from "../refs/secrets.ts";
 import { isHostName } from "../text.ts";
-import { readCors } from "./cors.ts";
 import { HOST_GUARDS, isSet } from "./guards.ts";
-import type { LostPolicy } from "./lost-policies.ts";
+import { type GuardContext, type HostPolicy, readHostPolicy } from "./host-policy.ts";
+import type { LostPolicy } from "./misplaced-fields.ts";
 import { mayUseFallback, readTermination } from "./tls.ts";
 
 /** What a root says about its whole host. */

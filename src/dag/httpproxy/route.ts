@@ -10,22 +10,22 @@ import {
   unavailable,
   type Verdict,
 } from "../../model/index.ts";
-import { readBalancing } from "../balancing.ts";
-import { readWishes, type Wishes } from "../checks/wishes.ts";
 import type { Context } from "../context.ts";
 import { Findings } from "../findings.ts";
 import { boundTimeout, deniedBy } from "../limits.ts";
-import { readTimeout } from "../timeouts.ts";
-import { readBackends, weightsOf } from "./backends.ts";
+import { readCookieEdits } from "../policy/cookie-rewrites.ts";
+import { readHeaderPolicy } from "../policy/headers.ts";
+import { readHealthCheck } from "../policy/health-checks.ts";
+import { readBalancing } from "../policy/load-balancing.ts";
+import { readRetry } from "../policy/retry.ts";
+import { readTimeout } from "../policy/timeouts.ts";
+import { readBackends, weightsOf } from "../refs/backends.ts";
 import { type Conditions, readConditions } from "./conditions.ts";
-import { readCookieEdits } from "./cookies.ts";
 import { readDirectResponse } from "./direct-response.ts";
 import { upstreamGuardsOf } from "./guards.ts";
-import { readHeaderPolicy } from "./headers.ts";
-import { readHealthCheck } from "./health-checks.ts";
 import { readFollowing, readRedirect } from "./redirect.ts";
-import { readRetry } from "./retry.ts";
 import { type Replacement, readReplacements } from "./rewrite.ts";
+import { readWishes, type Wishes } from "./route-policy.ts";
 
 /** A route as far as it can be judged without knowing where it is included. */
 export interface CompiledRoute {

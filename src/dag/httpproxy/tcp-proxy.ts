@@ -9,16 +9,16 @@ import {
   quote,
   type Stream,
 } from "../../model/index.ts";
-import { readBalancing } from "../balancing.ts";
 import type { Context } from "../context.ts";
 import { Findings } from "../findings.ts";
-import { HTTPS_LISTENER } from "../listeners.ts";
-import { DEEPEST_INCLUDE } from "./allowance.ts";
-import { readBackends, warnOfEdits } from "./backends.ts";
+import { HTTPS_LISTENER } from "../hosts/listeners.ts";
+import { readHealthCheck } from "../policy/health-checks.ts";
+import { readBalancing } from "../policy/load-balancing.ts";
+import { readBackends, warnOfEdits } from "../refs/backends.ts";
 import type { CompiledProxy } from "./compile.ts";
-import type { Directory } from "./directory.ts";
-import { readHealthCheck } from "./health-checks.ts";
 import { includedMember } from "./members.ts";
+import type { Directory } from "./proxy-index.ts";
+import { DEEPEST_INCLUDE } from "./tree-limits.ts";
 
 export const TCP_FIELD: FieldPath = ["spec", "tcpproxy"];
 const UNRESOLVED = "TCPProxyError/ServiceUnresolvedReference";

@@ -2,8 +2,8 @@ import type { ClientValidation as ClientValidationSpec, TLSSpec, VirtualHostSpec
 import type { ClientValidation, Termination } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
-import { joinAuthorities, OF_SERVERS, type Reasons } from "../secrets.ts";
-import { readVersions } from "../tls-versions.ts";
+import { readVersions } from "../hosts/tls-versions.ts";
+import { joinAuthorities, OF_SERVERS, type Reasons } from "../refs/secrets.ts";
 
 /** Gives nothing when anything is wrong: HTTPS is never served with less than was asked for. */
 export function readTermination(tls: TLSSpec, context: Context, findings: Findings): Termination | undefined {

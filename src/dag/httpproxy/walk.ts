@@ -10,18 +10,18 @@ import {
   unavailable,
   warning,
 } from "../../model/index.ts";
-import type { HostPolicy } from "../checks/policy.ts";
-import { protect } from "../checks/protect.ts";
 import { Findings } from "../findings.ts";
-import { Allowance } from "./allowance.ts";
+import { protect } from "../policy/merge.ts";
 import type { CompiledGrant } from "./attachment.ts";
 import { type CompiledProxy, isEmpty } from "./compile.ts";
 import { type Joined, joinConditions } from "./conditions.ts";
-import type { Directory } from "./directory.ts";
+import type { HostPolicy } from "./host-policy.ts";
 import { type CompiledInclude, checkTarget } from "./include.ts";
-import type { LostPolicy } from "./lost-policies.ts";
 import { attachedMember, includedMember } from "./members.ts";
+import type { LostPolicy } from "./misplaced-fields.ts";
 import { placeRoutes } from "./place.ts";
+import type { Directory } from "./proxy-index.ts";
+import { Allowance } from "./tree-limits.ts";
 
 /** Walks down from one root, and gives every route its full match. */
 export class Walk {

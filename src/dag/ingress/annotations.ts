@@ -3,10 +3,10 @@ import { splitList } from "../../config/index.ts";
 import { type Forward, quote, type Retry } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
-import { readPerTryTimeout } from "../httpproxy/retry.ts";
 import { boundRetries, boundTimeout } from "../limits.ts";
+import { readPerTryTimeout } from "../policy/retry.ts";
+import { isInfinity, parseMilliseconds } from "../policy/timeouts.ts";
 import { LARGEST_UINT32 } from "../text.ts";
-import { isInfinity, parseMilliseconds } from "../timeouts.ts";
 
 export const CONTOUR = "projectcontour.io/";
 const IGNORED = "IngressError/IgnoredAnnotation";

@@ -18,14 +18,14 @@ import {
 } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import { Findings } from "../findings.ts";
-import { readBackend } from "../httpproxy/backends.ts";
+import type { Guest } from "../hosts/ingresses.ts";
+import { firstMember } from "../hosts/members.ts";
+import { HEAVIEST, instructionsIn, TOO_HEAVY, weightOf } from "../hosts/size.ts";
+import { ANNOTATIONS } from "../inputs/options.ts";
 import { boundTimeout } from "../limits.ts";
-import { firstMember } from "../members.ts";
-import { ANNOTATIONS } from "../options.ts";
+import { readBackend } from "../refs/backends.ts";
 import { hasControlCharacter, regexFault } from "../text.ts";
-import { HEAVIEST, instructionsIn, TOO_HEAVY, weightOf } from "../weight.ts";
 import { type Manner, readManner } from "./annotations.ts";
-import type { Guest } from "./guests.ts";
 import { type Offer, readOffers } from "./tls.ts";
 
 export interface CompiledIngress {

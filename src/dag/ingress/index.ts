@@ -17,14 +17,14 @@ import {
   uniqueProblems,
   warning,
 } from "../../model/index.ts";
-import type { HostPolicy } from "../checks/policy.ts";
-import { classOf, isOurClass } from "../classes.ts";
 import { contextIn, type Surroundings } from "../context.ts";
-import { HTTP_LISTENER } from "../listeners.ts";
-import type { Placement } from "../placements.ts";
-import { dropShadowed } from "../shadows.ts";
+import { dropShadowed } from "../hosts/conflicts.ts";
+import { type Guest, withGuests } from "../hosts/ingresses.ts";
+import { HTTP_LISTENER } from "../hosts/listeners.ts";
+import type { HostPolicy } from "../httpproxy/host-policy.ts";
+import { classOf, isOurClass } from "../inputs/classes.ts";
+import type { Placement } from "../reports/placements.ts";
 import { type CompiledIngress, compileIngress } from "./compile.ts";
-import { type Guest, withGuests } from "./guests.ts";
 
 const CONTROLLER = "bulkhead.dev/ingress-controller";
 

@@ -2,9 +2,9 @@ import type { Ingress, ObjectMeta } from "../../api/index.ts";
 import type { FieldPath, Problem, Termination } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import { Findings } from "../findings.ts";
-import { ANNOTATIONS } from "../options.ts";
-import { OF_SERVERS } from "../secrets.ts";
-import { readVersions } from "../tls-versions.ts";
+import { readVersions } from "../hosts/tls-versions.ts";
+import { ANNOTATIONS } from "../inputs/options.ts";
+import { OF_SERVERS } from "../refs/secrets.ts";
 import { CONTOUR } from "./annotations.ts";
 
 /** A certificate that an Ingress offers for some hosts. */

@@ -1,16 +1,16 @@
 import type { Checks, Host, Termination } from "../../model/index.ts";
 import { any, type Message } from "../../proto/index.ts";
 import type { EnvoySettings } from "../common.ts";
-import { addressesAfterAuthorization, addressesPerRoute, addressFilters } from "./addresses.ts";
-import { authorizationFilters, authorizationPerRoute } from "./authorization.ts";
 import { compression } from "./compression.ts";
-import { cookieFilter } from "./cookies.ts";
+import { cookieFilter } from "./cookie-rewrites.ts";
 import { cors, corsPerRoute } from "./cors.ts";
+import { authorizationFilters, authorizationPerRoute } from "./ext-auth.ts";
+import { globalLimitFilters, localLimitFilter, localLimitPerRoute } from "./global-rate-limit.ts";
 import { grpcStats, grpcWeb } from "./grpc.ts";
-import { globalLimitFilters, localLimitFilter, localLimitPerRoute } from "./rate-limits.ts";
-import { shardKeepers } from "./redirects.ts";
+import { shardKeepers } from "./internal-redirect.ts";
+import { addressesAfterAuthorization, addressesPerRoute, addressFilters } from "./ip-filter.ts";
+import { tokenFilters, tokenPerRoute } from "./jwt.ts";
 import { scriptFilters, scriptsPerRoute } from "./scripts.ts";
-import { tokenFilters, tokenPerRoute } from "./tokens.ts";
 
 export type HttpFilter = Message<"envoy.extensions.filters.network.http_connection_manager.v3.HttpFilter">;
 

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { objectKey, readMeta, readService } from "../../api/index.ts";
 import { type Fields, fieldsOf, textOf } from "../../api/lenient.ts";
 import { defaultSettings } from "../../config/index.ts";
-import { classOf } from "../../dag/classes.ts";
+import { classOf } from "../../dag/inputs/classes.ts";
 import { splitObjectId } from "../../model/index.ts";
 import { conform, type Flaw } from "../admission/conform.ts";
 import { subjectOf } from "../admission/index.ts";

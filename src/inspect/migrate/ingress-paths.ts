@@ -5,7 +5,7 @@ import { defaultSettings, limitsIn } from "../../config/index.ts";
 import { Findings } from "../../dag/findings.ts";
 import { type Manner, readManner } from "../../dag/ingress/annotations.ts";
 import { pathsOf, readMatch } from "../../dag/ingress/compile.ts";
-import { ANNOTATIONS } from "../../dag/options.ts";
+import { ANNOTATIONS } from "../../dag/inputs/options.ts";
 import { ANY_HOST, type FieldPath, type PathMatch, splitObjectId } from "../../model/index.ts";
 import { describeTimeout } from "../words.ts";
 import { annotationsOf, type Original, unlessEmpty } from "./draft.ts";

@@ -1,8 +1,8 @@
 /* Ingresses share a host freely. HTTPProxies need one root for it, which includes the other namespaces. */
 import { dequal } from "dequal";
-import { classOf } from "../../dag/classes.ts";
 import { secretReference } from "../../dag/ingress/tls.ts";
-import { ANNOTATIONS } from "../../dag/options.ts";
+import { classOf } from "../../dag/inputs/classes.ts";
+import { ANNOTATIONS } from "../../dag/inputs/options.ts";
 import {
   compareMatches,
   compareText,

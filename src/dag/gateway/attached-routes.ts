@@ -1,0 +1,57 @@
+/* What the builders of a Gateway's hosts share. */
+import type { Host, Member, ObjectId } from "../../model/index.ts";
+import { firstMember } from "../hosts/members.ts";
+import type { Section } from "./active-listeners.ts";
+import type { Seat } from "./attachment.ts";
+import type { CompiledRoute } from "./route.ts";
+import type { Rule } from "./rule.ts";
+
+/** A route, on one host. */
+export interface Claim {
+  readonly id: ObjectId;
+  readonly kind: string;
+  readonly generation: number;
+  readonly seniority: string;
+  readonly rank: number;
+  readonly rules: readonly Rule[];
+}
+
+/** The host's key in the model. That of an HTTPS listener's front is the section's own. */
+export function hostKey({ section, name }: Pick<Seat, "section" | "name">): string {
+  return `${section} ${name}`;
+}
+
+export function seatsOf({ attachments }: CompiledRoute): Seat[] {
+  return attachments.flatMap(({ seats }) => seats);
+}
+
+export function claimsOf(route: CompiledRoute): [string, Claim][] {
+  const { id, object, seniority, rules } = route;
+  return seatsOf(route).map((seat) => [
+    hostKey(seat),
+    { id, kind: object.kind, generation: object.generation, seniority, rank: seat.rank, rules },
+  ]);
+}
+
+export function memberOf({ id, generation }: Pick<Claim, "id" | "generation">): Member {
+  return firstMember(id, generation);
+}
+
+/** The Gateway or ListenerSet. Its generation is left out, or each of its edits would rebuild every host. */
+export function ownerOf({ owner }: Section): Member {
+  return memberOf({ id: owner, generation: 0 });
+}
+
+export function emptyHost({ socket }: Section, name: string): Host {
+  return {
+    fleet: socket.fleet,
+    name,
+    spansLabels: true,
+    http: undefined,
+    https: undefined,
+    routes: [],
+    lostPolicies: [],
+    members: [],
+    turnedAway: [],
+  };
+}

@@ -1,0 +1,57 @@
+import type { FrontendTlsSpec, GatewaySpec } from "../../api/index.ts";
+import type { ClientValidation, FieldPath, Problem } from "../../model/index.ts";
+import { Findings } from "../findings.ts";
+import { joinAuthorities } from "../refs/secrets.ts";
+import type { Context } from "./context.ts";
+import { resolveAuthorities } from "./references.ts";
+
+interface ClientCheck {
+  readonly validation: ClientValidation | undefined;
+  readonly problems: readonly Problem[];
+}
+
+/** How a Gateway checks the certificates of its clients, on its ListenerSets' listeners too. */
+export interface Frontend {
+  readonly fallback: ClientCheck;
+  readonly byPort: ReadonlyMap<number, ClientCheck>;
+}
+
+export function readFrontend({ tls }: GatewaySpec, context: Context): Frontend {
+  const at = ["spec", "tls", "frontend"];
+  const perPort = tls?.frontend?.perPort ?? [];
+  return {
+    fallback: readCheck(tls?.frontend?.default, [...at, "default"], context),
+    byPort: new Map(
+      perPort.map((entry, index) => [
+        entry.port,
+        readCheck(entry.tls, [...at, "perPort", index, "tls"], context),
+      ]),
+    ),
+  };
+}
+
+export function letsAnyClientIn({ fallback, byPort }: Frontend): boolean {
+  return [fallback, ...byPort.values()].some(({ validation }) => validation?.isAdvisory);
+}
+
+function readCheck(spec: FrontendTlsSpec | undefined, at: FieldPath, context: Context): ClientCheck {
+  if (!spec?.validation) return { validation: undefined, problems: [] };
+  const { caCertificateRefs, mode } = spec.validation;
+  const findings = new Findings([...at, "validation"]);
+  const keys = resolveAuthorities(
+    caCertificateRefs,
+    "GatewayError/InvalidCACertificateKind",
+    context,
+    findings,
+  );
+  if (caCertificateRefs.length === 0)
+    findings.at("caCertificateRefs").error("GatewayError/InvalidCACertificateRef", "is empty");
+  const isAdvisory = mode === "AllowInsecureFallback";
+  const validation = {
+    authority: joinAuthorities(keys),
+    isOptional: isAdvisory,
+    isAdvisory,
+    forwarded: { cert: true },
+  };
+  return { validation: keys.length > 0 ? validation : undefined, problems: findings.problems };
+}

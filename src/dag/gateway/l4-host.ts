@@ -1,0 +1,71 @@
+import {
+  compareText,
+  describeObject,
+  type Host,
+  type Member,
+  type Stream,
+  type TreeNode,
+  warning,
+} from "../../model/index.ts";
+import { asGateway } from "./action.ts";
+import type { Section } from "./active-listeners.ts";
+import { type Claim, emptyHost, memberOf, ownerOf } from "./attached-routes.ts";
+import type { Rule } from "./rule.ts";
+
+/** One name of a TLS listener, or all of a TCP or UDP one. A connection has nothing to match, so one route gets them all. */
+export function buildStreamHost(section: Section, name: string, claims: readonly Claim[]): Host {
+  const { socket, termination } = section;
+  const [winner, ...losers] = section.isServing
+    ? claims.toSorted((a, b) => b.rank - a.rank || compareText(a.seniority, b.seniority))
+    : [];
+  const member = winner ? memberOf(winner) : ownerOf(section);
+  const stream = streamOf(winner?.rules ?? [], member, section);
+  const lost = losers.map((loser) => overridden(loser, member));
+  return {
+    ...emptyHost(section, name),
+    https: termination && {
+      member,
+      at: stream.at,
+      verdict: "serving",
+      problems: [],
+      listener: socket.name,
+      termination,
+    },
+    stream,
+    members: [...(winner ? [member] : []), ...lost.map((node) => node.member)],
+    lostPolicies: lost,
+  };
+}
+
+/** Older releases allow several rules, and then all their backends share the connections. */
+function streamOf(rules: readonly Rule[], member: Member, section: Section): Stream {
+  const targets = rules.flatMap((rule) => rule.targets);
+  const backends = targets.flatMap(({ upstream, weight }) => {
+    // A TLSRoute may have listeners of both modes, and what is passed through is encrypted already.
+    const spoken =
+      upstream && asGateway(section.terminates ? upstream : { ...upstream, tls: undefined }, section);
+    return spoken ? [{ upstream: spoken, weight, headers: {} }] : [];
+  });
+  const isWhole = rules.every(({ verdict }) => verdict === "serving");
+  return {
+    member,
+    at: rules[0]?.at ?? ["spec", "rules"],
+    verdict: backends.length === 0 ? "held" : isWhole ? "serving" : "degraded",
+    problems: rules.flatMap((rule) => rule.problems),
+    listener: section.socket.name,
+    transport: section.protocol === "TLS" ? "tls" : section.protocol === "UDP" ? "udp" : "tcp",
+    backends,
+    lostWeight: targets.reduce((sum, { upstream, weight }) => sum + (upstream ? 0 : weight), 0),
+  };
+}
+
+function overridden(loser: Claim, winner: Member): TreeNode {
+  const at = ["spec", "rules"];
+  const message = `gets no traffic, because ${describeObject(winner.object)} has the same listener and comes first`;
+  return {
+    member: memberOf(loser),
+    at,
+    verdict: "dropped",
+    problems: [warning("RouteError/RouteOverridden", at, message)],
+  };
+}

@@ -1,0 +1,16 @@
+import { type Route, rankRoutes } from "../../model/index.ts";
+import { compareSeniority } from "./age.ts";
+import { refuseUndercuts } from "./bypass.ts";
+import { joinCanaries } from "./canaries.ts";
+import { dropShadowed } from "./conflicts.ts";
+
+/** Puts one host's routes in order, and settles who gets contested ground. Among equals the given order stands. */
+export function arrangeRoutes(
+  routes: readonly Route[],
+  hasHttps: boolean,
+  hasEndpoints: (key: string) => boolean,
+): Route[] {
+  if (!routes.some(({ member }) => member.attachment)) return dropShadowed(rankRoutes(routes));
+  const ranked = rankRoutes(routes.toSorted((a, b) => compareSeniority(a.member, b.member)));
+  return dropShadowed(joinCanaries(refuseUndercuts(ranked, hasHttps), hasEndpoints));
+}

@@ -1,0 +1,41 @@
+/* Clients that send no SNI, or one that no host has, get one certificate and the hosts that ask for it. */
+import type { Settings } from "../../config/index.ts";
+import type { Graph, Table } from "../../incremental/index.ts";
+import { ANY_HOST, DEFAULT_FLEET, type Host, type Http, inFleet, objectId } from "../../model/index.ts";
+import { HTTPS_LISTENER } from "./listeners.ts";
+import { firstMember } from "./members.ts";
+
+const TABLE = "ingress_fallbackcert";
+
+export const fallbackTables: Http = { listener: HTTPS_LISTENER, tables: { name: TABLE, isSharded: false } };
+
+/** It exists only while some host uses it. Until then such a client's handshake fails. */
+export function defineFallbackFront(
+  graph: Graph,
+  hosts: Table<Host>,
+  { routing, envoy }: Settings,
+): Table<Host> {
+  const secret = routing.fallbackCertificate ?? "";
+  const member = firstMember(objectId("Secret", ...(secret.split("/") as [string, string])), 0);
+  const { minimumVersion, maximumVersion } = envoy.tls;
+  const front: Host = {
+    fleet: DEFAULT_FLEET,
+    name: ANY_HOST,
+    spansLabels: true,
+    http: undefined,
+    https: {
+      member,
+      at: [],
+      verdict: "serving",
+      problems: [],
+      listener: HTTPS_LISTENER,
+      termination: { keyPairs: [secret], minimumVersion, maximumVersion },
+      front: { tables: fallbackTables.tables, misdirected: [] },
+    },
+    routes: [],
+    lostPolicies: [],
+    members: [member],
+    turnedAway: [],
+  };
+  return graph.distinct(hosts, ({ fallback }) => (fallback ? [[inFleet(DEFAULT_FLEET, TABLE), front]] : []));
+}

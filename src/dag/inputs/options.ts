@@ -1,0 +1,45 @@
+import type { ObjectMeta } from "../../api/index.ts";
+import { ON_INVALID_CHOICES, type OnInvalid, READY_MODES, type Settings } from "../../config/settings.ts";
+import { type FieldPath, type Problem, quote, type ReadyMode, warning } from "../../model/index.ts";
+import { Findings } from "../findings.ts";
+
+/** What an object of any kind asks for in its annotations. */
+export interface Options {
+  readonly readyMode: ReadyMode;
+  readonly onInvalid: OnInvalid;
+  /** A misspelt annotation gets the default, but must not cost the object the record that it has. */
+  readonly mayWantRecord: boolean;
+  readonly problems: readonly Problem[];
+}
+
+export const ANNOTATIONS: FieldPath = ["metadata", "annotations"];
+const ON_INVALID = "bulkhead.dev/on-invalid";
+
+/** `message` completes "FallBack …". */
+export function withFallBackWarning(options: Options, message: string): Options {
+  const problem = warning("SpecError/CannotFallBack", [...ANNOTATIONS, ON_INVALID], `FallBack ${message}`);
+  return { ...options, problems: [...options.problems, problem] };
+}
+
+export function readOptions({ annotations }: ObjectMeta, settings: Settings): Options {
+  const findings = new Findings(ANNOTATIONS);
+  const choose = <Choice extends string>(
+    name: string,
+    choices: readonly Choice[],
+    fallback: Choice,
+  ): Choice => {
+    const written = annotations[name];
+    const choice = choices.find((candidate) => candidate === written);
+    if (written !== undefined && !choice) {
+      const message = `${quote(written)} is none of ${choices.join(", ")}, so ${fallback} holds`;
+      findings.at(name).warn("SpecError/IgnoredField", message);
+    }
+    return choice ?? fallback;
+  };
+  return {
+    readyMode: choose("bulkhead.dev/ready", READY_MODES, settings.ready.mode),
+    onInvalid: choose(ON_INVALID, ON_INVALID_CHOICES, settings.routing.onInvalid),
+    mayWantRecord: (annotations[ON_INVALID] ?? settings.routing.onInvalid) !== "Drop",
+    problems: findings.problems,
+  };
+}

@@ -1,0 +1,38 @@
+import type { z } from "zod";
+import {
+  gatewayParametersSpec,
+  gatewayRouteSpec,
+  httpProxySpec,
+  type LastValid,
+  type RecordOwner,
+  ROUTE_KINDS,
+  readRecord,
+} from "../../api/index.ts";
+import type { Input } from "../../incremental/index.ts";
+import type { Inputs } from "./index.ts";
+import { secretsNamedBy } from "./named-secrets.ts";
+
+/** A Fall Back record on its way to an input, where its key is the owner's UID. */
+export interface RecordEntry {
+  readonly input: Input<unknown>;
+  readonly record: unknown;
+  readonly secrets: readonly string[];
+}
+
+/** Without a ConfigMap, the entry removes the record. */
+export function recordEntry(inputs: Inputs, owner: RecordOwner, configMap: unknown): RecordEntry | undefined {
+  const entry = <Spec>(
+    input: Input<LastValid<Spec>>,
+    schema: z.ZodType<Spec>,
+    secretsOf?: (spec: Spec) => readonly string[],
+  ): RecordEntry => {
+    const record = configMap === undefined ? undefined : readRecord(configMap, owner.uid, schema);
+    const secrets = record && "spec" in record ? secretsOf?.(record.spec) : undefined;
+    return { input, record, secrets: secrets ?? [] };
+  };
+  if (owner.kind === "HTTPProxy")
+    return entry(inputs.lastValidProxies, httpProxySpec, (spec) => secretsNamedBy(spec, owner.namespace));
+  if (ROUTE_KINDS.some((kind) => kind === owner.kind)) return entry(inputs.lastValidRoutes, gatewayRouteSpec);
+  const hasParameters = owner.kind === "Gateway" || owner.kind === "GatewayClass";
+  return hasParameters ? entry(inputs.lastValidParameters, gatewayParametersSpec) : undefined;
+}

@@ -1,0 +1,67 @@
+import type { HTTPHealthCheckPolicy, SlowStartPolicy, TCPHealthCheckPolicy } from "../../api/index.ts";
+import type { Balancing, HealthCheck, SlowStart } from "../../model/index.ts";
+import type { Context } from "../context.ts";
+import type { Findings } from "../findings.ts";
+import { boundTimeout, USUAL_TIMEOUTS } from "../limits.ts";
+import { hasControlCharacter, LARGEST_UINT32 } from "../text.ts";
+import { readTimeout } from "./timeouts.ts";
+
+const FAULT = "RouteError/HealthCheckPolicyInvalid";
+
+/** `owner` is the route or the TCP proxy. */
+export function readHealthCheck(
+  policy: HTTPHealthCheckPolicy | TCPHealthCheckPolicy | undefined,
+  { limits }: Context,
+  owner: Findings,
+): HealthCheck | undefined {
+  if (!policy) return undefined;
+  const findings = owner.at("healthCheckPolicy");
+  const count = (field: keyof TCPHealthCheckPolicy): number => {
+    const value = policy[field] ?? 0;
+    if (value < 0 || value > LARGEST_UINT32)
+      findings.at(field).error(FAULT, `must be from 0 to ${LARGEST_UINT32}`);
+    return value;
+  };
+  return {
+    interval: (count("intervalSeconds") || 10) * 1000,
+    timeout:
+      boundTimeout(
+        count("timeoutSeconds") * 1000 || undefined,
+        "healthCheck",
+        limits,
+        findings.at("timeoutSeconds"),
+      ) ?? USUAL_TIMEOUTS.healthCheck,
+    failures: count("unhealthyThresholdCount") || 3,
+    successes: count("healthyThresholdCount") || 2,
+    http: "path" in policy ? readProbe(policy, findings) : undefined,
+  };
+}
+
+function readProbe(
+  { path, host, expectedStatuses: statuses = [] }: HTTPHealthCheckPolicy,
+  findings: Findings,
+): HealthCheck["http"] {
+  if (path === "" || hasControlCharacter(path))
+    findings.at("path").error(FAULT, "must be a path, such as /healthz");
+  if (hasControlCharacter(host ?? "")) findings.at("host").error(FAULT, "holds a control character");
+  for (const [index, { start, end }] of statuses.entries()) {
+    if (start >= end)
+      findings.at("expectedStatuses", index).error(FAULT, "is empty; end is the first status past the range");
+  }
+  return { path, host: host || "contour-envoy-healthcheck", statuses };
+}
+
+export function readSlowStart(
+  policy: SlowStartPolicy | undefined,
+  strategy: Balancing["strategy"],
+  service: Findings,
+): SlowStart | undefined {
+  if (!policy) return undefined;
+  const [findings, code] = [service.at("slowStartPolicy"), "ServiceError/SlowStartInvalid"] as const;
+  if (strategy && strategy !== "least-request")
+    findings.error(code, "needs the strategy RoundRobin or WeightedLeastRequest");
+  const window = readTimeout(policy.window, findings.at("window"), code);
+  const aggression = Number(policy.aggression);
+  if (!Number.isFinite(aggression)) findings.at("aggression").error(code, "must be a number, such as 1.0");
+  return window ? { window, aggression: aggression || 1, leastPercent: policy.minWeightPercent } : undefined;
+}

@@ -1,0 +1,65 @@
+import type { LoadBalancerPolicy } from "../../api/index.ts";
+import { type Balancing, type HashSource, quote } from "../../model/index.ts";
+import type { Findings } from "../findings.ts";
+import { isToken } from "../text.ts";
+
+export interface Choice {
+  readonly strategy?: Balancing["strategy"];
+  readonly hashOn?: readonly HashSource[];
+}
+
+const IGNORED = "SpecError/IgnoredField";
+const AFFINITY: HashSource = { kind: "cookie", name: "X-Contour-Session-Affinity", isFinal: false };
+
+/** Nothing here is an error: endpoints are then taken in turn. Only a request has anything to hash. */
+export function readBalancing(
+  policy: LoadBalancerPolicy | undefined,
+  hasRequests: boolean,
+  owner: Findings,
+): Choice {
+  const { strategy, requestHashPolicies = [] } = policy ?? {};
+  const findings = owner.at("loadBalancerPolicy");
+  const inTurn = (reason: string): Choice =>
+    findings.at("strategy").warn(IGNORED, `${reason}, so RoundRobin holds`) ?? {};
+  if (requestHashPolicies.length > 0 && strategy !== "RequestHash")
+    findings.at("requestHashPolicies").warn(IGNORED, "needs the strategy RequestHash");
+
+  if (!strategy || strategy === "RoundRobin") return {};
+  if (strategy === "WeightedLeastRequest") return { strategy: "least-request" };
+  if (strategy === "Random") return { strategy: "random" };
+  if (strategy !== "Cookie" && strategy !== "RequestHash")
+    return inTurn(
+      `${quote(strategy)} is none of RoundRobin, WeightedLeastRequest, Random, Cookie and RequestHash`,
+    );
+  if (!hasRequests) return inTurn(`${strategy} is for routes only`);
+  const hashOn =
+    strategy === "Cookie" ? [AFFINITY] : readSources(requestHashPolicies, findings.at("requestHashPolicies"));
+  return hashOn.length > 0 ? { strategy: "hash", hashOn } : inTurn("RequestHash has nothing to hash");
+}
+
+function readSources(
+  entries: NonNullable<LoadBalancerPolicy["requestHashPolicies"]>,
+  findings: Findings,
+): HashSource[] {
+  const seen = new Set<string>();
+  return entries.flatMap(
+    (
+      { headerHashOptions: header, queryParameterHashOptions: query, hashSourceIP, terminal = false },
+      index,
+    ): HashSource[] => {
+      const skip = (reason: string): [] => findings.at(index).warn(IGNORED, reason) ?? [];
+      if ([header, query, hashSourceIP].filter(Boolean).length !== 1)
+        return skip("needs exactly one of headerHashOptions, queryParameterHashOptions and hashSourceIP");
+      if (header && !isToken(header.headerName))
+        return skip(`${quote(header.headerName)} is not a header name`);
+      const kind = header ? "header" : query ? "query" : "address";
+      const written = header?.headerName ?? query?.parameterName ?? "";
+      const name = written.toLowerCase();
+      if (seen.has(`${kind} ${name}`)) return skip("repeats an earlier entry");
+      seen.add(`${kind} ${name}`);
+      // Objects written for Contour may count on a parameter's being looked for in lower case.
+      const spellings = query ? new Set([name, written]) : [name];
+      return [...spellings].map((spelling) => ({ kind, name: spelling, isFinal: terminal }));
+    },
+  );
+}

@@ -1,0 +1,178 @@
+import type { HeadersPolicy, ServiceSpec } from "../../api/index.ts";
+import type {
+  Backend,
+  Balancing,
+  Code,
+  CookieEdit,
+  Forward,
+  HeaderPolicy,
+  Mirror,
+  Timeout,
+  Upstream,
+} from "../../model/index.ts";
+import type { Context } from "../context.ts";
+import type { Findings } from "../findings.ts";
+import { readCookieEdits } from "../policy/cookie-rewrites.ts";
+import { readHeaderPolicy } from "../policy/headers.ts";
+import { readSlowStart } from "../policy/health-checks.ts";
+import { withHealthPort } from "./endpoints.ts";
+import { resolveServicePort } from "./services.ts";
+import { readUpstreamTls } from "./upstream-tls.ts";
+
+/** What a route or a TCP proxy decides for all of its backends. */
+export interface Shared {
+  readonly balancing?: Balancing;
+  readonly host?: string | undefined;
+  readonly idleConnectionTimeout?: Timeout;
+  readonly cookies?: readonly CookieEdit[] | undefined;
+  /** The administrator's header policy applies. */
+  readonly takesDefaults: boolean;
+  /** The reason for a Service that is not found. */
+  readonly unresolved?: Code;
+}
+
+/** An Ingress may give the port by name. */
+export type BackendSpec = Omit<ServiceSpec, "port"> & { readonly port: number | string };
+
+export function weightsOf(services: readonly ServiceSpec[]): Forward["weights"] {
+  const weights = services.flatMap(({ mirror, weight }) => (mirror ? [] : (weight ?? [])));
+  if (weights.some((weight) => weight > 0)) return "given";
+  return weights.length > 0 ? "zero" : "none";
+}
+
+/** Those that resolve and are meant to get requests. */
+export function readBackends(
+  services: readonly ServiceSpec[],
+  shared: Shared,
+  context: Context,
+  findings: Findings,
+): { backends: Backend[]; mirrors: Mirror[] | undefined } {
+  // Judged before any is lost: a standby at weight 0 must not go live because its neighbour is missing.
+  const isWeighted = weightsOf(services) === "given";
+  const firstMirror = services.findIndex(({ mirror }) => mirror);
+  const backends: Backend[] = [];
+  let mirrors: Mirror[] | undefined;
+  for (const [index, service] of services.entries()) {
+    const entry = findings.at("services", index);
+    const backend = readBackend(service, shared, context, entry);
+    const weight = isWeighted ? (service.weight ?? 0) : 1;
+    if (!service.mirror && backend && weight > 0) backends.push({ weight, ...backend });
+    if (!service.mirror) continue;
+    if (index > firstMirror)
+      entry.at("mirror").error("ServiceError/OnlyOneMirror", "is a second mirror; keep one");
+    warnOfEdits(service, "a mirror's copy", entry);
+    if (backend)
+      mirrors = [{ upstream: backend.upstream, share: Math.min((service.weight || 100) / 100, 1) }];
+  }
+  return { backends, mirrors };
+}
+
+export function warnOfEdits(service: ServiceSpec, subject: string, findings: Findings): void {
+  for (const field of ["requestHeadersPolicy", "responseHeadersPolicy", "cookieRewritePolicies"] as const) {
+    if (service[field]) findings.at(field).warn("ServiceError/IgnoredField", `does not affect ${subject}`);
+  }
+}
+
+export function readBackend(
+  spec: BackendSpec,
+  shared: Shared,
+  context: Context,
+  findings: Findings,
+): Omit<Backend, "weight"> | undefined {
+  const { name, port, validation } = spec;
+  const target = resolveServicePort(
+    context,
+    { namespace: context.namespace, name, port },
+    findings,
+    shared.unresolved,
+  );
+  const headers = readHeaders(spec, target?.upstream.port ?? port, shared, context, findings);
+  const cookies = readCookieEdits(spec.cookieRewritePolicies, findings, shared.cookies);
+  const protocol = spec.protocol ?? target?.protocol ?? (validation && "tls");
+  if (validation && protocol === "h2c")
+    findings.at("validation").warn("ServiceError/IgnoredField", "has no effect, since h2c does not use TLS");
+  const sni = headers.host ?? shared.host ?? target?.upstream.dns?.host.replace(/\.$/, "");
+  const tls =
+    protocol === "tls" || protocol === "h2" ? readUpstreamTls(validation, sni, context, findings) : undefined;
+  const balancing = {
+    ...shared.balancing,
+    slowStart: readSlowStart(spec.slowStartPolicy, shared.balancing?.strategy, findings),
+  };
+  const probed = target && withProbedPort(target.upstream, spec, shared, context, findings);
+  if (!probed) return undefined;
+  const upstream: Upstream = {
+    ...probed,
+    http2: protocol === "h2" || protocol === "h2c",
+    tls,
+    idleTimeout: shared.idleConnectionTimeout,
+    ...(Object.values(balancing).some(Boolean) && { balancing }),
+  };
+  return { upstream, headers, ...(cookies && { cookies }) };
+}
+
+function withProbedPort(
+  upstream: Upstream,
+  { name, healthPort: port }: BackendSpec,
+  shared: Shared,
+  context: Context,
+  findings: Findings,
+): Upstream | undefined {
+  if (!port || port === upstream.port) return upstream;
+  if (!shared.balancing?.healthCheck)
+    return (
+      findings.at("healthPort").warn("ServiceError/IgnoredField", "needs a healthCheckPolicy") ?? upstream
+    );
+  const probed = resolveServicePort(
+    context,
+    { namespace: context.namespace, name, port, portField: "healthPort" },
+    findings,
+    shared.unresolved,
+  );
+  if (!probed) return undefined;
+  return upstream.dns
+    ? { ...upstream, dns: { ...upstream.dns, healthPort: port } }
+    : { ...upstream, endpoints: withHealthPort(upstream.endpoints, probed.name) };
+}
+
+function readHeaders(
+  spec: BackendSpec,
+  port: number | string,
+  shared: Shared,
+  context: Context,
+  findings: Findings,
+): HeaderPolicy {
+  const known = new Map([
+    ["CONTOUR_NAMESPACE", context.namespace],
+    ["CONTOUR_SERVICE_NAME", spec.name],
+    ["CONTOUR_SERVICE_PORT", String(port)],
+  ]);
+  const defaults = shared.takesDefaults ? context.settings.routing.headers : undefined;
+  const written = {
+    requestHeadersPolicy: overDefaults(spec.requestHeadersPolicy, defaults?.request),
+    responseHeadersPolicy: overDefaults(spec.responseHeadersPolicy, defaults?.response),
+  };
+  return readHeaderPolicy(written, "service", known, context.limits, findings);
+}
+
+/** The author's entries come first, so that their indexes stay right in messages. */
+function overDefaults(
+  own: HeadersPolicy | undefined,
+  defaults: HeadersPolicy | undefined,
+): HeadersPolicy | undefined {
+  if (!defaults) return own;
+  const { set = [], remove = [] } = own ?? {};
+  const isNew = (name: string, names: readonly string[]): boolean =>
+    !names.some((other) => other.toLowerCase() === name.toLowerCase());
+  return {
+    set: [
+      ...set,
+      ...(defaults.set ?? []).filter(({ name }) =>
+        isNew(
+          name,
+          set.map((header) => header.name),
+        ),
+      ),
+    ],
+    remove: [...remove, ...(defaults.remove ?? []).filter((name) => isNew(name, remove))],
+  };
+}

@@ -1,0 +1,192 @@
+/* ExtensionServices. Each stands in the model as a host that no request reaches, so that it is delivered and judged like any other. */
+
+import { type ExtensionServiceSpec, objectKey, type Specified } from "../../api/index.ts";
+import type { Settings } from "../../config/index.ts";
+import type { Graph, Source, Table } from "../../incremental/index.ts";
+import {
+  DEFAULT_FLEET,
+  everyRequest,
+  extensionCluster,
+  type Forward,
+  type Host,
+  idOf,
+  inFleet,
+  isError,
+  type Member,
+  type ObjectRef,
+  type Problem,
+  type Report,
+  type Role,
+  refOf,
+  type Timeout,
+  type Upstream,
+  unavailable,
+} from "../../model/index.ts";
+import { type Context, contextIn, type Surroundings } from "../context.ts";
+import { Findings } from "../findings.ts";
+import { firstMember } from "../hosts/members.ts";
+import { isOurClass } from "../inputs/classes.ts";
+import { type Options, readOptions } from "../inputs/options.ts";
+import { boundTimeout, USUAL_TIMEOUTS } from "../limits.ts";
+import { readTimeout } from "../policy/timeouts.ts";
+import { mergePlacements } from "../reports/index.ts";
+import type { Placement } from "../reports/placements.ts";
+import { readUpstream } from "./extension-upstream.ts";
+
+/** What its users need to know of it. */
+export interface Extension {
+  /** Absent while it is not valid. */
+  readonly upstream: Upstream | undefined;
+  readonly responseTimeout: Timeout;
+}
+
+interface CompiledExtension extends Extension {
+  readonly object: ObjectRef;
+  readonly options: Options;
+  readonly isOurs: boolean;
+  readonly problems: readonly Problem[];
+}
+
+export interface ExtensionStages {
+  /** By `namespace/name`. */
+  readonly extensions: Source<Extension>;
+  readonly hosts: Table<Host>;
+  defineReports(placements: Source<readonly Placement[]>): Table<Report>;
+}
+
+export function defineExtensions(graph: Graph, surroundings: Surroundings): ExtensionStages {
+  const { inputs, settings } = surroundings;
+  const compiled = graph.map(inputs.extensionServices, (read, written) =>
+    compileExtension(written, contextIn(written.metadata.namespace, read, surroundings)),
+  );
+  return {
+    extensions: graph.map(compiled, (_read, { upstream, responseTimeout }) => ({
+      upstream,
+      responseTimeout,
+    })),
+    hosts: graph.distinct(compiled, (extension, key) => [
+      [inFleet(DEFAULT_FLEET, extensionCluster(key)), asHost(key, extension, settings)],
+    ]),
+    defineReports: (placements) =>
+      graph.map(compiled, (read, { object, options, isOurs }) => {
+        const places = isOurs ? read(placements, idOf(object)) : undefined;
+        return (
+          places && {
+            ...mergePlacements(options.problems, places),
+            object,
+            readyMode: options.readyMode,
+            recording: "unwanted",
+            fallback: undefined,
+          }
+        );
+      }),
+  };
+}
+
+/** Completes a sentence about one that has no upstream. */
+export function whyUnusable(
+  extension: Extension | undefined,
+  { read, inputs }: Pick<Context, "read" | "inputs">,
+): string {
+  if (extension) return "is not valid; see its status";
+  return read(inputs.unreadableKinds, "ExtensionService")
+    ? "cannot be read, because Bulkhead may not list that kind"
+    : "does not exist, or is not watched";
+}
+
+/** Envoy's own time limits for these calls. */
+const USUAL_BY_ROLE: Readonly<Record<Role, number>> = {
+  authorization: USUAL_TIMEOUTS.authorization,
+  ratelimit: 20,
+};
+
+/** A listener's filter cannot follow an object's timeout without draining its connections. A cluster can. */
+export function inRole(
+  { upstream, responseTimeout }: Extension,
+  role: Role,
+  { envoy }: Settings,
+): Upstream | undefined {
+  const { authorization, rateLimit } = envoy.extensionServices;
+  const configured = role === "authorization" ? authorization : rateLimit;
+  if (!configured || !upstream || upstream.extension?.cluster !== extensionCluster(configured.service))
+    return undefined;
+  const longestCall =
+    (role === "authorization" ? authorization?.timeout : undefined) ?? responseTimeout ?? USUAL_BY_ROLE[role];
+  return { ...upstream, extension: { cluster: extensionCluster(configured.service, role), longestCall } };
+}
+
+function compileExtension(
+  { metadata, spec }: Specified<ExtensionServiceSpec>,
+  context: Context,
+): CompiledExtension {
+  const { settings, limits } = context;
+  const key = objectKey(metadata.namespace, metadata.name);
+  const findings = new Findings(["spec"]);
+  const upstream = readUpstream(key, spec, context, findings);
+  const response = findings.at("timeoutPolicy", "response");
+  const written = readTimeout(spec.timeoutPolicy?.response, response);
+  if (spec.timeoutPolicy?.idle)
+    findings
+      .at("timeoutPolicy", "idle")
+      .warn("SpecError/IgnoredField", "does not apply to an ExtensionService");
+  const isConfigured = Object.values(settings.envoy.extensionServices).some(
+    (helper) => helper?.service === key,
+  );
+  return {
+    object: refOf("ExtensionService", metadata),
+    options: readOptions(metadata, settings),
+    isOurs: isConfigured || isOurClass(settings.routing.ingressClasses, metadata, undefined),
+    responseTimeout: written && boundTimeout(written, "response", limits, response),
+    upstream: findings.problems.some(costsAll) ? undefined : upstream,
+    problems: findings.problems,
+  };
+}
+
+/** A missing Service costs only itself, while another is left. */
+function costsAll(problem: Problem): boolean {
+  return isError(problem) && problem.code !== "ServiceError/ServiceUnresolvedReference";
+}
+
+function asHost(key: string, extension: CompiledExtension, settings: Settings): Host {
+  const { object, upstream, problems } = extension;
+  const member: Member = firstMember(idOf(object), object.generation);
+  const upstreams = [
+    upstream,
+    inRole(extension, "authorization", settings),
+    inRole(extension, "ratelimit", settings),
+  ];
+  const calls: Forward = {
+    kind: "forward",
+    backends: upstreams.flatMap((each) => (each ? [{ upstream: each, weight: 1, headers: {} }] : [])),
+    weights: "none",
+    headers: {},
+    responseTimeout: undefined,
+    idleTimeout: undefined,
+    retry: undefined,
+    websockets: false,
+  };
+  const verdict = upstream ? (problems.some(isError) ? "degraded" : "serving") : "held";
+  return {
+    fleet: DEFAULT_FLEET,
+    name: extensionCluster(key),
+    http: undefined,
+    https: undefined,
+    routes: [
+      {
+        member,
+        at: ["spec", "services"],
+        verdict,
+        problems,
+        match: everyRequest,
+        action: upstream ? calls : unavailable,
+        guards: [],
+        allowsPlain: true,
+        isWidened: false,
+        isAlias: false,
+      },
+    ],
+    lostPolicies: [],
+    members: [member],
+    turnedAway: [],
+  };
+}

@@ -1,0 +1,78 @@
+/* Where the calls to an ExtensionService go, and how. */
+
+import type { ExtensionServiceSpec } from "../../api/index.ts";
+import { extensionCluster, type Upstream } from "../../model/index.ts";
+import type { Context } from "../context.ts";
+import type { Findings } from "../findings.ts";
+import { boundTimeout } from "../limits.ts";
+import { readBalancing } from "../policy/load-balancing.ts";
+import { readTimeout } from "../policy/timeouts.ts";
+import { blendedKey } from "./endpoints.ts";
+import { resolveServicePort } from "./services.ts";
+import { readUpstreamTls } from "./upstream-tls.ts";
+
+export function readUpstream(
+  key: string,
+  spec: ExtensionServiceSpec,
+  context: Context,
+  findings: Findings,
+): Upstream | undefined {
+  const { protocol = "h2", validation, circuitBreakerPolicy: breakers, timeoutPolicy } = spec;
+  const parts = readTargets(spec, context, findings);
+  if (validation && protocol === "h2c")
+    findings.at("validation").error("SpecError/InconsistentProtocol", "needs TLS, which h2c does not use");
+  const tls =
+    protocol === "h2" || validation
+      ? readUpstreamTls(validation, validation?.subjectName, context, findings)
+      : undefined;
+  const idle = findings.at("timeoutPolicy", "idleConnection");
+  const idleTimeout = boundTimeout(
+    readTimeout(timeoutPolicy?.idleConnection, idle),
+    "idleConnection",
+    context.limits,
+    idle,
+  );
+  const { strategy } = readBalancing(spec.loadBalancerPolicy, false, findings);
+  const [first] = parts;
+  return (
+    first && {
+      ...first.upstream,
+      endpoints: blendedKey(parts.map(({ upstream, weight }) => ({ key: upstream.endpoints, weight }))),
+      http2: protocol !== "http/1.1",
+      tls,
+      idleTimeout,
+      limits: breakers && {
+        connections: breakers.maxConnections,
+        connectionsPerEndpoint: breakers.perHostMaxConnections,
+        pendingRequests: breakers.maxPendingRequests,
+        requests: breakers.maxRequests,
+        retries: breakers.maxRetries,
+      },
+      balancing: { strategy },
+      extension: { cluster: extensionCluster(key) },
+    }
+  );
+}
+
+function readTargets(
+  { services }: ExtensionServiceSpec,
+  context: Context,
+  findings: Findings,
+): { upstream: Upstream; weight: number }[] {
+  const code = "ServiceError/ServiceUnresolvedReference";
+  if (services.length === 0) findings.at("services").error(code, "is empty; name a Service");
+  const isWeighted = services.some(({ weight = 0 }) => weight > 0);
+  return services.flatMap(({ name, port, weight = 0 }, index) => {
+    const entry = findings.at("services", index);
+    const upstream = resolveServicePort(
+      context,
+      { namespace: context.namespace, name, port },
+      entry,
+    )?.upstream;
+    if (upstream?.dns)
+      return (
+        entry.at("name").error(code, "is of type ExternalName, which an ExtensionService cannot use") ?? []
+      );
+    return upstream && (weight > 0 || !isWeighted) ? [{ upstream, weight }] : [];
+  });
+}

@@ -1,0 +1,159 @@
+import { CONFIG_MAP, objectKey, type Secret } from "../../api/index.ts";
+import type { Graph, Reader, Source } from "../../incremental/index.ts";
+import { type Code, type KeyPair, quote } from "../../model/index.ts";
+import { checkCaBundle, checkKeyPair, checkRevocations, type Unusable } from "../../pki/inspect.ts";
+import { digest } from "../../proto/resource.ts";
+import type { Findings } from "../findings.ts";
+import { type Inputs, NOW } from "../inputs/index.ts";
+
+/** Whether a Secret can be used, without its content: a renewal leaves this equal and wakes no host. */
+export interface Health {
+  readonly fault?: string;
+  readonly expiredOn?: string;
+}
+
+/** The reasons under which the faults of one use of a Secret are reported. */
+export interface Reasons {
+  readonly undelegated: Code;
+  readonly unusable: Code;
+}
+
+type Use = "keyPair" | "authority" | "revocations";
+
+export interface Secrets {
+  readonly keyPairs: Source<KeyPair>;
+  readonly authorities: Source<string>;
+  readonly keyPairHealth: Source<Health>;
+  readonly authorityHealth: Source<Health>;
+  /** Gives the model's key for it, if the namespace may use the Secret and it is fit for the use. */
+  resolve(
+    use: Use,
+    reference: string,
+    user: { readonly read: Reader; readonly namespace: string },
+    findings: Findings,
+    reasons: Reasons,
+  ): string | undefined;
+}
+
+export const OF_SERVERS: Reasons = {
+  undelegated: "TLSError/DelegationNotPermitted",
+  unusable: "TLSError/SecretNotValid",
+};
+
+/** Marks the key of a part of a bundle that is a list of revoked certificates. Envoy takes those among the authorities. */
+const REVOCATIONS = "crl:";
+
+/** A reference is `name`, or `namespace/name`. */
+export function secretKey(reference: string, namespace: string): string {
+  return reference.includes("/") ? reference : objectKey(namespace, reference);
+}
+
+const AND = "+";
+
+/** The key of the bundle that holds all of these. */
+export function joinAuthorities(keys: readonly string[]): string {
+  return [...new Set(keys)].join(AND);
+}
+
+export function defineSecrets(graph: Graph, inputs: Inputs): Secrets {
+  const grants = defineGrants(graph, inputs);
+  const checkedPairs = graph.derive((read, key) => readKeyPair(read(inputs.secrets, key)));
+  const checkedBundles = graph.derive((read, key) =>
+    key.startsWith(REVOCATIONS)
+      ? readRevocations(read(inputs.secrets, key.slice(REVOCATIONS.length).replace(/#.*/, "")))
+      : readAuthorities(read(inputs.secrets, key)),
+  );
+  const keyPairHealth = graph.derive((read, key): Health => {
+    const pair = read(checkedPairs, key);
+    if (!pair?.ok) return { fault: pair?.reason };
+    const hasExpired = pair.notAfter < (read(inputs.clock, NOW) ?? 0);
+    return hasExpired ? { expiredOn: new Date(pair.notAfter).toISOString() } : {};
+  });
+  const authorityHealth = graph.derive((read, key): Health => {
+    const bundle = read(checkedBundles, key);
+    return bundle?.ok ? {} : { fault: bundle?.reason };
+  });
+
+  const resolve: Secrets["resolve"] = (use, reference, { read, namespace }, findings, reasons) => {
+    const secret = secretKey(reference, namespace);
+    // The grant comes first, so that status tells nothing about a Secret that was not shared.
+    if (!isGranted(read, grants, secret, namespace))
+      return findings.error(reasons.undelegated, undelegatedMessage(secret, namespace));
+    const key = use === "revocations" ? REVOCATIONS + secret : secret;
+    const { fault, expiredOn } = read(use === "keyPair" ? keyPairHealth : authorityHealth, key) ?? {};
+    if (fault) return findings.error(reasons.unusable, `Secret ${quote(secret)} cannot be used: ${fault}`);
+    if (expiredOn) findings.warn("TLSError/CertificateExpired", expiryMessage(secret, expiredOn));
+    // A new list gets a new name. Its host's connections then drain, so that none outlives its certificate.
+    return use === "revocations"
+      ? `${key}#${digest(read(inputs.secrets, secret)?.data["crl.pem"] ?? "")}`
+      : key;
+  };
+
+  return {
+    keyPairs: graph.derive((read, key) => {
+      const pair = read(checkedPairs, key);
+      return pair?.ok ? { chain: pair.chain, key: pair.key } : undefined;
+    }),
+    authorities: graph.derive((read, key) => {
+      const parts = key.split(AND).map((part) => read(checkedBundles, part));
+      const bundles = parts.flatMap((part) => (part?.ok ? part.bundle : []));
+      return bundles.length === parts.length ? bundles.join("") : undefined;
+    }),
+    keyPairHealth,
+    authorityHealth,
+    resolve,
+  };
+}
+
+const EVERY_NAMESPACE = "*";
+
+/** Has a key for each pair of a Secret and a namespace that may use it. */
+function defineGrants(graph: Graph, inputs: Inputs): Source<true> {
+  return graph.distinct(inputs.delegations, function* ({ namespace, delegations }) {
+    for (const { secretName, targetNamespaces } of delegations) {
+      for (const target of targetNamespaces) {
+        // "*" beside other names is no wildcard.
+        if (target === EVERY_NAMESPACE && targetNamespaces.length > 1) continue;
+        yield [JSON.stringify([objectKey(namespace, secretName), target]), true as const];
+      }
+    }
+  });
+}
+
+function isGranted(read: Reader, grants: Source<true>, key: string, namespace: string): boolean {
+  if (key.startsWith(`${namespace}/`)) return true;
+  return [namespace, EVERY_NAMESPACE].some((target) => read(grants, JSON.stringify([key, target])));
+}
+
+export function expiryMessage(key: string, expiredOn: string): string {
+  return `the certificate in Secret ${quote(key)} expired on ${expiredOn} and is still served; renew it`;
+}
+
+function undelegatedMessage(key: string, namespace: string): string {
+  return `Secret ${quote(key)} is not delegated to namespace ${namespace}; add a TLSCertificateDelegation beside it`;
+}
+
+function readKeyPair(secret: Secret | undefined): ReturnType<typeof checkKeyPair> {
+  if (secret?.isAssumed) return { ok: true, chain: "", key: "", notAfter: Infinity };
+  const { "tls.crt": certificate = "", "tls.key": key = "" } = secret?.data ?? {};
+  return shapeFault(secret, ["tls.crt", "tls.key"]) ?? checkKeyPair(certificate, key);
+}
+
+function readAuthorities(secret: Secret | undefined): ReturnType<typeof checkCaBundle> {
+  if (secret?.isAssumed) return { ok: true, bundle: "" };
+  return shapeFault(secret, ["ca.crt"]) ?? checkCaBundle(secret?.data["ca.crt"] ?? "");
+}
+
+function readRevocations(secret: Secret | undefined): ReturnType<typeof checkRevocations> {
+  if (secret?.isAssumed) return { ok: true, bundle: "" };
+  return shapeFault(secret, ["crl.pem"]) ?? checkRevocations(secret?.data["crl.pem"] ?? "");
+}
+
+function shapeFault(secret: Secret | undefined, needed: readonly string[]): Unusable | undefined {
+  if (!secret) return { ok: false, reason: "it does not exist" };
+  if (!["kubernetes.io/tls", "Opaque", CONFIG_MAP].includes(secret.type)) {
+    return { ok: false, reason: "its type must be kubernetes.io/tls or Opaque" };
+  }
+  const lacking = needed.filter((name) => !secret.data[name]);
+  return lacking.length > 0 ? { ok: false, reason: `it has no ${lacking.join(" and no ")}` } : undefined;
+}

@@ -1,0 +1,119 @@
+import { objectKey, type Service } from "../../api/index.ts";
+import { type Code, type ConnectionLimits, FOUND_BY_DNS, quote, type Upstream } from "../../model/index.ts";
+import type { Context } from "../context.ts";
+import type { Findings } from "../findings.ts";
+import { deniedBy } from "../limits.ts";
+import { LARGEST_UINT32 } from "../text.ts";
+import { endpointsKey } from "./endpoints.ts";
+import { isOwnMachine } from "./local-addresses.ts";
+
+export type Protocol = "h2" | "h2c" | "tls";
+
+/** What a Service says about one of its ports. */
+export interface ServicePort {
+  /** Empty if it has none. */
+  readonly name: string;
+  readonly protocol: Protocol | undefined;
+  /** With plain HTTP/1.1, and nothing else chosen. */
+  readonly upstream: Upstream;
+}
+
+interface Target {
+  readonly namespace: string;
+  readonly name: string;
+  /** Its number or its name. */
+  readonly port: number | string;
+  /** TCP, unless given. */
+  readonly transport?: string;
+  /** The field that names the port, if that is not `port`. */
+  readonly portField?: string;
+}
+
+type Port = Service["ports"][number];
+
+/** A miss is read too, so creating the Service later mends whoever named it. */
+export function resolveServicePort(
+  { read, inputs, limits }: Pick<Context, "read" | "inputs" | "limits">,
+  target: Target,
+  findings: Findings,
+  code: Code = "ServiceError/ServiceUnresolvedReference",
+): ServicePort | undefined {
+  const { namespace, name, transport = "TCP", portField = "port" } = target;
+  const key = objectKey(namespace, name);
+  const unresolved = (field: string, fault: string): undefined =>
+    findings.at(field).error(code, `Service ${quote(key)} ${fault}`);
+  const service = read(inputs.services, key);
+  if (!service) return unresolved("name", "does not exist; create it or mend the name");
+  const host = service.type === "ExternalName" ? (service.externalName ?? "").replace(/\.$/, "") : undefined;
+  const fault = host === undefined ? undefined : externalFault(host, transport, limits.features.externalName);
+  if (fault) return unresolved("name", `is of type ExternalName, ${fault}`);
+
+  const ports = service.ports.filter((port) => port.protocol === transport);
+  const port = ports.find((candidate) => candidate.port === target.port || candidate.name === target.port);
+  if (!port) {
+    const known =
+      ports
+        .map((candidate) =>
+          typeof target.port === "string" ? candidate.name || candidate.port : candidate.port,
+        )
+        .join(", ") || "none";
+    return unresolved(portField, `has no ${transport} port ${target.port}; it has ${known}`);
+  }
+  const upstream: Upstream = {
+    namespace,
+    service: name,
+    port: port.port,
+    endpoints: host ? FOUND_BY_DNS : endpointsKey(namespace, name, port.name, transport),
+    dns: host ? { host: service.externalName ?? host } : undefined,
+    http2: false,
+    tls: undefined,
+    idleTimeout: undefined,
+    limits: limitsOf(service, findings.at("name")),
+  };
+  return { name: port.name, protocol: protocolOf(service, port), upstream };
+}
+
+function externalFault(host: string, transport: string, isAllowed: boolean): string | undefined {
+  if (!isAllowed) return `which ${deniedBy("externalName")}, or needs enableExternalNameService`;
+  if (transport !== "TCP") return `which cannot take ${transport}`;
+  return isOwnMachine(host) ? `and ${quote(host)} would lead to Envoy's own machine` : undefined;
+}
+
+const appProtocols = new Map<string, Protocol>([
+  ["kubernetes.io/h2c", "h2c"],
+  ["https", "tls"],
+]);
+
+function protocolOf(service: Service, port: Port): Protocol | undefined {
+  if (port.appProtocol !== undefined) return appProtocols.get(port.appProtocol);
+  const listing = (portId: string): Protocol | undefined =>
+    (["tls", "h2c", "h2"] as const).find((protocol) => {
+      const listed = service.annotations[`projectcontour.io/upstream-protocol.${protocol}`] ?? "";
+      return portId !== "" && listed.split(",").some((entry) => entry.trim() === portId);
+    });
+  return listing(port.name) ?? listing(String(port.port));
+}
+
+const limitAnnotations: readonly (readonly [keyof ConnectionLimits, string])[] = [
+  ["connections", "max-connections"],
+  ["connectionsPerEndpoint", "per-host-max-connections"],
+  ["pendingRequests", "max-pending-requests"],
+  ["requests", "max-requests"],
+  ["retries", "max-retries"],
+];
+
+function limitsOf(service: Service, findings: Findings): ConnectionLimits | undefined {
+  const limits = limitAnnotations.flatMap(([limit, suffix]) => {
+    const annotation = `projectcontour.io/${suffix}`;
+    const text = service.annotations[annotation] || "0";
+    if (/^\d+$/.test(text) && Number(text) <= LARGEST_UINT32)
+      return Number(text) > 0 ? [[limit, Number(text)] as const] : [];
+    return (
+      findings.warn(
+        "ServiceError/IgnoredField",
+        `the Service's annotation ${annotation} is ${quote(text)}, which is no count`,
+      ) ?? []
+    );
+  });
+  return limits.length > 0 ? Object.fromEntries(limits) : undefined;
+}

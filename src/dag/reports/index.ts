@@ -1,0 +1,86 @@
+import type { Graph, Source, Table } from "../../incremental/index.ts";
+import {
+  applyHolds,
+  compareText,
+  type FieldPath,
+  formatPath,
+  type Hold,
+  type Host,
+  type NodeReport,
+  type ObjectId,
+  type Problem,
+  type Report,
+  type Score,
+  uniqueProblems,
+} from "../../model/index.ts";
+import { type Placement, placementsIn } from "./placements.ts";
+
+/** Every place that an object has, on any host, by its id. `holds` are by host. */
+export function definePlacements(
+  graph: Graph,
+  hosts: Table<Host>,
+  holds: Source<readonly Hold[]>,
+): Source<readonly Placement[]> {
+  const byHost = graph.map(hosts, (read, host, key) => {
+    const byObject = new Map<ObjectId, Placement[]>();
+    for (const [{ object }, placement] of placementsIn(applyHolds(host, read(holds, key)))) {
+      const places = byObject.get(object) ?? [];
+      places.push({ host: key, ...placement });
+      byObject.set(object, places);
+    }
+    return [...byObject];
+  });
+  const byObject = graph.group(byHost, (entries) => entries);
+  return graph.derive((read, id) => read(byObject, id)?.flat());
+}
+
+/** The part of a report that follows from an object's places. */
+export type Standing = Omit<Report, "object" | "readyMode" | "recording" | "fallback">;
+
+/** One report from all the places of an object, and from the problems that it has wherever it is. */
+export function mergePlacements(own: readonly Problem[], places: readonly Placement[]): Standing {
+  const nodes = places.flatMap((place) => place.nodes);
+  const parents = places.flatMap((place) => place.parent ?? []);
+  const servesAny = places.some((place) => place.serving > 0);
+  const conflicts = nodes.flatMap(
+    (node) => node.problems.find(({ code }) => code === "RouteError/RouteConflict") ?? [],
+  );
+  return {
+    notAccepted: !servesAny && conflicts.length === nodes.length ? uniqueProblems(conflicts) : [],
+    isOrphan: false,
+    shares: places.flatMap((place) => place.shares),
+    problems: uniqueProblems([...own, ...places.flatMap((place) => place.problems)]).sort(byField),
+    nodes: uniqueBy(nodes, nodeIdentity).sort(byField),
+    parents: uniqueBy(parents, (parent) => JSON.stringify(parent)),
+    score: places.map(({ serving, total }) => ({ serving, total })).reduce(worse),
+    servesAny,
+    losses: [...new Set(places.flatMap((place) => place.losses))],
+    hasOwnLoss: places.some((place) => place.hasOwnLoss),
+  };
+}
+
+function nodeIdentity({ at, match, verdict }: NodeReport): string {
+  return JSON.stringify([formatPath(at), match, verdict]);
+}
+
+function uniqueBy<T>(items: readonly T[], identity: (item: T) => string): T[] {
+  return [...new Map(items.map((item) => [identity(item), item])).values()];
+}
+
+function worse(a: Score, b: Score): Score {
+  const order = b.total - b.serving - (a.total - a.serving) || b.total - a.total;
+  return order > 0 ? b : a;
+}
+
+/** In the order of the fields, with `routes[2]` before `routes[10]`. */
+function byField(a: { readonly at: FieldPath }, b: { readonly at: FieldPath }): number {
+  for (const [index, step] of a.at.entries()) {
+    const other = b.at[index];
+    if (other === undefined) return 1;
+    if (step === other) continue;
+    return typeof step === "number" && typeof other === "number"
+      ? step - other
+      : compareText(`${step}`, `${other}`);
+  }
+  return a.at.length - b.at.length;
+}

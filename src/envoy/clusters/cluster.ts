@@ -1,0 +1,120 @@
+import { createHash } from "node:crypto";
+import type { ConnectionLimits, Upstream } from "../../model/index.ts";
+import { any, encode, type Message } from "../../proto/index.ts";
+import { createResource, type Resource, type ResourceName, resourceMessages } from "../../proto/resource.ts";
+import { lookupFamilies } from "../bootstrap.ts";
+import { type EnvoySettings, fromAds, timeout, wrapIfSet } from "../common.ts";
+import { secretsOfUpstream } from "../secret.ts";
+import { upstreamTls } from "../tls.ts";
+import { loadAssignment } from "./endpoints.ts";
+import { FEW_HOPS } from "./hop-limit.ts";
+import { balancing } from "./load-balancing.ts";
+
+type Cluster = Message<typeof resourceMessages.cluster>;
+
+export const PROTOCOL_OPTIONS = "envoy.extensions.upstreams.http.v3.HttpProtocolOptions";
+const CONNECT_TIMEOUT = 2000;
+
+/** Routes that talk to one Service port in the same way share a cluster. */
+export function clusterName(upstream: Upstream): string {
+  const { namespace, service, port, http2, tls, idleTimeout, balancing: choice, dns, extension } = upstream;
+  if (extension) return extension.cluster;
+  const rarities = choice || dns ? [choice, dns, upstream.endpoints] : [];
+  const isPlain = !http2 && !tls && idleTimeout === undefined && rarities.length === 0;
+  const manner = isPlain ? "" : JSON.stringify([http2, tls, String(idleTimeout), ...rarities]);
+  return `${namespace}/${service}/${port}/${createHash("sha1").update(manner).digest("hex").slice(0, 10)}`;
+}
+
+export function cluster(upstream: Upstream, settings: EnvoySettings): Resource {
+  const name = clusterName(upstream);
+  const body = encode(resourceMessages.cluster, {
+    name,
+    alt_stat_name: upstream.extension
+      ? name.split("/", 3).join("_")
+      : `${upstream.namespace}_${upstream.service}_${upstream.port}`,
+    ...discovery(name, upstream, settings),
+    ...balancing(upstream),
+    connect_timeout: timeout(connectTimeout(upstream, settings)),
+    per_connection_buffer_limit_bytes: wrapIfSet(settings.clusters.bufferBytes),
+    circuit_breakers: circuitBreakers(upstream.limits ?? {}, settings.clusters.limits),
+    transport_socket: upstream.tls && upstreamTls(upstream.tls, upstream.http2, settings),
+    typed_extension_protocol_options: protocolOptions(upstream, settings),
+  });
+  return {
+    companions: companionsOf(upstream),
+    warmsFor: warmingOf(upstream),
+    ...createResource("cluster", name, body),
+  };
+}
+
+/** A cluster stays warming until these arrive. */
+export function companionsOf({ endpoints, tls, dns }: Upstream): ResourceName[] {
+  return [...(dns ? [] : [{ type: "endpoints", name: endpoints } as const]), ...secretsOfUpstream(tls)];
+}
+
+/** A resolver that gets no answer gives up within this. */
+const LONGEST_WARMING = 30_000;
+
+/** It also waits for its name's lookup and its first health probes. All other clusters' answers wait with it, hence the cap. */
+function warmingOf({ dns, balancing: choice }: Upstream): number | undefined {
+  return dns ? LONGEST_WARMING : choice?.healthCheck && Math.min(choice.healthCheck.timeout, LONGEST_WARMING);
+}
+
+function discovery(name: string, { dns, port, endpoints }: Upstream, settings: EnvoySettings): Cluster {
+  if (!dns) return { type: "EDS", eds_cluster_config: { eds_config: fromAds, service_name: endpoints } };
+  const family = dns.family ?? settings.clusters.dnsLookupFamily;
+  return {
+    // Only a logical cluster tries both families for one connection.
+    type: family === "all" ? "LOGICAL_DNS" : "STRICT_DNS",
+    dns_lookup_family: lookupFamilies[family],
+    upstream_bind_config: { socket_options: [FEW_HOPS] },
+    load_assignment: loadAssignment(name, [{ address: dns.host, port, healthPort: dns.healthPort }]),
+  };
+}
+
+/** Enough for a handshake inside a cluster. */
+const SHORTEST_CONNECT = 250;
+
+function connectTimeout(
+  { extension }: Upstream,
+  { timeouts: { connect = CONNECT_TIMEOUT } }: EnvoySettings,
+): number {
+  // The limit on a call starts only once it has a connection.
+  return Math.min(connect, Math.max(extension?.longestCall ?? Infinity, SHORTEST_CONNECT));
+}
+
+function protocolOptions(
+  { http2, idleTimeout, extension }: Upstream,
+  { clusters }: EnvoySettings,
+): Cluster["typed_extension_protocol_options"] {
+  const common = {
+    idle_timeout: timeout(idleTimeout),
+    max_stream_duration: timeout(extension?.longestCall),
+    max_requests_per_connection: extension ? undefined : wrapIfSet(clusters.requestsPerConnection),
+  };
+  if (!http2 && !Object.values(common).some(Boolean)) return undefined;
+  return {
+    [PROTOCOL_OPTIONS]: any(PROTOCOL_OPTIONS, {
+      common_http_protocol_options: common,
+      explicit_http_config: http2 ? { http2_protocol_options: {} } : { http_protocol_options: {} },
+    }),
+  };
+}
+
+function circuitBreakers(own: ConnectionLimits, usual: ConnectionLimits): Cluster["circuit_breakers"] {
+  if (![...Object.values(own), ...Object.values(usual)].some(Boolean)) return undefined;
+  const limit = (name: keyof ConnectionLimits): ReturnType<typeof wrapIfSet> =>
+    wrapIfSet(Math.max(own[name] ?? 0, 0) || usual[name]);
+  return {
+    thresholds: [
+      {
+        max_connections: limit("connections"),
+        max_pending_requests: limit("pendingRequests"),
+        max_requests: limit("requests"),
+        max_retries: limit("retries"),
+        track_remaining: true,
+      },
+    ],
+    per_host_thresholds: [{ max_connections: limit("connectionsPerEndpoint") }],
+  };
+}

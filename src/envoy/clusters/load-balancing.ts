@@ -1,0 +1,89 @@
+import {
+  type Backend,
+  type HashSource,
+  type HealthCheck,
+  type SlowStart,
+  totalWeight,
+  type Upstream,
+} from "../../model/index.ts";
+import { duration, type Message, wrap } from "../../proto/index.ts";
+
+type Cluster = Message<"envoy.config.cluster.v3.Cluster">;
+type HashPolicy = NonNullable<Message<"envoy.config.route.v3.RouteAction">["hash_policy"]>[number];
+
+const policies = { "least-request": "LEAST_REQUEST", random: "RANDOM", hash: "RING_HASH" } as const;
+
+/** The part of a cluster that chooses among its endpoints. */
+export function balancing(upstream: Upstream): Cluster {
+  const { strategy, slowStart, healthCheck } = upstream.balancing ?? {};
+  return {
+    lb_policy: strategy && policies[strategy],
+    // Panic mode would send requests to endpoints that are known to be down.
+    common_lb_config: { healthy_panic_threshold: { value: 0 } },
+    ...(slowStart &&
+      (strategy
+        ? { least_request_lb_config: easing(slowStart) }
+        : { round_robin_lb_config: easing(slowStart) })),
+    // A Pod that Kubernetes has taken away goes at once, however well it answers.
+    ...(healthCheck && {
+      health_checks: [probing(healthCheck, upstream)],
+      ignore_health_on_host_removal: true,
+    }),
+  };
+}
+
+function easing({ window, aggression, leastPercent }: SlowStart): Cluster["round_robin_lb_config"] & object {
+  return {
+    slow_start_config: {
+      slow_start_window: duration(window),
+      aggression: { default_value: aggression, runtime_key: "contour.slowstart.aggression" },
+      min_weight_percent: { value: leastPercent },
+    },
+  };
+}
+
+function probing(
+  { interval, timeout, failures, successes, http }: HealthCheck,
+  { http2, tls }: Upstream,
+): Message<"envoy.config.core.v3.HealthCheck"> {
+  return {
+    interval: duration(interval),
+    timeout: duration(timeout),
+    unhealthy_threshold: wrap(failures),
+    healthy_threshold: wrap(successes),
+    // Otherwise Envoy probes an idle cluster once a minute, and its first requests find a stale verdict.
+    no_traffic_interval: duration(interval),
+    ...(http
+      ? {
+          http_health_check: {
+            path: http.path,
+            host: http.host,
+            expected_statuses: [...http.statuses],
+            codec_client_type: http2 && tls ? "HTTP2" : undefined,
+          },
+        }
+      : { tcp_health_check: {} }),
+  };
+}
+
+export function hashPolicy({ kind, name, isFinal: terminal }: HashSource): HashPolicy {
+  switch (kind) {
+    case "cookie":
+      // With a lifetime of zero Envoy sets a session cookie.
+      return { terminal, cookie: { name, ttl: duration(0), path: "/" } };
+    case "header":
+      return { terminal, header: { header_name: name } };
+    case "query":
+      return { terminal, query_parameter: { name } };
+    case "address":
+      return { terminal, connection_properties: { source_ip: true } };
+  }
+}
+
+/** Envoy refuses weights that add up to more than 32 bits. Half of that leaves room for rounding up. */
+export function weightScale(backends: readonly Pick<Backend, "weight">[]): number {
+  const total = totalWeight(backends);
+  // A route without weights that shares a match divides 100 among its services.
+  const precision = backends.every(({ weight }) => Number.isInteger(weight)) ? 1 : 1000;
+  return Math.min(precision, 2 ** 31 / total);
+}

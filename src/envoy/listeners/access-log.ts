@@ -1,0 +1,79 @@
+import { DEFAULT_LOG_FIELDS, LOG_METADATA, readLogField, routedBy } from "../../config/log-fields.ts";
+import { extensionCluster, type ObjectId, splitObjectId } from "../../model/index.ts";
+import { any, type Message, textStruct } from "../../proto/index.ts";
+import type { EnvoySettings } from "../common.ts";
+import { grpcService } from "../common.ts";
+
+type AccessLog = Message<"envoy.config.accesslog.v3.AccessLog">;
+
+/** Envoy's own format, with one more field at the end. */
+const TEXT_FORMAT = [
+  '[%START_TIME%] "%REQ(:METHOD)% %REQ(X-ENVOY-ORIGINAL-PATH?:PATH)% %PROTOCOL%" %RESPONSE_CODE% %RESPONSE_FLAGS%',
+  "%BYTES_RECEIVED% %BYTES_SENT% %DURATION% %RESP(X-ENVOY-UPSTREAM-SERVICE-TIME)%",
+  '"%REQ(X-FORWARDED-FOR)%" "%REQ(USER-AGENT)%" "%REQ(X-REQUEST-ID)%" "%REQ(:AUTHORITY)%" "%UPSTREAM_HOST%"',
+  `"${routedBy("kind")}/${routedBy("namespace")}/${routedBy("name")}"\n`,
+].join(" ");
+
+export function accessLogs(path: string, traffic: "Http" | "Tcp", settings: EnvoySettings): AccessLog[] {
+  return [...fileLogs(path, settings), ...serviceLogs(traffic, settings)];
+}
+
+/** Envoy drops what the server does not take in time, so no request waits for it. */
+function serviceLogs(
+  traffic: "Http" | "Tcp",
+  { extensionServices: { accessLog } }: EnvoySettings,
+): AccessLog[] {
+  if (!accessLog) return [];
+  const typed_config = any(`envoy.extensions.access_loggers.grpc.v3.${traffic}GrpcAccessLogConfig` as const, {
+    common_config: {
+      log_name: accessLog.logName,
+      grpc_service: grpcService(extensionCluster(accessLog.service)),
+      transport_api_version: "V3",
+    },
+  });
+  return [{ name: `envoy.access_loggers.${traffic.toLowerCase()}_grpc`, typed_config }];
+}
+
+function fileLogs(path: string, settings: EnvoySettings): AccessLog[] {
+  // Envoy would format every line before it threw it away. A user's own format is still sent, for Envoy to judge.
+  const isPointless = path === "/dev/null" && !settings.accessLogFormat && !settings.accessLogFields;
+  if (isPointless || settings.accessLogLevel === "disabled") return [];
+  const log = any("envoy.extensions.access_loggers.file.v3.FileAccessLog", {
+    path,
+    log_format: formatOf(settings),
+  });
+  return [
+    { name: "envoy.access_loggers.file", typed_config: log, filter: filterOf(settings.accessLogLevel) },
+  ];
+}
+
+/** Lets a log line name the object whose route took the request. */
+export function routeMetadata(object: ObjectId): Message<"envoy.config.core.v3.Metadata"> {
+  const parts = Object.entries(splitObjectId(object)).map(
+    ([part, value]) => [`io.projectcontour.${part}`, value] as const,
+  );
+  return { filter_metadata: { [LOG_METADATA]: textStruct(parts) } };
+}
+
+function formatOf({
+  logsJson,
+  accessLogFields,
+  accessLogFormat,
+}: EnvoySettings): Message<"envoy.config.core.v3.SubstitutionFormatString"> {
+  if (logsJson) return { json_format: textStruct((accessLogFields ?? DEFAULT_LOG_FIELDS).map(readLogField)) };
+  return { text_format_source: { inline_string: accessLogFormat ?? TEXT_FORMAT } };
+}
+
+function filterOf(level: EnvoySettings["accessLogLevel"]): AccessLog["filter"] {
+  if (level === "info") return undefined;
+  const value = {
+    default_value: level === "critical" ? 500 : 300,
+    runtime_key: "contour.accesslog.filter.status_code",
+  };
+  // A response flag marks what Envoy itself saw go wrong, whatever the status.
+  return {
+    or_filter: {
+      filters: [{ status_code_filter: { comparison: { op: "GE", value } } }, { response_flag_filter: {} }],
+    },
+  };
+}

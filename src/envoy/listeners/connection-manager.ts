@@ -1,0 +1,67 @@
+import { any, type Message, wrap } from "../../proto/index.ts";
+import { type EnvoySettings, timeout, wrapIfSet } from "../common.ts";
+import type { ChainTraits } from "../filters/index.ts";
+import { httpFilters } from "../filters/index.ts";
+import { tracing } from "../filters/tracing.ts";
+import { accessLogs } from "./access-log.ts";
+
+export const MANAGER = "envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager";
+export const MANAGER_FILTER = "envoy.filters.network.http_connection_manager";
+
+/** `routing` says where its routes come from. */
+export function connectionManager(
+  listener: ChainTraits & { readonly label: string; readonly protocol: "http" | "https" },
+  routing: Message<typeof MANAGER>,
+  settings: EnvoySettings,
+): Message<"envoy.config.listener.v3.Filter"> {
+  return {
+    name: MANAGER_FILTER,
+    typed_config: any(MANAGER, {
+      ...routing,
+      ...limits(settings),
+      stat_prefix: listener.label,
+      http_filters: httpFilters(listener, settings),
+      codec_type: codecFor(settings.httpVersions),
+      server_header_transformation: serverHeaders[settings.serverHeader],
+      tracing: tracing(settings),
+      access_log: accessLogs(settings[listener.protocol].accessLog, "Http", settings),
+      http_protocol_options: { accept_http_10: true, allow_chunked_length: settings.allowChunkedLength },
+      use_remote_address: wrap(true),
+      xff_num_trusted_hops: settings.trustedHops,
+      preserve_external_request_id: true,
+      normalize_path: wrap(true),
+      merge_slashes: settings.mergeSlashes,
+      strip_trailing_host_dot: settings.stripTrailingHostDot,
+    }),
+  };
+}
+
+const serverHeaders = {
+  overwrite: undefined,
+  append_if_absent: "APPEND_IF_ABSENT",
+  pass_through: "PASS_THROUGH",
+} as const;
+
+function codecFor(versions: readonly string[]): Message<typeof MANAGER>["codec_type"] {
+  if (versions.length > 1) return undefined;
+  return versions.includes("h2") ? "HTTP2" : "HTTP1";
+}
+
+function limits({ timeouts: configured, connections }: EnvoySettings): Message<typeof MANAGER> {
+  const { maxConnectionDuration: longest } = configured;
+  return {
+    request_timeout: timeout(configured.request),
+    stream_idle_timeout: timeout(configured.streamIdle),
+    delayed_close_timeout: timeout(configured.delayedClose),
+    drain_timeout: timeout(configured.shutdownGracePeriod),
+    http2_protocol_options: connections.concurrentStreams
+      ? { max_concurrent_streams: wrap(connections.concurrentStreams) }
+      : undefined,
+    common_http_protocol_options: {
+      max_requests_per_connection: wrapIfSet(connections.requestsPerConnection),
+      idle_timeout: timeout(configured.connectionIdle),
+      // Here zero would mean "at once", and absent means "never".
+      max_connection_duration: longest === Infinity ? undefined : timeout(longest),
+    },
+  };
+}

@@ -1,0 +1,145 @@
+import { ANY_HOST, type Host, type Listener, type TableSet, type Termination } from "../../model/index.ts";
+import { any, embed, encode, fieldNumber, type Message, wrap } from "../../proto/index.ts";
+import { awaitedFromAds, type EnvoySettings, settingsOf, socketAddress, wrapIfSet } from "../common.ts";
+import { httpsTableName } from "../routes/route-table.ts";
+import { shardedRouting } from "../routes/shards.ts";
+import { downstreamTls } from "../tls.ts";
+import { connectionManager } from "./connection-manager.ts";
+import { sealFilters } from "./markers.ts";
+import { tcpProxy } from "./tcp-proxy.ts";
+import { udpProxy } from "./udp-proxy.ts";
+
+const LISTENER = "envoy.config.listener.v3.Listener";
+type FilterChain = Message<"envoy.config.listener.v3.FilterChain">;
+type ListenerFilter = Message<"envoy.config.listener.v3.ListenerFilter">;
+
+/** A listener without hosts. Appending a `listenerPiece` to these bytes adds a filter chain. */
+export function listenerHead(
+  { fleet, name, label, protocol, address, port }: Listener,
+  general: EnvoySettings,
+): Buffer {
+  const settings = settingsOf(fleet, general);
+  const { connections } = settings;
+  if (protocol === "udp") {
+    return encode(LISTENER, {
+      name,
+      address: socketAddress(address, port, "UDP"),
+      listener_filters: [udpProxy(name, label)],
+    });
+  }
+  return encode(LISTENER, {
+    name,
+    address: socketAddress(address, port),
+    socket_options: [...tcpKeepalive(), ...qualityOfService(address, connections)],
+    per_connection_buffer_limit_bytes: wrapIfSet(connections.bufferBytes),
+    connection_balance_config: connections.exactBalance ? { exact_balance: {} } : undefined,
+    listener_filters: [
+      ...(settings.useProxyProtocol ? [proxyProtocol()] : []),
+      ...(protocol === "https" ? [tlsInspector()] : []),
+    ],
+    // A chain without filters closes the connection, which is what one that no host takes should get.
+    filter_chains: [
+      protocol === "http"
+        ? {
+            filters: [
+              connectionManager({ label, protocol, isSharded: true }, shardedRouting(name), settings),
+            ],
+          }
+        : { name: "unknown" },
+    ],
+  });
+}
+
+export function listenerPiece(chain: FilterChain): Buffer {
+  return embed(fieldNumber(LISTENER, "filter_chains"), encode("envoy.config.listener.v3.FilterChain", chain));
+}
+
+/** A held host keeps a chain, with no filters. Otherwise a wildcard would answer for it. */
+export function hostChain(host: Host, label: string, settings: EnvoySettings): FilterChain {
+  const { name, https, stream } = host;
+  const closed = { name, filter_chain_match: chainMatch(host) };
+  const termination = https?.termination;
+  if (https && !termination) return closed;
+  if (stream) {
+    if (stream.backends.length === 0) return closed;
+    const transport_socket = termination && downstreamTls(termination, [], settings);
+    return { ...closed, transport_socket, filters: [tcpProxy(stream, label, settings)] };
+  }
+  const tables = https?.front?.tables ?? { name: httpsTableName(name), isSharded: false };
+  return termination ? { ...closed, ...httpsChain(termination, tables, label, settings) } : closed;
+}
+
+export function httpsChain(
+  termination: Termination,
+  tables: TableSet,
+  label: string,
+  settings: EnvoySettings,
+): FilterChain {
+  const routing = tables.isSharded
+    ? shardedRouting(tables.name)
+    : { rds: { route_config_name: tables.name, config_source: awaitedFromAds } };
+  const details = termination.clientValidation?.forwarded;
+  const forwarding = details && {
+    forward_client_cert_details: "SANITIZE_SET" as const,
+    set_current_client_cert_details: { ...details, subject: details.subject ? wrap(true) : undefined },
+  };
+  const traits = { label, protocol: "https", isSharded: tables.isSharded, termination } as const;
+  return {
+    transport_socket: downstreamTls(termination, [...settings.httpVersions], settings),
+    filters: [
+      ...sealFilters(termination),
+      connectionManager(traits, { ...routing, ...forwarding }, settings),
+    ],
+  };
+}
+
+/** The head's own chain matches everything, so even a host that takes all must ask for something. */
+function chainMatch({ name, stream }: Host): FilterChain["filter_chain_match"] {
+  if (name !== ANY_HOST) return { server_names: [name] };
+  return { transport_protocol: stream?.transport === "tcp" ? "raw_buffer" : "tls" };
+}
+
+function tlsInspector(): ListenerFilter {
+  return {
+    name: "envoy.filters.listener.tls_inspector",
+    typed_config: any("envoy.extensions.filters.listener.tls_inspector.v3.TlsInspector", {}),
+  };
+}
+
+function proxyProtocol(): ListenerFilter {
+  return {
+    name: "envoy.filters.listener.proxy_protocol",
+    typed_config: any("envoy.extensions.filters.listener.proxy_protocol.v3.ProxyProtocol", {}),
+  };
+}
+
+/** Keeps load balancers from forgetting an idle connection. The numbers are Linux's. */
+function tcpKeepalive(): Message<"envoy.config.core.v3.SocketOption">[] {
+  const [SOL_SOCKET, IPPROTO_TCP] = [1, 6];
+  const options = [
+    { description: "SO_KEEPALIVE", level: SOL_SOCKET, name: 9, int_value: 1 },
+    { description: "TCP_KEEPIDLE", level: IPPROTO_TCP, name: 4, int_value: 45 },
+    { description: "TCP_KEEPINTVL", level: IPPROTO_TCP, name: 5, int_value: 5 },
+    { description: "TCP_KEEPCNT", level: IPPROTO_TCP, name: 6, int_value: 9 },
+  ];
+  return options.map((option) => ({ ...option, state: "STATE_LISTENING" }));
+}
+
+/** The kernel refuses an IPv6 option on an IPv4 socket. */
+function qualityOfService(
+  address: string,
+  { typeOfService, trafficClass }: EnvoySettings["connections"],
+): Message<"envoy.config.core.v3.SocketOption">[] {
+  const options = [
+    { description: "IP_TOS", level: 0, name: 1, int_value: typeOfService },
+    {
+      description: "IPV6_TCLASS",
+      level: 41,
+      name: 67,
+      int_value: address.includes(":") ? trafficClass : undefined,
+    },
+  ];
+  return options.flatMap((option) =>
+    option.int_value ? { ...option, state: "STATE_LISTENING" as const } : [],
+  );
+}

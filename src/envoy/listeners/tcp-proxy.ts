@@ -1,0 +1,35 @@
+import type { Stream } from "../../model/index.ts";
+import { any, duration, type Message } from "../../proto/index.ts";
+import { clusterName } from "../clusters/cluster.ts";
+import { weightScale } from "../clusters/load-balancing.ts";
+import type { EnvoySettings } from "../common.ts";
+import { accessLogs } from "./access-log.ts";
+
+/** No cluster has this name, so Envoy closes the connections that draw it. */
+const NOWHERE = "unresolved";
+
+/** Above the two hours after which TCP keep-alive first speaks. */
+const IDLE_TIMEOUT = 9_001_000;
+
+export function tcpProxy(
+  { backends, lostWeight, transport }: Stream,
+  label: string,
+  settings: EnvoySettings,
+): Message<"envoy.config.listener.v3.Filter"> {
+  const clusters = [
+    ...backends.map(({ upstream, weight }) => ({ name: clusterName(upstream), weight })),
+    ...(lostWeight > 0 ? [{ name: NOWHERE, weight: lostWeight }] : []),
+  ];
+  const scale = weightScale(clusters);
+  return {
+    name: "envoy.filters.network.tcp_proxy",
+    typed_config: any("envoy.extensions.filters.network.tcp_proxy.v3.TcpProxy", {
+      stat_prefix: label,
+      weighted_clusters: {
+        clusters: clusters.map(({ name, weight }) => ({ name, weight: Math.ceil(weight * scale) })),
+      },
+      idle_timeout: duration(IDLE_TIMEOUT),
+      access_log: accessLogs(settings[transport === "tls" ? "https" : "http"].accessLog, "Tcp", settings),
+    }),
+  };
+}

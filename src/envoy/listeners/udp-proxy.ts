@@ -1,0 +1,76 @@
+/*
+ * Envoy's UDP proxy cannot share among clusters. So a UDP listener has one cluster of its own for
+ * all its life, and the weights go on that cluster's endpoints.
+ */
+import { type Endpoint, type Stream, totalWeight } from "../../model/index.ts";
+import { any, encode, type Message } from "../../proto/index.ts";
+import { createResource, type Resource, resourceMessages } from "../../proto/resource.ts";
+import { endpointSet } from "../clusters/endpoints.ts";
+import { fromAds } from "../common.ts";
+
+export type Blend = Pick<Stream, "listener" | "backends" | "lostWeight">;
+
+/** The discard port, for the share that nothing serves. */
+const NOWHERE: Endpoint = { address: "127.0.0.1", port: 9 };
+
+/** Of the cluster, and of its endpoints. */
+export function blendName(listener: string): string {
+  return `datagrams:${listener}`;
+}
+
+export function udpProxy(
+  listener: string,
+  label: string,
+): Message<"envoy.config.listener.v3.ListenerFilter"> {
+  const route = any("envoy.extensions.filters.udp.udp_proxy.v3.Route", { cluster: blendName(listener) });
+  return {
+    name: "envoy.filters.udp_listener.udp_proxy",
+    typed_config: any("envoy.extensions.filters.udp.udp_proxy.v3.UdpProxyConfig", {
+      stat_prefix: label,
+      matcher: { on_no_match: { action: { name: "route", typed_config: route } } },
+    }),
+  };
+}
+
+export function blendCluster({ listener }: Blend): Resource {
+  const name = blendName(listener);
+  const body = encode(resourceMessages.cluster, {
+    name,
+    type: "EDS",
+    eds_cluster_config: { eds_config: fromAds },
+  });
+  return { ...createResource("cluster", name, body), companions: [{ type: "endpoints", name }] };
+}
+
+export function blendEndpoints(blend: Blend, endpointsOf: (key: string) => readonly Endpoint[]): Resource {
+  return endpointSet(
+    blendName(blend.listener),
+    sharesOf(blend, endpointsOf).map(({ endpoint, share }) => ({ ...endpoint, share })),
+  );
+}
+
+interface Share {
+  readonly endpoint: Endpoint;
+  readonly share: number;
+}
+
+function sharesOf(
+  { backends, lostWeight }: Blend,
+  endpointsOf: (key: string) => readonly Endpoint[],
+): Share[] {
+  const groups = [
+    ...backends.map(({ upstream, weight }) => ({ weight, endpoints: endpointsOf(upstream.endpoints) })),
+    ...(lostWeight > 0 ? [{ weight: lostWeight, endpoints: [] }] : []),
+  ];
+  const total = totalWeight(groups);
+  // Envoy keeps only the first of two entries with one address.
+  const shares = new Map<string, Share>();
+  for (const { weight, endpoints } of groups) {
+    const takers = endpoints.length > 0 ? endpoints : [NOWHERE];
+    for (const endpoint of takers) {
+      const key = `${endpoint.address} ${endpoint.port}`;
+      shares.set(key, { endpoint, share: (shares.get(key)?.share ?? 0) + weight / total / takers.length });
+    }
+  }
+  return [...shares.values()];
+}

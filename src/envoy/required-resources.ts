@@ -1,0 +1,54 @@
+import { type Host, type Route, type Upstream, upstreamsOfRoute } from "../model/index.ts";
+import type { ResourceName } from "../proto/resource.ts";
+import { clusterName, companionsOf } from "./clusters/cluster.ts";
+import { hasOwnTable } from "./host.ts";
+import { blendName } from "./listeners/udp-proxy.ts";
+import { httpsTableName } from "./routes/route-table.ts";
+import { tablesFor } from "./routes/shards.ts";
+import { secretsOfTermination } from "./secret.ts";
+
+/* The resources that Envoy must hold before a part of a host works. */
+
+export function httpNeeds({ name, http }: Host): ResourceName[] {
+  if (!http) return [];
+  const tables = tablesFor(http.tables, name);
+  return [
+    { type: "listener", name: http.listener },
+    ...(http.tables.isSharded ? tables : []).map((table): ResourceName => ({ type: "scope", name: table })),
+    ...tables.map((table): ResourceName => ({ type: "routes", name: table })),
+    ...secretsOfTermination(http.behind),
+  ];
+}
+
+export function httpsNeeds(host: Host): ResourceName[] {
+  const { name, https } = host;
+  if (!https?.termination) return [];
+  const table: ResourceName[] = hasOwnTable(host) ? [{ type: "routes", name: httpsTableName(name) }] : [];
+  return [{ type: "listener", name: https.listener }, ...table, ...secretsOfTermination(https.termination)];
+}
+
+export function streamNeeds({ stream }: Host): ResourceName[] {
+  if (!stream) return [];
+  const blend = blendName(stream.listener);
+  const targets: ResourceName[] =
+    stream.transport === "udp"
+      ? [
+          { type: "cluster", name: blend },
+          { type: "endpoints", name: blend },
+        ]
+      : stream.backends.flatMap(({ upstream }) => upstreamNeeds(upstream));
+  return [{ type: "listener", name: stream.listener }, ...targets];
+}
+
+export function fallbackNeeds({ fallback }: Host): ResourceName[] {
+  return fallback ? [{ type: "routes", name: fallback.tables.name }] : [];
+}
+
+/** Beside those of its host. */
+export function routeNeeds(route: Route): ResourceName[] {
+  return upstreamsOfRoute(route).flatMap(upstreamNeeds);
+}
+
+function upstreamNeeds(upstream: Upstream): ResourceName[] {
+  return [{ type: "cluster", name: clusterName(upstream) }, ...companionsOf(upstream)];
+}

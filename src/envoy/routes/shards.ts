@@ -1,0 +1,79 @@
+import { isWildcard, SHARD_HEADER, type TableSet } from "../../model/index.ts";
+import { any, encode, type Message } from "../../proto/index.ts";
+import { createResource, type Resource } from "../../proto/resource.ts";
+import { awaitedFromAds } from "../common.ts";
+
+/*
+ * Envoy reloads a route table whole, so the hosts that share a listener are spread over 64 tables.
+ * Envoy must find the table from the Host before any filter runs, and all it has there is CEL's
+ * `matches`. So each bit of the shard's number is the parity of how many of the Host's characters
+ * are in one set. The sets spread numbered names evenly. A dot is in none, so a trailing one is harmless.
+ */
+export const characterSets: readonly string[] = [
+  "25789abdgjklmopqrsxy",
+  "2359cdhijkprstuwyz",
+  "1789cdefhklnprsvwx",
+  "12678acfjkoqstvy",
+  "012458abdhiklmnrtvxyz",
+  "3469defjkmqsvwxyz",
+];
+const HOST_CHARACTERS = "-.0123456789abcdefghijklmnopqrstuvwxyz";
+
+const allShards: readonly number[] = Array.from({ length: 2 ** characterSets.length }, (_, n) => n);
+
+/** The names under a wildcard fall in every shard. */
+export function shardsOf(hostName: string): readonly number[] {
+  if (isWildcard(hostName)) return allShards;
+  const bits = characterSets.map((set) => [...hostName].filter((letter) => set.includes(letter)).length % 2);
+  return [bits.reduce((shard, bit, place) => shard + (bit << place), 0)];
+}
+
+/** The name of the route table, and of the scope and key that lead to it. */
+export function shardName(tableSet: string, shard: number | string): string {
+  return `${tableSet}/${shard}`;
+}
+
+/** The tables of a set that a host is in. */
+export function tablesFor({ name, isSharded }: TableSet, hostName: string): string[] {
+  return isSharded ? shardsOf(hostName).map((shard) => shardName(name, shard)) : [name];
+}
+
+export function scope(name: string): Resource {
+  const message = { name, route_configuration_name: name, key: { fragments: [{ string_key: name }] } };
+  return createResource("scope", name, encode("envoy.config.route.v3.ScopedRouteConfiguration", message));
+}
+
+type ConnectionManager =
+  Message<"envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager">;
+
+/** The part of a connection manager that sends each request to its shard. */
+export function shardedRouting(tableSet: string): ConnectionManager {
+  const key = { key: SHARD_HEADER, value: shardName(tableSet, `%CEL(${shardExpression()})%`) };
+  return {
+    early_header_mutation_extensions: [
+      {
+        name: "envoy.http.early_header_mutation.header_mutation",
+        typed_config: any("envoy.extensions.http.early_header_mutation.header_mutation.v3.HeaderMutation", {
+          // Overwriting, so that a client cannot choose its table.
+          mutations: [{ append: { header: key, append_action: "OVERWRITE_IF_EXISTS_OR_ADD" } }],
+        }),
+      },
+    ],
+    scoped_routes: {
+      name: "shards",
+      scope_key_builder: { fragments: [{ header_value_extractor: { name: SHARD_HEADER, index: 0 } }] },
+      rds_config_source: awaitedFromAds,
+      scoped_rds: { scoped_rds_config_source: awaitedFromAds },
+    },
+  };
+}
+
+function shardExpression(): string {
+  const terms = characterSets.map((set, place) => {
+    // The others are spelled out: a negated class would pass CEL's limit on the size of a regex.
+    const others = `[${[...HOST_CHARACTERS].filter((letter) => !set.includes(letter)).join("")}]`;
+    const hasEvenCount = `(?i)^(?:${others}|[${set}]${others}*[${set}])*(?::.*)?$`;
+    return `(request.host.matches('${hasEvenCount}')?0:${1 << place})`;
+  });
+  return terms.join("+");
+}

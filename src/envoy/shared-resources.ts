@@ -1,0 +1,29 @@
+import { ANY_HOST, type Listener, plainHttp, type TableSet } from "../model/index.ts";
+import { createResource, type Resource, type ResourceName } from "../proto/resource.ts";
+import type { EnvoySettings } from "./common.ts";
+import { listenerHead } from "./listeners/listener.ts";
+import { tableHead } from "./routes/route-table.ts";
+import { scope, tablesFor } from "./routes/shards.ts";
+
+/** A resource that exists for the sake of a listener or a front, before any host has added its piece. */
+export interface Frame extends ResourceName {
+  readonly body: Buffer;
+}
+
+export function framesOf(listener: Listener, settings: EnvoySettings): Frame[] {
+  const tables = listener.protocol === "http" ? tableFrames(plainHttp(listener.name).tables) : [];
+  return [{ type: "listener", name: listener.name, body: listenerHead(listener, settings) }, ...tables];
+}
+
+export function tableFrames(tables: TableSet): Frame[] {
+  const names = tablesFor(tables, ANY_HOST);
+  return [
+    ...(tables.isSharded ? names.map(scope) : []),
+    ...names.map((name): Frame => ({ type: "routes", name, body: tableHead(name) })),
+  ];
+}
+
+/** Protobuf merges messages that follow one another, so no piece is ever encoded twice. */
+export function assemble({ type, name, body }: Frame, pieces: readonly Buffer[]): Resource {
+  return createResource(type, name, Buffer.concat([body, ...pieces]));
+}
