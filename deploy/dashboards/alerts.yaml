@@ -37,7 +37,7 @@ groups:
         expr: increase(bulkhead_envoy_refusals_total[15m]) > 0
         labels: { severity: warning }
         annotations:
-          { summary: "Envoy refused a resource of type {{ $labels.type }}. Look for Ready=False/Failed." }
+          { summary: "Envoy rejected a resource of type {{ $labels.type }}. Look for Ready=False/Failed." }
       - alert: BulkheadInternalError
         expr: increase(bulkhead_internal_errors_total[15m]) > 0
         labels: { severity: warning }

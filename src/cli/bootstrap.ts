@@ -39,7 +39,7 @@ export function bootstrapCommand(): Command {
       text,
       defaults.adminSocket,
     ),
-    flag("--envoy-cafile <path>", "The authority that signed Bulkhead's certificate.").env("ENVOY_CAFILE"),
+    flag("--envoy-cafile <path>", "The CA that signed Bulkhead's certificate.").env("ENVOY_CAFILE"),
     flag("--envoy-cert-file <path>", "Envoy's certificate for xDS.").env("ENVOY_CERT_FILE"),
     flag("--envoy-key-file <path>", "That certificate's key.").env("ENVOY_KEY_FILE"),
     flag("--resources-dir <path>", "A folder for SDS files, with which Envoy notices renewed certificates."),

@@ -19,11 +19,8 @@ interface Flags extends CertgenFlags {
 
 export function certgenCommand(): Command {
   const options = [
-    flag(
-      "--kube",
-      "Keeps an authority and both sides' certificates as Secrets. Run again, it renews what is due.",
-    ),
-    flag("--pem", "Writes new certificates as PEM files. The authority's key is not kept."),
+    flag("--kube", "Keeps a CA and both sides' certificates as Secrets. Run again, it renews what is due."),
+    flag("--pem", "Writes new certificates as PEM files. The CA's key is not kept."),
     flag("--yaml", "Writes the same as Secret manifests."),
     flag("--incluster", "Uses the Pod's service account."),
     flag("--kubeconfig <path>", "The kubeconfig to use outside a cluster."),
@@ -48,22 +45,22 @@ async function certgen(folder: string, flags: Flags): Promise<void> {
   if (!flags.kube && !writesFiles)
     throw new UserError("say where the certificates go: --kube, --pem or --yaml");
   if (flags.kube && writesFiles)
-    throw new UserError("--kube keeps its own authority, so it cannot go with --pem or --yaml");
-  if (flags.kube) await keepInCluster(flags);
+    throw new UserError("--kube keeps its own CA, so it cannot go with --pem or --yaml");
+  if (flags.kube) await ensureInCluster(flags);
   else writeFiles(folder, await renderFiles(flags), flags);
 }
 
-async function keepInCluster(flags: Flags): Promise<void> {
+async function ensureInCluster(flags: Flags): Promise<void> {
   const { Credentials, KubeClient } = await import("../kube/index.ts");
-  const { keepCertificates, keepSecret } = await import("../fleet/certificate-secrets.ts");
+  const { ensureCertificates, ensureSecret } = await import("../fleet/certificate-secrets.ts");
   const client = new KubeClient(
     await Credentials.load({ incluster: flags.incluster ?? false, kubeconfig: flags.kubeconfig }),
   );
-  const terms = { ...certgenSettings(flags), namespace: flags.namespace, overwrite: flags.overwrite };
+  const options = { ...certgenSettings(flags), namespace: flags.namespace, overwrite: flags.overwrite };
   try {
-    const { ca } = await keepCertificates(client, terms);
+    const { ca } = await ensureCertificates(client, options);
     if (flags.secretsFormat === "legacy")
-      await keepSecret(client, terms, `cacert${terms.nameSuffix}`, async () => ({ "cacert.pem": ca }));
+      await ensureSecret(client, options, `cacert${options.nameSuffix}`, async () => ({ "cacert.pem": ca }));
   } catch (cause) {
     throw new UserError(
       `cannot keep the certificates in namespace ${flags.namespace}: ${errorMessage(cause)}`,
@@ -72,16 +69,16 @@ async function keepInCluster(flags: Flags): Promise<void> {
     client.close();
   }
   process.stdout.write(
-    `The Secrets contourcert${terms.nameSuffix} and envoycert${terms.nameSuffix} in ${flags.namespace} are up to date.\n`,
+    `The Secrets contourcert${options.nameSuffix} and envoycert${options.nameSuffix} in ${flags.namespace} are up to date.\n`,
   );
 }
 
 /** By file name. */
 async function renderFiles(flags: Flags): Promise<Map<string, string>> {
-  const { ROLES, subjects, upToDateAuthority, upToDateIdentity } = await import("../fleet/certificates.ts");
+  const { ROLES, subjects, upToDateCa, upToDateIdentity } = await import("../fleet/certificates.ts");
   const { identityEntries, secretManifest } = await import("../fleet/certificate-secrets.ts");
   const { lifetime, nameSuffix } = certgenSettings(flags);
-  const authority = await upToDateAuthority(undefined, lifetime);
+  const ca = await upToDateCa(undefined, lifetime);
   const files = new Map<string, string>();
   const addSecret = (name: string, entries: Record<string, string>): unknown =>
     flags.yaml &&
@@ -90,10 +87,10 @@ async function renderFiles(flags: Flags): Promise<Map<string, string>> {
       stringify(secretManifest(`${name}${nameSuffix}`, flags.namespace, entries)),
     );
 
-  if (flags.pem) files.set("cacert.pem", authority.certificate);
-  if (flags.secretsFormat === "legacy") addSecret("cacert", { "cacert.pem": authority.certificate });
+  if (flags.pem) files.set("cacert.pem", ca.certificate);
+  if (flags.secretsFormat === "legacy") addSecret("cacert", { "cacert.pem": ca.certificate });
   for (const role of ROLES) {
-    const identity: Identity = await upToDateIdentity(undefined, subjects[role], authority, lifetime);
+    const identity: Identity = await upToDateIdentity(undefined, subjects[role], ca, lifetime);
     if (flags.pem) files.set(`${role}cert.pem`, identity.cert).set(`${role}key.pem`, identity.key);
     addSecret(`${role}cert`, identityEntries(identity));
   }

@@ -78,7 +78,7 @@ export function envoyCommand(): Command {
 
 async function runManager({ serveAddress, servePort, readyFile, logFormat }: ManagerFlags): Promise<void> {
   const logger = createLogger({ format: logFormat });
-  // One from an earlier life of this container would let Envoy stop without draining.
+  // A file left by an earlier run of this container would let Envoy stop without draining.
   rmSync(readyFile, { force: true });
   const untilDrained: HttpHandler = async (_request, response) => {
     while (!existsSync(readyFile) && !response.destroyed) await sleep(FILE_POLL);
@@ -93,13 +93,13 @@ async function runManager({ serveAddress, servePort, readyFile, logFormat }: Man
     logger,
   );
   logger.info({ port: servePort }, "the shutdown manager is listening");
-  // SIGTERM comes the moment that the drain has ended, and Envoy's hook has yet to hear of that.
+  // SIGTERM comes as soon as the drain has ended, before Envoy's preStop hook has had its response.
   for (const signal of ["SIGTERM", "SIGINT"])
     process.once(signal, () => setTimeout(() => process.exit(0), 2 * FILE_POLL));
 }
 
-async function runShutdown({ adminAddress, readyFile, logFormat, ...terms }: ShutdownFlags): Promise<void> {
-  await drain({ ...terms, adminSocket: adminAddress }, createLogger({ format: logFormat }));
+async function runShutdown({ adminAddress, readyFile, logFormat, ...options }: ShutdownFlags): Promise<void> {
+  await drain({ ...options, adminSocket: adminAddress }, createLogger({ format: logFormat }));
   try {
     writeFileSync(readyFile, "");
   } catch (cause) {

@@ -1,4 +1,4 @@
-/* The kinds of value that flags take. Each parser tells a wrong value what would be right. */
+/* The types of value that flags take. Each parser's error says what a valid value is. */
 import { isIP } from "node:net";
 import { InvalidArgumentError, Option } from "commander";
 import { parseDuration } from "../api/duration.ts";

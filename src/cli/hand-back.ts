@@ -28,7 +28,7 @@ async function run({
   dryRun: isDryRun = false,
 }: Flags): Promise<void> {
   const { Credentials, KubeClient } = await import("../kube/index.ts");
-  const { handBack } = await import("../status/hand-back.ts");
+  const { handBack } = await import("../status/httpproxy/hand-back.ts");
   const client = new KubeClient(await Credentials.load({ incluster, kubeconfig }));
   try {
     const objects = await handBack(client, { namespaces, isDryRun });

@@ -2,7 +2,7 @@
 import { UserError } from "../telemetry/errors.ts";
 import { createProgram } from "./program.ts";
 
-// A reader that has seen enough, as `head` has, is no failure.
+// A reader that closes the pipe early, as `head` does, is no failure.
 process.stdout.on("error", () => process.exit());
 
 try {

@@ -1,8 +1,8 @@
 import { isFields } from "../api/lenient.ts";
 
 /**
- * Lays a user's additions over the bootstrap. Objects merge key by key, and null removes a key.
- * A list's entry merges into the one with the same `name`, and is otherwise appended.
+ * Merges a user's additions into the bootstrap. Objects merge key by key, and null removes a key. A list's entry merges into the
+ * one with the same `name`, and is otherwise appended.
  */
 export function merge(base: unknown, addition: unknown): unknown {
   if (Array.isArray(base) && Array.isArray(addition)) return mergeLists(base, addition);

@@ -16,7 +16,7 @@ const COMMANDS = new Map<string, () => Promise<Command>>([
   ["version", async () => versionCommand()],
 ]);
 
-/** Given the name of a command, it has only that one, and so starts sooner. */
+/** If the first argument names a command, only that one is loaded, which starts sooner. */
 export async function createProgram(firstArgument = ""): Promise<Command> {
   const program = new Command("bulkhead")
     .description("A Kubernetes ingress controller for Envoy, in which a wrong object harms only itself.")

@@ -15,7 +15,7 @@ import {
   text,
 } from "./flags.ts";
 
-/** Those without a default are absent unless given, so that the configuration file can speak. */
+/** Flags without a default are absent unless given, so that the configuration file applies. */
 export interface ServeFlags extends CertgenFlags {
   readonly configPath?: string;
   readonly contourConfigName?: string;
@@ -128,7 +128,7 @@ function clusterOptions(): Option[] {
     flag("--kubernetes-debug <level>", "Above 0, logs each call to the API server.", count),
     new Option(
       "--disable-feature <kind>",
-      `Takes a kind to have no objects: ${OPTIONAL_KINDS.join(", ")}. May be repeated.`,
+      `Does not watch a kind: ${OPTIONAL_KINDS.join(", ")}. May be repeated.`,
     ).argParser(addKind),
     flag("--watch-namespaces <names>", "Sees only these namespaces, with commas between.", objectNames),
     flag("--root-namespaces <names>", "Allows roots only in these namespaces.", objectNames),
@@ -147,9 +147,7 @@ function serverOptions(): Option[] {
     flag("--xds-address <host>", "Where Envoys and other replicas connect.", host, xds.address),
     flag("--xds-port <port>", "The port for them.", port, xds.port),
     flag("--insecure", "Serves xDS, and so private keys, without TLS to whoever connects."),
-    flag("--contour-cafile <path>", "The authority that signed the Envoys' certificates.").env(
-      "CONTOUR_CAFILE",
-    ),
+    flag("--contour-cafile <path>", "The CA that signed the Envoys' certificates.").env("CONTOUR_CAFILE"),
     flag("--contour-cert-file <path>", "Our certificate, with the DNS name `contour` or `bulkhead`.").env(
       "CONTOUR_CERT_FILE",
     ),
@@ -243,7 +241,10 @@ function electionOptions(): Option[] {
   const period = (flags: string, description: string, fallback: number): Option =>
     flag(flags, description, duration).default(fallback, `${fallback / 1000}s`);
   return [
-    flag("--disable-leader-election", "Stands alone: writes status, and knows only its own Envoys."),
+    flag(
+      "--disable-leader-election",
+      "Runs as the only replica: writes status, and knows only its own Envoys.",
+    ),
     flag(
       "--leader-election-resource-name <name>",
       "The leader's Lease. Replicas that share it share a fleet.",

@@ -12,7 +12,7 @@ import { UserError } from "../telemetry/errors.ts";
 import { certgenSettings, certificateFiles } from "./flags.ts";
 import type { ServeFlags } from "./serve-flags.ts";
 
-/** The flags over the configuration file over the defaults. */
+/** Flags override the configuration file, which overrides the defaults. */
 export function resolveSettings(flags: ServeFlags, content: ConfigFile): Settings {
   const file = settingsFromFile(content);
   const metrics = {

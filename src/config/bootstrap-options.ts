@@ -1,7 +1,7 @@
 import { defaultSettings } from "./defaults.ts";
 import type { CertificateFiles, DnsLookupFamily, Endpoint } from "./settings.ts";
 
-/** What `bootstrap` was told. Every path is one on Envoy's machine. */
+/** The flags of `bootstrap`. Every path is on Envoy's machine. */
 export interface BootstrapOptions {
   /** The address is an IP address or a host name. */
   readonly xds: Endpoint;
@@ -14,7 +14,7 @@ export interface BootstrapOptions {
   /** The namespace that Envoy runs in. */
   readonly namespace: string;
   readonly dnsLookupFamily: DnsLookupFamily;
-  /** Each is absent for no limit. */
+  /** Each limit is off if absent. */
   readonly maxHeapBytes?: number;
   readonly maxDownstreamConnections?: number;
 }

@@ -1,4 +1,4 @@
-/** The TLS 1.2 ciphers that Envoy takes. It would blame any other on each certificate, and not on the setting. */
+/** The TLS 1.2 ciphers that Envoy supports. With any other it would reject each certificate, and not name the setting. */
 export const CIPHERS: readonly string[] = [
   "ECDHE-ECDSA-AES128-GCM-SHA256",
   "ECDHE-ECDSA-AES256-GCM-SHA384",

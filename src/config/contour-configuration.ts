@@ -7,11 +7,11 @@ import { type ConfigFile, configFile } from "./schema/index.ts";
 
 export interface Translated {
   readonly file: ConfigFile;
-  /** As they would stand on the command line. */
+  /** Flags, as on the command line. */
   readonly args: readonly string[];
 }
 
-/** The file and the flags that say the same as a ContourConfiguration. */
+/** Translates a ContourConfiguration into the equivalent configuration file and flags. */
 export function configurationAsFile(raw: unknown): Translated {
   const { namespace, name } = readMeta(raw);
   const content = {};

@@ -1,7 +1,7 @@
 import { defaultSettings } from "./defaults.ts";
 import type { ExtensionServiceSettings } from "./extension-services.ts";
 import type { ConfigFile } from "./schema/index.ts";
-import type { MetricsKeys } from "./schema/observing.ts";
+import type { MetricsKeys } from "./schema/observability.ts";
 import type { ProtocolKeys } from "./schema/tls.ts";
 import type {
   ClusterSettings,
@@ -55,24 +55,24 @@ export function envoySettings(file: ConfigFile): EnvoySettings {
   };
 }
 
-export function metricsEndpoint(keys: MetricsKeys, usual: Endpoint): MetricsEndpoint {
+export function metricsEndpoint(keys: MetricsKeys, base: Endpoint): MetricsEndpoint {
   const {
     "server-certificate-path": certFile,
     "server-key-path": keyFile,
     "ca-certificate-path": caFile,
   } = keys;
   return {
-    address: keys.address || usual.address,
-    port: keys.port || usual.port,
+    address: keys.address || base.address,
+    port: keys.port || base.port,
     tls: certFile && keyFile ? { certFile, keyFile, caFile: caFile || undefined } : undefined,
   };
 }
 
-function tlsSettings(keys: ProtocolKeys, usual: TlsSettings): TlsSettings {
+function tlsSettings(keys: ProtocolKeys, base: TlsSettings): TlsSettings {
   return {
     minimumVersion: keys["minimum-protocol-version"],
     maximumVersion: keys["maximum-protocol-version"],
-    cipherSuites: keys["cipher-suites"]?.length ? keys["cipher-suites"] : usual.cipherSuites,
+    cipherSuites: keys["cipher-suites"]?.length ? keys["cipher-suites"] : base.cipherSuites,
   };
 }
 

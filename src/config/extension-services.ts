@@ -1,4 +1,4 @@
-/* The servers that the administrator has Envoy call. Each `service` is an ExtensionService's `namespace/name`. */
+/* The extension services that the administrator has Envoy call. Each `service` is an ExtensionService's `namespace/name`. */
 import type { Authorization, GlobalRateLimit } from "../api/index.ts";
 
 export interface GlobalAuthorization
@@ -7,7 +7,7 @@ export interface GlobalAuthorization
     "authPolicy" | "failOpen" | "withRequestBody" | "serviceType" | "httpSettings"
   > {
   readonly service: string;
-  /** In milliseconds. Absent for that of the ExtensionService. */
+  /** In milliseconds. If absent, the ExtensionService's timeout is used. */
   readonly timeout: number | undefined;
 }
 

@@ -11,7 +11,7 @@ interface Fault {
   readonly message: string;
 }
 
-/** Without a path, the defaults. */
+/** Returns the defaults if there is no path. */
 export function loadConfigFile(path: string | undefined): ConfigFile {
   if (path === undefined) return configFile.parse({});
   try {
@@ -22,7 +22,7 @@ export function loadConfigFile(path: string | undefined): ConfigFile {
   }
 }
 
-/** Tells every fault at once, each with its line. */
+/** Reports all errors at once, each with its line number. */
 export function parseConfigFile(text: string, name: string): ConfigFile {
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
@@ -57,7 +57,7 @@ function contentOf(document: Document, name: string): unknown {
 
 const DEEPEST_SECTION = 6;
 
-/** A key with nothing after it is as good as absent. */
+/** A key with no value counts as absent. */
 function withoutEmptyKeys(value: unknown, depth: number): unknown {
   if (!isFields(value) || depth === 0) return value;
   const filled = Object.entries(value).filter(([, member]) => member !== null);
@@ -79,7 +79,7 @@ export function faultsOf(issue: z.core.$ZodIssue): Fault[] {
   });
 }
 
-/** Where a key was written, or else the nearest thing above it. */
+/** The position of a key in the file, or else that of its nearest parent. */
 function offsetOf(document: Document, path: readonly PropertyKey[]): number {
   if (path.length === 0) return 0;
   const parent = document.getIn(path.slice(0, -1), true);

@@ -6,7 +6,7 @@ import type { ConfigFile } from "./schema/index.ts";
 import type { LimitKeys } from "./schema/limits.ts";
 import type { RoutingSettings, Settings } from "./settings.ts";
 
-/** The defaults, with what the file says laid over them. */
+/** The defaults, overridden by the file. */
 export function settingsFromFile(file: ConfigFile): Settings {
   return {
     ...defaultSettings,
@@ -76,16 +76,16 @@ function headersPolicy({
 
 function limitSettings({ limits, enableExternalNameService: externalName }: ConfigFile): LimitSettings {
   const { features } = defaultSettings.routing.limits.everywhere;
-  const everywhere = laidOver({ bounds: {}, features: { ...features, externalName } }, limits);
+  const everywhere = overrideLimits({ bounds: {}, features: { ...features, externalName } }, limits);
   return {
     everywhere,
     byNamespace: new Map(
-      Object.entries(limits.namespaces).map(([name, keys]) => [name, laidOver(everywhere, keys)]),
+      Object.entries(limits.namespaces).map(([name, keys]) => [name, overrideLimits(everywhere, keys)]),
     ),
   };
 }
 
-function laidOver(base: Limits, keys: LimitKeys): Limits {
+function overrideLimits(base: Limits, keys: LimitKeys): Limits {
   const [bounds, features] = [{ ...base.bounds }, { ...base.features }];
   for (const name of [...LIMITED_TIMEOUTS, "retries"] as const) {
     const { min, max } = name === "retries" ? keys.retries : keys.timeouts[name];

@@ -1,4 +1,4 @@
-/* What the administrator lets authors ask for. */
+/* The administrator's limits on what objects may ask for. */
 
 export const LIMITED_TIMEOUTS = [
   "response",
@@ -27,7 +27,7 @@ export interface Limits {
 
 export interface LimitSettings {
   readonly everywhere: Limits;
-  /** Each is whole: what a namespace does not override is filled in. */
+  /** Each entry is complete: what a namespace does not override comes from `everywhere`. */
   readonly byNamespace: ReadonlyMap<string, Limits>;
 }
 

@@ -53,7 +53,7 @@ export function isLogField(written: string): boolean {
   return aliases.has(written) || /^(?:[a-z0-9_]+|[^=]+=.+)$/s.test(written);
 }
 
-/** `name=format`, an alias, or one of Envoy's operators in lower case. Gives the name and the format. */
+/** Parses `name=format`, an alias, or one of Envoy's command operators in lower case, into a name and a format. */
 export function readLogField(written: string): readonly [string, string] {
   const equals = written.indexOf("=");
   if (equals > 0) return [written.slice(0, equals), written.slice(equals + 1)];

@@ -23,7 +23,7 @@ export interface TimeoutSettings {
   readonly maxConnectionDuration: Timeout;
   readonly delayedClose: Timeout;
   readonly shutdownGracePeriod: Timeout;
-  /** Never disabled, because Envoy cannot connect without a limit. */
+  /** Never disabled, because Envoy requires a connect timeout. */
   readonly connect: Timeout;
 }
 
@@ -36,7 +36,7 @@ export interface TlsSettings {
 export const DNS_LOOKUP_FAMILIES = ["auto", "v4", "v6", "all"] as const;
 export type DnsLookupFamily = (typeof DNS_LOOKUP_FAMILIES)[number];
 
-/** Towards clients. Each number is absent for Envoy's own default. */
+/** For downstream connections. An absent number means Envoy's default. */
 export interface ConnectionSettings {
   readonly exactBalance: boolean;
   readonly requestsPerConnection?: number;
@@ -48,12 +48,12 @@ export interface ConnectionSettings {
   readonly trafficClass?: number;
 }
 
-/** Towards backends. */
+/** For upstream connections. */
 export interface ClusterSettings {
   readonly dnsLookupFamily: DnsLookupFamily;
   readonly requestsPerConnection?: number;
   readonly bufferBytes?: number;
-  /** For each that a Service does not set. */
+  /** Circuit breakers. A Service's annotations override them. */
   readonly limits: Readonly<
     Partial<
       Record<"connections" | "connectionsPerEndpoint" | "pendingRequests" | "requests" | "retries", number>
@@ -63,7 +63,7 @@ export interface ClusterSettings {
 }
 
 export interface MetricsEndpoint extends Endpoint {
-  /** With an authority, a scraper must show a certificate from it. */
+  /** With `caFile`, a scraper must present a certificate from that CA. */
   readonly tls?: { readonly certFile: string; readonly keyFile: string; readonly caFile?: string };
 }
 
@@ -77,11 +77,11 @@ export interface EnvoySettings {
   readonly https: ListenerSettings;
   /** Where the readiness probe and the stats are. */
   readonly stats: Endpoint;
-  /** Takes the stats away from there. */
+  /** Serves the stats here instead. */
   readonly metrics?: MetricsEndpoint;
   /** A readiness probe that fails while Envoy is overloaded. */
   readonly overloadProbe?: Endpoint;
-  /** Some namespace may use Lua. Otherwise no chain pays for its filters. */
+  /** Whether any namespace may use Lua. If none may, the Lua filters are left out. */
   readonly allowsLua: boolean;
   readonly compression: (typeof COMPRESSIONS)[number];
   readonly serverHeader: (typeof SERVER_HEADER_CHOICES)[number];
@@ -89,7 +89,7 @@ export interface EnvoySettings {
   readonly httpVersions: readonly string[];
   readonly connections: ConnectionSettings;
   readonly clusters: ClusterSettings;
-  /** For the default fleet alone. */
+  /** For the default fleet only. */
   readonly extensionServices: ExtensionServiceSettings;
   /** Of the read-only admin pages on loopback; 0 for none. */
   readonly adminPort: number;
@@ -108,7 +108,7 @@ export interface EnvoySettings {
   readonly timeouts: TimeoutSettings;
 }
 
-/** The empty one stands for no class. */
+/** The empty string matches objects with no class. */
 export const DEFAULT_CLASSES: readonly string[] = ["", "contour", "bulkhead"];
 
 export const ON_INVALID_CHOICES = ["Drop", "FallBack"] as const;
@@ -119,14 +119,14 @@ export interface RoutingSettings {
   readonly onInvalid: OnInvalid;
   /** Empty allows roots in every namespace. */
   readonly rootNamespaces: readonly string[];
-  /** Empty takes the `DEFAULT_CLASSES`. */
+  /** Empty means `DEFAULT_CLASSES`. */
   readonly ingressClasses: readonly string[];
   readonly disablePermitInsecure: boolean;
   readonly limits: LimitSettings;
   /** Each is a Secret's `namespace/name`. */
   readonly fallbackCertificate?: string;
   readonly clientCertificate?: string;
-  /** Laid under each backend's own. */
+  /** Defaults, which a backend's own header policy overrides. */
   readonly headers: {
     readonly request?: HeadersPolicy;
     readonly response?: HeadersPolicy;
@@ -159,7 +159,7 @@ export interface CertgenSettings {
   readonly nameSuffix: string;
 }
 
-/** With `--insecure` it has neither source of certificates. */
+/** With `--insecure`, both `tls` and `certgen` are absent. */
 export interface XdsSettings extends Endpoint {
   readonly tls?: CertificateFiles;
   readonly certgen?: CertgenSettings;
@@ -201,13 +201,13 @@ export interface GatewaySettings {
   /** The Gateway that the default fleet serves, as `namespace/name`. */
   readonly bound?: string;
   readonly envoyImage: string;
-  /** Bulkhead's own image, for the container that drains Envoy. Without it there is no such container. */
+  /** Bulkhead's own image, for the shutdown manager. Without it the Pod has no such container. */
   readonly helperImage?: string;
-  /** Where the Envoys of Gateways find us. Absent to work it out. */
+  /** The address at which the Envoys of Gateways reach us. If absent, it is derived from the xDS address. */
   readonly xdsAddress?: string;
 }
 
-/** All that `serve` was told: flags over the configuration file over the defaults. */
+/** The settings of `serve`. Flags override the configuration file, which overrides the defaults. */
 export interface Settings {
   readonly debug: boolean;
   /** Nothing is written to the cluster. */

@@ -1,12 +1,9 @@
 import type { EnvoySettings } from "./settings.ts";
 
-/** Not the default: Envoy cannot open /dev/stdout where that is a socket. */
+/** Not the default log path, because Envoy cannot open /dev/stdout where that is a socket. */
 const NOWHERE = "/dev/null";
 
-/**
- * The settings that only Envoy can judge in full, by the name that the user knows each under,
- * with how to do without it.
- */
+/** The settings that only Envoy can validate fully, by key or flag, each with a function that switches it off. */
 const resets = new Map<string, (settings: EnvoySettings) => EnvoySettings>([
   ["accesslog-format-string", (settings) => ({ ...settings, accessLogFormat: undefined })],
   ["json-fields", (settings) => ({ ...settings, accessLogFields: undefined })],
@@ -24,7 +21,7 @@ export function withoutSettings(settings: EnvoySettings, names: Iterable<string>
   return [...names].reduce((rest, name) => resets.get(name)?.(rest) ?? rest, settings);
 }
 
-/** Those that are in use. */
+/** The names of those settings that are in use. */
 export function suspectSettings(settings: EnvoySettings): string[] {
   return [...resets.keys()].filter(
     (name) => JSON.stringify(withoutSettings(settings, [name])) !== JSON.stringify(settings),

@@ -15,7 +15,7 @@ const FILE_PERIOD = 2000;
 const SECRET_PERIOD = 60_000;
 const CHECKS_PER_LIFETIME = 20;
 
-/** Gives this replica's certificates once it has them, and keeps them fresh. Gives none with `--insecure`. */
+/** Loads this replica's certificates, and keeps reloading them. Returns undefined with `--insecure`. */
 export async function openKeyring(
   settings: Settings,
   context: KubeContext,
@@ -38,14 +38,14 @@ async function sourceOf(
   if (tls) return { fetch: async () => readIdentity(tls), period: FILE_PERIOD };
   if (!certgen) return undefined;
   // Loaded late: it is large, and only this source needs it.
-  const { keepCertificates, readCertificates } = await import("../fleet/certificate-secrets.ts");
+  const { ensureCertificates, readCertificates } = await import("../fleet/certificate-secrets.ts");
   return {
-    fetch: () => (isShadow ? readCertificates : keepCertificates)(client, { ...certgen, namespace }),
+    fetch: () => (isShadow ? readCertificates : ensureCertificates)(client, { ...certgen, namespace }),
     period: Math.min(SECRET_PERIOD, certgen.lifetime / CHECKS_PER_LIFETIME),
   };
 }
 
-/** Waits out the API server, but not a mistake that only a person can mend. */
+/** Retries while the API server is unavailable. A UserError is thrown at once. */
 async function fetchFirst(source: Source, { logger, signal }: KubeContext): Promise<Identity> {
   for (let failures = 0; ; failures++) {
     try {
@@ -66,7 +66,7 @@ async function keepFresh(keyring: Keyring, source: Source, context: KubeContext)
   for (await pause(source.period, signal); !signal.aborted; await pause(source.period, signal)) {
     try {
       const identity = await source.fetch();
-      if (keyring.renew(identity)) logger.info("took up new xDS certificates");
+      if (keyring.renew(identity)) logger.info("loaded new xDS certificates");
       noteExpiry(identity, context);
       failures = 0;
     } catch (cause) {

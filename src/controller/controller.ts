@@ -18,13 +18,13 @@ import { DataPlanes } from "./data-planes.ts";
 import { feedCore } from "./feed.ts";
 import { feedGateways } from "./gateway-feed.ts";
 import { advertisedAddress, newIdentity, ownNamespace } from "./identity.ts";
-import { Intake } from "./intake.ts";
 import { Leadership } from "./leadership.ts";
 import { measureObjects } from "./object-metrics.ts";
 import { pages } from "./pages.ts";
 import { definePipeline, type Pipeline, viewOf } from "./pipeline.ts";
-import { feedRecords } from "./record-feed.ts";
-import { Waves } from "./waves.ts";
+import { Rebuilder } from "./rebuilder.ts";
+import { watchRecords } from "./record-watch.ts";
+import { Watches } from "./watches.ts";
 
 /** Runs one replica until the signal. */
 export async function runController(
@@ -33,23 +33,23 @@ export async function runController(
   logger: Logger,
   signal: AbortSignal,
 ): Promise<void> {
-  // A wrong path is told before anything else is tried.
+  // Reports a wrong certificate path before anything else is tried.
   if (settings.xds.tls) readIdentity(settings.xds.tls);
   const credentials = await Credentials.load(settings.kubernetes);
   const { qps, burst, logsCalls } = settings.kubernetes;
-  const manner = { isReadOnly: settings.isShadow, logger: logsCalls ? logger : undefined };
+  const clientOptions = { isReadOnly: settings.isShadow, logger: logsCalls ? logger : undefined };
   const client = new KubeClient(credentials, {
-    ...manner,
+    ...clientOptions,
     throttle: qps ? new Throttle(qps, burst) : undefined,
   });
-  // Every watch and every call in flight listens.
+  // Every watch and every call in flight listens to the signal.
   setMaxListeners(0, signal);
   const metrics = new Metrics();
   metrics.watchProcess();
   metrics.buildInfo.set({ branch: "", revision: "", version }, 1);
   const kube = { client, logger, metrics, signal };
   // A throttled replica would lose its Leases and certificates to its own status writes.
-  const leaseKube = { ...kube, client: new KubeClient(credentials, manner) };
+  const leaseKube = { ...kube, client: new KubeClient(credentials, clientOptions) };
   await new Controller(settings, kube, leaseKube, ownNamespace(credentials.contextNamespace)).run();
 }
 
@@ -58,7 +58,7 @@ class Controller {
   private readonly identity = newIdentity();
   private readonly events = new EventEmitter();
   private readonly pipeline: Pipeline;
-  private readonly waves: Waves;
+  private readonly rebuilder: Rebuilder;
   private readonly delivery: Delivery;
   private readonly membership: Membership | undefined;
   private readonly dataPlanes: DataPlanes;
@@ -78,25 +78,25 @@ class Controller {
       metrics.internalErrors.inc();
       logger.error({ err: cause, subject }, "internal error");
     });
-    const { graph, model, translation, demands } = this.pipeline;
+    const { graph, model, translation, desiredConfigs } = this.pipeline;
     const snapshot = new Snapshot(translation.resources);
     const loaded = once(this.events, "loaded").then(() => undefined);
     this.delivery = new Delivery(
       { model, translation, snapshot, settings, logger, metrics },
-      demands,
+      desiredConfigs,
       loaded,
     );
-    this.waves = new Waves(graph, () => this.delivery.publish(), metrics.waves);
+    this.rebuilder = new Rebuilder(graph, () => this.delivery.publish(), metrics.rebuilds);
     metrics.collectors.add(() => measureObjects(this.pipeline, metrics));
     this.membership =
       settings.leaderElection.enabled && !settings.isShadow ? this.createMembership() : undefined;
     this.dataPlanes = new DataPlanes(kube, settings, namespace);
-    const { pipeline, waves, delivery, membership, identity, dataPlanes } = this;
+    const { pipeline, rebuilder, delivery, membership, identity, dataPlanes } = this;
     this.leadership = new Leadership({
       kube,
       settings,
       pipeline,
-      waves,
+      rebuilder,
       delivery,
       membership,
       dataPlanes,
@@ -118,7 +118,7 @@ class Controller {
     const http = await startHttpServers(pages(this.settings, sources), logger);
 
     await Promise.race([this.serveXds().then(() => this.load()), stopped]);
-    const leases = signal.aborted || this.settings.isShadow ? undefined : this.takePart();
+    const leases = signal.aborted || this.settings.isShadow ? undefined : this.joinReplicas();
     await stopped;
     logger.info("stopping");
     this.leadership.set(false);
@@ -133,36 +133,36 @@ class Controller {
     this.xds = new XdsServer(this.delivery, this.kube.logger);
     this.xds.addService(
       replicasService,
-      collectReports(() => this.leadership.tally, mtls),
+      collectReports(() => this.leadership.aggregator, mtls),
     );
     await this.xds.listen(address, port, this.keyring);
     this.kube.logger.info({ address, port, mtls }, "listening for Envoys");
   }
 
   private async load(): Promise<void> {
-    const intake = new Intake(this.kube, {
+    const watches = new Watches(this.kube, {
       inputs: this.pipeline.inputs,
       namespaces: this.settings.kubernetes.watchNamespaces,
-      changed: () => this.waves.schedule(),
+      changed: () => this.rebuilder.schedule(),
       ownNamespace: this.namespace,
       disabledKinds: this.settings.kubernetes.disabledKinds,
       observe: (id, raw) => this.leadership.observe(id, raw),
     });
     await Promise.all([
-      feedCore(intake, this.settings),
-      feedRecords(intake, (owner, raw) => this.leadership.observeRecord(owner, raw)),
-      feedGateways(intake, () => this.dataPlanes.watch(this.keyring)),
+      feedCore(watches, this.settings),
+      watchRecords(watches, (owner, raw) => this.leadership.observeRecord(owner, raw)),
+      feedGateways(watches, () => this.dataPlanes.watch(this.keyring)),
     ]);
-    await intake.secrets.idle();
-    this.waves.start();
+    await watches.secrets.idle();
+    this.rebuilder.start();
     this.isLoaded = true;
     this.events.emit("loaded");
     this.kube.logger.info("loaded the cluster, and serving it");
     if (this.settings.isShadow) this.kube.logger.info("this is a shadow, and writes nothing to the cluster");
   }
 
-  /** Joins the other replicas. Resolves once this one has said farewell to them. */
-  private async takePart(): Promise<void> {
+  /** Joins the other replicas and the leader election. Resolves once this replica has released its Leases. */
+  private async joinReplicas(): Promise<void> {
     const { membership, identity, delivery, kube } = this;
     if (!membership) return this.leadership.set(true);
 
@@ -173,8 +173,8 @@ class Controller {
       this.keyring?.forReplica() ?? ChannelCredentials.createInsecure();
     reportToLeader({ identity, delivery, credentials, logger: kube.logger, leaderAddress }, kube.signal);
 
-    const terms = { ...this.settings.leaderElection, namespace: this.leaseNamespace, identity };
-    const election = new Election(this.leaseKube, terms, (holder) => {
+    const options = { ...this.settings.leaderElection, namespace: this.leaseNamespace, identity };
+    const election = new Election(this.leaseKube, options, (holder) => {
       leader = holder;
       this.leadership.set(holder === identity);
     });
@@ -190,29 +190,29 @@ class Controller {
 
   private createMembership(): Membership {
     const { xds, leaderElection, ready } = this.settings;
-    const terms = {
+    const options = {
       namespace: this.leaseNamespace,
       group: leaderElection.name,
       identity: this.identity,
       address: advertisedAddress(xds.address, xds.port),
       renewPeriod: ready.vanishedWait / RENEWALS_PER_WAIT,
     };
-    return new Membership(this.leaseKube, terms, () => {
-      const { envoys, joining, vanished } = this.delivery.roll;
+    return new Membership(this.leaseKube, options, () => {
+      const { envoys, joining, vanished } = this.delivery.envoyList;
       return [...envoys, ...joining, ...vanished];
     });
   }
 
   private describeFleet(): object {
-    const { tally } = this.leadership;
+    const { aggregator } = this.leadership;
     return {
       replica: this.identity,
-      leads: Boolean(tally),
+      leads: Boolean(aggregator),
       ...describeFleet(this.delivery),
-      ...tally?.describe(),
+      ...aggregator?.describe(),
     };
   }
 }
 
-/** A replica may miss a few renewals before anyone takes it as gone. */
+/** A replica may miss a few renewals before it is considered gone. */
 const RENEWALS_PER_WAIT = 6;

@@ -1,7 +1,7 @@
 import { readSecret, resources } from "../api/index.ts";
 import type { Settings } from "../config/index.ts";
-import type { Blueprint } from "../fleet/manifests.ts";
-import { type Issuer, Provisioner, type ProvisionerTerms } from "../fleet/provisioner.ts";
+import type { PodSettings } from "../fleet/manifests.ts";
+import { type Issuer, Provisioner, type ProvisionerOptions } from "../fleet/provisioner.ts";
 import { Workloads } from "../fleet/workloads.ts";
 import { inform, type KubeContext } from "../kube/index.ts";
 import type { Keyring } from "../xds/index.ts";
@@ -10,7 +10,7 @@ import type { Pipeline } from "./pipeline.ts";
 
 const YEAR = 365 * 24 * 3_600_000;
 
-/** What every replica keeps ready for the Envoys of Gateways: it trusts their certificates, and watches their Pods' objects. */
+/** Every replica's part in the Envoys of Gateways: it trusts their CA, and watches their Deployments and Services. */
 export class DataPlanes {
   readonly workloads: Workloads;
   private keyring: Keyring | undefined;
@@ -32,7 +32,7 @@ export class DataPlanes {
     const selection = {
       type: resources.secret,
       namespace,
-      fieldSelector: `metadata.name=${this.authorityName}`,
+      fieldSelector: `metadata.name=${this.caSecretName}`,
       onAccess: (): void => undefined,
     };
     void inform(kube, selection, (_key, raw) => keyring.trustAlso(readSecret(raw).data["tls.crt"] ?? ""));
@@ -42,21 +42,21 @@ export class DataPlanes {
   provisioner(
     duringTerm: KubeContext,
     plans: Pipeline["plans"],
-    listener: Pick<ProvisionerTerms, "onChange" | "onInformed">,
+    listener: Pick<ProvisionerOptions, "onChange" | "onSynced">,
   ): Provisioner {
     const { tls, certgen } = this.settings.xds;
     const issue = tls || certgen ? this.issue : undefined;
     return new Provisioner(duringTerm, {
       plans,
       workloads: this.workloads,
-      blueprint: this.blueprint,
+      podSettings: this.podSettings,
       issue,
       lifetime: this.lifetime,
       ...listener,
     });
   }
 
-  private get authorityName(): string {
+  private get caSecretName(): string {
     return `${this.settings.leaderElection.name}-gateway-ca`;
   }
 
@@ -64,7 +64,7 @@ export class DataPlanes {
     return this.settings.xds.certgen?.lifetime ?? YEAR;
   }
 
-  private get blueprint(): Blueprint {
+  private get podSettings(): PodSettings {
     const { xds, gateway, envoy } = this.settings;
     const ownAddress = isWildcardAddress(xds.address)
       ? `bulkhead-controller.${this.namespace}.svc`
@@ -78,11 +78,11 @@ export class DataPlanes {
 
   private readonly issue: Issuer = async (current, fleet) => {
     // Loaded late: it is large, and most clusters have no Gateway.
-    const { keepFleetIdentity } = await import("../fleet/certificate-secrets.ts");
-    const terms = { namespace: this.namespace, name: this.authorityName, lifetime: this.lifetime };
+    const { ensureFleetIdentity } = await import("../fleet/certificate-secrets.ts");
+    const options = { namespace: this.namespace, name: this.caSecretName, lifetime: this.lifetime };
     return {
-      ...(await keepFleetIdentity(this.kube.client, terms, current, fleet)),
-      ca: this.keyring?.authority ?? "",
+      ...(await ensureFleetIdentity(this.kube.client, options, current, fleet)),
+      ca: this.keyring?.ca ?? "",
     };
   };
 }

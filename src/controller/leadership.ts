@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import type { RecordOwner } from "../api/index.ts";
 import type { Settings } from "../config/index.ts";
-import { type Delivery, type Rejection, Tally } from "../delivery/index.ts";
+import { AckAggregator, type Delivery, type Rejection } from "../delivery/index.ts";
 import type { Provisioner } from "../fleet/provisioner.ts";
 import type { KubeContext, Membership } from "../kube/index.ts";
 import { type ObjectId, objectId, splitFleetKey } from "../model/index.ts";
@@ -16,14 +16,14 @@ import {
 } from "../status/index.ts";
 import type { DataPlanes } from "./data-planes.ts";
 import type { Pipeline } from "./pipeline.ts";
-import { createScribes, followReports } from "./scribes.ts";
-import type { Waves } from "./waves.ts";
+import type { Rebuilder } from "./rebuilder.ts";
+import { createStatusBuilders, followReports } from "./status-builders.ts";
 
 export interface LeadershipContext {
   readonly kube: KubeContext;
   readonly settings: Settings;
   readonly pipeline: Pipeline;
-  readonly waves: Waves;
+  readonly rebuilder: Rebuilder;
   readonly delivery: Delivery;
   readonly membership: Membership | undefined;
   readonly dataPlanes: DataPlanes;
@@ -32,14 +32,14 @@ export interface LeadershipContext {
 }
 
 interface Term {
-  readonly tally: Tally;
+  readonly aggregator: AckAggregator;
   readonly writer: StatusWriter;
   readonly keeper: RecordKeeper;
   readonly provisioner: Provisioner;
   readonly ending: AbortController;
 }
 
-/** All that only the leader does. A follower keeps just enough to take over at once. */
+/** Runs what only the leader does. A follower keeps just enough state to take over at once. */
 export class Leadership {
   private readonly observed = new Map<ObjectId, Observed>();
   private readonly addresses: Addresses;
@@ -57,8 +57,8 @@ export class Leadership {
     context.dataPlanes.workloads.onChange = (gateway) => this.term?.provisioner.touch(gateway);
   }
 
-  get tally(): Tally | undefined {
-    return this.term?.tally;
+  get aggregator(): AckAggregator | undefined {
+    return this.term?.aggregator;
   }
 
   observe(id: ObjectId, raw: unknown): void {
@@ -86,12 +86,12 @@ export class Leadership {
   }
 
   private begin(): void {
-    const { kube, settings, pipeline, delivery, membership, identity, dataPlanes, waves } = this.context;
-    const tally = new Tally(
+    const { kube, settings, pipeline, delivery, membership, identity, dataPlanes, rebuilder } = this.context;
+    const aggregator = new AckAggregator(
       { identity, delivery, membership, vanishedWait: settings.ready.vanishedWait },
       {
-        objectsChanged: (demands) => {
-          for (const demand of demands) writer.touch(splitFleetKey(demand).key);
+        objectsChanged: (desiredConfigs) => {
+          for (const desired of desiredConfigs) writer.touch(splitFleetKey(desired).key);
         },
         fleetChanged: () => writer.touchLater(readiness.undecided),
         rejectionsChanged: (rejections) => this.showRejections(rejections),
@@ -101,23 +101,27 @@ export class Leadership {
     setMaxListeners(0, ending.signal);
     const duringTerm = { ...kube, signal: ending.signal };
     const { observed, addresses, records } = this;
-    const readiness = new Readiness(settings.ready, pipeline.demands, tally, (seconds) =>
+    const readiness = new Readiness(settings.ready, pipeline.desiredConfigs, aggregator, (seconds) =>
       kube.metrics.timeToReady.observe(seconds),
     );
     const provisioner = dataPlanes.provisioner(duringTerm, pipeline.plans, {
       onChange: (gateway) => writer.touch(`Gateway/${gateway}`),
-      onInformed: () => writer.touchAll(),
+      onSynced: () => writer.touchAll(),
     });
-    const scribes = createScribes(pipeline, {
+    const builders = createStatusBuilders(pipeline, {
       readiness,
       addresses,
       provisioner,
       controllerName: settings.gateway.controllerName,
     });
     const keeper = new RecordKeeper(duringTerm, { records, observed });
-    const writer = new StatusWriter(duringTerm, { observed, scribes, settle: () => waves.finish() }, keeper);
-    this.term = { tally, writer, keeper, provisioner, ending };
-    tally.recount();
+    const writer = new StatusWriter(
+      duringTerm,
+      { observed, builders, settle: () => rebuilder.finish() },
+      keeper,
+    );
+    this.term = { aggregator, writer, keeper, provisioner, ending };
+    aggregator.refresh();
     writer.touchAll();
   }
 
@@ -126,21 +130,21 @@ export class Leadership {
     this.term?.writer.stop();
     this.term?.keeper.stop();
     this.term?.provisioner.stop();
-    this.term?.tally.close();
+    this.term?.aggregator.close();
     this.term = undefined;
     this.showRejections([]);
   }
 
   private showRejections(rejections: readonly Rejection[]): void {
-    const { pipeline, waves } = this.context;
+    const { pipeline, rebuilder } = this.context;
     const byHost = new Map<string, Rejection[]>(
       [...pipeline.rejections.entries()].map(([host]) => [host, []]),
     );
-    // In one order, so that the words in a status do not depend on which replica spoke first.
+    // Sorted, so that a status message does not depend on which replica reported first.
     for (const rejection of rejections.toSorted((a, b) => (a.message < b.message ? -1 : 1))) {
       byHost.set(rejection.host, [...(byHost.get(rejection.host) ?? []), rejection]);
     }
     for (const [host, list] of byHost) pipeline.rejections.set(host, list.length > 0 ? list : undefined);
-    waves.schedule();
+    rebuilder.schedule();
   }
 }

@@ -2,7 +2,7 @@ import { isError, type Report, splitCode } from "../model/index.ts";
 import type { Metrics } from "../telemetry/index.ts";
 import type { Pipeline } from "./pipeline.ts";
 
-/** Counts the objects afresh. It runs at each scrape, so that no change pays for it. */
+/** Counts the objects from scratch. It runs at each scrape, so that no change pays for it. */
 export function measureObjects({ reports, inputs }: Pipeline, metrics: Metrics): void {
   const { objects } = metrics;
   for (const gauge of Object.values(objects)) gauge.reset();

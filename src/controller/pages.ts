@@ -16,7 +16,7 @@ export interface PageSources {
 export function pages({ servers }: Settings, sources: PageSources): HttpRoute[] {
   const { registry } = sources.metrics;
   const health = { ...servers.health, flag: "--health-port" };
-  // Alive whatever the API server does: a restart would mend nothing, and would lose what is loaded.
+  // Healthy whatever the API server does: a restart would fix nothing, and would lose what is loaded.
   const alive: HttpRoute["handler"] = (_request, response) => send(response, 200, "text/plain", "OK\n");
   return [
     { ...health, path: "/healthz", handler: alive },
@@ -40,7 +40,7 @@ export function pages({ servers }: Settings, sources: PageSources): HttpRoute[] 
   ];
 }
 
-/** The code of the tree's pages is loaded when one is first asked for. */
+/** The code of /debug/tree and /debug/dag is loaded on the first request. */
 function debugPages({ view, isLoaded, describeFleet }: PageSources): Pick<HttpRoute, "path" | "handler">[] {
   const ofTree =
     (type: string, draw: (page: TreePages, query: URLSearchParams) => string): HttpRoute["handler"] =>

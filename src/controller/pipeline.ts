@@ -10,14 +10,14 @@ import type { CrashListener, Hold, Model, Plan } from "../model/index.ts";
 export interface Pipeline {
   readonly graph: Graph;
   readonly inputs: Inputs;
-  /** What any Envoy of any replica has refused, by host. It reaches the reports alone. */
+  /** What any Envoy of any replica has rejected, by host. Only the reports read it. */
   readonly rejections: Input<readonly Rejection[]>;
   readonly model: Model;
-  /** What is laid over each host: refusals, and our own crashes. */
+  /** The nodes of each host that are held because Envoy rejected them or our code threw. */
   readonly holds: Table<readonly Hold[]>;
   readonly plans: Table<Plan>;
   readonly translation: Translation;
-  readonly demands: Table<DesiredConfig>;
+  readonly desiredConfigs: Table<DesiredConfig>;
   readonly reports: Reports;
 }
 
@@ -33,7 +33,7 @@ export function definePipeline(settings: Settings, onCrash: CrashListener): Pipe
     ];
     return all.length > 0 ? all : undefined;
   });
-  const demands = defineDesiredConfigs(graph, model);
+  const desiredConfigs = defineDesiredConfigs(graph, model);
   return {
     graph,
     inputs,
@@ -42,7 +42,7 @@ export function definePipeline(settings: Settings, onCrash: CrashListener): Pipe
     holds,
     plans,
     translation,
-    demands,
+    desiredConfigs,
     reports: defineReports(holds),
   };
 }

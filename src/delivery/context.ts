@@ -4,7 +4,7 @@ import type { Model } from "../model/index.ts";
 import type { Logger, Metrics } from "../telemetry/index.ts";
 import type { Snapshot } from "./snapshot.ts";
 
-/** What the parts of delivery share. They read the tables only between waves. */
+/** What the parts of delivery share. They read the tables only between rebuilds. */
 export interface DeliveryContext {
   readonly model: Model;
   readonly translation: Translation;

@@ -1,123 +1,129 @@
 import type { Table } from "../incremental/index.ts";
 import { DEFAULT_FLEET, inFleet } from "../model/index.ts";
 import { resourceMessages } from "../proto/resource.ts";
-import { type Audience, EnvoyStream, type Peer, type Refusal, type Wire } from "../xds/index.ts";
-import { type Account, type AccountListener, type Progress, type Roll, rollName } from "./account.ts";
-import { Cohort } from "./cohort.ts";
+import { EnvoyStream, type Nack, type Peer, type StreamHandler, type Wire } from "../xds/index.ts";
 import type { DeliveryContext } from "./context.ts";
 import type { DesiredConfig } from "./desired-config.ts";
-import { Ledger } from "./ledger.ts";
+import { PendingAcks } from "./pending-acks.ts";
 import type { Rejection } from "./quarantine/rejection.ts";
+import {
+  type EnvoyList,
+  envoyName,
+  type Progress,
+  type ReplicaStatus,
+  type ReplicaStatusListener,
+} from "./replica-status.ts";
+import { VersionGroup } from "./version-group.ts";
 
 export interface Connection {
-  /** In the roll. */
+  /** As in the `EnvoyList`. */
   readonly name: string;
   readonly stream: EnvoyStream;
-  readonly cohort: Cohort;
-  readonly dismiss: (reason: string) => void;
+  readonly group: VersionGroup;
+  readonly disconnect: (reason: string) => void;
   hasCaughtUp: boolean;
 }
 
 const SHEDDING = "this replica has lost the API server; try another";
 const NO_SUCH_FLEET = "the certificate names a fleet that does not exist";
 
-/** Serves this replica's Envoys, and keeps its account of them. */
-export class Delivery implements Audience, Account {
+/** Serves this replica's Envoys, and tracks what they have acknowledged. */
+export class Delivery implements StreamHandler, ReplicaStatus {
   readonly connections = new Set<Connection>();
-  readonly listeners = new Set<AccountListener>();
+  readonly listeners = new Set<ReplicaStatusListener>();
   rejections: readonly Rejection[] = [];
-  private readonly cohorts = new Map<string, Cohort>();
-  private readonly ledger: Ledger;
-  /** When each was last connected, by id. */
+  private readonly groups = new Map<string, VersionGroup>();
+  private readonly pendingAcks: PendingAcks;
+  /** When each vanished Envoy was last connected, by name. */
   private readonly vanished = new Map<string, number>();
   private readonly hostRevisions = new Map<string, number>();
   private readonly takeChangedHosts: () => ReadonlySet<string>;
-  private readonly takeChangedDemands: () => ReadonlySet<string>;
+  private readonly takeChangedObjects: () => ReadonlySet<string>;
   private isConfirmationScheduled = false;
   private isShedding = false;
 
   constructor(
     private readonly context: DeliveryContext,
-    private readonly demands: Table<DesiredConfig>,
+    private readonly desiredConfigs: Table<DesiredConfig>,
     readonly loaded: Promise<void>,
   ) {
-    // A series that starts at 1 shows no increase, so the first refusal would go unnoticed.
-    for (const type of Object.keys(resourceMessages)) context.metrics.refusals.inc({ type }, 0);
-    this.ledger = new Ledger(demands);
+    // A series that starts at 1 shows no increase, so the first NACK would go unnoticed.
+    for (const type of Object.keys(resourceMessages)) context.metrics.nacks.inc({ type }, 0);
+    this.pendingAcks = new PendingAcks(desiredConfigs);
     this.takeChangedHosts = context.model.hosts.trackChanges();
-    this.takeChangedDemands = demands.trackChanges();
+    this.takeChangedObjects = desiredConfigs.trackChanges();
   }
 
-  get roll(): Roll {
+  get envoyList(): EnvoyList {
     const idsOf = (test: (connection: Connection) => boolean): string[] =>
       [...this.connections].filter(test).map(({ name }) => name);
     return {
       envoys: idsOf(({ hasCaughtUp }) => hasCaughtUp),
       joining: idsOf(({ hasCaughtUp }) => !hasCaughtUp),
       vanished: [...this.vanished.keys()],
-      lagging: idsOf(({ cohort, stream }) => this.ledger.isKeptWaitingBy(cohort.fleet, stream)),
+      lagging: idsOf(({ group, stream }) => this.pendingAcks.isKeptWaitingBy(group.fleet, stream)),
     };
   }
 
   progressOf(object: string): Progress | undefined {
-    return this.ledger.progressOf(object);
+    return this.pendingAcks.progressOf(object);
   }
 
   *objects(): Generator<string> {
-    for (const [object] of this.demands.entries()) yield object;
+    for (const [object] of this.desiredConfigs.entries()) yield object;
   }
 
-  /** To be called after each wave. */
+  /** Call after each rebuild. */
   publish(): void {
     const { snapshot, model } = this.context;
     const revision = ++snapshot.revision;
     const [changes, hosts, objects] = [
       snapshot.takeChanges(),
       this.takeChangedHosts(),
-      this.takeChangedDemands(),
+      this.takeChangedObjects(),
     ];
     for (const key of hosts) {
       if (model.hosts.get(key)) this.hostRevisions.set(key, revision);
       else this.hostRevisions.delete(key);
     }
-    for (const object of objects) this.ledger.reopen(object, revision);
+    for (const object of objects) this.pendingAcks.markPending(object, revision);
     if (changes.size > 0)
       this.context.logger.debug(
         { changed: [...changes.values()].flatMap((keys) => [...keys].slice(0, 20)) },
         "publishing",
       );
-    for (const cohort of this.cohorts.values()) {
-      if (model.fleets.get(cohort.fleet)) cohort.refresh(changes.get(cohort.fleet) ?? [], hosts);
-      else this.abandon(cohort);
+    for (const group of this.groups.values()) {
+      if (model.fleets.get(group.fleet)) group.refresh(changes.get(group.fleet) ?? [], hosts);
+      else this.disconnectGroup(group);
     }
     if (objects.size > 0) this.announce(objects);
   }
 
-  admit(peer: Peer, wire: Wire, dismiss: (reason: string) => void): EnvoyStream | undefined {
-    if (this.isShedding) return void dismiss(SHEDDING);
+  admit(peer: Peer, wire: Wire, disconnect: (reason: string) => void): EnvoyStream | undefined {
+    if (this.isShedding) return void disconnect(SHEDDING);
     const { fleet = DEFAULT_FLEET } = peer;
-    if (!this.context.model.fleets.get(fleet)) return void dismiss(NO_SUCH_FLEET);
-    const cohort = this.cohortFor(fleet, peer.version);
+    if (!this.context.model.fleets.get(fleet)) return void disconnect(NO_SUCH_FLEET);
+    const group = this.groupFor(fleet, peer.version);
     const observer = {
       answered: (): void => this.scheduleConfirmation(),
-      refused: (refusal: Refusal): void => cohort.noteRefusal(stream, refusal),
+      rejected: (nack: Nack): void => group.onNack(stream, nack),
       closed: (): void => this.remove(connection),
     };
     const stream = new EnvoyStream(
       peer,
       wire,
-      cohort.overlay,
+      group.overlay,
       observer,
       this.context.settings.ready.warmingTimeout,
     );
     const connection: Connection = {
-      name: rollName(fleet, peer.id),
+      name: envoyName(fleet, peer.id),
       stream,
-      cohort,
-      dismiss,
+      group,
+      disconnect,
       hasCaughtUp: false,
     };
-    cohort.streams.add(stream);
+    group.streams.add(stream);
     this.connections.add(connection);
     this.vanished.delete(connection.name);
     this.context.metrics.envoys.set(this.connections.size);
@@ -126,26 +132,26 @@ export class Delivery implements Audience, Account {
     return stream;
   }
 
-  /** Sends every Envoy away, and those that come later, until told to stop. They keep what they have. */
+  /** While shedding, every Envoy is disconnected, new ones too. They keep their configuration. */
   shed(isShedding: boolean): void {
     if (isShedding && !this.isShedding) this.context.logger.warn(SHEDDING);
     this.isShedding = isShedding;
-    if (isShedding) for (const { dismiss } of [...this.connections]) dismiss(SHEDDING);
+    if (isShedding) for (const { disconnect } of [...this.connections]) disconnect(SHEDDING);
   }
 
   /** The Envoys of a Gateway that is gone keep what they have while they drain. */
-  private abandon(cohort: Cohort): void {
-    for (const connection of [...this.connections].filter((one) => one.cohort === cohort)) {
+  private disconnectGroup(group: VersionGroup): void {
+    for (const connection of [...this.connections].filter((one) => one.group === group)) {
       connection.stream.close();
-      connection.dismiss(NO_SUCH_FLEET);
+      connection.disconnect(NO_SUCH_FLEET);
     }
-    this.dissolve(cohort);
+    this.dispose(group);
   }
 
   private remove(connection: Connection): void {
-    const { name: id, stream, cohort } = connection;
+    const { name: id, stream, group } = connection;
     const leftAt = performance.now();
-    cohort.streams.delete(stream);
+    group.streams.delete(stream);
     this.connections.delete(connection);
     this.context.metrics.envoys.set(this.connections.size);
     this.context.logger.info({ envoy: id }, "an Envoy disconnected");
@@ -154,40 +160,40 @@ export class Delivery implements Audience, Account {
 
     const stopWaiting = (): void => {
       if (this.vanished.get(id) === leftAt) this.vanished.delete(id);
-      if (cohort.streams.size === 0) this.dissolve(cohort);
+      if (group.streams.size === 0) this.dispose(group);
       this.announce([]);
     };
     setTimeout(stopWaiting, this.context.settings.ready.vanishedWait).unref();
   }
 
-  private cohortFor(fleet: string, version: string): Cohort {
-    const cohort =
-      this.cohorts.get(inFleet(fleet, version)) ??
-      new Cohort(this.context, fleet, version, {
+  private groupFor(fleet: string, version: string): VersionGroup {
+    const group =
+      this.groups.get(inFleet(fleet, version)) ??
+      new VersionGroup(this.context, fleet, version, {
         changedAt: (hostKey) => this.hostRevisions.get(hostKey) ?? 0,
         holdsChanged: (hostKeys) => this.noteHolds(hostKeys),
       });
-    this.cohorts.set(inFleet(fleet, version), cohort);
-    return cohort;
+    this.groups.set(inFleet(fleet, version), group);
+    return group;
   }
 
-  /** A version's refusals end with its last Envoy. */
-  private dissolve(cohort: Cohort): void {
-    const key = inFleet(cohort.fleet, cohort.version);
-    if (this.cohorts.get(key) !== cohort) return;
-    this.cohorts.delete(key);
-    cohort.dissolve();
+  /** A version's rejections are forgotten when its last Envoy is gone. */
+  private dispose(group: VersionGroup): void {
+    const key = inFleet(group.fleet, group.version);
+    if (this.groups.get(key) !== group) return;
+    this.groups.delete(key);
+    group.dispose();
   }
 
-  /** What was confirmed with a node held says nothing of the same content with it released. */
+  /** An ACK given while a node was quarantined does not count once it is released, though the content hash is the same. */
   private noteHolds(hostKeys: Iterable<string>): void {
     const { model, snapshot } = this.context;
     const objects = [...hostKeys].flatMap((key) => {
       const host = model.hosts.get(key);
       return host ? host.members.map(({ object }) => inFleet(host.fleet, object)) : [];
     });
-    for (const object of objects) this.ledger.reopen(object, snapshot.revision);
-    this.rejections = [...this.cohorts.values()].flatMap(({ quarantine }) => quarantine.rejections);
+    for (const object of objects) this.pendingAcks.markPending(object, snapshot.revision);
+    this.rejections = [...this.groups.values()].flatMap(({ quarantine }) => quarantine.rejections);
     this.announce(objects);
   }
 
@@ -209,9 +215,9 @@ export class Delivery implements Audience, Account {
     const connections = [...this.connections];
     const arrived = connections.filter(({ hasCaughtUp, stream }) => !hasCaughtUp && stream.isCaughtUp);
     for (const connection of arrived) connection.hasCaughtUp = true;
-    const confirmed = [...new Set(connections.map(({ cohort }) => cohort.fleet))].flatMap((fleet) => {
-      const streams = connections.filter(({ cohort }) => cohort.fleet === fleet).map(({ stream }) => stream);
-      return this.ledger.confirm(fleet, streams);
+    const confirmed = [...new Set(connections.map(({ group }) => group.fleet))].flatMap((fleet) => {
+      const streams = connections.filter(({ group }) => group.fleet === fleet).map(({ stream }) => stream);
+      return this.pendingAcks.confirm(fleet, streams);
     });
     if (arrived.length > 0 || confirmed.length > 0) this.announce(confirmed);
   }

@@ -3,29 +3,29 @@ import type { Connection, Delivery } from "./delivery.ts";
 
 const MOST_LISTED = 50;
 
-/** This replica's Envoys, for people. It holds names and Envoy's cleaned words, and no resource's content. */
+/** This replica's Envoys, for /debug/fleet. It has names and redacted NACK messages, and no resource's content. */
 export function describeFleet(delivery: Delivery): object {
-  const { vanished } = delivery.roll;
+  const { vanished } = delivery.envoyList;
   return { envoys: [...delivery.connections].map(describeConnection), vanished };
 }
 
-function describeConnection({ stream, cohort, hasCaughtUp }: Connection): object {
-  const { quarantine } = cohort;
+function describeConnection({ stream, group, hasCaughtUp }: Connection): object {
+  const { quarantine } = group;
   return {
     id: stream.peer.id,
     version: stream.peer.version,
-    fleet: cohort.fleet,
+    fleet: group.fleet,
     state: hasCaughtUp ? "connected" : "joining",
     lagSeconds: Math.round(stream.lag) / 1000,
     lagsOn: [...new Set([...stream.unanswered()].map(resourceKey))].slice(0, MOST_LISTED),
-    refused: [...stream.refusals()].map((refusal) => ({
-      resource: resourceKey(refusal),
-      reason: refusal.message,
+    refused: [...stream.nacks()].map((nack) => ({
+      resource: resourceKey(nack),
+      reason: nack.message,
     })),
     quarantined: quarantine.rejections.map(({ host, message }) => ({
-      host: host.slice(cohort.fleet.length + 1),
+      host: host.slice(group.fleet.length + 1),
       reason: message,
     })),
-    droppedSettings: cohort.droppedSettings ?? [],
+    droppedSettings: group.droppedSettings ?? [],
   };
 }

@@ -22,50 +22,54 @@ import {
 } from "../model/index.ts";
 import { digest, type ResourceName, resourceKey } from "../proto/resource.ts";
 
-/** What one object asks of one fleet, whatever its kind. */
+/** What one object of any kind needs one fleet to have acknowledged. */
 export interface DesiredConfig {
   /** A hash of all that it compiles to, the same on every replica. */
   readonly content: string;
   readonly needs: readonly ResourceName[];
-  /** Its routes that send requests to a Service with no ready endpoint, in words. */
-  readonly starved: readonly string[];
+  /** A message for each of its routes that leads to a Service with no ready endpoint. */
+  readonly missingEndpoints: readonly string[];
 }
 
-/** Facts that change less often than what they are read from. */
-interface Facts {
+/** Projections that change less often than their sources, so fewer hosts are recomputed. */
+interface Projections {
   readonly hasEndpoints: Source<boolean>;
   readonly keyPairVersions: Source<string>;
-  readonly authorityVersions: Source<string>;
+  readonly caBundleVersions: Source<string>;
 }
 
-/** One node that sends traffic somewhere. */
+/** A route or an L4 proxy. */
 interface Part {
   readonly at: FieldPath;
   readonly compiled: unknown;
-  /** Those that it cannot work without. */
+  /** The upstreams that it cannot work without. */
   readonly upstreams: readonly Upstream[];
   readonly needs: readonly ResourceName[];
 }
 
-/** By `inFleet(fleet, objectId)`. An object with no place in any tree has none. */
+/** Keyed by `inFleet(fleet, objectId)`. An object that is part of no host has no entry. */
 export function defineDesiredConfigs(graph: Graph, model: Model): Table<DesiredConfig> {
-  const facts: Facts = {
+  const projections: Projections = {
     hasEndpoints: model.hasEndpoints,
     keyPairVersions: graph.derive((read, key) => digest(read(model.keyPairs, key)?.chain ?? "")),
-    authorityVersions: graph.derive((read, key) => digest(read(model.authorities, key) ?? "")),
+    caBundleVersions: graph.derive((read, key) => digest(read(model.authorities, key) ?? "")),
   };
-  const byHost = graph.map(model.hosts, (read, host) => demandsOn(host, read, facts));
+  const byHost = graph.map(model.hosts, (read, host) => desiredConfigsOf(host, read, projections));
   return graph.map(
     graph.group(byHost, (entries) => entries),
     (_read, shares) => merge(shares),
   );
 }
 
-function demandsOn(host: Host, read: Reader, facts: Facts): (readonly [string, DesiredConfig])[] {
+function desiredConfigsOf(
+  host: Host,
+  read: Reader,
+  projections: Projections,
+): (readonly [string, DesiredConfig])[] {
   const versionOf = ({ key, isAuthority }: SecretUse): string | undefined =>
-    read(isAuthority ? facts.authorityVersions : facts.keyPairVersions, key);
+    read(isAuthority ? projections.caBundleVersions : projections.keyPairVersions, key);
   const termination = host.https?.termination ?? host.http?.behind;
-  const ground = [
+  const hostContent = [
     host.name,
     host.http?.tables.name,
     termination,
@@ -80,17 +84,19 @@ function demandsOn(host: Host, read: Reader, facts: Facts): (readonly [string, D
   ];
 
   return [...partsByObject(host)].map(([object, { generation, parts }]) => {
-    const starved = [...new Set(parts.flatMap((part) => starvation(part, read, facts)))];
+    const missingEndpoints = [
+      ...new Set(parts.flatMap((part) => missingEndpointsOf(part, read, projections))),
+    ];
     const compiled = parts.map((part) => [
       part.compiled,
       part.upstreams.flatMap((upstream) => secretsOfUpstream(upstream.tls).map(versionOf)),
     ]);
-    const demand: DesiredConfig = {
-      content: digest(JSON.stringify([ground, generation, compiled, starved])),
+    const desired: DesiredConfig = {
+      content: digest(JSON.stringify([hostContent, generation, compiled, missingEndpoints])),
       needs: unique([...hostNeeds, ...parts.flatMap((part) => part.needs)]),
-      starved,
+      missingEndpoints,
     };
-    return [inFleet(host.fleet, object), demand];
+    return [inFleet(host.fleet, object), desired];
   });
 }
 
@@ -124,10 +130,10 @@ function routePart(route: Route): Part {
   };
 }
 
-/** One empty backend is enough: Envoy keeps sending it its share, and those requests fail. */
-function starvation({ at, upstreams }: Part, read: Reader, facts: Facts): string[] {
+/** One backend without endpoints is enough: Envoy keeps sending it its share, and those requests fail. */
+function missingEndpointsOf({ at, upstreams }: Part, read: Reader, projections: Projections): string[] {
   return upstreams
-    .filter(({ endpoints }) => !read(facts.hasEndpoints, endpoints))
+    .filter(({ endpoints }) => !read(projections.hasEndpoints, endpoints))
     .map(({ service, port, extension }) => {
       const lack = extension
         ? `ExtensionService ${extension.cluster.split("/", 3).slice(1).join("/")} has no ready endpoint`
@@ -141,7 +147,7 @@ function merge(shares: readonly DesiredConfig[]): DesiredConfig | undefined {
   return {
     content: digest(shares.map((share) => share.content).join()),
     needs: unique(shares.flatMap((share) => share.needs)),
-    starved: [...new Set(shares.flatMap((share) => share.starved))],
+    missingEndpoints: [...new Set(shares.flatMap((share) => share.missingEndpoints))],
   };
 }
 

@@ -7,9 +7,9 @@ export type Changes = ReadonlyMap<string, ReadonlySet<string>>;
 
 /** Every fleet's resources as the graph has them, before any quarantine. */
 export class Snapshot {
-  /** A clock that moves whenever any Envoy's view may have changed. */
+  /** Incremented whenever any Envoy's view may have changed. */
   revision = 0;
-  private readonly shelves = new Map<string, Map<string, Resource>>();
+  private readonly byType = new Map<string, Map<string, Resource>>();
   private changes = new Map<string, Set<string>>();
 
   constructor(tables: readonly Table<Resource>[]) {
@@ -17,11 +17,11 @@ export class Snapshot {
   }
 
   get(fleet: string, { type, name }: ResourceName): Resource | undefined {
-    return this.shelves.get(inFleet(fleet, type))?.get(name);
+    return this.byType.get(inFleet(fleet, type))?.get(name);
   }
 
   names(fleet: string, type: ResourceType): Iterable<string> {
-    return this.shelves.get(inFleet(fleet, type))?.keys() ?? [];
+    return this.byType.get(inFleet(fleet, type))?.keys() ?? [];
   }
 
   takeChanges(): Changes {
@@ -33,10 +33,10 @@ export class Snapshot {
   private store(fleetKey: string, resource: Resource | undefined): void {
     const { fleet, key } = splitFleetKey(fleetKey);
     const { type, name } = splitResourceKey(key);
-    const shelf = this.shelves.get(inFleet(fleet, type)) ?? new Map<string, Resource>();
-    if (resource) shelf.set(name, resource);
-    else shelf.delete(name);
-    this.shelves.set(inFleet(fleet, type), shelf);
+    const resources = this.byType.get(inFleet(fleet, type)) ?? new Map<string, Resource>();
+    if (resource) resources.set(name, resource);
+    else resources.delete(name);
+    this.byType.set(inFleet(fleet, type), resources);
     this.changes.set(fleet, (this.changes.get(fleet) ?? new Set<string>()).add(key));
   }
 }

@@ -7,9 +7,9 @@ import type { Identity } from "../pki/identity.ts";
 import { checkKeyPair } from "../pki/inspect.ts";
 import type { KeyPair } from "../pki/issue.ts";
 import { UserError } from "../telemetry/index.ts";
-import { envoySubject, type Role, subjects, upToDateAuthority, upToDateIdentity } from "./certificates.ts";
+import { envoySubject, type Role, subjects, upToDateCa, upToDateIdentity } from "./certificates.ts";
 
-export interface SecretTerms extends CertgenSettings {
+export interface SecretOptions extends CertgenSettings {
   readonly namespace: string;
   /** Replaces a Secret of the same name that somebody else made. */
   readonly overwrite?: boolean;
@@ -17,7 +17,7 @@ export interface SecretTerms extends CertgenSettings {
 
 type Entries = Readonly<Record<string, string>>;
 
-const MARK = "bulkhead.dev/xds-certificate";
+const MANAGED_LABEL = "bulkhead.dev/xds-certificate";
 const ATTEMPTS = 5;
 
 export function secretManifest(name: string, namespace: string, entries: Entries): Record<string, unknown> {
@@ -28,7 +28,7 @@ export function secretManifest(name: string, namespace: string, entries: Entries
   return {
     apiVersion: "v1",
     kind: "Secret",
-    metadata: { name, namespace, labels: { [MARK]: "true" } },
+    metadata: { name, namespace, labels: { [MANAGED_LABEL]: "true" } },
     type,
     data,
   };
@@ -38,13 +38,13 @@ export function identityEntries({ ca, cert, key }: Identity): Entries {
   return { "ca.crt": ca, "tls.crt": cert, "tls.key": key };
 }
 
-/** Makes or renews whatever needs it, and gives the controller's identity. Any number may run at once. */
-export async function keepCertificates(client: KubeClient, terms: SecretTerms): Promise<Identity> {
+/** Creates or renews the certificates as needed, and returns the controller's identity. Safe to run concurrently. */
+export async function ensureCertificates(client: KubeClient, options: SecretOptions): Promise<Identity> {
   for (let attempt = 1; ; attempt++) {
     try {
-      const authority = await keepAuthority(client, terms, `bulkhead-ca${terms.nameSuffix}`);
-      await keepIdentity(client, terms, "envoy", authority);
-      return await keepIdentity(client, terms, "contour", authority);
+      const ca = await ensureCa(client, options, `bulkhead-ca${options.nameSuffix}`);
+      await ensureIdentity(client, options, "envoy", ca);
+      return await ensureIdentity(client, options, "contour", ca);
     } catch (cause) {
       // Someone else wrote first, and what they wrote will do.
       if (!hasStatus(cause, 409) || attempt === ATTEMPTS) throw cause;
@@ -52,10 +52,10 @@ export async function keepCertificates(client: KubeClient, terms: SecretTerms): 
   }
 }
 
-/** Gives the controller's identity as `certgen --kube` last stored it. */
+/** Reads the controller's identity as `certgen --kube` last stored it. */
 export async function readCertificates(
   client: KubeClient,
-  { namespace, nameSuffix }: SecretTerms,
+  { namespace, nameSuffix }: SecretOptions,
 ): Promise<Identity> {
   const name = `contourcert${nameSuffix}`;
   const stored = await client.get(pathOf(resources.secret, namespace, name));
@@ -65,20 +65,20 @@ export async function readCertificates(
   );
 }
 
-/** Gives the certificate of a Gateway's Envoys: the current one, or a new one from the authority in the named Secret. */
-export async function keepFleetIdentity(
+/** Returns the certificate of a Gateway's Envoys: the current one, or a new one from the CA in the named Secret. */
+export async function ensureFleetIdentity(
   client: KubeClient,
-  terms: Omit<SecretTerms, "nameSuffix"> & { readonly name: string },
+  options: Omit<SecretOptions, "nameSuffix"> & { readonly name: string },
   current: Entries | undefined,
   fleet: string,
 ): Promise<Identity> {
-  const authority = await keepAuthority(client, terms, terms.name);
-  return upToDateIdentity(current && identityIn(current), envoySubject(fleet), authority, terms.lifetime);
+  const ca = await ensureCa(client, options, options.name);
+  return upToDateIdentity(current && identityIn(current), envoySubject(fleet), ca, options.lifetime);
 }
 
-export async function keepSecret(
+export async function ensureSecret(
   client: KubeClient,
-  { namespace, overwrite }: Pick<SecretTerms, "namespace" | "overwrite">,
+  { namespace, overwrite }: Pick<SecretOptions, "namespace" | "overwrite">,
   name: string,
   upToDate: (current: Entries | undefined) => Promise<Entries>,
 ): Promise<Entries> {
@@ -86,17 +86,17 @@ export async function keepSecret(
   const stored = await client.get(path);
   const metadata = fieldsOf(fieldsOf(stored).metadata);
   const labels = fieldsOf(metadata.labels);
-  if (stored && !labels[MARK] && !overwrite) {
+  if (stored && !labels[MANAGED_LABEL] && !overwrite) {
     throw new UserError(
       `Secret ${namespace}/${name} was not made by Bulkhead; delete it, or run certgen with --overwrite`,
     );
   }
-  const current = stored && labels[MARK] ? readSecret(stored).data : undefined;
+  const current = stored && labels[MANAGED_LABEL] ? readSecret(stored).data : undefined;
   const entries = await upToDate(current);
   if (Object.entries(entries).every(([entry, pem]) => current?.[entry] === pem)) return entries;
 
   const body = secretManifest(name, namespace, entries);
-  if (stored) body.metadata = { ...metadata, labels: { ...labels, [MARK]: "true" } };
+  if (stored) body.metadata = { ...metadata, labels: { ...labels, [MANAGED_LABEL]: "true" } };
   await client.call({
     method: stored ? "PUT" : "POST",
     path: stored ? path : pathOf(resources.secret, namespace),
@@ -105,34 +105,34 @@ export async function keepSecret(
   return entries;
 }
 
-async function keepAuthority(
+async function ensureCa(
   client: KubeClient,
-  terms: Omit<SecretTerms, "nameSuffix">,
+  options: Omit<SecretOptions, "nameSuffix">,
   name: string,
 ): Promise<KeyPair> {
-  const entries = await keepSecret(client, terms, name, async (current) => {
+  const entries = await ensureSecret(client, options, name, async (current) => {
     const pair = current && keyPairIn(current);
-    // A new authority would cut off every Envoy until its Secret arrives, so that is left to a person.
+    // A new CA would cut off every Envoy until its Secret arrives, so that is left to a person.
     if (pair && !checkKeyPair(pair.certificate, pair.key).ok) {
       throw new UserError(
-        `Secret ${terms.namespace}/${name} is damaged; restore it, or delete it to get a new authority`,
+        `Secret ${options.namespace}/${name} is damaged; restore it, or delete it to get a new CA`,
       );
     }
-    const { certificate, key } = await upToDateAuthority(pair, terms.lifetime);
+    const { certificate, key } = await upToDateCa(pair, options.lifetime);
     return { "tls.crt": certificate, "tls.key": key };
   });
   return keyPairIn(entries);
 }
 
-async function keepIdentity(
+async function ensureIdentity(
   client: KubeClient,
-  terms: SecretTerms,
+  options: SecretOptions,
   role: Role,
-  authority: KeyPair,
+  ca: KeyPair,
 ): Promise<Identity> {
-  const entries = await keepSecret(client, terms, `${role}cert${terms.nameSuffix}`, async (current) =>
+  const entries = await ensureSecret(client, options, `${role}cert${options.nameSuffix}`, async (current) =>
     identityEntries(
-      await upToDateIdentity(current && identityIn(current), subjects[role], authority, terms.lifetime),
+      await upToDateIdentity(current && identityIn(current), subjects[role], ca, options.lifetime),
     ),
   );
   return identityIn(entries);

@@ -18,35 +18,35 @@ export function envoySubject(fleet: string): CertificateOptions {
   return { commonName: "envoy", dnsNames: ["envoy"], uris: [envoyUri(fleet)] };
 }
 
-const AUTHORITY_LIFETIMES = 10;
+const CA_LIFETIMES = 10;
 
-/** Gives the authority back if it can outlast two more certificates. `lifetime` is theirs, in milliseconds. */
-export async function upToDateAuthority(current: KeyPair | undefined, lifetime: number): Promise<KeyPair> {
-  const notAfter = new Date(Date.now() + AUTHORITY_LIFETIMES * lifetime);
+/** Renews the CA unless it will outlast two more certificates. `lifetime` is a certificate's, in milliseconds. */
+export async function upToDateCa(current: KeyPair | undefined, lifetime: number): Promise<KeyPair> {
+  const notAfter = new Date(Date.now() + CA_LIFETIMES * lifetime);
   if (!current) return createCa("Bulkhead xDS", { notAfter });
   return timeLeft(current.certificate) > 2 * lifetime ? current : renewCa(current, notAfter);
 }
 
-/** Gives the identity back if it is sound and has a third of its life left. */
+/** Issues a new certificate unless the current one is valid and has a third of its lifetime left. */
 export async function upToDateIdentity(
   current: Identity | undefined,
   subject: CertificateOptions,
-  authority: KeyPair,
+  ca: KeyPair,
   lifetime: number,
 ): Promise<Identity> {
-  const isSound = current && isFrom(authority, current) && isFor(subject, current);
-  if (isSound && timeLeft(current.cert) > lifetime / 3) return { ...current, ca: authority.certificate };
-  const { certificate, key } = await issueCertificate(authority, {
+  const isValid = current && isFrom(ca, current) && isFor(subject, current);
+  if (isValid && timeLeft(current.cert) > lifetime / 3) return { ...current, ca: ca.certificate };
+  const { certificate, key } = await issueCertificate(ca, {
     ...subject,
     notAfter: new Date(Date.now() + lifetime),
   });
-  return { ca: authority.certificate, cert: certificate, key };
+  return { ca: ca.certificate, cert: certificate, key };
 }
 
-function isFrom(authority: KeyPair, { cert, key }: Identity): boolean {
+function isFrom(ca: KeyPair, { cert, key }: Identity): boolean {
   return (
     checkKeyPair(cert, key).ok &&
-    new X509Certificate(cert).verify(new X509Certificate(authority.certificate).publicKey)
+    new X509Certificate(cert).verify(new X509Certificate(ca.certificate).publicKey)
   );
 }
 

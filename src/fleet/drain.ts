@@ -1,11 +1,11 @@
-/* Envoy's last minutes: it fails its readiness, asks clients to close, and is kept alive until they have. */
+/* Drains Envoy: it fails its readiness probe, asks clients to close, and is kept alive until they have. */
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorMessage, type Logger } from "../telemetry/index.ts";
 
 /** Durations are in milliseconds. */
-export interface DrainTerms {
+export interface DrainOptions {
   readonly adminSocket: string;
   readonly drainDelay: number;
   readonly checkDelay: number;
@@ -14,34 +14,34 @@ export interface DrainTerms {
 }
 
 const ATTEMPTS = 4;
-const ADMIN_PATIENCE = 5000;
-/** Probes and scrapes come to these, and would never stop. */
+const ADMIN_TIMEOUT = 5000;
+/** Probes and scrapes reach these listeners, so their connections never end. */
 const OWN_LISTENERS = /^listener\.(admin|stats-health|envoy-admin)\./;
 
-/** Resolves once Envoy may be stopped. One that cannot be reached has nothing left to drain. */
-export async function drain(terms: DrainTerms, logger: Logger): Promise<void> {
-  await sleep(terms.drainDelay);
+/** Resolves once Envoy may be stopped. An Envoy that cannot be reached has nothing left to drain. */
+export async function drain(options: DrainOptions, logger: Logger): Promise<void> {
+  await sleep(options.drainDelay);
   try {
-    await askAdmin(terms.adminSocket, "POST", "/healthcheck/fail");
+    await askAdmin(options.adminSocket, "POST", "/healthcheck/fail");
     logger.info("Envoy is draining");
-    await sleep(terms.checkDelay);
+    await sleep(options.checkDelay);
     for (;;) {
       const open = openConnections(
-        await askAdmin(terms.adminSocket, "GET", "/stats?filter=downstream_cx_active"),
+        await askAdmin(options.adminSocket, "GET", "/stats?filter=downstream_cx_active"),
       );
       logger.info({ open }, "counted Envoy's connections");
-      if (open <= terms.minOpenConnections) return;
-      await sleep(terms.checkInterval);
+      if (open <= options.minOpenConnections) return;
+      await sleep(options.checkInterval);
     }
   } catch (cause) {
     logger.warn(
-      { socket: terms.adminSocket, error: errorMessage(cause) },
+      { socket: options.adminSocket, error: errorMessage(cause) },
       "cannot reach Envoy, so not waiting for it",
     );
   }
 }
 
-/** Over the listeners that clients use. Each also has a line for every worker, which is left out. */
+/** Sums over the listeners that clients use, leaving out the per-worker stats. */
 export function openConnections(stats: string): number {
   return stats
     .split("\n")
@@ -61,7 +61,7 @@ async function askAdmin(socketPath: string, method: string, path: string): Promi
           method,
           path,
           agent: false,
-          signal: AbortSignal.timeout(ADMIN_PATIENCE),
+          signal: AbortSignal.timeout(ADMIN_TIMEOUT),
         };
         request(options, (response) => resolve(text(response)))
           .on("error", reject)

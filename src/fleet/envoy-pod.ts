@@ -7,14 +7,14 @@ import { type DataPlane, OWN_PORTS } from "../model/index.ts";
 import type { Identity } from "../pki/identity.ts";
 import { envoyUri } from "../pki/names.ts";
 
-/** What is the same for every Gateway. */
-export interface Blueprint extends Pick<GatewaySettings, "controllerName" | "envoyImage" | "helperImage"> {
+/** The settings that are the same for every Gateway. */
+export interface PodSettings extends Pick<GatewaySettings, "controllerName" | "envoyImage" | "helperImage"> {
   readonly xds: Endpoint;
   /** What the Pod's own servers listen on. */
   readonly anyAddress: string;
 }
 
-interface Setting {
+interface PodOptions {
   /** Of the ServiceAccount, and of the Secret. */
   readonly name: string;
   readonly selector: Fields;
@@ -23,11 +23,11 @@ interface Setting {
 
 const USER = 65_532;
 const DEFAULT_DRAIN_SECONDS = 15;
-/** How long open connections may go on after that. */
+/** How long open connections may last after the drain time. */
 const CLOSING_SECONDS = 285;
 const CERTS = "/certs";
 const ADMIN_MOUNT = { name: "admin", mountPath: "/admin" };
-const CONFINED = {
+const SECURITY_CONTEXT = {
   allowPrivilegeEscalation: false,
   readOnlyRootFilesystem: true,
   capabilities: { drop: ["ALL"] },
@@ -35,8 +35,8 @@ const CONFINED = {
 
 export function envoyPod(
   plan: DataPlane,
-  blueprint: Blueprint,
-  { name, selector, hasIdentity }: Setting,
+  podSettings: PodSettings,
+  { name, selector, hasIdentity }: PodOptions,
 ): Fields {
   const {
     nodeSelector,
@@ -44,7 +44,7 @@ export function envoyPod(
     imagePullSecrets,
     drainSeconds = DEFAULT_DRAIN_SECONDS,
   } = plan.parameters;
-  const files = Object.keys(identityFiles({ ca: "", cert: "", key: "" }, blueprint));
+  const files = Object.keys(identityFiles({ ca: "", cert: "", key: "" }, podSettings));
   const items = files.map((key) => ({ key, path: key.endsWith(".json") ? `sds/${key}` : key }));
   return {
     serviceAccountName: name,
@@ -70,8 +70,8 @@ export function envoyPod(
       }),
     ),
     containers: [
-      envoyContainer(plan, blueprint, hasIdentity),
-      ...(blueprint.helperImage ? [shutdownManager(blueprint, drainSeconds)] : []),
+      envoyContainer(plan, podSettings, hasIdentity),
+      ...(podSettings.helperImage ? [shutdownManager(podSettings, drainSeconds)] : []),
     ],
     volumes: [
       { name: "admin", emptyDir: {} },
@@ -81,15 +81,15 @@ export function envoyPod(
 }
 
 /** The entries of the Secret: the certificates, and the files through which Envoy notices their renewal. */
-export function identityFiles({ ca, cert, key }: Identity, blueprint: Blueprint): Record<string, string> {
-  const sds = [...bootstrapOf(blueprint, "", true).secrets].map(([path, content]) => [
+export function identityFiles({ ca, cert, key }: Identity, podSettings: PodSettings): Record<string, string> {
+  const sds = [...bootstrapOf(podSettings, "", true).secrets].map(([path, content]) => [
     posix.basename(path),
     JSON.stringify(content),
   ]);
   return { "ca.crt": ca, "tls.crt": cert, "tls.key": key, ...Object.fromEntries(sds) };
 }
 
-function bootstrapOf({ xds }: Blueprint, namespace: string, hasIdentity: boolean): BootstrapFiles {
+function bootstrapOf({ xds }: PodSettings, namespace: string, hasIdentity: boolean): BootstrapFiles {
   const tls = { caFile: `${CERTS}/ca.crt`, certFile: `${CERTS}/tls.crt`, keyFile: `${CERTS}/tls.key` };
   return bootstrapFiles({
     ...defaultBootstrapOptions,
@@ -101,16 +101,16 @@ function bootstrapOf({ xds }: Blueprint, namespace: string, hasIdentity: boolean
 
 function envoyContainer(
   { parameters, fleet, owner }: DataPlane,
-  blueprint: Blueprint,
+  podSettings: PodSettings,
   hasIdentity: boolean,
 ): Fields {
   const {
-    image = blueprint.envoyImage,
+    image = podSettings.envoyImage,
     logLevel = "warn",
     concurrency,
     drainSeconds = DEFAULT_DRAIN_SECONDS,
   } = parameters;
-  const preStop = blueprint.helperImage
+  const preStop = podSettings.helperImage
     ? { httpGet: { path: "/shutdown", port: OWN_PORTS.shutdown } }
     : { sleep: { seconds: Math.max(drainSeconds, 1) } };
   return {
@@ -118,7 +118,7 @@ function envoyContainer(
     image,
     command: ["envoy"],
     args: [
-      ...["--config-yaml", JSON.stringify(bootstrapOf(blueprint, owner.namespace, hasIdentity).bootstrap)],
+      ...["--config-yaml", JSON.stringify(bootstrapOf(podSettings, owner.namespace, hasIdentity).bootstrap)],
       ...["--service-cluster", envoyUri(fleet), "--service-node", "$(POD_NAME)"],
       ...["--log-level", logLevel, "--disable-hot-restart"],
       ...(concurrency ? ["--concurrency", String(concurrency)] : []),
@@ -127,8 +127,8 @@ function envoyContainer(
     ports: [{ name: "metrics", containerPort: OWN_PORTS.stats, protocol: "TCP" }],
     readinessProbe: probe("/ready", OWN_PORTS.stats),
     lifecycle: { preStop },
-    resources: parameters.resources ?? { requests: { cpu: "100m", memory: "128Mi" } },
-    securityContext: CONFINED,
+    resources: parameters.resources ?? { requests: { cpu: "100m", state: "128Mi" } },
+    securityContext: SECURITY_CONTEXT,
     volumeMounts: [
       ADMIN_MOUNT,
       ...(hasIdentity ? [{ name: "certs", mountPath: CERTS, readOnly: true }] : []),
@@ -136,7 +136,7 @@ function envoyContainer(
   };
 }
 
-function shutdownManager({ helperImage, anyAddress }: Blueprint, drainSeconds: number): Fields {
+function shutdownManager({ helperImage, anyAddress }: PodSettings, drainSeconds: number): Fields {
   const drain = ["bulkhead", "envoy", "shutdown", `--check-delay=${drainSeconds}s`, "--check-interval=1s"];
   return {
     name: "shutdown-manager",
@@ -150,8 +150,8 @@ function shutdownManager({ helperImage, anyAddress }: Blueprint, drainSeconds: n
     ],
     readinessProbe: probe("/healthz", OWN_PORTS.shutdown),
     lifecycle: { preStop: { exec: { command: drain } } },
-    resources: { requests: { cpu: "10m", memory: "80Mi" }, limits: { memory: "256Mi" } },
-    securityContext: CONFINED,
+    resources: { requests: { cpu: "10m", state: "80Mi" }, limits: { state: "256Mi" } },
+    securityContext: SECURITY_CONTEXT,
     volumeMounts: [ADMIN_MOUNT],
   };
 }

@@ -3,10 +3,10 @@ import { GATEWAY_GROUP, type ResourceType, resources } from "../api/index.ts";
 import type { Fields } from "../api/lenient.ts";
 import type { DataPlane } from "../model/index.ts";
 import type { Identity } from "../pki/identity.ts";
-import { type Blueprint, envoyPod, identityFiles } from "./envoy-pod.ts";
-import { CONTROLLER_LABEL, controllerMark, workloadName } from "./names.ts";
+import { envoyPod, identityFiles, type PodSettings } from "./envoy-pod.ts";
+import { CONTROLLER_LABEL, controllerHash, workloadName } from "./names.ts";
 
-export type { Blueprint };
+export type { PodSettings };
 
 export interface Manifest {
   readonly type: ResourceType;
@@ -19,7 +19,7 @@ const DEFAULT_REPLICAS = 2;
 /** In the order in which they are applied. Without an identity, xDS has no TLS. */
 export function manifestsOf(
   plan: DataPlane,
-  blueprint: Blueprint,
+  podSettings: PodSettings,
   identity: Identity | undefined,
 ): Manifest[] {
   const { name: gateway, namespace, uid } = plan.owner;
@@ -30,7 +30,7 @@ export function manifestsOf(
     "app.kubernetes.io/component": "gateway",
     ...plan.labels,
     ...selector,
-    [CONTROLLER_LABEL]: controllerMark(blueprint.controllerName),
+    [CONTROLLER_LABEL]: controllerHash(podSettings.controllerName),
     [`${GATEWAY_GROUP}/gateway-name`]: gateway.length <= LONGEST_LABEL ? gateway : name,
   };
   const marks = { labels, annotations: plan.annotations };
@@ -52,7 +52,7 @@ export function manifestsOf(
     selector: { matchLabels: selector },
     template: {
       metadata: marks,
-      spec: envoyPod(plan, blueprint, { name, selector, hasIdentity: identity !== undefined }),
+      spec: envoyPod(plan, podSettings, { name, selector, hasIdentity: identity !== undefined }),
     },
   };
   return [
@@ -61,7 +61,7 @@ export function manifestsOf(
       ? [
           manifest(resources.secret, {
             type: "kubernetes.io/tls",
-            data: inBase64(identityFiles(identity, blueprint)),
+            data: inBase64(identityFiles(identity, podSettings)),
           }),
         ]
       : []),

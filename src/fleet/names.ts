@@ -1,15 +1,15 @@
 import { createHash } from "node:crypto";
 
-/** On all that we make for a Gateway. Its value tells one installation from another. */
+/** A label on every object that we create for a Gateway. Its value identifies the installation. */
 export const CONTROLLER_LABEL = "bulkhead.dev/gateway-controller";
 
 const LONGEST_NAME = 52;
 
-export function controllerMark(controllerName: string): string {
+export function controllerHash(controllerName: string): string {
   return shortHash(controllerName);
 }
 
-/** The name of each object that a Gateway gets. It must suit a Service, which a Gateway's own need not. */
+/** The name of each object that a Gateway gets. It must be a valid Service name, which a Gateway's name need not be. */
 export function workloadName(gateway: string): string {
   const plain = `gateway-${gateway}`;
   if (plain.length <= LONGEST_NAME && !plain.includes(".")) return plain;

@@ -4,18 +4,18 @@ import { hasStatus, isWorthLogging, type KubeContext, pathOf, retryDelay, Worker
 import type { DataPlane, DataPlaneState, Plan } from "../model/index.ts";
 import type { Identity } from "../pki/identity.ts";
 import { errorMessage } from "../telemetry/index.ts";
-import { type Blueprint, type Manifest, manifestsOf } from "./manifests.ts";
+import { type Manifest, manifestsOf, type PodSettings } from "./manifests.ts";
 import { workloadName } from "./names.ts";
 import { contentOf, hashOf, WORKLOAD_TYPES, type Workload, type Workloads } from "./workloads.ts";
 
-/** Gives a fleet's identity: the one in these entries of its Secret, or a new one. */
+/** Returns a fleet's identity: the one in its Secret's current entries, or a new one. */
 export type Issuer = (current: Workload["entries"] | undefined, fleet: string) => Promise<Identity>;
 
-/** Gateways go by `namespace/name`. */
-export interface ProvisionerTerms {
+/** Gateways are keyed by `namespace/name`. */
+export interface ProvisionerOptions {
   readonly plans: Table<Plan>;
   readonly workloads: Workloads;
-  readonly blueprint: Blueprint;
+  readonly podSettings: PodSettings;
   /** Absent where xDS has no TLS. */
   readonly issue: Issuer | undefined;
   /** Of a certificate, in milliseconds. */
@@ -23,47 +23,47 @@ export interface ProvisionerTerms {
   /** A Gateway's state may have changed. */
   onChange(gateway: string): void;
   /** Every Gateway's state is known now. */
-  onInformed(): void;
+  onSynced(): void;
 }
 
-interface Memory {
-  /** By kind: what was sent, and what the API server made of it. While both stand, nothing is sent again. */
+interface GatewayState {
+  /** By kind: a hash of what we applied and what the API server stored. While neither changes, nothing is applied again. */
   readonly applied: Map<string, string>;
   fault?: string | undefined;
   failures: number;
 }
 
-const LONGEST_REST = 300_000;
+const MAX_RESYNC_PERIOD = 300_000;
 const CHECKS_PER_LIFETIME = 20;
 
 /** Keeps each Gateway's objects as its plan has them, for one term of leadership. Kubernetes removes them with the Gateway. */
 export class Provisioner {
   private readonly workers = new Workers((gateway) => this.reconcile(gateway));
-  private readonly memories = new Map<string, Memory>();
-  private isInformed = false;
+  private readonly states = new Map<string, GatewayState>();
+  private isSynced = false;
 
   constructor(
     private readonly context: KubeContext,
-    private readonly terms: ProvisionerTerms,
+    private readonly options: ProvisionerOptions,
   ) {
-    void terms.workloads.listed.then(() => {
-      this.isInformed = true;
-      this.workers.touchLater([...terms.plans.entries()].map(([gateway]) => gateway));
-      terms.onInformed();
+    void options.workloads.listed.then(() => {
+      this.isSynced = true;
+      this.workers.touchLater([...options.plans.entries()].map(([gateway]) => gateway));
+      options.onSynced();
     });
   }
 
   touch(gateway: string): void {
-    if (this.isInformed) this.workers.touch(gateway);
+    if (this.isSynced) this.workers.touch(gateway);
   }
 
-  /** Nothing until we know what is there, or a new leader would unsay a Gateway's address. */
+  /** Returns undefined until the workloads are listed, or a new leader would remove a Gateway's address from its status. */
   stateOf(gateway: string): DataPlaneState | undefined {
-    if (!this.isInformed) return undefined;
+    if (!this.isSynced) return undefined;
     return {
       addresses: this.known(resources.service, gateway)?.addresses ?? [],
       isAvailable: this.known(resources.deployment, gateway)?.isAvailable ?? false,
-      fault: this.memories.get(gateway)?.fault,
+      fault: this.states.get(gateway)?.fault,
     };
   }
 
@@ -72,51 +72,51 @@ export class Provisioner {
   }
 
   private async reconcile(gateway: string): Promise<void> {
-    const { plans, lifetime, onChange } = this.terms;
+    const { plans, lifetime, onChange } = this.options;
     const plan = plans.get(gateway);
-    const memory = this.memories.get(gateway) ?? { applied: new Map(), failures: 0 };
-    if (plan) this.memories.set(gateway, memory);
-    else this.memories.delete(gateway);
+    const state = this.states.get(gateway) ?? { applied: new Map(), failures: 0 };
+    if (plan) this.states.set(gateway, state);
+    else this.states.delete(gateway);
     try {
       if (plan === "none") await this.remove(gateway);
-      else if (plan) await this.provide(gateway, plan, memory);
-      Object.assign(memory, { fault: undefined, failures: 0 });
+      else if (plan) await this.provide(gateway, plan, state);
+      Object.assign(state, { fault: undefined, failures: 0 });
       if (plan && plan !== "none")
-        this.workers.touchAfter(gateway, Math.min(LONGEST_REST, lifetime / CHECKS_PER_LIFETIME));
+        this.workers.touchAfter(gateway, Math.min(MAX_RESYNC_PERIOD, lifetime / CHECKS_PER_LIFETIME));
     } catch (cause) {
-      this.noteFailure(gateway, memory, cause);
+      this.noteFailure(gateway, state, cause);
     }
     onChange(gateway);
   }
 
-  private async provide(gateway: string, plan: DataPlane, memory: Memory): Promise<void> {
-    const { issue, blueprint } = this.terms;
-    // All are looked at first, so that a name which is taken leaves nothing half made.
+  private async provide(gateway: string, plan: DataPlane, state: GatewayState): Promise<void> {
+    const { issue, podSettings } = this.options;
+    // Checks every name first, so that a name which is taken leaves nothing half created.
     for (const type of WORKLOAD_TYPES)
       if (issue || type !== resources.secret) await this.lookUp(type, gateway);
     const identity = await issue?.(this.known(resources.secret, gateway)?.entries, plan.fleet);
-    for (const manifest of manifestsOf(plan, blueprint, identity))
-      await this.apply(gateway, manifest, memory);
+    for (const manifest of manifestsOf(plan, podSettings, identity))
+      await this.apply(gateway, manifest, state);
   }
 
   private async lookUp(type: ResourceType, gateway: string): Promise<void> {
     if (this.known(type, gateway)) return;
     const { key, path } = locate(type, gateway);
     const raw = await this.context.client.get(path);
-    if (raw && !this.terms.workloads.isOurs(raw, gateway))
+    if (raw && !this.options.workloads.isOurs(raw, gateway))
       throw new Error(`${type.kind} ${key} exists, and is not this Gateway's`);
-    this.terms.workloads.note(type, key, raw);
+    this.options.workloads.note(type, key, raw);
   }
 
-  private async apply(gateway: string, { type, body }: Manifest, { applied }: Memory): Promise<void> {
+  private async apply(gateway: string, { type, body }: Manifest, { applied }: GatewayState): Promise<void> {
     const { client, signal } = this.context;
     const outcome = (): string => hashOf([body, this.known(type, gateway)?.content]);
     if (applied.get(type.kind) === outcome()) return;
     const { key, path } = locate(type, gateway);
     const before = this.known(type, gateway);
     const raw = await client.apply(path, body, signal);
-    // If the watch has spoken meanwhile, what it said may be the newer, and it brings us back.
-    if (this.known(type, gateway) === before) this.terms.workloads.note(type, key, raw);
+    // A watch event that arrived meanwhile may be newer than this response, and triggers another reconcile.
+    if (this.known(type, gateway) === before) this.options.workloads.note(type, key, raw);
     applied.set(type.kind, hashOf([body, contentOf(raw)]));
   }
 
@@ -130,17 +130,17 @@ export class Provisioner {
   }
 
   private known(type: ResourceType, gateway: string): Workload | undefined {
-    const workload = this.terms.workloads.get(type, locate(type, gateway).key);
+    const workload = this.options.workloads.get(type, locate(type, gateway).key);
     return workload?.gateway === gateway ? workload : undefined;
   }
 
-  private noteFailure(gateway: string, memory: Memory, cause: unknown): void {
+  private noteFailure(gateway: string, state: GatewayState, cause: unknown): void {
     if (this.context.signal.aborted) return;
-    // Two Gateways that start together both try to make the authority, and one finds it made.
-    memory.fault = hasStatus(cause, 409) ? memory.fault : errorMessage(cause);
-    if (memory.fault && isWorthLogging(memory.failures))
-      this.context.logger.warn({ gateway, error: memory.fault }, "cannot provision a Gateway; trying again");
-    this.workers.touchAfter(gateway, retryDelay(memory.failures++));
+    // Two Gateways that start together both try to create the CA, and one gets a conflict.
+    state.fault = hasStatus(cause, 409) ? state.fault : errorMessage(cause);
+    if (state.fault && isWorthLogging(state.failures))
+      this.context.logger.warn({ gateway, error: state.fault }, "cannot provision a Gateway; trying again");
+    this.workers.touchAfter(gateway, retryDelay(state.failures++));
   }
 }
 

@@ -10,7 +10,7 @@ import {
 } from "../api/index.ts";
 import { fieldsOf, integerOf, itemsOf, textOf } from "../api/lenient.ts";
 import { informIn, type KubeContext } from "../kube/index.ts";
-import { CONTROLLER_LABEL, controllerMark } from "./names.ts";
+import { CONTROLLER_LABEL, controllerHash } from "./names.ts";
 
 export const WORKLOAD_TYPES: readonly ResourceType[] = [
   resources.deployment,
@@ -35,7 +35,7 @@ export interface Workload {
 
 /** The objects that this installation has made for Gateways. */
 export class Workloads {
-  /** Hears of the Gateway whose object has changed. */
+  /** Called with the Gateway whose object has changed. */
   onChange: (gateway: string) => void = () => undefined;
   private readonly events = new EventEmitter();
   readonly listed: Promise<unknown> = once(this.events, "listed");
@@ -43,7 +43,7 @@ export class Workloads {
   private readonly mark: string;
 
   constructor(controllerName: string) {
-    this.mark = controllerMark(controllerName);
+    this.mark = controllerHash(controllerName);
   }
 
   /** The rights for these watches are optional. */
@@ -68,7 +68,7 @@ export class Workloads {
     return this.known.get(`${type.kind} ${key}`);
   }
 
-  /** Takes an object as the API server gave it, or nothing once it is gone. */
+  /** Takes an object as the API server returned it, or undefined once it is deleted. */
   note(type: ResourceType, key: string, raw: unknown): Workload | undefined {
     const gateway = raw === undefined ? undefined : (ownerOf(raw) ?? this.get(type, key)?.gateway);
     if (gateway) this.known.set(`${type.kind} ${key}`, readWorkload(raw, gateway));
@@ -76,7 +76,7 @@ export class Workloads {
     return this.get(type, key);
   }
 
-  /** Whether we may write over it. Otherwise a Gateway could take a name's object from whoever has it. */
+  /** Whether we may overwrite it. Without this check a Gateway could take over someone else's object of the same name. */
   isOurs(raw: unknown, gateway: string): boolean {
     const owner = ownerOf(raw);
     return owner

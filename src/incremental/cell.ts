@@ -37,10 +37,10 @@ export class Cell<V> {
 }
 
 /** What the sources of one graph share. */
-export interface Ledger {
+export interface GraphState {
   /** How many derivations have run. */
   runs: number;
-  /** Cells that may have lost their last reader in this wave. */
+  /** Cells that may have lost their last reader in this rebuild. */
   readonly unread: Set<Cell<unknown>>;
   readonly onCrash: (key: string, cause: unknown) => void;
 }
@@ -54,7 +54,7 @@ export abstract class Source<V> {
   protected readonly stale = new Set<string>();
 
   constructor(
-    private readonly ledger: Ledger,
+    private readonly state: GraphState,
     private readonly rank: number,
   ) {}
 
@@ -68,7 +68,7 @@ export abstract class Source<V> {
     return this.cells.size;
   }
 
-  /** A value as of the last wave, for whoever is not a derivation. */
+  /** The value as of the last rebuild, for callers outside a derivation. */
   peek(key: string): V | undefined {
     return this.cellAt(key).value;
   }
@@ -78,7 +78,7 @@ export abstract class Source<V> {
       try {
         this.refresh(key);
       } catch (cause) {
-        this.ledger.onCrash(key, cause);
+        this.state.onCrash(key, cause);
       }
     }
     this.stale.clear();
@@ -96,17 +96,17 @@ export abstract class Source<V> {
     if (!cell) {
       cell = new Cell(this, key);
       this.cells.set(key, cell);
-      this.ledger.unread.add(cell);
+      this.state.unread.add(cell);
     }
     return cell;
   }
 
-  /** Stores a value and wakes its readers. An equal value keeps the old one and stops the wave. */
+  /** Stores a value and marks its readers stale. An equal value keeps the old one, so no reader runs again. */
   protected store(cell: Cell<V>, value: V | undefined): boolean {
     if (dequal(cell.value, value)) return false;
     cell.value = value;
     for (const reader of cell.allReaders()) reader.source.stale.add(reader.key);
-    if (value === undefined) this.ledger.unread.add(cell);
+    if (value === undefined) this.state.unread.add(cell);
     return true;
   }
 
@@ -119,7 +119,7 @@ export abstract class Source<V> {
       dependencies.add(dependency);
       return dependency.value;
     };
-    this.ledger.runs++;
+    this.state.runs++;
     try {
       return derivation(read);
     } finally {
@@ -131,7 +131,7 @@ export abstract class Source<V> {
     for (const old of cell.dependencies ?? []) {
       if (dependencies?.has(old)) continue;
       old.removeReader(cell);
-      this.ledger.unread.add(old);
+      this.state.unread.add(old);
     }
     for (const dependency of dependencies ?? []) dependency.addReader(cell);
     cell.dependencies = dependencies?.size ? [...dependencies] : undefined;

@@ -1,4 +1,4 @@
-import { type Cell, type Ledger, type Reader, Source } from "./cell.ts";
+import { type Cell, type GraphState, type Reader, Source } from "./cell.ts";
 import { Table } from "./table.ts";
 
 export type Derivation<V> = (read: Reader, key: string) => V | undefined;
@@ -7,11 +7,11 @@ export type Mapping<S, V> = (read: Reader, value: S, key: string) => V | undefin
 /** Computed for a key when first read, kept fresh while read, and forgotten afterwards. */
 export class Derived<V> extends Source<V> {
   constructor(
-    ledger: Ledger,
+    state: GraphState,
     rank: number,
     private readonly derivation: Derivation<V>,
   ) {
-    super(ledger, rank);
+    super(state, rank);
   }
 
   protected override cellAt(key: string): Cell<V> {
@@ -46,12 +46,12 @@ export class Derived<V> extends Source<V> {
 /** One value for each entry of another table, under the same key. */
 export class Mapped<S, V> extends Table<V> {
   constructor(
-    ledger: Ledger,
+    state: GraphState,
     rank: number,
     private readonly origin: Table<S>,
     private readonly mapping: Mapping<S, V>,
   ) {
-    super(ledger, rank);
+    super(state, rank);
     origin.listen((key) => this.stale.add(key));
   }
 

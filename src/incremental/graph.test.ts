@@ -25,7 +25,7 @@ test("a miss is a dependency", () => {
   expect(bills.get("ann")).toBe("1:true");
 });
 
-test("an equal result stops the wave", () => {
+test("an equal result does not rerun its readers", () => {
   const { graph, prices, orders, bills } = shop();
   orders.set("1", { customer: "ann", item: "tea" });
   graph.settle();

@@ -1,6 +1,6 @@
-import type { Ledger, Source } from "./cell.ts";
+import type { GraphState, Source } from "./cell.ts";
 import { type Derivation, Derived, Mapped, type Mapping } from "./derived.ts";
-import { Counted, Distinct, type Filing, Grouped, Merged } from "./indexes.ts";
+import { Counted, Distinct, Grouped, type Indexer, Merged } from "./indexes.ts";
 import { Input, type Table } from "./table.ts";
 
 /**
@@ -8,57 +8,57 @@ import { Input, type Table } from "./table.ts";
  * that read a changed value run again. Values are plain, immutable data, compared by structure.
  */
 export class Graph {
-  private readonly ledger: Ledger;
+  private readonly state: GraphState;
   private readonly sources: Source<unknown>[] = [];
 
-  /** A key whose derivation throws keeps its old value, and the wave goes on unless `onCrash` throws too. */
-  constructor(onCrash: Ledger["onCrash"] = rethrow) {
-    this.ledger = { runs: 0, unread: new Set(), onCrash };
+  /** A key whose derivation throws keeps its old value, and the rebuild goes on unless `onCrash` throws too. */
+  constructor(onCrash: GraphState["onCrash"] = rethrow) {
+    this.state = { runs: 0, unread: new Set(), onCrash };
   }
 
   /** How many derivations have ever run. */
   get runs(): number {
-    return this.ledger.runs;
+    return this.state.runs;
   }
 
-  /** How many keys are held in all. */
+  /** The number of cells in all sources. */
   get cellCount(): number {
     return this.sources.reduce((sum, source) => sum + source.cellCount, 0);
   }
 
   input<V>(): Input<V> {
-    return this.add(new Input<V>(this.ledger, this.sources.length));
+    return this.add(new Input<V>(this.state, this.sources.length));
   }
 
   derive<V>(derivation: Derivation<V>): Source<V> {
-    return this.add(new Derived(this.ledger, this.sources.length, derivation));
+    return this.add(new Derived(this.state, this.sources.length, derivation));
   }
 
   map<S, V>(origin: Table<S>, mapping: Mapping<S, V>): Table<V> {
-    return this.add(new Mapped(this.ledger, this.sources.length, origin, mapping));
+    return this.add(new Mapped(this.state, this.sources.length, origin, mapping));
   }
 
-  group<S, Item>(origin: Table<S>, filing: Filing<S, Item>): Table<readonly Item[]> {
-    return this.add(new Grouped(this.ledger, this.sources.length, origin, filing));
+  group<S, Item>(origin: Table<S>, indexer: Indexer<S, Item>): Table<readonly Item[]> {
+    return this.add(new Grouped(this.state, this.sources.length, origin, indexer));
   }
 
-  distinct<S, Item>(origin: Table<S>, filing: Filing<S, Item>): Table<Item> {
-    return this.add(new Distinct(this.ledger, this.sources.length, origin, filing));
+  distinct<S, Item>(origin: Table<S>, indexer: Indexer<S, Item>): Table<Item> {
+    return this.add(new Distinct(this.state, this.sources.length, origin, indexer));
   }
 
   count<S>(origin: Table<S>, keysOf: (value: S) => Iterable<string>): Table<number> {
-    return this.add(new Counted(this.ledger, this.sources.length, origin, keysOf));
+    return this.add(new Counted(this.state, this.sources.length, origin, keysOf));
   }
 
   merge<V>(...origins: Table<V>[]): Table<V> {
-    return this.add(new Merged(this.ledger, this.sources.length, origins));
+    return this.add(new Merged(this.state, this.sources.length, origins));
   }
 
   settle(): void {
     for (const source of this.sources) source.settle();
     // Forgetting a cell adds its own dependencies to the set, and the loop reaches them too.
-    for (const cell of this.ledger.unread) {
-      this.ledger.unread.delete(cell);
+    for (const cell of this.state.unread) {
+      this.state.unread.delete(cell);
       cell.source.forgetIfUnread(cell);
     }
   }

@@ -1,24 +1,24 @@
-import type { Ledger } from "./cell.ts";
+import type { GraphState } from "./cell.ts";
 import { Table } from "./table.ts";
 
-/** Names the keys that an entry is filed under, each with what is filed there. It must be pure. */
-export type Filing<S, Item> = (value: S, key: string) => Iterable<readonly [string, Item]>;
+/** Returns the index keys of an entry, each with the item to store under it. It must be pure. */
+export type Indexer<S, Item> = (value: S, key: string) => Iterable<readonly [string, Item]>;
 
-/** Items by the key they were filed under, in the order of their origin's keys: never of arrival. */
+/** Items by index key, ordered by their origin's keys and never by arrival. */
 export class Grouped<S, Item> extends Table<readonly Item[]> {
   /** The origin's keys, for each group in the order of its items. */
   private readonly members = new Map<string, readonly string[]>();
   /** Since each group's last refresh. A member without an item has left. */
   private readonly changes = new Map<string, Map<string, Item | undefined>>();
 
-  constructor(ledger: Ledger, rank: number, origin: Table<S>, filing: Filing<S, Item>) {
-    super(ledger, rank);
+  constructor(state: GraphState, rank: number, origin: Table<S>, indexer: Indexer<S, Item>) {
+    super(state, rank);
     origin.listen((member, value, previous) => {
       if (previous !== undefined) {
-        for (const [key] of filing(previous, member)) this.touch(key).set(member, undefined);
+        for (const [key] of indexer(previous, member)) this.touch(key).set(member, undefined);
       }
       if (value !== undefined) {
-        for (const [key, item] of filing(value, member)) this.touch(key).set(member, item);
+        for (const [key, item] of indexer(value, member)) this.touch(key).set(member, item);
       }
     });
   }
@@ -47,47 +47,44 @@ export class Grouped<S, Item> extends Table<readonly Item[]> {
   }
 }
 
-/**
- * Each key that any entry files, once. All who file a key must file equal items under it; in return
- * a key that thousands share costs no more than one that is filed once.
- */
+/** One item for each index key. Entries that share a key must give equal items for it, so a key that thousands share costs no more than any other. */
 export class Distinct<S, Item> extends Table<Item> {
-  private readonly filed = new Map<string, { count: number; item: Item }>();
+  private readonly indexed = new Map<string, { count: number; item: Item }>();
 
-  constructor(ledger: Ledger, rank: number, origin: Table<S>, filing: Filing<S, Item>) {
-    super(ledger, rank);
+  constructor(state: GraphState, rank: number, origin: Table<S>, indexer: Indexer<S, Item>) {
+    super(state, rank);
     origin.listen((member, value, previous) => {
       if (previous !== undefined) {
-        for (const [key] of filing(previous, member)) this.withdraw(key);
+        for (const [key] of indexer(previous, member)) this.remove(key);
       }
       if (value !== undefined) {
-        for (const [key, item] of filing(value, member)) this.file(key, item);
+        for (const [key, item] of indexer(value, member)) this.add(key, item);
       }
     });
   }
 
   protected refresh(key: string): void {
-    this.publish(key, this.filed.get(key)?.item);
+    this.publish(key, this.indexed.get(key)?.item);
   }
 
-  private file(key: string, item: Item): void {
-    this.filed.set(key, { count: (this.filed.get(key)?.count ?? 0) + 1, item });
+  private add(key: string, item: Item): void {
+    this.indexed.set(key, { count: (this.indexed.get(key)?.count ?? 0) + 1, item });
     this.stale.add(key);
   }
 
-  private withdraw(key: string): void {
-    const entry = this.filed.get(key);
-    if (entry && --entry.count === 0) this.filed.delete(key);
+  private remove(key: string): void {
+    const entry = this.indexed.get(key);
+    if (entry && --entry.count === 0) this.indexed.delete(key);
     this.stale.add(key);
   }
 }
 
-/** How many entries file each key. Unlike a group's length, it costs the same however many they are. */
+/** How many entries have each index key. Unlike a group's length, its cost does not grow with their number. */
 export class Counted<S> extends Table<number> {
   private readonly counts = new Map<string, number>();
 
-  constructor(ledger: Ledger, rank: number, origin: Table<S>, keysOf: (value: S) => Iterable<string>) {
-    super(ledger, rank);
+  constructor(state: GraphState, rank: number, origin: Table<S>, keysOf: (value: S) => Iterable<string>) {
+    super(state, rank);
     origin.listen((_member, value, previous) => {
       if (previous !== undefined) this.add(keysOf(previous), -1);
       if (value !== undefined) this.add(keysOf(value), 1);
@@ -107,14 +104,14 @@ export class Counted<S> extends Table<number> {
   }
 }
 
-/** The entries of several tables. Where two have a key, the first one's stands. */
+/** The entries of several tables. If two have the same key, the first table wins. */
 export class Merged<V> extends Table<V> {
   constructor(
-    ledger: Ledger,
+    state: GraphState,
     rank: number,
     private readonly origins: readonly Table<V>[],
   ) {
-    super(ledger, rank);
+    super(state, rank);
     for (const origin of origins) origin.listen((key) => this.stale.add(key));
   }
 

@@ -17,13 +17,13 @@ export abstract class Table<V> extends Source<V> {
     }
   }
 
-  /** Tells of every entry now present and of every later change. It runs mid-wave: only take notes. */
+  /** Calls the listener for every current entry and every later change. It runs during a rebuild, so it should only record keys. */
   listen(listener: Listener<V>): void {
     this.listeners.push(listener);
     for (const [key, value] of this.entries()) listener(key, value, undefined);
   }
 
-  /** Returns a function that gives the keys changed since its last call. */
+  /** Returns a function that returns the keys changed since its last call. */
   trackChanges(): () => ReadonlySet<string> {
     let changed = new Set<string>();
     this.listen((key) => changed.add(key));

@@ -135,11 +135,11 @@ function turningToTls(
 }
 
 function notReady(world: World, judged: readonly Judged[]): Finding[] {
-  const demands = defineDesiredConfigs(world.graph, world.model);
+  const desiredConfigs = defineDesiredConfigs(world.graph, world.model);
   world.settle();
   return judged.flatMap(({ id, reports }) => {
     const [obstacle] = reports.flatMap(({ report, fleet = DEFAULT_FLEET }) =>
-      report.readyMode === "Off" ? [] : (whyNotReady(report, demands.get(inFleet(fleet, id))) ?? []),
+      report.readyMode === "Off" ? [] : (whyNotReady(report, desiredConfigs.get(inFleet(fleet, id))) ?? []),
     );
     if (!obstacle) return [];
     const detail = reports.some(({ report }) => report.problems.some(isError))

@@ -7,7 +7,7 @@ import type { Logger } from "../telemetry/index.ts";
 import type { Credentials } from "./credentials.ts";
 import type { Throttle } from "./throttle.ts";
 
-/** The API server's own "no". */
+/** An error response from the API server. */
 export class ApiError extends Error {
   constructor(
     readonly status: number,
@@ -30,11 +30,11 @@ export interface Call {
   /** Without it, a PATCH is a merge patch. */
   readonly contentType?: string;
   /** How long the connection may be silent, in milliseconds. */
-  readonly patience?: number;
+  readonly timeout?: number;
   readonly signal?: AbortSignal;
 }
 
-const PATIENCE = 20_000;
+const DEFAULT_TIMEOUT = 20_000;
 const LONGEST_ERROR = 500;
 
 export function pathOf({ group, version, plural }: ResourceType, namespace?: string, name?: string): string {
@@ -42,7 +42,7 @@ export function pathOf({ group, version, plural }: ResourceType, namespace?: str
   return `${group ? `/apis/${group}` : "/api"}/${version}/${steps.map(encodeURIComponent).join("/")}`;
 }
 
-export interface ClientManner {
+export interface ClientOptions {
   readonly throttle?: Throttle | undefined;
   /** A write throws, and never reaches the API server. */
   readonly isReadOnly?: boolean;
@@ -57,18 +57,18 @@ export class KubeClient {
 
   constructor(
     private readonly credentials: Credentials,
-    private readonly manner: ClientManner = {},
+    private readonly options: ClientOptions = {},
   ) {
     this.transport = credentials.server.protocol === "https:" ? https : http;
     this.agent = new this.transport.Agent({ keepAlive: true });
   }
 
   async call(call: Call): Promise<unknown> {
-    await this.manner.throttle?.turn();
+    await this.options.throttle?.turn();
     return JSON.parse(await text(await this.open(call)));
   }
 
-  /** Gives nothing for an object that does not exist. */
+  /** Returns undefined for an object that does not exist. */
   async get(path: string): Promise<unknown> {
     try {
       return await this.call({ path });
@@ -109,24 +109,24 @@ export class KubeClient {
 
   private async open(call: Call): Promise<http.IncomingMessage> {
     const { method = "GET", path } = call;
-    if (this.manner.isReadOnly && method !== "GET") throw new Error(`a shadow must not ${method} ${path}`);
+    if (this.options.isReadOnly && method !== "GET") throw new Error(`a shadow must not ${method} ${path}`);
     const response = await this.send(call, await this.credentials.requestOptions());
     const status = response.statusCode ?? 0;
-    this.manner.logger?.info({ method, path, status }, "called the API server");
+    this.options.logger?.info({ method, path, status }, "called the API server");
     if (status >= 200 && status < 300) return response;
     if (status === 401) this.credentials.expire();
     throw new ApiError(status, `${status} ${reasonIn(await text(response)).slice(0, LONGEST_ERROR)}`);
   }
 
   private send(call: Call, base: https.RequestOptions): Promise<http.IncomingMessage> {
-    const { method = "GET", body, accept = "application/json", patience = PATIENCE, signal } = call;
+    const { method = "GET", body, accept = "application/json", timeout = DEFAULT_TIMEOUT, signal } = call;
     const { contentType = method === "PATCH" ? "application/merge-patch+json" : "application/json" } = call;
     const content = body === undefined ? undefined : JSON.stringify(body);
-    const options: https.RequestOptions = {
+    const requestOptions: https.RequestOptions = {
       ...base,
       method,
       signal,
-      timeout: patience,
+      timeout,
       agent: this.credentials.isProxied ? base.agent : this.agent,
       headers: {
         ...(base.headers as http.OutgoingHttpHeaders),
@@ -139,12 +139,12 @@ export class KubeClient {
     };
     return new Promise((resolve, reject) => {
       let response: http.IncomingMessage | undefined;
-      const request = this.transport.request(this.urlOf(call), options, (answer) => {
+      const request = this.transport.request(this.urlOf(call), requestOptions, (answer) => {
         response = answer;
         resolve(answer);
       });
       request.on("error", reject).on("timeout", () => {
-        (response ?? request).destroy(new Error(`the API server was silent for ${patience / 1000} s`));
+        (response ?? request).destroy(new Error(`the API server was silent for ${timeout / 1000} s`));
         this.dropIdleConnections();
       });
       request.end(content);

@@ -23,7 +23,7 @@ export class Credentials {
   readonly isProxied: boolean;
   private cached: { readonly options: Promise<RequestOptions>; readonly at: number } | undefined;
 
-  private isRefused = false;
+  private isRejected = false;
 
   private constructor(
     private config: KubeConfig,
@@ -62,14 +62,14 @@ export class Credentials {
     return this.cached.options;
   }
 
-  /** The server has refused them. */
+  /** Call when the API server has rejected the credentials. */
   expire(): void {
     this.cached = undefined;
-    this.isRefused = true;
+    this.isRejected = true;
   }
 
   private async freshOptions(): Promise<RequestOptions> {
-    if (this.isRefused) this.readAgain();
+    if (this.isRejected) this.readAgain();
     const options: RequestOptions = {};
     await this.config.applyToHTTPSOptions(options);
     // The library would keep a token for a minute, and send the end of its line too.
@@ -82,15 +82,15 @@ export class Credentials {
     return options;
   }
 
-  /** Credentials for another server are never taken up. */
+  /** Credentials for another server are never loaded. */
   private readAgain(): void {
-    this.isRefused = false;
+    this.isRejected = false;
     try {
       const config = this.reload();
       if (config.getCurrentCluster()?.server === this.config.getCurrentCluster()?.server)
         this.config = config;
     } catch {
-      // It may be half written. The next refusal has it read again.
+      // The file may be half written. It is read again after the next 401.
     }
   }
 }

@@ -2,11 +2,11 @@ import { resources } from "../api/index.ts";
 import { errorMessage } from "../telemetry/index.ts";
 import { hasStatus, pathOf } from "./client.ts";
 import type { KubeContext } from "./context.ts";
-import { FAREWELL_PATIENCE, type Lease, microTime, readLease } from "./lease.ts";
+import { type Lease, microTime, readLease, SHUTDOWN_TIMEOUT } from "./lease.ts";
 import { isWorthLogging, pause } from "./retry.ts";
 
 /** Durations are in milliseconds. */
-export interface ElectionTerms {
+export interface ElectionOptions {
   readonly namespace: string;
   readonly name: string;
   readonly identity: string;
@@ -15,10 +15,7 @@ export interface ElectionTerms {
   readonly retryPeriod: number;
 }
 
-/**
- * Competes for a Lease. Expiry is judged by how long we have seen it unchanged, never by the time
- * written in it, so clocks need not agree.
- */
+/** Competes for a Lease. It counts as expired by how long we have seen it unchanged, never by the time written in it, so clocks need not agree. */
 export class Election {
   private seen: { readonly lease: Lease; readonly at: number } | undefined;
   private deadline: NodeJS.Timeout | undefined;
@@ -26,15 +23,15 @@ export class Election {
 
   constructor(
     private readonly context: KubeContext,
-    private readonly terms: ElectionTerms,
-    /** Is told the leader's identity, which may be our own, or that none is known. */
+    private readonly options: ElectionOptions,
+    /** Called with the leader's identity, which may be our own, or with undefined if none is known. */
     private readonly onLeader: (identity: string | undefined) => void,
   ) {}
 
-  /** Runs until the context's signal, then hands the Lease on. */
+  /** Runs until the context's signal aborts, then releases the Lease. */
   async run(): Promise<void> {
     const { signal, logger } = this.context;
-    for (let failures = 0; !signal.aborted; await pause(this.terms.retryPeriod, signal)) {
+    for (let failures = 0; !signal.aborted; await pause(this.options.retryPeriod, signal)) {
       try {
         await this.compete();
         failures = 0;
@@ -42,7 +39,7 @@ export class Election {
         // A conflict only means that another replica was quicker.
         if (signal.aborted || hasStatus(cause, 409) || !isWorthLogging(failures++)) continue;
         logger.warn(
-          { lease: this.terms.name, error: errorMessage(cause) },
+          { lease: this.options.name, error: errorMessage(cause) },
           "cannot take or renew the leader's Lease",
         );
       }
@@ -51,26 +48,26 @@ export class Election {
   }
 
   private async compete(): Promise<void> {
-    const { identity, renewDeadline } = this.terms;
+    const { identity, renewDeadline } = this.options;
     const lease = await this.read();
     if (lease?.holder && lease.holder !== identity && !this.hasExpired(lease)) {
       this.announce(lease.holder);
       return;
     }
     const startedAt = performance.now();
-    await this.write(lease, identity, { signal: this.context.signal, patience: renewDeadline / 2 });
+    await this.write(lease, identity, { signal: this.context.signal, timeout: renewDeadline / 2 });
     clearTimeout(this.deadline);
-    // We stop writing before anyone else may take the Lease as expired.
+    // We stop writing before anyone else may consider the Lease expired.
     const remaining = startedAt + renewDeadline - performance.now();
     this.deadline = setTimeout(() => this.leader === identity && this.announce(undefined), remaining);
     this.announce(identity);
   }
 
-  private async read(patience = this.terms.renewDeadline / 2): Promise<Lease | undefined> {
-    const { namespace, name } = this.terms;
+  private async read(timeout = this.options.renewDeadline / 2): Promise<Lease | undefined> {
+    const { namespace, name } = this.options;
     try {
       return readLease(
-        await this.context.client.call({ path: pathOf(resources.lease, namespace, name), patience }),
+        await this.context.client.call({ path: pathOf(resources.lease, namespace, name), timeout }),
       );
     } catch (cause) {
       if (hasStatus(cause, 404)) return undefined;
@@ -88,9 +85,9 @@ export class Election {
   private async write(
     current: Lease | undefined,
     holder: string | null,
-    limits: { readonly signal?: AbortSignal; readonly patience: number },
+    limits: { readonly signal?: AbortSignal; readonly timeout: number },
   ): Promise<void> {
-    const { namespace, name, leaseDuration } = this.terms;
+    const { namespace, name, leaseDuration } = this.options;
     const isNewTerm = holder !== null && current?.holder !== holder;
     const spec = {
       holderIdentity: holder,
@@ -106,12 +103,12 @@ export class Election {
 
   private async resign(): Promise<void> {
     clearTimeout(this.deadline);
-    if (this.leader !== this.terms.identity) return;
+    if (this.leader !== this.options.identity) return;
     this.announce(undefined);
     try {
-      const lease = await this.read(FAREWELL_PATIENCE);
-      if (lease?.holder === this.terms.identity)
-        await this.write(lease, null, { patience: FAREWELL_PATIENCE });
+      const lease = await this.read(SHUTDOWN_TIMEOUT);
+      if (lease?.holder === this.options.identity)
+        await this.write(lease, null, { timeout: SHUTDOWN_TIMEOUT });
     } catch (cause) {
       this.context.logger.warn(
         { error: errorMessage(cause) },

@@ -13,27 +13,27 @@ export interface Selection {
   readonly fieldSelector?: string;
   readonly labelSelector?: string;
   readonly metadataOnly?: boolean;
-  /** Makes the kind optional: absent or forbidden, it counts as listed. Is told so, and again once it can be read. */
+  /** Makes the kind optional: absent or forbidden, it counts as listed. Called with the outcome of each list. */
   readonly onAccess?: (access: Access) => void;
 }
 
 export type Access = "readable" | "absent" | "forbidden";
 
-/** Gets an object's raw JSON under its `namespace/name`, or nothing once it is deleted. It may hear of one twice. */
+/** Takes an object's raw JSON under its `namespace/name`, or undefined once it is deleted. It may get the same object twice. */
 export type ObjectHandler = (key: string, raw: unknown) => void;
 
 /** The server ends each watch after this long, so silence that lasts longer is a dead connection. */
 const WATCH_SECONDS = 30;
-const WATCH_PATIENCE = (WATCH_SECONDS + 10) * 1000;
+const WATCH_TIMEOUT = (WATCH_SECONDS + 10) * 1000;
 
-/** Lists one kind and follows it, through any failure, until the context's signal. Resolves once it has listed. */
+/** Lists and watches one kind, through any failure, until the context's signal aborts. Resolves after the first list. */
 export function inform(context: KubeContext, selection: Selection, handler: ObjectHandler): Promise<void> {
   return new Promise((resolve, reject) =>
     new Informer(context, selection, handler).run(resolve).catch(reject),
   );
 }
 
-/** The same in each of these namespaces, or in all of them if none is given. */
+/** Like `inform`, in each of these namespaces, or in all if none is given. */
 export function informIn(
   context: KubeContext,
   namespaces: readonly string[],
@@ -44,7 +44,7 @@ export function informIn(
   return Promise.all(scopes.map((namespace) => inform(context, { ...selection, namespace }, handler)));
 }
 
-/** It keeps keys alone: whoever handles an object keeps what it needs of it. */
+/** Keeps only keys. The handler keeps what it needs of each object. */
 class Informer {
   private readonly keys = new Set<string>();
   private resourceVersion = "";
@@ -114,7 +114,7 @@ class Informer {
       resourceVersion: this.resourceVersion,
       timeoutSeconds: String(WATCH_SECONDS),
     };
-    const call = { ...this.callFor(query, "PartialObjectMetadata"), patience: WATCH_PATIENCE };
+    const call = { ...this.callFor(query, "PartialObjectMetadata"), timeout: WATCH_TIMEOUT };
     for await (const event of this.context.client.stream(call)) this.apply(event);
     if (performance.now() - startedAt < 1000) throw new Error("the API server ended the watch at once");
     this.noteSuccess();
@@ -134,18 +134,18 @@ class Informer {
 
   private upsert(raw: unknown): string {
     const key = keyOf(raw);
-    this.hand(key, raw, this.keys.has(key) ? "update" : "add");
+    this.dispatch(key, raw, this.keys.has(key) ? "update" : "add");
     this.keys.add(key);
     return key;
   }
 
   private remove(key: string): void {
     this.keys.delete(key);
-    this.hand(key, undefined, "delete");
+    this.dispatch(key, undefined, "delete");
   }
 
-  /** One object that trips a handler must not keep all the others from loading. */
-  private hand(key: string, raw: unknown, op: string): void {
+  /** A handler that throws on one object must not keep the others from loading. */
+  private dispatch(key: string, raw: unknown, op: string): void {
     const { kind } = this.selection.type;
     this.context.metrics.watchEvents.inc({ op, kind });
     if (this.hasListed && kind !== "Lease")
@@ -175,7 +175,7 @@ class Informer {
     this.lastHeard = performance.now();
   }
 
-  /** A CRD that is removed takes its objects with it first. While we hold any, its absence is a failure. */
+  /** Deleting a CRD deletes its objects first. So while we still know of any, a 404 is a failure. */
   private canDoWithout(cause: unknown): boolean {
     if (!this.selection.onAccess) return false;
     return this.hasListed ? this.keys.size === 0 && hasStatus(cause, 404) : hasStatus(cause, 403, 404);

@@ -29,5 +29,5 @@ export function microTime(): string {
   return new Date().toISOString().replace("Z", "000Z");
 }
 
-/** A write on the way out must not hold up the exit. */
-export const FAREWELL_PATIENCE = 2000;
+/** A write during shutdown must not delay the exit. */
+export const SHUTDOWN_TIMEOUT = 2000;

@@ -7,7 +7,7 @@ export function resourceVersionOf(raw: unknown): string {
   return textOf(fieldsOf(fieldsOf(raw).metadata).resourceVersion) ?? "";
 }
 
-/** Hands over each object of a list, a page at a time, and gives the list's resource version. */
+/** Passes each object of a paginated list to `take`, and returns the list's resource version. */
 export async function list(client: KubeClient, call: Call, take: (raw: unknown) => void): Promise<string> {
   let next: string | undefined;
   for (;;) {

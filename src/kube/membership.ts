@@ -5,7 +5,7 @@ import { errorMessage } from "../telemetry/index.ts";
 import { type Call, hasStatus, pathOf } from "./client.ts";
 import type { KubeContext } from "./context.ts";
 import { inform } from "./informer.ts";
-import { FAREWELL_PATIENCE, microTime, readLease } from "./lease.ts";
+import { microTime, readLease, SHUTDOWN_TIMEOUT } from "./lease.ts";
 import { isWorthLogging, pause } from "./retry.ts";
 
 /** A replica, by its own Lease. */
@@ -20,7 +20,7 @@ export interface Replica {
   readonly renewedAt: number;
 }
 
-export interface MembershipTerms {
+export interface MembershipOptions {
   readonly namespace: string;
   /** The name of the leader's Lease. Replicas that compete for the same one are a group. */
   readonly group: string;
@@ -35,7 +35,7 @@ const IDENTITY = "bulkhead.dev/identity";
 const ADDRESS = "bulkhead.dev/address";
 const ENVOYS = "bulkhead.dev/envoys";
 
-/** When we first see a Lease, all that tells its age is another machine's clock. We trust that to within this. */
+/** When we first see a Lease, only another machine's clock says how old it is. We trust that clock to within this. */
 const CLOCK_SKEW = 30_000;
 
 /** Each replica keeps a Lease of its own and watches the others'. */
@@ -44,58 +44,58 @@ export class Membership {
 
   constructor(
     private readonly context: KubeContext,
-    private readonly terms: MembershipTerms,
+    private readonly options: MembershipOptions,
     private readonly ownEnvoys: () => readonly string[],
   ) {}
 
-  /** All but this one, living or not. */
+  /** Every other replica that has a Lease, alive or not. */
   get others(): Replica[] {
-    return [...this.byLease.values()].filter(({ identity }) => identity !== this.terms.identity);
+    return [...this.byLease.values()].filter(({ identity }) => identity !== this.options.identity);
   }
 
   /** When we last saw our own write come back. While that is recent, what we see of the others is too. */
   get ownRenewedAt(): number {
     return (
-      [...this.byLease.values()].find(({ identity }) => identity === this.terms.identity)?.renewedAt ??
+      [...this.byLease.values()].find(({ identity }) => identity === this.options.identity)?.renewedAt ??
       -Infinity
     );
   }
 
   watch(): Promise<void> {
-    const { namespace, group } = this.terms;
+    const { namespace, group } = this.options;
     const selection = {
       type: resources.lease,
       namespace,
       labelSelector: `${GROUP_LABEL}=${shortHash(group)}`,
     };
-    return inform(this.context, selection, (key, raw) => this.notice(key, raw));
+    return inform(this.context, selection, (key, raw) => this.onEvent(key, raw));
   }
 
-  /** Runs until the context's signal, then leaves word of its Envoys for whoever must wait for them. */
+  /** Renews our Lease until the context's signal aborts. The last write lists our Envoys, so that the leader waits for them. */
   async run(): Promise<void> {
     const { signal, logger } = this.context;
-    for (let failures = 0; !signal.aborted; await pause(this.terms.renewPeriod, signal)) {
+    for (let failures = 0; !signal.aborted; await pause(this.options.renewPeriod, signal)) {
       try {
-        await this.write(this.terms.identity, { signal, patience: 2 * this.terms.renewPeriod });
+        await this.write(this.options.identity, { signal, timeout: 2 * this.options.renewPeriod });
         failures = 0;
       } catch (cause) {
         if (signal.aborted || !isWorthLogging(failures++)) continue;
         logger.warn({ error: errorMessage(cause) }, "cannot renew this replica's Lease");
       }
     }
-    await this.write(null, { patience: FAREWELL_PATIENCE }).catch(() => undefined);
+    await this.write(null, { timeout: SHUTDOWN_TIMEOUT }).catch(() => undefined);
   }
 
-  /** Removes the Lease of a replica that nobody waits for any more. One that lives makes it again. */
+  /** Deletes the Lease of a replica that is no longer waited for. A live replica creates it again. */
   async forget(identity: string): Promise<void> {
-    const { namespace } = this.terms;
+    const { namespace } = this.options;
     const name = this.leaseName(identity);
     const path = pathOf(resources.lease, namespace, name);
     this.byLease.delete(objectKey(namespace, name));
     await this.context.client.call({ method: "DELETE", path }).catch(() => undefined);
   }
 
-  private notice(key: string, raw: unknown): void {
+  private onEvent(key: string, raw: unknown): void {
     if (raw === undefined) {
       this.byLease.delete(key);
       return;
@@ -114,8 +114,8 @@ export class Membership {
     });
   }
 
-  private async write(holder: string | null, limits: Pick<Call, "signal" | "patience">): Promise<void> {
-    const { namespace, group, identity, address } = this.terms;
+  private async write(holder: string | null, limits: Pick<Call, "signal" | "timeout">): Promise<void> {
+    const { namespace, group, identity, address } = this.options;
     const name = this.leaseName(identity);
     const annotations = {
       [IDENTITY]: identity,
@@ -136,7 +136,7 @@ export class Membership {
   }
 
   private leaseName(identity: string): string {
-    return `${this.terms.group}-replica-${shortHash(identity)}`;
+    return `${this.options.group}-replica-${shortHash(identity)}`;
   }
 }
 

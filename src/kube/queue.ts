@@ -1,4 +1,4 @@
-/** Keys that wait for a worker, each at most once. What changed last is taken first, and a backlog only after that. */
+/** Keys that wait for a worker, each at most once. The most recently changed key comes first, and the backlog last. */
 export class WorkQueue {
   private readonly recent: string[] = [];
   private readonly isRecent = new Set<string>();

@@ -9,10 +9,10 @@ import { isWorthLogging, pause, retryDelay } from "./retry.ts";
 
 interface Wanted {
   readonly owners: Set<string>;
-  /** Of the last read. Empty if it did not exist, and absent before the first. */
+  /** The resource version of the last read. Empty if the Secret did not exist, and undefined before the first read. */
   version: string | undefined;
   isReading: boolean;
-  /** The watch has told of a change since the read in flight began. */
+  /** The watch has reported a change since the read in flight began. */
   isOutdated: boolean;
 }
 
@@ -26,13 +26,13 @@ const CONFIG_MAPS = configMapKey("");
 const SECRET_KEY = /^[a-z0-9][-a-z0-9]{0,62}\/[a-z0-9][-.a-z0-9]{0,252}$/;
 
 /**
- * Holds the data of the Secrets in use, and of no others: it watches metadata, and reads a Secret
- * when an owner names it. The owner waits for that read, so a Secret never looks missing while it loads.
- * ConfigMaps of authorities are kept in the same way, under `configMapKey`.
+ * Keeps the data of only the Secrets in use: it watches metadata, and reads a Secret when an owner names it. The owner waits for
+ * that read, so a Secret never looks missing while it loads. ConfigMaps with CA bundles are kept in the same way, under
+ * `configMapKey`.
  */
 export class SecretStore {
   private readonly wanted = new Map<string, Wanted>();
-  /** What each owner needs as it stands, and what its next version waits for. */
+  /** The Secrets that each owner's current version needs, and those that its next version waits for. */
   private readonly entered = new Map<string, readonly string[]>();
   private readonly waiting = new Map<string, Claim>();
   private listed: Promise<unknown> | undefined;
@@ -54,7 +54,7 @@ export class SecretStore {
       metadataOnly: true,
       fieldSelector: "type!=helm.sh/release.v1",
     };
-    this.listed = informIn(this.context, this.namespaces, selection, (key, raw) => this.notice(key, raw));
+    this.listed = informIn(this.context, this.namespaces, selection, (key, raw) => this.onEvent(key, raw));
     return this.listed;
   }
 
@@ -77,7 +77,7 @@ export class SecretStore {
   private watchConfigMaps(): Promise<unknown> {
     const selection = { type: resources.configMap, metadataOnly: true, onAccess: this.onConfigMapAccess };
     this.configMapsListed ??= informIn(this.context, this.namespaces, selection, (key, raw) =>
-      this.notice(configMapKey(key), raw),
+      this.onEvent(configMapKey(key), raw),
     );
     return this.configMapsListed;
   }
@@ -120,7 +120,7 @@ export class SecretStore {
     }
   }
 
-  private notice(key: string, raw: unknown): void {
+  private onEvent(key: string, raw: unknown): void {
     const wanted = this.wanted.get(key);
     if (!wanted || (!wanted.isReading && wanted.version === resourceVersionOf(raw))) return;
     wanted.isOutdated = true;
@@ -130,7 +130,7 @@ export class SecretStore {
   private async read(key: string, wanted: Wanted): Promise<void> {
     const { logger, metrics, signal } = this.context;
     wanted.isReading = true;
-    // One that is read before the list and deleted in between would never be heard of again.
+    // Waits for the list, or the deletion of a Secret between the read and the list would go unnoticed.
     await (locate(key).isConfigMap ? this.watchConfigMaps() : this.listed);
     for (let failures = 0; wanted.isOutdated && this.wanted.get(key) === wanted && !signal.aborted; ) {
       try {

@@ -2,16 +2,16 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { WorkQueue } from "./queue.ts";
 
 const WORKERS = 8;
-/** Most keys need no write, and a long run of those must not keep the process from xDS. */
+/** Most keys need no write, and a long run of those must not block xDS. */
 const KEYS_PER_TURN = 4;
 
 /** Runs a job for each key that is touched: a few at a time, and never two for one key. The job must not throw. */
 export class Workers {
   private readonly queue = new WorkQueue();
-  /** The keys in hand, and whether each was touched again meanwhile. */
-  private readonly inHand = new Map<string, boolean>();
+  /** The keys being processed, and whether each was touched again meanwhile. */
+  private readonly processing = new Map<string, boolean>();
   private readonly timers = new Map<string, NodeJS.Timeout>();
-  /** The keys in hand that did not come from the backlog. */
+  /** The keys being processed that did not come from the backlog. */
   private readonly urgent = new Set<string>();
   private running = 0;
   private isStopped = false;
@@ -23,20 +23,20 @@ export class Workers {
   }
 
   touch(key: string): void {
-    if (this.inHand.has(key)) this.inHand.set(key, true);
+    if (this.processing.has(key)) this.processing.set(key, true);
     else this.queue.add(key);
-    this.hire();
+    this.startWorkers();
   }
 
-  /** For many keys at once, which should not get ahead of someone's latest edit. */
+  /** Queues keys behind those that were edited recently. */
   touchLater(keys: Iterable<string>): void {
     const all = [...keys];
-    for (const key of all) if (this.inHand.has(key)) this.inHand.set(key, true);
+    for (const key of all) if (this.processing.has(key)) this.processing.set(key, true);
     this.queue.addToBacklog(all);
-    if (all.length > 0) this.hire();
+    if (all.length > 0) this.startWorkers();
   }
 
-  /** Replaces the key's timer. Running the job clears it. A job that asks for itself keeps its lead over the backlog. */
+  /** Replaces the key's timer, which running the job clears. A job that requeues its own key stays ahead of the backlog. */
   touchAfter(key: string, milliseconds: number): void {
     const touch = this.urgent.has(key) ? (): void => this.touch(key) : (): void => this.touchLater([key]);
     clearTimeout(this.timers.get(key));
@@ -48,7 +48,7 @@ export class Workers {
     for (const timer of this.timers.values()) clearTimeout(timer);
   }
 
-  private hire(): void {
+  private startWorkers(): void {
     while (this.running < WORKERS && !this.isStopped) {
       this.running++;
       void this.work();
@@ -57,12 +57,12 @@ export class Workers {
 
   private async work(): Promise<void> {
     for (let done = 0; ; done++) {
-      // The first turn also lets the wave that touched the key finish.
+      // The first turn also lets the rebuild that touched the key finish.
       if (done % KEYS_PER_TURN === 0) await nextTurn();
       const isUrgent = this.queue.hasRecent;
       const key = this.isStopped ? undefined : this.queue.take();
       if (key === undefined) break;
-      if (this.inHand.has(key)) this.inHand.set(key, true);
+      if (this.processing.has(key)) this.processing.set(key, true);
       else await this.run(key, isUrgent);
     }
     this.running--;
@@ -71,11 +71,11 @@ export class Workers {
   private async run(key: string, isUrgent: boolean): Promise<void> {
     clearTimeout(this.timers.get(key));
     this.timers.delete(key);
-    this.inHand.set(key, false);
+    this.processing.set(key, false);
     if (isUrgent) this.urgent.add(key);
     await this.job(key);
     this.urgent.delete(key);
-    if (this.inHand.get(key)) this.queue.add(key);
-    this.inHand.delete(key);
+    if (this.processing.get(key)) this.queue.add(key);
+    this.processing.delete(key);
   }
 }

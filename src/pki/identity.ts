@@ -9,7 +9,7 @@ export interface Identity {
   readonly key: string;
 }
 
-/** The controller's, from the files that its flags name. */
+/** Reads the controller's identity from the files that its flags name. */
 export function readIdentity(files: Record<"caFile" | "certFile" | "keyFile", string>): Identity {
   const identity = {
     ca: readPem(files.caFile, "--contour-cafile"),

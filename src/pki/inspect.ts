@@ -7,7 +7,7 @@ import {
 } from "node:crypto";
 import { createSecureContext } from "node:tls";
 
-/** `reason` is fit for status: it never quotes the material. */
+/** `reason` is safe to put in status: it never quotes key material. */
 export interface Unusable {
   readonly ok: false;
   readonly reason: string;
@@ -35,7 +35,7 @@ const KEY_LABELS = ["PRIVATE KEY", "RSA PRIVATE KEY", "EC PRIVATE KEY"];
 const CURVES = ["prime256v1", "secp384r1", "secp521r1"];
 const FEWEST_RSA_BITS = 2048;
 
-/** Checks what Envoy would, and gives the pair with the leaf first and nothing around the blocks. */
+/** Makes the checks that Envoy would. Returns the chain with the leaf first, and without text around the PEM blocks. */
 export function checkKeyPair(certificatePem: string, keyPem: string): UsableKeyPair | Unusable {
   const certificates = readCertificates(certificatePem, "tls.crt");
   if ("reason" in certificates) return certificates;
@@ -73,7 +73,7 @@ export function checkRevocations(pem: string): UsableBundle | Unusable {
   }
 }
 
-/** Why Envoy could verify no token with this JSON Web Key Set, if it could not. */
+/** Returns why Envoy could not verify JWTs with this JWKS, or undefined if it could. */
 export function jwksFault(json: string): string | undefined {
   try {
     const { keys } = JSON.parse(json) as { keys: JsonWebKey[] };
@@ -86,7 +86,7 @@ export function jwksFault(json: string): string | undefined {
   }
 }
 
-/** A member that cannot be read spoils the whole: leaving it out in silence would change the chain. */
+/** One unreadable certificate fails the whole list, because skipping it would silently change the chain. */
 function readCertificates(text: string, entry: string): X509Certificate[] | Unusable {
   const blocks = blocksOf(text).filter(({ label }) => label === "CERTIFICATE");
   if (blocks.length === 0) return unusable(`${entry} holds no PEM certificate`);
@@ -131,7 +131,7 @@ function weaknessOf({
   return CURVES.includes(namedCurve) ? undefined : "Envoy takes the curves P-256, P-384 and P-521 only";
 }
 
-/** Each block reaches to the next one. What follows its END line is skipped by the parsers. */
+/** Each block extends to the next BEGIN line. The parsers skip what follows its END line. */
 function blocksOf(text: string): Block[] {
   return text.split(/(?=-----BEGIN )/).flatMap((pem) => {
     const label = /^-----BEGIN ([A-Z0-9 ]{1,40})-----/.exec(pem)?.[1];

@@ -25,7 +25,7 @@ export interface CertificateOptions extends CaOptions {
   readonly dnsNames?: readonly string[];
   readonly ipAddresses?: readonly string[];
   readonly uris?: readonly string[];
-  /** Makes an intermediate authority, which can issue certificates in turn. */
+  /** Makes an intermediate CA. */
   readonly isCa?: boolean;
 }
 
@@ -48,35 +48,35 @@ const ALGORITHMS = {
   },
 };
 
-/** Makes a self-signed certificate authority. */
+/** Makes a self-signed CA. */
 export async function createCa(name: string, options: CaOptions = {}): Promise<KeyPair> {
   const keys = await generateKeys(options.keyType);
   const itself = { name: subjectName(name), ...keys };
   return certify(keys, itself, { ...options, commonName: name, isCa: true });
 }
 
-/** Extends an authority under the same name and key, so whoever trusts either certificate trusts what both have signed. */
-export async function renewCa(authority: KeyPair, notAfter: Date): Promise<KeyPair> {
-  const signer = await signerOf(authority);
+/** Renews a CA with the same name and key, so the old and the new certificate verify the same leaves. */
+export async function renewCa(ca: KeyPair, notAfter: Date): Promise<KeyPair> {
+  const signer = await signerOf(ca);
   const [commonName] = signer.name.getField("CN");
   return {
-    ...authority,
+    ...ca,
     certificate: await sign(signer.publicKey, signer, { commonName, notAfter, isCa: true }),
   };
 }
 
 /** Makes a key and a certificate for it, good for both ends of a TLS connection. */
-export async function issueCertificate(authority: KeyPair, options: CertificateOptions): Promise<KeyPair> {
-  return certify(await generateKeys(options.keyType), await signerOf(authority), options);
+export async function issueCertificate(ca: KeyPair, options: CertificateOptions): Promise<KeyPair> {
+  return certify(await generateKeys(options.keyType), await signerOf(ca), options);
 }
 
 function generateKeys(keyType: KeyType = "ec"): Promise<webcrypto.CryptoKeyPair> {
   return webcrypto.subtle.generateKey(ALGORITHMS[keyType], true, ["sign", "verify"]);
 }
 
-async function signerOf(authority: KeyPair): Promise<Signer> {
-  const certificate = new x509.X509Certificate(authority.certificate);
-  const key = createPrivateKey(authority.key);
+async function signerOf(ca: KeyPair): Promise<Signer> {
+  const certificate = new x509.X509Certificate(ca.certificate);
+  const key = createPrivateKey(ca.key);
   const algorithm = key.asymmetricKeyType === "rsa" ? ALGORITHMS.rsa : certificate.publicKey.algorithm;
   const pkcs8 = key.export({ type: "pkcs8", format: "der" });
   return {

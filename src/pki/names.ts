@@ -1,4 +1,4 @@
-/* What an xDS certificate says of its holder. */
+/* The subject alternative names in xDS certificates. */
 
 /** A controller's certificate has one of these DNS names. The first is the one that Contour's certificates have. */
 export const CONTROLLER_NAMES: readonly string[] = ["contour", "bulkhead"];
@@ -23,7 +23,7 @@ export function namesController(subjectAltName: string | undefined): boolean {
   );
 }
 
-/** Nothing for a certificate that names no fleet, such as one that Contour made. */
+/** Returns undefined for a certificate that names no fleet, such as one that Contour made. */
 export function fleetNamedIn(subjectAltName: string | undefined): string | undefined {
   const prefix = `URI:${ENVOY_URI}`;
   return split(subjectAltName)

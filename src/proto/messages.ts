@@ -42,7 +42,6 @@ export function decode<Name extends string>(name: Name, bytes: Buffer): Message<
   return messageDefinition(name).deserialize(bytes) as Message<Name>;
 }
 
-/** What the descriptor says of one field. */
 interface Field {
   readonly name: string;
   readonly number: number;

@@ -20,12 +20,12 @@ export interface ResourceName {
 
 /** Named bytes. Encoded once, and shared by every stream. */
 export interface Resource extends ResourceName {
-  /** A hash of the body, so every replica gives the same. */
+  /** A hash of the body, so it is the same on every replica. */
   readonly version: string;
   readonly body: Buffer;
-  /** What must follow it on the stream before anything may use it. */
+  /** Resources that must follow it on the stream before it can be used. */
   readonly companions?: readonly ResourceName[];
-  /** How many milliseconds it may take to warm after those, with nothing wrong. */
+  /** How many milliseconds it may take to warm after those, when healthy. */
   readonly warmsFor?: number | undefined;
 }
 

@@ -21,7 +21,7 @@ export function wrap<Value>(value: Value): { value: Value } {
 
 const LENGTH_DELIMITED = 2;
 
-/** An encoded message as one field of another. Appended to that other's bytes, it becomes part of it. */
+/** Encodes a message as one field of a parent message. Append the result to the parent's bytes. */
 export function embed(field: number, bytes: Buffer): Buffer {
   return Buffer.concat([
     Buffer.from([...varint(field * 8 + LENGTH_DELIMITED), ...varint(bytes.length)]),

@@ -4,7 +4,7 @@ import { type LoadBalancerIngress, readLoadBalancer, resources } from "../api/in
 import type { StatusSettings } from "../config/index.ts";
 import { inform, type KubeContext } from "../kube/index.ts";
 
-/** Where clients reach Envoy: what the administrator says, or else what Envoy's Service shows. */
+/** Where clients reach Envoy: the configured addresses, or else those of Envoy's Service. */
 export class Addresses {
   /** Absent until known. */
   current: readonly LoadBalancerIngress[] | undefined;

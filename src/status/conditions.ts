@@ -3,18 +3,18 @@ import { fieldsOf, itemsOf, textOf } from "../api/lenient.ts";
 import { concernOf, describeProblem, isError, type Problem, type Report, splitCode } from "../model/index.ts";
 import { listSome, shorten } from "./budget.ts";
 
-/** A condition before it has its time. It has a generation only if that is not the current one. */
-export type Judgement = Omit<Condition, "lastTransitionTime">;
+/** A condition without its transition time. It has a generation only if that is not the current one. */
+export type DesiredCondition = Omit<Condition, "lastTransitionTime">;
 
 export function subCondition(problem: Problem): SubCondition {
   return { ...splitCode(problem.code), status: "True", message: shorten(describeProblem(problem)) };
 }
 
-export function accepted(report: Report): Judgement {
+export function accepted(report: Report): DesiredCondition {
   return unlessFaulted("Accepted", report.notAccepted, "The object has a place in a host");
 }
 
-export function resolvedRefs(report: Report): Judgement {
+export function resolvedRefs(report: Report): DesiredCondition {
   return unlessFaulted(
     "ResolvedRefs",
     faultsOf(report, "reference"),
@@ -23,7 +23,7 @@ export function resolvedRefs(report: Report): Judgement {
 }
 
 /** Present only while some of the object's tree serves and some does not, or while it falls back. */
-export function partiallyInvalid({ servesAny, losses, fallback }: Report): Judgement | undefined {
+export function partiallyInvalid({ servesAny, losses, fallback }: Report): DesiredCondition | undefined {
   if (fallback) {
     const message = shorten(
       `Fall Back: generation ${fallback.generation} serves, because of ${describeFaults(fallback.faults)}`,
@@ -43,32 +43,30 @@ export function describeFaults(faults: readonly Problem[]): string {
   return shorten(listSome(faults.map(describeProblem), 3, "; "));
 }
 
-export function unlessFaulted(type: string, faults: readonly Problem[], allIsWell: string): Judgement {
+export function unlessFaulted(type: string, faults: readonly Problem[], okMessage: string): DesiredCondition {
   const [first] = faults;
-  if (!first) return { type, status: "True", reason: type, message: allIsWell };
+  if (!first) return { type, status: "True", reason: type, message: okMessage };
   return { type, status: "False", reason: splitCode(first.code).reason, message: describeFaults(faults) };
 }
 
-/** One of the conditions that an object shows now. */
+/** The condition of this type in an object's current status. */
 export function shownCondition(conditions: unknown, type: string): Readonly<Record<string, unknown>> {
-  return fieldsOf(itemsOf(conditions).find((condition) => fieldsOf(condition).type === type));
+  return fieldsOf(itemsOf(conditions).find((entry) => fieldsOf(entry).type === type));
 }
 
-/** Dates each judgement, and keeps the conditions of other controllers. `ownTypes` are all that we ever write. */
-export function stamp(
-  judgements: readonly Judgement[],
+/** Adds transition times to our conditions, and keeps those of other controllers. `ownTypes` are all the types that we write. */
+export function mergeConditions(
+  conditions: readonly DesiredCondition[],
   generation: number,
   shown: unknown,
   ownTypes: readonly string[],
 ): unknown[] {
   const now = new Date().toISOString().replace(/\.\d+/, "");
-  const ours = judgements.map((judgement): Condition => {
-    const before = shownCondition(shown, judgement.type);
-    const since = before.status === judgement.status ? textOf(before.lastTransitionTime) : undefined;
-    return { observedGeneration: generation, ...judgement, lastTransitionTime: since ?? now };
+  const ours = conditions.map((condition): Condition => {
+    const before = shownCondition(shown, condition.type);
+    const since = before.status === condition.status ? textOf(before.lastTransitionTime) : undefined;
+    return { observedGeneration: generation, ...condition, lastTransitionTime: since ?? now };
   });
-  const foreign = itemsOf(shown).filter(
-    (condition) => !ownTypes.includes(textOf(fieldsOf(condition).type) ?? ""),
-  );
+  const foreign = itemsOf(shown).filter((entry) => !ownTypes.includes(textOf(fieldsOf(entry).type) ?? ""));
   return [...ours, ...foreign];
 }

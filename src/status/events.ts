@@ -6,12 +6,12 @@ import { isError, type ObjectRef, type Problem } from "../model/index.ts";
 import { errorMessage } from "../telemetry/index.ts";
 import { subCondition } from "./conditions.ts";
 
-/** Status lists them all. An Ingress has nothing else, and gets more. */
+/** Status lists every problem, so a few Events are enough. An Ingress has no conditions, and gets more. */
 const MOST_EVENTS = 5;
 const MOST_INGRESS_EVENTS = 50;
 const LONGEST_NAME_PART = 200;
 
-/** The errors that one status tells of and the one before it did not. */
+/** The errors that the new status shows and the previous one did not. */
 export function newlyShown(problems: readonly Problem[], before: Fields, after: Fields): SubCondition[] {
   const faults = problems.filter(isError).map(subCondition);
   if (faults.length === 0) return [];
@@ -22,18 +22,18 @@ export function newlyShown(problems: readonly Problem[], before: Fields, after: 
   });
 }
 
-/** Records a Warning for each fault. `occasion` tells this appearance of a fault from any other. */
-export async function recordFaults(
+/** Records a Warning Event for each fault. Calls with the same `occurrence` record a fault only once. */
+export async function recordEvents(
   { client, logger, signal }: KubeContext,
   type: ResourceType,
   object: ObjectRef,
   faults: readonly Pick<SubCondition, "reason" | "message">[],
-  occasion: string,
+  occurrence: string,
 ): Promise<void> {
   const { kind, namespace, name, uid } = object;
   const now = new Date().toISOString();
   for (const { reason, message } of faults.slice(0, kind === "Ingress" ? MOST_INGRESS_EVENTS : MOST_EVENTS)) {
-    const id = createHash("sha256").update(`${uid} ${occasion} ${message}`).digest("hex").slice(0, 16);
+    const id = createHash("sha256").update(`${uid} ${occurrence} ${message}`).digest("hex").slice(0, 16);
     const body = {
       metadata: { name: `${name.slice(0, LONGEST_NAME_PART).replace(/[-.]+$/, "")}.${id}` },
       involvedObject: { apiVersion: `${type.group}/${type.version}`, kind, namespace, name, uid },

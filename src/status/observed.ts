@@ -5,7 +5,7 @@ import { resourceVersionOf } from "../kube/index.ts";
 /** An object's status as the API server last showed it. */
 export interface Observed {
   readonly resourceVersion: string;
-  /** The version of its API that it came in. */
+  /** The API version that it was read in. */
   readonly version: string;
   readonly uid: string;
   readonly generation: number;

@@ -1,5 +1,5 @@
 import type { ReadySettings } from "../config/index.ts";
-import type { DesiredConfig, Propagation, Tally } from "../delivery/index.ts";
+import type { AckAggregator, DesiredConfig, Propagation } from "../delivery/index.ts";
 import type { Table } from "../incremental/index.ts";
 import {
   concernOf,
@@ -11,147 +11,147 @@ import {
   uniqueProblems,
 } from "../model/index.ts";
 import { listSome, shorten } from "./budget.ts";
-import { describeFaults, faultsOf, type Judgement } from "./conditions.ts";
+import { type DesiredCondition, describeFaults, faultsOf } from "./conditions.ts";
 
 /** One object of any kind, towards one fleet. */
 export interface Subject {
-  /** Tells it from the object's other subjects. */
+  /** Distinguishes the subjects of one object. */
   readonly slot: string;
   readonly fleet: string;
   readonly report: Report;
-  /** The Ready condition that it shows now. */
+  /** Its current Ready condition. */
   readonly shown: Readonly<Record<string, unknown>>;
-  /** Something in the status that it shows now may have come from a refusal by Envoy. */
-  readonly mayShowRefusal: boolean;
+  /** Its current status may reflect a NACK. */
+  readonly mayShowNack: boolean;
 }
 
 export interface Timing {
-  /** The answer is probably moments away, so the whole status should wait for it. */
+  /** An ACK is probably moments away, so the status write should wait for it. */
   readonly isTooEarly?: boolean;
-  /** When time alone changes the verdict, on the monotonic clock. */
+  /** When to evaluate again even if nothing changes, on the monotonic clock. */
   readonly until?: number | undefined;
 }
 
 interface ReadyVerdict extends Timing {
   /** Absent when the condition is switched off. */
-  readonly judgement?: Judgement | undefined;
+  readonly condition?: DesiredCondition | undefined;
 }
 
-interface Memory {
+interface ReadyState {
   /** The content that was confirmed. */
   readonly latched?: string;
   readonly waitingSince?: number;
 }
 
 interface Outcome extends ReadyVerdict {
-  /** Absent while we have yet to form a view of our own. */
-  readonly memory?: Memory;
+  /** Absent while a new leader keeps the previous leader's status. */
+  readonly state?: ReadyState;
 }
 
-/** Most changes land well within this, and then cost one write and not two. */
+/** Most changes are acknowledged well within this, and then cost one status write instead of two. */
 const PENDING_AFTER = 1000;
 
 /** Decides the Ready condition. It lives for one term of leadership. */
 export class Readiness {
-  /** By object, and there by slot. */
-  private readonly memories = new Map<ObjectId, Readonly<Record<string, Memory | undefined>>>();
+  /** By object, then by slot. */
+  private readonly states = new Map<ObjectId, Readonly<Record<string, ReadyState | undefined>>>();
   private readonly waiting = new Set<ObjectId>();
   private readonly graceEndsAt: number;
 
   constructor(
     private readonly settings: ReadySettings,
-    private readonly demands: Pick<Table<DesiredConfig>, "get">,
-    private readonly fleets: Pick<Tally, "hasHeard" | "propagationOf">,
+    private readonly desiredConfigs: Pick<Table<DesiredConfig>, "get">,
+    private readonly fleets: Pick<AckAggregator, "hasCaughtUp" | "propagationOf">,
     private readonly onConfirmed: (secondsWaited: number) => void,
   ) {
     this.graceEndsAt = performance.now() + settings.vanishedWait;
   }
 
-  /** The objects whose verdict depends on how a fleet fares. */
+  /** The objects that are waiting for a fleet. */
   get undecided(): Iterable<ObjectId> {
     return this.waiting;
   }
 
-  /** Takes all the subjects of one object, and gives a judgement for each. */
-  judge(
+  /** Takes all the subjects of one object, and returns a Ready condition for each. */
+  evaluate(
     id: ObjectId,
     subjects: readonly Subject[],
-  ): Timing & { readonly judgements: (Judgement | undefined)[] } {
+  ): Timing & { readonly conditions: (DesiredCondition | undefined)[] } {
     const outcomes = subjects.map((subject) =>
-      this.judgeOne(id, subject, this.memories.get(id)?.[subject.slot]),
+      this.evaluateSubject(id, subject, this.states.get(id)?.[subject.slot]),
     );
-    this.memories.set(
+    this.states.set(
       id,
-      Object.fromEntries(subjects.map(({ slot }, index) => [slot, outcomes[index]?.memory])),
+      Object.fromEntries(subjects.map(({ slot }, index) => [slot, outcomes[index]?.state])),
     );
-    if (outcomes.some(({ memory }) => !memory || memory.waitingSince !== undefined)) this.waiting.add(id);
+    if (outcomes.some(({ state }) => !state || state.waitingSince !== undefined)) this.waiting.add(id);
     else this.waiting.delete(id);
     const times = outcomes.flatMap(({ until }) => until ?? []);
     return {
-      judgements: outcomes.map(({ judgement }) => judgement),
+      conditions: outcomes.map(({ condition }) => condition),
       isTooEarly: outcomes.some(({ isTooEarly }) => isTooEarly),
       until: times.length > 0 ? Math.min(...times) : undefined,
     };
   }
 
   forget(id: ObjectId): void {
-    this.memories.delete(id);
+    this.states.delete(id);
     this.waiting.delete(id);
   }
 
-  private judgeOne(id: ObjectId, subject: Subject, known: Memory | undefined): Outcome {
-    if (!known && this.mustHearFleetFirst(subject)) return { isTooEarly: true, until: this.graceEndsAt };
-    if (subject.report.readyMode === "Off") return { memory: {} };
+  private evaluateSubject(id: ObjectId, subject: Subject, known: ReadyState | undefined): Outcome {
+    if (!known && this.mustWaitForFleet(subject)) return { isTooEarly: true, until: this.graceEndsAt };
+    if (subject.report.readyMode === "Off") return { state: {} };
     const key = inFleet(subject.fleet, id);
-    const demand = this.demands.get(key);
-    const obstacle = whyNotReady(subject.report, demand);
-    if (obstacle || !demand) return { memory: {}, judgement: obstacle };
+    const desired = this.desiredConfigs.get(key);
+    const notReady = whyNotReady(subject.report, desired);
+    if (notReady || !desired) return { state: {}, condition: notReady };
 
-    // A True from before our time was confirmed by whoever wrote it.
+    // A True that a previous leader wrote for this generation counts as confirmed.
     const isInherited = isCurrent(subject) && subject.shown.status === "True";
-    const { latched, waitingSince = performance.now() }: Memory =
-      known ?? (isInherited ? { latched: demand.content } : {});
+    const { latched, waitingSince = performance.now() }: ReadyState =
+      known ?? (isInherited ? { latched: desired.content } : {});
     const propagation =
-      latched === demand.content ? undefined : this.fleets.propagationOf(key, demand.content);
-    if (propagation && propagation.state !== "held")
-      return { ...this.whileWaiting(propagation, waitingSince, subject.fleet), memory: { waitingSince } };
+      latched === desired.content ? undefined : this.fleets.propagationOf(key, desired.content);
+    if (propagation && propagation.state !== "acked")
+      return { ...this.whileWaiting(propagation, waitingSince, subject.fleet), state: { waitingSince } };
     if (propagation) this.onConfirmed((performance.now() - waitingSince) / 1000);
     return {
-      memory: { latched: demand.content },
-      judgement: ready("True", "Ready", "Every Envoy serves it"),
+      state: { latched: desired.content },
+      condition: ready("True", "Ready", "Every Envoy serves it"),
     };
   }
 
   private whileWaiting(propagation: Propagation, since: number, fleet: string): ReadyVerdict {
     const now = performance.now();
     // While a fleet first catches up, calling every object Pending would only take CPU from it.
-    const isStarting = propagation.state === "waiting" && !this.fleets.hasHeard(fleet);
-    const speaksAt = Math.max(since + PENDING_AFTER, isStarting ? this.graceEndsAt : 0);
-    if (now < speaksAt) return { isTooEarly: true, until: speaksAt };
+    const isStarting = propagation.state === "waiting" && !this.fleets.hasCaughtUp(fleet);
+    const writeAt = Math.max(since + PENDING_AFTER, isStarting ? this.graceEndsAt : 0);
+    if (now < writeAt) return { isTooEarly: true, until: writeAt };
     if (propagation.state !== "waiting")
-      return { judgement: ready("Unknown", "NoDataPlane", "No Envoy is connected") };
+      return { condition: ready("Unknown", "NoDataPlane", "No Envoy is connected") };
 
     const unconfirmedAt = since + this.settings.unconfirmedAfter;
     if (now < unconfirmedAt)
-      return { judgement: ready("False", "Pending", "On its way to Envoy"), until: unconfirmedAt };
+      return { condition: ready("False", "Pending", "On its way to Envoy"), until: unconfirmedAt };
     return {
-      judgement: ready("Unknown", "Unconfirmed", `No confirmation from ${listSome(propagation.for, 5)}`),
+      condition: ready("Unknown", "Unconfirmed", `No confirmation from ${listSome(propagation.for, 5)}`),
     };
   }
 
-  /** A new leader has yet to learn what Envoy refuses. Until it has, it does not unsay an earlier leader's word. */
-  private mustHearFleetFirst(subject: Subject): boolean {
-    if (this.fleets.hasHeard(subject.fleet) || performance.now() >= this.graceEndsAt) return false;
-    return isCurrent(subject) && (subject.mayShowRefusal || subject.shown.status === "Unknown");
+  /** A new leader does not know yet what Envoy rejects. Until it does, it keeps the previous leader's status. */
+  private mustWaitForFleet(subject: Subject): boolean {
+    if (this.fleets.hasCaughtUp(subject.fleet) || performance.now() >= this.graceEndsAt) return false;
+    return isCurrent(subject) && (subject.mayShowNack || subject.shown.status === "Unknown");
   }
 }
 
-/** An object that asked to fall back is not ready until it has something to fall back to. */
+/** An object that asks for Fall Back is not ready until its record is stored. */
 export function withoutRecord(
-  judgement: Judgement | undefined,
+  condition: DesiredCondition | undefined,
   fault: string | undefined,
-): Judgement | undefined {
-  if (judgement?.status !== "True" || fault === undefined) return judgement;
+): DesiredCondition | undefined {
+  if (condition?.status !== "True" || fault === undefined) return condition;
   return ready("False", "Pending", `It serves, but its spec cannot be recorded for Fall Back: ${fault}`);
 }
 
@@ -159,23 +159,28 @@ function isCurrent({ shown, report }: Subject): boolean {
   return shown.observedGeneration === report.object.generation;
 }
 
-/** What makes Ready False whatever Envoy holds, in order of precedence. */
-export function whyNotReady(report: Report, demand: DesiredConfig | undefined): Judgement | undefined {
+/** The reason why Ready is False whatever Envoy has acknowledged, if there is one. The checks are in order of precedence. */
+export function whyNotReady(
+  report: Report,
+  desired: DesiredConfig | undefined,
+): DesiredCondition | undefined {
   const faults = report.problems.filter((problem) => isError(problem) && concernOf(problem) !== "delivery");
   if (faults.length > 0) return ready("False", "Blocked", describeFaults(faults));
-  const refusals = faultsOf(report, "delivery");
-  if (refusals.length > 0) return ready("False", "Failed", describeFaults(refusals));
-  if (report.hasOwnLoss || !demand) {
+  const nacks = faultsOf(report, "delivery");
+  if (nacks.length > 0) return ready("False", "Failed", describeFaults(nacks));
+  if (report.hasOwnLoss || !desired) {
     const losses = uniqueProblems([
       ...report.nodes.flatMap((node) => node.problems),
       ...(report.nodes.length > 0 ? [] : report.problems),
     ]).map(describeProblem);
     return ready("False", "Blocked", listSome(losses, 3, "; ") || "The object has no place in any host");
   }
-  const isStarved = report.readyMode === "Full" && demand.starved.length > 0;
-  return isStarved ? ready("False", "NoEndpoints", listSome(demand.starved, 3, "; ")) : undefined;
+  const lacksEndpoints = report.readyMode === "Full" && desired.missingEndpoints.length > 0;
+  return lacksEndpoints
+    ? ready("False", "NoEndpoints", listSome(desired.missingEndpoints, 3, "; "))
+    : undefined;
 }
 
-function ready(status: Judgement["status"], reason: string, message: string): Judgement {
+function ready(status: DesiredCondition["status"], reason: string, message: string): DesiredCondition {
   return { type: "Ready", status, reason, message: shorten(message) };
 }

@@ -2,16 +2,16 @@ import { typeOfKind } from "../api/index.ts";
 import { isWorthLogging, type KubeContext, retryDelay, Workers } from "../kube/index.ts";
 import { type ObjectId, objectId } from "../model/index.ts";
 import { errorMessage } from "../telemetry/index.ts";
+import type { DesiredStatus } from "./builder.ts";
 import type { Observed } from "./observed.ts";
 import type { Records } from "./records.ts";
-import type { Draft } from "./scribe.ts";
 
 export interface RecordSources {
   readonly records: Records;
   readonly observed: ReadonlyMap<ObjectId, Observed>;
 }
 
-/** Keeps the Fall Back records, for one term of leadership. */
+/** Stores and garbage-collects the Fall Back records, for one term of leadership. */
 export class RecordKeeper {
   /** By the owner's UID. */
   private readonly sweepers = new Workers((uid) => this.sweep(uid));
@@ -24,8 +24,8 @@ export class RecordKeeper {
     this.sweepers.touchLater(sources.records.known.keys());
   }
 
-  /** Does what a draft asks. If that fails, gives the reason. */
-  async follow({ object, record }: Draft): Promise<string | undefined> {
+  /** Stores or removes the object's record as needed. Returns the error message if that fails. */
+  async follow({ object, record }: DesiredStatus): Promise<string | undefined> {
     const { records } = this.sources;
     const { recording = "settled", spec } = record ?? {};
     try {
@@ -39,7 +39,7 @@ export class RecordKeeper {
     }
   }
 
-  /** This record may have lost its owner. */
+  /** Removes this record if its owner is gone. */
   check(uid: string): void {
     if (this.sources.records.known.has(uid)) this.sweepers.touch(uid);
   }

@@ -28,7 +28,7 @@ export class Records {
     private readonly watched: readonly string[],
   ) {}
 
-  /** Takes a record's ConfigMap, or nothing once it is deleted. */
+  /** Takes a record's ConfigMap, or undefined once it is deleted. */
   observe(owner: RecordOwner, configMap: unknown): void {
     const resourceVersion = resourceVersionOf(configMap);
     if (configMap === undefined) this.known.delete(owner.uid);
@@ -36,7 +36,7 @@ export class Records {
       this.known.set(owner.uid, { owner, resourceVersion });
   }
 
-  /** Replaces only the version that we have seen and judged, so nothing is overwritten unread. */
+  /** Replaces only the resource version that we have seen, so nothing is overwritten unread. */
   async store(
     { client, signal }: KubeContext,
     owner: RecordOwner,

@@ -4,17 +4,17 @@ import type { Fields } from "../api/lenient.ts";
 import { hasStatus, isWorthLogging, type KubeContext, pathOf, retryDelay, Workers } from "../kube/index.ts";
 import { type ObjectId, splitObjectId } from "../model/index.ts";
 import { errorMessage } from "../telemetry/index.ts";
+import type { DesiredStatus, StatusBuilder } from "./builder.ts";
 import { subCondition } from "./conditions.ts";
-import { newlyShown, recordFaults } from "./events.ts";
+import { newlyShown, recordEvents } from "./events.ts";
 import { type Observed, readObserved } from "./observed.ts";
 import type { RecordKeeper } from "./record-keeper.ts";
-import type { Draft, Scribe } from "./scribe.ts";
 
 export interface StatusSources {
   readonly observed: Map<ObjectId, Observed>;
   /** By kind. */
-  readonly scribes: ReadonlyMap<string, Scribe>;
-  /** Brings the tables up to date with all that has been heard. */
+  readonly builders: ReadonlyMap<string, StatusBuilder>;
+  /** Brings the tables up to date with every watch event so far. */
   settle(): void;
 }
 
@@ -22,7 +22,7 @@ export interface StatusSources {
 export class StatusWriter {
   private readonly workers = new Workers((id) => this.reconcile(id));
   private readonly failures = new Map<ObjectId, number>();
-  /** Writes that an older CRD did not keep whole. Making one again would change nothing. */
+  /** Writes that an older CRD pruned. Repeating one would change nothing. */
   private readonly pruned = new WeakMap<Observed, Fields>();
 
   constructor(
@@ -31,7 +31,7 @@ export class StatusWriter {
     private readonly keeper: RecordKeeper,
   ) {
     // A series that starts at 1 shows no increase, so the first failure would go unnoticed.
-    for (const kind of sources.scribes.keys()) {
+    for (const kind of sources.builders.keys()) {
       for (const counter of Object.values(context.metrics.statusUpdates)) counter.inc({ kind }, 0);
     }
   }
@@ -44,12 +44,12 @@ export class StatusWriter {
     this.workers.touch(id);
   }
 
-  /** For many at once, which should not get ahead of someone's latest edit. */
+  /** Queues objects behind those that were edited recently. */
   touchLater(ids: Iterable<ObjectId>): void {
     this.workers.touchLater(ids);
   }
 
-  /** What was written last comes first. Resource versions promise no order, but have one in practice. */
+  /** Queues every object, the most recently written first. Resource versions promise no order, but have one in practice. */
   touchAll(): void {
     const newestFirst = [...this.sources.observed].sort(
       ([, a], [, b]) => Number(b.resourceVersion) - Number(a.resourceVersion),
@@ -70,33 +70,33 @@ export class StatusWriter {
     }
   }
 
-  /** Gives false if something is left to try again. */
+  /** Returns false if it must be retried. */
   private async bringUpToDate(id: ObjectId): Promise<boolean> {
     this.sources.settle();
     const { kind } = splitObjectId(id);
-    const [scribe, observed] = [this.sources.scribes.get(kind), this.sources.observed.get(id)];
-    if (!observed) scribe?.forget?.(id);
-    const draft = observed && scribe?.draft(id, observed);
-    if (draft?.until !== undefined) this.workers.touchAfter(id, draft.until - performance.now());
-    if (!scribe || !observed || !draft || draft.isTooEarly) return true;
+    const [builder, observed] = [this.sources.builders.get(kind), this.sources.observed.get(id)];
+    if (!observed) builder?.forget?.(id);
+    const desired = observed && builder?.build(id, observed);
+    if (desired?.until !== undefined) this.workers.touchAfter(id, desired.until - performance.now());
+    if (!builder || !observed || !desired || desired.isTooEarly) return true;
 
-    await this.tell(draft);
+    await this.recordPendingEvents(desired);
     // Whoever reads the status may make a bad edit next, so the record comes first.
-    const recordFault = await this.keeper.follow(draft);
-    const status = draft.status(draft.record?.recording === "due" ? recordFault : undefined);
+    const recordFault = await this.keeper.follow(desired);
+    const status = desired.status(desired.record?.recording === "due" ? recordFault : undefined);
     this.context.metrics.statusUpdates.total.inc({ kind });
-    if (this.shows(observed, status, scribe)) this.context.metrics.statusUpdates.noop.inc({ kind });
-    else await this.publish(id, draft, observed, status);
+    if (this.shows(observed, status, builder)) this.context.metrics.statusUpdates.noop.inc({ kind });
+    else await this.publish(id, desired, observed, status);
     return recordFault === undefined;
   }
 
-  private async tell({ object, news }: Draft): Promise<void> {
+  private async recordPendingEvents({ object, events }: DesiredStatus): Promise<void> {
     const type = typeOfKind(object.kind);
-    if (type && news)
-      await recordFaults(this.context, type, object, news.problems.map(subCondition), news.occasion);
+    if (type && events)
+      await recordEvents(this.context, type, object, events.problems.map(subCondition), events.occurrence);
   }
 
-  /** Gives how often it had failed before. */
+  /** Returns the number of earlier failures. */
   private retry(id: ObjectId): number {
     const failures = this.failures.get(id) ?? 0;
     this.failures.set(id, failures + 1);
@@ -104,7 +104,7 @@ export class StatusWriter {
     return failures;
   }
 
-  private shows(observed: Observed, status: Fields, { prunedFields = [] }: Scribe): boolean {
+  private shows(observed: Observed, status: Fields, { prunedFields = [] }: StatusBuilder): boolean {
     const isShown = (field: string): boolean =>
       prunedFields.includes(field) || dequal(observed.status[field], status[field]);
     return Object.keys(status).every(isShown) || dequal(this.pruned.get(observed), status);
@@ -112,20 +112,20 @@ export class StatusWriter {
 
   private async publish(
     id: ObjectId,
-    { object, problems }: Draft,
+    { object, problems }: DesiredStatus,
     observed: Observed,
     status: Fields,
   ): Promise<void> {
-    const [scribe, known] = [this.sources.scribes.get(object.kind), typeOfKind(object.kind)];
-    if (!scribe || !known) return;
+    const [builder, known] = [this.sources.builders.get(object.kind), typeOfKind(object.kind)];
+    if (!builder || !known) return;
     const type = { ...known, version: observed.version };
     const written = await this.write(type, id, observed, status);
     if (this.sources.observed.get(id) === observed) this.sources.observed.set(id, written);
-    if (scribe.learnFrom?.(written)) this.touchAll();
+    if (builder.learnFrom?.(written)) this.touchAll();
     const current = this.sources.observed.get(id);
-    if (current?.resourceVersion === written.resourceVersion && !this.shows(current, status, scribe))
+    if (current?.resourceVersion === written.resourceVersion && !this.shows(current, status, builder))
       this.pruned.set(current, status);
-    await recordFaults(
+    await recordEvents(
       this.context,
       type,
       object,
@@ -143,7 +143,7 @@ export class StatusWriter {
     const { client, logger, metrics, signal } = this.context;
     const { kind, namespace, name } = splitObjectId(id);
     const body = {
-      // The status was worked out for this very version, other controllers' entries included.
+      // The status, with other controllers' entries, was built from this resource version.
       metadata: { resourceVersion: observed.resourceVersion },
       status: Object.fromEntries(Object.entries(status).map(([field, value]) => [field, value ?? null])),
     };

@@ -1,4 +1,4 @@
-/** A failure that the user can mend. It is printed as its message alone, and the process exits with 1. */
+/** A failure that the user can fix. Only its message is printed, and the process exits with 1. */
 export class UserError extends Error {
   override readonly name = "UserError";
 }

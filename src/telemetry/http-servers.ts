@@ -10,7 +10,7 @@ import type { Logger } from "./logger.ts";
 
 export type HttpHandler = (request: IncomingMessage, response: ServerResponse) => unknown;
 
-/** With an authority, a client must show a certificate from it. */
+/** With `caFile`, a client must present a certificate from that CA. */
 interface ServerFiles {
   readonly certFile: string;
   readonly keyFile: string;

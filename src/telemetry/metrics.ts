@@ -60,42 +60,42 @@ export class Metrics {
     fallingBack: this.#gauge("bulkhead_falling_back", "Those whose last valid spec serves.", "namespace"),
     droppedRoutes: this.#gauge(
       "bulkhead_dropped_routes",
-      "Routes and includes that are held or left out. Only the leader counts those that Envoy refused.",
+      "Routes and includes that are held or left out. Only the leader counts those that Envoy rejected.",
       "namespace",
       "reason",
     ),
     cached: this.#gauge(
       "contour_dag_cache_object",
-      "Objects held in memory. Only Secrets in use are.",
+      "Objects in memory. Of Secrets, only those in use.",
       "kind",
     ),
   };
 
-  readonly waves = {
-    total: this.#counter("contour_dagrebuild_total", "Waves of changes through the graph."),
+  readonly rebuilds = {
+    total: this.#counter("contour_dagrebuild_total", "Incremental rebuilds of the graph."),
     last: this.#gauge("contour_dagrebuild_timestamp", "When the last one ended."),
-    building: this.#summary("contour_dagrebuild_seconds", "How long a wave took to compute."),
+    building: this.#summary("contour_dagrebuild_seconds", "How long a rebuild took to compute."),
     publishing: this.#summary(
       "contour_cachehandler_onupdate_duration_seconds",
-      "How long a wave took to hand to the Envoys.",
+      "How long a rebuild took to publish to the Envoys.",
     ),
   };
 
   readonly envoys = this.#gauge("bulkhead_connected_envoys", "Envoys with a stream to this replica.");
-  readonly refusals = this.#counter(
+  readonly nacks = this.#counter(
     "bulkhead_envoy_refusals_total",
-    "Resources that an Envoy refused. Each is a check that Bulkhead lacks.",
+    "Resources that an Envoy rejected. Each is a check that Bulkhead lacks.",
     "type",
   );
-  readonly refusedSettings = this.#gauge(
+  readonly rejectedSettings = this.#gauge(
     "bulkhead_refused_setting",
-    "1 while Envoys run without a setting that they refused.",
+    "1 while Envoys run without a setting that they rejected.",
     "setting",
     "envoy_version",
   );
 
   readonly statusUpdates = {
-    total: this.#counter("contour_status_update_total", "Statuses worked out.", "kind"),
+    total: this.#counter("contour_status_update_total", "Statuses computed.", "kind"),
     noop: this.#counter("contour_status_update_noop_total", "Those that needed no write.", "kind"),
     success: this.#counter("contour_status_update_success_total", "Those that were written.", "kind"),
     conflict: this.#counter(
@@ -113,11 +113,11 @@ export class Metrics {
   );
   readonly statusBacklog = this.#gauge(
     "bulkhead_status_backlog",
-    "Objects whose status waits to be looked at.",
+    "Objects whose status waits to be reconciled.",
   );
   readonly timeToReady = new Histogram({
     name: "bulkhead_time_to_ready_seconds",
-    help: "From the leader's seeing a change until every Envoy holds it.",
+    help: "From when the leader sees a change until every Envoy has acknowledged it.",
     buckets: [0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30],
     registers: [this.registry],
   });

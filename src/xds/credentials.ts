@@ -11,31 +11,31 @@ export class Keyring implements experimental.CertificateProvider {
   private readonly caListeners = new Set<CaListener>();
   private readonly keyPairListeners = new Set<KeyPairListener>();
 
-  private gatewayAuthority = "";
+  private gatewayCa = "";
 
   constructor(private identity: Identity) {}
 
-  /** What an Envoy must trust to reach us. */
-  get authority(): string {
+  /** The CA that an Envoy must trust to reach us. */
+  get ca(): string {
     return this.identity.ca;
   }
 
-  /** Lets in the Envoys of Gateways too, whose certificates come from this authority. */
+  /** Also trusts the CA of the Gateways' Envoys. */
   trustAlso(certificate: string): void {
-    if (certificate === this.gatewayAuthority) return;
-    this.gatewayAuthority = certificate;
-    this.tellListeners();
+    if (certificate === this.gatewayCa) return;
+    this.gatewayCa = certificate;
+    this.notifyListeners();
   }
 
-  /** Gives whether anything changed. */
+  /** Returns whether anything changed. */
   renew(identity: Identity): boolean {
     if (dequal(identity, this.identity)) return false;
     this.identity = identity;
-    this.tellListeners();
+    this.notifyListeners();
     return true;
   }
 
-  /** A client must show a certificate from our authority. */
+  /** A client must present a certificate from our CA. */
   forServer(): ServerCredentials {
     return experimental.createCertificateProviderServerCredentials(this, this, true);
   }
@@ -53,7 +53,7 @@ export class Keyring implements experimental.CertificateProvider {
 
   addCaCertificateListener(listener: CaListener): void {
     this.caListeners.add(listener);
-    process.nextTick(() => this.tellListeners());
+    process.nextTick(() => this.notifyListeners());
   }
 
   removeCaCertificateListener(listener: CaListener): void {
@@ -62,17 +62,17 @@ export class Keyring implements experimental.CertificateProvider {
 
   addIdentityCertificateListener(listener: KeyPairListener): void {
     this.keyPairListeners.add(listener);
-    process.nextTick(() => this.tellListeners());
+    process.nextTick(() => this.notifyListeners());
   }
 
   removeIdentityCertificateListener(listener: KeyPairListener): void {
     this.keyPairListeners.delete(listener);
   }
 
-  private tellListeners(): void {
+  private notifyListeners(): void {
     const { ca, key, cert } = this.identity;
     for (const listener of this.caListeners)
-      listener({ caCertificate: Buffer.from(`${ca}\n${this.gatewayAuthority}`) });
+      listener({ caCertificate: Buffer.from(`${ca}\n${this.gatewayCa}`) });
     for (const listener of this.keyPairListeners)
       listener({ certificate: Buffer.from(cert), privateKey: Buffer.from(key) });
   }

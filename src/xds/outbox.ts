@@ -8,9 +8,9 @@ export interface Response {
   readonly revision: number;
   readonly sentAt: number;
   /** Sent before Envoy asked for this type at all, so it may be dropped without an answer. */
-  readonly isBlind: boolean;
-  /** Takes the answer in place of the usual bookkeeping. */
-  readonly onAnswer?: (refusal: string | undefined) => void;
+  readonly isUnsolicited: boolean;
+  /** If set, it gets the ACK or NACK, and the subscription's state is not updated. */
+  readonly onAnswer?: (nack: string | undefined) => void;
 }
 
 /** An Envoy that reads and never answers costs no more memory than this many responses. */
@@ -53,24 +53,24 @@ export class Outbox {
     return response;
   }
 
-  /** The responses that Envoy owes an answer to. */
-  *owed(): Generator<Response> {
+  /** The responses that Envoy must still ACK or NACK. */
+  *pending(): Generator<Response> {
     for (const response of this.unanswered.values()) {
-      if (!response.isBlind) yield response;
+      if (!response.isUnsolicited) yield response;
     }
   }
 
-  /** How long the oldest owed response of these types has waited, in milliseconds. */
+  /** How long the oldest pending response of these types has waited, in milliseconds. */
   lag(includes: (type: ResourceType) => boolean): number {
-    for (const { type, sentAt } of this.owed()) {
+    for (const { type, sentAt } of this.pending()) {
       if (includes(type)) return performance.now() - sentAt;
     }
     return 0;
   }
 
-  forgetBlindOlderThan(age: number): void {
-    for (const [nonce, { isBlind, sentAt }] of this.unanswered) {
-      if (isBlind && performance.now() - sentAt > age) this.take(nonce);
+  forgetUnsolicitedOlderThan(age: number): void {
+    for (const [nonce, { isUnsolicited, sentAt }] of this.unanswered) {
+      if (isUnsolicited && performance.now() - sentAt > age) this.take(nonce);
     }
   }
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { cleanRefusal } from "./redact.ts";
+import { redactNack } from "./redact.ts";
 
 test.for([
   [
@@ -20,6 +20,6 @@ test.for([
   ["listener", "cannot load -----BEGIN PRIVATE KEY-----\nabc", "cannot load [redacted]"],
   ["cluster", `odd ${"A".repeat(64)}\nvalue`, "odd [redacted] value"],
   ["routes", "", "no reason was given"],
-] as const)("a refusal of type %s keeps the reason and drops the content", ([type, message, cleaned]) => {
-  expect(cleanRefusal(type, message)).toBe(cleaned);
+] as const)("a NACK of type %s keeps the reason and drops the content", ([type, message, cleaned]) => {
+  expect(redactNack(type, message)).toBe(cleaned);
 });

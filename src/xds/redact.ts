@@ -2,14 +2,14 @@ import type { ResourceType } from "../proto/resource.ts";
 
 const LONGEST_MESSAGE = 600;
 
-/** Where Envoy starts to print the resource that it refused. */
+/** Where Envoy starts to print the resource that it rejected. */
 const dump = /\b[a-z_]+(?:: "| \{)/;
 
 /**
- * Makes Envoy's reason for a refusal fit for a log and for status. Envoy prints the whole resource
- * after a failed constraint: a private key for a secret, and other teams' headers for a route table.
+ * Makes a NACK message safe for a log and for status. Envoy prints the whole resource after a failed constraint: a private key
+ * for a secret, and other teams' headers for a route table.
  */
-export function cleanRefusal(type: ResourceType, message: string): string {
+export function redactNack(type: ResourceType, message: string): string {
   // The resource may come before the broken constraint, or after it.
   const constraint = message.lastIndexOf("Proto constraint validation failed");
   const printsResource = type === "secret" || constraint >= 0;

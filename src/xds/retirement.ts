@@ -1,4 +1,4 @@
-/** Between one and two of these pass from the last route's leaving a cluster to its removal. */
+/** A cluster is removed between one and two of these periods after the last route stopped using it. */
 export const RETIREMENT_PERIOD = 2500;
 
 /**
@@ -15,7 +15,7 @@ export class Retirement {
     this.leaving.add(name);
   }
 
-  /** The clusters to remove now. Time only passes for them while Envoy has the current routes. */
+  /** The clusters to remove now. The period only runs while Envoy has the current routes. */
   takeDue(hasCurrentRoutes: boolean): ReadonlySet<string> {
     const now = performance.now();
     if (!hasCurrentRoutes) this.lastTurn = now;

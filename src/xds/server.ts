@@ -23,21 +23,21 @@ import {
   wireOn,
 } from "./wire.ts";
 
-/** Whoever decides what each Envoy gets. */
-export interface Audience {
-  /** Until this resolves no request is read: an Envoy that reconnects must not be told that all is gone. */
+/** Decides what each Envoy gets. */
+export interface StreamHandler {
+  /** No request is read until this resolves, or a reconnecting Envoy would be told that all its resources are gone. */
   readonly loaded: Promise<void>;
-  /** `dismiss` ends the stream, and Envoy then connects again, perhaps to another replica. */
-  admit(peer: Peer, wire: Wire, dismiss: (reason: string) => void): EnvoyStream | undefined;
+  /** `disconnect` ends the stream. Envoy then reconnects, perhaps to another replica. */
+  admit(peer: Peer, wire: Wire, disconnect: (reason: string) => void): EnvoyStream | undefined;
 }
 
 const TICK = 250;
 
-const DIALECT_HELP =
+const PROTOCOL_HELP =
   "Bulkhead serves delta xDS on one aggregated stream. Set dynamic_resources.ads_config.api_type to DELTA_GRPC, " +
   "and cds_config and lds_config to {ads: {}}; `bulkhead bootstrap` writes such a file.";
 
-const otherDialects = [
+const unsupportedServices = [
   "envoy.service.cluster.v3.ClusterDiscoveryService",
   "envoy.service.endpoint.v3.EndpointDiscoveryService",
   "envoy.service.listener.v3.ListenerDiscoveryService",
@@ -48,7 +48,7 @@ const otherDialects = [
 /** The gRPC server on the xDS port. */
 export class XdsServer {
   private readonly server = new Server({
-    // An Envoy that reconnects names every resource that it holds, in one message.
+    // An Envoy that reconnects names every resource that it has, in one message.
     "grpc.max_receive_message_length": 64 * 1024 * 1024,
     "grpc.keepalive_time_ms": 20_000,
     "grpc.keepalive_timeout_ms": 20_000,
@@ -58,19 +58,19 @@ export class XdsServer {
   private isSecure = true;
 
   constructor(
-    private readonly audience: Audience,
+    private readonly handler: StreamHandler,
     private readonly logger: Logger,
   ) {
     setLogVerbosity(logVerbosity.NONE);
     this.addService(serviceDefinition("envoy.service.discovery.v3.AggregatedDiscoveryService"), {
       DeltaAggregatedResources: (call: DeltaCall) => this.serve(call),
-      StreamAggregatedResources: (call: DeltaCall) => this.refuseDialect(call),
+      StreamAggregatedResources: (call: DeltaCall) => this.rejectUnsupported(call),
     });
-    for (const name of otherDialects) {
+    for (const name of unsupportedServices) {
       const definition = serviceDefinition(name);
       const streaming = Object.keys(definition).filter((method) => definition[method]?.requestStream);
-      const refuse = (call: DeltaCall): void => this.refuseDialect(call);
-      this.addService(definition, Object.fromEntries(streaming.map((method) => [method, refuse])));
+      const reject = (call: DeltaCall): void => this.rejectUnsupported(call);
+      this.addService(definition, Object.fromEntries(streaming.map((method) => [method, reject])));
     }
   }
 
@@ -78,7 +78,7 @@ export class XdsServer {
     this.server.addService(definition, implementation);
   }
 
-  /** Gives the port, which the system chooses if it is 0. Without a keyring there is no TLS. */
+  /** Returns the bound port, which the system chooses if `port` is 0. Without a keyring there is no TLS. */
   listen(address: string, port: number, keyring: Keyring | undefined): Promise<number> {
     this.isSecure = keyring !== undefined;
     const credentials = keyring?.forServer() ?? ServerCredentials.createInsecure();
@@ -108,16 +108,16 @@ export class XdsServer {
       clearInterval(timer);
       stream?.close();
     };
-    const dismiss = (details: string): void => endCall(call, status.UNAVAILABLE, details);
+    const disconnect = (details: string): void => endCall(call, status.UNAVAILABLE, details);
     call.on("cancelled", close).on("error", close).on("close", close);
     call.on("end", () => {
       close();
       call.end();
     });
     const certificate = this.isSecure ? (call.getAuthContext()?.sslPeerCertificate ?? {}) : undefined;
-    await this.audience.loaded;
+    await this.handler.loaded;
 
-    const guarded = (step: () => void): void => {
+    const catchingErrors = (step: () => void): void => {
       try {
         step();
       } catch (cause) {
@@ -130,20 +130,20 @@ export class XdsServer {
     };
     const receive = (message: DeltaRequest): void => {
       if (call.cancelled || !call.writable) return;
-      stream ??= this.audience.admit(readPeer(message, certificate), wireOn(call), dismiss);
+      stream ??= this.handler.admit(readPeer(message, certificate), wireOn(call), disconnect);
       if (!stream) return;
-      timer ??= setInterval(() => guarded(() => stream?.tick()), TICK).unref();
+      timer ??= setInterval(() => catchingErrors(() => stream?.tick()), TICK).unref();
       const request = readRequest(message);
       if (request) stream.receive(request);
       else answerForeignType(call, message);
     };
-    call.on("drain", () => guarded(() => stream?.flush()));
-    call.on("data", (message: DeltaRequest) => guarded(() => receive(message)));
+    call.on("drain", () => catchingErrors(() => stream?.flush()));
+    call.on("data", (message: DeltaRequest) => catchingErrors(() => receive(message)));
   }
 
-  private refuseDialect(call: DeltaCall): void {
-    this.logger.warn({ peer: call.getPeer() }, `refused an xDS client: ${DIALECT_HELP}`);
-    endCall(call, status.FAILED_PRECONDITION, DIALECT_HELP);
+  private rejectUnsupported(call: DeltaCall): void {
+    this.logger.warn({ peer: call.getPeer() }, `refused an xDS client: ${PROTOCOL_HELP}`);
+    endCall(call, status.FAILED_PRECONDITION, PROTOCOL_HELP);
   }
 }
 

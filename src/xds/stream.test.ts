@@ -8,13 +8,13 @@ function streamOn(wire, type) {
     revision: 0,
     get: ({ name }) => createResource(type, name, Buffer.from(`${view.revision}`)),
     names: () => ["a"],
-    standIn: () => undefined,
+    placeholder: () => undefined,
   };
   const stream = new EnvoyStream(
     { id: "mute", version: "1" },
     wire,
     view,
-    { answered() {}, refused() {}, closed() {} },
+    { answered() {}, rejected() {}, closed() {} },
     5000,
   );
   stream.receive({
@@ -23,7 +23,7 @@ function streamOn(wire, type) {
     unsubscribe: [],
     initialVersions: {},
     nonce: undefined,
-    refusal: undefined,
+    nack: undefined,
   });
   const change = () => {
     view.revision++;

@@ -1,19 +1,19 @@
 import { createResource, type ResourceName, type ResourceType } from "../proto/resource.ts";
 import { Outbox, type Response } from "./outbox.ts";
 import { Retirement } from "./retirement.ts";
-import { type Holding, type Item, REMOVED, Subscription } from "./subscription.ts";
-import { type Peer, type Refusal, type ResourceView, UNKNOWN_VERSION } from "./view.ts";
-import { PROMPT, WarmingWatch } from "./warming.ts";
+import { type Item, REMOVED, type ResourceState, Subscription } from "./subscription.ts";
+import { type Nack, type Peer, type ResourceView, UNKNOWN_VERSION } from "./view.ts";
+import { LATE_AFTER, WarmingWatch } from "./warming.ts";
 import type { Request, Wire } from "./wire.ts";
 
 export interface StreamObserver {
-  /** Envoy has said something, so what it holds may have changed. */
+  /** Envoy has sent a request, so what it has acknowledged may have changed. */
   answered(): void;
-  refused(refusal: Refusal): void;
+  rejected(nack: Nack): void;
   closed(): void;
 }
 
-/** Nothing is sent ahead of what it needs: routes do not wait for their clusters. */
+/** Dependencies are sent first, because routes do not wait for their clusters. */
 const SEND_ORDER: readonly ResourceType[] = [
   "runtime",
   "cluster",
@@ -23,11 +23,11 @@ const SEND_ORDER: readonly ResourceType[] = [
   "scope",
   "routes",
 ];
-const BLIND_RESPONSE_LIFETIME = 60_000;
+const UNSOLICITED_RESPONSE_LIFETIME = 60_000;
 
-/** One Envoy's delta ADS stream: sends what differs from its view, and keeps track of the answers. */
+/** One Envoy's delta ADS stream: sends what differs from its view, and tracks ACKs and NACKs. */
 export class EnvoyStream {
-  /** It came with configuration from an earlier stream. */
+  /** Envoy connected with configuration from an earlier stream. */
   isResumed = false;
   private readonly subscriptions: Readonly<Record<ResourceType, Subscription>>;
   private readonly outbox: Outbox;
@@ -46,7 +46,7 @@ export class EnvoyStream {
   ) {
     const subscription = (type: ResourceType): [ResourceType, Subscription] => [
       type,
-      new Subscription(type, view, (name, holding) => this.keepsForNow(type, name, holding)),
+      new Subscription(type, view, (name, state) => this.keepsForNow(type, name, state)),
     ];
     this.subscriptions = Object.fromEntries(SEND_ORDER.map(subscription)) as Record<
       ResourceType,
@@ -56,17 +56,17 @@ export class EnvoyStream {
     this.warming = new WarmingWatch(this.outbox, warmingTimeout);
   }
 
-  /** Its listeners have all that they wait for, so what it has accepted is also what it serves. */
+  /** No listener is warming, so what Envoy has accepted is also what it serves. */
   get isWarm(): boolean {
     const { listener, scope, routes, secret } = this.subscriptions;
     const hasScopes = !scope.isStarted || scope.hasFirstAnswer;
     return listener.hasFirstAnswer && hasScopes && routes.awaited.size === 0 && secret.awaited.size === 0;
   }
 
-  /** It has answered for all that it should have. */
+  /** Envoy has ACKed or NACKed everything that it should have. */
   get isCaughtUp(): boolean {
     const nothingIsDue = Object.values(this.subscriptions).every(({ due }) => due.size === 0);
-    return this.isWarm && nothingIsDue && this.outbox.owed().next().done === true;
+    return this.isWarm && nothingIsDue && this.outbox.pending().next().done === true;
   }
 
   /** How long its oldest unanswered response has waited, in milliseconds. */
@@ -74,18 +74,18 @@ export class EnvoyStream {
     return this.outbox.lag(() => true);
   }
 
-  /** Whether it has accepted a version of this resource that was current at or after that revision. It owes none that is withheld. */
-  holds({ type, name }: ResourceName, since: number): boolean {
+  /** Whether Envoy has accepted a version of this resource that was current at or after revision `since`. A withheld resource counts. */
+  hasAcked({ type, name }: ResourceName, since: number): boolean {
     const current = this.view.get({ type, name });
     if (!current) return true;
-    const holding = this.subscriptions[type].holdings.get(name);
-    if (holding?.accepted === undefined) return false;
-    return holding.acceptedAsOf >= since || (holding.inFlight === 0 && holding.accepted === current.version);
+    const state = this.subscriptions[type].states.get(name);
+    if (state?.accepted === undefined) return false;
+    return state.acceptedAsOf >= since || (state.inFlight === 0 && state.accepted === current.version);
   }
 
-  /** The resources that it has not answered for. */
+  /** The resources that Envoy has not ACKed or NACKed yet. */
   *unanswered(): Generator<ResourceName> {
-    for (const { type, items } of this.outbox.owed()) {
+    for (const { type, items } of this.outbox.pending()) {
       for (const { name } of items) yield { type, name };
     }
   }
@@ -94,60 +94,58 @@ export class EnvoyStream {
     this.subscriptions[type].invalidate(name);
   }
 
-  /** Sends a refused resource once more, for a fresh verdict. */
+  /** Sends a rejected resource again. */
   retry({ type, name }: ResourceName): void {
-    const holding = this.subscriptions[type].holdings.get(name);
-    if (!holding?.refused) return;
-    holding.refused = undefined;
+    const state = this.subscriptions[type].states.get(name);
+    if (!state?.rejected) return;
+    state.rejected = undefined;
     this.subscriptions[type].resend(name);
   }
 
-  /** The resources that it has refused and has had no better version of. */
-  *refusals(): Generator<Refusal> {
-    for (const { type, holdings } of Object.values(this.subscriptions)) {
-      for (const [name, { refused }] of holdings) if (refused) yield { type, name, ...refused };
+  /** The resources whose last response from Envoy was a NACK. */
+  *nacks(): Generator<Nack> {
+    for (const { type, states } of Object.values(this.subscriptions)) {
+      for (const [name, { rejected }] of states) if (rejected) yield { type, name, ...rejected };
     }
   }
 
-  /** Whether that refusal is still its last word on the resource. */
-  stillRefuses({ type, name, version }: Refusal): boolean {
-    return this.subscriptions[type].holdings.get(name)?.refused?.version === version;
+  /** Whether this NACK is still Envoy's last response to the resource. */
+  stillRejects({ type, name, version }: Nack): boolean {
+    return this.subscriptions[type].states.get(name)?.rejected?.version === version;
   }
 
   /** The view's revision at which it last accepted this resource. */
   acceptedAsOf({ type, name }: ResourceName): number {
-    return this.subscriptions[type].holdings.get(name)?.acceptedAsOf ?? 0;
+    return this.subscriptions[type].states.get(name)?.acceptedAsOf ?? 0;
   }
 
   receive(request: Request): void {
     const subscription = this.subscriptions[request.type];
-    const held = subscription.isStarted ? [] : Object.keys(request.initialVersions);
+    const known = subscription.isStarted ? [] : Object.keys(request.initialVersions);
     const opensStream = SEND_ORDER.every((type) => !this.subscriptions[type].isStarted);
     subscription.apply(request);
-    if (held.length > 0) this.resume(subscription, held, opensStream);
+    if (known.length > 0) this.resume(subscription, known, opensStream);
 
     const response = request.nonce === undefined ? undefined : this.outbox.take(request.nonce);
-    if (response) this.settle(response, request.refusal);
+    if (response) this.settle(response, request.nack);
     this.observer.answered();
     this.scheduleFlush();
   }
 
   /**
-   * Sends these bytes under a resource's name to hear what Envoy says, and gives its refusal.
-   * The bytes should be ones that it cannot accept. If it does, the real resource follows.
+   * Sends these bytes under a resource's name, and returns Envoy's NACK message. They should be invalid: if Envoy accepts them,
+   * the real resource is sent again.
    */
   async probe({ type, name }: ResourceName, body: Buffer): Promise<string | undefined> {
     const subscription = this.subscriptions[type];
-    const items = [
-      { name, holding: subscription.holdingOf(name), resource: createResource(type, name, body) },
-    ];
-    const refusal = await new Promise<string | undefined>((onAnswer) => {
+    const items = [{ name, state: subscription.stateOf(name), resource: createResource(type, name, body) }];
+    const nack = await new Promise<string | undefined>((onAnswer) => {
       if (this.isClosed) onAnswer(undefined);
-      else this.outbox.send({ type, items, revision: this.view.revision, isBlind: false, onAnswer });
+      else this.outbox.send({ type, items, revision: this.view.revision, isUnsolicited: false, onAnswer });
     });
     if (this.isClosed) throw new StreamClosed();
-    if (refusal === undefined) subscription.forget(name);
-    return refusal;
+    if (nack === undefined) subscription.forget(name);
+    return nack;
   }
 
   flush(): void {
@@ -163,34 +161,34 @@ export class EnvoyStream {
 
   /** To be called a few times a second. */
   tick(): void {
-    if (performance.now() - (this.gatheringSince ?? Infinity) > PROMPT) this.gatheringSince = undefined;
-    this.outbox.forgetBlindOlderThan(BLIND_RESPONSE_LIFETIME);
+    if (performance.now() - (this.gatheringSince ?? Infinity) > LATE_AFTER) this.gatheringSince = undefined;
+    this.outbox.forgetUnsolicitedOlderThan(UNSOLICITED_RESPONSE_LIFETIME);
     this.removeClusters(
       [...this.retirement.takeDue(this.hasCurrentRoutes)].filter((name) => this.isRetired(name)),
     );
     // Removing a stuck cluster is the only way to make Envoy answer again.
     const stuck = this.warming.findStuck();
     if (stuck) this.removeClusters(stuck.items.map((item) => item.name));
-    this.freeStart();
+    this.unblockInit();
     this.flush();
   }
 
   close(): void {
     if (this.isClosed) return;
     this.isClosed = true;
-    for (const response of this.outbox.owed()) response.onAnswer?.(undefined);
+    for (const response of this.outbox.pending()) response.onAnswer?.(undefined);
     this.observer.closed();
   }
 
-  private resume(subscription: Subscription, held: readonly string[], opensStream: boolean): void {
+  private resume(subscription: Subscription, known: readonly string[], opensStream: boolean): void {
     this.isResumed = true;
     // An Envoy that does not ask for clusters has one warming from before, and it waits for endpoints.
     if (subscription.type === "endpoints" && !this.subscriptions.cluster.isStarted) {
-      for (const name of held) subscription.resend(name);
+      for (const name of known) subscription.resend(name);
     }
     if (!opensStream) return;
-    // Envoy sends all its first requests before it reads anything, in no useful order. Once it has
-    // answered this empty response we know all that it holds, and can send the rest in the right order.
+    // Envoy sends all its first requests before it reads anything, in no useful order. Once it has ACKed this empty response we
+    // know all that it has, and can send the rest in the right order.
     this.gatheringSince = performance.now();
     const onAnswer = (): void => {
       this.gatheringSince = undefined;
@@ -199,7 +197,7 @@ export class EnvoyStream {
       type: subscription.type,
       items: [],
       revision: this.view.revision,
-      isBlind: false,
+      isUnsolicited: false,
       onAnswer,
     });
   }
@@ -234,80 +232,79 @@ export class EnvoyStream {
     const resource = this.view.get({ type, name });
     if (!resource) return;
     const subscription = this.subscriptions[type];
-    const holding = subscription.holdingOf(name);
-    if (holding.refused?.version === resource.version) return;
-    if (subscription.isStarted) this.send(type, [{ name, holding, resource }]);
+    const state = subscription.stateOf(name);
+    if (state.rejected?.version === resource.version) return;
+    if (subscription.isStarted) this.send(type, [{ name, state, resource }]);
     else
       this.outbox.send({
         type,
-        items: [{ name, holding, resource }],
+        items: [{ name, state, resource }],
         revision: this.view.revision,
-        isBlind: true,
+        isUnsolicited: true,
       });
   }
 
   private send(type: ResourceType, items: readonly Item[]): void {
-    for (const { holding, resource } of items) {
-      holding.sent = resource?.version ?? REMOVED;
-      holding.inFlight++;
+    for (const { state, resource } of items) {
+      state.sent = resource?.version ?? REMOVED;
+      state.inFlight++;
     }
-    this.outbox.send({ type, items, revision: this.view.revision, isBlind: false });
+    this.outbox.send({ type, items, revision: this.view.revision, isUnsolicited: false });
   }
 
-  private settle(response: Response, refusal: string | undefined): void {
+  private settle(response: Response, nack: string | undefined): void {
     if (response.onAnswer) {
-      response.onAnswer(refusal);
+      response.onAnswer(nack);
       return;
     }
-    if (response.isBlind && refusal === undefined) return;
+    if (response.isUnsolicited && nack === undefined) return;
     const subscription = this.subscriptions[response.type];
     const stuckMessage = `the cluster was still warming after ${this.warmingTimeout / 1000} s`;
-    const fault = refusal ?? (this.warming.hasGivenUp(response) ? stuckMessage : undefined);
-    const isCertain =
-      response.items.length === 1 && (refusal !== undefined || this.warming.isCulprit(response));
+    const fault = nack ?? (this.warming.hasGivenUp(response) ? stuckMessage : undefined);
+    const isCertain = response.items.length === 1 && (nack !== undefined || this.warming.isCulprit(response));
     for (const item of response.items) {
-      if (!response.isBlind) item.holding.inFlight--;
-      if (subscription.holdings.get(item.name) !== item.holding) continue;
+      if (!response.isUnsolicited) item.state.inFlight--;
+      if (subscription.states.get(item.name) !== item.state) continue;
       if (fault === undefined) subscription.accept(item, response.revision);
       else if (!isCertain) subscription.retryAlone(item);
-      else subscription.refuse(item, fault, (refusal) => this.observer.refused(refusal));
+      else subscription.reject(item, fault, (nack) => this.observer.rejected(nack));
     }
     subscription.hasFirstAnswer = true;
   }
 
-  /** Whether Envoy keeps, for now, something that is gone from the view. */
-  private keepsForNow(type: ResourceType, name: string, holding: Holding): boolean {
-    if (type === "cluster" && !holding.refused) this.retirement.add(name);
-    if (type === "cluster") return !holding.refused;
+  /** Whether to delay the removal of a resource that is gone from the view. */
+  private keepsForNow(type: ResourceType, name: string, state: ResourceState): boolean {
+    if (type === "cluster" && !state.rejected) this.retirement.add(name);
+    if (type === "cluster") return !state.rejected;
     // These go when their last user does, and until then that user needs them.
-    return (type === "endpoints" || type === "secret") && holding.sent !== undefined;
+    return (type === "endpoints" || type === "secret") && state.sent !== undefined;
   }
 
   private get hasCurrentRoutes(): boolean {
     const { listener, routes } = this.subscriptions;
-    const isAnswering = this.outbox.lag((type) => type === "listener" || type === "routes") < PROMPT;
+    const isAnswering = this.outbox.lag((type) => type === "listener" || type === "routes") < LATE_AFTER;
     return isAnswering && listener.due.size === 0 && routes.due.size === 0;
   }
 
-  /** With its clusters gone, a starting Envoy starts. They then return one by one, which shows the stuck one. */
-  private freeStart(): void {
+  /** Unblocks an Envoy that is stuck initializing by removing its clusters. Sending them back one by one shows the stuck one. */
+  private unblockInit(): void {
     const { cluster, endpoints, listener } = this.subscriptions;
     // Other clients may want clusters and no listeners.
     const isStartingEnvoy =
       this.peer.version !== UNKNOWN_VERSION && endpoints.isStarted && !listener.isStarted;
-    if (!isStartingEnvoy || this.isResumed || !this.warming.isStuckStarting(cluster.holdings.size)) return;
-    const names = [...cluster.holdings.keys()];
+    if (!isStartingEnvoy || this.isResumed || !this.warming.isStuckStarting(cluster.states.size)) return;
+    const names = [...cluster.states.keys()];
     this.removeClusters(names);
     for (const name of names) cluster.resend(name);
   }
 
   private isRetired(name: string): boolean {
-    return this.subscriptions.cluster.holdings.has(name) && !this.view.get({ type: "cluster", name });
+    return this.subscriptions.cluster.states.has(name) && !this.view.get({ type: "cluster", name });
   }
 
   private removeClusters(names: readonly string[]): void {
     const { cluster } = this.subscriptions;
-    const removals = names.map((name) => ({ name, holding: cluster.holdingOf(name), resource: undefined }));
+    const removals = names.map((name) => ({ name, state: cluster.stateOf(name), resource: undefined }));
     if (removals.length > 0) this.send("cluster", removals);
   }
 }

@@ -1,20 +1,20 @@
 import type { Resource, ResourceType } from "../proto/resource.ts";
-import type { Refusal, ResourceView } from "./view.ts";
+import type { Nack, ResourceView } from "./view.ts";
 
-/** What one Envoy has of one resource. */
-export class Holding {
+/** The state of one resource on one stream. */
+export class ResourceState {
   /** Asked for by name. */
   isSubscribed = false;
-  /** The version last sent, or `REMOVED`. Forgetting it has the resource sent again. */
+  /** The version last sent, or `REMOVED`. Clearing it causes a resend. */
   sent: string | undefined;
   accepted: string | undefined;
   /** The view's revision when the accepted version was sent. */
   acceptedAsOf = 0;
-  refused: { readonly version: string; readonly message: string } | undefined;
+  rejected: { readonly version: string; readonly message: string } | undefined;
   /** How many responses with it are unanswered. */
   inFlight = 0;
-  /** It was in a refused batch, so it travels alone until it is accepted. */
-  travelsAlone = false;
+  /** It was in a rejected batch, so it is sent alone until it is accepted. */
+  sendAlone = false;
 }
 
 export const REMOVED = "";
@@ -22,7 +22,7 @@ export const REMOVED = "";
 /** One resource in a response. Without `resource`, its removal. */
 export interface Item {
   readonly name: string;
-  readonly holding: Holding;
+  readonly state: ResourceState;
   readonly resource: Resource | undefined;
 }
 
@@ -35,14 +35,14 @@ export interface SubscriptionRequest {
 const wildcardTypes: ReadonlySet<ResourceType> = new Set(["cluster", "listener", "scope"]);
 
 /**
- * A refusal costs the neighbours in its response, and seldom names the culprit, so what users write
- * travels alone. The exception is the first answer to a new Envoy, which ends its wait for that type.
+ * A NACK rejects a whole response and seldom names the culprit, so resources that users write are sent one to a response. The
+ * exception is the first response to a new Envoy, which ends its wait for that type.
  */
 const batchedTypes: ReadonlySet<ResourceType> = new Set(["endpoints", "scope"]);
 
-/** One type of resource on one stream: what Envoy wants, what it has, and what is due to it. */
+/** One type of resource on one stream: what Envoy wants, what it has, and what is still to be sent. */
 export class Subscription {
-  readonly holdings = new Map<string, Holding>();
+  readonly states = new Map<string, ResourceState>();
   /** Names that may differ from what was sent. */
   readonly due = new Set<string>();
   /** Names that Envoy asked for and has not had yet. Whatever needs them is still warming. */
@@ -57,8 +57,8 @@ export class Subscription {
   constructor(
     readonly type: ResourceType,
     private readonly view: ResourceView,
-    /** Gives true to take over the removal of something that Envoy may still be using. */
-    private readonly retires: (name: string, holding: Holding) => boolean,
+    /** Returns true to delay the removal of a resource that Envoy may still be using. */
+    private readonly retires: (name: string, state: ResourceState) => boolean,
   ) {}
 
   apply(request: SubscriptionRequest): void {
@@ -73,59 +73,59 @@ export class Subscription {
 
   /** The view has changed under this name. */
   invalidate(name: string): void {
-    if (this.isWildcard || this.holdings.has(name)) this.due.add(name);
+    if (this.isWildcard || this.states.has(name)) this.due.add(name);
   }
 
-  holdingOf(name: string): Holding {
-    let holding = this.holdings.get(name);
-    if (!holding) {
-      holding = new Holding();
-      this.holdings.set(name, holding);
+  stateOf(name: string): ResourceState {
+    let state = this.states.get(name);
+    if (!state) {
+      state = new ResourceState();
+      this.states.set(name, state);
     }
-    return holding;
+    return state;
   }
 
-  private wants(holding: Holding): boolean {
-    return this.isWildcard || holding.isSubscribed;
+  private wants(state: ResourceState): boolean {
+    return this.isWildcard || state.isSubscribed;
   }
 
   resend(name: string): void {
-    const holding = this.holdings.get(name);
-    if (!holding) return;
-    holding.sent = undefined;
+    const state = this.states.get(name);
+    if (!state) return;
+    state.sent = undefined;
     this.due.add(name);
   }
 
   /** Envoy no longer has what it once accepted. */
   forget(name: string): void {
-    this.holdingOf(name).accepted = undefined;
+    this.stateOf(name).accepted = undefined;
     this.resend(name);
   }
 
-  accept({ name, holding, resource }: Item, revision: number): void {
+  accept({ name, state, resource }: Item, revision: number): void {
     this.awaited.delete(name);
-    // Envoy acknowledges a secret that it has just refused, without applying it.
-    if (this.type === "secret" && resource && resource.version === holding.refused?.version) return;
-    holding.accepted = resource?.version;
-    holding.acceptedAsOf = revision;
-    holding.refused = undefined;
-    holding.travelsAlone = false;
-    // What Envoy did not want, it has dropped, whatever it answered.
-    const isGone = !this.wants(holding) || (holding.sent === REMOVED && !holding.isSubscribed);
-    if (isGone && holding.inFlight === 0) this.holdings.delete(name);
+    // Envoy ACKs a secret that it has just rejected, without applying it.
+    if (this.type === "secret" && resource && resource.version === state.rejected?.version) return;
+    state.accepted = resource?.version;
+    state.acceptedAsOf = revision;
+    state.rejected = undefined;
+    state.sendAlone = false;
+    // Envoy drops a resource that it did not subscribe to, even if it ACKs it.
+    const isGone = !this.wants(state) || (state.sent === REMOVED && !state.isSubscribed);
+    if (isGone && state.inFlight === 0) this.states.delete(name);
   }
 
-  /** For a resource that may or may not be the cause of a refusal. */
-  retryAlone({ name, holding }: Item): void {
-    holding.travelsAlone = true;
+  /** For a resource that may or may not have caused a NACK. */
+  retryAlone({ name, state }: Item): void {
+    state.sendAlone = true;
     this.resend(name);
   }
 
-  refuse({ name, holding, resource }: Item, message: string, tell: (refusal: Refusal) => void): void {
+  reject({ name, state, resource }: Item, message: string, notify: (nack: Nack) => void): void {
     this.awaited.delete(name);
     if (!resource) return;
-    holding.refused = { version: resource.version, message };
-    tell({ type: this.type, name, ...holding.refused });
+    state.rejected = { version: resource.version, message };
+    notify({ type: this.type, name, ...state.rejected });
   }
 
   /** The items of the next response, if one is due. */
@@ -134,7 +134,7 @@ export class Subscription {
     const mayBatch = batchedTypes.has(this.type) || (isFirst && this.isFresh);
     const items: Item[] = [];
     for (const name of this.due) {
-      const isAlone = !mayBatch || Boolean(this.holdings.get(name)?.travelsAlone);
+      const isAlone = !mayBatch || Boolean(this.states.get(name)?.sendAlone);
       if (isAlone && items.length > 0) break;
       this.due.delete(name);
       const item = this.itemFor(name);
@@ -146,11 +146,11 @@ export class Subscription {
   }
 
   private start({ subscribe, initialVersions }: SubscriptionRequest): void {
-    const held = Object.entries(initialVersions);
+    const known = Object.entries(initialVersions);
     this.isStarted = true;
-    this.isFresh = held.length === 0;
-    for (const [name, version] of held) {
-      Object.assign(this.holdingOf(name), { sent: version, accepted: version });
+    this.isFresh = known.length === 0;
+    for (const [name, version] of known) {
+      Object.assign(this.stateOf(name), { sent: version, accepted: version });
       this.due.add(name);
     }
     if (subscribe.length === 0) this.subscribeToAll();
@@ -164,11 +164,11 @@ export class Subscription {
   }
 
   private subscribe(name: string, isFirstRequest: boolean): void {
-    const holding = this.holdingOf(name);
+    const state = this.stateOf(name);
     // What we pushed unasked crosses this request on the wire, and answers it.
-    const isOnItsWay = !holding.isSubscribed && holding.inFlight > 0 && holding.sent !== undefined;
-    holding.isSubscribed = true;
-    if (holding.accepted === undefined) this.awaited.add(name);
+    const isOnItsWay = !state.isSubscribed && state.inFlight > 0 && state.sent !== undefined;
+    state.isSubscribed = true;
+    if (state.accepted === undefined) this.awaited.add(name);
     // It may still have changed since, unnoticed while nobody asked for it.
     if (isFirstRequest || isOnItsWay) this.due.add(name);
     else this.resend(name);
@@ -176,7 +176,7 @@ export class Subscription {
 
   private unsubscribe(name: string): void {
     if (name === "*") this.isWildcard = false;
-    this.holdings.delete(name);
+    this.states.delete(name);
     this.awaited.delete(name);
     if (this.isWildcard) this.due.add(name);
     else this.due.delete(name);
@@ -184,12 +184,14 @@ export class Subscription {
 
   private itemFor(name: string): Item | undefined {
     const resource = this.view.get({ type: this.type, name });
-    const holding = resource && this.isWildcard ? this.holdingOf(name) : this.holdings.get(name);
-    if (!holding || !this.wants(holding)) return undefined;
-    if (resource) return resource.version === holding.sent ? undefined : { name, holding, resource };
+    const state = resource && this.isWildcard ? this.stateOf(name) : this.states.get(name);
+    if (!state || !this.wants(state)) return undefined;
+    if (resource) return resource.version === state.sent ? undefined : { name, state, resource };
 
-    if (holding.sent === REMOVED || this.retires(name, holding)) return undefined;
-    const standIn = this.view.standIn({ type: this.type, name });
-    return standIn && standIn.version === holding.sent ? undefined : { name, holding, resource: standIn };
+    if (state.sent === REMOVED || this.retires(name, state)) return undefined;
+    const placeholder = this.view.placeholder({ type: this.type, name });
+    return placeholder && placeholder.version === state.sent
+      ? undefined
+      : { name, state, resource: placeholder };
   }
 }

@@ -2,15 +2,12 @@ import type { Outbox, Response } from "./outbox.ts";
 import type { Item } from "./subscription.ts";
 
 /** An answer that takes longer than this is late. */
-export const PROMPT = 1000;
+export const LATE_AFTER = 1000;
 
 /** A new Envoy takes all its clusters in one response, and needs time for each. */
 const ALLOWANCE_PER_CLUSTER = 2;
 
-/**
- * Notices a cluster that never finishes warming. Envoy then answers for no cluster at all, not even
- * with a refusal, while it goes on answering for the other types.
- */
+/** Detects a cluster that never finishes warming. Envoy then neither ACKs nor NACKs any cluster, while it goes on responding for the other types. */
 export class WarmingWatch {
   private watchedSince = performance.now();
   private quietSince = performance.now();
@@ -25,7 +22,7 @@ export class WarmingWatch {
     private readonly timeout: number,
   ) {}
 
-  /** To be told of each cluster that is sent. */
+  /** Call for each cluster that is sent. */
   allowFor({ resource }: Item): void {
     if (resource?.warmsFor)
       this.slowUntil = Math.max(this.slowUntil, performance.now() + resource.warmsFor + this.timeout);
@@ -35,16 +32,16 @@ export class WarmingWatch {
     return this.givenUp.has(response);
   }
 
-  /** Answers resume with the removal that cures Envoy, so any removed before that may be innocent. */
+  /** ACKs resume when the stuck cluster is removed, so clusters that were removed before it may be healthy. */
   isCulprit(response: Response): boolean {
     return response === this.lastGivenUp;
   }
 
-  /** The response that holds a stuck cluster. Each is given once. */
+  /** The response that contains a stuck cluster. Each is returned once. */
   findStuck(): Response | undefined {
     const now = performance.now();
     // An Envoy that is slow or frozen says nothing about its clusters.
-    if (this.outbox.lag((type) => type !== "cluster") > PROMPT) this.watchedSince = now;
+    if (this.outbox.lag((type) => type !== "cluster") > LATE_AFTER) this.watchedSince = now;
 
     const oldest = this.oldestSuspect();
     if (!oldest) return undefined;
@@ -58,8 +55,8 @@ export class WarmingWatch {
   }
 
   /**
-   * A starting Envoy shows a stuck cluster differently: it acknowledges them all, and then never asks
-   * for listeners. To be called while it has not asked. Gives true once, when that has lasted too long.
+   * An initializing Envoy shows a stuck cluster differently: it ACKs them all, and then never asks for listeners. Call while it
+   * has not asked. Returns true once, when that has lasted too long.
    */
   isStuckStarting(clusters: number): boolean {
     const now = performance.now();
@@ -75,7 +72,7 @@ export class WarmingWatch {
   }
 
   private oldestSuspect(): Response | undefined {
-    for (const response of this.outbox.owed()) {
+    for (const response of this.outbox.pending()) {
       const addsCluster = response.type === "cluster" && response.items.some((item) => item.resource);
       if (addsCluster && !this.givenUp.has(response)) return response;
     }

@@ -2,7 +2,7 @@ import type { ServerDuplexStream } from "@grpc/grpc-js";
 import { fleetNamedIn, fleetOfUri } from "../pki/names.ts";
 import { type Message, typeUrl } from "../proto/index.ts";
 import { type Resource, type ResourceType, resourceMessages } from "../proto/resource.ts";
-import { cleanRefusal } from "./redact.ts";
+import { redactNack } from "./redact.ts";
 import type { SubscriptionRequest } from "./subscription.ts";
 import { type Peer, UNKNOWN_VERSION } from "./view.ts";
 
@@ -14,7 +14,7 @@ export interface Request extends SubscriptionRequest {
   readonly type: ResourceType;
   /** Of the response that this answers. */
   readonly nonce: string | undefined;
-  readonly refusal: string | undefined;
+  readonly nack: string | undefined;
 }
 
 /** The sending half of a stream. */
@@ -32,7 +32,7 @@ const typesByUrl = new Map<string, ResourceType>(
   resourceTypes.map((type) => [typeUrl(resourceMessages[type]), type]),
 );
 
-/** Gives nothing for a type that we do not serve. */
+/** Returns undefined for a type that we do not serve. */
 export function readRequest(request: DeltaRequest): Request | undefined {
   const type = typesByUrl.get(request.type_url ?? "");
   if (!type) return undefined;
@@ -42,7 +42,7 @@ export function readRequest(request: DeltaRequest): Request | undefined {
     unsubscribe: request.resource_names_unsubscribe ?? [],
     initialVersions: request.initial_resource_versions ?? {},
     nonce: request.response_nonce || undefined,
-    refusal: request.error_detail ? cleanRefusal(type, request.error_detail.message ?? "") : undefined,
+    nack: request.error_detail ? redactNack(type, request.error_detail.message ?? "") : undefined,
   };
 }
 
@@ -56,7 +56,7 @@ export function readPeer(
   const version =
     build && [build.major_number, build.minor_number, build.patch].map((part) => part ?? 0).join(".");
   return {
-    // Without TLS there is only an Envoy's own word to go by.
+    // Without TLS we can only trust what Envoy says of itself.
     fleet: certificate ? fleetNamedIn(certificate.subjectaltname) : fleetOfUri(node?.cluster ?? ""),
     id: node?.id?.slice(0, LONGEST_ID) || "unnamed",
     version: version || node?.user_agent_version?.slice(0, LONGEST_ID) || UNKNOWN_VERSION,

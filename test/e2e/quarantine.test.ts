@@ -80,7 +80,7 @@ describe("on a running fleet", () => {
       includes: [include("/child", "web/child")],
     });
     await cluster.api.apply(child, parent);
-    expect(await failureOf(child)).toMatch(/^spec.routes\[1\]: Envoy [\d.]+ refused it: .*4097/);
+    expect(await failureOf(child)).toMatch(/^spec.routes\[1\]: Envoy [\d.]+ rejected it: .*4097/);
     await expectContained({
       "http://parent.test": "a",
       "http://parent.test/child/": "b",
@@ -210,7 +210,7 @@ test("one version's refusal, on a follower, takes nothing from Envoys of another
     route("/", "b", { conditions: [{ prefix: "/item" }, { header: { name: "id", regex: "[\\w]{64}" } }] }),
   );
   await cluster.api.apply(proxy);
-  expect(await failureOf(proxy)).toContain(`Envoy ${OLDEST_ENVOY} refused it`);
+  expect(await failureOf(proxy)).toContain(`Envoy ${OLDEST_ENVOY} rejected it`);
   const item = (envoy) => envoy.outcome("http://versions.test/item", { headers: { id: "x".repeat(64) } });
   await expect
     .poll(async () => [await item(current), await item(old), await old.outcome("http://versions.test")])

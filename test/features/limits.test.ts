@@ -183,7 +183,7 @@ describe("Lua", () => {
     const proxy = withScript({ luaPolicy: { script: "function envoy_on_request(handle) if end" } });
     await cluster.api.apply(proxy);
     expect(conditionOf(await until(cluster, proxy, "False/Failed"), "Ready").message).toMatch(
-      /spec.routes\[1\]: Envoy [\d.]+ refused it: .*script load error.*near 'end'/,
+      /spec.routes\[1\]: Envoy [\d.]+ rejected it: .*script load error.*near 'end'/,
     );
     for (const envoy of envoys)
       await expectOutcomes(envoy, {

@@ -7,7 +7,7 @@ import { readRecordOwner, recordAsConfigMap } from "../../src/api/index.ts";
 import { parseConfigFile } from "../../src/config/file.ts";
 import { settingsFromFile } from "../../src/config/index.ts";
 import { definePipeline } from "../../src/controller/pipeline.ts";
-import { createScribes } from "../../src/controller/scribes.ts";
+import { createStatusBuilders } from "../../src/controller/status-builders.ts";
 import { everyKind, recordEntry } from "../../src/dag/index.ts";
 import { describeProblem } from "../../src/model/index.ts";
 import { Readiness, readObserved } from "../../src/status/index.ts";
@@ -33,7 +33,7 @@ function record({ name, config, objects, lastValid }) {
     objects: Object.fromEntries(known.map((object) => [idOf(object), writesFor(object, builders)])),
     secretsRead,
     readyWaitsFor: Object.fromEntries(
-      [...pipeline.demands.entries()].map(([key, { needs }]) => [
+      [...pipeline.desiredConfigs.entries()].map(([key, { needs }]) => [
         key,
         needs.map(({ type, name }) => `${type}:${name}`).sort(),
       ]),
@@ -59,9 +59,9 @@ function loadRecord(object, { inputs }) {
 
 /** As on a leader whose Envoys have acknowledged everything. */
 function statusBuilders(pipeline, settings) {
-  const fleets = { hasHeard: () => true, propagationOf: () => ({ state: "held" }) };
-  return createScribes(pipeline, {
-    readiness: new Readiness(settings.ready, pipeline.demands, fleets, () => undefined),
+  const fleets = { hasCaughtUp: () => true, propagationOf: () => ({ state: "acked" }) };
+  return createStatusBuilders(pipeline, {
+    readiness: new Readiness(settings.ready, pipeline.desiredConfigs, fleets, () => undefined),
     addresses: { current: [{ ip: "192.0.2.1" }] },
     provisioner: { stateOf: () => ({ addresses: ["192.0.2.2"], isAvailable: true, fault: undefined }) },
     controllerName: settings.gateway.controllerName,
@@ -69,9 +69,9 @@ function statusBuilders(pipeline, settings) {
 }
 
 function writesFor(object, builders) {
-  const desired = builders.get(object.kind)?.draft(idOf(object), readObserved(object));
+  const desired = builders.get(object.kind)?.build(idOf(object), readObserved(object));
   if (!desired) return undefined;
-  const events = [...desired.problems, ...(desired.news?.problems ?? [])].map((problem) => ({
+  const events = [...desired.problems, ...(desired.events?.problems ?? [])].map((problem) => ({
     severity: problem.severity,
     reason: problem.code,
     message: describeProblem(problem),

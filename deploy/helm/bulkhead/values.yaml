@@ -60,7 +60,7 @@ rbac:
   # For namespaceSelector in allowChildren. This right is cluster-wide, so with watchNamespaces it is given only on request.
   listNamespaces: false
 
-# mTLS between Envoy and the controller. By default the controller keeps its own authority, and renews all by itself.
+# mTLS between Envoy and the controller. By default the controller keeps its own CA, and renews all by itself.
 certificates:
   lifetimeDays: 365
   # To bring your own, as from cert-manager, name two Secrets that hold tls.crt, tls.key and ca.crt.

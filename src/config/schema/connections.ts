@@ -75,7 +75,7 @@ const byte = z.int().min(0).max(255).optional();
 export const listener = section({
   "connection-balancer": key(
     z.enum(["", "exact"]).optional(),
-    "`exact` deals connections evenly to Envoy's threads.",
+    "`exact` spreads connections evenly over Envoy's worker threads.",
     "The kernel's choice is cheaper. Take `exact` for a few long-lived gRPC connections.",
   ),
   "max-requests-per-connection": amount(
@@ -122,7 +122,7 @@ const BREAKER = "Envoy's own. Raise it for a busy Service by its annotation, or 
 export const cluster = section({
   "dns-lookup-family": key(
     z.enum(DNS_LOOKUP_FAMILIES).default("auto"),
-    "Which addresses of an ExternalName or a key server are looked up: `auto`, `v4`, `v6` or `all`.",
+    "Which addresses of an ExternalName or a JWKS server are looked up: `auto`, `v4`, `v6` or `all`.",
     "`auto` prefers IPv6. Take `v4` where Pods have no IPv6 route.",
   ),
   "max-requests-per-connection": amount(

@@ -1,4 +1,4 @@
-/* The keys for the servers that Envoy calls. */
+/* The keys for the extension services that Envoy calls. */
 import { z } from "zod";
 import { PERCENTAGE } from "../../api/httpproxy/additions.ts";
 import { httpSettings } from "../../api/httpproxy/authorization.ts";
@@ -39,21 +39,21 @@ const headerNames = strictly(httpSettings.shape.allowedAuthorizationHeaders).ref
   "each entry needs exactly one of exact, prefix, suffix and contains",
 );
 
-/** Without its server a section would be ignored, which for a guard means open doors. */
-function needingServer<Shape extends { extensionService: typeof extensionService } & z.ZodRawShape>(
+/** A section without `extensionService` would be ignored, and for an access control that would leave routes unprotected. */
+function requiringService<Shape extends { extensionService: typeof extensionService } & z.ZodRawShape>(
   shape: Shape,
 ): Section<Shape> {
   const keys = section(shape);
-  const isInOrder = (written: object): boolean =>
+  const isValid = (written: object): boolean =>
     Reflect.get(written, "extensionService") || JSON.stringify(written) === JSON.stringify(keys.parse({}));
-  return keys.refine(isInOrder, "has no effect without extensionService; add that, or remove the rest");
+  return keys.refine(isValid, "has no effect without extensionService; add that, or remove the rest");
 }
 
-export const globalExtAuth = needingServer({
+export const globalExtAuth = requiringService({
   extensionService: server("The ExtensionService that authorizes every route without a server of its own"),
   serviceType: key(
     z.enum(["grpc", "http"]).default("grpc"),
-    "How it is asked: `grpc` or `http`.",
+    "Its protocol: `grpc` or `http`.",
     "gRPC carries more, such as the context. `http` suits forward-auth proxies.",
   ),
   httpSettings: section({
@@ -73,15 +73,15 @@ export const globalExtAuth = needingServer({
     ),
     allowedUpstreamHeaders: key(
       headerNames,
-      "The headers of its approval that the backend gets.",
+      "The headers of its OK response that are passed to the backend.",
       "List those that name the user.",
       "none",
     ),
   }),
   authPolicy: section({
     disabled: flag(
-      "Asks only about routes and hosts that switch it on.",
-      "Off, a forgotten route is guarded. Switch it on for a gradual start.",
+      "Checks only the routes and hosts that switch it on.",
+      "Off, a forgotten route is protected. Switch it on for a gradual start.",
     ),
     context: key(
       z.record(z.string(), evenIfUnquoted(z.string())).optional(),
@@ -92,7 +92,7 @@ export const globalExtAuth = needingServer({
   responseTimeout: timeout(
     undefined,
     "How long a check may take.",
-    "Every request waits for it. 200ms to 1s is usual.",
+    "Every request waits for it. 200ms to 1s is typical.",
     "the ExtensionService's, else 200ms",
   ),
   failOpen: flag(
@@ -127,7 +127,7 @@ const defaultPolicy = strictly(globalRateLimit).refine(
   "each entry needs exactly one of genericKey, requestHeader, requestHeaderValueMatch and remoteAddress",
 );
 
-export const rateLimitService = needingServer({
+export const rateLimitService = requiringService({
   extensionService: server("The ExtensionService that counts global rate limits"),
   domain: key(
     z.string().default("contour"),
@@ -136,7 +136,7 @@ export const rateLimitService = needingServer({
   ),
   failOpen: flag(
     "Lets requests through when the service does not answer. Otherwise they get 500.",
-    "Off, limits always hold. Switch it on if they only shed load.",
+    "Off, limits always apply. Switch it on if they only shed load.",
   ),
   enableXRateLimitHeaders: flag(
     "Adds `X-RateLimit-Limit`, `-Remaining` and `-Reset` to answers.",
@@ -167,7 +167,7 @@ const customTag = z
     "needs exactly one of literal and requestHeaderName",
   );
 
-export const tracing = needingServer({
+export const tracing = requiringService({
   extensionService: server("The ExtensionService of an OpenTelemetry collector (OTLP over gRPC)"),
   serviceName: key(
     z.string().default("contour"),
@@ -205,7 +205,7 @@ export const tracing = needingServer({
   ),
 });
 
-export const accessLogService = needingServer({
+export const accessLogService = requiringService({
   extensionService: server(
     "The ExtensionService that gets every access log entry over gRPC, beside the files",
   ),

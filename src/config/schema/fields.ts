@@ -1,13 +1,13 @@
-/* The kinds of value that the file has. */
+/* The types of value in the configuration file. */
 import { z } from "zod";
 import { parseDuration } from "../../api/index.ts";
 
-/** What the manual says of a key: what it does, why its default is that and what else is sensible, and the default in words if the schema has none. */
-export type Words = readonly [meaning: string, advice: string, shownDefault?: string];
+/** A key's entry in the manual: what it does, advice on its value, and its default in words if the schema has none. */
+export type KeyDoc = readonly [meaning: string, advice: string, shownDefault?: string];
 
 export function key<Schema extends z.ZodType>(
   schema: Schema,
-  ...[description, advice, shownDefault]: Words
+  ...[description, advice, shownDefault]: KeyDoc
 ): Schema {
   return schema.meta({ description, advice, ...(shownDefault !== undefined && { shownDefault }) });
 }
@@ -19,12 +19,12 @@ export function section<Shape extends z.ZodRawShape>(shape: Shape): Section<Shap
   return object.prefault({} as z.input<typeof object>);
 }
 
-export function flag(...words: Words): z.ZodDefault<z.ZodBoolean> {
-  return key(z.boolean().default(false), ...words);
+export function flag(...doc: KeyDoc): z.ZodDefault<z.ZodBoolean> {
+  return key(z.boolean().default(false), ...doc);
 }
 
-export function optionalText(...words: Words): z.ZodOptional<z.ZodString> {
-  return key(z.string().optional(), ...words);
+export function optionalText(...doc: KeyDoc): z.ZodOptional<z.ZodString> {
+  return key(z.string().optional(), ...doc);
 }
 
 export const uint32 = z
@@ -33,11 +33,11 @@ export const uint32 = z
   .max(2 ** 32 - 1);
 export const port = z.int().min(0).max(65_535);
 
-/** Zero is as good as absent. */
-export function amount(...words: Words): z.ZodType<number | undefined> {
+/** Zero counts as absent. */
+export function amount(...doc: KeyDoc): z.ZodType<number | undefined> {
   return key(
     uint32.optional().transform((value) => value || undefined),
-    ...words,
+    ...doc,
   );
 }
 
@@ -60,11 +60,11 @@ export const timeSpan = durationText
     text.startsWith("infinit") ? Infinity : Math.ceil(parseDuration(text) ?? 0) || undefined,
   );
 
-/** `0s` and nothing give the fallback. */
-export function timeout(fallback: number | undefined, ...words: Words): z.ZodType<number | undefined> {
+/** `0s` and an absent key both mean `fallback`. */
+export function timeout(fallback: number | undefined, ...doc: KeyDoc): z.ZodType<number | undefined> {
   return key(
     timeSpan.transform((milliseconds) => milliseconds ?? fallback),
-    ...words,
+    ...doc,
   );
 }
 
@@ -80,7 +80,7 @@ export function wait(fallback: number, meaning: string, advice: string): z.ZodTy
   return key(schema, meaning, advice, `${fallback / 1000}s`);
 }
 
-/** A `namespace` and a `name`, given back as `namespace/name`. */
+/** A `namespace` and a `name`, parsed to `namespace/name`. */
 export function reference(meaning: string, advice: string): z.ZodType<string | undefined> {
   return section({
     namespace: optionalText("The namespace of the object in the next key.", "Give both or neither."),
@@ -90,7 +90,7 @@ export function reference(meaning: string, advice: string): z.ZodType<string | u
     .transform(({ namespace, name }) => (name ? `${namespace}/${name}` : undefined));
 }
 
-/** The objects' schemas drop a field that they do not know. In the file it must be an error. */
+/** The objects' schemas drop unknown fields. In the configuration file an unknown field must be an error. */
 export function strictly<Schema extends z.ZodType>(schema: Schema): Schema {
   return strictCopy(schema) as Schema;
 }

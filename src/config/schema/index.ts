@@ -7,7 +7,7 @@ import { cluster, listener, network, timeouts } from "./connections.ts";
 import { accessLogService, globalExtAuth, rateLimitService, tracing } from "./extension-services.ts";
 import { evenIfUnquoted, flag, key, optionalText, reference, section, wait } from "./fields.ts";
 import { limits } from "./limits.ts";
-import { accessLogKeys, metrics, overloadProbe } from "./observing.ts";
+import { accessLogKeys, metrics, overloadProbe } from "./observability.ts";
 import { tls } from "./tls.ts";
 
 const { gateway, ready, routing, status } = defaultSettings;
@@ -30,8 +30,8 @@ const readiness = section({
   ),
   "warming-timeout": wait(
     ready.warmingTimeout,
-    "When a cluster that is still warming counts as refused.",
-    "One stuck cluster delays every Ready this long. Raise it only for starved Envoys.",
+    "When a cluster that is still warming counts as rejected.",
+    "One stuck cluster delays every Ready this long. Raise it only for Envoys that are short of CPU.",
   ),
 });
 
@@ -119,7 +119,7 @@ export const configFile = z.strictObject({
   kubernetesClientBurst: key(
     z.int().min(0).optional(),
     "How many API requests may go at once under that limit.",
-    "Twice the rate is usual.",
+    "Twice the rate is typical.",
   ),
   "ingress-status-address": optionalText(
     "Addresses for `status.loadBalancer`, with commas between.",
@@ -143,7 +143,7 @@ export const configFile = z.strictObject({
   ),
   disableMergeSlashes: flag(
     "Leaves `//` in a request's path.",
-    "Merging keeps `//admin` from passing a guard on `/admin`. Switch it on only for paths that hold URLs.",
+    "Merging keeps `//admin` from bypassing an access control on `/admin`. Switch it on only for paths that hold URLs.",
   ),
   enableExternalNameService: flag(
     "Lets routes lead to Services of type ExternalName.",
@@ -178,7 +178,7 @@ export const configFile = z.strictObject({
           ),
       )
       .optional(),
-    "Only `useEndpointSlices`, which always holds.",
+    "Only `useEndpointSlices`, which is always on.",
     "Leave it out.",
   ),
   server: section({}),

@@ -33,7 +33,7 @@ const limitKeys = {
     ),
     perTry: span("the timeout of one attempt", "A `min` of 50ms prevents storms of retries."),
     authorization: span("a host's authorization check", "A `max` of 5s bounds the requests that wait."),
-    jwks: span("the fetch of a key set", "A `max` of 5s bounds the requests that wait."),
+    jwks: span("the fetch of a JWKS", "A `max` of 5s bounds the requests that wait."),
     healthCheck: span(
       "a health probe's timeout",
       "Ready waits for a new cluster's first probe, so a `max` of 5s helps all teams.",
@@ -60,7 +60,7 @@ const limitKeys = {
     ),
     disableAuthorization: key(
       choice,
-      "`allow` or `deny` switching off authorization or JWT. Denied, the guard stays.",
+      "`allow` or `deny` switching off authorization or JWT. Denied, the access control still applies.",
       "Login pages need it. Deny it if `globalExtAuth` must see every request.",
       "allow",
     ),

@@ -41,7 +41,7 @@ export const tls = section({
     "Only old clients need it. Delegate it to the namespaces of those hosts.",
   ),
   "envoy-client-certificate": reference(
-    "A Secret that Envoy shows to the TLS backends of HTTPProxies, Ingresses and ExtensionServices.",
+    "A Secret that Envoy presents to the TLS backends of HTTPProxies, Ingresses and ExtensionServices.",
     "Set it where backends ask who calls. Every team's backend then sees the same identity.",
   ),
 }).refine(isRange, NO_RANGE);

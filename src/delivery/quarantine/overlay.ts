@@ -18,19 +18,19 @@ import type { ResourceView } from "../../xds/index.ts";
 import type { DeliveryContext } from "../context.ts";
 import type { Quarantine } from "./quarantine.ts";
 
-/** One host's share of a shared resource. */
-export interface Share {
+/** One host's part of a shared resource. */
+export interface HostPart {
   readonly hostKey: string;
   readonly bytes: Buffer;
 }
 
-/** The snapshot as Envoys under one quarantine get it. Only what the quarantine touches is built again. */
+/** The snapshot with one quarantine applied. Only the resources that the quarantine touches are rebuilt. */
 export class Overlay implements ResourceView {
-  readonly standIn = standIn;
-  /** By key. Without a resource, it is withheld. */
+  readonly placeholder = standIn;
+  /** By resource key. An undefined resource is withheld. */
   private replaced = new Map<string, Resource | undefined>();
   private heldHosts = new Set<string>();
-  /** By the output that each is a variant of, so a host that changes leaves its variant behind. */
+  /** Keyed by the original output, so a host that changes gets a new variant. */
   private variants = new WeakMap<GuardedOutput, GuardedOutput>();
 
   constructor(
@@ -52,14 +52,14 @@ export class Overlay implements ResourceView {
     return this.context.snapshot.names(this.fleet, type);
   }
 
-  /** Follows a change of the snapshot that left the quarantine as it was. */
+  /** Applies a change of the snapshot that left the quarantine as it was. */
   follow(changedKeys: Iterable<string>): void {
     for (const key of changedKeys) {
       if (this.replaced.has(key)) this.replaced.set(key, this.build(key));
     }
   }
 
-  /** Follows a change of the quarantine, and gives the keys that may look different now. */
+  /** Applies a change of the quarantine. Returns the keys of the resources that may have changed. */
   rebuild(): string[] {
     const before = [...this.replaced.keys()];
     this.heldHosts = new Set(this.quarantine.heldHosts);
@@ -76,7 +76,7 @@ export class Overlay implements ResourceView {
     return translation.frames.get(fleetResourceKey(this.fleet, name))?.body;
   }
 
-  sharesOf(name: ResourceName): Share[] {
+  hostPartsOf(name: ResourceName): HostPart[] {
     const key = resourceKey(name);
     const pieces = this.context.translation.pieces.get(inFleet(this.fleet, key)) ?? [];
     const allDiffer = name.type === "listener" && this.lacksSettings;
@@ -100,11 +100,11 @@ export class Overlay implements ResourceView {
       return [...pieces.map(({ of }) => of), ...(table ? [resourceKey(table)] : [])];
     });
     const listenerKeys = listeners.map((name) => resourceKey({ type: "listener", name }));
-    return new Set([...this.quarantine.refused.keys(), ...ofHosts, ...listenerKeys]);
+    return new Set([...this.quarantine.rejected.keys(), ...ofHosts, ...listenerKeys]);
   }
 
   private build(key: string): Resource | undefined {
-    if (this.quarantine.refused.has(key)) return undefined;
+    if (this.quarantine.rejected.has(key)) return undefined;
     const name = splitResourceKey(key);
     const owner = httpsTableHost(name.name);
     if (owner !== undefined) return this.variantOf(inFleet(this.fleet, owner))?.table;
@@ -113,7 +113,7 @@ export class Overlay implements ResourceView {
       body &&
       assemble(
         { ...name, body },
-        this.sharesOf(name).map((share) => share.bytes),
+        this.hostPartsOf(name).map((part) => part.bytes),
       )
     );
   }

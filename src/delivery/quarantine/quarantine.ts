@@ -12,26 +12,26 @@ interface Pinned extends ResourceName {
 interface Entry extends Rejection {
   /** The node is tried again when one of these changes. */
   readonly basis: readonly Pinned[];
-  /** The key of the refused resource that it is held for, if that is why. */
+  /** The key of the rejected resource that the node is held for, if any. */
   readonly cause: string | undefined;
 }
 
-/** What has changed since it was last asked. */
-export interface Turnover {
+/** What has changed since the last `takeChanges`. */
+export interface QuarantineChanges {
   readonly hosts: Set<string>;
-  /** Refused resources that get another chance. */
+  /** Rejected resources to send again. */
   readonly released: ResourceName[];
   isEmpty: boolean;
 }
 
-/** What the Envoys of one fleet and version have refused, and for how long that stands. */
+/** What the Envoys of one fleet and version have rejected, and when to try it again. */
 export class Quarantine {
   /** The settings that these Envoys get. */
   settings: EnvoySettings;
-  /** Clusters, endpoints and secrets, by key. They are withheld, and whatever uses them is held. */
-  readonly refused = new Map<string, Pinned & { readonly message: string }>();
+  /** Rejected clusters, endpoints and secrets, by key. They are withheld, and whatever uses them is held. */
+  readonly rejected = new Map<string, Pinned & { readonly message: string }>();
   private readonly entries = new Map<string, Map<string, Entry>>();
-  private turnover = emptyTurnover();
+  private changes = noChanges();
 
   constructor(
     private readonly context: DeliveryContext,
@@ -59,7 +59,7 @@ export class Quarantine {
     return holdsOn(host, [...(this.entries.get(hostKey)?.values() ?? [])]);
   }
 
-  /** `retreat` is how far the node must give way. The first words that Envoy had for it stay. */
+  /** `retreat` is how much of the node is given up. Envoy's first message for the node is kept. */
   reject(
     hostKey: string,
     { fingerprint, uses }: Suspect,
@@ -83,48 +83,48 @@ export class Quarantine {
     this.noteChange(hostKey);
   }
 
-  refuse(resource: Pinned, message: string): void {
+  rejectResource(resource: Pinned, message: string): void {
     const key = resourceKey(resource);
-    if (this.refused.has(key) || !this.isCurrent(resource)) return;
-    this.refused.set(key, { ...this.pin(resource), message });
-    this.turnover.isEmpty = false;
-    // A refusal is rare, so it may look at every host. An index would cost each ordinary change.
+    if (this.rejected.has(key) || !this.isCurrent(resource)) return;
+    this.rejected.set(key, { ...this.pin(resource), message });
+    this.changes.isEmpty = false;
+    // A NACK is rare, so it may scan every host. An index would slow every ordinary change.
     for (const [hostKey, host] of this.context.model.hosts.entries()) this.holdUsers(hostKey, host);
   }
 
   dropSettings(names: readonly string[]): void {
     this.settings = withoutSettings(this.settings, names);
-    this.turnover.isEmpty = false;
+    this.changes.isEmpty = false;
   }
 
-  /** Lets go of all that no longer applies, and holds the new users of what is still refused. */
+  /** Releases the entries that no longer apply, and holds new users of resources that are still rejected. */
   review(changedHosts: Iterable<string>): void {
-    if (this.entries.size === 0 && this.refused.size === 0) return;
+    if (this.entries.size === 0 && this.rejected.size === 0) return;
     const hosts = [...changedHosts].map((key) => [key, this.context.model.hosts.get(key)] as const);
     for (const [hostKey, host] of hosts) this.releaseEdited(hostKey, host);
-    for (const [key, resource] of this.refused) {
+    for (const [key, resource] of this.rejected) {
       if (!this.isCurrent(resource)) this.releaseResource(key);
     }
-    // The secret that was mended may not be the one that Envoy blamed.
+    // The secret that was fixed may not be the one that Envoy blamed.
     for (const { cause } of this.releaseWhere(
       ({ basis }) => !basis.every((pinned) => this.isCurrent(pinned)),
     )) {
       if (cause) this.releaseResource(cause);
     }
-    this.releaseWhere(({ cause }) => cause !== undefined && !this.refused.has(cause));
+    this.releaseWhere(({ cause }) => cause !== undefined && !this.rejected.has(cause));
     for (const [hostKey, host] of hosts) if (host) this.holdUsers(hostKey, host);
   }
 
-  takeTurnover(): Turnover {
-    const taken = this.turnover;
-    this.turnover = emptyTurnover();
+  takeChanges(): QuarantineChanges {
+    const taken = this.changes;
+    this.changes = noChanges();
     return taken;
   }
 
   private holdUsers(hostKey: string, host: Host): void {
-    if (host.fleet !== this.fleet || this.refused.size === 0) return;
+    if (host.fleet !== this.fleet || this.rejected.size === 0) return;
     for (const suspect of suspectsOf(host)) {
-      const cause = suspect.uses.map((name) => this.refused.get(resourceKey(name))).find(Boolean);
+      const cause = suspect.uses.map((name) => this.rejected.get(resourceKey(name))).find(Boolean);
       if (cause) this.reject(hostKey, suspect, 0, cause.message, cause);
     }
   }
@@ -132,8 +132,8 @@ export class Quarantine {
   private releaseEdited(hostKey: string, host: Host | undefined): void {
     const entries = this.entries.get(hostKey);
     if (!entries) return;
-    // Even where the holds stand, the host may be in other resources now.
-    this.turnover.isEmpty = false;
+    // Even if its holds are unchanged, the host may be in other resources now.
+    this.changes.isEmpty = false;
     const present = new Set(host ? suspectsOf(host).map((suspect) => suspect.fingerprint) : []);
     for (const entry of entries.values()) {
       if (present.has(entry.fingerprint)) continue;
@@ -155,16 +155,16 @@ export class Quarantine {
   }
 
   private releaseResource(key: string): void {
-    const resource = this.refused.get(key);
+    const resource = this.rejected.get(key);
     if (!resource) return;
-    this.refused.delete(key);
-    this.turnover.released.push(resource);
-    this.turnover.isEmpty = false;
+    this.rejected.delete(key);
+    this.changes.released.push(resource);
+    this.changes.isEmpty = false;
   }
 
   private noteChange(hostKey: string): void {
-    this.turnover.hosts.add(hostKey);
-    this.turnover.isEmpty = false;
+    this.changes.hosts.add(hostKey);
+    this.changes.isEmpty = false;
   }
 
   private pin({ type, name }: ResourceName): Pinned {
@@ -176,6 +176,6 @@ export class Quarantine {
   }
 }
 
-function emptyTurnover(): Turnover {
+function noChanges(): QuarantineChanges {
   return { hosts: new Set(), released: [], isEmpty: true };
 }

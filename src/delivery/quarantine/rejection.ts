@@ -10,13 +10,13 @@ import {
 } from "../../model/index.ts";
 import { digest, type ResourceName } from "../../proto/resource.ts";
 
-/** Envoy refused one node of one host. It applies for as long as the node has this fingerprint. */
+/** Envoy rejected one node of one host. It applies for as long as the node has this fingerprint. */
 export interface Rejection {
   /** The host's key in the model. */
   readonly host: string;
   readonly fingerprint: string;
   readonly retreat: number;
-  /** Envoy's words. */
+  /** Envoy's NACK message. */
   readonly message: string;
 }
 
@@ -56,7 +56,7 @@ function suspect(node: string, content: unknown, uses: readonly ResourceName[]):
   return { node, fingerprint: digest(JSON.stringify([node, content])), uses };
 }
 
-/** The holds that these rejections put on the host as it is now. One for an earlier version of a node puts none. */
+/** The holds that these rejections put on the host. A rejection of an earlier version of a node is ignored. */
 export function holdsOn(host: Host, rejections: readonly Rejection[]): Hold[] {
   if (rejections.length === 0) return [];
   const nodes = new Map(suspectsOf(host).map(({ fingerprint, node }) => [fingerprint, node]));

@@ -2,11 +2,11 @@ import { suspectSettings, withoutSettings } from "../../config/index.ts";
 import { specimenListener } from "../../envoy/index.ts";
 import type { EnvoyStream } from "../../xds/index.ts";
 import type { DeliveryContext } from "../context.ts";
-import type { Culprit } from "./halving.ts";
-import { tryOut } from "./investigation.ts";
+import { tryResource } from "./bisection.ts";
+import type { Culprit } from "./culprits.ts";
 
-/** Tries each setting that only Envoy can judge, alone, on listeners that hold nothing of any user's. */
-export async function findRefusedSettings(
+/** Tries each setting that only Envoy can validate, one at a time, on listeners that contain no user's configuration. */
+export async function findRejectedSettings(
   { model, settings }: DeliveryContext,
   fleet: string,
   stream: EnvoyStream,
@@ -24,8 +24,8 @@ export async function findRefusedSettings(
     );
     for (const listener of listeners) {
       const parts = specimenListener(listener, variant);
-      const refusal = await tryOut(stream, { type: "listener", name: listener.name }, parts);
-      if (refusal !== undefined) return refusal;
+      const nack = await tryResource(stream, { type: "listener", name: listener.name }, parts);
+      if (nack !== undefined) return nack;
     }
     return undefined;
   };

@@ -1,20 +1,20 @@
 import { type ChannelCredentials, Client, type ClientDuplexStream } from "@grpc/grpc-js";
 import type { Logger } from "../../telemetry/index.ts";
-import type { AccountListener } from "../account.ts";
 import type { Delivery } from "../delivery.ts";
 import type { Rejection } from "../quarantine/rejection.ts";
-import { type AccountMessage, HEARTBEAT, type Receipt, replicasService, SILENCE } from "./protocol.ts";
+import type { ReplicaStatusListener } from "../replica-status.ts";
+import { HEARTBEAT, type Receipt, replicasService, SILENCE, type StatusMessage } from "./protocol.ts";
 
 export interface ReporterContext {
   readonly identity: string;
   readonly delivery: Delivery;
   readonly logger: Logger;
   credentials(): ChannelCredentials;
-  /** Where the leader is. Nothing while there is none, or it is this replica. */
+  /** Undefined while there is no leader, or this replica is the leader. */
   leaderAddress(): string | undefined;
 }
 
-/** A follower's side: keeps one stream to whoever leads, until the signal. */
+/** A follower's side: keeps one stream open to the current leader, until the signal aborts. */
 export function reportToLeader(context: ReporterContext, signal: AbortSignal): void {
   let link: Link | undefined;
   let lastFault: string | undefined;
@@ -40,13 +40,13 @@ export function reportToLeader(context: ReporterContext, signal: AbortSignal): v
   });
 }
 
-/** One stream. It starts with the whole account and goes on with what changes. */
+/** One stream to the leader. It sends the whole status first, and then only changes. */
 class Link {
   private readonly client: Client;
-  private readonly call: ClientDuplexStream<AccountMessage, Receipt>;
+  private readonly call: ClientDuplexStream<StatusMessage, Receipt>;
   private readonly changed: Set<string>;
   private sentRejections: readonly Rejection[] | undefined;
-  private heardAt = performance.now();
+  private lastMessageAt = performance.now();
   private failure: string | undefined;
   private isSendScheduled = false;
 
@@ -70,7 +70,7 @@ class Link {
       method.responseDeserialize,
     );
     this.call.on("data", (receipt: Receipt) => {
-      this.heardAt = performance.now();
+      this.lastMessageAt = performance.now();
       context.delivery.shed(receipt.is_stale ?? false);
     });
     this.call
@@ -80,17 +80,19 @@ class Link {
   }
 
   get fault(): string | undefined {
-    return this.failure ?? (performance.now() - this.heardAt > SILENCE ? "the leader is silent" : undefined);
+    return (
+      this.failure ?? (performance.now() - this.lastMessageAt > SILENCE ? "the leader is silent" : undefined)
+    );
   }
 
-  /** Each message holds the roll too, so the leader never weighs a confirmation against an older one. */
+  /** Each message carries the Envoy list too, so the leader never checks an ACK against an older list. */
   send(): void {
     if (this.failure || this.call.writableNeedDrain) return;
     const { identity, delivery } = this.context;
-    const { envoys, joining, vanished, lagging } = delivery.roll;
+    const { envoys, joining, vanished, lagging } = delivery.envoyList;
     const objects = [...this.changed].map((object) => {
       const progress = delivery.progressOf(object);
-      return { object, content: progress?.content, is_held: progress?.isHeld };
+      return { object, content: progress?.content, is_held: progress?.isAcked };
     });
     this.call.write({
       replica: identity,
@@ -117,7 +119,7 @@ class Link {
     this.failure ??= reason;
   }
 
-  private readonly noteChange: AccountListener = (objects) => {
+  private readonly noteChange: ReplicaStatusListener = (objects) => {
     for (const object of objects) this.changed.add(object);
     if (this.isSendScheduled) return;
     this.isSendScheduled = true;

@@ -1,22 +1,22 @@
 import type { Table } from "../../incremental/index.ts";
 import type { ClassReport } from "../../model/index.ts";
-import type { Judgement } from "../conditions.ts";
-import { isAbout, keyIn, type Scribe } from "../scribe.ts";
-import { acceptedDespite, judgement, resolvedRefs, stampSome } from "./conditions.ts";
+import { isAbout, keyIn, type StatusBuilder } from "../builder.ts";
+import type { DesiredCondition } from "../conditions.ts";
+import { acceptedDespite, condition, mergeLimited, resolvedRefs } from "./conditions.ts";
 import { SUPPORTED_FEATURES } from "./features.ts";
 
 const TYPES = ["Accepted", "ResolvedRefs", "SupportedVersion"];
 const NEWEST_MINOR = 7;
 
-export function classScribe(reports: Table<ClassReport>): Scribe {
+export function gatewayClassStatusBuilder(reports: Table<ClassReport>): StatusBuilder {
   return {
-    draft: (id, observed) => {
+    build: (id, observed) => {
       const report = reports.get(keyIn(id));
       if (!report || !isAbout(observed, report.object)) return undefined;
       const { object, parameters, releases } = report;
       const accepted =
-        acceptedDespite(parameters) ?? judgement("Accepted", true, "Accepted", "Bulkhead serves this class");
-      const judgements = [accepted, resolvedRefs(parameters.faults), supportedVersion(releases)];
+        acceptedDespite(parameters) ?? condition("Accepted", true, "Accepted", "Bulkhead serves this class");
+      const conditions = [accepted, resolvedRefs(parameters.faults), supportedVersion(releases)];
       // Before v1.2 the field had another shape.
       const takesFeatures = !releases.some((release) => /^v(0|1\.[01])\./.test(release));
       return {
@@ -24,7 +24,7 @@ export function classScribe(reports: Table<ClassReport>): Scribe {
         record: { recording: parameters.recording, spec: parameters.values },
         problems: parameters.faults,
         status: () => ({
-          conditions: stampSome(judgements, object.generation, observed.status.conditions, TYPES),
+          conditions: mergeLimited(conditions, object.generation, observed.status.conditions, TYPES),
           supportedFeatures: takesFeatures ? SUPPORTED_FEATURES.map((name) => ({ name })) : undefined,
         }),
       };
@@ -32,7 +32,7 @@ export function classScribe(reports: Table<ClassReport>): Scribe {
   };
 }
 
-function supportedVersion(releases: readonly string[]): Judgement {
+function supportedVersion(releases: readonly string[]): DesiredCondition {
   const type = "SupportedVersion";
   if (releases.length === 0)
     return {
@@ -42,8 +42,8 @@ function supportedVersion(releases: readonly string[]): Judgement {
       message: "Bulkhead may not list CustomResourceDefinitions",
     };
   const unknown = releases.filter((release) => !(Number(/^v1\.(\d+)\./.exec(release)?.[1]) <= NEWEST_MINOR));
-  if (unknown.length === 0) return judgement(type, true, type, `The CRDs are of ${releases.join(", ")}`);
-  return judgement(
+  if (unknown.length === 0) return condition(type, true, type, `The CRDs are of ${releases.join(", ")}`);
+  return condition(
     type,
     false,
     "UnsupportedVersion",

@@ -3,19 +3,19 @@ import { GATEWAY_GROUP } from "../../api/index.ts";
 import { type Fields, fieldsOf, itemsOf } from "../../api/lenient.ts";
 
 export interface SharedList {
-  /** The field of an entry that says what it is about. */
+  /** The field of an entry that refers to the parent or ancestor. */
   readonly refField: string;
   readonly controllerName: string;
   readonly most: number;
 }
 
-/** The same for any two references that the API server would not tell apart. */
+/** Equal for two references that are the same after the API server's defaulting. */
 export function refKey(ref: unknown): string {
   const { group = GATEWAY_GROUP, kind = "Gateway", namespace, name, sectionName, port } = fieldsOf(ref);
   return JSON.stringify([group, kind, namespace, name, sectionName, port]);
 }
 
-/** Ours, by `refKey`. */
+/** This controller's entries, by `refKey`. */
 export function ownEntries(shown: unknown, { refField, controllerName }: SharedList): Map<string, Fields> {
   const entries = itemsOf(shown).map(fieldsOf);
   return new Map(
@@ -25,7 +25,7 @@ export function ownEntries(shown: unknown, { refField, controllerName }: SharedL
   );
 }
 
-/** The list with these in place of ours. Every entry that stays keeps its place, or two controllers would take turns for ever. */
+/** Replaces our entries in the list. Entries keep their order, or two controllers would rewrite each other's status for ever. */
 export function withOwnEntries(
   shown: unknown,
   own: readonly { readonly ref: object; readonly conditions: unknown }[],

@@ -1,4 +1,4 @@
-/** In order, as the specification asks. The conformance suite picks its tests by this list. */
+/** Sorted, as the specification asks. The conformance suite picks its tests by this list. */
 export const SUPPORTED_FEATURES: readonly string[] = [
   "BackendTLSPolicy",
   "BackendTLSPolicySANValidation",

@@ -2,13 +2,13 @@ import { isIP, SocketAddress } from "node:net";
 import type { Fields } from "../../api/lenient.ts";
 import type { Table } from "../../incremental/index.ts";
 import type { DataPlaneState, GatewayReport } from "../../model/index.ts";
-import { describeFaults, type Judgement, unlessFaulted } from "../conditions.ts";
-import { isAbout, keyIn, type Scribe } from "../scribe.ts";
+import { isAbout, keyIn, type StatusBuilder } from "../builder.ts";
+import { type DesiredCondition, describeFaults, unlessFaulted } from "../conditions.ts";
 import {
   acceptedDespite,
-  judgement,
+  condition,
+  mergeLimited,
   resolvedRefs,
-  stampSome,
   unresolvedAmong,
   withWarnings,
 } from "./conditions.ts";
@@ -19,15 +19,15 @@ const INSECURE = "InsecureFrontendValidationMode";
 const TYPES = ["Accepted", "Programmed", "ResolvedRefs", INSECURE];
 const MOST_ADDRESSES = 16;
 
-/** `stateOf` gives nothing while it is not known yet. */
-export function gatewayScribe(
+/** `stateOf` returns undefined while the data plane's state is not known yet. */
+export function gatewayStatusBuilder(
   reports: Table<GatewayReport>,
   stateOf: (key: string, report: GatewayReport) => DataPlaneState | undefined,
-): Scribe {
+): StatusBuilder {
   const pacing = new Pacing();
   return {
     forget: (id) => pacing.forget(id),
-    draft: (id, observed) => {
+    build: (id, observed) => {
       const report = reports.get(keyIn(id));
       const state = report && stateOf(keyIn(id), report);
       if (!report || !state || !isAbout(observed, report.object)) return undefined;
@@ -50,53 +50,54 @@ function gatewayStatus(report: GatewayReport, state: DataPlaneState, shown: Fiel
     attachedSets,
     problems,
   } = report;
-  const accepted = withWarnings(judgeAccepted(report), problems);
+  const accepted = withWarnings(acceptedCondition(report), problems);
   const isLive = accepted.status === "True";
-  const insecure = judgement(
+  const insecure = condition(
     INSECURE,
     true,
     "ConfigurationChanged",
     "Clients get in without a valid certificate",
   );
-  const judgements = [
+  const conditions = [
     accepted,
     isLive
-      ? judgeProgrammed(report, state)
-      : judgement("Programmed", false, "Invalid", "The Gateway is not accepted"),
-    judgeReferences(report),
+      ? programmedCondition(report, state)
+      : condition("Programmed", false, "Invalid", "The Gateway is not accepted"),
+    resolvedRefsCondition(report),
     report.letsAnyClientIn ? insecure : undefined,
   ];
   const addresses = state.addresses
     .slice(0, MOST_ADDRESSES)
     .map((value) => ({ type: isIP(value) ? "IPAddress" : "Hostname", value }));
   return {
-    conditions: stampSome(judgements, generation, shown.conditions, TYPES),
+    conditions: mergeLimited(conditions, generation, shown.conditions, TYPES),
     addresses: addresses.length > 0 ? addresses : undefined,
     listeners: listenerStatuses(listeners, isLive, generation, shown.listeners),
     attachedListenerSets: attachedSets,
   };
 }
 
-function judgeAccepted({ parameters, refusals, listeners }: GatewayReport): Judgement {
+function acceptedCondition({ parameters, refusals, listeners }: GatewayReport): DesiredCondition {
   const ofParameters = acceptedDespite(parameters);
   if (ofParameters?.status === "False") return ofParameters;
   if (refusals.length > 0) return unlessFaulted("Accepted", refusals, "");
   const idle = describeIdle(listeners);
   if (listeners.every((listener) => listener.refusals.length > 0))
-    return judgement("Accepted", false, "ListenersNotValid", idle ?? "It has no listener");
+    return condition("Accepted", false, "ListenersNotValid", idle ?? "It has no listener");
   return (
     ofParameters ??
     (idle
-      ? judgement("Accepted", true, "ListenersNotValid", idle)
-      : judgement("Accepted", true, "Accepted", "Bulkhead serves this Gateway"))
+      ? condition("Accepted", true, "ListenersNotValid", idle)
+      : condition("Accepted", true, "Accepted", "Bulkhead serves this Gateway"))
   );
 }
 
-function judgeProgrammed(
+function programmedCondition(
   { addresses: asked, isBound, listeners }: GatewayReport,
   { addresses, isAvailable, fault }: DataPlaneState,
-): Judgement {
-  const not = (reason: string, message: string): Judgement => judgement("Programmed", false, reason, message);
+): DesiredCondition {
+  const not = (reason: string, message: string): DesiredCondition =>
+    condition("Programmed", false, reason, message);
   if (fault) return not("NoResources", `Its Pods and Service cannot be brought up to date: ${fault}`);
   const lacking = asked.filter((address) => !addresses.map(canonical).includes(canonical(address)));
   if (lacking.length > 0 && (asked.length > 1 || addresses.length > 0)) {
@@ -107,14 +108,14 @@ function judgeProgrammed(
     return not("AddressNotAssigned", "Its Service has no address yet");
   if (!isAvailable) return not("NoResources", "None of its Envoys is ready yet");
   if (!listeners.some(({ isServing }) => isServing)) return not("Invalid", describeIdle(listeners) ?? "");
-  return judgement("Programmed", true, "Programmed", "Envoy is configured for it");
+  return condition("Programmed", true, "Programmed", "Envoy is configured for it");
 }
 
-function judgeReferences({ problems, listeners }: GatewayReport): Judgement {
+function resolvedRefsCondition({ problems, listeners }: GatewayReport): DesiredCondition {
   const ofListeners = unresolvedAmong(listeners.flatMap((listener) => listener.problems));
   const own = resolvedRefs(problems);
   return own.status === "True" && ofListeners.length > 0
-    ? judgement("ResolvedRefs", false, "ListenersNotResolved", describeFaults(ofListeners))
+    ? condition("ResolvedRefs", false, "ListenersNotResolved", describeFaults(ofListeners))
     : own;
 }
 

@@ -1,27 +1,27 @@
 import type { Table } from "../../incremental/index.ts";
 import { type ListenerSetReport, type ObjectId, splitObjectId } from "../../model/index.ts";
-import { type Judgement, shownCondition } from "../conditions.ts";
+import { type DesiredStatus, isAbout, keyIn, type StatusBuilder } from "../builder.ts";
+import { type DesiredCondition, shownCondition } from "../conditions.ts";
 import type { Observed } from "../observed.ts";
-import { type Draft, isAbout, keyIn, type Scribe } from "../scribe.ts";
-import { because, judgement, stampSome } from "./conditions.ts";
+import { because, condition, mergeLimited } from "./conditions.ts";
 import { describeIdle, listenerStatuses } from "./listeners.ts";
 import { Pacing } from "./pacing.ts";
 
 const TYPES = ["Accepted", "Programmed"];
 
-export function listenerSetScribe(reports: Table<ListenerSetReport>): Scribe {
+export function listenerSetStatusBuilder(reports: Table<ListenerSetReport>): StatusBuilder {
   const pacing = new Pacing();
   return {
     forget: (id) => pacing.forget(id),
-    draft: (id, observed) => {
+    build: (id, observed) => {
       const report = reports.get(keyIn(id));
       if (!report) return abandoned(id, observed);
       if (!isAbout(observed, report.object)) return undefined;
       const { object, listeners, refusals, isParentAccepted } = report;
       const shown = observed.status;
       const status = {
-        conditions: stampSome(
-          TYPES.map((type) => judgeSet(type, report)),
+        conditions: mergeLimited(
+          TYPES.map((type) => setCondition(type, report)),
           object.generation,
           shown.conditions,
           TYPES,
@@ -39,26 +39,31 @@ export function listenerSetScribe(reports: Table<ListenerSetReport>): Scribe {
 
 const SERVED = "Bulkhead serves its listeners";
 
-function judgeSet(
+function setCondition(
   type: string,
   { refusals: [refusal], isParentAccepted, listeners }: ListenerSetReport,
-): Judgement {
+): DesiredCondition {
   if (refusal) return because(type, false, refusal);
-  if (!isParentAccepted) return judgement(type, false, "ParentNotAccepted", "Its Gateway is not accepted");
+  if (!isParentAccepted) return condition(type, false, "ParentNotAccepted", "Its Gateway is not accepted");
   const idle = describeIdle(listeners) ?? "";
-  if (!listeners.some(({ isServing }) => isServing)) return judgement(type, false, "ListenersNotValid", idle);
+  if (!listeners.some(({ isServing }) => isServing)) return condition(type, false, "ListenersNotValid", idle);
   return idle && type === "Accepted"
-    ? judgement(type, true, "ListenersNotValid", idle)
-    : judgement(type, true, type, SERVED);
+    ? condition(type, true, "ListenersNotValid", idle)
+    : condition(type, true, type, SERVED);
 }
 
-/** Its status names no controller, so only our own words tell that it is ours to take back. */
-function abandoned(id: ObjectId, { status, uid, generation }: Observed): Draft | undefined {
+/** A ListenerSet's status names no controller, so our own message is the only sign that the status is ours to reset. */
+function abandoned(id: ObjectId, { status, uid, generation }: Observed): DesiredStatus | undefined {
   if (shownCondition(status.conditions, "Programmed").message !== SERVED) return undefined;
   const waiting = TYPES.map(
-    (type): Judgement => ({ type, status: "Unknown", reason: "Pending", message: "Waiting for controller" }),
+    (type): DesiredCondition => ({
+      type,
+      status: "Unknown",
+      reason: "Pending",
+      message: "Waiting for controller",
+    }),
   );
-  const conditions = stampSome(waiting, generation, status.conditions, TYPES);
+  const conditions = mergeLimited(waiting, generation, status.conditions, TYPES);
   return {
     object: { ...splitObjectId(id), uid, generation },
     problems: [],

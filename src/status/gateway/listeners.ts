@@ -2,8 +2,8 @@ import { GATEWAY_GROUP } from "../../api/index.ts";
 import { type Fields, fieldsOf, itemsOf } from "../../api/lenient.ts";
 import { isError, type ListenerReport } from "../../model/index.ts";
 import { listSome } from "../budget.ts";
-import { describeFaults, type Judgement, unlessFaulted } from "../conditions.ts";
-import { because, judgement, resolvedRefs, stampSome, withWarnings } from "./conditions.ts";
+import { type DesiredCondition, describeFaults, unlessFaulted } from "../conditions.ts";
+import { because, condition, mergeLimited, resolvedRefs, withWarnings } from "./conditions.ts";
 
 const TYPES = ["Accepted", "Programmed", "ResolvedRefs", "Conflicted"];
 
@@ -22,28 +22,31 @@ export function listenerStatuses(
       name: listener.name,
       supportedKinds: listener.kinds.map((kind) => ({ group: GATEWAY_GROUP, kind })),
       attachedRoutes: listener.attachedRoutes,
-      conditions: stampSome(judgeListener(listener, isLive), generation, before?.conditions, TYPES),
+      conditions: mergeLimited(listenerConditions(listener, isLive), generation, before?.conditions, TYPES),
     };
   });
 }
 
-/** Nothing while all of them serve. */
+/** Returns undefined if every listener serves. */
 export function describeIdle(listeners: readonly ListenerReport[]): string | undefined {
   const idle = listeners.filter(({ isServing }) => !isServing).map(({ name }) => name);
   return idle.length > 0 ? `These listeners do not serve: ${listSome(idle, 10)}` : undefined;
 }
 
-function judgeListener({ refusals, problems, isServing }: ListenerReport, isLive: boolean): Judgement[] {
+function listenerConditions(
+  { refusals, problems, isServing }: ListenerReport,
+  isLive: boolean,
+): DesiredCondition[] {
   const conflict = refusals.find(
     ({ code }) => code === "GatewayError/HostnameConflict" || code === "GatewayError/ProtocolConflict",
   );
-  const programmed = (): Judgement => {
+  const programmed = (): DesiredCondition => {
     if (conflict) return because("Programmed", false, conflict);
     if (!isServing)
-      return judgement("Programmed", false, "Invalid", describeFaults(problems.filter(isError)));
+      return condition("Programmed", false, "Invalid", describeFaults(problems.filter(isError)));
     return isLive
-      ? judgement("Programmed", true, "Programmed", "Envoy is configured for it")
-      : judgement("Programmed", false, "Pending", "The Gateway is not accepted");
+      ? condition("Programmed", true, "Programmed", "Envoy is configured for it")
+      : condition("Programmed", false, "Pending", "The Gateway is not accepted");
   };
   return [
     withWarnings(unlessFaulted("Accepted", refusals, "The listener has its port and name"), problems),
@@ -51,6 +54,6 @@ function judgeListener({ refusals, problems, isServing }: ListenerReport, isLive
     resolvedRefs(problems),
     conflict
       ? because("Conflicted", true, conflict)
-      : judgement("Conflicted", false, "NoConflicts", "No other listener is in its way"),
+      : condition("Conflicted", false, "NoConflicts", "No other listener is in its way"),
   ];
 }

@@ -1,16 +1,16 @@
 import { dequal } from "dequal";
 import { type Fields, fieldsOf, itemsOf } from "../../api/lenient.ts";
 import type { ObjectId } from "../../model/index.ts";
-import type { Draft } from "../scribe.ts";
+import type { DesiredStatus } from "../builder.ts";
 
 const SHORTEST_PAUSE = 250;
 const LONGEST_PAUSE = 8000;
 
-/** Every route changes its listener's count. Writes that change nothing else grow rarer for as long as a burst lasts. */
+/** Every new route changes a listener's attachedRoutes. During a burst, writes that change nothing else back off. */
 export class Pacing {
   private readonly last = new Map<ObjectId, { readonly at: number; readonly pause: number }>();
 
-  of(id: ObjectId, status: Fields, shown: Fields): Pick<Draft, "isTooEarly" | "until"> {
+  of(id: ObjectId, status: Fields, shown: Fields): Pick<DesiredStatus, "isTooEarly" | "until"> {
     const differing = Object.keys(status).filter((field) => !dequal(status[field], shown[field]));
     if (differing.join() !== "listeners" || !dequal(withoutCounts(status), withoutCounts(shown))) return {};
     const now = performance.now();

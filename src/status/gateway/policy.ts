@@ -1,24 +1,24 @@
 import { GATEWAY_GROUP } from "../../api/index.ts";
 import type { Table } from "../../incremental/index.ts";
 import type { PolicyReport } from "../../model/index.ts";
+import { isAbout, keyIn, type StatusBuilder } from "../builder.ts";
 import { unlessFaulted } from "../conditions.ts";
-import { isAbout, keyIn, type Scribe } from "../scribe.ts";
-import { resolvedRefs, stampSome, withWarnings } from "./conditions.ts";
+import { mergeLimited, resolvedRefs, withWarnings } from "./conditions.ts";
 import { ownEntries, refKey, withOwnEntries } from "./entries.ts";
 
 const TYPES = ["Accepted", "ResolvedRefs"];
 
-export function policyScribe(reports: Table<PolicyReport>, controllerName: string): Scribe {
+export function policyStatusBuilder(reports: Table<PolicyReport>, controllerName: string): StatusBuilder {
   const list = { refField: "ancestorRef", controllerName, most: 16 };
   return {
-    draft: (id, observed) => {
+    build: (id, observed) => {
       const report = reports.get(keyIn(id));
       const shown = ownEntries(observed.status.ancestors, list);
       if (!report || !isAbout(observed, report.object) || report.gateways.length + shown.size === 0)
         return undefined;
       const { object, gateways, refusals, problems } = report;
-      const judgements = [
-        withWarnings(unlessFaulted("Accepted", refusals, "The policy holds"), problems),
+      const conditions = [
+        withWarnings(unlessFaulted("Accepted", refusals, "The policy applies"), problems),
         resolvedRefs(problems),
       ];
       const entries = gateways.map((gateway) => {
@@ -26,7 +26,7 @@ export function policyScribe(reports: Table<PolicyReport>, controllerName: strin
         const ref = { group: GATEWAY_GROUP, kind: "Gateway", namespace, name };
         return {
           ref,
-          conditions: stampSome(judgements, object.generation, shown.get(refKey(ref))?.conditions, TYPES),
+          conditions: mergeLimited(conditions, object.generation, shown.get(refKey(ref))?.conditions, TYPES),
         };
       });
       return {

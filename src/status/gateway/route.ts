@@ -9,23 +9,23 @@ import {
   splitObjectId,
   uniqueProblems,
 } from "../../model/index.ts";
+import { type DesiredStatus, isAbout, type StatusBuilder } from "../builder.ts";
 import {
+  type DesiredCondition,
   describeFaults,
-  type Judgement,
   partiallyInvalid,
   shownCondition,
   unlessFaulted,
 } from "../conditions.ts";
 import type { Observed } from "../observed.ts";
 import { type Readiness, type Subject, withoutRecord } from "../ready.ts";
-import { type Draft, isAbout, type Scribe } from "../scribe.ts";
-import { resolvedRefs, stampSome, withWarnings } from "./conditions.ts";
+import { mergeLimited, resolvedRefs, withWarnings } from "./conditions.ts";
 import { ownEntries, refKey, type SharedList, withOwnEntries } from "./entries.ts";
 
 const TYPES = ["Accepted", "ResolvedRefs", "PartiallyInvalid", "Ready"];
 
 /** For routes of all five kinds. */
-export class RouteScribe implements Scribe {
+export class RouteStatusBuilder implements StatusBuilder {
   private readonly list: SharedList;
 
   constructor(
@@ -37,7 +37,7 @@ export class RouteScribe implements Scribe {
     this.list = { refField: "parentRef", controllerName, most: 32 };
   }
 
-  draft(id: ObjectId, observed: Observed): Draft | undefined {
+  build(id: ObjectId, observed: Observed): DesiredStatus | undefined {
     const route = this.routes.get(id);
     const object = route && {
       ...splitObjectId(id),
@@ -52,13 +52,13 @@ export class RouteScribe implements Scribe {
     const subjects = parents.map(({ ref, fleet, report }) =>
       subjectOf(refKey(ref), fleet, report, shown.get(refKey(ref))),
     );
-    const { judgements, ...timing } = this.readiness.judge(id, subjects);
+    const { conditions, ...timing } = this.readiness.evaluate(id, subjects);
     const status = (recordFault: string | undefined): Fields => {
       const entries = parents.map(({ ref, report }, index) => {
-        const all = [...judgeParent(report), withoutRecord(judgements[index], recordFault)];
+        const all = [...parentConditions(report), withoutRecord(conditions[index], recordFault)];
         return {
           ref,
-          conditions: stampSome(all, object.generation, shown.get(refKey(ref))?.conditions, TYPES),
+          conditions: mergeLimited(all, object.generation, shown.get(refKey(ref))?.conditions, TYPES),
         };
       });
       return { parents: withOwnEntries(observed.status.parents, entries, this.list) };
@@ -74,22 +74,22 @@ export class RouteScribe implements Scribe {
 
 function subjectOf(ref: string, fleet: string, report: Report, entry: Fields | undefined): Subject {
   const shown = shownCondition(entry?.conditions, "Ready");
-  return { slot: `${fleet} ${ref}`, fleet, report, shown, mayShowRefusal: shown.reason === "Failed" };
+  return { slot: `${fleet} ${ref}`, fleet, report, shown, mayShowNack: shown.reason === "Failed" };
 }
 
-function judgeParent(report: Report): (Judgement | undefined)[] {
+function parentConditions(report: Report): (DesiredCondition | undefined)[] {
   const { notAccepted, problems, fallback } = report;
   const accepted = withWarnings(unlessFaulted("Accepted", notAccepted, "The route is attached"), problems);
   if (accepted.status !== "True") return [accepted, resolvedRefs(problems)];
-  // The specification has Accepted speak of the generation that serves.
+  // By the specification, Accepted has the generation that is being served.
   return [
     fallback ? { ...accepted, observedGeneration: fallback.generation } : accepted,
     resolvedRefs(problems),
-    judgePartial(report),
+    partiallyInvalidCondition(report),
   ];
 }
 
-function judgePartial(report: Report): Judgement | undefined {
+function partiallyInvalidCondition(report: Report): DesiredCondition | undefined {
   const partial = partiallyInvalid(report);
   const cause = report.fallback ? "" : `, because of ${describeFaults(report.problems.filter(isError))}`;
   return partial && { ...partial, reason: "UnsupportedValue", message: partial.message + cause };

@@ -4,20 +4,20 @@ import type { Table } from "../incremental/index.ts";
 import { type DataPlaneState, type ObjectId, objectId } from "../model/index.ts";
 import {
   type Addresses,
-  classScribe,
-  extensionScribe,
-  gatewayScribe,
-  HTTPProxyScribe,
-  IngressScribe,
-  listenerSetScribe,
-  policyScribe,
+  extensionServiceStatusBuilder,
+  gatewayClassStatusBuilder,
+  gatewayStatusBuilder,
+  HTTPProxyStatusBuilder,
+  IngressStatusBuilder,
+  listenerSetStatusBuilder,
+  policyStatusBuilder,
   type Readiness,
-  RouteScribe,
-  type Scribe,
+  RouteStatusBuilder,
+  type StatusBuilder,
 } from "../status/index.ts";
 import type { Pipeline } from "./pipeline.ts";
 
-export interface ScribeSources {
+export interface BuilderContext {
   readonly readiness: Readiness;
   /** Of the default fleet. */
   readonly addresses: Addresses;
@@ -26,29 +26,34 @@ export interface ScribeSources {
 }
 
 /** By kind. */
-export function createScribes(
+export function createStatusBuilders(
   { inputs, reports }: Pipeline,
-  { readiness, addresses, provisioner, controllerName }: ScribeSources,
-): Map<string, Scribe> {
-  const routes = new RouteScribe(inputs.gatewayRoutes, reports.gatewayRoutes, readiness, controllerName);
+  { readiness, addresses, provisioner, controllerName }: BuilderContext,
+): Map<string, StatusBuilder> {
+  const routes = new RouteStatusBuilder(
+    inputs.gatewayRoutes,
+    reports.gatewayRoutes,
+    readiness,
+    controllerName,
+  );
   const defaultFleet = (): DataPlaneState => ({
     addresses: addresses.current?.flatMap(({ ip, hostname }) => ip ?? hostname ?? []) ?? [],
     isAvailable: true,
     fault: undefined,
   });
-  return new Map<string, Scribe>([
-    ["HTTPProxy", new HTTPProxyScribe(inputs.httpProxies, reports.httpProxies, readiness, addresses)],
-    ["ExtensionService", extensionScribe(reports.extensionServices, readiness)],
-    ["Ingress", new IngressScribe(reports.ingresses, addresses)],
-    ["GatewayClass", classScribe(reports.gatewayClasses)],
+  return new Map<string, StatusBuilder>([
+    ["HTTPProxy", new HTTPProxyStatusBuilder(inputs.httpProxies, reports.httpProxies, readiness, addresses)],
+    ["ExtensionService", extensionServiceStatusBuilder(reports.extensionServices, readiness)],
+    ["Ingress", new IngressStatusBuilder(reports.ingresses, addresses)],
+    ["GatewayClass", gatewayClassStatusBuilder(reports.gatewayClasses)],
     [
       "Gateway",
-      gatewayScribe(reports.gateways, (key, { isBound }) =>
+      gatewayStatusBuilder(reports.gateways, (key, { isBound }) =>
         isBound ? defaultFleet() : provisioner.stateOf(key),
       ),
     ],
-    ["ListenerSet", listenerSetScribe(reports.listenerSets)],
-    ["BackendTLSPolicy", policyScribe(reports.backendTlsPolicies, controllerName)],
+    ["ListenerSet", listenerSetStatusBuilder(reports.listenerSets)],
+    ["BackendTLSPolicy", policyStatusBuilder(reports.backendTlsPolicies, controllerName)],
     ...ROUTE_KINDS.map((kind) => [kind, routes] as const),
   ]);
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findCulprits } from "./halving.ts";
+import { findCulprits } from "./culprits.ts";
 
 const items = Array.from({ length: 1000 }, (_, n) => n);
 
@@ -13,7 +13,7 @@ test("finds every culprit with its own message, in a few trials for each", async
   expect(trials).toBeLessThan(60);
 });
 
-test("of two that are refused only together, blames the later", async () => {
+test("of two that are rejected only together, blames the later", async () => {
   const found = await findCulprits(items, async (some) =>
     some.includes(10) && some.includes(700) ? "clash" : undefined,
   );

@@ -5,8 +5,8 @@ import type {
   ParentStatus,
   ShareStatus,
   SubCondition,
-} from "../api/index.ts";
-import { type Fields, fieldsOf, itemsOf } from "../api/lenient.ts";
+} from "../../api/index.ts";
+import { type Fields, fieldsOf, itemsOf } from "../../api/lenient.ts";
 import {
   describeMatch,
   formatPath,
@@ -19,17 +19,17 @@ import {
   type ShareReport,
   splitObjectId,
   type ValueMatch,
-} from "../model/index.ts";
-import { shorten, withinBudget } from "./budget.ts";
+} from "../../model/index.ts";
+import { shorten, withinBudget } from "../budget.ts";
 import {
   accepted,
-  type Judgement,
+  type DesiredCondition,
+  mergeConditions,
   partiallyInvalid,
   resolvedRefs,
   shownCondition,
-  stamp,
   subCondition,
-} from "./conditions.ts";
+} from "../conditions.ts";
 
 /** The fields that Contour's own CRD lacks, and so prunes. */
 export const ADDED_FIELDS: readonly string[] = ["observedGeneration", "routes", "nodes", "parents", "shares"];
@@ -38,26 +38,26 @@ export const CONDITION_TYPES = ["Valid", "Accepted", "ResolvedRefs", "PartiallyI
 const LIST_BUDGET = 64 * 1024;
 const MOST_NODE_CONDITIONS = 10;
 
-export interface Findings {
+export interface StatusInput {
   readonly report: Report;
-  readonly ready: Judgement | undefined;
-  /** Absent while unknown, and then what is shown stays. */
+  readonly ready: DesiredCondition | undefined;
+  /** Undefined while unknown. The current addresses are then kept. */
   readonly addresses: readonly LoadBalancerIngress[] | undefined;
 }
 
-/** Every field of ours. One that is undefined should be absent. */
-export function httpProxyStatus({ report, ready, addresses }: Findings, shown: Fields): Fields {
+/** Every status field that we own. An undefined field is to be removed. */
+export function httpProxyStatus({ report, ready, addresses }: StatusInput, shown: Fields): Fields {
   const { generation } = report.object;
   const { serving, total } = report.score;
   const validity = valid(report);
   const orphaned = report.isOrphan ? report.notAccepted.map(subCondition)[0] : undefined;
-  const judgements = [validity, accepted(report), resolvedRefs(report), partiallyInvalid(report), ready];
+  const conditions = [validity, accepted(report), resolvedRefs(report), partiallyInvalid(report), ready];
   return {
     currentStatus: orphaned ? "orphaned" : validity.status === "True" ? "valid" : "invalid",
     description: (orphaned ?? validity).message,
     observedGeneration: generation,
-    conditions: stamp(
-      judgements.filter((one) => one !== undefined),
+    conditions: mergeConditions(
+      conditions.filter((one) => one !== undefined),
       generation,
       shown.conditions,
       CONDITION_TYPES,
@@ -70,18 +70,18 @@ export function httpProxyStatus({ report, ready, addresses }: Findings, shown: F
   };
 }
 
-/** A refusal shows on the object itself, on those above it, and on those below a host whose HTTPS it cost. */
-export function mayShowRefusal(shown: Fields): boolean {
+/** A NACK shows on the object itself, on its ancestors, and on the children of a host that lost HTTPS to it. */
+export function mayShowNack(shown: Fields): boolean {
   const { errors, warnings } = shownCondition(shown.conditions, "Valid");
   const reasons = [...itemsOf(errors), ...itemsOf(warnings)].map((entry) => fieldsOf(entry).reason);
   return ["RefusedByEnvoy", "ChildHasErrors", "HostNotServing"].some((reason) => reasons.includes(reason));
 }
 
 /** Other tools read these reasons and messages, so they are Contour's to the letter. */
-export function valid({ problems, object }: Report): Judgement {
+export function valid({ problems, object }: Report): DesiredCondition {
   const errors = unlessEmpty(listProblems(problems.filter(isError)));
   const warnings = unlessEmpty(listProblems(problems.filter((problem) => !isError(problem))));
-  const verdict: Omit<Judgement, "type"> = errors
+  const verdict: Omit<DesiredCondition, "type"> = errors
     ? {
         status: "False",
         reason: "ErrorPresent",

@@ -11,16 +11,16 @@ import {
 } from "../kube/index.ts";
 import type { ObjectId } from "../model/index.ts";
 
-export interface IntakeTerms {
+export interface WatchesOptions {
   readonly inputs: Inputs;
   /** Empty for all of them. */
   readonly namespaces: readonly string[];
   readonly ownNamespace: string;
-  /** The plurals of the kinds that are taken to have no objects. */
+  /** The plurals of the kinds that are not watched. */
   readonly disabledKinds: readonly string[];
-  /** Some input was set. */
+  /** Called when an input was set. */
   changed(): void;
-  /** Hears of each object whose status may be ours to write, as it came. */
+  /** Called with each raw object whose status we may write. */
   observe(id: ObjectId, raw: unknown): void;
 }
 
@@ -31,17 +31,17 @@ export interface Manner extends Pick<Selection, "metadataOnly" | "onAccess"> {
 }
 
 /** Carries objects from their watches to the inputs. */
-export class Intake {
+export class Watches {
   readonly secrets: SecretStore;
 
   constructor(
     readonly context: KubeContext,
-    readonly terms: IntakeTerms,
+    readonly options: WatchesOptions,
   ) {
     this.secrets = new SecretStore(
       context,
-      terms.namespaces,
-      (key, secret) => this.set(terms.inputs.secrets, key, secret),
+      options.namespaces,
+      (key, secret) => this.set(options.inputs.secrets, key, secret),
       this.noteAccess(AUTHORITY_CONFIG_MAPS),
     );
   }
@@ -49,16 +49,16 @@ export class Intake {
   /** Resolves once the kind is listed. */
   open<Value>(kind: Kind<Value>, manner: Manner = {}): Promise<unknown> {
     const { type } = kind;
-    const { namespaces = kind.isClusterWide ? [] : this.terms.namespaces, ...selection } = manner;
-    if (this.terms.disabledKinds.includes(type.plural)) return Promise.resolve();
+    const { namespaces = kind.isClusterWide ? [] : this.options.namespaces, ...selection } = manner;
+    if (this.options.disabledKinds.includes(type.plural)) return Promise.resolve();
 
     const take: ObjectHandler = (key, raw) => {
       const id = `${type.kind}/${key}`;
       const value = raw === undefined ? undefined : kind.read(raw);
-      const enter = (): void => this.set(kind.input(this.terms.inputs), kind.keyOf?.(key) ?? key, value);
+      const enter = (): void => this.set(kind.input(this.options.inputs), kind.keyOf?.(key) ?? key, value);
       if (kind.secretsOf) this.secrets.admit(id, value === undefined ? [] : kind.secretsOf(value), enter);
       else enter();
-      if (kind.hasStatus) this.terms.observe(id, raw);
+      if (kind.hasStatus) this.options.observe(id, raw);
     };
     return informIn(this.context, namespaces, { ...selection, type }, take);
   }
@@ -68,14 +68,15 @@ export class Intake {
     return this.open(kind, { ...manner, onAccess: this.noteAccess(kind.type.kind) });
   }
 
-  /** For an optional kind. The inputs then say whether we are forbidden to read it. */
+  /** For an optional kind: records in the inputs whether we are forbidden to read it. */
   noteAccess(kind: string): (access: Access) => void {
-    return (access) => this.set(this.terms.inputs.unreadableKinds, kind, access === "forbidden" || undefined);
+    return (access) =>
+      this.set(this.options.inputs.unreadableKinds, kind, access === "forbidden" || undefined);
   }
 
   set<Value>(input: Input<Value>, key: string, value: Value | undefined): void {
     if (value === undefined && input.get(key) === undefined) return;
     input.set(key, value);
-    this.terms.changed();
+    this.options.changed();
   }
 }

@@ -1,15 +1,15 @@
 import type { Graph } from "../incremental/index.ts";
 import type { Metrics } from "../telemetry/index.ts";
 
-/** Settles the graph once for all the inputs that arrive in one turn, and publishes the result. */
-export class Waves {
+/** Settles the graph once for all the inputs that change in one turn of the event loop, and publishes the result. */
+export class Rebuilder {
   private isStarted = false;
   private isScheduled = false;
 
   constructor(
     private readonly graph: Graph,
     private readonly publish: () => void,
-    private readonly metrics: Metrics["waves"],
+    private readonly metrics: Metrics["rebuilds"],
   ) {}
 
   /** Nothing is built from a cluster that is only partly loaded. */
@@ -24,7 +24,7 @@ export class Waves {
     setImmediate(() => this.finish());
   }
 
-  /** Runs a scheduled wave now, for a reader that must not see tables older than the inputs. */
+  /** Runs a scheduled rebuild now, for a reader that must not see tables older than the inputs. */
   finish(): void {
     if (this.isScheduled) this.run();
   }

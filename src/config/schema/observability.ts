@@ -59,7 +59,7 @@ const metricsServer = section({
   ),
   "server-key-path": optionalText("That certificate's key.", "Give both or neither."),
   "ca-certificate-path": optionalText(
-    "A scraper must show a certificate from this authority.",
+    "A scraper must present a certificate from this CA.",
     "Without it anyone who reaches the port may read.",
   ),
 })
@@ -80,6 +80,6 @@ export const overloadProbe = section({
   port: key(
     port.optional(),
     "A second `/ready` that Envoy refuses while it is at its limits.",
-    "The usual probe ignores overload, so that a busy Envoy is not restarted. Give 8003 to take one out of rotation.",
+    "The default probe ignores overload, so that a busy Envoy is not restarted. Give 8003 to take one out of rotation.",
   ),
 });

@@ -1,12 +1,12 @@
-/* Takes what only we write out of every status, for a controller that would leave it there for ever. */
+/* Removes the conditions and fields that only we write, since Contour would leave them in status for ever. */
 import pLimit from "p-limit";
-import { type ResourceType, readMeta, resources } from "../api/index.ts";
-import { fieldsOf, itemsOf, textOf } from "../api/lenient.ts";
-import { hasStatus, type KubeClient, list, pathOf } from "../kube/index.ts";
-import { ADDED_FIELDS, CONDITION_TYPES } from "./httpproxy.ts";
-import { readObserved } from "./observed.ts";
+import { type ResourceType, readMeta, resources } from "../../api/index.ts";
+import { fieldsOf, itemsOf, textOf } from "../../api/lenient.ts";
+import { hasStatus, type KubeClient, list, pathOf } from "../../kube/index.ts";
+import { readObserved } from "../observed.ts";
+import { ADDED_FIELDS, CONDITION_TYPES } from "./status.ts";
 
-export interface HandBackTerms {
+export interface HandBackOptions {
   /** Empty for all of them. */
   readonly namespaces: readonly string[];
   readonly isDryRun: boolean;
@@ -15,10 +15,10 @@ export interface HandBackTerms {
 /** `Valid` is Contour's too, and stays for it to rewrite. */
 const OURS_ALONE = CONDITION_TYPES.filter((type) => type !== "Valid");
 
-/** Gives the objects that had something of ours, in words. */
+/** Returns the kind and name of each object whose status had something of ours. */
 export async function handBack(
   client: KubeClient,
-  { namespaces, isDryRun }: HandBackTerms,
+  { namespaces, isDryRun }: HandBackOptions,
 ): Promise<string[]> {
   const limit = pLimit(8);
   const stripped: string[] = [];
@@ -49,7 +49,7 @@ function patchFor(raw: unknown): object | undefined {
   const { status, resourceVersion } = readObserved(raw);
   const conditions = itemsOf(status.conditions);
   const kept = conditions.filter((condition) => !OURS_ALONE.includes(textOf(fieldsOf(condition).type) ?? ""));
-  // An object that nobody has judged shows -1 by default, and not by our doing.
+  // An observedGeneration of -1 is the CRD's default, and was not written by us.
   const added = ADDED_FIELDS.filter((field) => status[field] !== undefined && status[field] !== -1);
   if (kept.length === conditions.length && added.length === 0) return undefined;
   return {

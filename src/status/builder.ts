@@ -3,41 +3,41 @@ import type { ObjectId, ObjectRef, Problem, Recording } from "../model/index.ts"
 import type { Observed } from "./observed.ts";
 
 /** Problems that get an Event though no status shows them. */
-export interface News {
+export interface PendingEvents {
   readonly problems: readonly Problem[];
-  /** Tells this appearance of them from any other. */
-  readonly occasion: string;
+  /** See `recordEvents`. */
+  readonly occurrence: string;
 }
 
-/** What is to be written about one version of one object. */
-export interface Draft {
+/** The status to write for one generation of one object. */
+export interface DesiredStatus {
   readonly object: ObjectRef;
-  /** What is to be done about its Fall Back record, before the status is written. */
+  /** What to do with its Fall Back record before the status is written. */
   readonly record?: { readonly recording: Recording; readonly spec: unknown };
-  /** The whole status should wait. */
+  /** The write should wait. */
   readonly isTooEarly?: boolean | undefined;
-  /** When time alone changes the draft, on the monotonic clock. */
+  /** When to build the status again even if nothing changes, on the monotonic clock. */
   readonly until?: number | undefined;
-  /** Each that the status did not show before gets an Event. */
+  /** Each problem that the previous status did not show gets an Event. */
   readonly problems: readonly Problem[];
-  readonly news?: News;
-  /** Every field of ours. One that is undefined should be absent. It is told why a record that is due could not be stored. */
+  readonly events?: PendingEvents;
+  /** Every field that we own; an undefined one is to be removed. `recordFault` is why the Fall Back record could not be stored. */
   status(recordFault: string | undefined): Fields;
 }
 
-/** Knows the status of one kind. */
-export interface Scribe {
-  /** Gives nothing for an object that is to be left alone, or whose report is of another version. */
-  draft(id: ObjectId, observed: Observed): Draft | undefined;
+/** Builds the status of one kind. */
+export interface StatusBuilder {
+  /** Returns undefined if the object's status is to be left alone, or its report is of another generation. */
+  build(id: ObjectId, observed: Observed): DesiredStatus | undefined;
   /** The object is gone. */
   forget?(id: ObjectId): void;
   /** The fields that the installed CRD is known to drop. */
   readonly prunedFields?: readonly string[];
-  /** Sees what the API server made of a write. Gives true if that changes every object's draft. */
+  /** Takes the API server's response to a write. Returns true if every object's status must be built again. */
   learnFrom?(written: Observed): boolean;
 }
 
-/** If a report is not, the tree has yet to see an edit, and the next report brings the writer back. */
+/** Whether a report is of the observed generation. If it is not, the next report triggers another reconcile. */
 export function isAbout(observed: Observed, { uid, generation }: ObjectRef): boolean {
   return uid === observed.uid && generation === observed.generation;
 }

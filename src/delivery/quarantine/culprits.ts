@@ -1,4 +1,4 @@
-/** Asks Envoy about some items together. Gives its refusal, or nothing if they are fine. */
+/** Sends some items to Envoy together. Returns its NACK message, or undefined if they are valid. */
 export type Trial<Item> = (items: readonly Item[]) => Promise<string | undefined>;
 
 export interface Culprit<Item> {
@@ -6,7 +6,7 @@ export interface Culprit<Item> {
   readonly message: string;
 }
 
-/** Finds every item that is refused, in about two trials for each culprit and halving. */
+/** Finds every item that Envoy rejects, in about 2 log n trials for each. */
 export async function findCulprits<Item>(
   items: readonly Item[],
   trial: Trial<Item>,
@@ -24,6 +24,6 @@ export async function findCulprits<Item>(
     ...(await findCulprits(left, trial, context)),
     ...(await findCulprits(right, trial, context)),
   ];
-  // Each half is fine alone, so two items clash, and the later one gives way.
+  // Each half is valid alone, so two items conflict. The later one is blamed.
   return found.length > 0 ? found : findCulprits(right, trial, [...context, ...left]);
 }

@@ -1,0 +1,47 @@
+import { type Fields, fieldsOf } from "../../api/lenient.ts";
+import type { Table } from "../../incremental/index.ts";
+import { describeProblem, type IngressReport, type ObjectId } from "../../model/index.ts";
+import type { Addresses } from "../addresses.ts";
+import { type DesiredStatus, isAbout, keyIn, type PendingEvents, type StatusBuilder } from "../builder.ts";
+import type { Observed } from "../observed.ts";
+
+/** An Ingress's status has only addresses, so its problems are reported as Events. */
+export class IngressStatusBuilder implements StatusBuilder {
+  /** The problems of each Ingress when it was last reconciled. */
+  private readonly reported = new Map<ObjectId, ReadonlySet<string>>();
+
+  constructor(
+    private readonly reports: Table<IngressReport>,
+    private readonly addresses: Addresses,
+  ) {}
+
+  build(id: ObjectId, observed: Observed): DesiredStatus | undefined {
+    const report = this.reports.get(keyIn(id));
+    if (!report) this.forget(id);
+    if (!report || !isAbout(observed, report.object)) return undefined;
+    return {
+      object: report.object,
+      problems: [],
+      events: this.takeEvents(id, report),
+      status: () => this.statusFor(observed),
+    };
+  }
+
+  forget(id: ObjectId): void {
+    this.reported.delete(id);
+  }
+
+  private takeEvents(id: ObjectId, { object, problems }: IngressReport): PendingEvents {
+    const before = this.reported.get(id);
+    this.reported.set(id, new Set(problems.map(describeProblem)));
+    // The previous leader may have recorded these Events already. Using the generation keeps them from being recorded twice.
+    const occurrence = before ? new Date().toISOString() : String(object.generation);
+    return { occurrence, problems: problems.filter((problem) => !before?.has(describeProblem(problem))) };
+  }
+
+  private statusFor({ status }: Observed): Fields {
+    const ingress = this.addresses.current?.map(({ ipMode: _unknownThere, ...address }) => address);
+    if (ingress?.length) return { loadBalancer: { ingress } };
+    return ingress && fieldsOf(status.loadBalancer).ingress ? { loadBalancer: undefined } : {};
+  }
+}
