@@ -15,12 +15,12 @@ export interface Context {
   readonly limits: Limits;
 }
 
-export type Surroundings = Pick<Context, "inputs" | "secrets" | "settings">;
+export type Dependencies = Pick<Context, "inputs" | "secrets" | "settings">;
 
 export function contextIn(
   namespace: string,
   read: Reader,
-  { inputs, secrets, settings }: Surroundings,
+  { inputs, secrets, settings }: Dependencies,
 ): Context {
   return { read, inputs, secrets, settings, namespace, limits: limitsIn(settings.routing.limits, namespace) };
 }

@@ -94,7 +94,7 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
       endpoints,
       hasEndpoints,
       keyPairs: secrets.keyPairs,
-      authorities: secrets.authorities,
+      caBundles: secrets.authorities,
     },
     plans: gateways.plans,
     defineReports: (holdsByHost) => {

@@ -4,7 +4,7 @@ import type { HeaderEdits, Timeout } from "../model/index.ts";
 import type { Findings } from "./findings.ts";
 
 /** What holds where nothing is written. An attempt has no timeout of its own. */
-export const USUAL_TIMEOUTS = {
+export const DEFAULT_TIMEOUTS = {
   response: 15_000,
   idle: 300_000,
   idleConnection: 3_600_000,
@@ -20,7 +20,7 @@ export function boundTimeout(
   name: LimitedTimeout,
   limits: Limits,
   findings: Findings,
-  usual: Timeout = USUAL_TIMEOUTS[name],
+  usual: Timeout = DEFAULT_TIMEOUTS[name],
 ): Timeout {
   const [bounds, asked] = [limits.bounds[name], written ?? usual];
   if (!bounds || asked === undefined) return written;

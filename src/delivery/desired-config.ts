@@ -52,7 +52,7 @@ export function defineDesiredConfigs(graph: Graph, model: Model): Table<DesiredC
   const projections: Projections = {
     hasEndpoints: model.hasEndpoints,
     keyPairVersions: graph.derive((read, key) => digest(read(model.keyPairs, key)?.chain ?? "")),
-    caBundleVersions: graph.derive((read, key) => digest(read(model.authorities, key) ?? "")),
+    caBundleVersions: graph.derive((read, key) => digest(read(model.caBundles, key) ?? "")),
   };
   const byHost = graph.map(model.hosts, (read, host) => desiredConfigsOf(host, read, projections));
   return graph.map(
@@ -68,12 +68,12 @@ function desiredConfigsOf(
 ): (readonly [string, DesiredConfig])[] {
   const versionOf = ({ key, isAuthority }: SecretUse): string | undefined =>
     read(isAuthority ? projections.caBundleVersions : projections.keyPairVersions, key);
-  const termination = host.https?.termination ?? host.http?.behind;
+  const termination = host.https?.termination ?? host.http?.termination;
   const hostContent = [
     host.name,
     host.http?.tables.name,
     termination,
-    [host.checks, host.cors, host.fallback, Boolean(host.stream)],
+    [host.checks, host.cors, host.fallback, Boolean(host.l4)],
     secretsOfTermination(termination).map(versionOf),
   ];
   const hostNeeds = [
@@ -107,8 +107,8 @@ function partsByObject(host: Host): Map<ObjectId, { generation: number; parts: P
   for (const route of host.routes) {
     if (route.verdict !== "dropped") byObject.get(route.member.object)?.parts.push(routePart(route));
   }
-  if (host.stream) {
-    const { member, at, listener, backends, lostWeight } = host.stream;
+  if (host.l4) {
+    const { member, at, listener, backends, lostWeight } = host.l4;
     byObject.get(member.object)?.parts.push({
       at,
       compiled: [listener, backends, lostWeight],
@@ -120,11 +120,11 @@ function partsByObject(host: Host): Map<ObjectId, { generation: number; parts: P
 }
 
 function routePart(route: Route): Part {
-  const { at, match, action, allowsPlain, split, checks, only, alwaysRedirects } = route;
+  const { at, match, action, permitInsecure, split, checks, only, forceSslRedirect } = route;
   const vital = checks?.helpers?.filter(({ isVital }) => isVital) ?? [];
   return {
     at,
-    compiled: [match, action, allowsPlain, checks, only, alwaysRedirects],
+    compiled: [match, action, permitInsecure, checks, only, forceSslRedirect],
     upstreams: [...(split?.written ?? backendsOf(action)), ...vital].map(({ upstream }) => upstream),
     needs: routeNeeds(route),
   };

@@ -6,10 +6,10 @@ import {
   type Host,
   HTTPS_NODE,
   holdRoute,
+  L4_NODE,
   type Route,
   retreats,
   routeId,
-  STREAM_NODE,
 } from "../model/index.ts";
 import type { HostOutput } from "./host.ts";
 
@@ -38,7 +38,7 @@ export function translateGuarded(host: Host, translate: Translate, onCrash: Cras
 
   const everything = [
     crashHold(HTTPS_NODE, 0),
-    crashHold(STREAM_NODE, 0),
+    crashHold(L4_NODE, 0),
     ...host.routes.map((route) => crashHold(routeId(route), Infinity)),
   ];
   return {
@@ -51,13 +51,13 @@ export function translateGuarded(host: Host, translate: Translate, onCrash: Cras
 }
 
 function crashingChain(host: Host, translate: Translate): Hold[] {
-  const hasCrashed = (host.https || host.stream) && throws({ ...host, routes: [] }, translate);
-  return hasCrashed ? [crashHold(host.stream ? STREAM_NODE : HTTPS_NODE, 0)] : [];
+  const hasCrashed = (host.https || host.l4) && throws({ ...host, routes: [] }, translate);
+  return hasCrashed ? [crashHold(host.l4 ? L4_NODE : HTTPS_NODE, 0)] : [];
 }
 
 function crashing(route: Route, host: Host, translate: Translate): Hold[] {
   const throwsAlone = (candidate: Route): boolean =>
-    throws({ ...host, https: undefined, stream: undefined, routes: [candidate] }, translate);
+    throws({ ...host, https: undefined, l4: undefined, routes: [candidate] }, translate);
   if (!throwsAlone(route)) return [];
   const holds = retreats(route).map((_, retreat) => crashHold(routeId(route), retreat));
   return [holds.find((hold) => !throwsAlone(holdRoute(route, hold))) ?? crashHold(routeId(route), Infinity)];

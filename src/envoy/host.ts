@@ -49,14 +49,14 @@ export function translateHost(
   { narrower, label }: Surroundings,
   settings: EnvoySettings,
 ): HostOutput {
-  const { fleet, https, stream } = host;
-  if (stream?.transport === "udp") {
-    const { listener, backends, lostWeight } = stream;
+  const { fleet, https, l4 } = host;
+  if (l4?.transport === "udp") {
+    const { listener, backends, lostWeight } = l4;
     return { fleet, pieces: [], secrets: [], upstreams: [], blend: { listener, backends, lostWeight } };
   }
   const upstreams = [
     ...host.routes.flatMap((route) => (route.verdict === "dropped" ? [] : upstreamsOfRoute(route))),
-    ...(stream?.backends.map(({ upstream }) => upstream) ?? []),
+    ...(l4?.backends.map(({ upstream }) => upstream) ?? []),
   ];
   return {
     fleet,
@@ -67,14 +67,14 @@ export function translateHost(
       ...chainPieces(host, label, settingsOf(fleet, settings)),
     ],
     table: hasOwnTable(host) ? httpsTable(host, narrower) : undefined,
-    tables: https?.front?.tables,
+    tables: https?.sharedChain?.tables,
     secrets: secretsOfTermination(https?.termination),
     upstreams: [...new Map(upstreams.map((upstream) => [clusterName(upstream), upstream]))],
   };
 }
 
-export function hasOwnTable({ https, stream }: Host): boolean {
-  return https?.termination !== undefined && !https.front && !stream;
+export function hasOwnTable({ https, l4 }: Host): boolean {
+  return https?.termination !== undefined && !https.sharedChain && !l4;
 }
 
 function routePieces(host: Host): Piece[] {
@@ -89,7 +89,7 @@ function fallbackPieces(host: Host): Piece[] {
 }
 
 function frontPieces({ https }: Host): Piece[] {
-  const front = https?.front;
+  const front = https?.sharedChain;
   return front?.misdirected.length ? inTables(front.tables, ANY_HOST, misdirected(front.misdirected)) : [];
 }
 
@@ -98,8 +98,8 @@ function inTables(tables: TableSet, hostName: string, bytes: Buffer): Piece[] {
 }
 
 function chainPieces(host: Host, label: string, settings: EnvoySettings): Piece[] {
-  const node = host.https ?? host.stream;
-  if (!node || node.verdict === "dropped" || host.stream?.verdict === "dropped") return [];
+  const node = host.https ?? host.l4;
+  if (!node || node.verdict === "dropped" || host.l4?.verdict === "dropped") return [];
   const of = resourceKey({ type: "listener", name: node.listener });
   return [{ of, bytes: listenerPiece(hostChain(host, label, settings)) }];
 }

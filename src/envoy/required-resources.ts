@@ -16,7 +16,7 @@ export function httpNeeds({ name, http }: Host): ResourceName[] {
     { type: "listener", name: http.listener },
     ...(http.tables.isSharded ? tables : []).map((table): ResourceName => ({ type: "scope", name: table })),
     ...tables.map((table): ResourceName => ({ type: "routes", name: table })),
-    ...secretsOfTermination(http.behind),
+    ...secretsOfTermination(http.termination),
   ];
 }
 
@@ -27,17 +27,17 @@ export function httpsNeeds(host: Host): ResourceName[] {
   return [{ type: "listener", name: https.listener }, ...table, ...secretsOfTermination(https.termination)];
 }
 
-export function streamNeeds({ stream }: Host): ResourceName[] {
-  if (!stream) return [];
-  const blend = blendName(stream.listener);
+export function streamNeeds({ l4 }: Host): ResourceName[] {
+  if (!l4) return [];
+  const blend = blendName(l4.listener);
   const targets: ResourceName[] =
-    stream.transport === "udp"
+    l4.transport === "udp"
       ? [
           { type: "cluster", name: blend },
           { type: "endpoints", name: blend },
         ]
-      : stream.backends.flatMap(({ upstream }) => upstreamNeeds(upstream));
-  return [{ type: "listener", name: stream.listener }, ...targets];
+      : l4.backends.flatMap(({ upstream }) => upstreamNeeds(upstream));
+  return [{ type: "listener", name: l4.listener }, ...targets];
 }
 
 export function fallbackNeeds({ fallback }: Host): ResourceName[] {

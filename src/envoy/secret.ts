@@ -20,11 +20,11 @@ export interface SecretUse extends ResourceName {
 }
 
 export function secretsOfTermination(termination: Termination | undefined): SecretUse[] {
-  return termination ? uses(termination.keyPairs, termination.clientValidation?.authority) : [];
+  return termination ? uses(termination.keyPairs, termination.clientValidation?.ca) : [];
 }
 
 export function secretsOfUpstream(tls: UpstreamTls | undefined): SecretUse[] {
-  return tls ? uses(tls.clientKeyPair ? [tls.clientKeyPair] : [], tls.validation?.authority) : [];
+  return tls ? uses(tls.clientKeyPair ? [tls.clientKeyPair] : [], tls.validation?.ca) : [];
 }
 
 function uses(keyPairs: readonly string[], authority: string | undefined): SecretUse[] {

@@ -24,9 +24,7 @@ export function downstreamTls(
       common_tls_context: {
         alpn_protocols: protocols,
         tls_params: tlsParameters({ ...termination, cipherSuites: settings.tls.cipherSuites }),
-        tls_certificate_sds_secret_configs: keyPairs.map((key) =>
-          bySds(keyPairName(key, clients?.authority)),
-        ),
+        tls_certificate_sds_secret_configs: keyPairs.map((key) => bySds(keyPairName(key, clients?.ca))),
         ...(clients && clientValidation(clients)),
       },
     }),
@@ -46,7 +44,7 @@ export function upstreamTls(
         alpn_protocols: http2 ? ["h2"] : [],
         tls_params: tlsParameters(settings.clusters.tls),
         tls_certificate_sds_secret_configs: clientKeyPair
-          ? [bySds(keyPairName(clientKeyPair, validation?.authority))]
+          ? [bySds(keyPairName(clientKeyPair, validation?.ca))]
           : [],
         combined_validation_context: validation && upstreamValidation(validation),
       },
@@ -85,7 +83,7 @@ function tlsParameters({
   };
 }
 
-function clientValidation({ authority, isAdvisory, revokesLeafOnly }: ClientValidation): CommonContext {
+function clientValidation({ ca: authority, isAdvisory, revokesLeafOnly }: ClientValidation): CommonContext {
   const manner = {
     trust_chain_verification: isAdvisory ? ("ACCEPT_UNTRUSTED" as const) : undefined,
     only_verify_leaf_cert_crl: revokesLeafOnly,
@@ -99,7 +97,11 @@ function clientValidation({ authority, isAdvisory, revokesLeafOnly }: ClientVali
   };
 }
 
-function upstreamValidation({ authority, subjectNames, subjectUris = [] }: UpstreamValidation): Validation {
+function upstreamValidation({
+  ca: authority,
+  subjectNames,
+  subjectUris = [],
+}: UpstreamValidation): Validation {
   const match_typed_subject_alt_names = [
     ...subjectNames.map((exact) => ({ san_type: "DNS" as const, matcher: { exact } })),
     ...subjectUris.map((exact) => ({ san_type: "URI" as const, matcher: { exact } })),

@@ -5,7 +5,7 @@ import {
   inFleet,
   isWildcard,
   type Model,
-  SYSTEM_AUTHORITIES,
+  SYSTEM_CA,
   splitFleetKey,
 } from "../model/index.ts";
 import { type Resource, type ResourceName, resourceKey } from "../proto/resource.ts";
@@ -50,8 +50,8 @@ export function defineTranslation(
 ): Translation {
   const namesUnderWildcard = defineNamesUnderWildcard(graph, model.hosts);
   const translate = (host: Host, look: Lookup, under: EnvoySettings): GuardedOutput => {
-    const { fleet, name, https, stream } = host;
-    const listener = (https ?? stream)?.listener;
+    const { fleet, name, https, l4 } = host;
+    const listener = (https ?? l4)?.listener;
     const surroundings = {
       narrower: (https && isWildcard(name) && look(namesUnderWildcard, inFleet(fleet, name))) || [],
       label: (listener && look(model.listeners, inFleet(fleet, listener))?.label) || "",
@@ -145,8 +145,8 @@ function secretFor({ name, key, isAuthority }: SecretUse, model: Model, read: Re
     const keyPair = read(model.keyPairs, key);
     return keyPair && keyPairSecret(name, keyPair);
   }
-  if (key === SYSTEM_AUTHORITIES) return authoritySecret(name, undefined);
-  const bundle = read(model.authorities, key);
+  if (key === SYSTEM_CA) return authoritySecret(name, undefined);
+  const bundle = read(model.caBundles, key);
   return bundle === undefined ? undefined : authoritySecret(name, bundle);
 }
 

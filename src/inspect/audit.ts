@@ -83,9 +83,9 @@ function goingLive(world: World, judged: readonly Judged[]): Finding[] {
 }
 
 /** One finding for the highest dark object above each part that would serve. */
-function wakingOn({ name, routes, stream, members: [root] }: Host, dark: ReadonlySet<ObjectId>): Finding[] {
+function wakingOn({ name, routes, l4, members: [root] }: Host, dark: ReadonlySet<ObjectId>): Finding[] {
   const counts = new Map<ObjectId, number>();
-  for (const { member } of [...routes.filter(({ isAlias }) => !isAlias), ...(stream ? [stream] : [])].filter(
+  for (const { member } of [...routes.filter(({ isAlias }) => !isAlias), ...(l4 ? [l4] : [])].filter(
     isWorking,
   )) {
     const id = [...lineage(member)].findLast(({ object }) => dark.has(object))?.object;

@@ -7,7 +7,7 @@ import {
   type Host,
   isWorking,
   type Route,
-  redirectsPlain,
+  redirectsToHttps,
   splitObjectId,
   type TreeNode,
   upstreamsOf,
@@ -56,14 +56,14 @@ export function stateOf(view: View): TreeState {
 }
 
 function servicesOf(host: Host, view: View): Map<string, Service> {
-  const { https, stream } = host;
+  const { https, l4 } = host;
   const everyone = [...new Set(host.members.map(({ object }) => splitObjectId(object).namespace))];
   const services = new Map<string, Service>();
   if (https && https.verdict !== "dropped") {
     const { keyPairs = [], clientValidation } = https.termination ?? {};
     const material = [
       keyPairs.map((key) => view.model.keyPairs.peek(key)?.chain),
-      clientValidation?.authority && view.model.authorities.peek(clientValidation.authority),
+      clientValidation?.ca && view.model.caBundles.peek(clientValidation.ca),
     ];
     const text = isWorking(https) ? `served with Secret ${keyPairs.join(", ")}` : "refused";
     services.set("HTTPS", {
@@ -73,8 +73,7 @@ function servicesOf(host: Host, view: View): Map<string, Service> {
       content: [https.termination, material],
     });
   }
-  if (stream)
-    services.set("connections", { ...ownedBy(stream, describeStream(stream)), content: stream.backends });
+  if (l4) services.set("connections", { ...ownedBy(l4, describeStream(l4)), content: l4.backends });
   for (const route of emittedRoutes(host.routes)) {
     const key = `${describeMatch(route.match)}${route.only ? ` (${route.only} only)` : ""}`;
     if (!services.has(key)) services.set(key, routeService(route, host, view));
@@ -98,7 +97,7 @@ function routeService(route: Route, host: Host, view: View): Service {
   const notes = [
     isStarved && "no ready endpoint",
     guards > 0 && `${guards} ${guards === 1 ? "guard" : "guards"}`,
-    redirectsPlain(route, host) && "HTTPS only",
+    redirectsToHttps(route, host) && "HTTPS only",
   ].filter(Boolean);
   const owned = ownedBy(route, [describeAction(action), ...notes].join(", "));
   return {

@@ -21,11 +21,11 @@ export class Costs {
       const name = (): string => describeHost(host, view);
       for (const route of host.routes)
         this.note(route, () => (takesTraffic(host) ? ofRoute(route, name()) : ofExtension(route)));
-      for (const policy of host.lostPolicies) this.note(policy, () => ofPolicy(policy, host, name()));
-      const { https, stream } = host;
+      for (const policy of host.otherNodes) this.note(policy, () => ofPolicy(policy, host, name()));
+      const { https, l4 } = host;
       if (https)
         this.note(https, () => (isWorking(https) ? undefined : `${name()} refuses HTTPS connections`));
-      if (stream) this.note(stream, () => ofStream(stream, name()));
+      if (l4) this.note(l4, () => ofStream(l4, name()));
     }
   }
 
@@ -70,7 +70,8 @@ function ofRoute({ verdict, match, action }: Route, host: string): string | unde
   if (verdict === "held")
     return `requests for ${ground} get ${action.kind === "respond" ? action.status : "an error"}`;
   if (verdict !== "degraded") return undefined;
-  const isPartlyRefused = action.kind === "draw" && action.lots.some((lot) => lot.action.kind === "respond");
+  const isPartlyRefused =
+    action.kind === "draw" && action.actions.some((lot) => lot.action.kind === "respond");
   return isPartlyRefused
     ? `this backend's share of the requests for ${ground} fails`
     : `${ground} is still served, without this part`;

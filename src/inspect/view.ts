@@ -92,14 +92,14 @@ export function gatewayOf(fleet: string): string | undefined {
 export const UNKNOWN_PORTS = 65_536;
 
 /** Tells a host from one of the same name on another port or Gateway. */
-export function describeHost({ fleet, name, http, https, stream }: Host, { model }: View): string {
+export function describeHost({ fleet, name, http, https, l4 }: Host, { model }: View): string {
   const { gatewayPort = UNKNOWN_PORTS } =
-    model.listeners.get(inFleet(fleet, (http ?? https ?? stream)?.listener ?? "")) ?? {};
+    model.listeners.get(inFleet(fleet, (http ?? https ?? l4)?.listener ?? "")) ?? {};
   const gateway = gatewayOf(fleet);
   return `${name}${gatewayPort < UNKNOWN_PORTS ? `:${gatewayPort}` : ""}${gateway ? ` on Gateway ${gateway}` : ""}`;
 }
 
 /** An ExtensionService stands in the model as a host too. */
-export function takesTraffic({ http, https, stream }: Host): boolean {
-  return Boolean(http ?? https ?? stream);
+export function takesTraffic({ http, https, l4 }: Host): boolean {
+  return Boolean(http ?? https ?? l4);
 }

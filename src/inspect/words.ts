@@ -5,8 +5,8 @@ import {
   type Checks,
   type Host,
   isWorking,
+  type L4Proxy,
   type Route,
-  type Stream,
   type Timeout,
   totalWeight,
   type Upstream,
@@ -37,7 +37,9 @@ export function describeAction(action: Action): string {
     case "forward":
       return byWeight(weighed(action.backends));
     case "draw":
-      return byWeight(action.lots.map(({ weight, action: lot }) => ({ weight, text: describeAction(lot) })));
+      return byWeight(
+        action.actions.map(({ weight, action: lot }) => ({ weight, text: describeAction(lot) })),
+      );
     case "redirect":
       return `redirect ${action.status}`;
     case "respond":
@@ -45,7 +47,7 @@ export function describeAction(action: Action): string {
   }
 }
 
-export function describeStream(stream: Stream): string {
+export function describeStream(stream: L4Proxy): string {
   if (!isWorking(stream)) return "closed";
   return byWeight([
     ...weighed(stream.backends),
@@ -66,7 +68,7 @@ export function guardsOn({ checks = {} }: Pick<Route, "checks">, host: Host, isT
     token,
     descriptors,
   } = checks;
-  const clients = isTls ? (host.https?.termination ?? host.http?.behind)?.clientValidation : undefined;
+  const clients = isTls ? (host.https?.termination ?? host.http?.termination)?.clientValidation : undefined;
   const ranges = addresses?.ranges.map(({ address, length }) => `${address}/${length}`).join(", ");
   return [
     clients &&

@@ -26,11 +26,11 @@ export interface HeaderPolicy {
 }
 
 /** In place of an authority's key: those that Envoy's own machine trusts. */
-export const SYSTEM_AUTHORITIES = "system";
+export const SYSTEM_CA = "system";
 
 /** The certificate must come from the authority, and have one of the names or URIs. */
 export interface UpstreamValidation {
-  readonly authority: string;
+  readonly ca: string;
   readonly subjectNames: readonly string[];
   readonly subjectUris?: readonly string[];
 }
@@ -43,7 +43,7 @@ export interface UpstreamTls {
   readonly clientKeyPair?: string | undefined;
 }
 
-export interface ConnectionLimits {
+export interface CircuitBreakers {
   readonly connections?: number;
   readonly connectionsPerEndpoint?: number;
   readonly pendingRequests?: number;
@@ -74,7 +74,7 @@ export interface HealthCheck {
 }
 
 /** How an endpoint is chosen. With nothing set, in turn. */
-export interface Balancing {
+export interface LoadBalancing {
   readonly strategy?: "least-request" | "random" | "hash" | undefined;
   readonly slowStart?: SlowStart | undefined;
   readonly healthCheck?: HealthCheck | undefined;
@@ -101,14 +101,14 @@ export interface Upstream {
   readonly http2: boolean;
   readonly tls: UpstreamTls | undefined;
   readonly idleTimeout: Timeout;
-  readonly limits: ConnectionLimits | undefined;
-  readonly balancing?: Balancing | undefined;
+  readonly limits: CircuitBreakers | undefined;
+  readonly balancing?: LoadBalancing | undefined;
   readonly dns?: DnsName | undefined;
   /** For an ExtensionService, whose cluster is named in the listeners and so must keep its name. */
   readonly extension?: { readonly cluster: string; readonly longestCall?: Timeout } | undefined;
 }
 
-export interface CookieEdit {
+export interface CookieRewrite {
   readonly name: string;
   readonly path?: string;
   readonly domain?: string;
@@ -122,7 +122,7 @@ export interface Backend {
   readonly weight: number;
   readonly headers: HeaderPolicy;
   /** In place of its route's. */
-  readonly cookies?: readonly CookieEdit[] | undefined;
+  readonly cookies?: readonly CookieRewrite[] | undefined;
 }
 
 export interface Retry {
@@ -154,7 +154,7 @@ export interface Cors {
   readonly forwardsStrangers?: boolean | undefined;
 }
 
-export interface HashSource {
+export interface HashPolicy {
   readonly kind: "cookie" | "header" | "query" | "address";
   readonly name: string;
   /** If it gives a hash, the later ones are skipped. */
@@ -162,7 +162,7 @@ export interface HashSource {
 }
 
 /** Which of a backend's redirects Envoy follows itself. */
-export interface Following {
+export interface InternalRedirect {
   readonly most: number | undefined;
   readonly statuses: readonly number[];
   readonly acrossSchemes: "Always" | "Never" | "SafeOnly";
@@ -185,9 +185,9 @@ export interface Forward {
   readonly path?: string | undefined;
   readonly mirrors?: readonly Mirror[] | undefined;
   readonly cors?: Cors | undefined;
-  readonly hashOn?: readonly HashSource[] | undefined;
-  readonly cookies?: readonly CookieEdit[] | undefined;
-  readonly following?: Following | undefined;
+  readonly hashOn?: readonly HashPolicy[] | undefined;
+  readonly cookies?: readonly CookieRewrite[] | undefined;
+  readonly following?: InternalRedirect | undefined;
 }
 
 export interface Redirect {
@@ -201,38 +201,38 @@ export interface Redirect {
   readonly responseHeaders?: HeaderEdits | undefined;
 }
 
-export interface Respond {
+export interface DirectResponse {
   readonly kind: "respond";
   readonly status: number;
   readonly body?: string | undefined;
 }
 
-export type PlainAction = Forward | Redirect | Respond;
+export type SingleAction = Forward | Redirect | DirectResponse;
 
 /** Draws one of several actions by weight, for backends that differ in more than their headers. */
-export interface Draw {
+export interface WeightedAction {
   readonly kind: "draw";
-  readonly lots: readonly { readonly weight: number; readonly action: PlainAction }[];
+  readonly actions: readonly { readonly weight: number; readonly action: SingleAction }[];
 }
 
-export type Action = PlainAction | Draw;
+export type Action = SingleAction | WeightedAction;
 
-export const unavailable: Respond = { kind: "respond", status: 503 };
-export const internalError: Respond = { kind: "respond", status: 500 };
-export const badGateway: Respond = { kind: "respond", status: 502 };
+export const unavailable: DirectResponse = { kind: "respond", status: 503 };
+export const internalError: DirectResponse = { kind: "respond", status: 500 };
+export const badGateway: DirectResponse = { kind: "respond", status: 502 };
 
 export function totalWeight(parts: readonly { readonly weight: number }[]): number {
   return parts.reduce((sum, { weight }) => sum + weight, 0);
 }
 
 export function backendsOf(action: Action): readonly Backend[] {
-  if (action.kind === "draw") return action.lots.flatMap((lot) => backendsOf(lot.action));
+  if (action.kind === "draw") return action.actions.flatMap((lot) => backendsOf(lot.action));
   return action.kind === "forward" ? action.backends : [];
 }
 
 /** All that it sends requests to, mirrors too. */
 export function upstreamsOf(action: Action): Upstream[] {
-  if (action.kind === "draw") return action.lots.flatMap((lot) => upstreamsOf(lot.action));
+  if (action.kind === "draw") return action.actions.flatMap((lot) => upstreamsOf(lot.action));
   if (action.kind !== "forward") return [];
   return [...action.backends, ...(action.mirrors ?? [])].map(({ upstream }) => upstream);
 }

@@ -3,7 +3,7 @@ import { describeMatch, type Match } from "./match.ts";
 import { formatPath } from "./object.ts";
 import { type Code, error } from "./problem.ts";
 import { rankRoutes } from "./rank.ts";
-import type { Host, Https, Route, Stream, TreeNode } from "./tree.ts";
+import type { Host, Https, L4Proxy, Route, TreeNode } from "./tree.ts";
 
 /** A fault that was found after the tree was built, to be laid over it. */
 export interface Hold {
@@ -17,7 +17,7 @@ export interface Hold {
 
 export const HTTP_NODE = "http";
 export const HTTPS_NODE = "https";
-export const STREAM_NODE = "stream";
+export const L4_NODE = "stream";
 
 /** Names a route within its host, the same way on every replica. */
 export function routeId(route: Route): string {
@@ -46,7 +46,7 @@ export function applyHolds(host: Host, holds: readonly Hold[] | undefined): Host
     ...host,
     ...withoutHttp(host, byNode.get(HTTP_NODE)),
     https: host.https && holdHttps(host.https, byNode.get(HTTPS_NODE)),
-    stream: host.stream && holdStream(host.stream, byNode.get(STREAM_NODE)),
+    l4: host.l4 && holdStream(host.l4, byNode.get(L4_NODE)),
     routes: rankRoutes(host.routes.map((route) => holdRoute(route, byNode.get(routeId(route))))),
   };
 }
@@ -60,7 +60,7 @@ export function holdRoute(route: Route, hold: Hold | undefined): Route {
     match: match ?? route.match,
     checks: undefined,
     isWidened: route.isWidened || hold.retreat > 0,
-    action: route.verdict === "held" ? route.action : (route.refusal ?? unavailable),
+    action: route.verdict === "held" ? route.action : (route.errorResponse ?? unavailable),
   };
 }
 
@@ -73,16 +73,16 @@ function holdHttps(https: Https, hold: Hold | undefined): Https {
   };
 }
 
-function holdStream(stream: Stream, hold: Hold | undefined): Stream {
-  if (!hold) return stream;
-  return { ...withFault(stream, hold), verdict: hold.retreat > 0 ? "dropped" : "held", backends: [] };
+function holdStream(l4: L4Proxy, hold: Hold | undefined): L4Proxy {
+  if (!hold) return l4;
+  return { ...withFault(l4, hold), verdict: hold.retreat > 0 ? "dropped" : "held", backends: [] };
 }
 
 /** For a host whose very name is refused, which leaves no ground to hold. */
-function withoutHttp({ members: [member], lostPolicies }: Host, hold: Hold | undefined): Partial<Host> {
+function withoutHttp({ members: [member], otherNodes }: Host, hold: Hold | undefined): Partial<Host> {
   if (!hold || !member) return {};
   const node: TreeNode = { member, at: ["spec"], verdict: "dropped", problems: [] };
-  return { http: undefined, lostPolicies: [...lostPolicies, withFault(node, hold)] };
+  return { http: undefined, otherNodes: [...otherNodes, withFault(node, hold)] };
 }
 
 function withFault<N extends TreeNode>(node: N, hold: Hold): N {

@@ -22,9 +22,9 @@ export interface Match {
   readonly headers: readonly ValueMatch[];
   readonly query: readonly ValueMatch[];
   /** A literal prefix that the path must have as well, so that a regex stays on the ground it was given. */
-  readonly fence?: string;
+  readonly requiredPrefix?: string;
   /** Literal prefixes that the path must not have. */
-  readonly holes?: readonly string[];
+  readonly excludedPrefixes?: readonly string[];
 }
 
 export const everyRequest: Match = { path: { kind: "prefix", value: "/" }, headers: [], query: [] };

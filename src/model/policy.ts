@@ -2,21 +2,21 @@
 import type { Header, Timeout, Upstream } from "./action.ts";
 import type { ValueMatch } from "./match.ts";
 
-export interface AddressRange {
+export interface CidrRange {
   readonly address: string;
   readonly length: number;
   /** Tests the client's address as trusted proxies report it, and not the connection's. */
   readonly isRemote: boolean;
 }
 
-export interface AddressFilter {
+export interface IpFilter {
   /** Otherwise it turns these away. */
   readonly admits: boolean;
-  readonly ranges: readonly AddressRange[];
+  readonly ranges: readonly CidrRange[];
 }
 
 /** A bucket of tokens in each Envoy. */
-export interface LocalLimit {
+export interface LocalRateLimit {
   readonly requests: number;
   readonly periodSeconds: number;
   readonly capacity: number;
@@ -39,13 +39,13 @@ export type DescriptorEntry =
 export type Descriptor = readonly DescriptorEntry[];
 
 /** Tests a header's name. */
-export interface NameTest {
+export interface HeaderNameMatch {
   readonly kind: "exact" | "prefix" | "suffix" | "contains";
   readonly value: string;
 }
 
 /** How an authorization server is asked. */
-export interface Questioning {
+export interface ExtAuthSettings {
   readonly failsOpen: boolean;
   readonly body?:
     | {
@@ -58,31 +58,31 @@ export interface Questioning {
   readonly http?:
     | {
         readonly pathPrefix: string;
-        readonly shownHeaders: readonly NameTest[];
-        readonly passedHeaders: readonly NameTest[];
+        readonly shownHeaders: readonly HeaderNameMatch[];
+        readonly passedHeaders: readonly HeaderNameMatch[];
       }
     | undefined;
 }
 
-export interface Authorizer extends Questioning {
+export interface ExtAuthServer extends ExtAuthSettings {
   readonly upstream: Upstream;
   readonly timeout: Timeout;
 }
 
-export interface RemoteKeys {
+export interface RemoteJwks {
   readonly uri: string;
   readonly upstream: Upstream;
   readonly timeout: number;
   readonly cacheFor: number | undefined;
 }
 
-export interface TokenIssuer {
+export interface JwtProvider {
   readonly name: string;
   readonly issuer: string | undefined;
   readonly audiences: readonly string[];
   readonly forwardsToken: boolean;
   /** Text is a key set. */
-  readonly keys: RemoteKeys | string;
+  readonly keys: RemoteJwks | string;
 }
 
 export interface Authorization {
@@ -102,8 +102,8 @@ export interface Helper {
 
 /** Those that have state or size worth sharing. They hold for each route that has none of its own. */
 export interface HostChecks {
-  readonly addresses?: AddressFilter | undefined;
-  readonly localLimit?: LocalLimit | undefined;
+  readonly addresses?: IpFilter | undefined;
+  readonly localLimit?: LocalRateLimit | undefined;
 }
 
 export interface Checks extends HostChecks {
@@ -119,7 +119,7 @@ export interface Checks extends HostChecks {
 }
 
 /** Turns nobody away, in place of the host's filter. */
-export const OPEN_TO_ALL: AddressFilter = { admits: false, ranges: [] };
+export const OPEN_TO_ALL: IpFilter = { admits: false, ranges: [] };
 
 /** The configured uses of an ExtensionService that have a time limit, and so a cluster of their own. */
 export type Role = "authorization" | "ratelimit";

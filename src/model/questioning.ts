@@ -1,15 +1,15 @@
 /* An HTTPProxy and the configuration file describe an authorization server in the same words. */
 import type { Authorization, HeaderNames } from "../api/index.ts";
-import type { NameTest, Questioning } from "./policy.ts";
+import type { ExtAuthSettings, HeaderNameMatch } from "./policy.ts";
 
 type Written = Pick<Authorization, "failOpen" | "withRequestBody" | "serviceType" | "httpSettings">;
 
-export function questioningOf({
+export function extAuthSettingsOf({
   failOpen = false,
   withRequestBody: body,
   serviceType,
   httpSettings = {},
-}: Written): Questioning {
+}: Written): ExtAuthSettings {
   const {
     pathPrefix = "",
     allowedAuthorizationHeaders: shown,
@@ -17,12 +17,12 @@ export function questioningOf({
   } = httpSettings;
   const http =
     serviceType === "http"
-      ? { pathPrefix, shownHeaders: nameTests(shown), passedHeaders: nameTests(passed) }
+      ? { pathPrefix, shownHeaders: headerNameMatches(shown), passedHeaders: headerNameMatches(passed) }
       : undefined;
   return { failsOpen: failOpen, body, http };
 }
 
-export function nameTests(entries: HeaderNames = []): NameTest[] {
+export function headerNameMatches(entries: HeaderNames = []): HeaderNameMatch[] {
   return entries.flatMap((entry) =>
     (["exact", "prefix", "suffix", "contains"] as const).flatMap((kind) =>
       entry[kind] ? { kind, value: entry[kind] } : [],

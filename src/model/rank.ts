@@ -12,9 +12,9 @@ function compareRoutes(a: Route, b: Route): number {
   if (!a.precedence || !b.precedence) return compareMatches(a.match, b.match) || widened;
   return (
     b.precedence.host - a.precedence.host ||
-    b.precedence.call - a.precedence.call ||
+    b.precedence.grpcMethod - a.precedence.grpcMethod ||
     compareSpecificity(a.match, b.match) ||
     widened ||
-    compareText(a.precedence.seniority, b.precedence.seniority)
+    compareText(a.precedence.age, b.precedence.age)
   );
 }

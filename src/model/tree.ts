@@ -1,9 +1,9 @@
 import type { Source, Table } from "../incremental/index.ts";
-import type { Action, Backend, Respond } from "./action.ts";
+import type { Action, Backend, DirectResponse } from "./action.ts";
 import { type Cors, type Upstream, upstreamsOf } from "./action.ts";
 import type { Match } from "./match.ts";
 import { describeObject, type FieldPath, formatPath, type ObjectId } from "./object.ts";
-import type { Authorizer, Checks, HostChecks, TokenIssuer } from "./policy.ts";
+import type { Checks, ExtAuthServer, HostChecks, JwtProvider } from "./policy.ts";
 import type { Problem } from "./problem.ts";
 
 /**
@@ -24,7 +24,7 @@ export interface Member {
   /** The nearest attachment at or above it. Those that an attached child includes share its own. */
   readonly attachment: Attachment | undefined;
   /** While an older spec serves: the faults of the current one. */
-  readonly setAside: readonly Problem[] | undefined;
+  readonly fallBackFaults: readonly Problem[] | undefined;
 }
 
 /** How a child that attached itself stands among the others. */
@@ -39,7 +39,7 @@ export interface Attachment {
 }
 
 /** A child that has a grant, and still cannot attach at this place. */
-export interface TurnedAway {
+export interface RejectedChild {
   readonly parent: Member;
   readonly child: ObjectId;
   /** Otherwise it would pass a limit. */
@@ -47,7 +47,7 @@ export interface TurnedAway {
   readonly message: string;
 }
 
-export interface Guard {
+export interface Requirement {
   /** For messages. */
   readonly name: string;
   /** Guards with the same key are equally strict. */
@@ -68,24 +68,24 @@ export interface TreeNode {
 export interface Route extends TreeNode {
   readonly match: Match;
   readonly action: Action;
-  readonly guards: readonly Guard[];
+  readonly requirements: readonly Requirement[];
   /** Only a working route has any. */
   readonly checks?: Checks | undefined;
   /** The one side of its host that it is on, if not both. */
   readonly only?: "plain" | "secure" | undefined;
   /** Plain HTTP is redirected even if the host has no TLS, which something in front may have. */
-  readonly alwaysRedirects?: boolean | undefined;
+  readonly forceSslRedirect?: boolean | undefined;
   /** It shares its match by weight with the routes of the same `id`. Its action has only the backends that take part. */
   readonly split?: { readonly id: string; readonly written: readonly Backend[] };
   /** On a host with TLS: plain HTTP gets the action too, and not a redirect. */
-  readonly allowsPlain: boolean;
+  readonly permitInsecure: boolean;
   /** The match is wider than the author meant, so it gives way to a working route with the same one. */
   readonly isWidened: boolean;
   /** A further match of a node that is listed already. It is not counted or reported again. */
   readonly isAlias: boolean;
   readonly precedence?: Precedence;
   /** What it answers if it is held later on, where that is not 503. */
-  readonly refusal?: Respond;
+  readonly errorResponse?: DirectResponse;
 }
 
 /** How Gateway API ranks a route, beside its match. The greater number comes first. */
@@ -93,15 +93,15 @@ export interface Precedence {
   /** How specific the host name is that the route asked for. */
   readonly host: number;
   /** How specific a gRPC match is. Zero for any other. */
-  readonly call: number;
+  readonly grpcMethod: number;
   /** Sorts the senior first. */
-  readonly seniority: string;
+  readonly age: string;
 }
 
 export type TlsVersion = "1.2" | "1.3";
 
 export interface ClientValidation {
-  readonly authority: string | undefined;
+  readonly ca: string | undefined;
   /** A client gets in with no certificate. */
   readonly isOptional: boolean;
   /** A client gets in with a bad one. */
@@ -119,8 +119,8 @@ export interface Termination {
   readonly keyPairs: readonly string[];
   readonly clientValidation?: ClientValidation | undefined;
   /** Those that the host's routes may ask for. */
-  readonly authorizer?: Authorizer | undefined;
-  readonly issuers?: readonly TokenIssuer[] | undefined;
+  readonly authorizer?: ExtAuthServer | undefined;
+  readonly issuers?: readonly JwtProvider[] | undefined;
   readonly minimumVersion: TlsVersion;
   readonly maximumVersion: TlsVersion;
 }
@@ -130,10 +130,10 @@ export interface Https extends TreeNode {
   /** Absent while held: the name stays taken, and its connections are closed. */
   readonly termination: Termination | undefined;
   /** Its connections carry requests for other hosts, and for none of its own. */
-  readonly front?: Front | undefined;
+  readonly sharedChain?: SharedChain | undefined;
 }
 
-export interface Front {
+export interface SharedChain {
   readonly tables: TableSet;
   /** The names that belong on another connection. */
   readonly misdirected: readonly string[];
@@ -151,11 +151,11 @@ export interface Http {
   readonly listener: string;
   readonly tables: TableSet;
   /** That of the front which leads to these tables, if one does. */
-  readonly behind?: Termination | undefined;
+  readonly termination?: Termination | undefined;
 }
 
 /** Bytes that are passed on unread. On a host with `https`, they are those inside its TLS. */
-export interface Stream extends TreeNode {
+export interface L4Proxy extends TreeNode {
   readonly listener: string;
   /** `tls` is chosen by the host's name in the SNI. */
   readonly transport: "tcp" | "tls" | "udp";
@@ -174,7 +174,7 @@ export interface Host {
   readonly spansLabels?: boolean;
   readonly http: Http | undefined;
   readonly https: Https | undefined;
-  readonly stream?: Stream | undefined;
+  readonly l4?: L4Proxy | undefined;
   /** Where clients that send no SNI find it. */
   readonly fallback?: Http | undefined;
   readonly checks?: HostChecks | undefined;
@@ -182,10 +182,10 @@ export interface Host {
   /** In the order that they are tried. Dropped ones are among them, for status alone. */
   readonly routes: readonly Route[];
   /** What does not work and has no match, such as a host-wide policy. */
-  readonly lostPolicies: readonly TreeNode[];
+  readonly otherNodes: readonly TreeNode[];
   /** The root comes first. */
   readonly members: readonly Member[];
-  readonly turnedAway: readonly TurnedAway[];
+  readonly rejectedChildren: readonly RejectedChild[];
 }
 
 export interface Listener {
@@ -228,7 +228,7 @@ export interface Model {
   readonly hasEndpoints: Source<boolean>;
   readonly keyPairs: Source<KeyPair>;
   /** CA bundles, as PEM. */
-  readonly authorities: Source<string>;
+  readonly caBundles: Source<string>;
 }
 
 export const DEFAULT_FLEET = "default";
@@ -256,8 +256,8 @@ export function plainHttp(listener: string): Http {
 }
 
 /** Whether plain HTTP is sent to HTTPS, and not given the route's action. */
-export function redirectsPlain({ allowsPlain, alwaysRedirects }: Route, { https, stream }: Host): boolean {
-  return alwaysRedirects || (!allowsPlain && Boolean(https || stream));
+export function redirectsToHttps({ permitInsecure, forceSslRedirect }: Route, { https, l4 }: Host): boolean {
+  return forceSslRedirect || (!permitInsecure && Boolean(https || l4));
 }
 
 /** All that it sends requests to, and all that its checks call. */

@@ -1,21 +1,26 @@
 /* What a rule does with one of its matches, on one listener. */
 import type {
   Action,
+  DirectResponse,
   Forward,
   PathMatch,
-  PlainAction,
   Redirect,
-  Respond,
+  SingleAction,
   Upstream,
 } from "../../model/index.ts";
-import type { Section } from "./active-listeners.ts";
+import type { ActiveListener } from "./active-listeners.ts";
 import type { Effects, PathChange, Redirection } from "./filters.ts";
 import type { Rule, Target } from "./rule.ts";
 
 /** `refusal` is for the requests that it cannot serve. */
-export function actionOf(rule: Rule, path: PathMatch, section: Section, refusal: Respond): Action {
+export function actionOf(
+  rule: Rule,
+  path: PathMatch,
+  section: ActiveListener,
+  refusal: DirectResponse,
+): Action {
   const { targets } = rule;
-  const serve = (effects: Effects, some: readonly Target[]): PlainAction => {
+  const serve = (effects: Effects, some: readonly Target[]): SingleAction => {
     if (effects.redirect) return redirect(effects.redirect, effects, path, section);
     return some.every(({ upstream }) => upstream) ? forward(rule, effects, some, path, section) : refusal;
   };
@@ -25,12 +30,12 @@ export function actionOf(rule: Rule, path: PathMatch, section: Section, refusal:
     return serve(first.effects, targets);
   return {
     kind: "draw",
-    lots: targets.map((target) => ({ weight: target.weight, action: serve(target.effects, [target]) })),
+    actions: targets.map((target) => ({ weight: target.weight, action: serve(target.effects, [target]) })),
   };
 }
 
 /** A Gateway shows its own certificate to every backend that it speaks TLS to. */
-export function asGateway(upstream: Upstream, { clientKeyPair }: Section): Upstream {
+export function asGateway(upstream: Upstream, { clientKeyPair }: ActiveListener): Upstream {
   return upstream.tls && clientKeyPair ? { ...upstream, tls: { ...upstream.tls, clientKeyPair } } : upstream;
 }
 
@@ -39,7 +44,7 @@ function forward(
   { headers, rewrite, mirrors, cors }: Effects,
   targets: readonly Target[],
   path: PathMatch,
-  section: Section,
+  section: ActiveListener,
 ): Forward {
   const backends = targets.flatMap(({ upstream, weight }) =>
     upstream ? [{ upstream: asGateway(upstream, section), weight, headers: {} }] : [],
@@ -68,7 +73,7 @@ function redirect(
   redirection: Redirection,
   { headers }: Effects,
   matched: PathMatch,
-  section: Section,
+  section: ActiveListener,
 ): Redirect {
   const { status, scheme, host, path } = redirection;
   return {
@@ -84,7 +89,7 @@ function redirect(
 }
 
 /** Nothing for the scheme's usual port, unless Envoy would then keep another one from the request's Host. */
-function portOf({ scheme, host, port: asked }: Redirection, section: Section): number | undefined {
+function portOf({ scheme, host, port: asked }: Redirection, section: ActiveListener): number | undefined {
   const usualPort = (name: string): number => (name === "https" ? 443 : 80);
   const ownScheme = section.terminates ? "https" : "http";
   const port = asked ?? (scheme ? usualPort(scheme) : section.port);

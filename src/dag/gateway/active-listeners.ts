@@ -1,19 +1,19 @@
 import {
   ANY_HOST,
   type FieldPath,
-  type Front,
   idOf,
   isWildcard,
   type Listener,
   type ObjectId,
+  type SharedChain,
   type Termination,
 } from "../../model/index.ts";
 import { covers } from "./hostnames.ts";
 import { isServing, type Protocol } from "./listener.ts";
-import { allListeners, type Layout, sectionKey } from "./merged-gateway.ts";
+import { allListeners, type MergedGateway, sectionKey } from "./merged-gateway.ts";
 
 /** A listener that holds ground: the names on one port that are its own. Hosts read this. */
-export interface Section {
+export interface ActiveListener {
   readonly key: string;
   readonly socket: Listener;
   readonly protocol: Protocol | undefined;
@@ -28,7 +28,7 @@ export interface Section {
   readonly clientKeyPair: string | undefined;
 }
 
-export function sectionsIn(layout: Layout): Section[] {
+export function sectionsIn(layout: MergedGateway): ActiveListener[] {
   return allListeners(layout).flatMap((listener) => {
     const { socket, protocol, port, hostname, owner, at, terminates, termination } = listener;
     if (!socket) return [];
@@ -53,7 +53,7 @@ export function sectionsIn(layout: Layout): Section[] {
 }
 
 /** One name needs only one table. */
-export function tablesOf({ socket, hostname }: Section): Front["tables"] {
+export function tablesOf({ socket, hostname }: ActiveListener): SharedChain["tables"] {
   return { name: `${socket.name}/${hostname}`, isSharded: isWildcard(hostname) };
 }
 
@@ -61,7 +61,7 @@ export function tablesOf({ socket, hostname }: Section): Front["tables"] {
 const MOST_LISTED = 64;
 
 /** The names that get 421 on a section's connections, for each section of a layout that has a front. */
-export function misdirectedIn(layout: Layout): [string, readonly string[]][] {
+export function misdirectedIn(layout: MergedGateway): [string, readonly string[]][] {
   const sections = sectionsIn(layout);
   const namesByPort = new Map<number, string[]>();
   for (const { port, hostname } of sections.filter(({ socket }) => socket.protocol === "https")) {

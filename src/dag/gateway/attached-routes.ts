@@ -1,13 +1,13 @@
 /* What the builders of a Gateway's hosts share. */
 import type { Host, Member, ObjectId } from "../../model/index.ts";
 import { firstMember } from "../hosts/members.ts";
-import type { Section } from "./active-listeners.ts";
-import type { Seat } from "./attachment.ts";
+import type { ActiveListener } from "./active-listeners.ts";
+import type { AttachedHostname } from "./attachment.ts";
 import type { CompiledRoute } from "./route.ts";
 import type { Rule } from "./rule.ts";
 
 /** A route, on one host. */
-export interface Claim {
+export interface AttachedRoute {
   readonly id: ObjectId;
   readonly kind: string;
   readonly generation: number;
@@ -17,15 +17,15 @@ export interface Claim {
 }
 
 /** The host's key in the model. That of an HTTPS listener's front is the section's own. */
-export function hostKey({ section, name }: Pick<Seat, "section" | "name">): string {
+export function hostKey({ section, name }: Pick<AttachedHostname, "section" | "name">): string {
   return `${section} ${name}`;
 }
 
-export function seatsOf({ attachments }: CompiledRoute): Seat[] {
+export function seatsOf({ attachments }: CompiledRoute): AttachedHostname[] {
   return attachments.flatMap(({ seats }) => seats);
 }
 
-export function claimsOf(route: CompiledRoute): [string, Claim][] {
+export function claimsOf(route: CompiledRoute): [string, AttachedRoute][] {
   const { id, object, seniority, rules } = route;
   return seatsOf(route).map((seat) => [
     hostKey(seat),
@@ -33,16 +33,16 @@ export function claimsOf(route: CompiledRoute): [string, Claim][] {
   ]);
 }
 
-export function memberOf({ id, generation }: Pick<Claim, "id" | "generation">): Member {
+export function memberOf({ id, generation }: Pick<AttachedRoute, "id" | "generation">): Member {
   return firstMember(id, generation);
 }
 
 /** The Gateway or ListenerSet. Its generation is left out, or each of its edits would rebuild every host. */
-export function ownerOf({ owner }: Section): Member {
+export function ownerOf({ owner }: ActiveListener): Member {
   return memberOf({ id: owner, generation: 0 });
 }
 
-export function emptyHost({ socket }: Section, name: string): Host {
+export function emptyHost({ socket }: ActiveListener, name: string): Host {
   return {
     fleet: socket.fleet,
     name,
@@ -50,8 +50,8 @@ export function emptyHost({ socket }: Section, name: string): Host {
     http: undefined,
     https: undefined,
     routes: [],
-    lostPolicies: [],
+    otherNodes: [],
     members: [],
-    turnedAway: [],
+    rejectedChildren: [],
   };
 }

@@ -4,11 +4,11 @@ import type { Source } from "../../incremental/index.ts";
 import { ANY_HOST, type Code, error, type FieldPath, objectId, type Problem } from "../../model/index.ts";
 import type { Context } from "./context.ts";
 import { intersect, specificity } from "./hostnames.ts";
-import type { Door, Parent } from "./merged-gateway.ts";
+import type { Parent, ParentListener } from "./merged-gateway.ts";
 import { isChosen } from "./references.ts";
 
 /** One name under which a route is served on one listener. */
-export interface Seat {
+export interface AttachedHostname {
   readonly section: string;
   readonly name: string;
   /** The `specificity` of the name that the route asked for. */
@@ -22,7 +22,7 @@ export interface Attachment {
   readonly gateway: string;
   /** The keys of its listeners, from `listenerKey`. */
   readonly listeners: readonly string[];
-  readonly seats: readonly Seat[];
+  readonly seats: readonly AttachedHostname[];
   readonly terminates: boolean;
   /** Why no listener takes it. */
   readonly refusal: Problem | undefined;
@@ -65,7 +65,7 @@ function openDoors(
   ref: ParentRef & { namespace: string },
   asked: readonly string[],
   context: Context,
-): { doors: Door[]; refusal?: [Code, string] } {
+): { doors: ParentListener[]; refusal?: [Code, string] } {
   const { kind, namespace } = context.object;
   const named = doors.filter(
     ({ name, port }) => (ref.sectionName ?? name) === name && (ref.port ?? port) === port,
@@ -93,7 +93,7 @@ function openDoors(
   };
 }
 
-function seatsAt({ section, hostname }: Door, asked: readonly string[]): Seat[] {
+function seatsAt({ section, hostname }: ParentListener, asked: readonly string[]): AttachedHostname[] {
   const ranks = new Map<string, number>();
   for (const written of asked) {
     const name = intersect(written, hostname);

@@ -9,7 +9,7 @@ import {
   type Problem,
   quote,
   refOf,
-  SYSTEM_AUTHORITIES,
+  SYSTEM_CA,
   type UpstreamTls,
   warning,
 } from "../../model/index.ts";
@@ -129,7 +129,7 @@ function readPolicy({ metadata, spec }: Specified<BackendTlsPolicySpec>, context
     targets: spec.targetRefs,
     tls:
       authority && !refusals.hasError
-        ? { sni: hostname, validation: { authority, subjectNames, subjectUris } }
+        ? { sni: hostname, validation: { ca: authority, subjectNames, subjectUris } }
         : undefined,
     refusals: refusals.problems,
     problems: [...refusals.problems, ...findings.problems],
@@ -143,7 +143,7 @@ function readAuthority(
   refusals: Findings,
 ): string | undefined {
   const { wellKnownCACertificates: wellKnown, caCertificateRefs } = validation;
-  if (wellKnown === "System") return SYSTEM_AUTHORITIES;
+  if (wellKnown === "System") return SYSTEM_CA;
   if (wellKnown)
     return refusals
       .at("wellKnownCACertificates")

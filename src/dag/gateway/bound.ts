@@ -39,5 +39,5 @@ export function defineBoundHosts(
 }
 
 function isPlainCatchAll({ name, http }: Host): boolean {
-  return name === ANY_HOST && http !== undefined && !http.behind;
+  return name === ANY_HOST && http !== undefined && !http.termination;
 }

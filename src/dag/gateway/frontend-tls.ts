@@ -48,7 +48,7 @@ function readCheck(spec: FrontendTlsSpec | undefined, at: FieldPath, context: Co
     findings.at("caCertificateRefs").error("GatewayError/InvalidCACertificateRef", "is empty");
   const isAdvisory = mode === "AllowInsecureFallback";
   const validation = {
-    authority: joinAuthorities(keys),
+    ca: joinAuthorities(keys),
     isOptional: isAdvisory,
     isAdvisory,
     forwarded: { cert: true },

@@ -14,7 +14,7 @@ import { listenerKey } from "./attachment.ts";
 import { letsAnyClientIn } from "./frontend-tls.ts";
 import type { WrittenSet } from "./gateway.ts";
 import { isServing } from "./listener.ts";
-import { type Layout, type PlacedListener, publishedPorts, sectionKey } from "./merged-gateway.ts";
+import { type MergedGateway, type PlacedListener, publishedPorts, sectionKey } from "./merged-gateway.ts";
 
 export interface Tallies {
   /** By `listenerKey`. */
@@ -23,7 +23,7 @@ export interface Tallies {
   readonly holds: Source<readonly Hold[]>;
 }
 
-export function reportOnGateway(layout: Layout, read: Reader, tallies: Tallies): GatewayReport {
+export function reportOnGateway(layout: MergedGateway, read: Reader, tallies: Tallies): GatewayReport {
   const { object, parameters, refusals, problems, fleet, addresses, frontend } = layout.gateway;
   return {
     object,
@@ -42,7 +42,7 @@ export function reportOnGateway(layout: Layout, read: Reader, tallies: Tallies):
 
 export function reportOnSet(
   { object, refusals }: WrittenSet,
-  layout: Layout,
+  layout: MergedGateway,
   read: Reader,
   tallies: Tallies,
 ): ListenerSetReport {
@@ -51,7 +51,7 @@ export function reportOnSet(
 }
 
 /** A Gateway that is not accepted gets nothing new, and loses nothing that it has. */
-export function planFor(layout: Layout): Plan | undefined {
+export function planFor(layout: MergedGateway): Plan | undefined {
   const { object, fleet, settings: parameters, labels, annotations, addresses, isDeleting } = layout.gateway;
   if (fleet === DEFAULT_FLEET) return "none";
   if (isDeleting || !isAccepted(layout)) return undefined;
@@ -59,14 +59,14 @@ export function planFor(layout: Layout): Plan | undefined {
   return { owner, fleet, parameters, labels, annotations, addresses, ports: publishedPorts(layout) };
 }
 
-function isAccepted(layout: Layout): boolean {
+function isAccepted(layout: MergedGateway): boolean {
   const { object, refusals } = layout.gateway;
   return (
     refusals.length === 0 && listenersOf(object, layout).some((listener) => listener.refusals.length === 0)
   );
 }
 
-function listenersOf(owner: ObjectRef, { listeners }: Layout): readonly PlacedListener[] {
+function listenersOf(owner: ObjectRef, { listeners }: MergedGateway): readonly PlacedListener[] {
   return listeners.get(idOf(owner)) ?? [];
 }
 

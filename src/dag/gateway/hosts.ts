@@ -1,26 +1,26 @@
 import type { Graph, Reader, Table } from "../../incremental/index.ts";
 import { ANY_HOST, type Host } from "../../model/index.ts";
-import { misdirectedIn, type Section } from "./active-listeners.ts";
+import { type ActiveListener, misdirectedIn } from "./active-listeners.ts";
 import { claimsOf, hostKey, seatsOf } from "./attached-routes.ts";
-import type { Seat } from "./attachment.ts";
+import type { AttachedHostname } from "./attachment.ts";
 import { coveringNames, covers } from "./hostnames.ts";
 import { buildFront, buildHttpHost } from "./http-host.ts";
 import { buildStreamHost } from "./l4-host.ts";
-import { type Layout, sectionKey } from "./merged-gateway.ts";
+import { type MergedGateway, sectionKey } from "./merged-gateway.ts";
 import { isShared } from "./ports.ts";
 import type { CompiledRoute } from "./route.ts";
 
-type Site = Pick<Seat, "section" | "name">;
+type Site = Pick<AttachedHostname, "section" | "name">;
 
 export interface Grounds {
-  readonly sections: Table<Section>;
+  readonly sections: Table<ActiveListener>;
   /** The HTTPProxy that has a host, if one does. */
   proxyHolding(read: Reader, name: string): string | undefined;
 }
 
 export function defineHosts(
   graph: Graph,
-  layouts: Table<Layout>,
+  layouts: Table<MergedGateway>,
   routes: Table<CompiledRoute>,
   grounds: Grounds,
 ): Table<Host> {
@@ -53,7 +53,7 @@ export function defineHosts(
 /** In words: the narrower listener or the HTTPProxy that keeps a name from this listener. */
 export function whoElseHas(
   name: string,
-  section: Section,
+  section: ActiveListener,
   read: Reader,
   { sections, proxyHolding }: Grounds,
 ): string | undefined {
@@ -66,6 +66,6 @@ export function whoElseHas(
   return proxy ? `HTTPProxy ${proxy}` : undefined;
 }
 
-function broaderNames(name: string, { hostname }: Section): string[] {
+function broaderNames(name: string, { hostname }: ActiveListener): string[] {
   return coveringNames(name).filter((other) => other !== name && covers(hostname, other));
 }

@@ -14,22 +14,22 @@ import {
   warning,
 } from "../../model/index.ts";
 import { actionOf } from "./action.ts";
-import { type Section, tablesOf } from "./active-listeners.ts";
-import { type Claim, emptyHost, memberOf, ownerOf } from "./attached-routes.ts";
+import { type ActiveListener, tablesOf } from "./active-listeners.ts";
+import { type AttachedRoute, emptyHost, memberOf, ownerOf } from "./attached-routes.ts";
 
 /**
  * One name of an HTTP or HTTPS listener. Envoy picks one host for a request and looks no further, so
  * the host also has the routes of the broader names, `inherited`. They are members of their own hosts only.
  */
 export function buildHttpHost(
-  section: Section,
+  section: ActiveListener,
   name: string,
-  own: readonly Claim[],
-  inherited: readonly Claim[],
+  own: readonly AttachedRoute[],
+  inherited: readonly AttachedRoute[],
 ): Host {
   const { socket, termination } = section;
   const http = termination
-    ? { listener: socket.name, tables: tablesOf(section), behind: termination }
+    ? { listener: socket.name, tables: tablesOf(section), termination }
     : plainHttp(socket.name);
   if (!section.isServing) return { ...emptyHost(section, name), http, routes: [refuseAll(section)] };
   const members = own.map(memberOf);
@@ -43,7 +43,7 @@ export function buildHttpHost(
 }
 
 /** The filter chain of an HTTPS listener. */
-export function buildFront(section: Section, misdirected: readonly string[]): Host {
+export function buildFront(section: ActiveListener, misdirected: readonly string[]): Host {
   const { socket, hostname, at, isServing, termination } = section;
   const member = ownerOf(section);
   const https = { member, at, problems: [], listener: socket.name };
@@ -51,14 +51,18 @@ export function buildFront(section: Section, misdirected: readonly string[]): Ho
     ...emptyHost(section, hostname),
     members: [member],
     https: isServing
-      ? { ...https, verdict: "serving", termination, front: { tables: tablesOf(section), misdirected } }
+      ? { ...https, verdict: "serving", termination, sharedChain: { tables: tablesOf(section), misdirected } }
       : { ...https, verdict: "held", termination: undefined },
   };
 }
 
-const common = { guards: [], allowsPlain: true, isAlias: false };
+const common = { requirements: [], permitInsecure: true, isAlias: false };
 
-function routesOf({ kind, rules, rank, seniority }: Claim, member: Member, section: Section): Route[] {
+function routesOf(
+  { kind, rules, rank, seniority }: AttachedRoute,
+  member: Member,
+  section: ActiveListener,
+): Route[] {
   // A gRPC client reads 503 as UNAVAILABLE.
   const refusal = kind === "GRPCRoute" ? unavailable : internalError;
   return rules.flatMap((rule) =>
@@ -71,13 +75,13 @@ function routesOf({ kind, rules, rank, seniority }: Claim, member: Member, secti
       match,
       action: actionOf(rule, match.path, section, refusal),
       isWidened,
-      precedence: { host: rank, call, seniority },
-      refusal,
+      precedence: { host: rank, grpcMethod: call, age: seniority },
+      errorResponse: refusal,
     })),
   );
 }
 
-function refuseAll(section: Section): Route {
+function refuseAll(section: ActiveListener): Route {
   return {
     ...common,
     member: ownerOf(section),

@@ -22,7 +22,7 @@ import type { Scene } from "./context.ts";
 import { parentOfSet, readGateway, readListenerSet, type WrittenSet } from "./gateway.ts";
 import { planFor, reportOnGateway, reportOnSet } from "./gateway-report.ts";
 import { defineHosts, type Grounds } from "./hosts.ts";
-import { allListeners, type Layout, layOut, parentsIn } from "./merged-gateway.ts";
+import { allListeners, layOut, type MergedGateway, parentsIn } from "./merged-gateway.ts";
 import { classParameters } from "./parameters.ts";
 import { defineGrants } from "./references.ts";
 import { type CompiledRoute, compileRoute } from "./route.ts";
@@ -130,7 +130,7 @@ function defineLayouts(
   scene: Scene,
   classes: Table<ClassReport>,
   proxyHolding: Grounds["proxyHolding"],
-): { layouts: Table<Layout>; sets: Table<WrittenSet> } {
+): { layouts: Table<MergedGateway>; sets: Table<WrittenSet> } {
   const { inputs, settings } = scene;
   const gateways = graph.map(inputs.gateways, (read, gateway, key) => {
     const ofClass = read(classes, gateway.spec.gatewayClassName);
@@ -156,7 +156,7 @@ function defineLayouts(
 }
 
 /** A Gateway loses its Pods only to another controller. A class that is merely missing may be a typo. */
-function definePlans(graph: Graph, { inputs }: Scene, layouts: Table<Layout>): Table<Plan> {
+function definePlans(graph: Graph, { inputs }: Scene, layouts: Table<MergedGateway>): Table<Plan> {
   return graph.map(inputs.gateways, (read, { spec }, key) => {
     const layout = read(layouts, key);
     if (layout) return planFor(layout);

@@ -2,43 +2,47 @@ import {
   compareText,
   describeObject,
   type Host,
+  type L4Proxy,
   type Member,
-  type Stream,
   type TreeNode,
   warning,
 } from "../../model/index.ts";
 import { asGateway } from "./action.ts";
-import type { Section } from "./active-listeners.ts";
-import { type Claim, emptyHost, memberOf, ownerOf } from "./attached-routes.ts";
+import type { ActiveListener } from "./active-listeners.ts";
+import { type AttachedRoute, emptyHost, memberOf, ownerOf } from "./attached-routes.ts";
 import type { Rule } from "./rule.ts";
 
 /** One name of a TLS listener, or all of a TCP or UDP one. A connection has nothing to match, so one route gets them all. */
-export function buildStreamHost(section: Section, name: string, claims: readonly Claim[]): Host {
+export function buildStreamHost(
+  section: ActiveListener,
+  name: string,
+  claims: readonly AttachedRoute[],
+): Host {
   const { socket, termination } = section;
   const [winner, ...losers] = section.isServing
     ? claims.toSorted((a, b) => b.rank - a.rank || compareText(a.seniority, b.seniority))
     : [];
   const member = winner ? memberOf(winner) : ownerOf(section);
-  const stream = streamOf(winner?.rules ?? [], member, section);
+  const l4 = streamOf(winner?.rules ?? [], member, section);
   const lost = losers.map((loser) => overridden(loser, member));
   return {
     ...emptyHost(section, name),
     https: termination && {
       member,
-      at: stream.at,
+      at: l4.at,
       verdict: "serving",
       problems: [],
       listener: socket.name,
       termination,
     },
-    stream,
+    l4,
     members: [...(winner ? [member] : []), ...lost.map((node) => node.member)],
-    lostPolicies: lost,
+    otherNodes: lost,
   };
 }
 
 /** Older releases allow several rules, and then all their backends share the connections. */
-function streamOf(rules: readonly Rule[], member: Member, section: Section): Stream {
+function streamOf(rules: readonly Rule[], member: Member, section: ActiveListener): L4Proxy {
   const targets = rules.flatMap((rule) => rule.targets);
   const backends = targets.flatMap(({ upstream, weight }) => {
     // A TLSRoute may have listeners of both modes, and what is passed through is encrypted already.
@@ -59,7 +63,7 @@ function streamOf(rules: readonly Rule[], member: Member, section: Section): Str
   };
 }
 
-function overridden(loser: Claim, winner: Member): TreeNode {
+function overridden(loser: AttachedRoute, winner: Member): TreeNode {
   const at = ["spec", "rules"];
   const message = `gets no traffic, because ${describeObject(winner.object)} has the same listener and comes first`;
   return {

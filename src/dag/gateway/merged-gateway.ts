@@ -21,7 +21,7 @@ export interface PlacedListener extends WrittenListener {
   readonly socket: Listener | undefined;
 }
 
-export interface Layout {
+export interface MergedGateway {
   readonly gateway: WrittenGateway;
   readonly sets: readonly WrittenSet[];
   /** By the id of the Gateway or the ListenerSet that has them. */
@@ -29,7 +29,7 @@ export interface Layout {
 }
 
 /** What a route needs to know of a listener. It leaves out all else, so that few edits wake the routes. */
-export interface Door {
+export interface ParentListener {
   readonly name: string;
   readonly port: number;
   readonly hostname: string;
@@ -45,7 +45,7 @@ export interface Parent {
   readonly fleet: string;
   /** The Gateway's `namespace/name`. */
   readonly gateway: string;
-  readonly doors: readonly Door[];
+  readonly doors: readonly ParentListener[];
 }
 
 /** `proxyHolding` gives the HTTPProxy that has a host, if one does. */
@@ -54,7 +54,7 @@ export function layOut(
   sets: readonly WrittenSet[],
   settings: Settings,
   proxyHolding: (name: string) => string | undefined,
-): Layout {
+): MergedGateway {
   const inOrder = sets.toSorted((a, b) => compareText(a.seniority, b.seniority));
   const ports = new Ports(gateway.fleet, settings.envoy);
   const listeners = new Map(
@@ -94,16 +94,24 @@ export function sectionKey({ fleet, name }: Pick<Listener, "fleet" | "name">, ho
   return inFleet(fleet, `${name} ${hostname}`);
 }
 
-export function allListeners({ listeners }: Layout): PlacedListener[] {
+export function allListeners({ listeners }: MergedGateway): PlacedListener[] {
   return [...listeners.values()].flat();
 }
 
-export function parentsIn({ gateway: { fleet, object }, listeners }: Layout): [ObjectId, Parent][] {
+export function parentsIn({ gateway: { fleet, object }, listeners }: MergedGateway): [ObjectId, Parent][] {
   const gateway = `${object.namespace}/${object.name}`;
   return [...listeners].map(([id, placed]) => [id, { fleet, gateway, doors: placed.map(doorOf) }]);
 }
 
-function doorOf({ name, port, hostname, kinds, namespaces, terminates, socket }: PlacedListener): Door {
+function doorOf({
+  name,
+  port,
+  hostname,
+  kinds,
+  namespaces,
+  terminates,
+  socket,
+}: PlacedListener): ParentListener {
   return {
     name,
     port,
@@ -115,7 +123,7 @@ function doorOf({ name, port, hostname, kinds, namespaces, terminates, socket }:
   };
 }
 
-export function publishedPorts(layout: Layout): PublishedPort[] {
+export function publishedPorts(layout: MergedGateway): PublishedPort[] {
   const ports = allListeners(layout).flatMap(({ port, socket }): [string, PublishedPort][] =>
     socket
       ? [

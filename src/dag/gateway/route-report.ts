@@ -12,7 +12,7 @@ import {
 } from "../../model/index.ts";
 import type { Placement } from "../reports/placements.ts";
 import { hostKey } from "./attached-routes.ts";
-import type { Attachment, Seat } from "./attachment.ts";
+import type { AttachedHostname, Attachment } from "./attachment.ts";
 import { type Grounds, whoElseHas } from "./hosts.ts";
 import type { CompiledRoute } from "./route.ts";
 import { isMiswritten } from "./rule.ts";
@@ -93,7 +93,7 @@ function obstaclesTo(
     at,
     "a listener that it attaches to does not serve; see that parent's status",
   );
-  const obstacleAt = ({ section: key, name }: Seat): Problem[] => {
+  const obstacleAt = ({ section: key, name }: AttachedHostname): Problem[] => {
     const section = read(grounds.sections, key);
     if (!section?.isServing) return [broken];
     const [refusal] = read(holds, key) ?? [];

@@ -1,7 +1,7 @@
 import { compareText, isIngress, type Member, type Route, splitObjectId } from "../../model/index.ts";
 
 /** A parent and all that it includes come before any attached child. Among those, the older comes first. */
-export function compareSeniority({ attachment: a }: Member, { attachment: b }: Member): number {
+export function compareAge({ attachment: a }: Member, { attachment: b }: Member): number {
   if (!a || !b) return Number(Boolean(a)) - Number(Boolean(b));
   return compareText(a.since, b.since) || compareText(a.trail, b.trail);
 }

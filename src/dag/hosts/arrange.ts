@@ -1,6 +1,6 @@
 import { type Route, rankRoutes } from "../../model/index.ts";
-import { compareSeniority } from "./age.ts";
-import { refuseUndercuts } from "./bypass.ts";
+import { compareAge } from "./age.ts";
+import { preventBypasses } from "./bypass.ts";
 import { joinCanaries } from "./canaries.ts";
 import { dropShadowed } from "./conflicts.ts";
 
@@ -11,6 +11,6 @@ export function arrangeRoutes(
   hasEndpoints: (key: string) => boolean,
 ): Route[] {
   if (!routes.some(({ member }) => member.attachment)) return dropShadowed(rankRoutes(routes));
-  const ranked = rankRoutes(routes.toSorted((a, b) => compareSeniority(a.member, b.member)));
-  return dropShadowed(joinCanaries(refuseUndercuts(ranked, hasHttps), hasEndpoints));
+  const ranked = rankRoutes(routes.toSorted((a, b) => compareAge(a.member, b.member)));
+  return dropShadowed(joinCanaries(preventBypasses(ranked, hasHttps), hasEndpoints));
 }

@@ -3,21 +3,21 @@ import { dequal } from "dequal";
 import {
   describeNode,
   error,
-  type Guard,
   isIngress,
   isWorking,
   lineage,
   type Match,
+  type Requirement,
   type Route,
   type ValueMatch,
 } from "../../model/index.ts";
-import { compareSeniority, partyOf } from "./age.ts";
+import { compareAge, partyOf } from "./age.ts";
 
-export function refuseUndercuts(ranked: readonly Route[], hasHttps: boolean): Route[] {
-  const guardKeys = [...new Set(ranked.flatMap(({ guards }) => guards.map(({ key }) => key)))];
+export function preventBypasses(ranked: readonly Route[], hasHttps: boolean): Route[] {
+  const guardKeys = [...new Set(ranked.flatMap(({ requirements: guards }) => guards.map(({ key }) => key)))];
   const rivalsOf = indexByHead(ranked);
   return ranked.map((route, index) => {
-    const mayBeLaxer = (hasHttps && route.allowsPlain) || guardKeys.some((key) => !has(route, key));
+    const mayBeLaxer = (hasHttps && route.permitInsecure) || guardKeys.some((key) => !has(route, key));
     if (!route.member.attachment || route.verdict === "dropped" || !mayBeLaxer) return route;
     return victimsOf(route, rivalsOf(route, index)).reduce(
       (kept, victim) => giveWay(kept, victim, hasHttps),
@@ -53,8 +53,7 @@ function victimsOf(route: Route, later: readonly Route[]): Route[] {
   const victims: Route[] = [];
   for (const other of later) {
     if (other.verdict === "dropped" || !overlap(route.match, other.match)) continue;
-    if (compareSeniority(other.member, route.member) < 0 && partyOf(other) !== partyOf(route))
-      victims.push(other);
+    if (compareAge(other.member, route.member) < 0 && partyOf(other) !== partyOf(route)) victims.push(other);
     // An attached route shields nothing, or a child could put up its own shield.
     if (!other.member.attachment && covers(other.match, route.match)) break;
   }
@@ -65,14 +64,17 @@ function giveWay(route: Route, victim: Route, hasHttps: boolean): Route {
   if (route.verdict === "dropped") return route;
   // An Ingress cannot ask for upstream validation, and is never on plain HTTP beside a host's TLS.
   const isCeded = isIngress(route.member) || wasCededBy(victim, route);
-  const lacking = victim.guards.find((guard) => !has(route, guard.key) && (guard.limitsClients || !isCeded));
+  const lacking = victim.requirements.find(
+    (guard) => !has(route, guard.key) && (guard.limitsClients || !isCeded),
+  );
   if (lacking) return withoutGround(route, victim, lacking);
 
-  const opensPlain = hasHttps && isWorking(route) && route.allowsPlain && !victim.allowsPlain && !isCeded;
+  const opensPlain =
+    hasHttps && isWorking(route) && route.permitInsecure && !victim.permitInsecure && !isCeded;
   // Every ordinary route is HTTPS only, so a fellow child's must not cost this one anything outside its own match.
   if (!opensPlain || (victim.member.attachment && !covers(victim.match, route.match))) return route;
   const message = `permitInsecure would open requests that ${describeNode(victim)} keeps on HTTPS, so they are redirected`;
-  return { ...withFault(route, message), verdict: "degraded", allowsPlain: false };
+  return { ...withFault(route, message), verdict: "degraded", permitInsecure: false };
 }
 
 /** A parent that grants a narrower prefix than its own route has given that ground away knowingly. */
@@ -81,7 +83,7 @@ function wasCededBy(victim: Route, { member }: Route): boolean {
   return isNarrower && [...lineage(member)].includes(victim.member);
 }
 
-function withoutGround(route: Route, victim: Route, guard: Guard): Route {
+function withoutGround(route: Route, victim: Route, guard: Requirement): Route {
   const ground = headOf(victim.match);
   const reason = `${describeNode(victim)} guards ${ground} with ${guard.name}, and this route does not`;
   if (headOf(route.match).startsWith(ground))
@@ -89,7 +91,10 @@ function withoutGround(route: Route, victim: Route, guard: Guard): Route {
   return {
     ...withFault(route, `gets no requests there: ${reason}`),
     verdict: route.verdict === "serving" ? "degraded" : route.verdict,
-    match: { ...route.match, holes: [...new Set([...(route.match.holes ?? []), ground])] },
+    match: {
+      ...route.match,
+      excludedPrefixes: [...new Set([...(route.match.excludedPrefixes ?? []), ground])],
+    },
   };
 }
 
@@ -100,7 +105,7 @@ function withFault(route: Route, message: string): Route {
   };
 }
 
-function has({ guards }: Route, key: string): boolean {
+function has({ requirements: guards }: Route, key: string): boolean {
   return guards.some((guard) => guard.key === key);
 }
 
@@ -128,7 +133,7 @@ function covers(outer: Match, inner: Match): boolean {
 }
 
 /** The text that every path in the match starts with. */
-function headOf({ path, fence = "/" }: Match): string {
+function headOf({ path, requiredPrefix: fence = "/" }: Match): string {
   if (path.kind !== "regex") return path.value;
   // The character before a quantifier may be absent, and an alternative may start anywhere.
   const literal = path.value.includes("|") ? "" : (/^(?:[\w/-](?![*?{]))*/.exec(path.value)?.[0] ?? "");

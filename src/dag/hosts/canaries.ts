@@ -79,7 +79,9 @@ function teamOf(contest: readonly [Route, ...Route[]]): Forwarding[] {
   const errors = senior.problems.filter(isError);
   const lostOnlyServices =
     errors.length > 0 && errors.every(({ code }) => code === "ServiceError/ServiceUnresolvedReference");
-  const isAsGuarded = senior.guards.every((guard) => able[0]?.guards.some(({ key }) => key === guard.key));
+  const isAsGuarded = senior.requirements.every((guard) =>
+    able[0]?.requirements.some(({ key }) => key === guard.key),
+  );
   return lostOnlyServices && isAsGuarded ? able : [];
 }
 
@@ -118,7 +120,7 @@ const policies: Readonly<Record<string, (route: Forwarding) => unknown>> = {
   retryPolicy: ({ action }) => action.retry,
   enableWebsockets: ({ action }) => action.websockets,
   pathRewritePolicy: ({ action }) => action.newPrefix,
-  permitInsecure: ({ allowsPlain }) => allowsPlain,
+  permitInsecure: ({ permitInsecure }) => permitInsecure,
   "guards, rate limits, scripts and sampling": ({ checks }) => checks,
   "request hashing": ({ action }) => action.hashOn,
   mirror: ({ action }) => action.mirrors,

@@ -17,7 +17,7 @@ export function dropShadowed(ranked: readonly Route[]): Route[] {
     if (route.verdict === "dropped") return [route];
     if (!winner || compareMatches(winner.match, route.match) !== 0) {
       // One that is kept off a part of its match leaves that part to those after it.
-      winner = route.match.holes ? undefined : route;
+      winner = route.match.excludedPrefixes ? undefined : route;
       return [route];
     }
     if (route.split && route.split.id === winner.split?.id) return [route];

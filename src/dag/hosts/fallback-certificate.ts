@@ -30,12 +30,12 @@ export function defineFallbackFront(
       problems: [],
       listener: HTTPS_LISTENER,
       termination: { keyPairs: [secret], minimumVersion, maximumVersion },
-      front: { tables: fallbackTables.tables, misdirected: [] },
+      sharedChain: { tables: fallbackTables.tables, misdirected: [] },
     },
     routes: [],
-    lostPolicies: [],
+    otherNodes: [],
     members: [member],
-    turnedAway: [],
+    rejectedChildren: [],
   };
   return graph.distinct(hosts, ({ fallback }) => (fallback ? [[inFleet(DEFAULT_FLEET, TABLE), front]] : []));
 }

@@ -14,17 +14,17 @@ import {
   warning,
 } from "../../model/index.ts";
 import type { HostPolicy } from "../httpproxy/host-policy.ts";
-import type { Offer } from "../ingress/tls.ts";
+import type { IngressTls } from "../ingress/tls.ts";
 import { deniedBy } from "../limits.ts";
 import { protect } from "../policy/merge.ts";
-import { compareSeniority } from "./age.ts";
+import { compareAge } from "./age.ts";
 import { HTTPS_LISTENER } from "./listeners.ts";
 
 /** One Ingress on one host. */
-export interface Guest {
+export interface IngressOnHost {
   readonly member: Member;
   readonly routes: readonly Route[];
-  readonly offer: Offer | undefined;
+  readonly offer: IngressTls | undefined;
   /** The administrator lets it serve plain HTTP beside TLS. */
   readonly mayBePlain: boolean;
 }
@@ -38,14 +38,14 @@ export interface HouseRules {
 }
 
 /** The host's own routes are not arranged yet. */
-export function withGuests(host: Host, unordered: readonly Guest[], rules: HouseRules): Host {
+export function withIngresses(host: Host, unordered: readonly IngressOnHost[], rules: HouseRules): Host {
   if (unordered.length === 0) return { ...host, routes: rules.arrange(host.routes) };
-  const guests = unordered.toSorted((a, b) => compareSeniority(a.member, b.member));
-  const hasOwnTls = Boolean(host.https || host.stream);
+  const guests = unordered.toSorted((a, b) => compareAge(a.member, b.member));
+  const hasOwnTls = Boolean(host.https || host.l4);
   const lent = hasOwnTls ? undefined : lentHttps(guests);
   // A root without TLS has not asked to be reached over it.
   const own = lent
-    ? host.routes.map((route): Route => ({ ...route, only: "plain", allowsPlain: true }))
+    ? host.routes.map((route): Route => ({ ...route, only: "plain", permitInsecure: true }))
     : host.routes;
 
   const challenges: Route[] = [];
@@ -67,15 +67,12 @@ export function withGuests(host: Host, unordered: readonly Guest[], rules: House
     https,
     routes: [...challenges, ...rules.arrange([...own, ...visiting])],
     members: [...host.members, ...guests.map(({ member }) => member)],
-    lostPolicies: [
-      ...host.lostPolicies,
-      ...guests.flatMap((guest) => unusedOffer(guest, https ?? host.stream)),
-    ],
+    otherNodes: [...host.otherNodes, ...guests.flatMap((guest) => unusedOffer(guest, https ?? host.l4))],
   };
 }
 
 /** That of the oldest Ingress whose certificate works. */
-function lentHttps(guests: readonly Guest[]): Https | undefined {
+function lentHttps(guests: readonly IngressOnHost[]): Https | undefined {
   const { member, offer } =
     guests.find((guest) => guest.offer?.termination) ?? guests.find((guest) => guest.offer) ?? {};
   if (!member || !offer) return undefined;
@@ -90,7 +87,10 @@ function lentHttps(guests: readonly Guest[]): Https | undefined {
   };
 }
 
-function unusedOffer({ member, offer }: Guest, winner: (TreeNode & Partial<Https>) | undefined): TreeNode[] {
+function unusedOffer(
+  { member, offer }: IngressOnHost,
+  winner: (TreeNode & Partial<Https>) | undefined,
+): TreeNode[] {
   if (!offer?.termination || !winner || dequal(offer.termination, winner.termination)) return [];
   if (winner.termination?.keyPairs[0] === offer.termination.keyPairs[0] && !isIngress(winner.member))
     return [];
@@ -103,25 +103,25 @@ function unusedOffer({ member, offer }: Guest, winner: (TreeNode & Partial<Https
 }
 
 /** An HTTPProxy's authorization, JWT and client validation exist on HTTPS alone. */
-function behindTls(route: Route, { stream }: Host): Route {
-  const redirected = { ...route, allowsPlain: false, only: undefined };
-  if (!stream || isChallenge(route)) return redirected;
+function behindTls(route: Route, { l4 }: Host): Route {
+  const redirected = { ...route, permitInsecure: false, only: undefined };
+  if (!l4 || isChallenge(route)) return redirected;
   const problem = warning(
     "RouteError/HostNotServing",
     route.at,
-    `gets no requests, because the host's connections go to the tcpproxy of ${describeObject(stream.member.object)}`,
+    `gets no requests, because the host's connections go to the tcpproxy of ${describeObject(l4.member.object)}`,
   );
   return { ...redirected, problems: [...route.problems, problem] };
 }
 
-function withinLimits(route: Route, { mayBePlain }: Guest): Route {
-  if (mayBePlain || !route.allowsPlain) return route;
+function withinLimits(route: Route, { mayBePlain }: IngressOnHost): Route {
+  if (mayBePlain || !route.permitInsecure) return route;
   const problem = warning(
     "LimitError/FeatureDenied",
     route.at,
     `plain HTTP beside TLS ${deniedBy("permitInsecure")}, so it is redirected`,
   );
-  return { ...route, allowsPlain: false, problems: [...route.problems, problem] };
+  return { ...route, permitInsecure: false, problems: [...route.problems, problem] };
 }
 
 function isChallenge({ match: { path } }: Route): boolean {
@@ -138,8 +138,8 @@ function asChallenge(route: Route, { certifiers = [] }: HouseRules): Route | und
 function unguarded(route: Route): Route {
   return {
     ...route,
-    allowsPlain: true,
-    alwaysRedirects: false,
+    permitInsecure: true,
+    forceSslRedirect: false,
     only: "plain",
     isAlias: true,
     checks: isWorking(route) ? { addresses: OPEN_TO_ALL } : undefined,

@@ -8,6 +8,6 @@ export function firstMember(object: ObjectId, generation: number): Member {
     inherited: everyRequest,
     parent: undefined,
     attachment: undefined,
-    setAside: undefined,
+    fallBackFaults: undefined,
   };
 }

@@ -16,7 +16,7 @@ import {
 import type { Context } from "../context.ts";
 import { HEAVIEST, HOW_TO_LIGHTEN, TOO_HEAVY } from "../hosts/size.ts";
 import { type Options, readOptions } from "../inputs/options.ts";
-import { Broken } from "../policy/layer.ts";
+import { Invalid } from "../policy/layer.ts";
 import { type CompiledGrant, compileGrants, isChild, type ParentRequest, readParents } from "./attachment.ts";
 import { noConditions } from "./conditions.ts";
 import type { GuardContext } from "./host-policy.ts";
@@ -47,7 +47,7 @@ export interface CompiledProxy {
   readonly grants: readonly CompiledGrant[];
   /** It says itself who may attach. */
   readonly awaitsChildren: boolean;
-  readonly lostPolicies: readonly LostPolicy[];
+  readonly otherNodes: readonly LostPolicy[];
 }
 
 export interface Fallback {
@@ -93,7 +93,7 @@ function compileSpec(proxy: HTTPProxy, context: GuardContext): CompiledProxy {
     includes: compileIncludes(spec.includes ?? [], context.namespace),
     grants: compileGrants(spec.allowChildren, context),
     awaitsChildren: Boolean(spec.allowChildren?.length),
-    lostPolicies: [...(root?.faulty ?? []), ...lostPoliciesOf(spec)],
+    otherNodes: [...(root?.faulty ?? []), ...lostPoliciesOf(spec)],
   };
 }
 
@@ -107,7 +107,7 @@ function heldWhole(proxy: HTTPProxy, context: Context, problems: readonly Proble
     replacements: [],
     guards: [],
     wishes: {},
-    allowsPlain: true,
+    permitInsecure: true,
     verdict: "held",
     problems,
   };
@@ -117,7 +117,7 @@ function heldWhole(proxy: HTTPProxy, context: Context, problems: readonly Proble
       ...readClaim(host, context),
       https: host.tls && { at: TLS_FIELD, problems, termination: undefined },
       policy: {
-        unknown: Broken.at(["spec"], `HTTPProxy ${objectKey(context.namespace, proxy.metadata.name)}`),
+        unknown: Invalid.at(["spec"], `HTTPProxy ${objectKey(context.namespace, proxy.metadata.name)}`),
       },
       certifiers: [context.namespace],
       faulty: [],
@@ -127,7 +127,7 @@ function heldWhole(proxy: HTTPProxy, context: Context, problems: readonly Proble
     includes: [],
     grants: [],
     awaitsChildren: false,
-    lostPolicies: [],
+    otherNodes: [],
   };
 }
 
@@ -152,6 +152,6 @@ export function isEmpty(proxy: CompiledProxy): boolean {
     proxy.routes.length === 0 &&
     proxy.includes.length === 0 &&
     !proxy.tcpProxy &&
-    !proxy.lostPolicies.some(({ guard }) => guard)
+    !proxy.otherNodes.some(({ guard }) => guard)
   );
 }

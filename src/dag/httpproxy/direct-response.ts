@@ -1,5 +1,5 @@
 import type { RouteSpec } from "../../api/index.ts";
-import type { Respond } from "../../model/index.ts";
+import type { DirectResponse } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 
 const FAULT = "RouteError/DirectResponsePolicyNotValid";
@@ -10,7 +10,7 @@ const LONGEST_BODY = 4096;
 export function readDirectResponse(
   { statusCode, body }: NonNullable<RouteSpec["directResponsePolicy"]>,
   findings: Findings,
-): Respond {
+): DirectResponse {
   if (statusCode < 200 || statusCode > 599) findings.at("statusCode").error(FAULT, "must be 200 to 599");
   const size = Buffer.byteLength(body ?? "");
   if (size > LONGEST_BODY) {

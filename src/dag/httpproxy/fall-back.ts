@@ -9,13 +9,13 @@ import { type CompiledProxy, compileProxy } from "./compile.ts";
 import { tightenedField } from "./fall-back-safety.ts";
 import { buildHost } from "./host.ts";
 import type { GuardContext } from "./host-policy.ts";
-import { type Directory, ownerOf, withVersion } from "./proxy-index.ts";
+import { ownerOf, type ProxyLookup, withVersion } from "./proxy-index.ts";
 import { standingOf } from "./report.ts";
 
 /** Every object as it is written now, among which a version of one is tried. */
 export interface Trial {
   readonly context: GuardContext;
-  readonly directory: Directory;
+  readonly directory: ProxyLookup;
   /** For each object, those that include it. */
   readonly includers: Source<readonly string[]>;
   readonly onCrash: CrashListener;
@@ -73,7 +73,7 @@ function problemsIfLive(version: CompiledProxy, trial: Trial): readonly Problem[
 /** With the object itself. */
 function ancestorsOf(
   { key }: CompiledProxy,
-  directory: Directory,
+  directory: ProxyLookup,
   { context, includers }: Trial,
 ): CompiledProxy[] {
   const keys = new Set([key]);

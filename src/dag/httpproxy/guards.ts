@@ -1,5 +1,5 @@
 import type { RouteSpec, ServiceSpec } from "../../api/index.ts";
-import type { Guard } from "../../model/index.ts";
+import type { Requirement } from "../../model/index.ts";
 
 /** The fields, of a route or of a host, that decide which clients get in. */
 export const ROUTE_GUARDS = [
@@ -24,7 +24,7 @@ export function isSet(value: unknown): boolean {
 }
 
 /** Those on its backends, as written, whether or not they work. */
-export function upstreamGuardsOf(route: RouteSpec): Guard[] {
+export function upstreamGuardsOf(route: RouteSpec): Requirement[] {
   const isValidated = route.services?.length && route.services.every(asksForValidation);
   return isValidated ? [{ name: "upstream validation", key: "validation", limitsClients: false }] : [];
 }

@@ -2,12 +2,12 @@
 import type { AuthPolicy, RouteSpec, VirtualHostSpec } from "../../api/index.ts";
 import type { Source } from "../../incremental/index.ts";
 import type {
-  AddressFilter,
-  Authorizer,
   Code,
   Descriptor,
+  ExtAuthServer,
   Helper,
-  LocalLimit,
+  IpFilter,
+  LocalRateLimit,
   Role,
 } from "../../model/index.ts";
 import type { Context } from "../context.ts";
@@ -17,7 +17,7 @@ import { readAuthorizer } from "../policy/ext-auth.ts";
 import { readDescriptors, readLocalLimit } from "../policy/global-rate-limit.ts";
 import { readAddressFilter } from "../policy/ip-filter.ts";
 import { type Issuers, readIssuers } from "../policy/jwt.ts";
-import { attempt, Broken, type Outcome } from "../policy/layer.ts";
+import { attempt, Invalid, type Outcome } from "../policy/layer.ts";
 import { type Extension, inRole, whyUnusable } from "../refs/extension-services.ts";
 
 export interface GuardContext extends Context {
@@ -26,8 +26,8 @@ export interface GuardContext extends Context {
 
 /** What a host and a route can both say. A route's takes the place of its host's, but both scripts run. */
 export interface Common {
-  readonly addresses?: Outcome<AddressFilter>;
-  readonly localLimit?: Outcome<LocalLimit>;
+  readonly addresses?: Outcome<IpFilter>;
+  readonly localLimit?: Outcome<LocalRateLimit>;
   readonly descriptors?: Outcome<readonly Descriptor[]>;
   readonly script?: Outcome<string>;
   readonly sampling?: number | undefined;
@@ -36,8 +36,8 @@ export interface Common {
 
 export interface HostPolicy extends Common {
   /** Its guards cannot even be read, so nothing on it serves. */
-  readonly unknown?: Broken;
-  readonly authorizer?: Outcome<Authorizer>;
+  readonly unknown?: Invalid;
+  readonly authorizer?: Outcome<ExtAuthServer>;
   readonly issuers?: Issuers;
   readonly globalAuthorizer?: Outcome<Helper>;
   /** The administrator's server is asked beside the host's own. */
@@ -81,7 +81,7 @@ function configuredHelper(
   const [setting, code] = MISSING[role];
   return failsOpen
     ? undefined
-    : new Broken(
+    : new Invalid(
         `answers 503 while ExtensionService ${key}, which the administrator's ${setting} names, ${whyUnusable(extension, context)}`,
         code,
       );

@@ -14,27 +14,27 @@ import {
 } from "../../model/index.ts";
 import { arrangeRoutes } from "../hosts/arrange.ts";
 import { fallbackTables } from "../hosts/fallback-certificate.ts";
-import { type Guest, withGuests } from "../hosts/ingresses.ts";
+import { type IngressOnHost, withIngresses } from "../hosts/ingresses.ts";
 import { HTTP_LISTENER, HTTPS_LISTENER } from "../hosts/listeners.ts";
 import { working } from "../policy/layer.ts";
 import type { CompiledProxy } from "./compile.ts";
 import { rootMember } from "./members.ts";
-import type { Directory } from "./proxy-index.ts";
+import type { ProxyLookup } from "./proxy-index.ts";
 import { followTcpProxy, TCP_FIELD } from "./tcp-proxy.ts";
 import { Walk } from "./walk.ts";
 
 const PLAIN_HTTP = plainHttp(HTTP_LISTENER);
 
-type Tree = Pick<Host, "routes" | "members" | "lostPolicies" | "turnedAway" | "stream">;
+type Tree = Pick<Host, "routes" | "members" | "otherNodes" | "rejectedChildren" | "l4">;
 type Placed = readonly (readonly [Member, CompiledProxy])[];
 
 /** The host that a root has won, with the Ingresses that share it. */
 export function buildHost(
   name: string,
   proxy: CompiledProxy,
-  directory: Directory,
+  directory: ProxyLookup,
   onCrash: CrashListener,
-  guests: readonly Guest[] = [],
+  guests: readonly IngressOnHost[] = [],
 ): Host {
   const member = rootMember(proxy);
   const { https, policy = {}, cors, hasFallback, certifiers = [] } = proxy.root ?? {};
@@ -56,37 +56,43 @@ export function buildHost(
   const arrange = (routes: readonly Route[]): Route[] =>
     arrangeRoutes(routes, Boolean(https || proxy.root?.isStream), directory.hasEndpoints);
   try {
-    return withGuests({ ...bare, ...grow(proxy, member, directory) }, guests, {
+    return withIngresses({ ...bare, ...grow(proxy, member, directory) }, guests, {
       policy,
       certifiers,
       arrange,
     });
   } catch (cause) {
     onCrash(proxy.id, cause);
-    return { ...bare, routes: [heldAfterCrash(member)], members: [member], lostPolicies: [], turnedAway: [] };
+    return {
+      ...bare,
+      routes: [heldAfterCrash(member)],
+      members: [member],
+      otherNodes: [],
+      rejectedChildren: [],
+    };
   }
 }
 
-function grow(proxy: CompiledProxy, member: Member, directory: Directory): Tree {
+function grow(proxy: CompiledProxy, member: Member, directory: ProxyLookup): Tree {
   const walk = new Walk(directory, proxy);
   // Reversed, so that of equal matches the last one written is tried first, and a parent's before its includes'.
   const routes = walk.visit(proxy, member).reverse();
   const onStream: [Member, CompiledProxy][] = [[member, proxy]];
-  const stream =
+  const l4 =
     proxy.root?.isStream && proxy.tcpProxy
       ? followTcpProxy(proxy.tcpProxy, member, directory, (...place) => onStream.push(place))
       : undefined;
   return {
     routes,
-    ...(stream && { stream }),
+    ...(l4 && { l4 }),
     members: [...walk.placed, ...onStream.slice(1)].map(([place]) => place),
-    lostPolicies: [
+    otherNodes: [
       ...walk.placed.flatMap(([place, object]) =>
-        object.lostPolicies.map(({ at, verdict, problems }) => ({ member: place, at, verdict, problems })),
+        object.otherNodes.map(({ at, verdict, problems }) => ({ member: place, at, verdict, problems })),
       ),
       ...unusedParts(walk.placed, onStream),
     ],
-    turnedAway: walk.turnedAway,
+    rejectedChildren: walk.rejectedChildren,
   };
 }
 
@@ -130,8 +136,8 @@ function heldAfterCrash(member: Member): Route {
     problems: [error("SpecError/InternalError", ["spec"], CRASH_MESSAGE)],
     match: everyRequest,
     action: unavailable,
-    guards: [],
-    allowsPlain: false,
+    requirements: [],
+    permitInsecure: false,
     isWidened: true,
     isAlias: false,
   };

@@ -3,7 +3,7 @@ import type { Settings } from "../../config/settings.ts";
 import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
 import { type CrashListener, type Host, type Report, splitFleetKey } from "../../model/index.ts";
 import { contextIn } from "../context.ts";
-import type { Guest } from "../hosts/ingresses.ts";
+import type { IngressOnHost } from "../hosts/ingresses.ts";
 import { winnerOf } from "../hosts/ownership.ts";
 import { isOurClass } from "../inputs/classes.ts";
 import type { Inputs } from "../inputs/index.ts";
@@ -24,7 +24,7 @@ export interface Groundwork {
   readonly hasEndpoints: Source<boolean>;
   readonly extensions: Source<Extension>;
   /** The Ingresses on a host, by its key. */
-  readonly guests: Source<readonly Guest[]>;
+  readonly guests: Source<readonly IngressOnHost[]>;
   readonly settings: Settings;
   readonly onCrash: CrashListener;
 }

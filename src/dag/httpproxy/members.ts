@@ -4,7 +4,7 @@ import { firstMember } from "../hosts/members.ts";
 import type { CompiledProxy } from "./compile.ts";
 
 export function rootMember({ id, ref, fallback }: CompiledProxy): Member {
-  return { ...firstMember(id, ref.generation), setAside: fallback?.faults };
+  return { ...firstMember(id, ref.generation), fallBackFaults: fallback?.faults };
 }
 
 /**
@@ -39,5 +39,5 @@ export function attachedMember(child: CompiledProxy, parent: Member, at: FieldPa
 }
 
 function fenced(match: Match): Match {
-  return match.path.value === "/" ? match : { ...match, fence: match.path.value };
+  return match.path.value === "/" ? match : { ...match, requiredPrefix: match.path.value };
 }

@@ -4,8 +4,8 @@ import {
   type Code,
   error,
   type FieldPath,
-  type Guard,
   type Problem,
+  type Requirement,
   type Verdict,
 } from "../../model/index.ts";
 import { clientGuard } from "../policy/merge.ts";
@@ -20,7 +20,7 @@ export interface LostPolicy {
   readonly verdict: Verdict;
   readonly problems: readonly Problem[];
   /** If it is a guard: every route at and below the object is held. */
-  readonly guard?: Guard;
+  readonly guard?: Requirement;
 }
 
 const MISPLACED = "AttachmentError/FieldNotAllowed";

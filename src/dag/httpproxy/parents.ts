@@ -2,12 +2,12 @@ import { error, isError, type ObjectId, type Problem, quote } from "../../model/
 import type { Placement } from "../reports/placements.ts";
 import type { ParentRequest } from "./attachment.ts";
 import type { CompiledProxy } from "./compile.ts";
-import type { Directory } from "./proxy-index.ts";
+import type { ProxyLookup } from "./proxy-index.ts";
 
 export type PlacesOf = (object: ObjectId) => readonly Placement[];
 
 /** One error for each entry of `from` that gives the child no place. */
-export function unmetRequests(child: CompiledProxy, directory: Directory, placesOf: PlacesOf): Problem[] {
+export function unmetRequests(child: CompiledProxy, directory: ProxyLookup, placesOf: PlacesOf): Problem[] {
   const attachedTo = new Set(
     placesOf(child.id).flatMap((place) => (place.isAttached ? (place.parent?.parent ?? []) : [])),
   );
@@ -20,7 +20,7 @@ export function unmetRequests(child: CompiledProxy, directory: Directory, places
 function whyUnmet(
   child: CompiledProxy,
   request: ParentRequest,
-  directory: Directory,
+  directory: ProxyLookup,
   placesOf: PlacesOf,
 ): Problem {
   const { at } = request;
@@ -42,7 +42,7 @@ function whyUnmet(
   }
 
   const places = placesOf(parent.id);
-  const refusal = places.flatMap((place) => place.turnedAway).find((one) => one.child === child.id);
+  const refusal = places.flatMap((place) => place.rejectedChildren).find((one) => one.child === child.id);
   if (refusal) {
     return error(
       refusal.isCycle ? "AttachmentError/ParentCreatesCycle" : "AttachmentError/TreeTooLarge",
@@ -62,7 +62,7 @@ function whyUnmet(
   return error("AttachmentError/ParentNotServing", at, `${name} ${reason}; see its status`);
 }
 
-function hangsFrom(proxy: CompiledProxy, ancestorKey: string, directory: Directory): boolean {
+function hangsFrom(proxy: CompiledProxy, ancestorKey: string, directory: ProxyLookup): boolean {
   const above = new Set([proxy.key]);
   for (const key of above) {
     for (const { parent } of directory.proxy(key)?.parents ?? []) above.add(parent);

@@ -36,8 +36,8 @@ function placeRoute(compiled: CompiledRoute, member: Member, policy: HostPolicy)
       action: isWhole
         ? withNewPrefix(compiled.action, replacementFor(compiled.replacements, match))
         : unavailable,
-      guards: compiled.guards,
-      allowsPlain: compiled.allowsPlain,
+      requirements: compiled.guards,
+      permitInsecure: compiled.permitInsecure,
       isWidened: !isWhole,
       isAlias: index > 0,
     }),

@@ -6,7 +6,7 @@ import { admits } from "./attachment.ts";
 import type { CompiledProxy } from "./compile.ts";
 
 /** How objects find one another. They go by `namespace/name`. */
-export interface Directory {
+export interface ProxyLookup {
   proxy(key: string): CompiledProxy | undefined;
   claimsOn(hostName: string): readonly Claim[];
   /** Those that name this one in `from`, whether or not they may. */
@@ -19,10 +19,10 @@ export interface Directory {
 export interface Index {
   /** By the host's key in the model. */
   readonly claims: Table<readonly Claim[]>;
-  open(read: Reader): Directory;
+  open(read: Reader): ProxyLookup;
 }
 
-export function ownerOf(hostName: string, directory: Directory): string | undefined {
+export function ownerOf(hostName: string, directory: ProxyLookup): string | undefined {
   return winnerOf(directory.claimsOn(hostName));
 }
 
@@ -57,11 +57,11 @@ export function defineIndex(
 
 /** The directory as it would be with this version of one object. */
 export function withVersion(
-  directory: Directory,
+  directory: ProxyLookup,
   version: CompiledProxy,
   read: Reader,
   inputs: Inputs,
-): Directory {
+): ProxyLookup {
   const { key, createdAt } = version;
   const askersOf = (parentKey: string): string[] => {
     const others = directory.askersOf(parentKey).filter((asker) => asker !== key);

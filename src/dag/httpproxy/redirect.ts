@@ -1,5 +1,5 @@
 import type { RouteSpec } from "../../api/index.ts";
-import type { Following, Redirect } from "../../model/index.ts";
+import type { InternalRedirect, Redirect } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import { hasControlCharacter } from "../text.ts";
 
@@ -30,7 +30,7 @@ export function readRedirect(
 export function readFollowing(
   policy: RouteSpec["internalRedirectPolicy"],
   findings: Findings,
-): Following | undefined {
+): InternalRedirect | undefined {
   if (!policy) return undefined;
   const {
     maxInternalRedirects: most = 0,

@@ -16,10 +16,10 @@ import { type CompiledProxy, isEmpty } from "./compile.ts";
 import { type Conditions, joinConditions } from "./conditions.ts";
 import { checkTarget } from "./include.ts";
 import { type PlacesOf, unmetRequests } from "./parents.ts";
-import { type Directory, ownerOf } from "./proxy-index.ts";
+import { ownerOf, type ProxyLookup } from "./proxy-index.ts";
 import { FQDN_FIELD } from "./root.ts";
 
-export function reportOn(proxy: CompiledProxy, directory: Directory, placesOf: PlacesOf): Report {
+export function reportOn(proxy: CompiledProxy, directory: ProxyLookup, placesOf: PlacesOf): Report {
   const { ref: object, options, fallback, recording } = proxy;
   const standing = standingOf(proxy, directory, placesOf);
   // The problems of the spec as it is written come first. Those of the one that serves are marked as such.
@@ -39,7 +39,7 @@ export function reportOn(proxy: CompiledProxy, directory: Directory, placesOf: P
 }
 
 /** How one version of an object fares, whatever it falls back to. */
-export function standingOf(proxy: CompiledProxy, directory: Directory, placesOf: PlacesOf): Standing {
+export function standingOf(proxy: CompiledProxy, directory: ProxyLookup, placesOf: PlacesOf): Standing {
   const places = placesOf(proxy.id);
   const unmet = unmetRequests(proxy, directory, placesOf);
   if (places.length === 0) return unplaced(proxy, whyUnplaced(proxy, unmet, directory), directory);
@@ -68,7 +68,7 @@ function emptiness(proxy: CompiledProxy): Problem[] {
 }
 
 /** An object with no place is still judged in full, so that its author can mend all at once. */
-function unplaced(proxy: CompiledProxy, reasons: readonly Problem[], directory: Directory): Standing {
+function unplaced(proxy: CompiledProxy, reasons: readonly Problem[], directory: ProxyLookup): Standing {
   const rules = [
     ...proxy.routes.map((route) => droppedNode(route.at, route.conditions, route.problems)),
     ...proxy.includes.map((include) => {
@@ -79,7 +79,7 @@ function unplaced(proxy: CompiledProxy, reasons: readonly Problem[], directory: 
   ];
   const others = [
     ...(proxy.root?.https ? [proxy.root.https] : []),
-    ...proxy.lostPolicies,
+    ...proxy.otherNodes,
     ...proxy.grants,
     ...(proxy.tcpProxy ? [proxy.tcpProxy] : []),
   ];
@@ -105,7 +105,7 @@ function droppedNode(at: FieldPath, conditions: Conditions, problems: readonly P
 function whyUnplaced(
   { root }: CompiledProxy,
   unmet: readonly Problem[],
-  directory: Directory,
+  directory: ProxyLookup,
 ): readonly Problem[] {
   if (!root) {
     const message =

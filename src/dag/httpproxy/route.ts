@@ -4,9 +4,9 @@ import {
   type Action,
   type FieldPath,
   type Forward,
-  type Guard,
   isError,
   type Problem,
+  type Requirement,
   unavailable,
   type Verdict,
 } from "../../model/index.ts";
@@ -33,9 +33,9 @@ export interface CompiledRoute {
   readonly conditions: Conditions;
   readonly action: Action;
   readonly replacements: readonly Replacement[];
-  readonly guards: readonly Guard[];
+  readonly guards: readonly Requirement[];
   readonly wishes: Wishes;
-  readonly allowsPlain: boolean;
+  readonly permitInsecure: boolean;
   readonly verdict: Verdict;
   readonly problems: readonly Problem[];
 }
@@ -45,7 +45,7 @@ export function compileRoute(spec: RouteSpec, at: FieldPath, context: Context): 
   const conditions = readConditions(spec.conditions ?? [], "route", findings);
   const replacements = readReplacements(spec, conditions, findings);
   const action = readAction(spec, context, findings);
-  const allowsPlain = readPermitInsecure(spec, context, findings);
+  const permitInsecure = readPermitInsecure(spec, context, findings);
   const wishes = readWishes(spec, context, findings);
 
   const verdict = verdictOf(action, findings.problems);
@@ -57,7 +57,7 @@ export function compileRoute(spec: RouteSpec, at: FieldPath, context: Context): 
     replacements,
     guards: upstreamGuardsOf(spec),
     wishes,
-    allowsPlain,
+    permitInsecure,
     verdict,
     problems,
   };

@@ -3,11 +3,11 @@ import {
   describeObject,
   type FieldPath,
   isError,
+  type L4Proxy,
   lineage,
   type Member,
   type Problem,
   quote,
-  type Stream,
 } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import { Findings } from "../findings.ts";
@@ -17,14 +17,14 @@ import { readBalancing } from "../policy/load-balancing.ts";
 import { readBackends, warnOfEdits } from "../refs/backends.ts";
 import type { CompiledProxy } from "./compile.ts";
 import { includedMember } from "./members.ts";
-import type { Directory } from "./proxy-index.ts";
+import type { ProxyLookup } from "./proxy-index.ts";
 import { DEEPEST_INCLUDE } from "./tree-limits.ts";
 
 export const TCP_FIELD: FieldPath = ["spec", "tcpproxy"];
 const UNRESOLVED = "TCPProxyError/ServiceUnresolvedReference";
 
 export interface CompiledTcpProxy {
-  readonly backends: Stream["backends"];
+  readonly backends: L4Proxy["backends"];
   /** The child that has the backends. */
   readonly include: { readonly at: FieldPath; readonly target: string } | undefined;
   readonly problems: readonly Problem[];
@@ -83,9 +83,9 @@ export function compileTcpProxy(spec: TCPProxySpec, context: Context): CompiledT
 export function followTcpProxy(
   own: CompiledTcpProxy,
   member: Member,
-  directory: Directory,
+  directory: ProxyLookup,
   onPlace: (member: Member, child: CompiledProxy) => void,
-): Stream {
+): L4Proxy {
   const findings = new Findings(own.include?.at ?? TCP_FIELD, [...own.problems]);
   const child = own.include && childOf(own.include.target, member, directory, findings);
   if (child?.tcpProxy) {
@@ -110,7 +110,7 @@ export function followTcpProxy(
 function childOf(
   target: string,
   parent: Member,
-  directory: Directory,
+  directory: ProxyLookup,
   findings: Findings,
 ): CompiledProxy | undefined {
   const [child, name] = [directory.proxy(target), `HTTPProxy ${quote(target)}`];

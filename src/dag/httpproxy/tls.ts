@@ -47,7 +47,7 @@ function readClientValidation(
     crlSecret &&
     context.secrets.resolve("revocations", crlSecret, context, findings.at("crlSecret"), OF_CLIENTS);
   return {
-    authority: authority && joinAuthorities(revoked ? [authority, revoked] : [authority]),
+    ca: authority && joinAuthorities(revoked ? [authority, revoked] : [authority]),
     isOptional: spec.optionalClientCertificate ?? false,
     isAdvisory,
     revokesLeafOnly: spec.crlOnlyVerifyLeafCert,

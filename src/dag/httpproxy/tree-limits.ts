@@ -16,7 +16,7 @@ interface Account {
  * Bounds one host's tree. Only an object's repeats count as nodes, since someone had to write all of its first
  * place, and only repeats multiply, as in a diamond of includes. Every place counts for its weight.
  */
-export class Allowance {
+export class TreeLimits {
   /** By the namespaces that lead to a place, so that no team can spend another's allowance. */
   private readonly accounts = new Map<string, Account>();
 

@@ -5,8 +5,8 @@ import {
   isWorking,
   lineage,
   type Member,
+  type RejectedChild,
   type Route,
-  type TurnedAway,
   unavailable,
   warning,
 } from "../../model/index.ts";
@@ -20,22 +20,22 @@ import { type CompiledInclude, checkTarget } from "./include.ts";
 import { attachedMember, includedMember } from "./members.ts";
 import type { LostPolicy } from "./misplaced-fields.ts";
 import { placeRoutes } from "./place.ts";
-import type { Directory } from "./proxy-index.ts";
-import { Allowance } from "./tree-limits.ts";
+import type { ProxyLookup } from "./proxy-index.ts";
+import { TreeLimits } from "./tree-limits.ts";
 
 /** Walks down from one root, and gives every route its full match. */
 export class Walk {
   /** Each place that the walk came to, with the object there. The root comes first. */
   readonly placed: (readonly [Member, CompiledProxy])[] = [];
-  readonly turnedAway: TurnedAway[] = [];
-  private readonly allowance: Allowance;
+  readonly rejectedChildren: RejectedChild[] = [];
+  private readonly allowance: TreeLimits;
   private readonly policy: HostPolicy;
 
   constructor(
-    private readonly directory: Directory,
+    private readonly directory: ProxyLookup,
     root: CompiledProxy,
   ) {
-    this.allowance = new Allowance(root);
+    this.allowance = new TreeLimits(root);
     this.policy = root.root?.policy ?? {};
   }
 
@@ -46,7 +46,7 @@ export class Walk {
     const admitted = this.directory.admittedBy(proxy);
     const attached = proxy.grants.flatMap((grant, index) => this.grant(grant, admitted[index] ?? [], member));
     const routes = [...attached, ...included, ...placeRoutes(proxy.routes, member, included, this.policy)];
-    const broken = proxy.lostPolicies.find(({ guard }) => guard);
+    const broken = proxy.otherNodes.find(({ guard }) => guard);
     return broken ? routes.map((route) => holdBehind(broken, proxy, route)) : routes;
   }
 
@@ -82,7 +82,7 @@ export class Walk {
     return children.flatMap((key) => {
       const child = this.directory.proxy(key);
       const obstacle = child && this.obstacleTo(child, member, joined, true);
-      if (child && obstacle) this.turnedAway.push({ parent: member, child: child.id, ...obstacle });
+      if (child && obstacle) this.rejectedChildren.push({ parent: member, child: child.id, ...obstacle });
       return child && !obstacle
         ? this.visit(child, attachedMember(child, member, grant.at, joined.matches[0]))
         : [];
@@ -94,7 +94,7 @@ export class Walk {
     parent: Member,
     { matches: [inherited] }: Joined,
     childPays: boolean,
-  ): Pick<TurnedAway, "isCycle" | "message"> | undefined {
+  ): Pick<RejectedChild, "isCycle" | "message"> | undefined {
     const above = [...lineage(parent)].map((member) => member.object).reverse();
     if (above.includes(child.id)) {
       const cycle = [...above.slice(above.indexOf(child.id)), child.id].map(describeObject).join(" -> ");
@@ -119,8 +119,8 @@ function holdGround(
       problems,
       match,
       action: badGateway,
-      guards: [],
-      allowsPlain: true,
+      requirements: [],
+      permitInsecure: true,
       isWidened: true,
       isAlias: index > 0,
     }),
@@ -129,7 +129,7 @@ function holdGround(
 }
 
 function holdBehind({ at, guard }: LostPolicy, owner: CompiledProxy, route: Route): Route {
-  const guarded = { ...route, guards: guard ? [...route.guards, guard] : route.guards };
+  const guarded = { ...route, requirements: guard ? [...route.requirements, guard] : route.requirements };
   if (!isWorking(route)) return guarded;
   const message = `answers 503 while ${formatPath(at)} of ${describeObject(owner.id)} does not work`;
   const problem = warning("RouteError/HostNotServing", route.at, message);

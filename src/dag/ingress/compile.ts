@@ -18,7 +18,7 @@ import {
 } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import { Findings } from "../findings.ts";
-import type { Guest } from "../hosts/ingresses.ts";
+import type { IngressOnHost } from "../hosts/ingresses.ts";
 import { firstMember } from "../hosts/members.ts";
 import { HEAVIEST, instructionsIn, TOO_HEAVY, weightOf } from "../hosts/size.ts";
 import { ANNOTATIONS } from "../inputs/options.ts";
@@ -26,12 +26,12 @@ import { boundTimeout } from "../limits.ts";
 import { readBackend } from "../refs/backends.ts";
 import { hasControlCharacter, regexFault } from "../text.ts";
 import { type Manner, readManner } from "./annotations.ts";
-import { type Offer, readOffers } from "./tls.ts";
+import { type IngressTls, readOffers } from "./tls.ts";
 
 export interface CompiledIngress {
   readonly object: ObjectRef;
   /** By the host's name. */
-  readonly guests: ReadonlyMap<string, Guest>;
+  readonly guests: ReadonlyMap<string, IngressOnHost>;
   /** All that it has wherever it serves. */
   readonly problems: readonly Problem[];
 }
@@ -77,7 +77,7 @@ export function compileIngress(ingress: Ingress, context: Context, onCrash: Cras
     routes.set(host, onHost);
   }
   const offerFor = bestOffers(offers);
-  const guestOn = (host: string, own: readonly Route[]): Guest => ({
+  const guestOn = (host: string, own: readonly Route[]): IngressOnHost => ({
     member,
     routes: own,
     offer: offerFor.get(host),
@@ -91,8 +91,8 @@ export function compileIngress(ingress: Ingress, context: Context, onCrash: Cras
 }
 
 /** By host: the last one that works, or else the first. */
-function bestOffers(offers: readonly Offer[]): Map<string, Offer> {
-  const best = new Map<string, Offer>();
+function bestOffers(offers: readonly IngressTls[]): Map<string, IngressTls> {
+  const best = new Map<string, IngressTls>();
   for (const offer of offers)
     for (const host of offer.hosts) if (offer.termination || !best.has(host)) best.set(host, offer);
   return best;
@@ -125,9 +125,9 @@ function readPath(
     problems: findings.problems,
     match: path ? { ...everyRequest, path } : everyRequest,
     action: action ?? unavailable,
-    guards: [],
-    allowsPlain: plain === "serve",
-    ...(plain === "redirect" && { alwaysRedirects: true }),
+    requirements: [],
+    permitInsecure: plain === "serve",
+    ...(plain === "redirect" && { forceSslRedirect: true }),
     ...(plain === "refuse" && { only: "secure" }),
     isWidened: !path || isDefault(findings),
     isAlias: false,

@@ -17,9 +17,9 @@ import {
   uniqueProblems,
   warning,
 } from "../../model/index.ts";
-import { contextIn, type Surroundings } from "../context.ts";
+import { contextIn, type Dependencies } from "../context.ts";
 import { dropShadowed } from "../hosts/conflicts.ts";
-import { type Guest, withGuests } from "../hosts/ingresses.ts";
+import { type IngressOnHost, withIngresses } from "../hosts/ingresses.ts";
 import { HTTP_LISTENER } from "../hosts/listeners.ts";
 import type { HostPolicy } from "../httpproxy/host-policy.ts";
 import { classOf, isOurClass } from "../inputs/classes.ts";
@@ -38,7 +38,7 @@ export interface Rivals {
 
 export interface IngressStages {
   /** By the host's key. */
-  readonly guests: Table<readonly Guest[]>;
+  readonly guests: Table<readonly IngressOnHost[]>;
   /** Those that only Ingresses have. */
   defineHosts(rivals: Rivals, policyOf: (read: Reader) => HostPolicy): Table<Host>;
   defineReports(rivals: Rivals, placements: Source<readonly Placement[]>): Table<IngressReport>;
@@ -46,7 +46,7 @@ export interface IngressStages {
 
 export function defineIngresses(
   graph: Graph,
-  surroundings: Surroundings,
+  surroundings: Dependencies,
   onCrash: CrashListener,
 ): IngressStages {
   const compiled = graph.map(surroundings.inputs.ingresses, (read, ingress) =>
@@ -64,7 +64,7 @@ export function defineIngresses(
         const name = splitFleetKey(hostKey).key;
         const isWanted = here.some(({ routes }) => routes.length > 0);
         if (!isWanted || rivals.hasProxy(read, name) || rivals.hasGateway(read, name)) return undefined;
-        return withGuests(emptyHost(name), here, {
+        return withIngresses(emptyHost(name), here, {
           policy: policyOf(read),
           arrange: (routes) => dropShadowed(rankRoutes(routes)),
         });
@@ -83,7 +83,7 @@ export function defineIngresses(
 }
 
 /** With no class configured, an IngressClass of any name can ask for us. */
-function isOurs({ metadata, className }: Ingress, read: Reader, { inputs, settings }: Surroundings): boolean {
+function isOurs({ metadata, className }: Ingress, read: Reader, { inputs, settings }: Dependencies): boolean {
   const { ingressClasses } = settings.routing;
   if (isOurClass(ingressClasses, metadata, className)) return true;
   return (
@@ -99,9 +99,9 @@ function emptyHost(name: string): Host {
     http: plainHttp(HTTP_LISTENER),
     https: undefined,
     routes: [],
-    lostPolicies: [],
+    otherNodes: [],
     members: [],
-    turnedAway: [],
+    rejectedChildren: [],
   };
 }
 

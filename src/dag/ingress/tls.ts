@@ -8,7 +8,7 @@ import { OF_SERVERS } from "../refs/secrets.ts";
 import { CONTOUR } from "./annotations.ts";
 
 /** A certificate that an Ingress offers for some hosts. */
-export interface Offer {
+export interface IngressTls {
   readonly at: FieldPath;
   readonly hosts: readonly string[];
   readonly termination: Termination | undefined;
@@ -20,7 +20,7 @@ export function secretReference(secretName: string, { annotations }: ObjectMeta)
   return namespace && !secretName.includes("/") ? `${namespace}/${secretName}` : secretName;
 }
 
-export function readOffers({ metadata, tls }: Ingress, context: Context): Offer[] {
+export function readOffers({ metadata, tls }: Ingress, context: Context): IngressTls[] {
   return tls.map(({ hosts, secretName }, index) => {
     const findings = new Findings(["spec", "tls", index]);
     const offer = { at: findings.path, problems: findings.problems };

@@ -1,5 +1,5 @@
 import type { CookieRewritePolicy } from "../../api/index.ts";
-import { type CookieEdit, quote } from "../../model/index.ts";
+import { type CookieRewrite, quote } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 
 const FAULT = "RouteError/CookieRewritePoliciesInvalid";
@@ -8,8 +8,8 @@ const FAULT = "RouteError/CookieRewritePoliciesInvalid";
 export function readCookieEdits(
   policies: readonly CookieRewritePolicy[] | undefined,
   owner: Findings,
-  below: readonly CookieEdit[] = [],
-): CookieEdit[] | undefined {
+  below: readonly CookieRewrite[] = [],
+): CookieRewrite[] | undefined {
   if (!policies?.length) return undefined;
   const edits = new Map(below.map((edit) => [edit.name, edit]));
   const seen = new Set<string>();

@@ -1,5 +1,5 @@
 import { type Authorization, objectKey } from "../../api/index.ts";
-import { type Authorizer, nameTests, questioningOf, quote } from "../../model/index.ts";
+import { type ExtAuthServer, extAuthSettingsOf, headerNameMatches, quote } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import type { GuardContext } from "../httpproxy/host-policy.ts";
 import { boundTimeout } from "../limits.ts";
@@ -13,7 +13,7 @@ export function readAuthorizer(
   spec: Authorization,
   context: GuardContext,
   findings: Findings,
-): Authorizer | undefined {
+): ExtAuthServer | undefined {
   const { apiVersion = KNOWN_VERSION, namespace = context.namespace, name = "" } = spec.extensionRef ?? {};
   const reference = findings.at("extensionRef");
   if (apiVersion !== KNOWN_VERSION)
@@ -39,7 +39,7 @@ export function readAuthorizer(
   const timeout =
     boundTimeout(written, "authorization", context.limits, field, responseTimeout) ?? responseTimeout;
   checkHttpSettings(spec, findings.at("httpSettings"));
-  return upstream && { ...questioningOf(spec), upstream, timeout };
+  return upstream && { ...extAuthSettingsOf(spec), upstream, timeout };
 }
 
 function checkHttpSettings({ serviceType, httpSettings }: Authorization, findings: Findings): void {
@@ -49,7 +49,7 @@ function checkHttpSettings({ serviceType, httpSettings }: Authorization, finding
     findings.at("pathPrefix").error("AuthError/AuthPolicyNotValid", "must start with / and hold no space");
   for (const field of ["allowedAuthorizationHeaders", "allowedUpstreamHeaders"] as const) {
     for (const [index, entry] of (httpSettings[field] ?? []).entries()) {
-      if (nameTests([entry]).length !== 1)
+      if (headerNameMatches([entry]).length !== 1)
         findings
           .at(field, index)
           .error("AuthError/AuthBadAllowedHeader", "needs exactly one of exact, prefix, suffix and contains");

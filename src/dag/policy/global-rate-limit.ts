@@ -3,7 +3,7 @@ import {
   type Code,
   type Descriptor,
   type DescriptorEntry,
-  type LocalLimit,
+  type LocalRateLimit,
   quote,
 } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
@@ -22,7 +22,7 @@ export function readLocalLimit(
   spec: RateLimitPolicy["local"],
   code: Code,
   findings: Findings,
-): LocalLimit | undefined {
+): LocalRateLimit | undefined {
   if (!spec) return undefined;
   const { requests, unit, burst = 0, responseStatusCode: status = 429, responseHeadersToAdd = [] } = spec;
   if (requests < 1) findings.at("requests").error(code, "must be 1 or more");

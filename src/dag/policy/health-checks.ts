@@ -1,8 +1,8 @@
 import type { HTTPHealthCheckPolicy, SlowStartPolicy, TCPHealthCheckPolicy } from "../../api/index.ts";
-import type { Balancing, HealthCheck, SlowStart } from "../../model/index.ts";
+import type { HealthCheck, LoadBalancing, SlowStart } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
-import { boundTimeout, USUAL_TIMEOUTS } from "../limits.ts";
+import { boundTimeout, DEFAULT_TIMEOUTS } from "../limits.ts";
 import { hasControlCharacter, LARGEST_UINT32 } from "../text.ts";
 import { readTimeout } from "./timeouts.ts";
 
@@ -30,7 +30,7 @@ export function readHealthCheck(
         "healthCheck",
         limits,
         findings.at("timeoutSeconds"),
-      ) ?? USUAL_TIMEOUTS.healthCheck,
+      ) ?? DEFAULT_TIMEOUTS.healthCheck,
     failures: count("unhealthyThresholdCount") || 3,
     successes: count("healthyThresholdCount") || 2,
     http: "path" in policy ? readProbe(policy, findings) : undefined,
@@ -53,7 +53,7 @@ function readProbe(
 
 export function readSlowStart(
   policy: SlowStartPolicy | undefined,
-  strategy: Balancing["strategy"],
+  strategy: LoadBalancing["strategy"],
   service: Findings,
 ): SlowStart | undefined {
   if (!policy) return undefined;

@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
 import type { IPFilterRule } from "../../api/index.ts";
-import { type AddressFilter, type AddressRange, quote } from "../../model/index.ts";
+import { type CidrRange, type IpFilter, quote } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 
 interface Written {
@@ -11,7 +11,7 @@ interface Written {
 export function readAddressFilter(
   { ipAllowPolicy = [], ipDenyPolicy = [] }: Written,
   findings: Findings,
-): AddressFilter | undefined {
+): IpFilter | undefined {
   const allowed = readRanges(ipAllowPolicy, findings.at("ipAllowPolicy"));
   const denied = readRanges(ipDenyPolicy, findings.at("ipDenyPolicy"));
   if (ipAllowPolicy.length > 0 && ipDenyPolicy.length > 0) {
@@ -23,7 +23,7 @@ export function readAddressFilter(
   return ipDenyPolicy.length > 0 ? { admits: false, ranges: denied } : undefined;
 }
 
-function readRanges(rules: readonly IPFilterRule[], findings: Findings): AddressRange[] {
+function readRanges(rules: readonly IPFilterRule[], findings: Findings): CidrRange[] {
   return rules.flatMap(({ cidr, source }, index) => {
     const [, address = "", written] = /^([\da-f.:]+)(?:\/(\d{1,3}))?$/i.exec(cidr) ?? [];
     const bits = isIP(address) === 4 ? 32 : 128;

@@ -1,17 +1,17 @@
 import { type JWTProvider, objectKey } from "../../api/index.ts";
-import { FOUND_BY_DNS, quote, type RemoteKeys, type TokenIssuer } from "../../model/index.ts";
+import { FOUND_BY_DNS, type JwtProvider, quote, type RemoteJwks } from "../../model/index.ts";
 import { jwksFault } from "../../pki/inspect.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
-import { boundTimeout, USUAL_TIMEOUTS } from "../limits.ts";
+import { boundTimeout, DEFAULT_TIMEOUTS } from "../limits.ts";
 import { isOwnMachine } from "../refs/local-addresses.ts";
 import type { Reasons } from "../refs/secrets.ts";
 import { readValidation } from "../refs/upstream-tls.ts";
-import { attempt, Broken, type Outcome } from "./layer.ts";
+import { attempt, Invalid, type Outcome } from "./layer.ts";
 import { readTimeout } from "./timeouts.ts";
 
 export interface Issuers {
-  readonly byName: ReadonlyMap<string, Outcome<TokenIssuer>>;
+  readonly byName: ReadonlyMap<string, Outcome<JwtProvider>>;
   /** The name of the one for routes that choose none. */
   readonly usual: Outcome<string>;
 }
@@ -24,7 +24,7 @@ export function readIssuers(
   context: Context,
   findings: Findings,
 ): Issuers {
-  const byName = new Map<string, Outcome<TokenIssuer>>();
+  const byName = new Map<string, Outcome<JwtProvider>>();
   let usual: Outcome<string>;
   for (const [index, provider] of providers.entries()) {
     const entry = findings.at(index);
@@ -49,12 +49,12 @@ export function readIssuers(
       entry
         .at("default")
         .error("JWTVerificationError/MultipleDefaultProvidersSpecified", "is a second default; keep one");
-    usual = usual ? Broken.at(entry.at("default").path, owner) : provider.name;
+    usual = usual ? Invalid.at(entry.at("default").path, owner) : provider.name;
   }
   return { byName, usual };
 }
 
-function readIssuer(provider: JWTProvider, context: Context, findings: Findings): TokenIssuer | undefined {
+function readIssuer(provider: JWTProvider, context: Context, findings: Findings): JwtProvider | undefined {
   const { name, issuer, audiences = [], forwardJWT = false, remoteJWKS: remote, localJWKS: local } = provider;
   if (remote && local)
     return findings.error(
@@ -98,7 +98,7 @@ function readRemoteKeys(
   spec: NonNullable<JWTProvider["remoteJWKS"]>,
   context: Context,
   findings: Findings,
-): RemoteKeys | undefined {
+): RemoteJwks | undefined {
   const validation =
     spec.validation && readValidation(spec.validation, context, findings.at("validation"), OF_KEY_SERVERS);
   const written = readTimeout(
@@ -107,7 +107,7 @@ function readRemoteKeys(
     "JWTVerificationError/RemoteJWKSTimeoutInvalid",
   );
   const timeout =
-    boundTimeout(written, "jwks", context.limits, findings.at("timeout")) ?? USUAL_TIMEOUTS.jwks;
+    boundTimeout(written, "jwks", context.limits, findings.at("timeout")) ?? DEFAULT_TIMEOUTS.jwks;
   const cacheFor = readTimeout(
     spec.cacheDuration,
     findings.at("cacheDuration"),

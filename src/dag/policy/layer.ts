@@ -2,20 +2,20 @@ import { type Code, type FieldPath, formatPath, isError } from "../../model/inde
 import { Findings } from "../findings.ts";
 
 /** A guard that does not work. What it guards is held, with this problem. */
-export class Broken {
+export class Invalid {
   constructor(
     readonly message: string,
     readonly code: Code = "RouteError/HostNotServing",
   ) {}
 
   /** `owner` is the object that has the fault, in words. It says so itself, so a route only warns. */
-  static at(field: FieldPath, owner: string): Broken {
-    return new Broken(`answers 503 while ${formatPath(field)} of ${owner} does not work`);
+  static at(field: FieldPath, owner: string): Invalid {
+    return new Invalid(`answers 503 while ${formatPath(field)} of ${owner} does not work`);
   }
 }
 
 /** Absent where nothing is asked for. */
-export type Outcome<Value> = Value | Broken | undefined;
+export type Outcome<Value> = Value | Invalid | undefined;
 
 /** Reads one guard. Its problems join the others, and if any is an error it is broken. */
 export function attempt<Value>(
@@ -27,9 +27,9 @@ export function attempt<Value>(
   const value = read(own);
   findings.problems.push(...own.problems);
   const fault = own.problems.find(isError);
-  return fault ? Broken.at(fault.at, owner) : value;
+  return fault ? Invalid.at(fault.at, owner) : value;
 }
 
 export function working<Value>(outcome: Outcome<Value>): Value | undefined {
-  return outcome instanceof Broken ? undefined : outcome;
+  return outcome instanceof Invalid ? undefined : outcome;
 }

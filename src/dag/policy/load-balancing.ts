@@ -1,15 +1,15 @@
 import type { LoadBalancerPolicy } from "../../api/index.ts";
-import { type Balancing, type HashSource, quote } from "../../model/index.ts";
+import { type HashPolicy, type LoadBalancing, quote } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import { isToken } from "../text.ts";
 
 export interface Choice {
-  readonly strategy?: Balancing["strategy"];
-  readonly hashOn?: readonly HashSource[];
+  readonly strategy?: LoadBalancing["strategy"];
+  readonly hashOn?: readonly HashPolicy[];
 }
 
 const IGNORED = "SpecError/IgnoredField";
-const AFFINITY: HashSource = { kind: "cookie", name: "X-Contour-Session-Affinity", isFinal: false };
+const AFFINITY: HashPolicy = { kind: "cookie", name: "X-Contour-Session-Affinity", isFinal: false };
 
 /** Nothing here is an error: endpoints are then taken in turn. Only a request has anything to hash. */
 export function readBalancing(
@@ -40,13 +40,13 @@ export function readBalancing(
 function readSources(
   entries: NonNullable<LoadBalancerPolicy["requestHashPolicies"]>,
   findings: Findings,
-): HashSource[] {
+): HashPolicy[] {
   const seen = new Set<string>();
   return entries.flatMap(
     (
       { headerHashOptions: header, queryParameterHashOptions: query, hashSourceIP, terminal = false },
       index,
-    ): HashSource[] => {
+    ): HashPolicy[] => {
       const skip = (reason: string): [] => findings.at(index).warn(IGNORED, reason) ?? [];
       if ([header, query, hashSourceIP].filter(Boolean).length !== 1)
         return skip("needs exactly one of headerHashOptions, queryParameterHashOptions and hashSourceIP");

@@ -3,29 +3,29 @@ import {
   type Authorization,
   type Checks,
   compareText,
-  type Guard,
   type Helper,
   isWorking,
+  type JwtProvider,
   quote,
+  type Requirement,
   type Route,
-  type TokenIssuer,
   unavailable,
 } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
 import type { HostPolicy } from "../httpproxy/host-policy.ts";
 import type { Wishes } from "../httpproxy/route-policy.ts";
 import { deniedBy } from "../limits.ts";
-import { Broken, type Outcome, working } from "./layer.ts";
+import { Invalid, type Outcome, working } from "./layer.ts";
 
 /** We cannot tell which of two such guards is the stricter, so only an equal one stands in for another. */
-export function clientGuard(name: string, value: unknown): Guard {
+export function clientGuard(name: string, value: unknown): Requirement {
   return { name, key: `${name} ${JSON.stringify(value)}`, limitsClients: true };
 }
 
 /** A host's filter may be large, and each of its routes has it. */
-const addressGuards = new WeakMap<object, Guard>();
+const addressGuards = new WeakMap<object, Requirement>();
 
-function addressGuard(filter: object): Guard {
+function addressGuard(filter: object): Requirement {
   const guard = addressGuards.get(filter) ?? clientGuard("an IP filter", filter);
   addressGuards.set(filter, guard);
   return guard;
@@ -36,8 +36,8 @@ export function protect(route: Route, wishes: Wishes, host: HostPolicy): Route {
   const findings = new Findings(route.at);
   const issuer = issuerFor(wishes, host, findings.at("jwtVerificationPolicy", "require"));
   const escapes = Boolean(issuer || (host.authorizer && isAuthorized(wishes, host)));
-  const allowsPlain = route.allowsPlain && !(escapes && wishes.mayNotEscape);
-  if (allowsPlain !== route.allowsPlain) {
+  const permitInsecure = route.permitInsecure && !(escapes && wishes.mayNotEscape);
+  if (permitInsecure !== route.permitInsecure) {
     findings
       .at("permitInsecure")
       .warn(
@@ -45,7 +45,7 @@ export function protect(route: Route, wishes: Wishes, host: HostPolicy): Route {
         `would get round authorization, which ${deniedBy("disableAuthorization")}`,
       );
   }
-  const authorization = authorizationFor(wishes, host, allowsPlain, findings.at("authPolicy"));
+  const authorization = authorizationFor(wishes, host, permitInsecure, findings.at("authPolicy"));
   const descriptors = wishes.isLocal ? undefined : (wishes.descriptors ?? host.descriptors);
   const isCounted = Boolean(host.rateLimiter && working(descriptors)?.length);
   const helpers = helpersOf(authorization, issuer, isCounted, host);
@@ -59,17 +59,17 @@ export function protect(route: Route, wishes: Wishes, host: HostPolicy): Route {
     issuer,
     ...helpers,
   ];
-  const broken = needed.find((outcome) => outcome instanceof Broken);
+  const broken = needed.find((outcome) => outcome instanceof Invalid);
   if (broken && isWorking(route) && !findings.hasError) tell(broken, findings);
   const guarded = {
     ...route,
-    allowsPlain,
-    guards: [...guardsOf(wishes, host, issuer, authorization), ...route.guards],
+    permitInsecure,
+    requirements: [...guardsOf(wishes, host, issuer, authorization), ...route.requirements],
     problems: findings.problems.length > 0 ? [...route.problems, ...findings.problems] : route.problems,
   };
   if (!isWorking(route)) return guarded;
   if (broken || findings.hasError)
-    return { ...guarded, verdict: "held", action: route.refusal ?? unavailable };
+    return { ...guarded, verdict: "held", action: route.errorResponse ?? unavailable };
   const checks: Checks = {
     addresses: working(wishes.addresses),
     localLimit: working(wishes.localLimit),
@@ -85,7 +85,7 @@ export function protect(route: Route, wishes: Wishes, host: HostPolicy): Route {
 }
 
 /** A fault of the host's shows on the root. One of the administrator's has nowhere to show but on the routes. */
-function tell({ code, message }: Broken, findings: Findings): void {
+function tell({ code, message }: Invalid, findings: Findings): void {
   if (code === "RouteError/HostNotServing") findings.warn(code, message);
   else findings.error(code, message);
 }
@@ -94,7 +94,7 @@ function issuerFor(
   { token, isLocal }: Wishes,
   { issuers }: HostPolicy,
   findings: Findings,
-): Outcome<TokenIssuer> {
+): Outcome<JwtProvider> {
   const name = isLocal ? false : (token ?? issuers?.usual);
   if (typeof name !== "string") return name || undefined;
   const issuer = issuers?.byName.get(name);
@@ -103,7 +103,7 @@ function issuerFor(
     "JWTVerificationError/JWTProviderNotDefined",
     `the root's jwtProviders have no ${quote(name)}`,
   );
-  return new Broken(name);
+  return new Invalid(name);
 }
 
 function isAuthorized(wishes: Wishes, host: HostPolicy): boolean {
@@ -113,7 +113,7 @@ function isAuthorized(wishes: Wishes, host: HostPolicy): boolean {
 function authorizationFor(
   wishes: Wishes,
   host: HostPolicy,
-  allowsPlain: boolean,
+  permitInsecure: boolean,
   findings: Findings,
 ): Authorization | undefined {
   const { authorizer, globalAuthorizer, keepsGlobal } = host;
@@ -126,7 +126,7 @@ function authorizationFor(
   if (host.lacksContext && wishes.authPolicy?.context)
     findings.at("context").error("AuthError/AuthContextForHTTP", "cannot reach a server of type http");
   const pairs = Object.entries({ ...host.authPolicy?.context, ...wishes.authPolicy?.context });
-  const besideOwn = keepsGlobal ? "always" : allowsPlain ? "plain" : "never";
+  const besideOwn = keepsGlobal ? "always" : permitInsecure ? "plain" : "never";
   return {
     byHost: Boolean(authorizer),
     byGlobal: globalAuthorizer ? (authorizer ? besideOwn : "always") : "never",
@@ -136,14 +136,14 @@ function authorizationFor(
 
 function helpersOf(
   authorization: Authorization | undefined,
-  issuer: Outcome<TokenIssuer>,
+  issuer: Outcome<JwtProvider>,
   isCounted: boolean,
   host: HostPolicy,
 ): Outcome<Helper>[] {
   const own = authorization?.byHost ? host.authorizer : undefined;
   const keys = working(issuer)?.keys;
   const helpers = [
-    own instanceof Broken ? own : own && { upstream: own.upstream, isVital: !own.failsOpen },
+    own instanceof Invalid ? own : own && { upstream: own.upstream, isVital: !own.failsOpen },
     authorization && authorization.byGlobal !== "never" ? host.globalAuthorizer : undefined,
     typeof keys === "object" ? { upstream: keys.upstream, isVital: true } : undefined,
     isCounted ? host.rateLimiter : undefined,
@@ -155,9 +155,9 @@ function helpersOf(
 function guardsOf(
   wishes: Wishes,
   host: HostPolicy,
-  issuer: Outcome<TokenIssuer>,
+  issuer: Outcome<JwtProvider>,
   authorization: Authorization | undefined,
-): Guard[] {
+): Requirement[] {
   const addresses = wishes.addresses ?? host.addresses;
   return [
     ...(addresses ? [addressGuard(addresses)] : []),

@@ -1,11 +1,11 @@
 import type { HeadersPolicy, ServiceSpec } from "../../api/index.ts";
 import type {
   Backend,
-  Balancing,
   Code,
-  CookieEdit,
+  CookieRewrite,
   Forward,
   HeaderPolicy,
+  LoadBalancing,
   Mirror,
   Timeout,
   Upstream,
@@ -21,10 +21,10 @@ import { readUpstreamTls } from "./upstream-tls.ts";
 
 /** What a route or a TCP proxy decides for all of its backends. */
 export interface Shared {
-  readonly balancing?: Balancing;
+  readonly balancing?: LoadBalancing;
   readonly host?: string | undefined;
   readonly idleConnectionTimeout?: Timeout;
-  readonly cookies?: readonly CookieEdit[] | undefined;
+  readonly cookies?: readonly CookieRewrite[] | undefined;
   /** The administrator's header policy applies. */
   readonly takesDefaults: boolean;
   /** The reason for a Service that is not found. */

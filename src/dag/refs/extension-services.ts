@@ -22,12 +22,12 @@ import {
   type Upstream,
   unavailable,
 } from "../../model/index.ts";
-import { type Context, contextIn, type Surroundings } from "../context.ts";
+import { type Context, contextIn, type Dependencies } from "../context.ts";
 import { Findings } from "../findings.ts";
 import { firstMember } from "../hosts/members.ts";
 import { isOurClass } from "../inputs/classes.ts";
 import { type Options, readOptions } from "../inputs/options.ts";
-import { boundTimeout, USUAL_TIMEOUTS } from "../limits.ts";
+import { boundTimeout, DEFAULT_TIMEOUTS } from "../limits.ts";
 import { readTimeout } from "../policy/timeouts.ts";
 import { mergePlacements } from "../reports/index.ts";
 import type { Placement } from "../reports/placements.ts";
@@ -54,7 +54,7 @@ export interface ExtensionStages {
   defineReports(placements: Source<readonly Placement[]>): Table<Report>;
 }
 
-export function defineExtensions(graph: Graph, surroundings: Surroundings): ExtensionStages {
+export function defineExtensions(graph: Graph, surroundings: Dependencies): ExtensionStages {
   const { inputs, settings } = surroundings;
   const compiled = graph.map(inputs.extensionServices, (read, written) =>
     compileExtension(written, contextIn(written.metadata.namespace, read, surroundings)),
@@ -96,7 +96,7 @@ export function whyUnusable(
 
 /** Envoy's own time limits for these calls. */
 const USUAL_BY_ROLE: Readonly<Record<Role, number>> = {
-  authorization: USUAL_TIMEOUTS.authorization,
+  authorization: DEFAULT_TIMEOUTS.authorization,
   ratelimit: 20,
 };
 
@@ -179,14 +179,14 @@ function asHost(key: string, extension: CompiledExtension, settings: Settings): 
         problems,
         match: everyRequest,
         action: upstream ? calls : unavailable,
-        guards: [],
-        allowsPlain: true,
+        requirements: [],
+        permitInsecure: true,
         isWidened: false,
         isAlias: false,
       },
     ],
-    lostPolicies: [],
+    otherNodes: [],
     members: [member],
-    turnedAway: [],
+    rejectedChildren: [],
   };
 }

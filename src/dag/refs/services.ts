@@ -1,5 +1,5 @@
 import { objectKey, type Service } from "../../api/index.ts";
-import { type Code, type ConnectionLimits, FOUND_BY_DNS, quote, type Upstream } from "../../model/index.ts";
+import { type CircuitBreakers, type Code, FOUND_BY_DNS, quote, type Upstream } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
 import { deniedBy } from "../limits.ts";
@@ -94,7 +94,7 @@ function protocolOf(service: Service, port: Port): Protocol | undefined {
   return listing(port.name) ?? listing(String(port.port));
 }
 
-const limitAnnotations: readonly (readonly [keyof ConnectionLimits, string])[] = [
+const limitAnnotations: readonly (readonly [keyof CircuitBreakers, string])[] = [
   ["connections", "max-connections"],
   ["connectionsPerEndpoint", "per-host-max-connections"],
   ["pendingRequests", "max-pending-requests"],
@@ -102,7 +102,7 @@ const limitAnnotations: readonly (readonly [keyof ConnectionLimits, string])[] =
   ["retries", "max-retries"],
 ];
 
-function limitsOf(service: Service, findings: Findings): ConnectionLimits | undefined {
+function limitsOf(service: Service, findings: Findings): CircuitBreakers | undefined {
   const limits = limitAnnotations.flatMap(([limit, suffix]) => {
     const annotation = `projectcontour.io/${suffix}`;
     const text = service.annotations[annotation] || "0";

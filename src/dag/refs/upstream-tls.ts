@@ -41,7 +41,7 @@ export function readValidation(
     findings.at("subjectNames").error(reasons.unusable, "must start with subjectName and hold no empty name");
   }
   // Without an authority an error stands, and whatever uses this is held.
-  return { authority: authority ?? "", subjectNames };
+  return { ca: authority ?? "", subjectNames };
 }
 
 function readClientKeyPair({ read, secrets, settings }: Context, findings: Findings): string | undefined {

@@ -13,10 +13,10 @@ import {
   type NodeReport,
   type ParentReport,
   type Problem,
+  type RejectedChild,
   type Route,
   type ShareReport,
   type TreeNode,
-  type TurnedAway,
   teamsAmong,
   warning,
   weightOf,
@@ -28,7 +28,7 @@ export interface Placement {
   readonly host?: string;
   readonly parent: ParentReport | undefined;
   readonly isAttached: boolean;
-  readonly turnedAway: Omit<TurnedAway, "parent">[];
+  readonly rejectedChildren: Omit<RejectedChild, "parent">[];
   readonly shares: ShareReport[];
   readonly problems: Problem[];
   readonly nodes: NodeReport[];
@@ -41,14 +41,16 @@ export interface Placement {
 /** Reads a host's tree once, and gives each member what concerns it. */
 export function placementsIn(host: Host): Map<Member, Placement> {
   const placements = new Map(host.members.map((member) => [member, emptyPlacement(host, member)]));
-  for (const node of [host.https, host.stream, ...host.lostPolicies]) {
+  for (const node of [host.https, host.l4, ...host.otherNodes]) {
     if (node) record(node, undefined, placements);
   }
-  for (const { parent, ...refusal } of host.turnedAway) placements.get(parent)?.turnedAway.push(refusal);
-  for (const member of host.members) tellOfFault(member, member.setAside?.[0], "falls back over", placements);
+  for (const { parent, ...refusal } of host.rejectedChildren)
+    placements.get(parent)?.rejectedChildren.push(refusal);
+  for (const member of host.members)
+    tellOfFault(member, member.fallBackFaults?.[0], "falls back over", placements);
   recordShares(host, placements);
   // A TCP proxy is one more route of its HTTPProxy.
-  if (host.stream && host.http) count(host.stream, placements);
+  if (host.l4 && host.http) count(host.l4, placements);
   for (const ranked of host.routes) {
     // A further match of a node counts for nothing, but a fault found on it alone must still be told.
     if (ranked.isAlias && isWorking(ranked)) continue;
@@ -63,7 +65,7 @@ function emptyPlacement(host: Host, { parent, inherited, attachment }: Member): 
   return {
     parent: parent && { host: host.name, parent: parent.member.object, inherited },
     isAttached: attachment !== parent?.member.attachment,
-    turnedAway: [],
+    rejectedChildren: [],
     shares: [],
     problems: [],
     nodes: [],
@@ -77,7 +79,7 @@ function emptyPlacement(host: Host, { parent, inherited, attachment }: Member): 
 /** A sound route still does not serve when its requests are sent to an HTTPS that is down. */
 function asReached(route: Route, { https, name }: Host): Route {
   if (!https || route.only === "plain" || isWorking(https) || !isWorking(route)) return route;
-  const verdict = route.allowsPlain ? "degraded" : "held";
+  const verdict = route.permitInsecure ? "degraded" : "held";
   const message = `cannot be reached over HTTPS on ${name}; see ${describeObject(https.member.object)}`;
   const problem = warning("RouteError/HostNotServing", route.at, message);
   return { ...route, verdict, problems: [...route.problems, problem] };

@@ -4,9 +4,9 @@ import {
   type Host,
   HTTP_NODE,
   HTTPS_NODE,
+  L4_NODE,
   type Route,
   routeId,
-  STREAM_NODE,
 } from "../../model/index.ts";
 import { digest, type ResourceName } from "../../proto/resource.ts";
 
@@ -40,7 +40,7 @@ export function httpsSuspect(host: Host): Suspect {
 
 export function streamSuspect(host: Host): Suspect {
   const targets = streamNeeds(host).filter(({ type }) => type !== "listener");
-  return suspect(STREAM_NODE, [host.stream?.member.generation, host.stream?.backends], targets);
+  return suspect(L4_NODE, [host.l4?.member.generation, host.l4?.backends], targets);
 }
 
 export function httpSuspect(host: Host): Suspect {

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { ConnectionLimits, Upstream } from "../../model/index.ts";
+import type { CircuitBreakers, Upstream, UpstreamTls } from "../../model/index.ts";
 import { any, encode, type Message } from "../../proto/index.ts";
 import { createResource, type Resource, type ResourceName, resourceMessages } from "../../proto/resource.ts";
 import { lookupFamilies } from "../bootstrap.ts";
@@ -15,14 +15,24 @@ type Cluster = Message<typeof resourceMessages.cluster>;
 export const PROTOCOL_OPTIONS = "envoy.extensions.upstreams.http.v3.HttpProtocolOptions";
 const CONNECT_TIMEOUT = 2000;
 
-/** Routes that talk to one Service port in the same way share a cluster. */
+/**
+ * Routes that talk to one Service port in the same way share a cluster. The hash covers the names of the
+ * model's fields, so renaming one renames clusters, and drains each listener that names such a cluster.
+ */
 export function clusterName(upstream: Upstream): string {
   const { namespace, service, port, http2, tls, idleTimeout, balancing: choice, dns, extension } = upstream;
   if (extension) return extension.cluster;
-  const rarities = choice || dns ? [choice, dns, upstream.endpoints] : [];
-  const isPlain = !http2 && !tls && idleTimeout === undefined && rarities.length === 0;
-  const manner = isPlain ? "" : JSON.stringify([http2, tls, String(idleTimeout), ...rarities]);
-  return `${namespace}/${service}/${port}/${createHash("sha1").update(manner).digest("hex").slice(0, 10)}`;
+  const extras = choice || dns ? [choice, dns, upstream.endpoints] : [];
+  const isDefault = !http2 && !tls && idleTimeout === undefined && extras.length === 0;
+  const options = isDefault ? "" : JSON.stringify([http2, asHashed(tls), String(idleTimeout), ...extras]);
+  return `${namespace}/${service}/${port}/${createHash("sha1").update(options).digest("hex").slice(0, 10)}`;
+}
+
+/** The released names hash the CA under the key `authority`. */
+function asHashed(tls: UpstreamTls | undefined): object | undefined {
+  if (!tls?.validation) return tls;
+  const { ca, ...subjects } = tls.validation;
+  return { ...tls, validation: { authority: ca, ...subjects } };
 }
 
 export function cluster(upstream: Upstream, settings: EnvoySettings): Resource {
@@ -101,9 +111,9 @@ function protocolOptions(
   };
 }
 
-function circuitBreakers(own: ConnectionLimits, usual: ConnectionLimits): Cluster["circuit_breakers"] {
+function circuitBreakers(own: CircuitBreakers, usual: CircuitBreakers): Cluster["circuit_breakers"] {
   if (![...Object.values(own), ...Object.values(usual)].some(Boolean)) return undefined;
-  const limit = (name: keyof ConnectionLimits): ReturnType<typeof wrapIfSet> =>
+  const limit = (name: keyof CircuitBreakers): ReturnType<typeof wrapIfSet> =>
     wrapIfSet(Math.max(own[name] ?? 0, 0) || usual[name]);
   return {
     thresholds: [

@@ -1,6 +1,6 @@
 import {
   type Backend,
-  type HashSource,
+  type HashPolicy,
   type HealthCheck,
   type SlowStart,
   totalWeight,
@@ -9,7 +9,7 @@ import {
 import { duration, type Message, wrap } from "../../proto/index.ts";
 
 type Cluster = Message<"envoy.config.cluster.v3.Cluster">;
-type HashPolicy = NonNullable<Message<"envoy.config.route.v3.RouteAction">["hash_policy"]>[number];
+type EnvoyHashPolicy = NonNullable<Message<"envoy.config.route.v3.RouteAction">["hash_policy"]>[number];
 
 const policies = { "least-request": "LEAST_REQUEST", random: "RANDOM", hash: "RING_HASH" } as const;
 
@@ -66,7 +66,7 @@ function probing(
   };
 }
 
-export function hashPolicy({ kind, name, isFinal: terminal }: HashSource): HashPolicy {
+export function hashPolicy({ kind, name, isFinal: terminal }: HashPolicy): EnvoyHashPolicy {
   switch (kind) {
     case "cookie":
       // With a lifetime of zero Envoy sets a session cookie.

@@ -1,4 +1,4 @@
-import type { CookieEdit } from "../../model/index.ts";
+import type { CookieRewrite } from "../../model/index.ts";
 import type { HttpFilter, PerRoute } from "./index.ts";
 import { luaFilter, luaPerRoute, luaString } from "./lua.ts";
 
@@ -31,11 +31,11 @@ export function cookieFilter(): HttpFilter {
   return luaFilter(NAME);
 }
 
-export function cookiesPerRoute(edits: readonly CookieEdit[] | undefined): PerRoute {
+export function cookiesPerRoute(edits: readonly CookieRewrite[] | undefined): PerRoute {
   return luaPerRoute(NAME, edits && `local edits = { ${edits.map(entry).join(", ")} }${SCRIPT}`);
 }
 
-function entry({ name, path, domain, sameSite, secure }: CookieEdit): string {
+function entry({ name, path, domain, sameSite, secure }: CookieRewrite): string {
   const changes = Object.entries({ Path: path, Domain: domain, SameSite: sameSite, Secure: secure }).filter(
     ([, value]) => value !== undefined,
   );

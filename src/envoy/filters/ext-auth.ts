@@ -1,10 +1,10 @@
 import {
   type Authorization,
-  type Authorizer,
+  type ExtAuthServer,
+  type ExtAuthSettings,
+  extAuthSettingsOf,
   extensionCluster,
-  type NameTest,
-  type Questioning,
-  questioningOf,
+  type HeaderNameMatch,
   SHARD_HEADER,
   type Timeout,
 } from "../../model/index.ts";
@@ -17,7 +17,7 @@ const OWN = "envoy.filters.http.ext_authz";
 const GLOBAL = "bulkhead.global_ext_authz";
 
 export function authorizationFilters(
-  own: Authorizer | undefined,
+  own: ExtAuthServer | undefined,
   { extensionServices: { authorization: global } }: EnvoySettings,
 ): HttpFilter[] {
   return [
@@ -25,7 +25,7 @@ export function authorizationFilters(
       ? [
           filter(
             GLOBAL,
-            questioningOf(global),
+            extAuthSettingsOf(global),
             extensionCluster(global.service, "authorization"),
             LEFT_TO_THE_CLUSTER,
           ),
@@ -49,7 +49,7 @@ export function authorizationPerRoute(authorization: Authorization | undefined, 
 
 function filter(
   name: string,
-  { failsOpen, body, http }: Questioning,
+  { failsOpen, body, http }: ExtAuthSettings,
   cluster: string,
   limit: Timeout,
   authority?: string,
@@ -83,7 +83,7 @@ function filter(
 }
 
 function overHttp(
-  { pathPrefix, shownHeaders, passedHeaders }: NonNullable<Questioning["http"]>,
+  { pathPrefix, shownHeaders, passedHeaders }: NonNullable<ExtAuthSettings["http"]>,
   cluster: string,
   limit: Timeout,
 ): Message<"envoy.extensions.filters.http.ext_authz.v3.ExtAuthz"> {
@@ -98,7 +98,9 @@ function overHttp(
   };
 }
 
-function names(tests: readonly NameTest[]): Message<"envoy.type.matcher.v3.ListStringMatcher"> | undefined {
+function names(
+  tests: readonly HeaderNameMatch[],
+): Message<"envoy.type.matcher.v3.ListStringMatcher"> | undefined {
   return tests.length > 0
     ? { patterns: tests.map(({ kind, value }) => ({ [kind]: value, ignore_case: true })) }
     : undefined;

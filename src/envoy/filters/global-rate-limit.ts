@@ -2,7 +2,7 @@ import {
   type Descriptor,
   type DescriptorEntry,
   extensionCluster,
-  type LocalLimit,
+  type LocalRateLimit,
 } from "../../model/index.ts";
 import { any, duration, type Message, wrap } from "../../proto/index.ts";
 import { asUint32, type EnvoySettings, grpcService, LEFT_TO_THE_CLUSTER } from "../common.ts";
@@ -21,7 +21,7 @@ export function localLimitFilter(): HttpFilter {
   return { name: LOCAL, disabled: true, typed_config: any(LOCAL_CONFIG, { stat_prefix: "http" }) };
 }
 
-export function localLimitPerRoute(limit: LocalLimit | undefined, hostName: string): PerRoute {
+export function localLimitPerRoute(limit: LocalRateLimit | undefined, hostName: string): PerRoute {
   if (!limit) return {};
   const { requests, periodSeconds, capacity, status, headers } = limit;
   return {

@@ -1,6 +1,6 @@
 /* Redirects that Envoy follows itself. */
 
-import { type Following, SHARD_HEADER, type TableSet } from "../../model/index.ts";
+import { type InternalRedirect, SHARD_HEADER, type TableSet } from "../../model/index.ts";
 import { any, type Message, wrap } from "../../proto/index.ts";
 import { asUint32 } from "../common.ts";
 import { characterSets, shardName } from "../routes/shards.ts";
@@ -33,13 +33,16 @@ export function shardKeepers(): HttpFilter[] {
   return [luaFilter(NAME), { name: "envoy.filters.http.upstream_codec", typed_config: codec }];
 }
 
-export function followingPerRoute(following: Following | undefined, tables: TableSet | undefined): PerRoute {
+export function followingPerRoute(
+  following: InternalRedirect | undefined,
+  tables: TableSet | undefined,
+): PerRoute {
   return luaPerRoute(NAME, following && tables?.isSharded ? shardScript(tables) : undefined);
 }
 
 /** `tables` are absent in a TLS host's own table. */
 export function redirectPolicy(
-  { most, statuses, acrossSchemes, stopsAtRepeat }: Following,
+  { most, statuses, acrossSchemes, stopsAtRepeat }: InternalRedirect,
   tables: TableSet | undefined,
 ): Message<"envoy.config.route.v3.InternalRedirectPolicy"> {
   const predicates = {

@@ -1,4 +1,4 @@
-import type { AddressFilter, AddressRange } from "../../model/index.ts";
+import type { CidrRange, IpFilter } from "../../model/index.ts";
 import { any, type Message, wrap } from "../../proto/index.ts";
 import type { HttpFilter, PerRoute } from "./index.ts";
 
@@ -15,7 +15,7 @@ export function addressFilters(): [HttpFilter, HttpFilter] {
   ];
 }
 
-export function addressesPerRoute(filter: AddressFilter | undefined): PerRoute {
+export function addressesPerRoute(filter: IpFilter | undefined): PerRoute {
   if (!filter) return {};
   const policies =
     filter.ranges.length > 0
@@ -30,7 +30,7 @@ export function addressesAfterAuthorization(): PerRoute {
   return { [SECOND]: any(PER_ROUTE, {}) };
 }
 
-function principal({ address, length, isRemote }: AddressRange): Message<"envoy.config.rbac.v3.Principal"> {
+function principal({ address, length, isRemote }: CidrRange): Message<"envoy.config.rbac.v3.Principal"> {
   const range = { address_prefix: address, prefix_len: wrap(length) };
   return isRemote ? { remote_ip: range } : { direct_remote_ip: range };
 }

@@ -1,4 +1,4 @@
-import type { TokenIssuer } from "../../model/index.ts";
+import type { JwtProvider } from "../../model/index.ts";
 import { any, duration, type Message } from "../../proto/index.ts";
 import { clusterName } from "../clusters/cluster.ts";
 import { timeout } from "../common.ts";
@@ -11,7 +11,7 @@ function keyOf(name: string): string {
   return `provider:${name}`;
 }
 
-export function tokenFilters(issuers: readonly TokenIssuer[] | undefined): HttpFilter[] {
+export function tokenFilters(issuers: readonly JwtProvider[] | undefined): HttpFilter[] {
   if (!issuers) return [];
   const typed_config = any("envoy.extensions.filters.http.jwt_authn.v3.JwtAuthentication", {
     providers: Object.fromEntries(issuers.map((issuer) => [keyOf(issuer.name), provider(issuer)])),
@@ -37,7 +37,7 @@ function provider({
   audiences,
   forwardsToken,
   keys,
-}: TokenIssuer): Message<"envoy.extensions.filters.http.jwt_authn.v3.JwtProvider"> {
+}: JwtProvider): Message<"envoy.extensions.filters.http.jwt_authn.v3.JwtProvider"> {
   const claims = { issuer, audiences: [...audiences], forward: forwardsToken };
   if (typeof keys === "string") return { ...claims, local_jwks: { inline_string: keys } };
   const http_uri = { uri: keys.uri, cluster: clusterName(keys.upstream), timeout: duration(keys.timeout) };

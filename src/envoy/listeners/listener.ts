@@ -56,16 +56,16 @@ export function listenerPiece(chain: FilterChain): Buffer {
 
 /** A held host keeps a chain, with no filters. Otherwise a wildcard would answer for it. */
 export function hostChain(host: Host, label: string, settings: EnvoySettings): FilterChain {
-  const { name, https, stream } = host;
+  const { name, https, l4 } = host;
   const closed = { name, filter_chain_match: chainMatch(host) };
   const termination = https?.termination;
   if (https && !termination) return closed;
-  if (stream) {
-    if (stream.backends.length === 0) return closed;
+  if (l4) {
+    if (l4.backends.length === 0) return closed;
     const transport_socket = termination && downstreamTls(termination, [], settings);
-    return { ...closed, transport_socket, filters: [tcpProxy(stream, label, settings)] };
+    return { ...closed, transport_socket, filters: [tcpProxy(l4, label, settings)] };
   }
-  const tables = https?.front?.tables ?? { name: httpsTableName(name), isSharded: false };
+  const tables = https?.sharedChain?.tables ?? { name: httpsTableName(name), isSharded: false };
   return termination ? { ...closed, ...httpsChain(termination, tables, label, settings) } : closed;
 }
 
@@ -94,9 +94,9 @@ export function httpsChain(
 }
 
 /** The head's own chain matches everything, so even a host that takes all must ask for something. */
-function chainMatch({ name, stream }: Host): FilterChain["filter_chain_match"] {
+function chainMatch({ name, l4 }: Host): FilterChain["filter_chain_match"] {
   if (name !== ANY_HOST) return { server_names: [name] };
-  return { transport_protocol: stream?.transport === "tcp" ? "raw_buffer" : "tls" };
+  return { transport_protocol: l4?.transport === "tcp" ? "raw_buffer" : "tls" };
 }
 
 function tlsInspector(): ListenerFilter {

@@ -1,4 +1,4 @@
-import type { Stream } from "../../model/index.ts";
+import type { L4Proxy } from "../../model/index.ts";
 import { any, duration, type Message } from "../../proto/index.ts";
 import { clusterName } from "../clusters/cluster.ts";
 import { weightScale } from "../clusters/load-balancing.ts";
@@ -12,7 +12,7 @@ const NOWHERE = "unresolved";
 const IDLE_TIMEOUT = 9_001_000;
 
 export function tcpProxy(
-  { backends, lostWeight, transport }: Stream,
+  { backends, lostWeight, transport }: L4Proxy,
   label: string,
   settings: EnvoySettings,
 ): Message<"envoy.config.listener.v3.Filter"> {

@@ -2,13 +2,13 @@
  * Envoy's UDP proxy cannot share among clusters. So a UDP listener has one cluster of its own for
  * all its life, and the weights go on that cluster's endpoints.
  */
-import { type Endpoint, type Stream, totalWeight } from "../../model/index.ts";
+import { type Endpoint, type L4Proxy, totalWeight } from "../../model/index.ts";
 import { any, encode, type Message } from "../../proto/index.ts";
 import { createResource, type Resource, resourceMessages } from "../../proto/resource.ts";
 import { endpointSet } from "../clusters/endpoints.ts";
 import { fromAds } from "../common.ts";
 
-export type Blend = Pick<Stream, "listener" | "backends" | "lostWeight">;
+export type Blend = Pick<L4Proxy, "listener" | "backends" | "lostWeight">;
 
 /** The discard port, for the share that nothing serves. */
 const NOWHERE: Endpoint = { address: "127.0.0.1", port: 9 };

@@ -39,11 +39,15 @@ function valueMatcher({
   return { string_match: { [kind]: value, ignore_case: ignoreCase || undefined } };
 }
 
-function fence({ path, fence: prefix, holes = [] }: Match): HeaderMatcher[] {
+function fence({ path, requiredPrefix: prefix, excludedPrefixes = [] }: Match): HeaderMatcher[] {
   const inside = path.kind === "regex" && prefix ? [{ name: ":path", string_match: { prefix } }] : [];
   return [
     ...inside,
-    ...holes.map((hole) => ({ name: ":path", string_match: { prefix: hole }, invert_match: true })),
+    ...excludedPrefixes.map((hole) => ({
+      name: ":path",
+      string_match: { prefix: hole },
+      invert_match: true,
+    })),
   ];
 }
 

@@ -3,7 +3,7 @@ import {
   emittedRoutes,
   type Host,
   type Route,
-  redirectsPlain,
+  redirectsToHttps,
   SHARD_HEADER,
   type TableSet,
 } from "../../model/index.ts";
@@ -47,7 +47,7 @@ export function plainVirtualHost(host: Host): VirtualHost {
   return virtualHost(
     host,
     routesOn(venue).flatMap((route) =>
-      redirectsPlain(route, host) ? [redirectToHttps(route, host)] : envoyRoutes(route, venue),
+      redirectsToHttps(route, host) ? [redirectToHttps(route, host)] : envoyRoutes(route, venue),
     ),
   );
 }

@@ -4,11 +4,11 @@ import {
   type Host,
   type Mirror,
   type PathMatch,
-  type PlainAction,
   type Redirect,
   type Retry,
   type Route,
   SHARD_HEADER,
+  type SingleAction,
   type TableSet,
   totalWeight,
 } from "../../model/index.ts";
@@ -44,7 +44,7 @@ export function envoyRoutes(route: Route, venue: Venue): EnvoyRoute[] {
   const { action, checks } = route;
   const common = { ...commonFields(route, venue.host), tracing: routeTracing(checks?.sampling) };
   const filters = checkFilters(checks, venue.host, venue.side);
-  const fieldsOf = (chosen: PlainAction): EnvoyRoute => {
+  const fieldsOf = (chosen: SingleAction): EnvoyRoute => {
     const fields = actionFields(chosen, route, venue);
     return {
       ...common,
@@ -55,9 +55,9 @@ export function envoyRoutes(route: Route, venue: Venue): EnvoyRoute[] {
   if (action.kind !== "draw") return [fieldsOf(action)];
 
   // Envoy draws one number for a request, and tests it against each route's fraction in turn.
-  const total = totalWeight(action.lots);
+  const total = totalWeight(action.actions);
   let soFar = 0;
-  return action.lots.map((lot) => {
+  return action.actions.map((lot) => {
     soFar += lot.weight;
     const default_value = { numerator: Math.round((soFar / total) * 1e6), denominator: "MILLION" as const };
     return { ...fieldsOf(lot.action), match: { ...common.match, runtime_fraction: { default_value } } };
@@ -73,7 +73,7 @@ function commonFields({ match, member }: Route, host: Host): EnvoyRoute {
 }
 
 function actionFields(
-  action: PlainAction,
+  action: SingleAction,
   { match: { path }, checks }: Route,
   { tables }: Venue,
 ): EnvoyRoute {

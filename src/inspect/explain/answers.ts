@@ -5,11 +5,11 @@ import {
   type Cors,
   type Forward,
   type Host,
+  type L4Proxy,
   type PathMatch,
   type Redirect,
   type Route,
-  redirectsPlain,
-  type Stream,
+  redirectsToHttps,
   totalWeight,
 } from "../../model/index.ts";
 import type { View } from "../view.ts";
@@ -55,7 +55,7 @@ export function outcomeOf(route: Route, visit: Visit): Outcome {
     answers: [{ share: 1, status, location }],
     reason,
   });
-  const isRedirected = side === "plain" && redirectsPlain(route, host);
+  const isRedirected = side === "plain" && redirectsToHttps(route, host);
   if (
     question.headers.get("upgrade")?.toLowerCase() === "websocket" &&
     (isRedirected || action.kind !== "forward" || !action.websockets)
@@ -113,16 +113,16 @@ function answersOf(action: Action, match: PathMatch, question: Question, view: V
         newPath(action, match, question.path) + question.query,
       );
     case "draw":
-      return action.lots.flatMap(({ weight, action: lot }) =>
+      return action.actions.flatMap(({ weight, action: lot }) =>
         answersOf(lot, match, question, view).map((answer) => ({
           ...answer,
-          share: (answer.share * weight) / totalWeight(action.lots),
+          share: (answer.share * weight) / totalWeight(action.actions),
         })),
       );
   }
 }
 
-export function answersOfStream({ backends, lostWeight }: Stream, view: View): Answer[] {
+export function answersOfStream({ backends, lostWeight }: L4Proxy, view: View): Answer[] {
   const total = totalWeight(backends) + lostWeight;
   if (backends.length === 0) return [{ share: 1 }];
   return [

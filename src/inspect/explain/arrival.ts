@@ -1,11 +1,11 @@
 /* The way of a request to a host: the listener, the filter chain, and the route table. */
-import { DEFAULT_FLEET, type Host, type Listener, type Stream, type TableSet } from "../../model/index.ts";
+import { DEFAULT_FLEET, type Host, type L4Proxy, type Listener, type TableSet } from "../../model/index.ts";
 import { closeness, hostNameIn } from "./matching.ts";
 import type { Question } from "./question.ts";
 
 export type Arrival =
   | { readonly kind: "routes"; readonly host: Host; readonly side: "plain" | "secure" }
-  | { readonly kind: "stream"; readonly host: Host; readonly stream: Stream }
+  | { readonly kind: "stream"; readonly host: Host; readonly l4: L4Proxy }
   /** Without a status, the connection is closed. */
   | {
       readonly kind: "refused";
@@ -26,9 +26,9 @@ export function arrive(question: Question, listeners: readonly Listener[], hosts
     };
   if (listener.protocol === "http")
     return inTables({ name: listener.name, isSharded: true }, [], question, hosts);
-  const chained = hosts.filter(({ https, stream }) => {
-    const node = https ?? stream;
-    return node?.listener === listener.name && node.verdict !== "dropped" && stream?.verdict !== "dropped";
+  const chained = hosts.filter(({ https, l4 }) => {
+    const node = https ?? l4;
+    return node?.listener === listener.name && node.verdict !== "dropped" && l4?.verdict !== "dropped";
   });
   const host = closest(chained, question.serverName);
   if (!host)
@@ -66,11 +66,12 @@ function throughChain(
   question: Question,
   hosts: readonly Host[],
 ): Arrival {
-  const { https, stream } = host;
+  const { https, l4 } = host;
   if (https && !https.termination)
     return { kind: "refused", host, reason: `the TLS of ${host.name} does not work, so the handshake fails` };
-  if (stream) return { kind: "stream", host, stream };
-  if (https?.front) return inTables(https.front.tables, https.front.misdirected, question, hosts);
+  if (l4) return { kind: "stream", host, l4 };
+  if (https?.sharedChain)
+    return inTables(https.sharedChain.tables, https.sharedChain.misdirected, question, hosts);
   return closest(chained, hostNameIn(question)) === host
     ? { kind: "routes", host, side: "secure" }
     : misdirected(question);

@@ -1,4 +1,4 @@
-import { USUAL_TIMEOUTS } from "../../dag/limits.ts";
+import { DEFAULT_TIMEOUTS } from "../../dag/limits.ts";
 /* Follows one request through the tree. */
 import {
   type Action,
@@ -121,7 +121,7 @@ function explainArrival(arrival: Arrival, question: Question, view: View): Expla
       ...(host?.https && wayTo(host.https)),
     };
   }
-  const { stream, host } = arrival;
+  const { l4: stream, host } = arrival;
   const guards = guardsOn({}, { ...host, checks: undefined }, true);
   const reason =
     stream.backends.length > 0
@@ -180,11 +180,16 @@ function mannerOf(
   { action }: Route,
   { settings }: View,
 ): Pick<Explanation, "timeouts" | "retries" | "mirrors"> {
-  const { responseTimeout = USUAL_TIMEOUTS.response, idleTimeout, retry, mirrors } = forwardIn(action) ?? {};
+  const {
+    responseTimeout = DEFAULT_TIMEOUTS.response,
+    idleTimeout,
+    retry,
+    mirrors,
+  } = forwardIn(action) ?? {};
   return {
     timeouts: {
       response: describeTimeout(responseTimeout),
-      idle: describeTimeout(idleTimeout ?? settings.envoy.timeouts.streamIdle ?? USUAL_TIMEOUTS.idle),
+      idle: describeTimeout(idleTimeout ?? settings.envoy.timeouts.streamIdle ?? DEFAULT_TIMEOUTS.idle),
       perTry: retry?.perTryTimeout ? describeTimeout(retry.perTryTimeout) : undefined,
     },
     retries: retry && `${retry.count}, on ${retry.on.join(", ")}`,
@@ -193,6 +198,6 @@ function mannerOf(
 }
 
 function forwardIn(action: Action): Forward | undefined {
-  if (action.kind === "draw") return action.lots.map((lot) => forwardIn(lot.action)).find(Boolean);
+  if (action.kind === "draw") return action.actions.map((lot) => forwardIn(lot.action)).find(Boolean);
   return action.kind === "forward" ? action : undefined;
 }

@@ -58,8 +58,11 @@ export function fitsRegex(pattern: string, text: string): boolean {
   }
 }
 
-export function pathHolds({ path: { kind, value }, fence = "", holes = [] }: Match, path: string): boolean {
-  if (holes.some((hole) => path.startsWith(hole))) return false;
+export function pathHolds(
+  { path: { kind, value }, requiredPrefix: fence = "", excludedPrefixes = [] }: Match,
+  path: string,
+): boolean {
+  if (excludedPrefixes.some((hole) => path.startsWith(hole))) return false;
   if (kind === "regex") return path.startsWith(fence) && fitsRegex(value, path);
   if (kind === "segments") return path === value || path.startsWith(`${value}/`);
   return kind === "exact" ? path === value : path.startsWith(value);

@@ -17,7 +17,7 @@ export function asDot(view: View): string {
   const drawing = new Drawing();
   for (const [, host] of hostsIn(view, takesTraffic)) {
     const id = drawing.node([describeHost(host, view)], verdictOf(nodesOf(host)));
-    for (const node of [host.https, host.stream]) {
+    for (const node of [host.https, host.l4]) {
       if (!node) continue;
       const part = drawing.node([node === host.https ? "HTTPS" : "connections"], node.verdict, id);
       if ("backends" in node) drawing.backends(node.backends, part);

@@ -28,7 +28,7 @@ export function outline(
   );
   for (const route of host.routes)
     if (!route.isAlias && isShown(route)) branches.get(route.member)?.routes.push(route);
-  for (const policy of host.lostPolicies.filter(isShown)) branches.get(policy.member)?.policies.push(policy);
+  for (const policy of host.otherNodes.filter(isShown)) branches.get(policy.member)?.policies.push(policy);
   const roots: Branch[] = [];
   // A child comes after its parent, so backwards each branch is whole before it is judged.
   for (const branch of [...branches.values()].reverse()) {
@@ -40,10 +40,10 @@ export function outline(
   return roots.reverse();
 }
 
-export function nodesOf({ https, stream, lostPolicies, routes }: Host): TreeNode[] {
+export function nodesOf({ https, l4, otherNodes, routes }: Host): TreeNode[] {
   return [
-    ...[https, stream].flatMap((node) => node ?? []),
-    ...lostPolicies,
+    ...[https, l4].flatMap((node) => node ?? []),
+    ...otherNodes,
     ...routes.filter(({ isAlias }) => !isAlias),
   ];
 }
@@ -53,12 +53,12 @@ export function isBroken({ verdict, problems }: TreeNode): boolean {
 }
 
 /** As in status: a route that HTTPS must carry does not serve while that is down. */
-export function scoreOf({ https, stream, routes }: Host): Score {
-  const isCut = ({ allowsPlain, only }: Route): boolean =>
-    https !== undefined && !isWorking(https) && !allowsPlain && only !== "plain";
+export function scoreOf({ https, l4, routes }: Host): Score {
+  const isCut = ({ permitInsecure, only }: Route): boolean =>
+    https !== undefined && !isWorking(https) && !permitInsecure && only !== "plain";
   const verdicts = [
     ...routes.flatMap((route) => (route.isAlias ? [] : isWorking(route) && !isCut(route))),
-    ...(stream ? [isWorking(stream)] : []),
+    ...(l4 ? [isWorking(l4)] : []),
   ];
   return { serving: verdicts.filter(Boolean).length, total: verdicts.length };
 }

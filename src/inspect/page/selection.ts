@@ -6,8 +6,8 @@ import {
   describeMatch,
   type Host,
   isError,
+  type L4Proxy,
   type Route,
-  type Stream,
   type TreeNode,
 } from "../../model/index.ts";
 import { nameOf } from "../finding.ts";
@@ -29,7 +29,7 @@ export interface Listed {
   readonly nodes: readonly TreeNode[];
 }
 
-type AnyNode = TreeNode & Partial<Pick<Route, "action" | "match"> & Pick<Stream, "backends">>;
+type AnyNode = TreeNode & Partial<Pick<Route, "action" | "match"> & Pick<L4Proxy, "backends">>;
 
 function backendsAt({ action, backends = [] }: AnyNode): readonly Backend[] {
   return action ? backendsOf(action) : backends;

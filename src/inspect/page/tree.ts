@@ -25,9 +25,9 @@ export function hostTree({ name, host, nodes, isBroken }: Listed, view: View): H
   const shown = new Set(nodes.slice(0, MOST_NODES));
   const all = nodesOf(host);
   const { serving, total } = scoreOf(host);
-  const { https, stream } = host;
+  const { https, l4 } = host;
   const verdict = isBroken ? (serving > 0 ? "degraded" : "held") : "serving";
-  const guards = (route: Route): string[] => guardsOn(route, host, Boolean(https ?? host.http?.behind));
+  const guards = (route: Route): string[] => guardsOn(route, host, Boolean(https ?? host.http?.termination));
   const roots = outline(
     host,
     (node) => shown.has(node),
@@ -39,9 +39,9 @@ export function hostTree({ name, host, nodes, isBroken }: Listed, view: View): H
     https &&
       shown.has(https) &&
       html`<li>${head(https.verdict, "HTTPS", https.termination && `TLS ${https.termination.minimumVersion} or later`)}${problemList(https.problems)}</li>`,
-    stream &&
-      shown.has(stream) &&
-      html`<li>${head(stream.verdict, "Connections", nameOf(stream.member.object))}${backendList(stream.backends, view)}${problemList(stream.problems)}</li>`,
+    l4 &&
+      shown.has(l4) &&
+      html`<li>${head(l4.verdict, "Connections", nameOf(l4.member.object))}${backendList(l4.backends, view)}${problemList(l4.problems)}</li>`,
     roots.map((root) => branchItem(root, view, guards)),
   ]}</ul>
 ${nodes.length > shown.size && html`<p>${nodes.length - shown.size} more are not shown. Search for a path, an object or a Service.</p>`}
@@ -67,7 +67,7 @@ function branchItem(branch: Branch, view: View, guards: (route: Route) => string
     return html`<li>${head(verdict, describeMatch(match), formatPath(at))}${answer}${guards(route).map((guard) => html`<p class="guard">Guard: ${shorten(guard)}</p>`)}${problemList(problems)}</li>`;
   };
   return html`<li>${head(verdictOf(nodesUnder(branch)), nameOf(member.object), way)}
-${member.setAside && html`<p class="warning">Falls back to generation ${member.generation}.</p>${problemList(member.setAside)}`}
+${member.fallBackFaults && html`<p class="warning">Falls back to generation ${member.generation}.</p>${problemList(member.fallBackFaults)}`}
 <ul>${policies.map(policyItem)}${routes.map(routeItem)}${children.map((child) => branchItem(child, view, guards))}</ul></li>`;
 }
 
