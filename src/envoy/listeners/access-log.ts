@@ -1,5 +1,5 @@
-import { DEFAULT_LOG_FIELDS, LOG_METADATA, readLogField, routedBy } from "../../config/log-fields.ts";
-import { extensionCluster, type ObjectId, splitObjectId } from "../../model/index.ts";
+import { DEFAULT_LOG_FIELDS, readLogField, routedBy } from "../../config/log-fields.ts";
+import { extensionCluster } from "../../model/index.ts";
 import { any, type Message, textStruct } from "../../proto/index.ts";
 import type { EnvoySettings } from "../common.ts";
 import { grpcService } from "../common.ts";
@@ -45,14 +45,6 @@ function fileLogs(path: string, settings: EnvoySettings): AccessLog[] {
   return [
     { name: "envoy.access_loggers.file", typed_config: log, filter: filterOf(settings.accessLogLevel) },
   ];
-}
-
-/** Lets a log line name the object whose route took the request. */
-export function routeMetadata(object: ObjectId): Message<"envoy.config.core.v3.Metadata"> {
-  const parts = Object.entries(splitObjectId(object)).map(
-    ([part, value]) => [`io.projectcontour.${part}`, value] as const,
-  );
-  return { filter_metadata: { [LOG_METADATA]: textStruct(parts) } };
 }
 
 function formatOf({

@@ -24,8 +24,8 @@ import { checkFilters, type Side } from "../filters/index.ts";
 import { followingPerRoute, redirectPolicy } from "../filters/internal-redirect.ts";
 import { prefixRewrite, wholePathRewrite } from "../filters/rewrite.ts";
 import { routeTracing } from "../filters/tracing.ts";
-import { routeMetadata } from "../listeners/access-log.ts";
 import { routeMatch } from "./match.ts";
+import { routeMetadata } from "./metadata.ts";
 
 type EnvoyRoute = Message<"envoy.config.route.v3.Route">;
 type RouteAction = Message<"envoy.config.route.v3.RouteAction">;
@@ -68,8 +68,8 @@ export function redirectToHttps(route: Route, host: Host): EnvoyRoute {
   return { ...commonFields(route, host), redirect: { https_redirect: true } };
 }
 
-function commonFields({ match, member }: Route, host: Host): EnvoyRoute {
-  return { match: routeMatch(match, host), metadata: routeMetadata(member.object) };
+function commonFields(route: Route, host: Host): EnvoyRoute {
+  return { match: routeMatch(route.match, host), metadata: routeMetadata(route) };
 }
 
 function actionFields(
