@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import type { CheckResult } from "../inspect/check.ts";
-import type { Format } from "../inspect/print.ts";
+import type { CheckResult } from "../inspect/check/index.ts";
+import type { Format } from "../inspect/check/print.ts";
 import { paintFor } from "../inspect/terminal.ts";
 import { UserError } from "../telemetry/errors.ts";
 import { flag } from "./flags.ts";
@@ -49,7 +49,7 @@ export function checkCommand(): Command {
 
 async function run(paths: string[], flags: Flags): Promise<boolean> {
   const result = await resultOf(paths, flags);
-  const { printResult } = await import("../inspect/print.ts");
+  const { printResult } = await import("../inspect/check/print.ts");
   process.stdout.write(printResult(result, flags.output, paintFor(process.stdout)));
   return result.findings.every(({ severity }) => severity !== "error");
 }
@@ -60,7 +60,7 @@ async function resultOf(paths: string[], flags: Flags): Promise<CheckResult> {
   if (flags.kubeconfig && !flags.cluster) throw new UserError("--kubeconfig is for --cluster");
   const terms = termsOf(flags);
   const [check, { readPaths }] = await Promise.all([
-    import("../inspect/check.ts"),
+    import("../inspect/check/index.ts"),
     import("../inspect/manifests/index.ts"),
   ]);
   if (paths.length === 0) return check.auditCluster(terms.settings, accessOf(flags));

@@ -64,9 +64,9 @@ async function run(url: string, flags: Flags): Promise<boolean> {
     await Promise.all([
       import("../inspect/explain/index.ts"),
       import("../inspect/explain/print.ts"),
-      import("../inspect/explain/sources.ts"),
+      import("../inspect/dry-run/index.ts"),
       import("../inspect/manifests/index.ts"),
-      import("../inspect/print.ts"),
+      import("../inspect/check/print.ts"),
     ]);
   const question = readQuestion({
     url,

@@ -34,7 +34,7 @@ async function run(paths: string[], { namespace }: { readonly namespace?: string
   const [{ migrate }, { readPaths }, { printFinding }] = await Promise.all([
     import("../inspect/migrate/index.ts"),
     import("../inspect/manifests/index.ts"),
-    import("../inspect/print.ts"),
+    import("../inspect/check/print.ts"),
   ]);
   const { yaml, findings } = migrate(await readPaths(paths), namespace);
   for (const finding of findings)

@@ -3,7 +3,7 @@ import { symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { defaultSettings } from "../../src/config/index.ts";
-import { checkFiles } from "../../src/inspect/check.ts";
+import { checkFiles } from "../../src/inspect/check/index.ts";
 import { readPaths } from "../../src/inspect/manifests/index.ts";
 import { createCa } from "../../src/pki/issue.ts";
 import { object, root, route, service } from "../cluster/objects.ts";

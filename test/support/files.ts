@@ -5,9 +5,9 @@ import { dirname, join } from "node:path";
 import { afterAll } from "vitest";
 import { stringify } from "yaml";
 import { defaultSettings } from "../../src/config/index.ts";
-import { checkFiles } from "../../src/inspect/check.ts";
+import { checkFiles } from "../../src/inspect/check/index.ts";
+import { worldOfFiles } from "../../src/inspect/dry-run/index.ts";
 import { explain, readQuestion } from "../../src/inspect/explain/index.ts";
-import { worldOfFiles } from "../../src/inspect/explain/sources.ts";
 import { readText } from "../../src/inspect/manifests/index.ts";
 
 export function asYaml(...objects: object[]): string {

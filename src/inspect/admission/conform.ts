@@ -1,7 +1,7 @@
 /* What the API server does to a value: it prunes, fills in defaults, and objects. */
 import { type Fields, fieldsOf, isFields } from "../../api/lenient.ts";
+import { didYouMean } from "../../config/nearest.ts";
 import type { FieldPath } from "../../model/index.ts";
-import { didYouMean } from "../nearest.ts";
 import { type Objection, objectionTo } from "./scalars.ts";
 import type { Shape } from "./shape.ts";
 

@@ -1,7 +1,7 @@
 /* Tells the kinds that we read from those that are none of our business, and both from a slip. */
 import { GATEWAY_GROUP, type ResourceType, resources } from "../../api/index.ts";
+import { didYouMean, nearest } from "../../config/nearest.ts";
 import { everyKind } from "../../dag/index.ts";
-import { didYouMean, nearest } from "../nearest.ts";
 import type { Flaw } from "./conform.ts";
 
 export const HEPTIO_GROUP = "contour.heptio.com";

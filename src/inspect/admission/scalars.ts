@@ -1,7 +1,7 @@
 /* What is wrong with one value, apart from what it holds. A text is never quoted, since it may be a Secret's. */
 import { RE2JS } from "re2js";
 import { isFields } from "../../api/lenient.ts";
-import { didYouMean } from "../nearest.ts";
+import { didYouMean } from "../../config/nearest.ts";
 import type { Shape } from "./shape.ts";
 
 export interface Objection {

@@ -14,7 +14,7 @@ import {
 } from "../../model/index.ts";
 import type { View } from "../view.ts";
 import { fitsRegex, parameterOf } from "./matching.ts";
-import type { Question } from "./question.ts";
+import type { Question } from "./request.ts";
 
 /** One thing that may happen. With neither a status nor a backend, the connection is closed. */
 export interface Answer {

@@ -1,7 +1,7 @@
 /* The way of a request to a host: the listener, the filter chain, and the route table. */
 import { DEFAULT_FLEET, type Host, type L4Proxy, type Listener, type TableSet } from "../../model/index.ts";
 import { closeness, hostNameIn } from "./matching.ts";
-import type { Question } from "./question.ts";
+import type { Question } from "./request.ts";
 
 export type Arrival =
   | { readonly kind: "routes"; readonly host: Host; readonly side: "plain" | "secure" }

@@ -1,3 +1,4 @@
+import { didYouMean } from "../../config/nearest.ts";
 import { DEFAULT_TIMEOUTS } from "../../dag/limits.ts";
 /* Follows one request through the tree. */
 import {
@@ -15,17 +16,16 @@ import {
   type Verdict,
 } from "../../model/index.ts";
 import { UserError } from "../../telemetry/errors.ts";
+import { describeTimeout, describeUpstream, guardsOn } from "../describe.ts";
 import { nameOf } from "../finding.ts";
-import { didYouMean } from "../nearest.ts";
 import { gatewayOf, hostsIn, type View } from "../view.ts";
-import { describeTimeout, describeUpstream, guardsOn } from "../words.ts";
 import { answersOfStream, type Outcome, outcomeOf, type Visit } from "./answers.ts";
 import { type Arrival, arrive } from "./arrival.ts";
 import { closeness, failedTests, hasOneLabelTooMany, hostNameIn, normalised, pathHolds } from "./matching.ts";
 import { missedHosts, missedRoutes, type NearMiss } from "./near-misses.ts";
-import type { Question } from "./question.ts";
+import type { Question } from "./request.ts";
 
-export { type Question, readQuestion } from "./question.ts";
+export { type Question, readQuestion } from "./request.ts";
 
 /** One object on the way to a route: the field there that leads on, and all that a request must match to pass it. */
 export interface Link {

@@ -9,7 +9,7 @@ import {
   type Match,
   type ValueMatch,
 } from "../../model/index.ts";
-import type { Question } from "./question.ts";
+import type { Question } from "./request.ts";
 
 /** The request as routes see it. */
 export function normalised(question: Question, { envoy }: Settings): Question {

@@ -1,4 +1,6 @@
 /* What the asker may have expected to win, and why it did not. */
+
+import { nearest } from "../../config/nearest.ts";
 import {
   describeMatch,
   describeProblem,
@@ -10,11 +12,10 @@ import {
   splitObjectId,
 } from "../../model/index.ts";
 import { nameOf } from "../finding.ts";
-import { nearest } from "../nearest.ts";
 import { judgedIn, takesTraffic, type View } from "../view.ts";
 import type { Visit } from "./answers.ts";
 import { closeness, failedTests, hostNameIn, pathHolds } from "./matching.ts";
-import type { Question } from "./question.ts";
+import type { Question } from "./request.ts";
 
 export interface NearMiss {
   readonly object?: string;

@@ -1,4 +1,4 @@
-import { percent } from "../words.ts";
+import { percent } from "../describe.ts";
 import type { Answer } from "./answers.ts";
 import type { Explanation, Link } from "./index.ts";
 

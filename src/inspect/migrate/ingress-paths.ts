@@ -7,8 +7,8 @@ import { type Manner, readManner } from "../../dag/ingress/annotations.ts";
 import { pathsOf, readMatch } from "../../dag/ingress/compile.ts";
 import { ANNOTATIONS } from "../../dag/inputs/options.ts";
 import { ANY_HOST, type FieldPath, type PathMatch, splitObjectId } from "../../model/index.ts";
-import { describeTimeout } from "../words.ts";
-import { annotationsOf, type Original, unlessEmpty } from "./draft.ts";
+import { describeTimeout } from "../describe.ts";
+import { annotationsOf, type Original, unlessEmpty } from "./converted.ts";
 
 export interface Entry {
   readonly host: string;

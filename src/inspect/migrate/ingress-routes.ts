@@ -2,7 +2,7 @@
 import { dequal } from "dequal";
 import { stemOf } from "../../dag/httpproxy/rewrite.ts";
 import { type FieldPath, objectId, quote, splitObjectId } from "../../model/index.ts";
-import { annotationsOf, type Draft, draftOf, type Original, unlessEmpty } from "./draft.ts";
+import { annotationsOf, type Draft, draftOf, type Original, unlessEmpty } from "./converted.ts";
 import type { IngressRouteSpec, OldRoute, OldService } from "./ingress-route-schema.ts";
 
 export interface IngressRoute {

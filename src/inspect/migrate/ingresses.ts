@@ -11,7 +11,7 @@ import {
   type PathMatch,
 } from "../../model/index.ts";
 import { pathHolds } from "../explain/matching.ts";
-import { annotationsOf, type Draft, draftOf, type Original, unlessEmpty } from "./draft.ts";
+import { annotationsOf, type Draft, draftOf, type Original, unlessEmpty } from "./converted.ts";
 import type { Entry, ReadIngress } from "./ingress-paths.ts";
 
 /** `taken` has the `namespace/name` of each HTTPProxy so far, and gains the new ones. */

@@ -1,8 +1,8 @@
 import { type Backend, backendsOf, describeMatch, formatPath, type Verdict } from "../../model/index.ts";
+import { describeAction, describeUpstream } from "../describe.ts";
 import { nameOf } from "../finding.ts";
 import { inert } from "../terminal.ts";
 import { describeHost, hostsIn, takesTraffic, type View } from "../view.ts";
-import { describeAction, describeUpstream } from "../words.ts";
 import { type Branch, nodesOf, nodesUnder, outline, verdictOf } from "./outline.ts";
 
 const FILLS: Readonly<Record<Verdict, string>> = {

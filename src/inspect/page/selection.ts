@@ -10,9 +10,9 @@ import {
   type Route,
   type TreeNode,
 } from "../../model/index.ts";
+import { describeUpstream } from "../describe.ts";
 import { nameOf } from "../finding.ts";
 import { describeHost, hostsIn, type Judged, judgedIn, takesTraffic, type View } from "../view.ts";
-import { describeUpstream } from "../words.ts";
 import { isBroken, nodesOf } from "./outline.ts";
 
 export interface Filter {

@@ -11,9 +11,9 @@ import {
   type Verdict,
 } from "../../model/index.ts";
 import { shorten } from "../../status/budget.ts";
+import { describeAction, describeUpstream, guardsOn, percent } from "../describe.ts";
 import { nameOf } from "../finding.ts";
 import type { View } from "../view.ts";
-import { describeAction, describeUpstream, guardsOn, percent } from "../words.ts";
 import { type Html, html } from "./html.ts";
 import { type Branch, nodesOf, nodesUnder, outline, scoreOf, verdictOf } from "./outline.ts";
 import type { Listed } from "./selection.ts";

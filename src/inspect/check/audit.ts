@@ -1,11 +1,11 @@
 /* What someone who leaves Contour should know first. */
-import { type HTTPProxy, objectKey, type ServiceSpec } from "../api/index.ts";
-import { fieldsOf, itemsOf } from "../api/lenient.ts";
-import { limitsIn } from "../config/index.ts";
-import { Findings } from "../dag/findings.ts";
-import { resolveServicePort } from "../dag/refs/services.ts";
-import { defineDesiredConfigs } from "../delivery/desired-config.ts";
-import type { Reader } from "../incremental/index.ts";
+import { type HTTPProxy, objectKey, type ServiceSpec } from "../../api/index.ts";
+import { fieldsOf, itemsOf } from "../../api/lenient.ts";
+import { limitsIn } from "../../config/index.ts";
+import { Findings } from "../../dag/findings.ts";
+import { resolveServicePort } from "../../dag/refs/services.ts";
+import { defineDesiredConfigs } from "../../delivery/desired-config.ts";
+import type { Reader } from "../../incremental/index.ts";
 import {
   DEFAULT_FLEET,
   type FieldPath,
@@ -17,13 +17,13 @@ import {
   type ObjectId,
   objectId,
   splitCode,
-} from "../model/index.ts";
-import { whyNotReady } from "../status/ready.ts";
+} from "../../model/index.ts";
+import { whyNotReady } from "../../status/ready.ts";
+import type { World } from "../dry-run/dry-run.ts";
+import { type Finding, findingOn } from "../finding.ts";
+import { hostsIn, type Judged, judgedIn, takesTraffic } from "../view.ts";
 import { Costs } from "./cost.ts";
-import { type Finding, findingOn } from "./finding.ts";
-import { asFinding } from "./judge.ts";
-import { hostsIn, type Judged, judgedIn, takesTraffic } from "./view.ts";
-import type { World } from "./world.ts";
+import { asFinding } from "./problems.ts";
 
 export function audit(world: World): Finding[] {
   const judged = [...judgedIn(world)];

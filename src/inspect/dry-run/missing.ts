@@ -1,12 +1,12 @@
 /* The references that leave the given objects, and what is made of each. */
-import { configMapKey } from "../api/index.ts";
-import { type Fields, fieldsOf } from "../api/lenient.ts";
-import { type ObjectId, splitObjectId } from "../model/index.ts";
-import type { Admitted } from "./admission/index.ts";
-import { nameOf } from "./finding.ts";
+import { configMapKey } from "../../api/index.ts";
+import { type Fields, fieldsOf } from "../../api/lenient.ts";
+import { type ObjectId, splitObjectId } from "../../model/index.ts";
+import type { Admitted } from "../admission/index.ts";
+import { nameOf } from "../finding.ts";
+import type { World } from "./dry-run.ts";
+import { grantKindFor, standInFor, standInForGrant, standInForSettings } from "./placeholders.ts";
 import { Names, type Reference, referencesOf } from "./references.ts";
-import { grantKindFor, standInFor, standInForGrant, standInForSettings } from "./stand-ins.ts";
-import type { World } from "./world.ts";
 
 export interface Gap extends Reference {
   /** What is lacking, in words. */

@@ -6,13 +6,13 @@ import {
   type ObjectId,
   type Problem,
   splitObjectId,
-} from "../model/index.ts";
-import type { Admitted } from "./admission/index.ts";
+} from "../../model/index.ts";
+import type { Admitted } from "../admission/index.ts";
+import type { World } from "../dry-run/dry-run.ts";
+import { type Gap, isParentKind } from "../dry-run/missing.ts";
+import { type Finding, findingOn, type Subject } from "../finding.ts";
+import { type Judged, judgedIn } from "../view.ts";
 import { Costs } from "./cost.ts";
-import { type Finding, findingOn, type Subject } from "./finding.ts";
-import { type Gap, isParentKind } from "./outside.ts";
-import { type Judged, judgedIn } from "./view.ts";
-import type { World } from "./world.ts";
 
 /**
  * - open: other objects exist, and cannot be seen.

@@ -1,11 +1,11 @@
 /* What an object names, found by the names of its fields. It serves only to tell what the files lack. */
-import { GATEWAY_GROUP, readMeta } from "../api/index.ts";
-import { type Fields, fieldsOf, isFields, textOf } from "../api/lenient.ts";
-import { secretReference } from "../dag/ingress/tls.ts";
-import { secretKey } from "../dag/refs/secrets.ts";
-import { type FieldPath, type ObjectId, objectId, splitObjectId } from "../model/index.ts";
-import type { Admitted } from "./admission/index.ts";
-import { didYouMean } from "./nearest.ts";
+import { GATEWAY_GROUP, readMeta } from "../../api/index.ts";
+import { type Fields, fieldsOf, isFields, textOf } from "../../api/lenient.ts";
+import { didYouMean } from "../../config/nearest.ts";
+import { secretReference } from "../../dag/ingress/tls.ts";
+import { secretKey } from "../../dag/refs/secrets.ts";
+import { type FieldPath, type ObjectId, objectId, splitObjectId } from "../../model/index.ts";
+import type { Admitted } from "../admission/index.ts";
 
 export interface Reference {
   readonly from: Admitted;

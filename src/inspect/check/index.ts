@@ -1,16 +1,16 @@
-import type { Settings } from "../config/index.ts";
-import { compareText, describeProblem } from "../model/index.ts";
-import { admit, isStored } from "./admission/index.ts";
+import type { Settings } from "../../config/index.ts";
+import { compareText, describeProblem } from "../../model/index.ts";
+import { admit, isStored } from "../admission/index.ts";
+import type { ClusterAccess } from "../dry-run/cluster.ts";
+import { World } from "../dry-run/dry-run.ts";
+import { fillGaps, isParentKind } from "../dry-run/missing.ts";
+import { overlay } from "../dry-run/overlay.ts";
+import type { Finding } from "../finding.ts";
+import type { Reading } from "../manifests/index.ts";
+import { judgedIn } from "../view.ts";
 import { type Change, changesBetween, stateOf } from "./blast-radius.ts";
-import type { ClusterAccess } from "./cluster.ts";
 import { Costs } from "./cost.ts";
-import type { Finding } from "./finding.ts";
-import { asFinding, judge } from "./judge.ts";
-import type { Reading } from "./manifests/index.ts";
-import { fillGaps, isParentKind } from "./outside.ts";
-import { overlay } from "./overlay.ts";
-import { judgedIn } from "./view.ts";
-import { World } from "./world.ts";
+import { asFinding, judge } from "./problems.ts";
 
 export interface CheckResult {
   /** How many objects were judged. */
@@ -45,7 +45,7 @@ export async function checkOverCluster(
   { settings, namespace }: Terms,
   access: ClusterAccess,
 ): Promise<CheckResult> {
-  const { ClusterReader } = await import("./cluster.ts");
+  const { ClusterReader } = await import("../dry-run/cluster.ts");
   const world = new World(settings);
   return ClusterReader.with(world, access, async (cluster) => {
     const { objects, findings } = admit(reading.manifests, namespace ?? cluster.namespace ?? "default");
@@ -86,7 +86,10 @@ function newProblems(world: World, known: ReadonlySet<string>, given: ReadonlySe
 }
 
 export async function auditCluster(settings: Settings, access: ClusterAccess): Promise<CheckResult> {
-  const [{ ClusterReader }, { audit }] = await Promise.all([import("./cluster.ts"), import("./audit.ts")]);
+  const [{ ClusterReader }, { audit }] = await Promise.all([
+    import("../dry-run/cluster.ts"),
+    import("./audit.ts"),
+  ]);
   const world = new World(settings);
   return ClusterReader.with(world, access, async (cluster) => ({
     objects: [...judgedIn(world)].length,

@@ -1,13 +1,13 @@
 /* The tree that a request is explained in: of files, of a cluster, or of files over a cluster. */
 import { admit, isStored } from "../admission/index.ts";
-import { inOrder, type Terms } from "../check.ts";
-import type { ClusterAccess } from "../cluster.ts";
+import { inOrder, type Terms } from "../check/index.ts";
+import { notInFiles } from "../check/problems.ts";
 import type { Finding } from "../finding.ts";
-import { notInFiles } from "../judge.ts";
 import type { Reading } from "../manifests/index.ts";
-import { fillGaps } from "../outside.ts";
-import { overlay } from "../overlay.ts";
-import { World } from "../world.ts";
+import type { ClusterAccess } from "./cluster.ts";
+import { World } from "./dry-run.ts";
+import { fillGaps } from "./missing.ts";
+import { overlay } from "./overlay.ts";
 
 export interface Assembly {
   readonly world: World;
@@ -32,7 +32,7 @@ export async function worldOfCluster(
   { settings, namespace }: Terms,
   access: ClusterAccess,
 ): Promise<Assembly> {
-  const { ClusterReader } = await import("../cluster.ts");
+  const { ClusterReader } = await import("./cluster.ts");
   const world = new World(settings);
   return ClusterReader.with(world, access, async (cluster) => {
     const { objects, findings } = admit(reading.manifests, namespace ?? cluster.namespace ?? "default");

@@ -1,11 +1,11 @@
 /* Stands in for what the files name and do not hold, so that its absence hides no other problem. */
-import { configMapKey, GATEWAY_GROUP, objectKey } from "../api/index.ts";
-import { type Fields, fieldsOf, integerOf, textOf } from "../api/lenient.ts";
-import { secretsOfSettings } from "../dag/index.ts";
-import { type ObjectId, objectId, splitObjectId } from "../model/index.ts";
+import { configMapKey, GATEWAY_GROUP, objectKey } from "../../api/index.ts";
+import { type Fields, fieldsOf, integerOf, textOf } from "../../api/lenient.ts";
+import { secretsOfSettings } from "../../dag/index.ts";
+import { type ObjectId, objectId, splitObjectId } from "../../model/index.ts";
+import { UNKNOWN_PORTS } from "../view.ts";
+import type { World } from "./dry-run.ts";
 import type { Reference } from "./references.ts";
-import { UNKNOWN_PORTS } from "./view.ts";
-import type { World } from "./world.ts";
 
 /** No real object can have this name. */
 const STAND_IN = "(assumed)";

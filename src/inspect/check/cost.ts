@@ -9,9 +9,9 @@ import {
   type Problem,
   type Route,
   type TreeNode,
-} from "../model/index.ts";
-import { listSome } from "../status/budget.ts";
-import { describeHost, hostsIn, type Judged, takesTraffic, type View } from "./view.ts";
+} from "../../model/index.ts";
+import { listSome } from "../../status/budget.ts";
+import { describeHost, hostsIn, type Judged, takesTraffic, type View } from "../view.ts";
 
 export class Costs {
   private readonly byProblem = new Map<string, Set<string>>();

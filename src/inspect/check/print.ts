@@ -1,8 +1,9 @@
 /* The result of `check`, for people, programs and GitHub Actions. */
+
+import type { Finding } from "../finding.ts";
+import { asJson, type Colour, counted, inert, type Paint } from "../terminal.ts";
 import type { Change } from "./blast-radius.ts";
-import type { CheckResult } from "./check.ts";
-import type { Finding } from "./finding.ts";
-import { asJson, type Colour, counted, inert, type Paint } from "./terminal.ts";
+import type { CheckResult } from "./index.ts";
 
 export type Format = "text" | "json" | "github";
 

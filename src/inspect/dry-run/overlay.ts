@@ -1,8 +1,8 @@
-import { objectKey, readEndpointSlice, readMeta } from "../api/index.ts";
-import { fieldsOf, textOf } from "../api/lenient.ts";
-import { objectId, splitObjectId } from "../model/index.ts";
-import { type Admitted, NAME_LABEL } from "./admission/index.ts";
-import type { World } from "./world.ts";
+import { objectKey, readEndpointSlice, readMeta } from "../../api/index.ts";
+import { fieldsOf, textOf } from "../../api/lenient.ts";
+import { objectId, splitObjectId } from "../../model/index.ts";
+import { type Admitted, NAME_LABEL } from "../admission/index.ts";
+import type { World } from "./dry-run.ts";
 
 /** Applies objects as the API server would. One that is there already keeps its identity, and so its seniority. */
 export function overlay(world: World, objects: readonly Admitted[]): void {

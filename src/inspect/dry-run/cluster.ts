@@ -7,13 +7,13 @@ import {
   type ResourceType,
   readRecordOwner,
   resources,
-} from "../api/index.ts";
-import { type Fields, fieldsOf } from "../api/lenient.ts";
-import { type Kind, kinds, listedKinds, recordEntry } from "../dag/index.ts";
-import { Credentials, hasStatus, KubeClient, list, pathOf } from "../kube/index.ts";
-import { errorMessage, UserError } from "../telemetry/errors.ts";
-import type { Finding } from "./finding.ts";
-import type { World } from "./world.ts";
+} from "../../api/index.ts";
+import { type Fields, fieldsOf } from "../../api/lenient.ts";
+import { type Kind, kinds, listedKinds, recordEntry } from "../../dag/index.ts";
+import { Credentials, hasStatus, KubeClient, list, pathOf } from "../../kube/index.ts";
+import { errorMessage, UserError } from "../../telemetry/errors.ts";
+import type { Finding } from "../finding.ts";
+import type { World } from "./dry-run.ts";
 
 export interface ClusterAccess {
   readonly kubeconfig: string | undefined;

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { objectKey, readMeta } from "../api/index.ts";
-import type { Fields } from "../api/lenient.ts";
-import type { Settings } from "../config/index.ts";
-import { defineDag, everyKind, type Inputs, NOW, type Reports, secretsOfSettings } from "../dag/index.ts";
-import { Graph } from "../incremental/index.ts";
-import { type Hold, type Model, type ObjectId, objectId, type Upstream } from "../model/index.ts";
-import type { View } from "./view.ts";
+import { objectKey, readMeta } from "../../api/index.ts";
+import type { Fields } from "../../api/lenient.ts";
+import type { Settings } from "../../config/index.ts";
+import { defineDag, everyKind, type Inputs, NOW, type Reports, secretsOfSettings } from "../../dag/index.ts";
+import { Graph } from "../../incremental/index.ts";
+import { type Hold, type Model, type ObjectId, objectId, type Upstream } from "../../model/index.ts";
+import type { View } from "../view.ts";
 
 const KINDS = new Map(everyKind.map((kind) => [kind.type.kind, kind]));
 

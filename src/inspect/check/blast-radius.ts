@@ -11,11 +11,11 @@ import {
   splitObjectId,
   type TreeNode,
   upstreamsOf,
-} from "../model/index.ts";
-import { pathHolds } from "./explain/matching.ts";
-import { nameOf } from "./finding.ts";
-import { describeHost, hostsIn, takesTraffic, type View } from "./view.ts";
-import { describeAction, describeStream, guardsOn } from "./words.ts";
+} from "../../model/index.ts";
+import { describeAction, describeStream, guardsOn } from "../describe.ts";
+import { pathHolds } from "../explain/matching.ts";
+import { nameOf } from "../finding.ts";
+import { describeHost, hostsIn, takesTraffic, type View } from "../view.ts";
 
 export interface Change {
   readonly change: "start" | "stop" | "change";
