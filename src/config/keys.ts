@@ -1,5 +1,5 @@
-import { closest, distance } from "fastest-levenshtein";
 import { z } from "zod";
+import { nearest } from "./nearest.ts";
 import { configFile } from "./schema/index.ts";
 
 export interface ConfigKey {
@@ -16,7 +16,7 @@ function fileSchema(): Schema {
   return z.toJSONSchema(configFile, { io: "input", unrepresentable: "any" });
 }
 
-/** Every key that the file can hold a value under, in the schema's order. */
+/** Every key of the configuration file that takes a value, in the schema's order. */
 export function configKeys(): ConfigKey[] {
   return keysOf(fileSchema(), configFile.parse({}), []);
 }
@@ -32,18 +32,12 @@ function keysOf(schema: Schema, defaults: unknown, path: readonly string[]): Con
   );
 }
 
-const LIKELY_TYPO = 3;
-
-/** The right key that is nearest to an unknown one: a misspelling at its own level, else the same name at another. */
+/** Suggests the key that an unknown one was meant to be: a similar key at the same level, or else the same name at another. */
 export function nearestKey(parent: readonly PropertyKey[], unknown: string): string | undefined {
-  const siblings = Object.keys(parent.reduce(stepInto, fileSchema()).properties ?? {});
-  const sibling = siblings.length > 0 ? closest(unknown, siblings) : undefined;
-  const beside = sibling && [...parent, sibling].join(".");
-  if (sibling && distance(unknown.toLowerCase(), sibling.toLowerCase()) <= LIKELY_TYPO) return beside;
-  const namesakes = configKeys()
-    .map(({ name }) => name)
-    .filter((name) => `.${name}`.endsWith(`.${unknown}`));
-  return namesakes.length > 0 ? closest([...parent, unknown].join("."), namesakes) : beside;
+  const sibling = nearest(unknown, Object.keys(parent.reduce(stepInto, fileSchema()).properties ?? {}));
+  if (sibling) return [...parent, sibling].join(".");
+  const namesakes = configKeys().flatMap(({ name }) => (`.${name}`.endsWith(`.${unknown}`) ? name : []));
+  return namesakes.find((name) => name.startsWith(parent.join("."))) ?? namesakes[0];
 }
 
 function stepInto({ properties, items, additionalProperties }: Schema, step: PropertyKey): Schema {

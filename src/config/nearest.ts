@@ -2,7 +2,7 @@ import { distance } from "fastest-levenshtein";
 
 const LONGEST_NAME = 300;
 
-/** The candidate that this is probably a slip for. */
+/** Returns the candidate that `written` is probably a typo of. Letter case, hyphens and underscores are ignored. */
 export function nearest(written: string, candidates: Iterable<string>): string | undefined {
   if (written.length > LONGEST_NAME) return undefined;
   const plain = simplify(written);
@@ -10,8 +10,8 @@ export function nearest(written: string, candidates: Iterable<string>): string |
   let bound = Math.min(Math.max(2, Math.floor(written.length / 4)), written.length - 1, 4);
   for (const candidate of candidates) {
     if (candidate === written || Math.abs(candidate.length - written.length) > bound + 2) continue;
-    const slips = distance(plain, simplify(candidate));
-    if (slips <= bound) [best, bound] = [candidate, slips - 1];
+    const edits = distance(plain, simplify(candidate));
+    if (edits <= bound) [best, bound] = [candidate, edits - 1];
   }
   return best;
 }
