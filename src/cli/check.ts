@@ -63,7 +63,7 @@ async function resultOf(paths: string[], flags: Flags): Promise<CheckResult> {
     import("../inspect/check/index.ts"),
     import("../inspect/manifests/index.ts"),
   ]);
-  if (paths.length === 0) return check.auditCluster(terms.settings, accessOf(flags));
+  if (paths.length === 0) return check.auditCluster(terms, accessOf(flags));
   const reading = await readPaths(paths);
   return flags.cluster
     ? check.checkOverCluster(reading, terms, accessOf(flags))

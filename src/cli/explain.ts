@@ -77,8 +77,8 @@ async function run(url: string, flags: Flags): Promise<boolean> {
   const [terms, reading] = [termsOf(flags), await readPaths(flags.filename ?? [])];
   const { world, findings } =
     flags.filename && !flags.cluster
-      ? sources.worldOfFiles(reading, terms)
-      : await sources.worldOfCluster(reading, terms, accessOf(flags));
+      ? sources.loadFiles(reading, terms)
+      : await sources.loadCluster(reading, terms, accessOf(flags));
   for (const finding of findings)
     process.stderr.write(`${printFinding(finding, paintFor(process.stderr))}\n`);
   const explanation = explain(question, world);

@@ -1,8 +1,8 @@
 /* What `check`, `explain` and `migrate` share. */
 import { Command, Option } from "commander";
 import { loadConfigFile } from "../config/index.ts";
-import type { Terms } from "../inspect/check/index.ts";
 import type { ClusterAccess } from "../inspect/dry-run/cluster.ts";
+import type { Terms } from "../inspect/dry-run/index.ts";
 import { UserError } from "../telemetry/errors.ts";
 import { flag, objectName } from "./flags.ts";
 import { type ServeFlags, serveOptions, withServeOptions } from "./serve-flags.ts";

@@ -1,4 +1,4 @@
-import { type FieldPath, formatPath, type ObjectId, splitObjectId } from "../model/index.ts";
+import { compareText, type FieldPath, formatPath, type ObjectId, splitObjectId } from "../model/index.ts";
 
 export interface Place {
   readonly file: string;
@@ -29,6 +29,17 @@ export type Remark = Omit<Finding, keyof Place | "object" | "field">;
 
 export function findingOn({ id, locate }: Subject, at: FieldPath, remark: Remark): Finding {
   return { ...locate?.(at), object: nameOf(id), field: formatPath(at) || undefined, ...remark };
+}
+
+/** Sorts by file and line. Findings on the cluster's objects come last, sorted by object. */
+export function inOrder(findings: readonly Finding[]): Finding[] {
+  return findings.toSorted(
+    (a, b) =>
+      Number(!a.file) - Number(!b.file) ||
+      compareText(a.file ?? a.object ?? "", b.file ?? b.object ?? "") ||
+      (a.line ?? 0) - (b.line ?? 0) ||
+      (a.column ?? 0) - (b.column ?? 0),
+  );
 }
 
 /** `HTTPProxy team/app`, or `GatewayClass bulkhead`. */

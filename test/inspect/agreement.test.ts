@@ -3,7 +3,7 @@ import fc from "fast-check";
 import pLimit from "p-limit";
 import { beforeAll, expect, test } from "vitest";
 import { defaultSettings } from "../../src/config/index.ts";
-import { worldOfCluster } from "../../src/inspect/dry-run/index.ts";
+import { loadCluster } from "../../src/inspect/dry-run/index.ts";
 import { explain, readQuestion } from "../../src/inspect/explain/index.ts";
 import type { Controller } from "../cluster/bulkhead.ts";
 import type { Envoy } from "../cluster/envoy.ts";
@@ -90,7 +90,7 @@ const kindsOfAnswer = new Set();
 
 async function expectSameAnswers(gate: Gate, requests, gateway = "default") {
   const access = { kubeconfig: cluster.apiServer.kubeconfig(), controllerNamespace: "default" };
-  const { world } = await worldOfCluster(
+  const { world } = await loadCluster(
     { manifests: [], findings: [] },
     { settings, namespace: undefined },
     access,

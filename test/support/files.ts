@@ -6,7 +6,7 @@ import { afterAll } from "vitest";
 import { stringify } from "yaml";
 import { defaultSettings } from "../../src/config/index.ts";
 import { checkFiles } from "../../src/inspect/check/index.ts";
-import { worldOfFiles } from "../../src/inspect/dry-run/index.ts";
+import { loadFiles } from "../../src/inspect/dry-run/index.ts";
 import { explain, readQuestion } from "../../src/inspect/explain/index.ts";
 import { readText } from "../../src/inspect/manifests/index.ts";
 
@@ -40,6 +40,6 @@ export function briefly(findings): string[] {
 }
 
 export function explainer(text: string, settings = defaultSettings) {
-  const { world } = worldOfFiles(readText(text, "in.yaml"), { settings, namespace: undefined });
+  const { world } = loadFiles(readText(text, "in.yaml"), { settings, namespace: undefined });
   return (url: string, more = {}) => explain(readQuestion({ url, ...more }), world);
 }

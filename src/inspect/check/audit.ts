@@ -22,14 +22,10 @@ import { whyNotReady } from "../../status/ready.ts";
 import type { World } from "../dry-run/dry-run.ts";
 import { type Finding, findingOn } from "../finding.ts";
 import { hostsIn, type Judged, judgedIn, takesTraffic } from "../view.ts";
-import { Costs } from "./cost.ts";
-import { asFinding } from "./problems.ts";
 
 export function audit(world: World): Finding[] {
   const judged = [...judgedIn(world)];
-  const costs = new Costs(world);
   return [
-    ...judged.flatMap((one) => one.problems.map((problem) => asFinding({ id: one.id }, one, problem, costs))),
     ...goingLive(world, judged),
     ...[...world.inputs.httpProxies.entries()].flatMap(([key, proxy]) =>
       world.reports.httpProxies.get(key) ? turningToTls(proxy, world) : [],

@@ -6,12 +6,17 @@ import {
   type Host,
   isError,
   isWorking,
+  type ObjectId,
   type Problem,
   type Route,
   type TreeNode,
 } from "../../model/index.ts";
 import { listSome } from "../../status/budget.ts";
 import { describeHost, hostsIn, type Judged, takesTraffic, type View } from "../view.ts";
+
+export function problemKey(id: ObjectId, problem: Problem): string {
+  return `${id} ${describeProblem(problem)}`;
+}
 
 export class Costs {
   private readonly byProblem = new Map<string, Set<string>>();
@@ -33,7 +38,7 @@ export class Costs {
     const fallback = reports.find(({ report }) => report.fallback)?.report.fallback;
     if (fallback && isError(problem))
       return `none: generation ${fallback.generation} keeps serving, and this edit waits`;
-    const costs = this.byProblem.get(`${id} ${describeProblem(problem)}`);
+    const costs = this.byProblem.get(problemKey(id, problem));
     if (costs) return listSome([...costs], 3, "; ");
     if (!isError(problem)) return undefined;
     if (closing?.some((one) => describeProblem(one) === describeProblem(problem)))
@@ -49,7 +54,7 @@ export class Costs {
 
   private note({ member, problems }: TreeNode, describe: () => string | undefined): void {
     for (const problem of problems) {
-      const [key, cost] = [`${member.object} ${describeProblem(problem)}`, describe()];
+      const [key, cost] = [problemKey(member.object, problem), describe()];
       if (cost) this.byProblem.set(key, (this.byProblem.get(key) ?? new Set<string>()).add(cost));
     }
   }

@@ -1,29 +1,22 @@
-import type { Settings } from "../../config/index.ts";
-import { compareText, describeProblem } from "../../model/index.ts";
 import { admit, isStored } from "../admission/index.ts";
 import type { ClusterAccess } from "../dry-run/cluster.ts";
 import { World } from "../dry-run/dry-run.ts";
+import { loadCluster, type Terms } from "../dry-run/index.ts";
 import { fillGaps, isParentKind } from "../dry-run/missing.ts";
 import { overlay } from "../dry-run/overlay.ts";
-import type { Finding } from "../finding.ts";
+import { type Finding, inOrder } from "../finding.ts";
 import type { Reading } from "../manifests/index.ts";
 import { judgedIn } from "../view.ts";
-import { type Change, changesBetween, stateOf } from "./blast-radius.ts";
-import { Costs } from "./cost.ts";
-import { asFinding, judge } from "./problems.ts";
+import { type Change, changesBetween, stateOf, type TreeState } from "./blast-radius.ts";
+import { problemKey } from "./cost.ts";
+import { Evaluation } from "./problems.ts";
 
 export interface CheckResult {
-  /** How many objects were judged. */
+  /** How many objects were checked. */
   readonly objects: number;
   readonly findings: readonly Finding[];
   /** Only for files over a cluster. */
   readonly blastRadius?: readonly Change[];
-}
-
-export interface Terms {
-  readonly settings: Settings;
-  /** For objects that name none. */
-  readonly namespace: string | undefined;
 }
 
 export function checkFiles(
@@ -34,76 +27,44 @@ export function checkFiles(
   const { objects, findings } = admit(reading.manifests, namespace);
   const world = new World(settings);
   overlay(world, objects);
-  // Without its parents a route would not be judged at all.
-  const gaps = fillGaps(world, objects, (kind) => !isStrict || isParentKind(kind));
-  const judged = judge(world.settle(), objects, gaps, isStrict ? "closed" : "open");
-  return { objects: objects.length, findings: inOrder([...reading.findings, ...findings, ...judged]) };
+  // A route without its parents would not be checked at all, so even --strict gives them placeholders.
+  const missing = fillGaps(world, objects, (kind) => !isStrict || isParentKind(kind));
+  const problems = new Evaluation(world.settle(), isStrict ? "strict" : "lenient").ofFiles(objects, missing);
+  return { objects: objects.length, findings: inOrder([...reading.findings, ...findings, ...problems]) };
 }
 
 export async function checkOverCluster(
   reading: Reading,
-  { settings, namespace }: Terms,
+  terms: Terms,
   access: ClusterAccess,
 ): Promise<CheckResult> {
-  const { ClusterReader } = await import("../dry-run/cluster.ts");
-  const world = new World(settings);
-  return ClusterReader.with(world, access, async (cluster) => {
-    const { objects, findings } = admit(reading.manifests, namespace ?? cluster.namespace ?? "default");
-    const before = stateOf(world);
-    const known = new Set(
-      [...judgedIn(world)].flatMap(({ id, problems }) =>
-        problems.map((problem) => `${id} ${describeProblem(problem)}`),
-      ),
-    );
-    const stored = objects.filter(isStored);
-    overlay(world, stored);
-    await cluster.readSecrets();
-    const judged = judge(
-      world,
-      stored,
-      fillGaps(world, stored, () => false),
-      "cluster",
-    );
-    const ofOthers = newProblems(world, known, new Set(stored.map(({ id }) => id)));
-    return {
-      objects: objects.length,
-      findings: inOrder([...reading.findings, ...findings, ...judged, ...ofOthers, ...cluster.findings]),
-      blastRadius: changesBetween(before, stateOf(world)),
-    };
+  let before: TreeState = new Map();
+  const known = new Set<string>();
+  const { world, objects, findings } = await loadCluster(reading, terms, access, (cluster) => {
+    before = stateOf(cluster);
+    for (const { id, problems } of judgedIn(cluster))
+      for (const problem of problems) known.add(problemKey(id, problem));
   });
-}
-
-/** What the files would do to objects that are not among them. */
-function newProblems(world: World, known: ReadonlySet<string>, given: ReadonlySet<string>): Finding[] {
-  const costs = new Costs(world);
-  return [...judgedIn(world)]
-    .filter(({ id }) => !given.has(id))
-    .flatMap((judged) =>
-      judged.problems
-        .filter((problem) => !known.has(`${judged.id} ${describeProblem(problem)}`))
-        .map((problem) => asFinding({ id: judged.id }, judged, problem, costs)),
-    );
-}
-
-export async function auditCluster(settings: Settings, access: ClusterAccess): Promise<CheckResult> {
-  const [{ ClusterReader }, { audit }] = await Promise.all([
-    import("../dry-run/cluster.ts"),
-    import("./audit.ts"),
-  ]);
-  const world = new World(settings);
-  return ClusterReader.with(world, access, async (cluster) => ({
-    objects: [...judgedIn(world)].length,
-    findings: inOrder([...audit(world), ...cluster.findings]),
-  }));
-}
-
-/** By file and line, and then those of the cluster by object. */
-export function inOrder(findings: readonly Finding[]): Finding[] {
-  return findings.toSorted(
-    (a, b) =>
-      Number(!a.file) - Number(!b.file) ||
-      compareText(a.file ?? a.object ?? "", b.file ?? b.object ?? "") ||
-      (a.line ?? 0) - (b.line ?? 0) ||
-      (a.column ?? 0) - (b.column ?? 0),
+  const stored = objects.filter(isStored);
+  const given = new Set(stored.map(({ id }) => id));
+  const missing = fillGaps(world, stored, () => false);
+  const evaluation = new Evaluation(world, "cluster");
+  const causedElsewhere = evaluation.ofCluster(
+    (id, problem) => !given.has(id) && !known.has(problemKey(id, problem)),
   );
+  return {
+    objects: objects.length,
+    findings: inOrder([...findings, ...evaluation.ofFiles(stored, missing), ...causedElsewhere]),
+    blastRadius: changesBetween(before, stateOf(world)),
+  };
+}
+
+export async function auditCluster(terms: Terms, access: ClusterAccess): Promise<CheckResult> {
+  const { audit } = await import("./audit.ts");
+  const { world, findings } = await loadCluster({ manifests: [], findings: [] }, terms, access);
+  const problems = new Evaluation(world, "cluster").ofCluster(() => true);
+  return {
+    objects: [...judgedIn(world)].length,
+    findings: inOrder([...problems, ...audit(world), ...findings]),
+  };
 }

@@ -8,87 +8,95 @@ import {
   splitObjectId,
 } from "../../model/index.ts";
 import type { Admitted } from "../admission/index.ts";
-import type { World } from "../dry-run/dry-run.ts";
-import { type Gap, isParentKind } from "../dry-run/missing.ts";
+import { type Gap, isParentKind, NOT_IN_FILES, notInFiles } from "../dry-run/missing.ts";
 import { type Finding, findingOn, type Subject } from "../finding.ts";
-import { type Judged, judgedIn } from "../view.ts";
+import { type Judged, judgedIn, type View } from "../view.ts";
 import { Costs } from "./cost.ts";
 
 /**
- * - open: other objects exist, and cannot be seen.
- * - closed: the files are all that there is.
- * - cluster: all others have been read.
+ * - lenient: objects outside the files may exist.
+ * - strict: the files are the whole cluster.
+ * - cluster: every other object has been read from the cluster.
  */
-export type Horizon = "open" | "closed" | "cluster";
+type Mode = "lenient" | "strict" | "cluster";
 
-interface Grounds {
-  readonly horizon: Horizon;
-  readonly costs: Costs;
-  /** Whether the object's namespace might have labels that we do not know, and that a selector tests. */
-  isUnlabelled(id: ObjectId): boolean;
-}
+export class Evaluation {
+  private readonly statuses: ReadonlyMap<ObjectId, Judged>;
+  private readonly costs: Costs;
 
-export function judge(
-  world: World,
-  objects: readonly Admitted[],
-  gaps: readonly Gap[],
-  horizon: Horizon,
-): Finding[] {
-  const judged = new Map([...judgedIn(world)].map((one) => [one.id, one]));
-  const gapsOf = new Map<ObjectId, Gap[]>(objects.map(({ id }) => [id, []]));
-  for (const gap of gaps) gapsOf.get(gap.from.id)?.push(gap);
-  const given = new Set(objects.map(({ id }) => id));
-  const hasSelector = objects.some(
-    ({ kind, stored }) =>
-      kind !== "Service" && /"(namespaceS|s)elector"/.test(JSON.stringify(stored.spec ?? {})),
-  );
-  const grounds: Grounds = {
-    horizon,
-    costs: new Costs(world),
-    isUnlabelled: (id) => hasSelector && !given.has(`Namespace//${splitObjectId(id).namespace}`),
-  };
-  return objects.flatMap((object) => {
-    const [verdict, own = []] = [judged.get(object.id), gapsOf.get(object.id)];
-    if (verdict)
-      return [...ofProblems(object, verdict, own, grounds), ...own.flatMap((gap) => ofGap(gap, horizon))];
-    const lostParents = own.filter(({ target }) => isParentKind(splitObjectId(target).kind));
-    if (lostParents.length > 0) return lostParents.flatMap((gap) => ofGap(gap, horizon));
-    return isOfAnotherClass(object) ? [findingOn(object, [], NOT_OURS)] : [];
-  });
-}
+  constructor(
+    view: View,
+    private readonly mode: Mode,
+  ) {
+    this.statuses = new Map([...judgedIn(view)].map((status) => [status.id, status]));
+    this.costs = new Costs(view);
+  }
 
-export function asFinding(subject: Subject, judged: Judged, problem: Problem, costs: Costs): Finding {
-  const { severity, code, message, at } = problem;
-  return findingOn(subject, at, { severity, code, message, cost: costs.of(judged, problem) });
-}
+  /** These findings have no file and line. */
+  ofCluster(isWanted: (id: ObjectId, problem: Problem) => boolean): Finding[] {
+    return [...this.statuses].flatMap(([id, status]) =>
+      status.problems.flatMap((problem) =>
+        isWanted(id, problem) ? this.asFinding({ id }, status, problem) : [],
+      ),
+    );
+  }
 
-function ofProblems(object: Admitted, judged: Judged, gaps: readonly Gap[], grounds: Grounds): Finding[] {
-  return judged.problems.flatMap((problem) => {
-    if (
-      object.refusals.some((at) => isWithin(problem.at, at) || problem.code === "SpecError/SpecNotReadable")
-    )
-      return [];
-    const gap = gaps.find(({ at }) => isWithin(problem.at, at) || isWithin(at, problem.at));
-    if (gap && isExplainedBy(gap, problem, grounds.horizon)) return [];
-    // The child tells of it itself.
-    if (grounds.horizon === "open" && problem.code === "IncludeError/ChildHasErrors") return [];
-    const doubt = grounds.horizon === "open" && doubtAbout(problem, grounds.isUnlabelled(object.id));
-    if (doubt)
-      return findingOn(object, problem.at, { severity: "warning", code: NOT_IN_FILES, message: doubt });
-    const suggestion =
-      gap && !gap.isAssumed && concernOf(problem) === "reference" ? gap.suggestion : undefined;
-    return { ...asFinding(object, judged, problem, grounds.costs), suggestion };
-  });
+  ofFiles(objects: readonly Admitted[], allMissing: readonly Gap[]): Finding[] {
+    const missingFrom = new Map<ObjectId, Gap[]>(objects.map(({ id }) => [id, []]));
+    for (const gap of allMissing) missingFrom.get(gap.from.id)?.push(gap);
+    const hasSelector = objects.some(
+      ({ kind, stored }) =>
+        kind !== "Service" && /"(namespaceS|s)elector"/.test(JSON.stringify(stored.spec ?? {})),
+    );
+    return objects.flatMap((object) => {
+      const [status, missing = []] = [this.statuses.get(object.id), missingFrom.get(object.id)];
+      const mayBeSelected =
+        hasSelector && !missingFrom.has(`Namespace//${splitObjectId(object.id).namespace}`);
+      const ofMissing = (some: readonly Gap[]): Finding[] => some.flatMap((gap) => ofGap(gap, this.mode));
+      if (status) return [...this.ofObject(object, status, missing, mayBeSelected), ...ofMissing(missing)];
+      const parents = missing.filter(({ target }) => isParentKind(splitObjectId(target).kind));
+      if (parents.length > 0) return ofMissing(parents);
+      return isOfAnotherClass(object) ? [findingOn(object, [], NOT_OURS)] : [];
+    });
+  }
+
+  /** `mayBeSelected`: the object's Namespace is not among the files, and may have labels that a selector matches. */
+  private ofObject(
+    object: Admitted,
+    status: Judged,
+    missing: readonly Gap[],
+    mayBeSelected: boolean,
+  ): Finding[] {
+    const isLenient = this.mode === "lenient";
+    return status.problems.flatMap((problem) => {
+      const isUnreadable = problem.code === "SpecError/SpecNotReadable";
+      if (object.refusals.some((at) => isUnreadable || isWithin(problem.at, at))) return [];
+      const gap = missing.find(({ at }) => isWithin(problem.at, at) || isWithin(at, problem.at));
+      if (gap && isExplainedBy(gap, problem, this.mode)) return [];
+      // The child's own findings report these errors.
+      if (isLenient && problem.code === "IncludeError/ChildHasErrors") return [];
+      const doubt = isLenient && doubtAbout(problem, mayBeSelected);
+      if (doubt)
+        return findingOn(object, problem.at, { severity: "warning", code: NOT_IN_FILES, message: doubt });
+      const suggestion =
+        gap && !gap.isAssumed && concernOf(problem) === "reference" ? gap.suggestion : undefined;
+      return { ...this.asFinding(object, status, problem), suggestion };
+    });
+  }
+
+  private asFinding(subject: Subject, status: Judged, problem: Problem): Finding {
+    const { severity, code, message, at } = problem;
+    return findingOn(subject, at, { severity, code, message, cost: this.costs.of(status, problem) });
+  }
 }
 
 /** A stand-in parent may refuse what the real one takes. */
-function isExplainedBy({ target, isAssumed, at }: Gap, problem: Problem, horizon: Horizon): boolean {
+function isExplainedBy({ target, isAssumed, at }: Gap, problem: Problem, mode: Mode): boolean {
   const { kind } = splitObjectId(target);
   if (isAssumed) return isParentKind(kind) && isWithin(problem.at, at);
-  return horizon === "open" && kind === "HTTPProxy" && problem.code.endsWith("NotFound");
+  return mode === "lenient" && kind === "HTTPProxy" && problem.code.endsWith("NotFound");
 }
 
-const NOT_IN_FILES = "Outside/NotInFiles";
 const BY_SELECTOR: readonly Code[] = [
   "AttachmentError/NotAllowedByParent",
   "GatewayError/NotAllowedByListeners",
@@ -96,40 +104,24 @@ const BY_SELECTOR: readonly Code[] = [
 ];
 
 /** For a problem that an object outside the files may mend. */
-function doubtAbout({ code, message }: Problem, isUnlabelled: boolean): string | undefined {
+function doubtAbout({ code, message }: Problem, mayBeSelected: boolean): string | undefined {
   if (code === "Orphaned/Orphaned") return "no root among the files reaches this object";
   if (code === "AttachmentError/ParentNotServing" && message.includes("no place"))
     return "no root among the files reaches this parent";
-  return isUnlabelled && BY_SELECTOR.includes(code)
+  return mayBeSelected && BY_SELECTOR.includes(code)
     ? `${message} (unless a selector takes its Namespace, which is not among the files)`
     : undefined;
 }
 
 /** Where nothing stands in, the tree tells of the gap, unless it is a parent: a route without one gets no status. */
-function ofGap(gap: Gap, horizon: Horizon): Finding[] {
-  if (horizon === "open") return [notInFiles(gap, "warning")];
+function ofGap(gap: Gap, mode: Mode): Finding[] {
+  if (mode === "lenient") return [notInFiles(gap, "warning")];
   if (!isParentKind(splitObjectId(gap.target).kind)) return [];
-  if (horizon === "closed") return [notInFiles(gap, "error")];
-  const { from, at, lack, suggestion } = gap;
+  if (mode === "strict") return [notInFiles(gap, "error")];
   const cost = "nothing is served through it, and no status says so";
   return [
-    findingOn(from, at, {
-      severity: "error",
-      code: "Outside/NotFound",
-      message: `${lack} does not exist`,
-      cost,
-      suggestion,
-    }),
+    { ...notInFiles(gap, "error"), code: "Outside/NotFound", message: `${gap.lack} does not exist`, cost },
   ];
-}
-
-export function notInFiles({ from, at, lack, suggestion }: Gap, severity: Finding["severity"]): Finding {
-  return findingOn(from, at, {
-    severity,
-    code: NOT_IN_FILES,
-    message: `${lack} is not among the files`,
-    suggestion,
-  });
 }
 
 const NOT_OURS = {

@@ -3,7 +3,7 @@ import { configMapKey } from "../../api/index.ts";
 import { type Fields, fieldsOf } from "../../api/lenient.ts";
 import { type ObjectId, splitObjectId } from "../../model/index.ts";
 import type { Admitted } from "../admission/index.ts";
-import { nameOf } from "../finding.ts";
+import { type Finding, findingOn, nameOf } from "../finding.ts";
 import type { World } from "./dry-run.ts";
 import { grantKindFor, standInFor, standInForGrant, standInForSettings } from "./placeholders.ts";
 import { Names, type Reference, referencesOf } from "./references.ts";
@@ -42,6 +42,13 @@ export function fillGaps(world: World, objects: readonly Admitted[], assumes: Le
   });
   if (assumes("Secret")) standInForSettings(world);
   return [...gaps, ...grants];
+}
+
+export const NOT_IN_FILES = "Outside/NotInFiles";
+
+export function notInFiles({ from, at, lack, suggestion }: Gap, severity: Finding["severity"]): Finding {
+  const message = `${lack} is not among the files`;
+  return findingOn(from, at, { severity, code: NOT_IN_FILES, message, suggestion });
 }
 
 function isPresent(target: ObjectId, { objects, inputs, settings }: World): boolean {
