@@ -9,9 +9,9 @@ import {
   examples,
   type InspectFlags,
   inspectOptions,
+  inspectSettingsOf,
   outputOption,
-  termsOf,
-  withVerdict,
+  withExitCode,
 } from "./inspecting.ts";
 
 interface Flags extends InspectFlags {
@@ -21,21 +21,21 @@ interface Flags extends InspectFlags {
 
 export function checkCommand(): Command {
   const command = new Command("check")
-    .summary("Tells what is wrong with objects before they are applied.")
+    .summary("Reports what is wrong with objects before they are applied.")
     .description(
-      "Tells what the API server and Bulkhead would make of some objects. Exits with 0 if there is no error, 1 if there is, and 2 if it could not run.",
+      "Reports the errors and warnings that the API server and Bulkhead would give for some objects. Exits with 0 if there is no error, 1 if there is, and 2 if it could not run.",
     )
     .argument("[paths...]", "Files or folders of YAML or JSON, or - for standard input.")
     .addOption(flag("--strict", "A reference to something outside the files is an error."))
     .addOption(
       flag(
         "--cluster",
-        "Lays the files over the live cluster, and prints what would change. With no files, audits it. Only reads.",
+        "Prints what applying the files to the live cluster would change. With no files, audits the cluster. Writes nothing.",
       ),
     )
     .addOption(outputOption("text", "json", "github"));
   for (const option of inspectOptions()) command.addOption(option);
-  return withVerdict(command, run).addHelpText(
+  return withExitCode(command, run).addHelpText(
     "after",
     examples(
       "bulkhead check deploy/",
@@ -58,14 +58,14 @@ async function resultOf(paths: string[], flags: Flags): Promise<CheckResult> {
   if (paths.length === 0 && !flags.cluster)
     throw new UserError("give files, folders or -, or --cluster to audit the cluster");
   if (flags.kubeconfig && !flags.cluster) throw new UserError("--kubeconfig is for --cluster");
-  const terms = termsOf(flags);
+  const options = inspectSettingsOf(flags);
   const [check, { readPaths }] = await Promise.all([
     import("../inspect/check/index.ts"),
     import("../inspect/manifests/index.ts"),
   ]);
-  if (paths.length === 0) return check.auditCluster(terms, accessOf(flags));
+  if (paths.length === 0) return check.auditCluster(options, accessOf(flags));
   const reading = await readPaths(paths);
   return flags.cluster
-    ? check.checkOverCluster(reading, terms, accessOf(flags))
-    : check.checkFiles(reading, terms, flags.strict ?? false);
+    ? check.checkOverCluster(reading, options, accessOf(flags))
+    : check.checkFiles(reading, options, flags.strict ?? false);
 }

@@ -1,14 +1,14 @@
 import { Command, Option } from "commander";
-import { asJson, inert, paintFor } from "../inspect/terminal.ts";
+import { asJson, escapeControls, paintFor } from "../inspect/terminal.ts";
 import { flag } from "./flags.ts";
 import {
   accessOf,
   examples,
   type InspectFlags,
   inspectOptions,
+  inspectSettingsOf,
   outputOption,
-  termsOf,
-  withVerdict,
+  withExitCode,
 } from "./inspecting.ts";
 
 interface Flags extends InspectFlags {
@@ -27,9 +27,9 @@ function repeated(flags: string, description: string): Option {
 
 export function explainCommand(): Command {
   const command = new Command("explain")
-    .summary("Tells where a request goes, and why.")
+    .summary("Shows where a request goes, and why.")
     .description(
-      "Tells where a request goes, and why, without sending it. Exits with 0 whatever the answer is, 1 if a file has an error that may make it wrong, and 2 if it could not run.",
+      "Shows where a request goes, and why, without sending it. Exits with 0 whatever the answer is, 1 if a file has an error that may make it wrong, and 2 if it could not run.",
     )
     .argument("<url>", "The URL that a client asks for.")
     .addOption(flag("-X, --request <method>", "The method. GET without it."))
@@ -40,16 +40,16 @@ export function explainCommand(): Command {
         "A file or folder of objects, or - for standard input, in place of the cluster.",
       ),
     )
-    .addOption(flag("--cluster", "With -f: lays the files over the cluster."))
+    .addOption(flag("--cluster", "With -f: applies the files over the cluster."))
     .addOption(
       flag(
         "--gateway <namespace/name>",
-        "Asks this Gateway's Envoys, or with `default` the shared ones. Without it, those that fit best.",
+        "Sends the request to this Gateway's Envoys, or with `default` to the shared ones. Without it, the closest hostname decides.",
       ),
     )
     .addOption(outputOption("text", "json"));
   for (const option of inspectOptions()) command.addOption(option);
-  return withVerdict(command, run).addHelpText(
+  return withExitCode(command, run).addHelpText(
     "after",
     examples(
       "bulkhead explain https://shop.example.com/cart",
@@ -60,7 +60,7 @@ export function explainCommand(): Command {
 }
 
 async function run(url: string, flags: Flags): Promise<boolean> {
-  const [{ explain, readQuestion }, { isGoodNews, sectionsOf }, sources, { readPaths }, { printFinding }] =
+  const [{ explain, readRequest }, { isSuccess, sectionsOf }, sources, { readPaths }, { printFinding }] =
     await Promise.all([
       import("../inspect/explain/index.ts"),
       import("../inspect/explain/print.ts"),
@@ -68,32 +68,32 @@ async function run(url: string, flags: Flags): Promise<boolean> {
       import("../inspect/manifests/index.ts"),
       import("../inspect/check/print.ts"),
     ]);
-  const question = readQuestion({
+  const request = readRequest({
     url,
     method: flags.request,
     headers: flags.header,
     gateway: flags.gateway,
   });
-  const [terms, reading] = [termsOf(flags), await readPaths(flags.filename ?? [])];
-  const { world, findings } =
+  const [options, reading] = [inspectSettingsOf(flags), await readPaths(flags.filename ?? [])];
+  const { dryRun, findings } =
     flags.filename && !flags.cluster
-      ? sources.loadFiles(reading, terms)
-      : await sources.loadCluster(reading, terms, accessOf(flags));
+      ? sources.loadFiles(reading, options)
+      : await sources.loadCluster(reading, options, accessOf(flags));
   for (const finding of findings)
     process.stderr.write(`${printFinding(finding, paintFor(process.stderr))}\n`);
-  const explanation = explain(question, world);
+  const explanation = explain(request, dryRun);
   process.stdout.write(
-    flags.output === "json" ? asJson(explanation) : asText(sectionsOf(explanation), isGoodNews(explanation)),
+    flags.output === "json" ? asJson(explanation) : asText(sectionsOf(explanation), isSuccess(explanation)),
   );
   return findings.every(({ severity }) => severity !== "error");
 }
 
-const LABEL_WIDTH = 13;
+const LABEL_WIDTH = 16;
 
 function asText(sections: readonly [string, string[]][], isGood: boolean): string {
   const paint = paintFor(process.stdout);
   const blocks = sections.map(([label, lines], index) => {
-    const text = lines.map(inert).join(`\n${" ".repeat(LABEL_WIDTH)}`);
+    const text = lines.map(escapeControls).join(`\n${" ".repeat(LABEL_WIDTH)}`);
     return `${paint("bold", label.padEnd(LABEL_WIDTH))}${index === 0 ? paint(isGood ? "green" : "red", text) : text}\n`;
   });
   return blocks.join("");

@@ -2,13 +2,13 @@
 import { Command, Option } from "commander";
 import { loadConfigFile } from "../config/index.ts";
 import type { ClusterAccess } from "../inspect/dry-run/cluster.ts";
-import type { Terms } from "../inspect/dry-run/index.ts";
+import type { InspectSettings } from "../inspect/dry-run/index.ts";
 import { UserError } from "../telemetry/errors.ts";
 import { flag, objectName } from "./flags.ts";
 import { type ServeFlags, serveOptions, withServeOptions } from "./serve-flags.ts";
 import { resolveSettings } from "./serve-settings.ts";
 
-/** Those of `serve` that decide what it makes of an object. */
+/** The flags of `serve` that affect how it reads an object. */
 const SHARED = [
   "configPath",
   "ingressClassName",
@@ -46,7 +46,7 @@ export function outputOption(...formats: string[]): Option {
   return new Option("-o, --output <format>", "How the result is printed.").choices(formats).default("text");
 }
 
-export function termsOf(flags: Partial<InspectFlags>): Terms {
+export function inspectSettingsOf(flags: Partial<InspectFlags>): InspectSettings {
   const settings = resolveSettings(
     { ...withServeOptions(new Command()).opts<ServeFlags>(), ...flags, insecure: true },
     loadConfigFile(flags.configPath),
@@ -60,8 +60,8 @@ export function accessOf({ kubeconfig, controllerNamespace }: InspectFlags): Clu
 
 const COULD_NOT_RUN = 2;
 
-/** For these commands 1 is a verdict on the objects, so every other failure exits with 2. */
-export function withVerdict<Args extends unknown[]>(
+/** Exit code 1 means that the objects have an error, so every other failure exits with 2. */
+export function withExitCode<Args extends unknown[]>(
   command: Command,
   run: (...args: Args) => Promise<boolean>,
 ): Command {

@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { paintFor } from "../inspect/terminal.ts";
 import { flag, objectName } from "./flags.ts";
-import { examples, withVerdict } from "./inspecting.ts";
+import { examples, withExitCode } from "./inspecting.ts";
 
 export function migrateCommand(): Command {
   const command = new Command("migrate")
@@ -21,7 +21,7 @@ export function migrateCommand(): Command {
         objectName,
       ),
     );
-  return withVerdict(command, run).addHelpText(
+  return withExitCode(command, run).addHelpText(
     "after",
     examples(
       "bulkhead migrate old/ > proxies.yaml",

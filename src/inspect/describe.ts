@@ -1,4 +1,4 @@
-/* Parts of the tree in a few words. None of these quotes a header's value, a body or a key. */
+/* Short descriptions of parts of the model. None of them quotes a header's value, a body or a key. */
 import {
   type Action,
   type Backend,
@@ -13,8 +13,8 @@ import {
 } from "../model/index.ts";
 
 export function describeUpstream({ namespace, service, port, tls, http2 }: Upstream): string {
-  const manner = [tls && "TLS", http2 && "HTTP/2"].filter(Boolean).join(", ");
-  return `${namespace}/${service}${port ? `:${port}` : ""}${manner && ` (${manner})`}`;
+  const protocols = [tls && "TLS", http2 && "HTTP/2"].filter(Boolean).join(", ");
+  return `${namespace}/${service}${port ? `:${port}` : ""}${protocols && ` (${protocols})`}`;
 }
 
 export function percent(share: number): string {
@@ -28,17 +28,17 @@ function byWeight(parts: readonly { readonly weight: number; readonly text: stri
     .join(", ");
 }
 
-function weighed(backends: readonly Backend[]): { weight: number; text: string }[] {
+function weighted(backends: readonly Backend[]): { weight: number; text: string }[] {
   return backends.map(({ upstream, weight }) => ({ weight, text: describeUpstream(upstream) }));
 }
 
 export function describeAction(action: Action): string {
   switch (action.kind) {
     case "forward":
-      return byWeight(weighed(action.backends));
+      return byWeight(weighted(action.backends));
     case "draw":
       return byWeight(
-        action.actions.map(({ weight, action: lot }) => ({ weight, text: describeAction(lot) })),
+        action.actions.map(({ weight, action: choice }) => ({ weight, text: describeAction(choice) })),
       );
     case "redirect":
       return `redirect ${action.status}`;
@@ -47,11 +47,11 @@ export function describeAction(action: Action): string {
   }
 }
 
-export function describeStream(stream: L4Proxy): string {
-  if (!isWorking(stream)) return "closed";
+export function describeL4Proxy(proxy: L4Proxy): string {
+  if (!isWorking(proxy)) return "closed";
   return byWeight([
-    ...weighed(stream.backends),
-    ...(stream.lostWeight > 0 ? [{ weight: stream.lostWeight, text: "closed" }] : []),
+    ...weighted(proxy.backends),
+    ...(proxy.lostWeight > 0 ? [{ weight: proxy.lostWeight, text: "closed" }] : []),
   ]);
 }
 

@@ -6,7 +6,7 @@ export interface Place {
   readonly column: number;
 }
 
-/** One thing to tell about the files or the cluster. `--output json` prints these as they are. */
+/** An error or a warning about the files or the cluster. `--output json` prints these as they are. */
 export interface Finding extends Partial<Place> {
   readonly severity: "error" | "warning";
   /** `Type/Reason`. The types `File`, `APIServer`, `Outside` and `Migration` are never in a status. */
@@ -14,7 +14,7 @@ export interface Finding extends Partial<Place> {
   readonly object?: string | undefined;
   readonly field?: string | undefined;
   readonly message: string;
-  /** What becomes of the traffic. */
+  /** The effect on traffic. */
   readonly cost?: string | undefined;
   readonly suggestion?: string | undefined;
 }

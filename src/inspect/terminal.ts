@@ -11,8 +11,8 @@ export function paintFor({ isTTY }: { readonly isTTY?: boolean }, env = process.
     : (_colour, text) => text;
 }
 
-/** Users' text must not move the cursor, start a line of its own or turn the writing around. */
-export function inert(text: string): string {
+/** Users' text must not move the cursor, start a new line or reverse the direction of writing. */
+export function escapeControls(text: string): string {
   return text.replace(
     /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,

@@ -15,19 +15,19 @@ import {
   uniqueProblems,
 } from "../model/index.ts";
 
-/** The controller's judgement, whether it is running or was made for one command. */
+/** The model and the reports, from a running controller or from a dry run. */
 export interface View {
   readonly settings: Settings;
   readonly inputs: Inputs;
   readonly model: Model;
   readonly reports: Reports;
-  /** What Envoy has refused on a host, by its key. Only a running controller knows of any. */
+  /** The nodes of a host that Envoy has rejected. Only a running controller knows of any. */
   holdsOn(hostKey: string): readonly Hold[] | undefined;
-  /** Gives nothing where that cannot be known. */
+  /** Returns undefined if that cannot be known. */
   hasEndpoints(upstream: Upstream): boolean | undefined;
 }
 
-/** The hosts as they serve, by their keys. */
+/** The hosts by key, with Envoy's rejections applied. */
 export function* hostsIn(
   view: View,
   isWanted: (host: Host) => boolean = () => true,
@@ -38,18 +38,22 @@ export function* hostsIn(
 }
 
 /** All that status says about one object. */
-export interface Judged {
+export interface ObjectStatus {
   readonly id: ObjectId;
   readonly problems: readonly Problem[];
-  /** One for each place where it shows Ready. */
+  /** One for each Ready condition that the object has. */
   readonly reports: readonly { readonly fleet?: string; readonly report: Report }[];
   /** Its problems that keep a listener from serving. */
   readonly closing?: readonly Problem[];
 }
 
 /** Each object that is ours, of every kind. */
-export function* judgedIn({ reports }: View): Generator<Judged> {
-  const judged = (object: ObjectRef, problems: readonly Problem[], more?: Partial<Judged>): Judged => ({
+export function* statusesIn({ reports }: View): Generator<ObjectStatus> {
+  const judged = (
+    object: ObjectRef,
+    problems: readonly Problem[],
+    more?: Partial<ObjectStatus>,
+  ): ObjectStatus => ({
     id: idOf(object),
     problems: uniqueProblems(problems),
     reports: [],
@@ -88,10 +92,10 @@ export function gatewayOf(fleet: string): string | undefined {
   return fleet.includes("/") ? fleet.split("/", 2).join("/") : undefined;
 }
 
-/** The listeners of a stand-in have ports from here on, which are none. */
+/** A placeholder Gateway's listeners are numbered from here, above every real port. */
 export const UNKNOWN_PORTS = 65_536;
 
-/** Tells a host from one of the same name on another port or Gateway. */
+/** The host's name, with its Gateway and port if it has them. */
 export function describeHost({ fleet, name, http, https, l4 }: Host, { model }: View): string {
   const { gatewayPort = UNKNOWN_PORTS } =
     model.listeners.get(inFleet(fleet, (http ?? https ?? l4)?.listener ?? "")) ?? {};
@@ -99,7 +103,7 @@ export function describeHost({ fleet, name, http, https, l4 }: Host, { model }: 
   return `${name}${gatewayPort < UNKNOWN_PORTS ? `:${gatewayPort}` : ""}${gateway ? ` on Gateway ${gateway}` : ""}`;
 }
 
-/** An ExtensionService stands in the model as a host too. */
+/** False for an ExtensionService, which the model stores as a host with no listener. */
 export function takesTraffic({ http, https, l4 }: Host): boolean {
   return Boolean(http ?? https ?? l4);
 }

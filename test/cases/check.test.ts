@@ -27,9 +27,9 @@ import {
 import { asYaml, briefly, check, useFiles } from "../support/files.ts";
 
 const write = useFiles();
-const told = (objects: object[], strict = false) => briefly(check(asYaml(...objects), { strict }));
+const findingsOf = (objects: object[], strict = false) => briefly(check(asYaml(...objects), { strict }));
 
-test("a problem has its place, object, field, cost and mend", () => {
+test("a problem has its place, object, field, cost and suggestion", () => {
   const text = asYaml(
     root("web/site", "site.test", { routes: [route("/shop", "shpo")] }),
     service("web/shop"),
@@ -56,7 +56,7 @@ test.for([
   [{ includes: [] }, "it belongs one level up"],
   [{ retryPolicy: { retryOn: ["gateway_error"] } }, "did you mean gateway-error?"],
   [{ permitInsecure: "true" }, "remove its quotes"],
-])("what the API server would prune or refuse is an error with a mend: %j", ([fields, suggestion]) => {
+])("what the API server would prune or refuse is an error with a suggestion: %j", ([fields, suggestion]) => {
   const findings = check(
     asYaml(service("web/a"), root("web/site", "site.test", { routes: [route("/", "a", fields)] })),
   );
@@ -75,7 +75,7 @@ test.for(
       service("web/a"),
       root("web/site", "site.test", { tls: { secretName: "certs/tls" }, routes: [route("/", "a")] }),
     ],
-    guards: [
+    "what access controls refer to": [
       service("web/a"),
       site(
         "web/site",
@@ -109,16 +109,16 @@ test.for(
     ],
   }),
 )("%s outside the files is a warning, and an error under --strict", ([, objects]) => {
-  expect(new Set(told(objects).map((line) => line.split(" ", 2).join(" ")))).toEqual(
+  expect(new Set(findingsOf(objects).map((line) => line.split(" ", 2).join(" ")))).toEqual(
     new Set(["warning NotInFiles"]),
   );
-  expect(told(objects, true).join()).toContain("error");
+  expect(findingsOf(objects, true).join()).toContain("error");
 });
 
-test("what is among the files is held against an object even without --strict", () => {
+test("what is among the files is checked against an object even without --strict", () => {
   const tls = { secretName: "certs/tls" };
   expect(
-    told([
+    findingsOf([
       service("web/a", 81),
       delegation("certs/tls", ["other"]),
       root("web/site", "site.test", { tls, routes: [route("/", "a")] }),
@@ -132,7 +132,7 @@ test("what is among the files is held against an object even without --strict", 
     allowedRoutes: { namespaces: { from: "Selector", selector: { matchLabels: { tier: "web" } } } },
   });
   expect(
-    told([
+    findingsOf([
       gatewayClass("bulkhead"),
       gateway("edge/g", { listeners: [picky] }),
       labelledNamespace("web", {}),
@@ -150,7 +150,7 @@ test("a missing Gateway hides no fault of its routes, and makes up no conflict b
     });
   const broken = rule("/", "a", { matches: [{ path: { type: "RegularExpression", value: "(" } }] });
   expect(
-    told([service("web/a"), on("http", [rule("/", "a")]), on("https", [rule("/", "a"), broken])]),
+    findingsOf([service("web/a"), on("http", [rule("/", "a")]), on("https", [rule("/", "a"), broken])]),
   ).toEqual([
     "warning NotInFiles spec.parentRefs[0]",
     "warning NotInFiles spec.parentRefs[0]",
@@ -158,7 +158,7 @@ test("a missing Gateway hides no fault of its routes, and makes up no conflict b
   ]);
 });
 
-test("a child without its root is still judged in full", () => {
+test("a child without its root is still checked in full", () => {
   const findings = check(
     asYaml(service("web/a"), httpProxy("web/app", { routes: [route("no-slash", "a")] })),
   );
@@ -168,9 +168,9 @@ test("a child without its root is still judged in full", () => {
   ]);
 });
 
-test("an object of another class is not passed in silence", () => {
+test("an object of another class gets a warning", () => {
   expect(
-    told([root("web/site", "site.test", { ingressClassName: "nginx", routes: [route("/", "a")] })]),
+    findingsOf([root("web/site", "site.test", { ingressClassName: "nginx", routes: [route("/", "a")] })]),
   ).toEqual(["warning OtherClass"]);
 });
 
@@ -189,7 +189,7 @@ const bad = write(
   ),
 );
 
-test("the exit code tells errors from a failure to run", async () => {
+test("the exit code distinguishes errors from a failure to run", async () => {
   const codeOf = async (...args: string[]) => (await bulkhead("check", ...args)).code;
   expect([await codeOf(good), await codeOf("--help"), await codeOf(bad)]).toEqual([0, 0, 1]);
   for (const args of [
@@ -203,7 +203,7 @@ test("the exit code tells errors from a failure to run", async () => {
     expect(await codeOf(...args), args.join(" ")).toBe(2);
 });
 
-test("the administrator's limits apply, and --namespace stands in on standard input", () => {
+test("the administrator's limits apply, and --namespace is the default for standard input", () => {
   const config = write("config.yaml", "limits: {timeouts: {response: {max: 1m}}}");
   const input = asYaml(
     {

@@ -35,7 +35,7 @@ const text = asYaml(
 );
 const explain = explainer(text);
 
-test("it gives the chain, the guards, the timeouts and the near misses", () => {
+test("it gives the chain, the access controls, the timeouts and the near misses", () => {
   expect(explain("https://site.test/shop/cart/1")).toMatchObject({
     answers: [{ share: 1, backend: { namespace: "shop", service: "cart", port: 80, path: "/shop/cart/1" } }],
     chain: [
@@ -92,7 +92,7 @@ test("the command takes a method and headers, and prints no header's value", asy
     "Authorization: Bearer hunter2",
     "https://site.test/shop/cart",
   );
-  expect([code, stdout.split("\n")[0]]).toEqual([0, "Answer       Service shop/next:80, as /shop/cart"]);
+  expect([code, stdout.split("\n")[0]]).toEqual([0, "Answer          Service shop/next:80, as /shop/cart"]);
   const json = await bulkhead("explain", "-f", file, "-o", "json", "https://site.test/shop/cart");
   expect(JSON.parse(json.stdout).route.verdict).toBe("serving");
   expect(stdout + json.stdout).not.toContain("hunter2");

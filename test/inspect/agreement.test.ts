@@ -4,7 +4,7 @@ import pLimit from "p-limit";
 import { beforeAll, expect, test } from "vitest";
 import { defaultSettings } from "../../src/config/index.ts";
 import { loadCluster } from "../../src/inspect/dry-run/index.ts";
-import { explain, readQuestion } from "../../src/inspect/explain/index.ts";
+import { explain, readRequest } from "../../src/inspect/explain/index.ts";
 import type { Controller } from "../cluster/bulkhead.ts";
 import type { Envoy } from "../cluster/envoy.ts";
 import type { Gate } from "../cluster/gate.ts";
@@ -90,7 +90,7 @@ const kindsOfAnswer = new Set();
 
 async function expectSameAnswers(gate: Gate, requests, gateway = "default") {
   const access = { kubeconfig: cluster.apiServer.kubeconfig(), controllerNamespace: "default" };
-  const { world } = await loadCluster(
+  const { dryRun } = await loadCluster(
     { manifests: [], findings: [] },
     { settings, namespace: undefined },
     access,
@@ -98,8 +98,8 @@ async function expectSameAnswers(gate: Gate, requests, gateway = "default") {
   const limit = pLimit(4);
   const differenceIn = async ({ url, method, headers = {} }) => {
     const explanation = explain(
-      readQuestion({ url, method, gateway, headers: Object.entries(headers).map((pair) => pair.join(": ")) }),
-      world,
+      readRequest({ url, method, gateway, headers: Object.entries(headers).map((pair) => pair.join(": ")) }),
+      dryRun,
     );
     const {
       status,

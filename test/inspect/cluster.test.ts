@@ -104,7 +104,7 @@ test("explain reads the cluster, and files over it", async () => {
   expect(await backendOf([shop([route("/", "b")])])).toMatchObject({ service: "b" });
 });
 
-test("a user who may not read Secrets is told so, and one who may read nothing gets exit code 2", async () => {
+test("a user who may not read Secrets gets a warning, and one who may read nothing gets exit code 2", async () => {
   await cluster.kubectl("create", "serviceaccount", "author");
   const token = (await cluster.kubectl("create", "token", "author")).trim();
   const path = write(
@@ -132,19 +132,19 @@ test("a user who may not read Secrets is told so, and one who may read nothing g
   await expect.poll(async () => (await run("check", [site()], `--kubeconfig=${path}`)).code).toBe(0);
   const { findings } = await run("check", [site()], `--kubeconfig=${path}`);
   expect(findings.map(({ message }) => message)).toContain(
-    "you may not read some Secrets, so those are taken to be right",
+    "you may not read some Secrets, so they are assumed to be valid",
   );
 });
 
-test("the audit tells of faults, dark hosts, backends that turn to TLS and what would not be Ready", async () => {
+test("the audit reports faults, hosts that go live, backends that turn to TLS and what would not be Ready", async () => {
   const checked = { services: [{ name: "a", port: 80, validation: { caSecret: "ca", subjectName: "a" } }] };
   const objects = [
-    root("shop/dark", "dark.test", { routes: [route("/", "a"), route("no-slash", "a")] }),
-    root("shop/lit", "lit.test", { routes: [route("/", "a"), route("/x", "missing")] }),
+    root("shop/offline", "offline.test", { routes: [route("/", "a"), route("no-slash", "a")] }),
+    root("shop/online", "online.test", { routes: [route("/", "a"), route("/x", "missing")] }),
     ...["shop/twin-1", "shop/twin-2"].map((key) => root(key, "twin.test", { routes: [route("/", "a")] })),
     root("shop/checked", "checked.test", { routes: [checked] }),
     object("v1", "Secret", "shop/ca", { stringData: { "ca.crt": cluster.authority.certificate } }),
-    root("shop/starved", "starved.test", { routes: [route("/", "empty")] }),
+    root("shop/unready", "unready.test", { routes: [route("/", "empty")] }),
     service("shop/empty"),
   ];
   for (const one of objects) await cluster.api.apply(one);
@@ -153,15 +153,15 @@ test("the audit tells of faults, dark hosts, backends that turn to TLS and what 
     1,
     [
       "checked TurnsToTLS",
-      "dark PathMatchConditionsNotValid",
-      "dark GoesLive",
-      "dark NotReady",
-      "lit ServiceUnresolvedReference",
-      "lit NotReady",
-      "starved NotReady",
+      "offline PathMatchConditionsNotValid",
+      "offline GoesLive",
+      "offline NotReady",
+      "online ServiceUnresolvedReference",
+      "online NotReady",
       "twin-1 GoesLive",
       "twin-2 DuplicateVhost",
       "twin-2 NotReady",
+      "unready NotReady",
     ],
   ]);
   await cluster.api.delete(...objects);
@@ -169,10 +169,10 @@ test("the audit tells of faults, dark hosts, backends that turn to TLS and what 
 
 test("an edit that would fall back costs no traffic", async () => {
   const annotations = { "bulkhead.dev/on-invalid": "FallBack" };
-  const guarded = shop([route("/", "a")], { annotations });
+  const fallingBack = shop([route("/", "a")], { annotations });
   await cluster.envoy(await cluster.controller({ flags: [ALONE] }).start()).start();
-  await cluster.api.apply(guarded);
-  await until(cluster, guarded, "True/Ready");
+  await cluster.api.apply(fallingBack);
+  await until(cluster, fallingBack, "True/Ready");
   const result = await run(
     "check",
     [shop([route("/", "missing")], { annotations })],

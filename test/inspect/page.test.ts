@@ -127,7 +127,7 @@ test("the box explains a URL", async () => {
   );
   await page.getByLabel("URL").fill("ftp://x");
   await submit("Explain");
-  expect(await page.getByRole("alert").textContent()).toContain("no URL");
+  expect(await page.getByRole("alert").textContent()).toContain("not a URL");
 });
 
 test("markup in objects and in the address is shown as text", async () => {

@@ -7,7 +7,7 @@ import { stringify } from "yaml";
 import { defaultSettings } from "../../src/config/index.ts";
 import { checkFiles } from "../../src/inspect/check/index.ts";
 import { loadFiles } from "../../src/inspect/dry-run/index.ts";
-import { explain, readQuestion } from "../../src/inspect/explain/index.ts";
+import { explain, readRequest } from "../../src/inspect/explain/index.ts";
 import { readText } from "../../src/inspect/manifests/index.ts";
 
 export function asYaml(...objects: object[]): string {
@@ -40,6 +40,6 @@ export function briefly(findings): string[] {
 }
 
 export function explainer(text: string, settings = defaultSettings) {
-  const { world } = loadFiles(readText(text, "in.yaml"), { settings, namespace: undefined });
-  return (url: string, more = {}) => explain(readQuestion({ url, ...more }), world);
+  const { dryRun } = loadFiles(readText(text, "in.yaml"), { settings, namespace: undefined });
+  return (url: string, more = {}) => explain(readRequest({ url, ...more }), dryRun);
 }

@@ -1,4 +1,4 @@
-/* What someone who leaves Contour should know first. */
+/* What would change in a cluster that switches from Contour. */
 import { type HTTPProxy, objectKey, type ServiceSpec } from "../../api/index.ts";
 import { fieldsOf, itemsOf } from "../../api/lenient.ts";
 import { limitsIn } from "../../config/index.ts";
@@ -19,23 +19,24 @@ import {
   splitCode,
 } from "../../model/index.ts";
 import { whyNotReady } from "../../status/ready.ts";
-import type { World } from "../dry-run/dry-run.ts";
+import type { DryRun } from "../dry-run/dry-run.ts";
 import { type Finding, findingOn } from "../finding.ts";
-import { hostsIn, type Judged, judgedIn, takesTraffic } from "../view.ts";
+import { counted } from "../terminal.ts";
+import { hostsIn, type ObjectStatus, statusesIn, takesTraffic } from "../view.ts";
 
-export function audit(world: World): Finding[] {
-  const judged = [...judgedIn(world)];
+export function audit(dryRun: DryRun): Finding[] {
+  const statuses = [...statusesIn(dryRun)];
   return [
-    ...goingLive(world, judged),
-    ...[...world.inputs.httpProxies.entries()].flatMap(([key, proxy]) =>
-      world.reports.httpProxies.get(key) ? turningToTls(proxy, world) : [],
+    ...goingLive(dryRun, statuses),
+    ...[...dryRun.inputs.httpProxies.entries()].flatMap(([key, proxy]) =>
+      dryRun.reports.httpProxies.get(key) ? turningToTls(proxy, dryRun) : [],
     ),
-    ...notReady(world, judged),
+    ...notReady(dryRun, statuses),
   ];
 }
 
-/** Contour serves the rest of an object that has only these. For any other error it serves none of it. */
-const SURVIVABLE = [
+/** With only these errors, Contour serves the rest of an object. With any other, it serves none of it. */
+const NON_FATAL = [
   "DuplicateMatchConditions",
   "IncludeNotFound",
   "RootIncludesRoot",
@@ -45,11 +46,11 @@ const SURVIVABLE = [
 function isFatal({ type, reason }: { type: unknown; reason: unknown }, isOnInclude: boolean): boolean {
   const isOfConditions =
     String(reason).endsWith("MatchConditionsNotValid") && (isOnInclude || type === "IncludeError");
-  return !isOfConditions && !(SURVIVABLE.includes(String(reason)) && !String(type).startsWith("TCPProxy"));
+  return !isOfConditions && !(NON_FATAL.includes(String(reason)) && !String(type).startsWith("TCPProxy"));
 }
 
-/** Contour's own word, if the object shows it for this generation. Otherwise what Contour does with the faults that we find. */
-function isDark({ id, problems }: Judged, { objects }: World, isContested: boolean): boolean {
+/** Uses the status that Contour wrote for this generation, if there is one. Otherwise predicts it from the errors that we find. */
+function isOffline({ id, problems }: ObjectStatus, { objects }: DryRun, hasHostConflict: boolean): boolean {
   const { metadata, status } = fieldsOf(objects.get(id));
   const conditions = itemsOf(fieldsOf(status).conditions).map(fieldsOf);
   const valid = conditions.find(
@@ -61,30 +62,30 @@ function isDark({ id, problems }: Judged, { objects }: World, isContested: boole
       .map(fieldsOf)
       .some(({ type, reason }) => isFatal({ type, reason }, false));
   return (
-    isContested ||
+    hasHostConflict ||
     problems.filter(isError).some(({ code, at }) => isFatal(splitCode(code), at[1] === "includes"))
   );
 }
 
-function goingLive(world: World, judged: readonly Judged[]): Finding[] {
+function goingLive(dryRun: DryRun, statuses: readonly ObjectStatus[]): Finding[] {
   const claims = new Map<string, number>();
   const nameOf = (id: ObjectId): string =>
-    world.inputs.httpProxies.get(id.slice("HTTPProxy/".length))?.spec.virtualhost?.fqdn?.toLowerCase() ?? id;
-  const proxies = judged.filter(({ id }) => id.startsWith("HTTPProxy/"));
+    dryRun.inputs.httpProxies.get(id.slice("HTTPProxy/".length))?.spec.virtualhost?.fqdn?.toLowerCase() ?? id;
+  const proxies = statuses.filter(({ id }) => id.startsWith("HTTPProxy/"));
   for (const { id } of proxies) claims.set(nameOf(id), (claims.get(nameOf(id)) ?? 0) + 1);
-  const dark = new Set(
-    proxies.filter((one) => isDark(one, world, claims.get(nameOf(one.id)) !== 1)).map(({ id }) => id),
+  const offline = new Set(
+    proxies.filter((one) => isOffline(one, dryRun, claims.get(nameOf(one.id)) !== 1)).map(({ id }) => id),
   );
-  return [...hostsIn(world, takesTraffic)].flatMap(([, host]) => wakingOn(host, dark));
+  return [...hostsIn(dryRun, takesTraffic)].flatMap(([, host]) => goingLiveOn(host, offline));
 }
 
-/** One finding for the highest dark object above each part that would serve. */
-function wakingOn({ name, routes, l4, members: [root] }: Host, dark: ReadonlySet<ObjectId>): Finding[] {
+/** Counts each working route against the highest object above it that Contour does not serve. */
+function goingLiveOn({ name, routes, l4, members: [root] }: Host, offline: ReadonlySet<ObjectId>): Finding[] {
   const counts = new Map<ObjectId, number>();
   for (const { member } of [...routes.filter(({ isAlias }) => !isAlias), ...(l4 ? [l4] : [])].filter(
     isWorking,
   )) {
-    const id = [...lineage(member)].findLast(({ object }) => dark.has(object))?.object;
+    const id = [...lineage(member)].findLast(({ object }) => offline.has(object))?.object;
     if (id) counts.set(id, (counts.get(id) ?? 0) + 1);
   }
   return [...counts].map(([id, count]) =>
@@ -92,16 +93,16 @@ function wakingOn({ name, routes, l4, members: [root] }: Host, dark: ReadonlySet
       severity: "warning",
       code: "Migration/GoesLive",
       message:
-        id === root?.object ? `${name} is dark under Contour` : `its part of ${name} is dark under Contour`,
-      cost: `${count} ${count === 1 ? "route" : "routes"} would go live`,
-      suggestion: "delete what must stay dark before you switch",
+        id === root?.object ? `Contour does not serve ${name}` : `Contour does not serve its part of ${name}`,
+      cost: `${counted(count, "route")} would go live`,
+      suggestion: "delete what must stay offline before you switch",
     }),
   );
 }
 
 function turningToTls(
   { metadata: { namespace, name }, spec }: HTTPProxy,
-  { inputs, settings }: World,
+  { inputs, settings }: DryRun,
 ): Finding[] {
   const read: Reader = (source, key) => source.peek(key);
   const context = { read, inputs, limits: limitsIn(settings.routing.limits, namespace) };
@@ -130,10 +131,10 @@ function turningToTls(
   ];
 }
 
-function notReady(world: World, judged: readonly Judged[]): Finding[] {
-  const desiredConfigs = defineDesiredConfigs(world.graph, world.model);
-  world.settle();
-  return judged.flatMap(({ id, reports }) => {
+function notReady(dryRun: DryRun, statuses: readonly ObjectStatus[]): Finding[] {
+  const desiredConfigs = defineDesiredConfigs(dryRun.graph, dryRun.model);
+  dryRun.settle();
+  return statuses.flatMap(({ id, reports }) => {
     const [obstacle] = reports.flatMap(({ report, fleet = DEFAULT_FLEET }) =>
       report.readyMode === "Off" ? [] : (whyNotReady(report, desiredConfigs.get(inFleet(fleet, id))) ?? []),
     );

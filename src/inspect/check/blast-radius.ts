@@ -12,9 +12,10 @@ import {
   type TreeNode,
   upstreamsOf,
 } from "../../model/index.ts";
-import { describeAction, describeStream, guardsOn } from "../describe.ts";
+import { describeAction, describeL4Proxy, guardsOn } from "../describe.ts";
 import { pathHolds } from "../explain/matching.ts";
 import { nameOf } from "../finding.ts";
+import { counted } from "../terminal.ts";
 import { describeHost, hostsIn, takesTraffic, type View } from "../view.ts";
 
 export interface Change {
@@ -22,25 +23,25 @@ export interface Change {
   readonly host: string;
   /** A route's match, `HTTPS` or `connections`. */
   readonly route: string;
-  /** Those of the objects that had these requests, and that would have them. */
+  /** The namespaces whose objects get these requests now, and would get them afterwards. */
   readonly namespaces: readonly string[];
   readonly before: string;
   readonly after: string;
 }
 
-/** What some traffic of a host gets. */
-interface Service {
+/** What happens to one part of a host's traffic: a route, HTTPS or an L4 proxy. */
+interface Traffic {
   readonly isWorking: boolean;
   readonly text: string;
   readonly namespaces: readonly string[];
-  /** All that decides it. */
+  /** The configuration behind `text`, compared to find changes that the text does not show. */
   readonly content: unknown;
   readonly route?: Route;
 }
 
 interface HostState {
   readonly name: string;
-  readonly services: ReadonlyMap<string, Service>;
+  readonly traffic: ReadonlyMap<string, Traffic>;
 }
 
 /** By the host's key. */
@@ -50,15 +51,15 @@ export function stateOf(view: View): TreeState {
   return new Map(
     [...hostsIn(view, takesTraffic)].map(([key, host]) => [
       key,
-      { name: describeHost(host, view), services: servicesOf(host, view) },
+      { name: describeHost(host, view), traffic: trafficOf(host, view) },
     ]),
   );
 }
 
-function servicesOf(host: Host, view: View): Map<string, Service> {
+function trafficOf(host: Host, view: View): Map<string, Traffic> {
   const { https, l4 } = host;
-  const everyone = [...new Set(host.members.map(({ object }) => splitObjectId(object).namespace))];
-  const services = new Map<string, Service>();
+  const allNamespaces = [...new Set(host.members.map(({ object }) => splitObjectId(object).namespace))];
+  const traffic = new Map<string, Traffic>();
   if (https && https.verdict !== "dropped") {
     const { keyPairs = [], clientValidation } = https.termination ?? {};
     const material = [
@@ -66,22 +67,22 @@ function servicesOf(host: Host, view: View): Map<string, Service> {
       clientValidation?.ca && view.model.caBundles.peek(clientValidation.ca),
     ];
     const text = isWorking(https) ? `served with Secret ${keyPairs.join(", ")}` : "refused";
-    services.set("HTTPS", {
+    traffic.set("HTTPS", {
       isWorking: isWorking(https),
       text,
-      namespaces: everyone,
+      namespaces: allNamespaces,
       content: [https.termination, material],
     });
   }
-  if (l4) services.set("connections", { ...ownedBy(l4, describeStream(l4)), content: l4.backends });
+  if (l4) traffic.set("connections", { ...ownedBy(l4, describeL4Proxy(l4)), content: l4.backends });
   for (const route of emittedRoutes(host.routes)) {
     const key = `${describeMatch(route.match)}${route.only ? ` (${route.only} only)` : ""}`;
-    if (!services.has(key)) services.set(key, routeService(route, host, view));
+    if (!traffic.has(key)) traffic.set(key, routeTraffic(route, host, view));
   }
-  return services;
+  return traffic;
 }
 
-function ownedBy(node: TreeNode, text: string): Omit<Service, "content"> {
+function ownedBy(node: TreeNode, text: string): Omit<Traffic, "content"> {
   const { object } = node.member;
   return {
     isWorking: isWorking(node),
@@ -90,20 +91,20 @@ function ownedBy(node: TreeNode, text: string): Omit<Service, "content"> {
   };
 }
 
-function routeService(route: Route, host: Host, view: View): Service {
+function routeTraffic(route: Route, host: Host, view: View): Traffic {
   const { action, checks, match } = route;
-  const isStarved = upstreamsOf(action).some((upstream) => view.hasEndpoints(upstream) === false);
+  const lacksEndpoints = upstreamsOf(action).some((upstream) => view.hasEndpoints(upstream) === false);
   const guards = guardsOn(route, host, true).length;
   const notes = [
-    isStarved && "no ready endpoint",
-    guards > 0 && `${guards} ${guards === 1 ? "guard" : "guards"}`,
+    lacksEndpoints && "no ready endpoint",
+    guards > 0 && counted(guards, "access control"),
     redirectsToHttps(route, host) && "HTTPS only",
   ].filter(Boolean);
   const owned = ownedBy(route, [describeAction(action), ...notes].join(", "));
   return {
     ...owned,
     route,
-    isWorking: owned.isWorking && !isStarved,
+    isWorking: owned.isWorking && !lacksEndpoints,
     content: [action, checks, match, host.checks, host.cors],
   };
 }
@@ -111,7 +112,7 @@ function routeService(route: Route, host: Host, view: View): Service {
 export function changesBetween(before: TreeState, after: TreeState): Change[] {
   const changes = [...new Set([...before.keys(), ...after.keys()])].flatMap((key) => {
     const [old, next] = [before.get(key), after.get(key)];
-    const routes = new Set([...(old?.services.keys() ?? []), ...(next?.services.keys() ?? [])]);
+    const routes = new Set([...(old?.traffic.keys() ?? []), ...(next?.traffic.keys() ?? [])]);
     return [...routes].flatMap((route) => changeOf(route, old, next) ?? []);
   });
   return changes.sort((a, b) => compareText(a.host, b.host) || compareText(a.route, b.route));
@@ -122,33 +123,33 @@ function changeOf(
   oldHost: HostState | undefined,
   nextHost: HostState | undefined,
 ): Change | undefined {
-  const [old, next] = [oldHost?.services.get(route), nextHost?.services.get(route)];
+  const [old, next] = [oldHost?.traffic.get(route), nextHost?.traffic.get(route)];
   if (old?.text === next?.text && dequal(old?.content, next?.content)) return undefined;
-  const [had, gets] = [old ?? heirOf(next, oldHost), next ?? heirOf(old, nextHost)];
+  const [had, gets] = [old ?? fallThroughOf(next, oldHost), next ?? fallThroughOf(old, nextHost)];
   const starts = next?.isWorking && !old?.isWorking;
-  // A held route that is new stops whatever had its ground.
+  // A new route that is held stops the route that had its requests.
   const stops = !next?.isWorking && (old ?? had)?.isWorking;
-  const nobody = (old ?? next)?.route ? "status 404" : "refused";
+  const unmatched = (old ?? next)?.route ? "status 404" : "refused";
   return {
     change: starts ? "start" : stops ? "stop" : "change",
     host: (nextHost ?? oldHost)?.name ?? "",
     route,
     namespaces: [...new Set([...(had?.namespaces ?? []), ...(gets?.namespaces ?? [])])].sort(),
-    before: had?.text ?? nobody,
+    before: had?.text ?? unmatched,
     after:
       had && had.text === gets?.text && old && next
         ? "the same, with other settings or another certificate"
-        : (gets?.text ?? nobody),
+        : (gets?.text ?? unmatched),
   };
 }
 
-/** The route that has another's path while that is not there. */
-function heirOf(absent: Service | undefined, host: HostState | undefined): Service | undefined {
+/** The route that gets an absent route's path. */
+function fallThroughOf(absent: Traffic | undefined, host: HostState | undefined): Traffic | undefined {
   const path = absent?.route?.match.path.value;
   if (path === undefined || !host) return undefined;
-  for (const service of host.services.values()) {
-    const match = service.route?.match;
-    if (match && match.headers.length + match.query.length === 0 && pathHolds(match, path)) return service;
+  for (const candidate of host.traffic.values()) {
+    const match = candidate.route?.match;
+    if (match && match.headers.length + match.query.length === 0 && pathHolds(match, path)) return candidate;
   }
   return undefined;
 }

@@ -1,4 +1,4 @@
-/* What a problem costs, read from the nodes of the tree that carry it. */
+/* A problem's effect on traffic, read from the nodes that have the problem. */
 import {
   describeMatch,
   describeProblem,
@@ -12,7 +12,7 @@ import {
   type TreeNode,
 } from "../../model/index.ts";
 import { listSome } from "../../status/budget.ts";
-import { describeHost, hostsIn, type Judged, takesTraffic, type View } from "../view.ts";
+import { describeHost, hostsIn, type ObjectStatus, takesTraffic, type View } from "../view.ts";
 
 export function problemKey(id: ObjectId, problem: Problem): string {
   return `${id} ${describeProblem(problem)}`;
@@ -30,11 +30,11 @@ export class Costs {
       const { https, l4 } = host;
       if (https)
         this.note(https, () => (isWorking(https) ? undefined : `${name()} refuses HTTPS connections`));
-      if (l4) this.note(l4, () => ofStream(l4, name()));
+      if (l4) this.note(l4, () => ofL4Proxy(l4, name()));
     }
   }
 
-  of({ id, reports, closing }: Judged, problem: Problem): string | undefined {
+  of({ id, reports, closing }: ObjectStatus, problem: Problem): string | undefined {
     const fallback = reports.find(({ report }) => report.fallback)?.report.fallback;
     if (fallback && isError(problem))
       return `none: generation ${fallback.generation} keeps serving, and this edit waits`;
@@ -60,7 +60,7 @@ export class Costs {
   }
 }
 
-/** A child is often checked without its root, and so has no place to read a cost from. */
+/** A child is often checked without its root. It then has no nodes, so the cost is inferred from the field. */
 function onceIncluded({ code, at }: Problem): string | undefined {
   if (at[1] === "includes") return "under a root, this include answers 502";
   if (at[1] !== "routes") return undefined;
@@ -70,21 +70,21 @@ function onceIncluded({ code, at }: Problem): string | undefined {
 }
 
 function ofRoute({ verdict, match, action }: Route, host: string): string | undefined {
-  const ground = `${host} (${describeMatch(match)})`;
-  if (verdict === "dropped") return `it gets no requests for ${ground}`;
+  const requests = `${host} (${describeMatch(match)})`;
+  if (verdict === "dropped") return `it gets no requests for ${requests}`;
   if (verdict === "held")
-    return `requests for ${ground} get ${action.kind === "respond" ? action.status : "an error"}`;
+    return `requests for ${requests} get ${action.kind === "respond" ? action.status : "an error"}`;
   if (verdict !== "degraded") return undefined;
   const isPartlyRefused =
-    action.kind === "draw" && action.actions.some((lot) => lot.action.kind === "respond");
+    action.kind === "draw" && action.actions.some((choice) => choice.action.kind === "respond");
   return isPartlyRefused
-    ? `this backend's share of the requests for ${ground} fails`
-    : `${ground} is still served, without this part`;
+    ? `this backend's share of the requests for ${requests} fails`
+    : `${requests} is still served, without this part`;
 }
 
 function ofExtension({ verdict }: Route): string | undefined {
   if (verdict === "serving") return undefined;
-  return verdict === "held" ? "the routes that it guards get 503" : "its other Services take all the calls";
+  return verdict === "held" ? "the routes that it protects get 503" : "its other Services take all the calls";
 }
 
 function ofPolicy(policy: TreeNode, { routes }: Host, host: string): string | undefined {
@@ -97,7 +97,7 @@ function ofPolicy(policy: TreeNode, { routes }: Host, host: string): string | un
     : `${host} is served without this part`;
 }
 
-function ofStream({ verdict }: TreeNode, host: string): string | undefined {
+function ofL4Proxy({ verdict }: TreeNode, host: string): string | undefined {
   if (verdict === "serving") return undefined;
   return verdict === "degraded"
     ? `this backend gets none of the connections to ${host}`

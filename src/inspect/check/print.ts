@@ -1,7 +1,7 @@
 /* The result of `check`, for people, programs and GitHub Actions. */
 
 import type { Finding } from "../finding.ts";
-import { asJson, type Colour, counted, inert, type Paint } from "../terminal.ts";
+import { asJson, type Colour, counted, escapeControls, type Paint } from "../terminal.ts";
 import type { Change } from "./blast-radius.ts";
 import type { CheckResult } from "./index.ts";
 
@@ -26,18 +26,18 @@ export function printResult(result: CheckResult, format: Format, paint: Paint): 
 }
 
 function statement({ object, field, message }: Finding): string {
-  return inert([object, field, message].filter(Boolean).join(": "));
+  return escapeControls([object, field, message].filter(Boolean).join(": "));
 }
 
 function details({ cost, suggestion }: Finding): string[] {
-  return [cost && `cost: ${cost}`, suggestion && `mend: ${suggestion}`].flatMap((line) =>
-    line ? inert(line) : [],
+  return [cost && `cost: ${cost}`, suggestion && `fix: ${suggestion}`].flatMap((line) =>
+    line ? escapeControls(line) : [],
   );
 }
 
 export function printFinding(finding: Finding, paint: Paint): string {
   const { file, line, column, severity, code } = finding;
-  const place = file === undefined ? "" : `${paint("bold", inert(`${file}:${line}:${column}:`))} `;
+  const place = file === undefined ? "" : `${paint("bold", escapeControls(`${file}:${line}:${column}:`))} `;
   const head = `${place}${paint(severity === "error" ? "red" : "yellow", `${severity}:`)} ${statement(finding)} ${paint("dim", `[${code}]`)}`;
   return [head, ...details(finding)].join("\n    ");
 }
@@ -65,9 +65,9 @@ function printRadius(changes: readonly Change[], format: Format, paint: Paint): 
       : `Blast radius: ${counted(changes.length, "change")} on ${counted(hosts.size, "host")}, in ${namespaces.join(", ")}`;
   const lines = (colour: Paint): string[] =>
     changes.flatMap(({ change, host, route, namespaces: owners, before, after }) => [
-      `  ${colour(COLOURS[change], change.padEnd(6))} ${inert(`${host}  ${route}  [${owners.join(", ")}]`)}`,
-      `         now:  ${inert(before)}`,
-      `         then: ${inert(after)}`,
+      `  ${colour(COLOURS[change], change.padEnd(6))} ${escapeControls(`${host}  ${route}  [${owners.join(", ")}]`)}`,
+      `         now:  ${escapeControls(before)}`,
+      `         then: ${escapeControls(after)}`,
     ]);
   if (format === "github")
     return [workflowCommand("notice title=Blast radius", [summary, ...lines((_colour, text) => text)])];

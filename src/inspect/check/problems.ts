@@ -1,4 +1,4 @@
-/* The tree's problems as findings on the given objects. */
+/* Turns the problems that status would show into findings. */
 import {
   type Code,
   concernOf,
@@ -8,9 +8,9 @@ import {
   splitObjectId,
 } from "../../model/index.ts";
 import type { Admitted } from "../admission/index.ts";
-import { type Gap, isParentKind, NOT_IN_FILES, notInFiles } from "../dry-run/missing.ts";
+import { isParentKind, type MissingReference, NOT_IN_FILES, notInFiles } from "../dry-run/missing.ts";
 import { type Finding, findingOn, type Subject } from "../finding.ts";
-import { type Judged, judgedIn, type View } from "../view.ts";
+import { type ObjectStatus, statusesIn, type View } from "../view.ts";
 import { Costs } from "./cost.ts";
 
 /**
@@ -21,14 +21,14 @@ import { Costs } from "./cost.ts";
 type Mode = "lenient" | "strict" | "cluster";
 
 export class Evaluation {
-  private readonly statuses: ReadonlyMap<ObjectId, Judged>;
+  private readonly statuses: ReadonlyMap<ObjectId, ObjectStatus>;
   private readonly costs: Costs;
 
   constructor(
     view: View,
     private readonly mode: Mode,
   ) {
-    this.statuses = new Map([...judgedIn(view)].map((status) => [status.id, status]));
+    this.statuses = new Map([...statusesIn(view)].map((status) => [status.id, status]));
     this.costs = new Costs(view);
   }
 
@@ -41,9 +41,9 @@ export class Evaluation {
     );
   }
 
-  ofFiles(objects: readonly Admitted[], allMissing: readonly Gap[]): Finding[] {
-    const missingFrom = new Map<ObjectId, Gap[]>(objects.map(({ id }) => [id, []]));
-    for (const gap of allMissing) missingFrom.get(gap.from.id)?.push(gap);
+  ofFiles(objects: readonly Admitted[], allMissing: readonly MissingReference[]): Finding[] {
+    const missingFrom = new Map<ObjectId, MissingReference[]>(objects.map(({ id }) => [id, []]));
+    for (const reference of allMissing) missingFrom.get(reference.from.id)?.push(reference);
     const hasSelector = objects.some(
       ({ kind, stored }) =>
         kind !== "Service" && /"(namespaceS|s)elector"/.test(JSON.stringify(stored.spec ?? {})),
@@ -52,7 +52,8 @@ export class Evaluation {
       const [status, missing = []] = [this.statuses.get(object.id), missingFrom.get(object.id)];
       const mayBeSelected =
         hasSelector && !missingFrom.has(`Namespace//${splitObjectId(object.id).namespace}`);
-      const ofMissing = (some: readonly Gap[]): Finding[] => some.flatMap((gap) => ofGap(gap, this.mode));
+      const ofMissing = (some: readonly MissingReference[]): Finding[] =>
+        some.flatMap((reference) => ofMissingReference(reference, this.mode));
       if (status) return [...this.ofObject(object, status, missing, mayBeSelected), ...ofMissing(missing)];
       const parents = missing.filter(({ target }) => isParentKind(splitObjectId(target).kind));
       if (parents.length > 0) return ofMissing(parents);
@@ -63,35 +64,37 @@ export class Evaluation {
   /** `mayBeSelected`: the object's Namespace is not among the files, and may have labels that a selector matches. */
   private ofObject(
     object: Admitted,
-    status: Judged,
-    missing: readonly Gap[],
+    status: ObjectStatus,
+    missing: readonly MissingReference[],
     mayBeSelected: boolean,
   ): Finding[] {
     const isLenient = this.mode === "lenient";
     return status.problems.flatMap((problem) => {
       const isUnreadable = problem.code === "SpecError/SpecNotReadable";
       if (object.refusals.some((at) => isUnreadable || isWithin(problem.at, at))) return [];
-      const gap = missing.find(({ at }) => isWithin(problem.at, at) || isWithin(at, problem.at));
-      if (gap && isExplainedBy(gap, problem, this.mode)) return [];
+      const reference = missing.find(({ at }) => isWithin(problem.at, at) || isWithin(at, problem.at));
+      if (reference && isExplainedBy(reference, problem, this.mode)) return [];
       // The child's own findings report these errors.
       if (isLenient && problem.code === "IncludeError/ChildHasErrors") return [];
       const doubt = isLenient && doubtAbout(problem, mayBeSelected);
       if (doubt)
         return findingOn(object, problem.at, { severity: "warning", code: NOT_IN_FILES, message: doubt });
       const suggestion =
-        gap && !gap.isAssumed && concernOf(problem) === "reference" ? gap.suggestion : undefined;
+        reference && !reference.isAssumed && concernOf(problem) === "reference"
+          ? reference.suggestion
+          : undefined;
       return { ...this.asFinding(object, status, problem), suggestion };
     });
   }
 
-  private asFinding(subject: Subject, status: Judged, problem: Problem): Finding {
+  private asFinding(subject: Subject, status: ObjectStatus, problem: Problem): Finding {
     const { severity, code, message, at } = problem;
     return findingOn(subject, at, { severity, code, message, cost: this.costs.of(status, problem) });
   }
 }
 
-/** A stand-in parent may refuse what the real one takes. */
-function isExplainedBy({ target, isAssumed, at }: Gap, problem: Problem, mode: Mode): boolean {
+/** Whether the problem may come from the missing object alone. A placeholder parent can refuse a route that the real one accepts. */
+function isExplainedBy({ target, isAssumed, at }: MissingReference, problem: Problem, mode: Mode): boolean {
   const { kind } = splitObjectId(target);
   if (isAssumed) return isParentKind(kind) && isWithin(problem.at, at);
   return mode === "lenient" && kind === "HTTPProxy" && problem.code.endsWith("NotFound");
@@ -103,31 +106,36 @@ const BY_SELECTOR: readonly Code[] = [
   "GatewayError/NotAllowed",
 ];
 
-/** For a problem that an object outside the files may mend. */
+/** Returns a warning's text if an object outside the files could fix the problem. */
 function doubtAbout({ code, message }: Problem, mayBeSelected: boolean): string | undefined {
   if (code === "Orphaned/Orphaned") return "no root among the files reaches this object";
   if (code === "AttachmentError/ParentNotServing" && message.includes("no place"))
     return "no root among the files reaches this parent";
   return mayBeSelected && BY_SELECTOR.includes(code)
-    ? `${message} (unless a selector takes its Namespace, which is not among the files)`
+    ? `${message} (unless a selector matches its Namespace, which is not among the files)`
     : undefined;
 }
 
-/** Where nothing stands in, the tree tells of the gap, unless it is a parent: a route without one gets no status. */
-function ofGap(gap: Gap, mode: Mode): Finding[] {
-  if (mode === "lenient") return [notInFiles(gap, "warning")];
-  if (!isParentKind(splitObjectId(gap.target).kind)) return [];
-  if (mode === "strict") return [notInFiles(gap, "error")];
+/** Outside lenient mode, status reports a missing object itself. A missing parent is the exception: its route gets no status. */
+function ofMissingReference(reference: MissingReference, mode: Mode): Finding[] {
+  if (mode === "lenient") return [notInFiles(reference, "warning")];
+  if (!isParentKind(splitObjectId(reference.target).kind)) return [];
+  if (mode === "strict") return [notInFiles(reference, "error")];
   const cost = "nothing is served through it, and no status says so";
   return [
-    { ...notInFiles(gap, "error"), code: "Outside/NotFound", message: `${gap.lack} does not exist`, cost },
+    {
+      ...notInFiles(reference, "error"),
+      code: "Outside/NotFound",
+      message: `${reference.description} does not exist`,
+      cost,
+    },
   ];
 }
 
 const NOT_OURS = {
   severity: "warning",
   code: "File/OtherClass",
-  message: "is left to another controller by its class or its parents, so only its shape is checked",
+  message: "is left to another controller by its class or its parents, so only its schema is checked",
 } as const;
 
 function isOfAnotherClass({ kind, refusals }: Admitted): boolean {

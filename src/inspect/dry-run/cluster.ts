@@ -1,4 +1,4 @@
-/* Reads a live cluster into a world, and writes nothing. */
+/* Reads a live cluster into a dry run, and writes nothing. */
 import pLimit from "p-limit";
 import {
   CONFIG_MAP,
@@ -13,7 +13,7 @@ import { type Kind, kinds, listedKinds, recordEntry } from "../../dag/index.ts";
 import { Credentials, hasStatus, KubeClient, list, pathOf } from "../../kube/index.ts";
 import { errorMessage, UserError } from "../../telemetry/errors.ts";
 import type { Finding } from "../finding.ts";
-import type { World } from "./dry-run.ts";
+import type { DryRun } from "./dry-run.ts";
 
 export interface ClusterAccess {
   readonly kubeconfig: string | undefined;
@@ -21,31 +21,31 @@ export interface ClusterAccess {
   readonly controllerNamespace: string;
 }
 
-/** Without these, every answer would be wrong. */
-const VITAL: readonly Kind<unknown>[] = [kinds.httpProxy, kinds.service, kinds.endpointSlice];
+/** Without these kinds, every answer would be wrong. */
+const REQUIRED: readonly Kind<unknown>[] = [kinds.httpProxy, kinds.service, kinds.endpointSlice];
 
 export class ClusterReader {
-  /** What this user may not see, in words. */
-  private readonly hidden = new Set<string>();
-  private readonly asked = new Set<string>();
+  /** What RBAC keeps this user from reading, as parts of messages. */
+  private readonly forbidden = new Set<string>();
+  private readonly fetched = new Set<string>();
 
   private constructor(
     private readonly client: KubeClient,
-    private readonly world: World,
-    /** That of the kubeconfig's context. */
+    private readonly dryRun: DryRun,
+    /** The namespace of the kubeconfig's context. */
     readonly namespace: string | undefined,
   ) {}
 
-  /** Fills the world, and hands over a reader for what `use` adds to it. */
+  /** Loads the cluster, then calls `use` with a reader that can fetch more Secrets. */
   static async with<Result>(
-    world: World,
+    dryRun: DryRun,
     access: ClusterAccess,
     use: (reader: ClusterReader) => Promise<Result>,
   ): Promise<Result> {
     const credentials = await Credentials.load({ incluster: false, kubeconfig: access.kubeconfig });
     const client = new KubeClient(credentials, { isReadOnly: true });
     try {
-      const reader = new ClusterReader(client, world, credentials.contextNamespace);
+      const reader = new ClusterReader(client, dryRun, credentials.contextNamespace);
       await Promise.all([
         ...listedKinds.map((kind) => reader.readKind(kind)),
         reader.readRecords(access.controllerNamespace),
@@ -57,17 +57,17 @@ export class ClusterReader {
     }
   }
 
-  /** Those that are named and not yet there. One that we may not read is taken to be right. */
+  /** Fetches the referenced Secrets that are not loaded yet. One that we may not read is assumed to be valid. */
   async readSecrets(): Promise<void> {
-    const { namedSecrets, inputs } = this.world;
-    const wanted = [...namedSecrets].filter((key) => !this.asked.has(key) && !inputs.secrets.get(key));
+    const { namedSecrets, inputs } = this.dryRun;
+    const wanted = [...namedSecrets].filter((key) => !this.fetched.has(key) && !inputs.secrets.get(key));
     const limit = pLimit(16);
     await Promise.all(wanted.map((key) => limit(() => this.readSecret(key))));
-    this.world.settle();
+    this.dryRun.settle();
   }
 
   get findings(): Finding[] {
-    return [...this.hidden].sort().map((what) => ({
+    return [...this.forbidden].sort().map((what) => ({
       severity: "warning",
       code: "Outside/NotReadable",
       message: `you may not read ${what}`,
@@ -75,43 +75,43 @@ export class ClusterReader {
   }
 
   private async readKind(kind: Kind<unknown>): Promise<void> {
-    const { watchNamespaces } = this.world.settings.kubernetes;
+    const { watchNamespaces } = this.dryRun.settings.kubernetes;
     const scopes = kind.isClusterWide || watchNamespaces.length === 0 ? [undefined] : watchNamespaces;
     for (const namespace of scopes) {
-      const isAllowed = await this.list(kind.type, namespace, undefined, (raw) => this.world.put(raw));
+      const isAllowed = await this.list(kind.type, namespace, undefined, (raw) => this.dryRun.put(raw));
       if (isAllowed) continue;
-      if (VITAL.includes(kind))
+      if (REQUIRED.includes(kind))
         throw new UserError(
           `you may not list ${kind.type.plural} in ${namespace ?? "all namespaces"}; --watch-namespaces narrows what is read`,
         );
-      this.hidden.add(`${kind.type.plural}, so there are taken to be none`);
+      this.forbidden.add(`${kind.type.plural}, so none are assumed to exist`);
     }
   }
 
   private async readRecords(namespace: string): Promise<void> {
     const isAllowed = await this.list(resources.configMap, namespace, RECORD_LABEL, (raw) => {
       const owner = readRecordOwner(raw);
-      const entry = owner && recordEntry(this.world.inputs, owner, raw);
+      const entry = owner && recordEntry(this.dryRun.inputs, owner, raw);
       entry?.input.set(owner?.uid ?? "", entry.record);
-      for (const key of entry?.secrets ?? []) this.world.namedSecrets.add(key);
+      for (const key of entry?.secrets ?? []) this.dryRun.namedSecrets.add(key);
     });
     if (!isAllowed)
-      this.hidden.add(`the Fall Back records in namespace ${namespace}, so there are taken to be none`);
+      this.forbidden.add(`the Fall Back records in namespace ${namespace}, so none are assumed to exist`);
   }
 
-  /** Tells whether it is allowed. A kind that the cluster lacks has no objects. */
+  /** Returns false if listing is forbidden. A kind whose CRD is not installed has no objects. */
   private async list(
     type: ResourceType,
     namespace: string | undefined,
     labelSelector: string | undefined,
-    take: (raw: Fields) => void,
+    onItem: (raw: Fields) => void,
   ): Promise<boolean> {
     for (const version of [type.version, ...(type.olderVersions ?? [])]) {
       try {
         await list(
           this.client,
           { path: pathOf({ ...type, version }, namespace), query: { labelSelector } },
-          (raw) => take(trimmed(raw, type)),
+          (raw) => onItem(trimmed(raw, type)),
         );
         return true;
       } catch (cause) {
@@ -123,24 +123,24 @@ export class ClusterReader {
   }
 
   private async readSecret(key: string): Promise<void> {
-    this.asked.add(key);
+    this.fetched.add(key);
     const isConfigMap = key.startsWith(configMapKey(""));
     const [namespace, name, ...rest] = key.slice(isConfigMap ? configMapKey("").length : 0).split("/");
     if (!namespace || !name || rest.length > 0 || /^\.\.?$/.test(name) || /^\.\.?$/.test(namespace)) return;
     const type = isConfigMap ? resources.configMap : resources.secret;
     try {
       const raw = await this.client.get(pathOf(type, namespace, name));
-      if (raw) this.world.put(trimmed(raw, type));
+      if (raw) this.dryRun.put(trimmed(raw, type));
     } catch (cause) {
       if (hasStatus(cause, 400)) return;
       if (!hasStatus(cause, 403)) throw cannotRead(cause);
-      this.world.assumeSecret(key);
-      this.hidden.add(`some ${isConfigMap ? CONFIG_MAP : "Secret"}s, so those are taken to be right`);
+      this.dryRun.assumeSecret(key);
+      this.forbidden.add(`some ${isConfigMap ? CONFIG_MAP : "Secret"}s, so they are assumed to be valid`);
     }
   }
 }
 
-/** The items of a list lack their kind. */
+/** Drops `managedFields`, and adds the `kind` that the items of a list lack. */
 function trimmed(raw: unknown, { kind }: ResourceType): Fields {
   const { managedFields: _unread, ...metadata } = fieldsOf(fieldsOf(raw).metadata);
   return { ...fieldsOf(raw), kind, metadata };

@@ -9,18 +9,18 @@ import type { View } from "../view.ts";
 
 const KINDS = new Map(everyKind.map((kind) => [kind.type.kind, kind]));
 
-/** The tree that `serve` would build of some objects. */
-export class World implements View {
+/** The model and the reports that `serve` would build from some objects. */
+export class DryRun implements View {
   readonly graph = new Graph();
   readonly inputs: Inputs;
   readonly model: Model;
   readonly reports: Reports;
-  /** As they were given. */
+  /** The raw objects. */
   readonly objects = new Map<ObjectId, Fields>();
-  /** The keys of the Secrets and ConfigMaps that something names. */
+  /** The keys of the Secrets and ConfigMaps that an object or the configuration refers to. */
   readonly namedSecrets: Set<string>;
-  /** The Services whose EndpointSlices are yet to be made, by `namespace/name`. */
-  readonly unborn = new Set<string>();
+  /** The Services whose EndpointSlices Kubernetes has not created yet, by `namespace/name`. */
+  readonly awaitingEndpoints = new Set<string>();
 
   constructor(readonly settings: Settings) {
     const dag = defineDag(this.graph, settings, (_subject, cause) => {
@@ -33,7 +33,7 @@ export class World implements View {
     this.inputs.clock.set(NOW, Date.now());
   }
 
-  /** An object that has no readable shape is left out. The API server refuses it too. */
+  /** Ignores an object that cannot be parsed, which the API server would refuse too. */
   put(raw: Fields): void {
     const kind = KINDS.get(String(raw.kind));
     if (!kind || this.settings.kubernetes.disabledKinds.includes(kind.type.plural)) return;
@@ -49,7 +49,7 @@ export class World implements View {
     }
   }
 
-  /** Takes a Secret that cannot be seen to be fit for any use. */
+  /** Assumes that a Secret which we cannot read is valid for every use. */
   assumeSecret(key: string): void {
     this.inputs.secrets.set(key, { type: "Opaque", data: {}, isAssumed: true });
   }
@@ -65,6 +65,6 @@ export class World implements View {
 
   hasEndpoints({ endpoints, namespace, service }: Upstream): boolean | undefined {
     if (this.model.hasEndpoints.peek(endpoints)) return true;
-    return this.unborn.has(objectKey(namespace, service)) ? undefined : false;
+    return this.awaitingEndpoints.has(objectKey(namespace, service)) ? undefined : false;
   }
 }

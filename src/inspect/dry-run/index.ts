@@ -4,18 +4,18 @@ import { type Admitted, admit, isStored } from "../admission/index.ts";
 import { type Finding, inOrder } from "../finding.ts";
 import type { Reading } from "../manifests/index.ts";
 import type { ClusterAccess } from "./cluster.ts";
-import { World } from "./dry-run.ts";
-import { fillGaps, notInFiles } from "./missing.ts";
+import { DryRun } from "./dry-run.ts";
+import { addPlaceholders, notInFiles } from "./missing.ts";
 import { overlay } from "./overlay.ts";
 
-export interface Terms {
+export interface InspectSettings {
   readonly settings: Settings;
   /** For objects that name no namespace. */
   readonly namespace: string | undefined;
 }
 
 export interface Loaded {
-  readonly world: World;
+  readonly dryRun: DryRun;
   /** The objects in the files, including those that the API server would refuse. */
   readonly objects: readonly Admitted[];
   /** What went wrong while loading. */
@@ -23,16 +23,16 @@ export interface Loaded {
 }
 
 /** Assumes that missing objects exist, except for a Gateway or ListenerSet, whose ports and hostnames cannot be guessed. */
-export function loadFiles(reading: Reading, { settings, namespace = "default" }: Terms): Loaded {
+export function loadFiles(reading: Reading, { settings, namespace = "default" }: InspectSettings): Loaded {
   const { objects, findings } = admit(reading.manifests, namespace);
   const stored = objects.filter(isStored);
-  const world = new World(settings);
-  overlay(world, stored);
-  const unknown = fillGaps(world, stored, (kind) => kind !== "Gateway" && kind !== "ListenerSet")
+  const dryRun = new DryRun(settings);
+  overlay(dryRun, stored);
+  const unknown = addPlaceholders(dryRun, stored, (kind) => kind !== "Gateway" && kind !== "ListenerSet")
     .filter(({ isAssumed }) => !isAssumed)
-    .map((gap) => notInFiles(gap, "warning"));
+    .map((reference) => notInFiles(reference, "warning"));
   return {
-    world: world.settle(),
+    dryRun: dryRun.settle(),
     objects,
     findings: inOrder([...reading.findings, ...findings, ...unknown]),
   };
@@ -41,17 +41,17 @@ export function loadFiles(reading: Reading, { settings, namespace = "default" }:
 /** `beforeFiles` is called with the cluster as it is now, before the files are applied over it. */
 export async function loadCluster(
   reading: Reading,
-  { settings, namespace }: Terms,
+  { settings, namespace }: InspectSettings,
   access: ClusterAccess,
-  beforeFiles?: (world: World) => void,
+  beforeFiles?: (dryRun: DryRun) => void,
 ): Promise<Loaded> {
   const { ClusterReader } = await import("./cluster.ts");
-  const world = new World(settings);
-  return ClusterReader.with(world, access, async (cluster) => {
-    beforeFiles?.(world);
+  const dryRun = new DryRun(settings);
+  return ClusterReader.with(dryRun, access, async (cluster) => {
+    beforeFiles?.(dryRun);
     const { objects, findings } = admit(reading.manifests, namespace ?? cluster.namespace ?? "default");
-    overlay(world, objects.filter(isStored));
+    overlay(dryRun, objects.filter(isStored));
     await cluster.readSecrets();
-    return { world, objects, findings: inOrder([...reading.findings, ...findings, ...cluster.findings]) };
+    return { dryRun, objects, findings: inOrder([...reading.findings, ...findings, ...cluster.findings]) };
   });
 }

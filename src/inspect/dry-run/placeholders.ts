@@ -1,67 +1,70 @@
-/* Stands in for what the files name and do not hold, so that its absence hides no other problem. */
+/* Placeholders for objects that the files refer to and do not contain, so that their absence hides no other problem. */
 import { configMapKey, GATEWAY_GROUP, objectKey } from "../../api/index.ts";
 import { type Fields, fieldsOf, integerOf, textOf } from "../../api/lenient.ts";
 import { secretsOfSettings } from "../../dag/index.ts";
 import { type ObjectId, objectId, splitObjectId } from "../../model/index.ts";
 import { UNKNOWN_PORTS } from "../view.ts";
-import type { World } from "./dry-run.ts";
+import type { DryRun } from "./dry-run.ts";
 import type { Reference } from "./references.ts";
 
 /** No real object can have this name. */
-const STAND_IN = "(assumed)";
+const PLACEHOLDER = "(assumed)";
 
-export function standInFor(target: ObjectId, references: readonly Reference[], world: World): void {
+export function addPlaceholder(target: ObjectId, references: readonly Reference[], dryRun: DryRun): void {
   const { kind, namespace, name } = splitObjectId(target);
   const key = objectKey(namespace, name);
-  if (kind === "Secret") world.assumeSecret(key);
-  if (kind === "ConfigMap") world.assumeSecret(configMapKey(key));
-  if (kind === "Service") world.unborn.add(key);
-  const spec = specFor(target, references, world);
-  if (spec) world.put({ kind, metadata: { namespace, name, uid: target }, spec });
+  if (kind === "Secret") dryRun.assumeSecret(key);
+  if (kind === "ConfigMap") dryRun.assumeSecret(configMapKey(key));
+  if (kind === "Service") dryRun.awaitingEndpoints.add(key);
+  const spec = specFor(target, references, dryRun);
+  if (spec) dryRun.put({ kind, metadata: { namespace, name, uid: target }, spec });
 }
 
-function specFor(target: ObjectId, references: readonly Reference[], world: World): object | undefined {
+function specFor(target: ObjectId, references: readonly Reference[], dryRun: DryRun): object | undefined {
   const { kind, namespace, name } = splitObjectId(target);
-  const helper = (helperKind: string, scope: string): string => {
-    standInFor(objectId(helperKind, scope, `${STAND_IN}${name}`), [], world);
-    return `${STAND_IN}${name}`;
+  const dependency = (dependencyKind: string, scope: string): string => {
+    addPlaceholder(objectId(dependencyKind, scope, `${PLACEHOLDER}${name}`), [], dryRun);
+    return `${PLACEHOLDER}${name}`;
   };
   switch (kind) {
     case "Service":
       return { ports: portsFor(references) };
     case "ExtensionService":
-      return { protocol: "h2c", services: [{ name: helper("Service", namespace), port: USUAL_PORT }] };
+      return { protocol: "h2c", services: [{ name: dependency("Service", namespace), port: DEFAULT_PORT }] };
     case "GatewayParameters":
       return {};
     case "GatewayClass":
-      return { controllerName: world.settings.gateway.controllerName };
+      return { controllerName: dryRun.settings.gateway.controllerName };
     case "Gateway":
       return {
-        gatewayClassName: helper("GatewayClass", ""),
+        gatewayClassName: dependency("GatewayClass", ""),
         allowedListeners: OPEN,
         listeners: listenersFor(references),
       };
     case "ListenerSet":
-      return { parentRef: { name: helper("Gateway", namespace) }, listeners: listenersFor(references) };
+      return { parentRef: { name: dependency("Gateway", namespace) }, listeners: listenersFor(references) };
     default:
       return undefined;
   }
 }
 
-/** What the configuration names is the administrator's to supply. */
-export function standInForSettings(world: World): void {
-  const helpers = Object.values(world.settings.envoy.extensionServices).flatMap((helper) =>
-    helper ? `ExtensionService/${helper.service}` : [],
+/** The administrator supplies the objects that the configuration names, so they are assumed to exist. */
+export function addSettingsPlaceholders(dryRun: DryRun): void {
+  const extensionServices = Object.values(dryRun.settings.envoy.extensionServices).flatMap((use) =>
+    use ? `ExtensionService/${use.service}` : [],
   );
-  for (const id of [...helpers, ...secretsOfSettings(world.settings).map((key) => `Secret/${key}`)]) {
-    if (!world.objects.has(id)) standInFor(id, [], world);
+  for (const id of [
+    ...extensionServices,
+    ...secretsOfSettings(dryRun.settings).map((key) => `Secret/${key}`),
+  ]) {
+    if (!dryRun.objects.has(id)) addPlaceholder(id, [], dryRun);
   }
 }
 
-const USUAL_PORT = 80;
+const DEFAULT_PORT = 80;
 
 function portsFor(references: readonly Reference[]): Fields[] {
-  const asked = references.flatMap(({ written: { port, healthPort, sectionName }, from }) => {
+  const ports = references.flatMap(({ written: { port, healthPort, sectionName }, from }) => {
     const protocol = from.kind === "UDPRoute" ? "UDP" : "TCP";
     const { name, number = port } = fieldsOf(port);
     const named = textOf(sectionName ?? name);
@@ -72,13 +75,13 @@ function portsFor(references: readonly Reference[]): Fields[] {
       ),
     ];
   });
-  return asked.length > 0 ? asked : [{ port: USUAL_PORT }];
+  return ports.length > 0 ? ports : [{ port: DEFAULT_PORT }];
 }
 
 const OPEN = { namespaces: { from: "All" } };
 const PROTOCOLS: Readonly<Record<string, string>> = { TLSRoute: "TLS", TCPRoute: "TCP", UDPRoute: "UDP" };
 
-/** One for each listener that is asked for, so that routes meet only where they would on the real Gateway. */
+/** One listener for each that a parentRef names, so that routes conflict only where they would on the real Gateway. */
 function listenersFor(references: readonly Reference[]): object[] {
   const listeners = new Map<string, object>();
   for (const {
@@ -100,7 +103,7 @@ function listenersFor(references: readonly Reference[]): object[] {
   return [...listeners.values()];
 }
 
-/** The kind of object that must allow a reference, if it needs leave. */
+/** The kind of grant that a cross-namespace reference needs, if it needs one. */
 export function grantKindFor({ from, target }: Reference): string | undefined {
   const { kind, namespace } = splitObjectId(target);
   if (namespace === splitObjectId(from.id).namespace || !["Service", "Secret", "ConfigMap"].includes(kind))
@@ -109,14 +112,14 @@ export function grantKindFor({ from, target }: Reference): string | undefined {
   return kind === "Secret" ? "TLSCertificateDelegation" : undefined;
 }
 
-export function standInForGrant(kind: string, { from, target }: Reference, world: World): void {
-  const [user, { kind: lent, namespace, name }] = [splitObjectId(from.id), splitObjectId(target)];
+export function addPlaceholderGrant(kind: string, { from, target }: Reference, dryRun: DryRun): void {
+  const [user, { kind: targetKind, namespace, name }] = [splitObjectId(from.id), splitObjectId(target)];
   const spec =
     kind === "ReferenceGrant"
       ? {
           from: [{ group: GATEWAY_GROUP, kind: user.kind, namespace: user.namespace }],
-          to: [{ group: "", kind: lent, name }],
+          to: [{ group: "", kind: targetKind, name }],
         }
       : { delegations: [{ secretName: name, targetNamespaces: [user.namespace] }] };
-  world.put({ kind, metadata: { namespace, name: `${STAND_IN}${from.id} ${target}` }, spec });
+  dryRun.put({ kind, metadata: { namespace, name: `${PLACEHOLDER}${from.id} ${target}` }, spec });
 }

@@ -1,4 +1,4 @@
-/* What an object names, found by the names of its fields. It serves only to tell what the files lack. */
+/* Finds an object's references by their field names. Used only to report what is missing from the files. */
 import { GATEWAY_GROUP, readMeta } from "../../api/index.ts";
 import { type Fields, fieldsOf, isFields, textOf } from "../../api/lenient.ts";
 import { didYouMean } from "../../config/nearest.ts";
@@ -18,8 +18,8 @@ export interface Reference {
 const REFERRERS = /^(HTTPProxy|ExtensionService|Ingress|Gateway.*|ListenerSet|.*Route|BackendTLSPolicy)$/;
 const SECRET_FIELDS = ["secretName", "caSecret", "crlSecret"];
 
-/** By a field's name: the kind that it refers to, unless it says another. */
-const USUAL_KINDS = new Map(
+/** The kind that each field refers to if the reference has no `kind`. */
+const DEFAULT_KINDS = new Map(
   Object.entries({
     Service: "services service backendRefs backendRef targetRefs",
     Secret: "certificateRefs clientCertificateRef caCertificateRefs",
@@ -63,13 +63,13 @@ function targetOf(
     const reference = owner === "Ingress" ? secretReference(text, readMeta(stored)) : text;
     return `Secret/${secretKey(reference, splitObjectId(id).namespace)}`;
   }
-  const { group, kind = USUAL_KINDS.get(field), name, namespace } = fieldsOf(value);
-  if (!USUAL_KINDS.has(field) || !textOf(name)) return undefined;
+  const { group, kind = DEFAULT_KINDS.get(field), name, namespace } = fieldsOf(value);
+  if (!DEFAULT_KINDS.has(field) || !textOf(name)) return undefined;
   if (group !== undefined && GROUPS[String(kind)] !== group) return undefined;
   return objectId(String(kind), textOf(namespace) ?? splitObjectId(id).namespace, String(name));
 }
 
-/** Suggests what a reference that leads nowhere was meant to name. */
+/** Suggests the object that a dangling reference was meant to name. */
 export class Names {
   private readonly byScope = new Map<string, string[]>();
   private readonly namespaces = new Map<string, string>();

@@ -14,7 +14,7 @@ import {
 } from "../../model/index.ts";
 import type { View } from "../view.ts";
 import { fitsRegex, parameterOf } from "./matching.ts";
-import type { Question } from "./request.ts";
+import type { HttpRequest } from "./request.ts";
 
 /** One thing that may happen. With neither a status nor a backend, the connection is closed. */
 export interface Answer {
@@ -42,14 +42,14 @@ export interface Outcome {
 }
 
 export interface Visit {
-  readonly question: Question;
+  readonly request: HttpRequest;
   readonly host: Host;
   readonly side: "plain" | "secure";
   readonly view: View;
 }
 
 export function outcomeOf(route: Route, visit: Visit): Outcome {
-  const { question, host, side, view } = visit;
+  const { request, host, side, view } = visit;
   const { action } = route;
   const only = (status: number, reason: string, location?: string): Outcome => ({
     answers: [{ share: 1, status, location }],
@@ -57,17 +57,17 @@ export function outcomeOf(route: Route, visit: Visit): Outcome {
   });
   const isRedirected = side === "plain" && redirectsToHttps(route, host);
   if (
-    question.headers.get("upgrade")?.toLowerCase() === "websocket" &&
+    request.headers.get("upgrade")?.toLowerCase() === "websocket" &&
     (isRedirected || action.kind !== "forward" || !action.websockets)
   )
     return only(403, "the route does not allow websockets");
   if (isRedirected)
-    return only(301, "the route is for HTTPS alone", locationOf(TO_HTTPS, route.match.path, question));
-  if (action.kind === "forward" && answersPreflight(action.cors ?? host.cors, question))
+    return only(301, "the route is for HTTPS alone", locationOf(TO_HTTPS, route.match.path, request));
+  if (action.kind === "forward" && answersPreflight(action.cors ?? host.cors, request))
     return only(200, "Envoy answers a CORS preflight itself");
-  if (side === "secure" && route.checks?.token && !hasToken(question))
+  if (side === "secure" && route.checks?.token && !hasToken(request))
     return only(401, "the route needs a JWT, and the request has none");
-  const answers = answersOf(action, route.match.path, question, view);
+  const answers = answersOf(action, route.match.path, request, view);
   return { answers, reason: reasonFor(route, answers) };
 }
 
@@ -83,13 +83,13 @@ function reasonFor({ verdict, action }: Route, answers: readonly Answer[]): stri
     : "the route forwards it";
 }
 
-function hasToken(question: Question): boolean {
+function hasToken(request: HttpRequest): boolean {
   return Boolean(
-    question.headers.get("authorization")?.includes("Bearer ") || parameterOf("access_token", question),
+    request.headers.get("authorization")?.includes("Bearer ") || parameterOf("access_token", request),
   );
 }
 
-function answersPreflight(cors: Cors | undefined, { method, headers }: Question): boolean {
+function answersPreflight(cors: Cors | undefined, { method, headers }: HttpRequest): boolean {
   const origin = headers.get("origin");
   if (!cors || !origin || method !== "OPTIONS" || !headers.get("access-control-request-method")) return false;
   const allows = (text: string): boolean =>
@@ -99,22 +99,22 @@ function answersPreflight(cors: Cors | undefined, { method, headers }: Question)
   return !cors.forwardsStrangers || allows(origin) || allows("*");
 }
 
-function answersOf(action: Action, match: PathMatch, question: Question, view: View): Answer[] {
+function answersOf(action: Action, match: PathMatch, request: HttpRequest, view: View): Answer[] {
   switch (action.kind) {
     case "respond":
       return [{ share: 1, status: action.status }];
     case "redirect":
-      return [{ share: 1, status: action.status, location: locationOf(action, match, question) }];
+      return [{ share: 1, status: action.status, location: locationOf(action, match, request) }];
     case "forward":
       return amongBackends(
         action.backends,
         totalWeight(action.backends),
         view,
-        newPath(action, match, question.path) + question.query,
+        newPath(action, match, request.path) + request.query,
       );
     case "draw":
       return action.actions.flatMap(({ weight, action: lot }) =>
-        answersOf(lot, match, question, view).map((answer) => ({
+        answersOf(lot, match, request, view).map((answer) => ({
           ...answer,
           share: (answer.share * weight) / totalWeight(action.actions),
         })),
@@ -163,12 +163,12 @@ const TO_HTTPS: Redirect = {
   newPrefix: undefined,
 };
 
-function locationOf(action: Redirect, match: PathMatch, question: Question): string {
-  const ownScheme = question.isTls ? "https" : "http";
+function locationOf(action: Redirect, match: PathMatch, request: HttpRequest): string {
+  const ownScheme = request.isTls ? "https" : "http";
   const { scheme = ownScheme, port } = action;
   // Envoy drops the port that the old scheme implies.
-  const dropped = port ? /:\d+$/ : scheme === ownScheme ? /$/ : question.isTls ? /:443$/ : /:80$/;
-  const host = action.host ?? question.authority.replace(dropped, "");
-  const path = newPath(action, match, question.path);
-  return `${scheme}://${host}${port ? `:${port}` : ""}${path}${action.path?.includes("?") ? "" : question.query}`;
+  const dropped = port ? /:\d+$/ : scheme === ownScheme ? /$/ : request.isTls ? /:443$/ : /:80$/;
+  const host = action.host ?? request.authority.replace(dropped, "");
+  const path = newPath(action, match, request.path);
+  return `${scheme}://${host}${port ? `:${port}` : ""}${path}${action.path?.includes("?") ? "" : request.query}`;
 }

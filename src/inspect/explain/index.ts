@@ -23,9 +23,9 @@ import { answersOfStream, type Outcome, outcomeOf, type Visit } from "./answers.
 import { type Arrival, arrive } from "./arrival.ts";
 import { closeness, failedTests, hasOneLabelTooMany, hostNameIn, normalised, pathHolds } from "./matching.ts";
 import { missedHosts, missedRoutes, type NearMiss } from "./near-misses.ts";
-import type { Question } from "./request.ts";
+import type { HttpRequest } from "./request.ts";
 
-export { type Question, readQuestion } from "./request.ts";
+export { type HttpRequest, readRequest } from "./request.ts";
 
 /** One object on the way to a route: the field there that leads on, and all that a request must match to pass it. */
 export interface Link {
@@ -51,30 +51,30 @@ export interface Explanation extends Outcome {
   readonly alsoServedBy?: readonly string[];
 }
 
-export function explain(asked: Question, view: View): Explanation {
-  const question = normalised(asked, view.settings);
-  const names = [question.serverName, hostNameIn(question)];
+export function explain(asked: HttpRequest, view: View): Explanation {
+  const request = normalised(asked, view.settings);
+  const names = [request.serverName, hostNameIn(request)];
   const hosts = [...hostsIn(view, (host) => names.some((name) => closeness(host.name, name) >= 0))].map(
     ([, host]) => host,
   );
   const listeners = [...view.model.listeners.entries()].map(([, listener]) => listener);
-  const [best, ...others] = fleetsFor(question, hosts, view)
+  const [best, ...others] = fleetsFor(request, hosts, view)
     .map((fleet) => {
       const isHere = (part: { fleet: string }): boolean => part.fleet === fleet;
-      const arrival = arrive(question, listeners.filter(isHere), hosts.filter(isHere));
+      const arrival = arrive(request, listeners.filter(isHere), hosts.filter(isHere));
       return {
         arrival,
         told: {
           gateway: gatewayOf(fleet),
           host: arrival.host?.name,
-          ...explainArrival(arrival, question, view),
+          ...explainArrival(arrival, request, view),
         },
       };
     })
     .sort(
       (a, b) =>
         Number(Boolean(b.told.route)) - Number(Boolean(a.told.route)) ||
-        fit(b.arrival, question) - fit(a.arrival, question),
+        fit(b.arrival, request) - fit(a.arrival, request),
     );
   if (!best) throw new Error("there is always a fleet");
   const { told, arrival } = best;
@@ -83,16 +83,16 @@ export function explain(asked: Question, view: View): Explanation {
   );
   return {
     ...told,
-    nearMisses: [...told.nearMisses, ...(told.route ? [] : missedHosts(question, arrival.host, view))],
+    nearMisses: [...told.nearMisses, ...(told.route ? [] : missedHosts(request, arrival.host, view))],
     ...(alsoServedBy.length > 0 && { alsoServedBy }),
   };
 }
 
-function fit({ host }: Arrival, question: Question): number {
-  return host && host.members.length > 0 ? closeness(host.name, hostNameIn(question)) : -1;
+function fit({ host }: Arrival, request: HttpRequest): number {
+  return host && host.members.length > 0 ? closeness(host.name, hostNameIn(request)) : -1;
 }
 
-function fleetsFor({ gateway }: Question, hosts: readonly Host[], { model, settings }: View): string[] {
+function fleetsFor({ gateway }: HttpRequest, hosts: readonly Host[], { model, settings }: View): string[] {
   if (gateway === undefined) return [...new Set([DEFAULT_FLEET, ...hosts.map(({ fleet }) => fleet)])];
   if (gateway === "default" || gateway === settings.gateway.bound) return [DEFAULT_FLEET];
   const fleets = [...model.fleets.entries()].map(([fleet]) => fleet);
@@ -108,8 +108,8 @@ function fleetsFor({ gateway }: Question, hosts: readonly Host[], { model, setti
 
 const NOTHING = { chain: [], guards: [], nearMisses: [] };
 
-function explainArrival(arrival: Arrival, question: Question, view: View): Explanation {
-  if (arrival.kind === "routes") return explainRoutes({ ...arrival, question, view });
+function explainArrival(arrival: Arrival, request: HttpRequest, view: View): Explanation {
+  if (arrival.kind === "routes") return explainRoutes({ ...arrival, request, view });
   if (arrival.kind === "refused") {
     const { status, reason, host, chain } = arrival;
     const guards = chain ? guardsOn({}, { ...chain, checks: undefined }, true) : [];
@@ -131,26 +131,26 @@ function explainArrival(arrival: Arrival, question: Question, view: View): Expla
 }
 
 function explainRoutes(visit: Visit): Explanation {
-  const { host, side, question, view } = visit;
+  const { host, side, request, view } = visit;
   const notFound = (reason: string): Explanation => ({
     answers: [{ share: 1, status: 404 }],
     reason,
     ...NOTHING,
-    guards: guardsOn({}, host, question.isTls),
+    guards: guardsOn({}, host, request.isTls),
     nearMisses: missedRoutes(undefined, visit),
   });
-  if (hasOneLabelTooMany(host, question))
+  if (hasOneLabelTooMany(host, request))
     return { ...notFound(`the * of ${host.name} stands for one label`), nearMisses: [] };
   const route = emittedRoutes(host.routes).find(
     ({ match, only = side }) =>
-      only === side && pathHolds(match, question.path) && failedTests(match, question).length === 0,
+      only === side && pathHolds(match, request.path) && failedTests(match, request).length === 0,
   );
   if (!route) return notFound(`no route of ${host.name} matches`);
   const outcome = outcomeOf(route, visit);
   return {
     ...outcome,
     ...wayTo(route, describeMatch(route.match)),
-    guards: guardsOn(route, host, question.isTls),
+    guards: guardsOn(route, host, request.isTls),
     ...(outcome.answers.some(({ backend }) => backend) && mannerOf(route, view)),
     nearMisses: missedRoutes(route, visit),
   };

@@ -9,17 +9,17 @@ import {
   type Match,
   type ValueMatch,
 } from "../../model/index.ts";
-import type { Question } from "./request.ts";
+import type { HttpRequest } from "./request.ts";
 
 /** The request as routes see it. */
-export function normalised(question: Question, { envoy }: Settings): Question {
-  const { authority } = question;
-  const path = question.path.replace(/%[\da-f]{2}/gi, (escaped) => {
+export function normalised(request: HttpRequest, { envoy }: Settings): HttpRequest {
+  const { authority } = request;
+  const path = request.path.replace(/%[\da-f]{2}/gi, (escaped) => {
     const character = String.fromCharCode(Number.parseInt(escaped.slice(1), 16));
     return /[-.\w~]/.test(character) ? character : escaped;
   });
   return {
-    ...question,
+    ...request,
     path: envoy.mergeSlashes ? withSlashesMerged(path) : path,
     authority: envoy.stripTrailingHostDot ? authority.replace(/\.(?=(:\d+)?$)/, "") : authority,
   };
@@ -30,7 +30,7 @@ function withSlashesMerged(path: string): string {
   return /^\/{2,}$/.test(path) ? "//" : path.replace(/\/{2,}/g, "/");
 }
 
-export function hostNameIn({ authority }: Question): string {
+export function hostNameIn({ authority }: HttpRequest): string {
   return authority.toLowerCase().replace(/:\d*$/, "");
 }
 
@@ -44,9 +44,9 @@ export function closeness(pattern: string, name: string): number {
 }
 
 /** An HTTPProxy's or an Ingress's wildcard stands for one label. */
-export function hasOneLabelTooMany({ name, spansLabels }: Host, question: Question): boolean {
+export function hasOneLabelTooMany({ name, spansLabels }: Host, request: HttpRequest): boolean {
   if (spansLabels || !isWildcard(name)) return false;
-  return !/^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/.test(hostNameIn(question).slice(0, 1 - name.length));
+  return !/^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/.test(hostNameIn(request).slice(0, 1 - name.length));
 }
 
 /** A regex that Envoy has refused may be none to us either. */
@@ -69,20 +69,20 @@ export function pathHolds(
 }
 
 /** The tests of headers and of the query that fail, in words. */
-export function failedTests({ headers, query }: Match, question: Question): string[] {
+export function failedTests({ headers, query }: Match, request: HttpRequest): string[] {
   return [
     ...headers
-      .filter((test) => !holds(test, headerOf(test.name, question)))
+      .filter((test) => !holds(test, headerOf(test.name, request)))
       .map((test) => describeTest("header", test)),
     ...query
-      .filter((test) => !holds(test, parameterOf(test.name, question)))
+      .filter((test) => !holds(test, parameterOf(test.name, request)))
       .map((test) => describeTest("query", test)),
   ];
 }
 
 function headerOf(
   written: string,
-  { headers, method, authority, path, query, isTls }: Question,
+  { headers, method, authority, path, query, isTls }: HttpRequest,
 ): string | undefined {
   const name = written.toLowerCase();
   if (name === ":method") return method;
@@ -93,7 +93,7 @@ function headerOf(
 }
 
 /** The first of that name, and not decoded. */
-export function parameterOf(name: string, { query }: Question): string | undefined {
+export function parameterOf(name: string, { query }: HttpRequest): string | undefined {
   const pair = query
     .slice(1)
     .split("&")

@@ -12,10 +12,10 @@ import {
   splitObjectId,
 } from "../../model/index.ts";
 import { nameOf } from "../finding.ts";
-import { judgedIn, takesTraffic, type View } from "../view.ts";
+import { statusesIn, takesTraffic, type View } from "../view.ts";
 import type { Visit } from "./answers.ts";
 import { closeness, failedTests, hostNameIn, pathHolds } from "./matching.ts";
-import type { Question } from "./request.ts";
+import type { HttpRequest } from "./request.ts";
 
 export interface NearMiss {
   readonly object?: string;
@@ -24,7 +24,7 @@ export interface NearMiss {
   readonly why: string;
 }
 
-const MOST = 10;
+const MAX_MISSES = 10;
 
 export function missedRoutes(winner: Route | undefined, visit: Visit): NearMiss[] {
   const isWinner = ({ member, at, split }: Route): boolean =>
@@ -41,11 +41,11 @@ export function missedRoutes(winner: Route | undefined, visit: Visit): NearMiss[
         }
       : [];
   });
-  return misses.slice(0, MOST);
+  return misses.slice(0, MAX_MISSES);
 }
 
-function whyNot({ match, verdict, problems, only }: Route, { question, side }: Visit): string | undefined {
-  const { path } = question;
+function whyNot({ match, verdict, problems, only }: Route, { request, side }: Visit): string | undefined {
+  const { path } = request;
   if (!pathHolds(match, path)) {
     if (match.path.kind === "regex") return undefined;
     const { value } = match.path;
@@ -56,7 +56,7 @@ function whyNot({ match, verdict, problems, only }: Route, { question, side }: V
     const start = path.split("/", value.replace(/\/$/, "").split("/").length).join("/");
     return value.length > 4 && nearest(start, [value]) ? "the path is nearly the same" : undefined;
   }
-  const failed = failedTests(match, question);
+  const failed = failedTests(match, request);
   if (failed.length > 0) return `the request fails ${failed.join(", and ")}`;
   if (verdict === "dropped") return `it is left out: ${problems.map(({ message }) => message).join("; ")}`;
   if (only && only !== side) return `it is only for ${only === "plain" ? "plain HTTP" : "HTTPS"}`;
@@ -64,12 +64,12 @@ function whyNot({ match, verdict, problems, only }: Route, { question, side }: V
 }
 
 /** For a request that no route takes: hosts with much the same name, and objects that have been left without a place. */
-export function missedHosts(question: Question, reached: Host | undefined, view: View): NearMiss[] {
-  const name = hostNameIn(question);
+export function missedHosts(request: HttpRequest, reached: Host | undefined, view: View): NearMiss[] {
+  const name = hostNameIn(request);
   const names = [...view.model.hosts.entries()].flatMap(([, host]) => (takesTraffic(host) ? host.name : []));
   const similar = reached?.name === name ? undefined : nearest(name, names);
   const isElsewhere = !reached && names.includes(name);
-  const unplaced = [...judgedIn(view)].flatMap(({ id, reports }) => {
+  const unplaced = [...statusesIn(view)].flatMap(({ id, reports }) => {
     const refusal = reports.flatMap(({ report }) => report.notAccepted).find(isError);
     const asked = refusal && namesAskedBy(id, view).find((one) => closeness(one.toLowerCase(), name) >= 0);
     return asked
@@ -82,7 +82,7 @@ export function missedHosts(question: Question, reached: Host | undefined, view:
       : []),
     ...(similar && !isElsewhere ? [{ match: `host ${similar}`, why: "its name is nearly the same" }] : []),
     ...unplaced,
-  ].slice(0, MOST);
+  ].slice(0, MAX_MISSES);
 }
 
 function namesAskedBy(id: ObjectId, { inputs }: View): readonly string[] {

@@ -27,7 +27,7 @@ export function sectionsOf(explanation: Explanation): [label: string, lines: str
     Host: [host && `${host}${gateway ? `, on Gateway ${gateway}` : ""}`],
     Chain: chain.map(describeLink),
     Problems: [...(route?.problems ?? [])],
-    Guards: [...guards],
+    "Access control": [...guards],
     Timeouts: [limits.join(", ")],
     Retries: [retries],
     Mirrors: [...mirrors],
@@ -54,7 +54,7 @@ function describeAnswer({ status, location, backend }: Answer): string {
   return `${target}${tls ? " over TLS" : ""}${path ? `, as ${path}` : ""}`;
 }
 
-export function isGoodNews({ answers }: Explanation): boolean {
+export function isSuccess({ answers }: Explanation): boolean {
   return answers.every(({ status, backend }) =>
     status ? status < 400 : backend && backend.hasEndpoints !== false,
   );

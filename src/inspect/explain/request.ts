@@ -3,7 +3,7 @@ import { quote } from "../../model/index.ts";
 import { UserError } from "../../telemetry/errors.ts";
 
 /** A request, as its client sends it. */
-export interface Question {
+export interface HttpRequest {
   readonly method: string;
   readonly isTls: boolean;
   /** The name in the URL, which a TLS client sends as its SNI. */
@@ -11,15 +11,15 @@ export interface Question {
   readonly port: number;
   readonly authority: string;
   readonly path: string;
-  /** With its question mark, or empty. */
+  /** With its request mark, or empty. */
   readonly query: string;
-  /** By names in lower case. */
+  /** By lower-case name. */
   readonly headers: ReadonlyMap<string, string>;
   /** Only this Gateway's Envoys, as `namespace/name`. */
   readonly gateway: string | undefined;
 }
 
-export interface Wording {
+export interface RequestText {
   readonly url: string;
   readonly method?: string | undefined;
   /** Each is `Name: value`. */
@@ -27,18 +27,18 @@ export interface Wording {
   readonly gateway?: string | undefined;
 }
 
-/** Takes what curl would. */
-export function readQuestion({
+/** Reads a request written as curl's arguments are. */
+export function readRequest({
   url: written,
   method = "GET",
   headers: lines = [],
   gateway,
-}: Wording): Question {
+}: RequestText): HttpRequest {
   const text = /^[a-z][-+.a-z\d]*:\/\//i.test(written.trim()) ? written.trim() : `http://${written.trim()}`;
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (!url || !/^(http|ws)s?:$/.test(url.protocol))
-    throw new UserError("that is no URL; write it like https://example.com/path");
-  if (!isToken(method)) throw new UserError(`${quote(method)} is no HTTP method`);
+    throw new UserError("that is not a URL; write it like https://example.com/path");
+  if (!isToken(method)) throw new UserError(`${quote(method)} is not an HTTP method`);
   const isTls = url.protocol.endsWith("ss:") || url.protocol === "https:";
   const headers = readHeaders(
     url.protocol.startsWith("ws") ? [...lines, "upgrade: websocket", "connection: upgrade"] : lines,
@@ -56,7 +56,7 @@ export function readQuestion({
   };
 }
 
-/** A value is never quoted, since it may be a token. */
+/** An error never quotes a value, since it may be a token. */
 function readHeaders(lines: readonly string[]): Map<string, string> {
   const headers = new Map<string, string>();
   for (const [index, line] of lines.entries()) {

@@ -25,22 +25,22 @@ export class Original {
   }
 }
 
-/** A new object, and those that it is made of. */
-export interface Draft {
+/** A new object, and the objects that it was converted from. */
+export interface Converted {
   readonly object: Fields;
   readonly originals: readonly Original[];
 }
 
-/** They tell how the old object was applied. */
+/** Annotations that record how the old object was applied. */
 const BOOKKEEPING = /^(kubectl\.kubernetes\.io|meta\.helm\.sh)\//;
 
-export function draftOf(
+export function converted(
   kind: string,
   name: string,
   spec: object,
   originals: readonly Original[],
   annotations: Fields,
-): Draft {
+): Converted {
   const all = originals.map(({ raw }) => fieldsOf(raw.metadata));
   const labels = Object.assign({}, ...all.map((metadata) => metadata.labels).reverse());
   const kept = Object.fromEntries(Object.entries(annotations).filter(([key]) => !BOOKKEEPING.test(key)));
@@ -59,7 +59,7 @@ export function unlessEmpty<Value extends object>(value: Value): Value | undefin
 
 const OLD_PREFIX = "contour.heptio.com/";
 
-/** With Contour's old prefix made its present one. */
+/** The object's annotations, with Contour's old prefix replaced by its current one. */
 export function annotationsOf({ raw }: Original): Fields {
   const entries = Object.entries(fieldsOf(fieldsOf(raw.metadata).annotations));
   return Object.fromEntries(

@@ -14,9 +14,9 @@ import { asWholeObject, shapeOf } from "../admission/shapes.ts";
 import { checkFiles } from "../check/index.ts";
 import { type Finding, findingOn, inOrder, nameOf } from "../finding.ts";
 import type { Manifest, Reading } from "../manifests/index.ts";
-import { inert } from "../terminal.ts";
-import { annotationsOf, type Draft, draftOf, Original } from "./converted.ts";
-import { modernised, readPaths } from "./ingress-paths.ts";
+import { escapeControls } from "../terminal.ts";
+import { annotationsOf, type Converted, converted, Original } from "./converted.ts";
+import { asV1, readPaths } from "./ingress-paths.ts";
 import { ingressRouteSpec } from "./ingress-route-schema.ts";
 import { fromIngressRoutes } from "./ingress-routes.ts";
 import { fromIngresses } from "./ingresses.ts";
@@ -36,16 +36,16 @@ export function migrate({ manifests, findings: ofFiles }: Reading, namespace: st
         .map((one) => [one.subject.id, one]),
     ).values(),
   ];
-  const drafts = convert(originals, placed);
-  noteFaults(drafts);
+  const results = convert(originals, placed);
+  warnOfErrors(results);
   findings.push(...originals.flatMap((original) => original.findings));
   if (originals.length === 0 && findings.length === 0)
     findings.push({
       severity: "warning",
       code: "Migration/NothingFound",
-      message: "the files hold no IngressRoute and no Ingress",
+      message: "the files contain no IngressRoute and no Ingress",
     });
-  return { yaml: drafts.map(print).join(""), findings: inOrder(findings) };
+  return { yaml: results.map(print).join(""), findings: inOrder(findings) };
 }
 
 function inNamespace({ raw, locate }: Manifest, namespace: string | undefined): Manifest {
@@ -65,7 +65,7 @@ const HEPTIO_SHAPES = new Map([
   ["TLSCertificateDelegation", shapeOf("TLSCertificateDelegation", "v1")],
 ]);
 
-/** Gives nothing for another kind, and for an object that is not well formed. */
+/** Returns undefined for any other kind, and for an object that fails its schema. */
 function readOriginal(manifest: Manifest, findings: Finding[]): Original | undefined {
   const { group, version } = splitApiVersion(String(manifest.raw.apiVersion));
   const isIngress = manifest.raw.kind === "Ingress" && ["networking.k8s.io", "extensions"].includes(group);
@@ -75,7 +75,7 @@ function readOriginal(manifest: Manifest, findings: Finding[]): Original | undef
   if (!shape) return undefined;
   const flaws: Flaw[] = [];
   const raw = fieldsOf(
-    conform(isIngress && version !== "v1" ? modernised(manifest.raw) : manifest.raw, shape, [], flaws),
+    conform(isIngress && version !== "v1" ? asV1(manifest.raw) : manifest.raw, shape, [], flaws),
   );
   const original = new Original(subjectOf(manifest, "default"), raw);
   for (const { at, message, suggestion, isPruned } of flaws) {
@@ -94,16 +94,16 @@ function readOriginal(manifest: Manifest, findings: Finding[]): Original | undef
   return flaws.every(({ isPruned }) => isPruned) ? original : undefined;
 }
 
-function convert(originals: readonly Original[], manifests: readonly Manifest[]): Draft[] {
+function convert(originals: readonly Original[], manifests: readonly Manifest[]): Converted[] {
   const ofKind = (kind: string): Original[] => originals.filter(({ raw }) => raw.kind === kind);
   const given = (kind: string): Fields[] => manifests.flatMap(({ raw }) => (raw.kind === kind ? [raw] : []));
   const proxies = fromIngressRoutes(
     ofKind("IngressRoute").map((original) => ({ original, spec: ingressRouteSpec.parse(original.raw.spec) })),
   );
-  const taken = new Set([...given("HTTPProxy"), ...proxies.map((draft) => draft.object)].map(keyOf));
+  const usedNames = new Set([...given("HTTPProxy"), ...proxies.map((result) => result.object)].map(keyOf));
   const services = new Map(given("Service").map((raw) => [keyOf(raw), readService(raw)]));
   const delegations = ofKind("TLSCertificateDelegation").map((original) =>
-    draftOf(
+    converted(
       "TLSCertificateDelegation",
       splitObjectId(original.subject.id).name,
       fieldsOf(original.raw.spec),
@@ -115,7 +115,7 @@ function convert(originals: readonly Original[], manifests: readonly Manifest[])
     ...proxies,
     ...fromIngresses(
       ofKind("Ingress").map((original) => readPaths(original, services)),
-      taken,
+      usedNames,
     ),
     ...delegations,
   ];
@@ -126,9 +126,9 @@ function keyOf(raw: Fields): string {
   return objectKey(namespace || "default", name);
 }
 
-/** The new objects are judged as `check` would, whatever their class. */
-function noteFaults(drafts: readonly Draft[]): void {
-  const manifests = drafts.map(({ object: raw }) => ({
+/** Runs `check` on the new objects, whatever their class, and turns its errors into warnings on the originals. */
+function warnOfErrors(results: readonly Converted[]): void {
+  const manifests = results.map(({ object: raw }) => ({
     raw: JSON.parse(JSON.stringify(raw)),
     locate: () => ({ file: "", line: 0, column: 0 }),
   }));
@@ -140,7 +140,7 @@ function noteFaults(drafts: readonly Draft[]): void {
     routing: { ...defaultSettings.routing, ingressClasses: [...new Set(classes)] },
   };
   const byName = new Map(
-    drafts.map((draft) => [nameOf(`${draft.object.kind}/${keyOf(draft.object)}`), draft]),
+    results.map((result) => [nameOf(`${result.object.kind}/${keyOf(result.object)}`), result]),
   );
   for (const { severity, object: name = "", field, message } of checkFiles(
     { manifests, findings: [] },
@@ -152,13 +152,14 @@ function noteFaults(drafts: readonly Draft[]): void {
   }
 }
 
-/** The warnings stand above the object too. YAML 1.1 quotes what kubectl would read as something else. */
-function print({ object: content, originals }: Draft): string {
+/** Repeats the warnings as comments above the object. YAML 1.1 quotes strings such as `yes`, which kubectl would misread. */
+function print({ object: content, originals }: Converted): string {
   const document = new Document(content, { version: "1.1", aliasDuplicateObjects: false });
   const comments = originals
     .flatMap(({ findings }) => findings)
     .map(
-      ({ object: name, field, message }) => `# ${inert([name, field, message].filter(Boolean).join(": "))}\n`,
+      ({ object: name, field, message }) =>
+        `# ${escapeControls([name, field, message].filter(Boolean).join(": "))}\n`,
     );
   return `---\n${comments.join("")}${document.toString({ directives: false, lineWidth: 0 })}`;
 }

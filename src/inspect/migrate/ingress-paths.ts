@@ -1,4 +1,4 @@
-/* One Ingress, read by the code that serves it, as the routes of an HTTPProxy. */
+/* Converts one Ingress's paths to HTTPProxy routes, with the parsers that `serve` uses. */
 import { type Ingress, type IngressPath, objectKey, readIngress, type Service } from "../../api/index.ts";
 import { type Fields, fieldsOf, itemsOf } from "../../api/lenient.ts";
 import { defaultSettings, limitsIn } from "../../config/index.ts";
@@ -14,7 +14,7 @@ export interface Entry {
   readonly host: string;
   readonly at: FieldPath;
   readonly match: PathMatch;
-  /** All of the route but its conditions and `permitInsecure`. */
+  /** The route without its conditions and `permitInsecure`. */
   readonly route: object;
 }
 
@@ -80,8 +80,8 @@ function policiesOf({ responseTimeout, retry, websocketPaths }: Manner, { path }
   };
 }
 
-/** The shape that Kubernetes served until 1.22, as today's. */
-export function modernised(raw: Fields): Fields {
+/** Converts a v1beta1 Ingress, which Kubernetes served until 1.22, to v1. */
+export function asV1(raw: Fields): Fields {
   const { backend, rules, ...spec } = fieldsOf(raw.spec);
   const ofBackend = (old: unknown): unknown => {
     const { serviceName: name, servicePort: port, ...rest } = fieldsOf(old);

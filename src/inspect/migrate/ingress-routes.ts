@@ -1,8 +1,8 @@
-/* An IngressRoute's matches are whole paths. An HTTPProxy's go on from the prefix of the include that leads to it. */
+/* An IngressRoute's matches are whole paths. An HTTPProxy's are relative to the prefix of its include. */
 import { dequal } from "dequal";
 import { stemOf } from "../../dag/httpproxy/rewrite.ts";
 import { type FieldPath, objectId, quote, splitObjectId } from "../../model/index.ts";
-import { annotationsOf, type Draft, draftOf, type Original, unlessEmpty } from "./converted.ts";
+import { annotationsOf, type Converted, converted, type Original, unlessEmpty } from "./converted.ts";
 import type { IngressRouteSpec, OldRoute, OldService } from "./ingress-route-schema.ts";
 
 export interface IngressRoute {
@@ -10,36 +10,36 @@ export interface IngressRoute {
   readonly spec: IngressRouteSpec;
 }
 
-/** By an object's id: the prefix that its conditions leave out. Empty for a root, and for one that nothing delegates to. */
+/** The prefix that each object inherits, by its id. Empty for a root, and for an object that nothing delegates to. */
 type Bases = ReadonlyMap<string, string>;
 
-export function fromIngressRoutes(all: readonly IngressRoute[]): Draft[] {
-  const offered = new Map(all.map(({ original }) => [original.subject.id, [] as string[]]));
-  const streamed = new Set(
+export function fromIngressRoutes(all: readonly IngressRoute[]): Converted[] {
+  const delegatedPrefixes = new Map(all.map(({ original }) => [original.subject.id, [] as string[]]));
+  const tcpDelegates = new Set(
     all.flatMap(({ original, spec }) =>
       spec.tcpproxy?.delegate ? targetOf(spec.tcpproxy.delegate, original) : [],
     ),
   );
   for (const { original, spec } of all) {
     for (const { delegate, match, services } of spec.routes ?? [])
-      if (delegate && !services?.length) offered.get(targetOf(delegate, original))?.push(match);
+      if (delegate && !services?.length) delegatedPrefixes.get(targetOf(delegate, original))?.push(match);
   }
   const bases = new Map(
     all.map(({ original: { subject }, spec }) => [
       subject.id,
-      spec.virtualhost ? "" : baseOf(spec, offered.get(subject.id) ?? []),
+      spec.virtualhost ? "" : baseOf(spec, delegatedPrefixes.get(subject.id) ?? []),
     ]),
   );
   return all.map((one) => {
     const { original, spec } = one;
     const { id } = original.subject;
-    if (!spec.virtualhost && offered.get(id)?.length === 0 && !streamed.has(id))
+    if (!spec.virtualhost && delegatedPrefixes.get(id)?.length === 0 && !tcpDelegates.has(id))
       original.warn(
         ["spec"],
         "nothing among the files delegates to it, so its paths stay whole",
         "migrate it together with its parent, or include it with no prefix",
       );
-    return draftOf(
+    return converted(
       "HTTPProxy",
       splitObjectId(id).name,
       specOf(one, bases),
@@ -57,10 +57,10 @@ function isUnder(path: string, prefix: string): boolean {
   return `${path}/`.startsWith(`${stemOf(prefix)}/`);
 }
 
-/** Of the prefixes that it is given, the one that holds most of its routes, and of those the longest. */
+/** Picks the delegated prefix that covers the most routes. The longest wins a tie. */
 function baseOf({ routes = [] }: IngressRouteSpec, prefixes: readonly string[]): string {
-  const held = (prefix: string): number => routes.filter(({ match }) => isUnder(match, prefix)).length;
-  return stemOf(prefixes.toSorted((a, b) => held(b) - held(a) || b.length - a.length)[0] ?? "");
+  const covered = (prefix: string): number => routes.filter(({ match }) => isUnder(match, prefix)).length;
+  return stemOf(prefixes.toSorted((a, b) => covered(b) - covered(a) || b.length - a.length)[0] ?? "");
 }
 
 function conditionsFor(path: string, base: string): object[] | undefined {
@@ -156,7 +156,7 @@ function serviceOf({ name, port, weight, validation }: OldService): object {
   return { name, port, weight, validation };
 }
 
-/** An HTTPProxy has one for all the services of a route, and takes the first. */
+/** An HTTPProxy sets this field once for a whole route, so the first service's value is used. */
 function sharedBy<Field extends "strategy" | "healthCheck">(
   services: readonly OldService[],
   field: Field,

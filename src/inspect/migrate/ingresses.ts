@@ -11,32 +11,28 @@ import {
   type PathMatch,
 } from "../../model/index.ts";
 import { pathHolds } from "../explain/matching.ts";
-import { annotationsOf, type Draft, draftOf, type Original, unlessEmpty } from "./converted.ts";
+import { annotationsOf, type Converted, converted, type Original, unlessEmpty } from "./converted.ts";
 import type { Entry, ReadIngress } from "./ingress-paths.ts";
 
-/** `taken` has the `namespace/name` of each HTTPProxy so far, and gains the new ones. */
-export function fromIngresses(all: readonly ReadIngress[], taken: Set<string>): Draft[] {
+/** `usedNames` has the `namespace/name` of each HTTPProxy so far. The new names are added to it. */
+export function fromIngresses(all: readonly ReadIngress[], usedNames: Set<string>): Converted[] {
   const byHost = new Map<string, ReadIngress[]>();
-  for (const one of all.toSorted(bySeniority)) {
+  for (const one of all.toSorted(byAge)) {
     const hosts = new Set(one.entries.map(({ host }) => host));
     for (const host of hosts) byHost.set(host, [...(byHost.get(host) ?? []), one]);
     warnOfLosses(one, hosts);
   }
-  return [...byHost].flatMap(([host, guests]) => draftsFor(host, guests, taken));
+  return [...byHost].flatMap(([host, ingresses]) => proxiesFor(host, ingresses, usedNames));
 }
 
-function bySeniority(
-  { ingress: a, original: x }: ReadIngress,
-  { ingress: b, original: y }: ReadIngress,
-): number {
+function byAge({ ingress: a, original: x }: ReadIngress, { ingress: b, original: y }: ReadIngress): number {
   return (
     compareText(a.metadata.creationTimestamp || "~", b.metadata.creationTimestamp || "~") ||
     compareText(x.subject.id, y.subject.id)
   );
 }
 
-const FOR_INGRESS_ALONE =
-  /^(projectcontour\.io\/|(nginx\.)?ingress\.kubernetes\.io\/|kubernetes\.io\/ingress\.)/;
+const INGRESS_ONLY = /^(projectcontour\.io\/|(nginx\.)?ingress\.kubernetes\.io\/|kubernetes\.io\/ingress\.)/;
 const FOR_CERT_MANAGER = /^((acme\.)?cert-manager\.io\/|kubernetes\.io\/tls-acme$)/;
 
 function warnOfLosses({ original, ingress }: ReadIngress, hosts: ReadonlySet<string>): void {
@@ -66,33 +62,35 @@ function tlsOf({ ingress: { tls, metadata } }: ReadIngress, host: string): objec
   };
 }
 
-function draftsFor(host: string, guests: readonly ReadIngress[], taken: Set<string>): Draft[] {
-  const [owner] = [...guests.filter((guest) => tlsOf(guest, host)), ...guests];
+function proxiesFor(host: string, ingresses: readonly ReadIngress[], usedNames: Set<string>): Converted[] {
+  const [owner] = [...ingresses.filter((source) => tlsOf(source, host)), ...ingresses];
   if (!owner) return [];
   const [tls, className] = [tlsOf(owner, host), classIn(owner)];
-  for (const guest of guests) {
+  for (const source of ingresses) {
     const decider = describeObject(owner.original.subject.id);
-    if (tlsOf(guest, host) && !dequal(tlsOf(guest, host), tls))
-      guest.original.warn(["spec", "tls"], `is left out for ${host}, whose TLS ${decider} decides`);
-    if (classIn(guest) !== className) guest.original.warn([], `takes the class of ${decider} on ${host}`);
+    if (tlsOf(source, host) && !dequal(tlsOf(source, host), tls))
+      source.original.warn(["spec", "tls"], `is left out for ${host}, whose TLS ${decider} decides`);
+    if (classIn(source) !== className) source.original.warn([], `takes the class of ${decider} on ${host}`);
   }
-  const routes = routesOn(host, guests, Boolean(tls));
+  const routes = routesOn(host, ingresses, Boolean(tls));
   if (routes.length === 0) return [];
   // An include of an object with no routes would answer 502.
-  const present = [...new Set([owner, ...guests.filter((one) => routes.some(({ guest }) => guest === one))])];
+  const present = [
+    ...new Set([owner, ...ingresses.filter((one) => routes.some(({ source }) => source === one))]),
+  ];
   const parts = [...new Set(present.map(({ ingress }) => ingress.metadata.namespace))].map((namespace) => {
     const members = present.filter(({ ingress }) => ingress.metadata.namespace === namespace);
-    return { namespace, members, name: freeName(members[0] ?? owner, host, taken) };
+    return { namespace, members, name: freeName(members[0] ?? owner, host, usedNames) };
   });
   return parts.map(({ members, name }, index) => {
     const includes = parts.slice(1).map((part) => ({ name: part.name, namespace: part.namespace }));
     const spec = {
       ingressClassName: className,
       ...(index === 0 && { virtualhost: { fqdn: host, tls }, includes: unlessEmpty(includes) }),
-      routes: routes.flatMap(({ guest, route }) => (members.includes(guest) ? route : [])),
+      routes: routes.flatMap(({ source, route }) => (members.includes(source) ? route : [])),
     };
     const originals = members.map(({ original }) => original);
-    return draftOf("HTTPProxy", name, spec, originals, keptAnnotations(originals));
+    return converted("HTTPProxy", name, spec, originals, keptAnnotations(originals));
   });
 }
 
@@ -102,64 +100,66 @@ function classIn({ ingress }: ReadIngress): string | undefined {
 
 function keptAnnotations(originals: readonly Original[]): Record<string, unknown> {
   const all = originals.toReversed().flatMap((original) => Object.entries(annotationsOf(original)));
-  return Object.fromEntries(
-    all.filter(([key]) => !FOR_INGRESS_ALONE.test(key) && !FOR_CERT_MANAGER.test(key)),
-  );
+  return Object.fromEntries(all.filter(([key]) => !INGRESS_ONLY.test(key) && !FOR_CERT_MANAGER.test(key)));
 }
 
 const LONGEST_STEM = 240;
 
-/** The Ingress's own, with the host after it if the Ingress has several. */
-function freeName({ ingress: { metadata }, entries }: ReadIngress, host: string, taken: Set<string>): string {
+/** The Ingress's name, followed by the host if it has several hosts, and by a number if the name is in use. */
+function freeName(
+  { ingress: { metadata }, entries }: ReadIngress,
+  host: string,
+  usedNames: Set<string>,
+): string {
   const hasSeveral = entries.some((entry) => entry.host !== host);
   const stem = (hasSeveral ? `${metadata.name}-${host.replace("*", "any")}` : metadata.name)
     .slice(0, LONGEST_STEM)
     .replace(/[-.]+$/, "");
   let name = stem;
-  for (let suffix = 2; taken.has(`${metadata.namespace}/${name}`); suffix++) name = `${stem}-${suffix}`;
-  taken.add(`${metadata.namespace}/${name}`);
+  for (let suffix = 2; usedNames.has(`${metadata.namespace}/${name}`); suffix++) name = `${stem}-${suffix}`;
+  usedNames.add(`${metadata.namespace}/${name}`);
   return name;
 }
 
-/** In the order that they are tried, and without those that could never answer. */
+/** The host's routes in the order that they are tried, without those that no request can reach. */
 function routesOn(
   host: string,
-  guests: readonly ReadIngress[],
+  ingresses: readonly ReadIngress[],
   hasTls: boolean,
-): { guest: ReadIngress; route: object }[] {
+): { source: ReadIngress; route: object }[] {
   const asMatch = ({ match }: Entry): typeof everyRequest => ({ ...everyRequest, path: match });
-  const ranked = guests
-    .flatMap((guest) =>
-      guest.entries.flatMap((entry) =>
-        entry.host === host && isCarried(guest, entry, hasTls) ? { guest, entry } : [],
+  const ranked = ingresses
+    .flatMap((source) =>
+      source.entries.flatMap((entry) =>
+        entry.host === host && canConvert(source, entry, hasTls) ? { source, entry } : [],
       ),
     )
     .sort((a, b) => compareMatches(asMatch(a.entry), asMatch(b.entry)));
   const regexes = ranked.flatMap(({ entry }) => (entry.match.kind === "regex" ? asMatch(entry) : []));
   const seen = new Set<string>();
-  return ranked.flatMap(({ guest, entry }) => {
+  return ranked.flatMap(({ source, entry }) => {
     const conditions = conditionsFor(entry.match, (path) =>
       regexes.some((regex) => pathHolds(regex, path)),
     ).filter((one) => !seen.has(JSON.stringify(one)));
     for (const condition of conditions) seen.add(JSON.stringify(condition));
     if (conditions.length === 0)
-      guest.original.warn(entry.at, "is left out, because another path has all its requests");
-    const permitInsecure = (hasTls && guest.plain === "serve") || undefined;
+      source.original.warn(entry.at, "is left out, because another path has all its requests");
+    const permitInsecure = (hasTls && source.plain === "serve") || undefined;
     return conditions.map((condition) => ({
-      guest,
+      source,
       route: { conditions: [condition], ...entry.route, permitInsecure },
     }));
   });
 }
 
-/** An HTTPProxy's prefix does not end at a segment, so `/app` would take `/apple` too. */
+/** An HTTPProxy's prefix does not end at a segment, so `/app` would match `/apple` too. */
 function conditionsFor({ kind, value }: PathMatch, isTakenByRegex: (path: string) => boolean): object[] {
   if (kind !== "segments") return [{ [kind]: value }];
   return [...(isTakenByRegex(value) ? [] : [{ exact: value }]), { prefix: `${value}/` }];
 }
 
-/** A route that plain HTTP must not reach is never opened to it. */
-function isCarried({ plain, original }: ReadIngress, { at }: Entry, hasTls: boolean): boolean {
+/** Leaves out an HTTPS-only path of a host without TLS, which would otherwise be served over plain HTTP. */
+function canConvert({ plain, original }: ReadIngress, { at }: Entry, hasTls: boolean): boolean {
   if (plain === "refuse" && hasTls)
     original.warn(at, "redirects plain HTTP to HTTPS, where the Ingress gave 404");
   if (plain === "serve" || hasTls) return true;

@@ -1,7 +1,7 @@
 import { type Backend, backendsOf, describeMatch, formatPath, type Verdict } from "../../model/index.ts";
 import { describeAction, describeUpstream } from "../describe.ts";
 import { nameOf } from "../finding.ts";
-import { inert } from "../terminal.ts";
+import { escapeControls } from "../terminal.ts";
 import { describeHost, hostsIn, takesTraffic, type View } from "../view.ts";
 import { type Branch, nodesOf, nodesUnder, outline, verdictOf } from "./outline.ts";
 
@@ -34,7 +34,7 @@ class Drawing {
   node(label: readonly string[], verdict: Verdict | undefined, parent?: string): string {
     const id = `n${this.lines.length}`;
     const text = label
-      .map((line) => inert(line).replace(/["\\]/g, "\\$&").replaceAll("&", "&amp;"))
+      .map((line) => escapeControls(line).replace(/["\\]/g, "\\$&").replaceAll("&", "&amp;"))
       .join("\\n");
     this.lines.push(`${id} [label="${text}", fillcolor=${verdict ? FILLS[verdict] : "white"}]`);
     if (parent) this.lines.push(`${parent} -> ${id}`);

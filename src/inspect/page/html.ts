@@ -1,4 +1,4 @@
-/** Markup that is known to be safe. Only `html` makes any. */
+/** Markup that is known to be safe. Only `html` creates it. */
 export class Html {
   constructor(readonly markup: string) {}
 }
@@ -13,7 +13,7 @@ function render(part: Part): string {
     : String(part).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-/** Every value is escaped, unless it is markup that this has made. */
+/** Every value is escaped, unless it is already `Html`. */
 export function html(literals: TemplateStringsArray, ...parts: Part[]): Html {
   return new Html(literals.map((literal, index) => literal + render(parts[index])).join(""));
 }

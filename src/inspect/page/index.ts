@@ -1,13 +1,13 @@
-/* The tree as a page. It has no script and loads nothing, and all its state is in its address. */
+/* The tree as a page. It has no script and loads nothing, and all its state is in its URL. */
 import { createHash } from "node:crypto";
 import { UserError } from "../../telemetry/errors.ts";
-import { explain, readQuestion } from "../explain/index.ts";
-import { isGoodNews, sectionsOf } from "../explain/print.ts";
+import { explain, readRequest } from "../explain/index.ts";
+import { isSuccess, sectionsOf } from "../explain/print.ts";
 import { nameOf } from "../finding.ts";
 import { counted } from "../terminal.ts";
-import type { Judged, View } from "../view.ts";
+import type { ObjectStatus, View } from "../view.ts";
 import { type Html, html } from "./html.ts";
-import { listHosts, listStrays } from "./selection.ts";
+import { listHosts, listUnplaced } from "./selection.ts";
 import { STYLE } from "./style.ts";
 import { hostTree, problemList } from "./tree.ts";
 
@@ -25,8 +25,8 @@ const PAGE_SIZE = 50;
 export function treePage(view: View, query: URLSearchParams): string {
   const filter = { search: (query.get("q") ?? "").trim().toLowerCase(), onlyBroken: query.has("broken") };
   const { listed, total, broken } = listHosts(view, filter);
-  const strays = listStrays(view, filter);
-  const pages = Math.ceil(Math.max(listed.length, strays.length, 1) / PAGE_SIZE);
+  const unplaced = listUnplaced(view, filter);
+  const pages = Math.ceil(Math.max(listed.length, unplaced.length, 1) / PAGE_SIZE);
   const page = Math.min(Math.max(Number.parseInt(query.get("page") ?? "", 10) || 1, 1), pages);
   const onPage = <Item>(items: readonly Item[]): Item[] =>
     items.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
@@ -37,8 +37,8 @@ export function treePage(view: View, query: URLSearchParams): string {
 <p>${counted(total, "host")}, ${broken} with something broken. <a href="dag">Graphviz</a> · <a href="fleet">Envoys</a></p>
 ${forms(query)}
 <main>${query.get("url") ? answerBox(view, query) : undefined}
-${listed.length + strays.length === 0 && html`<p>${total === 0 ? "No object has a host yet." : "Nothing matches."}</p>`}
-${onPage(listed).map((one) => hostTree(one, view))}${strayBox(onPage(strays))}</main>
+${listed.length + unplaced.length === 0 && html`<p>${total === 0 ? "No object has a host yet." : "Nothing matches."}</p>`}
+${onPage(listed).map((one) => hostTree(one, view))}${unplacedBox(onPage(unplaced))}</main>
 ${pages > 1 && pager(query, page, pages)}
 </html>`.markup;
 }
@@ -57,26 +57,26 @@ function forms(query: URLSearchParams): Html {
 
 function answerBox(view: View, query: URLSearchParams): Html {
   const headers = (query.get("headers") ?? "").split("\n").filter((line) => line.trim() !== "");
-  const wording = {
+  const text = {
     url: query.get("url") ?? "",
     method: query.get("method")?.trim() || undefined,
     headers,
     gateway: query.get("gateway") ?? undefined,
   };
   try {
-    const explanation = explain(readQuestion(wording), view);
+    const explanation = explain(readRequest(text), view);
     const rows = sectionsOf(explanation).map(
       ([label, lines]) => html`<dt>${label}</dt>${lines.map((line) => html`<dd>${line}</dd>`)}`,
     );
-    return html`<section class="answer ${isGoodNews(explanation) ? "serving" : "held"}"><dl>${rows}</dl></section>`;
+    return html`<section class="answer ${isSuccess(explanation) ? "serving" : "held"}"><dl>${rows}</dl></section>`;
   } catch (cause) {
     if (!(cause instanceof UserError)) throw cause;
     return html`<section class="answer held" role="alert">Cannot explain it: ${cause.message}</section>`;
   }
 }
 
-function strayBox(strays: readonly Judged[]): Html | undefined {
-  const items = strays.map(
+function unplacedBox(unplaced: readonly ObjectStatus[]): Html | undefined {
+  const items = unplaced.map(
     ({ id, problems }) =>
       html`<li><span class="node dropped"><b>${nameOf(id)}</b></span>${problemList(problems)}</li>`,
   );

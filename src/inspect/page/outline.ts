@@ -17,7 +17,7 @@ export interface Branch {
   readonly children: Branch[];
 }
 
-/** The roots. Only the routes that `isShown` takes are in them, and with `prunes` only the objects that lead to something. */
+/** Returns the root objects, with the nodes that pass `isShown`. `prunes` leaves out objects with no such node under them. */
 export function outline(
   host: Host,
   isShown: (node: TreeNode) => boolean = () => true,
@@ -30,7 +30,7 @@ export function outline(
     if (!route.isAlias && isShown(route)) branches.get(route.member)?.routes.push(route);
   for (const policy of host.otherNodes.filter(isShown)) branches.get(policy.member)?.policies.push(policy);
   const roots: Branch[] = [];
-  // A child comes after its parent, so backwards each branch is whole before it is judged.
+  // Children follow their parents, so in reverse order a branch is complete before it is pruned.
   for (const branch of [...branches.values()].reverse()) {
     const { member, routes, policies, children } = branch;
     children.reverse();
@@ -52,12 +52,12 @@ export function isBroken({ verdict, problems }: TreeNode): boolean {
   return verdict !== "serving" || problems.some(isError);
 }
 
-/** As in status: a route that HTTPS must carry does not serve while that is down. */
+/** As in status: an HTTPS-only route does not serve while HTTPS is broken. */
 export function scoreOf({ https, l4, routes }: Host): Score {
-  const isCut = ({ permitInsecure, only }: Route): boolean =>
+  const isUnreachable = ({ permitInsecure, only }: Route): boolean =>
     https !== undefined && !isWorking(https) && !permitInsecure && only !== "plain";
   const verdicts = [
-    ...routes.flatMap((route) => (route.isAlias ? [] : isWorking(route) && !isCut(route))),
+    ...routes.flatMap((route) => (route.isAlias ? [] : isWorking(route) && !isUnreachable(route))),
     ...(l4 ? [isWorking(l4)] : []),
   ];
   return { serving: verdicts.filter(Boolean).length, total: verdicts.length };

@@ -12,7 +12,7 @@ import {
 } from "../../model/index.ts";
 import { describeUpstream } from "../describe.ts";
 import { nameOf } from "../finding.ts";
-import { describeHost, hostsIn, type Judged, judgedIn, takesTraffic, type View } from "../view.ts";
+import { describeHost, hostsIn, type ObjectStatus, statusesIn, takesTraffic, type View } from "../view.ts";
 import { isBroken, nodesOf } from "./outline.ts";
 
 export interface Filter {
@@ -25,7 +25,7 @@ export interface Listed {
   readonly name: string;
   readonly host: Host;
   readonly isBroken: boolean;
-  /** Those that the filter takes. */
+  /** The nodes that pass the filter. */
   readonly nodes: readonly TreeNode[];
 }
 
@@ -35,8 +35,8 @@ function backendsAt({ action, backends = [] }: AnyNode): readonly Backend[] {
   return action ? backendsOf(action) : backends;
 }
 
-/** A backend with no endpoint counts: its requests fail all the same. */
-function isInTrouble(node: AnyNode, view: View): boolean {
+/** A backend without endpoints counts too, since its requests fail. */
+function isFailing(node: AnyNode, view: View): boolean {
   return isBroken(node) || backendsAt(node).some(({ upstream }) => view.hasEndpoints(upstream) === false);
 }
 
@@ -50,22 +50,22 @@ function textOf(node: AnyNode): string {
   return parts.join("\n").toLowerCase();
 }
 
-/** By name. `total` and `broken` count every host, whatever the filter. */
+/** Sorted by name. `total` and `broken` count every host, whatever the filter. */
 export function listHosts(
   view: View,
   { search, onlyBroken }: Filter,
 ): { listed: Listed[]; total: number; broken: number } {
-  // Each listener of a Gateway has a host even with no route, which says nothing.
+  // A Gateway's listener has a host even without routes. Such a host is not listed.
   const hasContent = (host: Host): boolean =>
     takesTraffic(host) && (host.members.length > 0 || host.routes.some(({ isAlias }) => !isAlias));
   const all = [...hostsIn(view, hasContent)].map(([, host]): Listed => {
     const [name, own] = [describeHost(host, view), nodesOf(host)];
-    const troubled = own.filter((node) => isInTrouble(node, view));
-    const wanted = onlyBroken ? troubled : own;
+    const failing = own.filter((node) => isFailing(node, view));
+    const wanted = onlyBroken ? failing : own;
     const nodes = name.toLowerCase().includes(search)
       ? wanted
       : wanted.filter((node) => textOf(node).includes(search));
-    return { name, host, nodes, isBroken: troubled.length > 0 };
+    return { name, host, nodes, isBroken: failing.length > 0 };
   });
   const listed = all.filter(
     ({ name, nodes }) => nodes.length > 0 || (!onlyBroken && name.toLowerCase().includes(search)),
@@ -78,13 +78,13 @@ export function listHosts(
 }
 
 /** The errors that no host's tree shows, such as those of an orphan or a Gateway. */
-export function listStrays(view: View, { search }: Filter): Judged[] {
+export function listUnplaced(view: View, { search }: Filter): ObjectStatus[] {
   const shown = new Set<string>();
   for (const [, host] of hostsIn(view, takesTraffic)) {
     for (const { member, problems } of nodesOf(host))
       for (const { message } of problems) shown.add(`${member.object} ${message}`);
   }
-  return [...judgedIn(view)]
+  return [...statusesIn(view)]
     .map((one) => ({
       ...one,
       problems: one.problems.filter(

@@ -18,20 +18,21 @@ import { type Html, html } from "./html.ts";
 import { type Branch, nodesOf, nodesUnder, outline, scoreOf, verdictOf } from "./outline.ts";
 import type { Listed } from "./selection.ts";
 
-const MOST_NODES = 200;
-const MOST_PROBLEMS = 10;
+const MAX_NODES = 200;
+const MAX_PROBLEMS = 10;
 
 export function hostTree({ name, host, nodes, isBroken }: Listed, view: View): Html {
-  const shown = new Set(nodes.slice(0, MOST_NODES));
+  const shown = new Set(nodes.slice(0, MAX_NODES));
   const all = nodesOf(host);
   const { serving, total } = scoreOf(host);
   const { https, l4 } = host;
   const verdict = isBroken ? (serving > 0 ? "degraded" : "held") : "serving";
-  const guards = (route: Route): string[] => guardsOn(route, host, Boolean(https ?? host.http?.termination));
+  const accessControls = (route: Route): string[] =>
+    guardsOn(route, host, Boolean(https ?? host.http?.termination));
   const roots = outline(
     host,
     (node) => shown.has(node),
-    shown.size < all.length || host.members.length > MOST_NODES,
+    shown.size < all.length || host.members.length > MAX_NODES,
   );
   return html`<details class="host ${verdict}" open>
 <summary><h2>${name}</h2> ${total > 0 && html`<span class="score">${serving}/${total} serving</span>`}</summary>
@@ -42,20 +43,20 @@ export function hostTree({ name, host, nodes, isBroken }: Listed, view: View): H
     l4 &&
       shown.has(l4) &&
       html`<li>${head(l4.verdict, "Connections", nameOf(l4.member.object))}${backendList(l4.backends, view)}${problemList(l4.problems)}</li>`,
-    roots.map((root) => branchItem(root, view, guards)),
+    roots.map((root) => branchItem(root, view, accessControls)),
   ]}</ul>
 ${nodes.length > shown.size && html`<p>${nodes.length - shown.size} more are not shown. Search for a path, an object or a Service.</p>`}
 </details>`;
 }
 
-/** The verdict is a word too, for whoever cannot tell the colours apart. */
+/** The verdict is also written out, for readers who cannot distinguish the colours. */
 function head(verdict: Verdict, title: string, detail: string | undefined): Html {
   return html`<span class="node ${verdict}"><b>${shorten(title)}</b> ${verdict !== "serving" && html`<i>${verdict}</i>`}</span> <small>${detail && shorten(detail)}</small>`;
 }
 
-function branchItem(branch: Branch, view: View, guards: (route: Route) => string[]): Html {
+function branchItem(branch: Branch, view: View, accessControls: (route: Route) => string[]): Html {
   const { member, routes, policies, children } = branch;
-  const way = member.parent && `${formatPath(member.parent.at)}: ${describeMatch(member.inherited)}`;
+  const include = member.parent && `${formatPath(member.parent.at)}: ${describeMatch(member.inherited)}`;
   const policyItem = ({ verdict, at, problems }: TreeNode): Html =>
     html`<li>${head(verdict, formatPath(at), undefined)}${problemList(problems)}</li>`;
   const routeItem = (route: Route): Html => {
@@ -64,28 +65,28 @@ function branchItem(branch: Branch, view: View, guards: (route: Route) => string
     const answer =
       verdict !== "dropped" &&
       (backends.length > 0 ? backendList(backends, view) : html` → <code>${describeAction(action)}</code>`);
-    return html`<li>${head(verdict, describeMatch(match), formatPath(at))}${answer}${guards(route).map((guard) => html`<p class="guard">Guard: ${shorten(guard)}</p>`)}${problemList(problems)}</li>`;
+    return html`<li>${head(verdict, describeMatch(match), formatPath(at))}${answer}${accessControls(route).map((text) => html`<p class="access-control">Access control: ${shorten(text)}</p>`)}${problemList(problems)}</li>`;
   };
-  return html`<li>${head(verdictOf(nodesUnder(branch)), nameOf(member.object), way)}
+  return html`<li>${head(verdictOf(nodesUnder(branch)), nameOf(member.object), include)}
 ${member.fallBackFaults && html`<p class="warning">Falls back to generation ${member.generation}.</p>${problemList(member.fallBackFaults)}`}
-<ul>${policies.map(policyItem)}${routes.map(routeItem)}${children.map((child) => branchItem(child, view, guards))}</ul></li>`;
+<ul>${policies.map(policyItem)}${routes.map(routeItem)}${children.map((child) => branchItem(child, view, accessControls))}</ul></li>`;
 }
 
 function backendList(backends: readonly Backend[], view: View): Html {
   const total = totalWeight(backends);
   const items = backends.map(({ upstream, weight }) => {
-    const isStarved = view.hasEndpoints(upstream) === false;
-    return html` <span class="node backend ${isStarved ? "held" : "serving"}">${describeUpstream(upstream)}${backends.length > 1 && ` ${percent(weight / total)}`}${isStarved && html` <i>no endpoints</i>`}</span>`;
+    const lacksEndpoints = view.hasEndpoints(upstream) === false;
+    return html` <span class="node backend ${lacksEndpoints ? "held" : "serving"}">${describeUpstream(upstream)}${backends.length > 1 && ` ${percent(weight / total)}`}${lacksEndpoints && html` <i>no endpoints</i>`}</span>`;
   });
   return html`${items.length > 0 && " →"}${items}`;
 }
 
 export function problemList(problems: readonly Problem[]): Html {
   const items = problems
-    .slice(0, MOST_PROBLEMS)
+    .slice(0, MAX_PROBLEMS)
     .map(
       ({ severity, at, message, code }) =>
         html`<p class="${severity}"><code>${formatPath(at)}</code> ${shorten(message)} <small>${code}</small></p>`,
     );
-  return html`${items}${problems.length > MOST_PROBLEMS && html`<p>and ${problems.length - MOST_PROBLEMS} more</p>`}`;
+  return html`${items}${problems.length > MAX_PROBLEMS && html`<p>and ${problems.length - MAX_PROBLEMS} more</p>`}`;
 }
