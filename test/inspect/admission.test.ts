@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { shapeOf } from "../../src/inspect/admission/shapes.ts";
+import { schemaOf } from "../../src/inspect/admission/kinds.ts";
 import { readText } from "../../src/inspect/manifests/index.ts";
 import { run } from "../cluster/bulkhead.ts";
 import { gatewayCrdFolder } from "../cluster/gateway-crds.ts";
@@ -74,7 +74,7 @@ test.for(
     schema: versions.find(({ name }) => name === "v1").schema.openAPIV3Schema,
   })),
 )("the shape of a $kind is that of its CRD", ({ kind, schema }) => {
-  const [ours, theirs] = [shapeOf(kind, "v1"), schema].map(({ properties }) => factsOf(properties.spec));
+  const [ours, theirs] = [schemaOf(kind, "v1"), schema].map(({ properties }) => factsOf(properties.spec));
   expect({
     extra: ours.filter((fact) => !theirs.includes(fact)),
     lacking: theirs.filter((fact) => !ours.includes(fact)),

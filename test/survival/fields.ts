@@ -1,5 +1,5 @@
-/* Every field that an author controls, found from the shapes, and the worst that can be written there. */
-import type { Shape } from "../../src/inspect/admission/shape.ts";
+/* Every field that an author controls, found from the schemas, and the worst that can be written there. */
+import type { Schema } from "../../src/inspect/admission/schema.ts";
 
 export type Path = readonly (string | number)[];
 
@@ -67,7 +67,7 @@ export const TEXTS = [
 const NUMBERS = [-(2 ** 31), -1, 0, 1, 99, 101, 204, 304, 600, 65_535, 2 ** 31 - 1, 2 ** 32, 2 ** 53 - 1];
 
 /** By a field's name, or its parent's and its own: a value that works. */
-const USUAL = {
+const VALID = {
   "services.name": "a",
   "backendRefs.name": "a",
   "backendRef.name": "a",
@@ -109,11 +109,11 @@ const USUAL = {
 };
 
 /** By a field's name: what must stand beside a field in it, for that one to be used at all. */
-const COMPANIONS = {
+const NEEDED_SIBLINGS = {
   header: { exact: "v" },
   queryParameter: { exact: "v" },
   headers: { exact: "v" },
-  jwtProviders: { default: true, remoteJWKS: { uri: USUAL.uri } },
+  jwtProviders: { default: true, remoteJWKS: { uri: VALID.uri } },
   loadBalancerPolicy: { strategy: "RequestHash", requestHashPolicies: [{ hashSourceIP: true }] },
   authorization: { extensionRef: { name: "a" } },
   clientValidation: { caSecret: "ca" },
@@ -124,7 +124,7 @@ const COMPANIONS = {
 };
 
 /** A field that, where it is set, must be alone among these. */
-const RIVALS = [
+const EXCLUSIVE = [
   ["exact", "notexact", "contains", "notcontains", "present", "notpresent", "prefix", "suffix", "regex"],
   ["services", "requestRedirectPolicy", "directResponsePolicy"],
   ["remoteJWKS", "localJWKS"],
@@ -132,58 +132,59 @@ const RIVALS = [
   ["externalName", "clusterIP"],
 ];
 
-function usualAt(path: Path, shape: Shape) {
+function validAt(path: Path, schema: Schema) {
   const names = path.filter((step) => typeof step === "string");
-  const known = USUAL[names.slice(-2).join(".")] ?? USUAL[names.at(-1)];
-  if (shape.type === "array") return [usualAt(path, shape.items)];
-  if (shape.type === "object") {
-    const required = (shape.required ?? []).map((name) => [
+  const known = VALID[names.slice(-2).join(".")] ?? VALID[names.at(-1)];
+  if (schema.type === "array") return [validAt(path, schema.items)];
+  if (schema.type === "object") {
+    const required = (schema.required ?? []).map((name) => [
       name,
-      usualAt([...path, name], shape.properties[name]),
+      validAt([...path, name], schema.properties[name]),
     ]);
-    const companions = Object.entries(COMPANIONS[names.at(-1)] ?? {}).filter(
-      ([name]) => shape.properties?.[name],
+    const siblings = Object.entries(NEEDED_SIBLINGS[names.at(-1)] ?? {}).filter(
+      ([name]) => schema.properties?.[name],
     );
-    return structuredClone(Object.fromEntries([...required, ...companions]));
+    return structuredClone(Object.fromEntries([...required, ...siblings]));
   }
-  if (shape.enum) return shape.enum[0];
-  if (shape.type === "integer") return typeof known === "number" ? known : (shape.minimum ?? 0) + 1;
-  return shape.type === "boolean"
+  if (schema.enum) return schema.enum[0];
+  if (schema.type === "integer") return typeof known === "number" ? known : (schema.minimum ?? 0) + 1;
+  return schema.type === "boolean"
     ? true
     : typeof known === "string"
       ? known
-      : shape.pattern?.includes("ms")
+      : schema.pattern?.includes("ms")
         ? "1s"
         : "x";
 }
 
 /** Each field with each value to try there. */
-export function* trialsOf(shape: Shape, path: Path): Generator<[Path, unknown]> {
+export function* trialsOf(schema: Schema, path: Path): Generator<[Path, unknown]> {
   const values = (all: unknown[]) => all.map((value): [Path, unknown] => [path, value]);
-  const usual = usualAt(path, shape);
-  if (shape.enum) yield* values([...shape.enum, "wrong"]);
-  else if (shape.type === "string") yield* values([...TEXTS, ...TEXTS.slice(1).map((text) => usual + text)]);
-  else if (shape.type === "integer") yield* values(NUMBERS);
-  else if (shape.type === "boolean") yield* values([true, false]);
-  else if (shape.type === "array") yield* values([[], [...usual, ...usual], Array(150).fill(usual[0])]);
-  else if (shape.additionalProperties) yield* values(TEXTS.flatMap((text) => [{ [text]: "x" }, { x: text }]));
-  else if (shape.properties) yield* values([{}, { ...usual, misspelt: 1 }]);
-  if (shape.items) yield* trialsOf(shape.items, [...path, 0]);
-  for (const [name, member] of Object.entries(shape.properties ?? {}))
+  const valid = validAt(path, schema);
+  if (schema.enum) yield* values([...schema.enum, "wrong"]);
+  else if (schema.type === "string") yield* values([...TEXTS, ...TEXTS.slice(1).map((text) => valid + text)]);
+  else if (schema.type === "integer") yield* values(NUMBERS);
+  else if (schema.type === "boolean") yield* values([true, false]);
+  else if (schema.type === "array") yield* values([[], [...valid, ...valid], Array(150).fill(valid[0])]);
+  else if (schema.additionalProperties)
+    yield* values(TEXTS.flatMap((text) => [{ [text]: "x" }, { x: text }]));
+  else if (schema.properties) yield* values([{}, { ...valid, misspelt: 1 }]);
+  if (schema.items) yield* trialsOf(schema.items, [...path, 0]);
+  for (const [name, member] of Object.entries(schema.properties ?? {}))
     yield* trialsOf(member, [...path, name]);
 }
 
 /** A copy with one value set, and whatever that needs above and beside it. */
-export function withValue(owner, shape: Shape, [step, ...rest]: Path, value: unknown, above: Path = []) {
+export function withValue(owner, schema: Schema, [step, ...rest]: Path, value: unknown, above: Path = []) {
   if (step === undefined) return value;
   const member =
-    typeof step === "number" ? shape.items : (shape.properties?.[step] ?? shape.additionalProperties);
+    typeof step === "number" ? schema.items : (schema.properties?.[step] ?? schema.additionalProperties);
   const path = [...above, step];
-  const copy = structuredClone(owner ?? usualAt(above, shape));
-  for (const rival of RIVALS.find((names) => names.includes(String(step))) ?? [])
-    if (rival !== step) delete copy[rival];
+  const copy = structuredClone(owner ?? validAt(above, schema));
+  for (const other of EXCLUSIVE.find((names) => names.includes(String(step))) ?? [])
+    if (other !== step) delete copy[other];
   // In a union, the type names the field that is set.
-  const type = shape.properties?.type?.enum?.find(
+  const type = schema.properties?.type?.enum?.find(
     (name) => String(name).toLowerCase() === String(step).toLowerCase(),
   );
   if (type) copy.type = type;

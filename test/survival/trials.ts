@@ -1,6 +1,6 @@
 /* For each kind: a working object with what uses it, in which one field at a time gets a hostile value. */
-import { shapeOf } from "../../src/inspect/admission/shapes.ts";
 import { createCa } from "../../src/pki/issue.ts";
+import { schemaOf } from "../../src/inspect/admission/kinds.ts";
 import type { KubeObject } from "../cluster/api.ts";
 import {
   backendTlsPolicy,
@@ -106,7 +106,7 @@ function describe(kind: string, path: Path, value: unknown): string {
 function trialsOfBase(base: (typeof BASES)[number]): Trial[] {
   const make = (name: string) => base(`tenant/${name}`, name, `${name}.test`);
   const { kind } = make("x")[0];
-  const shape = shapeOf(kind, "v1");
+  const shape = schemaOf(kind, "v1");
   const trial = (path: Path, value: unknown, change): Trial => ({
     kind,
     label: describe(kind, path, value),

@@ -6,30 +6,30 @@ import { dnsLabel, dnsName, hostName, labelKey, labelValue, port } from "./names
 import {
   anyText,
   anything,
-  choice,
+  boolean,
+  enumOf,
   exactlyOne,
   integer,
+  intOrString,
   list,
   map,
-  numberOrName,
   object,
-  or,
   orEmpty,
   type Rule,
-  type Shape,
+  type Schema,
   text,
-  truth,
   unchecked,
-} from "./shape.ts";
+  withDefault,
+} from "./schema.ts";
 
-const protocol = or(choice("TCP UDP SCTP"), "TCP");
+const protocol = withDefault(enumOf("TCP UDP SCTP"), "TCP");
 const targetPortName = text(
   1,
   15,
   "^([0-9]+-?)*[a-z](-?[a-z0-9])*$",
   "lower-case letters, digits and single hyphens, with a letter among them",
 );
-const portName: Shape = orEmpty(dnsLabel);
+const portName: Schema = orEmpty(dnsLabel);
 export const serviceName = text(
   1,
   63,
@@ -37,7 +37,7 @@ export const serviceName = text(
   "lower-case letters, digits and hyphens, starting with a letter",
 );
 
-function serviceFault({ type, clusterIP, externalName, ports }: Fields): string | false {
+function serviceError({ type, clusterIP, externalName, ports }: Fields): string | false {
   const all = itemsOf(ports).map(fieldsOf);
   if (all.length > 1 && all.some(({ name }) => !name)) return "has several ports, so each needs a name";
   if (new Set(all.map((one) => `${one.port} ${one.protocol}`)).size < all.length) return "has one port twice";
@@ -55,13 +55,13 @@ function serviceFault({ type, clusterIP, externalName, ports }: Fields): string 
 const service = {
   "spec!": object(
     {
-      type: choice("ClusterIP NodePort LoadBalancer ExternalName"),
+      type: enumOf("ClusterIP NodePort LoadBalancer ExternalName"),
       ports: list(
         object({
           name: portName,
           "port!": port,
           protocol,
-          targetPort: numberOrName,
+          targetPort: intOrString,
           nodePort: integer(0, 65_535),
           appProtocol: labelKey,
         }),
@@ -80,15 +80,15 @@ const service = {
         "allocateLoadBalancerNodePorts publishNotReadyAddresses sessionAffinity sessionAffinityConfig",
       ),
     },
-    serviceFault,
+    serviceError,
   ),
 };
 
 const endpointSlice = {
-  "addressType!": choice("IPv4 IPv6 FQDN"),
+  "addressType!": enumOf("IPv4 IPv6 FQDN"),
   ports: list(
     object({
-      name: or(portName, ""),
+      name: withDefault(portName, ""),
       port: integer(-(2 ** 31), 2 ** 31 - 1),
       protocol,
       appProtocol: labelKey,
@@ -101,7 +101,7 @@ const endpointSlice = {
   endpoints: list(
     object({
       "addresses!": list(anyText, 100, { minItems: 1 }),
-      conditions: object({ ready: truth, serving: truth, terminating: truth }),
+      conditions: object({ ready: boolean, serving: boolean, terminating: boolean }),
       ...unchecked("hostname nodeName zone targetRef hints deprecatedTopology"),
     }),
     1000,
@@ -131,7 +131,7 @@ const ingressBackend = object(
 );
 
 /** For a path that is matched as text, here and in Gateway API. */
-export function literalPathFault(path: string): string | undefined {
+export function literalPathError(path: string): string | undefined {
   if (!path.startsWith("/")) return "needs a path that starts with /";
   const part = /\/\/|\/\.\.?(\/|$)|%2f/i.exec(path)?.[0];
   return part && `has a path with ${part} in it`;
@@ -139,14 +139,14 @@ export function literalPathFault(path: string): string | undefined {
 
 const ingressPath = object(
   {
-    path: or(anyText, ""),
-    "pathType!": choice("Exact Prefix ImplementationSpecific"),
+    path: withDefault(anyText, ""),
+    "pathType!": enumOf("Exact Prefix ImplementationSpecific"),
     "backend!": ingressBackend,
   },
   ({ path, pathType }) =>
     pathType === "ImplementationSpecific"
-      ? literalPathFault(String(path).slice(0, 1) || "/")
-      : literalPathFault(String(path)),
+      ? literalPathError(String(path).slice(0, 1) || "/")
+      : literalPathError(String(path)),
 );
 
 const ingress = {
@@ -183,12 +183,15 @@ const hasKeyPair: Rule = ({ type, data, stringData }) => {
   );
 };
 
-export const builtInShapes: Readonly<Record<string, Shape>> = {
+export const builtInSchemas: Readonly<Record<string, Schema>> = {
   Service: object(service),
   EndpointSlice: object(endpointSlice, hasAddressesOfItsType),
   Ingress: object(ingress),
   IngressClass: object({ "spec!": object({ "controller!": anyText, parameters: anything }) }),
   Namespace: object({ spec: anything }),
-  Secret: object({ type: anyText, immutable: truth, data: encodedEntries, stringData: entries }, hasKeyPair),
-  ConfigMap: object({ immutable: truth, data: entries, binaryData: encodedEntries }),
+  Secret: object(
+    { type: anyText, immutable: boolean, data: encodedEntries, stringData: entries },
+    hasKeyPair,
+  ),
+  ConfigMap: object({ immutable: boolean, data: entries, binaryData: encodedEntries }),
 };

@@ -3,17 +3,17 @@ import { backendReference, localReference } from "./gateway-references.ts";
 import { dnsName, port } from "./names.ts";
 import {
   anyText,
-  choice,
+  boolean,
+  enumOf,
   integer,
   list,
   object,
-  or,
   type Rule,
-  type Shape,
+  type Schema,
   text,
-  truth,
   union,
-} from "./shape.ts";
+  withDefault,
+} from "./schema.ts";
 
 export const METHODS = "GET HEAD POST PUT DELETE CONNECT OPTIONS TRACE PATCH";
 export const PATH_CHARACTERS = "^(?:[-A-Za-z0-9/._~!$&'()*+,;=:@]|%[0-9a-fA-F]{2})+$";
@@ -32,7 +32,7 @@ const headerModifier = object({ set: headers, add: headers, remove: list(anyText
 
 const pathModifier = object(
   {
-    "type!": choice("ReplaceFullPath ReplacePrefixMatch"),
+    "type!": enumOf("ReplaceFullPath ReplacePrefixMatch"),
     replaceFullPath: text(undefined, 1024),
     replacePrefixMatch: text(undefined, 1024),
   },
@@ -44,7 +44,7 @@ const mirror = object(
     "backendRef!": backendReference(),
     percent: integer(0, 100),
     fraction: object(
-      { "numerator!": integer(0), denominator: or(integer(1), 100) },
+      { "numerator!": integer(0), denominator: withDefault(integer(1), 100) },
       ({ numerator, denominator }) => Number(numerator) > Number(denominator) && "is more than one",
     ),
   },
@@ -68,11 +68,11 @@ const origin = text(
 const cors = object(
   {
     allowOrigins: list(origin, 64, distinct),
-    allowMethods: list(choice(`${METHODS} *`), 9, distinct),
+    allowMethods: list(enumOf(`${METHODS} *`), 9, distinct),
     allowHeaders: list(headerName, 64, distinct),
     exposeHeaders: list(headerName, 64, distinct),
-    allowCredentials: truth,
-    maxAge: or(integer(1), 5),
+    allowCredentials: boolean,
+    maxAge: withDefault(integer(1), 5),
   },
   ...["allowOrigins", "allowMethods", "allowHeaders"].map(starAlone),
 );
@@ -80,7 +80,7 @@ const cors = object(
 const passedHeaders = list(anyText, 64, distinct);
 const externalAuth = object(
   {
-    "protocol!": choice("HTTP GRPC"),
+    "protocol!": enumOf("HTTP GRPC"),
     "backendRef!": backendReference(),
     grpc: object({ allowedHeaders: passedHeaders }),
     http: object({
@@ -93,7 +93,7 @@ const externalAuth = object(
   union("protocol", { HTTP: "http", GRPC: "grpc" }),
 );
 
-/** By type: the field that holds its settings, and their shape. */
+/** By type: the field that holds its settings, and their schema. */
 const FILTERS = {
   RequestHeaderModifier: ["requestHeaderModifier", headerModifier],
   ResponseHeaderModifier: ["responseHeaderModifier", headerModifier],
@@ -101,7 +101,7 @@ const FILTERS = {
   RequestRedirect: [
     "requestRedirect",
     object({
-      scheme: choice("http https"),
+      scheme: enumOf("http https"),
       hostname: dnsName,
       port,
       path: pathModifier,
@@ -112,16 +112,16 @@ const FILTERS = {
   CORS: ["cors", cors],
   ExternalAuth: ["externalAuth", externalAuth],
   ExtensionRef: ["extensionRef", localReference],
-} as const satisfies Record<string, readonly [string, Shape]>;
+} as const satisfies Record<string, readonly [string, Schema]>;
 type FilterType = keyof typeof FILTERS;
 
 export const EVERY_FILTER = Object.keys(FILTERS) as FilterType[];
 const REPEATABLE: readonly unknown[] = ["RequestMirror", "ExternalAuth", "ExtensionRef"];
 
-export function filters(types: readonly FilterType[]): Shape {
+export function filters(types: readonly FilterType[]): Schema {
   const settings = Object.fromEntries(types.map((type) => [type, FILTERS[type][0]]));
-  const shapes = Object.fromEntries(types.map((type) => FILTERS[type]));
-  return list(object({ "type!": choice(types.join(" ")), ...shapes }, union("type", settings)), 16);
+  const schemas = Object.fromEntries(types.map((type) => FILTERS[type]));
+  return list(object({ "type!": enumOf(types.join(" ")), ...schemas }, union("type", settings)), 16);
 }
 
 export function filtersOf(owner: unknown): Fields[] {

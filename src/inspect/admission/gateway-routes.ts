@@ -2,7 +2,7 @@
 import { isIP } from "node:net";
 import { parseDuration } from "../../api/index.ts";
 import { type Fields, fieldsOf, itemsOf } from "../../api/lenient.ts";
-import { literalPathFault } from "./built-in.ts";
+import { literalPathError } from "./built-in.ts";
 import {
   EVERY_FILTER,
   filters,
@@ -15,16 +15,16 @@ import {
 } from "./gateway-filters.ts";
 import { backendReference, gatewayFields } from "./gateway-references.ts";
 import { dnsName, hostName, port } from "./names.ts";
-import { choice, integer, list, object, or, type Rule, type Shape, text, union } from "./shape.ts";
+import { enumOf, integer, list, object, type Rule, type Schema, text, union, withDefault } from "./schema.ts";
 
 const MOST_MATCHES = 128;
 
-const duration: Shape = {
+const duration: Schema = {
   type: "string",
   pattern: "^([0-9]{1,5}(h|m|s|ms)){1,4}$",
   expected: "a duration, such as 1m30s",
 };
-const weight = or(integer(0, 1_000_000), 1);
+const weight = withDefault(integer(0, 1_000_000), 1);
 const byName = { uniqueBy: ["name"] };
 
 /** Several references to one target must each name another part of it. `parts` are the fields that do. */
@@ -43,10 +43,10 @@ export function namesDistinctParts(field: string, ...parts: string[]): Rule {
   };
 }
 
-function route(fields: Record<string, Shape>, ...rules: Rule[]): Shape {
+function route(fields: Record<string, Schema>, ...rules: Rule[]): Schema {
   const parentRefs = list(object({ ...gatewayFields, sectionName: dnsName, port }), 32);
   return object(
-    { parentRefs, useDefaultGateways: choice("All None"), ...fields },
+    { parentRefs, useDefaultGateways: enumOf("All None"), ...fields },
     namesDistinctParts("parentRefs", "sectionName", "port"),
     ...rules,
   );
@@ -56,20 +56,20 @@ const hasFewMatches: Rule = ({ rules }) =>
   itemsOf(rules).flatMap((rule) => itemsOf(fieldsOf(rule).matches)).length > MOST_MATCHES &&
   `has more than ${MOST_MATCHES} matches in all`;
 
-const exactOrRegex = or(choice("Exact RegularExpression"), "Exact");
+const exactOrRegex = withDefault(enumOf("Exact RegularExpression"), "Exact");
 
-function tests(value: Shape): Shape {
+function tests(value: Schema): Schema {
   return list(object({ "name!": headerName, type: exactOrRegex, "value!": value }), 16, byName);
 }
 
 const sessionPersistence = object(
   {
-    type: or(choice("Cookie Header"), "Cookie"),
+    type: withDefault(enumOf("Cookie Header"), "Cookie"),
     absoluteTimeout: duration,
     cookie: object({
       name: headerName,
-      path: or(text(undefined, 1024), "/"),
-      lifetimeType: or(choice("Permanent Session"), "Session"),
+      path: withDefault(text(undefined, 1024), "/"),
+      lifetimeType: withDefault(enumOf("Permanent Session"), "Session"),
     }),
     header: object({ "name!": headerName }),
   },
@@ -80,7 +80,7 @@ const sessionPersistence = object(
     "has a Permanent cookie, which needs absoluteTimeout",
 );
 
-function ruleFields(allowed: Shape): Record<string, Shape> {
+function ruleFields(allowed: Schema): Record<string, Schema> {
   const backend = backendReference({ weight, filters: allowed });
   return {
     name: dnsName,
@@ -93,13 +93,13 @@ function ruleFields(allowed: Shape): Record<string, Shape> {
 const EVERY_PATH = { type: "PathPrefix", value: "/" };
 const path = object(
   {
-    type: or(choice("Exact PathPrefix RegularExpression"), "PathPrefix"),
-    value: or(text(undefined, 1024), "/"),
+    type: withDefault(enumOf("Exact PathPrefix RegularExpression"), "PathPrefix"),
+    value: withDefault(text(undefined, 1024), "/"),
   },
   ({ type, value }) => {
     if (type === "RegularExpression") return undefined;
     return (
-      literalPathFault(String(value)) ??
+      literalPathError(String(value)) ??
       (!new RegExp(PATH_CHARACTERS).test(String(value)) && "has a character that a path must percent-encode")
     );
   },
@@ -134,18 +134,18 @@ const hasPrefixToReplace: Rule = (rule) => {
 };
 
 const httpMatch = object({
-  path: or(path, EVERY_PATH),
-  method: choice(METHODS),
+  path: withDefault(path, EVERY_PATH),
+  method: enumOf(METHODS),
   headers: tests(headerValue),
   queryParams: tests(text(1, 1024)),
 });
 const httpRule = object(
   {
     ...ruleFields(filters(EVERY_FILTER)),
-    matches: or(list(httpMatch, 64), [{ path: EVERY_PATH }]),
+    matches: withDefault(list(httpMatch, 64), [{ path: EVERY_PATH }]),
     timeouts,
     retry: object({
-      attempts: or(integer(0), 1),
+      attempts: withDefault(integer(0), 1),
       backoff: duration,
       codes: list(integer(400, 599), undefined, { uniqueBy: [] }),
     }),
@@ -175,7 +175,7 @@ const grpcRule = object(
   filtersAgree,
 );
 
-function streamRules(most: number): Shape {
+function streamRules(most: number): Schema {
   return list(
     object({ name: dnsName, "backendRefs!": list(backendReference({ weight }), 16, { minItems: 1 }) }),
     most,
@@ -187,11 +187,13 @@ const hasNoAddress: Rule = ({ hostnames }) =>
   itemsOf(hostnames).some((name) => isIP(String(name))) && "has an IP address among its hostnames";
 const streamRoute = route({ "rules!": streamRules(1) });
 
-export const routeSpecs: Readonly<Record<string, Shape>> = {
+export const routeSpecs: Readonly<Record<string, Schema>> = {
   HTTPRoute: route(
     {
       hostnames: list(hostName, 16),
-      rules: or(list(httpRule, 16, { minItems: 1, ...byName }), [{ matches: [{ path: EVERY_PATH }] }]),
+      rules: withDefault(list(httpRule, 16, { minItems: 1, ...byName }), [
+        { matches: [{ path: EVERY_PATH }] },
+      ]),
     },
     hasFewMatches,
   ),
@@ -205,7 +207,7 @@ export const routeSpecs: Readonly<Record<string, Shape>> = {
 };
 
 /** Version v1alpha2 asks for less. */
-export const alphaRouteSpecs: Readonly<Record<string, Shape>> = {
+export const alphaRouteSpecs: Readonly<Record<string, Schema>> = {
   TLSRoute: route({ hostnames: list(hostName, 1024), "rules!": streamRules(16) }),
   TCPRoute: route({ "rules!": streamRules(16) }),
   UDPRoute: route({ "rules!": streamRules(16) }),

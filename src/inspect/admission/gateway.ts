@@ -16,12 +16,25 @@ import {
 } from "./gateway-references.ts";
 import { namesDistinctParts, routeSpecs } from "./gateway-routes.ts";
 import { dnsLabel, dnsName, hostName, labelKey, labelSelector, labelValue, port } from "./names.ts";
-import { choice, exactlyOne, list, map, object, or, type Rule, type Shape, text, union } from "./shape.ts";
+import {
+  enumOf,
+  exactlyOne,
+  list,
+  map,
+  object,
+  type Rule,
+  type Schema,
+  text,
+  union,
+  withDefault,
+} from "./schema.ts";
 
 const options = map(text(0, 4096), { maxProperties: 16 });
 
-function namespaces(choices: string, usual: string): Shape {
-  return or(object({ from: or(choice(choices), usual), selector: labelSelector }), { from: usual });
+function namespaces(choices: string, usual: string): Schema {
+  return withDefault(object({ from: withDefault(enumOf(choices), usual), selector: labelSelector }), {
+    from: usual,
+  });
 }
 
 function listenerFault({ protocol, tls, hostname, filters: written }: Fields): string | false {
@@ -48,7 +61,7 @@ const listener = object(
     ),
     tls: object(
       {
-        mode: or(choice("Terminate Passthrough"), "Terminate"),
+        mode: withDefault(enumOf("Terminate Passthrough"), "Terminate"),
         certificateRefs: list(secretReference, 64),
         options,
       },
@@ -57,10 +70,10 @@ const listener = object(
         itemsOf(tls.certificateRefs).length + Object.keys(fieldsOf(tls.options)).length === 0 &&
         "needs certificateRefs",
     ),
-    allowedRoutes: or(
+    allowedRoutes: withDefault(
       object({
         namespaces: namespaces("All Selector Same", "Same"),
-        kinds: list(object({ group: or(group, GATEWAY_GROUP), "kind!": kind }), 8),
+        kinds: list(object({ group: withDefault(group, GATEWAY_GROUP), "kind!": kind }), 8),
       }),
       { namespaces: { from: "Same" } },
     ),
@@ -81,7 +94,7 @@ const listenersDiffer: Rule = (spec) => {
 
 const address = object(
   {
-    type: or(
+    type: withDefault(
       text(1, 253, `^Hostname|IPAddress|NamedAddress|${DNS_NAME}/[-\\w/.~%!$&'()*+,;=:]+$`, "IPAddress"),
       "IPAddress",
     ),
@@ -98,7 +111,7 @@ const address = object(
 const frontend = object({
   validation: object({
     "caCertificateRefs!": list(objectReference, 16, { minItems: 1 }),
-    mode: or(choice("AllowValidOnly AllowInsecureFallback"), "AllowValidOnly"),
+    mode: withDefault(enumOf("AllowValidOnly AllowInsecureFallback"), "AllowValidOnly"),
   }),
 });
 
@@ -108,7 +121,7 @@ const gateway = object(
     "listeners!": listeners,
     addresses: list(address, 16, { uniqueBy: ["value", "type"] }),
     allowedListeners: object({ namespaces: namespaces("All Selector Same None", "None") }),
-    defaultScope: choice("All None"),
+    defaultScope: enumOf("All None"),
     infrastructure: object({
       labels: map(labelValue, { maxProperties: 8, keys: labelKey }),
       annotations: { ...options, keys: labelKey },
@@ -126,7 +139,7 @@ const gateway = object(
 );
 
 const subjectAltName = object(
-  { "type!": choice("Hostname URI"), hostname: hostName, uri: text(1, 253, "^[^:/?#]+://", "a URI") },
+  { "type!": enumOf("Hostname URI"), hostname: hostName, uri: text(1, 253, "^[^:/?#]+://", "a URI") },
   union("type", { Hostname: "hostname", URI: "uri" }),
 );
 
@@ -147,7 +160,7 @@ const backendTlsPolicy = object(
   namesDistinctParts("targetRefs", "sectionName"),
 );
 
-export const gatewaySpecs: Readonly<Record<string, Shape>> = {
+export const gatewaySpecs: Readonly<Record<string, Schema>> = {
   GatewayClass: object({
     "controllerName!": text(
       1,

@@ -6,9 +6,9 @@ import { type FieldPath, objectId, splitObjectId } from "../../model/index.ts";
 import { type Finding, findingOn, type Remark, type Subject } from "../finding.ts";
 import type { Manifest } from "../manifests/index.ts";
 import { unrendered } from "../manifests/syntax.ts";
-import { conform, type Flaw } from "./conform.ts";
+import { schemaOf } from "./kinds.ts";
 import { recognise, splitApiVersion } from "./recognise.ts";
-import { shapeOf } from "./shapes.ts";
+import { type FieldError, validate } from "./validate.ts";
 
 export interface Admitted extends Subject {
   readonly kind: string;
@@ -34,20 +34,20 @@ export function admit(manifests: readonly Manifest[], namespace: string): Admiss
     const { raw } = manifest;
     const type = recognise(String(raw.apiVersion), String(raw.kind));
     if (!type) return [];
-    if ("message" in type) return tell(subject, type);
+    if ("message" in type) return findingOf(subject, type);
 
-    const flaws: Flaw[] = [];
+    const errors: FieldError[] = [];
     const stored = fieldsOf(
-      conform(raw, shapeOf(type.kind, splitApiVersion(String(raw.apiVersion)).version), [], flaws),
+      validate(raw, schemaOf(type.kind, splitApiVersion(String(raw.apiVersion)).version), [], errors),
     );
-    const refusals = flaws.flatMap(({ at, isPruned }) => (isPruned ? [] : [at]));
+    const refusals = errors.flatMap(({ at, isPruned }) => (isPruned ? [] : [at]));
     const earlier = objects.get(subject.id);
     objects.set(subject.id, { ...subject, kind: type.kind, stored: completed(stored, subject), refusals });
     const templates = templatesIn(stored.spec, ["spec"]).filter(
       (at) => !refusals.some((refused) => dequal(refused, at)),
     );
     return [
-      ...flaws.map((flaw) => tell(subject, flaw)),
+      ...errors.map((error) => findingOf(subject, error)),
       ...templates.map((at) => findingOn(subject, at, UNRENDERED)),
       ...(earlier ? [repeated(subject, earlier)] : []),
     ];
@@ -55,14 +55,14 @@ export function admit(manifests: readonly Manifest[], namespace: string): Admiss
   return { objects: [...objects.values()], findings };
 }
 
-export function subjectOf({ raw, locate }: Manifest, usualNamespace: string): Subject {
+export function subjectOf({ raw, locate }: Manifest, defaultNamespace: string): Subject {
   const { name, namespace } = fieldsOf(raw.metadata);
   const kind = String(raw.kind);
-  const scope = CLUSTER_WIDE.includes(kind) ? "" : (textOf(namespace) ?? usualNamespace);
+  const scope = CLUSTER_WIDE.includes(kind) ? "" : (textOf(namespace) ?? defaultNamespace);
   return { id: objectId(kind, scope, textOf(name) ?? "(unnamed)"), locate };
 }
 
-function tell(subject: Subject, { at, message, suggestion, isPruned }: Flaw): Finding {
+function findingOf(subject: Subject, { at, message, suggestion, isPruned }: FieldError): Finding {
   const consequence = isPruned
     ? {
         code: "APIServer/UnknownField",

@@ -1,6 +1,6 @@
 /* The kinds of name that many fields take. */
 import { DNS_LABEL, DNS_NAME } from "../../api/fields.ts";
-import { anyText, integer, list, map, object, type Shape, text, unchecked } from "./shape.ts";
+import { anyText, integer, list, map, object, type Schema, text, unchecked } from "./schema.ts";
 
 const LABEL_PART = "([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]";
 
@@ -28,8 +28,8 @@ export const labelSelector = object({
 
 const MOST_ANNOTATION_BYTES = 256 * 1024;
 
-export function metadata(name: Shape): Shape {
-  const annotations: Shape = map(anyText, {
+export function metadata(name: Schema): Schema {
+  const annotations: Schema = map(anyText, {
     keys: { ...labelKey, pattern: `(?i)${labelKey.pattern}` },
     rules: [
       (all) =>

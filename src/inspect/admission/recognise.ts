@@ -2,7 +2,7 @@
 import { GATEWAY_GROUP, type ResourceType, resources } from "../../api/index.ts";
 import { didYouMean, nearest } from "../../config/nearest.ts";
 import { everyKind } from "../../dag/index.ts";
-import type { Flaw } from "./conform.ts";
+import type { FieldError } from "./validate.ts";
 
 export const HEPTIO_GROUP = "contour.heptio.com";
 
@@ -26,7 +26,7 @@ export function apiVersionOf({ group, version }: ResourceType): string {
 }
 
 /** Gives nothing for an unrelated kind. */
-export function recognise(apiVersion: string, kind: string): ResourceType | Flaw | undefined {
+export function recognise(apiVersion: string, kind: string): ResourceType | FieldError | undefined {
   const { group, version } = splitApiVersion(apiVersion);
   if (group === HEPTIO_GROUP)
     return {
@@ -38,8 +38,8 @@ export function recognise(apiVersion: string, kind: string): ResourceType | Flaw
   if (!type) return misspeltKind(group, kind);
   if (type.group === group && [type.version, ...(type.olderVersions ?? [])].includes(version)) return type;
   // Other projects have a Gateway or a Service too, in groups of their own.
-  const isSlip = GROUPS.includes(group) || (nearest(group, [type.group]) && !group.includes("x-k8s"));
-  return isSlip
+  const isTypo = GROUPS.includes(group) || (nearest(group, [type.group]) && !group.includes("x-k8s"));
+  return isTypo
     ? {
         at: ["apiVersion"],
         message: `has no kind ${kind}`,
@@ -48,7 +48,7 @@ export function recognise(apiVersion: string, kind: string): ResourceType | Flaw
     : undefined;
 }
 
-function misspeltKind(group: string, kind: string): Flaw | undefined {
+function misspeltKind(group: string, kind: string): FieldError | undefined {
   const suggestion = didYouMean(
     kind,
     TYPES.filter((type) => type.group === group).map((type) => type.kind),

@@ -6,11 +6,11 @@ import { type Fields, fieldsOf, textOf } from "../../api/lenient.ts";
 import { defaultSettings } from "../../config/index.ts";
 import { classOf } from "../../dag/inputs/classes.ts";
 import { splitObjectId } from "../../model/index.ts";
-import { conform, type Flaw } from "../admission/conform.ts";
 import { subjectOf } from "../admission/index.ts";
+import { asWholeObject, schemaOf } from "../admission/kinds.ts";
 import { HEPTIO_GROUP, splitApiVersion } from "../admission/recognise.ts";
-import { object, type Shape } from "../admission/shape.ts";
-import { asWholeObject, shapeOf } from "../admission/shapes.ts";
+import { object, type Schema } from "../admission/schema.ts";
+import { type FieldError, validate } from "../admission/validate.ts";
 import { checkFiles } from "../check/index.ts";
 import { type Finding, findingOn, inOrder, nameOf } from "../finding.ts";
 import type { Manifest, Reading } from "../manifests/index.ts";
@@ -56,13 +56,13 @@ function inNamespace({ raw, locate }: Manifest, namespace: string | undefined): 
   };
 }
 
-function bodyOf(spec: z.ZodType): Shape {
-  return object({ "spec!": z.toJSONSchema(spec) as Shape });
+function bodyOf(spec: z.ZodType): Schema {
+  return object({ "spec!": z.toJSONSchema(spec) as Schema });
 }
 
 const HEPTIO_SHAPES = new Map([
   ["IngressRoute", asWholeObject("IngressRoute", bodyOf(ingressRouteSpec))],
-  ["TLSCertificateDelegation", shapeOf("TLSCertificateDelegation", "v1")],
+  ["TLSCertificateDelegation", schemaOf("TLSCertificateDelegation", "v1")],
 ]);
 
 /** Returns undefined for any other kind, and for an object that fails its schema. */
@@ -70,12 +70,12 @@ function readOriginal(manifest: Manifest, findings: Finding[]): Original | undef
   const { group, version } = splitApiVersion(String(manifest.raw.apiVersion));
   const isIngress = manifest.raw.kind === "Ingress" && ["networking.k8s.io", "extensions"].includes(group);
   const shape = isIngress
-    ? shapeOf("Ingress", "v1")
+    ? schemaOf("Ingress", "v1")
     : group === HEPTIO_GROUP && HEPTIO_SHAPES.get(String(manifest.raw.kind));
   if (!shape) return undefined;
-  const flaws: Flaw[] = [];
+  const flaws: FieldError[] = [];
   const raw = fieldsOf(
-    conform(isIngress && version !== "v1" ? asV1(manifest.raw) : manifest.raw, shape, [], flaws),
+    validate(isIngress && version !== "v1" ? asV1(manifest.raw) : manifest.raw, shape, [], flaws),
   );
   const original = new Original(subjectOf(manifest, "default"), raw);
   for (const { at, message, suggestion, isPruned } of flaws) {

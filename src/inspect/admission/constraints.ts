@@ -2,15 +2,15 @@
 import { RE2JS } from "re2js";
 import { isFields } from "../../api/lenient.ts";
 import { didYouMean } from "../../config/nearest.ts";
-import type { Shape } from "./shape.ts";
+import type { Schema } from "./schema.ts";
 
-export interface Objection {
+export interface Violation {
   readonly message: string;
   readonly suggestion?: string | undefined;
 }
 
 const TYPES: Readonly<
-  Record<NonNullable<Shape["type"]>, readonly [name: string, (value: unknown) => boolean]>
+  Record<NonNullable<Schema["type"]>, readonly [name: string, (value: unknown) => boolean]>
 > = {
   object: ["an object", isFields],
   array: ["a list", Array.isArray],
@@ -20,27 +20,27 @@ const TYPES: Readonly<
   boolean: ["true or false", (value) => typeof value === "boolean"],
 };
 
-export function objectionTo(value: unknown, shape: Shape): Objection | undefined {
-  const objection =
-    wrongType(value, shape) ??
-    wrongChoice(value, shape) ??
-    wrongText(value, shape) ??
-    wrongSize(value, shape);
+export function violationOf(value: unknown, schema: Schema): Violation | undefined {
+  const violation =
+    wrongType(value, schema) ??
+    wrongChoice(value, schema) ??
+    wrongText(value, schema) ??
+    wrongSize(value, schema);
   const isTemplate = typeof value === "string" && /\{\{|\$\{|\$\(/.test(value);
-  return objection && isTemplate
-    ? { ...objection, suggestion: "it looks like a template that has not been rendered" }
-    : objection;
+  return violation && isTemplate
+    ? { ...violation, suggestion: "it looks like a template that has not been rendered" }
+    : violation;
 }
 
-function wrongType(value: unknown, shape: Shape): Objection | undefined {
-  if (shape["x-kubernetes-int-or-string"] && typeof value !== "string" && !Number.isInteger(value))
+function wrongType(value: unknown, schema: Schema): Violation | undefined {
+  if (schema["x-kubernetes-int-or-string"] && typeof value !== "string" && !Number.isInteger(value))
     return { message: "must be a whole number or text" };
-  if (!shape.type) return undefined;
-  const [name, fits] = TYPES[shape.type];
-  return fits(value) ? undefined : { message: `must be ${name}`, suggestion: mendType(value, shape.type) };
+  if (!schema.type) return undefined;
+  const [name, fits] = TYPES[schema.type];
+  return fits(value) ? undefined : { message: `must be ${name}`, suggestion: typeHint(value, schema.type) };
 }
 
-function mendType(value: unknown, wanted: string): string | undefined {
+function typeHint(value: unknown, wanted: string): string | undefined {
   if (wanted === "string" && typeof value === "boolean")
     return "put it in quotes: a bare yes, no, on, off, y or n is true or false";
   if (wanted === "string" && typeof value === "number") return "put it in quotes";
@@ -48,7 +48,7 @@ function mendType(value: unknown, wanted: string): string | undefined {
   return typeof value === "string" && /^(-?\d+|true|false)$/.test(value) ? "remove its quotes" : undefined;
 }
 
-function wrongChoice(value: unknown, { enum: choices }: Shape): Objection | undefined {
+function wrongChoice(value: unknown, { enum: choices }: Schema): Violation | undefined {
   if (!choices || choices.includes(value)) return undefined;
   return {
     message: `must be one of ${choices.join(", ")}`,
@@ -66,8 +66,8 @@ function fitsPattern(text: string, pattern: string): boolean {
 
 function wrongText(
   value: unknown,
-  { pattern, expected = `text that matches ${pattern}`, format }: Shape,
-): Objection | undefined {
+  { pattern, expected = `text that matches ${pattern}`, format }: Schema,
+): Violation | undefined {
   if (typeof value !== "string") return undefined;
   if (format === "byte" && !isBase64(value.replace(/[\r\n]/g, "")))
     return { message: "must be base64", suggestion: "put plain text under stringData" };
@@ -82,17 +82,17 @@ function isBase64(text: string): boolean {
   return text.length % 4 === 0 && /^[A-Za-z0-9+/]*={0,2}$/.test(text);
 }
 
-function wrongSize(value: unknown, shape: Shape): Objection | undefined {
+function wrongSize(value: unknown, schema: Schema): Violation | undefined {
   if (typeof value === "number") {
-    const largest = shape.type === "integer" ? 2 ** 63 : Infinity;
+    const largest = schema.type === "integer" ? 2 ** 63 : Infinity;
     // 2^63 - 1 has no number of its own here, and is rounded up.
-    return outside(value, shape.minimum ?? -largest, shape.maximum ?? largest - 1, "be", "");
+    return outside(value, schema.minimum ?? -largest, schema.maximum ?? largest - 1, "be", "");
   }
   if (typeof value === "string")
-    return outside([...value].length, shape.minLength, shape.maxLength, "have", " characters");
-  if (Array.isArray(value)) return outside(value.length, shape.minItems, shape.maxItems, "have", " items");
+    return outside([...value].length, schema.minLength, schema.maxLength, "have", " characters");
+  if (Array.isArray(value)) return outside(value.length, schema.minItems, schema.maxItems, "have", " items");
   return isFields(value)
-    ? outside(Object.keys(value).length, 0, shape.maxProperties, "have", " entries")
+    ? outside(Object.keys(value).length, 0, schema.maxProperties, "have", " entries")
     : undefined;
 }
 
@@ -102,7 +102,7 @@ function outside(
   most = Infinity,
   verb: string,
   unit: string,
-): Objection | undefined {
+): Violation | undefined {
   if (size < least)
     return { message: unit && least === 1 ? "must not be empty" : `must ${verb} at least ${least}${unit}` };
   return size > most ? { message: `must ${verb} at most ${most}${unit}` } : undefined;

@@ -1,31 +1,31 @@
-/* The shape of a whole object of each kind that is checked. */
+/* The schema of a whole object of each kind that is checked. */
 import { schemaOfKind } from "../../api/crds.ts";
 import { DNS_NAME, duration, timeout } from "../../api/fields.ts";
 import { itemsOf } from "../../api/lenient.ts";
-import { builtInShapes, serviceName } from "./built-in.ts";
+import { builtInSchemas, serviceName } from "./built-in.ts";
 import { gatewaySpecs } from "./gateway.ts";
 import { alphaRouteSpecs } from "./gateway-routes.ts";
 import { dnsLabel, dnsName, hostName, metadata } from "./names.ts";
-import { object, type Rule, type Shape, unchecked } from "./shape.ts";
+import { object, type Rule, type Schema, unchecked } from "./schema.ts";
 
-const known = new Map<string, Shape>();
+const known = new Map<string, Schema>();
 
-export function shapeOf(kind: string, version: string): Shape {
+export function schemaOf(kind: string, version: string): Schema {
   const key = `${kind} ${version}`;
-  const shape = known.get(key) ?? asWholeObject(kind, bodyOf(kind, version));
-  known.set(key, shape);
-  return shape;
+  const schema = known.get(key) ?? asWholeObject(kind, bodyOf(kind, version));
+  known.set(key, schema);
+  return schema;
 }
 
-function bodyOf(kind: string, version: string): Shape {
+function bodyOf(kind: string, version: string): Schema {
   const spec = (version === "v1alpha2" && alphaRouteSpecs[kind]) || gatewaySpecs[kind];
   if (spec) return object({ "spec!": spec });
-  return builtInShapes[kind] ?? withWordsAndRules(schemaOfKind(kind) as Shape);
+  return builtInSchemas[kind] ?? withWordsAndRules(schemaOfKind(kind) as Schema);
 }
 
-const NAMES: Readonly<Record<string, Shape>> = { Service: serviceName, Namespace: dnsLabel };
+const NAMES: Readonly<Record<string, Schema>> = { Service: serviceName, Namespace: dnsLabel };
 
-export function asWholeObject(kind: string, body: Shape): Shape {
+export function asWholeObject(kind: string, body: Schema): Schema {
   return {
     ...body,
     properties: {
@@ -50,10 +50,10 @@ const startsWithSubjectName: Rule = ({ subjectName, subjectNames }) =>
   itemsOf(subjectNames)[0] !== subjectName &&
   "must have subjectName as the first of subjectNames";
 
-function withWordsAndRules(shape: Shape): Shape {
-  const { properties, items, pattern } = shape;
+function withWordsAndRules(schema: Schema): Schema {
+  const { properties, items, pattern } = schema;
   return {
-    ...shape,
+    ...schema,
     properties:
       properties &&
       Object.fromEntries(
@@ -61,6 +61,6 @@ function withWordsAndRules(shape: Shape): Shape {
       ),
     items: items && withWordsAndRules(items),
     expected: pattern && PATTERNS_IN_WORDS.get(pattern),
-    rules: "x-kubernetes-validations" in shape ? [startsWithSubjectName] : [],
+    rules: "x-kubernetes-validations" in schema ? [startsWithSubjectName] : [],
   };
 }

@@ -1,16 +1,16 @@
 /* The part of OpenAPI that the API server judges an object by, and short ways to write it. */
 import type { Fields } from "../../api/lenient.ts";
 
-/** Gives what is wrong with an object that has the right shape and its defaults. */
+/** Gives what is wrong with an object that has the right schema and its defaults. */
 export type Rule = (value: Fields) => string | false | undefined;
 
-export interface Shape {
+export interface Schema {
   /** Without one, anything goes. */
   readonly type?: "object" | "array" | "string" | "integer" | "number" | "boolean";
-  readonly properties?: Readonly<Record<string, Shape>>;
-  readonly additionalProperties?: Shape;
+  readonly properties?: Readonly<Record<string, Schema>>;
+  readonly additionalProperties?: Schema;
   readonly required?: readonly string[];
-  readonly items?: Shape;
+  readonly items?: Schema;
   readonly enum?: readonly unknown[];
   readonly default?: unknown;
   readonly format?: string;
@@ -25,7 +25,7 @@ export interface Shape {
   readonly maxItems?: number;
   readonly maxProperties?: number;
   /** For the keys of a map. */
-  readonly keys?: Shape;
+  readonly keys?: Schema;
   /** The fields that tell a list's items apart, or none where the whole item does. Items without the first are exempt. */
   readonly uniqueBy?: readonly string[];
   readonly rules?: readonly Rule[];
@@ -33,17 +33,17 @@ export interface Shape {
   readonly "x-kubernetes-preserve-unknown-fields"?: boolean;
 }
 
-export const anything: Shape = {};
-export const anyText: Shape = { type: "string" };
-export const truth: Shape = { type: "boolean" };
-export const numberOrName: Shape = { "x-kubernetes-int-or-string": true };
+export const anything: Schema = {};
+export const anyText: Schema = { type: "string" };
+export const boolean: Schema = { type: "boolean" };
+export const intOrString: Schema = { "x-kubernetes-int-or-string": true };
 
 /** A name that ends in `!` is required. */
-export function object(fields: Readonly<Record<string, Shape>>, ...rules: Rule[]): Shape {
+export function object(fields: Readonly<Record<string, Schema>>, ...rules: Rule[]): Schema {
   const bare = (name: string): string => name.replace(/!$/, "");
   return {
     type: "object",
-    properties: Object.fromEntries(Object.entries(fields).map(([name, shape]) => [bare(name), shape])),
+    properties: Object.fromEntries(Object.entries(fields).map(([name, schema]) => [bare(name), schema])),
     required: Object.keys(fields)
       .filter((name) => name.endsWith("!"))
       .map(bare),
@@ -52,14 +52,14 @@ export function object(fields: Readonly<Record<string, Shape>>, ...rules: Rule[]
 }
 
 /** Fields that exist, and that nothing here looks into. */
-export function unchecked(names: string): Record<string, Shape> {
+export function unchecked(names: string): Record<string, Schema> {
   return Object.fromEntries(names.split(" ").map((name) => [name, anything]));
 }
 
-export function list(items: Shape, maxItems?: number, more: Shape = {}): Shape {
+export function list(items: Schema, maxItems?: number, more: Schema = {}): Schema {
   return { type: "array", items, maxItems, ...more };
 }
-export function map(values: Shape, more: Shape = {}): Shape {
+export function map(values: Schema, more: Schema = {}): Schema {
   return { type: "object", additionalProperties: values, ...more };
 }
 export function text(
@@ -67,21 +67,21 @@ export function text(
   maxLength: number,
   pattern?: string,
   expected?: string,
-): Shape {
+): Schema {
   return { type: "string", minLength, maxLength, pattern, expected };
 }
-export function integer(minimum?: number, maximum?: number): Shape {
+export function integer(minimum?: number, maximum?: number): Schema {
   return { type: "integer", minimum, maximum };
 }
-export function choice(words: string): Shape {
+export function enumOf(words: string): Schema {
   return { type: "string", enum: words.split(" ") };
 }
-export function or(shape: Shape, fallback: unknown): Shape {
-  return { ...shape, default: fallback };
+export function withDefault(schema: Schema, fallback: unknown): Schema {
+  return { ...schema, default: fallback };
 }
 
-export function orEmpty(shape: Shape): Shape {
-  return { ...shape, minLength: undefined, pattern: `^$|${shape.pattern}` };
+export function orEmpty(schema: Schema): Schema {
+  return { ...schema, minLength: undefined, pattern: `^$|${schema.pattern}` };
 }
 
 export function exactlyOne(...names: string[]): Rule {
