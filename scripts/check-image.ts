@@ -100,6 +100,7 @@ assert.deepEqual(readdirSync(workdir).sort(), [
   "node_modules",
   "package.json",
   "protos",
+  "schemas",
 ]);
 for (const tool of ["typescript", "vitest", "tsx", "@biomejs/biome"])
   assert.ok(!existsSync(join(workdir, "node_modules", tool)), tool);
@@ -110,6 +111,8 @@ assert.match(
   output(program, "serve", "--insecure", "--kubeconfig=missing"),
   /cannot use the kubeconfig missing/,
 );
+const badRoute = join(CHECKOUT, "test/inspect/refused-route.yaml");
+assert.match(output(program, "check", badRoute), /Must have port for Service reference/);
 const heapShare =
   Number(output("node", "-p", "v8.getHeapStatistics().heap_size_limit")) /
   Math.min(totalmem(), process.constrainedMemory() || Infinity);

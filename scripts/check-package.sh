@@ -17,6 +17,8 @@ check() {
   $bulkhead bootstrap - | grep -q DELTA_GRPC
   # Getting as far as the kubeconfig means that the whole controller and its protos have loaded.
   $bulkhead serve --insecure --kubeconfig missing 2>&1 | grep -q 'cannot use the kubeconfig missing'
+  # This message is in Gateway API's schemas, and takes the CEL library to find.
+  $bulkhead check "$checkout/test/inspect/refused-route.yaml" | grep -q 'Must have port for Service reference'
   echo "The package works from $1."
 }
 

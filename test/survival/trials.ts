@@ -1,6 +1,7 @@
 /* For each kind: a working object with what uses it, in which one field at a time gets a hostile value. */
-import { createCa } from "../../src/pki/issue.ts";
+
 import { schemaOf } from "../../src/inspect/admission/kinds.ts";
+import { createCa } from "../../src/pki/issue.ts";
 import type { KubeObject } from "../cluster/api.ts";
 import {
   backendTlsPolicy,

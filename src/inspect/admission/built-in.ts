@@ -1,4 +1,4 @@
-/* Kubernetes' own kinds. Each is a whole object, apart from its kind, metadata and status. */
+/* The schemas of Kubernetes' built-in kinds, without `kind`, `metadata` and `status`. */
 import { isIP } from "node:net";
 import { DNS_NAME } from "../../api/fields.ts";
 import { type Fields, fieldsOf, itemsOf } from "../../api/lenient.ts";
@@ -23,6 +23,7 @@ import {
 } from "./schema.ts";
 
 const protocol = withDefault(enumOf("TCP UDP SCTP"), "TCP");
+const uniqueNames = { "x-kubernetes-list-map-keys": ["name"] };
 const targetPortName = text(
   1,
   15,
@@ -66,7 +67,7 @@ const service = {
           appProtocol: labelKey,
         }),
         undefined,
-        { uniqueBy: ["name"] },
+        uniqueNames,
       ),
       selector: map(labelValue, { keys: labelKey }),
       externalName: text(undefined, 254, `^(${DNS_NAME}\\.?)?$`, "a host name in lower case"),
@@ -94,9 +95,7 @@ const endpointSlice = {
       appProtocol: labelKey,
     }),
     undefined,
-    {
-      uniqueBy: ["name"],
-    },
+    uniqueNames,
   ),
   endpoints: list(
     object({
@@ -130,8 +129,7 @@ const ingressBackend = object(
   exactlyOne("service", "resource"),
 );
 
-/** For a path that is matched as text, here and in Gateway API. */
-export function literalPathError(path: string): string | undefined {
+function literalPathError(path: string): string | undefined {
   if (!path.startsWith("/")) return "needs a path that starts with /";
   const part = /\/\/|\/\.\.?(\/|$)|%2f/i.exec(path)?.[0];
   return part && `has a path with ${part} in it`;

@@ -1,4 +1,4 @@
-/* Stands in for the API server: each manifest is refused, or stored as it would be. */
+/* Does offline what the API server does: each manifest is refused, or stored with its defaults. */
 import { dequal } from "dequal";
 import { type Fields, fieldsOf, isFields, textOf } from "../../api/lenient.ts";
 import { everyKind } from "../../dag/index.ts";
@@ -12,9 +12,9 @@ import { type FieldError, validate } from "./validate.ts";
 
 export interface Admitted extends Subject {
   readonly kind: string;
-  /** As the API server would store it, without what only that can fill in. */
+  /** The object as the API server would store it, without generated fields such as `uid`. */
   readonly stored: Fields;
-  /** The fields that it would be refused for. */
+  /** The fields for which the API server would refuse the object. */
   readonly refusals: readonly FieldPath[];
 }
 
@@ -26,7 +26,7 @@ export interface Admission {
 export const NAME_LABEL = "kubernetes.io/metadata.name";
 const CLUSTER_WIDE = everyKind.flatMap(({ type, isClusterWide }) => (isClusterWide ? type.kind : []));
 
-/** `namespace` is for objects that name none. Of two with one name the later counts, as when they are applied. */
+/** `namespace` is the default. Of two objects with the same name the later replaces the earlier, as in `kubectl apply`. */
 export function admit(manifests: readonly Manifest[], namespace: string): Admission {
   const objects = new Map<string, Admitted>();
   const findings = manifests.flatMap((manifest) => {
@@ -104,7 +104,7 @@ const UNRENDERED: Remark = {
   message: unrendered(0).message,
 };
 
-/** In quotes a template is valid YAML. Only Helm's own words count, since braces may be meant. */
+/** Finds quoted templates, which are valid YAML. It looks only for Helm's keywords, since other braces may be intended. */
 function templatesIn(value: unknown, at: FieldPath): FieldPath[] {
   if (typeof value === "string")
     return /\{\{-?\s*(\$?\.(Values|Release|Chart)\.|(include|template|tpl) )/.test(value) ? [at] : [];

@@ -1,4 +1,4 @@
-/* Tells the kinds that we read from those that are none of our business, and both from a slip. */
+/* Decides whether an apiVersion and kind are ones that we read, unrelated ones, or a typo. */
 import { GATEWAY_GROUP, type ResourceType, resources } from "../../api/index.ts";
 import { didYouMean, nearest } from "../../config/nearest.ts";
 import { everyKind } from "../../dag/index.ts";
@@ -8,7 +8,7 @@ export const HEPTIO_GROUP = "contour.heptio.com";
 
 const TYPES: readonly ResourceType[] = [...everyKind.map(({ type }) => type), resources.contourConfiguration];
 const GROUPS = [...new Set([...TYPES.map(({ group }) => group), "extensions"])];
-/** Every kind in these is known here. */
+/** We know every kind in these groups, so any other kind there is an error. */
 const WHOLE_GROUPS: readonly string[] = [
   GATEWAY_GROUP,
   resources.httpProxy.group,
@@ -25,7 +25,7 @@ export function apiVersionOf({ group, version }: ResourceType): string {
   return group ? `${group}/${version}` : version;
 }
 
-/** Gives nothing for an unrelated kind. */
+/** Returns undefined for an unrelated kind. */
 export function recognise(apiVersion: string, kind: string): ResourceType | FieldError | undefined {
   const { group, version } = splitApiVersion(apiVersion);
   if (group === HEPTIO_GROUP)

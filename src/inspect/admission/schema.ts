@@ -1,11 +1,16 @@
-/* The part of OpenAPI that the API server judges an object by, and short ways to write it. */
+/* The part of OpenAPI that the API server validates with, and builders for the built-in kinds, which have no CRD. */
 import type { Fields } from "../../api/lenient.ts";
 
-/** Gives what is wrong with an object that has the right schema and its defaults. */
+/** A built-in kind's rule. Returns what is wrong with an object whose fields are valid and have their defaults. */
 export type Rule = (value: Fields) => string | false | undefined;
 
+export interface CelRule {
+  readonly rule: string;
+  readonly message: string;
+}
+
 export interface Schema {
-  /** Without one, anything goes. */
+  /** A schema without a type accepts any value. */
   readonly type?: "object" | "array" | "string" | "integer" | "number" | "boolean";
   readonly properties?: Readonly<Record<string, Schema>>;
   readonly additionalProperties?: Schema;
@@ -15,8 +20,6 @@ export interface Schema {
   readonly default?: unknown;
   readonly format?: string;
   readonly pattern?: string;
-  /** What the pattern asks for, in words. */
-  readonly expected?: string;
   readonly minimum?: number;
   readonly maximum?: number;
   readonly minLength?: number;
@@ -24,13 +27,20 @@ export interface Schema {
   readonly minItems?: number;
   readonly maxItems?: number;
   readonly maxProperties?: number;
-  /** For the keys of a map. */
-  readonly keys?: Schema;
-  /** The fields that tell a list's items apart, or none where the whole item does. Items without the first are exempt. */
-  readonly uniqueBy?: readonly string[];
-  readonly rules?: readonly Rule[];
+  readonly anyOf?: readonly Schema[];
+  readonly oneOf?: readonly Schema[];
+  readonly not?: Schema;
+  readonly "x-kubernetes-validations"?: readonly CelRule[];
+  readonly "x-kubernetes-list-type"?: string;
+  readonly "x-kubernetes-list-map-keys"?: readonly string[];
   readonly "x-kubernetes-int-or-string"?: boolean;
   readonly "x-kubernetes-preserve-unknown-fields"?: boolean;
+  // The rest is not OpenAPI, and only the built-in kinds have it.
+  /** What `pattern` asks for, in words. */
+  readonly expected?: string;
+  /** The schema of a map's keys. */
+  readonly keys?: Schema;
+  readonly rules?: readonly Rule[];
 }
 
 export const anything: Schema = {};
@@ -51,7 +61,7 @@ export function object(fields: Readonly<Record<string, Schema>>, ...rules: Rule[
   };
 }
 
-/** Fields that exist, and that nothing here looks into. */
+/** Known fields whose values are not validated. */
 export function unchecked(names: string): Record<string, Schema> {
   return Object.fromEntries(names.split(" ").map((name) => [name, anything]));
 }
@@ -88,18 +98,4 @@ export function exactlyOne(...names: string[]): Rule {
   return (value) =>
     names.filter((name) => value[name] !== undefined).length !== 1 &&
     `needs exactly one of ${names.join(" and ")}`;
-}
-
-/** Each value of the field `by` goes with the field that it names in `settings`, and with no other of them. */
-export function union(by: string, settings: Readonly<Record<string, string>>): Rule {
-  return (value) => {
-    for (const [chosen, field] of Object.entries(settings)) {
-      const isSet = value[field] !== undefined;
-      if (isSet !== (value[by] === chosen))
-        return isSet
-          ? `has ${field}, which needs ${by}: ${chosen}`
-          : `has ${by}: ${chosen}, which needs ${field}`;
-    }
-    return undefined;
-  };
 }

@@ -41,7 +41,7 @@ export function imageNamed(name: string): Image {
   const files = [
     ...system,
     ...readOnly(dirname(dirname(node))),
-    ...["package.json", "node_modules", "protos", "dist"].flatMap((path) =>
+    ...["package.json", "node_modules", "protos", "schemas", "dist"].flatMap((path) =>
       readOnly(join(CHECKOUT, path), `/app/${path}`),
     ),
     ...["--symlink", "../dist/cli/main.js", "/app/bin/bulkhead"],
