@@ -1,4 +1,4 @@
-import type { CORSPolicy } from "../../api/index.ts";
+import type { CORSPolicy } from "../../api/httpproxy/cors.ts";
 import { type Cors, quote } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import { regexFault } from "../text.ts";
