@@ -288,7 +288,7 @@ spec:
                       properties:
                         maxRequestBytes:
                           default: 1024
-                          description: How much of a body Envoy holds back.
+                          description: How much of a body Envoy buffers.
                           type: integer
                           format: int32
                           minimum: 1
@@ -389,10 +389,10 @@ spec:
                                                 description: Matches if the request lacks the header.
                                                 type: boolean
                                               contains:
-                                                description: Matches if the value holds this text.
+                                                description: Matches if the value contains this text.
                                                 type: string
                                               notcontains:
-                                                description: Matches if the value does not hold this text.
+                                                description: Matches if the value does not contain this text.
                                                 type: string
                                               exact:
                                                 description: Matches if the value is this text.
@@ -798,7 +798,7 @@ spec:
                           - "True"
                           - "False"
                           - Unknown
-                        description: Whether it holds.
+                        description: Whether the condition is true.
                       reason:
                         type: string
                         minLength: 1
@@ -835,7 +835,7 @@ spec:
                                 - "True"
                                 - "False"
                                 - Unknown
-                              description: Whether it holds.
+                              description: Whether the condition is true.
                             reason:
                               type: string
                               minLength: 1
@@ -868,7 +868,7 @@ spec:
                                 - "True"
                                 - "False"
                                 - Unknown
-                              description: Whether it holds.
+                              description: Whether the condition is true.
                             reason:
                               type: string
                               minLength: 1
@@ -897,4 +897,4 @@ spec:
           required:
             - metadata
             - spec
-          description: Stands in for the configuration file. It is read once, at the start.
+          description: An alternative to the configuration file. It is read once, at startup.

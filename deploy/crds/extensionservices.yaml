@@ -210,7 +210,7 @@ spec:
                           - "True"
                           - "False"
                           - Unknown
-                        description: Whether it holds.
+                        description: Whether the condition is true.
                       reason:
                         type: string
                         minLength: 1
@@ -247,7 +247,7 @@ spec:
                                 - "True"
                                 - "False"
                                 - Unknown
-                              description: Whether it holds.
+                              description: Whether the condition is true.
                             reason:
                               type: string
                               minLength: 1
@@ -280,7 +280,7 @@ spec:
                                 - "True"
                                 - "False"
                                 - Unknown
-                              description: Whether it holds.
+                              description: Whether the condition is true.
                             reason:
                               type: string
                               minLength: 1

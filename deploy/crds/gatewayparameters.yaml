@@ -110,4 +110,4 @@ spec:
               description: Each field that a Gateway's parameters set replaces that of its class's.
           required:
             - metadata
-          description: How the Envoys of a Gateway are run. A GatewayClass or a Gateway names it, and its status tells of any fault.
+          description: How the Envoys of a Gateway are run. A GatewayClass or a Gateway names it, and reports any error in its own status.

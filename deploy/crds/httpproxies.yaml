@@ -237,7 +237,7 @@ spec:
                           properties:
                             maxRequestBytes:
                               default: 1024
-                              description: How much of a body Envoy holds back.
+                              description: How much of a body Envoy buffers.
                               type: integer
                               format: int32
                               minimum: 1
@@ -331,7 +331,7 @@ spec:
                               key:
                                 type: string
                                 minLength: 1
-                                description: Its entry that holds the key set, as JSON.
+                                description: The Secret's key whose value is the JWKS.
                             required:
                               - secretName
                               - key
@@ -497,10 +497,10 @@ spec:
                                                     description: Matches if the request lacks the header.
                                                     type: boolean
                                                   contains:
-                                                    description: Matches if the value holds this text.
+                                                    description: Matches if the value contains this text.
                                                     type: string
                                                   notcontains:
-                                                    description: Matches if the value does not hold this text.
+                                                    description: Matches if the value does not contain this text.
                                                     type: string
                                                   exact:
                                                     description: Matches if the value is this text.
@@ -633,10 +633,10 @@ spec:
                                   description: Matches if the request lacks the header.
                                   type: boolean
                                 contains:
-                                  description: Matches if the value holds this text.
+                                  description: Matches if the value contains this text.
                                   type: string
                                 notcontains:
-                                  description: Matches if the value does not hold this text.
+                                  description: Matches if the value does not contain this text.
                                   type: string
                                 exact:
                                   description: Matches if the value is this text.
@@ -675,7 +675,7 @@ spec:
                                   description: Matches if the value ends with this text.
                                   type: string
                                 contains:
-                                  description: Matches if the value holds this text.
+                                  description: Matches if the value contains this text.
                                   type: string
                                 regex:
                                   description: Matches if this RE2 expression matches the whole value.
@@ -1366,10 +1366,10 @@ spec:
                                                       description: Matches if the request lacks the header.
                                                       type: boolean
                                                     contains:
-                                                      description: Matches if the value holds this text.
+                                                      description: Matches if the value contains this text.
                                                       type: string
                                                     notcontains:
-                                                      description: Matches if the value does not hold this text.
+                                                      description: Matches if the value does not contain this text.
                                                       type: string
                                                     exact:
                                                       description: Matches if the value is this text.
@@ -1508,10 +1508,10 @@ spec:
                                   description: Matches if the request lacks the header.
                                   type: boolean
                                 contains:
-                                  description: Matches if the value holds this text.
+                                  description: Matches if the value contains this text.
                                   type: string
                                 notcontains:
-                                  description: Matches if the value does not hold this text.
+                                  description: Matches if the value does not contain this text.
                                   type: string
                                 exact:
                                   description: Matches if the value is this text.
@@ -1550,7 +1550,7 @@ spec:
                                   description: Matches if the value ends with this text.
                                   type: string
                                 contains:
-                                  description: Matches if the value holds this text.
+                                  description: Matches if the value contains this text.
                                   type: string
                                 regex:
                                   description: Matches if this RE2 expression matches the whole value.
@@ -1583,7 +1583,7 @@ spec:
                             additionalProperties:
                               type: string
                           matchExpressions:
-                            description: Each of these must hold.
+                            description: All of these must match.
                             type: array
                             items:
                               type: object
@@ -1636,10 +1636,10 @@ spec:
                                   description: Matches if the request lacks the header.
                                   type: boolean
                                 contains:
-                                  description: Matches if the value holds this text.
+                                  description: Matches if the value contains this text.
                                   type: string
                                 notcontains:
-                                  description: Matches if the value does not hold this text.
+                                  description: Matches if the value does not contain this text.
                                   type: string
                                 exact:
                                   description: Matches if the value is this text.
@@ -1678,7 +1678,7 @@ spec:
                                   description: Matches if the value ends with this text.
                                   type: string
                                 contains:
-                                  description: Matches if the value holds this text.
+                                  description: Matches if the value contains this text.
                                   type: string
                                 regex:
                                   description: Matches if this RE2 expression matches the whole value.
@@ -1996,7 +1996,7 @@ spec:
                           - "True"
                           - "False"
                           - Unknown
-                        description: Whether it holds.
+                        description: Whether the condition is true.
                       reason:
                         type: string
                         minLength: 1
@@ -2033,7 +2033,7 @@ spec:
                                 - "True"
                                 - "False"
                                 - Unknown
-                              description: Whether it holds.
+                              description: Whether the condition is true.
                             reason:
                               type: string
                               minLength: 1
@@ -2066,7 +2066,7 @@ spec:
                                 - "True"
                                 - "False"
                                 - Unknown
-                              description: Whether it holds.
+                              description: Whether the condition is true.
                             reason:
                               type: string
                               minLength: 1
@@ -2148,7 +2148,7 @@ spec:
                                 - "True"
                                 - "False"
                                 - Unknown
-                              description: Whether it holds.
+                              description: Whether the condition is true.
                             reason:
                               type: string
                               minLength: 1
@@ -2211,10 +2211,10 @@ spec:
                                   description: Matches if the request lacks the header.
                                   type: boolean
                                 contains:
-                                  description: Matches if the value holds this text.
+                                  description: Matches if the value contains this text.
                                   type: string
                                 notcontains:
-                                  description: Matches if the value does not hold this text.
+                                  description: Matches if the value does not contain this text.
                                   type: string
                                 exact:
                                   description: Matches if the value is this text.
@@ -2253,7 +2253,7 @@ spec:
                                   description: Matches if the value ends with this text.
                                   type: string
                                 contains:
-                                  description: Matches if the value holds this text.
+                                  description: Matches if the value contains this text.
                                   type: string
                                 regex:
                                   description: Matches if this RE2 expression matches the whole value.

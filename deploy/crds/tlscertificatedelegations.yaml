@@ -73,7 +73,7 @@ spec:
                           - "True"
                           - "False"
                           - Unknown
-                        description: Whether it holds.
+                        description: Whether the condition is true.
                       reason:
                         type: string
                         minLength: 1
@@ -110,7 +110,7 @@ spec:
                                 - "True"
                                 - "False"
                                 - Unknown
-                              description: Whether it holds.
+                              description: Whether the condition is true.
                             reason:
                               type: string
                               minLength: 1
@@ -143,7 +143,7 @@ spec:
                                 - "True"
                                 - "False"
                                 - Unknown
-                              description: Whether it holds.
+                              description: Whether the condition is true.
                             reason:
                               type: string
                               minLength: 1

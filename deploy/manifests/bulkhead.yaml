@@ -393,7 +393,7 @@ spec:
                       properties:
                         maxRequestBytes:
                           default: 1024
-                          description: How much of a body Envoy holds back.
+                          description: How much of a body Envoy buffers.
                           type: integer
                           format: int32
                           minimum: 1
@@ -494,10 +494,10 @@ spec:
                                                 description: Matches if the request lacks the header.
                                                 type: boolean
                                               contains:
-                                                description: Matches if the value holds this text.
+                                                description: Matches if the value contains this text.
                                                 type: string
                                               notcontains:
-                                                description: Matches if the value does not hold this text.
+                                                description: Matches if the value does not contain this text.
                                                 type: string
                                               exact:
                                                 description: Matches if the value is this text.
@@ -903,7 +903,7 @@ spec:
                           - "True"
                           - "False"
                           - Unknown
-                        description: Whether it holds.
+                        description: Whether the condition is true.
                       reason:
                         type: string
                         minLength: 1
@@ -940,7 +940,7 @@ spec:
                                 - "True"
                                 - "False"
                                 - Unknown
-                              description: Whether it holds.
+                              description: Whether the condition is true.
                             reason:
                               type: string
                               minLength: 1
@@ -973,7 +973,7 @@ spec:
                                 - "True"
                                 - "False"
                                 - Unknown
-                              description: Whether it holds.
+                              description: Whether the condition is true.
                             reason:
                               type: string
                               minLength: 1
@@ -1002,7 +1002,7 @@ spec:
           required:
             - metadata
             - spec
-          description: Stands in for the configuration file. It is read once, at the start.
+          description: An alternative to the configuration file. It is read once, at startup.
 ---
 # Source: bulkhead/templates/crds.yaml
 # Generated from src/api by `npm run generate:deploy`.
@@ -1218,7 +1218,7 @@ spec:
                           - "True"
                           - "False"
                           - Unknown
-                        description: Whether it holds.
+                        description: Whether the condition is true.
                       reason:
                         type: string
                         minLength: 1
@@ -1255,7 +1255,7 @@ spec:
                                 - "True"
                                 - "False"
                                 - Unknown
-                              description: Whether it holds.
+                              description: Whether the condition is true.
                             reason:
                               type: string
                               minLength: 1
@@ -1288,7 +1288,7 @@ spec:
                                 - "True"
                                 - "False"
                                 - Unknown
-                              description: Whether it holds.
+                              description: Whether the condition is true.
                             reason:
                               type: string
                               minLength: 1
@@ -1432,7 +1432,7 @@ spec:
               description: Each field that a Gateway's parameters set replaces that of its class's.
           required:
             - metadata
-          description: How the Envoys of a Gateway are run. A GatewayClass or a Gateway names it, and its status tells of any fault.
+          description: How the Envoys of a Gateway are run. A GatewayClass or a Gateway names it, and reports any error in its own status.
 ---
 # Source: bulkhead/templates/crds.yaml
 # Generated from src/api by `npm run generate:deploy`.
@@ -1675,7 +1675,7 @@ spec:
                           properties:
                             maxRequestBytes:
                               default: 1024
-                              description: How much of a body Envoy holds back.
+                              description: How much of a body Envoy buffers.
                               type: integer
                               format: int32
                               minimum: 1
@@ -1769,7 +1769,7 @@ spec:
                               key:
                                 type: string
                                 minLength: 1
-                                description: Its entry that holds the key set, as JSON.
+                                description: The Secret's key whose value is the JWKS.
                             required:
                               - secretName
                               - key
@@ -1935,10 +1935,10 @@ spec:
                                                     description: Matches if the request lacks the header.
                                                     type: boolean
                                                   contains:
-                                                    description: Matches if the value holds this text.
+                                                    description: Matches if the value contains this text.
                                                     type: string
                                                   notcontains:
-                                                    description: Matches if the value does not hold this text.
+                                                    description: Matches if the value does not contain this text.
                                                     type: string
                                                   exact:
                                                     description: Matches if the value is this text.
@@ -2071,10 +2071,10 @@ spec:
                                   description: Matches if the request lacks the header.
                                   type: boolean
                                 contains:
-                                  description: Matches if the value holds this text.
+                                  description: Matches if the value contains this text.
                                   type: string
                                 notcontains:
-                                  description: Matches if the value does not hold this text.
+                                  description: Matches if the value does not contain this text.
                                   type: string
                                 exact:
                                   description: Matches if the value is this text.
@@ -2113,7 +2113,7 @@ spec:
                                   description: Matches if the value ends with this text.
                                   type: string
                                 contains:
-                                  description: Matches if the value holds this text.
+                                  description: Matches if the value contains this text.
                                   type: string
                                 regex:
                                   description: Matches if this RE2 expression matches the whole value.
@@ -2804,10 +2804,10 @@ spec:
                                                       description: Matches if the request lacks the header.
                                                       type: boolean
                                                     contains:
-                                                      description: Matches if the value holds this text.
+                                                      description: Matches if the value contains this text.
                                                       type: string
                                                     notcontains:
-                                                      description: Matches if the value does not hold this text.
+                                                      description: Matches if the value does not contain this text.
                                                       type: string
                                                     exact:
                                                       description: Matches if the value is this text.
@@ -2946,10 +2946,10 @@ spec:
                                   description: Matches if the request lacks the header.
                                   type: boolean
                                 contains:
-                                  description: Matches if the value holds this text.
+                                  description: Matches if the value contains this text.
                                   type: string
                                 notcontains:
-                                  description: Matches if the value does not hold this text.
+                                  description: Matches if the value does not contain this text.
                                   type: string
                                 exact:
                                   description: Matches if the value is this text.
@@ -2988,7 +2988,7 @@ spec:
                                   description: Matches if the value ends with this text.
                                   type: string
                                 contains:
-                                  description: Matches if the value holds this text.
+                                  description: Matches if the value contains this text.
                                   type: string
                                 regex:
                                   description: Matches if this RE2 expression matches the whole value.
@@ -3021,7 +3021,7 @@ spec:
                             additionalProperties:
                               type: string
                           matchExpressions:
-                            description: Each of these must hold.
+                            description: All of these must match.
                             type: array
                             items:
                               type: object
@@ -3074,10 +3074,10 @@ spec:
                                   description: Matches if the request lacks the header.
                                   type: boolean
                                 contains:
-                                  description: Matches if the value holds this text.
+                                  description: Matches if the value contains this text.
                                   type: string
                                 notcontains:
-                                  description: Matches if the value does not hold this text.
+                                  description: Matches if the value does not contain this text.
                                   type: string
                                 exact:
                                   description: Matches if the value is this text.
@@ -3116,7 +3116,7 @@ spec:
                                   description: Matches if the value ends with this text.
                                   type: string
                                 contains:
-                                  description: Matches if the value holds this text.
+                                  description: Matches if the value contains this text.
                                   type: string
                                 regex:
                                   description: Matches if this RE2 expression matches the whole value.
@@ -3434,7 +3434,7 @@ spec:
                           - "True"
                           - "False"
                           - Unknown
-                        description: Whether it holds.
+                        description: Whether the condition is true.
                       reason:
                         type: string
                         minLength: 1
@@ -3471,7 +3471,7 @@ spec:
                                 - "True"
                                 - "False"
                                 - Unknown
-                              description: Whether it holds.
+                              description: Whether the condition is true.
                             reason:
                               type: string
                               minLength: 1
@@ -3504,7 +3504,7 @@ spec:
                                 - "True"
                                 - "False"
                                 - Unknown
-                              description: Whether it holds.
+                              description: Whether the condition is true.
                             reason:
                               type: string
                               minLength: 1
@@ -3586,7 +3586,7 @@ spec:
                                 - "True"
                                 - "False"
                                 - Unknown
-                              description: Whether it holds.
+                              description: Whether the condition is true.
                             reason:
                               type: string
                               minLength: 1
@@ -3649,10 +3649,10 @@ spec:
                                   description: Matches if the request lacks the header.
                                   type: boolean
                                 contains:
-                                  description: Matches if the value holds this text.
+                                  description: Matches if the value contains this text.
                                   type: string
                                 notcontains:
-                                  description: Matches if the value does not hold this text.
+                                  description: Matches if the value does not contain this text.
                                   type: string
                                 exact:
                                   description: Matches if the value is this text.
@@ -3691,7 +3691,7 @@ spec:
                                   description: Matches if the value ends with this text.
                                   type: string
                                 contains:
-                                  description: Matches if the value holds this text.
+                                  description: Matches if the value contains this text.
                                   type: string
                                 regex:
                                   description: Matches if this RE2 expression matches the whole value.
@@ -3865,7 +3865,7 @@ spec:
                           - "True"
                           - "False"
                           - Unknown
-                        description: Whether it holds.
+                        description: Whether the condition is true.
                       reason:
                         type: string
                         minLength: 1
@@ -3902,7 +3902,7 @@ spec:
                                 - "True"
                                 - "False"
                                 - Unknown
-                              description: Whether it holds.
+                              description: Whether the condition is true.
                             reason:
                               type: string
                               minLength: 1
@@ -3935,7 +3935,7 @@ spec:
                                 - "True"
                                 - "False"
                                 - Unknown
-                              description: Whether it holds.
+                              description: Whether the condition is true.
                             reason:
                               type: string
                               minLength: 1

@@ -9,7 +9,7 @@ export const qualifiedName = text({
 
 export const subCondition = z.object({
   type: qualifiedName.describe("What is being judged."),
-  status: z.enum(["True", "False", "Unknown"]).describe("Whether it holds."),
+  status: z.enum(["True", "False", "Unknown"]).describe("Whether the condition is true."),
   reason: text({
     minLength: 1,
     maxLength: 1024,

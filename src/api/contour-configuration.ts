@@ -1,11 +1,11 @@
-/* A ContourConfiguration says what the configuration file and some flags do, under other names. */
+/* A ContourConfiguration has the settings of the configuration file and of some flags, under other names. */
 import { z } from "zod";
 import { conditions } from "./conditions.ts";
 import { int32, integer } from "./fields.ts";
 import { authorization } from "./httpproxy/authorization.ts";
 import { globalRateLimit } from "./httpproxy/rate-limit.ts";
 
-/** A field's path, what it stands for (a key of the file, or a `--flag`), and its type. */
+/** A field's path, the setting that it maps to (a key of the file, or a `--flag`), and its type. */
 type Row = readonly [field: string, meaning: string, type: z.ZodType];
 
 const [text, toggle, list] = [z.string(), z.boolean(), z.array(z.string())];
@@ -25,7 +25,7 @@ function under(field: string, meaning: string, rows: readonly Row[]): Row[] {
   return rows.map((row) => [`${field}.${row[0]}`, meaning + row[1], row[2]]);
 }
 
-/** For fields that are named alike in both. */
+/** For fields that have the same name in the configuration file. */
 function alike(shape: Readonly<Record<string, z.ZodType>>): Row[] {
   return Object.entries(shape).map(([name, type]) => [name, name, type]);
 }

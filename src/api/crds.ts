@@ -31,7 +31,7 @@ const kinds: readonly CustomKind[] = [
     status: httpProxyStatus.default({
       currentStatus: "NotReconciled",
       description: "Waiting for controller",
-      // Helm and Flux take an object without this field as ready before anyone has looked at it.
+      // Without this field, Helm and Flux treat an object as ready before the controller has seen it.
       observedGeneration: -1,
     }),
     columns: [
@@ -63,7 +63,7 @@ const kinds: readonly CustomKind[] = [
   },
   {
     resource: resources.contourConfiguration,
-    description: "Stands in for the configuration file. It is read once, at the start.",
+    description: "An alternative to the configuration file. It is read once, at startup.",
     shortNames: ["contourconfig"],
     spec: contourConfigurationSpec,
     status: contourConfigurationStatus.optional(),
@@ -71,7 +71,7 @@ const kinds: readonly CustomKind[] = [
   {
     resource: resources.gatewayParameters,
     description:
-      "How the Envoys of a Gateway are run. A GatewayClass or a Gateway names it, and its status tells of any fault.",
+      "How the Envoys of a Gateway are run. A GatewayClass or a Gateway names it, and reports any error in its own status.",
     shortNames: ["gwparams"],
     spec: gatewayParametersSpec.optional(),
   },
@@ -143,7 +143,7 @@ function structuralSchema({ description, spec, status }: CustomKind): object {
     // As input, a field with a default is not required.
     io: "input",
     override: ({ jsonSchema }) => {
-      // Kubernetes knows this one union, and only in its own words.
+      // int-or-string is the only union of types that a CRD may have, and only in exactly this form.
       if (jsonSchema["x-kubernetes-int-or-string"])
         jsonSchema.anyOf = [{ type: "integer" }, { type: "string" }];
       if (jsonSchema.properties && Object.keys(jsonSchema.properties).length === 0) {

@@ -24,7 +24,7 @@ export interface Delegation {
   readonly delegations: readonly CertificateDelegation[];
 }
 
-/** An entry that cannot be read grants nothing, and leaves the others standing. */
+/** An entry that cannot be read grants nothing, and does not affect the other entries. */
 export function readDelegation(raw: unknown): Delegation {
   const entries = itemsOf(fieldsOf(fieldsOf(raw).spec).delegations);
   return {

@@ -20,7 +20,7 @@ export function parseDuration(text: string): number | undefined {
   if (magnitude === undefined) return undefined;
   const nanoseconds = isNegative ? -magnitude : magnitude;
   if (nanoseconds < -LIMIT || nanoseconds >= LIMIT) return undefined;
-  // In two parts, so that whole milliseconds stay exact beyond 2^53 nanoseconds.
+  // Converted in two parts, so that whole milliseconds stay exact beyond 2^53 nanoseconds.
   return Number(nanoseconds / 1_000_000n) + Number(nanoseconds % 1_000_000n) / 1e6;
 }
 

@@ -7,7 +7,7 @@ export interface EndpointSlice {
   readonly service: string | undefined;
   readonly addressType: string;
   readonly ports: readonly Port[];
-  /** One for each ready endpoint. Sorted, because the order in a slice changes and means nothing. */
+  /** One address for each ready endpoint. Sorted, because the order in a slice changes and means nothing. */
   readonly addresses: readonly string[];
 }
 
@@ -27,7 +27,7 @@ export function readEndpointSlice(raw: unknown): EndpointSlice {
 
 function readyAddress(raw: unknown): string | undefined {
   const endpoint = fieldsOf(raw);
-  // Kubernetes tells consumers to take an unknown state as ready, and gives only the first address a meaning.
+  // Kubernetes specifies that an unknown state counts as ready, and that only the first address is used.
   const isReady = fieldsOf(endpoint.conditions).ready !== false;
   return isReady ? textOf(itemsOf(endpoint.addresses)[0]) : undefined;
 }

@@ -3,7 +3,7 @@
  *
  * Patterns and bounds are given through `.meta()`, so they reach the CRD and zod does not enforce them:
  * the patterns are in Go's dialect (the one for durations takes exponential time in JavaScript), and
- * the API server stores integers beyond JavaScript's safe range. zod checks shapes and fills defaults.
+ * the API server stores integers beyond JavaScript's safe range. zod checks types and fills defaults.
  */
 import { z } from "zod";
 
@@ -38,7 +38,7 @@ export function text(constraints: TextConstraints): z.ZodString {
   return z.string().meta({ ...constraints });
 }
 
-/** A switch that is off when absent. */
+/** An optional boolean that is false when absent. */
 export function flag(description: string): z.ZodOptional<z.ZodBoolean> {
   return z.boolean().optional().describe(description);
 }

@@ -1,7 +1,7 @@
 import { type Fields, fieldsOf, integerOf, itemsOf, textOf } from "./lenient.ts";
 import { type ObjectMeta, readMeta } from "./meta.ts";
 
-/** Absent where an Ingress names something other than a Service. */
+/** A backend that is a Service. Any other backend is read as undefined. */
 export type IngressBackend = { readonly name: string; readonly port: number | string } | undefined;
 
 export interface IngressPath {
@@ -50,7 +50,7 @@ function readPath({ path, pathType, backend }: Fields): IngressPath {
   };
 }
 
-/** The controller that an IngressClass asks for. */
+/** Returns an IngressClass's `spec.controller`. */
 export function readIngressClass(raw: unknown): string {
   return textOf(fieldsOf(fieldsOf(raw).spec).controller) ?? "";
 }

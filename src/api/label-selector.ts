@@ -9,7 +9,7 @@ const requirement = z.object({
 
 export const labelSelector = z.object({
   matchLabels: z.record(z.string(), z.string()).optional().describe("Each label must have this value."),
-  matchExpressions: z.array(requirement).optional().describe("Each of these must hold."),
+  matchExpressions: z.array(requirement).optional().describe("All of these must match."),
 });
 export type LabelSelector = z.infer<typeof labelSelector>;
 

@@ -17,7 +17,7 @@ export function itemsOf(value: unknown): readonly unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
-/** Kubernetes does not tell an empty string from an absent one, so neither does this. */
+/** Returns undefined for an empty string, which Kubernetes treats as an absent one. */
 export function textOf(value: unknown): string | undefined {
   return typeof value === "string" && value !== "" ? value : undefined;
 }

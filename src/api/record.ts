@@ -1,6 +1,6 @@
 /*
  * A Fall Back record: one object's last valid spec, as a ConfigMap in our own namespace.
- * Records outlive releases. A change of this format takes a new version, and the old one stays readable.
+ * Records outlive releases. A change to this format needs a new version, and the old one stays readable.
  */
 import { z } from "zod";
 import { fieldsOf, textOf } from "./lenient.ts";
@@ -49,7 +49,7 @@ export function recordAsConfigMap(
   };
 }
 
-/** Read from the metadata alone, so that a record whose content we cannot read still has an owner. */
+/** The owner is read from the metadata alone, so that a record whose content we cannot read still has an owner. */
 export function readRecordOwner(configMap: unknown): RecordOwner | undefined {
   const { name: ownName, labels, annotations } = fieldsOf(fieldsOf(configMap).metadata);
   if (!textOf(ownName)?.startsWith(NAME_PREFIX)) return undefined;
@@ -58,7 +58,7 @@ export function readRecordOwner(configMap: unknown): RecordOwner | undefined {
   return { kind, namespace, name, uid: String(ownName).slice(NAME_PREFIX.length) };
 }
 
-/** `specSchema` is that of the owner's kind. */
+/** `specSchema` is the schema of the spec of the owner's kind. */
 export function readRecord<Spec>(
   configMap: unknown,
   uid: string,

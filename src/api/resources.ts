@@ -4,7 +4,7 @@ export interface ResourceType {
   readonly version: string;
   readonly kind: string;
   readonly plural: string;
-  /** Those that older releases of its CRD serve instead, newest first. */
+  /** The versions that older releases of the CRD serve instead, newest first. */
   readonly olderVersions?: readonly string[];
 }
 

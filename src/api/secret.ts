@@ -2,9 +2,9 @@ import { fieldsOf, textOf } from "./lenient.ts";
 
 export interface Secret {
   readonly type: string;
-  /** Decoded, and only the entries that TLS uses and those that may be a key set. */
+  /** The decoded entries that TLS uses, and those that may be a JWKS. Other entries are dropped. */
   readonly data: Readonly<Record<string, string>>;
-  /** It stands in for one that `check` or `explain` cannot see, and is fit for any use. No reader sets this. */
+  /** Marks a placeholder for a Secret that `check` or `explain` cannot see. A placeholder is valid for any use. */
   readonly isAssumed?: true;
 }
 
@@ -20,10 +20,10 @@ export function readSecret(raw: unknown): Secret {
   return { type: textOf(secret.type) ?? "Opaque", data };
 }
 
-/** A ConfigMap that holds authorities is kept among the Secrets, with this as its type. */
+/** A ConfigMap with a CA bundle is kept among the Secrets, with this as its type. */
 export const CONFIG_MAP = "ConfigMap";
 
-/** `key` is its `namespace/name`. */
+/** The key of a ConfigMap among the Secrets. `key` is the ConfigMap's `namespace/name`. */
 export function configMapKey(key: string): string {
   return `${CONFIG_MAP}:${key}`;
 }

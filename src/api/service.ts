@@ -35,7 +35,7 @@ export function readService(raw: unknown): Service {
   };
 }
 
-/** A port with no number leads nowhere, and reads as absent. */
+/** A port without a number cannot be used, and is left out. */
 export function readPort(raw: unknown): Port | undefined {
   const fields = fieldsOf(raw);
   const port = integerOf(fields.port);

@@ -1,4 +1,4 @@
-/* Files as people save them. */
+/* `check` reads files in every encoding and layout that editors and tools produce. */
 import { symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
@@ -23,7 +23,7 @@ const objects = [
   }),
 ];
 const clean = asYaml(...objects);
-const THE_FAULT = ["error PathMatchConditionsNotValid spec.routes[1].conditions[0].prefix"];
+const THE_ERROR = ["error PathMatchConditionsNotValid spec.routes[1].conditions[0].prefix"];
 
 async function findingsIn(...paths: string[]) {
   return checkFiles(await readPaths(paths), { settings: defaultSettings, namespace: undefined }, true)
@@ -67,12 +67,12 @@ metadata: {name: site, namespace: web}
 spec:
   virtualhost: {fqdn: site.test, tls: {secretName: tls}}
   routes:
-  - &usual {services: [{name: a, port: 0120}], permitInsecure: no, conditions: [{prefix: /}]}
-  - {<<: *usual, conditions: [{prefix: no-slash}]}
+  - &base {services: [{name: a, port: 0120}], permitInsecure: no, conditions: [{prefix: /}]}
+  - {<<: *base, conditions: [{prefix: no-slash}]}
 `,
   }),
 )("%s reads as the clean file does", async ([name, content]) => {
-  expect(briefly(await findingsIn(write(`${name}.yaml`, content)))).toEqual(THE_FAULT);
+  expect(briefly(await findingsIn(write(`${name}.yaml`, content)))).toEqual(THE_ERROR);
 });
 
 test("a finding has the line and column of its field, whatever the line ends are", async () => {
@@ -99,9 +99,9 @@ test.for([
   ["NoKind", 1, "apiVersion: v1\nmetadata: {name: a}\n"],
   ["TooDeep", 1, `a: ${"[".repeat(100_000)}`],
   ["TooManyAliases", 13, `a0: &a0 x\n${bomb}\n`],
-] as const)("%s is told with its line, and hides nothing after it", ([reason, line, text]) => {
+] as const)("%s is reported with its line, and hides nothing after it", ([reason, line, text]) => {
   const findings = check(`${text}\n${clean}`);
-  expect(briefly(findings)).toEqual([`error ${reason}`, ...THE_FAULT]);
+  expect(briefly(findings)).toEqual([`error ${reason}`, ...THE_ERROR]);
   expect(findings[0].line).toBe(line);
 });
 
@@ -117,7 +117,7 @@ test("a folder is read to any depth, each file once, and a bad file hides no oth
     "error TooLarge",
     "error NotText",
     "warning NotAnObject",
-    ...THE_FAULT,
+    ...THE_ERROR,
   ]);
 });
 

@@ -1,4 +1,4 @@
-/* Every field that an author controls, found from the schemas, and the worst that can be written there. */
+/* Every field that an author controls, found from the schemas, and hostile values to put in each. */
 import type { Schema } from "../../src/inspect/admission/schema.ts";
 
 export type Path = readonly (string | number)[];
@@ -108,7 +108,7 @@ const VALID = {
   namespace: "tenant",
 };
 
-/** By a field's name: what must stand beside a field in it, for that one to be used at all. */
+/** By a field's name: the other fields that it needs before any of its fields has an effect. */
 const NEEDED_SIBLINGS = {
   header: { exact: "v" },
   queryParameter: { exact: "v" },
@@ -123,7 +123,7 @@ const NEEDED_SIBLINGS = {
   method: { service: "s" },
 };
 
-/** A field that, where it is set, must be alone among these. */
+/** Groups of fields of which only one may be set. */
 const EXCLUSIVE = [
   ["exact", "notexact", "contains", "notcontains", "present", "notpresent", "prefix", "suffix", "regex"],
   ["services", "requestRedirectPolicy", "directResponsePolicy"],
@@ -174,7 +174,7 @@ export function* trialsOf(schema: Schema, path: Path): Generator<[Path, unknown]
     yield* trialsOf(member, [...path, name]);
 }
 
-/** A copy with one value set, and whatever that needs above and beside it. */
+/** Returns a copy with one value set, along with the parent and sibling fields that the value needs. */
 export function withValue(owner, schema: Schema, [step, ...rest]: Path, value: unknown, above: Path = []) {
   if (step === undefined) return value;
   const member =

@@ -11,11 +11,11 @@ export * from "./route.ts";
 export interface Specified<Spec> {
   readonly metadata: ObjectMeta;
   readonly spec: Spec;
-  /** It waits for a finalizer, and nothing new should be made for it. */
+  /** The object is being deleted and waits for a finalizer. Create nothing new for it. */
   readonly isDeleting?: boolean;
 }
 
-/** The API server has checked the shape, so a misfit throws. */
+/** Throws if the spec does not match the schema, since the API server has already validated it. */
 export function readSpecified<Spec>(schema: z.ZodType<Spec>, raw: unknown): Specified<Spec> {
   const { metadata, spec = {} } = fieldsOf(raw);
   const isDeleting = fieldsOf(metadata).deletionTimestamp !== undefined;

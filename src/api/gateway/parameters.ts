@@ -1,4 +1,4 @@
-/* The CRD checks shapes alone. A wrong value is told in the status of whatever names the object. */
+/* The CRD checks only types. A wrong value is reported in the status of the Gateway or GatewayClass that refers to it. */
 import { z } from "zod";
 import { int32, int64 } from "../fields.ts";
 import { textMap } from "./references.ts";
@@ -19,7 +19,7 @@ const toleration = z.object({
   tolerationSeconds: int64().optional().describe("How long a Pod stays under a `NoExecute` taint."),
 });
 
-/** Fall Back records hold it, so it only ever grows. */
+/** Fall Back records store this spec, so never remove a field. */
 export const gatewayParametersSpec = z
   .object({
     replicas: int32().optional().describe("How many Envoys. The default is 2."),

@@ -1,6 +1,6 @@
 /*
- * Gateway API's CRDs are not ours, so its schemas here only read: they keep the fields that we use and
- * fill in the defaults. A choice is plain text, since a later release may add to it.
+ * Gateway API's CRDs are not ours, so these schemas do not validate: they keep the fields that we use and
+ * fill in the defaults. An enum is read as a string, since a later release may add values.
  */
 import { z } from "zod";
 import { GATEWAY_GROUP } from "../resources.ts";

@@ -64,7 +64,7 @@ export type CallMatchSpec = z.infer<typeof callMatch>;
 
 const match = z.object({
   path: z.object({ type: z.string().default("PathPrefix"), value: z.string().default("/") }).optional(),
-  /** Text for HTTP, and a call for gRPC. */
+  /** A method's name in an HTTPRoute; a service and method in a GRPCRoute. */
   method: z.union([z.string(), callMatch]).optional(),
   headers: z.array(valueMatch).optional(),
   queryParams: z.array(valueMatch).optional(),
@@ -93,7 +93,7 @@ const rule = z.object({
 });
 export type RuleSpec = z.infer<typeof rule>;
 
-/** Of all five kinds, each of which has some of these fields. Fall Back records hold it, so it only ever grows. */
+/** The spec of all five route kinds; each uses some of the fields. Fall Back records store it, so never remove a field. */
 export const gatewayRouteSpec = z.object({
   parentRefs: z.array(parentRef).default([]),
   hostnames: texts,

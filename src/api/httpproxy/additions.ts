@@ -3,7 +3,7 @@ import { text } from "../fields.ts";
 
 export const PERCENTAGE = "^(100(\\.0*)?|[0-9]?[0-9](\\.[0-9]*)?)$";
 
-/** A host and a route have these two fields, and Contour has neither. */
+/** Two fields of both hosts and routes that Contour's HTTPProxy does not have. */
 export const addedPolicyFields = {
   luaPolicy: z
     .object({

@@ -17,7 +17,7 @@ const extensionReference = z.object({
 });
 
 export const requestBody = z.object({
-  maxRequestBytes: int32({ minimum: 1 }).default(1024).describe("How much of a body Envoy holds back."),
+  maxRequestBytes: int32({ minimum: 1 }).default(1024).describe("How much of a body Envoy buffers."),
   allowPartialMessage: flag("Checks the start of a longer body, where otherwise it gets 413."),
   packAsBytes: flag("Sends the body as bytes, not as UTF-8 text."),
 });

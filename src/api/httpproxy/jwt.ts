@@ -15,7 +15,7 @@ const remoteJWKS = z.object({
 
 const localJWKS = z.object({
   secretName: nonEmptyText.describe("A Secret in this namespace."),
-  key: nonEmptyText.describe("Its entry that holds the key set, as JSON."),
+  key: nonEmptyText.describe("The Secret's key whose value is the JWKS."),
 });
 
 export const jwtProvider = z.object({

@@ -5,21 +5,21 @@ import { parentReference } from "./attachment.ts";
 import { type HTTPProxySpec, httpProxySpec } from "./spec.ts";
 import type { VirtualHostSpec } from "./virtual-host.ts";
 
-/** A place where an object does not have the shape that the schema gives it. */
+/** A field whose value does not match the schema. */
 export interface Unreadable {
-  /** From the object's root, so it starts with "spec". */
+  /** The path from the object's root, so it starts with "spec". */
   readonly at: readonly (string | number)[];
   readonly message: string;
 }
 
 export interface HTTPProxy {
   readonly metadata: ObjectMeta;
-  /** If anything is unreadable: only the class, the host or the parents, and `tls: {}` if it had TLS. */
+  /** If any field is unreadable, the spec has only its class, its fqdn or parents, and `tls: {}` if it had TLS. */
   readonly spec: HTTPProxySpec;
   readonly unreadable: readonly Unreadable[];
 }
 
-/** Deeper than the schema goes. What lies below is unknown to it, and may be nested without end. */
+/** No field of the schema is this deep. Deeper values are unknown fields, whose nesting has no limit. */
 const DEEPEST_FIELD = 16;
 
 const TYPE_NAMES: Readonly<Record<string, string>> = {
@@ -39,7 +39,7 @@ export function readHTTPProxy(raw: unknown): HTTPProxy {
   return { metadata, spec: identityOf(rawSpec), unreadable: parsed.error.issues.map(toUnreadable) };
 }
 
-/** A field that is null is absent, as the API server has it. A list keeps its nulls, and so its indexes. */
+/** Drops null fields, as the API server does. A list keeps its null items, so that indexes stay the same. */
 function withoutNulls(value: unknown, depth: number): unknown {
   if (depth === 0) return value;
   if (Array.isArray(value)) return value.map((item) => withoutNulls(item, depth - 1));
@@ -59,7 +59,7 @@ function toUnreadable({ path, message }: z.core.$ZodIssue): Unreadable {
   return { at: ["spec", ...path.map((step) => (typeof step === "number" ? step : String(step)))], message };
 }
 
-/** Enough for the object to keep its host, so that its requests go nowhere else. */
+/** The fields that an unreadable object needs to keep its host, so that no other object gets its requests. */
 function identityOf(rawSpec: unknown): HTTPProxySpec {
   const spec = fieldsOf(rawSpec);
   const ingressClassName = textOf(spec.ingressClassName);

@@ -1,7 +1,7 @@
-/* Cuts a file into documents before any is parsed, so that one which is broken hides no other. */
+/* Cuts a file into documents before any is parsed, so that a broken document hides no other. */
 export interface Chunk {
   readonly text: string;
-  /** Those of its first character. */
+  /** The line and column of the chunk's first character. */
   readonly line: number;
   readonly column: number;
 }

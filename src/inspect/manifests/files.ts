@@ -2,7 +2,7 @@
 import { createReadStream, readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileErrorMessage, UserError } from "../../telemetry/errors.ts";
-import { Illegible, LARGEST_FILE, MIB } from "./limits.ts";
+import { MAX_FILE_SIZE, MIB, UnreadableError } from "./limits.ts";
 
 export const STANDARD_INPUT = "-";
 const MANIFEST = /\.(ya?ml|json)$/i;
@@ -37,7 +37,7 @@ function expand(path: string, seen: Set<string>, wasNamed: boolean): string[] {
       .sort()
       .flatMap((name) => expand(join(path, name), seen, false));
   } catch {
-    // Reading it will fail too, and is told with the other problems.
+    // Reading the path will fail too, and that failure is reported with the other problems.
     return [path];
   }
 }
@@ -48,14 +48,14 @@ export async function textOfFile(path: string): Promise<string> {
   try {
     for await (const chunk of path === STANDARD_INPUT ? process.stdin : createReadStream(path)) {
       size += chunk.length;
-      if (size > LARGEST_FILE) break;
+      if (size > MAX_FILE_SIZE) break;
       chunks.push(chunk);
     }
   } catch (cause) {
-    throw new Illegible("NotReadable", `cannot be read: ${fileErrorMessage(cause)}`);
+    throw new UnreadableError("NotReadable", `cannot be read: ${fileErrorMessage(cause)}`);
   }
-  if (size > LARGEST_FILE)
-    throw new Illegible("TooLarge", `is larger than ${LARGEST_FILE / MIB} MiB; split it`);
+  if (size > MAX_FILE_SIZE)
+    throw new UnreadableError("TooLarge", `is larger than ${MAX_FILE_SIZE / MIB} MiB; split it`);
   return decode(Buffer.concat(chunks));
 }
 
@@ -64,7 +64,7 @@ function decode(bytes: Buffer): string {
   const order = byteOrderOf(bytes);
   if (order === "be") bytes.subarray(0, bytes.length & ~1).swap16();
   const text = bytes.toString(order ? "utf16le" : "utf8");
-  if (text.includes("\0")) throw new Illegible("NotText", "is not text in UTF-8 or UTF-16");
+  if (text.includes("\0")) throw new UnreadableError("NotText", "is not text in UTF-8 or UTF-16");
   return text.replace(/\r\n?/g, "\n").replace(/^\uFEFF+/gm, "");
 }
 

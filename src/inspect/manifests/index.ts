@@ -1,11 +1,11 @@
-/* Files in, objects out, each knowing where it was written. */
+/* Reads files into objects, each of which can give the file, line and column of any of its fields. */
 import type { Node } from "yaml";
 import { type Fields, fieldsOf, isFields, textOf } from "../../api/lenient.ts";
 import type { FieldPath } from "../../model/index.ts";
 import type { Finding, Place } from "../finding.ts";
 import { type Chunk, chunksOf, positionIn } from "./documents.ts";
 import { filesUnder, STANDARD_INPUT, textOfFile } from "./files.ts";
-import { Illegible } from "./limits.ts";
+import { UnreadableError } from "./limits.ts";
 import { offsetOf, parseTree } from "./syntax.ts";
 import { ValueReader } from "./values.ts";
 
@@ -26,16 +26,20 @@ export async function readPaths(paths: readonly string[]): Promise<Reading> {
     try {
       readings.push(readText(await textOfFile(path), file));
     } catch (cause) {
-      readings.push(illegible(cause, { text: "", line: 1, column: 1 }, file));
+      readings.push(unreadable(cause, { text: "", line: 1, column: 1 }, file));
     }
   }
   const { manifests, findings } = joined(readings);
   const isEmpty = paths.length > 0 && manifests.length + findings.length === 0;
-  return { manifests, findings: isEmpty ? [NOTHING] : findings };
+  return { manifests, findings: isEmpty ? [EMPTY_INPUT] : findings };
 }
 
-/** As after an export or a template that failed. */
-const NOTHING: Finding = { severity: "warning", code: "File/Empty", message: "the input holds no object" };
+/** Empty input is often the output of an export or a template that failed. */
+const EMPTY_INPUT: Finding = {
+  severity: "warning",
+  code: "File/Empty",
+  message: "the input holds no object",
+};
 
 export function readText(text: string, file: string): Reading {
   const reader = new ValueReader();
@@ -44,7 +48,7 @@ export function readText(text: string, file: string): Reading {
       try {
         return objectsIn(reader.readDocument(parseTree(chunk.text)), locator(chunk, file));
       } catch (cause) {
-        return illegible(cause, chunk, file);
+        return unreadable(cause, chunk, file);
       }
     }),
   );
@@ -57,8 +61,8 @@ function joined(readings: readonly Reading[]): Reading {
   };
 }
 
-function illegible(cause: unknown, chunk: Chunk, file: string): Reading {
-  if (!(cause instanceof Illegible)) throw cause;
+function unreadable(cause: unknown, chunk: Chunk, file: string): Reading {
+  if (!(cause instanceof UnreadableError)) throw cause;
   const { reason, message, offset } = cause;
   return {
     manifests: [],
@@ -66,7 +70,7 @@ function illegible(cause: unknown, chunk: Chunk, file: string): Reading {
   };
 }
 
-/** Most documents have no problem, so a tree is not kept but parsed again. */
+/** Most documents have no problem, so the syntax tree is not kept: it is parsed again when needed. */
 function locator(chunk: Chunk, file: string): Manifest["locate"] {
   let tree: Node | null | undefined;
   return (at) => {

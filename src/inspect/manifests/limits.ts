@@ -1,12 +1,12 @@
-/* What a file may cost to read. */
+/* Limits on the time and memory that reading a file may take. */
 export const MIB = 1024 * 1024;
-export const LARGEST_FILE = 32 * MIB;
-export const DEEPEST_NESTING = 100;
-/** The bytes that all the aliases of one file may stand for. */
-export const MOST_ALIASED = 16 * MIB;
+export const MAX_FILE_SIZE = 32 * MIB;
+export const MAX_DEPTH = 100;
+/** The bytes that all the aliases of one file may expand to. */
+export const MAX_ALIASED_SIZE = 16 * MIB;
 
 /** Why a file or one of its documents cannot be read. */
-export class Illegible extends Error {
+export class UnreadableError extends Error {
   /** `offset` is within the text that was being read. */
   constructor(
     readonly reason: string,
@@ -17,6 +17,6 @@ export class Illegible extends Error {
   }
 }
 
-export function tooDeep(offset: number): Illegible {
-  return new Illegible("TooDeep", `is nested more than ${DEEPEST_NESTING} levels deep`, offset);
+export function tooDeep(offset: number): UnreadableError {
+  return new UnreadableError("TooDeep", `is nested more than ${MAX_DEPTH} levels deep`, offset);
 }

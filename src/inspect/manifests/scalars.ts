@@ -1,4 +1,4 @@
-/* What a bare word means to kubectl, whose YAML is 1.1 without its base 60 and its dates. */
+/* Reads an unquoted scalar as kubectl does: YAML 1.1, without base 60 numbers and dates. */
 const WORDS = new Map<string, boolean | null>([
   ..."y Y yes Yes YES on On ON true True TRUE".split(" ").map((word) => [word, true] as const),
   ..."n N no No NO off Off OFF false False FALSE".split(" ").map((word) => [word, false] as const),
@@ -9,8 +9,8 @@ const OCTAL = /^0[0-7]+$/;
 const WITH_BASE = /^0(x[\da-f]+|o[0-7]+|b[01]+)$/i;
 const DECIMAL = /^(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
 
-/** Gives NaN for `.inf` and `.nan`, which JSON has no place for. */
-export function bareValue(word: string): string | number | boolean | null {
+/** Returns NaN for `.inf` and `.nan`, which JSON cannot represent. */
+export function plainValue(word: string): string | number | boolean | null {
   const known = WORDS.get(word);
   if (known !== undefined) return known;
   if (!/^[-+.\d]/.test(word)) return word;

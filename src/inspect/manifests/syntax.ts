@@ -12,22 +12,26 @@ import {
   type YAMLError,
 } from "yaml";
 import type { FieldPath } from "../../model/index.ts";
-import { DEEPEST_NESTING, Illegible, tooDeep } from "./limits.ts";
+import { MAX_DEPTH, tooDeep, UnreadableError } from "./limits.ts";
 
-/** It leaves every scalar as text, and keeps keys that repeat. */
+/** The tree has every scalar as a string, and keeps duplicate keys. */
 export function parseTree(text: string): Node | null {
   const composer = new Composer({ schema: "failsafe", uniqueKeys: false, prettyErrors: false });
-  // A directive belongs to the document after it, and has been cut off from that.
+  // A directive belongs to the document after it, but chunksOf has split the two, so it becomes a comment.
   const documents = [
     ...composer.compose(tokensOf(text.replace(/^%(YAML|TAG) .*\n/gm, (line) => `#${line.slice(1)}`))),
   ];
-  const [fault] = documents.flatMap(({ errors }) => errors);
-  if (fault) throw templateIn(text) ?? explain(fault, text);
+  const [error] = documents.flatMap(({ errors }) => errors);
+  if (error) throw templateIn(text) ?? explain(error, text);
   const [first, second] = documents.filter(
     ({ contents }) => contents && contents.range[1] > contents.range[0],
   );
   if (second)
-    throw new Illegible("NotYAML", "starts another document; put a line of --- before it", second.range[0]);
+    throw new UnreadableError(
+      "NotYAML",
+      "starts another document; put a line of --- before it",
+      second.range[0],
+    );
   return first?.contents ?? null;
 }
 
@@ -36,38 +40,38 @@ function* tokensOf(text: string): Generator<CST.Token> {
   const parser = new Parser();
   for (const lexeme of new Lexer().lex(text)) {
     yield* parser.next(lexeme);
-    if (parser.stack.length > DEEPEST_NESTING + 2) throw tooDeep(parser.offset - lexeme.length);
+    if (parser.stack.length > MAX_DEPTH + 2) throw tooDeep(parser.offset - lexeme.length);
   }
   yield* parser.end();
 }
 
-export function unrendered(offset: number): Illegible {
-  return new Illegible(
+export function unrendered(offset: number): UnreadableError {
+  return new UnreadableError(
     "UnrenderedTemplate",
     "is a template that has not been rendered; give the output of `helm template` instead",
     offset,
   );
 }
 
-function templateIn(text: string): Illegible | undefined {
+function templateIn(text: string): UnreadableError | undefined {
   const found = /^[^#"'\n]*?(?=\{\{|\{%)/m.exec(text);
   return found ? unrendered(found.index + found[0].length) : undefined;
 }
 
-/** The parser's own words may quote the file, which may be a Secret. */
-function explain({ code, message, pos: [offset] }: YAMLError, text: string): Illegible {
+/** Removes any quotation of the file from the parser's message, since the file may be a Secret. */
+function explain({ code, message, pos: [offset] }: YAMLError, text: string): UnreadableError {
   const lineStart = text.lastIndexOf("\n", offset) + 1;
   if (code === "TAB_AS_INDENT" || /^ *\t/.test(text.slice(lineStart, lineStart + 200))) {
-    return new Illegible("Tab", "is indented with a tab, which YAML forbids; use spaces", offset);
+    return new UnreadableError("Tab", "is indented with a tab, which YAML forbids; use spaces", offset);
   }
-  return new Illegible(
+  return new UnreadableError(
     "NotYAML",
     `is not valid YAML: ${message.replace(/(: ["'\w].*| \S*[|>!&*]\S{2,}.*)$/s, "")}`,
     offset,
   );
 }
 
-/** Where a field was written, or else the nearest thing above it. */
+/** The offset of a field, or of its nearest ancestor if the field is absent. */
 export function offsetOf(root: Node | null, at: FieldPath): number {
   let node: unknown = root;
   let offset = root?.range?.[0] ?? 0;

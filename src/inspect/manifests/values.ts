@@ -11,8 +11,8 @@ import {
 } from "yaml";
 import { isFields } from "../../api/lenient.ts";
 import { quote } from "../../model/index.ts";
-import { DEEPEST_NESTING, Illegible, MIB, MOST_ALIASED, tooDeep } from "./limits.ts";
-import { bareValue } from "./scalars.ts";
+import { MAX_ALIASED_SIZE, MAX_DEPTH, MIB, tooDeep, UnreadableError } from "./limits.ts";
+import { plainValue } from "./scalars.ts";
 import { unrendered } from "./syntax.ts";
 
 interface Anchored {
@@ -21,15 +21,15 @@ interface Anchored {
   readonly height: number;
 }
 
-/** What a node counts for, beside its text. */
+/** The bytes that each node counts as, in addition to its text. */
 const NODE_SIZE = 16;
 const TAG = "tag:yaml.org,2002:";
 
-/** Makes the JSON that kubectl would of each document of one file. An alias shares its anchor's value. */
+/** Converts each document of one file to JSON, as kubectl does. An alias shares its anchor's value. */
 export class ValueReader {
   private readonly anchors = new Map<string, Anchored>();
   private aliased = 0;
-  /** Of all that has been read, with aliases written out. */
+  /** The size of everything read so far, with aliases expanded. */
   private size = 0;
   private deepest = 0;
 
@@ -62,7 +62,7 @@ export class ValueReader {
   private expand(alias: Alias, depth: number): unknown {
     const anchored = this.anchors.get(alias.source);
     if (!anchored)
-      throw new Illegible(
+      throw new UnreadableError(
         "NotYAML",
         "is an alias with no anchor before it; quote a value that starts with *",
         startOf(alias),
@@ -70,17 +70,17 @@ export class ValueReader {
     this.size += anchored.size;
     this.aliased += anchored.size;
     this.deepest = Math.max(this.deepest, depth + anchored.height);
-    if (this.deepest > DEEPEST_NESTING) throw tooDeep(startOf(alias));
-    if (this.aliased > MOST_ALIASED)
-      throw new Illegible(
+    if (this.deepest > MAX_DEPTH) throw tooDeep(startOf(alias));
+    if (this.aliased > MAX_ALIASED_SIZE)
+      throw new UnreadableError(
         "TooManyAliases",
-        `has aliases that expand to over ${MOST_ALIASED / MIB} MiB`,
+        `has aliases that expand to over ${MAX_ALIASED_SIZE / MIB} MiB`,
         startOf(alias),
       );
     return anchored.value;
   }
 
-  /** As in kubectl, a merge overrides the keys that stand before it. */
+  /** As in kubectl, a merge overrides the keys that come before it. */
   private readMap({ items }: YAMLMap, depth: number): object {
     const fields = new Map<string, unknown>();
     const written = new Set<string>();
@@ -92,10 +92,10 @@ export class ValueReader {
       }
       const name = this.read(key, depth);
       if (typeof name === "object")
-        throw new Illegible("NotYAML", "has a key that is not text", startOf(key ?? value));
+        throw new UnreadableError("NotYAML", "has a key that is not text", startOf(key ?? value));
       const text = String(name);
       if (written.has(text))
-        throw new Illegible(
+        throw new UnreadableError(
           "DuplicateKey",
           `has the key ${quote(text)} twice; keep one, or put --- between two objects`,
           startOf(key),
@@ -107,21 +107,23 @@ export class ValueReader {
   }
 }
 
-/** Of several maps the first wins. */
+/** If several maps are merged, the first one's keys win. */
 function mergedEntries(merged: unknown, key: Node): [string, unknown][] {
   const maps: unknown[] = Array.isArray(merged) ? merged.toReversed() : [merged];
   if (!maps.every(isFields))
-    throw new Illegible("NotYAML", "merges something that is not a map", startOf(key));
+    throw new UnreadableError("NotYAML", "merges something that is not a map", startOf(key));
   return maps.flatMap((map) => Object.entries(map));
 }
 
 function scalarValue(node: Scalar): unknown {
   const { source = "", tag, type } = node;
   if (tag === `${TAG}binary`) return Buffer.from(source, "base64").toString();
-  const isBare = tag ? ["int", "float", "bool", "null"].some((name) => tag === TAG + name) : type === "PLAIN";
-  const value = isBare ? bareValue(source) : source;
+  const isPlain = tag
+    ? ["int", "float", "bool", "null"].some((name) => tag === TAG + name)
+    : type === "PLAIN";
+  const value = isPlain ? plainValue(source) : source;
   if (Number.isNaN(value))
-    throw new Illegible("NotYAML", "is a number that JSON cannot hold; quote it", startOf(node));
+    throw new UnreadableError("NotYAML", "is a number that JSON cannot hold; quote it", startOf(node));
   return value;
 }
 
