@@ -15,15 +15,13 @@ import { type Logger, Metrics, startHttpServers } from "../telemetry/index.ts";
 import { type Keyring, XdsServer } from "../xds/index.ts";
 import { openKeyring } from "./certificates.ts";
 import { DataPlanes } from "./data-planes.ts";
-import { feedCore } from "./feed.ts";
-import { feedGateways } from "./gateway-feed.ts";
 import { advertisedAddress, newIdentity, ownNamespace } from "./identity.ts";
 import { Leadership } from "./leadership.ts";
 import { measureObjects } from "./object-metrics.ts";
 import { pages } from "./pages.ts";
 import { definePipeline, type Pipeline, viewOf } from "./pipeline.ts";
 import { Rebuilder } from "./rebuilder.ts";
-import { watchRecords } from "./record-watch.ts";
+import { watchCluster } from "./watch-cluster.ts";
 import { Watches } from "./watches.ts";
 
 /** Runs one replica until the signal. */
@@ -142,18 +140,15 @@ class Controller {
   private async load(): Promise<void> {
     const watches = new Watches(this.kube, {
       inputs: this.pipeline.inputs,
-      namespaces: this.settings.kubernetes.watchNamespaces,
+      settings: this.settings,
       changed: () => this.rebuilder.schedule(),
       ownNamespace: this.namespace,
-      disabledKinds: this.settings.kubernetes.disabledKinds,
       observe: (id, raw) => this.leadership.observe(id, raw),
     });
-    await Promise.all([
-      feedCore(watches, this.settings),
-      watchRecords(watches, (owner, raw) => this.leadership.observeRecord(owner, raw)),
-      feedGateways(watches, () => this.dataPlanes.watch(this.keyring)),
-    ]);
-    await watches.secrets.idle();
+    await watchCluster(watches, {
+      onRecord: (owner, raw) => this.leadership.observeRecord(owner, raw),
+      onGatewayApi: () => this.dataPlanes.watch(this.keyring),
+    });
     this.rebuilder.start();
     this.isLoaded = true;
     this.events.emit("loaded");

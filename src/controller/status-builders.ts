@@ -1,7 +1,6 @@
-import { ROUTE_KINDS } from "../api/index.ts";
+import { kindTable, ROWS_WITH_STATUS, type RowWithStatus } from "../dag/index.ts";
 import type { Provisioner } from "../fleet/provisioner.ts";
-import type { Table } from "../incremental/index.ts";
-import { type DataPlaneState, type ObjectId, objectId } from "../model/index.ts";
+import { type DataPlaneState, idOf, type ObjectId } from "../model/index.ts";
 import {
   type Addresses,
   extensionServiceStatusBuilder,
@@ -30,45 +29,39 @@ export function createStatusBuilders(
   { inputs, reports }: Pipeline,
   { readiness, addresses, provisioner, controllerName }: BuilderContext,
 ): Map<string, StatusBuilder> {
-  const routes = new RouteStatusBuilder(
-    inputs.gatewayRoutes,
-    reports.gatewayRoutes,
-    readiness,
-    controllerName,
-  );
   const defaultFleet = (): DataPlaneState => ({
     addresses: addresses.current?.flatMap(({ ip, hostname }) => ip ?? hostname ?? []) ?? [],
     isAvailable: true,
     fault: undefined,
   });
-  return new Map<string, StatusBuilder>([
-    ["HTTPProxy", new HTTPProxyStatusBuilder(inputs.httpProxies, reports.httpProxies, readiness, addresses)],
-    ["ExtensionService", extensionServiceStatusBuilder(reports.extensionServices, readiness)],
-    ["Ingress", new IngressStatusBuilder(reports.ingresses, addresses)],
-    ["GatewayClass", gatewayClassStatusBuilder(reports.gatewayClasses)],
-    [
-      "Gateway",
-      gatewayStatusBuilder(reports.gateways, (key, { isBound }) =>
-        isBound ? defaultFleet() : provisioner.stateOf(key),
-      ),
-    ],
-    ["ListenerSet", listenerSetStatusBuilder(reports.listenerSets)],
-    ["BackendTLSPolicy", policyStatusBuilder(reports.backendTlsPolicies, controllerName)],
-    ...ROUTE_KINDS.map((kind) => [kind, routes] as const),
-  ]);
+  const builders: Record<RowWithStatus, StatusBuilder> = {
+    httpProxies: new HTTPProxyStatusBuilder(inputs.httpProxies, reports.httpProxies, readiness, addresses),
+    extensionServices: extensionServiceStatusBuilder(reports.extensionServices, readiness),
+    ingresses: new IngressStatusBuilder(reports.ingresses, addresses),
+    gatewayClasses: gatewayClassStatusBuilder(reports.gatewayClasses),
+    gateways: gatewayStatusBuilder(reports.gateways, (key, { isBound }) =>
+      isBound ? defaultFleet() : provisioner.stateOf(key),
+    ),
+    listenerSets: listenerSetStatusBuilder(reports.listenerSets),
+    backendTlsPolicies: policyStatusBuilder(reports.backendTlsPolicies, controllerName),
+    gatewayRoutes: new RouteStatusBuilder(
+      inputs.gatewayRoutes,
+      reports.gatewayRoutes,
+      readiness,
+      controllerName,
+    ),
+  };
+  return new Map(
+    ROWS_WITH_STATUS.flatMap((row) => kindTable[row].types.map(({ kind }) => [kind, builders[row]])),
+  );
 }
 
-/** Tells of each object whose report changes. */
+/** Calls `onChange` for each object whose report appears, changes or goes. */
 export function followReports({ reports }: Pipeline, onChange: (id: ObjectId) => void): void {
-  const namespaced: Record<string, Table<unknown>> = {
-    HTTPProxy: reports.httpProxies,
-    ExtensionService: reports.extensionServices,
-    Ingress: reports.ingresses,
-    Gateway: reports.gateways,
-    ListenerSet: reports.listenerSets,
-    BackendTLSPolicy: reports.backendTlsPolicies,
-  };
-  for (const [kind, table] of Object.entries(namespaced)) table.listen((key) => onChange(`${kind}/${key}`));
-  reports.gatewayClasses.listen((name) => onChange(objectId("GatewayClass", "", name)));
-  reports.gatewayRoutes.listen((id) => onChange(id));
+  for (const row of ROWS_WITH_STATUS) {
+    reports[row].listen((_key, report, previous) => {
+      const object = (report ?? previous)?.object;
+      if (object) onChange(idOf(object));
+    });
+  }
 }

@@ -1,36 +1,20 @@
-import type { Kind } from "../dag/index.ts";
-import { AUTHORITY_CONFIG_MAPS, type Inputs } from "../dag/index.ts";
+import type { Settings } from "../config/index.ts";
+import { CA_CONFIG_MAPS, type Inputs, type Kind } from "../dag/index.ts";
 import type { Input } from "../incremental/index.ts";
-import {
-  type Access,
-  informIn,
-  type KubeContext,
-  type ObjectHandler,
-  SecretStore,
-  type Selection,
-} from "../kube/index.ts";
+import { type Access, informIn, type KubeContext, type ObjectHandler, SecretStore } from "../kube/index.ts";
 import type { ObjectId } from "../model/index.ts";
 
 export interface WatchesOptions {
   readonly inputs: Inputs;
-  /** Empty for all of them. */
-  readonly namespaces: readonly string[];
+  readonly settings: Settings;
   readonly ownNamespace: string;
-  /** The plurals of the kinds that are not watched. */
-  readonly disabledKinds: readonly string[];
   /** Called when an input was set. */
   changed(): void;
   /** Called with each raw object whose status we may write. */
   observe(id: ObjectId, raw: unknown): void;
 }
 
-/** How one kind is watched. */
-export interface Manner extends Pick<Selection, "metadataOnly" | "onAccess"> {
-  /** If not the watched ones. Empty for the whole cluster. */
-  readonly namespaces?: readonly string[];
-}
-
-/** Carries objects from their watches to the inputs. */
+/** Carries objects from their informers to the inputs. */
 export class Watches {
   readonly secrets: SecretStore;
 
@@ -40,32 +24,30 @@ export class Watches {
   ) {
     this.secrets = new SecretStore(
       context,
-      options.namespaces,
+      options.settings.kubernetes.watchNamespaces,
       (key, secret) => this.set(options.inputs.secrets, key, secret),
-      this.noteAccess(AUTHORITY_CONFIG_MAPS),
+      this.noteAccess(CA_CONFIG_MAPS),
     );
   }
 
-  /** Resolves once the kind is listed. */
-  open<Value>(kind: Kind<Value>, manner: Manner = {}): Promise<unknown> {
-    const { type } = kind;
-    const { namespaces = kind.isClusterWide ? [] : this.options.namespaces, ...selection } = manner;
-    if (this.options.disabledKinds.includes(type.plural)) return Promise.resolve();
+  /** Resolves once the kind is listed, or an optional kind is found absent or forbidden. */
+  async watch(
+    kind: Kind,
+    onAccess = kind.isRequired ? undefined : this.noteAccess(kind.type.kind),
+  ): Promise<void> {
+    const { type, metadataOnly } = kind;
+    const { inputs, settings, observe } = this.options;
+    if (settings.kubernetes.disabledKinds.includes(type.plural) || kind.isUnused?.(settings)) return;
 
     const take: ObjectHandler = (key, raw) => {
       const id = `${type.kind}/${key}`;
       const value = raw === undefined ? undefined : kind.read(raw);
-      const enter = (): void => this.set(kind.input(this.options.inputs), kind.keyOf?.(key) ?? key, value);
+      const enter = (): void => this.set(kind.input(inputs), kind.keyOf(key), value);
       if (kind.secretsOf) this.secrets.admit(id, value === undefined ? [] : kind.secretsOf(value), enter);
       else enter();
-      if (kind.hasStatus) this.options.observe(id, raw);
+      if (kind.hasStatus) observe(id, raw);
     };
-    return informIn(this.context, namespaces, { ...selection, type }, take);
-  }
-
-  /** For a kind that may be absent or forbidden. */
-  openOptional<Value>(kind: Kind<Value>, manner: Manner = {}): Promise<unknown> {
-    return this.open(kind, { ...manner, onAccess: this.noteAccess(kind.type.kind) });
+    await informIn(this.context, this.namespacesOf(kind), { type, metadataOnly, onAccess }, take);
   }
 
   /** For an optional kind: records in the inputs whether we are forbidden to read it. */
@@ -78,5 +60,12 @@ export class Watches {
     if (value === undefined && input.get(key) === undefined) return;
     input.set(key, value);
     this.options.changed();
+  }
+
+  /** Empty for the whole cluster. */
+  private namespacesOf({ isClusterWide, inOwnNamespace }: Kind): readonly string[] {
+    const { watchNamespaces } = this.options.settings.kubernetes;
+    if (isClusterWide || watchNamespaces.length === 0) return [];
+    return inOwnNamespace ? [...new Set([...watchNamespaces, this.options.ownNamespace])] : watchNamespaces;
   }
 }

@@ -18,18 +18,21 @@ import { administratorsPolicy, type HostPolicy } from "./httpproxy/host-policy.t
 import { defineHTTPProxies } from "./httpproxy/index.ts";
 import { defineIngresses, type Rivals } from "./ingress/index.ts";
 import { defineInputs, type Inputs } from "./inputs/index.ts";
+import { ROWS, type RowWithStatus } from "./inputs/kinds.ts";
 import { defineEndpoints } from "./refs/endpoints.ts";
 import { defineExtensions } from "./refs/extension-services.ts";
 import { defineSecrets } from "./refs/secrets.ts";
 import { definePlacements } from "./reports/index.ts";
 
-export { AUTHORITY_CONFIG_MAPS, type Inputs, NOW } from "./inputs/index.ts";
+export { CA_CONFIG_MAPS, type Inputs, NOW } from "./inputs/index.ts";
 export * from "./inputs/kinds.ts";
 export { secretsOfSettings } from "./inputs/named-secrets.ts";
 export { recordEntry } from "./inputs/records.ts";
 
-/** By kind, and there by `namespace/name`. */
-export interface Reports extends GatewayReports {
+/** A table for each kind that has status, under the keys of its input. */
+export type Reports = Pick<ReportTables, RowWithStatus>;
+
+interface ReportTables extends GatewayReports {
   readonly httpProxies: Table<Report>;
   readonly extensionServices: Table<Report>;
   readonly ingresses: Table<IngressReport>;
@@ -46,7 +49,7 @@ export interface Dag {
 
 /** Objects in, the model out. Pure: no I/O, clock or randomness. */
 export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListener): Dag {
-  const inputs = defineInputs(graph);
+  const inputs = defineInputs(graph, ROWS);
   const listeners = defineListeners(graph, settings.envoy);
   const endpoints = defineEndpoints(graph, inputs);
   const secrets = defineSecrets(graph, inputs);

@@ -1,11 +1,14 @@
 import type { Settings } from "../config/index.ts";
-import type { Inputs, Reports } from "../dag/index.ts";
+import type { Inputs, Reports, RowWithStatus } from "../dag/index.ts";
+import type { Table } from "../incremental/index.ts";
 import {
   applyHolds,
+  type GatewayReport,
   type Hold,
   type Host,
   idOf,
   inFleet,
+  type ListenerSetReport,
   type Model,
   type ObjectId,
   type ObjectRef,
@@ -47,44 +50,55 @@ export interface ObjectStatus {
   readonly closing?: readonly Problem[];
 }
 
-/** Each object that is ours, of every kind. */
+/** Each object that is ours, of every kind that has status. */
 export function* statusesIn({ reports }: View): Generator<ObjectStatus> {
-  const judged = (
-    object: ObjectRef,
-    problems: readonly Problem[],
-    more?: Partial<ObjectStatus>,
-  ): ObjectStatus => ({
-    id: idOf(object),
-    problems: uniqueProblems(problems),
-    reports: [],
-    ...more,
-  });
-  for (const table of [reports.httpProxies, reports.extensionServices]) {
-    for (const [, report] of table.entries())
-      yield judged(report.object, report.problems, { reports: [{ report }] });
+  const byKind: Record<RowWithStatus, Iterable<ObjectStatus>> = {
+    httpProxies: each(reports.httpProxies, ofReport),
+    extensionServices: each(reports.extensionServices, ofReport),
+    ingresses: each(reports.ingresses, ({ problems }) => ({ problems })),
+    gatewayClasses: each(reports.gatewayClasses, ({ parameters }) => ({ problems: parameters.faults })),
+    gateways: each(reports.gateways, (report) => ofListeners(report, report.problems)),
+    listenerSets: each(reports.listenerSets, (report) => ofListeners(report, report.refusals)),
+    gatewayRoutes: each(reports.gatewayRoutes, ({ parents }) =>
+      parents.length > 0
+        ? { problems: parents.flatMap(({ report }) => report.problems), reports: parents }
+        : undefined,
+    ),
+    backendTlsPolicies: each(reports.backendTlsPolicies, ({ refusals, problems }) => ({
+      problems: [...refusals, ...problems],
+    })),
+  };
+  for (const objects of Object.values(byKind)) yield* objects;
+}
+
+function* each<R extends { object: ObjectRef }>(
+  table: Table<R>,
+  read: (report: R) => Partial<ObjectStatus> | undefined,
+): Generator<ObjectStatus> {
+  for (const [, report] of table.entries()) {
+    const found = read(report);
+    if (found)
+      yield {
+        id: idOf(report.object),
+        reports: [],
+        ...found,
+        problems: uniqueProblems(found.problems ?? []),
+      };
   }
-  for (const [, { object, problems }] of reports.ingresses.entries()) yield judged(object, problems);
-  for (const [, { object, parameters }] of reports.gatewayClasses.entries())
-    yield judged(object, parameters.faults);
-  for (const [, owner] of [...reports.gateways.entries(), ...reports.listenerSets.entries()]) {
-    const { object, listeners, refusals } = owner;
-    const closing = [
-      ...refusals,
-      ...listeners.flatMap(({ isServing, problems }) => (isServing ? [] : problems)),
-    ];
-    const own = "problems" in owner ? owner.problems : refusals;
-    yield judged(object, [...own, ...listeners.flatMap(({ problems }) => problems)], { closing });
-  }
-  for (const [, { object, parents }] of reports.gatewayRoutes.entries()) {
-    if (parents.length > 0)
-      yield judged(
-        object,
-        parents.flatMap(({ report }) => report.problems),
-        { reports: parents },
-      );
-  }
-  for (const [, { object, refusals, problems }] of reports.backendTlsPolicies.entries())
-    yield judged(object, [...refusals, ...problems]);
+}
+
+function ofReport(report: Report): Partial<ObjectStatus> {
+  return { problems: report.problems, reports: [{ report }] };
+}
+
+function ofListeners(
+  { listeners, refusals }: GatewayReport | ListenerSetReport,
+  own: readonly Problem[],
+): Partial<ObjectStatus> {
+  return {
+    problems: [...own, ...listeners.flatMap(({ problems }) => problems)],
+    closing: [...refusals, ...listeners.flatMap(({ isServing, problems }) => (isServing ? [] : problems))],
+  };
 }
 
 /** `namespace/name` of the Gateway that a fleet belongs to. The default fleet has none. */

@@ -109,7 +109,7 @@ export class Offline {
     const { kind, metadata } = object;
     const { namespace, name } = metadata;
     this.log.objects.set(`${kind}/${namespace}/${name}`, value === undefined ? undefined : object);
-    const { input, keyOf = String } = kindsByName[kind];
+    const { input, keyOf } = kindsByName[kind];
     input(this.pipeline.inputs).set(keyOf(`${namespace ?? ""}/${name}`), value);
   }
 

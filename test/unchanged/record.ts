@@ -46,7 +46,7 @@ function record({ name, config, objects, lastValid }) {
 function load(object, { inputs }) {
   const kind = kinds.get(object.kind);
   const value = kind.read(object);
-  kind.input(inputs).set(kind.keyOf?.(keyOf(object)) ?? keyOf(object), value);
+  kind.input(inputs).set(kind.keyOf(keyOf(object)), value);
   return [...(kind.secretsOf?.(value) ?? [])].sort();
 }
 

@@ -11,7 +11,7 @@ import {
 import type { Graph, Source } from "../../incremental/index.ts";
 import { type Code, quote } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
-import { AUTHORITY_CONFIG_MAPS, type Inputs } from "../inputs/index.ts";
+import { CA_CONFIG_MAPS, type Inputs } from "../inputs/index.ts";
 import { expiryMessage } from "../refs/secrets.ts";
 import type { Context } from "./context.ts";
 
@@ -104,7 +104,7 @@ function resolveAuthority(
       `${describeKind(target)} cannot hold authorities; name a ConfigMap or a Secret`,
     );
   if (!isPermitted(target, context, findings)) return undefined;
-  const isForbidden = target.kind === CONFIG_MAP && read(inputs.unreadableKinds, AUTHORITY_CONFIG_MAPS);
+  const isForbidden = target.kind === CONFIG_MAP && read(inputs.unreadableKinds, CA_CONFIG_MAPS);
   const fault = isForbidden ? "Bulkhead may not read ConfigMaps" : read(secrets.authorityHealth, key)?.fault;
   if (!fault) return key;
   return findings.error(

@@ -1,7 +1,7 @@
 import type { ObjectMeta } from "../../api/index.ts";
 import { DEFAULT_CLASSES } from "../../config/settings.ts";
 
-/** Empty if it names none. */
+/** An object's ingress class, or the empty string if it names none. */
 export function classOf({ annotations }: ObjectMeta, className: string | undefined): string {
   return (
     annotations["projectcontour.io/ingress.class"] ||
@@ -11,7 +11,7 @@ export function classOf({ annotations }: ObjectMeta, className: string | undefin
   );
 }
 
-/** Whether an object is ours to serve. Any other is as good as absent, and its status is left alone. */
+/** Whether an object is ours to serve. Any other counts as absent, and its status is left alone. */
 export function isOurClass(
   configured: readonly string[],
   metadata: ObjectMeta,

@@ -1,87 +1,41 @@
 import type {
-  BackendTlsPolicySpec,
-  Delegation,
-  EndpointSlice,
-  ExtensionServiceSpec,
-  GatewayClassSpec,
   GatewayParametersSpec,
   GatewayRouteSpec,
-  GatewaySpec,
-  HTTPProxy,
   HTTPProxySpec,
-  Ingress,
-  Labels,
   LastValid,
-  ListenerSetSpec,
-  ReferenceGrantSpec,
   Secret,
-  Service,
-  Specified,
 } from "../../api/index.ts";
 import type { Graph, Input } from "../../incremental/index.ts";
+import type { KindInputs, RowName } from "./kinds.ts";
 
-/** All that the tree is a function of. Objects are keyed by `namespace/name`. */
-export interface Inputs {
-  readonly httpProxies: Input<HTTPProxy>;
-  readonly ingresses: Input<Ingress>;
-  /** The controller of each, by name. */
-  readonly ingressClasses: Input<string>;
-  readonly extensionServices: Input<Specified<ExtensionServiceSpec>>;
-  readonly delegations: Input<Delegation>;
-  readonly services: Input<Service>;
-  readonly endpointSlices: Input<EndpointSlice>;
-  /** With ConfigMaps of authorities. Must hold each one that an object names before that object is set. */
+/** Everything that the model is a function of: an input for each row of the table of kinds, and these. */
+export interface Inputs extends KindInputs {
+  /** Also the ConfigMaps with CA bundles. Each one that an object names must be set before that object is. */
   readonly secrets: Input<Secret>;
-  /** By name. */
-  readonly gatewayClasses: Input<Specified<GatewayClassSpec>>;
-  readonly gateways: Input<Specified<GatewaySpec>>;
-  readonly listenerSets: Input<Specified<ListenerSetSpec>>;
-  /** Of every kind, by the object's id. */
-  readonly gatewayRoutes: Input<Specified<GatewayRouteSpec>>;
-  readonly referenceGrants: Input<Specified<ReferenceGrantSpec>>;
-  readonly backendTlsPolicies: Input<Specified<BackendTlsPolicySpec>>;
-  readonly gatewayParameters: Input<Specified<GatewayParametersSpec>>;
-  /** The release that each Gateway API CRD says it is from, by the CRD's name. */
+  /** The bundle version of each Gateway API CRD, by the CRD's name. */
   readonly gatewayReleases: Input<string>;
-  /** Their labels, by name. */
-  readonly namespaces: Input<Labels>;
-  /** Fall Back records, by the object's UID. The Secrets that one names must be set before it too. */
+  /** Fall Back records, by the object's UID. The Secrets that a record names must be set before it too. */
   readonly lastValidProxies: Input<LastValid<HTTPProxySpec>>;
   readonly lastValidRoutes: Input<LastValid<GatewayRouteSpec>>;
   readonly lastValidParameters: Input<LastValid<GatewayParametersSpec>>;
-  /** The optional kinds that we may not read. Each turns one feature off. */
+  /** The optional kinds that we are forbidden to read. Each turns one feature off. */
   readonly unreadableKinds: Input<true>;
   /** The time in milliseconds, under `NOW`. It only ever decides a warning. */
   readonly clock: Input<number>;
 }
 
 export const NOW = "now";
-/** Among the unreadable kinds. Plain `ConfigMap` stands for the records in our own namespace. */
-export const AUTHORITY_CONFIG_MAPS = "ConfigMap of authorities";
+/** A key of `unreadableKinds`. The key "ConfigMap" means the Fall Back records in our own namespace. */
+export const CA_CONFIG_MAPS = "ConfigMap with a CA bundle";
 
-export function defineInputs(graph: Graph): Inputs {
+export function defineInputs(graph: Graph, rows: readonly RowName[]): Inputs {
   return {
-    httpProxies: graph.input(),
-    ingresses: graph.input(),
-    ingressClasses: graph.input(),
-    extensionServices: graph.input(),
-    delegations: graph.input(),
-    services: graph.input(),
-    endpointSlices: graph.input(),
+    ...(Object.fromEntries(rows.map((name) => [name, graph.input()])) as KindInputs),
     secrets: graph.input(),
-    gatewayClasses: graph.input(),
-    gateways: graph.input(),
-    listenerSets: graph.input(),
-    gatewayRoutes: graph.input(),
-    referenceGrants: graph.input(),
-    backendTlsPolicies: graph.input(),
-    gatewayParameters: graph.input(),
     gatewayReleases: graph.input(),
+    lastValidProxies: graph.input(),
     lastValidRoutes: graph.input(),
     lastValidParameters: graph.input(),
-    namespaces: graph.input(),
-
-    lastValidProxies: graph.input(),
     unreadableKinds: graph.input(),
     clock: graph.input(),
   };

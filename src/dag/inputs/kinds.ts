@@ -1,14 +1,16 @@
-/* How an object of each kind becomes an input, wherever it is read from. */
-
+/*
+ * The one table of the kinds that we watch. The informers, the inputs and `inspect` take their lists from it.
+ * A kind with `hasStatus` does not compile without a report table and a status builder, and a test holds the chart's RBAC to the table.
+ */
 import type { z } from "zod";
 import {
   backendTlsPolicySpec,
   configMapKey,
-  type GatewayRouteSpec,
   gatewayClassSpec,
   gatewayParametersSpec,
   gatewayRouteSpec,
   gatewaySpec,
+  type HTTPProxy,
   listenerSetSpec,
   type ResourceType,
   readConfigMap,
@@ -26,150 +28,183 @@ import {
   resources,
   type Specified,
 } from "../../api/index.ts";
+import type { Settings } from "../../config/settings.ts";
 import type { Input } from "../../incremental/index.ts";
-import { secretsOfGateway, secretsOfListenerSet, secretsOfPolicy } from "../gateway/index.ts";
+import { secretsOfGateway, secretsOfListenerSet, secretsOfPolicy } from "../gateway/named-secrets.ts";
 import type { Inputs } from "./index.ts";
 import { secretsNamedBy, secretsOfExtension, secretsOfIngress } from "./named-secrets.ts";
 
-export interface Kind<Value> {
-  readonly type: ResourceType;
-  input(inputs: Inputs): Input<Value>;
+/**
+ * When a kind's informer starts. Nothing is served until those of "start" are listed. Once GatewayClasses can be read,
+ * "gatewayPolicies" follows and then "gatewayRoutes", so that no route is served for a moment without its policy.
+ */
+export type Stage = "start" | "gatewayPolicies" | "gatewayRoutes";
+
+interface Row<Value> {
+  /** Kinds that share a row share an input. */
+  readonly types: readonly ResourceType[];
+  readonly stage: Stage;
   read(raw: unknown): Value;
-  /** Its key in the input, if that is not `namespace/name`. */
-  keyOf?(key: string): string;
-  /** What must be read before it enters. */
+  /** The Secrets that must be read before the object enters its input. */
   secretsOf?(value: Value): readonly string[];
   readonly isClusterWide?: boolean;
-  readonly hasStatus?: boolean;
+  readonly hasStatus?: true;
+  /** The controller waits until it can list the kind. Any other kind may be absent or forbidden. */
+  readonly isRequired?: boolean;
+  readonly metadataOnly?: boolean;
+  /** Watched in the controller's own namespace too, even if --watch-namespaces leaves that out. */
+  readonly inOwnNamespace?: boolean;
+  isUnused?(settings: Settings): boolean;
 }
 
-function kind<Value>(described: Kind<Value>): Kind<Value> {
-  return described;
+function row<Value, Given>(given: Row<Value> & Given): Row<Value> & Given {
+  return given;
 }
 
 function specified<Spec>(schema: z.ZodType<Spec>): (raw: unknown) => Specified<Spec> {
   return (raw) => readSpecified(schema, raw);
 }
 
-export function bareName(key: string): string {
-  return key.slice("/".length);
-}
-
-const clusterWide = { isClusterWide: true, keyOf: bareName };
-
-function routeKind(type: ResourceType): Kind<Specified<GatewayRouteSpec>> {
-  return {
-    type,
-    input: (inputs) => inputs.gatewayRoutes,
-    read: specified(gatewayRouteSpec),
-    keyOf: (key) => `${type.kind}/${key}`,
-    hasStatus: true,
-  };
-}
-
-export const routeKinds = [
-  resources.httpRoute,
-  resources.grpcRoute,
-  resources.tlsRoute,
-  resources.tcpRoute,
-  resources.udpRoute,
-].map(routeKind);
-
-export const kinds = {
-  httpProxy: kind({
-    type: resources.httpProxy,
-    input: (inputs) => inputs.httpProxies,
-    read: readHTTPProxy,
-    secretsOf: ({ spec, metadata }) => secretsNamedBy(spec, metadata.namespace),
-    hasStatus: true,
-  }),
-  extensionService: kind({
-    type: resources.extensionService,
-    input: (inputs) => inputs.extensionServices,
+/** By the name of the kind's input, which is also that of its report table. */
+export const kindTable = {
+  extensionServices: row({
+    types: [resources.extensionService],
+    stage: "start",
     read: readExtensionService,
     secretsOf: secretsOfExtension,
     hasStatus: true,
   }),
-  delegation: kind({
-    type: resources.delegation,
-    input: (inputs) => inputs.delegations,
-    read: readDelegation,
-  }),
-  ingress: kind({
-    type: resources.ingress,
-    input: (inputs) => inputs.ingresses,
+  ingresses: row({
+    types: [resources.ingress],
+    stage: "start",
     read: readIngress,
     secretsOf: secretsOfIngress,
     hasStatus: true,
   }),
-  ingressClass: kind({
-    type: resources.ingressClass,
-    input: (inputs) => inputs.ingressClasses,
+  ingressClasses: row({
+    types: [resources.ingressClass],
+    stage: "start",
     read: readIngressClass,
-    ...clusterWide,
+    isClusterWide: true,
+    isUnused: ({ routing }: Settings) => routing.ingressClasses.length > 0,
   }),
-  service: kind({ type: resources.service, input: (inputs) => inputs.services, read: readService }),
-  endpointSlice: kind({
-    type: resources.endpointSlice,
-    input: (inputs) => inputs.endpointSlices,
+  delegations: row({ types: [resources.delegation], stage: "start", read: readDelegation, isRequired: true }),
+  services: row({ types: [resources.service], stage: "start", read: readService, isRequired: true }),
+  endpointSlices: row({
+    types: [resources.endpointSlice],
+    stage: "start",
     read: readEndpointSlice,
+    isRequired: true,
   }),
-  namespace: kind({
-    type: resources.namespace,
-    input: (inputs) => inputs.namespaces,
+  httpProxies: row({
+    types: [resources.httpProxy],
+    stage: "start",
+    read: readHTTPProxy,
+    secretsOf: ({ spec, metadata }: HTTPProxy) => secretsNamedBy(spec, metadata.namespace),
+    hasStatus: true,
+    isRequired: true,
+  }),
+  namespaces: row({
+    types: [resources.namespace],
+    stage: "start",
     read: readLabels,
-    ...clusterWide,
+    isClusterWide: true,
+    metadataOnly: true,
   }),
-  gatewayClass: kind({
-    type: resources.gatewayClass,
-    input: (inputs) => inputs.gatewayClasses,
+  gatewayClasses: row({
+    types: [resources.gatewayClass],
+    stage: "start",
     read: specified(gatewayClassSpec),
-    ...clusterWide,
+    isClusterWide: true,
     hasStatus: true,
   }),
-  gateway: kind({
-    type: resources.gateway,
-    input: (inputs) => inputs.gateways,
-    read: specified(gatewaySpec),
-    secretsOf: secretsOfGateway,
-    hasStatus: true,
-  }),
-  listenerSet: kind({
-    type: resources.listenerSet,
-    input: (inputs) => inputs.listenerSets,
-    read: specified(listenerSetSpec),
-    secretsOf: secretsOfListenerSet,
-    hasStatus: true,
-  }),
-  referenceGrant: kind({
-    type: resources.referenceGrant,
-    input: (inputs) => inputs.referenceGrants,
+  referenceGrants: row({
+    types: [resources.referenceGrant],
+    stage: "gatewayPolicies",
     read: specified(referenceGrantSpec),
   }),
-  backendTlsPolicy: kind({
-    type: resources.backendTlsPolicy,
-    input: (inputs) => inputs.backendTlsPolicies,
+  backendTlsPolicies: row({
+    types: [resources.backendTlsPolicy],
+    stage: "gatewayPolicies",
     read: specified(backendTlsPolicySpec),
     secretsOf: secretsOfPolicy,
     hasStatus: true,
   }),
-  gatewayParameters: kind({
-    type: resources.gatewayParameters,
-    input: (inputs) => inputs.gatewayParameters,
+  gatewayParameters: row({
+    types: [resources.gatewayParameters],
+    stage: "gatewayPolicies",
     read: specified(gatewayParametersSpec),
+    inOwnNamespace: true,
+  }),
+  gateways: row({
+    types: [resources.gateway],
+    stage: "gatewayRoutes",
+    read: specified(gatewaySpec),
+    secretsOf: secretsOfGateway,
+    hasStatus: true,
+  }),
+  listenerSets: row({
+    types: [resources.listenerSet],
+    stage: "gatewayRoutes",
+    read: specified(listenerSetSpec),
+    secretsOf: secretsOfListenerSet,
+    hasStatus: true,
+  }),
+  gatewayRoutes: row({
+    types: [
+      resources.httpRoute,
+      resources.grpcRoute,
+      resources.tlsRoute,
+      resources.tcpRoute,
+      resources.udpRoute,
+    ],
+    stage: "gatewayRoutes",
+    read: specified(gatewayRouteSpec),
+    hasStatus: true,
   }),
 };
 
-/** Secrets and ConfigMaps are not among them: each is read only when an object names it. */
-export const listedKinds: readonly Kind<unknown>[] = [...Object.values(kinds), ...routeKinds];
+type Rows = typeof kindTable;
+export type RowName = keyof Rows;
+export type RowWithStatus = {
+  [Name in RowName]: Rows[Name] extends { hasStatus: true } ? Name : never;
+}[RowName];
 
-export const everyKind: readonly Kind<unknown>[] = [
+/** An object's key is `namespace/name`. It is the bare name if the kind is cluster-wide, and the object's id if kinds share a row. */
+export type KindInputs = { readonly [Name in RowName]: Input<ReturnType<Rows[Name]["read"]>> };
+
+export const ROWS = Object.keys(kindTable) as RowName[];
+export const ROWS_WITH_STATUS = ROWS.filter((name): name is RowWithStatus => "hasStatus" in kindTable[name]);
+
+/** One kind, with the way from a raw object to its input. */
+export interface Kind extends Omit<Row<unknown>, "types" | "stage"> {
+  readonly type: ResourceType;
+  /** Absent for a kind that has no informer of its own. */
+  readonly stage?: Stage;
+  input(inputs: Inputs): Input<unknown>;
+  /** Turns `namespace/name` into the object's key in the input. */
+  keyOf(key: string): string;
+}
+
+export function bareName(key: string): string {
+  return key.slice("/".length);
+}
+
+export const listedKinds: readonly Kind[] = ROWS.flatMap((name) => {
+  const { types, ...shared }: Row<unknown> = kindTable[name];
+  return types.map(
+    (type): Kind => ({
+      type,
+      ...shared,
+      input: (inputs) => inputs[name],
+      keyOf: shared.isClusterWide ? bareName : (key) => (types.length > 1 ? `${type.kind}/${key}` : key),
+    }),
+  );
+});
+
+/** With Secrets and ConfigMaps, each of which is read only when an object names it. */
+export const everyKind: readonly Kind[] = [
   ...listedKinds,
-  kind({ type: resources.secret, input: (inputs) => inputs.secrets, read: readSecret }),
-  kind({
-    type: resources.configMap,
-    input: (inputs) => inputs.secrets,
-    read: readConfigMap,
-    keyOf: configMapKey,
-  }),
+  { type: resources.secret, read: readSecret, input: (inputs) => inputs.secrets, keyOf: (key) => key },
+  { type: resources.configMap, read: readConfigMap, input: (inputs) => inputs.secrets, keyOf: configMapKey },
 ];

@@ -12,7 +12,7 @@ import type { Input } from "../../incremental/index.ts";
 import type { Inputs } from "./index.ts";
 import { secretsNamedBy } from "./named-secrets.ts";
 
-/** A Fall Back record on its way to an input, where its key is the owner's UID. */
+/** A parsed Fall Back record and its input, where its key is the owner's UID. */
 export interface RecordEntry {
   readonly input: Input<unknown>;
   readonly record: unknown;

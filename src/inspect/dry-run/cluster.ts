@@ -9,7 +9,7 @@ import {
   resources,
 } from "../../api/index.ts";
 import { type Fields, fieldsOf } from "../../api/lenient.ts";
-import { type Kind, kinds, listedKinds, recordEntry } from "../../dag/index.ts";
+import { type Kind, listedKinds, recordEntry } from "../../dag/index.ts";
 import { Credentials, hasStatus, KubeClient, list, pathOf } from "../../kube/index.ts";
 import { errorMessage, UserError } from "../../telemetry/errors.ts";
 import type { Finding } from "../finding.ts";
@@ -22,7 +22,7 @@ export interface ClusterAccess {
 }
 
 /** Without these kinds, every answer would be wrong. */
-const REQUIRED: readonly Kind<unknown>[] = [kinds.httpProxy, kinds.service, kinds.endpointSlice];
+const REQUIRED: readonly ResourceType[] = [resources.httpProxy, resources.service, resources.endpointSlice];
 
 export class ClusterReader {
   /** What RBAC keeps this user from reading, as parts of messages. */
@@ -74,13 +74,13 @@ export class ClusterReader {
     }));
   }
 
-  private async readKind(kind: Kind<unknown>): Promise<void> {
+  private async readKind(kind: Kind): Promise<void> {
     const { watchNamespaces } = this.dryRun.settings.kubernetes;
     const scopes = kind.isClusterWide || watchNamespaces.length === 0 ? [undefined] : watchNamespaces;
     for (const namespace of scopes) {
       const isAllowed = await this.list(kind.type, namespace, undefined, (raw) => this.dryRun.put(raw));
       if (isAllowed) continue;
-      if (REQUIRED.includes(kind))
+      if (REQUIRED.includes(kind.type))
         throw new UserError(
           `you may not list ${kind.type.plural} in ${namespace ?? "all namespaces"}; --watch-namespaces narrows what is read`,
         );

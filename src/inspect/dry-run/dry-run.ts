@@ -41,7 +41,7 @@ export class DryRun implements View {
     const key = objectKey(namespace, name);
     try {
       const value = kind.read(raw);
-      kind.input(this.inputs).set(kind.keyOf?.(key) ?? key, value);
+      kind.input(this.inputs).set(kind.keyOf(key), value);
       for (const secret of kind.secretsOf?.(value) ?? []) this.namedSecrets.add(secret);
       this.objects.set(objectId(kind.type.kind, namespace, name), raw);
     } catch (cause) {
