@@ -53,9 +53,7 @@ async function certgen(folder: string, flags: Flags): Promise<void> {
 async function ensureInCluster(flags: Flags): Promise<void> {
   const { Credentials, KubeClient } = await import("../kube/index.ts");
   const { ensureCertificates, ensureSecret } = await import("../fleet/certificate-secrets.ts");
-  const client = new KubeClient(
-    await Credentials.load({ incluster: flags.incluster ?? false, kubeconfig: flags.kubeconfig }),
-  );
+  const client = new KubeClient(await Credentials.load(flags));
   const options = { ...certgenSettings(flags), namespace: flags.namespace, overwrite: flags.overwrite };
   try {
     const { ca } = await ensureCertificates(client, options);

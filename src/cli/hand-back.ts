@@ -21,15 +21,10 @@ export function handBackCommand(): Command {
     .action(run);
 }
 
-async function run({
-  incluster = false,
-  kubeconfig,
-  namespaces = [],
-  dryRun: isDryRun = false,
-}: Flags): Promise<void> {
+async function run({ namespaces = [], dryRun: isDryRun = false, ...source }: Flags): Promise<void> {
   const { Credentials, KubeClient } = await import("../kube/index.ts");
   const { handBack } = await import("../status/httpproxy/hand-back.ts");
-  const client = new KubeClient(await Credentials.load({ incluster, kubeconfig }));
+  const client = new KubeClient(await Credentials.load(source));
   try {
     const objects = await handBack(client, { namespaces, isDryRun });
     const summary = `${isDryRun ? "Would hand" : "Handed"} back ${objects.length} ${objects.length === 1 ? "object" : "objects"}.`;

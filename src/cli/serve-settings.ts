@@ -1,5 +1,5 @@
-import type { ConfigFile } from "../config/index.ts";
 import {
+  type ConfigFile,
   DEFAULT_CLASSES,
   type EnvoySettings,
   type KubernetesSettings,

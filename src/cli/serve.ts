@@ -27,13 +27,10 @@ async function settingsOf(command: Command): Promise<Settings> {
   return resolveSettings({ ...stored, ...Object.fromEntries(given) }, file);
 }
 
-async function fetchConfiguration({
-  contourConfigName: name,
-  incluster = false,
-  kubeconfig,
-}: ServeFlags): Promise<unknown> {
+async function fetchConfiguration(flags: ServeFlags): Promise<unknown> {
+  const name = flags.contourConfigName;
   const { Credentials, KubeClient, pathOf } = await import("../kube/index.ts");
-  const credentials = await Credentials.load({ incluster, kubeconfig });
+  const credentials = await Credentials.load(flags);
   const [client, namespace] = [new KubeClient(credentials), ownNamespace(credentials.contextNamespace)];
   try {
     return await client.call({ path: pathOf(resources.contourConfiguration, namespace, name) });

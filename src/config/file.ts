@@ -52,10 +52,10 @@ function contentOf(document: Document, name: string): unknown {
   if (isFields(content) && content.kind === "ConfigMap") {
     throw new UserError(`${name} is a ConfigMap; give the file that is inside it, under data`);
   }
-  return withoutEmptyKeys(content, DEEPEST_SECTION);
+  return withoutEmptyKeys(content, MAX_SECTION_DEPTH);
 }
 
-const DEEPEST_SECTION = 6;
+const MAX_SECTION_DEPTH = 6;
 
 /** A key with no value counts as absent. */
 function withoutEmptyKeys(value: unknown, depth: number): unknown {

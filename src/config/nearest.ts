@@ -1,10 +1,10 @@
 import { distance } from "fastest-levenshtein";
 
-const LONGEST_NAME = 300;
+const MAX_NAME_LENGTH = 300;
 
 /** Returns the candidate that `written` is probably a typo of. Letter case, hyphens and underscores are ignored. */
 export function nearest(written: string, candidates: Iterable<string>): string | undefined {
-  if (written.length > LONGEST_NAME) return undefined;
+  if (written.length > MAX_NAME_LENGTH) return undefined;
   const plain = simplify(written);
   let best: string | undefined;
   let bound = Math.min(Math.max(2, Math.floor(written.length / 4)), written.length - 1, 4);

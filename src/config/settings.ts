@@ -1,6 +1,7 @@
 import type { HeadersPolicy } from "../api/index.ts";
 import type { ExtensionServiceSettings } from "./extension-services.ts";
 import type { LimitSettings } from "./limits.ts";
+
 /** Milliseconds; `Infinity` when disabled; undefined for Envoy's own default. */
 export type Timeout = number | undefined;
 

@@ -51,10 +51,10 @@ export class Leadership {
     this.addresses = new Addresses(kube, settings.status, namespace);
     this.records = new Records(namespace, settings.kubernetes.watchNamespaces);
     kube.metrics.collectors.add(() => kube.metrics.statusBacklog.set(this.term?.writer.backlog ?? 0));
-    this.addresses.onChange = () => this.term?.writer.touchAll();
-    followReports(pipeline, (id) => this.term?.writer.touch(id));
-    pipeline.plans.listen((gateway) => this.term?.provisioner.touch(gateway));
-    context.dataPlanes.workloads.onChange = (gateway) => this.term?.provisioner.touch(gateway);
+    this.addresses.onChange = () => this.term?.writer.enqueueAll();
+    followReports(pipeline, (id) => this.term?.writer.enqueue(id));
+    pipeline.plans.listen((gateway) => this.term?.provisioner.enqueue(gateway));
+    context.dataPlanes.workloads.onChange = (gateway) => this.term?.provisioner.enqueue(gateway);
   }
 
   get aggregator(): AckAggregator | undefined {
@@ -66,14 +66,14 @@ export class Leadership {
     if (observed && observed.resourceVersion === before?.resourceVersion) return;
     if (observed) this.observed.set(id, observed);
     else this.observed.delete(id);
-    this.term?.writer.touch(id);
+    this.term?.writer.enqueue(id);
     if (before && before.uid !== observed?.uid) this.term?.keeper.check(before.uid);
   }
 
   observeRecord(owner: RecordOwner, configMap: unknown): void {
     this.records.observe(owner, configMap);
     this.term?.keeper.check(owner.uid);
-    this.term?.writer.touch(objectId(owner.kind, owner.namespace, owner.name));
+    this.term?.writer.enqueue(objectId(owner.kind, owner.namespace, owner.name));
   }
 
   set(leads: boolean): void {
@@ -91,9 +91,9 @@ export class Leadership {
       { identity, delivery, membership, vanishedWait: settings.ready.vanishedWait },
       {
         objectsChanged: (desiredConfigs) => {
-          for (const desired of desiredConfigs) writer.touch(splitFleetKey(desired).key);
+          for (const desired of desiredConfigs) writer.enqueue(splitFleetKey(desired).key);
         },
-        fleetChanged: () => writer.touchLater(readiness.undecided),
+        fleetChanged: () => writer.enqueueLater(readiness.undecided),
         rejectionsChanged: (rejections) => this.showRejections(rejections),
       },
     );
@@ -105,8 +105,8 @@ export class Leadership {
       kube.metrics.timeToReady.observe(seconds),
     );
     const provisioner = dataPlanes.provisioner(duringTerm, pipeline.plans, {
-      onChange: (gateway) => writer.touch(`Gateway/${gateway}`),
-      onSynced: () => writer.touchAll(),
+      onChange: (gateway) => writer.enqueue(`Gateway/${gateway}`),
+      onSynced: () => writer.enqueueAll(),
     });
     const builders = createStatusBuilders(pipeline, {
       readiness,
@@ -122,7 +122,7 @@ export class Leadership {
     );
     this.term = { aggregator, writer, keeper, provisioner, ending };
     aggregator.refresh();
-    writer.touchAll();
+    writer.enqueueAll();
   }
 
   private end(): void {

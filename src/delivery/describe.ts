@@ -1,7 +1,7 @@
 import { resourceKey } from "../proto/resource.ts";
 import type { Connection, Delivery } from "./delivery.ts";
 
-const MOST_LISTED = 50;
+const MAX_LISTED = 50;
 
 /** This replica's Envoys, for /debug/fleet. It has names and redacted NACK messages, and no resource's content. */
 export function describeFleet(delivery: Delivery): object {
@@ -17,7 +17,7 @@ function describeConnection({ stream, group, hasCaughtUp }: Connection): object 
     fleet: group.fleet,
     state: hasCaughtUp ? "connected" : "joining",
     lagSeconds: Math.round(stream.lag) / 1000,
-    lagsOn: [...new Set([...stream.unanswered()].map(resourceKey))].slice(0, MOST_LISTED),
+    lagsOn: [...new Set([...stream.unanswered()].map(resourceKey))].slice(0, MAX_LISTED),
     refused: [...stream.nacks()].map((nack) => ({
       resource: resourceKey(nack),
       reason: nack.message,

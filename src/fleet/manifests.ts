@@ -13,7 +13,7 @@ export interface Manifest {
   readonly body: Fields;
 }
 
-const LONGEST_LABEL = 63;
+const MAX_LABEL_LENGTH = 63;
 const DEFAULT_REPLICAS = 2;
 
 /** In the order in which they are applied. Without an identity, xDS has no TLS. */
@@ -31,7 +31,7 @@ export function manifestsOf(
     ...plan.labels,
     ...selector,
     [CONTROLLER_LABEL]: controllerHash(podSettings.controllerName),
-    [`${GATEWAY_GROUP}/gateway-name`]: gateway.length <= LONGEST_LABEL ? gateway : name,
+    [`${GATEWAY_GROUP}/gateway-name`]: gateway.length <= MAX_LABEL_LENGTH ? gateway : name,
   };
   const marks = { labels, annotations: plan.annotations };
   const ownerReferences = [

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 /** A label on every object that we create for a Gateway. Its value identifies the installation. */
 export const CONTROLLER_LABEL = "bulkhead.dev/gateway-controller";
 
-const LONGEST_NAME = 52;
+const MAX_NAME_LENGTH = 52;
 
 export function controllerHash(controllerName: string): string {
   return shortHash(controllerName);
@@ -12,8 +12,8 @@ export function controllerHash(controllerName: string): string {
 /** The name of each object that a Gateway gets. It must be a valid Service name, which a Gateway's name need not be. */
 export function workloadName(gateway: string): string {
   const plain = `gateway-${gateway}`;
-  if (plain.length <= LONGEST_NAME && !plain.includes(".")) return plain;
-  return `${plain.replaceAll(".", "-").slice(0, LONGEST_NAME)}-${shortHash(gateway)}`;
+  if (plain.length <= MAX_NAME_LENGTH && !plain.includes(".")) return plain;
+  return `${plain.replaceAll(".", "-").slice(0, MAX_NAME_LENGTH)}-${shortHash(gateway)}`;
 }
 
 function shortHash(text: string): string {

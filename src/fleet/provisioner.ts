@@ -48,13 +48,13 @@ export class Provisioner {
   ) {
     void options.workloads.listed.then(() => {
       this.isSynced = true;
-      this.workers.touchLater([...options.plans.entries()].map(([gateway]) => gateway));
+      this.workers.enqueueLater([...options.plans.entries()].map(([gateway]) => gateway));
       options.onSynced();
     });
   }
 
-  touch(gateway: string): void {
-    if (this.isSynced) this.workers.touch(gateway);
+  enqueue(gateway: string): void {
+    if (this.isSynced) this.workers.enqueue(gateway);
   }
 
   /** Returns undefined until the workloads are listed, or a new leader would remove a Gateway's address from its status. */
@@ -82,7 +82,7 @@ export class Provisioner {
       else if (plan) await this.provide(gateway, plan, state);
       Object.assign(state, { fault: undefined, failures: 0 });
       if (plan && plan !== "none")
-        this.workers.touchAfter(gateway, Math.min(MAX_RESYNC_PERIOD, lifetime / CHECKS_PER_LIFETIME));
+        this.workers.enqueueAfter(gateway, Math.min(MAX_RESYNC_PERIOD, lifetime / CHECKS_PER_LIFETIME));
     } catch (cause) {
       this.noteFailure(gateway, state, cause);
     }
@@ -140,7 +140,7 @@ export class Provisioner {
     state.fault = hasStatus(cause, 409) ? state.fault : errorMessage(cause);
     if (state.fault && isWorthLogging(state.failures))
       this.context.logger.warn({ gateway, error: state.fault }, "cannot provision a Gateway; trying again");
-    this.workers.touchAfter(gateway, retryDelay(state.failures++));
+    this.workers.enqueueAfter(gateway, retryDelay(state.failures++));
   }
 }
 

@@ -35,7 +35,7 @@ export interface Call {
 }
 
 const DEFAULT_TIMEOUT = 20_000;
-const LONGEST_ERROR = 500;
+const MAX_ERROR_LENGTH = 500;
 
 export function pathOf({ group, version, plural }: ResourceType, namespace?: string, name?: string): string {
   const steps = [...(namespace ? ["namespaces", namespace] : []), plural, ...(name ? [name] : [])];
@@ -115,7 +115,7 @@ export class KubeClient {
     this.options.logger?.info({ method, path, status }, "called the API server");
     if (status >= 200 && status < 300) return response;
     if (status === 401) this.credentials.expire();
-    throw new ApiError(status, `${status} ${reasonIn(await text(response)).slice(0, LONGEST_ERROR)}`);
+    throw new ApiError(status, `${status} ${reasonIn(await text(response)).slice(0, MAX_ERROR_LENGTH)}`);
   }
 
   private send(call: Call, base: https.RequestOptions): Promise<http.IncomingMessage> {

@@ -8,7 +8,7 @@ import { errorCode, fileErrorMessage, UserError } from "../telemetry/index.ts";
 import { KubeConfig } from "./kubeconfig.ts";
 
 export interface CredentialSource {
-  readonly incluster: boolean;
+  readonly incluster?: boolean;
   readonly kubeconfig?: string;
 }
 

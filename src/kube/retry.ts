@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 const FIRST_PAUSE = 100;
-const LONGEST_PAUSE = 3000;
+const MAX_PAUSE = 3000;
 
 /** Doubles with each failure, with jitter, and never passes three seconds. */
 export function retryDelay(failures: number): number {
-  return Math.min(FIRST_PAUSE * 2 ** failures, LONGEST_PAUSE) * (0.5 + Math.random() / 2);
+  return Math.min(FIRST_PAUSE * 2 ** failures, MAX_PAUSE) * (0.5 + Math.random() / 2);
 }
 
 /** Ends early, and quietly, on the signal. */

@@ -5,10 +5,10 @@ const WORKERS = 8;
 /** Most keys need no write, and a long run of those must not block xDS. */
 const KEYS_PER_TURN = 4;
 
-/** Runs a job for each key that is touched: a few at a time, and never two for one key. The job must not throw. */
+/** Runs a job for each key that is enqueued: a few at a time, and never two for one key. The job must not throw. */
 export class Workers {
   private readonly queue = new WorkQueue();
-  /** The keys being processed, and whether each was touched again meanwhile. */
+  /** The keys being processed, and whether each was enqueued again meanwhile. */
   private readonly processing = new Map<string, boolean>();
   private readonly timers = new Map<string, NodeJS.Timeout>();
   /** The keys being processed that did not come from the backlog. */
@@ -22,14 +22,14 @@ export class Workers {
     return this.queue.size;
   }
 
-  touch(key: string): void {
+  enqueue(key: string): void {
     if (this.processing.has(key)) this.processing.set(key, true);
     else this.queue.add(key);
     this.startWorkers();
   }
 
   /** Queues keys behind those that were edited recently. */
-  touchLater(keys: Iterable<string>): void {
+  enqueueLater(keys: Iterable<string>): void {
     const all = [...keys];
     for (const key of all) if (this.processing.has(key)) this.processing.set(key, true);
     this.queue.addToBacklog(all);
@@ -37,10 +37,12 @@ export class Workers {
   }
 
   /** Replaces the key's timer, which running the job clears. A job that requeues its own key stays ahead of the backlog. */
-  touchAfter(key: string, milliseconds: number): void {
-    const touch = this.urgent.has(key) ? (): void => this.touch(key) : (): void => this.touchLater([key]);
+  enqueueAfter(key: string, milliseconds: number): void {
+    const enqueue = this.urgent.has(key)
+      ? (): void => this.enqueue(key)
+      : (): void => this.enqueueLater([key]);
     clearTimeout(this.timers.get(key));
-    if (!this.isStopped) this.timers.set(key, setTimeout(touch, Math.ceil(milliseconds)));
+    if (!this.isStopped) this.timers.set(key, setTimeout(enqueue, Math.ceil(milliseconds)));
   }
 
   stop(): void {
@@ -57,7 +59,7 @@ export class Workers {
 
   private async work(): Promise<void> {
     for (let done = 0; ; done++) {
-      // The first turn also lets the rebuild that touched the key finish.
+      // The first turn also lets the rebuild that enqueued the key finish.
       if (done % KEYS_PER_TURN === 0) await nextTurn();
       const isUrgent = this.queue.hasRecent;
       const key = this.isStopped ? undefined : this.queue.take();

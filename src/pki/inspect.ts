@@ -33,7 +33,7 @@ interface Block {
 
 const KEY_LABELS = ["PRIVATE KEY", "RSA PRIVATE KEY", "EC PRIVATE KEY"];
 const CURVES = ["prime256v1", "secp384r1", "secp521r1"];
-const FEWEST_RSA_BITS = 2048;
+const MIN_RSA_BITS = 2048;
 
 /** Makes the checks that Envoy would. Returns the chain with the leaf first, and without text around the PEM blocks. */
 export function checkKeyPair(certificatePem: string, keyPem: string): UsableKeyPair | Unusable {
@@ -123,9 +123,7 @@ function weaknessOf({
 }: KeyObject): string | undefined {
   const { modulusLength: bits = 0, namedCurve = "" } = details ?? {};
   if (type === "rsa") {
-    return bits < FEWEST_RSA_BITS
-      ? `the RSA key has ${bits} bits, and Envoy needs ${FEWEST_RSA_BITS}`
-      : undefined;
+    return bits < MIN_RSA_BITS ? `the RSA key has ${bits} bits, and Envoy needs ${MIN_RSA_BITS}` : undefined;
   }
   if (type !== "ec") return `Envoy takes RSA and ECDSA keys, and this one is ${type}`;
   return CURVES.includes(namedCurve) ? undefined : "Envoy takes the curves P-256, P-384 and P-521 only";

@@ -1,8 +1,8 @@
 /* etcd stores an object whole, so a status must stay small however much is wrong. */
 
-const LONGEST_TEXT = 1000;
+const MAX_TEXT_LENGTH = 1000;
 
-export function shorten(text: string, longest = LONGEST_TEXT): string {
+export function shorten(text: string, longest = MAX_TEXT_LENGTH): string {
   const short = text.length > longest ? `${text.slice(0, longest - 3)}...` : text;
   // The API server would store half a surrogate pair as U+FFFD, and the status would never look written.
   return Buffer.from(short).toString();
@@ -26,7 +26,7 @@ export function withinBudget<Item, Shown>(
 }
 
 /** `a, b, c and 4 more`. */
-export function listSome(names: readonly string[], most: number, separator = ", "): string {
-  const rest = names.length - most;
-  return `${names.slice(0, most).join(separator)}${rest > 0 ? ` and ${rest} more` : ""}`;
+export function listSome(names: readonly string[], max: number, separator = ", "): string {
+  const rest = names.length - max;
+  return `${names.slice(0, max).join(separator)}${rest > 0 ? ` and ${rest} more` : ""}`;
 }

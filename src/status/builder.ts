@@ -38,7 +38,7 @@ export interface StatusBuilder {
 }
 
 /** Whether a report is of the observed generation. If it is not, the next report triggers another reconcile. */
-export function isAbout(observed: Observed, { uid, generation }: ObjectRef): boolean {
+export function isSameGeneration(observed: Observed, { uid, generation }: ObjectRef): boolean {
   return uid === observed.uid && generation === observed.generation;
 }
 

@@ -10,14 +10,10 @@ export function subCondition(problem: Problem): SubCondition {
   return { ...splitCode(problem.code), status: "True", message: shorten(describeProblem(problem)) };
 }
 
-export function accepted(report: Report): DesiredCondition {
-  return unlessFaulted("Accepted", report.notAccepted, "The object has a place in a host");
-}
-
-export function resolvedRefs(report: Report): DesiredCondition {
-  return unlessFaulted(
+export function resolvedRefs(problems: readonly Problem[]): DesiredCondition {
+  return fromFaults(
     "ResolvedRefs",
-    faultsOf(report, "reference"),
+    faultsOf(problems, "reference"),
     "All that it names exists and may be used",
   );
 }
@@ -35,7 +31,7 @@ export function partiallyInvalid({ servesAny, losses, fallback }: Report): Desir
   return { type: "PartiallyInvalid", status: "True", reason: "DroppedRule", message };
 }
 
-export function faultsOf({ problems }: Report, concern: ReturnType<typeof concernOf>): Problem[] {
+export function faultsOf(problems: readonly Problem[], concern: ReturnType<typeof concernOf>): Problem[] {
   return problems.filter((problem) => isError(problem) && concernOf(problem) === concern);
 }
 
@@ -43,7 +39,7 @@ export function describeFaults(faults: readonly Problem[]): string {
   return shorten(listSome(faults.map(describeProblem), 3, "; "));
 }
 
-export function unlessFaulted(type: string, faults: readonly Problem[], okMessage: string): DesiredCondition {
+export function fromFaults(type: string, faults: readonly Problem[], okMessage: string): DesiredCondition {
   const [first] = faults;
   if (!first) return { type, status: "True", reason: type, message: okMessage };
   return { type, status: "False", reason: splitCode(first.code).reason, message: describeFaults(faults) };
@@ -56,17 +52,19 @@ export function shownCondition(conditions: unknown, type: string): Readonly<Reco
 
 /** Adds transition times to our conditions, and keeps those of other controllers. `ownTypes` are all the types that we write. */
 export function mergeConditions(
-  conditions: readonly DesiredCondition[],
+  conditions: readonly (DesiredCondition | undefined)[],
   generation: number,
   shown: unknown,
   ownTypes: readonly string[],
 ): unknown[] {
   const now = new Date().toISOString().replace(/\.\d+/, "");
-  const ours = conditions.map((condition): Condition => {
-    const before = shownCondition(shown, condition.type);
-    const since = before.status === condition.status ? textOf(before.lastTransitionTime) : undefined;
-    return { observedGeneration: generation, ...condition, lastTransitionTime: since ?? now };
-  });
+  const ours = conditions
+    .filter((one) => one !== undefined)
+    .map((condition): Condition => {
+      const before = shownCondition(shown, condition.type);
+      const since = before.status === condition.status ? textOf(before.lastTransitionTime) : undefined;
+      return { observedGeneration: generation, ...condition, lastTransitionTime: since ?? now };
+    });
   const foreign = itemsOf(shown).filter((entry) => !ownTypes.includes(textOf(fieldsOf(entry).type) ?? ""));
   return [...ours, ...foreign];
 }

@@ -7,9 +7,9 @@ import { errorMessage } from "../telemetry/index.ts";
 import { subCondition } from "./conditions.ts";
 
 /** Status lists every problem, so a few Events are enough. An Ingress has no conditions, and gets more. */
-const MOST_EVENTS = 5;
-const MOST_INGRESS_EVENTS = 50;
-const LONGEST_NAME_PART = 200;
+const MAX_EVENTS = 5;
+const MAX_INGRESS_EVENTS = 50;
+const MAX_NAME_PREFIX = 200;
 
 /** The errors that the new status shows and the previous one did not. */
 export function newlyShown(problems: readonly Problem[], before: Fields, after: Fields): SubCondition[] {
@@ -32,10 +32,10 @@ export async function recordEvents(
 ): Promise<void> {
   const { kind, namespace, name, uid } = object;
   const now = new Date().toISOString();
-  for (const { reason, message } of faults.slice(0, kind === "Ingress" ? MOST_INGRESS_EVENTS : MOST_EVENTS)) {
+  for (const { reason, message } of faults.slice(0, kind === "Ingress" ? MAX_INGRESS_EVENTS : MAX_EVENTS)) {
     const id = createHash("sha256").update(`${uid} ${occurrence} ${message}`).digest("hex").slice(0, 16);
     const body = {
-      metadata: { name: `${name.slice(0, LONGEST_NAME_PART).replace(/[-.]+$/, "")}.${id}` },
+      metadata: { name: `${name.slice(0, MAX_NAME_PREFIX).replace(/[-.]+$/, "")}.${id}` },
       involvedObject: { apiVersion: `${type.group}/${type.version}`, kind, namespace, name, uid },
       type: "Warning",
       reason,

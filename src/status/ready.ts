@@ -166,7 +166,7 @@ export function whyNotReady(
 ): DesiredCondition | undefined {
   const faults = report.problems.filter((problem) => isError(problem) && concernOf(problem) !== "delivery");
   if (faults.length > 0) return ready("False", "Blocked", describeFaults(faults));
-  const nacks = faultsOf(report, "delivery");
+  const nacks = faultsOf(report.problems, "delivery");
   if (nacks.length > 0) return ready("False", "Failed", describeFaults(nacks));
   if (report.hasOwnLoss || !desired) {
     const losses = uniqueProblems([

@@ -21,7 +21,7 @@ export class RecordKeeper {
     private readonly context: KubeContext,
     private readonly sources: RecordSources,
   ) {
-    this.sweepers.touchLater(sources.records.known.keys());
+    this.sweepers.enqueueLater(sources.records.known.keys());
   }
 
   /** Stores or removes the object's record as needed. Returns the error message if that fails. */
@@ -41,7 +41,7 @@ export class RecordKeeper {
 
   /** Removes this record if its owner is gone. */
   check(uid: string): void {
-    if (this.sources.records.known.has(uid)) this.sweepers.touch(uid);
+    if (this.sources.records.known.has(uid)) this.sweepers.enqueue(uid);
   }
 
   stop(): void {
@@ -58,7 +58,7 @@ export class RecordKeeper {
       await records.removeIfOwnerIsGone(this.context, type, owner);
     } catch (cause) {
       this.noteFailure(cause);
-      this.sweepers.touchAfter(uid, retryDelay(this.failures));
+      this.sweepers.enqueueAfter(uid, retryDelay(this.failures));
     }
   }
 

@@ -40,21 +40,21 @@ export class StatusWriter {
     return this.workers.backlog;
   }
 
-  touch(id: ObjectId): void {
-    this.workers.touch(id);
+  enqueue(id: ObjectId): void {
+    this.workers.enqueue(id);
   }
 
   /** Queues objects behind those that were edited recently. */
-  touchLater(ids: Iterable<ObjectId>): void {
-    this.workers.touchLater(ids);
+  enqueueLater(ids: Iterable<ObjectId>): void {
+    this.workers.enqueueLater(ids);
   }
 
   /** Queues every object, the most recently written first. Resource versions promise no order, but have one in practice. */
-  touchAll(): void {
+  enqueueAll(): void {
     const newestFirst = [...this.sources.observed].sort(
       ([, a], [, b]) => Number(b.resourceVersion) - Number(a.resourceVersion),
     );
-    this.workers.touchLater(newestFirst.map(([id]) => id));
+    this.workers.enqueueLater(newestFirst.map(([id]) => id));
   }
 
   stop(): void {
@@ -77,7 +77,7 @@ export class StatusWriter {
     const [builder, observed] = [this.sources.builders.get(kind), this.sources.observed.get(id)];
     if (!observed) builder?.forget?.(id);
     const desired = observed && builder?.build(id, observed);
-    if (desired?.until !== undefined) this.workers.touchAfter(id, desired.until - performance.now());
+    if (desired?.until !== undefined) this.workers.enqueueAfter(id, desired.until - performance.now());
     if (!builder || !observed || !desired || desired.isTooEarly) return true;
 
     await this.recordPendingEvents(desired);
@@ -100,7 +100,7 @@ export class StatusWriter {
   private retry(id: ObjectId): number {
     const failures = this.failures.get(id) ?? 0;
     this.failures.set(id, failures + 1);
-    this.workers.touchAfter(id, retryDelay(failures));
+    this.workers.enqueueAfter(id, retryDelay(failures));
     return failures;
   }
 
@@ -121,7 +121,7 @@ export class StatusWriter {
     const type = { ...known, version: observed.version };
     const written = await this.write(type, id, observed, status);
     if (this.sources.observed.get(id) === observed) this.sources.observed.set(id, written);
-    if (builder.learnFrom?.(written)) this.touchAll();
+    if (builder.learnFrom?.(written)) this.enqueueAll();
     const current = this.sources.observed.get(id);
     if (current?.resourceVersion === written.resourceVersion && !this.shows(current, status, builder))
       this.pruned.set(current, status);

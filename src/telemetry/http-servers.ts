@@ -1,7 +1,12 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import type { RequestListener } from "node:http";
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import {
+  createServer,
+  type IncomingMessage,
+  type RequestListener,
+  type Server,
+  type ServerResponse,
+} from "node:http";
 import https from "node:https";
 import { isIPv6 } from "node:net";
 import type { SecureContextOptions } from "node:tls";

@@ -14,10 +14,10 @@ export interface Response {
 }
 
 /** An Envoy that reads and never answers costs no more memory than this many responses. */
-const MOST_UNANSWERED = 256;
+const MAX_UNANSWERED = 256;
 
 /** Far more, because while one cluster warms Envoy answers for none, and all else must go on. */
-const MOST_UNANSWERED_CLUSTERS = 10_000;
+const MAX_UNANSWERED_CLUSTERS = 10_000;
 
 /** The responses that one Envoy has not answered yet, oldest first. */
 export class Outbox {
@@ -30,7 +30,7 @@ export class Outbox {
   get hasRoom(): boolean {
     const clusters = this.count("cluster");
     const isWithinLimits =
-      clusters < MOST_UNANSWERED_CLUSTERS && this.unanswered.size - clusters < MOST_UNANSWERED;
+      clusters < MAX_UNANSWERED_CLUSTERS && this.unanswered.size - clusters < MAX_UNANSWERED;
     return this.wire.isWritable && isWithinLimits;
   }
 

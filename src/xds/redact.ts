@@ -1,6 +1,6 @@
 import type { ResourceType } from "../proto/resource.ts";
 
-const LONGEST_MESSAGE = 600;
+const MAX_MESSAGE_LENGTH = 600;
 
 /** Where Envoy starts to print the resource that it rejected. */
 const dump = /\b[a-z_]+(?:: "| \{)/;
@@ -22,5 +22,5 @@ export function redactNack(type: ResourceType, message: string): string {
     .replace(/[: ]+$/, "")
     .trim();
   if (cleaned === "") return "no reason was given";
-  return cleaned.length > LONGEST_MESSAGE ? `${cleaned.slice(0, LONGEST_MESSAGE)}...` : cleaned;
+  return cleaned.length > MAX_MESSAGE_LENGTH ? `${cleaned.slice(0, MAX_MESSAGE_LENGTH)}...` : cleaned;
 }

@@ -46,7 +46,7 @@ export function readRequest(request: DeltaRequest): Request | undefined {
   };
 }
 
-const LONGEST_ID = 253;
+const MAX_ID_LENGTH = 253;
 
 export function readPeer(
   { node }: DeltaRequest,
@@ -58,8 +58,8 @@ export function readPeer(
   return {
     // Without TLS we can only trust what Envoy says of itself.
     fleet: certificate ? fleetNamedIn(certificate.subjectaltname) : fleetOfUri(node?.cluster ?? ""),
-    id: node?.id?.slice(0, LONGEST_ID) || "unnamed",
-    version: version || node?.user_agent_version?.slice(0, LONGEST_ID) || UNKNOWN_VERSION,
+    id: node?.id?.slice(0, MAX_ID_LENGTH) || "unnamed",
+    version: version || node?.user_agent_version?.slice(0, MAX_ID_LENGTH) || UNKNOWN_VERSION,
   };
 }
 

@@ -1,8 +1,8 @@
 import type { Table } from "../../incremental/index.ts";
 import type { ClassReport } from "../../model/index.ts";
-import { isAbout, keyIn, type StatusBuilder } from "../builder.ts";
-import type { DesiredCondition } from "../conditions.ts";
-import { acceptedDespite, condition, mergeLimited, resolvedRefs } from "./conditions.ts";
+import { isSameGeneration, keyIn, type StatusBuilder } from "../builder.ts";
+import { type DesiredCondition, resolvedRefs } from "../conditions.ts";
+import { acceptedFromParameters, condition, mergeLimited } from "./conditions.ts";
 import { SUPPORTED_FEATURES } from "./features.ts";
 
 const TYPES = ["Accepted", "ResolvedRefs", "SupportedVersion"];
@@ -12,10 +12,11 @@ export function gatewayClassStatusBuilder(reports: Table<ClassReport>): StatusBu
   return {
     build: (id, observed) => {
       const report = reports.get(keyIn(id));
-      if (!report || !isAbout(observed, report.object)) return undefined;
+      if (!report || !isSameGeneration(observed, report.object)) return undefined;
       const { object, parameters, releases } = report;
       const accepted =
-        acceptedDespite(parameters) ?? condition("Accepted", true, "Accepted", "Bulkhead serves this class");
+        acceptedFromParameters(parameters) ??
+        condition("Accepted", true, "Accepted", "Bulkhead serves this class");
       const conditions = [accepted, resolvedRefs(parameters.faults), supportedVersion(releases)];
       // Before v1.2 the field had another shape.
       const takesFeatures = !releases.some((release) => /^v(0|1\.[01])\./.test(release));

@@ -1,5 +1,4 @@
 import {
-  concernOf,
   describeProblem,
   isError,
   type ParametersOutcome,
@@ -7,16 +6,16 @@ import {
   splitCode,
 } from "../../model/index.ts";
 import { listSome, shorten } from "../budget.ts";
-import { type DesiredCondition, describeFaults, mergeConditions, unlessFaulted } from "../conditions.ts";
+import { type DesiredCondition, describeFaults, mergeConditions } from "../conditions.ts";
 
 /** Gateway API allows no more in one list. */
-const MOST_CONDITIONS = 8;
+const MAX_CONDITIONS = 8;
 
 export function condition(type: string, isTrue: boolean, reason: string, message: string): DesiredCondition {
   return { type, status: isTrue ? "True" : "False", reason, message: shorten(message) };
 }
 
-export function because(type: string, isTrue: boolean, problem: Problem): DesiredCondition {
+export function fromProblem(type: string, isTrue: boolean, problem: Problem): DesiredCondition {
   return condition(type, isTrue, splitCode(problem.code).reason, describeProblem(problem));
 }
 
@@ -30,16 +29,8 @@ export function withWarnings(accepted: DesiredCondition, problems: readonly Prob
   };
 }
 
-export function unresolvedAmong(problems: readonly Problem[]): Problem[] {
-  return problems.filter((problem) => isError(problem) && concernOf(problem) === "reference");
-}
-
-export function resolvedRefs(problems: readonly Problem[]): DesiredCondition {
-  return unlessFaulted("ResolvedRefs", unresolvedAmong(problems), "All that it names exists and may be used");
-}
-
 /** The Accepted condition for invalid parameters, or undefined if they are valid. */
-export function acceptedDespite({ values, faults }: ParametersOutcome): DesiredCondition | undefined {
+export function acceptedFromParameters({ values, faults }: ParametersOutcome): DesiredCondition | undefined {
   if (faults.length === 0) return undefined;
   const lead = values ? "Fall Back: the last valid parameters apply, because of " : "";
   return condition("Accepted", values !== undefined, "InvalidParameters", `${lead}${describeFaults(faults)}`);
@@ -52,7 +43,7 @@ export function mergeLimited(
   shown: unknown,
   ownTypes: readonly string[],
 ): unknown[] {
-  const room = MOST_CONDITIONS - mergeConditions([], generation, shown, ownTypes).length;
+  const room = MAX_CONDITIONS - mergeConditions([], generation, shown, ownTypes).length;
   return mergeConditions(
     conditions.filter((one) => one !== undefined).slice(0, room),
     generation,

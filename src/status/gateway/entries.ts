@@ -6,7 +6,7 @@ export interface SharedList {
   /** The field of an entry that refers to the parent or ancestor. */
   readonly refField: string;
   readonly controllerName: string;
-  readonly most: number;
+  readonly max: number;
 }
 
 /** Equal for two references that are the same after the API server's defaulting. */
@@ -31,7 +31,7 @@ export function withOwnEntries(
   own: readonly { readonly ref: object; readonly conditions: unknown }[],
   list: SharedList,
 ): unknown[] {
-  const { refField, controllerName, most } = list;
+  const { refField, controllerName, max } = list;
   const waiting = new Map(
     own.map(({ ref, conditions }) => [refKey(ref), { [refField]: ref, controllerName, conditions }]),
   );
@@ -42,5 +42,5 @@ export function withOwnEntries(
     waiting.delete(key);
     return replacement ? [replacement] : [];
   });
-  return [...kept, ...waiting.values()].slice(0, most);
+  return [...kept, ...waiting.values()].slice(0, max);
 }

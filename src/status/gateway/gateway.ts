@@ -2,22 +2,15 @@ import { isIP, SocketAddress } from "node:net";
 import type { Fields } from "../../api/lenient.ts";
 import type { Table } from "../../incremental/index.ts";
 import type { DataPlaneState, GatewayReport } from "../../model/index.ts";
-import { isAbout, keyIn, type StatusBuilder } from "../builder.ts";
-import { type DesiredCondition, describeFaults, unlessFaulted } from "../conditions.ts";
-import {
-  acceptedDespite,
-  condition,
-  mergeLimited,
-  resolvedRefs,
-  unresolvedAmong,
-  withWarnings,
-} from "./conditions.ts";
-import { describeIdle, listenerStatuses } from "./listeners.ts";
+import { isSameGeneration, keyIn, type StatusBuilder } from "../builder.ts";
+import { type DesiredCondition, describeFaults, faultsOf, fromFaults, resolvedRefs } from "../conditions.ts";
+import { acceptedFromParameters, condition, mergeLimited, withWarnings } from "./conditions.ts";
+import { describeNotServing, listenerStatuses } from "./listeners.ts";
 import { Pacing } from "./pacing.ts";
 
 const INSECURE = "InsecureFrontendValidationMode";
 const TYPES = ["Accepted", "Programmed", "ResolvedRefs", INSECURE];
-const MOST_ADDRESSES = 16;
+const MAX_ADDRESSES = 16;
 
 /** `stateOf` returns undefined while the data plane's state is not known yet. */
 export function gatewayStatusBuilder(
@@ -30,7 +23,7 @@ export function gatewayStatusBuilder(
     build: (id, observed) => {
       const report = reports.get(keyIn(id));
       const state = report && stateOf(keyIn(id), report);
-      if (!report || !state || !isAbout(observed, report.object)) return undefined;
+      if (!report || !state || !isSameGeneration(observed, report.object)) return undefined;
       const status = gatewayStatus(report, state, observed.status);
       return {
         ...pacing.of(id, status, observed.status),
@@ -67,7 +60,7 @@ function gatewayStatus(report: GatewayReport, state: DataPlaneState, shown: Fiel
     report.letsAnyClientIn ? insecure : undefined,
   ];
   const addresses = state.addresses
-    .slice(0, MOST_ADDRESSES)
+    .slice(0, MAX_ADDRESSES)
     .map((value) => ({ type: isIP(value) ? "IPAddress" : "Hostname", value }));
   return {
     conditions: mergeLimited(conditions, generation, shown.conditions, TYPES),
@@ -78,16 +71,16 @@ function gatewayStatus(report: GatewayReport, state: DataPlaneState, shown: Fiel
 }
 
 function acceptedCondition({ parameters, refusals, listeners }: GatewayReport): DesiredCondition {
-  const ofParameters = acceptedDespite(parameters);
+  const ofParameters = acceptedFromParameters(parameters);
   if (ofParameters?.status === "False") return ofParameters;
-  if (refusals.length > 0) return unlessFaulted("Accepted", refusals, "");
-  const idle = describeIdle(listeners);
+  if (refusals.length > 0) return fromFaults("Accepted", refusals, "");
+  const notServing = describeNotServing(listeners);
   if (listeners.every((listener) => listener.refusals.length > 0))
-    return condition("Accepted", false, "ListenersNotValid", idle ?? "It has no listener");
+    return condition("Accepted", false, "ListenersNotValid", notServing ?? "It has no listener");
   return (
     ofParameters ??
-    (idle
-      ? condition("Accepted", true, "ListenersNotValid", idle)
+    (notServing
+      ? condition("Accepted", true, "ListenersNotValid", notServing)
       : condition("Accepted", true, "Accepted", "Bulkhead serves this Gateway"))
   );
 }
@@ -107,12 +100,14 @@ function programmedCondition(
   if (addresses.length === 0 && (!isBound || asked.length > 0))
     return not("AddressNotAssigned", "Its Service has no address yet");
   if (!isAvailable) return not("NoResources", "None of its Envoys is ready yet");
-  if (!listeners.some(({ isServing }) => isServing)) return not("Invalid", describeIdle(listeners) ?? "");
+  if (!listeners.some(({ isServing }) => isServing))
+    return not("Invalid", describeNotServing(listeners) ?? "");
   return condition("Programmed", true, "Programmed", "Envoy is configured for it");
 }
 
 function resolvedRefsCondition({ problems, listeners }: GatewayReport): DesiredCondition {
-  const ofListeners = unresolvedAmong(listeners.flatMap((listener) => listener.problems));
+  const problemsOfListeners = listeners.flatMap((listener) => listener.problems);
+  const ofListeners = faultsOf(problemsOfListeners, "reference");
   const own = resolvedRefs(problems);
   return own.status === "True" && ofListeners.length > 0
     ? condition("ResolvedRefs", false, "ListenersNotResolved", describeFaults(ofListeners))

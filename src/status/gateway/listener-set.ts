@@ -1,10 +1,10 @@
 import type { Table } from "../../incremental/index.ts";
 import { type ListenerSetReport, type ObjectId, splitObjectId } from "../../model/index.ts";
-import { type DesiredStatus, isAbout, keyIn, type StatusBuilder } from "../builder.ts";
+import { type DesiredStatus, isSameGeneration, keyIn, type StatusBuilder } from "../builder.ts";
 import { type DesiredCondition, shownCondition } from "../conditions.ts";
 import type { Observed } from "../observed.ts";
-import { because, condition, mergeLimited } from "./conditions.ts";
-import { describeIdle, listenerStatuses } from "./listeners.ts";
+import { condition, fromProblem, mergeLimited } from "./conditions.ts";
+import { describeNotServing, listenerStatuses } from "./listeners.ts";
 import { Pacing } from "./pacing.ts";
 
 const TYPES = ["Accepted", "Programmed"];
@@ -16,7 +16,7 @@ export function listenerSetStatusBuilder(reports: Table<ListenerSetReport>): Sta
     build: (id, observed) => {
       const report = reports.get(keyIn(id));
       if (!report) return abandoned(id, observed);
-      if (!isAbout(observed, report.object)) return undefined;
+      if (!isSameGeneration(observed, report.object)) return undefined;
       const { object, listeners, refusals, isParentAccepted } = report;
       const shown = observed.status;
       const status = {
@@ -43,12 +43,13 @@ function setCondition(
   type: string,
   { refusals: [refusal], isParentAccepted, listeners }: ListenerSetReport,
 ): DesiredCondition {
-  if (refusal) return because(type, false, refusal);
+  if (refusal) return fromProblem(type, false, refusal);
   if (!isParentAccepted) return condition(type, false, "ParentNotAccepted", "Its Gateway is not accepted");
-  const idle = describeIdle(listeners) ?? "";
-  if (!listeners.some(({ isServing }) => isServing)) return condition(type, false, "ListenersNotValid", idle);
-  return idle && type === "Accepted"
-    ? condition(type, true, "ListenersNotValid", idle)
+  const notServing = describeNotServing(listeners) ?? "";
+  if (!listeners.some(({ isServing }) => isServing))
+    return condition(type, false, "ListenersNotValid", notServing);
+  return notServing && type === "Accepted"
+    ? condition(type, true, "ListenersNotValid", notServing)
     : condition(type, true, type, SERVED);
 }
 

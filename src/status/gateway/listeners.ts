@@ -2,8 +2,8 @@ import { GATEWAY_GROUP } from "../../api/index.ts";
 import { type Fields, fieldsOf, itemsOf } from "../../api/lenient.ts";
 import { isError, type ListenerReport } from "../../model/index.ts";
 import { listSome } from "../budget.ts";
-import { type DesiredCondition, describeFaults, unlessFaulted } from "../conditions.ts";
-import { because, condition, mergeLimited, resolvedRefs, withWarnings } from "./conditions.ts";
+import { type DesiredCondition, describeFaults, fromFaults, resolvedRefs } from "../conditions.ts";
+import { condition, fromProblem, mergeLimited, withWarnings } from "./conditions.ts";
 
 const TYPES = ["Accepted", "Programmed", "ResolvedRefs", "Conflicted"];
 
@@ -28,9 +28,9 @@ export function listenerStatuses(
 }
 
 /** Returns undefined if every listener serves. */
-export function describeIdle(listeners: readonly ListenerReport[]): string | undefined {
-  const idle = listeners.filter(({ isServing }) => !isServing).map(({ name }) => name);
-  return idle.length > 0 ? `These listeners do not serve: ${listSome(idle, 10)}` : undefined;
+export function describeNotServing(listeners: readonly ListenerReport[]): string | undefined {
+  const notServing = listeners.filter(({ isServing }) => !isServing).map(({ name }) => name);
+  return notServing.length > 0 ? `These listeners do not serve: ${listSome(notServing, 10)}` : undefined;
 }
 
 function listenerConditions(
@@ -41,7 +41,7 @@ function listenerConditions(
     ({ code }) => code === "GatewayError/HostnameConflict" || code === "GatewayError/ProtocolConflict",
   );
   const programmed = (): DesiredCondition => {
-    if (conflict) return because("Programmed", false, conflict);
+    if (conflict) return fromProblem("Programmed", false, conflict);
     if (!isServing)
       return condition("Programmed", false, "Invalid", describeFaults(problems.filter(isError)));
     return isLive
@@ -49,11 +49,11 @@ function listenerConditions(
       : condition("Programmed", false, "Pending", "The Gateway is not accepted");
   };
   return [
-    withWarnings(unlessFaulted("Accepted", refusals, "The listener has its port and name"), problems),
+    withWarnings(fromFaults("Accepted", refusals, "The listener has its port and name"), problems),
     programmed(),
     resolvedRefs(problems),
     conflict
-      ? because("Conflicted", true, conflict)
+      ? fromProblem("Conflicted", true, conflict)
       : condition("Conflicted", false, "NoConflicts", "No other listener is in its way"),
   ];
 }

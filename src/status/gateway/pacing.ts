@@ -3,8 +3,8 @@ import { type Fields, fieldsOf, itemsOf } from "../../api/lenient.ts";
 import type { ObjectId } from "../../model/index.ts";
 import type { DesiredStatus } from "../builder.ts";
 
-const SHORTEST_PAUSE = 250;
-const LONGEST_PAUSE = 8000;
+const MIN_PAUSE = 250;
+const MAX_PAUSE = 8000;
 
 /** Every new route changes a listener's attachedRoutes. During a burst, writes that change nothing else back off. */
 export class Pacing {
@@ -17,7 +17,7 @@ export class Pacing {
     const { at = -Infinity, pause = 0 } = this.last.get(id) ?? {};
     if (now < at + pause) return { isTooEarly: true, until: at + pause };
     const isBurst = now < at + pause + Math.max(pause, 1000);
-    this.last.set(id, { at: now, pause: isBurst ? Math.min(2 * pause, LONGEST_PAUSE) : SHORTEST_PAUSE });
+    this.last.set(id, { at: now, pause: isBurst ? Math.min(2 * pause, MAX_PAUSE) : MIN_PAUSE });
     return {};
   }
 

@@ -1,24 +1,24 @@
 import { GATEWAY_GROUP } from "../../api/index.ts";
 import type { Table } from "../../incremental/index.ts";
 import type { PolicyReport } from "../../model/index.ts";
-import { isAbout, keyIn, type StatusBuilder } from "../builder.ts";
-import { unlessFaulted } from "../conditions.ts";
-import { mergeLimited, resolvedRefs, withWarnings } from "./conditions.ts";
+import { isSameGeneration, keyIn, type StatusBuilder } from "../builder.ts";
+import { fromFaults, resolvedRefs } from "../conditions.ts";
+import { mergeLimited, withWarnings } from "./conditions.ts";
 import { ownEntries, refKey, withOwnEntries } from "./entries.ts";
 
 const TYPES = ["Accepted", "ResolvedRefs"];
 
 export function policyStatusBuilder(reports: Table<PolicyReport>, controllerName: string): StatusBuilder {
-  const list = { refField: "ancestorRef", controllerName, most: 16 };
+  const list = { refField: "ancestorRef", controllerName, max: 16 };
   return {
     build: (id, observed) => {
       const report = reports.get(keyIn(id));
       const shown = ownEntries(observed.status.ancestors, list);
-      if (!report || !isAbout(observed, report.object) || report.gateways.length + shown.size === 0)
+      if (!report || !isSameGeneration(observed, report.object) || report.gateways.length + shown.size === 0)
         return undefined;
       const { object, gateways, refusals, problems } = report;
       const conditions = [
-        withWarnings(unlessFaulted("Accepted", refusals, "The policy applies"), problems),
+        withWarnings(fromFaults("Accepted", refusals, "The policy applies"), problems),
         resolvedRefs(problems),
       ];
       const entries = gateways.map((gateway) => {

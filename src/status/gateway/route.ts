@@ -9,17 +9,18 @@ import {
   splitObjectId,
   uniqueProblems,
 } from "../../model/index.ts";
-import { type DesiredStatus, isAbout, type StatusBuilder } from "../builder.ts";
+import { type DesiredStatus, isSameGeneration, type StatusBuilder } from "../builder.ts";
 import {
   type DesiredCondition,
   describeFaults,
+  fromFaults,
   partiallyInvalid,
+  resolvedRefs,
   shownCondition,
-  unlessFaulted,
 } from "../conditions.ts";
 import type { Observed } from "../observed.ts";
 import { type Readiness, type Subject, withoutRecord } from "../ready.ts";
-import { mergeLimited, resolvedRefs, withWarnings } from "./conditions.ts";
+import { mergeLimited, withWarnings } from "./conditions.ts";
 import { ownEntries, refKey, type SharedList, withOwnEntries } from "./entries.ts";
 
 const TYPES = ["Accepted", "ResolvedRefs", "PartiallyInvalid", "Ready"];
@@ -34,7 +35,7 @@ export class RouteStatusBuilder implements StatusBuilder {
     private readonly readiness: Readiness,
     controllerName: string,
   ) {
-    this.list = { refField: "parentRef", controllerName, most: 32 };
+    this.list = { refField: "parentRef", controllerName, max: 32 };
   }
 
   build(id: ObjectId, observed: Observed): DesiredStatus | undefined {
@@ -47,7 +48,7 @@ export class RouteStatusBuilder implements StatusBuilder {
     const shown = ownEntries(observed.status.parents, this.list);
     const { parents = [], recording = "settled" } = this.reports.get(id) ?? {};
     if (parents.length === 0) this.forget(id);
-    if (!object || !isAbout(observed, object) || parents.length + shown.size === 0) return undefined;
+    if (!object || !isSameGeneration(observed, object) || parents.length + shown.size === 0) return undefined;
 
     const subjects = parents.map(({ ref, fleet, report }) =>
       subjectOf(refKey(ref), fleet, report, shown.get(refKey(ref))),
@@ -79,7 +80,7 @@ function subjectOf(ref: string, fleet: string, report: Report, entry: Fields | u
 
 function parentConditions(report: Report): (DesiredCondition | undefined)[] {
   const { notAccepted, problems, fallback } = report;
-  const accepted = withWarnings(unlessFaulted("Accepted", notAccepted, "The route is attached"), problems);
+  const accepted = withWarnings(fromFaults("Accepted", notAccepted, "The route is attached"), problems);
   if (accepted.status !== "True") return [accepted, resolvedRefs(problems)];
   // By the specification, Accepted has the generation that is being served.
   return [

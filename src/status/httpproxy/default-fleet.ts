@@ -1,6 +1,6 @@
 import type { Table } from "../../incremental/index.ts";
 import { DEFAULT_FLEET, type ObjectId, type Report } from "../../model/index.ts";
-import { isAbout, keyIn } from "../builder.ts";
+import { isSameGeneration, keyIn } from "../builder.ts";
 import { type DesiredCondition, shownCondition } from "../conditions.ts";
 import type { Observed } from "../observed.ts";
 import type { Readiness, Timing } from "../ready.ts";
@@ -21,7 +21,7 @@ export function evaluateInDefaultFleet(
 ): Evaluation | undefined {
   const report = reports.get(keyIn(id));
   if (!report) readiness.forget(id);
-  if (!report || !isAbout(observed, report.object)) return undefined;
+  if (!report || !isSameGeneration(observed, report.object)) return undefined;
   const { status } = observed;
   const subject = {
     slot: "",

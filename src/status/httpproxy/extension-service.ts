@@ -14,7 +14,7 @@ export function extensionServiceStatusBuilder(reports: Table<Report>, readiness:
       if (!evaluation) return undefined;
       const [{ report, ready, timing }, shown] = [evaluation, observed.status];
       const { object, problems } = report;
-      const all = [valid(report), resolvedRefs(report), ready].filter((one) => one !== undefined);
+      const all = [valid(report), resolvedRefs(problems), ready];
       const status = {
         observedGeneration: object.generation,
         conditions: mergeConditions(all, object.generation, shown.conditions, CONDITION_TYPES),

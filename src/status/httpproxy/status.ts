@@ -22,8 +22,8 @@ import {
 } from "../../model/index.ts";
 import { shorten, withinBudget } from "../budget.ts";
 import {
-  accepted,
   type DesiredCondition,
+  fromFaults,
   mergeConditions,
   partiallyInvalid,
   resolvedRefs,
@@ -36,7 +36,7 @@ export const ADDED_FIELDS: readonly string[] = ["observedGeneration", "routes", 
 
 export const CONDITION_TYPES = ["Valid", "Accepted", "ResolvedRefs", "PartiallyInvalid", "Ready"];
 const LIST_BUDGET = 64 * 1024;
-const MOST_NODE_CONDITIONS = 10;
+const MAX_NODE_CONDITIONS = 10;
 
 export interface StatusInput {
   readonly report: Report;
@@ -51,17 +51,13 @@ export function httpProxyStatus({ report, ready, addresses }: StatusInput, shown
   const { serving, total } = report.score;
   const validity = valid(report);
   const orphaned = report.isOrphan ? report.notAccepted.map(subCondition)[0] : undefined;
-  const conditions = [validity, accepted(report), resolvedRefs(report), partiallyInvalid(report), ready];
+  const accepted = fromFaults("Accepted", report.notAccepted, "The object has a place in a host");
+  const conditions = [validity, accepted, resolvedRefs(report.problems), partiallyInvalid(report), ready];
   return {
     currentStatus: orphaned ? "orphaned" : validity.status === "True" ? "valid" : "invalid",
     description: (orphaned ?? validity).message,
     observedGeneration: generation,
-    conditions: mergeConditions(
-      conditions.filter((one) => one !== undefined),
-      generation,
-      shown.conditions,
-      CONDITION_TYPES,
-    ),
+    conditions: mergeConditions(conditions, generation, shown.conditions, CONDITION_TYPES),
     routes: { serving, total, score: `${serving}/${total}` },
     nodes: unlessEmpty(withinBudget(report.nodes, nodeStatus, LIST_BUDGET)),
     parents: unlessEmpty(withinBudget(report.parents, parentStatus, LIST_BUDGET)),
@@ -113,7 +109,7 @@ function nodeStatus({ at, match, verdict, problems }: NodeReport): NodeStatus {
     path: formatPath(at),
     ...(match && { match: shorten(describeMatch(match)) }),
     verdict: verdicts[verdict],
-    ...(problems.length > 0 && { conditions: problems.slice(0, MOST_NODE_CONDITIONS).map(subCondition) }),
+    ...(problems.length > 0 && { conditions: problems.slice(0, MAX_NODE_CONDITIONS).map(subCondition) }),
   };
 }
 

@@ -2,7 +2,13 @@ import { type Fields, fieldsOf } from "../../api/lenient.ts";
 import type { Table } from "../../incremental/index.ts";
 import { describeProblem, type IngressReport, type ObjectId } from "../../model/index.ts";
 import type { Addresses } from "../addresses.ts";
-import { type DesiredStatus, isAbout, keyIn, type PendingEvents, type StatusBuilder } from "../builder.ts";
+import {
+  type DesiredStatus,
+  isSameGeneration,
+  keyIn,
+  type PendingEvents,
+  type StatusBuilder,
+} from "../builder.ts";
 import type { Observed } from "../observed.ts";
 
 /** An Ingress's status has only addresses, so its problems are reported as Events. */
@@ -18,7 +24,7 @@ export class IngressStatusBuilder implements StatusBuilder {
   build(id: ObjectId, observed: Observed): DesiredStatus | undefined {
     const report = this.reports.get(keyIn(id));
     if (!report) this.forget(id);
-    if (!report || !isAbout(observed, report.object)) return undefined;
+    if (!report || !isSameGeneration(observed, report.object)) return undefined;
     return {
       object: report.object,
       problems: [],
