@@ -250,7 +250,7 @@ test("a setting that Envoy refuses costs that setting, and shows in the log and 
     "https://late.test": "a",
   });
   expect(await controller.metric("bulkhead_refused_setting")).toBe(1);
-  expect(controller.log).toMatch(/refused a setting.*accesslog-format-string.*NO_SUCH_THING/);
+  expect(controller.log).toMatch(/rejected a setting.*accesslog-format-string.*NO_SUCH_THING/);
 });
 
 test("at a cold start, clusters that never finish warming cost only their own routes", async ({
