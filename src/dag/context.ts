@@ -1,26 +1,34 @@
-import { type Limits, limitsIn, type Settings } from "../config/index.ts";
-import type { Reader } from "../incremental/index.ts";
+import type { Limits, Settings } from "../config/index.ts";
+import { limitsIn } from "../config/index.ts";
+import type { Reader, Source } from "../incremental/index.ts";
 import type { Inputs } from "./inputs/index.ts";
+import type { Extension } from "./refs/extension-services.ts";
 import type { Secrets } from "./refs/secrets.ts";
 
-/** What compiling one HTTPProxy, Ingress or ExtensionService may look at. */
-export interface Context {
-  readonly read: Reader;
+/** The earlier stages of the graph, and the settings. */
+export interface Dependencies {
   readonly inputs: Inputs;
   readonly secrets: Secrets;
+  /** ExtensionServices, by `namespace/name`. */
+  readonly extensions: Source<Extension>;
   readonly settings: Settings;
+}
+
+/** The same, inside one derivation. */
+export interface ClusterContext extends Dependencies {
+  readonly read: Reader;
+}
+
+/** What compiling one object may read. */
+export interface Context extends ClusterContext {
   /** The object's own. */
   readonly namespace: string;
-  /** Those that bind that namespace. */
+  /** The limits that apply to that namespace. */
   readonly limits: Limits;
 }
 
-export type Dependencies = Pick<Context, "inputs" | "secrets" | "settings">;
-
-export function contextIn(
-  namespace: string,
-  read: Reader,
-  { inputs, secrets, settings }: Dependencies,
-): Context {
-  return { read, inputs, secrets, settings, namespace, limits: limitsIn(settings.routing.limits, namespace) };
+export function contextIn(namespace: string, read: Reader, dependencies: Dependencies): Context {
+  const { inputs, secrets, extensions, settings } = dependencies;
+  const limits = limitsIn(settings.routing.limits, namespace);
+  return { read, inputs, secrets, extensions, settings, namespace, limits };
 }

@@ -14,11 +14,12 @@ import { defineBoundHosts } from "./gateway/bound.ts";
 import { defineGateways, type GatewayReports } from "./gateway/index.ts";
 import { defineFallbackFront } from "./hosts/fallback-certificate.ts";
 import { defineListeners } from "./hosts/listeners.ts";
-import { administratorsPolicy, type HostPolicy } from "./httpproxy/host-policy.ts";
 import { defineHTTPProxies } from "./httpproxy/index.ts";
 import { defineIngresses, type Rivals } from "./ingress/index.ts";
 import { defineInputs, type Inputs } from "./inputs/index.ts";
 import { ROWS, type RowWithStatus } from "./inputs/kinds.ts";
+import { administratorsPolicy } from "./policy/administrator.ts";
+import type { HostPolicy } from "./policy/merge.ts";
 import { defineEndpoints } from "./refs/endpoints.ts";
 import { defineExtensions } from "./refs/extension-services.ts";
 import { defineSecrets } from "./refs/secrets.ts";
@@ -56,16 +57,13 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
   const hasEndpoints = graph.derive(
     (read, key) => key === FOUND_BY_DNS || Boolean(read(endpoints, key)?.length),
   );
-  const surroundings = { inputs, secrets, settings };
-  const extensionServices = defineExtensions(graph, surroundings);
-  const { extensions } = extensionServices;
-  const policyOf = (read: Reader): HostPolicy => administratorsPolicy({ ...surroundings, read, extensions });
-
+  const extensionServices = defineExtensions(graph, { inputs, secrets, settings });
+  const surroundings = { inputs, secrets, settings, extensions: extensionServices.extensions };
+  const policyOf = (read: Reader): HostPolicy => administratorsPolicy({ ...surroundings, read });
   const ingresses = defineIngresses(graph, surroundings, onCrash);
   const httpProxies = defineHTTPProxies(graph, {
     ...surroundings,
     hasEndpoints,
-    extensions,
     guests: ingresses.guests,
     onCrash,
   });
@@ -74,7 +72,7 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
     onCrash,
     proxyHolding: httpProxies.proxyHolding,
   });
-  const bound = defineBoundHosts(graph, gateways.hosts, settings, policyOf);
+  const bound = defineBoundHosts(graph, gateways.hosts, settings);
   const rivals: Rivals = {
     hasProxy: (read, name) => httpProxies.proxyHolding(read, name) !== undefined,
     hasGateway: (read, name) => read(bound.names, name) ?? false,

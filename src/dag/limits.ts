@@ -27,7 +27,13 @@ export function boundTimeout(
   const bounded = Math.min(Math.max(asked, bounds.min), bounds.max);
   if (bounded === asked) return written;
   if (written !== undefined)
-    warnOfClamp(describeSpan(asked), describeSpan(bounded), `timeouts.${name}`, bounded < asked, findings);
+    warnOfClamp(
+      describeDuration(asked),
+      describeDuration(bounded),
+      `timeouts.${name}`,
+      bounded < asked,
+      findings,
+    );
   return bounded;
 }
 
@@ -50,7 +56,7 @@ function warnOfClamp(
   findings.warn("LimitError/ValueClamped", `${asked} is ${bound}, so ${given} holds`);
 }
 
-function describeSpan(milliseconds: number): string {
+export function describeDuration(milliseconds: number): string {
   if (milliseconds === Infinity) return "infinity";
   return milliseconds % 1000 === 0 ? `${milliseconds / 1000}s` : `${milliseconds}ms`;
 }

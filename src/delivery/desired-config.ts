@@ -73,7 +73,7 @@ function desiredConfigsOf(
     host.name,
     host.http?.tables.name,
     termination,
-    [host.checks, host.cors, host.fallback, Boolean(host.l4)],
+    [host.policy, host.https?.chainPolicy, host.fallback, Boolean(host.l4)],
     secretsOfTermination(termination).map(versionOf),
   ];
   const hostNeeds = [
@@ -120,12 +120,22 @@ function partsByObject(host: Host): Map<ObjectId, { generation: number; parts: P
 }
 
 function routePart(route: Route): Part {
-  const { at, match, action, permitInsecure, split, checks, only, forceSslRedirect } = route;
-  const vital = checks?.helpers?.filter(({ isVital }) => isVital) ?? [];
+  const {
+    at,
+    match,
+    action,
+    permitInsecure,
+    split,
+    policy,
+    policyUpstreams = [],
+    scheme,
+    forceSslRedirect,
+  } = route;
+  const required = policyUpstreams.filter(({ isRequired }) => isRequired);
   return {
     at,
-    compiled: [match, action, permitInsecure, checks, only, forceSslRedirect],
-    upstreams: [...(split?.written ?? backendsOf(action)), ...vital].map(({ upstream }) => upstream),
+    compiled: [match, action, permitInsecure, policy, scheme, forceSslRedirect],
+    upstreams: [...(split?.written ?? backendsOf(action)), ...required].map(({ upstream }) => upstream),
     needs: routeNeeds(route),
   };
 }

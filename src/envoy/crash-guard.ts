@@ -29,10 +29,9 @@ export function translateGuarded(host: Host, translate: Translate, onCrash: Cras
   } catch (cause) {
     onCrash(`host ${host.name}`, cause);
   }
-  const crashes = [
-    ...crashingChain(host, translate),
-    ...host.routes.flatMap((route) => crashing(route, host, translate)),
-  ];
+  const ofChain = crashingChain(host, translate);
+  const withSoundChain = applyHolds(host, ofChain);
+  const crashes = [...ofChain, ...host.routes.flatMap((route) => crashing(route, withSoundChain, translate))];
   const held = applyHolds(host, crashes);
   if (!throws(held, translate)) return { ...translate(held), crashes };
 
@@ -56,8 +55,7 @@ function crashingChain(host: Host, translate: Translate): Hold[] {
 }
 
 function crashing(route: Route, host: Host, translate: Translate): Hold[] {
-  const throwsAlone = (candidate: Route): boolean =>
-    throws({ ...host, https: undefined, l4: undefined, routes: [candidate] }, translate);
+  const throwsAlone = (candidate: Route): boolean => throws({ ...host, routes: [candidate] }, translate);
   if (!throwsAlone(route)) return [];
   const holds = retreats(route).map((_, retreat) => crashHold(routeId(route), retreat));
   return [holds.find((hold) => !throwsAlone(holdRoute(route, hold))) ?? crashHold(routeId(route), Infinity)];

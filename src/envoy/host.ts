@@ -5,14 +5,9 @@ import type { EnvoySettings } from "./common.ts";
 import { settingsOf } from "./common.ts";
 import { hostChain, listenerPiece } from "./listeners/listener.ts";
 import type { Blend } from "./listeners/udp-proxy.ts";
-import {
-  httpsTable,
-  misdirected,
-  plainVirtualHost,
-  secureVirtualHost,
-  tablePiece,
-} from "./routes/route-table.ts";
+import { httpsTable, misdirected, tablePiece } from "./routes/route-table.ts";
 import { tablesFor } from "./routes/shards.ts";
+import { virtualHost } from "./routes/virtual-host.ts";
 import { type SecretUse, secretsOfTermination } from "./secret.ts";
 
 /** A host's share of a resource that many hosts make up. */
@@ -47,9 +42,10 @@ export interface Surroundings {
 export function translateHost(
   host: Host,
   { narrower, label }: Surroundings,
-  settings: EnvoySettings,
+  general: EnvoySettings,
 ): HostOutput {
   const { fleet, https, l4 } = host;
+  const settings = settingsOf(fleet, general);
   if (l4?.transport === "udp") {
     const { listener, backends, lostWeight } = l4;
     return { fleet, pieces: [], secrets: [], upstreams: [], blend: { listener, backends, lostWeight } };
@@ -61,12 +57,12 @@ export function translateHost(
   return {
     fleet,
     pieces: [
-      ...routePieces(host),
+      ...routePieces(host, settings),
       ...frontPieces(host),
-      ...fallbackPieces(host),
-      ...chainPieces(host, label, settingsOf(fleet, settings)),
+      ...fallbackPieces(host, settings),
+      ...chainPieces(host, label, settings),
     ],
-    table: hasOwnTable(host) ? httpsTable(host, narrower) : undefined,
+    table: hasOwnTable(host) ? httpsTable(host, narrower, settings) : undefined,
     tables: https?.sharedChain?.tables,
     secrets: secretsOfTermination(https?.termination),
     upstreams: [...new Map(upstreams.map((upstream) => [clusterName(upstream), upstream]))],
@@ -77,14 +73,20 @@ export function hasOwnTable({ https, l4 }: Host): boolean {
   return https?.termination !== undefined && !https.sharedChain && !l4;
 }
 
-function routePieces(host: Host): Piece[] {
-  return host.http ? inTables(host.http.tables, host.name, tablePiece(plainVirtualHost(host))) : [];
+function routePieces(host: Host, settings: EnvoySettings): Piece[] {
+  if (!host.http) return [];
+  const { tables, termination } = host.http;
+  return inTables(
+    tables,
+    host.name,
+    tablePiece(virtualHost(host, termination ? "https" : "http", tables, settings)),
+  );
 }
 
-function fallbackPieces(host: Host): Piece[] {
+function fallbackPieces(host: Host, settings: EnvoySettings): Piece[] {
   const tables = host.fallback?.tables;
   return tables && hasOwnTable(host)
-    ? inTables(tables, host.name, tablePiece(secureVirtualHost(host, tables)))
+    ? inTables(tables, host.name, tablePiece(virtualHost(host, "https", tables, settings)))
     : [];
 }
 

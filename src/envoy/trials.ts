@@ -32,12 +32,10 @@ export function specimenListener(listener: Listener, settings: EnvoySettings): B
   const head = listenerHead(listener, settings);
   if (listener.protocol !== "https") return [head];
   const termination = { ...settings.tls, keyPairs: [SENTINEL] };
-  const chain = httpsChain(
-    termination,
-    { name: SPECIMEN, isSharded: false },
-    listener.label,
-    settingsOf(listener.fleet, settings),
-  );
+  const chain = httpsChain(termination, listener.label, {
+    tables: { name: SPECIMEN, isSharded: false },
+    settings: settingsOf(listener.fleet, settings),
+  });
   return [head, listenerPiece({ ...chain, filter_chain_match: { server_names: [SPECIMEN] } })];
 }
 

@@ -1,11 +1,14 @@
 /* Short descriptions of parts of the model. None of them quotes a header's value, a body or a key. */
+
+import { describePolicy, policies } from "../dag/policy/index.ts";
+import { filters } from "../envoy/filters/index.ts";
 import {
   type Action,
   type Backend,
-  type Checks,
   type Host,
   isWorking,
   type L4Proxy,
+  policyOn,
   type Route,
   type Timeout,
   totalWeight,
@@ -36,7 +39,7 @@ export function describeAction(action: Action): string {
   switch (action.kind) {
     case "forward":
       return byWeight(weighted(action.backends));
-    case "draw":
+    case "weighted":
       return byWeight(
         action.actions.map(({ weight, action: choice }) => ({ weight, text: describeAction(choice) })),
       );
@@ -61,32 +64,12 @@ export function describeTimeout(milliseconds: NonNullable<Timeout>): string {
 }
 
 /** What may turn a request away before the route's action, in the order that it is met. */
-export function guardsOn({ checks = {} }: Pick<Route, "checks">, host: Host, isTls: boolean): string[] {
-  const {
-    addresses = host.checks?.addresses,
-    localLimit = host.checks?.localLimit,
-    token,
-    descriptors,
-  } = checks;
+export function guardsOn({ policy = {} }: Partial<Route>, host: Host, isTls: boolean): string[] {
+  const applying = policyOn(isTls ? "https" : "http", { ...host.policy, ...policy });
   const clients = isTls ? (host.https?.termination ?? host.http?.termination)?.clientValidation : undefined;
-  const ranges = addresses?.ranges.map(({ address, length }) => `${address}/${length}`).join(", ");
   return [
     clients &&
       `a client certificate${clients.isOptional ? ", if one is shown" : ""}${clients.isAdvisory ? ", which is not checked" : ""}`,
-    localLimit &&
-      `at most ${localLimit.requests} requests in ${localLimit.periodSeconds}s on each Envoy, then ${localLimit.status}`,
-    ranges && `the client's address must ${addresses?.admits ? "" : "not "}be in ${ranges}, or 403`,
-    isTls && token && `a JWT from provider ${token}, or 401`,
-    ...authorizers(checks, isTls),
-    descriptors?.length && "the global rate limit service, or 429",
-    (checks.hostScript ?? checks.routeScript) && "a Lua script",
+    ...filters.map(({ policy: key }) => key && policies[key].controlsAccess && describePolicy(key, applying)),
   ].filter((guard): guard is string => typeof guard === "string" && guard !== "");
-}
-
-function authorizers({ authorization }: Checks, isTls: boolean): (string | false | undefined)[] {
-  const { byHost, byGlobal } = authorization ?? {};
-  return [
-    (byGlobal === "always" || (byGlobal === "plain" && !isTls)) && "the administrator's authorization server",
-    isTls && byHost && "the host's authorization server",
-  ];
 }

@@ -1,9 +1,9 @@
-import { unavailable } from "./action.ts";
 import { describeMatch, type Match } from "./match.ts";
 import { formatPath } from "./object.ts";
 import { type Code, error } from "./problem.ts";
 import { rankRoutes } from "./rank.ts";
 import type { Host, Https, L4Proxy, Route, TreeNode } from "./tree.ts";
+import { asHeld } from "./tree.ts";
 
 /** A fault that was found after the tree was built, to be laid over it. */
 export interface Hold {
@@ -55,12 +55,11 @@ export function holdRoute(route: Route, hold: Hold | undefined): Route {
   if (!hold || route.verdict === "dropped") return route;
   const match = retreats(route)[hold.retreat];
   return {
-    ...withFault(route, hold),
+    ...asHeld(withFault(route, hold)),
     verdict: match ? "held" : "dropped",
     match: match ?? route.match,
-    checks: undefined,
+
     isWidened: route.isWidened || hold.retreat > 0,
-    action: route.verdict === "held" ? route.action : (route.errorResponse ?? unavailable),
   };
 }
 

@@ -1,130 +1,142 @@
-/* What happens to a request before its route's action. */
-import type { Header, Timeout, Upstream } from "./action.ts";
-import type { ValueMatch } from "./match.ts";
+import type { ExtAuth, GlobalRateLimit, IpFilter, JwtRequirement, LocalRateLimit } from "./access-control.ts";
+import type { Timeout, Upstream } from "./upstream.ts";
 
-export interface CidrRange {
-  readonly address: string;
-  readonly length: number;
-  /** Tests the client's address as trusted proxies report it, and not the connection's. */
-  readonly isRemote: boolean;
+/**
+ * Everything that is done to a request besides its route's action, whichever API asked for it.
+ * Each key needs a descriptor in dag/policy and a filter in envoy/filters, or the build fails.
+ */
+export interface Policy {
+  readonly extAuth?: ExtAuth | undefined;
+  /** The administrator's authorization server. */
+  readonly globalExtAuth?: ExtAuth | undefined;
+  readonly jwt?: JwtRequirement | undefined;
+  readonly ipFilter?: IpFilter | undefined;
+  readonly localRateLimit?: LocalRateLimit | undefined;
+  readonly globalRateLimit?: GlobalRateLimit | undefined;
+  readonly lua?: LuaScripts | undefined;
+  readonly tracing?: { readonly samplingPercent: number } | undefined;
+  readonly cors?: Cors | undefined;
+  readonly headers?: HeaderPolicy | undefined;
+  readonly rewrite?: PathRewrite | undefined;
+  readonly timeouts?: Timeouts | undefined;
+  readonly retry?: Retry | undefined;
+  readonly websockets?: true | undefined;
+  readonly mirrors?: readonly Mirror[] | undefined;
+  readonly hashPolicies?: readonly HashPolicy[] | undefined;
+  readonly cookieRewrites?: readonly CookieRewrite[] | undefined;
+  readonly internalRedirect?: InternalRedirect | undefined;
 }
 
-export interface IpFilter {
-  /** Otherwise it turns these away. */
-  readonly admits: boolean;
-  readonly ranges: readonly CidrRange[];
+export type PolicyKey = keyof Policy;
+export type PolicyValue<Key extends PolicyKey> = NonNullable<Policy[Key]>;
+
+export const NO_POLICY: Policy = {};
+
+export type Scheme = "http" | "https";
+
+/** Leaves out the policies that are only for the other scheme. */
+export function policyOn(scheme: Scheme, policy: Policy): Policy {
+  const entries = Object.entries(policy);
+  const applying = entries.filter(([, value]) => (value?.onlyOn ?? scheme) === scheme);
+  return applying.length === entries.length ? policy : Object.fromEntries(applying);
 }
 
-/** A bucket of tokens in each Envoy. */
-export interface LocalRateLimit {
-  readonly requests: number;
-  readonly periodSeconds: number;
-  readonly capacity: number;
-  readonly status: number;
-  readonly headers: readonly Header[];
-}
-
-export type DescriptorEntry =
-  | { readonly kind: "constant"; readonly key: string | undefined; readonly value: string }
-  | { readonly kind: "header"; readonly key: string; readonly header: string }
-  | {
-      readonly kind: "match";
-      readonly value: string;
-      readonly tests: readonly ValueMatch[];
-      readonly expectsMatch: boolean;
-    }
-  | { readonly kind: "address" };
-
-/** What the rate limit service is told about a request. */
-export type Descriptor = readonly DescriptorEntry[];
-
-/** Tests a header's name. */
-export interface HeaderNameMatch {
-  readonly kind: "exact" | "prefix" | "suffix" | "contains";
-  readonly value: string;
-}
-
-/** How an authorization server is asked. */
-export interface ExtAuthSettings {
-  readonly failsOpen: boolean;
-  readonly body?:
-    | {
-        readonly maxRequestBytes: number;
-        readonly allowPartialMessage?: boolean;
-        readonly packAsBytes?: boolean;
-      }
-    | undefined;
-  /** Absent for gRPC. */
-  readonly http?:
-    | {
-        readonly pathPrefix: string;
-        readonly shownHeaders: readonly HeaderNameMatch[];
-        readonly passedHeaders: readonly HeaderNameMatch[];
-      }
-    | undefined;
-}
-
-export interface ExtAuthServer extends ExtAuthSettings {
-  readonly upstream: Upstream;
-  readonly timeout: Timeout;
-}
-
-export interface RemoteJwks {
-  readonly uri: string;
-  readonly upstream: Upstream;
-  readonly timeout: number;
-  readonly cacheFor: number | undefined;
-}
-
-export interface JwtProvider {
-  readonly name: string;
-  readonly issuer: string | undefined;
-  readonly audiences: readonly string[];
-  readonly forwardsToken: boolean;
-  /** Text is a key set. */
-  readonly keys: RemoteJwks | string;
-}
-
-export interface Authorization {
-  /** The host's own server is asked, on HTTPS alone. */
-  readonly byHost: boolean;
-  /** Where the administrator's server is asked. */
-  readonly byGlobal: "always" | "plain" | "never";
-  readonly context: readonly (readonly [string, string])[];
-}
-
-/** A server that a check calls. */
-export interface Helper {
+/** A server that Envoy calls for a policy, such as a mirror or an authorization server. */
+export interface PolicyUpstream {
   readonly upstream: Upstream;
   /** Requests fail while it has no endpoint. */
-  readonly isVital: boolean;
+  readonly isRequired: boolean;
 }
 
-/** Those that have state or size worth sharing. They hold for each route that has none of its own. */
-export interface HostChecks {
-  readonly addresses?: IpFilter | undefined;
-  readonly localLimit?: LocalRateLimit | undefined;
+/** A header's value: plain text, and variables that Envoy fills in. */
+export type HeaderValue = readonly ({ readonly text: string } | { readonly variable: string })[];
+
+export interface Header {
+  readonly name: string;
+  readonly value: HeaderValue;
 }
 
-export interface Checks extends HostChecks {
-  /** The name of the issuer whose token is needed, on HTTPS alone. */
-  readonly token?: string | undefined;
-  readonly authorization?: Authorization | undefined;
-  readonly descriptors?: readonly Descriptor[] | undefined;
-  readonly hostScript?: string | undefined;
-  readonly routeScript?: string | undefined;
-  /** The percentage of requests that are traced. */
-  readonly sampling?: number | undefined;
-  readonly helpers?: readonly Helper[] | undefined;
+export interface HeaderEdits {
+  readonly set: readonly Header[];
+  /** Appended to any value that the header already has. */
+  readonly add?: readonly Header[];
+  readonly remove: readonly string[];
 }
 
-/** Turns nobody away, in place of the host's filter. */
-export const OPEN_TO_ALL: IpFilter = { admits: false, ranges: [] };
+export interface HeaderPolicy {
+  readonly request?: HeaderEdits | undefined;
+  readonly response?: HeaderEdits | undefined;
+  /** The Host that the backend sees. */
+  readonly host?: string | undefined;
+  /** The request header whose value becomes that Host. */
+  readonly hostFromHeader?: string | undefined;
+}
 
-/** The configured uses of an ExtensionService that have a time limit, and so a cluster of their own. */
-export type Role = "authorization" | "ratelimit";
+export interface PathRewrite {
+  /** Replaces the matched prefix. */
+  readonly newPrefix?: string | undefined;
+  /** Replaces the whole path. */
+  readonly path?: string | undefined;
+}
 
-/** `key` is the ExtensionService's `namespace/name`. */
-export function extensionCluster(key: string, role?: Role): string {
-  return role ? `extension/${key}/${role}` : `extension/${key}`;
+export interface Timeouts {
+  readonly response: Timeout;
+  readonly idle: Timeout;
+}
+
+export interface Retry {
+  readonly count: number;
+  readonly on: readonly string[];
+  readonly statusCodes: readonly number[];
+  readonly perTryTimeout: Timeout;
+  /** The base interval, in milliseconds. */
+  readonly backoff?: number | undefined;
+}
+
+/** Gets a copy of some requests. Its responses are discarded. */
+export interface Mirror {
+  readonly upstream: Upstream;
+  /** From 0 to 1. */
+  readonly share: number;
+}
+
+export interface Cors {
+  readonly allowOrigins: readonly ({ readonly exact: string } | { readonly regex: string })[];
+  readonly allowMethods: readonly string[];
+  readonly allowHeaders: readonly string[];
+  readonly exposeHeaders: readonly string[];
+  readonly allowCredentials: boolean;
+  readonly maxAgeSeconds: number | undefined;
+  readonly allowPrivateNetwork?: boolean | undefined;
+  /** A preflight from an origin that is not allowed goes on to the backend. */
+  readonly forwardNotMatchingPreflights?: boolean | undefined;
+}
+
+export interface HashPolicy {
+  readonly kind: "cookie" | "header" | "query" | "address";
+  readonly name: string;
+  /** If it yields a hash, the later ones are skipped. */
+  readonly terminal: boolean;
+}
+
+export interface CookieRewrite {
+  readonly name: string;
+  readonly path?: string;
+  readonly domain?: string;
+  readonly sameSite?: string;
+  readonly secure?: boolean;
+}
+
+/** Which of a backend's redirects Envoy follows itself. */
+export interface InternalRedirect {
+  readonly maxRedirects: number | undefined;
+  readonly statusCodes: readonly number[];
+  readonly crossScheme: "Always" | "Never" | "SafeOnly";
+  readonly denyRepeatedRoute: boolean;
+}
+
+/** Both run, the host's first. */
+export interface LuaScripts {
+  readonly host?: string;
+  readonly route?: string;
 }

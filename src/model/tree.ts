@@ -1,10 +1,13 @@
 import type { Source, Table } from "../incremental/index.ts";
+import type { ChainPolicy } from "./access-control.ts";
 import type { Action, Backend, DirectResponse } from "./action.ts";
-import { type Cors, type Upstream, upstreamsOf } from "./action.ts";
+import { backendsOf, unavailable } from "./action.ts";
 import type { Match } from "./match.ts";
 import { describeObject, type FieldPath, formatPath, type ObjectId } from "./object.ts";
-import type { Checks, ExtAuthServer, HostChecks, JwtProvider } from "./policy.ts";
+import type { Policy, PolicyUpstream, Scheme } from "./policy.ts";
+import { NO_POLICY } from "./policy.ts";
 import type { Problem } from "./problem.ts";
+import type { Upstream } from "./upstream.ts";
 
 /**
  * - serving: works as written.
@@ -47,12 +50,13 @@ export interface RejectedChild {
   readonly message: string;
 }
 
+/** One thing that an access control requires. A route that lacks it could be used to bypass a route that has it. */
 export interface Requirement {
   /** For messages. */
   readonly name: string;
-  /** Guards with the same key are equally strict. */
+  /** Requirements with the same key are equally strict. */
   readonly key: string;
-  /** It decides who gets in, as opposed to how the backend is reached. */
+  /** It decides which clients get in, as opposed to how the backend is reached. */
   readonly limitsClients: boolean;
 }
 
@@ -69,10 +73,11 @@ export interface Route extends TreeNode {
   readonly match: Match;
   readonly action: Action;
   readonly requirements: readonly Requirement[];
-  /** Only a working route has any. */
-  readonly checks?: Checks | undefined;
-  /** The one side of its host that it is on, if not both. */
-  readonly only?: "plain" | "secure" | undefined;
+  /** Overrides the host's `policy`, key by key. Empty unless the route works. */
+  readonly policy: Policy;
+  readonly policyUpstreams?: readonly PolicyUpstream[] | undefined;
+  /** The only scheme that it is served on, if not both. */
+  readonly scheme?: Scheme | undefined;
   /** Plain HTTP is redirected even if the host has no TLS, which something in front may have. */
   readonly forceSslRedirect?: boolean | undefined;
   /** It shares its match by weight with the routes of the same `id`. Its action has only the backends that take part. */
@@ -118,9 +123,6 @@ export interface Termination {
   /** The keys of its key pairs. */
   readonly keyPairs: readonly string[];
   readonly clientValidation?: ClientValidation | undefined;
-  /** Those that the host's routes may ask for. */
-  readonly authorizer?: ExtAuthServer | undefined;
-  readonly issuers?: readonly JwtProvider[] | undefined;
   readonly minimumVersion: TlsVersion;
   readonly maximumVersion: TlsVersion;
 }
@@ -129,6 +131,7 @@ export interface Https extends TreeNode {
   readonly listener: string;
   /** Absent while held: the name stays taken, and its connections are closed. */
   readonly termination: Termination | undefined;
+  readonly chainPolicy?: ChainPolicy | undefined;
   /** Its connections carry requests for other hosts, and for none of its own. */
   readonly sharedChain?: SharedChain | undefined;
 }
@@ -177,8 +180,8 @@ export interface Host {
   readonly l4?: L4Proxy | undefined;
   /** Where clients that send no SNI find it. */
   readonly fallback?: Http | undefined;
-  readonly checks?: HostChecks | undefined;
-  readonly cors?: Cors | undefined;
+  /** Set on Envoy's virtual host, so that all routes share its state, such as a rate limit's bucket. */
+  readonly policy?: Policy | undefined;
   /** In the order that they are tried. Dropped ones are among them, for status alone. */
   readonly routes: readonly Route[];
   /** What does not work and has no match, such as a host-wide policy. */
@@ -260,9 +263,15 @@ export function redirectsToHttps({ permitInsecure, forceSslRedirect }: Route, { 
   return forceSslRedirect || (!permitInsecure && Boolean(https || l4));
 }
 
-/** All that it sends requests to, and all that its checks call. */
-export function upstreamsOfRoute({ action, checks }: Route): Upstream[] {
-  return [...upstreamsOf(action), ...(checks?.helpers ?? []).map(({ upstream }) => upstream)];
+/** Its backends, and the servers that its policies call. */
+export function upstreamsOfRoute({ action, policyUpstreams = [] }: Route): Upstream[] {
+  return [...backendsOf(action), ...policyUpstreams].map(({ upstream }) => upstream);
+}
+
+/** The route, answering its match with an error status. */
+export function asHeld(route: Route): Route {
+  const action = route.verdict === "held" ? route.action : (route.errorResponse ?? unavailable);
+  return { ...route, verdict: "held", action, policy: NO_POLICY, policyUpstreams: undefined };
 }
 
 export function isIngress({ object }: Member): boolean {

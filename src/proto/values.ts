@@ -4,10 +4,12 @@ export function typeUrl(name: string): string {
   return `type.googleapis.com/${name}`;
 }
 
-export function any<Name extends string>(
-  name: Name,
-  message: NoInfer<Message<Name>>,
-): { type_url: string; value: Buffer } {
+export interface AnyMessage {
+  type_url: string;
+  value: Buffer;
+}
+
+export function any<Name extends string>(name: Name, message: NoInfer<Message<Name>>): AnyMessage {
   return { type_url: typeUrl(name), value: encode(name, message) };
 }
 

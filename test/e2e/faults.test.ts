@@ -18,8 +18,8 @@ const faults = [
   },
   {
     file: "envoy/routes/route.js",
-    replace: "function forward(action, path, tables) {",
-    with: 'function forward(action, path, tables) { if (action.responseTimeout === 666) throw new Error("planted");',
+    replace: "export function envoyRoutes(route, context) {",
+    with: 'export function envoyRoutes(route, context) { if (route.policy.timeouts?.response === 666) throw new Error("planted");',
   },
 ];
 

@@ -20,16 +20,18 @@ export interface Request {
   readonly isTls?: boolean;
 }
 
+function rethrow(_subject: string, cause: unknown): void {
+  throw cause;
+}
+
 export class Offline {
   readonly pipeline: Pipeline;
   private readonly snapshot: Snapshot;
   private readonly tables = new WeakMap();
   private readonly log = new CaseLog();
 
-  constructor(objects: readonly KubeObject[] = [], settings = defaultSettings) {
-    this.pipeline = definePipeline(settings, (_subject, cause) => {
-      throw cause;
-    });
+  constructor(objects: readonly KubeObject[] = [], settings = defaultSettings, onCrash = rethrow) {
+    this.pipeline = definePipeline(settings, onCrash);
     this.snapshot = new Snapshot(this.pipeline.translation.resources);
     this.apply(...objects);
   }

@@ -4,34 +4,43 @@ import type {
   DirectResponse,
   Forward,
   PathMatch,
+  Policy,
   Redirect,
   SingleAction,
   Upstream,
 } from "../../model/index.ts";
+import { NO_POLICY } from "../../model/index.ts";
 import type { ActiveListener } from "./active-listeners.ts";
 import type { Effects, PathChange, Redirection } from "./filters.ts";
 import type { Rule, Target } from "./rule.ts";
 
-/** `refusal` is for the requests that it cannot serve. */
+interface Handling<Kind extends Action> {
+  readonly action: Kind;
+  readonly policy: Policy;
+}
+
+/** `errorResponse` answers the share of the requests that has no usable backend. */
 export function actionOf(
   rule: Rule,
   path: PathMatch,
-  section: ActiveListener,
-  refusal: DirectResponse,
-): Action {
+  listener: ActiveListener,
+  errorResponse: DirectResponse,
+): Handling<Action> {
   const { targets } = rule;
-  const serve = (effects: Effects, some: readonly Target[]): SingleAction => {
-    if (effects.redirect) return redirect(effects.redirect, effects, path, section);
-    return some.every(({ upstream }) => upstream) ? forward(rule, effects, some, path, section) : refusal;
+  const refuse = { action: errorResponse, policy: NO_POLICY };
+  const serve = (effects: Effects, some: readonly Target[]): Handling<SingleAction> => {
+    const { redirect: redirection, policy } = effects;
+    const response = policy.headers?.response;
+    if (redirection)
+      return { action: redirect(redirection, path, listener), policy: { headers: response && { response } } };
+    return some.every(({ upstream }) => upstream) ? forward(rule, effects, some, path, listener) : refuse;
   };
   const [first] = targets;
-  if (!first) return refusal;
+  if (!first) return refuse;
   if (targets.every(({ effects, upstream }) => effects === first.effects && (upstream || effects.redirect)))
     return serve(first.effects, targets);
-  return {
-    kind: "draw",
-    actions: targets.map((target) => ({ weight: target.weight, action: serve(target.effects, [target]) })),
-  };
+  const actions = targets.map((target) => ({ weight: target.weight, ...serve(target.effects, [target]) }));
+  return { action: { kind: "weighted", actions }, policy: NO_POLICY };
 }
 
 /** A Gateway shows its own certificate to every backend that it speaks TLS to. */
@@ -41,25 +50,26 @@ export function asGateway(upstream: Upstream, { clientKeyPair }: ActiveListener)
 
 function forward(
   { timing }: Rule,
-  { headers, rewrite, mirrors, cors }: Effects,
+  { policy, rewrite }: Effects,
   targets: readonly Target[],
   path: PathMatch,
-  section: ActiveListener,
-): Forward {
+  listener: ActiveListener,
+): Handling<Forward> {
   const backends = targets.flatMap(({ upstream, weight }) =>
-    upstream ? [{ upstream: asGateway(upstream, section), weight, headers: {} }] : [],
+    upstream ? [{ upstream: asGateway(upstream, listener), weight }] : [],
   );
   return {
-    kind: "forward",
-    backends,
-    weights: "given",
-    headers,
-    ...timing,
-    websockets: backends.every(({ upstream }) => !upstream.http2),
-    path: rewrite?.path,
-    newPrefix: newPrefixOf(rewrite, path),
-    mirrors: mirrors?.map((mirror) => ({ ...mirror, upstream: asGateway(mirror.upstream, section) })),
-    cors,
+    action: { kind: "forward", backends, weights: "given" },
+    policy: {
+      websockets: backends.every(({ upstream }) => !upstream.http2) || undefined,
+      rewrite: rewrite && { path: rewrite.path, newPrefix: newPrefixOf(rewrite, path) },
+      ...timing,
+      ...policy,
+      mirrors: policy.mirrors?.map((mirror) => ({
+        ...mirror,
+        upstream: asGateway(mirror.upstream, listener),
+      })),
+    },
   };
 }
 
@@ -69,12 +79,7 @@ function newPrefixOf(change: PathChange | undefined, matched: PathMatch): string
   return matched.kind === "segments" ? change.prefix || "/" : `${change.prefix}/`;
 }
 
-function redirect(
-  redirection: Redirection,
-  { headers }: Effects,
-  matched: PathMatch,
-  section: ActiveListener,
-): Redirect {
+function redirect(redirection: Redirection, matched: PathMatch, section: ActiveListener): Redirect {
   const { status, scheme, host, path } = redirection;
   return {
     kind: "redirect",
@@ -84,7 +89,6 @@ function redirect(
     port: portOf(redirection, section),
     path,
     newPrefix: newPrefixOf(redirection, matched),
-    responseHeaders: headers.response,
   };
 }
 

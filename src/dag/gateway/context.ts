@@ -1,16 +1,11 @@
 import type { ObjectMeta } from "../../api/index.ts";
 import { type Limits, limitsIn } from "../../config/index.ts";
-import type { Settings } from "../../config/settings.ts";
 import type { Reader, Source } from "../../incremental/index.ts";
 import type { ObjectRef } from "../../model/index.ts";
-import type { Inputs } from "../inputs/index.ts";
-import type { Secrets } from "../refs/secrets.ts";
+import type { Dependencies } from "../context.ts";
 
 /** What every Gateway API stage may look at. */
-export interface Scene {
-  readonly inputs: Inputs;
-  readonly secrets: Secrets;
-  readonly settings: Settings;
+export interface Scene extends Dependencies {
   /** Has a key for each thing that a ReferenceGrant allows. */
   readonly grants: Source<true>;
 }

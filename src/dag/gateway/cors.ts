@@ -14,25 +14,25 @@ export function readCors(spec: NonNullable<FilterSpec["cors"]>, findings: Findin
       findings.at(field).error("GatewayError/UnsupportedValue", `${quote(wrong)} is no valid name`);
     return spec[field].includes("*") ? ["*"] : spec[field];
   };
-  const exposedHeaders = tokens("exposeHeaders");
-  if (spec.allowCredentials && exposedHeaders.includes("*")) {
+  const exposeHeaders = tokens("exposeHeaders");
+  if (spec.allowCredentials && exposeHeaders.includes("*")) {
     findings
       .at("exposeHeaders")
       .warn("RouteError/IgnoredField", "browsers ignore * here when credentials are sent; list the names");
   }
   return {
-    origins: spec.allowOrigins.flatMap(
+    allowOrigins: spec.allowOrigins.flatMap(
       (origin, index) => readOrigin(origin, findings.at("allowOrigins", index)) ?? [],
     ),
-    methods: tokens("allowMethods"),
-    headers: tokens("allowHeaders"),
-    exposedHeaders,
-    allowsCredentials: spec.allowCredentials,
+    allowMethods: tokens("allowMethods"),
+    allowHeaders: tokens("allowHeaders"),
+    exposeHeaders,
+    allowCredentials: spec.allowCredentials,
     maxAgeSeconds: spec.maxAge,
   };
 }
 
-function readOrigin(written: string, findings: Findings): Cors["origins"][number] | undefined {
+function readOrigin(written: string, findings: Findings): Cors["allowOrigins"][number] | undefined {
   if (written === "*") return { regex: ".+" };
   const [, scheme = "", host, port] = ORIGIN.exec(written.toLowerCase()) ?? [];
   if (!host)

@@ -1,5 +1,6 @@
 import type { FilterSpec, PathModifierSpec } from "../../api/index.ts";
-import { type Cors, type HeaderPolicy, type Mirror, quote } from "../../model/index.ts";
+import type { Policy } from "../../model/index.ts";
+import { type Mirror, NO_POLICY, quote } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
 import { checkHost } from "../policy/header-checks.ts";
 import { type RouteContext, resolveUpstream } from "./backends.ts";
@@ -21,18 +22,17 @@ export interface Redirection extends PathChange {
   readonly port: number | undefined;
 }
 
-/** What a list of filters does, all told. */
+/** The combined effect of a list of filters. */
 export interface Effects {
-  readonly headers: HeaderPolicy;
+  readonly policy: Policy;
+  /** These two depend on the match and the listener, so they are completed for each. */
   readonly rewrite?: PathChange | undefined;
   readonly redirect?: Redirection;
-  readonly mirrors?: readonly Mirror[];
-  readonly cors?: Cors;
-  /** A filter cannot be carried out, so no request may pass. */
+  /** A filter cannot be applied, so no request may pass. */
   readonly isBroken?: boolean;
 }
 
-export const noEffects: Effects = { headers: {} };
+export const noEffects: Effects = { policy: NO_POLICY };
 
 const FAULT = "GatewayError/UnsupportedValue";
 const REDIRECT_CODES = [301, 302, 303, 307, 308];
@@ -47,7 +47,8 @@ export function applyFilters(
   let effects = before;
   for (const [index, filter] of (filters ?? []).entries()) {
     const findings = new Findings([...owner.path, "filters", index]);
-    effects = { ...effects, ...effectOf(filter, effects, context, findings) };
+    const added = effectOf(filter, effects, context, findings);
+    effects = { ...effects, ...added, policy: { ...effects.policy, ...added?.policy } };
     // A mirror that does not resolve costs only itself.
     if (findings.hasError && !filter.requestMirror) effects = { ...effects, isBroken: true };
     owner.problems.push(...findings.problems);
@@ -57,7 +58,7 @@ export function applyFilters(
 
 function effectOf(
   filter: FilterSpec,
-  { headers, mirrors = [], rewrite }: Effects,
+  { policy: { headers = {}, mirrors = [] }, rewrite }: Effects,
   context: RouteContext,
   findings: Findings,
 ): Partial<Effects> | undefined {
@@ -76,25 +77,27 @@ function effectOf(
       limitsOf(context),
       findings.at("requestHeaderModifier"),
     );
-    return { headers: { ...headers, request: chainEdits(headers.request, edits), host } };
+    return { policy: { headers: { ...headers, request: chainEdits(headers.request, edits), host } } };
   }
   if (responseHeaderModifier) {
     const edits = readResponseEdits(responseHeaderModifier, findings.at("responseHeaderModifier"));
-    return { headers: { ...headers, response: chainEdits(headers.response, edits) } };
+    return { policy: { headers: { ...headers, response: chainEdits(headers.response, edits) } } };
   }
   if (urlRewrite) {
     const { hostname: host = headers.host, path } = urlRewrite;
     if (urlRewrite.hostname !== undefined)
       checkHost(urlRewrite.hostname, FAULT, findings.at("urlRewrite", "hostname"));
     return {
-      headers: { ...headers, host },
+      policy: host === undefined ? NO_POLICY : { headers: { ...headers, host } },
       rewrite: path ? readPathChange(path, findings.at("urlRewrite", "path")) : rewrite,
     };
   }
   if (requestMirror)
-    return { mirrors: [...mirrors, ...readMirror(requestMirror, context, findings.at("requestMirror"))] };
+    return {
+      policy: { mirrors: [...mirrors, ...readMirror(requestMirror, context, findings.at("requestMirror"))] },
+    };
   if (requestRedirect) return { redirect: readRedirection(requestRedirect, findings.at("requestRedirect")) };
-  if (cors) return { cors: readCors(cors, findings.at("cors")) };
+  if (cors) return { policy: { cors: readCors(cors, findings.at("cors")) } };
   if (extensionRef)
     return findings
       .at("extensionRef")
@@ -140,4 +143,18 @@ function readPathChange(
       .error(FAULT, `${quote(text)} is not a path; start with / and leave out spaces, ? and #`);
   }
   return isWhole ? { path: text || "/" } : { prefix: text.replace(/\/+$/, "") };
+}
+
+const HARMLESS_FILTERS = [
+  "RequestHeaderModifier",
+  "ResponseHeaderModifier",
+  "RequestMirror",
+  "RequestRedirect",
+  "URLRewrite",
+  "CORS",
+];
+
+/** A filter that we do not know may be an access control. */
+export function mayControlAccess({ type }: FilterSpec): boolean {
+  return !HARMLESS_FILTERS.includes(type);
 }

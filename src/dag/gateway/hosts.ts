@@ -1,5 +1,6 @@
 import type { Graph, Reader, Table } from "../../incremental/index.ts";
 import { ANY_HOST, type Host } from "../../model/index.ts";
+import type { HostPolicy } from "../policy/merge.ts";
 import { type ActiveListener, misdirectedIn } from "./active-listeners.ts";
 import { claimsOf, hostKey, seatsOf } from "./attached-routes.ts";
 import type { AttachedHostname } from "./attachment.ts";
@@ -23,6 +24,7 @@ export function defineHosts(
   layouts: Table<MergedGateway>,
   routes: Table<CompiledRoute>,
   grounds: Grounds,
+  policyOf: (read: Reader, fleet: string) => HostPolicy,
 ): Table<Host> {
   const { sections } = grounds;
   const filed = ({ section, name }: Site): [string, Site] => [hostKey({ section, name }), { section, name }];
@@ -41,7 +43,13 @@ export function defineHosts(
     const inherited = broaderNames(name, section).flatMap(
       (broader) => read(claims, hostKey({ section: key, name: broader })) ?? [],
     );
-    return buildHttpHost(section, name, read(claims, own) ?? [], inherited);
+    return buildHttpHost(
+      section,
+      name,
+      read(claims, own) ?? [],
+      inherited,
+      policyOf(read, section.socket.fleet),
+    );
   });
   const fronts = graph.map(graph.distinct(layouts, misdirectedIn), (read, misdirected, key) => {
     const section = read(sections, key);

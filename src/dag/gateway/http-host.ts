@@ -7,12 +7,15 @@ import {
   internalError,
   isWorking,
   type Member,
+  NO_POLICY,
   plainHttp,
   type Route,
   rankRoutes,
   unavailable,
   warning,
 } from "../../model/index.ts";
+import type { HostPolicy } from "../policy/merge.ts";
+import { mergePolicy } from "../policy/merge.ts";
 import { actionOf } from "./action.ts";
 import { type ActiveListener, tablesOf } from "./active-listeners.ts";
 import { type AttachedRoute, emptyHost, memberOf, ownerOf } from "./attached-routes.ts";
@@ -26,6 +29,7 @@ export function buildHttpHost(
   name: string,
   own: readonly AttachedRoute[],
   inherited: readonly AttachedRoute[],
+  policy: HostPolicy,
 ): Host {
   const { socket, termination } = section;
   const http = termination
@@ -39,7 +43,12 @@ export function buildHttpHost(
       routesOf(claim, memberOf(claim), section).map((route) => ({ ...route, isAlias: true })),
     ),
   ];
-  return { ...emptyHost(section, name), http, members, routes: dropRepeats(rankRoutes(routes)) };
+  return {
+    ...emptyHost(section, name),
+    http,
+    members,
+    routes: dropRepeats(rankRoutes(routes)).map((route) => mergePolicy(route, policy)),
+  };
 }
 
 /** The filter chain of an HTTPS listener. */
@@ -73,7 +82,7 @@ function routesOf(
       verdict: rule.verdict,
       problems: rule.problems,
       match,
-      action: actionOf(rule, match.path, section, refusal),
+      ...actionOf(rule, match.path, section, refusal),
       isWidened,
       precedence: { host: rank, grpcMethod: call, age: seniority },
       errorResponse: refusal,
@@ -90,6 +99,7 @@ function refuseAll(section: ActiveListener): Route {
     problems: [],
     match: everyRequest,
     action: internalError,
+    policy: NO_POLICY,
     isWidened: true,
   };
 }

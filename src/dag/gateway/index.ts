@@ -15,6 +15,7 @@ import {
   refOf,
   splitObjectId,
 } from "../../model/index.ts";
+import { administratorsPolicy } from "../policy/administrator.ts";
 import type { Placement } from "../reports/placements.ts";
 import { sectionsIn } from "./active-listeners.ts";
 import { defineBackendTls } from "./backend-tls.ts";
@@ -89,7 +90,10 @@ export function defineGateways(
         socket ? [[inFleet(socket.fleet, socket.name), socket] as const] : [],
       ),
     ),
-    hosts: defineHosts(graph, layouts, routes, grounds),
+    hosts: defineHosts(graph, layouts, routes, grounds, (read, fleet) =>
+      // A Gateway's own Envoys get no ExtensionService.
+      fleet === DEFAULT_FLEET ? administratorsPolicy({ ...scene, read }) : { layers: [] },
+    ),
     plans: definePlans(graph, scene, layouts),
     defineReports: (placements, holds) => {
       const attachedRoutes = graph.count(

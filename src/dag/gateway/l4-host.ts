@@ -48,7 +48,7 @@ function streamOf(rules: readonly Rule[], member: Member, section: ActiveListene
     // A TLSRoute may have listeners of both modes, and what is passed through is encrypted already.
     const spoken =
       upstream && asGateway(section.terminates ? upstream : { ...upstream, tls: undefined }, section);
-    return spoken ? [{ upstream: spoken, weight, headers: {} }] : [];
+    return spoken ? [{ upstream: spoken, weight }] : [];
   });
   const isWhole = rules.every(({ verdict }) => verdict === "serving");
   return {

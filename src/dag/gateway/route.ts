@@ -22,6 +22,7 @@ import { type Attachment, attach } from "./attachment.ts";
 import type { BackendTls } from "./backend-tls.ts";
 import type { RouteContext } from "./backends.ts";
 import { type Context, seniorityOf } from "./context.ts";
+import { mayControlAccess } from "./filters.ts";
 import type { Parent } from "./merged-gateway.ts";
 import { type Rule, readRule } from "./rule.ts";
 import { weighRoute } from "./size.ts";
@@ -104,7 +105,7 @@ function heldWhole(at: FieldPath, code: Code, message: string): Rule {
     at,
     matches: [{ match: everyRequest, call: 0, isWidened: true }],
     targets: [],
-    timing: { responseTimeout: undefined, idleTimeout: undefined, retry: undefined },
+    timing: {},
     verdict: "held",
     problems: [error(code, at, message)],
   };
@@ -142,19 +143,10 @@ function chooseVersion(
   return { ...current, ...former, fallback: { generation: record.generation, problems, faults } };
 }
 
-const HARMLESS_FILTERS = [
-  "RequestHeaderModifier",
-  "ResponseHeaderModifier",
-  "RequestMirror",
-  "RequestRedirect",
-  "URLRewrite",
-  "CORS",
-];
-
 function guardsOf({ rules }: GatewayRouteSpec): unknown[] {
   return rules
     .flatMap((rule) => [rule, ...rule.backendRefs].flatMap(({ filters = [] }) => filters))
-    .filter(({ type }) => !HARMLESS_FILTERS.includes(type));
+    .filter(mayControlAccess);
 }
 
 function withWarning(route: CompiledRoute, message: string | undefined): CompiledRoute {

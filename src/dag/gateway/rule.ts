@@ -9,6 +9,7 @@ import {
   type Verdict,
 } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
+import { POLICY_KEYS, policies } from "../policy/index.ts";
 import { type RouteContext, resolveUpstream } from "./backends.ts";
 import { applyFilters, type Effects, noEffects } from "./filters.ts";
 import { type RuleMatch, readMatch } from "./matches.ts";
@@ -94,8 +95,12 @@ function checkCombinations(
   }
   if (all.some(({ redirect, rewrite }) => redirect && rewrite))
     findings.error("GatewayError/IncompatibleFilters", "cannot both redirect and rewrite");
-  if (all.some(({ redirect, cors, mirrors }) => redirect && (cors || mirrors))) {
-    findings.warn("RouteError/IgnoredField", "a redirect is neither mirrored nor given CORS headers");
+  const ignored = POLICY_KEYS.filter(
+    (key) => key !== "headers" && all.some(({ redirect, policy }) => redirect && policy[key]),
+  );
+  if (ignored.length > 0) {
+    const names = ignored.map((key) => policies[key].name).join(" and ");
+    findings.warn("RouteError/IgnoredField", `a redirect ignores the filters for ${names}`);
   }
 }
 

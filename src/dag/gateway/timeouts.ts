@@ -1,11 +1,12 @@
 import type { RuleSpec } from "../../api/index.ts";
-import { type Forward, quote, type Retry, type Timeout } from "../../model/index.ts";
+import type { Policy } from "../../model/index.ts";
+import { quote, type Retry, type Timeout } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import { boundRetries, boundTimeout } from "../limits.ts";
-import { parseMilliseconds } from "../policy/timeouts.ts";
+import { parseMilliseconds, timeoutsOf } from "../policy/timeouts.ts";
 import { type Context, limitsOf } from "./context.ts";
 
-export type Timing = Pick<Forward, "responseTimeout" | "idleTimeout" | "retry">;
+export type Timing = Pick<Policy, "timeouts" | "retry">;
 
 const CONNECTION_FAULTS = ["connect-failure", "refused-stream", "reset"];
 
@@ -29,17 +30,14 @@ export function readTiming({ timeouts = {}, retry }: RuleSpec, context: Context,
       findings.at("retry"),
     );
     return {
-      responseTimeout: boundTimeout(whole, "response", limits, ofWhole, usual) ?? usual,
-      idleTimeout,
+      timeouts: timeoutsOf(boundTimeout(whole, "response", limits, ofWhole, usual) ?? usual, idleTimeout),
       retry: { ...policy, count: boundRetries(policy.count, limits, findings.at("retry", "attempts")) },
     };
   }
   const [written, field] =
     each !== undefined && each <= (whole ?? Infinity) ? [each, ofEach] : [whole, ofWhole];
   return {
-    responseTimeout: boundTimeout(written, "response", limits, field, usual) ?? usual,
-    idleTimeout,
-    retry: undefined,
+    timeouts: timeoutsOf(boundTimeout(written, "response", limits, field, usual) ?? usual, idleTimeout),
   };
 }
 

@@ -13,6 +13,7 @@ import {
   staysInGrant,
   warning,
 } from "../../model/index.ts";
+import { POLICY_KEYS, policies } from "../policy/index.ts";
 import { partyOf } from "./age.ts";
 import { isSameNode } from "./conflicts.ts";
 
@@ -114,31 +115,19 @@ function weighed({ backends, weights }: Forward): Backend[] {
   );
 }
 
-const policies: Readonly<Record<string, (route: Forwarding) => unknown>> = {
-  "header policies": ({ action }) => action.headers,
-  timeoutPolicy: ({ action }) => [action.responseTimeout, action.idleTimeout],
-  retryPolicy: ({ action }) => action.retry,
-  enableWebsockets: ({ action }) => action.websockets,
-  pathRewritePolicy: ({ action }) => action.newPrefix,
-  permitInsecure: ({ permitInsecure }) => permitInsecure,
-  "guards, rate limits, scripts and sampling": ({ checks }) => checks,
-  "request hashing": ({ action }) => action.hashOn,
-  mirror: ({ action }) => action.mirrors,
-  cookieRewritePolicies: ({ action }) => action.cookies,
-  internalRedirectPolicy: ({ action }) => action.following,
-};
-
 function differences(route: Forwarding, lead: Forwarding): Route["problems"] {
-  const differing = Object.entries(policies).filter(
-    ([, policyOf]) => !dequal(policyOf(route), policyOf(lead)),
-  );
-  if (differing.length === 0) return [];
-  const names = differing.map(([name]) => name).join(", ");
+  const names = [
+    ...POLICY_KEYS.filter((key) => !dequal(route.policy[key], lead.policy[key])).map(
+      (key) => policies[key].name,
+    ),
+    ...(route.permitInsecure === lead.permitInsecure ? [] : ["permitInsecure"]),
+  ];
+  if (names.length === 0) return [];
   return [
     warning(
       "RouteError/CanaryPolicyIgnored",
       route.at,
-      `joins ${describeNode(lead)}, whose ${names} hold in place of its own`,
+      `joins ${describeNode(lead)}, whose policy applies instead of its own; they differ in ${[...new Set(names)].join(", ")}`,
     ),
   ];
 }

@@ -1,22 +1,23 @@
 /* How Ingresses share a host: with one another, and with the HTTPProxy that has it. */
 import { dequal } from "dequal";
 import {
+  ALLOW_ANY_IP,
   describeObject,
   type Host,
   type Https,
   isIngress,
   isWorking,
   type Member,
-  OPEN_TO_ALL,
+  NO_POLICY,
   type Route,
   splitObjectId,
   type TreeNode,
   warning,
 } from "../../model/index.ts";
-import type { HostPolicy } from "../httpproxy/host-policy.ts";
 import type { IngressTls } from "../ingress/tls.ts";
 import { deniedBy } from "../limits.ts";
-import { protect } from "../policy/merge.ts";
+import type { HostPolicy } from "../policy/merge.ts";
+import { mergePolicy } from "../policy/merge.ts";
 import { compareAge } from "./age.ts";
 import { HTTPS_LISTENER } from "./listeners.ts";
 
@@ -45,7 +46,7 @@ export function withIngresses(host: Host, unordered: readonly IngressOnHost[], r
   const lent = hasOwnTls ? undefined : lentHttps(guests);
   // A root without TLS has not asked to be reached over it.
   const own = lent
-    ? host.routes.map((route): Route => ({ ...route, only: "plain", permitInsecure: true }))
+    ? host.routes.map((route): Route => ({ ...route, scheme: "http", permitInsecure: true }))
     : host.routes;
 
   const challenges: Route[] = [];
@@ -58,7 +59,7 @@ export function withIngresses(host: Host, unordered: readonly IngressOnHost[], r
         : lent && !isChallenge(route)
           ? withinLimits(route, guest)
           : route;
-      return protect(confined, {}, rules.policy);
+      return mergePolicy(confined, rules.policy);
     }),
   );
   const https = host.https ?? lent;
@@ -104,7 +105,7 @@ function unusedOffer(
 
 /** An HTTPProxy's authorization, JWT and client validation exist on HTTPS alone. */
 function behindTls(route: Route, { l4 }: Host): Route {
-  const redirected = { ...route, permitInsecure: false, only: undefined };
+  const redirected = { ...route, permitInsecure: false, scheme: undefined };
   if (!l4 || isChallenge(route)) return redirected;
   const problem = warning(
     "RouteError/HostNotServing",
@@ -140,8 +141,8 @@ function unguarded(route: Route): Route {
     ...route,
     permitInsecure: true,
     forceSslRedirect: false,
-    only: "plain",
+    scheme: "http",
     isAlias: true,
-    checks: isWorking(route) ? { addresses: OPEN_TO_ALL } : undefined,
+    policy: isWorking(route) ? { ipFilter: ALLOW_ANY_IP, ...route.policy } : NO_POLICY,
   };
 }

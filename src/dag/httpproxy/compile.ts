@@ -19,7 +19,6 @@ import { type Options, readOptions } from "../inputs/options.ts";
 import { Invalid } from "../policy/layer.ts";
 import { type CompiledGrant, compileGrants, isChild, type ParentRequest, readParents } from "./attachment.ts";
 import { noConditions } from "./conditions.ts";
-import type { GuardContext } from "./host-policy.ts";
 import { type CompiledInclude, compileIncludes } from "./include.ts";
 import { type LostPolicy, lostPoliciesOf } from "./misplaced-fields.ts";
 import { type CompiledRoot, compileRoot, readClaim, TLS_FIELD } from "./root.ts";
@@ -58,7 +57,7 @@ export interface Fallback {
   readonly faults: readonly Problem[];
 }
 
-export function compileProxy(proxy: HTTPProxy, context: GuardContext, onCrash: CrashListener): CompiledProxy {
+export function compileProxy(proxy: HTTPProxy, context: Context, onCrash: CrashListener): CompiledProxy {
   if (proxy.unreadable.length > 0) {
     const problems = proxy.unreadable.map(({ at, message }) =>
       error("SpecError/SpecNotReadable", at, message),
@@ -73,7 +72,7 @@ export function compileProxy(proxy: HTTPProxy, context: GuardContext, onCrash: C
   }
 }
 
-function compileSpec(proxy: HTTPProxy, context: GuardContext): CompiledProxy {
+function compileSpec(proxy: HTTPProxy, context: Context): CompiledProxy {
   const { spec } = proxy;
   const weight = weigh(spec);
   if (weightAt(weight, everyRequest, weight.perRoute, spec.virtualhost?.fqdn) > HEAVIEST)
@@ -105,8 +104,8 @@ function heldWhole(proxy: HTTPProxy, context: Context, problems: readonly Proble
     conditions: { ...noConditions, isWhole: false, lostPath: true },
     action: unavailable,
     replacements: [],
-    guards: [],
-    wishes: {},
+    requirements: [],
+    policy: { layer: {} },
     permitInsecure: true,
     verdict: "held",
     problems,
@@ -117,7 +116,8 @@ function heldWhole(proxy: HTTPProxy, context: Context, problems: readonly Proble
       ...readClaim(host, context),
       https: host.tls && { at: TLS_FIELD, problems, termination: undefined },
       policy: {
-        unknown: Invalid.at(["spec"], `HTTPProxy ${objectKey(context.namespace, proxy.metadata.name)}`),
+        layers: [],
+        unreadable: Invalid.at(["spec"], `HTTPProxy ${objectKey(context.namespace, proxy.metadata.name)}`),
       },
       certifiers: [context.namespace],
       faulty: [],

@@ -1,8 +1,9 @@
 /* Whether an older spec protects all that a newer one asks to protect. In doubt it does not. */
 
 import type { HTTPProxySpec, RouteSpec, ServiceSpec } from "../../api/index.ts";
+import type { PolicySpec } from "../policy/descriptor.ts";
+import { ACCESS_CONTROL_FIELDS, isSet } from "../policy/index.ts";
 import { isChild } from "./attachment.ts";
-import { HOST_GUARDS, isSet, ROUTE_GUARDS } from "./guards.ts";
 
 /** The field of the newer spec that adds, tightens or changes a guard, if one does. */
 export function tightenedField(older: HTTPProxySpec, newer: HTTPProxySpec): string | undefined {
@@ -24,7 +25,7 @@ interface Protection {
 function protectionsOf({ virtualhost: host = {}, routes = [], tcpproxy }: HTTPProxySpec): Protection[] {
   const { tls } = host;
   const ofHost: [string, unknown][] = [
-    ...HOST_GUARDS.map((field): [string, unknown] => [field, host[field]]),
+    ...accessControlsIn(host),
     ["tls", Boolean(tls)],
     ["tls.clientValidation", tls?.clientValidation],
     ["tls.minimumProtocolVersion", tls?.minimumProtocolVersion === "1.3"],
@@ -34,11 +35,15 @@ function protectionsOf({ virtualhost: host = {}, routes = [], tcpproxy }: HTTPPr
     ...protections("spec.tcpproxy", "", [["services", upstreamProtection(tcpproxy?.services ?? [])]]),
     ...routes.flatMap((route, index) =>
       protections(`spec.routes[${index}]`, matchOf(route), [
-        ...ROUTE_GUARDS.map((field): [string, unknown] => [field, route[field]]),
+        ...accessControlsIn(route),
         ["services", upstreamProtection(route.services ?? [])],
       ]),
     ),
   ];
+}
+
+function accessControlsIn(spec: PolicySpec): [string, unknown][] {
+  return ACCESS_CONTROL_FIELDS.filter((field) => isSet(spec[field])).map((field) => [field, spec[field]]);
 }
 
 function protections(path: string, scope: string, fields: readonly [string, unknown][]): Protection[] {
@@ -62,7 +67,7 @@ function matchOf(route: RouteSpec): string {
 /** A route that loses a policy of its own comes under the host's, which may be stricter. A child cannot tell. */
 function droppedExemption(older: HTTPProxySpec, newer: HTTPProxySpec): string | undefined {
   const kept = new Set(protectionsOf(newer).map(({ key }) => key));
-  const mayBeGuarded = isChild(newer) || HOST_GUARDS.some((field) => isSet(newer.virtualhost?.[field]));
+  const mayBeGuarded = isChild(newer) || accessControlsIn(newer.virtualhost ?? {}).length > 0;
   const isExemption = ({ field, key }: Protection): boolean =>
     key.includes('"disabled":true') || (mayBeGuarded && /^spec\.routes.*\.(?!lua)\w+Policy$/.test(field));
   return protectionsOf(older).find((protection) => isExemption(protection) && !kept.has(protection.key))

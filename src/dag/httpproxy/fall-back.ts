@@ -2,19 +2,19 @@ import { dequal } from "dequal";
 import type { HTTPProxy, HTTPProxySpec } from "../../api/index.ts";
 import type { Source } from "../../incremental/index.ts";
 import { type CrashListener, isError, type ObjectId, type Problem } from "../../model/index.ts";
+import type { Context } from "../context.ts";
 import { newFaults, recordStateOf } from "../hosts/fall-back.ts";
 import { withFallBackWarning } from "../inputs/options.ts";
 import { type Placement, placementsIn } from "../reports/placements.ts";
 import { type CompiledProxy, compileProxy } from "./compile.ts";
 import { tightenedField } from "./fall-back-safety.ts";
 import { buildHost } from "./host.ts";
-import type { GuardContext } from "./host-policy.ts";
 import { ownerOf, type ProxyLookup, withVersion } from "./proxy-index.ts";
 import { standingOf } from "./report.ts";
 
 /** Every object as it is written now, among which a version of one is tried. */
 export interface Trial {
-  readonly context: GuardContext;
+  readonly context: Context;
   readonly directory: ProxyLookup;
   /** For each object, those that include it. */
   readonly includers: Source<readonly string[]>;

@@ -6,6 +6,7 @@ import {
   everyRequest,
   type Host,
   type Member,
+  NO_POLICY,
   plainHttp,
   type Route,
   type TreeNode,
@@ -16,7 +17,6 @@ import { arrangeRoutes } from "../hosts/arrange.ts";
 import { fallbackTables } from "../hosts/fallback-certificate.ts";
 import { type IngressOnHost, withIngresses } from "../hosts/ingresses.ts";
 import { HTTP_LISTENER, HTTPS_LISTENER } from "../hosts/listeners.ts";
-import { working } from "../policy/layer.ts";
 import type { CompiledProxy } from "./compile.ts";
 import { rootMember } from "./members.ts";
 import type { ProxyLookup } from "./proxy-index.ts";
@@ -37,8 +37,7 @@ export function buildHost(
   guests: readonly IngressOnHost[] = [],
 ): Host {
   const member = rootMember(proxy);
-  const { https, policy = {}, cors, hasFallback, certifiers = [] } = proxy.root ?? {};
-  const checks = { addresses: working(policy.addresses), localLimit: working(policy.localLimit) };
+  const { https, policy = { layers: [] }, hasFallback, certifiers = [] } = proxy.root ?? {};
   const bare: Omit<Host, keyof Tree> = {
     fleet: DEFAULT_FLEET,
     name,
@@ -50,8 +49,7 @@ export function buildHost(
       verdict: https.termination ? "serving" : "held",
     },
     ...(hasFallback && https?.termination && { fallback: fallbackTables }),
-    ...((checks.addresses || checks.localLimit) && { checks }),
-    ...(cors && { cors }),
+    ...(policy.shared && { policy: policy.shared }),
   };
   const arrange = (routes: readonly Route[]): Route[] =>
     arrangeRoutes(routes, Boolean(https || proxy.root?.isStream), directory.hasEndpoints);
@@ -137,6 +135,7 @@ function heldAfterCrash(member: Member): Route {
     match: everyRequest,
     action: unavailable,
     requirements: [],
+    policy: NO_POLICY,
     permitInsecure: false,
     isWidened: true,
     isAlias: false,

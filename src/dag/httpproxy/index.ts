@@ -2,6 +2,7 @@ import type { HTTPProxy } from "../../api/index.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
 import { type CrashListener, type Host, type Report, splitFleetKey } from "../../model/index.ts";
+import type { Context } from "../context.ts";
 import { contextIn } from "../context.ts";
 import type { IngressOnHost } from "../hosts/ingresses.ts";
 import { winnerOf } from "../hosts/ownership.ts";
@@ -13,7 +14,6 @@ import type { Placement } from "../reports/placements.ts";
 import { compileProxy } from "./compile.ts";
 import { chooseVersion } from "./fall-back.ts";
 import { buildHost } from "./host.ts";
-import type { GuardContext } from "./host-policy.ts";
 import { defineIndex, ownerOf } from "./proxy-index.ts";
 import { reportOn } from "./report.ts";
 
@@ -38,11 +38,9 @@ export interface HTTPProxyStages {
 }
 
 export function defineHTTPProxies(graph: Graph, groundwork: Groundwork): HTTPProxyStages {
-  const { inputs, hasEndpoints, extensions, guests, settings, onCrash } = groundwork;
-  const contextOf = ({ metadata }: HTTPProxy, read: Reader): GuardContext => ({
-    ...contextIn(metadata.namespace, read, groundwork),
-    extensions,
-  });
+  const { inputs, hasEndpoints, guests, settings, onCrash } = groundwork;
+  const contextOf = ({ metadata }: HTTPProxy, read: Reader): Context =>
+    contextIn(metadata.namespace, read, groundwork);
 
   const written = graph.map(inputs.httpProxies, (read, proxy) => {
     const isOurs = isOurClass(settings.routing.ingressClasses, proxy.metadata, proxy.spec.ingressClassName);

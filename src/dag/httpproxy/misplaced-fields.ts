@@ -8,9 +8,10 @@ import {
   type Requirement,
   type Verdict,
 } from "../../model/index.ts";
-import { clientGuard } from "../policy/merge.ts";
+import type { PolicySpec } from "../policy/descriptor.ts";
+import { ACCESS_CONTROL_FIELDS, isSet, POLICY_FIELDS } from "../policy/index.ts";
+import { clientRequirement } from "../policy/layer.ts";
 import { FROM_FIELD, isChild } from "./attachment.ts";
-import { HOST_GUARDS, isSet } from "./guards.ts";
 import { VIRTUAL_HOST } from "./root.ts";
 import { TCP_FIELD } from "./tcp-proxy.ts";
 
@@ -51,23 +52,25 @@ export function lostPoliciesOf(spec: HTTPProxySpec): LostPolicy[] {
 }
 
 /** A child cannot set these for the host, and must not serve as if its author had not asked for them. */
-function ofChild(host: VirtualHostSpec): LostPolicy[] {
-  const misplaced = (field: keyof VirtualHostSpec): LostPolicy =>
+function ofChild(host: PolicySpec & VirtualHostSpec): LostPolicy[] {
+  const misplaced = (field: string): LostPolicy =>
     dropped(
       [...VIRTUAL_HOST, field],
       MISPLACED,
       "is the root's to set, and cannot stand beside from; remove it here",
     );
-  const guards = ["tls" as const, ...HOST_GUARDS].filter((field) => isSet(host[field]));
+  const guards = ["tls" as const, ...ACCESS_CONTROL_FIELDS].filter((field) => isSet(host[field]));
   return [
     ...guards.map(
       (field): LostPolicy => ({
         ...misplaced(field),
         verdict: "held",
-        guard: clientGuard(field, host[field]),
+        guard: clientRequirement(field, host[field]),
       }),
     ),
-    ...(["corsPolicy", "tracingPolicy"] as const).filter((field) => host[field]).map(misplaced),
+    ...POLICY_FIELDS.filter((field) => isSet(host[field]) && !guards.includes(field))
+      .sort()
+      .map(misplaced),
   ];
 }
 

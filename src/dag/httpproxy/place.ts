@@ -1,17 +1,17 @@
-import { type Member, type Route, staysInGrant, unavailable } from "../../model/index.ts";
+import { type Member, NO_POLICY, type Route, staysInGrant, unavailable } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
-import { protect } from "../policy/merge.ts";
 import { joinConditions } from "./conditions.ts";
-import type { HostPolicy } from "./host-policy.ts";
+import type { RootPolicy } from "./host-policy.ts";
 import { replacementFor, splitAtSlash, stemOf, withNewPrefix } from "./rewrite.ts";
 import type { CompiledRoute } from "./route.ts";
+import { withRootPolicy } from "./route-policy.ts";
 
 /** An object's own routes at one place in a tree. `included` is what its includes brought there. */
 export function placeRoutes(
   own: readonly CompiledRoute[],
   member: Member,
   included: readonly Route[],
-  policy: HostPolicy,
+  policy: RootPolicy,
 ): Route[] {
   const placed = own.map((route) => placeRoute(route, member, policy));
   return splitRewrites(placed, member, included);
@@ -23,7 +23,7 @@ interface PlacedRoute {
   readonly routes: readonly Route[];
 }
 
-function placeRoute(compiled: CompiledRoute, member: Member, policy: HostPolicy): PlacedRoute {
+function placeRoute(compiled: CompiledRoute, member: Member, policy: RootPolicy): PlacedRoute {
   const findings = new Findings(compiled.at, [...compiled.problems]);
   const { matches, isWhole } = joinConditions(member.inherited, compiled.conditions, findings);
   const routes = matches.map(
@@ -33,16 +33,15 @@ function placeRoute(compiled: CompiledRoute, member: Member, policy: HostPolicy)
       verdict: isWhole ? compiled.verdict : "held",
       problems: findings.problems,
       match,
-      action: isWhole
-        ? withNewPrefix(compiled.action, replacementFor(compiled.replacements, match))
-        : unavailable,
-      requirements: compiled.guards,
+      action: isWhole ? compiled.action : unavailable,
+      requirements: compiled.requirements,
+      policy: NO_POLICY,
       permitInsecure: compiled.permitInsecure,
       isWidened: !isWhole,
       isAlias: index > 0,
     }),
   );
-  return { compiled, routes: routes.map((route) => protect(route, compiled.wishes, policy)) };
+  return { compiled, routes: routes.map((route) => withRootPolicy(route, compiled.policy, policy)) };
 }
 
 /** A rewrite is split unless another route below this object shares its prefix: then the author has said it all. */
@@ -64,7 +63,8 @@ function splitRewrites(own: readonly PlacedRoute[], member: Member, included: re
     routes.flatMap((route) => {
       const replacement = replacementFor(compiled.replacements, route.match);
       const isAlone = !compiled.conditions.lostPath && sharing.get(stemOf(route.match.path.value)) === 1;
-      if (replacement === undefined || !isAlone) return [route];
+      if (replacement === undefined) return [route];
+      if (!isAlone) return [withNewPrefix(route, replacement)];
       return splitAtSlash(route, replacement).filter(({ match }) => staysInGrant(match, member));
     }),
   );

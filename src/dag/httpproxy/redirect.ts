@@ -1,5 +1,5 @@
 import type { RouteSpec } from "../../api/index.ts";
-import type { InternalRedirect, Redirect } from "../../model/index.ts";
+import type { Redirect } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import { hasControlCharacter } from "../text.ts";
 
@@ -24,27 +24,5 @@ export function readRedirect(
     port: policy.port,
     path: policy.path,
     newPrefix: policy.prefix,
-  };
-}
-
-export function readFollowing(
-  policy: RouteSpec["internalRedirectPolicy"],
-  findings: Findings,
-): InternalRedirect | undefined {
-  if (!policy) return undefined;
-  const {
-    maxInternalRedirects: most = 0,
-    redirectResponseCodes = [],
-    denyRepeatedRouteRedirect = false,
-  } = policy;
-  if (most < 0)
-    findings
-      .at("maxInternalRedirects")
-      .error("RouteError/InternalRedirectPolicyNotValid", "cannot be negative");
-  return {
-    most: most || undefined,
-    statuses: [...new Set(redirectResponseCodes)],
-    acrossSchemes: policy.allowCrossSchemeRedirect,
-    stopsAtRepeat: denyRepeatedRouteRedirect,
   };
 }

@@ -1,5 +1,5 @@
 import type { RouteSpec } from "../../api/index.ts";
-import { type Action, type Match, quote, type Route } from "../../model/index.ts";
+import { type Match, quote, type Route } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import { hasControlCharacter } from "../text.ts";
 import type { Conditions } from "./conditions.ts";
@@ -42,8 +42,10 @@ export function replacementFor(replacements: readonly Replacement[], match: Matc
   return (entryFor(match.path.value) ?? entryFor(""))?.replacement;
 }
 
-export function withNewPrefix(action: Action, newPrefix: string | undefined): Action {
-  return action.kind === "forward" && newPrefix !== undefined ? { ...action, newPrefix } : action;
+export function withNewPrefix(route: Route, newPrefix: string): Route {
+  return route.action.kind === "forward"
+    ? { ...route, policy: { ...route.policy, rewrite: { newPrefix } } }
+    : route;
 }
 
 /** A prefix without its last slashes: `/app` and `/app/` are the same ground for a rewrite. */
@@ -59,11 +61,10 @@ export function stemOf(prefix: string): string {
  */
 export function splitAtSlash(route: Route, replacement: string): Route[] {
   const written = route.match.path.value;
-  if (written === "/") return [route];
+  if (written === "/") return [withNewPrefix(route, replacement)];
   const variant = (prefix: string, newPrefix: string): Route => ({
-    ...route,
+    ...withNewPrefix(route, newPrefix),
     match: { ...route.match, path: { kind: "prefix", value: prefix } },
-    action: withNewPrefix(route.action, newPrefix),
     isAlias: route.isAlias || prefix !== written,
   });
   return [

@@ -1,21 +1,14 @@
 import type { HTTPProxySpec, VirtualHostSpec } from "../../api/index.ts";
-import {
-  type Cors,
-  type FieldPath,
-  isError,
-  type Problem,
-  quote,
-  type Termination,
-  type Verdict,
-} from "../../model/index.ts";
+import type { ChainPolicy } from "../../model/index.ts";
+import { type FieldPath, isError, type Problem, quote, type Termination } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import { Findings } from "../findings.ts";
-import { readCors } from "../policy/cors.ts";
-import { working } from "../policy/layer.ts";
+import type { PolicySpec } from "../policy/descriptor.ts";
+import { ACCESS_CONTROL_FIELDS, isSet } from "../policy/index.ts";
 import { secretKey } from "../refs/secrets.ts";
 import { isHostName } from "../text.ts";
-import { HOST_GUARDS, isSet } from "./guards.ts";
-import { type GuardContext, type HostPolicy, readHostPolicy } from "./host-policy.ts";
+import type { RootPolicy } from "./host-policy.ts";
+import { readRootPolicy } from "./host-policy.ts";
 import type { LostPolicy } from "./misplaced-fields.ts";
 import { mayUseFallback, readTermination } from "./tls.ts";
 
@@ -29,8 +22,7 @@ export interface CompiledRoot {
   /** Its TLS connections go to its TCP proxy. */
   readonly isStream?: boolean;
   readonly hasFallback?: boolean;
-  readonly policy: HostPolicy;
-  readonly cors?: Cors | undefined;
+  readonly policy: RootPolicy;
   /** The namespaces whose ACME challenges are served: its own, and its Secret's. */
   readonly certifiers: readonly string[];
   /** Its host-wide fields that have a problem. */
@@ -41,6 +33,7 @@ interface CompiledHttps {
   readonly at: FieldPath;
   readonly problems: readonly Problem[];
   readonly termination: Termination | undefined;
+  readonly chainPolicy?: ChainPolicy | undefined;
 }
 
 export const VIRTUAL_HOST: FieldPath = ["spec", "virtualhost"];
@@ -48,28 +41,21 @@ export const TLS_FIELD: FieldPath = [...VIRTUAL_HOST, "tls"];
 export const FQDN_FIELD: FieldPath = [...VIRTUAL_HOST, "fqdn"];
 
 /** `owner` is the object, in words. */
-export function compileRoot(spec: HTTPProxySpec, owner: string, context: GuardContext): CompiledRoot {
+export function compileRoot(spec: HTTPProxySpec, owner: string, context: Context): CompiledRoot {
   const host = spec.virtualhost ?? {};
-  const [guards, cors, fallback] = [
-    new Findings(VIRTUAL_HOST),
-    new Findings([...VIRTUAL_HOST, "corsPolicy"]),
-    new Findings([...TLS_FIELD, "enableFallbackCertificate"]),
-  ];
-  const policy = readHostPolicy(host, owner, context, guards);
+  const findings = new Findings(VIRTUAL_HOST);
+  const fallback = new Findings([...TLS_FIELD, "enableFallbackCertificate"]);
+  const policy = readRootPolicy(host, owner, context, findings);
   const isStream = Boolean(spec.tcpproxy && host.tls);
-  if (isStream) warnOfHttpFields(host, guards);
+  if (isStream) warnOfHttpFields(host, findings);
   return {
     isStream,
     ...readClaim(host, context),
     https: readHttps(host, isStream, policy, context),
     hasFallback: host.tls?.enableFallbackCertificate && mayUseFallback(host, isStream, context, fallback),
     policy,
-    cors: host.corsPolicy && readCors(host.corsPolicy, cors),
     certifiers: certifiersOf(host, context.namespace),
-    faulty: [
-      ...byField(guards.problems, "held"),
-      ...byField([...cors.problems, ...fallback.problems], "dropped"),
-    ],
+    faulty: byField([...findings.problems, ...fallback.problems]),
   };
 }
 
@@ -77,8 +63,8 @@ function certifiersOf({ tls }: VirtualHostSpec, namespace: string): string[] {
   return [namespace, secretKey(tls?.secretName ?? "", namespace).replace(/\/.*/s, "")];
 }
 
-function warnOfHttpFields(host: VirtualHostSpec, findings: Findings): void {
-  for (const field of HOST_GUARDS.filter((name) => isSet(host[name]))) {
+function warnOfHttpFields(host: PolicySpec, findings: Findings): void {
+  for (const field of ACCESS_CONTROL_FIELDS.filter((name) => isSet(host[name]))) {
     findings
       .at(field)
       .warn(
@@ -88,14 +74,16 @@ function warnOfHttpFields(host: VirtualHostSpec, findings: Findings): void {
   }
 }
 
-/** A node for each field of the virtualhost that these are in. */
-function byField(problems: readonly Problem[], ifBroken: Verdict): LostPolicy[] {
+/** A node for each field of the virtualhost that has problems. Those that are only left out come last. */
+function byField(problems: readonly Problem[]): LostPolicy[] {
   const depth = VIRTUAL_HOST.length;
-  return [...new Set(problems.map(({ at }) => at[depth] ?? ""))].map((field) => {
+  const nodes = [...new Set(problems.map(({ at }) => at[depth] ?? ""))].map((field): LostPolicy => {
     const own = problems.filter(({ at }) => at[depth] === field);
     const at = field === "tls" ? (own[0]?.at ?? TLS_FIELD) : [...VIRTUAL_HOST, field];
-    return { at, verdict: own.some(isError) ? ifBroken : "serving", problems: own };
+    const ifInvalid = ACCESS_CONTROL_FIELDS.some((name) => name === field) ? "held" : "dropped";
+    return { at, verdict: own.some(isError) ? ifInvalid : "serving", problems: own };
   });
+  return nodes.sort((a, b) => Number(a.verdict === "dropped") - Number(b.verdict === "dropped"));
 }
 
 export function readClaim(
@@ -124,7 +112,7 @@ export function readClaim(
 function readHttps(
   { tls }: VirtualHostSpec,
   isStream: boolean,
-  policy: HostPolicy,
+  { chainPolicy }: RootPolicy,
   context: Context,
 ): CompiledRoot["https"] {
   if (!tls) return undefined;
@@ -135,13 +123,5 @@ function readHttps(
       .at("passthrough")
       .warn("TLSError/IgnoredField", "has no tcpproxy to hand connections to, so they are closed");
   if (tls.passthrough && isStream && !findings.hasError) return undefined;
-  const issuers = [...(policy.issuers?.byName.values() ?? [])].flatMap((issuer) => working(issuer) ?? []);
-  const gates = isStream
-    ? {}
-    : { authorizer: working(policy.authorizer), issuers: issuers.length > 0 ? issuers : undefined };
-  return {
-    at: TLS_FIELD,
-    problems: findings.problems,
-    termination: termination && { ...termination, ...gates },
-  };
+  return { at: TLS_FIELD, problems: findings.problems, termination, chainPolicy };
 }

@@ -1,45 +1,58 @@
-import type { RouteSpec } from "../../api/index.ts";
+/* A route's access controls. Some name the root's JWT providers and authorization server, so they are resolved for each host. */
+import type { AuthPolicy, RouteSpec } from "../../api/index.ts";
+import type { JwtRequirement, Policy, Route } from "../../model/index.ts";
+import { asHeld, quote } from "../../model/index.ts";
 import type { Context } from "../context.ts";
-import type { Findings } from "../findings.ts";
+import { Findings } from "../findings.ts";
 import { deniedBy } from "../limits.ts";
-import { attempt, type Outcome } from "../policy/layer.ts";
-import { type Common, readAuthPolicy, readCommon } from "./host-policy.ts";
+import type { HostExtAuth } from "../policy/ext-auth.ts";
+import { extAuthLayer, readAuthPolicy } from "../policy/ext-auth.ts";
+import { readPolicies } from "../policy/index.ts";
+import { requireJwt } from "../policy/jwt.ts";
+import type { PolicyLayer, Setting } from "../policy/layer.ts";
+import { attempt, Invalid } from "../policy/layer.ts";
+import { mergePolicy } from "../policy/merge.ts";
+import type { RootPolicy } from "./host-policy.ts";
 
-/** What a route asks of requests, before it is known on which host. */
-export interface Wishes extends Common {
-  /** A provider's name, or false for none at all. */
-  readonly token?: Outcome<string | false>;
-  /** It is answered by Envoy, and so needs no token and counts against no global limit. */
-  readonly isLocal?: boolean;
-  /** `permitInsecure` may not take it out from under a guard that only HTTPS has. */
-  readonly mayNotEscape?: boolean;
+export interface RoutePolicySpec {
+  readonly layer: PolicyLayer;
+  /** The name of the JWT provider. */
+  readonly jwtProvider?: Setting<string>;
+  readonly authPolicy?: AuthPolicy | undefined;
+  /** The limits forbid `permitInsecure` to bypass the access controls that only HTTPS has. */
+  readonly mustAuthorize?: boolean;
 }
 
-const FORWARDING_GUARDS = [
-  "ipAllowPolicy",
-  "ipDenyPolicy",
-  "jwtVerificationPolicy",
-  "rateLimitPolicy",
-] as const;
+/** As in Contour, these are ignored on a redirect or a direct response. */
+const NEED_SERVICES = ["ipAllowPolicy", "ipDenyPolicy", "jwtVerificationPolicy", "rateLimitPolicy"] as const;
 
-export function readWishes(written: RouteSpec, context: Context, findings: Findings): Wishes {
-  const isLocal =
+export function readRoutePolicy(
+  written: RouteSpec,
+  forwarding: Policy,
+  context: Context,
+  findings: Findings,
+): RoutePolicySpec {
+  const isLocalReply =
     !written.services?.length && Boolean(written.requestRedirectPolicy || written.directResponsePolicy);
   const spec = { ...written };
-  for (const field of FORWARDING_GUARDS.filter((name) => isLocal && spec[name])) {
+  for (const field of NEED_SERVICES.filter((name) => isLocalReply && spec[name])) {
     findings.at(field).warn("RouteError/IgnoredField", "only affects a route with services");
     spec[field] = undefined;
   }
+  const layer = readPolicies(spec, "route", "the route", context, findings);
   return {
-    isLocal,
-    ...readCommon(spec, "RouteError/RateLimitPolicyNotValid", "the route", context, findings),
+    layer: { ...(isLocalReply ? { globalRateLimit: false } : forwarding), ...layer },
     authPolicy: readAuthPolicy(spec.authPolicy, context, findings.at("authPolicy")),
-    token: attempt(findings.at("jwtVerificationPolicy"), "the route", (own) => readToken(spec, context, own)),
-    mayNotEscape: !context.limits.features.disableAuthorization,
+    jwtProvider:
+      !isLocalReply &&
+      attempt(findings.at("jwtVerificationPolicy"), "the route", (own) =>
+        readProviderName(spec, context, own),
+      ),
+    mustAuthorize: !context.limits.features.disableAuthorization,
   };
 }
 
-function readToken(
+function readProviderName(
   { jwtVerificationPolicy: { require: name, disabled } = {} }: RouteSpec,
   { limits }: Context,
   findings: Findings,
@@ -55,6 +68,52 @@ function readToken(
     .at("disabled")
     .warn(
       "LimitError/FeatureDenied",
-      `${deniedBy("disableAuthorization")}, so the host's default provider holds`,
+      `${deniedBy("disableAuthorization")}, so the host's default provider applies`,
     );
+}
+
+/** Resolves the route's policy on this root's host, and merges the two. */
+export function withRootPolicy(route: Route, spec: RoutePolicySpec, root: RootPolicy): Route {
+  const findings = new Findings(route.at);
+  const jwt = resolveJwt(spec.jwtProvider, root, findings.at("jwtVerificationPolicy", "require"));
+  const host = root.extAuth ?? {};
+  const isAuthorized = !(spec.authPolicy ?? host.authPolicy)?.disabled;
+  const wouldBypass =
+    route.permitInsecure && spec.mustAuthorize && Boolean(jwt || (host.own && isAuthorized));
+  if (wouldBypass)
+    findings
+      .at("permitInsecure")
+      .warn(
+        "LimitError/FeatureDenied",
+        `would bypass authorization, which ${deniedBy("disableAuthorization")}`,
+      );
+  if (isAuthorized && spec.authPolicy) checkAuthPolicy(spec.authPolicy, host, findings.at("authPolicy"));
+
+  const permitInsecure = route.permitInsecure && !wouldBypass;
+  const problems = findings.problems.length > 0 ? [...route.problems, ...findings.problems] : route.problems;
+  const checked = { ...route, permitInsecure, problems };
+  const layer = { jwt, ...spec.layer, ...extAuthLayer(host, spec.authPolicy, permitInsecure) };
+  return mergePolicy(findings.hasError ? asHeld(checked) : checked, root, layer);
+}
+
+function resolveJwt(
+  name: Setting<string>,
+  { jwtProviders }: RootPolicy,
+  findings: Findings,
+): Setting<JwtRequirement> {
+  if (typeof name !== "string") return name ?? jwtProviders?.ofDefault;
+  const requirement = requireJwt(jwtProviders?.byName.get(name));
+  if (requirement) return requirement;
+  findings.error(
+    "JWTVerificationError/JWTProviderNotDefined",
+    `the root's jwtProviders have no ${quote(name)}`,
+  );
+  return new Invalid(name);
+}
+
+function checkAuthPolicy({ context }: AuthPolicy, host: HostExtAuth, findings: Findings): void {
+  if (!host.own && !host.global)
+    findings.warn("RouteError/IgnoredField", "has no effect, because the host has no authorization server");
+  else if (host.isHttp && context)
+    findings.at("context").error("AuthError/AuthContextForHTTP", "cannot be sent to a server of type http");
 }

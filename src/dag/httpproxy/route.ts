@@ -1,5 +1,5 @@
 import type { RouteSpec } from "../../api/index.ts";
-import type { Timeout } from "../../model/index.ts";
+import type { Policy, Timeout } from "../../model/index.ts";
 import {
   type Action,
   type FieldPath,
@@ -14,18 +14,21 @@ import type { Context } from "../context.ts";
 import { Findings } from "../findings.ts";
 import { boundTimeout, deniedBy } from "../limits.ts";
 import { readCookieEdits } from "../policy/cookie-rewrites.ts";
+import type { PolicySpec } from "../policy/descriptor.ts";
 import { readHeaderPolicy } from "../policy/headers.ts";
 import { readHealthCheck } from "../policy/health-checks.ts";
+import { FORWARDING_FIELDS } from "../policy/index.ts";
+import { readInternalRedirect } from "../policy/internal-redirect.ts";
 import { readBalancing } from "../policy/load-balancing.ts";
 import { readRetry } from "../policy/retry.ts";
-import { readTimeout } from "../policy/timeouts.ts";
+import { readTimeout, timeoutsOf } from "../policy/timeouts.ts";
 import { readBackends, weightsOf } from "../refs/backends.ts";
 import { type Conditions, readConditions } from "./conditions.ts";
 import { readDirectResponse } from "./direct-response.ts";
-import { upstreamGuardsOf } from "./guards.ts";
-import { readFollowing, readRedirect } from "./redirect.ts";
+import { readRedirect } from "./redirect.ts";
 import { type Replacement, readReplacements } from "./rewrite.ts";
-import { readWishes, type Wishes } from "./route-policy.ts";
+import type { RoutePolicySpec } from "./route-policy.ts";
+import { readRoutePolicy } from "./route-policy.ts";
 
 /** A route as far as it can be judged without knowing where it is included. */
 export interface CompiledRoute {
@@ -33,8 +36,8 @@ export interface CompiledRoute {
   readonly conditions: Conditions;
   readonly action: Action;
   readonly replacements: readonly Replacement[];
-  readonly guards: readonly Requirement[];
-  readonly wishes: Wishes;
+  readonly requirements: readonly Requirement[];
+  readonly policy: RoutePolicySpec;
   readonly permitInsecure: boolean;
   readonly verdict: Verdict;
   readonly problems: readonly Problem[];
@@ -44,9 +47,10 @@ export function compileRoute(spec: RouteSpec, at: FieldPath, context: Context): 
   const findings = new Findings(at);
   const conditions = readConditions(spec.conditions ?? [], "route", findings);
   const replacements = readReplacements(spec, conditions, findings);
-  const action = readAction(spec, context, findings);
+  const { forward, policy: forwarding } = readForward(spec, context, findings);
+  const action = readAction(spec, forward, findings);
   const permitInsecure = readPermitInsecure(spec, context, findings);
-  const wishes = readWishes(spec, context, findings);
+  const policy = readRoutePolicy(spec, forwarding, context, findings);
 
   const verdict = verdictOf(action, findings.problems);
   const { problems } = findings;
@@ -55,8 +59,8 @@ export function compileRoute(spec: RouteSpec, at: FieldPath, context: Context): 
     conditions,
     action: verdict === "held" ? unavailable : action,
     replacements,
-    guards: upstreamGuardsOf(spec),
-    wishes,
+    requirements: upstreamRequirementsOf(spec),
+    policy,
     permitInsecure,
     verdict,
     problems,
@@ -72,9 +76,9 @@ function verdictOf(action: Action, problems: readonly Problem[]): Verdict {
   return lostOnlyBackends && action.kind === "forward" ? "degraded" : "held";
 }
 
-function readAction(spec: RouteSpec, context: Context, findings: Findings): Action {
+function readAction(spec: RouteSpec, forward: Forward, findings: Findings): Action {
   const { services, requestRedirectPolicy: redirect, directResponsePolicy: response } = spec;
-  const forward = readForward(spec, context, findings);
+
   const [action, ...surplus] = [
     services?.length ? forward : undefined,
     redirect && readRedirect(redirect, findings.at("requestRedirectPolicy")),
@@ -92,7 +96,12 @@ function readAction(spec: RouteSpec, context: Context, findings: Findings): Acti
   return action ?? unavailable;
 }
 
-function readForward(spec: RouteSpec, context: Context, findings: Findings): Forward {
+/** The backends, and the policies that only affect a route with backends. */
+function readForward(
+  spec: RouteSpec,
+  context: Context,
+  findings: Findings,
+): { forward: Forward; policy: Policy } {
   const { services = [] } = spec;
   const { limits, namespace, settings } = context;
   const timeoutOf = (name: "response" | "idle" | "idleConnection", usual?: Timeout): Timeout => {
@@ -106,47 +115,36 @@ function readForward(spec: RouteSpec, context: Context, findings: Findings): For
     limits,
     findings,
   );
-  const { strategy, hashOn } = readBalancing(spec.loadBalancerPolicy, true, findings);
-  const cookies = readCookieEdits(spec.cookieRewritePolicies, findings);
+  const { strategy, hashPolicies } = readBalancing(spec.loadBalancerPolicy, true, findings);
+  const cookieRewrites = readCookieEdits(spec.cookieRewritePolicies, findings);
   const shared = {
     balancing: { strategy, healthCheck: readHealthCheck(spec.healthCheckPolicy, context, findings) },
-    host: headers.host,
+    host: headers?.host,
     idleConnectionTimeout: timeoutOf("idleConnection"),
-    cookies,
+    cookieRewrites,
     takesDefaults: true,
   };
   if (services.length > 0 && services.every(({ mirror }) => mirror))
     findings.at("services").warn("RouteError/NoBackends", "has only a mirror, so requests get 503");
-  return {
-    kind: "forward",
-    ...readBackends(services, shared, context, findings),
-    weights: weightsOf(services),
+  const { backends, mirrors } = readBackends(services, shared, context, findings);
+  const policy: Policy = {
     headers,
-    responseTimeout: timeoutOf("response"),
-    idleTimeout: timeoutOf("idle", settings.envoy.timeouts.streamIdle),
+    timeouts: timeoutsOf(timeoutOf("response"), timeoutOf("idle", settings.envoy.timeouts.streamIdle)),
     retry: readRetry(spec.retryPolicy, limits, findings.at("retryPolicy")),
-    websockets: spec.enableWebsockets ?? false,
-    hashOn,
-    cookies,
-    following: readFollowing(spec.internalRedirectPolicy, findings.at("internalRedirectPolicy")),
+    websockets: spec.enableWebsockets || undefined,
+    mirrors,
+    hashPolicies,
+    cookieRewrites,
+    internalRedirect: readInternalRedirect(
+      spec.internalRedirectPolicy,
+      findings.at("internalRedirectPolicy"),
+    ),
   };
+  return { forward: { kind: "forward", backends, weights: weightsOf(services) }, policy };
 }
 
-const forwardingFields = [
-  "cookieRewritePolicies",
-  "enableWebsockets",
-  "healthCheckPolicy",
-  "internalRedirectPolicy",
-  "loadBalancerPolicy",
-  "pathRewritePolicy",
-  "requestHeadersPolicy",
-  "responseHeadersPolicy",
-  "retryPolicy",
-  "timeoutPolicy",
-] as const;
-
-function warnOfForwardingFields(spec: RouteSpec, findings: Findings): void {
-  for (const field of forwardingFields) {
+function warnOfForwardingFields(spec: PolicySpec, findings: Findings): void {
+  for (const field of [...FORWARDING_FIELDS, "healthCheckPolicy" as const].sort()) {
     if (spec[field]) findings.at(field).warn("RouteError/IgnoredField", "only affects a route with services");
   }
 }
@@ -163,4 +161,11 @@ function readPermitInsecure(spec: RouteSpec, context: Context, findings: Finding
   if (!context.settings.routing.disablePermitInsecure) return true;
   findings.at("permitInsecure").warn("RouteError/IgnoredField", "is switched off by the administrator");
   return false;
+}
+
+/** Judged by the spec, so that a route whose CA is missing is still protected from being bypassed. */
+function upstreamRequirementsOf({ services }: RouteSpec): Requirement[] {
+  const isValidated =
+    services?.length && services.every(({ validation, protocol }) => validation && protocol !== "h2c");
+  return isValidated ? [{ name: "upstream validation", key: "validation", limitsClients: false }] : [];
 }

@@ -1,6 +1,7 @@
 import type { HTTPProxySpec, MatchCondition } from "../../api/index.ts";
 import type { Match } from "../../model/index.ts";
 import { bytesOf, copiesOf, instructionsIn, type Size, sumOf, weightOf } from "../hosts/size.ts";
+import { partsCopiedToRoutes, regexesOfPolicies } from "../policy/index.ts";
 
 export interface Weight {
   /** Of the spec alone. */
@@ -31,10 +32,9 @@ export function weigh({
   allowChildren = [],
   tcpproxy,
 }: HTTPProxySpec): Weight {
-  const { corsPolicy, authorization, rateLimitPolicy, luaPolicy } = virtualhost;
   const nodes = [...routes, ...includes, ...allowChildren];
   const conditions = nodes.flatMap((node) => node.conditions ?? []);
-  const origins = corsPolicy?.allowOrigin ?? [];
+
   // A route's health check, cookies and Host are part of each of its backends.
   const ofRoutes = sumOf(
     [...routes, tcpproxy ?? {}],
@@ -43,11 +43,11 @@ export function weigh({
   return {
     own: {
       bytes: ofRoutes + bytesOf([virtualhost, includes, allowChildren]),
-      instructions: instructionsIn([...conditions.flatMap(regexesIn), ...origins]),
+      instructions: instructionsIn([...conditions.flatMap(regexesIn), ...regexesOfPolicies(virtualhost)]),
     },
     nodes: nodes.length,
     regexPaths: conditions.filter(({ regex }) => regex).length,
-    perRoute: bytesOf([authorization?.authPolicy, rateLimitPolicy?.global, luaPolicy]),
+    perRoute: bytesOf(partsCopiedToRoutes(virtualhost)),
   };
 }
 

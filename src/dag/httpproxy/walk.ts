@@ -1,21 +1,22 @@
 import {
+  asHeld,
   badGateway,
   describeObject,
   formatPath,
   isWorking,
   lineage,
   type Member,
+  NO_POLICY,
   type RejectedChild,
   type Route,
-  unavailable,
   warning,
 } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
-import { protect } from "../policy/merge.ts";
+import { mergePolicy } from "../policy/merge.ts";
 import type { CompiledGrant } from "./attachment.ts";
 import { type CompiledProxy, isEmpty } from "./compile.ts";
 import { type Joined, joinConditions } from "./conditions.ts";
-import type { HostPolicy } from "./host-policy.ts";
+import type { RootPolicy } from "./host-policy.ts";
 import { type CompiledInclude, checkTarget } from "./include.ts";
 import { attachedMember, includedMember } from "./members.ts";
 import type { LostPolicy } from "./misplaced-fields.ts";
@@ -29,14 +30,14 @@ export class Walk {
   readonly placed: (readonly [Member, CompiledProxy])[] = [];
   readonly rejectedChildren: RejectedChild[] = [];
   private readonly allowance: TreeLimits;
-  private readonly policy: HostPolicy;
+  private readonly policy: RootPolicy;
 
   constructor(
     private readonly directory: ProxyLookup,
     root: CompiledProxy,
   ) {
     this.allowance = new TreeLimits(root);
-    this.policy = root.root?.policy ?? {};
+    this.policy = root.root?.policy ?? { layers: [] };
   }
 
   /** The routes at and below a member, in the order written, its own last. */
@@ -109,7 +110,7 @@ function holdGround(
   member: Member,
   joined: Joined,
   { path: at, problems }: Findings,
-  policy: HostPolicy,
+  policy: RootPolicy,
 ): Route[] {
   const held = joined.matches.map(
     (match, index): Route => ({
@@ -120,12 +121,13 @@ function holdGround(
       match,
       action: badGateway,
       requirements: [],
+      policy: NO_POLICY,
       permitInsecure: true,
       isWidened: true,
       isAlias: index > 0,
     }),
   );
-  return held.map((route) => protect(route, {}, policy));
+  return held.map((route) => mergePolicy(route, policy));
 }
 
 function holdBehind({ at, guard }: LostPolicy, owner: CompiledProxy, route: Route): Route {
@@ -133,11 +135,5 @@ function holdBehind({ at, guard }: LostPolicy, owner: CompiledProxy, route: Rout
   if (!isWorking(route)) return guarded;
   const message = `answers 503 while ${formatPath(at)} of ${describeObject(owner.id)} does not work`;
   const problem = warning("RouteError/HostNotServing", route.at, message);
-  return {
-    ...guarded,
-    verdict: "held",
-    action: unavailable,
-    checks: undefined,
-    problems: [...route.problems, problem],
-  };
+  return asHeld({ ...guarded, problems: [...route.problems, problem] });
 }

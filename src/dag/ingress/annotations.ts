@@ -1,11 +1,12 @@
 import { type Annotations, RETRY_CONDITIONS } from "../../api/index.ts";
 import { splitList } from "../../config/index.ts";
-import { type Forward, quote, type Retry } from "../../model/index.ts";
+import type { Policy, Timeout } from "../../model/index.ts";
+import { quote, type Retry } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
 import { boundRetries, boundTimeout } from "../limits.ts";
 import { readPerTryTimeout } from "../policy/retry.ts";
-import { isInfinity, parseMilliseconds } from "../policy/timeouts.ts";
+import { isInfinity, parseMilliseconds, timeoutsOf } from "../policy/timeouts.ts";
 import { LARGEST_UINT32 } from "../text.ts";
 
 export const CONTOUR = "projectcontour.io/";
@@ -14,7 +15,7 @@ const IGNORED = "IngressError/IgnoredAnnotation";
 type Rules = Pick<Context, "limits" | "settings">;
 
 /** What an Ingress's annotations say for all of its paths. */
-export interface Manner extends Pick<Forward, "responseTimeout" | "idleTimeout" | "retry"> {
+export interface Manner extends Pick<Policy, "timeouts" | "retry"> {
   readonly websocketPaths: readonly string[];
   readonly plain: "serve" | "redirect" | "refuse";
 }
@@ -25,13 +26,9 @@ export function readManner(annotations: Annotations, context: Rules, findings: F
   const redirects = annotations["ingress.kubernetes.io/force-ssl-redirect"] === "true";
   const refuses = annotations["kubernetes.io/ingress.allow-http"] === "false";
   return {
-    responseTimeout: readResponseTimeout(annotations, context, findings),
-    idleTimeout: boundTimeout(
-      undefined,
-      "idle",
-      context.limits,
-      findings,
-      context.settings.envoy.timeouts.streamIdle,
+    timeouts: timeoutsOf(
+      readResponseTimeout(annotations, context, findings),
+      boundTimeout(undefined, "idle", context.limits, findings, context.settings.envoy.timeouts.streamIdle),
     ),
     retry: readRetry(annotations, context, findings),
     websocketPaths: splitList(annotations[`${CONTOUR}websocket-routes`] ?? ""),
@@ -39,11 +36,7 @@ export function readManner(annotations: Annotations, context: Rules, findings: F
   };
 }
 
-function readResponseTimeout(
-  annotations: Annotations,
-  { limits }: Rules,
-  findings: Findings,
-): Forward["responseTimeout"] {
+function readResponseTimeout(annotations: Annotations, { limits }: Rules, findings: Findings): Timeout {
   const name = `${CONTOUR}${annotations[`${CONTOUR}response-timeout`] ? "response" : "request"}-timeout`;
   const text = annotations[name] || "0";
   const milliseconds = isInfinity(text) ? Infinity : parseMilliseconds(text);

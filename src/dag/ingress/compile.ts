@@ -1,4 +1,5 @@
 import type { Ingress, IngressPath } from "../../api/index.ts";
+import type { Policy } from "../../model/index.ts";
 import {
   ANY_HOST,
   CRASH_MESSAGE,
@@ -63,9 +64,9 @@ export function compileIngress(ingress: Ingress, context: Context, onCrash: Cras
               `with the others of this Ingress, this regex ${TOO_HEAVY}; use fewer or smaller ones`,
             )
         : readMatch(path, findings.at("path"));
-    const route = readPath(match, member, manner, findings, () => {
+    const route = readPath(match, policyOf(path, manner), member, manner, findings, () => {
       try {
-        return readForward(path, manner, context, findings);
+        return readForward(path, context, findings);
       } catch (cause) {
         onCrash(id, cause);
         return findings.error("SpecError/InternalError", CRASH_MESSAGE);
@@ -111,6 +112,7 @@ export function* pathsOf({
 
 function readPath(
   path: PathMatch | undefined,
+  policy: Policy,
   member: Member,
   { plain }: Manner,
   findings: Findings,
@@ -126,9 +128,10 @@ function readPath(
     match: path ? { ...everyRequest, path } : everyRequest,
     action: action ?? unavailable,
     requirements: [],
+    policy,
     permitInsecure: plain === "serve",
     ...(plain === "redirect" && { forceSslRedirect: true }),
-    ...(plain === "refuse" && { only: "secure" }),
+    ...(plain === "refuse" && { scheme: "https" }),
     isWidened: !path || isDefault(findings),
     isAlias: false,
   };
@@ -158,8 +161,7 @@ export function readMatch({ path, pathType }: IngressPath, findings: Findings): 
 }
 
 function readForward(
-  { path, backend: target }: IngressPath,
-  manner: Manner,
+  { backend: target }: IngressPath,
   context: Context,
   route: Findings,
 ): Forward | undefined {
@@ -173,17 +175,9 @@ function readForward(
     idleConnectionTimeout: boundTimeout(undefined, "idleConnection", context.limits, findings),
   };
   const backend = readBackend(target, shared, context, findings.at("service"));
-  const { responseTimeout, idleTimeout, retry, websocketPaths } = manner;
-  return (
-    backend && {
-      kind: "forward",
-      backends: [{ ...backend, weight: 1 }],
-      weights: "none",
-      headers: {},
-      responseTimeout,
-      idleTimeout,
-      retry,
-      websockets: websocketPaths.includes(path),
-    }
-  );
+  return backend && { kind: "forward", backends: [{ weight: 1, ...backend }], weights: "none" };
+}
+
+function policyOf({ path }: IngressPath, { timeouts, retry, websocketPaths }: Manner): Policy {
+  return { timeouts, retry, websockets: websocketPaths.includes(path) || undefined };
 }

@@ -21,8 +21,8 @@ import { contextIn, type Dependencies } from "../context.ts";
 import { dropShadowed } from "../hosts/conflicts.ts";
 import { type IngressOnHost, withIngresses } from "../hosts/ingresses.ts";
 import { HTTP_LISTENER } from "../hosts/listeners.ts";
-import type { HostPolicy } from "../httpproxy/host-policy.ts";
 import { classOf, isOurClass } from "../inputs/classes.ts";
+import type { HostPolicy } from "../policy/merge.ts";
 import type { Placement } from "../reports/placements.ts";
 import { type CompiledIngress, compileIngress } from "./compile.ts";
 

@@ -1,13 +1,8 @@
 /* The keys of the Secrets that compiling an object may read. */
-import {
-  type ExtensionServiceSpec,
-  type HTTPProxySpec,
-  type Ingress,
-  objectKey,
-  type Specified,
-} from "../../api/index.ts";
+import type { ExtensionServiceSpec, HTTPProxySpec, Ingress, Specified } from "../../api/index.ts";
 import type { Settings } from "../../config/index.ts";
 import { secretReference } from "../ingress/tls.ts";
+import { secretsOfPolicies } from "../policy/index.ts";
 import { secretKey } from "../refs/secrets.ts";
 
 function keysOf(references: readonly (string | undefined)[], namespace: string): string[] {
@@ -15,18 +10,16 @@ function keysOf(references: readonly (string | undefined)[], namespace: string):
 }
 
 export function secretsNamedBy(
-  { virtualhost: { tls, jwtProviders = [] } = {}, routes = [], tcpproxy }: HTTPProxySpec,
+  { virtualhost = {}, routes = [], tcpproxy }: HTTPProxySpec,
   namespace: string,
 ): string[] {
+  const { tls } = virtualhost;
   const services = [...routes, tcpproxy].flatMap((owner) => owner?.services ?? []);
   const references = [
     tls?.secretName,
     tls?.clientValidation?.caSecret,
     tls?.clientValidation?.crlSecret,
-    ...jwtProviders.flatMap(({ remoteJWKS: remote, localJWKS: local }) => [
-      remote?.validation?.caSecret,
-      local && objectKey(namespace, local.secretName),
-    ]),
+    ...[virtualhost, ...routes].flatMap((spec) => secretsOfPolicies(spec, namespace)),
     ...services.map(({ validation }) => validation?.caSecret),
   ];
   return keysOf(references, namespace);

@@ -1,17 +1,103 @@
+import type { AuthPolicy } from "../../api/index.ts";
 import { type Authorization, objectKey } from "../../api/index.ts";
-import { type ExtAuthServer, extAuthSettingsOf, headerNameMatches, quote } from "../../model/index.ts";
+import type { ExtAuth, PolicyUpstream, Requirement, Scheme } from "../../model/index.ts";
+import {
+  compareText,
+  type ExtAuthServer,
+  extAuthSettingsOf,
+  headerNameMatches,
+  quote,
+} from "../../model/index.ts";
+import type { ClusterContext, Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
-import type { GuardContext } from "../httpproxy/host-policy.ts";
-import { boundTimeout } from "../limits.ts";
+import { boundTimeout, deniedBy } from "../limits.ts";
 import { whyUnusable } from "../refs/extension-services.ts";
+import { resolveConfiguredService } from "./configured-services.ts";
+import type { PolicyDescriptor } from "./descriptor.ts";
+import type { PolicyLayer, Setting } from "./layer.ts";
+import { clientRequirement, Invalid } from "./layer.ts";
 import { readTimeout } from "./timeouts.ts";
+
+export const extAuth: PolicyDescriptor<ExtAuth> = {
+  name: "authorization",
+  fields: ["authorization", "authPolicy"],
+  controlsAccess: true,
+  requirements: ({ context }) => requirementsOf(context),
+  upstreams: ({ server }) => [server],
+  copiedToRoutes: ({ authorization }) => authorization?.authPolicy,
+  describe: () => "the host's authorization server",
+};
+
+export const globalExtAuth: PolicyDescriptor<ExtAuth> = {
+  ...extAuth,
+  copiedToRoutes: undefined,
+  describe: () => "the administrator's authorization server",
+};
+
+/** A server may decide by the context, so each of its entries is a requirement. */
+function requirementsOf(context: ExtAuth["context"]): Requirement[] {
+  return [[], ...context].map((entry) => clientRequirement(extAuth.name, entry));
+}
+
+/** The authorization servers that a host's routes can use. */
+export interface HostExtAuth {
+  readonly own?: Setting<PolicyUpstream>;
+  readonly global?: Setting<PolicyUpstream>;
+  /** The administrator's server is asked in addition to the host's own. */
+  readonly keepsGlobal?: boolean;
+  /** The server speaks HTTP, which cannot carry a context. */
+  readonly isHttp?: boolean;
+  /** For the routes that have none. */
+  readonly authPolicy?: AuthPolicy | undefined;
+}
+
+export function administratorsExtAuth(context: ClusterContext): HostExtAuth {
+  const { authPolicy, serviceType } = context.settings.envoy.extensionServices.authorization ?? {};
+  return {
+    global: resolveConfiguredService("authorization", context),
+    authPolicy,
+    isHttp: serviceType === "http",
+  };
+}
+
+/** A host's own server is asked on HTTPS only, where it replaces the administrator's. */
+export function extAuthLayer(
+  host: HostExtAuth,
+  ofRoute: AuthPolicy | undefined,
+  permitInsecure: boolean,
+): PolicyLayer {
+  if ((ofRoute ?? host.authPolicy)?.disabled) return { extAuth: false, globalExtAuth: false };
+  const entries = Object.entries({ ...host.authPolicy?.context, ...ofRoute?.context });
+  const context = entries.sort(([a], [b]) => compareText(a, b));
+  const use = (server: Setting<PolicyUpstream>, onlyOn?: Scheme): Setting<ExtAuth> =>
+    server instanceof Invalid
+      ? new Invalid(server.message, server.code, requirementsOf(context))
+      : server && { server, context, onlyOn };
+  const replacesGlobal = host.own && !host.keepsGlobal;
+  return {
+    extAuth: use(host.own, "https"),
+    globalExtAuth: replacesGlobal ? permitInsecure && use(host.global, "http") : use(host.global),
+  };
+}
+
+export function readAuthPolicy(
+  policy: AuthPolicy | undefined,
+  { limits }: Context,
+  findings: Findings,
+): AuthPolicy | undefined {
+  if (!policy?.disabled || limits.features.disableAuthorization) return policy;
+  findings
+    .at("disabled")
+    .warn("LimitError/FeatureDenied", `${deniedBy("disableAuthorization")}, so requests are checked`);
+  return { ...policy, disabled: false };
+}
 
 const KNOWN_VERSION = "projectcontour.io/v1alpha1";
 
 /** A host's own server. `findings` are those of `authorization`. */
-export function readAuthorizer(
+export function readExtAuthServer(
   spec: Authorization,
-  context: GuardContext,
+  context: Context,
   findings: Findings,
 ): ExtAuthServer | undefined {
   const { apiVersion = KNOWN_VERSION, namespace = context.namespace, name = "" } = spec.extensionRef ?? {};

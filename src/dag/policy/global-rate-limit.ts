@@ -1,66 +1,66 @@
-import type { GlobalRateLimit, RateLimitPolicy } from "../../api/index.ts";
-import {
-  type Code,
-  type Descriptor,
-  type DescriptorEntry,
-  type LocalRateLimit,
-  quote,
-} from "../../model/index.ts";
-import type { Findings } from "../findings.ts";
-import { isToken, LARGEST_UINT32 } from "../text.ts";
-import { checkName, checkValue, isHost, withoutFraming } from "./header-checks.ts";
-import { parseHeaderValue } from "./header-values.ts";
+import type { RateLimitPolicy } from "../../api/index.ts";
+import type { GlobalRateLimit } from "../../model/index.ts";
+import { type Code, type DescriptorEntry, quote } from "../../model/index.ts";
+import type { ClusterContext } from "../context.ts";
+import { Findings } from "../findings.ts";
+import { isToken } from "../text.ts";
+import { resolveConfiguredService } from "./configured-services.ts";
+import type { Level, PolicyDescriptor } from "./descriptor.ts";
+import type { Setting } from "./layer.ts";
+import { attempt, Invalid } from "./layer.ts";
 import { readHeaderCondition } from "./value-conditions.ts";
 
-const SECONDS = { second: 1, minute: 60, hour: 3600 } as const;
+export const RATE_LIMIT_FAULTS: Readonly<Record<Level, Code>> = {
+  host: "VirtualHostError/RateLimitPolicyNotValid",
+  route: "RouteError/RateLimitPolicyNotValid",
+};
 
-/** Envoy refuses a status that it has no name for. */
-const KNOWN_STATUS = /^(40\d|41[0-7]|42[1-4689]|431|50[0-8]|51[01])$/;
+export const globalRateLimit: PolicyDescriptor<GlobalRateLimit> = {
+  name: "a global rate limit",
+  fields: ["rateLimitPolicy"],
+  controlsAccess: true,
+  read: ({ rateLimitPolicy }, context, findings, level) =>
+    readGlobalRateLimit(rateLimitPolicy?.global, level, context, findings.at("rateLimitPolicy", "global")),
+  warnIfIgnored({ rateLimitPolicy }, { envoy }, findings) {
+    if (!rateLimitPolicy?.global?.descriptors || envoy.extensionServices.rateLimit) return;
+    findings
+      .at("rateLimitPolicy", "global")
+      .warn("SpecError/IgnoredField", "limits nothing, because the administrator has no rateLimitService");
+  },
+  upstreams: ({ service }) => [service],
+  copiedToRoutes: ({ rateLimitPolicy }) => rateLimitPolicy?.global,
+  describe: () => "the global rate limit service, or 429",
+};
 
-/** `findings` are those of `rateLimitPolicy.local`. */
-export function readLocalLimit(
-  spec: RateLimitPolicy["local"],
-  code: Code,
-  findings: Findings,
-): LocalRateLimit | undefined {
-  if (!spec) return undefined;
-  const { requests, unit, burst = 0, responseStatusCode: status = 429, responseHeadersToAdd = [] } = spec;
-  if (requests < 1) findings.at("requests").error(code, "must be 1 or more");
-  if (burst < 0) findings.at("burst").error(code, "cannot be negative");
-  if (!KNOWN_STATUS.test(String(status)))
-    findings.at("responseStatusCode").error(code, `Envoy does not know the status ${status}`);
-  const seen = new Set<string>();
-  const headers = responseHeadersToAdd.map(({ name, value }, index) => {
-    const entry = findings.at("responseHeadersToAdd", index);
-    if (isHost(name)) entry.at("name").error(code, "a response has no Host");
-    checkName(name, seen, code, entry.at("name"));
-    checkValue(value, code, entry.at("value"));
-    return { name: name.toLowerCase(), value: parseHeaderValue(value, new Map()) };
-  });
-  return {
-    requests,
-    periodSeconds: SECONDS[unit],
-    capacity: Math.min(requests + burst, LARGEST_UINT32),
-    status,
-    headers: withoutFraming(headers, findings.at("responseHeadersToAdd")),
-  };
-}
-
-/** An empty list opts out. `findings` are those of `rateLimitPolicy.global`. */
-export function readDescriptors(
-  spec: GlobalRateLimit | undefined,
-  code: Code,
-  findings: Findings,
-): readonly Descriptor[] | undefined {
-  if (spec?.disabled) return [];
-  return spec?.descriptors?.map(({ entries }, index) =>
-    entries.flatMap(
-      (entry, place) => readEntry(entry, code, findings.at("descriptors", index, "entries", place)) ?? [],
-    ),
+/** For an HTTPProxy's host that has no global rate limit of its own. */
+export function defaultGlobalRateLimit(context: ClusterContext): Setting<GlobalRateLimit> {
+  const spec = context.settings.envoy.extensionServices.rateLimit?.defaultPolicy;
+  return attempt(new Findings(["rateLimitService"]), "the configuration", (own) =>
+    readGlobalRateLimit(spec, "host", context, own),
   );
 }
 
-type EntrySpec = NonNullable<GlobalRateLimit["descriptors"]>[number]["entries"][number];
+function readGlobalRateLimit(
+  spec: RateLimitPolicy["global"],
+  level: Level,
+  context: ClusterContext,
+  findings: Findings,
+): Setting<GlobalRateLimit> {
+  if (spec?.disabled) return false;
+  const descriptors = spec?.descriptors?.map(({ entries }, index) =>
+    entries.flatMap(
+      (entry, place) =>
+        readEntry(entry, RATE_LIMIT_FAULTS[level], findings.at("descriptors", index, "entries", place)) ?? [],
+    ),
+  );
+  if (!descriptors) return undefined;
+  const service = descriptors.length > 0 && resolveConfiguredService("ratelimit", context);
+  return service instanceof Invalid ? service : !!service && { service, descriptors };
+}
+
+type EntrySpec = NonNullable<
+  NonNullable<RateLimitPolicy["global"]>["descriptors"]
+>[number]["entries"][number];
 
 function readEntry(entry: EntrySpec, code: Code, findings: Findings): DescriptorEntry | undefined {
   const { genericKey, requestHeader, requestHeaderValueMatch: match, remoteAddress } = entry;

@@ -3,8 +3,18 @@ import type { Limits } from "../../config/index.ts";
 import type { Code, HeaderEdits, HeaderPolicy } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import { withoutSteering } from "../limits.ts";
+import type { PolicyDescriptor } from "./descriptor.ts";
 import { asResponseEdits, checkHost, checkName, checkValue, isHost } from "./header-checks.ts";
 import { hostSourceHeader, type KnownValues, parseHeaderValue } from "./header-values.ts";
+
+export const headers: PolicyDescriptor<HeaderPolicy> = {
+  name: "header edits",
+  fields: ["requestHeadersPolicy", "responseHeadersPolicy"],
+  controlsAccess: false,
+  needsBackends: true,
+  describe: ({ response, ...request }) =>
+    `${[Object.values(request).some(Boolean) && "request", response && "response"].filter(Boolean).join(" and ")} headers are edited`,
+};
 
 interface Written {
   readonly requestHeadersPolicy?: HeadersPolicy | undefined;
@@ -27,16 +37,14 @@ const faults: Record<Owner, { readonly request: Code; readonly response: Code }>
 // Envoy's own limit.
 const MOST_EDITS = 1000;
 
-const noEdits: HeaderPolicy = {};
-
 export function readHeaderPolicy(
   { requestHeadersPolicy: request, responseHeadersPolicy: response }: Written,
   owner: Owner,
   known: KnownValues,
   limits: Limits,
   findings: Findings,
-): HeaderPolicy {
-  if (!request && !response) return noEdits;
+): HeaderPolicy | undefined {
+  if (!request && !response) return undefined;
   const onRequest = findings.at("requestHeadersPolicy");
   const onResponse = findings.at("responseHeadersPolicy");
   for (const [index, { name }] of (response?.set ?? []).entries()) {
@@ -76,14 +84,14 @@ function readEdits(policy: HeadersPolicy, known: KnownValues, code: Code, findin
 function readHostRewrite(policy: HeadersPolicy, owner: Owner, findings: Findings): HeaderPolicy {
   const index = policy.set?.findLastIndex(({ name }) => isHost(name)) ?? -1;
   const host = policy.set?.[index]?.value;
-  if (!host) return noEdits;
+  if (!host) return {};
   const field = findings.at("set", index, "value");
 
   const hostFromHeader = hostSourceHeader(host);
   if (hostFromHeader && owner === "route") return { hostFromHeader };
   if (hostFromHeader) {
     field.warn("ServiceError/IgnoredField", "only a route can take Host from a header; move this there");
-    return noEdits;
+    return {};
   }
   checkHost(host, faults[owner].request, field);
   return { host };

@@ -1,15 +1,33 @@
 import { isIP } from "node:net";
 import type { IPFilterRule } from "../../api/index.ts";
+import type { Requirement } from "../../model/index.ts";
 import { type CidrRange, type IpFilter, quote } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
+import type { PolicyDescriptor, PolicySpec } from "./descriptor.ts";
+import { clientRequirement } from "./layer.ts";
 
-interface Written {
-  readonly ipAllowPolicy?: readonly IPFilterRule[] | undefined;
-  readonly ipDenyPolicy?: readonly IPFilterRule[] | undefined;
-}
+/** A host's filter may be large, and each of its routes has the same one. */
+const requirementsByFilter = new WeakMap<IpFilter, Requirement[]>();
 
-export function readAddressFilter(
-  { ipAllowPolicy = [], ipDenyPolicy = [] }: Written,
+export const ipFilter: PolicyDescriptor<IpFilter> = {
+  name: "an IP filter",
+  fields: ["ipAllowPolicy", "ipDenyPolicy"],
+  controlsAccess: true,
+  isSharedByRoutes: true,
+  read: (spec, _context, findings) => readIpFilter(spec, findings),
+  requirements(filter) {
+    const requirements = requirementsByFilter.get(filter) ?? [clientRequirement(ipFilter.name, filter)];
+    requirementsByFilter.set(filter, requirements);
+    return requirements;
+  },
+  describe({ action, ranges }) {
+    const list = ranges.map(({ address, length }) => `${address}/${length}`).join(", ");
+    return list && `the client's address must ${action === "ALLOW" ? "" : "not "}be in ${list}, or 403`;
+  },
+};
+
+function readIpFilter(
+  { ipAllowPolicy = [], ipDenyPolicy = [] }: PolicySpec,
   findings: Findings,
 ): IpFilter | undefined {
   const allowed = readRanges(ipAllowPolicy, findings.at("ipAllowPolicy"));
@@ -17,10 +35,10 @@ export function readAddressFilter(
   if (ipAllowPolicy.length > 0 && ipDenyPolicy.length > 0) {
     return findings
       .at("ipDenyPolicy")
-      .error("IPFilterError/IncompatibleIPAddressFilters", "cannot stand beside ipAllowPolicy; keep one");
+      .error("IPFilterError/IncompatibleIPAddressFilters", "cannot be used with ipAllowPolicy; keep one");
   }
-  if (ipAllowPolicy.length > 0) return { admits: true, ranges: allowed };
-  return ipDenyPolicy.length > 0 ? { admits: false, ranges: denied } : undefined;
+  if (ipAllowPolicy.length > 0) return { action: "ALLOW", ranges: allowed };
+  return ipDenyPolicy.length > 0 ? { action: "DENY", ranges: denied } : undefined;
 }
 
 function readRanges(rules: readonly IPFilterRule[], findings: Findings): CidrRange[] {

@@ -1,4 +1,5 @@
 import { type JWTProvider, objectKey } from "../../api/index.ts";
+import type { JwtRequirement } from "../../model/index.ts";
 import { FOUND_BY_DNS, type JwtProvider, quote, type RemoteJwks } from "../../model/index.ts";
 import { jwksFault } from "../../pki/inspect.ts";
 import type { Context } from "../context.ts";
@@ -7,54 +8,81 @@ import { boundTimeout, DEFAULT_TIMEOUTS } from "../limits.ts";
 import { isOwnMachine } from "../refs/local-addresses.ts";
 import type { Reasons } from "../refs/secrets.ts";
 import { readValidation } from "../refs/upstream-tls.ts";
-import { attempt, Invalid, type Outcome } from "./layer.ts";
+import type { PolicyDescriptor } from "./descriptor.ts";
+import type { Setting } from "./layer.ts";
+import { attempt, clientRequirement, Invalid } from "./layer.ts";
 import { readTimeout } from "./timeouts.ts";
 
-export interface Issuers {
-  readonly byName: ReadonlyMap<string, Outcome<JwtProvider>>;
-  /** The name of the one for routes that choose none. */
-  readonly usual: Outcome<string>;
+export const jwt: PolicyDescriptor<JwtRequirement> = {
+  name: "a JWT",
+  fields: ["jwtProviders", "jwtVerificationPolicy"],
+  controlsAccess: true,
+  requirements: ({ provider }) => [clientRequirement(jwt.name, provider)],
+  upstreams: ({ jwksServer }) => (jwksServer ? [{ upstream: jwksServer, isRequired: true }] : []),
+  secrets: ({ jwtProviders = [] }, namespace) =>
+    jwtProviders.flatMap(({ remoteJWKS, localJWKS }) => [
+      remoteJWKS?.validation?.caSecret,
+      localJWKS && objectKey(namespace, localJWKS.secretName),
+    ]),
+  describe: ({ provider }) => `a JWT from provider ${provider}, or 401`,
+};
+
+export interface JwtProviders {
+  readonly byName: ReadonlyMap<string, JwtProvider | Invalid | undefined>;
+  /** For the routes that name no provider. */
+  readonly ofDefault: Setting<JwtRequirement>;
 }
 
-/** A broken provider costs only the routes that need it. `findings` are those of `jwtProviders`. */
-export function readIssuers(
+/** As in Contour, a route with `permitInsecure` needs no JWT on plain HTTP. */
+export function requireJwt(provider: JwtProvider | Invalid | undefined): Setting<JwtRequirement> {
+  if (!provider || provider instanceof Invalid) return provider;
+  const { name, jwks } = provider;
+  return {
+    provider: name,
+    jwksServer: typeof jwks === "string" ? undefined : jwks.upstream,
+    onlyOn: "https",
+  };
+}
+
+/** An invalid provider affects only the routes that require it. `findings` are those of `jwtProviders`. */
+export function readJwtProviders(
   providers: readonly JWTProvider[],
   hasTls: boolean,
   owner: string,
   context: Context,
   findings: Findings,
-): Issuers {
-  const byName = new Map<string, Outcome<JwtProvider>>();
-  let usual: Outcome<string>;
-  for (const [index, provider] of providers.entries()) {
+): JwtProviders {
+  const byName = new Map<string, JwtProvider | Invalid | undefined>();
+  let defaultName: string | Invalid | undefined;
+  for (const [index, spec] of providers.entries()) {
     const entry = findings.at(index);
-    const issuer = attempt(entry, owner, (own) => {
+    const provider = attempt(entry, owner, (own) => {
       if (!hasTls)
         own.error(
           "JWTVerificationError/JWTVerificationNotPermitted",
-          "needs the host to end TLS; give tls.secretName",
+          "needs the host to terminate TLS; set tls.secretName",
         );
-      if (byName.has(provider.name))
+      if (byName.has(spec.name))
         own
           .at("name")
-          .error(
-            "JWTVerificationError/DuplicateProviderName",
-            `${quote(provider.name)} is taken; rename one`,
-          );
-      return readIssuer(provider, context, own);
+          .error("JWTVerificationError/DuplicateProviderName", `${quote(spec.name)} is taken; rename one`);
+      return readProvider(spec, context, own);
     });
-    byName.set(provider.name, issuer);
-    if (!provider.default) continue;
-    if (usual)
+    byName.set(spec.name, provider);
+    if (!spec.default) continue;
+    if (defaultName)
       entry
         .at("default")
         .error("JWTVerificationError/MultipleDefaultProvidersSpecified", "is a second default; keep one");
-    usual = usual ? Invalid.at(entry.at("default").path, owner) : provider.name;
+    defaultName = defaultName ? Invalid.at(entry.at("default").path, owner) : spec.name;
   }
-  return { byName, usual };
+  return {
+    byName,
+    ofDefault: typeof defaultName === "string" ? requireJwt(byName.get(defaultName)) : defaultName,
+  };
 }
 
-function readIssuer(provider: JWTProvider, context: Context, findings: Findings): JwtProvider | undefined {
+function readProvider(provider: JWTProvider, context: Context, findings: Findings): JwtProvider | undefined {
   const { name, issuer, audiences = [], forwardJWT = false, remoteJWKS: remote, localJWKS: local } = provider;
   if (remote && local)
     return findings.error(
@@ -63,13 +91,13 @@ function readIssuer(provider: JWTProvider, context: Context, findings: Findings)
     );
   if (!remote && !local)
     return findings.error("JWTVerificationError/JWKSSourceMissing", "needs remoteJWKS or localJWKS");
-  const keys = remote
-    ? readRemoteKeys(remote, context, findings.at("remoteJWKS"))
-    : local && readLocalKeys(local, context, findings.at("localJWKS"));
-  return keys ? { name, issuer, audiences, forwardsToken: forwardJWT, keys } : undefined;
+  const jwks = remote
+    ? readRemoteJwks(remote, context, findings.at("remoteJWKS"))
+    : local && readLocalJwks(local, context, findings.at("localJWKS"));
+  return jwks ? { name, issuer, audiences, forward: forwardJWT, jwks } : undefined;
 }
 
-function readLocalKeys(
+function readLocalJwks(
   { secretName, key }: NonNullable<JWTProvider["localJWKS"]>,
   { read, inputs, namespace }: Context,
   findings: Findings,
@@ -79,14 +107,14 @@ function readLocalKeys(
   const code = "JWTVerificationError/LocalJWKSInvalid";
   if (!secret) return findings.at("secretName").error(code, `Secret ${quote(name)} does not exist`);
   if (secret.isAssumed) return "{}";
-  const keySet = Object.hasOwn(secret.data, key) ? (secret.data[key] ?? "") : "";
-  const fault = jwksFault(keySet);
+  const jwks = Object.hasOwn(secret.data, key) ? (secret.data[key] ?? "") : "";
+  const fault = jwksFault(jwks);
   return fault
     ? findings.at("key").error(code, `entry ${quote(key)} of Secret ${quote(name)} ${fault}`)
-    : keySet;
+    : jwks;
 }
 
-const OF_KEY_SERVERS: Reasons = {
+const JWKS_SERVER_REASONS: Reasons = {
   undelegated: "JWTVerificationError/RemoteJWKSCACertificateNotDelegated",
   unusable: "JWTVerificationError/RemoteJWKSUpstreamValidationInvalid",
 };
@@ -94,13 +122,14 @@ const OF_KEY_SERVERS: Reasons = {
 /** As good as for ever, and within what Envoy takes. */
 const YEAR = 365 * 86_400_000;
 
-function readRemoteKeys(
+function readRemoteJwks(
   spec: NonNullable<JWTProvider["remoteJWKS"]>,
   context: Context,
   findings: Findings,
 ): RemoteJwks | undefined {
   const validation =
-    spec.validation && readValidation(spec.validation, context, findings.at("validation"), OF_KEY_SERVERS);
+    spec.validation &&
+    readValidation(spec.validation, context, findings.at("validation"), JWKS_SERVER_REASONS);
   const written = readTimeout(
     spec.timeout,
     findings.at("timeout"),
@@ -108,7 +137,7 @@ function readRemoteKeys(
   );
   const timeout =
     boundTimeout(written, "jwks", context.limits, findings.at("timeout")) ?? DEFAULT_TIMEOUTS.jwks;
-  const cacheFor = readTimeout(
+  const cacheDuration = readTimeout(
     spec.cacheDuration,
     findings.at("cacheDuration"),
     "JWTVerificationError/RemoteJWKSCacheDurationInvalid",
@@ -124,7 +153,7 @@ function readRemoteKeys(
       .at("uri")
       .error("JWTVerificationError/RemoteJWKSSchemeInvalid", "must start with https:// or http://");
   if (validation && !isTls)
-    findings.at("validation").error(OF_KEY_SERVERS.unusable, "needs a uri with https://");
+    findings.at("validation").error(JWKS_SERVER_REASONS.unusable, "needs a uri with https://");
 
   const host = url.hostname.replace(/^\[|\]$/g, "");
   const port = Number(url.port || (isTls ? 443 : 80));
@@ -136,7 +165,7 @@ function readRemoteKeys(
   return {
     uri: `${url.origin}${url.pathname}${url.search}`,
     timeout: Math.min(timeout, YEAR),
-    cacheFor: cacheFor && Math.min(cacheFor, YEAR),
+    cacheDuration: cacheDuration && Math.min(cacheDuration, YEAR),
     upstream: {
       namespace: context.namespace,
       service: `jwks:${host}`,

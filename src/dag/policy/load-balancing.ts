@@ -2,14 +2,24 @@ import type { LoadBalancerPolicy } from "../../api/index.ts";
 import { type HashPolicy, type LoadBalancing, quote } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import { isToken } from "../text.ts";
+import type { PolicyDescriptor } from "./descriptor.ts";
+
+export const hashPolicies: PolicyDescriptor<readonly HashPolicy[]> = {
+  name: "request hashing",
+  fields: ["loadBalancerPolicy"],
+  controlsAccess: false,
+  needsBackends: true,
+  describe: (all) =>
+    `the endpoint is chosen by a hash of ${all.map(({ kind, name }) => `${kind} ${name}`.trim()).join(", ")}`,
+};
 
 export interface Choice {
   readonly strategy?: LoadBalancing["strategy"];
-  readonly hashOn?: readonly HashPolicy[];
+  readonly hashPolicies?: readonly HashPolicy[];
 }
 
 const IGNORED = "SpecError/IgnoredField";
-const AFFINITY: HashPolicy = { kind: "cookie", name: "X-Contour-Session-Affinity", isFinal: false };
+const AFFINITY: HashPolicy = { kind: "cookie", name: "X-Contour-Session-Affinity", terminal: false };
 
 /** Nothing here is an error: endpoints are then taken in turn. Only a request has anything to hash. */
 export function readBalancing(
@@ -32,9 +42,11 @@ export function readBalancing(
       `${quote(strategy)} is none of RoundRobin, WeightedLeastRequest, Random, Cookie and RequestHash`,
     );
   if (!hasRequests) return inTurn(`${strategy} is for routes only`);
-  const hashOn =
+  const hashPolicies =
     strategy === "Cookie" ? [AFFINITY] : readSources(requestHashPolicies, findings.at("requestHashPolicies"));
-  return hashOn.length > 0 ? { strategy: "hash", hashOn } : inTurn("RequestHash has nothing to hash");
+  return hashPolicies.length > 0
+    ? { strategy: "hash", hashPolicies }
+    : inTurn("RequestHash has nothing to hash");
 }
 
 function readSources(
@@ -59,7 +71,7 @@ function readSources(
       seen.add(`${kind} ${name}`);
       // Objects written for Contour may count on a parameter's being looked for in lower case.
       const spellings = query ? new Set([name, written]) : [name];
-      return [...spellings].map((spelling) => ({ kind, name: spelling, isFinal: terminal }));
+      return [...spellings].map((spelling) => ({ kind, name: spelling, terminal }));
     },
   );
 }

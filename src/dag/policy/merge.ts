@@ -1,169 +1,98 @@
-/* Lays a host's policy and a route's own wishes over a route of any kind. */
-import {
-  type Authorization,
-  type Checks,
-  compareText,
-  type Helper,
-  isWorking,
-  type JwtProvider,
-  quote,
-  type Requirement,
-  type Route,
-  unavailable,
-} from "../../model/index.ts";
-import { Findings } from "../findings.ts";
-import type { HostPolicy } from "../httpproxy/host-policy.ts";
-import type { Wishes } from "../httpproxy/route-policy.ts";
-import { deniedBy } from "../limits.ts";
-import { Invalid, type Outcome, working } from "./layer.ts";
+/* The one way in which a route of any API gets its policy. */
 
-/** We cannot tell which of two such guards is the stricter, so only an equal one stands in for another. */
-export function clientGuard(name: string, value: unknown): Requirement {
-  return { name, key: `${name} ${JSON.stringify(value)}`, limitsClients: true };
+import type { Policy, PolicyKey, PolicyUpstream, Problem, Requirement, Route } from "../../model/index.ts";
+import { asHeld, error, isWorking, NO_POLICY, warning } from "../../model/index.ts";
+import type { PolicyDescriptor } from "./descriptor.ts";
+import { POLICY_KEYS, policies } from "./index.ts";
+import type { PolicyLayer, Setting } from "./layer.ts";
+import { clientRequirement, Invalid, ifValid } from "./layer.ts";
+
+/** The layers around the routes of one host. */
+export interface HostPolicy {
+  /** The outermost comes first: the administrator's, then the Gateway's or the host's. */
+  readonly layers: readonly PolicyLayer[];
+  /** What the host sets on Envoy's virtual host, from `sharedByRoutes`. */
+  readonly shared?: Policy | undefined;
+  /** The host's own policies cannot be read at all, so none of its routes may serve. */
+  readonly unreadable?: Invalid;
 }
 
-/** A host's filter may be large, and each of its routes has it. */
-const addressGuards = new WeakMap<object, Requirement>();
+/** Merges the host's layers with the route's own. If an access control is invalid, the route answers 5xx. */
+export function mergePolicy(route: Route, host: HostPolicy, own: PolicyLayer = route.policy): Route {
+  const layers = [...host.layers, own];
+  const merged = POLICY_KEYS.flatMap((key) => mergeOne(key, layers) ?? []);
+  // In the order that a request meets them, since a message about a bypass names the first.
+  const required = merged.toReversed().flatMap(({ requirements }) => requirements);
+  const requirements = required.length > 0 ? [...required, ...route.requirements] : route.requirements;
+  if (!isWorking(route)) return { ...route, requirements, policy: NO_POLICY };
 
-function addressGuard(filter: object): Requirement {
-  const guard = addressGuards.get(filter) ?? clientGuard("an IP filter", filter);
-  addressGuards.set(filter, guard);
-  return guard;
+  const fault = host.unreadable ?? firstFault(merged);
+  if (fault)
+    return asHeld({ ...route, requirements, problems: [...route.problems, problemOf(fault, route)] });
+
+  const onRoute = merged.filter(({ key, setting }) => setting !== host.shared?.[key]);
+  const policy: Policy =
+    onRoute.length > 0 ? Object.fromEntries(onRoute.map(({ key, setting }) => [key, setting])) : NO_POLICY;
+  const parts = route.action.kind === "weighted" ? route.action.actions : [];
+  const upstreams = [{ policy }, ...parts].flatMap((part) => upstreamsOf(part.policy));
+  return { ...route, requirements, policy, ...(upstreams.length > 0 && { policyUpstreams: upstreams }) };
 }
 
-/** A route that a broken guard should have covered is held. */
-export function protect(route: Route, wishes: Wishes, host: HostPolicy): Route {
-  const findings = new Findings(route.at);
-  const issuer = issuerFor(wishes, host, findings.at("jwtVerificationPolicy", "require"));
-  const escapes = Boolean(issuer || (host.authorizer && isAuthorized(wishes, host)));
-  const permitInsecure = route.permitInsecure && !(escapes && wishes.mayNotEscape);
-  if (permitInsecure !== route.permitInsecure) {
-    findings
-      .at("permitInsecure")
-      .warn(
-        "LimitError/FeatureDenied",
-        `would get round authorization, which ${deniedBy("disableAuthorization")}`,
-      );
-  }
-  const authorization = authorizationFor(wishes, host, permitInsecure, findings.at("authPolicy"));
-  const descriptors = wishes.isLocal ? undefined : (wishes.descriptors ?? host.descriptors);
-  const isCounted = Boolean(host.rateLimiter && working(descriptors)?.length);
-  const helpers = helpersOf(authorization, issuer, isCounted, host);
-
-  const needed = [
-    host.unknown,
-    wishes.addresses ?? host.addresses,
-    wishes.localLimit ?? host.localLimit,
-    descriptors,
-    host.script,
-    issuer,
-    ...helpers,
-  ];
-  const broken = needed.find((outcome) => outcome instanceof Invalid);
-  if (broken && isWorking(route) && !findings.hasError) tell(broken, findings);
-  const guarded = {
-    ...route,
-    permitInsecure,
-    requirements: [...guardsOf(wishes, host, issuer, authorization), ...route.requirements],
-    problems: findings.problems.length > 0 ? [...route.problems, ...findings.problems] : route.problems,
-  };
-  if (!isWorking(route)) return guarded;
-  if (broken || findings.hasError)
-    return { ...guarded, verdict: "held", action: route.errorResponse ?? unavailable };
-  const checks: Checks = {
-    addresses: working(wishes.addresses),
-    localLimit: working(wishes.localLimit),
-    token: working(issuer)?.name,
-    authorization,
-    descriptors: isCounted ? working(descriptors) : undefined,
-    hostScript: working(host.script),
-    routeScript: working(wishes.script),
-    sampling: wishes.sampling ?? host.sampling,
-    helpers: helpers.length > 0 ? helpers.flatMap((helper) => working(helper) ?? []) : undefined,
-  };
-  return Object.values(checks).every((check) => check === undefined) ? guarded : { ...guarded, checks };
+/** The valid policies of a host's layer that its routes share. Undefined if there are none. */
+export function sharedByRoutes(layer: PolicyLayer): Policy | undefined {
+  const keys = POLICY_KEYS.filter((key) => policies[key].isSharedByRoutes && ifValid(layer[key]));
+  return keys.length > 0 ? Object.fromEntries(keys.map((key) => [key, layer[key]])) : undefined;
 }
 
-/** A fault of the host's shows on the root. One of the administrator's has nowhere to show but on the routes. */
-function tell({ code, message }: Invalid, findings: Findings): void {
-  if (code === "RouteError/HostNotServing") findings.warn(code, message);
-  else findings.error(code, message);
+interface Merged {
+  readonly key: PolicyKey;
+  readonly setting: unknown;
+  readonly requirements: readonly Requirement[];
 }
 
-function issuerFor(
-  { token, isLocal }: Wishes,
-  { issuers }: HostPolicy,
-  findings: Findings,
-): Outcome<JwtProvider> {
-  const name = isLocal ? false : (token ?? issuers?.usual);
-  if (typeof name !== "string") return name || undefined;
-  const issuer = issuers?.byName.get(name);
-  if (issuer) return issuer;
-  findings.error(
-    "JWTVerificationError/JWTProviderNotDefined",
-    `the root's jwtProviders have no ${quote(name)}`,
+function mergeOne(key: PolicyKey, layers: readonly PolicyLayer[]): Merged | undefined {
+  const descriptor: PolicyDescriptor<unknown> = policies[key];
+  const setting = layers.reduce<unknown>(
+    (outer, layer) => override(outer, layer[key], descriptor),
+    undefined,
   );
-  return new Invalid(name);
+  return setting ? { key, setting, requirements: requirementsOf(setting, descriptor) } : undefined;
 }
 
-function isAuthorized(wishes: Wishes, host: HostPolicy): boolean {
-  return !(wishes.authPolicy ?? host.authPolicy)?.disabled;
+function override<Value>(
+  outer: Setting<Value>,
+  inner: Setting<Value>,
+  policy: PolicyDescriptor<Value>,
+): Setting<Value> {
+  if (inner === undefined || (inner instanceof Invalid && !policy.controlsAccess)) return outer;
+  if (!policy.combine || !outer || !inner || inner instanceof Invalid) return inner;
+  return outer instanceof Invalid ? outer : policy.combine(outer, inner);
 }
 
-function authorizationFor(
-  wishes: Wishes,
-  host: HostPolicy,
-  permitInsecure: boolean,
-  findings: Findings,
-): Authorization | undefined {
-  const { authorizer, globalAuthorizer, keepsGlobal } = host;
-  if (!isAuthorized(wishes, host)) return undefined;
-  if (!authorizer && !globalAuthorizer)
-    return (
-      wishes.authPolicy &&
-      findings.warn("RouteError/IgnoredField", "has no effect, because the host has no authorization server")
-    );
-  if (host.lacksContext && wishes.authPolicy?.context)
-    findings.at("context").error("AuthError/AuthContextForHTTP", "cannot reach a server of type http");
-  const pairs = Object.entries({ ...host.authPolicy?.context, ...wishes.authPolicy?.context });
-  const besideOwn = keepsGlobal ? "always" : permitInsecure ? "plain" : "never";
-  return {
-    byHost: Boolean(authorizer),
-    byGlobal: globalAuthorizer ? (authorizer ? besideOwn : "always") : "never",
-    context: pairs.sort(([a], [b]) => compareText(a, b)),
+/** An invalid access control counts too, or breaking one would let other namespaces bypass it. */
+function requirementsOf<Value>(
+  setting: Value | Invalid,
+  policy: PolicyDescriptor<Value>,
+): readonly Requirement[] {
+  if (!policy.requirements) return [];
+  if (!(setting instanceof Invalid)) return policy.requirements(setting);
+  return setting.requirements ?? [clientRequirement(policy.name, { invalid: setting.message })];
+}
+
+/** A fault in an object comes before one of the administrator's, since the route's owner can act on it. */
+function firstFault(merged: readonly Merged[]): Invalid | undefined {
+  const faults = merged.flatMap(({ setting }) => (setting instanceof Invalid ? setting : []));
+  return faults.find(({ code }) => !code) ?? faults[0];
+}
+
+function problemOf({ code, message }: Invalid, { at }: Route): Problem {
+  return code ? error(code, at, message) : warning("RouteError/HostNotServing", at, message);
+}
+
+function upstreamsOf(policy: Policy): PolicyUpstream[] {
+  const ofOne = <Key extends PolicyKey>(key: Key): readonly PolicyUpstream[] => {
+    const value = policy[key];
+    return (value && policies[key].upstreams?.(value)) ?? [];
   };
-}
-
-function helpersOf(
-  authorization: Authorization | undefined,
-  issuer: Outcome<JwtProvider>,
-  isCounted: boolean,
-  host: HostPolicy,
-): Outcome<Helper>[] {
-  const own = authorization?.byHost ? host.authorizer : undefined;
-  const keys = working(issuer)?.keys;
-  const helpers = [
-    own instanceof Invalid ? own : own && { upstream: own.upstream, isVital: !own.failsOpen },
-    authorization && authorization.byGlobal !== "never" ? host.globalAuthorizer : undefined,
-    typeof keys === "object" ? { upstream: keys.upstream, isVital: true } : undefined,
-    isCounted ? host.rateLimiter : undefined,
-  ];
-  return helpers.filter((helper) => helper !== undefined);
-}
-
-/** Those that are broken count too. A server may decide by the context, so each pair is a guard. */
-function guardsOf(
-  wishes: Wishes,
-  host: HostPolicy,
-  issuer: Outcome<JwtProvider>,
-  authorization: Authorization | undefined,
-): Requirement[] {
-  const addresses = wishes.addresses ?? host.addresses;
-  return [
-    ...(addresses ? [addressGuard(addresses)] : []),
-    ...(issuer ? [clientGuard("a JWT", working(issuer)?.name ?? issuer)] : []),
-    ...(authorization
-      ? [[], ...authorization.context].map((pair) => clientGuard("authorization", pair))
-      : []),
-  ];
+  return POLICY_KEYS.flatMap(ofOne);
 }

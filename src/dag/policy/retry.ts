@@ -4,7 +4,16 @@ import { quote, type Retry, type Timeout } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import { boundRetries, boundTimeout } from "../limits.ts";
 import { LARGEST_UINT32 } from "../text.ts";
+import type { PolicyDescriptor } from "./descriptor.ts";
 import { isInfinity, parseMilliseconds } from "./timeouts.ts";
+
+export const retry: PolicyDescriptor<Retry> = {
+  name: "retries",
+  fields: ["retryPolicy"],
+  controlsAccess: false,
+  needsBackends: true,
+  describe: ({ count, on }) => `up to ${count} retries, on ${on.join(", ")}`,
+};
 
 export function readRetry(
   policy: RouteSpec["retryPolicy"],

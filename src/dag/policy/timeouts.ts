@@ -1,7 +1,25 @@
 import { parseDuration } from "../../api/duration.ts";
-import type { Code } from "../../model/index.ts";
+import type { Code, Timeouts } from "../../model/index.ts";
 import { quote, type Timeout } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
+import { describeDuration } from "../limits.ts";
+import type { PolicyDescriptor } from "./descriptor.ts";
+
+export const timeouts: PolicyDescriptor<Timeouts> = {
+  name: "timeouts",
+  fields: ["timeoutPolicy"],
+  controlsAccess: false,
+  needsBackends: true,
+  describe: ({ response, idle }) =>
+    Object.entries({ response, idle })
+      .flatMap(([name, value]) => (value ? `the ${name} timeout is ${describeDuration(value)}` : []))
+      .join(", and "),
+};
+
+/** Undefined if both are Envoy's defaults, so that most routes need no policy. */
+export function timeoutsOf(response: Timeout, idle: Timeout): Timeouts | undefined {
+  return response === undefined && idle === undefined ? undefined : { response, idle };
+}
 
 export function isInfinity(text: string | undefined): boolean {
   return text === "infinity" || text === "infinite";

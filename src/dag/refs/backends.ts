@@ -24,7 +24,7 @@ export interface Shared {
   readonly balancing?: LoadBalancing;
   readonly host?: string | undefined;
   readonly idleConnectionTimeout?: Timeout;
-  readonly cookies?: readonly CookieRewrite[] | undefined;
+  readonly cookieRewrites?: readonly CookieRewrite[] | undefined;
   /** The administrator's header policy applies. */
   readonly takesDefaults: boolean;
   /** The reason for a Service that is not found. */
@@ -87,11 +87,11 @@ export function readBackend(
     shared.unresolved,
   );
   const headers = readHeaders(spec, target?.upstream.port ?? port, shared, context, findings);
-  const cookies = readCookieEdits(spec.cookieRewritePolicies, findings, shared.cookies);
+  const cookieRewrites = readCookieEdits(spec.cookieRewritePolicies, findings, shared.cookieRewrites);
   const protocol = spec.protocol ?? target?.protocol ?? (validation && "tls");
   if (validation && protocol === "h2c")
     findings.at("validation").warn("ServiceError/IgnoredField", "has no effect, since h2c does not use TLS");
-  const sni = headers.host ?? shared.host ?? target?.upstream.dns?.host.replace(/\.$/, "");
+  const sni = headers?.host ?? shared.host ?? target?.upstream.dns?.host.replace(/\.$/, "");
   const tls =
     protocol === "tls" || protocol === "h2" ? readUpstreamTls(validation, sni, context, findings) : undefined;
   const balancing = {
@@ -107,7 +107,7 @@ export function readBackend(
     idleTimeout: shared.idleConnectionTimeout,
     ...(Object.values(balancing).some(Boolean) && { balancing }),
   };
-  return { upstream, headers, ...(cookies && { cookies }) };
+  return { upstream, headers, ...(cookieRewrites && { cookieRewrites }) };
 }
 
 function withProbedPort(
@@ -140,7 +140,7 @@ function readHeaders(
   shared: Shared,
   context: Context,
   findings: Findings,
-): HeaderPolicy {
+): HeaderPolicy | undefined {
   const known = new Map([
     ["CONTOUR_NAMESPACE", context.namespace],
     ["CONTOUR_SERVICE_NAME", spec.name],

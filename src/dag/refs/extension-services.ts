@@ -13,6 +13,7 @@ import {
   inFleet,
   isError,
   type Member,
+  NO_POLICY,
   type ObjectRef,
   type Problem,
   type Report,
@@ -54,8 +55,10 @@ export interface ExtensionStages {
   defineReports(placements: Source<readonly Placement[]>): Table<Report>;
 }
 
-export function defineExtensions(graph: Graph, surroundings: Dependencies): ExtensionStages {
-  const { inputs, settings } = surroundings;
+export function defineExtensions(graph: Graph, earlier: Omit<Dependencies, "extensions">): ExtensionStages {
+  const { inputs, settings } = earlier;
+  // One ExtensionService cannot refer to another.
+  const surroundings = { ...earlier, extensions: graph.input<Extension>() };
   const compiled = graph.map(inputs.extensionServices, (read, written) =>
     compileExtension(written, contextIn(written.metadata.namespace, read, surroundings)),
   );
@@ -157,13 +160,8 @@ function asHost(key: string, extension: CompiledExtension, settings: Settings): 
   ];
   const calls: Forward = {
     kind: "forward",
-    backends: upstreams.flatMap((each) => (each ? [{ upstream: each, weight: 1, headers: {} }] : [])),
+    backends: upstreams.flatMap((each) => (each ? [{ upstream: each, weight: 1 }] : [])),
     weights: "none",
-    headers: {},
-    responseTimeout: undefined,
-    idleTimeout: undefined,
-    retry: undefined,
-    websockets: false,
   };
   const verdict = upstream ? (problems.some(isError) ? "degraded" : "serving") : "held";
   return {
@@ -180,6 +178,7 @@ function asHost(key: string, extension: CompiledExtension, settings: Settings): 
         match: everyRequest,
         action: upstream ? calls : unavailable,
         requirements: [],
+        policy: NO_POLICY,
         permitInsecure: true,
         isWidened: false,
         isAlias: false,

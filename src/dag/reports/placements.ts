@@ -78,7 +78,7 @@ function emptyPlacement(host: Host, { parent, inherited, attachment }: Member): 
 
 /** A sound route still does not serve when its requests are sent to an HTTPS that is down. */
 function asReached(route: Route, { https, name }: Host): Route {
-  if (!https || route.only === "plain" || isWorking(https) || !isWorking(route)) return route;
+  if (!https || route.scheme === "http" || isWorking(https) || !isWorking(route)) return route;
   const verdict = route.permitInsecure ? "degraded" : "held";
   const message = `cannot be reached over HTTPS on ${name}; see ${describeObject(https.member.object)}`;
   const problem = warning("RouteError/HostNotServing", route.at, message);

@@ -30,12 +30,16 @@ export interface Suspect {
 }
 
 export function routeSuspect(route: Route): Suspect {
-  return suspect(routeId(route), [route.member.generation, route.action, route.checks], routeNeeds(route));
+  return suspect(routeId(route), [route.member.generation, route.action, route.policy], routeNeeds(route));
 }
 
 export function httpsSuspect(host: Host): Suspect {
   const secrets = httpsNeeds(host).filter(({ type }) => type === "secret");
-  return suspect(HTTPS_NODE, [host.https?.member.generation, host.https?.termination], secrets);
+  return suspect(
+    HTTPS_NODE,
+    [host.https?.member.generation, host.https?.termination, host.https?.chainPolicy],
+    secrets,
+  );
 }
 
 export function streamSuspect(host: Host): Suspect {

@@ -1,6 +1,5 @@
 import {
   type Backend,
-  type HashPolicy,
   type HealthCheck,
   type SlowStart,
   totalWeight,
@@ -9,7 +8,6 @@ import {
 import { duration, type Message, wrap } from "../../proto/index.ts";
 
 type Cluster = Message<"envoy.config.cluster.v3.Cluster">;
-type EnvoyHashPolicy = NonNullable<Message<"envoy.config.route.v3.RouteAction">["hash_policy"]>[number];
 
 const policies = { "least-request": "LEAST_REQUEST", random: "RANDOM", hash: "RING_HASH" } as const;
 
@@ -64,20 +62,6 @@ function probing(
         }
       : { tcp_health_check: {} }),
   };
-}
-
-export function hashPolicy({ kind, name, isFinal: terminal }: HashPolicy): EnvoyHashPolicy {
-  switch (kind) {
-    case "cookie":
-      // With a lifetime of zero Envoy sets a session cookie.
-      return { terminal, cookie: { name, ttl: duration(0), path: "/" } };
-    case "header":
-      return { terminal, header: { header_name: name } };
-    case "query":
-      return { terminal, query_parameter: { name } };
-    case "address":
-      return { terminal, connection_properties: { source_ip: true } };
-  }
 }
 
 /** Envoy refuses weights that add up to more than 32 bits. Half of that leaves room for rounding up. */

@@ -1,6 +1,6 @@
 import { any } from "../../proto/index.ts";
 import type { EnvoySettings } from "../common.ts";
-import type { HttpFilter } from "./index.ts";
+import type { Filter, HttpFilter } from "./filter.ts";
 
 const contentTypes: readonly string[] = [
   ...["css", "ecmascript", "html", "javascript", "js", "jscript", "plain", "x-javascript", "x-js", "xml"].map(
@@ -21,7 +21,9 @@ const libraries = {
   zstd: "envoy.extensions.compression.zstd.compressor.v3.Zstd",
 } as const;
 
-export function compression(name: EnvoySettings["compression"]): HttpFilter[] {
+export const compression: Filter = { httpFilters: ({ settings }) => compressor(settings.compression) };
+
+function compressor(name: EnvoySettings["compression"]): HttpFilter[] {
   if (name === "disabled") return [];
   const typed_config = any("envoy.extensions.filters.http.compressor.v3.Compressor", {
     compressor_library: { name, typed_config: any(libraries[name], {}) },

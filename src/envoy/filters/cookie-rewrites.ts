@@ -1,6 +1,7 @@
 import type { CookieRewrite } from "../../model/index.ts";
-import type { HttpFilter, PerRoute } from "./index.ts";
-import { luaFilter, luaPerRoute, luaString } from "./lua.ts";
+import type { EnvoyRoute, Filter } from "./filter.ts";
+import { perRoute } from "./filter.ts";
+import { luaFilter, luaSource, luaString } from "./lua.ts";
 
 const NAME = "bulkhead.cookies";
 
@@ -27,12 +28,18 @@ function envoy_on_response(handle)
 end
 `;
 
-export function cookieFilter(): HttpFilter {
-  return luaFilter(NAME);
-}
+export const cookieRewrites: Filter<"cookieRewrites"> = {
+  policy: "cookieRewrites",
+  httpFilters: () => [luaFilter(NAME)],
+  routeFields(policy, { route }) {
+    // Only a route can enable a filter. Its weighted clusters may then configure it.
+    const isNeededByBackend = route?.backends.some((backend) => backend.cookieRewrites);
+    return cookieFields(policy.cookieRewrites ?? (isNeededByBackend ? [] : undefined));
+  },
+};
 
-export function cookiesPerRoute(edits: readonly CookieRewrite[] | undefined): PerRoute {
-  return luaPerRoute(NAME, edits && `local edits = { ${edits.map(entry).join(", ")} }${SCRIPT}`);
+export function cookieFields(edits: readonly CookieRewrite[] | undefined): EnvoyRoute | undefined {
+  return edits && perRoute(NAME, luaSource(`local edits = { ${edits.map(entry).join(", ")} }${SCRIPT}`));
 }
 
 function entry({ name, path, domain, sameSite, secure }: CookieRewrite): string {

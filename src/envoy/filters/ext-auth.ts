@@ -1,6 +1,5 @@
+import type { ExtAuth } from "../../model/index.ts";
 import {
-  type Authorization,
-  type ExtAuthServer,
   type ExtAuthSettings,
   extAuthSettingsOf,
   extensionCluster,
@@ -9,47 +8,44 @@ import {
   type Timeout,
 } from "../../model/index.ts";
 import { any, type Message } from "../../proto/index.ts";
+import type { AnyMessage } from "../../proto/values.ts";
 import { clusterName } from "../clusters/cluster.ts";
-import { asUint32, type EnvoySettings, grpcService, LEFT_TO_THE_CLUSTER, timeout } from "../common.ts";
-import type { HttpFilter, PerRoute, Side } from "./index.ts";
+import { asUint32, grpcService, LEFT_TO_THE_CLUSTER, timeout } from "../common.ts";
+import type { Filter, HttpFilter } from "./filter.ts";
+import { perRoute } from "./filter.ts";
 
 const OWN = "envoy.filters.http.ext_authz";
 const GLOBAL = "bulkhead.global_ext_authz";
 
-export function authorizationFilters(
-  own: ExtAuthServer | undefined,
-  { extensionServices: { authorization: global } }: EnvoySettings,
-): HttpFilter[] {
-  return [
-    ...(global
-      ? [
-          filter(
-            GLOBAL,
-            extAuthSettingsOf(global),
-            extensionCluster(global.service, "authorization"),
-            LEFT_TO_THE_CLUSTER,
-          ),
-        ]
-      : []),
-    ...(own ? [filter(OWN, own, clusterName(own.upstream), own.timeout, own.upstream.tls?.sni)] : []),
-  ];
-}
+export const extAuth: Filter<"extAuth"> = {
+  policy: "extAuth",
+  isAvailable: ({ extAuthServer }) => Boolean(extAuthServer),
+  httpFilters: ({ extAuthServer: own }) =>
+    own ? [filter(OWN, own, clusterName(own.upstream), own.timeout, own.upstream.tls?.sni)] : [],
+  routeFields: (policy) => policy.extAuth && perRoute(OWN, checkSettings(policy.extAuth)),
+};
 
-export function authorizationPerRoute(authorization: Authorization | undefined, side: Side): PerRoute {
-  if (!authorization) return {};
-  const { byHost, byGlobal, context } = authorization;
-  const config = any("envoy.extensions.filters.http.ext_authz.v3.ExtAuthzPerRoute", {
+export const globalExtAuth: Filter<"globalExtAuth"> = {
+  policy: "globalExtAuth",
+  isAvailable: ({ settings }) => Boolean(settings.extensionServices.authorization),
+  httpFilters({ settings }) {
+    const global = settings.extensionServices.authorization;
+    if (!global) return [];
+    const cluster = extensionCluster(global.service, "authorization");
+    return [filter(GLOBAL, extAuthSettingsOf(global), cluster, LEFT_TO_THE_CLUSTER)];
+  },
+  routeFields: (policy) => policy.globalExtAuth && perRoute(GLOBAL, checkSettings(policy.globalExtAuth)),
+};
+
+function checkSettings({ context }: ExtAuth): AnyMessage {
+  return any("envoy.extensions.filters.http.ext_authz.v3.ExtAuthzPerRoute", {
     check_settings: { context_extensions: Object.fromEntries(context) },
   });
-  return {
-    ...((byGlobal === "always" || byGlobal === side) && { [GLOBAL]: config }),
-    ...(byHost && side === "secure" && { [OWN]: config }),
-  };
 }
 
 function filter(
   name: string,
-  { failsOpen, body, http }: ExtAuthSettings,
+  { failOpen, body, http }: ExtAuthSettings,
   cluster: string,
   limit: Timeout,
   authority?: string,
@@ -62,7 +58,7 @@ function filter(
         ? overHttp(http, cluster, limit)
         : { grpc_service: { ...grpcService(cluster, authority), timeout: timeout(limit) } }),
       transport_api_version: "V3",
-      failure_mode_allow: failsOpen,
+      failure_mode_allow: failOpen,
       status_on_error: { code: "Forbidden" },
       include_peer_certificate: true,
       with_request_body: body && {
@@ -83,17 +79,17 @@ function filter(
 }
 
 function overHttp(
-  { pathPrefix, shownHeaders, passedHeaders }: NonNullable<ExtAuthSettings["http"]>,
+  { pathPrefix, allowedHeaders, allowedUpstreamHeaders }: NonNullable<ExtAuthSettings["http"]>,
   cluster: string,
   limit: Timeout,
 ): Message<"envoy.extensions.filters.http.ext_authz.v3.ExtAuthz"> {
   return {
-    allowed_headers: names(shownHeaders),
+    allowed_headers: names(allowedHeaders),
     http_service: {
       // Envoy goes by the cluster alone, but wants a URI.
       server_uri: { uri: "http://authorization.invalid", cluster, timeout: timeout(limit ?? 200) },
       path_prefix: pathPrefix,
-      authorization_response: { allowed_upstream_headers: names(passedHeaders) },
+      authorization_response: { allowed_upstream_headers: names(allowedUpstreamHeaders) },
     },
   };
 }

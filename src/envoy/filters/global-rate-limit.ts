@@ -1,48 +1,23 @@
-import {
-  type Descriptor,
-  type DescriptorEntry,
-  extensionCluster,
-  type LocalRateLimit,
-} from "../../model/index.ts";
+import { type DescriptorEntry, extensionCluster } from "../../model/index.ts";
 import { any, duration, type Message, wrap } from "../../proto/index.ts";
-import { asUint32, type EnvoySettings, grpcService, LEFT_TO_THE_CLUSTER } from "../common.ts";
+import { type EnvoySettings, grpcService, LEFT_TO_THE_CLUSTER } from "../common.ts";
 import { headerMatcher } from "../routes/match.ts";
-import { headerFields } from "./headers.ts";
-import type { HttpFilter, PerRoute } from "./index.ts";
-
-const LOCAL = "envoy.filters.http.local_ratelimit";
-const LOCAL_CONFIG = "envoy.extensions.filters.http.local_ratelimit.v3.LocalRateLimit";
-const ALWAYS = { default_value: { numerator: 100, denominator: "HUNDRED" } } as const;
+import type { Filter, HttpFilter } from "./filter.ts";
 
 type RateLimit = Message<"envoy.config.route.v3.RateLimit">;
-type Status = Message<"envoy.type.v3.HttpStatus">;
 
-export function localLimitFilter(): HttpFilter {
-  return { name: LOCAL, disabled: true, typed_config: any(LOCAL_CONFIG, { stat_prefix: "http" }) };
-}
-
-export function localLimitPerRoute(limit: LocalRateLimit | undefined, hostName: string): PerRoute {
-  if (!limit) return {};
-  const { requests, periodSeconds, capacity, status, headers } = limit;
-  return {
-    [LOCAL]: any(LOCAL_CONFIG, {
-      stat_prefix: `vhost.${hostName}`,
-      token_bucket: {
-        max_tokens: capacity,
-        tokens_per_fill: wrap(asUint32(requests)),
-        fill_interval: duration(periodSeconds * 1000),
-      },
-      status: { code: status as Status["code"] },
-      response_headers_to_add: headerFields({ response: { set: headers, remove: [] } })
-        .response_headers_to_add,
-      filter_enabled: ALWAYS,
-      filter_enforced: ALWAYS,
-    }),
-  };
-}
+export const globalRateLimit: Filter<"globalRateLimit"> = {
+  policy: "globalRateLimit",
+  isAvailable: ({ settings }) => Boolean(settings.extensionServices.rateLimit),
+  httpFilters: ({ settings }) => rateLimitFilters(settings),
+  routeFields: ({ globalRateLimit: limit }) =>
+    limit && {
+      route: { rate_limits: limit.descriptors.map((entries) => ({ actions: entries.map(action) })) },
+    },
+};
 
 /** Always on, since it does nothing on a route without descriptors. */
-export function globalLimitFilters({ extensionServices: { rateLimit } }: EnvoySettings): HttpFilter[] {
+function rateLimitFilters({ extensionServices: { rateLimit } }: EnvoySettings): HttpFilter[] {
   if (!rateLimit) return [];
   const typed_config = any("envoy.extensions.filters.http.ratelimit.v3.RateLimit", {
     domain: rateLimit.domain,
@@ -56,10 +31,6 @@ export function globalLimitFilters({ extensionServices: { rateLimit } }: EnvoySe
     },
   });
   return [{ name: "envoy.filters.http.ratelimit", typed_config }];
-}
-
-export function rateLimit(descriptor: Descriptor): RateLimit {
-  return { actions: descriptor.map(action) };
 }
 
 function action(entry: DescriptorEntry): NonNullable<RateLimit["actions"]>[number] {

@@ -1,5 +1,6 @@
 import type { Header, HeaderEdits, HeaderPolicy, HeaderValue } from "../../model/index.ts";
 import type { Message } from "../../proto/index.ts";
+import type { Filter } from "./filter.ts";
 
 type HeaderFields = Pick<
   Message<"envoy.config.route.v3.Route">,
@@ -8,6 +9,15 @@ type HeaderFields = Pick<
   | "response_headers_to_add"
   | "response_headers_to_remove"
 >;
+
+export const headers: Filter<"headers"> = {
+  policy: "headers",
+  routeFields: ({ headers: edits }) =>
+    edits && {
+      route: { host_rewrite_literal: edits.host, host_rewrite_header: edits.hostFromHeader },
+      ...headerFields(edits),
+    },
+};
 
 /** A route and a weighted cluster have these fields under the same names. */
 export function headerFields({ request, response }: HeaderPolicy): HeaderFields {

@@ -1,79 +1,84 @@
-import type { Checks, Host, Termination } from "../../model/index.ts";
-import { any, type Message } from "../../proto/index.ts";
-import type { EnvoySettings } from "../common.ts";
+import type { Policy, PolicyKey } from "../../model/index.ts";
+import { policyOn } from "../../model/index.ts";
 import { compression } from "./compression.ts";
-import { cookieFilter } from "./cookie-rewrites.ts";
-import { cors, corsPerRoute } from "./cors.ts";
-import { authorizationFilters, authorizationPerRoute } from "./ext-auth.ts";
-import { globalLimitFilters, localLimitFilter, localLimitPerRoute } from "./global-rate-limit.ts";
+import { cookieRewrites } from "./cookie-rewrites.ts";
+import { cors } from "./cors.ts";
+import { extAuth, globalExtAuth } from "./ext-auth.ts";
+import type { ChainContext, EnvoyRoute, Filter, HttpFilter, RouteContext } from "./filter.ts";
+import { globalRateLimit } from "./global-rate-limit.ts";
 import { grpcStats, grpcWeb } from "./grpc.ts";
-import { shardKeepers } from "./internal-redirect.ts";
-import { addressesAfterAuthorization, addressesPerRoute, addressFilters } from "./ip-filter.ts";
-import { tokenFilters, tokenPerRoute } from "./jwt.ts";
-import { scriptFilters, scriptsPerRoute } from "./scripts.ts";
+import { headers } from "./headers.ts";
+import { internalRedirect } from "./internal-redirect.ts";
+import { ipFilter, ipFilterAfterExtAuth } from "./ip-filter.ts";
+import { jwt } from "./jwt.ts";
+import { hashPolicies } from "./load-balancing.ts";
+import { localRateLimit } from "./local-rate-limit.ts";
+import { lua } from "./lua.ts";
+import { mirrors } from "./mirrors.ts";
+import { retry } from "./retry.ts";
+import { rewrite } from "./rewrite.ts";
+import { router } from "./router.ts";
+import { timeouts } from "./timeouts.ts";
+import { tracing } from "./tracing.ts";
+import { websockets } from "./websockets.ts";
 
-export type HttpFilter = Message<"envoy.extensions.filters.network.http_connection_manager.v3.HttpFilter">;
+/** In the order that a request meets them. Those between `lua` and `router` only configure the router. */
+const inOrder = [
+  compression,
+  grpcWeb,
+  grpcStats,
+  cors,
+  localRateLimit,
+  cookieRewrites,
+  ipFilter,
+  jwt,
+  globalExtAuth,
+  extAuth,
+  ipFilterAfterExtAuth,
+  globalRateLimit,
+  lua,
+  headers,
+  rewrite,
+  timeouts,
+  retry,
+  websockets,
+  mirrors,
+  hashPolicies,
+  tracing,
+  internalRedirect,
+  router,
+] as const;
 
-/** What switches filters on for one route, by their names. */
-export type PerRoute = Record<string, ReturnType<typeof any>>;
+type Unenforced = Exclude<PolicyKey, (typeof inOrder)[number]["policy"]>;
 
-export type Side = "plain" | "secure";
+/** This does not compile while a policy has no filter, and the error names that policy. */
+export const filters: [Unenforced] extends [never] ? readonly Filter<PolicyKey>[] : Unenforced = inOrder;
 
-/** What sets one chain's filters apart. */
-export interface ChainTraits {
-  readonly isSharded: boolean;
-  readonly termination?: Termination | undefined;
+export function httpFilters(chain: ChainContext): HttpFilter[] {
+  return filters.flatMap((filter) =>
+    filter.isAvailable?.(chain) === false ? [] : (filter.httpFilters?.(chain) ?? []),
+  );
 }
 
-/**
- * In the order that a request meets them. A change of this list drains connections, so only a TLS
- * host's own authorization server and token issuers are in it, and only in that host's chain.
- */
-export function httpFilters({ isSharded, termination }: ChainTraits, settings: EnvoySettings): HttpFilter[] {
-  const authorizers = authorizationFilters(termination?.authorizer, settings);
-  const [firstAddresses, secondAddresses] = addressFilters();
-  return [
-    ...compression(settings.compression),
-    grpcWeb(),
-    grpcStats(),
-    cors(),
-    localLimitFilter(),
-    cookieFilter(),
-    firstAddresses,
-    ...tokenFilters(termination?.issuers),
-    ...authorizers,
-    ...(authorizers.length > 0 ? [secondAddresses] : []),
-    ...globalLimitFilters(settings),
-    ...(settings.allowsLua ? scriptFilters() : []),
-    router(isSharded ? shardKeepers() : []),
-  ];
+/** Throws if the filter chain cannot enforce a policy. The route is then held, and never served without it. */
+export function policyFields(written: Policy, context: RouteContext): EnvoyRoute {
+  const policy = policyOn(context.scheme, written);
+  let fields: EnvoyRoute = {};
+  for (const filter of filters) {
+    if (filter.policy && policy[filter.policy] && filter.isAvailable?.(context) === false)
+      throw new Error(`the filter chain cannot enforce the policy ${filter.policy}`);
+    const added = filter.routeFields?.(policy, context);
+    if (added) fields = mergeFields(fields, added);
+  }
+  return fields;
 }
 
-export function router(upstream_http_filters: HttpFilter[] = []): HttpFilter {
+function mergeFields(a: EnvoyRoute, b: EnvoyRoute): EnvoyRoute {
   return {
-    name: "envoy.filters.http.router",
-    typed_config: any("envoy.extensions.filters.http.router.v3.Router", { upstream_http_filters }),
-  };
-}
-
-export function hostFilters({ name, checks, cors: policy }: Host): PerRoute {
-  return {
-    ...corsPerRoute(policy),
-    ...localLimitPerRoute(checks?.localLimit, name),
-    ...addressesPerRoute(checks?.addresses),
-  };
-}
-
-export function checkFilters(checks: Checks | undefined, host: Host, side: Side): PerRoute {
-  if (!checks) return {};
-  const authorization = authorizationPerRoute(checks.authorization, side);
-  const needsSecondLook = Object.keys(authorization).length > 0 && !host.checks?.addresses;
-  return {
-    ...localLimitPerRoute(checks.localLimit, host.name),
-    ...(needsSecondLook && addressesAfterAuthorization()),
-    ...addressesPerRoute(checks.addresses),
-    ...(side === "secure" && tokenPerRoute(checks.token)),
-    ...authorization,
-    ...scriptsPerRoute(checks),
+    ...a,
+    ...b,
+    route: { ...a.route, ...b.route },
+    typed_per_filter_config: { ...a.typed_per_filter_config, ...b.typed_per_filter_config },
+    response_headers_to_remove: [a, b].flatMap((fields) => fields.response_headers_to_remove ?? []),
   };
 }

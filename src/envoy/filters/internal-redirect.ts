@@ -4,13 +4,24 @@ import { type InternalRedirect, SHARD_HEADER, type TableSet } from "../../model/
 import { any, type Message, wrap } from "../../proto/index.ts";
 import { asUint32 } from "../common.ts";
 import { characterSets, shardName } from "../routes/shards.ts";
-import type { HttpFilter, PerRoute } from "./index.ts";
-import { luaFilter, luaPerRoute, luaString } from "./lua.ts";
+import type { Filter, HttpFilter } from "./filter.ts";
+import { perRoute } from "./filter.ts";
+import { luaFilter, luaSource, luaString } from "./lua.ts";
 
 const NAME = "bulkhead.shard_of_location";
 
 /** The name of the routes that a redirect may lead to, in a table that also has a host which answers 421. */
 export const REACHABLE = "reachable";
+
+export const internalRedirect: Filter<"internalRedirect"> = {
+  policy: "internalRedirect",
+  routeFields: ({ internalRedirect: policy }, { tables }) =>
+    policy && {
+      route: { internal_redirect_policy: redirectPolicy(policy, tables) },
+      response_headers_to_remove: [SHARD_HEADER],
+      ...(tables?.isSharded && perRoute(NAME, luaSource(shardScript(tables)))),
+    },
+};
 
 /** Envoy does not work out the shard again for the new request, so the redirect must carry it. */
 function shardScript(tables: TableSet): string {
@@ -28,29 +39,24 @@ end
 `;
 }
 
-export function shardKeepers(): HttpFilter[] {
+/** The upstream HTTP filters that run `shardScript`. */
+export function redirectShardFilters(): HttpFilter[] {
   const codec = any("envoy.extensions.filters.http.upstream_codec.v3.UpstreamCodec", {});
   return [luaFilter(NAME), { name: "envoy.filters.http.upstream_codec", typed_config: codec }];
 }
 
-export function followingPerRoute(
-  following: InternalRedirect | undefined,
-  tables: TableSet | undefined,
-): PerRoute {
-  return luaPerRoute(NAME, following && tables?.isSharded ? shardScript(tables) : undefined);
-}
-
 /** `tables` are absent in a TLS host's own table. */
-export function redirectPolicy(
-  { most, statuses, acrossSchemes, stopsAtRepeat }: InternalRedirect,
+function redirectPolicy(
+  { maxRedirects, statusCodes, crossScheme, denyRepeatedRoute }: InternalRedirect,
   tables: TableSet | undefined,
 ): Message<"envoy.config.route.v3.InternalRedirectPolicy"> {
   const predicates = {
     safe_cross_scheme:
-      acrossSchemes === "SafeOnly" &&
+      crossScheme === "SafeOnly" &&
       any("envoy.extensions.internal_redirect.safe_cross_scheme.v3.SafeCrossSchemeConfig", {}),
     previous_routes:
-      stopsAtRepeat && any("envoy.extensions.internal_redirect.previous_routes.v3.PreviousRoutesConfig", {}),
+      denyRepeatedRoute &&
+      any("envoy.extensions.internal_redirect.previous_routes.v3.PreviousRoutesConfig", {}),
     allow_listed_routes:
       !tables &&
       any("envoy.extensions.internal_redirect.allow_listed_routes.v3.AllowListedRoutesConfig", {
@@ -58,9 +64,9 @@ export function redirectPolicy(
       }),
   };
   return {
-    max_internal_redirects: most === undefined ? undefined : wrap(asUint32(most)),
-    redirect_response_codes: [...statuses],
-    allow_cross_scheme_redirect: acrossSchemes !== "Never",
+    max_internal_redirects: maxRedirects === undefined ? undefined : wrap(asUint32(maxRedirects)),
+    redirect_response_codes: [...statusCodes],
+    allow_cross_scheme_redirect: crossScheme !== "Never",
     response_headers_to_copy: tables?.isSharded ? [SHARD_HEADER] : [],
     predicates: Object.entries(predicates).flatMap(([name, typed_config]) =>
       typed_config ? { name: `envoy.internal_redirect_predicates.${name}`, typed_config } : [],

@@ -1,33 +1,41 @@
 import type { CidrRange, IpFilter } from "../../model/index.ts";
 import { any, type Message, wrap } from "../../proto/index.ts";
-import type { HttpFilter, PerRoute } from "./index.ts";
+import type { AnyMessage } from "../../proto/values.ts";
+import type { Filter, HttpFilter } from "./filter.ts";
+import { perRoute } from "./filter.ts";
 
-const FIRST = "envoy.filters.http.rbac";
-/** An authorization server's headers may lead a request to another route, whose filter has not seen it. */
-const SECOND = "bulkhead.rbac_after_authorization";
+const NAME = "envoy.filters.http.rbac";
+const AFTER_EXT_AUTH = "bulkhead.rbac_after_authorization";
 const PER_ROUTE = "envoy.extensions.filters.http.rbac.v3.RBACPerRoute";
 
-export function addressFilters(): [HttpFilter, HttpFilter] {
-  const typed_config = any("envoy.extensions.filters.http.rbac.v3.RBAC", {});
-  return [
-    { name: FIRST, disabled: true, typed_config },
-    { name: SECOND, disabled: true, typed_config },
-  ];
+export const ipFilter: Filter<"ipFilter"> = {
+  policy: "ipFilter",
+  httpFilters: () => [rbacFilter(NAME)],
+  routeFields: ({ ipFilter: filter }) => filter && perRoute(NAME, rules(filter)),
+};
+
+/** An authorization server's headers may move a request to another route, whose IP filter has not seen it. */
+export const ipFilterAfterExtAuth: Filter = {
+  isAvailable: ({ extAuthServer, settings }) =>
+    Boolean(extAuthServer ?? settings.extensionServices.authorization),
+  httpFilters: () => [rbacFilter(AFTER_EXT_AUTH)],
+  routeFields({ ipFilter: filter, extAuth, globalExtAuth }, { host }) {
+    if (filter) return perRoute(AFTER_EXT_AUTH, rules(filter));
+    // The first route that matches decides which filters run, so it must enable this one even with no rules.
+    const mustEnable = (extAuth ?? globalExtAuth) && !host.policy?.ipFilter;
+    return mustEnable ? perRoute(AFTER_EXT_AUTH, any(PER_ROUTE, {})) : undefined;
+  },
+};
+
+function rbacFilter(name: string): HttpFilter {
+  return { name, disabled: true, typed_config: any("envoy.extensions.filters.http.rbac.v3.RBAC", {}) };
 }
 
-export function addressesPerRoute(filter: IpFilter | undefined): PerRoute {
-  if (!filter) return {};
-  const policies =
-    filter.ranges.length > 0
-      ? { "ip-rules": { permissions: [{ any: true }], principals: filter.ranges.map(principal) } }
-      : undefined;
-  const config = any(PER_ROUTE, { rbac: { rules: { action: filter.admits ? "ALLOW" : "DENY", policies } } });
-  return { [FIRST]: config, [SECOND]: config };
-}
-
-/** The first route that matches decides which filters run, so it must ask for this one even with no rules. */
-export function addressesAfterAuthorization(): PerRoute {
-  return { [SECOND]: any(PER_ROUTE, {}) };
+function rules({ action, ranges }: IpFilter): AnyMessage {
+  const policy = { permissions: [{ any: true }], principals: ranges.map(principal) };
+  return any(PER_ROUTE, {
+    rbac: { rules: { action, policies: ranges.length > 0 ? { "ip-rules": policy } : undefined } },
+  });
 }
 
 function principal({ address, length, isRemote }: CidrRange): Message<"envoy.config.rbac.v3.Principal"> {

@@ -1,19 +1,32 @@
 /* Each script is a virtual machine on each of Envoy's threads, so no filter has one: only the routes that need it do. */
 import { any } from "../../proto/index.ts";
-import type { HttpFilter, PerRoute } from "./index.ts";
+import type { AnyMessage } from "../../proto/values.ts";
+import type { Filter, HttpFilter } from "./filter.ts";
+
+const LEVELS = ["host", "route"] as const;
+
+export const lua: Filter<"lua"> = {
+  policy: "lua",
+  isAvailable: ({ settings }) => settings.allowsLua,
+  httpFilters: () => LEVELS.map((level) => luaFilter(filterName(level))),
+  routeFields: ({ lua: scripts }) =>
+    scripts && {
+      typed_per_filter_config: Object.fromEntries(
+        Object.entries(scripts).map(([level, script]) => [filterName(level), luaSource(script)]),
+      ),
+    },
+};
+
+function filterName(level: string): string {
+  return `bulkhead.${level}_script`;
+}
 
 export function luaFilter(name: string): HttpFilter {
   return { name, disabled: true, typed_config: any("envoy.extensions.filters.http.lua.v3.Lua", {}) };
 }
 
-export function luaPerRoute(name: string, script: string | undefined): PerRoute {
-  return script === undefined
-    ? {}
-    : {
-        [name]: any("envoy.extensions.filters.http.lua.v3.LuaPerRoute", {
-          source_code: { inline_string: script },
-        }),
-      };
+export function luaSource(script: string): AnyMessage {
+  return any("envoy.extensions.filters.http.lua.v3.LuaPerRoute", { source_code: { inline_string: script } });
 }
 
 /** Every byte goes by its number, so no text can end the string. */

@@ -1,6 +1,7 @@
 import { extensionCluster } from "../../model/index.ts";
 import { any, type Message, wrap } from "../../proto/index.ts";
 import { type EnvoySettings, grpcService } from "../common.ts";
+import type { Filter } from "./filter.ts";
 
 type Tracing =
   Message<"envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager">["tracing"];
@@ -10,7 +11,18 @@ const POD_TAGS = [
   { tag: "podNamespace", environment: { name: "CONTOUR_NAMESPACE" } },
 ];
 
-export function tracing({ extensionServices: { tracing: configured } }: EnvoySettings): Tracing {
+export const tracing: Filter<"tracing"> = {
+  policy: "tracing",
+  routeFields: ({ tracing: set }) =>
+    set && {
+      tracing: {
+        overall_sampling: { numerator: Math.round(set.samplingPercent * 100), denominator: "TEN_THOUSAND" },
+      },
+    },
+};
+
+/** The connection manager's part. */
+export function tracingConfig({ extensionServices: { tracing: configured } }: EnvoySettings): Tracing {
   if (!configured) return undefined;
   const { service, serviceName, includePodDetail, sampling, maxPathTagLength, tags } = configured;
   const typed_config = any("envoy.config.trace.v3.OpenTelemetryConfig", {
@@ -29,12 +41,4 @@ export function tracing({ extensionServices: { tracing: configured } }: EnvoySet
       ),
     ],
   };
-}
-
-export function routeTracing(
-  sampling: number | undefined,
-): Message<"envoy.config.route.v3.Tracing"> | undefined {
-  return sampling === undefined
-    ? undefined
-    : { overall_sampling: { numerator: Math.round(sampling * 100), denominator: "TEN_THOUSAND" } };
 }

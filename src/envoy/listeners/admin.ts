@@ -5,7 +5,7 @@ import { createResource, type Resource, resourceMessages } from "../../proto/res
 import { ADMIN_CLUSTER } from "../bootstrap.ts";
 import { REFUSE_FEW_HOPS } from "../clusters/hop-limit.ts";
 import { type EnvoySettings, socketAddress } from "../common.ts";
-import { router } from "../filters/index.ts";
+import { routerFilter } from "../filters/router.ts";
 import { shardedRouting } from "../routes/shards.ts";
 import { tlsFromFiles } from "../tls.ts";
 import { MANAGER, MANAGER_FILTER } from "./connection-manager.ts";
@@ -56,7 +56,7 @@ function scopeKeeper(): FilterChain {
   const manager = any(MANAGER, {
     ...shardedRouting("none"),
     stat_prefix: "scope-keeper",
-    http_filters: [router()],
+    http_filters: [routerFilter()],
   });
   return {
     filter_chain_match: { transport_protocol: "none" },
@@ -73,7 +73,7 @@ function listener(
   const manager = any(MANAGER, {
     stat_prefix: name,
     route_config: { virtual_hosts: [{ name, domains: ["*"], routes: pages.map(pageRoute) }] },
-    http_filters: [router()],
+    http_filters: [routerFilter()],
     normalize_path: wrap(true),
   });
   const body = encode(resourceMessages.listener, {

@@ -1,8 +1,9 @@
+import type { Scheme } from "../../model/index.ts";
 import { any, type Message, wrap } from "../../proto/index.ts";
 import { type EnvoySettings, timeout, wrapIfSet } from "../common.ts";
-import type { ChainTraits } from "../filters/index.ts";
+import type { ChainContext } from "../filters/filter.ts";
 import { httpFilters } from "../filters/index.ts";
-import { tracing } from "../filters/tracing.ts";
+import { tracingConfig } from "../filters/tracing.ts";
 import { accessLogs } from "./access-log.ts";
 
 export const MANAGER = "envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager";
@@ -10,20 +11,21 @@ export const MANAGER_FILTER = "envoy.filters.network.http_connection_manager";
 
 /** `routing` says where its routes come from. */
 export function connectionManager(
-  listener: ChainTraits & { readonly label: string; readonly protocol: "http" | "https" },
+  listener: { readonly label: string; readonly protocol: Scheme },
   routing: Message<typeof MANAGER>,
-  settings: EnvoySettings,
+  chain: ChainContext,
 ): Message<"envoy.config.listener.v3.Filter"> {
+  const { settings } = chain;
   return {
     name: MANAGER_FILTER,
     typed_config: any(MANAGER, {
       ...routing,
       ...limits(settings),
       stat_prefix: listener.label,
-      http_filters: httpFilters(listener, settings),
+      http_filters: httpFilters(chain),
       codec_type: codecFor(settings.httpVersions),
       server_header_transformation: serverHeaders[settings.serverHeader],
-      tracing: tracing(settings),
+      tracing: tracingConfig(settings),
       access_log: accessLogs(settings[listener.protocol].accessLog, "Http", settings),
       http_protocol_options: { accept_http_10: true, allow_chunked_length: settings.allowChunkedLength },
       use_remote_address: wrap(true),

@@ -1,11 +1,19 @@
-import { ANY_HOST, type Host, type Listener, type TableSet, type Termination } from "../../model/index.ts";
+import {
+  ANY_HOST,
+  type Host,
+  type Listener,
+  plainHttp,
+  type TableSet,
+  type Termination,
+} from "../../model/index.ts";
 import { any, embed, encode, fieldNumber, type Message, wrap } from "../../proto/index.ts";
 import { awaitedFromAds, type EnvoySettings, settingsOf, socketAddress, wrapIfSet } from "../common.ts";
+import type { ChainContext } from "../filters/filter.ts";
 import { httpsTableName } from "../routes/route-table.ts";
 import { shardedRouting } from "../routes/shards.ts";
 import { downstreamTls } from "../tls.ts";
 import { connectionManager } from "./connection-manager.ts";
-import { sealFilters } from "./markers.ts";
+import { markerFilters } from "./markers.ts";
 import { tcpProxy } from "./tcp-proxy.ts";
 import { udpProxy } from "./udp-proxy.ts";
 
@@ -42,7 +50,10 @@ export function listenerHead(
       protocol === "http"
         ? {
             filters: [
-              connectionManager({ label, protocol, isSharded: true }, shardedRouting(name), settings),
+              connectionManager({ label, protocol }, shardedRouting(name), {
+                settings,
+                tables: plainHttp(name).tables,
+              }),
             ],
           }
         : { name: "unknown" },
@@ -66,15 +77,17 @@ export function hostChain(host: Host, label: string, settings: EnvoySettings): F
     return { ...closed, transport_socket, filters: [tcpProxy(l4, label, settings)] };
   }
   const tables = https?.sharedChain?.tables ?? { name: httpsTableName(name), isSharded: false };
-  return termination ? { ...closed, ...httpsChain(termination, tables, label, settings) } : closed;
+  return termination
+    ? { ...closed, ...httpsChain(termination, label, { ...https?.chainPolicy, tables, settings }) }
+    : closed;
 }
 
 export function httpsChain(
   termination: Termination,
-  tables: TableSet,
   label: string,
-  settings: EnvoySettings,
+  chain: ChainContext & { readonly tables: TableSet },
 ): FilterChain {
+  const { tables, settings } = chain;
   const routing = tables.isSharded
     ? shardedRouting(tables.name)
     : { rds: { route_config_name: tables.name, config_source: awaitedFromAds } };
@@ -83,12 +96,11 @@ export function httpsChain(
     forward_client_cert_details: "SANITIZE_SET" as const,
     set_current_client_cert_details: { ...details, subject: details.subject ? wrap(true) : undefined },
   };
-  const traits = { label, protocol: "https", isSharded: tables.isSharded, termination } as const;
   return {
     transport_socket: downstreamTls(termination, [...settings.httpVersions], settings),
     filters: [
-      ...sealFilters(termination),
-      connectionManager(traits, { ...routing, ...forwarding }, settings),
+      ...markerFilters(termination, chain),
+      connectionManager({ label, protocol: "https" }, { ...routing, ...forwarding }, chain),
     ],
   };
 }

@@ -2,22 +2,26 @@
  * A connection keeps the filters that it began with while it drains, and yet gets the newest routes.
  * So a chain marks its connections with the guards that it has, and a guarded host's routes ask for those marks.
  */
-import type { Termination } from "../../model/index.ts";
+import type { ChainPolicy, Https, Termination } from "../../model/index.ts";
 import { any, type Message } from "../../proto/index.ts";
+import type { EnvoyRoute } from "../filters/filter.ts";
 
 const MARK = "on";
 
-function sealsOf({ authorizer, issuers, clientValidation: clients }: Termination): string[] {
-  const guards = {
-    authorization: authorizer,
-    jwt: issuers,
+function markersOf({ clientValidation: clients }: Termination, chain: ChainPolicy): string[] {
+  const accessControls = {
+    authorization: chain.extAuthServer,
+    jwt: chain.jwtProviders,
     certificate: clients && !clients.isOptional && !clients.isAdvisory,
   };
-  return Object.entries(guards).flatMap(([name, guard]) => (guard ? `bulkhead.guard.${name}` : []));
+  return Object.entries(accessControls).flatMap(([name, isSet]) => (isSet ? `bulkhead.guard.${name}` : []));
 }
 
-export function sealFilters(termination: Termination): Message<"envoy.config.listener.v3.Filter">[] {
-  const on_new_connection = sealsOf(termination).map((object_key) => ({
+export function markerFilters(
+  termination: Termination,
+  chain: ChainPolicy,
+): Message<"envoy.config.listener.v3.Filter">[] {
+  const on_new_connection = markersOf(termination, chain).map((object_key) => ({
     object_key,
     factory_key: "envoy.string",
     format_string: { text_format_source: { inline_string: MARK } },
@@ -31,14 +35,14 @@ export function sealFilters(termination: Termination): Message<"envoy.config.lis
   ];
 }
 
-type EnvoyRoute = Message<"envoy.config.route.v3.Route">;
-
 /** An older connection gets 421, which tells a client to open a new one. */
-export function sealed(routes: EnvoyRoute[], termination: Termination | undefined): EnvoyRoute[] {
-  const filter_state = (termination ? sealsOf(termination) : []).map((key) => ({
-    key,
-    string_match: { exact: MARK },
-  }));
+export function requireMarkers(routes: EnvoyRoute[], https: Https | undefined): EnvoyRoute[] {
+  const filter_state = (https?.termination ? markersOf(https.termination, https.chainPolicy ?? {}) : []).map(
+    (key) => ({
+      key,
+      string_match: { exact: MARK },
+    }),
+  );
   if (filter_state.length === 0) return routes;
   const answering = (status: number): EnvoyRoute => ({ match: { prefix: "/" }, direct_response: { status } });
   return [

@@ -1,22 +1,11 @@
-import {
-  ANY_HOST,
-  emittedRoutes,
-  type Host,
-  type Route,
-  redirectsToHttps,
-  SHARD_HEADER,
-  type TableSet,
-} from "../../model/index.ts";
+import { ANY_HOST, type Host, SHARD_HEADER } from "../../model/index.ts";
 import { embed, encode, fieldNumber, type Message } from "../../proto/index.ts";
 import { createResource, type Resource } from "../../proto/resource.ts";
-import { hostFilters } from "../filters/index.ts";
-import { REACHABLE } from "../filters/internal-redirect.ts";
-import { sealed } from "../listeners/markers.ts";
-import type { Venue } from "./route.ts";
-import { envoyRoutes, redirectToHttps } from "./route.ts";
+import type { EnvoySettings } from "../common.ts";
+import { virtualHost } from "./virtual-host.ts";
 
 const TABLE = "envoy.config.route.v3.RouteConfiguration";
-type VirtualHost = Message<"envoy.config.route.v3.VirtualHost">;
+export type VirtualHost = Message<"envoy.config.route.v3.VirtualHost">;
 
 export function httpsTableName(hostName: string): string {
   return `https/${hostName}`;
@@ -38,49 +27,21 @@ export function tableHead(name: string): Buffer {
   });
 }
 
-export function tablePiece(virtualHost: VirtualHost): Buffer {
-  return embed(fieldNumber(TABLE, "virtual_hosts"), encode("envoy.config.route.v3.VirtualHost", virtualHost));
-}
-
-export function plainVirtualHost(host: Host): VirtualHost {
-  const venue = { host, side: "plain", tables: host.http?.tables } as const;
-  return virtualHost(
-    host,
-    routesOn(venue).flatMap((route) =>
-      redirectsToHttps(route, host) ? [redirectToHttps(route, host)] : envoyRoutes(route, venue),
-    ),
-  );
-}
-
-/** Without `tables`, for the host's own. */
-export function secureVirtualHost(host: Host, tables?: TableSet): VirtualHost {
-  const venue = { host, side: "secure", tables } as const;
-  const routes = routesOn(venue).flatMap((route) => envoyRoutes(route, venue));
-  const followsRedirects = routes.some(({ route }) => route?.internal_redirect_policy);
-  return virtualHost(
-    host,
-    sealed(
-      followsRedirects ? routes.map((route) => ({ ...route, name: REACHABLE })) : routes,
-      host.https?.termination,
-    ),
-  );
-}
-
-function routesOn({ host, side }: Venue): Route[] {
-  return emittedRoutes(host.routes).filter(({ only = side }) => only === side);
-}
-
-function virtualHost(host: Host, routes: VirtualHost["routes"]): VirtualHost {
-  return { name: host.name, domains: [host.name], routes, typed_per_filter_config: hostFilters(host) };
+export function tablePiece(message: VirtualHost): Buffer {
+  return embed(fieldNumber(TABLE, "virtual_hosts"), encode("envoy.config.route.v3.VirtualHost", message));
 }
 
 /**
  * The table of one TLS host's filter chain. `narrower` are the names under a wildcard that have
  * chains of their own: reached through the wildcard's chain, they would escape their own TLS settings.
  */
-export function httpsTable(host: Host, narrower: readonly string[]): Resource {
+export function httpsTable(host: Host, narrower: readonly string[], settings: EnvoySettings): Resource {
   const name = httpsTableName(host.name);
-  const pieces = [tableHead(name), tablePiece(secureVirtualHost(host)), misdirected([ANY_HOST, ...narrower])];
+  const pieces = [
+    tableHead(name),
+    tablePiece(virtualHost(host, "https", undefined, settings)),
+    misdirected([ANY_HOST, ...narrower]),
+  ];
   return createResource("routes", name, Buffer.concat(pieces));
 }
 

@@ -1,6 +1,7 @@
 /* What would start, stop or change between two states of the tree. */
 import { dequal } from "dequal";
 import {
+  backendsOf,
   compareText,
   describeMatch,
   emittedRoutes,
@@ -10,7 +11,6 @@ import {
   redirectsToHttps,
   splitObjectId,
   type TreeNode,
-  upstreamsOf,
 } from "../../model/index.ts";
 import { describeAction, describeL4Proxy, guardsOn } from "../describe.ts";
 import { pathHolds } from "../explain/matching.ts";
@@ -71,12 +71,12 @@ function trafficOf(host: Host, view: View): Map<string, Traffic> {
       isWorking: isWorking(https),
       text,
       namespaces: allNamespaces,
-      content: [https.termination, material],
+      content: [https.termination, https.chainPolicy, material],
     });
   }
   if (l4) traffic.set("connections", { ...ownedBy(l4, describeL4Proxy(l4)), content: l4.backends });
   for (const route of emittedRoutes(host.routes)) {
-    const key = `${describeMatch(route.match)}${route.only ? ` (${route.only} only)` : ""}`;
+    const key = `${describeMatch(route.match)}${route.scheme ? ` (${route.scheme.toUpperCase()} only)` : ""}`;
     if (!traffic.has(key)) traffic.set(key, routeTraffic(route, host, view));
   }
   return traffic;
@@ -92,8 +92,8 @@ function ownedBy(node: TreeNode, text: string): Omit<Traffic, "content"> {
 }
 
 function routeTraffic(route: Route, host: Host, view: View): Traffic {
-  const { action, checks, match } = route;
-  const lacksEndpoints = upstreamsOf(action).some((upstream) => view.hasEndpoints(upstream) === false);
+  const { action, policy, match } = route;
+  const lacksEndpoints = backendsOf(action).some(({ upstream }) => view.hasEndpoints(upstream) === false);
   const guards = guardsOn(route, host, true).length;
   const notes = [
     lacksEndpoints && "no ready endpoint",
@@ -105,7 +105,7 @@ function routeTraffic(route: Route, host: Host, view: View): Traffic {
     ...owned,
     route,
     isWorking: owned.isWorking && !lacksEndpoints,
-    content: [action, checks, match, host.checks, host.cors],
+    content: [action, policy, match, host.policy],
   };
 }
 

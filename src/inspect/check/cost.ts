@@ -76,7 +76,7 @@ function ofRoute({ verdict, match, action }: Route, host: string): string | unde
     return `requests for ${requests} get ${action.kind === "respond" ? action.status : "an error"}`;
   if (verdict !== "degraded") return undefined;
   const isPartlyRefused =
-    action.kind === "draw" && action.actions.some((choice) => choice.action.kind === "respond");
+    action.kind === "weighted" && action.actions.some((choice) => choice.action.kind === "respond");
   return isPartlyRefused
     ? `this backend's share of the requests for ${requests} fails`
     : `${requests} is still served, without this part`;

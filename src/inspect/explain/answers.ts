@@ -1,9 +1,10 @@
 /* What a route's action makes of one request. */
+
+import type { PathRewrite, Policy } from "../../model/index.ts";
 import {
   type Action,
   type Backend,
   type Cors,
-  type Forward,
   type Host,
   type L4Proxy,
   type PathMatch,
@@ -58,16 +59,16 @@ export function outcomeOf(route: Route, visit: Visit): Outcome {
   const isRedirected = side === "plain" && redirectsToHttps(route, host);
   if (
     request.headers.get("upgrade")?.toLowerCase() === "websocket" &&
-    (isRedirected || action.kind !== "forward" || !action.websockets)
+    (isRedirected || action.kind !== "forward" || !route.policy.websockets)
   )
     return only(403, "the route does not allow websockets");
   if (isRedirected)
     return only(301, "the route is for HTTPS alone", locationOf(TO_HTTPS, route.match.path, request));
-  if (action.kind === "forward" && answersPreflight(action.cors ?? host.cors, request))
+  if (action.kind === "forward" && answersPreflight(route.policy.cors ?? host.policy?.cors, request))
     return only(200, "Envoy answers a CORS preflight itself");
-  if (side === "secure" && route.checks?.token && !hasToken(request))
+  if (side === "secure" && route.policy.jwt && !hasToken(request))
     return only(401, "the route needs a JWT, and the request has none");
-  const answers = answersOf(action, route.match.path, request, view);
+  const answers = answersOf(action, route.policy, route.match.path, request, view);
   return { answers, reason: reasonFor(route, answers) };
 }
 
@@ -93,13 +94,19 @@ function answersPreflight(cors: Cors | undefined, { method, headers }: HttpReque
   const origin = headers.get("origin");
   if (!cors || !origin || method !== "OPTIONS" || !headers.get("access-control-request-method")) return false;
   const allows = (text: string): boolean =>
-    cors.origins.some((one) =>
+    cors.allowOrigins.some((one) =>
       "regex" in one ? fitsRegex(one.regex, text) : one.exact.toLowerCase() === text.toLowerCase(),
     );
-  return !cors.forwardsStrangers || allows(origin) || allows("*");
+  return !cors.forwardNotMatchingPreflights || allows(origin) || allows("*");
 }
 
-function answersOf(action: Action, match: PathMatch, request: HttpRequest, view: View): Answer[] {
+function answersOf(
+  action: Action,
+  policy: Policy,
+  match: PathMatch,
+  request: HttpRequest,
+  view: View,
+): Answer[] {
   switch (action.kind) {
     case "respond":
       return [{ share: 1, status: action.status }];
@@ -110,11 +117,11 @@ function answersOf(action: Action, match: PathMatch, request: HttpRequest, view:
         action.backends,
         totalWeight(action.backends),
         view,
-        newPath(action, match, request.path) + request.query,
+        newPath(policy.rewrite ?? {}, match, request.path) + request.query,
       );
-    case "draw":
-      return action.actions.flatMap(({ weight, action: lot }) =>
-        answersOf(lot, match, request, view).map((answer) => ({
+    case "weighted":
+      return action.actions.flatMap(({ weight, action: lot, policy: own }) =>
+        answersOf(lot, own, match, request, view).map((answer) => ({
           ...answer,
           share: (answer.share * weight) / totalWeight(action.actions),
         })),
@@ -143,11 +150,7 @@ function amongBackends(backends: readonly Backend[], total: number, view: View, 
   });
 }
 
-function newPath(
-  { path: whole, newPrefix }: Pick<Forward, "path" | "newPrefix">,
-  { kind, value }: PathMatch,
-  path: string,
-): string {
+function newPath({ path: whole, newPrefix }: PathRewrite, { kind, value }: PathMatch, path: string): string {
   if (whole !== undefined || newPrefix === undefined) return whole ?? path;
   const rest = kind === "regex" ? "" : path.slice(value.length);
   return newPrefix + (kind === "segments" && newPrefix === "/" ? rest.replace(/^\//, "") : rest);

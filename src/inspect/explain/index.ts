@@ -2,12 +2,10 @@ import { didYouMean } from "../../config/nearest.ts";
 import { DEFAULT_TIMEOUTS } from "../../dag/limits.ts";
 /* Follows one request through the tree. */
 import {
-  type Action,
   DEFAULT_FLEET,
   describeMatch,
   describeProblem,
   emittedRoutes,
-  type Forward,
   formatPath,
   type Host,
   lineage,
@@ -112,7 +110,7 @@ function explainArrival(arrival: Arrival, request: HttpRequest, view: View): Exp
   if (arrival.kind === "routes") return explainRoutes({ ...arrival, request, view });
   if (arrival.kind === "refused") {
     const { status, reason, host, chain } = arrival;
-    const guards = chain ? guardsOn({}, { ...chain, checks: undefined }, true) : [];
+    const guards = chain ? guardsOn({}, { ...chain, policy: undefined }, true) : [];
     return {
       answers: [{ share: 1, status }],
       reason,
@@ -122,7 +120,7 @@ function explainArrival(arrival: Arrival, request: HttpRequest, view: View): Exp
     };
   }
   const { l4: stream, host } = arrival;
-  const guards = guardsOn({}, { ...host, checks: undefined }, true);
+  const guards = guardsOn({}, { ...host, policy: undefined }, true);
   const reason =
     stream.backends.length > 0
       ? "the connection is passed on unread"
@@ -142,8 +140,10 @@ function explainRoutes(visit: Visit): Explanation {
   if (hasOneLabelTooMany(host, request))
     return { ...notFound(`the * of ${host.name} stands for one label`), nearMisses: [] };
   const route = emittedRoutes(host.routes).find(
-    ({ match, only = side }) =>
-      only === side && pathHolds(match, request.path) && failedTests(match, request).length === 0,
+    ({ match, scheme }) =>
+      (!scheme || (scheme === "http") === (side === "plain")) &&
+      pathHolds(match, request.path) &&
+      failedTests(match, request).length === 0,
   );
   if (!route) return notFound(`no route of ${host.name} matches`);
   const outcome = outcomeOf(route, visit);
@@ -177,15 +177,14 @@ function wayTo(
 }
 
 function mannerOf(
-  { action }: Route,
+  { action, policy }: Route,
   { settings }: View,
 ): Pick<Explanation, "timeouts" | "retries" | "mirrors"> {
-  const {
-    responseTimeout = DEFAULT_TIMEOUTS.response,
-    idleTimeout,
-    retry,
-    mirrors,
-  } = forwardIn(action) ?? {};
+  const { timeouts, retry, mirrors } =
+    action.kind === "weighted"
+      ? (action.actions.find((part) => part.action.kind === "forward")?.policy ?? policy)
+      : policy;
+  const { response: responseTimeout = DEFAULT_TIMEOUTS.response, idle: idleTimeout } = timeouts ?? {};
   return {
     timeouts: {
       response: describeTimeout(responseTimeout),
@@ -195,9 +194,4 @@ function mannerOf(
     retries: retry && `${retry.count}, on ${retry.on.join(", ")}`,
     mirrors: mirrors?.map(({ upstream }) => describeUpstream(upstream)),
   };
-}
-
-function forwardIn(action: Action): Forward | undefined {
-  if (action.kind === "draw") return action.actions.map((lot) => forwardIn(lot.action)).find(Boolean);
-  return action.kind === "forward" ? action : undefined;
 }

@@ -44,7 +44,7 @@ export function missedRoutes(winner: Route | undefined, visit: Visit): NearMiss[
   return misses.slice(0, MAX_MISSES);
 }
 
-function whyNot({ match, verdict, problems, only }: Route, { request, side }: Visit): string | undefined {
+function whyNot({ match, verdict, problems, scheme }: Route, { request, side }: Visit): string | undefined {
   const { path } = request;
   if (!pathHolds(match, path)) {
     if (match.path.kind === "regex") return undefined;
@@ -59,7 +59,8 @@ function whyNot({ match, verdict, problems, only }: Route, { request, side }: Vi
   const failed = failedTests(match, request);
   if (failed.length > 0) return `the request fails ${failed.join(", and ")}`;
   if (verdict === "dropped") return `it is left out: ${problems.map(({ message }) => message).join("; ")}`;
-  if (only && only !== side) return `it is only for ${only === "plain" ? "plain HTTP" : "HTTPS"}`;
+  if (scheme && (scheme === "http") !== (side === "plain"))
+    return `it is only for ${scheme === "http" ? "plain HTTP" : "HTTPS"}`;
   return "it matches too, and ranks lower";
 }
 

@@ -68,10 +68,10 @@ function serviceOf(
   );
 }
 
-function policiesOf({ responseTimeout, retry, websocketPaths }: Manner, { path }: IngressPath): object {
+function policiesOf({ timeouts, retry, websocketPaths }: Manner, { path }: IngressPath): object {
   return {
     enableWebsockets: websocketPaths.includes(path) || undefined,
-    timeoutPolicy: unlessEmpty({ response: responseTimeout && describeTimeout(responseTimeout) }),
+    timeoutPolicy: unlessEmpty({ response: timeouts?.response && describeTimeout(timeouts.response) }),
     retryPolicy: retry && {
       count: retry.count || -1,
       retryOn: retry.on,

@@ -54,8 +54,8 @@ export function isBroken({ verdict, problems }: TreeNode): boolean {
 
 /** As in status: an HTTPS-only route does not serve while HTTPS is broken. */
 export function scoreOf({ https, l4, routes }: Host): Score {
-  const isUnreachable = ({ permitInsecure, only }: Route): boolean =>
-    https !== undefined && !isWorking(https) && !permitInsecure && only !== "plain";
+  const isUnreachable = ({ permitInsecure, scheme }: Route): boolean =>
+    https !== undefined && !isWorking(https) && !permitInsecure && scheme !== "http";
   const verdicts = [
     ...routes.flatMap((route) => (route.isAlias ? [] : isWorking(route) && !isUnreachable(route))),
     ...(l4 ? [isWorking(l4)] : []),

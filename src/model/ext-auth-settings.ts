@@ -1,6 +1,6 @@
-/* An HTTPProxy and the configuration file describe an authorization server in the same words. */
+/* An HTTPProxy and the configuration file describe an authorization server with the same fields. */
 import type { Authorization, HeaderNames } from "../api/index.ts";
-import type { ExtAuthSettings, HeaderNameMatch } from "./policy.ts";
+import type { ExtAuthSettings, HeaderNameMatch } from "./access-control.ts";
 
 type Written = Pick<Authorization, "failOpen" | "withRequestBody" | "serviceType" | "httpSettings">;
 
@@ -10,16 +10,12 @@ export function extAuthSettingsOf({
   serviceType,
   httpSettings = {},
 }: Written): ExtAuthSettings {
-  const {
-    pathPrefix = "",
-    allowedAuthorizationHeaders: shown,
-    allowedUpstreamHeaders: passed,
-  } = httpSettings;
-  const http =
-    serviceType === "http"
-      ? { pathPrefix, shownHeaders: headerNameMatches(shown), passedHeaders: headerNameMatches(passed) }
-      : undefined;
-  return { failsOpen: failOpen, body, http };
+  const http = {
+    pathPrefix: httpSettings.pathPrefix ?? "",
+    allowedHeaders: headerNameMatches(httpSettings.allowedAuthorizationHeaders),
+    allowedUpstreamHeaders: headerNameMatches(httpSettings.allowedUpstreamHeaders),
+  };
+  return { failOpen, body, http: serviceType === "http" ? http : undefined };
 }
 
 export function headerNameMatches(entries: HeaderNames = []): HeaderNameMatch[] {

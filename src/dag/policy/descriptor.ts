@@ -1,0 +1,46 @@
+import type { RouteSpec, VirtualHostSpec } from "../../api/index.ts";
+import type { Settings } from "../../config/index.ts";
+import type { PolicyUpstream, Requirement } from "../../model/index.ts";
+import type { Context } from "../context.ts";
+import type { Findings } from "../findings.ts";
+import type { Setting } from "./layer.ts";
+
+/** The policy fields of an HTTPProxy's virtual host or route. */
+export type PolicySpec = Omit<
+  RouteSpec & VirtualHostSpec,
+  "conditions" | "services" | "fqdn" | "from" | "tls"
+>;
+
+export type Level = "host" | "route";
+
+/** All that the rest of the code needs to know about one policy. */
+export interface PolicyDescriptor<Value> {
+  /** For messages, such as "an IP filter". */
+  readonly name: string;
+  /** The fields of a spec that set it. */
+  readonly fields: readonly (keyof PolicySpec)[];
+  /** If so, its routes answer 5xx while it is invalid. Any other invalid policy is left out. */
+  readonly controlsAccess: boolean;
+  /** It only affects a route that forwards to backends. */
+  readonly needsBackends?: boolean;
+  /** A host's value is set on Envoy's virtual host, and not copied to each route. */
+  readonly isSharedByRoutes?: boolean;
+  /** For `explain`. Never quotes a header's value, a script or a key. */
+  describe(value: Value): string;
+
+  /** For a policy that a host and a route write alike. Any other is read by the code of each API. */
+  read?(spec: PolicySpec, context: Context, findings: Findings, level: Level): Setting<Value>;
+  /** Warns if the administrator's settings leave its fields without effect. */
+  warnIfIgnored?(spec: PolicySpec, settings: Settings, findings: Findings): void;
+  /** For a policy whose layers add up. Without this, the innermost layer wins. */
+  combine?(outer: Value, inner: Value): Value;
+  /** What another namespace's route must also require before it may take this route's requests. */
+  requirements?(value: Value): readonly Requirement[];
+  upstreams?(value: Value): readonly PolicyUpstream[];
+  /** The Secrets that must be loaded before the spec is read, as `name` or `namespace/name`. */
+  secrets?(spec: PolicySpec, namespace: string): readonly (string | undefined)[];
+  /** For the size limit: the regexes that Envoy compiles for it. */
+  regexes?(spec: PolicySpec): readonly string[];
+  /** For the size limit: the part of a host's spec that is copied to each route. */
+  copiedToRoutes?(spec: PolicySpec): unknown;
+}

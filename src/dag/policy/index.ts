@@ -1,0 +1,99 @@
+import type { Policy, PolicyKey, PolicyValue } from "../../model/index.ts";
+import type { Context } from "../context.ts";
+import type { Findings } from "../findings.ts";
+import { cookieRewrites } from "./cookie-rewrites.ts";
+import { cors } from "./cors.ts";
+import type { Level, PolicyDescriptor, PolicySpec } from "./descriptor.ts";
+import { extAuth, globalExtAuth } from "./ext-auth.ts";
+import { globalRateLimit } from "./global-rate-limit.ts";
+import { headers } from "./headers.ts";
+import { internalRedirect } from "./internal-redirect.ts";
+import { ipFilter } from "./ip-filter.ts";
+import { jwt } from "./jwt.ts";
+import type { PolicyLayer } from "./layer.ts";
+import { attempt } from "./layer.ts";
+import { hashPolicies } from "./load-balancing.ts";
+import { localRateLimit } from "./local-rate-limit.ts";
+import { lua } from "./lua.ts";
+import { mirrors } from "./mirrors.ts";
+import { retry } from "./retry.ts";
+import { rewrite } from "./rewrite.ts";
+import { timeouts } from "./timeouts.ts";
+import { tracing } from "./tracing.ts";
+import { websockets } from "./websockets.ts";
+
+/** The order is that in which an object's problems are reported. Envoy's is in envoy/filters. */
+export const policies: { readonly [Key in PolicyKey]: PolicyDescriptor<PolicyValue<Key>> } = {
+  extAuth,
+  globalExtAuth,
+  jwt,
+  ipFilter,
+  localRateLimit,
+  globalRateLimit,
+  lua,
+  tracing,
+  cors,
+  headers,
+  rewrite,
+  timeouts,
+  retry,
+  websockets,
+  mirrors,
+  hashPolicies,
+  cookieRewrites,
+  internalRedirect,
+};
+
+export const POLICY_KEYS = Object.keys(policies) as readonly PolicyKey[];
+
+const descriptors: readonly PolicyDescriptor<unknown>[] = Object.values(policies);
+
+function fieldsOf(isWanted: (policy: PolicyDescriptor<unknown>) => unknown): readonly (keyof PolicySpec)[] {
+  return [...new Set(descriptors.filter(isWanted).flatMap(({ fields }) => fields))];
+}
+
+export const ACCESS_CONTROL_FIELDS = fieldsOf(({ controlsAccess }) => controlsAccess);
+export const FORWARDING_FIELDS = fieldsOf(({ needsBackends }) => needsBackends);
+export const POLICY_FIELDS = fieldsOf(() => true);
+
+/** An empty list sets nothing. */
+export function isSet(value: unknown): boolean {
+  return Array.isArray(value) ? value.length > 0 : Boolean(value);
+}
+
+/** Reads each policy that has a `read`. `owner` names the object or the route, for messages. */
+export function readPolicies(
+  spec: PolicySpec,
+  level: Level,
+  owner: string,
+  context: Context,
+  findings: Findings,
+): PolicyLayer {
+  const written = POLICY_KEYS.filter(
+    (key) => policies[key].read && policies[key].fields.some((field) => spec[field]),
+  );
+  for (const key of written) policies[key].warnIfIgnored?.(spec, context.settings, findings);
+  return Object.fromEntries(
+    written.map((key) => [
+      key,
+      attempt(findings, owner, (own) => policies[key].read?.(spec, context, own, level)),
+    ]),
+  );
+}
+
+export function secretsOfPolicies(spec: PolicySpec, namespace: string): (string | undefined)[] {
+  return descriptors.flatMap(({ secrets }) => secrets?.(spec, namespace) ?? []);
+}
+
+export function regexesOfPolicies(spec: PolicySpec): string[] {
+  return descriptors.flatMap(({ regexes }) => regexes?.(spec) ?? []);
+}
+
+export function partsCopiedToRoutes(spec: PolicySpec): unknown[] {
+  return descriptors.flatMap(({ copiedToRoutes }) => (copiedToRoutes ? [copiedToRoutes(spec)] : []));
+}
+
+export function describePolicy<Key extends PolicyKey>(key: Key, policy: Policy): string | undefined {
+  const value = policy[key];
+  return value && policies[key].describe(value);
+}

@@ -1,0 +1,29 @@
+import type { InternalRedirect } from "../../model/index.ts";
+import type { Findings } from "../findings.ts";
+import type { PolicyDescriptor, PolicySpec } from "./descriptor.ts";
+
+export const internalRedirect: PolicyDescriptor<InternalRedirect> = {
+  name: "internal redirects",
+  fields: ["internalRedirectPolicy"],
+  controlsAccess: false,
+  needsBackends: true,
+  describe: ({ maxRedirects = 1 }) => `Envoy follows up to ${maxRedirects} of the backend's redirects itself`,
+};
+
+export function readInternalRedirect(
+  policy: PolicySpec["internalRedirectPolicy"],
+  findings: Findings,
+): InternalRedirect | undefined {
+  if (!policy) return undefined;
+  const { maxInternalRedirects = 0, redirectResponseCodes = [], denyRepeatedRouteRedirect = false } = policy;
+  if (maxInternalRedirects < 0)
+    findings
+      .at("maxInternalRedirects")
+      .error("RouteError/InternalRedirectPolicyNotValid", "cannot be negative");
+  return {
+    maxRedirects: maxInternalRedirects || undefined,
+    statusCodes: [...new Set(redirectResponseCodes)],
+    crossScheme: policy.allowCrossSchemeRedirect,
+    denyRepeatedRoute: denyRepeatedRouteRedirect,
+  };
+}

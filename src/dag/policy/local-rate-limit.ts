@@ -1,0 +1,56 @@
+import type { RateLimitPolicy } from "../../api/index.ts";
+import type { Code, LocalRateLimit } from "../../model/index.ts";
+import type { Findings } from "../findings.ts";
+import { LARGEST_UINT32 } from "../text.ts";
+import type { PolicyDescriptor } from "./descriptor.ts";
+import { RATE_LIMIT_FAULTS } from "./global-rate-limit.ts";
+import { checkName, checkValue, isHost, withoutFraming } from "./header-checks.ts";
+import { parseHeaderValue } from "./header-values.ts";
+
+const SECONDS = { second: 1, minute: 60, hour: 3600 } as const;
+
+/** Envoy rejects a status code that is not in its enum. */
+const KNOWN_STATUS = /^(40\d|41[0-7]|42[1-4689]|431|50[0-8]|51[01])$/;
+
+export const localRateLimit: PolicyDescriptor<LocalRateLimit> = {
+  name: "a local rate limit",
+  fields: ["rateLimitPolicy"],
+  controlsAccess: true,
+  isSharedByRoutes: true,
+  read: ({ rateLimitPolicy }, _context, findings, level) =>
+    readLocalRateLimit(
+      rateLimitPolicy?.local,
+      RATE_LIMIT_FAULTS[level],
+      findings.at("rateLimitPolicy", "local"),
+    ),
+  describe: ({ requests, periodSeconds, status }) =>
+    `at most ${requests} requests in ${periodSeconds}s on each Envoy, then ${status}`,
+};
+
+function readLocalRateLimit(
+  spec: RateLimitPolicy["local"],
+  code: Code,
+  findings: Findings,
+): LocalRateLimit | undefined {
+  if (!spec) return undefined;
+  const { requests, unit, burst = 0, responseStatusCode: status = 429, responseHeadersToAdd = [] } = spec;
+  if (requests < 1) findings.at("requests").error(code, "must be 1 or more");
+  if (burst < 0) findings.at("burst").error(code, "cannot be negative");
+  if (!KNOWN_STATUS.test(String(status)))
+    findings.at("responseStatusCode").error(code, `Envoy does not know the status ${status}`);
+  const seen = new Set<string>();
+  const headers = responseHeadersToAdd.map(({ name, value }, index) => {
+    const entry = findings.at("responseHeadersToAdd", index);
+    if (isHost(name)) entry.at("name").error(code, "a response has no Host");
+    checkName(name, seen, code, entry.at("name"));
+    checkValue(value, code, entry.at("value"));
+    return { name: name.toLowerCase(), value: parseHeaderValue(value, new Map()) };
+  });
+  return {
+    requests,
+    periodSeconds: SECONDS[unit],
+    capacity: Math.min(requests + burst, LARGEST_UINT32),
+    status,
+    headers: withoutFraming(headers, findings.at("responseHeadersToAdd")),
+  };
+}

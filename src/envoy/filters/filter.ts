@@ -1,0 +1,48 @@
+import type {
+  Backend,
+  ChainPolicy,
+  Host,
+  PathMatch,
+  Policy,
+  PolicyKey,
+  Scheme,
+  TableSet,
+} from "../../model/index.ts";
+import type { Message } from "../../proto/index.ts";
+import type { AnyMessage } from "../../proto/values.ts";
+import type { EnvoySettings } from "../common.ts";
+
+export type HttpFilter = Message<"envoy.extensions.filters.network.http_connection_manager.v3.HttpFilter">;
+export type EnvoyRoute = Message<"envoy.config.route.v3.Route">;
+
+/** What decides the HTTP filters of one filter chain. */
+export interface ChainContext extends ChainPolicy {
+  readonly settings: EnvoySettings;
+  /** Absent for a TLS host's own route table. */
+  readonly tables: TableSet | undefined;
+}
+
+/** Where a policy is set. */
+export interface RouteContext extends ChainContext {
+  readonly host: Host;
+  readonly scheme: Scheme;
+  /** Absent on the virtual host. */
+  readonly route?: { readonly path: PathMatch; readonly backends: readonly Backend[] };
+}
+
+/** How Envoy does one job: an HTTP filter, settings of the router, or both. */
+export interface Filter<Key extends PolicyKey = never> {
+  /** The policy that it enforces. */
+  readonly policy?: Key;
+  /** Whether this filter chain can enforce it. Absent if every chain can. */
+  isAvailable?(chain: ChainContext): boolean;
+  /** Its entries in `http_filters`. Changing them drains connections, so most are `disabled` until a route enables them. */
+  httpFilters?(chain: ChainContext): HttpFilter[];
+  /** What it adds to a route or a virtual host. Fields under `route` are used only if the route forwards. */
+  routeFields?(policy: Policy, context: RouteContext): EnvoyRoute | undefined;
+}
+
+/** Enables and configures one HTTP filter for a route. */
+export function perRoute(name: string, config: AnyMessage): EnvoyRoute {
+  return { typed_per_filter_config: { [name]: config } };
+}

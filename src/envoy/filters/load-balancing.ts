@@ -1,0 +1,26 @@
+import type { HashPolicy } from "../../model/index.ts";
+import type { Message } from "../../proto/index.ts";
+import { duration } from "../../proto/index.ts";
+import type { Filter } from "./filter.ts";
+
+type EnvoyHashPolicy = NonNullable<Message<"envoy.config.route.v3.RouteAction">["hash_policy"]>[number];
+
+export const hashPolicies: Filter<"hashPolicies"> = {
+  policy: "hashPolicies",
+  routeFields: (policy) =>
+    policy.hashPolicies && { route: { hash_policy: policy.hashPolicies.map(hashPolicy) } },
+};
+
+function hashPolicy({ kind, name, terminal }: HashPolicy): EnvoyHashPolicy {
+  switch (kind) {
+    case "cookie":
+      // With a lifetime of zero Envoy sets a session cookie.
+      return { terminal, cookie: { name, ttl: duration(0), path: "/" } };
+    case "header":
+      return { terminal, header: { header_name: name } };
+    case "query":
+      return { terminal, query_parameter: { name } };
+    case "address":
+      return { terminal, connection_properties: { source_ip: true } };
+  }
+}

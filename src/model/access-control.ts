@@ -1,0 +1,113 @@
+/* The values of the policies that can refuse a request. */
+
+import type { ValueMatch } from "./match.ts";
+import type { Header, PolicyUpstream, Scheme } from "./policy.ts";
+import type { Timeout, Upstream } from "./upstream.ts";
+
+export interface CidrRange {
+  readonly address: string;
+  readonly length: number;
+  /** Tests the client's address as trusted proxies report it, and not the connection's. */
+  readonly isRemote: boolean;
+}
+
+export interface IpFilter {
+  readonly action: "ALLOW" | "DENY";
+  readonly ranges: readonly CidrRange[];
+}
+
+/** Denies nobody. On a route, it overrides the IP filter of the host. */
+export const ALLOW_ANY_IP: IpFilter = { action: "DENY", ranges: [] };
+
+/** A token bucket in each Envoy. */
+export interface LocalRateLimit {
+  readonly requests: number;
+  readonly periodSeconds: number;
+  readonly capacity: number;
+  readonly status: number;
+  readonly headers: readonly Header[];
+}
+
+export type DescriptorEntry =
+  | { readonly kind: "constant"; readonly key: string | undefined; readonly value: string }
+  | { readonly kind: "header"; readonly key: string; readonly header: string }
+  | {
+      readonly kind: "match";
+      readonly value: string;
+      readonly tests: readonly ValueMatch[];
+      readonly expectsMatch: boolean;
+    }
+  | { readonly kind: "address" };
+
+export interface GlobalRateLimit {
+  readonly service: PolicyUpstream;
+  /** What the rate limit service is sent about a request. */
+  readonly descriptors: readonly (readonly DescriptorEntry[])[];
+}
+
+/** A route's use of an authorization server. The server's settings are in the filter chain. */
+export interface ExtAuth {
+  readonly server: PolicyUpstream;
+  /** Envoy's context extensions, sorted by key. */
+  readonly context: readonly (readonly [string, string])[];
+  readonly onlyOn?: Scheme | undefined;
+}
+
+/** A route's use of a JWT provider. The provider's settings are in the filter chain. */
+export interface JwtRequirement {
+  readonly provider: string;
+  /** Absent for a local JWKS. */
+  readonly jwksServer: Upstream | undefined;
+  readonly onlyOn?: Scheme | undefined;
+}
+
+/** What a TLS host's routes may require, and Envoy 1.38 accepts only in the filter chain. */
+export interface ChainPolicy {
+  readonly extAuthServer?: ExtAuthServer | undefined;
+  readonly jwtProviders?: readonly JwtProvider[] | undefined;
+}
+
+export interface HeaderNameMatch {
+  readonly kind: "exact" | "prefix" | "suffix" | "contains";
+  readonly value: string;
+}
+
+export interface ExtAuthSettings {
+  readonly failOpen: boolean;
+  readonly body?:
+    | {
+        readonly maxRequestBytes: number;
+        readonly allowPartialMessage?: boolean;
+        readonly packAsBytes?: boolean;
+      }
+    | undefined;
+  /** Absent for gRPC. */
+  readonly http?:
+    | {
+        readonly pathPrefix: string;
+        readonly allowedHeaders: readonly HeaderNameMatch[];
+        readonly allowedUpstreamHeaders: readonly HeaderNameMatch[];
+      }
+    | undefined;
+}
+
+export interface ExtAuthServer extends ExtAuthSettings {
+  readonly upstream: Upstream;
+  readonly timeout: Timeout;
+}
+
+export interface RemoteJwks {
+  readonly uri: string;
+  readonly upstream: Upstream;
+  readonly timeout: number;
+  readonly cacheDuration: number | undefined;
+}
+
+export interface JwtProvider {
+  readonly name: string;
+  readonly issuer: string | undefined;
+  readonly audiences: readonly string[];
+  readonly forward: boolean;
+  /** A string is a local JWKS. */
+  readonly jwks: RemoteJwks | string;
+}
