@@ -42,6 +42,12 @@ function record(tree: string, clusters: string, output: string): void {
   renameSync(partial, output);
 }
 
+/** One mistake shows in hundreds of clusters, and would hide the others. */
+function oneForEachField<One extends Difference>(found: readonly One[]): One[] {
+  const fieldOf = ({ path }: Difference) => path.replace(/ (\d+|\S*\/\S*)(?= |$)/g, "");
+  return [...new Map(found.toReversed().map((one) => [fieldOf(one), one])).values()];
+}
+
 function show(found: readonly (Difference & { cluster: string })[]): void {
   const brief = (value: unknown) => JSON.stringify(value)?.slice(0, 400);
   for (const { cluster, path, before, after } of found)
@@ -71,7 +77,7 @@ function main(revision: string, { clusters: count, keep, wording }): void {
   );
   const changes = found.filter(({ isWording }) => !isWording);
   const reworded = new Map(found.filter(({ isWording }) => isWording).map((one) => [one.before, one]));
-  show(wording ? [...reworded.values()] : changes.slice(0, MOST_SHOWN));
+  show(wording ? [...reworded.values()] : oneForEachField(changes).slice(0, MOST_SHOWN));
   console.log(`${names.length} clusters: ${changes.length} differences, ${reworded.size} reworded messages`);
   process.exitCode = changes.length > 0 ? 1 : 0;
 }
