@@ -127,7 +127,7 @@ function envoyContainer(
     ports: [{ name: "metrics", containerPort: OWN_PORTS.stats, protocol: "TCP" }],
     readinessProbe: probe("/ready", OWN_PORTS.stats),
     lifecycle: { preStop },
-    resources: parameters.resources ?? { requests: { cpu: "100m", state: "128Mi" } },
+    resources: parameters.resources ?? { requests: { cpu: "100m", memory: "128Mi" } },
     securityContext: SECURITY_CONTEXT,
     volumeMounts: [
       ADMIN_MOUNT,
@@ -150,7 +150,7 @@ function shutdownManager({ helperImage, anyAddress }: PodSettings, drainSeconds:
     ],
     readinessProbe: probe("/healthz", OWN_PORTS.shutdown),
     lifecycle: { preStop: { exec: { command: drain } } },
-    resources: { requests: { cpu: "10m", state: "80Mi" }, limits: { state: "256Mi" } },
+    resources: { requests: { cpu: "10m", memory: "80Mi" }, limits: { memory: "256Mi" } },
     securityContext: SECURITY_CONTEXT,
     volumeMounts: [ADMIN_MOUNT],
   };
