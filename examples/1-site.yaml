@@ -1,4 +1,4 @@
-# The platform team owns the host, and hands a part of it to each of two teams.
+# The platform team owns the host, and delegates a part of it to each of two teams.
 apiVersion: projectcontour.io/v1
 kind: HTTPProxy
 metadata:

@@ -27,7 +27,7 @@ groups:
         expr: increase(contour_status_update_failed_total[5m]) > 0
         for: 10m
         labels: { severity: warning }
-        annotations: { summary: "The API server refuses status writes." }
+        annotations: { summary: "The API server rejects status writes." }
       - alert: BulkheadStatusIsBehind
         expr: bulkhead_status_backlog > 100
         for: 10m

@@ -11,7 +11,7 @@ config: {}
 # IPv4, IPv6 or DualStack: what Envoy and the controller listen on, and what their Services get.
 ipFamily: IPv4
 
-# Empty watches the whole cluster. With a list, Bulkhead's rights are limited to those namespaces.
+# Empty watches the whole cluster. With a list, Bulkhead's RBAC permissions are limited to those namespaces.
 watchNamespaces: []
 # Empty allows roots in every namespace.
 rootNamespaces: []
@@ -40,27 +40,27 @@ ingressClass:
 
 # Gateway API; see docs/gateway-api.md. Its CRDs are not part of this chart.
 gateway:
-  # Gives the rights to read it and to write its status.
-  # auto: yes, unless watchNamespaces is set, because GatewayClasses need a cluster-wide right.
+  # Grants the permissions to read it and to write its status.
+  # auto: yes, unless watchNamespaces is set, because GatewayClasses need a cluster-wide permission.
   enabled: auto
-  # Gives the rights to make each Gateway's Deployment, Service, Secret and ServiceAccount.
+  # Grants the permissions to create each Gateway's Deployment, Service, Secret and ServiceAccount.
   provision: true
   class:
     # auto: if the cluster has Gateway API's CRDs.
     create: auto
     # Empty is the release's name.
     name: ""
-    # Empty is bulkhead.dev/gateway-controller for the release that takes unclassed objects, and another for each other.
+    # Empty is bulkhead.dev/gateway-controller for the release that takes unclassed objects, and a distinct name for every other release.
     controllerName: ""
     # The name of a GatewayParameters in the release's namespace.
     parameters: ""
 
 rbac:
   create: true
-  # For namespaceSelector in allowChildren. This right is cluster-wide, so with watchNamespaces it is given only on request.
+  # For namespaceSelector in allowChildren. This permission is cluster-wide, so with watchNamespaces it is given only on request.
   listNamespaces: false
 
-# mTLS between Envoy and the controller. By default the controller keeps its own CA, and renews all by itself.
+# mTLS between Envoy and the controller. By default the controller keeps its own CA, and renews the certificates itself.
 certificates:
   lifetimeDays: 365
   # To bring your own, as from cert-manager, name two Secrets that hold tls.crt, tls.key and ca.crt.
@@ -135,7 +135,7 @@ envoy:
   topologySpreadConstraints: []
   priorityClassName: ""
 
-# For both kinds of Pod. Envoy and its helpers must run as one user, because they share the admin socket.
+# For both kinds of Pod. Envoy and the other containers in its Pod must run as one user, because they share the admin socket.
 podSecurityContext:
   runAsNonRoot: true
   runAsUser: 65532
