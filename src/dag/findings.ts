@@ -1,6 +1,6 @@
 import { type Code, error, type FieldPath, isError, type Problem, warning } from "../model/index.ts";
 
-/** Collects the problems of one node, so that a check goes on after a fault and all of them are told. */
+/** Collects the problems of one node, so that checking continues after the first and all are reported. */
 export class Findings {
   constructor(
     readonly path: FieldPath,

@@ -1,9 +1,9 @@
-/* Keeps what an author of any kind of object asks for within the administrator's limits. */
+/* Clamps what an object of any kind asks for to the administrator's limits. */
 import type { Feature, LimitedTimeout, Limits } from "../config/index.ts";
 import type { HeaderEdits, Timeout } from "../model/index.ts";
 import type { Findings } from "./findings.ts";
 
-/** What holds where nothing is written. An attempt has no timeout of its own. */
+/** The timeouts that apply where none is set. By default there is no per-try timeout. */
 export const DEFAULT_TIMEOUTS = {
   response: 15_000,
   idle: 300_000,
@@ -14,15 +14,15 @@ export const DEFAULT_TIMEOUTS = {
   healthCheck: 2000,
 } as const satisfies Record<LimitedTimeout, Timeout>;
 
-/** A default that is out of bounds is clamped too, but is not the author's doing, and so gets no warning. */
+/** A default that is out of bounds is clamped too. The author did not write it, so there is no warning. */
 export function boundTimeout(
   written: Timeout,
   name: LimitedTimeout,
   limits: Limits,
   findings: Findings,
-  usual: Timeout = DEFAULT_TIMEOUTS[name],
+  byDefault: Timeout = DEFAULT_TIMEOUTS[name],
 ): Timeout {
-  const [bounds, asked] = [limits.bounds[name], written ?? usual];
+  const [bounds, asked] = [limits.bounds[name], written ?? byDefault];
   if (!bounds || asked === undefined) return written;
   const bounded = Math.min(Math.max(asked, bounds.min), bounds.max);
   if (bounded === asked) return written;
@@ -53,7 +53,7 @@ function warnOfClamp(
   const bound = isAbove
     ? `above the administrator's limits.${limit}.max`
     : `below the administrator's limits.${limit}.min`;
-  findings.warn("LimitError/ValueClamped", `${asked} is ${bound}, so ${given} holds`);
+  findings.warn("LimitError/ValueClamped", `${asked} is ${bound}, so ${given} is used`);
 }
 
 export function describeDuration(milliseconds: number): string {
@@ -66,20 +66,20 @@ export function deniedBy(feature: Feature): string {
   return `is denied by the administrator's limits.features.${feature}`;
 }
 
-/** Envoy takes timeouts and retries from these request headers, over those of the route. */
-const STEERING_HEADER = /^x-envoy-(max-retries|retry-|retriable-|hedge-|upstream-(rq|stream)-)/;
+/** These request headers override the route's timeouts and retries. */
+const OVERRIDING_HEADER = /^x-envoy-(max-retries|retry-|retriable-|hedge-|upstream-(rq|stream)-)/;
 
 export function withoutSteering(edits: HeaderEdits, { bounds }: Limits, findings: Findings): HeaderEdits {
-  const steering = [...edits.set, ...(edits.add ?? [])].filter(({ name }) => STEERING_HEADER.test(name));
-  if (steering.length === 0 || Object.keys(bounds).length === 0) return edits;
-  for (const { name } of steering)
+  const overriding = [...edits.set, ...(edits.add ?? [])].filter(({ name }) => OVERRIDING_HEADER.test(name));
+  if (overriding.length === 0 || Object.keys(bounds).length === 0) return edits;
+  for (const { name } of overriding)
     findings.warn(
       "LimitError/ValueClamped",
-      `${name} is not set, because it would get round the administrator's limits`,
+      `${name} is not set, because it would bypass the administrator's limits`,
     );
   return {
     ...edits,
-    set: edits.set.filter((header) => !steering.includes(header)),
-    add: edits.add?.filter((header) => !steering.includes(header)),
+    set: edits.set.filter((header) => !overriding.includes(header)),
+    add: edits.add?.filter((header) => !overriding.includes(header)),
   };
 }

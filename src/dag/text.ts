@@ -3,29 +3,29 @@ import { RE2JS } from "re2js";
 const LONGEST_REGEX = 16_384;
 const LARGEST_REGEX_PROGRAM = 20_000;
 
-interface RegexVerdict {
+interface RegexCheck {
   readonly fault: string | undefined;
-  /** About what it takes to compile, in instructions. */
+  /** Roughly the work of compiling it, in RE2 instructions. */
   readonly cost: number;
 }
 
-/** A regex is weighed before it is checked, and checked again in each place. */
-const verdicts = new Map<string, RegexVerdict>();
-const MOST_VERDICTS = 1000;
+/** A regex is measured before it is checked, and checked again wherever its object is included. */
+const cache = new Map<string, RegexCheck>();
+const MOST_CACHED = 1000;
 
-function verdictOn(pattern: string): RegexVerdict {
+function checkRegex(pattern: string): RegexCheck {
   if (pattern.length > LONGEST_REGEX)
     return { fault: `the regex is longer than ${LONGEST_REGEX} characters`, cost: 0 };
-  const verdict = verdicts.get(pattern) ?? compile(pattern);
-  if (verdicts.size >= MOST_VERDICTS) verdicts.clear();
-  verdicts.set(pattern, verdict);
-  return verdict;
+  const result = cache.get(pattern) ?? compile(pattern);
+  if (cache.size >= MOST_CACHED) cache.clear();
+  cache.set(pattern, result);
+  return result;
 }
 
-/** A Unicode class is one instruction to us, and far more work. */
+/** A Unicode class counts as one instruction, but takes far more work to compile. */
 const UNICODE_CLASS_COST = 50;
 
-function compile(pattern: string): RegexVerdict {
+function compile(pattern: string): RegexCheck {
   const reading = pattern.length + UNICODE_CLASS_COST * (pattern.split(/\\p/i).length - 1);
   try {
     const size = RE2JS.compile(pattern).programSize();
@@ -42,18 +42,18 @@ function compile(pattern: string): RegexVerdict {
 
 /** Why Envoy could not use this regex, if it could not. JavaScript's own dialect is not RE2's. */
 export function regexFault(pattern: string): string | undefined {
-  return verdictOn(pattern).fault;
+  return checkRegex(pattern).fault;
 }
 
 export function regexCost(pattern: string): number {
-  return verdictOn(pattern).cost;
+  return checkRegex(pattern).cost;
 }
 
 /** Quoted text, a character by its number, a Unicode class, or any other escape. */
 const ESCAPES = /\\Q.*?(?:\\E|$)|\\x\{(?<hex>\w+)\}|\\(?<octal>[0-7]{3})|\\[pP]\{\^?(?<category>\w+)\}|\\./gs;
 const CLASSES_THAT_ENVOY_LACKS = /^(?:Ascii|ASCII.*|Assigned|Cn|LC|Emoji.*|Extended_Pictographic)$/;
 
-/** What re2js takes and Envoy does not: its RE2 is older, and matches bytes. */
+/** What re2js accepts and Envoy does not: its RE2 is older, and matches bytes. */
 function escapeFault(pattern: string): string | undefined {
   for (const { 0: text, groups: { hex = "0", octal = "0", category = "" } = {} } of pattern.matchAll(
     ESCAPES,

@@ -1,6 +1,6 @@
 /*
- * The bootstrap is JSON, where the rest of this folder makes bytes. So its well-known types are
- * written as protobuf's JSON has them ("5s", a bare number), and Envoy's own check is its test.
+ * The bootstrap is JSON, while the rest of this folder encodes protobuf. So its well-known types are written as in
+ * protobuf's JSON mapping ("5s", a bare number), and it is tested by Envoy's own validation.
  */
 import { isIP } from "node:net";
 import { posix } from "node:path";
@@ -16,7 +16,7 @@ export interface BootstrapFiles {
   readonly secrets: ReadonlyMap<string, Json>;
 }
 
-/** Under the names that dashboards know them by. */
+/** Existing dashboards refer to these cluster names. */
 const XDS_CLUSTER = "contour";
 export const ADMIN_CLUSTER = "envoy-admin";
 export const RUNTIME_LAYER = "dynamic";
@@ -26,13 +26,13 @@ export const lookupFamilies = { auto: "AUTO", v4: "V4_ONLY", v6: "V6_ONLY", all:
 
 export function bootstrapFiles(options: BootstrapOptions): BootstrapFiles {
   const tls = options.tls && tlsContext(options.tls, options.resourcesDir);
-  // Without a time limit, an Envoy that cannot reach us stays unready and does not go live with nothing.
+  // With no fetch timeout, an Envoy that cannot reach us stays unready, and never goes live with an empty configuration.
   const awaited = { ads: {}, resource_api_version: "V3", initial_fetch_timeout: "0s" };
   const bootstrap = {
     admin: { address: { pipe: { path: options.adminSocket, mode: 0o600 } } },
     dynamic_resources: { ads_config: adsConfig(), cds_config: awaited, lds_config: awaited },
     static_resources: { clusters: [xdsCluster(options, tls?.context), adminCluster(options)] },
-    // Most clusters of a large fleet are idle on any one Envoy, and these two spare it their memory.
+    // Most clusters of a large fleet are idle on any one Envoy, and these two options save their memory.
     cluster_manager: { enable_deferred_cluster_creation: true },
     deferred_stat_options: { enable_deferred_creation_stats: true },
     // A histogram starts with room for 100 bins, and grows when it needs more.
@@ -70,7 +70,7 @@ function xdsCluster({ xds, namespace, dnsLookupFamily }: BootstrapOptions, tls: 
     dns_lookup_family: lookupFamilies[dnsLookupFamily],
     dns_refresh_rate: "3s",
   };
-  // An Envoy leaves a replica that has gone silent before Ready stops waiting for that replica.
+  // An Envoy must leave a silent replica before Ready stops waiting for that replica.
   const http2_protocol_options = { connection_keepalive: { interval: "4s", timeout: "8s" } };
   return {
     name: XDS_CLUSTER,
@@ -84,7 +84,7 @@ function xdsCluster({ xds, namespace, dnsLookupFamily }: BootstrapOptions, tls: 
     typed_extension_protocol_options: {
       [PROTOCOL_OPTIONS]: typed(PROTOCOL_OPTIONS, {
         explicit_http_config: { http2_protocol_options },
-        // Each stream gets a new connection, so an Envoy that is sent away can land on another replica.
+        // Each stream gets a new connection, so an Envoy that we disconnect can reach another replica.
         common_http_protocol_options: { max_requests_per_connection: 1 },
       }),
     },
@@ -111,7 +111,7 @@ function adminCluster({ adminSocket: path }: BootstrapOptions): Json {
   };
 }
 
-/** Envoy reads plain files once. Named in an SDS file, they are read again when they are replaced. */
+/** Envoy reads certificate files once. If an SDS file names them, it reloads them when they are replaced. */
 function tlsContext(
   { caFile, certFile, keyFile }: CertificateFiles,
   resourcesDir: string | undefined,
@@ -136,7 +136,7 @@ function tlsContext(
   return { context, secrets };
 }
 
-/** Envoy's own limit of 100 refuses ordinary regexes. The DAG has a limit that tells the author. */
+/** Envoy's default limit of 100 rejects ordinary regexes. The DAG has its own limit, which it reports to the author. */
 function runtimeLayer(): Json {
   const limits = { "re2.max_program_size.error_level": 2 ** 20, "re2.max_program_size.warn_level": 2 ** 20 };
   return { name: "bulkhead", static_layer: limits };

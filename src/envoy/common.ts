@@ -13,7 +13,7 @@ export function timeout(milliseconds: Timeout): ReturnType<typeof duration> | un
 
 export const fromAds: Message<"envoy.config.core.v3.ConfigSource"> = { ads: {}, resource_api_version: "V3" };
 
-/** For what must never go live empty. It cannot hang, because we answer every name that is asked for. */
+/** For resources that must never go live empty. It cannot hang, because we answer every name that Envoy asks for. */
 export const awaitedFromAds: Message<"envoy.config.core.v3.ConfigSource"> = {
   ...fromAds,
   initial_fetch_timeout: duration(0),
@@ -29,10 +29,10 @@ export function socketAddress(
   };
 }
 
-/** The time limit of a call whose real one is its cluster's. */
+/** A placeholder timeout, for a call whose real timeout is set on its cluster. */
 export const LEFT_TO_THE_CLUSTER = 3_600_000;
 
-/** A cluster's name is no valid authority, because of its slashes. */
+/** A cluster's name is not a valid `:authority`, because of its slashes. */
 export function grpcService(
   cluster_name: string,
   authority: string = cluster_name.split("/", 3).join("."),
@@ -40,7 +40,7 @@ export function grpcService(
   return { envoy_grpc: { cluster_name, authority } };
 }
 
-/** The API server lets larger numbers through, and encoding would keep only their low bits. */
+/** The API server accepts larger numbers, and encoding would keep only their low bits. */
 export function asUint32(value: number): number {
   return Math.min(value, 2 ** 32 - 1);
 }
@@ -49,7 +49,7 @@ export function wrapIfSet(value: number | undefined): { value: number } | undefi
   return value ? wrap(asUint32(value)) : undefined;
 }
 
-/** A Gateway's own Envoys get no ExtensionService, and so must not be told to call one. */
+/** A Gateway's own Envoys get no ExtensionService, so their filters must not call one. */
 export function settingsOf(fleet: string, settings: EnvoySettings): EnvoySettings {
   return fleet === DEFAULT_FLEET ? settings : { ...settings, extensionServices: {} };
 }

@@ -22,7 +22,7 @@ export interface GuardedOutput extends HostOutput {
 
 const noCrashes: readonly Hold[] = [];
 
-/** Translates a host so that an exception costs only the node that it came from. */
+/** Translates a host so that an exception affects only the node that it came from. */
 export function translateGuarded(host: Host, translate: Translate, onCrash: CrashListener): GuardedOutput {
   try {
     return { crashes: noCrashes, ...translate(host) };

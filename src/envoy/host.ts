@@ -4,13 +4,13 @@ import { clusterName } from "./clusters/cluster.ts";
 import type { EnvoySettings } from "./common.ts";
 import { settingsOf } from "./common.ts";
 import { hostChain, listenerPiece } from "./listeners/listener.ts";
-import type { Blend } from "./listeners/udp-proxy.ts";
+import type { UdpBackends } from "./listeners/udp-proxy.ts";
 import { httpsTable, misdirected, tablePiece } from "./routes/route-table.ts";
 import { tablesFor } from "./routes/shards.ts";
 import { virtualHost } from "./routes/virtual-host.ts";
 import { type SecretUse, secretsOfTermination } from "./secret.ts";
 
-/** A host's share of a resource that many hosts make up. */
+/** One host's encoded part of a resource that many hosts share. */
 export interface Piece {
   /** The resource's key. */
   readonly of: string;
@@ -23,32 +23,32 @@ export interface HostOutput {
   readonly pieces: readonly Piece[];
   /** Its own HTTPS route table. */
   readonly table?: Resource | undefined;
-  /** The tables that it is the front of. */
+  /** The shared route tables that its filter chain uses. */
   readonly tables?: TableSet | undefined;
-  readonly blend?: Blend | undefined;
+  readonly udp?: UdpBackends | undefined;
   readonly secrets: readonly SecretUse[];
   /** With the names of their clusters. */
   readonly upstreams: readonly (readonly [string, Upstream])[];
 }
 
-/** What a host's translation depends on, beside the host. */
-export interface Surroundings {
+/** What a host's translation depends on, besides the host. */
+export interface HostContext {
   /** The TLS hosts under its wildcard. */
   readonly narrower: readonly string[];
-  /** That of the listener which has its filter chain. */
+  /** The `label` of the listener that has its filter chain. */
   readonly label: string;
 }
 
 export function translateHost(
   host: Host,
-  { narrower, label }: Surroundings,
+  { narrower, label }: HostContext,
   general: EnvoySettings,
 ): HostOutput {
   const { fleet, https, l4 } = host;
   const settings = settingsOf(fleet, general);
   if (l4?.transport === "udp") {
     const { listener, backends, lostWeight } = l4;
-    return { fleet, pieces: [], secrets: [], upstreams: [], blend: { listener, backends, lostWeight } };
+    return { fleet, pieces: [], secrets: [], upstreams: [], udp: { listener, backends, lostWeight } };
   }
   const upstreams = [
     ...host.routes.flatMap((route) => (route.verdict === "dropped" ? [] : upstreamsOfRoute(route))),
@@ -58,7 +58,7 @@ export function translateHost(
     fleet,
     pieces: [
       ...routePieces(host, settings),
-      ...frontPieces(host),
+      ...misdirectedPieces(host),
       ...fallbackPieces(host, settings),
       ...chainPieces(host, label, settings),
     ],
@@ -90,9 +90,9 @@ function fallbackPieces(host: Host, settings: EnvoySettings): Piece[] {
     : [];
 }
 
-function frontPieces({ https }: Host): Piece[] {
-  const front = https?.sharedChain;
-  return front?.misdirected.length ? inTables(front.tables, ANY_HOST, misdirected(front.misdirected)) : [];
+function misdirectedPieces({ https }: Host): Piece[] {
+  const chain = https?.sharedChain;
+  return chain?.misdirected.length ? inTables(chain.tables, ANY_HOST, misdirected(chain.misdirected)) : [];
 }
 
 function inTables(tables: TableSet, hostName: string, bytes: Buffer): Piece[] {

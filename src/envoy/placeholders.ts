@@ -2,7 +2,7 @@ import type { Resource, ResourceName } from "../proto/resource.ts";
 import { endpointSet } from "./clusters/endpoints.ts";
 import { closedTable } from "./routes/route-table.ts";
 
-/** What to send for a name that Envoy asks for and that does not exist. To these two types, a removal means nothing. */
+/** What to send for a name that Envoy requests and that does not exist. Envoy ignores the removal of these two types. */
 export function standIn({ type, name }: ResourceName): Resource | undefined {
   if (type === "endpoints") return endpointSet(name, []);
   return type === "routes" ? closedTable(name) : undefined;

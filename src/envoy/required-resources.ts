@@ -2,12 +2,12 @@ import { type Host, type Route, type Upstream, upstreamsOfRoute } from "../model
 import type { ResourceName } from "../proto/resource.ts";
 import { clusterName, companionsOf } from "./clusters/cluster.ts";
 import { hasOwnTable } from "./host.ts";
-import { blendName } from "./listeners/udp-proxy.ts";
+import { udpClusterName } from "./listeners/udp-proxy.ts";
 import { httpsTableName } from "./routes/route-table.ts";
 import { tablesFor } from "./routes/shards.ts";
 import { secretsOfTermination } from "./secret.ts";
 
-/* The resources that Envoy must hold before a part of a host works. */
+/* The resources that Envoy must acknowledge before a part of a host works. */
 
 export function httpNeeds({ name, http }: Host): ResourceName[] {
   if (!http) return [];
@@ -29,12 +29,12 @@ export function httpsNeeds(host: Host): ResourceName[] {
 
 export function streamNeeds({ l4 }: Host): ResourceName[] {
   if (!l4) return [];
-  const blend = blendName(l4.listener);
+  const udp = udpClusterName(l4.listener);
   const targets: ResourceName[] =
     l4.transport === "udp"
       ? [
-          { type: "cluster", name: blend },
-          { type: "endpoints", name: blend },
+          { type: "cluster", name: udp },
+          { type: "endpoints", name: udp },
         ]
       : l4.backends.flatMap(({ upstream }) => upstreamNeeds(upstream));
   return [{ type: "listener", name: l4.listener }, ...targets];
@@ -44,7 +44,7 @@ export function fallbackNeeds({ fallback }: Host): ResourceName[] {
   return fallback ? [{ type: "routes", name: fallback.tables.name }] : [];
 }
 
-/** Beside those of its host. */
+/** In addition to those of its host. */
 export function routeNeeds(route: Route): ResourceName[] {
   return upstreamsOfRoute(route).flatMap(upstreamNeeds);
 }

@@ -4,7 +4,7 @@ import { createResource, type Resource, resourceMessages } from "../proto/resour
 import { RUNTIME_LAYER } from "./bootstrap.ts";
 import type { EnvoySettings } from "./common.ts";
 
-/** The settings that Envoy takes only as runtime values. */
+/** The settings that Envoy accepts only as runtime values. */
 export function runtimeLayer(
   listeners: readonly Listener["name"][],
   { connections }: EnvoySettings,

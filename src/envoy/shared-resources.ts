@@ -5,7 +5,7 @@ import { listenerHead } from "./listeners/listener.ts";
 import { tableHead } from "./routes/route-table.ts";
 import { scope, tablesFor } from "./routes/shards.ts";
 
-/** A resource that exists for the sake of a listener or a front, before any host has added its piece. */
+/** A listener, route table or scope that many hosts share, before any host has added its piece. */
 export interface Frame extends ResourceName {
   readonly body: Buffer;
 }
@@ -23,7 +23,7 @@ export function tableFrames(tables: TableSet): Frame[] {
   ];
 }
 
-/** Protobuf merges messages that follow one another, so no piece is ever encoded twice. */
+/** Protobuf merges concatenated messages, so no piece is ever encoded twice. */
 export function assemble({ type, name, body }: Frame, pieces: readonly Buffer[]): Resource {
   return createResource(type, name, Buffer.concat([body, ...pieces]));
 }

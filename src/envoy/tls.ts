@@ -2,7 +2,7 @@ import type { MetricsEndpoint, TlsSettings } from "../config/index.ts";
 import type { ClientValidation, Termination, UpstreamTls, UpstreamValidation } from "../model/index.ts";
 import { any, type Message, wrap } from "../proto/index.ts";
 import { awaitedFromAds, type EnvoySettings } from "./common.ts";
-import { authorityName, keyPairName } from "./secret.ts";
+import { caName, keyPairName } from "./secret.ts";
 
 type TransportSocket = Message<"envoy.config.core.v3.TransportSocket">;
 type CommonContext = Message<"envoy.extensions.transport_sockets.tls.v3.CommonTlsContext">;
@@ -83,32 +83,28 @@ function tlsParameters({
   };
 }
 
-function clientValidation({ ca: authority, isAdvisory, revokesLeafOnly }: ClientValidation): CommonContext {
-  const manner = {
+function clientValidation({ ca, isAdvisory, revokesLeafOnly }: ClientValidation): CommonContext {
+  const options = {
     trust_chain_verification: isAdvisory ? ("ACCEPT_UNTRUSTED" as const) : undefined,
     only_verify_leaf_cert_crl: revokesLeafOnly,
   };
-  if (!authority) return { validation_context: manner };
+  if (!ca) return { validation_context: options };
   return {
     combined_validation_context: {
-      default_validation_context: manner,
-      validation_context_sds_secret_config: bySds(authorityName(authority)),
+      default_validation_context: options,
+      validation_context_sds_secret_config: bySds(caName(ca)),
     },
   };
 }
 
-function upstreamValidation({
-  ca: authority,
-  subjectNames,
-  subjectUris = [],
-}: UpstreamValidation): Validation {
+function upstreamValidation({ ca, subjectNames, subjectUris = [] }: UpstreamValidation): Validation {
   const match_typed_subject_alt_names = [
     ...subjectNames.map((exact) => ({ san_type: "DNS" as const, matcher: { exact } })),
     ...subjectUris.map((exact) => ({ san_type: "URI" as const, matcher: { exact } })),
   ];
   return {
     default_validation_context: { match_typed_subject_alt_names },
-    validation_context_sds_secret_config: bySds(authorityName(authority)),
+    validation_context_sds_secret_config: bySds(caName(ca)),
   };
 }
 

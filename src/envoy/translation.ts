@@ -15,9 +15,9 @@ import type { EnvoySettings } from "./common.ts";
 import { type GuardedOutput, translateGuarded } from "./crash-guard.ts";
 import { translateHost } from "./host.ts";
 import { adminListeners } from "./listeners/admin.ts";
-import { type Blend, blendCluster, blendEndpoints, blendName } from "./listeners/udp-proxy.ts";
+import { type UdpBackends, udpCluster, udpClusterName, udpEndpoints } from "./listeners/udp-proxy.ts";
 import { runtimeLayer } from "./runtime.ts";
-import { authoritySecret, keyPairSecret, type SecretUse, secretsOfUpstream } from "./secret.ts";
+import { caSecret, keyPairSecret, type SecretUse, secretsOfUpstream } from "./secret.ts";
 import { assemble, type Frame, framesOf, tableFrames } from "./shared-resources.ts";
 
 export interface HostPiece {
@@ -26,14 +26,14 @@ export interface HostPiece {
   readonly bytes: Buffer;
 }
 
-/** The model as Envoy resources. Hosts go by their key in the model, and resources by `fleetResourceKey`. */
+/** The model as Envoy resources. Hosts are keyed as in the model, and resources by `fleetResourceKey`. */
 export interface Translation {
   readonly outputs: Table<GuardedOutput>;
   readonly frames: Table<Frame>;
   readonly pieces: Table<readonly HostPiece[]>;
   /** No key is in two of these. */
   readonly resources: readonly Table<Resource>[];
-  /** Translates a variant of a host, as `outputs` does the host itself. For use between waves. */
+  /** Translates a changed copy of a host, as `outputs` does the host itself. For use between rebuilds. */
   variant(host: Host, settings: EnvoySettings): GuardedOutput;
 }
 
@@ -52,11 +52,11 @@ export function defineTranslation(
   const translate = (host: Host, look: Lookup, under: EnvoySettings): GuardedOutput => {
     const { fleet, name, https, l4 } = host;
     const listener = (https ?? l4)?.listener;
-    const surroundings = {
+    const context = {
       narrower: (https && isWildcard(name) && look(namesUnderWildcard, inFleet(fleet, name))) || [],
       label: (listener && look(model.listeners, inFleet(fleet, listener))?.label) || "",
     };
-    return translateGuarded(host, (candidate) => translateHost(candidate, surroundings, under), onCrash);
+    return translateGuarded(host, (candidate) => translateHost(candidate, context, under), onCrash);
   };
   const outputs = graph.map(model.hosts, (read, host) => translate(host, read, settings));
   const variant: Translation["variant"] = (host, under) =>
@@ -80,7 +80,7 @@ export function defineTranslation(
   );
   const resources = [
     ...defineUpstreamResources(graph, model, outputs, settings),
-    ...defineBlends(graph, model, outputs),
+    ...defineUdpResources(graph, model, outputs),
     assembled,
     httpsTables,
     defineRuntimeLayers(graph, model, settings),
@@ -103,7 +103,7 @@ function byKey<Named extends ResourceName>(fleet: string, items: readonly Named[
   return items.map((item) => [fleetResourceKey(fleet, item), item]);
 }
 
-/** The TLS hosts that lie one label under a name, by the key that a wildcard there would have. */
+/** The TLS hosts one label under each domain, keyed like the wildcard host of that domain. */
 function defineNamesUnderWildcard(graph: Graph, hosts: Table<Host>): Table<readonly string[]> {
   const exactNames = graph.map(hosts, (_read, { fleet, name, https, spansLabels }) =>
     https && !spansLabels && !isWildcard(name) && name.includes(".") ? { fleet, name } : undefined,
@@ -145,20 +145,20 @@ function secretFor({ name, key, isAuthority }: SecretUse, model: Model, read: Re
     const keyPair = read(model.keyPairs, key);
     return keyPair && keyPairSecret(name, keyPair);
   }
-  if (key === SYSTEM_CA) return authoritySecret(name, undefined);
+  if (key === SYSTEM_CA) return caSecret(name, undefined);
   const bundle = read(model.caBundles, key);
-  return bundle === undefined ? undefined : authoritySecret(name, bundle);
+  return bundle === undefined ? undefined : caSecret(name, bundle);
 }
 
-function defineBlends(graph: Graph, model: Model, outputs: Table<GuardedOutput>): Table<Resource>[] {
-  const blends = (type: ResourceName["type"]): Table<Blend> =>
-    graph.distinct(outputs, ({ fleet, blend }) =>
-      blend ? [[fleetResourceKey(fleet, { type, name: blendName(blend.listener) }), blend]] : [],
+function defineUdpResources(graph: Graph, model: Model, outputs: Table<GuardedOutput>): Table<Resource>[] {
+  const udpBackends = (type: ResourceName["type"]): Table<UdpBackends> =>
+    graph.distinct(outputs, ({ fleet, udp }) =>
+      udp ? [[fleetResourceKey(fleet, { type, name: udpClusterName(udp.listener) }), udp]] : [],
     );
   return [
-    graph.map(blends("cluster"), (_read, blend) => blendCluster(blend)),
-    graph.map(blends("endpoints"), (read, blend) =>
-      blendEndpoints(blend, (key) => read(model.endpoints, key) ?? []),
+    graph.map(udpBackends("cluster"), (_read, udp) => udpCluster(udp)),
+    graph.map(udpBackends("endpoints"), (read, udp) =>
+      udpEndpoints(udp, (key) => read(model.endpoints, key) ?? []),
     ),
   ];
 }

@@ -1,7 +1,7 @@
 /*
- * A trial asks Envoy what it thinks of a part of a resource, without that part going live. It ends
- * in a sentinel that Envoy always refuses, and Envoy stops at the first fault. So a refusal that names
- * the sentinel means that all before it was fine, and either way Envoy keeps what it had.
+ * A trial asks Envoy to validate a part of a resource without that part going live. It ends in a sentinel that
+ * Envoy always rejects, and Envoy stops at the first error. So a NACK that names the sentinel means that
+ * everything before it is valid. Either way, Envoy keeps its current configuration.
  */
 import type { Listener } from "../model/index.ts";
 import type { ResourceName } from "../proto/resource.ts";
@@ -9,7 +9,7 @@ import type { EnvoySettings } from "./common.ts";
 import { settingsOf } from "./common.ts";
 import { httpsChain, listenerHead, listenerPiece } from "./listeners/listener.ts";
 import { tablePiece } from "./routes/route-table.ts";
-import { authorityName, authoritySecret, keyPairSecret } from "./secret.ts";
+import { caName, caSecret, keyPairSecret } from "./secret.ts";
 
 /** No host can have this name, because of the underscore. */
 const SENTINEL = "bulkhead_trial.invalid";
@@ -27,7 +27,7 @@ export function blamesSentinel(refusal: string): boolean {
   return refusal.includes(SENTINEL);
 }
 
-/** A listener that shows all the settings and nothing of any user's. */
+/** A listener with all the administrator's settings and nothing from any tenant. */
 export function specimenListener(listener: Listener, settings: EnvoySettings): Buffer[] {
   const head = listenerHead(listener, settings);
   if (listener.protocol !== "https") return [head];
@@ -39,10 +39,9 @@ export function specimenListener(listener: Listener, settings: EnvoySettings): B
   return [head, listenerPiece({ ...chain, filter_chain_match: { server_names: [SPECIMEN] } })];
 }
 
-/** A secret of the same kind that cannot be accepted. */
+/** A secret of the same kind that Envoy is sure to reject. */
 export function spoiledSecret(name: string): Buffer {
-  const isAuthority = name.endsWith(authorityName(""));
-  return (
-    isAuthority ? authoritySecret(name, SENTINEL) : keyPairSecret(name, { chain: SENTINEL, key: SENTINEL })
-  ).body;
+  const isAuthority = name.endsWith(caName(""));
+  return (isAuthority ? caSecret(name, SENTINEL) : keyPairSecret(name, { chain: SENTINEL, key: SENTINEL }))
+    .body;
 }

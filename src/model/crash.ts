@@ -1,4 +1,4 @@
-/** Is told when our own code throws while working on an object. It must not affect any result. */
+/** Called when our own code throws while working on an object. It must not affect any result. */
 export type CrashListener = (subject: string, cause: unknown) => void;
 
 /** The exception's own text stays out of status: it could quote anything. */

@@ -1,14 +1,14 @@
-/* What the tree says of Gateway API objects. Their status, and each Gateway's Pods, are readings of this. */
+/* The reports on Gateway API objects, from which their status and each Gateway's Pods are built. */
 import type { GatewayParametersSpec, ParentRef } from "../api/index.ts";
 import type { ObjectRef } from "./object.ts";
 import type { Problem } from "./problem.ts";
 import type { Recording, Report } from "./report.ts";
 
-/** How a `parametersRef` fares. */
+/** The result of resolving a `parametersRef`. */
 export interface ParametersOutcome {
-  /** Those that hold. Absent if there have never been valid ones. */
+  /** The parameters in use. Absent if there have never been valid ones. */
   readonly values: GatewayParametersSpec | undefined;
-  /** With `values` too, those are the last valid ones. */
+  /** If `values` is set too, those are the last valid parameters. */
   readonly faults: readonly Problem[];
   readonly recording: Recording;
 }
@@ -16,7 +16,7 @@ export interface ParametersOutcome {
 export interface ClassReport {
   readonly object: ObjectRef;
   readonly parameters: ParametersOutcome;
-  /** Those that the installed CRDs are from. Empty if they cannot be read. */
+  /** The Gateway API releases that the installed CRDs are from. Empty if they cannot be read. */
   readonly releases: readonly string[];
 }
 
@@ -26,7 +26,7 @@ export interface ListenerReport {
   readonly attachedRoutes: number;
   /** Why it is not accepted. */
   readonly refusals: readonly Problem[];
-  /** With the refusals. */
+  /** Includes the reasons why it is not accepted. */
   readonly problems: readonly Problem[];
   readonly isServing: boolean;
 }
@@ -36,26 +36,25 @@ export interface GatewayReport {
   readonly parameters: ParametersOutcome;
   /** Why it is not accepted, apart from its listeners. */
   readonly refusals: readonly Problem[];
-  /** All that are not a listener's. */
+  /** The problems that belong to no listener. */
   readonly problems: readonly Problem[];
   readonly listeners: readonly ListenerReport[];
   readonly attachedSets: number;
   /** The default fleet serves it. */
   readonly isBound: boolean;
-  /** The addresses that it asks for. */
   readonly addresses: readonly string[];
   readonly letsAnyClientIn: boolean;
 }
 
 export interface ListenerSetReport {
   readonly object: ObjectRef;
-  /** Why its Gateway does not take it. */
+  /** Why its Gateway does not accept it. */
   readonly refusals: readonly Problem[];
   readonly isParentAccepted: boolean;
   readonly listeners: readonly ListenerReport[];
 }
 
-/** A route, towards one of its parents. */
+/** The status of a route for one of its parents. */
 export interface RouteParentReport {
   readonly ref: ParentRef;
   readonly fleet: string;
@@ -65,7 +64,7 @@ export interface RouteParentReport {
 export interface RouteReport {
   readonly object: ObjectRef;
   readonly recording: Recording;
-  /** Only those that are ours. */
+  /** Only the parents that we control. */
   readonly parents: readonly RouteParentReport[];
 }
 
@@ -94,13 +93,12 @@ export interface DataPlane {
   readonly ports: readonly PublishedPort[];
 }
 
-/** `none` removes what a Gateway has. Without a plan, whatever it has stays as it is. */
+/** `none` deletes a Gateway's Pods and Service. Without a plan, they stay as they are. */
 export type Plan = DataPlane | "none";
 
-/** How a Gateway's Pods and Service are doing. */
 export interface DataPlaneState {
   readonly addresses: readonly string[];
   readonly isAvailable: boolean;
-  /** Why they could not be brought in line with the plan. */
+  /** Why the Pods and the Service could not be updated to match the plan. */
   readonly fault: string | undefined;
 }

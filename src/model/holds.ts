@@ -5,11 +5,11 @@ import { rankRoutes } from "./rank.ts";
 import type { Host, Https, L4Proxy, Route, TreeNode } from "./tree.ts";
 import { asHeld } from "./tree.ts";
 
-/** A fault that was found after the tree was built, to be laid over it. */
+/** Holds a node because of a fault that was found after the tree was built, such as a NACK. */
 export interface Hold {
-  /** `routeId(route)`, `HTTP_NODE`, `HTTPS_NODE` or `STREAM_NODE`. */
+  /** `routeId(route)`, `HTTP_NODE`, `HTTPS_NODE` or `L4_NODE`. */
   readonly node: string;
-  /** Which of its `retreats` a route takes. Past the last it is dropped, as HTTPS is past 0. */
+  /** An index into the route's `widenedMatches`. Past the last one the route is dropped, and so is any other node past 0. */
   readonly retreat: number;
   readonly code: Code;
   readonly message: string;
@@ -25,8 +25,8 @@ export function routeId(route: Route): string {
 }
 
 /**
- * The matches on which a route can be held, narrowest first. The fault may lie in the match
- * itself, and there a regex is the only part that we cannot check to the end.
+ * The matches on which a route can be held, narrowest first. Envoy may have rejected the match itself, and a regex
+ * is the only part of a match that we cannot fully check.
  */
 export function retreats(route: Route): Match[] {
   const { match } = route;
@@ -77,7 +77,7 @@ function holdStream(l4: L4Proxy, hold: Hold | undefined): L4Proxy {
   return { ...withFault(l4, hold), verdict: hold.retreat > 0 ? "dropped" : "held", backends: [] };
 }
 
-/** For a host whose very name is refused, which leaves no ground to hold. */
+/** For a host whose name Envoy rejects, so that it cannot even answer 5xx. */
 function withoutHttp({ members: [member], otherNodes }: Host, hold: Hold | undefined): Partial<Host> {
   if (!hold || !member) return {};
   const node: TreeNode = { member, at: ["spec"], verdict: "dropped", problems: [] };

@@ -11,5 +11,6 @@ export * from "./problem.ts";
 export * from "./rank.ts";
 export * from "./report.ts";
 export * from "./splits.ts";
+export * from "./tls.ts";
 export * from "./tree.ts";
 export * from "./upstream.ts";

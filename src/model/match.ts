@@ -1,7 +1,7 @@
 import { compareText } from "./object.ts";
 
 export interface PathMatch {
-  /** `segments` is a prefix that ends where a segment does. Its value has no slash at the end. */
+  /** `segments` is Envoy's path-separated prefix. Its value has no trailing slash. */
   readonly kind: "exact" | "regex" | "prefix" | "segments";
   readonly value: string;
 }
@@ -16,12 +16,12 @@ export interface ValueMatch {
   readonly missingAsEmpty: boolean;
 }
 
-/** The requests that a node stands for. `headers` and `query` are in the order of `sortTests`. */
+/** The requests that a node matches. `headers` and `query` are in the order of `sortTests`. */
 export interface Match {
   readonly path: PathMatch;
   readonly headers: readonly ValueMatch[];
   readonly query: readonly ValueMatch[];
-  /** A literal prefix that the path must have as well, so that a regex stays on the ground it was given. */
+  /** A literal prefix that the path must also have, so that a child's regex stays inside its include. */
   readonly requiredPrefix?: string;
   /** Literal prefixes that the path must not have. */
   readonly excludedPrefixes?: readonly string[];
@@ -51,7 +51,7 @@ export function compareMatches(a: Match, b: Match): number {
   );
 }
 
-/** The same, but zero for any two that ask equally much of a request. */
+/** Like `compareMatches`, but zero for any two that are equally specific. */
 export function compareSpecificity(a: Match, b: Match): number {
   return comparePaths(a.path, b.path) || compareTestCounts(a, b);
 }
@@ -68,7 +68,7 @@ function compareTestCounts(a: Match, b: Match): number {
   );
 }
 
-/** One order, without repeats, so that the way conditions were written down does not matter. */
+/** Sorts and removes repeats, so that the order in which conditions were written does not matter. */
 export function sortTests(tests: readonly ValueMatch[]): ValueMatch[] {
   const sorted = tests.toSorted(compareTests);
   return sorted.filter((test, index) => {

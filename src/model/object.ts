@@ -21,7 +21,6 @@ export function idOf({ kind, namespace, name }: Pick<ObjectRef, "kind" | "namesp
   return objectId(kind, namespace, name);
 }
 
-/** Takes an object's metadata, and keeps only what names this version of it. */
 export function refOf(
   kind: string,
   { namespace, name, uid, generation }: Omit<ObjectRef, "kind">,

@@ -2,7 +2,7 @@ import { compareMatches, compareSpecificity } from "./match.ts";
 import { compareText } from "./object.ts";
 import type { Route } from "./tree.ts";
 
-/** Puts routes in the order that they are tried. Among equals the given order stands. */
+/** Sorts routes into the order in which Envoy tries them. Equal routes keep their given order. */
 export function rankRoutes<R extends Route>(routes: readonly R[]): R[] {
   return routes.toSorted(compareRoutes);
 }

@@ -11,7 +11,7 @@ export interface Score {
   readonly total: number;
 }
 
-/** A node of an object's own spec that does not serve in full. */
+/** A node of an object's own spec that does not fully serve. */
 export interface NodeReport {
   readonly at: FieldPath;
   readonly match: Match | undefined;
@@ -26,7 +26,7 @@ export interface ParentReport {
   readonly inherited: Match;
 }
 
-/** What one route gets of a match that it shares by weight. */
+/** One route's share of a match that is split by weight. */
 export interface ShareReport {
   readonly at: FieldPath;
   readonly host: string;
@@ -44,28 +44,27 @@ export interface ShareReport {
  */
 export type Recording = "due" | "outgrown" | "settled" | "unwanted";
 
-/** All that the tree says about one object. Its status is a reading of this. */
+/** All that the tree says about one object. Its status is built from this. */
 export interface Report {
   readonly object: ObjectRef;
   readonly readyMode: ReadyMode;
   readonly recording: Recording;
-  /** The older generation that serves, and the faults of the current one that it lacks. */
+  /** The older generation that serves, and the errors that only the current one has. */
   readonly fallback: { readonly generation: number; readonly faults: readonly Problem[] } | undefined;
-  /** Why it has no ground in any host. Empty if it has. */
+  /** Why it is part of no host. Empty if it is accepted. */
   readonly notAccepted: readonly Problem[];
-  /** It is no root, and no root reaches it. */
+  /** It is not a root, and no root reaches it. */
   readonly isOrphan: boolean;
   readonly problems: readonly Problem[];
   readonly nodes: readonly NodeReport[];
   readonly parents: readonly ParentReport[];
   readonly shares: readonly ShareReport[];
-  /** Over its whole subtree, in the place where that does worst. */
+  /** Counted over its whole subtree. An object that is included several times shows its worst score. */
   readonly score: Score;
-  /** Something in its subtree serves, somewhere. */
   readonly servesAny: boolean;
-  /** The names of the nodes in its subtree that do not serve in full. */
+  /** The names of the nodes in its subtree that do not fully serve. */
   readonly losses: readonly string[];
-  /** Some request that its own spec asks for does not get what it asks for. */
+  /** Some request that its own spec matches does not get the answer that the spec describes. */
   readonly hasOwnLoss: boolean;
 }
 

@@ -7,45 +7,46 @@ import { describeObject, type FieldPath, formatPath, type ObjectId } from "./obj
 import type { Policy, PolicyUpstream, Scheme } from "./policy.ts";
 import { NO_POLICY } from "./policy.ts";
 import type { Problem } from "./problem.ts";
+import type { KeyPair, Termination } from "./tls.ts";
 import type { Upstream } from "./upstream.ts";
 
 /**
  * - serving: works as written.
  * - degraded: works, but a part of it is lost.
- * - held: keeps its ground, and refuses what arrives there.
+ * - held: still matches its requests, and answers them with 5xx.
  * - dropped: left out.
  */
 export type Verdict = "serving" | "degraded" | "held" | "dropped";
 
-/** One place that an object has in a host's tree. */
+/** One inclusion of an object in a host's tree. An object that is included twice has two. */
 export interface Member {
   readonly object: ObjectId;
   readonly generation: number;
   readonly inherited: Match;
-  /** The member that brought it in, and the field there that did. A root has none. */
+  /** The member that includes it, and the field that does so. A root has none. */
   readonly parent: { readonly member: Member; readonly at: FieldPath } | undefined;
-  /** The nearest attachment at or above it. Those that an attached child includes share its own. */
+  /** That of the nearest attached child at or above it. The objects that an attached child includes share it. */
   readonly attachment: Attachment | undefined;
-  /** While an older spec serves: the faults of the current one. */
+  /** While an older spec serves: the errors of the current one. */
   readonly fallBackFaults: readonly Problem[] | undefined;
 }
 
-/** How a child that attached itself stands among the others. */
+/** What ranks a child that attached itself among the other children. */
 export interface Attachment {
   readonly namespace: string;
   /** Every path that it serves starts with this. */
   readonly prefix: string;
-  /** A creation time, which decides seniority. */
+  /** The creation time that decides its age. */
   readonly since: string;
-  /** The attached children that lead to it, which settles ties. */
+  /** The names of the attached children that lead to it, which break ties in age. */
   readonly trail: string;
 }
 
-/** A child that has a grant, and still cannot attach at this place. */
+/** A child that has a grant, and still cannot attach to this parent. */
 export interface RejectedChild {
   readonly parent: Member;
   readonly child: ObjectId;
-  /** Otherwise it would pass a limit. */
+  /** If false, it would exceed a limit. */
   readonly isCycle: boolean;
   readonly message: string;
 }
@@ -61,14 +62,14 @@ export interface Requirement {
 }
 
 export interface TreeNode {
-  /** Whose node this is, and where in that object it was written. */
+  /** The object that has this node, and the field where it is written. */
   readonly member: Member;
   readonly at: FieldPath;
   readonly verdict: Verdict;
   readonly problems: readonly Problem[];
 }
 
-/** A route, or an include that stands in for the routes that it should have brought. */
+/** A route, or a broken include that answers in place of the routes that it should have added. */
 export interface Route extends TreeNode {
   readonly match: Match;
   readonly action: Action;
@@ -78,113 +79,89 @@ export interface Route extends TreeNode {
   readonly policyUpstreams?: readonly PolicyUpstream[] | undefined;
   /** The only scheme that it is served on, if not both. */
   readonly scheme?: Scheme | undefined;
-  /** Plain HTTP is redirected even if the host has no TLS, which something in front may have. */
+  /** Plain HTTP is redirected even if the host has no TLS, since a load balancer in front may terminate it. */
   readonly forceSslRedirect?: boolean | undefined;
-  /** It shares its match by weight with the routes of the same `id`. Its action has only the backends that take part. */
+  /** It splits its match by weight with the routes of the same `id`. Its action has only the backends that get traffic. */
   readonly split?: { readonly id: string; readonly written: readonly Backend[] };
-  /** On a host with TLS: plain HTTP gets the action too, and not a redirect. */
+  /** On a host with TLS, plain HTTP gets the action too, and not a redirect. */
   readonly permitInsecure: boolean;
-  /** The match is wider than the author meant, so it gives way to a working route with the same one. */
+  /** Part of the match could not be read and was left out, so a working route with the same match comes first. */
   readonly isWidened: boolean;
-  /** A further match of a node that is listed already. It is not counted or reported again. */
+  /** An additional match of a node that is already listed. It is not counted or reported again. */
   readonly isAlias: boolean;
   readonly precedence?: Precedence;
-  /** What it answers if it is held later on, where that is not 503. */
+  /** What it answers while it is held, if not 503. */
   readonly errorResponse?: DirectResponse;
 }
 
-/** How Gateway API ranks a route, beside its match. The greater number comes first. */
+/** How Gateway API ranks a route, besides by its match. The greater number comes first. */
 export interface Precedence {
-  /** How specific the host name is that the route asked for. */
+  /** How specific the route's hostname is. */
   readonly host: number;
   /** How specific a gRPC match is. Zero for any other. */
   readonly grpcMethod: number;
-  /** Sorts the senior first. */
+  /** Sorts the older route first. */
   readonly age: string;
-}
-
-export type TlsVersion = "1.2" | "1.3";
-
-export interface ClientValidation {
-  readonly ca: string | undefined;
-  /** A client gets in with no certificate. */
-  readonly isOptional: boolean;
-  /** A client gets in with a bad one. */
-  readonly isAdvisory: boolean;
-  /** Its issuers are not looked for among the revoked. */
-  readonly revokesLeafOnly?: boolean | undefined;
-  /** What the backend is told of the certificate, if anything. */
-  readonly forwarded:
-    | Readonly<Partial<Record<"subject" | "cert" | "chain" | "dns" | "uri", boolean>>>
-    | undefined;
-}
-
-export interface Termination {
-  /** The keys of its key pairs. */
-  readonly keyPairs: readonly string[];
-  readonly clientValidation?: ClientValidation | undefined;
-  readonly minimumVersion: TlsVersion;
-  readonly maximumVersion: TlsVersion;
 }
 
 export interface Https extends TreeNode {
   readonly listener: string;
-  /** Absent while held: the name stays taken, and its connections are closed. */
+  /** Absent while held: the SNI still selects this host, and its connections are closed. */
   readonly termination: Termination | undefined;
   readonly chainPolicy?: ChainPolicy | undefined;
-  /** Its connections carry requests for other hosts, and for none of its own. */
+  /** Set for a Gateway's HTTPS listener, whose one filter chain serves many hosts. */
   readonly sharedChain?: SharedChain | undefined;
 }
 
 export interface SharedChain {
   readonly tables: TableSet;
-  /** The names that belong on another connection. */
+  /** The host names that belong to another filter chain, and so get 421. */
   readonly misdirected: readonly string[];
 }
 
-/** Route tables that many hosts fill. */
+/** Route tables that many hosts share. */
 export interface TableSet {
   readonly name: string;
-  /** Otherwise there is one. */
+  /** If false, there is a single table. */
   readonly isSharded: boolean;
 }
 
-/** Where a host's routes go, other than in an HTTPS table of its own. */
+/** The shared route tables that a host's routes go into. */
 export interface Http {
   readonly listener: string;
   readonly tables: TableSet;
-  /** That of the front which leads to these tables, if one does. */
+  /** The TLS of the shared filter chain that uses these tables. Absent on plain HTTP. */
   readonly termination?: Termination | undefined;
 }
 
-/** Bytes that are passed on unread. On a host with `https`, they are those inside its TLS. */
+/** Proxies TCP, TLS or UDP without reading it. On a host with `https`, Envoy terminates TLS first. */
 export interface L4Proxy extends TreeNode {
   readonly listener: string;
-  /** `tls` is chosen by the host's name in the SNI. */
+  /** With `tls`, the SNI selects the host. */
   readonly transport: "tcp" | "tls" | "udp";
   readonly backends: readonly Backend[];
-  /** The weight of the backends that do not resolve. Their share is refused. */
+  /** The weight of the backends that do not resolve. Their share of the connections is closed. */
   readonly lostWeight: number;
 }
 
-/** The name of a host that takes every name which no other has. */
+/** The name of the catch-all host. */
 export const ANY_HOST = "*";
 
 export interface Host {
   readonly fleet: string;
-  /** In lower case. `*.example.com` stands for one label, unless the host `spansLabels`. */
+  /** In lower case. The `*` of `*.example.com` matches one label, unless `spansLabels` is set. */
   readonly name: string;
   readonly spansLabels?: boolean;
   readonly http: Http | undefined;
   readonly https: Https | undefined;
   readonly l4?: L4Proxy | undefined;
-  /** Where clients that send no SNI find it. */
+  /** The tables behind the fallback certificate, for clients that send no SNI. */
   readonly fallback?: Http | undefined;
   /** Set on Envoy's virtual host, so that all routes share its state, such as a rate limit's bucket. */
   readonly policy?: Policy | undefined;
-  /** In the order that they are tried. Dropped ones are among them, for status alone. */
+  /** In the order in which Envoy tries them. Dropped routes are included, for status only. */
   readonly routes: readonly Route[];
-  /** What does not work and has no match, such as a host-wide policy. */
+  /** The nodes that have problems and no match, such as an invalid policy of the host. */
   readonly otherNodes: readonly TreeNode[];
   /** The root comes first. */
   readonly members: readonly Member[];
@@ -194,9 +171,9 @@ export interface Host {
 export interface Listener {
   readonly fleet: string;
   readonly name: string;
-  /** `https` stands for all that starts with a TLS handshake. */
+  /** `https` is any listener whose connections start with a TLS handshake. */
   readonly protocol: "http" | "https" | "tcp" | "udp";
-  /** Names its stats. */
+  /** Envoy's `stat_prefix`. */
   readonly label: string;
   readonly address: string;
   readonly port: number;
@@ -208,24 +185,18 @@ export interface Endpoint {
   readonly address: string;
   readonly port: number;
   readonly healthPort?: number | undefined;
-  /** Its share, from 0 to 1. Absent where all share alike. */
+  /** Its share of the traffic, from 0 to 1. Absent if all endpoints share equally. */
   readonly share?: number | undefined;
 }
 
-export interface KeyPair {
-  readonly chain: string;
-  readonly key: string;
-}
-
 /**
- * What `dag` makes of a cluster. Endpoints and key material change often, so hosts only
- * name them: a new Pod or a renewal rebuilds no host.
+ * What `dag` makes of a cluster. Endpoints and key material change often, so hosts only refer to them by key: a
+ * new Pod or a renewal rebuilds no host.
  */
 export interface Model {
-  /** Has the name of each fleet that exists. */
   readonly fleets: Table<true>;
   readonly listeners: Table<Listener>;
-  /** By `inFleet(fleet, …)`. An HTTPProxy's host has its name there. */
+  /** Keyed by `inFleet(fleet, …)`. An HTTPProxy's or an Ingress's host is keyed by its name. */
   readonly hosts: Table<Host>;
   readonly endpoints: Source<readonly Endpoint[]>;
   readonly hasEndpoints: Source<boolean>;
@@ -236,10 +207,10 @@ export interface Model {
 
 export const DEFAULT_FLEET = "default";
 
-/** The ports that the Pods of a Gateway's own fleet keep for themselves. */
+/** The ports that are reserved in the Pods of a Gateway's own fleet. */
 export const OWN_PORTS = { stats: 19001, admin: 19002, shutdown: 19003 } as const;
 
-/** A key for something that each fleet has its own of. */
+/** Qualifies a key with its fleet. */
 export function inFleet(fleet: string, key: string): string {
   return `${fleet} ${key}`;
 }
@@ -253,12 +224,11 @@ export function isWildcard(hostName: string): boolean {
   return hostName.startsWith(ANY_HOST);
 }
 
-/** The tables of a plain listener. */
+/** The route tables of a plain HTTP listener. */
 export function plainHttp(listener: string): Http {
   return { listener, tables: { name: listener, isSharded: true } };
 }
 
-/** Whether plain HTTP is sent to HTTPS, and not given the route's action. */
 export function redirectsToHttps({ permitInsecure, forceSslRedirect }: Route, { https, l4 }: Host): boolean {
   return forceSslRedirect || (!permitInsecure && Boolean(https || l4));
 }
@@ -287,7 +257,7 @@ export function describeNode({ member, at }: TreeNode): string {
   return `${formatPath(at)} of ${describeObject(member.object)}`;
 }
 
-/** For a match by prefix or exact path. A regex has its fence. */
+/** A regex match always does, because of its `requiredPrefix`. */
 export function staysInGrant({ path }: Match, { attachment }: Member): boolean {
   return path.kind === "regex" || path.value.startsWith(attachment?.prefix ?? "");
 }

@@ -1,10 +1,10 @@
 /** Milliseconds. `Infinity` switches a timeout off, and `undefined` leaves Envoy's default. */
 export type Timeout = number | undefined;
 
-/** In place of an authority's key: those that Envoy's own machine trusts. */
+/** Used in place of a CA bundle's key, for the CAs that Envoy's machine trusts. */
 export const SYSTEM_CA = "system";
 
-/** The certificate must come from the authority, and have one of the names or URIs. */
+/** The certificate must be signed by the CA, and have one of the names or URIs. */
 export interface UpstreamValidation {
   readonly ca: string;
   readonly subjectNames: readonly string[];
@@ -13,9 +13,9 @@ export interface UpstreamValidation {
 
 export interface UpstreamTls {
   readonly sni: string | undefined;
-  /** Absent: any certificate is taken. */
+  /** If absent, any certificate is accepted. */
   readonly validation: UpstreamValidation | undefined;
-  /** The key of the key pair that Envoy shows. */
+  /** The key, in `Model.keyPairs`, of the client certificate that Envoy presents. */
   readonly clientKeyPair?: string | undefined;
 }
 
@@ -39,7 +39,7 @@ export interface HealthCheck {
   readonly timeout: number;
   readonly failures: number;
   readonly successes: number;
-  /** Absent for one that only connects. Each range of statuses excludes its end. */
+  /** Absent for a TCP health check. Each range of statuses excludes its end. */
   readonly http?:
     | {
         readonly path: string;
@@ -49,22 +49,22 @@ export interface HealthCheck {
     | undefined;
 }
 
-/** How an endpoint is chosen. With nothing set, in turn. */
+/** With nothing set, round robin. */
 export interface LoadBalancing {
   readonly strategy?: "least-request" | "random" | "hash" | undefined;
   readonly slowStart?: SlowStart | undefined;
   readonly healthCheck?: HealthCheck | undefined;
 }
 
-/** A name that Envoy looks up itself. */
+/** A name that Envoy resolves itself. */
 export interface DnsName {
   readonly host: string;
-  /** Absent for the configured one. */
+  /** If absent, the configured family is used. */
   readonly family?: "auto" | "v4" | "v6" | undefined;
   readonly healthPort?: number | undefined;
 }
 
-/** In place of the key of endpoints, for an upstream that has a `DnsName`. */
+/** Used in place of the key of endpoints, for an upstream that has a `DnsName`. */
 export const FOUND_BY_DNS = "dns";
 
 /** A Service port, and how to talk to it. */
@@ -72,7 +72,7 @@ export interface Upstream {
   readonly namespace: string;
   readonly service: string;
   readonly port: number;
-  /** The key of its endpoints. */
+  /** A key of `Model.endpoints`. */
   readonly endpoints: string;
   readonly http2: boolean;
   readonly tls: UpstreamTls | undefined;
@@ -80,11 +80,11 @@ export interface Upstream {
   readonly limits: CircuitBreakers | undefined;
   readonly balancing?: LoadBalancing | undefined;
   readonly dns?: DnsName | undefined;
-  /** For an ExtensionService, whose cluster is named in the listeners and so must keep its name. */
+  /** Set for an ExtensionService. Listeners refer to its cluster, which must therefore keep its name. */
   readonly extension?: { readonly cluster: string; readonly longestCall?: Timeout } | undefined;
 }
 
-/** The configured uses of an ExtensionService that have a time limit, and so a cluster of their own. */
+/** The uses of an ExtensionService in the configuration that have a timeout, and so a cluster of their own. */
 export type Role = "authorization" | "ratelimit";
 
 /** `key` is the ExtensionService's `namespace/name`. */

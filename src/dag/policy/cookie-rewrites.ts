@@ -13,7 +13,7 @@ export const cookieRewrites: PolicyDescriptor<readonly CookieRewrite[]> = {
 
 const FAULT = "RouteError/CookieRewritePoliciesInvalid";
 
-/** `owner` is a route or a service. A service's edits are laid over those `below`, attribute by attribute. */
+/** `owner` is a route or a service. A service's rewrites override the route's (`below`), attribute by attribute. */
 export function readCookieEdits(
   policies: readonly CookieRewritePolicy[] | undefined,
   owner: Findings,

@@ -7,7 +7,7 @@ import { parseMilliseconds } from "./timeouts.ts";
 
 const FAULT = "CORSError/PolicyDidNotParse";
 
-/** A scheme and a host, perhaps with a port. Anything else is taken as a regex. */
+/** A scheme and a host, perhaps with a port. Anything else is read as a regex. */
 const ORIGIN = /^[a-z][-+.a-z0-9]*:\/\/(\[[\da-f:.]+\]|[-\w.~]+)(:\d*)?$/i;
 
 export const cors: PolicyDescriptor<Cors> = {

@@ -1,4 +1,4 @@
-/* What Envoy asks of a header that it is to set or remove. */
+/* Checks of the headers that an object sets or removes. */
 import { type Code, type Header, type HeaderEdits, quote, SHARD_HEADER } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import { hasControlCharacter, isToken } from "../text.ts";

@@ -1,6 +1,6 @@
 import type { HeaderValue } from "../../model/index.ts";
 
-/** The variables of Envoy's that an author may use. Any other `%` is plain text. */
+/** The Envoy variables that an author may use. Any other `%` is plain text. */
 const envoyVariables: readonly string[] = [
   ...["REMOTE_ADDRESS", "REMOTE_ADDRESS_WITHOUT_PORT"],
   ...["LOCAL_ADDRESS", "LOCAL_ADDRESS_WITHOUT_PORT", "LOCAL_PORT", "LOCAL_SUBJECT", "LOCAL_URI_SAN"],
@@ -15,7 +15,7 @@ const requestHeader = String.raw`REQ\(:?[\w-]+(?:\?:?[\w-]+)?\)(?::\d{1,9})?`;
 const ourVariables = "CONTOUR_(?:NAMESPACE|SERVICE_NAME|SERVICE_PORT)";
 const placeholder = new RegExp(`%(${[...envoyVariables, requestHeader, ourVariables].join("|")})%`);
 
-/** What `%CONTOUR_…%` stands for at this place. */
+/** The values of the `%CONTOUR_…%` variables. */
 export type KnownValues = ReadonlyMap<string, string>;
 
 export function parseHeaderValue(written: string, known: KnownValues): HeaderValue {

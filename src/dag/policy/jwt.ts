@@ -119,7 +119,7 @@ const JWKS_SERVER_REASONS: Reasons = {
   unusable: "JWTVerificationError/RemoteJWKSUpstreamValidationInvalid",
 };
 
-/** As good as for ever, and within what Envoy takes. */
+/** Effectively for ever, and within the range that Envoy accepts. */
 const YEAR = 365 * 86_400_000;
 
 function readRemoteJwks(
@@ -157,7 +157,7 @@ function readRemoteJwks(
 
   const host = url.hostname.replace(/^\[|\]$/g, "");
   const port = Number(url.port || (isTls ? 443 : 80));
-  // A key server may run beside Envoy, so only this port of its machine is refused.
+  // A JWKS server may run in Envoy's Pod, so only the admin port is refused there.
   if (port === context.settings.envoy.adminPort && isOwnMachine(host))
     return findings
       .at("uri")

@@ -21,7 +21,7 @@ export interface Choice {
 const IGNORED = "SpecError/IgnoredField";
 const AFFINITY: HashPolicy = { kind: "cookie", name: "X-Contour-Session-Affinity", terminal: false };
 
-/** Nothing here is an error: endpoints are then taken in turn. Only a request has anything to hash. */
+/** A mistake here is only a warning, and round robin is used. Only an HTTP request has anything to hash. */
 export function readBalancing(
   policy: LoadBalancerPolicy | undefined,
   hasRequests: boolean,
@@ -29,8 +29,8 @@ export function readBalancing(
 ): Choice {
   const { strategy, requestHashPolicies = [] } = policy ?? {};
   const findings = owner.at("loadBalancerPolicy");
-  const inTurn = (reason: string): Choice =>
-    findings.at("strategy").warn(IGNORED, `${reason}, so RoundRobin holds`) ?? {};
+  const roundRobin = (reason: string): Choice =>
+    findings.at("strategy").warn(IGNORED, `${reason}, so RoundRobin is used`) ?? {};
   if (requestHashPolicies.length > 0 && strategy !== "RequestHash")
     findings.at("requestHashPolicies").warn(IGNORED, "needs the strategy RequestHash");
 
@@ -38,15 +38,15 @@ export function readBalancing(
   if (strategy === "WeightedLeastRequest") return { strategy: "least-request" };
   if (strategy === "Random") return { strategy: "random" };
   if (strategy !== "Cookie" && strategy !== "RequestHash")
-    return inTurn(
+    return roundRobin(
       `${quote(strategy)} is none of RoundRobin, WeightedLeastRequest, Random, Cookie and RequestHash`,
     );
-  if (!hasRequests) return inTurn(`${strategy} is for routes only`);
+  if (!hasRequests) return roundRobin(`${strategy} is for routes only`);
   const hashPolicies =
     strategy === "Cookie" ? [AFFINITY] : readSources(requestHashPolicies, findings.at("requestHashPolicies"));
   return hashPolicies.length > 0
     ? { strategy: "hash", hashPolicies }
-    : inTurn("RequestHash has nothing to hash");
+    : roundRobin("RequestHash has nothing to hash");
 }
 
 function readSources(
@@ -69,7 +69,7 @@ function readSources(
       const name = written.toLowerCase();
       if (seen.has(`${kind} ${name}`)) return skip("repeats an earlier entry");
       seen.add(`${kind} ${name}`);
-      // Objects written for Contour may count on a parameter's being looked for in lower case.
+      // Objects written for Contour may rely on the parameter being looked up in lower case.
       const spellings = query ? new Set([name, written]) : [name];
       return [...spellings].map((spelling) => ({ kind, name: spelling, terminal }));
     },

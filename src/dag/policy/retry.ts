@@ -41,7 +41,7 @@ export function readRetry(
   };
 }
 
-/** One that cannot be read is no error, because objects that are valid today have such values. */
+/** An unreadable value is only a warning, because objects that Contour accepts have such values. */
 export function readPerTryTimeout(text: string | undefined, limits: Limits, findings: Findings): Timeout {
   if (!text || isInfinity(text)) return undefined;
   const milliseconds = parseMilliseconds(text);

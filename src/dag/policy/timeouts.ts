@@ -31,7 +31,7 @@ export function parseMilliseconds(text: string): number | undefined {
   return milliseconds === undefined || milliseconds < 0 ? undefined : Math.ceil(milliseconds);
 }
 
-/** Nothing and `0s` leave the default. */
+/** An empty text and `0s` leave the default. */
 export function readTimeout(
   text: string | undefined,
   findings: Findings,

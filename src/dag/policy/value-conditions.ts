@@ -21,7 +21,7 @@ const headerOperators = [
 
 const queryOperators = ["exact", "prefix", "suffix", "regex", "contains", "present"] as const;
 
-/** Gives nothing for a condition that cannot be read, or that tests nothing. */
+/** Returns undefined for a condition that cannot be read, or that tests nothing. */
 export function readHeaderCondition(condition: HeaderCondition, findings: Findings): ValueMatch | undefined {
   const [operator, ...surplus] = headerOperators.filter(({ field }) => condition[field]);
   if (!operator) {
@@ -87,7 +87,7 @@ function checkRegex(test: ValueMatch, code: Code, findings: Findings): boolean {
   return !fault;
 }
 
-/** Why two tests cannot stand in one match, if they cannot. */
+/** Why two tests cannot be in one match, if they cannot. */
 export function conflictBetween(a: ValueMatch, b: ValueMatch): string | undefined {
   if (a.kind !== b.kind || a.name.toLowerCase() !== b.name.toLowerCase()) return undefined;
   if (a.kind === "exact" && !a.invert && !b.invert) return `a second exact test of ${quote(a.name)}`;

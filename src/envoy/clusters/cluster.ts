@@ -52,7 +52,7 @@ export function cluster(upstream: Upstream, settings: EnvoySettings): Resource {
   });
   return {
     companions: companionsOf(upstream),
-    warmsFor: warmingOf(upstream),
+    warmsFor: maxWarmingTime(upstream),
     ...createResource("cluster", name, body),
   };
 }
@@ -62,11 +62,11 @@ export function companionsOf({ endpoints, tls, dns }: Upstream): ResourceName[] 
   return [...(dns ? [] : [{ type: "endpoints", name: endpoints } as const]), ...secretsOfUpstream(tls)];
 }
 
-/** A resolver that gets no answer gives up within this. */
+/** A DNS resolver that gets no answer gives up within this time. */
 const LONGEST_WARMING = 30_000;
 
-/** It also waits for its name's lookup and its first health probes. All other clusters' answers wait with it, hence the cap. */
-function warmingOf({ dns, balancing: choice }: Upstream): number | undefined {
+/** A cluster also waits for DNS and its first health checks. That delays the ACKs of all other clusters, hence the cap. */
+function maxWarmingTime({ dns, balancing: choice }: Upstream): number | undefined {
   return dns ? LONGEST_WARMING : choice?.healthCheck && Math.min(choice.healthCheck.timeout, LONGEST_WARMING);
 }
 
@@ -74,7 +74,7 @@ function discovery(name: string, { dns, port, endpoints }: Upstream, settings: E
   if (!dns) return { type: "EDS", eds_cluster_config: { eds_config: fromAds, service_name: endpoints } };
   const family = dns.family ?? settings.clusters.dnsLookupFamily;
   return {
-    // Only a logical cluster tries both families for one connection.
+    // Only a LOGICAL_DNS cluster tries both address families for one connection.
     type: family === "all" ? "LOGICAL_DNS" : "STRICT_DNS",
     dns_lookup_family: lookupFamilies[family],
     upstream_bind_config: { socket_options: [FEW_HOPS] },
@@ -89,7 +89,7 @@ function connectTimeout(
   { extension }: Upstream,
   { timeouts: { connect = CONNECT_TIMEOUT } }: EnvoySettings,
 ): number {
-  // The limit on a call starts only once it has a connection.
+  // The timeout of a call starts only once it has a connection.
   return Math.min(connect, Math.max(extension?.longestCall ?? Infinity, SHORTEST_CONNECT));
 }
 
@@ -111,10 +111,10 @@ function protocolOptions(
   };
 }
 
-function circuitBreakers(own: CircuitBreakers, usual: CircuitBreakers): Cluster["circuit_breakers"] {
-  if (![...Object.values(own), ...Object.values(usual)].some(Boolean)) return undefined;
+function circuitBreakers(own: CircuitBreakers, defaults: CircuitBreakers): Cluster["circuit_breakers"] {
+  if (![...Object.values(own), ...Object.values(defaults)].some(Boolean)) return undefined;
   const limit = (name: keyof CircuitBreakers): ReturnType<typeof wrapIfSet> =>
-    wrapIfSet(Math.max(own[name] ?? 0, 0) || usual[name]);
+    wrapIfSet(Math.max(own[name] ?? 0, 0) || defaults[name]);
   return {
     thresholds: [
       {

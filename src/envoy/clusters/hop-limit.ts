@@ -1,6 +1,6 @@
 /*
- * An author's DNS name may resolve to Envoy's loopback, and no check of the name can know. So connections
- * to such names leave with a low TTL, and the kernel lets only a higher one in to the admin pages (RFC 5082).
+ * A tenant's DNS name may resolve to Envoy's loopback address, which no check of the name can detect. So
+ * connections to such names leave with a low TTL, and the admin listener accepts only a higher one (RFC 5082).
  */
 import type { Message } from "../../proto/index.ts";
 

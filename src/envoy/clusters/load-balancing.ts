@@ -11,7 +11,6 @@ type Cluster = Message<"envoy.config.cluster.v3.Cluster">;
 
 const policies = { "least-request": "LEAST_REQUEST", random: "RANDOM", hash: "RING_HASH" } as const;
 
-/** The part of a cluster that chooses among its endpoints. */
 export function balancing(upstream: Upstream): Cluster {
   const { strategy, slowStart, healthCheck } = upstream.balancing ?? {};
   return {
@@ -20,17 +19,21 @@ export function balancing(upstream: Upstream): Cluster {
     common_lb_config: { healthy_panic_threshold: { value: 0 } },
     ...(slowStart &&
       (strategy
-        ? { least_request_lb_config: easing(slowStart) }
-        : { round_robin_lb_config: easing(slowStart) })),
-    // A Pod that Kubernetes has taken away goes at once, however well it answers.
+        ? { least_request_lb_config: slowStartConfig(slowStart) }
+        : { round_robin_lb_config: slowStartConfig(slowStart) })),
+    // An endpoint that Kubernetes has removed goes at once, even if it still passes its health check.
     ...(healthCheck && {
-      health_checks: [probing(healthCheck, upstream)],
+      health_checks: [healthCheckConfig(healthCheck, upstream)],
       ignore_health_on_host_removal: true,
     }),
   };
 }
 
-function easing({ window, aggression, leastPercent }: SlowStart): Cluster["round_robin_lb_config"] & object {
+function slowStartConfig({
+  window,
+  aggression,
+  leastPercent,
+}: SlowStart): Cluster["round_robin_lb_config"] & object {
   return {
     slow_start_config: {
       slow_start_window: duration(window),
@@ -40,7 +43,7 @@ function easing({ window, aggression, leastPercent }: SlowStart): Cluster["round
   };
 }
 
-function probing(
+function healthCheckConfig(
   { interval, timeout, failures, successes, http }: HealthCheck,
   { http2, tls }: Upstream,
 ): Message<"envoy.config.core.v3.HealthCheck"> {
@@ -49,7 +52,7 @@ function probing(
     timeout: duration(timeout),
     unhealthy_threshold: wrap(failures),
     healthy_threshold: wrap(successes),
-    // Otherwise Envoy probes an idle cluster once a minute, and its first requests find a stale verdict.
+    // Otherwise Envoy checks an idle cluster once a minute, and its first requests find a stale result.
     no_traffic_interval: duration(interval),
     ...(http
       ? {
@@ -64,10 +67,10 @@ function probing(
   };
 }
 
-/** Envoy refuses weights that add up to more than 32 bits. Half of that leaves room for rounding up. */
+/** Envoy rejects weights whose sum exceeds 32 bits. Half of that leaves room for rounding up. */
 export function weightScale(backends: readonly Pick<Backend, "weight">[]): number {
   const total = totalWeight(backends);
-  // A route without weights that shares a match divides 100 among its services.
+  // Weights may be fractions: a route without weights that splits a match divides 100 among its services.
   const precision = backends.every(({ weight }) => Number.isInteger(weight)) ? 1 : 1000;
   return Math.min(precision, 2 ** 31 / total);
 }

@@ -66,7 +66,7 @@ function filter(
         allow_partial_message: body.allowPartialMessage,
         pack_as_bytes: body.packAsBytes,
       },
-      // The server's headers may choose another route, but not another table.
+      // The server's headers may select another route, but not another route table.
       clear_route_cache: true,
       disallowed_headers: { patterns: [{ exact: SHARD_HEADER }] },
       decoder_header_mutation_rules: {
@@ -86,7 +86,7 @@ function overHttp(
   return {
     allowed_headers: names(allowedHeaders),
     http_service: {
-      // Envoy goes by the cluster alone, but wants a URI.
+      // Envoy uses only the cluster, but requires a URI.
       server_uri: { uri: "http://authorization.invalid", cluster, timeout: timeout(limit ?? 200) },
       path_prefix: pathPrefix,
       authorization_response: { allowed_upstream_headers: names(allowedUpstreamHeaders) },

@@ -1,5 +1,3 @@
-/* Redirects that Envoy follows itself. */
-
 import { type InternalRedirect, SHARD_HEADER, type TableSet } from "../../model/index.ts";
 import { any, type Message, wrap } from "../../proto/index.ts";
 import { asUint32 } from "../common.ts";
@@ -10,7 +8,7 @@ import { luaFilter, luaSource, luaString } from "./lua.ts";
 
 const NAME = "bulkhead.shard_of_location";
 
-/** The name of the routes that a redirect may lead to, in a table that also has a host which answers 421. */
+/** The name of the routes that an internal redirect may reach. It keeps redirects away from the table's 421 route. */
 export const REACHABLE = "reachable";
 
 export const internalRedirect: Filter<"internalRedirect"> = {
@@ -23,7 +21,7 @@ export const internalRedirect: Filter<"internalRedirect"> = {
     },
 };
 
-/** Envoy does not work out the shard again for the new request, so the redirect must carry it. */
+/** Envoy does not compute the shard header again for the new request, so the redirect must carry it. */
 function shardScript(tables: TableSet): string {
   return `
 local sets = { ${characterSets.map(luaString).join(", ")} }

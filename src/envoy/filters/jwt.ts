@@ -7,7 +7,7 @@ import { perRoute } from "./filter.ts";
 
 const NAME = "envoy.filters.http.jwt_authn";
 
-/** An author's name must not be a bare key of an object, where `__proto__` would vanish. */
+/** The prefix keeps a provider named `__proto__` from vanishing as an object's key. */
 function keyOf(name: string): string {
   return `provider:${name}`;
 }

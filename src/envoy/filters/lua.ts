@@ -1,4 +1,4 @@
-/* Each script is a virtual machine on each of Envoy's threads, so no filter has one: only the routes that need it do. */
+/* Each script is a virtual machine on each of Envoy's threads, so scripts are set on the routes that need them. */
 import { any } from "../../proto/index.ts";
 import type { AnyMessage } from "../../proto/values.ts";
 import type { Filter, HttpFilter } from "./filter.ts";
@@ -29,7 +29,7 @@ export function luaSource(script: string): AnyMessage {
   return any("envoy.extensions.filters.http.lua.v3.LuaPerRoute", { source_code: { inline_string: script } });
 }
 
-/** Every byte goes by its number, so no text can end the string. */
+/** Escapes every byte, so that no text can end the string. */
 export function luaString(text: string): string {
   return `"${[...Buffer.from(text)].map((byte) => `\\${byte}`).join("")}"`;
 }

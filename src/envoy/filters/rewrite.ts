@@ -20,7 +20,7 @@ export const rewrite: Filter<"rewrite"> = {
 };
 
 export function prefixRewrite({ kind, value }: PathMatch, newPrefix: string | undefined): Rewrite {
-  // The rest of the path may start with a slash of its own.
+  // The rest of the path may start with its own slash.
   if (kind === "segments" && newPrefix === "/") return replacing(`^${RE2JS.quote(value)}/?`, "/");
   return newPrefix === undefined ? {} : { prefix_rewrite: newPrefix };
 }

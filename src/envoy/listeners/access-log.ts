@@ -18,7 +18,7 @@ export function accessLogs(path: string, traffic: "Http" | "Tcp", settings: Envo
   return [...fileLogs(path, settings), ...serviceLogs(traffic, settings)];
 }
 
-/** Envoy drops what the server does not take in time, so no request waits for it. */
+/** Envoy drops the entries that the server does not accept in time, so no request waits for it. */
 function serviceLogs(
   traffic: "Http" | "Tcp",
   { extensionServices: { accessLog } }: EnvoySettings,
@@ -35,9 +35,9 @@ function serviceLogs(
 }
 
 function fileLogs(path: string, settings: EnvoySettings): AccessLog[] {
-  // Envoy would format every line before it threw it away. A user's own format is still sent, for Envoy to judge.
-  const isPointless = path === "/dev/null" && !settings.accessLogFormat && !settings.accessLogFields;
-  if (isPointless || settings.accessLogLevel === "disabled") return [];
+  // Envoy would format every line and then discard it. A custom format is still sent, so that Envoy validates it.
+  const isDiscarded = path === "/dev/null" && !settings.accessLogFormat && !settings.accessLogFields;
+  if (isDiscarded || settings.accessLogLevel === "disabled") return [];
   const log = any("envoy.extensions.access_loggers.file.v3.FileAccessLog", {
     path,
     log_format: formatOf(settings),

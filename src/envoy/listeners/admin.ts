@@ -25,7 +25,7 @@ const LOCAL_PAGES = [
   "/server_info",
 ];
 
-/** They come over xDS, so `/ready` cannot answer before Envoy has its configuration. */
+/** These listeners come over xDS, so `/ready` cannot answer before Envoy has its configuration. */
 export function adminListeners(fleet: string, settings: EnvoySettings): Resource[] {
   const local = (port: number): Resource[] =>
     settings.adminPort > 0 ? [listener("envoy-admin", { address: "127.0.0.1", port }, LOCAL_PAGES)] : [];
@@ -38,19 +38,21 @@ export function adminListeners(fleet: string, settings: EnvoySettings): Resource
     ];
   }
   const { stats, metrics, overloadProbe } = settings;
-  const isApart = metrics && metrics.port !== stats.port;
+  const hasOwnPort = metrics && metrics.port !== stats.port;
   return [
-    ...(isApart
+    ...(hasOwnPort
       ? [listener("health", stats, PROBE), listener("stats", metrics, STATS)]
       : [listener("stats-health", stats, PUBLIC_PAGES)]),
-    ...(overloadProbe ? [listener("health-om-enforced", overloadProbe, PROBE, { feelsOverload: true })] : []),
+    ...(overloadProbe
+      ? [listener("health-om-enforced", overloadProbe, PROBE, { isOverloadEnforced: true })]
+      : []),
     ...local(settings.adminPort),
   ];
 }
 
 /**
- * A chain that no connection matches. Envoy forgets its scopes with their last user, and does not
- * ask again for the next one, so a fleet whose plain listeners come and go needs a user that stays.
+ * A filter chain that no connection matches. Envoy forgets its route scopes when the last connection manager that
+ * uses them goes, and does not request them again. This one stays while a Gateway's HTTP listeners come and go.
  */
 function scopeKeeper(): FilterChain {
   const manager = any(MANAGER, {
@@ -68,7 +70,7 @@ function listener(
   name: string,
   { address, port, tls }: MetricsEndpoint,
   pages: readonly string[],
-  { more = [], feelsOverload = false }: { more?: FilterChain[]; feelsOverload?: boolean } = {},
+  { more = [], isOverloadEnforced = false }: { more?: FilterChain[]; isOverloadEnforced?: boolean } = {},
 ): Resource {
   const manager = any(MANAGER, {
     stat_prefix: name,
@@ -81,8 +83,8 @@ function listener(
     stat_prefix: name,
     address: socketAddress(address, port),
     socket_options: pages === LOCAL_PAGES ? [REFUSE_FEW_HOPS] : [],
-    // An Envoy at its connection limit must still be seen and scraped.
-    ignore_global_conn_limit: !feelsOverload,
+    // Probes and scrapes must still reach an Envoy that is at its connection limit.
+    ignore_global_conn_limit: !isOverloadEnforced,
     filter_chains: [
       {
         transport_socket: tls && tlsFromFiles(tls),

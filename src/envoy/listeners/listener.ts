@@ -45,7 +45,7 @@ export function listenerHead(
       ...(settings.useProxyProtocol ? [proxyProtocol()] : []),
       ...(protocol === "https" ? [tlsInspector()] : []),
     ],
-    // A chain without filters closes the connection, which is what one that no host takes should get.
+    // A filter chain without filters closes the connection. It gets those that match no host.
     filter_chains: [
       protocol === "http"
         ? {
@@ -105,7 +105,7 @@ export function httpsChain(
   };
 }
 
-/** The head's own chain matches everything, so even a host that takes all must ask for something. */
+/** The listener's default chain matches everything, so even the catch-all host needs some condition. */
 function chainMatch({ name, l4 }: Host): FilterChain["filter_chain_match"] {
   if (name !== ANY_HOST) return { server_names: [name] };
   return { transport_protocol: l4?.transport === "tcp" ? "raw_buffer" : "tls" };
@@ -125,7 +125,7 @@ function proxyProtocol(): ListenerFilter {
   };
 }
 
-/** Keeps load balancers from forgetting an idle connection. The numbers are Linux's. */
+/** Keeps load balancers from dropping an idle connection. The option numbers are Linux's. */
 function tcpKeepalive(): Message<"envoy.config.core.v3.SocketOption">[] {
   const [SOL_SOCKET, IPPROTO_TCP] = [1, 6];
   const options = [

@@ -1,12 +1,13 @@
 /*
- * A connection keeps the filters that it began with while it drains, and yet gets the newest routes.
- * So a chain marks its connections with the guards that it has, and a guarded host's routes ask for those marks.
+ * A draining connection keeps its old filters, and yet uses the newest routes. So a filter chain marks its
+ * connections, in filter state, with the access controls that it has, and a protected host's routes match on those
+ * markers.
  */
 import type { ChainPolicy, Https, Termination } from "../../model/index.ts";
 import { any, type Message } from "../../proto/index.ts";
 import type { EnvoyRoute } from "../filters/filter.ts";
 
-const MARK = "on";
+const MARKER = "on";
 
 function markersOf({ clientValidation: clients }: Termination, chain: ChainPolicy): string[] {
   const accessControls = {
@@ -24,7 +25,7 @@ export function markerFilters(
   const on_new_connection = markersOf(termination, chain).map((object_key) => ({
     object_key,
     factory_key: "envoy.string",
-    format_string: { text_format_source: { inline_string: MARK } },
+    format_string: { text_format_source: { inline_string: MARKER } },
   }));
   if (on_new_connection.length === 0) return [];
   return [
@@ -40,7 +41,7 @@ export function requireMarkers(routes: EnvoyRoute[], https: Https | undefined): 
   const filter_state = (https?.termination ? markersOf(https.termination, https.chainPolicy ?? {}) : []).map(
     (key) => ({
       key,
-      string_match: { exact: MARK },
+      string_match: { exact: MARKER },
     }),
   );
   if (filter_state.length === 0) return routes;

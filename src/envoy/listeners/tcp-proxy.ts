@@ -5,10 +5,10 @@ import { weightScale } from "../clusters/load-balancing.ts";
 import type { EnvoySettings } from "../common.ts";
 import { accessLogs } from "./access-log.ts";
 
-/** No cluster has this name, so Envoy closes the connections that draw it. */
+/** No cluster has this name, so Envoy closes the connections that it picks this for. */
 const NOWHERE = "unresolved";
 
-/** Above the two hours after which TCP keep-alive first speaks. */
+/** Longer than the two hours after which TCP sends its first keep-alive probe. */
 const IDLE_TIMEOUT = 9_001_000;
 
 export function tcpProxy(

@@ -1,6 +1,6 @@
 /*
- * Envoy's UDP proxy cannot share among clusters. So a UDP listener has one cluster of its own for
- * all its life, and the weights go on that cluster's endpoints.
+ * Envoy's UDP proxy has no weighted clusters. So each UDP listener has one cluster of its own, and the backends'
+ * weights go on that cluster's endpoints.
  */
 import { type Endpoint, type L4Proxy, totalWeight } from "../../model/index.ts";
 import { any, encode, type Message } from "../../proto/index.ts";
@@ -8,13 +8,13 @@ import { createResource, type Resource, resourceMessages } from "../../proto/res
 import { endpointSet } from "../clusters/endpoints.ts";
 import { fromAds } from "../common.ts";
 
-export type Blend = Pick<L4Proxy, "listener" | "backends" | "lostWeight">;
+export type UdpBackends = Pick<L4Proxy, "listener" | "backends" | "lostWeight">;
 
-/** The discard port, for the share that nothing serves. */
+/** The discard port, for the share of the backends that have no endpoint. */
 const NOWHERE: Endpoint = { address: "127.0.0.1", port: 9 };
 
-/** Of the cluster, and of its endpoints. */
-export function blendName(listener: string): string {
+/** The name of the cluster, and of its endpoints. */
+export function udpClusterName(listener: string): string {
   return `datagrams:${listener}`;
 }
 
@@ -22,7 +22,7 @@ export function udpProxy(
   listener: string,
   label: string,
 ): Message<"envoy.config.listener.v3.ListenerFilter"> {
-  const route = any("envoy.extensions.filters.udp.udp_proxy.v3.Route", { cluster: blendName(listener) });
+  const route = any("envoy.extensions.filters.udp.udp_proxy.v3.Route", { cluster: udpClusterName(listener) });
   return {
     name: "envoy.filters.udp_listener.udp_proxy",
     typed_config: any("envoy.extensions.filters.udp.udp_proxy.v3.UdpProxyConfig", {
@@ -32,8 +32,8 @@ export function udpProxy(
   };
 }
 
-export function blendCluster({ listener }: Blend): Resource {
-  const name = blendName(listener);
+export function udpCluster({ listener }: UdpBackends): Resource {
+  const name = udpClusterName(listener);
   const body = encode(resourceMessages.cluster, {
     name,
     type: "EDS",
@@ -42,10 +42,10 @@ export function blendCluster({ listener }: Blend): Resource {
   return { ...createResource("cluster", name, body), companions: [{ type: "endpoints", name }] };
 }
 
-export function blendEndpoints(blend: Blend, endpointsOf: (key: string) => readonly Endpoint[]): Resource {
+export function udpEndpoints(udp: UdpBackends, endpointsOf: (key: string) => readonly Endpoint[]): Resource {
   return endpointSet(
-    blendName(blend.listener),
-    sharesOf(blend, endpointsOf).map(({ endpoint, share }) => ({ ...endpoint, share })),
+    udpClusterName(udp.listener),
+    sharesOf(udp, endpointsOf).map(({ endpoint, share }) => ({ ...endpoint, share })),
   );
 }
 
@@ -55,7 +55,7 @@ interface Share {
 }
 
 function sharesOf(
-  { backends, lostWeight }: Blend,
+  { backends, lostWeight }: UdpBackends,
   endpointsOf: (key: string) => readonly Endpoint[],
 ): Share[] {
   const groups = [
@@ -66,10 +66,10 @@ function sharesOf(
   // Envoy keeps only the first of two entries with one address.
   const shares = new Map<string, Share>();
   for (const { weight, endpoints } of groups) {
-    const takers = endpoints.length > 0 ? endpoints : [NOWHERE];
-    for (const endpoint of takers) {
+    const targets = endpoints.length > 0 ? endpoints : [NOWHERE];
+    for (const endpoint of targets) {
       const key = `${endpoint.address} ${endpoint.port}`;
-      shares.set(key, { endpoint, share: (shares.get(key)?.share ?? 0) + weight / total / takers.length });
+      shares.set(key, { endpoint, share: (shares.get(key)?.share ?? 0) + weight / total / targets.length });
     }
   }
   return [...shares.values()];

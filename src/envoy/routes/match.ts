@@ -7,7 +7,7 @@ type HeaderMatcher = Message<"envoy.config.route.v3.HeaderMatcher">;
 export function routeMatch(match: Match, host: Host): RouteMatch {
   return {
     ...pathMatch(match.path),
-    headers: [...match.headers.map(headerMatcher), ...fence(match), ...oneLabelOnly(host)],
+    headers: [...match.headers.map(headerMatcher), ...prefixLimits(match), ...oneLabelOnly(host)],
     query_parameters: match.query.map((test) => ({ name: test.name, ...valueMatcher(test) })),
   };
 }
@@ -39,19 +39,19 @@ function valueMatcher({
   return { string_match: { [kind]: value, ignore_case: ignoreCase || undefined } };
 }
 
-function fence({ path, requiredPrefix: prefix, excludedPrefixes = [] }: Match): HeaderMatcher[] {
+function prefixLimits({ path, requiredPrefix: prefix, excludedPrefixes = [] }: Match): HeaderMatcher[] {
   const inside = path.kind === "regex" && prefix ? [{ name: ":path", string_match: { prefix } }] : [];
   return [
     ...inside,
-    ...excludedPrefixes.map((hole) => ({
+    ...excludedPrefixes.map((excluded) => ({
       name: ":path",
-      string_match: { prefix: hole },
+      string_match: { prefix: excluded },
       invert_match: true,
     })),
   ];
 }
 
-/** Envoy's own wildcard takes any number of labels. */
+/** Envoy's own wildcard matches any number of labels. */
 function oneLabelOnly({ name, spansLabels }: Host): HeaderMatcher[] {
   if (spansLabels || !isWildcard(name)) return [];
   const suffix = name.slice(1).replaceAll(".", "\\.");

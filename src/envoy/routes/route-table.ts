@@ -32,8 +32,8 @@ export function tablePiece(message: VirtualHost): Buffer {
 }
 
 /**
- * The table of one TLS host's filter chain. `narrower` are the names under a wildcard that have
- * chains of their own: reached through the wildcard's chain, they would escape their own TLS settings.
+ * The route table of one TLS host. `narrower` are the names under a wildcard that have their own filter chains.
+ * They get 421 here, since they would otherwise bypass their own TLS settings.
  */
 export function httpsTable(host: Host, narrower: readonly string[], settings: EnvoySettings): Resource {
   const name = httpsTableName(host.name);
@@ -45,7 +45,7 @@ export function httpsTable(host: Host, narrower: readonly string[], settings: En
   return createResource("routes", name, Buffer.concat(pieces));
 }
 
-/** For a table that is gone but still in use: open connections on a removed chain are sent elsewhere. */
+/** For a deleted table that draining connections still use. Every request gets 421. */
 export function closedTable(name: string): Resource {
   return createResource("routes", name, Buffer.concat([tableHead(name), misdirected([ANY_HOST])]));
 }

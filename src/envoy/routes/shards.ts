@@ -4,10 +4,10 @@ import { createResource, type Resource } from "../../proto/resource.ts";
 import { awaitedFromAds } from "../common.ts";
 
 /*
- * Envoy reloads a route table whole, so the hosts that share a listener are spread over 64 tables.
- * Envoy must find the table from the Host before any filter runs, and all it has there is CEL's
- * `matches`. So each bit of the shard's number is the parity of how many of the Host's characters
- * are in one set. The sets spread numbered names evenly. A dot is in none, so a trailing one is harmless.
+ * Envoy reloads a route table as a whole, so the hosts of a listener are spread over 64 tables. Envoy must compute
+ * the table from the Host before any filter runs, and only CEL's `matches` is available there. So each bit of the
+ * shard's number is the parity of how many of the Host's characters are in one set. The sets spread numbered names
+ * evenly. The dot is in no set, so a trailing dot does not matter.
  */
 export const characterSets: readonly string[] = [
   "25789abdgjklmopqrsxy",
@@ -70,7 +70,7 @@ export function shardedRouting(tableSet: string): ConnectionManager {
 
 function shardExpression(): string {
   const terms = characterSets.map((set, place) => {
-    // The others are spelled out: a negated class would pass CEL's limit on the size of a regex.
+    // The other characters are listed, because a negated class would exceed CEL's limit on the size of a regex.
     const others = `[${[...HOST_CHARACTERS].filter((letter) => !set.includes(letter)).join("")}]`;
     const hasEvenCount = `(?i)^(?:${others}|[${set}]${others}*[${set}])*(?::.*)?$`;
     return `(request.host.matches('${hasEvenCount}')?0:${1 << place})`;
