@@ -12,7 +12,7 @@ import {
 } from "../model/index.ts";
 import { defineBoundHosts } from "./gateway/bound.ts";
 import { defineGateways, type GatewayReports } from "./gateway/index.ts";
-import { defineFallbackFront } from "./hosts/fallback-certificate.ts";
+import { defineFallbackChain } from "./hosts/fallback-certificate.ts";
 import { defineListeners } from "./hosts/listeners.ts";
 import { defineHTTPProxies } from "./httpproxy/index.ts";
 import { defineIngresses, type Rivals } from "./ingress/index.ts";
@@ -82,7 +82,7 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
     ingresses.defineHosts(rivals, policyOf),
     bound.hosts,
     extensionServices.hosts,
-    defineFallbackFront(graph, httpProxies.hosts, settings),
+    defineFallbackChain(graph, httpProxies.hosts, settings),
   );
   const defaultFleet = graph.input<true>();
   defaultFleet.set(DEFAULT_FLEET, true);

@@ -1,5 +1,6 @@
 /* What the builders of a Gateway's hosts share. */
 import type { Host, Member, ObjectId } from "../../model/index.ts";
+import { newHost } from "../hosts/constructors.ts";
 import { firstMember } from "../hosts/members.ts";
 import type { ActiveListener } from "./active-listeners.ts";
 import type { AttachedHostname } from "./attachment.ts";
@@ -11,7 +12,7 @@ export interface AttachedRoute {
   readonly id: ObjectId;
   readonly kind: string;
   readonly generation: number;
-  readonly seniority: string;
+  readonly age: string;
   readonly rank: number;
   readonly rules: readonly Rule[];
 }
@@ -26,10 +27,10 @@ export function seatsOf({ attachments }: CompiledRoute): AttachedHostname[] {
 }
 
 export function claimsOf(route: CompiledRoute): [string, AttachedRoute][] {
-  const { id, object, seniority, rules } = route;
+  const { id, object, age, rules } = route;
   return seatsOf(route).map((seat) => [
     hostKey(seat),
-    { id, kind: object.kind, generation: object.generation, seniority, rank: seat.rank, rules },
+    { id, kind: object.kind, generation: object.generation, age, rank: seat.rank, rules },
   ]);
 }
 
@@ -43,15 +44,5 @@ export function ownerOf({ owner }: ActiveListener): Member {
 }
 
 export function emptyHost({ socket }: ActiveListener, name: string): Host {
-  return {
-    fleet: socket.fleet,
-    name,
-    spansLabels: true,
-    http: undefined,
-    https: undefined,
-    routes: [],
-    otherNodes: [],
-    members: [],
-    rejectedChildren: [],
-  };
+  return newHost(socket.fleet, name, { spansLabels: true });
 }

@@ -1,7 +1,6 @@
 import { type BackendTlsPolicySpec, objectKey, type Specified } from "../../api/index.ts";
 import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
 import {
-  compareText,
   error,
   isError,
   type ObjectRef,
@@ -14,15 +13,16 @@ import {
   warning,
 } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
+import { ageOf, oldest } from "../hosts/age.ts";
 import { joinAuthorities } from "../refs/secrets.ts";
-import { type Context, type Scene, seniorityOf } from "./context.ts";
+import type { Context, Scene } from "./context.ts";
 import { describeKind, resolveAuthorities } from "./references.ts";
 
 type Target = BackendTlsPolicySpec["targetRefs"][number];
 
 interface Policy {
   readonly object: ObjectRef;
-  readonly seniority: string;
+  readonly age: string;
   readonly targets: readonly Target[];
   /** Absent if it cannot be used. */
   readonly tls: UpstreamTls | undefined;
@@ -50,8 +50,8 @@ export function defineBackendTls(graph: Graph, scene: Scene): BackendTls {
     policy.targets.filter(isService).map((target) => [targetKey(policy, target), policy] as const),
   );
   const rulings = graph.map(rivals, (_read, all): Ruling | undefined => {
-    const [oldest] = all.toSorted((a, b) => compareText(a.seniority, b.seniority));
-    return oldest && { policy: oldest.object.name, tls: oldest.tls };
+    const winner = oldest(all);
+    return winner && { policy: winner.object.name, tls: winner.tls };
   });
   return {
     rulingOn: (read, service, portName) =>
@@ -125,7 +125,7 @@ function readPolicy({ metadata, spec }: Specified<BackendTlsPolicySpec>, context
   if (Object.keys(spec.options ?? {}).length > 0) idle.warn("TLSError/IgnoredField", "has no effect");
   return {
     object: context.object,
-    seniority: seniorityOf(metadata),
+    age: ageOf(metadata),
     targets: spec.targetRefs,
     tls:
       authority && !refusals.hasError

@@ -1,4 +1,3 @@
-import type { ObjectMeta } from "../../api/index.ts";
 import { type Limits, limitsIn } from "../../config/index.ts";
 import type { Reader, Source } from "../../incremental/index.ts";
 import type { ObjectRef } from "../../model/index.ts";
@@ -14,11 +13,6 @@ export interface Scene extends Dependencies {
 export interface Context extends Scene {
   readonly read: Reader;
   readonly object: ObjectRef;
-}
-
-/** Sorts the older first, and then by name. */
-export function seniorityOf({ creationTimestamp, namespace, name }: ObjectMeta): string {
-  return `${creationTimestamp} ${namespace}/${name}`;
 }
 
 export function limitsOf({ settings, object }: Context): Limits {

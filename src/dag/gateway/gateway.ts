@@ -18,7 +18,8 @@ import {
   quote,
 } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
-import { type Context, seniorityOf } from "./context.ts";
+import { ageOf } from "../hosts/age.ts";
+import type { Context } from "./context.ts";
 import { type Frontend, readFrontend } from "./frontend-tls.ts";
 import { readListeners, type WrittenListener } from "./listener.ts";
 import { isLabel } from "./parameter-values.ts";
@@ -50,7 +51,7 @@ export interface WrittenSet {
   /** Its Gateway's `namespace/name`. */
   readonly gateway: string;
   readonly fleet: string;
-  readonly seniority: string;
+  readonly age: string;
   readonly refusals: readonly Problem[];
   /** None, if it is refused. */
   readonly listeners: readonly WrittenListener[];
@@ -129,7 +130,7 @@ export function readListenerSet(
     object: context.object,
     gateway,
     fleet: parent.fleet,
-    seniority: seniorityOf(metadata),
+    age: ageOf(metadata),
     refusals: isAllowed ? [] : [refusal],
     listeners: isAllowed ? readListeners(spec.listeners, parent.frontend, context) : [],
   };

@@ -1,19 +1,14 @@
 import {
-  describeMatch,
-  describeNode,
-  everyRequest,
-  formatPath,
   type Host,
   internalError,
-  isWorking,
   type Member,
-  NO_POLICY,
   plainHttp,
   type Route,
   rankRoutes,
   unavailable,
-  warning,
 } from "../../model/index.ts";
+import { dropShadowed } from "../hosts/conflicts.ts";
+import { heldRoute } from "../hosts/constructors.ts";
 import type { HostPolicy } from "../policy/merge.ts";
 import { mergePolicy } from "../policy/merge.ts";
 import { actionOf } from "./action.ts";
@@ -47,7 +42,7 @@ export function buildHttpHost(
     ...emptyHost(section, name),
     http,
     members,
-    routes: dropRepeats(rankRoutes(routes)).map((route) => mergePolicy(route, policy)),
+    routes: dropShadowed(rankRoutes(routes)).map((route) => mergePolicy(route, policy)),
   };
 }
 
@@ -65,10 +60,8 @@ export function buildFront(section: ActiveListener, misdirected: readonly string
   };
 }
 
-const common = { requirements: [], permitInsecure: true, isAlias: false };
-
 function routesOf(
-  { kind, rules, rank, seniority }: AttachedRoute,
+  { kind, rules, rank, age }: AttachedRoute,
   member: Member,
   section: ActiveListener,
 ): Route[] {
@@ -76,50 +69,22 @@ function routesOf(
   const refusal = kind === "GRPCRoute" ? unavailable : internalError;
   return rules.flatMap((rule) =>
     rule.matches.map(({ match, call, isWidened }) => ({
-      ...common,
       member,
+      requirements: [],
+      permitInsecure: true,
+      isAlias: false,
       at: rule.at,
       verdict: rule.verdict,
       problems: rule.problems,
       match,
       ...actionOf(rule, match.path, section, refusal),
       isWidened,
-      precedence: { host: rank, grpcMethod: call, age: seniority },
+      precedence: { host: rank, grpcMethod: call, age: age },
       errorResponse: refusal,
     })),
   );
 }
 
 function refuseAll(section: ActiveListener): Route {
-  return {
-    ...common,
-    member: ownerOf(section),
-    at: section.at,
-    verdict: "held",
-    problems: [],
-    match: everyRequest,
-    action: internalError,
-    policy: NO_POLICY,
-    isWidened: true,
-  };
-}
-
-/** Of ranked routes with the same match only the first can ever answer. */
-function dropRepeats(ranked: readonly Route[]): Route[] {
-  const winners = new Map<string, Route>();
-  return ranked.flatMap((route): Route[] => {
-    const match = describeMatch(route.match);
-    const winner = winners.get(match);
-    if (!winner) winners.set(match, route);
-    if (!winner || !isWorking(route)) return winner && route.isAlias ? [] : [route];
-    const isOwn = winner.member.object === route.member.object;
-    if (route.isAlias || (isOwn && winner.at === route.at)) return [];
-    const message = `gets no requests for ${match}, because ${isOwn ? formatPath(winner.at) : describeNode(winner)} has the same match`;
-    const problem = warning(
-      isOwn ? "RouteError/RouteRepeated" : "RouteError/RouteOverridden",
-      route.at,
-      message,
-    );
-    return [{ ...route, verdict: "dropped", problems: [...route.problems, problem] }];
-  });
+  return heldRoute(internalError, { member: ownerOf(section), at: section.at, problems: [] });
 }

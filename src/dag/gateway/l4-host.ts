@@ -1,5 +1,4 @@
 import {
-  compareText,
   describeObject,
   type Host,
   type L4Proxy,
@@ -7,6 +6,7 @@ import {
   type TreeNode,
   warning,
 } from "../../model/index.ts";
+import { byAge } from "../hosts/age.ts";
 import { asGateway } from "./action.ts";
 import type { ActiveListener } from "./active-listeners.ts";
 import { type AttachedRoute, emptyHost, memberOf, ownerOf } from "./attached-routes.ts";
@@ -20,7 +20,7 @@ export function buildStreamHost(
 ): Host {
   const { socket, termination } = section;
   const [winner, ...losers] = section.isServing
-    ? claims.toSorted((a, b) => b.rank - a.rank || compareText(a.seniority, b.seniority))
+    ? claims.toSorted((a, b) => b.rank - a.rank || byAge(a, b))
     : [];
   const member = winner ? memberOf(winner) : ownerOf(section);
   const l4 = streamOf(winner?.rules ?? [], member, section);

@@ -11,6 +11,7 @@ import {
   type ObjectId,
   type PublishedPort,
 } from "../../model/index.ts";
+import { byAge } from "../hosts/age.ts";
 import type { WrittenGateway, WrittenSet } from "./gateway.ts";
 import type { WrittenListener } from "./listener.ts";
 import { holdsGround, refuseConflicts, refused } from "./listener-conflicts.ts";
@@ -55,7 +56,7 @@ export function layOut(
   settings: Settings,
   proxyHolding: (name: string) => string | undefined,
 ): MergedGateway {
-  const inOrder = sets.toSorted((a, b) => compareText(a.seniority, b.seniority));
+  const inOrder = sets.toSorted(byAge);
   const ports = new Ports(gateway.fleet, settings.envoy);
   const listeners = new Map(
     [gateway, ...inOrder].map(({ object }) => [idOf(object), [] as PlacedListener[]]),

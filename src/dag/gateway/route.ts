@@ -13,15 +13,16 @@ import {
   type ObjectId,
   type ObjectRef,
   type Problem,
-  type Recording,
 } from "../../model/index.ts";
-import { newFaults, recordStateOf } from "../hosts/fall-back.ts";
-import { HEAVIEST, HOW_TO_LIGHTEN, TOO_HEAVY } from "../hosts/size.ts";
-import { type Options, readOptions, withFallBackWarning } from "../inputs/options.ts";
+import { ageOf } from "../hosts/age.ts";
+import type { Versioned } from "../hosts/fall-back.ts";
+import { chooseVersion } from "../hosts/fall-back.ts";
+import { HOW_TO_SHRINK, MAX_SIZE, TOO_LARGE } from "../hosts/size.ts";
+import { readOptions } from "../inputs/options.ts";
 import { type Attachment, attach } from "./attachment.ts";
 import type { BackendTls } from "./backend-tls.ts";
 import type { RouteContext } from "./backends.ts";
-import { type Context, seniorityOf } from "./context.ts";
+import type { Context } from "./context.ts";
 import { mayControlAccess } from "./filters.ts";
 import type { Parent } from "./merged-gateway.ts";
 import { type Rule, readRule } from "./rule.ts";
@@ -41,18 +42,10 @@ interface Version {
   readonly services: readonly string[];
 }
 
-export interface CompiledRoute extends Version {
+export interface CompiledRoute extends Version, Versioned {
   readonly id: ObjectId;
   readonly object: ObjectRef;
-  readonly seniority: string;
-  readonly options: Options;
-  readonly recording: Recording;
-  /** The older generation that serves, with the problems of the current one, and those of them that are new. */
-  readonly fallback?: {
-    readonly generation: number;
-    readonly problems: readonly Problem[];
-    readonly faults: readonly Problem[];
-  };
+  readonly age: string;
 }
 
 /** Gives nothing for a route that has no parent of ours. */
@@ -69,11 +62,11 @@ export function compileRoute(
     ...written,
     id: idOf(object),
     object,
-    seniority: seniorityOf(route.metadata),
+    age: ageOf(route.metadata),
     options,
     recording,
   };
-  return options.onInvalid === "FallBack" ? chooseVersion(route, compiled, scene) : compiled;
+  return options.onInvalid === "FallBack" ? servingVersion(route, compiled, scene) : compiled;
 }
 
 function compileVersion(
@@ -86,10 +79,10 @@ function compileVersion(
   const mayEncrypt =
     kind === "HTTPRoute" || kind === "GRPCRoute" || attachments.some(({ terminates }) => terminates);
   const context: RouteContext = { ...scene, mayEncrypt, services: new Set() };
-  const isTooHeavy = weighRoute(rules, attachments) > HEAVIEST;
+  const isTooHeavy = weighRoute(rules, attachments) > MAX_SIZE;
   const compiled = rules.map((rule, index) => {
     const at = ["spec", "rules", index];
-    if (isTooHeavy) return heldWhole(at, "SpecError/TooLarge", `the route ${TOO_HEAVY}; ${HOW_TO_LIGHTEN}`);
+    if (isTooHeavy) return heldWhole(at, "SpecError/TooLarge", `the route ${TOO_LARGE}; ${HOW_TO_SHRINK}`);
     try {
       return readRule(rule, at, context);
     } catch (cause) {
@@ -116,40 +109,28 @@ function problemsOf({ attachments, rules }: Version): Problem[] {
 }
 
 /** The parents are always the current ones: leaving one is like revoking a grant. */
-function chooseVersion(
+function servingVersion(
   route: Specified<GatewayRouteSpec>,
   written: CompiledRoute,
   scene: RouteScene,
 ): CompiledRoute {
-  const { read, inputs } = scene;
-  const record = read(inputs.lastValidRoutes, route.metadata.uid);
-  const state = recordStateOf(route, record, read(inputs.unreadableKinds, "ConfigMap") ?? false);
-  const problems = problemsOf(written);
-  const current = withWarning(
-    { ...written, recording: problems.some(isError) ? "settled" : state.recording },
-    state.warning,
-  );
-  if (!record || "fault" in record || !problems.some(isError)) return current;
-
-  const former = compileVersion({ ...record.spec, parentRefs: route.spec.parentRefs }, scene);
-  const faults = former ? newFaults(problems, problemsOf(former)) : [];
-  if (!former || faults.length === 0) return current;
-  if (!dequal(guardsOf(record.spec), guardsOf(route.spec))) {
-    return withWarning(
-      current,
-      "does not apply to this edit: it adds a filter that may be a guard, and the last valid spec protects less",
-    );
-  }
-  return { ...current, ...former, fallback: { generation: record.generation, problems, faults } };
+  const version = chooseVersion<GatewayRouteSpec, CompiledRoute>(route, written, scene, {
+    records: scene.inputs.lastValidRoutes,
+    compile: (spec, current) => {
+      const former = compileVersion({ ...spec, parentRefs: route.spec.parentRefs }, scene);
+      return former && { ...current, ...former };
+    },
+    problemsOf,
+    whyUnsafe: (spec) =>
+      dequal(guardsOf(spec), guardsOf(route.spec))
+        ? undefined
+        : "it adds a filter that may be an access control, and the last valid spec protects less",
+  });
+  return problemsOf(written).some(isError) ? { ...version, recording: "settled" } : version;
 }
 
 function guardsOf({ rules }: GatewayRouteSpec): unknown[] {
   return rules
     .flatMap((rule) => [rule, ...rule.backendRefs].flatMap(({ filters = [] }) => filters))
     .filter(mayControlAccess);
-}
-
-function withWarning(route: CompiledRoute, message: string | undefined): CompiledRoute {
-  if (message === undefined) return route;
-  return { ...route, options: withFallBackWarning(route.options, message) };
 }

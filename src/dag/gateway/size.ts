@@ -1,5 +1,5 @@
 import type { RuleMatchSpec, RuleSpec } from "../../api/index.ts";
-import { bytesOf, copiesOf, instructionsIn, sumOf, weightOf } from "../hosts/size.ts";
+import { bytesOf, copiesOf, expandedSize, instructionsIn, sumOf } from "../hosts/size.ts";
 import type { Attachment } from "./attachment.ts";
 
 /** A rule is built for each of its matches and backends, under each name on each listener. */
@@ -10,7 +10,7 @@ export function weighRoute(rules: readonly RuleSpec[], attachments: readonly Att
   });
   const seats = attachments.flatMap((attachment) => attachment.seats);
   const instructions = instructionsIn(rules.flatMap(({ matches = [] }) => matches.flatMap(regexesIn)));
-  return weightOf({ bytes: ofRules, instructions }, sumOf(seats, ({ name }) => copiesOf(name)) || 1);
+  return expandedSize({ bytes: ofRules, instructions }, sumOf(seats, ({ name }) => copiesOf(name)) || 1);
 }
 
 function regexesIn({ path, method, headers = [], queryParams = [] }: RuleMatchSpec): (string | undefined)[] {

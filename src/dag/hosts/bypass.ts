@@ -11,7 +11,8 @@ import {
   type Route,
   type ValueMatch,
 } from "../../model/index.ts";
-import { compareAge, partyOf } from "./age.ts";
+import { compareAge } from "./age.ts";
+import { tenantOf } from "./members.ts";
 
 export function preventBypasses(ranked: readonly Route[], hasHttps: boolean): Route[] {
   const guardKeys = [...new Set(ranked.flatMap(({ requirements: guards }) => guards.map(({ key }) => key)))];
@@ -53,7 +54,8 @@ function victimsOf(route: Route, later: readonly Route[]): Route[] {
   const victims: Route[] = [];
   for (const other of later) {
     if (other.verdict === "dropped" || !overlap(route.match, other.match)) continue;
-    if (compareAge(other.member, route.member) < 0 && partyOf(other) !== partyOf(route)) victims.push(other);
+    if (compareAge(other.member, route.member) < 0 && tenantOf(other) !== tenantOf(route))
+      victims.push(other);
     // An attached route shields nothing, or a child could put up its own shield.
     if (!other.member.attachment && covers(other.match, route.match)) break;
   }

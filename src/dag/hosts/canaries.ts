@@ -14,8 +14,8 @@ import {
   warning,
 } from "../../model/index.ts";
 import { POLICY_KEYS, policies } from "../policy/index.ts";
-import { partyOf } from "./age.ts";
 import { isSameNode } from "./conflicts.ts";
+import { tenantOf } from "./members.ts";
 
 type HasEndpoints = (key: string) => boolean;
 type Forwarding = Route & { readonly action: Forward };
@@ -74,7 +74,7 @@ function teamOf(contest: readonly [Route, ...Route[]]): Forwarding[] {
     earlier.member.attachment === route.member.attachment || isSameNode(earlier, route);
   const able = contest
     .filter((route, index) => !contest.slice(0, index).some((earlier) => isRepeat(route, earlier)))
-    .filter((route) => partyOf(route) === partyOf(senior))
+    .filter((route) => tenantOf(route) === tenantOf(senior))
     .filter(forwards);
   if (able[0] === senior) return able;
   const errors = senior.problems.filter(isError);

@@ -10,18 +10,23 @@ import {
   warning,
 } from "../../model/index.ts";
 
-/** Of ranked routes with the same match only the first can ever answer, with those that joined it. The others are told so. */
+/** Of ranked routes with the same match, only the first and its canaries get requests. The others are dropped and reported. */
 export function dropShadowed(ranked: readonly Route[]): Route[] {
-  let winner: Route | undefined;
+  const winners = new Map<string, Route>();
   return ranked.flatMap((route) => {
     if (route.verdict === "dropped") return [route];
+    const key = describeMatch(route.match);
+    const winner = winners.get(key);
+    // The description omits options such as ignoreCase.
     if (!winner || compareMatches(winner.match, route.match) !== 0) {
-      // One that is kept off a part of its match leaves that part to those after it.
-      winner = route.match.excludedPrefixes ? undefined : route;
+      // A route with excluded prefixes leaves those to the routes after it.
+      if (!route.match.excludedPrefixes) winners.set(key, route);
       return [route];
     }
     if (route.split && route.split.id === winner.split?.id) return [route];
-    return route.isAlias || isSameNode(route, winner) ? [] : [shadowed(route, winner)];
+    // A held Gateway API rule keeps every match, repeated or not.
+    const isRepeat = isSameNode(route, winner) && (isWorking(route) || !route.precedence);
+    return route.isAlias || isRepeat ? [] : [shadowed(route, winner)];
   });
 }
 

@@ -1,7 +1,60 @@
 /* The parts of Fall Back that are the same for every kind. */
+
 import { dequal } from "dequal";
 import { LARGEST_RECORD, type LastValid, type ObjectMeta, recordName } from "../../api/index.ts";
+import type { Source } from "../../incremental/index.ts";
 import { isError, type Problem, type Recording } from "../../model/index.ts";
+import type { Context } from "../context.ts";
+import { type Options, withFallBackWarning } from "../inputs/options.ts";
+
+/** The part of a compiled object that Fall Back sets. */
+export interface Versioned {
+  readonly options: Options;
+  readonly recording: Recording;
+  /** Set if this is the last valid spec, serving in place of the current one. */
+  readonly fallback?: {
+    readonly generation: number;
+    /** All problems of the current spec. */
+    readonly problems: readonly Problem[];
+    /** The errors among them that the last valid spec lacks. */
+    readonly faults: readonly Problem[];
+  };
+}
+
+/** What Fall Back needs from each API. */
+interface FallBackRules<Spec, Version> {
+  readonly records: Source<LastValid<Spec>>;
+  compile(lastValid: Spec, current: Version): Version | undefined;
+  problemsOf(version: Version): readonly Problem[];
+  /** Why serving the last valid spec could protect less than the current one asks for, if it could. */
+  whyUnsafe(lastValid: Spec): string | undefined;
+}
+
+/** Returns the version of an object that serves: the one written, or its last valid one. */
+export function chooseVersion<Spec, Version extends Versioned>(
+  object: { readonly metadata: ObjectMeta; readonly spec: Spec },
+  written: Version,
+  { read, inputs }: Pick<Context, "read" | "inputs">,
+  rules: FallBackRules<Spec, Version>,
+): Version {
+  const record = read(rules.records, object.metadata.uid);
+  const state = recordStateOf(object, record, read(inputs.unreadableKinds, "ConfigMap") ?? false);
+  const current = withWarning({ ...written, recording: state.recording }, state.warning);
+  if (!record || "fault" in record || dequal(record.spec, object.spec)) return current;
+
+  const problems = rules.problemsOf(written);
+  const former = problems.some(isError) ? rules.compile(record.spec, current) : undefined;
+  const faults = former ? newFaults(problems, rules.problemsOf(former)) : [];
+  if (!former || faults.length === 0) return current;
+
+  const unsafe = rules.whyUnsafe(record.spec);
+  if (unsafe) return withWarning(current, `does not apply to this edit: ${unsafe}`);
+  return { ...former, recording: "settled", fallback: { generation: record.generation, problems, faults } };
+}
+
+function withWarning<Version extends Versioned>(version: Version, message: string | undefined): Version {
+  return message ? { ...version, options: withFallBackWarning(version.options, message) } : version;
+}
 
 export interface RecordState {
   /** What should happen to the record if the spec proves valid. */
@@ -37,7 +90,7 @@ export function recordStateOf<Spec>(
 }
 
 /** The errors that only the newer spec has. Paths are not compared: inserting a route moves them all. */
-export function newFaults(newer: readonly Problem[], older: readonly Problem[]): Problem[] {
+function newFaults(newer: readonly Problem[], older: readonly Problem[]): Problem[] {
   const identity = ({ code, message }: Problem): string => `${code} ${message.replace(/\[\d+\]/g, "")}`;
   const spare = new Map<string, number>();
   for (const problem of older.filter(isError))

@@ -2,6 +2,7 @@
 import type { Settings } from "../../config/index.ts";
 import type { Graph, Table } from "../../incremental/index.ts";
 import { ANY_HOST, DEFAULT_FLEET, type Host, type Http, inFleet, objectId } from "../../model/index.ts";
+import { newHost } from "./constructors.ts";
 import { HTTPS_LISTENER } from "./listeners.ts";
 import { firstMember } from "./members.ts";
 
@@ -10,7 +11,7 @@ const TABLE = "ingress_fallbackcert";
 export const fallbackTables: Http = { listener: HTTPS_LISTENER, tables: { name: TABLE, isSharded: false } };
 
 /** It exists only while some host uses it. Until then such a client's handshake fails. */
-export function defineFallbackFront(
+export function defineFallbackChain(
   graph: Graph,
   hosts: Table<Host>,
   { routing, envoy }: Settings,
@@ -18,11 +19,8 @@ export function defineFallbackFront(
   const secret = routing.fallbackCertificate ?? "";
   const member = firstMember(objectId("Secret", ...(secret.split("/") as [string, string])), 0);
   const { minimumVersion, maximumVersion } = envoy.tls;
-  const front: Host = {
-    fleet: DEFAULT_FLEET,
-    name: ANY_HOST,
+  const host = newHost(DEFAULT_FLEET, ANY_HOST, {
     spansLabels: true,
-    http: undefined,
     https: {
       member,
       at: [],
@@ -32,10 +30,7 @@ export function defineFallbackFront(
       termination: { keyPairs: [secret], minimumVersion, maximumVersion },
       sharedChain: { tables: fallbackTables.tables, misdirected: [] },
     },
-    routes: [],
-    otherNodes: [],
     members: [member],
-    rejectedChildren: [],
-  };
-  return graph.distinct(hosts, ({ fallback }) => (fallback ? [[inFleet(DEFAULT_FLEET, TABLE), front]] : []));
+  });
+  return graph.distinct(hosts, ({ fallback }) => (fallback ? [[inFleet(DEFAULT_FLEET, TABLE), host]] : []));
 }

@@ -1,23 +1,19 @@
 /* How Ingresses share a host: with one another, and with the HTTPProxy that has it. */
 import { dequal } from "dequal";
 import {
-  ALLOW_ANY_IP,
   describeObject,
   type Host,
   type Https,
   isIngress,
-  isWorking,
   type Member,
-  NO_POLICY,
   type Route,
-  splitObjectId,
   type TreeNode,
   warning,
 } from "../../model/index.ts";
-import type { IngressTls } from "../ingress/tls.ts";
 import { deniedBy } from "../limits.ts";
 import type { HostPolicy } from "../policy/merge.ts";
 import { mergePolicy } from "../policy/merge.ts";
+import { asChallenge, exemptOnHttp, isChallenge } from "./acme.ts";
 import { compareAge } from "./age.ts";
 import { HTTPS_LISTENER } from "./listeners.ts";
 
@@ -25,9 +21,9 @@ import { HTTPS_LISTENER } from "./listeners.ts";
 export interface IngressOnHost {
   readonly member: Member;
   readonly routes: readonly Route[];
-  readonly offer: IngressTls | undefined;
+  readonly tls: Pick<Https, "at" | "termination" | "problems"> | undefined;
   /** The administrator lets it serve plain HTTP beside TLS. */
-  readonly mayBePlain: boolean;
+  readonly mayPermitInsecure: boolean;
 }
 
 /** What a host asks of its guests. */
@@ -52,8 +48,8 @@ export function withIngresses(host: Host, unordered: readonly IngressOnHost[], r
   const challenges: Route[] = [];
   const visiting = guests.flatMap((guest) =>
     guest.routes.map((written) => {
-      const route = asChallenge(written, rules) ?? written;
-      if (route !== written) challenges.push(unguarded(route));
+      const route = asChallenge(written, rules.certifiers) ?? written;
+      if (route !== written) challenges.push(exemptOnHttp(route));
       const confined = hasOwnTls
         ? behindTls(route, host)
         : lent && !isChallenge(route)
@@ -74,10 +70,10 @@ export function withIngresses(host: Host, unordered: readonly IngressOnHost[], r
 
 /** That of the oldest Ingress whose certificate works. */
 function lentHttps(guests: readonly IngressOnHost[]): Https | undefined {
-  const { member, offer } =
-    guests.find((guest) => guest.offer?.termination) ?? guests.find((guest) => guest.offer) ?? {};
-  if (!member || !offer) return undefined;
-  const { at, termination, problems } = offer;
+  const { member, tls } =
+    guests.find((guest) => guest.tls?.termination) ?? guests.find((guest) => guest.tls) ?? {};
+  if (!member || !tls) return undefined;
+  const { at, termination, problems } = tls;
   return {
     member,
     at,
@@ -89,18 +85,17 @@ function lentHttps(guests: readonly IngressOnHost[]): Https | undefined {
 }
 
 function unusedOffer(
-  { member, offer }: IngressOnHost,
+  { member, tls }: IngressOnHost,
   winner: (TreeNode & Partial<Https>) | undefined,
 ): TreeNode[] {
-  if (!offer?.termination || !winner || dequal(offer.termination, winner.termination)) return [];
-  if (winner.termination?.keyPairs[0] === offer.termination.keyPairs[0] && !isIngress(winner.member))
-    return [];
+  if (!tls?.termination || !winner || dequal(tls.termination, winner.termination)) return [];
+  if (winner.termination?.keyPairs[0] === tls.termination.keyPairs[0] && !isIngress(winner.member)) return [];
   const problem = warning(
     "TLSError/IgnoredField",
-    offer.at,
+    tls.at,
     `is not used, because ${describeObject(winner.member.object)} decides the TLS of that host`,
   );
-  return [{ member, at: offer.at, verdict: "serving", problems: [problem] }];
+  return [{ member, at: tls.at, verdict: "serving", problems: [problem] }];
 }
 
 /** An HTTPProxy's authorization, JWT and client validation exist on HTTPS alone. */
@@ -115,34 +110,12 @@ function behindTls(route: Route, { l4 }: Host): Route {
   return { ...redirected, problems: [...route.problems, problem] };
 }
 
-function withinLimits(route: Route, { mayBePlain }: IngressOnHost): Route {
-  if (mayBePlain || !route.permitInsecure) return route;
+function withinLimits(route: Route, { mayPermitInsecure }: IngressOnHost): Route {
+  if (mayPermitInsecure || !route.permitInsecure) return route;
   const problem = warning(
     "LimitError/FeatureDenied",
     route.at,
     `plain HTTP beside TLS ${deniedBy("permitInsecure")}, so it is redirected`,
   );
   return { ...route, permitInsecure: false, problems: [...route.problems, problem] };
-}
-
-function isChallenge({ match: { path } }: Route): boolean {
-  return path.kind !== "regex" && /^\/\.well-known\/acme-challenge\/[-\w]+$/.test(path.value);
-}
-
-/** Matched exactly, so that nothing below the token passes the guards with it. */
-function asChallenge(route: Route, { certifiers = [] }: HouseRules): Route | undefined {
-  if (!isChallenge(route) || !certifiers.includes(splitObjectId(route.member.object).namespace))
-    return undefined;
-  return { ...route, match: { ...route.match, path: { kind: "exact", value: route.match.path.value } } };
-}
-
-function unguarded(route: Route): Route {
-  return {
-    ...route,
-    permitInsecure: true,
-    forceSslRedirect: false,
-    scheme: "http",
-    isAlias: true,
-    policy: isWorking(route) ? { ipFilter: ALLOW_ANY_IP, ...route.policy } : NO_POLICY,
-  };
 }

@@ -1,4 +1,5 @@
-import { everyRequest, type Member, type ObjectId } from "../../model/index.ts";
+import type { Route } from "../../model/index.ts";
+import { everyRequest, isIngress, type Member, type ObjectId, splitObjectId } from "../../model/index.ts";
 
 /** A place that no other object has given. */
 export function firstMember(object: ObjectId, generation: number): Member {
@@ -10,4 +11,12 @@ export function firstMember(object: ObjectId, generation: number): Member {
     attachment: undefined,
     fallBackFaults: undefined,
   };
+}
+
+/** Who controls a route: an Ingress itself, or a namespace. A route that another namespace's attached child includes has both namespaces. */
+export function tenantOf({ member }: Route): string {
+  if (isIngress(member)) return member.object;
+  const { namespace } = splitObjectId(member.object);
+  const attacher = member.attachment?.namespace ?? namespace;
+  return attacher === namespace ? namespace : `${attacher} ${namespace}`;
 }

@@ -5,9 +5,9 @@
 import { isWildcard } from "../../model/index.ts";
 import { regexCost } from "../text.ts";
 
-export const HEAVIEST = 16 * 1024 * 1024;
-export const TOO_HEAVY = `expands to over ${HEAVIEST / 1024 / 1024} MiB of configuration`;
-export const HOW_TO_LIGHTEN = "use fewer or smaller regexes, and move what is large off what is repeated";
+export const MAX_SIZE = 16 * 1024 * 1024;
+export const TOO_LARGE = `expands to over ${MAX_SIZE / 1024 / 1024} MiB of configuration`;
+export const HOW_TO_SHRINK = "use fewer or smaller regexes, and move what is large off what is repeated";
 
 /** A wildcard host is in each of the route tables that hosts share. */
 export function copiesOf(hostName = ""): number {
@@ -23,7 +23,7 @@ export interface Size {
 /** We compile a regex once, which is slow. Envoy keeps it once for each copy, which is small. */
 const [TO_COMPILE, TO_KEEP] = [64, 8];
 
-export function weightOf({ bytes, instructions }: Size, copies: number): number {
+export function expandedSize({ bytes, instructions }: Size, copies: number): number {
   return bytes * copies + instructions * Math.max(TO_COMPILE, TO_KEEP * copies);
 }
 
@@ -36,7 +36,7 @@ export function instructionsIn(patterns: readonly (string | undefined)[]): numbe
   let instructions = 0;
   for (const pattern of patterns) {
     if (pattern) instructions += regexCost(pattern);
-    if (instructions * TO_COMPILE > HEAVIEST) break;
+    if (instructions * TO_COMPILE > MAX_SIZE) break;
   }
   return instructions;
 }

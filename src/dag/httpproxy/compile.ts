@@ -9,13 +9,14 @@ import {
   type ObjectRef,
   objectId,
   type Problem,
-  type Recording,
   refOf,
   unavailable,
 } from "../../model/index.ts";
 import type { Context } from "../context.ts";
-import { HEAVIEST, HOW_TO_LIGHTEN, TOO_HEAVY } from "../hosts/size.ts";
-import { type Options, readOptions } from "../inputs/options.ts";
+import { ageOf } from "../hosts/age.ts";
+import type { Versioned } from "../hosts/fall-back.ts";
+import { HOW_TO_SHRINK, MAX_SIZE, TOO_LARGE } from "../hosts/size.ts";
+import { readOptions } from "../inputs/options.ts";
 import { Invalid } from "../policy/layer.ts";
 import { type CompiledGrant, compileGrants, isChild, type ParentRequest, readParents } from "./attachment.ts";
 import { noConditions } from "./conditions.ts";
@@ -27,17 +28,14 @@ import { WEIGHTLESS, type Weight, weigh, weightAt } from "./size.ts";
 import { type CompiledTcpProxy, compileTcpProxy } from "./tcp-proxy.ts";
 
 /** One HTTPProxy with its references resolved, before it is placed in any tree. */
-export interface CompiledProxy {
+export interface CompiledProxy extends Versioned {
   readonly id: ObjectId;
   /** `namespace/name`. */
   readonly key: string;
   readonly ref: ObjectRef;
   readonly createdAt: string;
-  readonly options: Options;
-  readonly recording: Recording;
+  readonly age: string;
   readonly weight: Weight;
-  /** If this is an older spec, serving in place of the current one. */
-  readonly fallback?: Fallback;
   readonly root: CompiledRoot | undefined;
   readonly parents: readonly ParentRequest[];
   readonly routes: readonly CompiledRoute[];
@@ -47,14 +45,6 @@ export interface CompiledProxy {
   /** It says itself who may attach. */
   readonly awaitsChildren: boolean;
   readonly otherNodes: readonly LostPolicy[];
-}
-
-export interface Fallback {
-  readonly generation: number;
-  /** All of the current spec's. */
-  readonly problems: readonly Problem[];
-  /** The errors among them that the older spec lacks. */
-  readonly faults: readonly Problem[];
 }
 
 export function compileProxy(proxy: HTTPProxy, context: Context, onCrash: CrashListener): CompiledProxy {
@@ -75,9 +65,9 @@ export function compileProxy(proxy: HTTPProxy, context: Context, onCrash: CrashL
 function compileSpec(proxy: HTTPProxy, context: Context): CompiledProxy {
   const { spec } = proxy;
   const weight = weigh(spec);
-  if (weightAt(weight, everyRequest, weight.perRoute, spec.virtualhost?.fqdn) > HEAVIEST)
+  if (weightAt(weight, everyRequest, weight.perRoute, spec.virtualhost?.fqdn) > MAX_SIZE)
     return heldWhole(proxy, context, [
-      error("SpecError/TooLarge", ["spec"], `${TOO_HEAVY}; ${HOW_TO_LIGHTEN}`),
+      error("SpecError/TooLarge", ["spec"], `${TOO_LARGE}; ${HOW_TO_SHRINK}`),
     ]);
   const identity = identify(proxy, context);
   const root = isChild(spec) ? undefined : compileRoot(spec, describeObject(identity.id), context);
@@ -131,7 +121,10 @@ function heldWhole(proxy: HTTPProxy, context: Context, problems: readonly Proble
   };
 }
 
-type Identity = Pick<CompiledProxy, "id" | "key" | "ref" | "createdAt" | "options" | "recording" | "parents">;
+type Identity = Pick<
+  CompiledProxy,
+  "id" | "key" | "ref" | "createdAt" | "age" | "options" | "recording" | "parents"
+>;
 
 function identify({ metadata, spec }: HTTPProxy, { settings }: Context): Identity {
   const { namespace, name } = metadata;
@@ -141,6 +134,7 @@ function identify({ metadata, spec }: HTTPProxy, { settings }: Context): Identit
     key: objectKey(namespace, name),
     ref: refOf("HTTPProxy", metadata),
     createdAt: metadata.creationTimestamp,
+    age: ageOf(metadata),
     options,
     recording: options.mayWantRecord ? "settled" : "unwanted",
     parents: readParents(spec, namespace),

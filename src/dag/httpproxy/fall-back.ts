@@ -1,10 +1,8 @@
-import { dequal } from "dequal";
 import type { HTTPProxy, HTTPProxySpec } from "../../api/index.ts";
 import type { Source } from "../../incremental/index.ts";
-import { type CrashListener, isError, type ObjectId, type Problem } from "../../model/index.ts";
+import type { CrashListener, ObjectId, Problem } from "../../model/index.ts";
 import type { Context } from "../context.ts";
-import { newFaults, recordStateOf } from "../hosts/fall-back.ts";
-import { withFallBackWarning } from "../inputs/options.ts";
+import { chooseVersion } from "../hosts/fall-back.ts";
 import { type Placement, placementsIn } from "../reports/placements.ts";
 import { type CompiledProxy, compileProxy } from "./compile.ts";
 import { tightenedField } from "./fall-back-safety.ts";
@@ -21,39 +19,20 @@ export interface Trial {
   readonly onCrash: CrashListener;
 }
 
-/** The version of an object that serves: as written, or its last valid one. */
-export function chooseVersion(proxy: HTTPProxy, written: CompiledProxy, trial: Trial): CompiledProxy {
-  const { read, inputs } = trial.context;
-  const record = read(inputs.lastValidProxies, proxy.metadata.uid);
-  const isUnreadable = read(inputs.unreadableKinds, "ConfigMap") ?? false;
-  const { recording, warning: note } = recordStateOf(proxy, record, isUnreadable);
-  const current = withWarning({ ...written, recording }, note);
-  if (!record || "fault" in record || dequal(record.spec, proxy.spec)) return current;
-
-  const problems = problemsIfLive(written, trial);
-  if (!problems.some(isError)) return current;
-  const former = compileProxy(
-    { metadata: proxy.metadata, spec: record.spec, unreadable: [] },
-    trial.context,
-    trial.onCrash,
-  );
-  const faults = newFaults(problems, problemsIfLive(former, trial));
-  if (faults.length === 0) return current;
-
-  const objection = objectionTo(record.spec, proxy);
-  if (objection) return withWarning(current, `does not apply to this edit: ${objection}`);
-  return { ...former, recording: "settled", fallback: { generation: record.generation, problems, faults } };
+export function servingVersion(proxy: HTTPProxy, written: CompiledProxy, trial: Trial): CompiledProxy {
+  const { context, onCrash } = trial;
+  return chooseVersion(proxy, written, context, {
+    records: context.inputs.lastValidProxies,
+    compile: (spec) => compileProxy({ metadata: proxy.metadata, spec, unreadable: [] }, context, onCrash),
+    problemsOf: (version) => problemsIfLive(version, trial),
+    whyUnsafe: (spec) => whyUnsafe(spec, proxy),
+  });
 }
 
-function objectionTo(former: HTTPProxySpec, proxy: HTTPProxy): string | undefined {
+function whyUnsafe(former: HTTPProxySpec, proxy: HTTPProxy): string | undefined {
   if (proxy.unreadable.length > 0) return "the new spec cannot be read, so its guards are unknown";
   const field = tightenedField(former, proxy.spec);
   return field && `it changes ${field}, and the last valid spec may protect less`;
-}
-
-function withWarning(proxy: CompiledProxy, message: string | undefined): CompiledProxy {
-  if (message === undefined) return proxy;
-  return { ...proxy, options: withFallBackWarning(proxy.options, message) };
 }
 
 /** Many faults show only in a tree, so this builds the hosts that the version would be in. */

@@ -3,10 +3,8 @@ import {
   type CrashListener,
   DEFAULT_FLEET,
   error,
-  everyRequest,
   type Host,
   type Member,
-  NO_POLICY,
   plainHttp,
   type Route,
   type TreeNode,
@@ -14,6 +12,7 @@ import {
   warning,
 } from "../../model/index.ts";
 import { arrangeRoutes } from "../hosts/arrange.ts";
+import { heldRoute, newHost } from "../hosts/constructors.ts";
 import { fallbackTables } from "../hosts/fallback-certificate.ts";
 import { type IngressOnHost, withIngresses } from "../hosts/ingresses.ts";
 import { HTTP_LISTENER, HTTPS_LISTENER } from "../hosts/listeners.ts";
@@ -38,9 +37,7 @@ export function buildHost(
 ): Host {
   const member = rootMember(proxy);
   const { https, policy = { layers: [] }, hasFallback, certifiers = [] } = proxy.root ?? {};
-  const bare: Omit<Host, keyof Tree> = {
-    fleet: DEFAULT_FLEET,
-    name,
+  const bare = newHost(DEFAULT_FLEET, name, {
     http: PLAIN_HTTP,
     https: https && {
       ...https,
@@ -50,7 +47,7 @@ export function buildHost(
     },
     ...(hasFallback && https?.termination && { fallback: fallbackTables }),
     ...(policy.shared && { policy: policy.shared }),
-  };
+  });
   const arrange = (routes: readonly Route[]): Route[] =>
     arrangeRoutes(routes, Boolean(https || proxy.root?.isStream), directory.hasEndpoints);
   try {
@@ -61,13 +58,9 @@ export function buildHost(
     });
   } catch (cause) {
     onCrash(proxy.id, cause);
-    return {
-      ...bare,
-      routes: [heldAfterCrash(member)],
-      members: [member],
-      otherNodes: [],
-      rejectedChildren: [],
-    };
+    const problems = [error("SpecError/InternalError", ["spec"], CRASH_MESSAGE)];
+    const held = heldRoute(unavailable, { member, at: ["spec"], problems, permitInsecure: false });
+    return { ...bare, routes: [held], members: [member] };
   }
 }
 
@@ -124,20 +117,4 @@ function unusedParts(inTree: Placed, onStream: Placed): TreeNode[] {
         : [],
     ),
   ];
-}
-
-function heldAfterCrash(member: Member): Route {
-  return {
-    member,
-    at: ["spec"],
-    verdict: "held",
-    problems: [error("SpecError/InternalError", ["spec"], CRASH_MESSAGE)],
-    match: everyRequest,
-    action: unavailable,
-    requirements: [],
-    policy: NO_POLICY,
-    permitInsecure: false,
-    isWidened: true,
-    isAlias: false,
-  };
 }

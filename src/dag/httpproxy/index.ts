@@ -4,15 +4,15 @@ import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
 import { type CrashListener, type Host, type Report, splitFleetKey } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import { contextIn } from "../context.ts";
+import { oldest } from "../hosts/age.ts";
 import type { IngressOnHost } from "../hosts/ingresses.ts";
-import { winnerOf } from "../hosts/ownership.ts";
 import { isOurClass } from "../inputs/classes.ts";
 import type { Inputs } from "../inputs/index.ts";
 import type { Extension } from "../refs/extension-services.ts";
 import type { Secrets } from "../refs/secrets.ts";
 import type { Placement } from "../reports/placements.ts";
 import { compileProxy } from "./compile.ts";
-import { chooseVersion } from "./fall-back.ts";
+import { servingVersion } from "./fall-back.ts";
 import { buildHost } from "./host.ts";
 import { defineIndex, ownerOf } from "./proxy-index.ts";
 import { reportOn } from "./report.ts";
@@ -58,7 +58,7 @@ export function defineHTTPProxies(graph: Graph, groundwork: Groundwork): HTTPPro
     const proxy = compiled.options.onInvalid === "FallBack" ? read(inputs.httpProxies, key) : undefined;
     if (!proxy) return compiled;
     const context = contextOf(proxy, read);
-    return chooseVersion(proxy, compiled, {
+    return servingVersion(proxy, compiled, {
       context,
       directory: writtenIndex.open(read),
       includers,
@@ -68,7 +68,7 @@ export function defineHTTPProxies(graph: Graph, groundwork: Groundwork): HTTPPro
 
   const index = defineIndex(graph, serving, inputs, hasEndpoints);
   const hosts = graph.map(index.claims, (read, rivals, hostKey) => {
-    const root = read(serving, winnerOf(rivals) ?? "");
+    const root = read(serving, oldest(rivals)?.key ?? "");
     return (
       root && buildHost(splitFleetKey(hostKey).key, root, index.open(read), onCrash, read(guests, hostKey))
     );

@@ -1,9 +1,11 @@
 import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
 import { compareText, DEFAULT_FLEET, inFleet } from "../../model/index.ts";
-import { type Claim, winnerOf } from "../hosts/ownership.ts";
+import { oldest } from "../hosts/age.ts";
 import type { Inputs } from "../inputs/index.ts";
 import { admits } from "./attachment.ts";
 import type { CompiledProxy } from "./compile.ts";
+
+type Claim = Pick<CompiledProxy, "key" | "age">;
 
 /** How objects find one another. They go by `namespace/name`. */
 export interface ProxyLookup {
@@ -23,7 +25,7 @@ export interface Index {
 }
 
 export function ownerOf(hostName: string, directory: ProxyLookup): string | undefined {
-  return winnerOf(directory.claimsOn(hostName));
+  return oldest(directory.claimsOn(hostName))?.key;
 }
 
 export function defineIndex(
@@ -32,8 +34,8 @@ export function defineIndex(
   inputs: Inputs,
   hasEndpoints: Source<boolean>,
 ): Index {
-  const claims = graph.group(proxies, ({ root, key, createdAt }) =>
-    root?.claim ? [[inFleet(DEFAULT_FLEET, root.claim), { key, createdAt }]] : [],
+  const claims = graph.group(proxies, ({ root, key, age }) =>
+    root?.claim ? [[inFleet(DEFAULT_FLEET, root.claim), { key, age }]] : [],
   );
   const askers = graph.group(proxies, ({ parents, key }) =>
     parents.map(({ parent }) => [parent, key] as const),
@@ -62,7 +64,7 @@ export function withVersion(
   read: Reader,
   inputs: Inputs,
 ): ProxyLookup {
-  const { key, createdAt } = version;
+  const { key, age } = version;
   const askersOf = (parentKey: string): string[] => {
     const others = directory.askersOf(parentKey).filter((asker) => asker !== key);
     return version.parents.some(({ parent }) => parent === parentKey)
@@ -74,7 +76,7 @@ export function withVersion(
     proxy: (wanted) => (wanted === key ? version : directory.proxy(wanted)),
     claimsOn: (hostName) => [
       ...directory.claimsOn(hostName).filter((claim) => claim.key !== key),
-      ...(version.root?.claim === hostName ? [{ key, createdAt }] : []),
+      ...(version.root?.claim === hostName ? [{ key, age }] : []),
     ],
     askersOf,
     admittedBy: (parent) => admissionsOf(parent, askersOf(parent.key), read, inputs),

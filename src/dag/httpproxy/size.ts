@@ -1,6 +1,6 @@
 import type { HTTPProxySpec, MatchCondition } from "../../api/index.ts";
 import type { Match } from "../../model/index.ts";
-import { bytesOf, copiesOf, instructionsIn, type Size, sumOf, weightOf } from "../hosts/size.ts";
+import { bytesOf, copiesOf, expandedSize, instructionsIn, type Size, sumOf } from "../hosts/size.ts";
 import { partsCopiedToRoutes, regexesOfPolicies } from "../policy/index.ts";
 
 export interface Weight {
@@ -62,7 +62,7 @@ export function weightAt(
   const inherited = path.value.length + sumOf(tests, ({ name, value }) => name.length + value.length);
   const ofTests = instructionsIn(tests.map(({ kind, value }) => (kind === "regex" ? value : undefined)));
   const ofPaths = regexPaths && regexPaths * instructionsIn([path.value]);
-  return weightOf(
+  return expandedSize(
     {
       bytes: own.bytes + nodes * (inherited + perRoute),
       instructions: own.instructions + nodes * ofTests + ofPaths,

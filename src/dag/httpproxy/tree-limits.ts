@@ -1,5 +1,5 @@
 import { type Match, type ObjectId, splitObjectId } from "../../model/index.ts";
-import { HEAVIEST, HOW_TO_LIGHTEN, TOO_HEAVY } from "../hosts/size.ts";
+import { HOW_TO_SHRINK, MAX_SIZE, TOO_LARGE } from "../hosts/size.ts";
 import type { CompiledProxy } from "./compile.ts";
 import { weightAt } from "./size.ts";
 
@@ -38,7 +38,7 @@ export class TreeLimits {
     if (account.repeatedNodes + nodes > MOST_REPEATED_NODES)
       return `objects that have more than one place expand to over ${MOST_REPEATED_NODES} routes on this host`;
     const weight = weightAt(child.weight, inherited, this.root.weight.perRoute, this.root.root?.claim);
-    if (bearer.weight + weight > HEAVIEST) return `this part of the tree ${TOO_HEAVY}; ${HOW_TO_LIGHTEN}`;
+    if (bearer.weight + weight > MAX_SIZE) return `this part of the tree ${TOO_LARGE}; ${HOW_TO_SHRINK}`;
     account.seen.add(child.id);
     account.repeatedNodes += nodes;
     bearer.weight += weight;

@@ -6,12 +6,12 @@ import {
   isWorking,
   lineage,
   type Member,
-  NO_POLICY,
   type RejectedChild,
   type Route,
   warning,
 } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
+import { heldRoute } from "../hosts/constructors.ts";
 import { mergePolicy } from "../policy/merge.ts";
 import type { CompiledGrant } from "./attachment.ts";
 import { type CompiledProxy, isEmpty } from "./compile.ts";
@@ -112,22 +112,9 @@ function holdGround(
   { path: at, problems }: Findings,
   policy: RootPolicy,
 ): Route[] {
-  const held = joined.matches.map(
-    (match, index): Route => ({
-      member,
-      at,
-      verdict: "held",
-      problems,
-      match,
-      action: badGateway,
-      requirements: [],
-      policy: NO_POLICY,
-      permitInsecure: true,
-      isWidened: true,
-      isAlias: index > 0,
-    }),
+  return joined.matches.map((match, index) =>
+    mergePolicy(heldRoute(badGateway, { member, at, problems, match, isAlias: index > 0 }), policy),
   );
-  return held.map((route) => mergePolicy(route, policy));
 }
 
 function holdBehind({ at, guard }: LostPolicy, owner: CompiledProxy, route: Route): Route {

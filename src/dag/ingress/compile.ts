@@ -21,7 +21,7 @@ import type { Context } from "../context.ts";
 import { Findings } from "../findings.ts";
 import type { IngressOnHost } from "../hosts/ingresses.ts";
 import { firstMember } from "../hosts/members.ts";
-import { HEAVIEST, instructionsIn, TOO_HEAVY, weightOf } from "../hosts/size.ts";
+import { expandedSize, instructionsIn, MAX_SIZE, TOO_LARGE } from "../hosts/size.ts";
 import { ANNOTATIONS } from "../inputs/options.ts";
 import { boundTimeout } from "../limits.ts";
 import { readBackend } from "../refs/backends.ts";
@@ -52,7 +52,7 @@ export function compileIngress(ingress: Ingress, context: Context, onCrash: Cras
   const routes = new Map<string, Route[]>(offers.flatMap(({ hosts }) => hosts.map((host) => [host, []])));
   const paths = [...pathsOf(ingress)];
   const instructions = instructionsIn(paths.map(([, , path]) => (isRegex(path) ? path.path : undefined)));
-  const isTooHeavy = weightOf({ bytes: 0, instructions }, 1) > HEAVIEST;
+  const isTooHeavy = expandedSize({ bytes: 0, instructions }, 1) > MAX_SIZE;
   for (const [host, at, path] of paths) {
     const findings = new Findings(at);
     const match =
@@ -61,7 +61,7 @@ export function compileIngress(ingress: Ingress, context: Context, onCrash: Cras
             .at("path")
             .error(
               "SpecError/TooLarge",
-              `with the others of this Ingress, this regex ${TOO_HEAVY}; use fewer or smaller ones`,
+              `with the others of this Ingress, this regex ${TOO_LARGE}; use fewer or smaller ones`,
             )
         : readMatch(path, findings.at("path"));
     const route = readPath(match, policyOf(path, manner), member, manner, findings, () => {
@@ -81,8 +81,8 @@ export function compileIngress(ingress: Ingress, context: Context, onCrash: Cras
   const guestOn = (host: string, own: readonly Route[]): IngressOnHost => ({
     member,
     routes: own,
-    offer: offerFor.get(host),
-    mayBePlain: context.limits.features.permitInsecure,
+    tls: offerFor.get(host),
+    mayPermitInsecure: context.limits.features.permitInsecure,
   });
   return {
     object: refOf("Ingress", ingress.metadata),

@@ -19,6 +19,7 @@ import {
 } from "../../model/index.ts";
 import { contextIn, type Dependencies } from "../context.ts";
 import { dropShadowed } from "../hosts/conflicts.ts";
+import { newHost } from "../hosts/constructors.ts";
 import { type IngressOnHost, withIngresses } from "../hosts/ingresses.ts";
 import { HTTP_LISTENER } from "../hosts/listeners.ts";
 import { classOf, isOurClass } from "../inputs/classes.ts";
@@ -92,17 +93,7 @@ function isOurs({ metadata, className }: Ingress, read: Reader, { inputs, settin
 }
 
 function emptyHost(name: string): Host {
-  return {
-    fleet: DEFAULT_FLEET,
-    name,
-    spansLabels: name === ANY_HOST,
-    http: plainHttp(HTTP_LISTENER),
-    https: undefined,
-    routes: [],
-    otherNodes: [],
-    members: [],
-    rejectedChildren: [],
-  };
+  return newHost(DEFAULT_FLEET, name, { spansLabels: name === ANY_HOST, http: plainHttp(HTTP_LISTENER) });
 }
 
 /** The names on which it has no place. */
@@ -117,10 +108,10 @@ function homeless(
       name,
       {
         routes: [route],
-        offer,
+        tls,
       },
     ]) => {
-      const at = (route ?? offer)?.at;
+      const at = (route ?? tls)?.at;
       if (!at || placed.has(inFleet(DEFAULT_FLEET, name))) return [];
       if (hasGateway(name))
         return error(

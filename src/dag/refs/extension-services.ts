@@ -3,9 +3,9 @@
 import { type ExtensionServiceSpec, objectKey, type Specified } from "../../api/index.ts";
 import type { Settings } from "../../config/index.ts";
 import type { Graph, Source, Table } from "../../incremental/index.ts";
+import type { Route } from "../../model/index.ts";
 import {
   DEFAULT_FLEET,
-  everyRequest,
   extensionCluster,
   type Forward,
   type Host,
@@ -13,7 +13,6 @@ import {
   inFleet,
   isError,
   type Member,
-  NO_POLICY,
   type ObjectRef,
   type Problem,
   type Report,
@@ -25,6 +24,7 @@ import {
 } from "../../model/index.ts";
 import { type Context, contextIn, type Dependencies } from "../context.ts";
 import { Findings } from "../findings.ts";
+import { heldRoute, newHost } from "../hosts/constructors.ts";
 import { firstMember } from "../hosts/members.ts";
 import { isOurClass } from "../inputs/classes.ts";
 import { type Options, readOptions } from "../inputs/options.ts";
@@ -163,29 +163,8 @@ function asHost(key: string, extension: CompiledExtension, settings: Settings): 
     backends: upstreams.flatMap((each) => (each ? [{ upstream: each, weight: 1 }] : [])),
     weights: "none",
   };
-  const verdict = upstream ? (problems.some(isError) ? "degraded" : "serving") : "held";
-  return {
-    fleet: DEFAULT_FLEET,
-    name: extensionCluster(key),
-    http: undefined,
-    https: undefined,
-    routes: [
-      {
-        member,
-        at: ["spec", "services"],
-        verdict,
-        problems,
-        match: everyRequest,
-        action: upstream ? calls : unavailable,
-        requirements: [],
-        policy: NO_POLICY,
-        permitInsecure: true,
-        isWidened: false,
-        isAlias: false,
-      },
-    ],
-    otherNodes: [],
-    members: [member],
-    rejectedChildren: [],
-  };
+  const verdict = problems.some(isError) ? "degraded" : "serving";
+  const held = heldRoute(unavailable, { member, at: ["spec", "services"], problems, isWidened: false });
+  const route: Route = upstream ? { ...held, verdict, action: calls } : held;
+  return newHost(DEFAULT_FLEET, extensionCluster(key), { routes: [route], members: [member] });
 }
