@@ -191,7 +191,7 @@ export class Run {
   }
 
   async withCrowd(size: number): Promise<void> {
-    const script = fileURLToPath(new URL("./crowd.ts", import.meta.url));
+    const script = fileURLToPath(new URL("./simulated-envoys.ts", import.meta.url));
     const crowd = new Program("crowd", [
       process.execPath,
       "--import",

@@ -10,7 +10,7 @@ import { ingress, ingressPath, object, root, route, tlsSecret } from "../cluster
 import { useBystander } from "../support/bystander.ts";
 import { deployRoutes } from "../support/gateways.ts";
 import { deploy, expectOutcomes, until, useCluster, verdict } from "../support/stage.ts";
-import { Tamperer } from "./tamperer.ts";
+import { Tamperer } from "./fault-proxy.ts";
 
 const cluster = useCluster();
 const tamperer = new Tamperer(cluster.apiServer.port);
