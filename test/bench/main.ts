@@ -67,7 +67,7 @@ async function measure(name: string, program?: string): Promise<Figures> {
   if (isMain && !quick && !program) {
     await run.underChurn();
     await run.idle();
-    await run.withCrowd(100);
+    await run.withSimulatedEnvoys(100);
   }
   await run.stop();
   return run.figures;

@@ -190,9 +190,9 @@ export class Run {
     clearInterval(timer);
   }
 
-  async withCrowd(size: number): Promise<void> {
+  async withSimulatedEnvoys(size: number): Promise<void> {
     const script = fileURLToPath(new URL("./simulated-envoys.ts", import.meta.url));
-    const crowd = new Program("crowd", [
+    const simulated = new Program("crowd", [
       process.execPath,
       "--import",
       "tsx",
@@ -200,14 +200,14 @@ export class Run {
       `${GATEWAY}:${this.controller.xdsPort}`,
       String(size),
     ]);
-    await crowd.until(async () => crowd.output.includes("connected"));
-    await untilQuiet([this.controller.program, crowd], 3000);
+    await simulated.until(async () => simulated.output.includes("connected"));
+    await untilQuiet([this.controller.program, simulated], 3000);
     const { envoys } = await (this.controller as Controller).fleet();
     if (envoys.filter(({ state }) => state === "connected").length <= size)
-      throw new Error(`the simulated Envoys did not catch up:\n${crowd.output}`);
+      throw new Error(`the simulated Envoys did not catch up:\n${simulated.output}`);
     await this.newHosts(`, ${size} more Envoys`);
     this.figures[`controller peak, MiB, ${size} more Envoys`] = peakMiB(this.controller.program);
-    await crowd.stop();
+    await simulated.stop();
   }
 
   async page(): Promise<void> {

@@ -12,7 +12,7 @@ export class ApiServer {
   readonly port = freePort();
   readonly token = randomBytes(16).toString("hex");
   api: Api;
-  private authority: string;
+  private ca: string;
   private readonly etcdUrl = `http://127.0.0.1:${freePort()}`;
   private etcd: Program;
   private server: Program;
@@ -21,7 +21,7 @@ export class ApiServer {
 
   async start(): Promise<void> {
     await this.writeCredentials();
-    this.api = new Api(this.port, this.authority, this.token);
+    this.api = new Api(this.port, this.ca, this.token);
     this.launchEtcd();
     await this.launch();
   }
@@ -74,7 +74,7 @@ export class ApiServer {
     const path = join(this.folder, `kubeconfig-${port}`);
     const cluster = {
       server: `https://127.0.0.1:${port}`,
-      "certificate-authority-data": btoa(this.authority),
+      "certificate-authority-data": btoa(this.ca),
     };
     const config = {
       apiVersion: "v1",
@@ -89,14 +89,14 @@ export class ApiServer {
   }
 
   private async writeCredentials(): Promise<void> {
-    const authority = await createCa("local cluster");
-    const serving = await issueCertificate(authority, {
+    const ca = await createCa("local cluster");
+    const serving = await issueCertificate(ca, {
       commonName: "kube-apiserver",
       ipAddresses: ["127.0.0.1", `${SERVICE_NETWORK}.0.1`],
     });
     const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
-    this.authority = authority.certificate;
-    writeFileSync(join(this.folder, "ca.crt"), authority.certificate);
+    this.ca = ca.certificate;
+    writeFileSync(join(this.folder, "ca.crt"), ca.certificate);
     writeFileSync(join(this.folder, "server.crt"), serving.certificate);
     writeFileSync(join(this.folder, "server.key"), serving.key);
     writeFileSync(join(this.folder, "accounts.key"), privateKey.export({ type: "sec1", format: "pem" }));

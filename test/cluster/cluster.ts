@@ -20,7 +20,7 @@ export class Cluster {
   readonly apiServer = new ApiServer(this.folder);
   readonly controllers: Controller[] = [];
   readonly envoys: Envoy[] = [];
-  authority: KeyPair;
+  ca: KeyPair;
   private readonly backends: Backend[] = [];
 
   get api(): Api {
@@ -28,7 +28,7 @@ export class Cluster {
   }
 
   async start(): Promise<this> {
-    this.authority = await createCa("test authority");
+    this.ca = await createCa("test authority");
     await this.apiServer.start();
     return this;
   }
@@ -112,14 +112,14 @@ export class Cluster {
 
   /** A certificate for this name, from the cluster's test authority. */
   certificate(name: string, options: object = {}): Promise<KeyPair> {
-    return issueCertificate(this.authority, { commonName: name, dnsNames: [name], ...options });
+    return issueCertificate(this.ca, { commonName: name, dnsNames: [name], ...options });
   }
 
   /** Flags for `serve` or `bootstrap` that give it this key pair, and have it trust the test authority. */
   certificateFlags(side: "contour" | "envoy", { certificate, key }: KeyPair): string[] {
     const folder = mkdtempSync(join(this.folder, "pem-"));
     return Object.entries({
-      cafile: this.authority.certificate,
+      cafile: this.ca.certificate,
       "cert-file": certificate,
       "key-file": key,
     }).map(([flag, content]) => {

@@ -18,13 +18,10 @@ async function startWorkloads(cluster: Cluster): Promise<void> {
     await cluster.backend(key, { port: 443, tls: await cluster.certificate("admin") });
   }
   const certificate = await cluster.certificate("apps.localhost");
-  await cluster.api.apply(
-    tlsSecret("edge/apps-tls", certificate),
-    caSecret("admin/backend-ca", cluster.authority),
-  );
+  await cluster.api.apply(tlsSecret("edge/apps-tls", certificate), caSecret("admin/backend-ca", cluster.ca));
 }
 
-async function openDoors(cluster: Cluster, envoy: Envoy): Promise<void> {
+async function forwardPorts(cluster: Cluster, envoy: Envoy): Promise<void> {
   const targets = {
     api: { host: "127.0.0.1", port: cluster.apiServer.port },
     http: { host: envoy.address, port: 8080 },
@@ -36,8 +33,8 @@ async function openDoors(cluster: Cluster, envoy: Envoy): Promise<void> {
 }
 
 function invitation(cluster: Cluster): string {
-  const authority = join(sandboxFolder(), "ca.crt");
-  writeFileSync(authority, cluster.authority.certificate);
+  const caFile = join(sandboxFolder(), "ca.crt");
+  writeFileSync(caFile, cluster.ca.certificate);
   return `
 The cluster is yours. In another terminal:
 
@@ -45,7 +42,7 @@ The cluster is yours. In another terminal:
   export PATH=${dirname(programPath("kubectl"))}:$PATH
   kubectl get httpproxy --all-namespaces
   curl -H 'Host: site.localhost' http://127.0.0.1:${ports.http}/shop
-  curl --cacert ${authority} --resolve apps.localhost:${ports.https}:127.0.0.1 https://apps.localhost:${ports.https}/admin
+  curl --cacert ${caFile} --resolve apps.localhost:${ports.https}:127.0.0.1 https://apps.localhost:${ports.https}/admin
   kubectl apply -f examples/    # mends what the tour broke
 
 Ctrl-C ends it all, and leaves nothing behind.`;
@@ -58,7 +55,7 @@ try {
   console.log("Starting Bulkhead, Envoy and the sample backends");
   const envoy = await cluster.envoy(await cluster.controller().start()).start();
   await startWorkloads(cluster);
-  await openDoors(cluster, envoy);
+  await forwardPorts(cluster, envoy);
 
   const wentAsExpected = await new Tour(cluster, envoy).give();
   if (!wentAsExpected) console.error("\nSome answers were not the expected ones.");

@@ -5,7 +5,7 @@ import { text } from "node:stream/consumers";
 import { bulkhead, run } from "./bulkhead.ts";
 import { Gate } from "./gate.ts";
 import { Program } from "./process.ts";
-import { type EnvoyVersion, envoyPath, USUAL_ENVOY } from "./programs.ts";
+import { DEFAULT_ENVOY, type EnvoyVersion, envoyPath } from "./programs.ts";
 import { GATEWAY, inOwnNetwork, plugIn } from "./sandbox.ts";
 
 export interface EnvoyOptions {
@@ -38,7 +38,7 @@ export class Envoy extends Gate {
 
   async launch(): Promise<this> {
     const command = [
-      envoyPath(this.options.version ?? USUAL_ENVOY),
+      envoyPath(this.options.version ?? DEFAULT_ENVOY),
       ...[
         "--config-path",
         await this.writeBootstrap(),

@@ -82,8 +82,8 @@ export function tlsSecret(key: string, pair: KeyPair): KubeObject {
   return object("v1", "Secret", key, { type: "kubernetes.io/tls", data });
 }
 
-export function caSecret(key: string, authority: Pick<KeyPair, "certificate">): KubeObject {
-  return object("v1", "Secret", key, { type: "Opaque", data: { "ca.crt": btoa(authority.certificate) } });
+export function caSecret(key: string, ca: Pick<KeyPair, "certificate">): KubeObject {
+  return object("v1", "Secret", key, { type: "Opaque", data: { "ca.crt": btoa(ca.certificate) } });
 }
 
 /** Lends the Secret of the same key. */

@@ -33,7 +33,7 @@ const ENVOY_WHEELS = {
 
 export type EnvoyVersion = keyof typeof ENVOY_WHEELS;
 /** `BULKHEAD_ENVOY=1.39.3 npm test` runs the tests on another. */
-export const USUAL_ENVOY = (process.env.BULKHEAD_ENVOY ?? "1.40.2") as EnvoyVersion;
+export const DEFAULT_ENVOY = (process.env.BULKHEAD_ENVOY ?? "1.40.2") as EnvoyVersion;
 export const OLDEST_ENVOY: EnvoyVersion = "1.38.3";
 
 export const CACHE =

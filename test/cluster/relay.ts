@@ -16,19 +16,19 @@ export class Relay {
     return Reflect.get(Object(this.server.address()), "port");
   }
 
-  /** Resets every connection, and those that come until `mend`. */
+  /** Resets every connection, and those that come until `restore`. */
   cut(): void {
     this.mode = "refusing";
     for (const socket of this.sockets) socket.destroy();
   }
 
-  /** Stops forwarding and closes nothing. Those connections stay dead after `mend`. */
+  /** Stops forwarding and closes nothing. Those connections stay dead after `restore`. */
   silence(): void {
     this.mode = "silent";
     for (const socket of this.sockets) socket.unpipe().removeAllListeners("close").resume();
   }
 
-  mend(): void {
+  restore(): void {
     this.mode = "open";
   }
 

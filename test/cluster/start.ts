@@ -1,6 +1,6 @@
 /* `npm start`, outside the sandbox: forwards three ports on 127.0.0.1 into it, and runs the demo there. */
 import { join } from "node:path";
-import { installPrograms, USUAL_ENVOY } from "./programs.ts";
+import { DEFAULT_ENVOY, installPrograms } from "./programs.ts";
 import { Relay } from "./relay.ts";
 import { runInSandbox, scratchFolder } from "./sandbox.ts";
 
@@ -19,7 +19,7 @@ try {
   if (unknown) throw new Error(`unknown argument ${unknown}; the only one is --exit`);
   const exits = args.length > 0;
 
-  await installPrograms([USUAL_ENVOY]);
+  await installPrograms([DEFAULT_ENVOY]);
   const folder = scratchFolder();
   const ports = {};
   for (const [name, port] of Object.entries(USUAL_PORTS)) ports[name] = await forward(folder, name, port);

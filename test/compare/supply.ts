@@ -41,6 +41,6 @@ export async function supply(cluster: Cluster, objects: readonly KubeObject[]): 
         cluster.api.apply(tlsSecret(key, await cluster.certificate(key.split("/")[1]))),
       );
     for (const key of valuesOf(spec, "caSecret").map(keyOf))
-      await once(key, () => cluster.api.apply(caSecret(key, cluster.authority)));
+      await once(key, () => cluster.api.apply(caSecret(key, cluster.ca)));
   }
 }

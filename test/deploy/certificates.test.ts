@@ -30,28 +30,22 @@ const filesFlags = (side, folder) => [
 test("`certgen --kube` may run any number of times at once, and renews only what is due, under the same authority", async () => {
   const runs = await Promise.all([1, 2, 3].map(() => certgen("-a", "--certificate-lifetime=1")));
   expect(runs.map(({ code }) => code)).toEqual([0, 0, 0]);
-  const [oldAuthority, oldLeaf] = [
-    await entryOf("cacert-a", "cacert.pem"),
-    await entryOf("envoycert-a", "tls.crt"),
-  ];
+  const [oldCa, oldLeaf] = [await entryOf("cacert-a", "cacert.pem"), await entryOf("envoycert-a", "tls.crt")];
   await certgen("-a", "--certificate-lifetime=1");
   expect(await entryOf("envoycert-a", "tls.crt")).toBe(oldLeaf);
 
   // Against this lifetime the authority is due as well.
   await certgen("-a", "--certificate-lifetime=100");
-  const [authority, leaf] = [
-    await entryOf("contourcert-a", "ca.crt"),
-    await entryOf("envoycert-a", "tls.crt"),
-  ];
-  expect([authority === oldAuthority, leaf === oldLeaf]).toEqual([false, false]);
+  const [ca, leaf] = [await entryOf("contourcert-a", "ca.crt"), await entryOf("envoycert-a", "tls.crt")];
+  expect([ca === oldCa, leaf === oldLeaf]).toEqual([false, false]);
   const isTrusted = (certificate, by) =>
     new X509Certificate(certificate).checkIssued(new X509Certificate(by)) &&
     new X509Certificate(certificate).verify(new X509Certificate(by).publicKey);
-  expect([isTrusted(leaf, oldAuthority), isTrusted(oldLeaf, authority)]).toEqual([true, true]);
+  expect([isTrusted(leaf, oldCa), isTrusted(oldLeaf, ca)]).toEqual([true, true]);
 });
 
 test("it replaces neither someone else's Secret unasked, nor a damaged authority", async () => {
-  await cluster.api.apply(tlsSecret("default/envoycert-b", cluster.authority));
+  await cluster.api.apply(tlsSecret("default/envoycert-b", cluster.ca));
   expect(await certgen("-b")).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("envoycert-b was not made by Bulkhead"),
@@ -96,11 +90,11 @@ test("files from `certgen --pem` work, and the controller takes up new ones with
 
 test("an Envoy whose certificate names another fleet gets nothing", async () => {
   const controller = await cluster.controller({ flags: [ALONE], tlsFlags: ["--certgen"] }).start();
-  const authority = {
+  const ca = {
     certificate: await entryOf("bulkhead-ca", "tls.crt"),
     key: await entryOf("bulkhead-ca", "tls.key"),
   };
-  const { certificate, key } = await issueCertificate(authority, { uris: ["bulkhead://envoy/other"] });
+  const { certificate, key } = await issueCertificate(ca, { uris: ["bulkhead://envoy/other"] });
   await cluster.api.patch(secret("envoycert"), {
     data: { "tls.crt": btoa(certificate), "tls.key": btoa(key) },
   });

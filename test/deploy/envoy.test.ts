@@ -37,7 +37,7 @@ test("while the API server is away the controller is live and not ready, and Env
     await statsOf(envoy).outcome("http://envoy/ready"),
   ]).toEqual([200, false, 0]);
 
-  toApi.mend();
+  toApi.restore();
   await expect.poll(() => statsOf(envoy).outcome("http://envoy/ready"), { interval: 5 }).toBe(200);
   expect(await envoy.outcome("http://site.test")).toBe("a");
 });
@@ -127,7 +127,7 @@ test("both sides notice an xDS link that has gone silent, and Envoy connects aga
   onTestFinished(() => link.close());
   const envoy = await cluster.envoy({ xdsPort: await link.listen({ host: GATEWAY, port: 0 }) }).start();
   link.silence();
-  link.mend();
+  link.restore();
   await cluster.api.apply(root("web/later", "later.test", { routes: [route("/", "a")] }));
   await expect.poll(() => controller.log, { timeout: 90_000 }).toContain("an Envoy disconnected");
   await until(cluster, root("web/later", "later.test"), "True/Ready");

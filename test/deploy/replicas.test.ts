@@ -115,7 +115,7 @@ test("an Envoy that moves to another replica has the change before it is Ready",
   await cluster.api.apply(site("moving"));
   await until(cluster, site("moving"), "False/Pending");
   xdsService.target = { host: GATEWAY, port: leader.xdsPort };
-  xdsService.mend();
+  xdsService.restore();
   await until(cluster, site("moving"), "True/Ready");
   expect(await everywhere("http://moving.test")).toEqual(["a", "a"]);
 });

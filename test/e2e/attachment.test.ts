@@ -44,7 +44,7 @@ beforeAll(async () => {
   await Promise.all(["edge/home", "team/app", "team/sub", "other/rival"].map((key) => cluster.backend(key)));
   for (const key of ["edge/stable", "edge/next"])
     await cluster.backend(key, { port: 443, tls: await cluster.certificate("admin") });
-  await cluster.api.apply(caSecret("edge/ca", cluster.authority));
+  await cluster.api.apply(caSecret("edge/ca", cluster.ca));
 });
 
 test("a canary that brings the fleet's very first secret loses no request", async () => {

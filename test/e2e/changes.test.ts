@@ -75,7 +75,7 @@ test("a new plain host costs Envoy one cluster, one endpoint set and one route t
   await cluster.api.apply(
     service("web/unused"),
     endpointSlice("web/unused", ["10.88.0.9"], 1),
-    tlsSecret("web/unused", cluster.authority),
+    tlsSecret("web/unused", cluster.ca),
   );
   await deploy(cluster, root("web/new", "new.test", { routes: [route("/", "new")] }));
   expect((await read()).map((count, index) => count - before[index])).toEqual([1, 1, 1, 0, 0]);
@@ -118,7 +118,7 @@ test("while the API server is away the last configuration serves, and afterwards
   const late = await cluster.envoy(controller).start();
   await expectOutcomes(late, { "http://flip.test": "replacement", "http://new.test": "new" });
 
-  toApi.mend();
+  toApi.restore();
   await expectOutcomes(envoy, { "http://flip.test": "a", "http://new.test": 404 });
   await until(cluster, pointingAt("a"), "True/Ready");
 });

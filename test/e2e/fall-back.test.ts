@@ -47,7 +47,7 @@ test("a bad edit keeps the last valid spec on every replica, also after a restar
   const envoys = await startFleet();
   await deploy(
     cluster,
-    caSecret("web/ca", cluster.authority),
+    caSecret("web/ca", cluster.ca),
     tlsSecret("web/first", await cluster.certificate("site.test")),
     version("first", "secure"),
   );
@@ -75,7 +75,7 @@ test("a bad edit keeps the last valid spec on every replica, also after a restar
   expect(await resourceVersions(cluster)).toEqual(before);
 
   // What the old spec names is resolved afresh.
-  await cluster.api.delete(caSecret("web/ca", cluster.authority));
+  await cluster.api.delete(caSecret("web/ca", cluster.ca));
   await expectOutcomes(restarted[1], { "https://site.test": 503 });
 
   await deploy(cluster, site("site", "b"));

@@ -247,7 +247,7 @@ test("broken TLS costs HTTPS on that host, which no wildcard takes over, and an 
   const good = await cluster.certificate("any.tls.test");
   const secrets = [
     tlsSecret("certs/kept", good),
-    tlsSecret("web/mismatched", { ...good, key: cluster.authority.key }),
+    tlsSecret("web/mismatched", { ...good, key: cluster.ca.key }),
     tlsSecret("web/good", good),
   ];
   const kinds = {
@@ -277,9 +277,9 @@ test("broken TLS costs HTTPS on that host, which no wildcard takes over, and an 
 test("a host-wide guard that does not work refuses the routes; a convenience costs only itself", async () => {
   const withPolicy = (name, policy) =>
     httpProxy(`web/${name}`, { virtualhost: { fqdn: `${name}.test`, ...policy }, routes: [route("/", "a")] });
-  const guarded = withPolicy("guarded", { ipDenyPolicy: [{ source: "Peer", cidr: "everyone" }] });
+  const filtered = withPolicy("guarded", { ipDenyPolicy: [{ source: "Peer", cidr: "everyone" }] });
   const cors = withPolicy("cors", { corsPolicy: { allowOrigin: ["(?=x)"], allowMethods: ["GET"] } });
-  await cluster.api.apply(guarded, cors);
+  await cluster.api.apply(filtered, cors);
   await expectContained({ "http://guarded.test": 503, "http://cors.test": "a" });
   await expectFaults(cors, ["PolicyDidNotParse spec.virtualhost.corsPolicy.allowOrigin[0]"]);
 });

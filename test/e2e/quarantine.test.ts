@@ -134,17 +134,17 @@ describe("on a running fleet", () => {
   });
 
   test("a refused secret costs HTTPS on its host, and no key is told", async () => {
-    const pair = { ...(await cluster.certificate("secret.test")), key: cluster.authority.key };
+    const pair = { ...(await cluster.certificate("secret.test")), key: cluster.ca.key };
     await cluster.api.apply(tlsSecret("web/secret", pair), secureSite("secret"));
     expect(await failureOf(secureSite("secret"))).toMatch(/^spec.virtualhost.tls: Envoy/);
     await expectContained({ "https://secret.test": 0, "http://secret.test/open": "a" });
-    const told = JSON.stringify([
+    const reported = JSON.stringify([
       await cluster.api.get(secureSite("secret")),
       await controller.fleet(),
       controller.log,
       await cluster.api.list("/api/v1/events"),
     ]);
-    expect(told).not.toContain(pair.key.split("\n")[1].slice(-20));
+    expect(reported).not.toContain(pair.key.split("\n")[1].slice(-20));
   });
 
   test("a refused filter chain costs HTTPS on its host", async () => {
@@ -292,13 +292,13 @@ test("three culprits among 1,000 hosts at a cold start each cost one node", asyn
 
   const controller = await cluster.controller({ flags: [ALONE], faults: checksOff }).start();
   const envoy = await cluster.envoy(controller).start();
-  const tally = async () => {
+  const countReadiness = async () => {
     const reasons = (await cluster.api.list("/apis/projectcontour.io/v1/httpproxies")).map(
       ({ status }) => conditionOf(status, "Ready")?.reason,
     );
     return ["Ready", "Failed"].map((reason) => reasons.filter((one) => one === reason).length);
   };
-  await expect.poll(tally, { interval: 1000, timeout: 90_000 }).toEqual([1000, 3]);
+  await expect.poll(countReadiness, { interval: 1000, timeout: 90_000 }).toEqual([1000, 3]);
   for (const name of names)
     expect(await envoy.outcome(`${isTls(name) ? "https" : "http"}://${name}.test`), name).toBe("a");
   await expectOutcomes(envoy, {

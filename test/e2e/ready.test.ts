@@ -4,7 +4,7 @@ import { beforeAll, expect, test } from "vitest";
 import type { Controller } from "../cluster/bulkhead.ts";
 import type { Envoy } from "../cluster/envoy.ts";
 import { endpointSlice, httpProxy, include, root, route, service } from "../cluster/objects.ts";
-import { USUAL_ENVOY } from "../cluster/programs.ts";
+import { DEFAULT_ENVOY } from "../cluster/programs.ts";
 import { ALONE, conditionOf, deploy, until, useCluster, verdict } from "../support/stage.ts";
 
 const cluster = useCluster();
@@ -87,7 +87,7 @@ test("what a parent changes is confirmed anew: Pending, then Unconfirmed with th
   const status = await until(cluster, child, "Unknown/Unconfirmed");
   expect(conditionOf(status, "Ready").message).toBe(`No confirmation from Envoy ${envoy.id}`);
   expect((await controller.fleet()).envoys).toMatchObject([
-    { id: envoy.id, version: USUAL_ENVOY, lagsOn: [expect.stringMatching(/^routes:/)] },
+    { id: envoy.id, version: DEFAULT_ENVOY, lagsOn: [expect.stringMatching(/^routes:/)] },
   ]);
   expect(await verdict(cluster, site("first"))).toBe("True/Ready");
 

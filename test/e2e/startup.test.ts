@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { bulkhead, run } from "../cluster/bulkhead.ts";
 import { freePort } from "../cluster/process.ts";
-import { envoyPath, OLDEST_ENVOY, USUAL_ENVOY } from "../cluster/programs.ts";
+import { DEFAULT_ENVOY, envoyPath, OLDEST_ENVOY } from "../cluster/programs.ts";
 import { useCluster } from "../support/stage.ts";
 
 const cluster = useCluster({ crds: false });
@@ -83,7 +83,7 @@ test("what `crds` prints installs, and the controller then starts and is healthy
   expect((await fetch(`http://127.0.0.1:${httpPort}/healthz`)).status).toBe(200);
 });
 
-test.for([USUAL_ENVOY, OLDEST_ENVOY])("Envoy %s takes a bootstrap with every option", async (version) => {
+test.for([DEFAULT_ENVOY, OLDEST_ENVOY])("Envoy %s takes a bootstrap with every option", async (version) => {
   const { certificate, key } = await cluster.certificate("envoy");
   const path = join(cluster.folder, "every-option.json");
   await bulkhead(

@@ -46,7 +46,7 @@ describe("towards clients", () => {
     await secureHost("app", "app.test", {
       routes: [route("/", "a"), route("/open", "b", { permitInsecure: true })],
     });
-    expect(await envoy.outcome("https://app.test", { ca: cluster.authority.certificate })).toBe("a");
+    expect(await envoy.outcome("https://app.test", { ca: cluster.ca.certificate })).toBe("a");
     expect(await envoy.request("http://app.test/x?y")).toMatchObject({
       status: 301,
       headers: { location: "https://app.test/x?y" },
@@ -120,16 +120,16 @@ describe("towards clients", () => {
     await secureHost(name, `${name}.test`, {
       pair: { certificate, key: before + createPrivateKey(key).export({ type, format: "pem" }) },
     });
-    expect(await envoy.outcome(`https://${name}.test`, { ca: cluster.authority.certificate })).toBe("a");
+    expect(await envoy.outcome(`https://${name}.test`, { ca: cluster.ca.certificate })).toBe("a");
   });
 
   test("a chain with the intermediate first is put in order", async () => {
-    const middle = await issueCertificate(cluster.authority, { commonName: "middle", isCa: true });
+    const middle = await issueCertificate(cluster.ca, { commonName: "middle", isCa: true });
     const leaf = await issueCertificate(middle, { dnsNames: ["chain.test"] });
     await secureHost("chain", "chain.test", {
       pair: { ...leaf, certificate: middle.certificate + leaf.certificate },
     });
-    expect(await envoy.outcome("https://chain.test", { ca: cluster.authority.certificate })).toBe("a");
+    expect(await envoy.outcome("https://chain.test", { ca: cluster.ca.certificate })).toBe("a");
   });
 
   test("an expired certificate is served, with a warning", async () => {
@@ -151,7 +151,7 @@ describe("towards backends", () => {
   const validation = { caSecret: "ca", subjectName: "inner" };
 
   beforeAll(async () => {
-    await cluster.api.apply(caSecret("web/ca", cluster.authority));
+    await cluster.api.apply(caSecret("web/ca", cluster.ca));
     await cluster.backend("web/secure", { port: 443, tls: await cluster.certificate("inner") });
     await cluster.backend("web/secure2", { port: 443, tls: await cluster.certificate("inner") });
     await cluster.backend("web/clear", { port: 443, h2c: true });
@@ -200,7 +200,7 @@ describe("towards backends", () => {
         ],
       });
     const turns = Array.from({ length: 40 }, (_, turn) => turn);
-    await cluster.api.apply(...turns.map((turn) => caSecret(`web/ca-${turn}`, cluster.authority)));
+    await cluster.api.apply(...turns.map((turn) => caSecret(`web/ca-${turn}`, cluster.ca)));
     await deploy(cluster, flip(0));
     const load = steadyLoad(envoy, "http://flip.test");
     for (const turn of turns) await deploy(cluster, flip(turn));

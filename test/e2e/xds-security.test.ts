@@ -45,7 +45,7 @@ test("an Envoy with no certificate, or another authority's, gets nothing", async
 async function refusalOfEnvoy(service: string, method: string) {
   const { certificate, key } = await cluster.certificate("envoy");
   const tls = credentials.createSsl(
-    Buffer.from(cluster.authority.certificate),
+    Buffer.from(cluster.ca.certificate),
     Buffer.from(key),
     Buffer.from(certificate),
   );

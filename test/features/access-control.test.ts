@@ -6,7 +6,15 @@ import { createCa, issueCertificate } from "../../src/pki/issue.ts";
 import { caSecret, child, object, route, site } from "../cluster/objects.ts";
 import { GATEWAY } from "../cluster/sandbox.ts";
 import { authorizer, httpAuthorizer } from "../servers/small.ts";
-import { deploy, expectOutcomes, seen, tally, told, until, useCluster } from "../support/stage.ts";
+import {
+  countOutcomes,
+  deploy,
+  expectOutcomes,
+  reportedProblems,
+  seen,
+  until,
+  useCluster,
+} from "../support/stage.ts";
 import { certified, useFleet } from "./fleet.ts";
 
 const cluster = useCluster();
@@ -54,8 +62,8 @@ test("a host's local limit is one bucket for its routes, and a route's is its ow
   );
   for (const envoy of envoys) {
     expect([
-      await tally(envoy, "http://local.test", 2),
-      await tally(envoy, "http://local.test/b", 2),
+      await countOutcomes(envoy, "http://local.test", 2),
+      await countOutcomes(envoy, "http://local.test/b", 2),
     ]).toEqual([{ a: 2 }, { b: 1, 429: 1 }]);
     expect(await envoy.outcome("http://local.test/own")).toBe("a");
     expect(await envoy.request("http://local.test/own")).toMatchObject({
@@ -100,7 +108,7 @@ describe("JWT", () => {
       route("/robots", "b", { jwtVerificationPolicy: { require: local.name } }),
       route("/open", "b", { jwtVerificationPolicy: { disabled: true } }),
     ]);
-    await deploy(cluster, caSecret("web/ca", cluster.authority), keys(robots), proxy);
+    await deploy(cluster, caSecret("web/ca", cluster.ca), keys(robots), proxy);
     const good = { iss: "us", aud: "app" };
     for (const envoy of envoys) {
       await expectOutcomes(envoy, {
@@ -131,7 +139,7 @@ describe("JWT", () => {
       "https://jwt.test": 401,
     });
     await expect
-      .poll(() => told(cluster, proxy))
+      .poll(() => reportedProblems(cluster, proxy))
       .toEqual(["LocalJWKSInvalid spec.virtualhost.jwtProviders[1].localJWKS.key"]);
   });
 });
@@ -150,7 +158,7 @@ describe("client certificates", () => {
       signingAlgorithm: algorithm,
       signingKey: await webcrypto.subtle.importKey(
         "jwk",
-        createPrivateKey(cluster.authority.key).export({ format: "jwk" }),
+        createPrivateKey(cluster.ca.key).export({ format: "jwk" }),
         algorithm,
         false,
         ["sign"],
@@ -173,7 +181,7 @@ describe("client certificates", () => {
     // With no reason the entry has an empty list of extensions, which Node reads and Envoy does not.
     await deploy(
       cluster,
-      caSecret("web/ca", cluster.authority),
+      caSecret("web/ca", cluster.ca),
       await revoking("web/odd", lee, {}),
       site("web/shared", "shared.test", shared, [route("/", "a")]),
     );
@@ -211,7 +219,7 @@ describe("client certificates", () => {
     );
     await deploy(
       cluster,
-      caSecret("web/ca", cluster.authority),
+      caSecret("web/ca", cluster.ca),
       await revoking("web/crl", lee, { reason: 1 }),
       ...proxies,
     );
@@ -248,9 +256,9 @@ describe("a host's authorization", () => {
     stop = await authorizer(cluster, "auth/door");
   });
   afterAll(() => stop());
-  const door = { extensionRef: { namespace: "auth", name: "door" }, responseTimeout: "10s" };
+  const extAuthz = { extensionRef: { namespace: "auth", name: "door" }, responseTimeout: "10s" };
   const known = (headers = {}) => ({ headers: { authorization: "door", ...headers } });
-  const guarded = async (name, authorization, routes = [route("/", "a")]) =>
+  const protectedSite = async (name, authorization, routes = [route("/", "a")]) =>
     site(
       `web/${name}`,
       `${name}.test`,
@@ -261,10 +269,10 @@ describe("a host's authorization", () => {
   test("the server decides with the context and the body, except where a route is exempt", async () => {
     await deploy(
       cluster,
-      await guarded(
+      await protectedSite(
         "auth",
         {
-          ...door,
+          ...extAuthz,
           authPolicy: { context: { team: "web", tier: "host" } },
           withRequestBody: { maxRequestBytes: 8 },
         },
@@ -303,8 +311,8 @@ describe("a host's authorization", () => {
   test("a server that is late lets nobody in, unless it may fail open", async () => {
     await deploy(
       cluster,
-      await guarded("late", { ...door, responseTimeout: "50ms" }),
-      await guarded("lax", { ...door, responseTimeout: "50ms", failOpen: true }),
+      await protectedSite("late", { ...extAuthz, responseTimeout: "50ms" }),
+      await protectedSite("lax", { ...extAuthz, responseTimeout: "50ms", failOpen: true }),
     );
     const late = known({ "x-delay": "5000" });
     for (const envoy of envoys)
@@ -319,7 +327,7 @@ describe("a host's authorization", () => {
       route("/", "b", { conditions: [{ header: { name: "x-role", exact: role } }], ...more });
     await deploy(
       cluster,
-      await guarded("roles", door, [
+      await protectedSite("roles", extAuthz, [
         route("/", "a"),
         forRole("staff"),
         forRole("admin", { ipAllowPolicy: peer("192.0.2.1") }),
@@ -345,7 +353,7 @@ describe("a host's authorization", () => {
     };
     await deploy(
       cluster,
-      await guarded("forward", {
+      await protectedSite("forward", {
         extensionRef: { name: "gate" },
         serviceType: "http",
         httpSettings,
@@ -368,16 +376,20 @@ describe("a host's authorization", () => {
   });
 
   test("a connection from before the guard gets nothing unguarded, and other hosts keep theirs", async () => {
-    await deploy(cluster, await guarded("later", undefined), await guarded("bystander", undefined));
+    await deploy(
+      cluster,
+      await protectedSite("later", undefined),
+      await protectedSite("bystander", undefined),
+    );
     for (const [index, envoy] of envoys.entries()) {
-      await deploy(cluster, await guarded("later", undefined));
+      await deploy(cluster, await protectedSite("later", undefined));
       const agent = new Agent({ keepAlive: true });
       expect([
         await envoy.outcome("https://later.test", { agent }),
         await envoy.outcome("https://bystander.test", { agent }),
       ]).toEqual(["a", "a"]);
       const opened = await envoy.stat("listener.*8443.downstream_cx_total");
-      await deploy(cluster, await guarded("later", { ...door, failOpen: index > 0 }));
+      await deploy(cluster, await protectedSite("later", { ...extAuthz, failOpen: index > 0 }));
       expect([
         await envoy.outcome("https://later.test", { agent }),
         await envoy.outcome("https://bystander.test", { agent }),
@@ -391,8 +403,8 @@ describe("a host's authorization", () => {
   test("one that is missing, or has no TLS, closes the routes that it guards and no others", async () => {
     const routes = [route("/", "a"), route("/login", "b", { authPolicy: { disabled: true } })];
     const [missing, plain] = [
-      await guarded("missing", { extensionRef: { name: "nobody" }, failOpen: true }, routes),
-      site("web/plain", "plain.test", { authorization: door }, routes),
+      await protectedSite("missing", { extensionRef: { name: "nobody" }, failOpen: true }, routes),
+      site("web/plain", "plain.test", { authorization: extAuthz }, routes),
     ];
     await cluster.api.apply(missing, plain);
     await expectOutcomes(envoys[0], {
@@ -401,14 +413,14 @@ describe("a host's authorization", () => {
       "http://plain.test": 503,
       "http://plain.test/login": "b",
     });
-    expect([await told(cluster, missing), await told(cluster, plain)]).toEqual([
+    expect([await reportedProblems(cluster, missing), await reportedProblems(cluster, plain)]).toEqual([
       ["ExtensionServiceNotFound spec.virtualhost.authorization.extensionRef"],
       ["AuthNotPermitted spec.virtualhost.authorization"],
     ]);
   });
 
   test("a child from another namespace cannot switch it off under its parent's route", async () => {
-    const parent = await guarded("parent", door);
+    const parent = await protectedSite("parent", extAuthz);
     const intruder = child("team/intruder", ["web/parent"], {
       routes: [
         {
@@ -420,7 +432,7 @@ describe("a host's authorization", () => {
     });
     await deploy(cluster, { ...parent, spec: { ...parent.spec, allowChildren: [{ namespaces: ["team"] }] } });
     await cluster.api.apply(intruder);
-    expect(await told(cluster, intruder)).toEqual(["UnderStricterGuard spec.routes[0]"]);
+    expect(await reportedProblems(cluster, intruder)).toEqual(["UnderStricterGuard spec.routes[0]"]);
     expect(await envoys[0].outcome("https://parent.test/x")).toBe(401);
   });
 });

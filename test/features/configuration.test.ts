@@ -130,7 +130,7 @@ test("metrics can have TLS on a port of their own, and overload a probe of its o
     Object.entries({
       "server-certificate-path": certificate,
       "server-key-path": key,
-      "ca-certificate-path": cluster.authority.certificate,
+      "ca-certificate-path": cluster.ca.certificate,
     }).map(([name, pem]) => {
       writeFileSync(join(cluster.folder, name), pem);
       return [name, join(cluster.folder, name)];

@@ -15,11 +15,11 @@ import { authorizer, httpAuthorizer, logSink } from "../servers/small.ts";
 import {
   ALONE,
   conditionOf,
+  countOutcomes,
   deploy,
   expectOutcomes,
+  reportedProblems,
   seen,
-  tally,
-  told,
   until,
   useCluster,
   verdict,
@@ -33,10 +33,10 @@ test("an ExtensionService says whether it is valid, and whether Envoy has it wit
   const extension = extensionService("ops/server");
   await cluster.api.apply(extension);
   await until(cluster, extension, "False/Blocked");
-  expect([await told(cluster, extension), await verdict(cluster, extension, "ResolvedRefs")]).toEqual([
-    ["ServiceUnresolvedReference spec.services[0].name"],
-    "False/ServiceUnresolvedReference",
-  ]);
+  expect([
+    await reportedProblems(cluster, extension),
+    await verdict(cluster, extension, "ResolvedRefs"),
+  ]).toEqual([["ServiceUnresolvedReference spec.services[0].name"], "False/ServiceUnresolvedReference"]);
   await cluster.api.apply(service("ops/server"));
   await until(cluster, extension, "False/NoEndpoints");
   await cluster.backend("ops/server");
@@ -48,7 +48,7 @@ test("an ExtensionService says whether it is valid, and whether Envoy has it wit
     extensionService("ops/server", { validation: { caSecret: "gone", subjectName: "x" } }),
   );
   await until(cluster, extension, "False/Blocked");
-  expect(await told(cluster, extension)).toEqual([
+  expect(await reportedProblems(cluster, extension)).toEqual([
     "InconsistentProtocol spec.validation",
     "TLSUpstreamValidation spec.validation.caSecret",
   ]);
@@ -79,7 +79,7 @@ describe("global authorization", () => {
       "http://global.test/login": "b",
       "http://global-ingress.test": 503,
     });
-    expect(await told(cluster, proxy)).toEqual(["ExtensionServiceNotFound spec.routes[0]"]);
+    expect(await reportedProblems(cluster, proxy)).toEqual(["ExtensionServiceNotFound spec.routes[0]"]);
   });
 
   test("then it guards HTTPProxies and Ingresses, within the ExtensionService's timeout", async () => {
@@ -125,7 +125,7 @@ describe("global authorization", () => {
     expect(await row("http://own.test/plain")).toEqual([401, 401, "a", "a"]);
     expect(await row("https://strict.test/off")).toEqual([401, 401, 401, "a"]);
     expect(await row("http://strict.test/plain")).toEqual([301, 301, 301, 301]);
-    expect(await told(cluster, strict, "warnings")).toEqual([
+    expect(await reportedProblems(cluster, strict, "warnings")).toEqual([
       "FeatureDenied spec.routes[1].authPolicy.disabled",
       "FeatureDenied spec.routes[2].permitInsecure",
     ]);
@@ -195,9 +195,9 @@ describe("global rate limits", () => {
     );
     const [one, other] = envoys;
     expect((await one.request("http://counted.test")).headers["x-ratelimit-remaining"]).toBe("2");
-    expect(await tally(other, "http://counted.test", 4)).toEqual({ a: 2, 429: 2 });
-    expect(await tally(one, "http://counted.test/free", 4)).toEqual({ a: 4 });
-    const own = (headers) => tally(one, "http://counted.test/own", 2, { headers });
+    expect(await countOutcomes(other, "http://counted.test", 4)).toEqual({ a: 2, 429: 2 });
+    expect(await countOutcomes(one, "http://counted.test/free", 4)).toEqual({ a: 4 });
+    const own = (headers) => countOutcomes(one, "http://counted.test/own", 2, { headers });
     expect([
       await own({ "x-user": "kim" }),
       await own({ "x-user": "lee" }),
@@ -239,7 +239,8 @@ describe("tracing and access logs", () => {
         tcpproxy: { services: [{ name: "a", port: 80 }] },
       }),
     );
-    for (const envoy of envoys) expect(await tally(envoy, "http://traced.test/before", 5)).toEqual({ a: 5 });
+    for (const envoy of envoys)
+      expect(await countOutcomes(envoy, "http://traced.test/before", 5)).toEqual({ a: 5 });
 
     const [collector, sink] = [
       await startCollector(cluster, "ops/traces"),
@@ -276,6 +277,7 @@ describe("tracing and access logs", () => {
 
     sink.stop();
     await collector.stop();
-    for (const envoy of envoys) expect(await tally(envoy, "http://traced.test", 20)).toEqual({ a: 20 });
+    for (const envoy of envoys)
+      expect(await countOutcomes(envoy, "http://traced.test", 20)).toEqual({ a: 20 });
   });
 });

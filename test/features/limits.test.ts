@@ -6,8 +6,8 @@ import {
   eventsOn,
   expectOutcomes,
   outcomes,
+  reportedProblems,
   seen,
-  told,
   until,
   useCluster,
 } from "../support/stage.ts";
@@ -84,7 +84,7 @@ test("timeouts and retries are clamped alike in an HTTPProxy, an Ingress and an 
     "http://patient.test/?delay=1500": "a",
   });
 
-  expect(await told(cluster, proxy, "warnings")).toEqual(
+  expect(await reportedProblems(cluster, proxy, "warnings")).toEqual(
     ["requestHeadersPolicy", "retryPolicy.count", "timeoutPolicy.response"]
       .map((field) => `ValueClamped spec.routes[0].${field}`)
       .concat("ValueClamped spec.routes[1].timeoutPolicy.response"),
@@ -143,7 +143,7 @@ test("a denied feature leaves a route no less guarded, and a namespace can be al
   await expect
     .poll(async () => Object.values(await outcomes(envoys[0], urls("trusted"))))
     .toEqual(["a", "a", "a", "a", "outside"]);
-  expect(await told(cluster, objectsIn("web")[3])).toEqual([
+  expect(await reportedProblems(cluster, objectsIn("web")[3])).toEqual([
     "FeatureDenied spec.routes[1].luaPolicy",
     "ServiceUnresolvedReference spec.routes[2].services[0].name",
   ]);

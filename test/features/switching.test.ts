@@ -17,12 +17,12 @@ import {
 } from "../cluster/objects.ts";
 import {
   ALONE,
+  countOutcomes,
   deploy,
   eventsOn,
   expectOutcomes,
   seen,
   steadyLoad,
-  tally,
   until,
   useCluster,
 } from "../support/stage.ts";
@@ -291,10 +291,10 @@ describe("objects as other tools write them", () => {
       root("web/flagger", "flagger.test", { includes: [include("/", "web/app")] }),
       step(0),
     );
-    expect(await tally(envoys[0], "http://flagger.test", 20)).toEqual({ a: 20 });
+    expect(await countOutcomes(envoys[0], "http://flagger.test", 20)).toEqual({ a: 20 });
     const load = steadyLoad(envoys[0], "http://flagger.test");
     for (const canary of [10, 50, 100]) await deploy(cluster, step(canary));
-    expect(await tally(envoys[0], "http://flagger.test", 20)).toEqual({ b: 20 });
+    expect(await countOutcomes(envoys[0], "http://flagger.test", 20)).toEqual({ b: 20 });
     expect(Object.keys(await load.stop()).sort()).toEqual(["a", "b"]);
     // Flagger judges a canary by Envoy's metrics, which it finds by this name.
     expect(await envoys[0].admin("/stats/prometheus?filter=upstream_rq")).toContain(

@@ -11,11 +11,11 @@ import {
 } from "../cluster/objects.ts";
 import {
   conditionOf,
+  countOutcomes,
   deploy,
   expectOutcomes,
+  reportedProblems,
   seen,
-  tally,
-  told,
   until,
   useCluster,
 } from "../support/stage.ts";
@@ -99,13 +99,13 @@ describe("balancing", () => {
     );
     for (const envoy of envoys) {
       const spread = async (path, headers = {}, count = 12) =>
-        Object.keys(await tally(envoy, `http://lb.test${path}`, count, { headers })).length;
-      expect(await tally(envoy, "http://lb.test", 9)).toEqual({ many0: 3, many1: 3, many2: 3 });
+        Object.keys(await countOutcomes(envoy, `http://lb.test${path}`, count, { headers })).length;
+      expect(await countOutcomes(envoy, "http://lb.test", 9)).toEqual({ many0: 3, many1: 3, many2: 3 });
       expect([await spread("/random", {}, 60), await spread("/header", {}, 60)]).toEqual([3, 3]);
       const first = await envoy.request("http://lb.test/cookie");
       const [cookie] = first.headers["set-cookie"][0].split(";");
       expect(cookie).toMatch(/^X-Contour-Session-Affinity=/);
-      expect(await tally(envoy, "http://lb.test/cookie", 12, { headers: { cookie } })).toEqual({
+      expect(await countOutcomes(envoy, "http://lb.test/cookie", 12, { headers: { cookie } })).toEqual({
         [first.backend]: 12,
       });
       expect([
@@ -129,7 +129,7 @@ describe("balancing", () => {
     await expect.poll(() => pods[0].requests + pods[1].requests).toBe(1);
     const idle = pods.find(({ requests }) => requests === 0);
     // It draws two endpoints, so the busy one still gets a quarter. In turn it would get half.
-    expect((await tally(envoys[0], "http://least.test", 300))[idle.name]).toBeGreaterThan(180);
+    expect((await countOutcomes(envoys[0], "http://least.test", 300))[idle.name]).toBeGreaterThan(180);
     hangUp.abort();
     await slow;
   });
@@ -147,7 +147,7 @@ describe("balancing", () => {
       endpointSlice("web/eased", [old.address, (await cluster.pod("new")).address], 8080),
     );
     await expect.poll(() => envoys[0].stat("cluster.web_eased_80.membership_total")).toBe(2);
-    expect((await tally(envoys[0], "http://slow.test", 40)).eased0).toBeGreaterThan(30);
+    expect((await countOutcomes(envoys[0], "http://slow.test", 40)).eased0).toBeGreaterThan(30);
   });
 });
 
@@ -167,9 +167,10 @@ describe("health checks", () => {
       cluster,
       site("web/probed", "probed.test", {}, [route("/", "probed", { healthCheckPolicy })]),
     );
-    for (const envoy of envoys) expect(await tally(envoy, "http://probed.test", 6)).toEqual({ probed0: 6 });
+    for (const envoy of envoys)
+      expect(await countOutcomes(envoy, "http://probed.test", 6)).toEqual({ probed0: 6 });
     [pods[0].health, pods[1].health] = [500, 200];
-    await expect.poll(() => tally(envoys[0], "http://probed.test", 6)).toEqual({ probed1: 6 });
+    await expect.poll(() => countOutcomes(envoys[0], "http://probed.test", 6)).toEqual({ probed1: 6 });
   });
 
   test("healthPort is probed in place of the port that serves", async () => {
@@ -226,9 +227,9 @@ test("a mirror gets copies and answers nobody; one that is missing costs only it
     mirrored("/half", { name: "copy", weight: 50 }),
   ]);
   await deploy(cluster, proxy);
-  expect(await tally(envoys[0], "http://mirror.test", 10)).toEqual({ a: 10 });
+  expect(await countOutcomes(envoys[0], "http://mirror.test", 10)).toEqual({ a: 10 });
   await expect.poll(() => copy.requests).toBe(10);
-  await tally(envoys[0], "http://mirror.test/half", 200);
+  await countOutcomes(envoys[0], "http://mirror.test/half", 200);
   await expect.poll(() => copy.requests).toBeGreaterThan(60);
   expect(copy.requests).toBeLessThan(160);
   await cluster.api.delete(service("web/copy"));
@@ -324,7 +325,7 @@ test("the fallback certificate serves the hosts that ask for it, and no others, 
     site("web/shut", "shut.test", await certified(cluster, "shut.test"), [route("/", "a")]),
   );
   await cluster.api.apply(tlsSecret("certs/fallback", await cluster.certificate("fallback")), open);
-  expect(await told(cluster, open)).toEqual([
+  expect(await reportedProblems(cluster, open)).toEqual([
     "FallbackNotDelegated spec.virtualhost.tls.enableFallbackCertificate",
   ]);
   await expectOutcomes(envoys[0], { "https://open.test": "a" });
@@ -446,5 +447,7 @@ test("a Service's annotations and appProtocol choose the protocol and the circui
   const slow = envoys[0].outcome("http://annotated.test/narrow?delay=2000");
   await expect.poll(() => plain.requests).toBe(1);
   expect([await envoys[0].outcome("http://annotated.test/narrow"), await slow]).toEqual([503, "narrow"]);
-  expect(await told(cluster, proxy, "warnings")).toEqual(["IgnoredField spec.routes[0].services[0].name"]);
+  expect(await reportedProblems(cluster, proxy, "warnings")).toEqual([
+    "IgnoredField spec.routes[0].services[0].name",
+  ]);
 });

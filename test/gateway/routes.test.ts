@@ -92,9 +92,12 @@ test("each parent has its own Ready: a frozen Envoy, a Gateway with none, and a 
   envoy.program.signal("SIGCONT");
   await expect.poll(readiness).toEqual(["Ready", "NoDataPlane"]);
 
-  const starved = site("starved", [rule("/", "empty")]);
-  await cluster.api.apply(service("web/empty"), starved);
-  await expectVerdicts(cluster, starved, { ResolvedRefs: "True/ResolvedRefs", Ready: "False/NoEndpoints" });
+  const withoutEndpoints = site("starved", [rule("/", "empty")]);
+  await cluster.api.apply(service("web/empty"), withoutEndpoints);
+  await expectVerdicts(cluster, withoutEndpoints, {
+    ResolvedRefs: "True/ResolvedRefs",
+    Ready: "False/NoEndpoints",
+  });
   await expectOutcomes(gate, { "http://starved.test": 503 });
 });
 
@@ -246,12 +249,12 @@ test("a host's requests fall to broader names, and a GRPCRoute beside it takes o
 });
 
 test("a BackendTLSPolicy follows its ConfigMap, and fails closed without it", async () => {
-  const authority = caConfigMap("web/ca", cluster.authority);
+  const caBundle = caConfigMap("web/ca", cluster.ca);
   const route = site("inner-tls", [rule("/", "inner")]);
   await cluster.backend("web/inner", { tls: await cluster.certificate("inner.test") });
-  await deployRoutes(cluster, authority, backendTlsPolicy("web/inner", "ca", "inner.test"), route);
+  await deployRoutes(cluster, caBundle, backendTlsPolicy("web/inner", "ca", "inner.test"), route);
   await expectOutcomes(gate, { "http://inner-tls.test": "inner" });
-  await cluster.api.delete(authority);
+  await cluster.api.delete(caBundle);
   await expectVerdicts(cluster, route, { ResolvedRefs: "False/BackendTLSPolicyNotValid" });
   await expectOutcomes(gate, { "http://inner-tls.test": 500 });
 });

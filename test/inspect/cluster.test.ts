@@ -143,7 +143,7 @@ test("the audit reports faults, hosts that go live, backends that turn to TLS an
     root("shop/online", "online.test", { routes: [route("/", "a"), route("/x", "missing")] }),
     ...["shop/twin-1", "shop/twin-2"].map((key) => root(key, "twin.test", { routes: [route("/", "a")] })),
     root("shop/checked", "checked.test", { routes: [checked] }),
-    object("v1", "Secret", "shop/ca", { stringData: { "ca.crt": cluster.authority.certificate } }),
+    object("v1", "Secret", "shop/ca", { stringData: { "ca.crt": cluster.ca.certificate } }),
     root("shop/unready", "unready.test", { routes: [route("/", "empty")] }),
     service("shop/empty"),
   ];

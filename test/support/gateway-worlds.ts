@@ -15,7 +15,7 @@ import {
 import { anyObject, keyAmong, NAMESPACES, sometimes, supportIn } from "./worlds.ts";
 
 const one = fc.constantFrom;
-const authority = await createCa("backends");
+const ca = await createCa("backends");
 const GATEWAYS = ["a/g", "b/g"];
 const hostname = one("one.test", "two.test", "*.test", "x.one.test", "*.one.test");
 const chosen = one(
@@ -58,7 +58,7 @@ const listeners = fc
     })),
   );
 
-const authorities = [{ group: "", kind: "ConfigMap", name: "ca" }];
+const caRefs = [{ group: "", kind: "ConfigMap", name: "ca" }];
 const gatewaySpec = fc.record({
   gatewayClassName: one("bulkhead", "bulkhead", "bulkhead", "other"),
   listeners,
@@ -66,7 +66,7 @@ const gatewaySpec = fc.record({
   infrastructure: sometimes(fc.constant({ parametersRef: parametersRef("p") }), 4),
   tls: sometimes(
     one(
-      { frontend: { default: { validation: { caCertificateRefs: authorities } } } },
+      { frontend: { default: { validation: { caCertificateRefs: caRefs } } } },
       { backend: { clientCertificateRef: { name: "tls" } } },
     ),
   ),
@@ -152,7 +152,7 @@ export const anyGatewayObject = fc.oneof(
     .tuple(keyAmong(["grant"]), one("HTTPRoute", "Gateway"), one(...NAMESPACES), one("Service", "Secret"))
     .map((parts) => referenceGrant(...parts)),
   keyAmong(["s"]).map((key) => backendTlsPolicy(key, "ca", "s.test")),
-  fc.tuple(keyAmong(["ca"]), one(authority, { certificate: "junk" })).map((parts) => caConfigMap(...parts)),
+  fc.tuple(keyAmong(["ca"]), one(ca, { certificate: "junk" })).map((parts) => caConfigMap(...parts)),
   fc.tuple(keyAmong(["p"]), one(1, -1)).map(([key, replicas]) => parameters(key, { replicas })),
   one(
     gatewayClass("bulkhead"),
@@ -171,10 +171,7 @@ export const gatewayTree = fc
       ...GATEWAYS.map((key, index) =>
         gateway(key, { listeners: ofGateways[index], allowedListeners: { namespaces: { from: "All" } } }),
       ),
-      ...NAMESPACES.flatMap((namespace) => [
-        ...supportIn(namespace),
-        caConfigMap(`${namespace}/ca`, authority),
-      ]),
+      ...NAMESPACES.flatMap((namespace) => [...supportIn(namespace), caConfigMap(`${namespace}/ca`, ca)]),
     ],
   }));
 

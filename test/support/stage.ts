@@ -105,7 +105,11 @@ export async function resourceVersions(cluster: Cluster) {
 }
 
 /** The errors or the warnings that an object shows, each as `Reason field`. */
-export async function told(cluster: Cluster, object: KubeObject, list: "errors" | "warnings" = "errors") {
+export async function reportedProblems(
+  cluster: Cluster,
+  object: KubeObject,
+  list: "errors" | "warnings" = "errors",
+) {
   await eventually(async () => expect(await verdict(cluster, object, "Valid")).toBeDefined());
   const entries = conditionOf((await cluster.api.get(object)).status, "Valid")[list] ?? [];
   return entries.map(({ reason, message }) => `${reason} ${message.split(":")[0]}`);
@@ -127,7 +131,7 @@ export async function seen(gate: Gate, url: string, options?: Parameters<Gate["r
 }
 
 /** How many of some requests, sent in turn, had each outcome. */
-export async function tally(
+export async function countOutcomes(
   gate: Gate,
   url: string,
   count: number,

@@ -105,7 +105,7 @@ const filter = sometimes(
   one("10.0.0.0/8", "wrong").map((cidr) => [{ source: "Peer", cidr }]),
   4,
 );
-const guardedRoute = fc
+const protectedRoute = fc
   .tuple(
     routeSpec,
     fc.record({
@@ -115,8 +115,8 @@ const guardedRoute = fc
       healthCheckPolicy: sometimes(fc.constant({ path: "/" }), 6),
     }),
   )
-  .map(([plain, guards]) => ({ ...plain, ...guards }));
-const guardedHost = fc.record({
+  .map(([plain, policies]) => ({ ...plain, ...policies }));
+const protectedHost = fc.record({
   fqdn: one(...HOSTS),
   tls: one(
     undefined,
@@ -133,8 +133,8 @@ const guardedHost = fc.record({
     fc.constant([{ name: "p", default: true, remoteJWKS: { uri: "https://keys.test" } }]),
   ),
 });
-const guardedProxy = proxyWith(keyAmong([...PROXIES, "root"]), sometimes(guardedHost, 2), {
-  routes: fc.array(guardedRoute, { maxLength: 3 }),
+const protectedProxy = proxyWith(keyAmong([...PROXIES, "root"]), sometimes(protectedHost, 2), {
+  routes: fc.array(protectedRoute, { maxLength: 3 }),
   tcpproxy: sometimes(
     fc.oneof(
       fc.record({ services: fc.tuple(backend) }),
@@ -162,7 +162,7 @@ const anyIngress = fc
 /** Any one object, to be applied over whatever has its name. */
 export const anyObject = fc.oneof(
   { arbitrary: anyProxy, weight: 6 },
-  { arbitrary: guardedProxy, weight: 3 },
+  { arbitrary: protectedProxy, weight: 3 },
   { arbitrary: anyIngress, weight: 3 },
   keyAmong(SERVICES).map((key) => extensionService(key)),
   fc.tuple(keyAmong(SERVICES), one(80, 80, 81)).map(([key, port]) => service(key, port)),

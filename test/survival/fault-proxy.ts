@@ -5,11 +5,11 @@ import { request } from "node:https";
 import { freePort } from "../cluster/process.ts";
 
 /** Gives true if it has answered in the API server's place. */
-type Tampering = (url: URL, response: ServerResponse) => boolean;
+type Interceptor = (url: URL, response: ServerResponse) => boolean;
 
-export class Tamperer {
+export class FaultProxy {
   readonly port = freePort();
-  tamper: Tampering = () => false;
+  intercept: Interceptor = () => false;
   private readonly watches = new Map<ServerResponse, IncomingMessage>();
   private readonly server = createServer((incoming, response) => this.forward(incoming, response));
 
@@ -39,7 +39,7 @@ export class Tamperer {
   private forward(incoming: IncomingMessage, response: ServerResponse): void {
     const { method, url: path, headers } = incoming;
     const url = new URL(path, "http://api");
-    if (this.tamper(url, response)) return;
+    if (this.intercept(url, response)) return;
     const outgoing = request(
       { host: "127.0.0.1", port: this.apiPort, method, path, headers, rejectUnauthorized: false },
       (answer) => {

@@ -6,7 +6,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { BULKHEAD, run } from "../cluster/bulkhead.ts";
 import { ingress, ingressPath, object, root, route } from "../cluster/objects.ts";
 import { Program } from "../cluster/process.ts";
-import { envoyPath, programPath, USUAL_ENVOY } from "../cluster/programs.ts";
+import { DEFAULT_ENVOY, envoyPath, programPath } from "../cluster/programs.ts";
 import { asYaml } from "../support/files.ts";
 import { useCluster } from "../support/stage.ts";
 
@@ -58,7 +58,7 @@ beforeAll(() => {
   writeFileSync(join(home, "bin/bulkhead"), `#!/bin/sh\nexec "${process.execPath}" "${BULKHEAD}" "$@"\n`, {
     mode: 0o755,
   });
-  symlinkSync(envoyPath(USUAL_ENVOY), join(home, "bin/envoy"));
+  symlinkSync(envoyPath(DEFAULT_ENVOY), join(home, "bin/envoy"));
   symlinkSync(cluster.apiServer.kubeconfig(), join(home, ".kube/config"));
   for (const folder of ["deploy", "examples"]) symlinkSync(join(repository, folder), join(home, folder));
 });

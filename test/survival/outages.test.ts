@@ -10,10 +10,10 @@ import { ingress, ingressPath, object, root, route, tlsSecret } from "../cluster
 import { useBystander } from "../support/bystander.ts";
 import { deployRoutes } from "../support/gateways.ts";
 import { deploy, expectOutcomes, until, useCluster, verdict } from "../support/stage.ts";
-import { Tamperer } from "./fault-proxy.ts";
+import { FaultProxy } from "./fault-proxy.ts";
 
 const cluster = useCluster();
-const tamperer = new Tamperer(cluster.apiServer.port);
+const faultProxy = new FaultProxy(cluster.apiServer.port);
 const tokenFile = join(cluster.folder, "token");
 const account = object("v1", "ServiceAccount", "default/bulkhead", {});
 let controller: Controller;
@@ -44,7 +44,7 @@ async function issueToken() {
 }
 
 beforeAll(async () => {
-  await Promise.all([tamperer.start(), cluster.installGatewayApi("standard"), issueToken(), allow("*")]);
+  await Promise.all([faultProxy.start(), cluster.installGatewayApi("standard"), issueToken(), allow("*")]);
   const subjects = [{ kind: "ServiceAccount", name: "bulkhead", namespace: "default" }];
   await cluster.api.apply(
     clusterWide(RBAC, "ClusterRoleBinding", { subjects, roleRef: { kind: "ClusterRole", name: "bulkhead" } }),
@@ -56,7 +56,7 @@ beforeAll(async () => {
       clusters: [
         {
           name: "c",
-          cluster: { server: `http://127.0.0.1:${tamperer.port}`, "insecure-skip-tls-verify": true },
+          cluster: { server: `http://127.0.0.1:${faultProxy.port}`, "insecure-skip-tls-verify": true },
         },
       ],
       users: [{ name: "u", user: { tokenFile: "token" } }],
@@ -85,7 +85,7 @@ beforeAll(async () => {
     root("web/tls", "tls.test", { tls: { secretName: "tls" }, routes: [route("/", "a")] }),
   );
   await deployRoutes(cluster, httpRoute("web/route", "web/edge", "route.test", [rule("/", "a")]));
-  return () => tamperer.close();
+  return () => faultProxy.close();
 });
 
 useBystander(cluster);
@@ -93,7 +93,7 @@ useBystander(cluster);
 const EVERY_API = { "https://tls.test": "a", "http://ingress.test": "a", "http://route.test": "a" };
 
 afterEach(async () => {
-  tamperer.tamper = () => false;
+  faultProxy.intercept = () => false;
   expect([controller.program.isRunning, await controller.metric("bulkhead_internal_errors_total")]).toEqual([
     true,
     0,
@@ -128,7 +128,7 @@ test("it hangs for longer than the Lease: the leader steps down, and comes back"
 
 test("a watch falls silent, and its successor gets 410: an edit and a deletion both arrive", async () => {
   await deploy(cluster, site("edited", "a"), site("deleted", "a"));
-  tamperer.silenceWatches();
+  faultProxy.silenceWatches();
   await cluster.api.apply(site("edited", "b"));
   await cluster.api.delete(site("deleted", "a"));
   await expect
@@ -141,8 +141,8 @@ test("a watch falls silent, and its successor gets 410: an edit and a deletion b
   await deploy(cluster, site("deleted", "a"));
   const gone = `${JSON.stringify({ type: "ERROR", object: { kind: "Status", code: 410, message: "too old resource version" } })}\n`;
   await noticed(WATCH_ERRORS, "410 too old", async () => {
-    tamperer.tamper = (url, response) => url.searchParams.has("watch") && Boolean(response.end(gone));
-    tamperer.endWatches();
+    faultProxy.intercept = (url, response) => url.searchParams.has("watch") && Boolean(response.end(gone));
+    faultProxy.endWatches();
     await cluster.api.delete(site("deleted", "a"));
   });
   await expectOutcomes(envoy, { "http://deleted.test": 404 });
@@ -162,13 +162,13 @@ test.for(
 )("a list that is %s deletes nothing", async ([, answer]) => {
   await noticed(WATCH_ERRORS, "cannot list or watch", async () => {
     let lists = 0;
-    tamperer.tamper = (url, response) => {
+    faultProxy.intercept = (url, response) => {
       if (url.searchParams.has("watch")) return Boolean(response.writeHead(500).end());
       if (!url.searchParams.has("limit")) return false;
       lists += Number(url.pathname.endsWith("/httproutes"));
       return Boolean(answer(url, response));
     };
-    tamperer.endWatches();
+    faultProxy.endWatches();
     await expect.poll(() => lists).toBeGreaterThan(2);
   });
 });
@@ -198,7 +198,7 @@ test("it throttles with 429", async () => {
   await noticed(WATCH_ERRORS, "429", async () => {
     await cluster.api.apply(...jail);
     await sleep(1000);
-    tamperer.endWatches();
+    faultProxy.endWatches();
     await cluster.api.apply(site("throttled", "a"));
   });
   await cluster.api.delete(...jail);
@@ -229,7 +229,7 @@ test("it refuses lists and watches, of the optional kinds too", async () => {
   await noticed(`${WATCH_ERRORS}{kind="HTTPRoute"}`, /cannot list or watch.*403/, async () => {
     await allow("patch");
     await sleep(1500);
-    tamperer.endWatches();
+    faultProxy.endWatches();
     await cluster.api.apply(site("unseen", "a"));
     await sleep(1500);
   });
@@ -240,7 +240,7 @@ test("it refuses lists and watches, of the optional kinds too", async () => {
 test("the token is revoked, and a new one appears in its file", async () => {
   await cluster.api.delete(account);
   // The API server remembers a token for 10 s.
-  const timer = setInterval(() => tamperer.endWatches(), 2000);
+  const timer = setInterval(() => faultProxy.endWatches(), 2000);
   await noticed(WATCH_ERRORS, "401", () => undefined).finally(() => clearInterval(timer));
   await issueToken();
   await deploy(cluster, site("rotated", "a"));
@@ -264,14 +264,14 @@ test("it comes back from a backup, with older resource versions", async () => {
 test("an object that is made again under its name, unseen, is a new one: no status and no last valid spec carries over", async () => {
   const annotations = { "bulkhead.dev/on-invalid": "FallBack" };
   await deploy(cluster, site("reborn", "a", { annotations }), site("twin", "a"));
-  tamperer.silenceWatches();
+  faultProxy.silenceWatches();
   await cluster.api.delete(site("reborn", "a"), site("twin", "a"));
   await cluster.api.apply(site("reborn", "missing", { annotations }), site("twin", "a"));
-  tamperer.tamper = (url, response) =>
+  faultProxy.intercept = (url, response) =>
     url.searchParams.has("watch") && Boolean(response.writeHead(410).end());
-  tamperer.endWatches();
+  faultProxy.endWatches();
   await expectOutcomes(envoy, { "http://reborn.test": 503 });
-  tamperer.tamper = () => false;
+  faultProxy.intercept = () => false;
   await until(cluster, site("reborn", "missing"), "False/Blocked");
   await until(cluster, site("twin", "a"), "True/Ready");
 });

@@ -18,7 +18,16 @@ import {
 } from "../cluster/objects.ts";
 import { useBystander } from "../support/bystander.ts";
 import { deployRoutes, expectVerdicts } from "../support/gateways.ts";
-import { ALONE, deploy, eventsOn, expectOutcomes, seen, told, until, useCluster } from "../support/stage.ts";
+import {
+  ALONE,
+  deploy,
+  eventsOn,
+  expectOutcomes,
+  reportedProblems,
+  seen,
+  until,
+  useCluster,
+} from "../support/stage.ts";
 
 const cluster = useCluster();
 const ADMIN_PORT = 9001;
@@ -91,7 +100,7 @@ test.for(["127.0.0.1", "localhost.", "[::1]", "[::ffff:127.0.0.1]", "2130706433"
       route("/", "a"),
     ]);
     await cluster.api.apply(proxy);
-    expect(await told(cluster, proxy)).toEqual([
+    expect(await reportedProblems(cluster, proxy)).toEqual([
       "RemoteJWKSURIInvalid spec.virtualhost.jwtProviders[0].remoteJWKS.uri",
     ]);
   },
@@ -120,7 +129,7 @@ test("no spelling of a name reaches another namespace's Secret or Service", asyn
     rule("/x", "../victim/private"),
   ]);
   await cluster.api.apply(...proxies, borrowing, routed);
-  for (const proxy of proxies) expect(await told(cluster, proxy)).toHaveLength(2);
+  for (const proxy of proxies) expect(await reportedProblems(cluster, proxy)).toHaveLength(2);
   await expectVerdicts(cluster, routed, { ResolvedRefs: "False/RefNotPermitted" });
   await expectOutcomes(envoy, {
     "https://thief-0.test": 0,
@@ -160,7 +169,7 @@ test("a diamond of includes and a chain that is too deep cost their own subtrees
     [`http://tree.test/deep${"/d".repeat(31)}/`]: "a",
     [`http://tree.test/deep${"/d".repeat(32)}/`]: 502,
   });
-  await expect.poll(() => told(cluster, deep[31])).toEqual(["TreeTooLarge spec.includes[0]"]);
+  await expect.poll(() => reportedProblems(cluster, deep[31])).toEqual(["TreeTooLarge spec.includes[0]"]);
 });
 
 test("a health probe that never ends keeps no other host's new backend from serving", async () => {
@@ -192,7 +201,7 @@ test("a response cannot lie about its length, and so run into the next one on a 
   );
   for (const host of ["lying.test", "lying-route.test"])
     expect((await seen(envoy, `http://${host}`)).backend).toBe("a");
-  expect(await told(cluster, lying, "warnings")).toEqual([
+  expect(await reportedProblems(cluster, lying, "warnings")).toEqual([
     "IgnoredField spec.routes[0].responseHeadersPolicy",
   ]);
 });
@@ -223,7 +232,7 @@ test("a key that stops matching its certificate never reaches Envoy, and costs o
     root(`web/${name}`, `${name}.test`, { tls: { secretName }, routes: [route("/", "a")] }),
   );
   await deploy(cluster, tlsSecret("web/swapped", pair), swapped, sound);
-  await cluster.api.apply(tlsSecret("web/swapped", { ...pair, key: cluster.authority.key }));
+  await cluster.api.apply(tlsSecret("web/swapped", { ...pair, key: cluster.ca.key }));
   expect(JSON.stringify(await until(cluster, swapped, "False/Blocked"))).toContain(
     "the key does not match the certificate",
   );

@@ -41,8 +41,8 @@ beforeAll(async () => {
   const passing = listener("TLS", 443, { hostname: "*.stream.test", tls: { mode: "Passthrough" } });
   await cluster.api.apply(
     tlsSecret("tenant/tls", await cluster.certificate("*.test")),
-    caSecret("tenant/ca", cluster.authority),
-    caConfigMap("tenant/ca", cluster.authority),
+    caSecret("tenant/ca", cluster.ca),
+    caConfigMap("tenant/ca", cluster.ca),
     extensionService("tenant/a"),
     gatewayClass("bulkhead"),
     gateway("tenant/edge", {
@@ -104,14 +104,14 @@ async function tryOut(trials: readonly Trial[]): Promise<string[]> {
   let waiting = [...labels.keys()];
   let open: string[] = [];
   for (const deadline = Date.now() + 45_000; waiting.length > 0 && Date.now() < deadline; ) {
-    const told = await Promise.all(
+    const reported = await Promise.all(
       waiting.map(async (object) =>
         complaintsAbout(await cluster.api.get(object)).map((text) => `${labels.get(object)}: ${text}`),
       ),
     );
-    waiting = waiting.filter((_, index) => told[index].some((text) => text.includes(": Ready is ")));
-    complaints.push(...told.flat().filter((text) => !text.includes(": Ready is ")));
-    open = told.flat().filter((text) => text.includes(": Ready is "));
+    waiting = waiting.filter((_, index) => reported[index].some((text) => text.includes(": Ready is ")));
+    complaints.push(...reported.flat().filter((text) => !text.includes(": Ready is ")));
+    open = reported.flat().filter((text) => text.includes(": Ready is "));
   }
   // A request makes Envoy use what it has only stored so far.
   for (const [{ metadata }, label] of labels) {

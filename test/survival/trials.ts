@@ -136,7 +136,7 @@ const pair = await createCa("tenant");
 const block = (label: string, body: string) => `-----BEGIN ${label}-----\n${body}\n-----END ${label}-----\n`;
 const KEY_SET = '{"keys":[{"kty":"oct","alg":"HS256","k":"c2VjcmV0"}]}';
 
-function spoiled(good: string): string[] {
+function corrupted(good: string): string[] {
   const junk = ["CERTIFICATE", "PRIVATE KEY", "X509 CRL", "ENCRYPTED PRIVATE KEY"].flatMap((label) => [
     block(label, ""),
     block(label, "AAAA"),
@@ -175,7 +175,7 @@ function trialsOfSecrets(): Trial[] {
     jwks: KEY_SET,
   };
   return Object.entries(entries).flatMap(([entry, good]) =>
-    spoiled(good).map((text) => ({
+    corrupted(good).map((text) => ({
       kind: "Secret",
       label: describe("Secret", [entry], text),
       objects: (name: string) => [

@@ -2,7 +2,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { envoyPath, USUAL_ENVOY } from "../programs.ts";
+import { DEFAULT_ENVOY, envoyPath } from "../programs.ts";
 
 const CHECKOUT = fileURLToPath(new URL("../../../", import.meta.url));
 
@@ -32,7 +32,7 @@ export function imageNamed(name: string): Image {
     return { files: [...system, ...readOnly(program, "/program")], env: {}, entrypoint: ["/program"] };
   if (name.startsWith("envoyproxy/envoy:")) {
     return {
-      files: [...system, ...readOnly(envoyPath(USUAL_ENVOY), "/opt/bin/envoy")],
+      files: [...system, ...readOnly(envoyPath(DEFAULT_ENVOY), "/opt/bin/envoy")],
       env: { PATH: "/opt/bin" },
     };
   }
