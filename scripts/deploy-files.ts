@@ -1,4 +1,4 @@
-/* The files under deploy/ that are made from other things. */
+/* The files under deploy/ that are generated. */
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { crdFiles } from "../src/api/crds.ts";

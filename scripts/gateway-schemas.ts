@@ -1,4 +1,4 @@
-/* What schemas/ holds: the OpenAPI schemas of Gateway API's experimental CRDs, as `bulkhead check` reads them. */
+/* Generates the content of schemas/: the OpenAPI schemas of Gateway API's experimental CRDs, as `bulkhead check` reads them. */
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";

@@ -1,4 +1,4 @@
-/* Large clusters in the ways that have hurt other controllers. */
+/* Kinds of large cluster that have caused trouble for other controllers. */
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { COLLECTS_ON_SIGNAL, type Controller } from "../cluster/bulkhead.ts";

@@ -21,7 +21,7 @@ export function cpu({ child: { pid } }: Program, threads: "all" | "main" = "all"
   );
 }
 
-/** Gives the milliseconds until the check passes. */
+/** Returns the milliseconds until the check passes. */
 export async function timeUntil(check: () => Promise<boolean>, pause = 1): Promise<number> {
   const startedAt = performance.now();
   while (!(await check())) {

@@ -219,7 +219,7 @@ export class Run {
     this.figures["Envoy peak, MiB"] = peakMiB(this.envoy.program);
   }
 
-  /** Gently, so that a profile is written. */
+  /** Stops gracefully, so that a profile is written. */
   async stop(): Promise<void> {
     this.agent.destroy();
     await this.controller.program.stop(this.peer ? "SIGKILL" : "SIGTERM");

@@ -1,4 +1,4 @@
-/* Simulated Envoys: each asks for what a real one would of plain hosts, and accepts all. Takes an address and a count. */
+/* Simulated Envoys: each subscribes as a real one would for HTTP hosts, and ACKs everything. Takes an address and a count. */
 import { credentials, makeGenericClientConstructor } from "@grpc/grpc-js";
 import { serviceDefinition, typeUrl } from "../../src/proto/index.ts";
 import { resourceMessages } from "../../src/proto/resource.ts";

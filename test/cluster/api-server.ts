@@ -41,7 +41,7 @@ export class ApiServer {
     this.server.signal(signal);
   }
 
-  /** Copies etcd's data. Gives a function that goes back to it, and so to older resource versions. */
+  /** Copies etcd's data. Returns a function that goes back to it, and so to older resource versions. */
   backUp(): () => Promise<void> {
     const [data, copy] = [join(this.folder, "etcd"), join(this.folder, "etcd-backup")];
     this.etcd.signal("SIGSTOP");
@@ -69,7 +69,7 @@ export class ApiServer {
     await Promise.all([this.server?.stop(), this.etcd?.stop()]);
   }
 
-  /** Writes a kubeconfig that reaches the server through this port, and gives its path. */
+  /** Writes a kubeconfig that reaches the server through this port, and returns its path. */
   kubeconfig(port = this.port): string {
     const path = join(this.folder, `kubeconfig-${port}`);
     const cluster = {

@@ -52,7 +52,7 @@ export class Api {
     return Promise.all(objects.map((object) => this.limit(() => applyOne(object))));
   }
 
-  /** As kubectl does, with unknown fields refused. Gives the API server's objection, if it has one. */
+  /** As kubectl does, with unknown fields rejected. Returns the API server's error, if any. */
   async create(object: KubeObject): Promise<string | undefined> {
     const path = `${pathOf(object).replace(/\/[^/]*$/, "")}?fieldValidation=Strict`;
     const { status, body } = await this.limit(() => this.send("POST", path, object));

@@ -15,7 +15,7 @@ export interface BackendOptions {
 let backendCount = 0;
 
 /**
- * Stands in for a Pod. It answers with its name and what it was asked. The query can ask for
+ * A stub for a Pod. It answers with its name and the request that it received. The query can ask for
  * `status=503`, `delay=200` or `header=name:value`, and an upgraded connection is echoed.
  */
 export class Backend {
@@ -24,7 +24,7 @@ export class Backend {
   requests = 0;
   /** What /healthz answers. */
   health = 200;
-  /** Answers in its place, for these paths. */
+  /** Handlers that replace the default response for these paths. */
   readonly pages = new Map<string, string>();
   private readonly server: Server;
   private readonly sockets = new Set<Socket>();

@@ -101,7 +101,7 @@ export class Controller {
       .reduce((sum, line) => sum + Number(line.split(" ").at(-1)), 0);
   }
 
-  /** After a collection. */
+  /** Measured after a garbage collection. */
   async heapMiB(): Promise<number> {
     this.program.signal("SIGUSR2");
     await sleep(1000);

@@ -56,7 +56,7 @@ export class Cluster {
     await this.kubectl("wait", "--for=condition=Established", "crd", "--all");
   }
 
-  /** Gives what it prints, and throws if it fails. */
+  /** Returns what it prints, and throws if it fails. */
   async kubectl(...args: string[]): Promise<string> {
     const flags = [
       `--kubeconfig=${this.apiServer.kubeconfig()}`,
@@ -67,7 +67,7 @@ export class Cluster {
     return stdout;
   }
 
-  /** Gives what it prints, and throws if it fails. */
+  /** Returns what it prints, and throws if it fails. */
   async helm(...args: string[]): Promise<string> {
     const env = { KUBECONFIG: this.apiServer.kubeconfig(), HOME: this.folder };
     const { code, stdout, stderr } = await run(programPath("helm"), args, env);
@@ -110,12 +110,12 @@ export class Cluster {
     return address;
   }
 
-  /** A certificate for this name, from the cluster's test authority. */
+  /** A certificate for this name, from the cluster's test CA. */
   certificate(name: string, options: object = {}): Promise<KeyPair> {
     return issueCertificate(this.ca, { commonName: name, dnsNames: [name], ...options });
   }
 
-  /** Flags for `serve` or `bootstrap` that give it this key pair, and have it trust the test authority. */
+  /** Flags for `serve` or `bootstrap` that give it this key pair, and have it trust the test CA. */
   certificateFlags(side: "contour" | "envoy", { certificate, key }: KeyPair): string[] {
     const folder = mkdtempSync(join(this.folder, "pem-"));
     return Object.entries({

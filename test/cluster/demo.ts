@@ -43,7 +43,7 @@ The cluster is yours. In another terminal:
   kubectl get httpproxy --all-namespaces
   curl -H 'Host: site.localhost' http://127.0.0.1:${ports.http}/shop
   curl --cacert ${caFile} --resolve apps.localhost:${ports.https}:127.0.0.1 https://apps.localhost:${ports.https}/admin
-  kubectl apply -f examples/    # mends what the tour broke
+  kubectl apply -f examples/    # fixes what the tour broke
 
 Ctrl-C ends it all, and leaves nothing behind.`;
 }

@@ -10,13 +10,13 @@ export interface Answer {
   readonly body: string;
   /** The name of the backend that answered. */
   readonly backend?: string;
-  /** The common name in the certificate that Envoy showed. */
+  /** The common name in the certificate that Envoy presented. */
   readonly certificate?: string;
 }
 
 type Options = https.RequestOptions & { readonly body?: string };
 
-/** Where requests go in: one Envoy, or a load balancer in front of several. */
+/** The entry point for requests: one Envoy, or a load balancer in front of several. */
 export class Gate {
   constructor(
     readonly address: string,

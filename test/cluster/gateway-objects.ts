@@ -1,4 +1,4 @@
-/* Gateway API objects, briefly. A key is `namespace/name`. */
+/* Builders for Gateway API objects. A key is `namespace/name`. */
 import type { KubeObject } from "./api.ts";
 import { object } from "./objects.ts";
 

@@ -12,7 +12,7 @@ export class GoProgram {
   readonly path: string;
   private readonly source: string;
 
-  /** `command` and `target` stand before and after the output's flag. */
+  /** `command` and `target` go before and after the output flag. */
   constructor(
     private readonly name: string,
     module: URL,

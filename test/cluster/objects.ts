@@ -1,4 +1,4 @@
-/* Kubernetes objects, briefly. A key is `namespace/name`. */
+/* Builders for Kubernetes objects. A key is `namespace/name`. */
 import type { KeyPair } from "../../src/pki/issue.ts";
 import type { KubeObject } from "./api.ts";
 
@@ -86,7 +86,7 @@ export function caSecret(key: string, ca: Pick<KeyPair, "certificate">): KubeObj
   return object("v1", "Secret", key, { type: "Opaque", data: { "ca.crt": btoa(ca.certificate) } });
 }
 
-/** Lends the Secret of the same key. */
+/** Delegates the Secret of the same key. */
 export function delegation(secretKey: string, targetNamespaces: readonly string[]): KubeObject {
   const spec = { delegations: [{ secretName: secretKey.split("/")[1], targetNamespaces }] };
   return object("projectcontour.io/v1", "TLSCertificateDelegation", secretKey, { spec });

@@ -55,7 +55,7 @@ export async function installPrograms(envoys: readonly EnvoyVersion[]): Promise<
   for (const version of envoys) if (!existsSync(envoyPath(version))) await installEnvoy(version);
 }
 
-/** Installs these packages from conda-forge, unless that is done, and gives their prefix. */
+/** Installs these packages from conda-forge, unless that is done, and returns their prefix. */
 export function condaEnvironment(name: string, packages: readonly string[]): string {
   const prefix = prefixOf(name, packages);
   const stamp = join(prefix, ".complete");

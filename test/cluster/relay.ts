@@ -7,10 +7,10 @@ export class Relay {
   private readonly server = createServer({ allowHalfOpen: true }, (client) => this.forward(client));
   private mode: "open" | "refusing" | "silent" = "open";
 
-  /** A function is asked for each connection, which is reset if it gives nothing. */
+  /** If `target` is a function, it is called for each connection. The connection is reset if it returns undefined. */
   constructor(public target: NetConnectOpts | (() => NetConnectOpts | undefined)) {}
 
-  /** Gives the port. */
+  /** Returns the port. */
   async listen(options: ListenOptions): Promise<number> {
     await once(this.server.listen(options), "listening");
     return Reflect.get(Object(this.server.address()), "port");

@@ -53,7 +53,7 @@ export function scratchFolder(): string {
   return folder;
 }
 
-/** Runs a command in a new sandbox, and gives its exit code. A signal to us ends it, and gives `onSignal`. */
+/** Runs a command in a new sandbox, and returns its exit code. A signal to us ends it, and returns `onSignal`. */
 export async function runInSandbox(
   command: readonly string[],
   folder: string,

@@ -6,7 +6,7 @@ import { runInSandbox, scratchFolder } from "./sandbox.ts";
 
 const USUAL_PORTS = { api: 6443, http: 8080, https: 8443 };
 
-/** A Unix socket is a file, so it reaches into another network namespace. A port that is taken gives way to any. */
+/** A Unix socket is a file, so it reaches into another network namespace. If the port is taken, any free port is used. */
 async function forward(folder: string, name: string, port: number): Promise<number> {
   const listen = (on: number): Promise<number> =>
     new Relay({ path: join(folder, `${name}.sock`) }).listen({ host: "127.0.0.1", port: on });

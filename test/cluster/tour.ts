@@ -14,7 +14,7 @@ export class Tour {
     private readonly envoy: Envoy,
   ) {}
 
-  /** Gives whether each answer was the expected one. */
+  /** Returns whether each answer was the expected one. */
   async give(): Promise<boolean> {
     await this.shareHost();
     await this.breakRoute();

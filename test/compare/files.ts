@@ -5,7 +5,7 @@ import type { Scenario } from "./pair.ts";
 
 const KINDS = ["HTTPProxy", "Ingress", "TLSCertificateDelegation"];
 
-/** A scenario for each file that routes something. Workloads and ordinary Services are left out, since test backends stand in. */
+/** A scenario for each file that routes something. Workloads and ordinary Services are left out, since test backends replace them. */
 export function scenariosIn(folder: string): Scenario[] {
   const names = (readdirSync(folder, { recursive: true }) as string[])
     .filter((name) => /\.ya?ml$/.test(name))

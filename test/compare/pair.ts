@@ -70,12 +70,12 @@ export class Pair {
       await this.contour.program.until(async () => (await envoy.request("http://marker.test")).body === body);
   }
 
-  /** By Contour's own judgement. */
+  /** According to the status that Contour writes. */
   private async faultIn(objects: readonly KubeObject[]): Promise<string | undefined> {
     for (const object of objects.filter(({ kind }) => kind === "HTTPProxy")) {
       const validity = async () => (await this.cluster.api.get(object)).status?.conditions?.[0];
       await this.contour.program.until(async () => Boolean(await validity()));
-      // Its first word may be about a tree that had not all arrived.
+      // Contour's first status may describe a tree that it had only partly loaded.
       if ((await validity()).errors) await sleep(1500);
       const [fault] = (await validity()).errors ?? [];
       if (fault && fault.reason !== "Orphaned") return fault.message;
@@ -83,7 +83,7 @@ export class Pair {
     return undefined;
   }
 
-  /** A route may draw among backends, and Contour sends routes ahead of their clusters. So a mismatch is judged on many answers, and then again. */
+  /** A route may pick among weighted backends, and Contour sends routes ahead of their clusters. So a mismatch is checked over many responses, and then checked again. */
   private async differenceOn(probe: Probe, attempts: number): Promise<string[]> {
     const answers = async (envoy: Envoy, count: number) => {
       const seen = new Set<string>();

@@ -6,7 +6,7 @@ export interface Probe {
   readonly options?: Parameters<Gate["request"]>[1];
 }
 
-/** Every value that stands under a field of this name, at any depth. */
+/** Every value of a field of this name, at any depth. */
 export function valuesOf(value: unknown, field: string) {
   if (typeof value !== "object" || value === null) return [];
   return Object.entries(value).flatMap(([name, member]) => [
@@ -50,7 +50,7 @@ export async function observe(gate: Gate, { url, options }: Probe): Promise<stri
     ...options,
     headers: { "x-request-id": "fixed", ...options?.headers },
   });
-  // The words of a 421 are a deliberate difference.
+  // The body of a 421 is a deliberate difference.
   if (status === 0 || status === 421) return JSON.stringify({ status });
   const { date: _now, "set-cookie": cookies, ...rest } = headers;
   const { headers: received = {}, ...request } =

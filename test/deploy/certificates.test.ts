@@ -27,14 +27,14 @@ const filesFlags = (side, folder) => [
   `--${side}-key-file=${folder}/${side}key.pem`,
 ];
 
-test("`certgen --kube` may run any number of times at once, and renews only what is due, under the same authority", async () => {
+test("`certgen --kube` may run any number of times at once, and renews only what is due, under the same CA", async () => {
   const runs = await Promise.all([1, 2, 3].map(() => certgen("-a", "--certificate-lifetime=1")));
   expect(runs.map(({ code }) => code)).toEqual([0, 0, 0]);
   const [oldCa, oldLeaf] = [await entryOf("cacert-a", "cacert.pem"), await entryOf("envoycert-a", "tls.crt")];
   await certgen("-a", "--certificate-lifetime=1");
   expect(await entryOf("envoycert-a", "tls.crt")).toBe(oldLeaf);
 
-  // Against this lifetime the authority is due as well.
+  // Against this lifetime the CA is due as well.
   await certgen("-a", "--certificate-lifetime=100");
   const [ca, leaf] = [await entryOf("contourcert-a", "ca.crt"), await entryOf("envoycert-a", "tls.crt")];
   expect([ca === oldCa, leaf === oldLeaf]).toEqual([false, false]);
@@ -44,7 +44,7 @@ test("`certgen --kube` may run any number of times at once, and renews only what
   expect([isTrusted(leaf, oldCa), isTrusted(oldLeaf, ca)]).toEqual([true, true]);
 });
 
-test("it replaces neither someone else's Secret unasked, nor a damaged authority", async () => {
+test("it replaces neither someone else's Secret unasked, nor a damaged CA", async () => {
   await cluster.api.apply(tlsSecret("default/envoycert-b", cluster.ca));
   expect(await certgen("-b")).toMatchObject({
     code: 1,
@@ -58,7 +58,7 @@ test("it replaces neither someone else's Secret unasked, nor a damaged authority
   });
 });
 
-test("files from `certgen --pem` work, and the controller takes up new ones without a restart", async () => {
+test("files from `certgen --pem` work, and the controller loads new ones without a restart", async () => {
   const folder = join(cluster.folder, "pem");
   await bulkhead("certgen", "--pem", "--yaml", "--namespace=default", folder);
   expect(statSync(join(folder, "envoykey.pem")).mode & 0o077).toBe(0);

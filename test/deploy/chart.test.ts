@@ -1,4 +1,4 @@
-/* The chart's options, judged by the API server. No Pod runs here. */
+/* The chart's options, validated by the API server. No Pod runs here. */
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";

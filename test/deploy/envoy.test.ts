@@ -19,7 +19,7 @@ beforeAll(async () => {
 });
 afterEach(() => cluster.stopFleet());
 
-test("while the API server is away the controller is live and not ready, and Envoy is not ready until it has its configuration", async ({
+test("while the API server is unreachable the controller is live and not ready, and Envoy is not ready until it has its configuration", async ({
   onTestFinished,
 }) => {
   const toApi = new Relay({ host: "127.0.0.1", port: cluster.apiServer.port });
@@ -119,7 +119,7 @@ test("on `::` Envoy takes both IPv4 and IPv6", async () => {
   for (const gate of [envoy, new Gate("fd77::2")]) await expectOutcomes(gate, { "http://site.test": "a" });
 });
 
-test("both sides notice an xDS link that has gone silent, and Envoy connects again", async ({
+test("both sides notice an xDS connection that has gone silent, and Envoy connects again", async ({
   onTestFinished,
 }) => {
   const controller = await cluster.controller({ flags: [ALONE] }).start();
@@ -150,7 +150,7 @@ test("a user's additions are merged into the bootstrap", async () => {
   expect(await envoy.outcome("http://site.test")).toBe("a");
 });
 
-test("a JSON access log has the chosen fields from the chosen level, and `--debug` tells of changes", async () => {
+test("a JSON access log has the chosen fields from the chosen level, and `--debug` logs changes", async () => {
   const path = join(cluster.folder, "access.log");
   const config = {
     "accesslog-format": "json",

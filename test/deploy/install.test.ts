@@ -152,7 +152,7 @@ test("`helm upgrade` rolls the controller onto a new configuration file, and bri
     .toMatchObject({ authority: "between.test", response_code: 200, contour_config_name: "between" });
 });
 
-test("a second release, as a DaemonSet with namespaced rights and its own certificates, does not meet the first", async () => {
+test("a second release, as a DaemonSet with namespaced rights and its own certificates, does not interfere with the first", async () => {
   const folder = join(cluster.folder, "brought");
   await bulkhead("certgen", "--yaml", "--secrets-format=compact", "--namespace=ingress", folder);
   await cluster.kubectl("create", "-f", folder);

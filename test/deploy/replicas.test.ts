@@ -25,7 +25,7 @@ let leader: Controller;
 let follower: Controller;
 let envoys: Envoy[];
 let followersApi: Relay;
-/** Stands in for the Service through which the follower's Envoy finds a replica. */
+/** A stub for the Service through which the follower's Envoy finds a replica. */
 let xdsService: Relay;
 
 beforeAll(() => Promise.all(["web/a", "web/b"].map((key) => cluster.backend(key))).then(() => undefined));
@@ -89,7 +89,7 @@ test("200 new plain and TLS hosts, and edits to them, answer the very first requ
   );
 }, 240_000);
 
-test("a frozen Envoy on the follower holds Ready back, is named, delays no other, and thawing releases it", async () => {
+test("a frozen Envoy on the follower delays Ready, is named, delays no other, and thawing releases it", async () => {
   const [healthy, frozen] = envoys;
   frozen.program.signal("SIGSTOP");
   await cluster.api.apply(site("frozen"));
@@ -120,7 +120,7 @@ test("an Envoy that moves to another replica has the change before it is Ready",
   expect(await everywhere("http://moving.test")).toEqual(["a", "a"]);
 });
 
-test("a frozen replica holds Ready back, is named, and is waited for only so long", async () => {
+test("a frozen replica delays Ready, is named, and is waited for only until a timeout", async () => {
   follower.program.signal("SIGSTOP");
   await cluster.api.apply(site("stalled"));
   expect(readyMessage(await until(cluster, site("stalled"), "Unknown/Unconfirmed"))).toContain(

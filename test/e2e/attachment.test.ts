@@ -120,7 +120,7 @@ describe("a child that attaches itself", () => {
     await expectOutcomes(envoy, { "http://labels.test/x": "home" });
   });
 
-  test("cannot leave its grant, undercut a guarded route, or take an older child's match", async () => {
+  test("cannot leave its grant, bypass a protected route, or take an older child's match", async () => {
     const allowChildren = [...underTeam, { namespaces: ["other"] }];
     const regex = (pattern, name) => route("/", name, { conditions: [{ regex: pattern }] });
     await deploy(
@@ -220,7 +220,7 @@ describe("a canary", () => {
     await cluster.api.delete(starting);
   });
 
-  test("that is broken, or that Envoy refuses, takes nothing", async () => {
+  test("that is broken, or that Envoy rejects, takes nothing", async () => {
     const broken = release("broken", "next", 100, { validation: { ...validation, caSecret: "gone" } });
     const refused = release("refused", "next", 100, {
       requestHeadersPolicy: { set: [{ name: "Host", value: "h".repeat(300) }] },
@@ -233,7 +233,7 @@ describe("a canary", () => {
     await cluster.api.delete(broken, refused);
   });
 
-  test("keeps its own validation: a backend with the wrong name or authority gets no request", async () => {
+  test("keeps its own validation: a backend with the wrong name or CA gets no request", async () => {
     const stranger = await issueCertificate(await createCa("stranger"), { dnsNames: ["admin"] });
     const impostors = [
       await cluster.backend("edge/misnamed", { port: 443, tls: await cluster.certificate("other") }),

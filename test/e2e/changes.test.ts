@@ -107,7 +107,7 @@ test.for(["Secret", "Service", "EndpointSlice", "HTTPProxy"])(
   },
 );
 
-test("while the API server is away the last configuration serves, and afterwards all converges", async () => {
+test("while the API server is unreachable the last configuration serves, and afterwards all converges", async () => {
   env.SLOW_KIND = "";
   await controller.restart();
   toApi.cut();

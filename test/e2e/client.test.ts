@@ -6,7 +6,7 @@ import { useCluster } from "../support/stage.ts";
 
 const cluster = useCluster({ crds: false });
 
-test("the precondition of a DELETE reaches the API server, and spoils no later call", async () => {
+test("the precondition of a DELETE reaches the API server, and corrupts no later call", async () => {
   await cluster.api.apply(object("v1", "ConfigMap", "web/kept", {}));
   const client = new KubeClient(
     await Credentials.load({ incluster: false, kubeconfig: cluster.apiServer.kubeconfig() }),

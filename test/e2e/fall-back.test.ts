@@ -30,7 +30,7 @@ const startAlone = async (options = {}) =>
 beforeAll(() => Promise.all(["web/a", "web/b"].map((key) => cluster.backend(key))).then(() => undefined));
 afterEach(() => cluster.stopFleet());
 
-test("a bad edit keeps the last valid spec on every replica, also after a restart of everything, until it is mended", async () => {
+test("a bad edit keeps the last valid spec on every replica, also after a restart of everything, until it is fixed", async () => {
   await cluster.backend("web/secure", { port: 443, tls: await cluster.certificate("secure") });
   const version = (secretName, name) =>
     site("site", "", optedIn, {
@@ -115,7 +115,7 @@ test("only an object that asked and was valid has a record, and the record goes 
   await expect.poll(() => recordOf("offline")).toBeUndefined();
 });
 
-test("as the default it covers an attached child, but not an edit that adds a guard", async () => {
+test("as the default it covers an attached child, but not an edit that adds an access control", async () => {
   const envoy = await startAlone({ config: { "on-invalid": "FallBack" } });
   const app = (...routes) => child("web/app", ["web/parent"], { routes });
   await deploy(cluster, site("parent", "a", {}), app(route("/app", "b")));

@@ -45,7 +45,7 @@ async function editBystander() {
   );
 }
 
-/** The answers hold on the running Envoy and on a fresh one, and on both a bystander serves and takes an edit. */
+/** Checks these responses on the running Envoy and on a fresh one. On both, an unrelated host must serve and pick up an edit. */
 async function expectContained(expected: Record<string, string | number>) {
   const all = { ...expected, "http://bystander.test": "a" };
   await expectOutcomes(envoy, all);
@@ -274,7 +274,7 @@ test("broken TLS costs HTTPS on that host, which no wildcard takes over, and an 
   expect(await envoy.outcome("https://other.tls.test", { headers: { host: "clients.tls.test" } })).toBe(421);
 });
 
-test("a host-wide guard that does not work refuses the routes; a convenience costs only itself", async () => {
+test("a broken host-wide access control fails closed; broken CORS costs only itself", async () => {
   const withPolicy = (name, policy) =>
     httpProxy(`web/${name}`, { virtualhost: { fqdn: `${name}.test`, ...policy }, routes: [route("/", "a")] });
   const filtered = withPolicy("guarded", { ipDenyPolicy: [{ source: "Peer", cidr: "everyone" }] });

@@ -49,7 +49,7 @@ describe("on a running fleet", () => {
   let controller: Controller;
   let envoy: Envoy;
   let edits = 0;
-  /** What every refusal so far has left, for Envoys that start later. */
+  /** The responses expected after all rejections so far, for Envoys that start later. */
   const standing = {};
 
   beforeAll(async () => {
@@ -73,7 +73,7 @@ describe("on a running fleet", () => {
     expect(await envoy.stat("update_rejected")).toBe(refusals);
   }
 
-  test("a refused route costs that route, in the child that holds it", async () => {
+  test("a rejected route costs that route, in the child that defines it", async () => {
     const child = httpProxy("web/child", { routes: [route("/", "b"), refusedBody("/big")] });
     const parent = root("web/parent", "parent.test", {
       routes: [route("/", "a")],
@@ -90,7 +90,7 @@ describe("on a running fleet", () => {
     expect((await until(cluster, parent, "True/Ready")).routes).toMatchObject({ serving: 2, total: 3 });
   });
 
-  test("the hold follows the route into a table that its host gets later", async () => {
+  test("the quarantine follows the route into a table that its host gets later", async () => {
     const spec = { routes: [route("/", "a")], includes: [include("/child", "web/child")] };
     const secret = tlsSecret("web/parent", await cluster.certificate("parent.test"));
     await deploy(
@@ -102,7 +102,7 @@ describe("on a running fleet", () => {
     await deploy(cluster, root("web/parent", "parent.test", spec));
   });
 
-  test("a refused match is held on the part that Envoy takes, over HTTPS too", async () => {
+  test("a rejected match is held on the part that Envoy accepts, over HTTPS too", async () => {
     const proxy = secureSite("match", "match.test", refusedMatch("/odd"));
     await cluster.api.apply(tlsSecret("web/match", await cluster.certificate("match.test")), proxy);
     expect(await failureOf(proxy)).toMatch(/^spec.routes\[2\].*invalid perl operator/);
@@ -113,7 +113,7 @@ describe("on a running fleet", () => {
     });
   });
 
-  test("a refused cluster costs the routes that use it", async () => {
+  test("a rejected cluster costs the routes that use it", async () => {
     const proxy = site("cluster", refusedCluster("/sni"), route("/b", "b"));
     await cluster.api.apply(proxy);
     expect(await failureOf(proxy)).toMatch(/^spec.routes\[1\].*255/);
@@ -124,7 +124,7 @@ describe("on a running fleet", () => {
     });
   });
 
-  test("a cluster that never finishes warming is a refusal too", async () => {
+  test("a cluster that never finishes warming is a rejection too", async () => {
     const proxy = site("warming", route("/stuck", "stuck"));
     await cluster.api.apply(proxy);
     expect(await failureOf(proxy)).toMatch(/^spec.routes\[1\].*still warming/);
@@ -133,7 +133,7 @@ describe("on a running fleet", () => {
     await deploy(cluster, site("later", route("/later", "later")));
   });
 
-  test("a refused secret costs HTTPS on its host, and no key is told", async () => {
+  test("a rejected secret costs HTTPS on its host, and no key is disclosed", async () => {
     const pair = { ...(await cluster.certificate("secret.test")), key: cluster.ca.key };
     await cluster.api.apply(tlsSecret("web/secret", pair), secureSite("secret"));
     expect(await failureOf(secureSite("secret"))).toMatch(/^spec.virtualhost.tls: Envoy/);
@@ -147,7 +147,7 @@ describe("on a running fleet", () => {
     expect(reported).not.toContain(pair.key.split("\n")[1].slice(-20));
   });
 
-  test("a refused filter chain costs HTTPS on its host", async () => {
+  test("a rejected filter chain costs HTTPS on its host", async () => {
     const proxy = secureSite("chain", "ch*ain.test");
     await cluster.api.apply(tlsSecret("web/chain", await cluster.certificate("chain.test")), proxy);
     expect(await failureOf(proxy)).toMatch(/^spec.virtualhost.tls: .*wildcard/);
@@ -159,7 +159,7 @@ describe("on a running fleet", () => {
     await expectOutcomes(await cluster.envoy(controller).start(), standing);
   });
 
-  test("after a restart the refusals are found again, no status is written, and a new Envoy serves all the rest", async () => {
+  test("after a restart the rejections are found again, no status is written, and a new Envoy serves all the rest", async () => {
     const before = await resourceVersions(cluster);
     await controller.restart();
     await expectOutcomes(await cluster.envoy(controller).start(), standing);
@@ -171,7 +171,7 @@ describe("on a running fleet", () => {
     expect(await resourceVersions(cluster)).toEqual(before);
   });
 
-  test("mending an object, or the Secret that it names, clears it", async () => {
+  test("fixing an object, or the Secret that it names, clears it", async () => {
     await deploy(
       cluster,
       httpProxy("web/child", { routes: [route("/big", "b")] }),
@@ -192,7 +192,7 @@ describe("on a running fleet", () => {
   });
 });
 
-test("one version's refusal, on a follower, takes nothing from Envoys of another, and ends with its last Envoy", async ({
+test("one version's rejection, on a follower, takes nothing from Envoys of another, and ends with its last Envoy", async ({
   onTestFinished,
 }) => {
   onTestFinished(clear);
@@ -220,7 +220,7 @@ test("one version's refusal, on a follower, takes nothing from Envoys of another
   await until(cluster, proxy, "True/Ready");
 });
 
-test("a setting that Envoy refuses costs that setting, and shows in the log and a metric", async ({
+test("a setting that Envoy rejects costs that setting, and shows in the log and a metric", async ({
   onTestFinished,
 }) => {
   onTestFinished(clear);

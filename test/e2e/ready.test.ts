@@ -41,7 +41,7 @@ test("a change that lands at once costs one write", async () => {
   await expect.poll(writes).toBe(before + 1);
 });
 
-test("it follows the endpoints, which overrides the latch", async () => {
+test("it follows the endpoints, even after it was confirmed", async () => {
   const pod = await cluster.pod("scaled");
   await cluster.api.apply(service("web/scaled"), site("scaled", "scaled"));
   const status = await until(cluster, site("scaled"), "False/NoEndpoints");

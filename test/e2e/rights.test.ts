@@ -75,7 +75,7 @@ test("without the right to list Namespaces a selector says so, and works once th
   await expectOutcomes(envoy, { "http://parent.test": "a" });
 });
 
-test("Fall Back says when it cannot read its records, and holds Ready back while it cannot write them", async () => {
+test("Fall Back says when it cannot read its records, and delays Ready while it cannot write them", async () => {
   const proxy = root(
     "web/careful",
     "careful.test",

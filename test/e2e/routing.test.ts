@@ -192,7 +192,7 @@ describe("forwarding", () => {
     expect(answer).toMatchObject({ backend: undefined, headers: { "x-served": "yes" } });
   });
 
-  test("by default the path is normalised, the usual headers are added, and JSON is compressed", async () => {
+  test("by default the path is normalised, the standard headers are added, and JSON is compressed", async () => {
     await host("defaults", { routes: [route("/", "a")] });
     const { path, headers } = await seenBy("http://defaults.test//a/../b//c", {
       headers: { "x-request-id": "mine" },

@@ -34,7 +34,7 @@ beforeAll(async () => {
 const summary = (status) =>
   status.conditions.map(({ type, status, reason }) => `${type} ${status} ${reason}`);
 
-test("a fault shows on the object that holds it, with its field, its match and its place", async () => {
+test("a fault shows on the object that contains it, with its field, its match and its place", async () => {
   const status = await until(cluster, child, "False/Blocked");
   expect(summary(status)).toEqual([
     "Valid False ErrorPresent",
@@ -77,7 +77,7 @@ test("its parent stays valid and ready, counts the whole tree, and names the chi
   );
 });
 
-test("a fault gets one Event when it appears, and mending what it names clears it", async () => {
+test("a fault gets one Event when it appears, and fixing what it names clears it", async () => {
   const events = async () =>
     (await cluster.api.list("/api/v1/namespaces/team/events")).map(({ type, reason, involvedObject }) => [
       type,
@@ -100,7 +100,7 @@ test("a fault gets one Event when it appears, and mending what it names clears i
   expect(await events()).toHaveLength(1);
 });
 
-test("an orphan is told so, with its other faults", async () => {
+test("an orphan is reported as one, with its other faults", async () => {
   const orphan = httpProxy("team/orphan", { routes: [route("/", "nowhere")] });
   await cluster.api.apply(orphan);
   const status = await until(cluster, orphan, "False/Blocked");

@@ -173,7 +173,7 @@ describe("towards backends", () => {
     expect(await seen("/checked")).toMatchObject({ backend: "secure" });
   });
 
-  test("a backend with the wrong name or the wrong authority gets no request", async () => {
+  test("a backend with the wrong name or the wrong CA gets no request", async () => {
     const stranger = await issueCertificate(await createCa("stranger"), { dnsNames: ["inner"] });
     const impostors = [
       await cluster.backend("web/misnamed", { port: 443, tls: await cluster.certificate("outer") }),
@@ -192,7 +192,7 @@ describe("towards backends", () => {
     expect(impostors.map(({ requests }) => requests)).toEqual([0, 0]);
   });
 
-  test("flipping to a backend with a new authority loses no request", async () => {
+  test("flipping to a backend with a new CA loses no request", async () => {
     const flip = (turn) =>
       root("web/flip", "flip.test", {
         routes: [

@@ -30,7 +30,7 @@ test("an Envoy with a certificate is served over mTLS, and its replica reports i
   expect(await envoy.outcome("http://site.test")).toBe("a");
 });
 
-test("an Envoy with no certificate, or another authority's, gets nothing", async () => {
+test("an Envoy with no certificate, or another CA's, gets nothing", async () => {
   const foreign = await issueCertificate(await createCa("other"), { dnsNames: ["envoy"] });
   for (const bootstrapFlags of [[], cluster.certificateFlags("envoy", foreign)]) {
     const envoy = await cluster.envoy(leader, { bootstrapFlags }).launch();
@@ -66,7 +66,7 @@ test("an Envoy's certificate may not report to the leader", async () => {
   });
 });
 
-test("another xDS dialect is told what to put in the bootstrap", async () => {
+test("a client of another xDS variant gets an error that says what to put in the bootstrap", async () => {
   const advice = { code: status.FAILED_PRECONDITION, details: expect.stringContaining("DELTA_GRPC") };
   expect(
     await refusalOfEnvoy(

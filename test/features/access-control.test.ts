@@ -1,4 +1,4 @@
-/* Who gets in, on the usual Envoy and the oldest. */
+/* Access control, on the default Envoy and the oldest. */
 import { createPrivateKey, generateKeyPairSync, sign, webcrypto, X509Certificate } from "node:crypto";
 import { Agent } from "node:https";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
@@ -21,7 +21,7 @@ const cluster = useCluster();
 const envoys = useFleet(cluster, { network: { "num-trusted-hops": 1 } });
 const peer = (cidr) => [{ source: "Peer", cidr }];
 
-test("an IP filter of a route replaces its host's, and a broken one closes only what it guards", async () => {
+test("an IP filter of a route replaces its host's, and a broken one closes only what it protects", async () => {
   const routes = [
     route("/", "a"),
     route("/peer", "a", { ipAllowPolicy: peer(GATEWAY) }),
@@ -169,7 +169,7 @@ describe("client certificates", () => {
     return object("v1", "Secret", key, { data: { "crl.pem": btoa(pem) } });
   }
 
-  test("a list that Envoy refuses costs its own host and not those with the same certificate, until it is mended", async () => {
+  test("a CRL that Envoy rejects costs its own host and not those with the same certificate, until it is fixed", async () => {
     const [kim, lee] = await Promise.all(["kim", "lee"].map((name) => cluster.certificate(name)));
     const shared = await certified(cluster, "shared.test");
     const picky = site(
@@ -201,7 +201,7 @@ describe("client certificates", () => {
       ]).toEqual(["a", 0]);
   });
 
-  test("one is needed, optional, unjudged or revoked, and the backend learns of it only from Envoy", async () => {
+  test("one is required, optional, unverified or revoked, and the backend learns of it only from Envoy", async () => {
     const [kim, lee] = await Promise.all(["kim", "lee"].map((name) => cluster.certificate(name)));
     const stranger = await issueCertificate(await createCa("other"), { commonName: "stranger" });
     const kinds = {
@@ -322,7 +322,7 @@ describe("a host's authorization", () => {
       ]).toEqual([403, "a"]);
   });
 
-  test("its headers may choose another route, whose IP filter then holds", async () => {
+  test("its headers may choose another route, whose IP filter then applies", async () => {
     const forRole = (role, more) =>
       route("/", "b", { conditions: [{ header: { name: "x-role", exact: role } }], ...more });
     await deploy(
@@ -375,7 +375,7 @@ describe("a host's authorization", () => {
     }
   });
 
-  test("a connection from before the guard gets nothing unguarded, and other hosts keep theirs", async () => {
+  test("a connection opened before authorization was added cannot bypass it, and other hosts keep theirs", async () => {
     await deploy(
       cluster,
       await protectedSite("later", undefined),
@@ -400,7 +400,7 @@ describe("a host's authorization", () => {
     }
   });
 
-  test("one that is missing, or has no TLS, closes the routes that it guards and no others", async () => {
+  test("one that is missing, or has no TLS, closes the routes that it protects and no others", async () => {
     const routes = [route("/", "a"), route("/login", "b", { authPolicy: { disabled: true } })];
     const [missing, plain] = [
       await protectedSite("missing", { extensionRef: { name: "nobody" }, failOpen: true }, routes),

@@ -45,7 +45,7 @@ test.for([
   ).toBe(encoding);
 });
 
-test("the header policy lies under a route's own, and reaches Ingresses when asked", async () => {
+test("the header policy is overridden by a route's own, and reaches Ingresses when asked", async () => {
   const envoy = await start({
     serverHeaderTransformation: "pass_through",
     policy: {
@@ -71,7 +71,7 @@ test("the header policy lies under a route's own, and reaches Ingresses when ask
   expect((await seen(envoy, "http://site.test/own")).headers["x-to"]).toBe("mine");
 });
 
-test("the listener's and the clusters' limits hold", async () => {
+test("the listener's and the clusters' limits apply", async () => {
   const envoy = await start({
     listener: {
       "connection-balancer": "exact",
@@ -104,7 +104,7 @@ test("the listener's and the clusters' limits hold", async () => {
   await expectOutcomes(envoy, { "http://site.test": "a" });
 });
 
-test("Envoy shows its own certificate to backends, and speaks only the chosen versions", async () => {
+test("Envoy presents its own certificate to backends, and speaks only the chosen versions", async () => {
   const pod = await cluster.backend("web/secure", { tls: await cluster.certificate("secure") });
   const secure = site("web/secure", "secure.test", await certified(cluster, "secure.test"), [
     { services: [{ name: "secure", port: 80, protocol: "tls" }] },
@@ -161,7 +161,7 @@ describe("a ContourConfiguration", () => {
   const configuration = (spec) =>
     object("projectcontour.io/v1alpha1", "ContourConfiguration", "default/contour", { spec });
 
-  test("stands in for the file and for flags, and a flag wins over it", async () => {
+  test("replaces the file and the flags, and a flag wins over it", async () => {
     await cluster.api.apply(
       configuration({
         envoy: {

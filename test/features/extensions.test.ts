@@ -72,7 +72,7 @@ describe("global authorization", () => {
     route("/login", "b", { authPolicy: { disabled: true } }),
   ]);
 
-  test("until its ExtensionService exists, all that it guards is closed", async () => {
+  test("until its ExtensionService exists, all that it protects fails closed", async () => {
     await cluster.api.apply(proxy, ingress("web/global", "global-ingress.test", [ingressPath("/", "a")]));
     await expectOutcomes(envoys[0], {
       "http://global.test": 503,
@@ -82,7 +82,7 @@ describe("global authorization", () => {
     expect(await reportedProblems(cluster, proxy)).toEqual(["ExtensionServiceNotFound spec.routes[0]"]);
   });
 
-  test("then it guards HTTPProxies and Ingresses, within the ExtensionService's timeout", async () => {
+  test("then it protects HTTPProxies and Ingresses, within the ExtensionService's timeout", async () => {
     stops.push(await authorizer(cluster, "ops/all"));
     await cluster.api.apply(extensionService("ops/all", { timeoutPolicy: { response: "2s" } }));
     await until(cluster, extensionService("ops/all"), "True/Ready");
@@ -143,7 +143,7 @@ describe("global authorization over HTTP", () => {
   });
   afterAll(() => cluster.stopFleet());
 
-  test("guards every host", async () => {
+  test("protects every host", async () => {
     await httpAuthorizer(cluster, "ops/gate");
     await deploy(cluster, site("web/gated", "gated.test", {}, [route("/", "a")]));
     for (const envoy of envoys) {
@@ -167,7 +167,7 @@ describe("global rate limits", () => {
   });
   afterAll(() => cluster.stopFleet());
 
-  test("are counted for the whole fleet by Envoy's own service, and hold while it is down", async () => {
+  test("are counted for the whole fleet by Envoy's own service, and fail closed while it is down", async () => {
     const perDay = (requests_per_unit) => ({ unit: "day", requests_per_unit });
     const limiter = await startRateLimiter(cluster, "ops/limiter", {
       domain: "edge",

@@ -5,7 +5,7 @@ import { tlsSecret } from "../cluster/objects.ts";
 import { OLDEST_ENVOY } from "../cluster/programs.ts";
 import { ALONE } from "../support/stage.ts";
 
-/** A controller with the usual Envoy and the oldest. Ready waits for both, so both have accepted whatever is deployed. */
+/** A controller with the default Envoy and the oldest. Ready waits for both, so both have accepted whatever is deployed. */
 export function useFleet(cluster: Cluster, config: object = {}, flags: string[] = []): Envoy[] {
   const envoys: Envoy[] = [];
   beforeAll(async () => {
@@ -17,7 +17,7 @@ export function useFleet(cluster: Cluster, config: object = {}, flags: string[] 
   return envoys;
 }
 
-/** Gives a host's `tls`, with a Secret for it in namespace web. */
+/** Returns a host's `tls`, with a Secret for it in namespace web. */
 export async function certified(cluster: Cluster, fqdn: string, more: object = {}) {
   await cluster.api.apply(tlsSecret(`web/${fqdn}`, await cluster.certificate(fqdn)));
   return { tls: { secretName: fqdn, ...more } };

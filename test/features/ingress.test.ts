@@ -71,7 +71,7 @@ test("a default backend takes the names that no host has, and leaves with its In
   await expectOutcomes(envoys[0], { "http://any.test": 404 });
 });
 
-test("Ingresses merge on a host: the older keeps a contested path, and a broken path holds its own", async () => {
+test("Ingresses merge on a host: the older keeps a contested path, and a broken path keeps its match", async () => {
   await cluster.api.apply(
     ingress("web/older", "merged.test", [ingressPath("/", "a"), ingressPath("/same", "b")]),
   );
@@ -209,7 +209,7 @@ test("another class is left alone, until its IngressClass asks for us", async ()
 describe("on an HTTPProxy's host", () => {
   const nobody = [{ source: "Peer", cidr: "192.0.2.1" }];
 
-  test("it is under the host's guards and its routes', and takes no match of the HTTPProxy's", async () => {
+  test("it is subject to the access controls of the host and its routes, and takes no match of the HTTPProxy's", async () => {
     const stop = await authorizer(cluster, "web/door");
     const authorization = { extensionRef: { name: "door" }, responseTimeout: "10s" };
     await deploy(
@@ -244,7 +244,7 @@ describe("on an HTTPProxy's host", () => {
     stop();
   });
 
-  test("a guard that is broken closes it too", async () => {
+  test("a broken access control closes it too", async () => {
     await cluster.api.apply(
       site("web/broken", "broken.test", { ipAllowPolicy: [{ source: "Peer", cidr: "office" }] }, [
         route("/open", "a", { ipDenyPolicy: nobody }),
@@ -254,7 +254,7 @@ describe("on an HTTPProxy's host", () => {
     await expectOutcomes(envoys[0], { "http://broken.test/open": "a", "http://broken.test/c": 503 });
   });
 
-  test("cert-manager's solver is served past every guard while TLS is broken, from the right namespaces alone", async () => {
+  test("cert-manager's solver is served without any access control while TLS is broken, from the right namespaces alone", async () => {
     const challenge = (token) => `/.well-known/acme-challenge/${token}`;
     const solver = (key, backend, token) =>
       ingress(key, "new.test", [ingressPath(challenge(token), backend, "ImplementationSpecific")], {

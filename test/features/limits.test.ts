@@ -109,7 +109,7 @@ test("an Ingress gets nothing on a host of the bound Gateway, and may have the d
   await cluster.api.delete(hostless);
 });
 
-test("a denied feature leaves a route no less guarded, and a namespace can be allowed it", async () => {
+test("a denied feature leaves a route no less protected, and a namespace can be allowed it", async () => {
   const { address } = await cluster.pod("outside");
   const pair = await cluster.certificate("any.test");
   const objectsIn = (namespace) => [
@@ -177,7 +177,7 @@ describe("Lua", () => {
     }
   });
 
-  test("one that does not compile costs its own route, with Envoy's words, until it is mended", async () => {
+  test("one that does not compile costs its own route, with Envoy's error message, until it is fixed", async () => {
     const withScript = (policy) =>
       site("trusted/typo", "typo.test", {}, [route("/", "a"), route("/typo", "a", policy)]);
     const proxy = withScript({ luaPolicy: { script: "function envoy_on_request(handle) if end" } });

@@ -296,7 +296,7 @@ describe("objects as other tools write them", () => {
     for (const canary of [10, 50, 100]) await deploy(cluster, step(canary));
     expect(await countOutcomes(envoys[0], "http://flagger.test", 20)).toEqual({ b: 20 });
     expect(Object.keys(await load.stop()).sort()).toEqual(["a", "b"]);
-    // Flagger judges a canary by Envoy's metrics, which it finds by this name.
+    // Flagger evaluates a canary by Envoy's metrics, which it finds by this name.
     expect(await envoys[0].admin("/stats/prometheus?filter=upstream_rq")).toContain(
       'envoy_cluster_name="web_b_80"',
     );

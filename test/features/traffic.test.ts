@@ -128,7 +128,7 @@ describe("balancing", () => {
     const slow = envoys[0].request("http://least.test/?delay=15000", { signal: hangUp.signal });
     await expect.poll(() => pods[0].requests + pods[1].requests).toBe(1);
     const idle = pods.find(({ requests }) => requests === 0);
-    // It draws two endpoints, so the busy one still gets a quarter. In turn it would get half.
+    // Envoy picks two endpoints, so the busy one still gets a quarter. With round robin it would get half.
     expect((await countOutcomes(envoys[0], "http://least.test", 300))[idle.name]).toBeGreaterThan(180);
     hangUp.abort();
     await slow;
@@ -279,7 +279,7 @@ test("cookies are edited by the route and by its service, and an author's text s
   }
 });
 
-test("Envoy follows a redirect to any plain host, under that route's guards, and on HTTPS within the host", async () => {
+test("Envoy follows a redirect to any HTTP host, subject to that route's access controls, and on HTTPS within the host", async () => {
   const following = route("/", "a", {
     internalRedirectPolicy: { maxInternalRedirects: 2, redirectResponseCodes: [302] },
   });
@@ -342,7 +342,7 @@ test("the fallback certificate serves the hosts that ask for it, and no others, 
   }
 });
 
-test("a TCP proxy passes TLS through or ends it, by an include too, and its routes serve plain HTTP", async () => {
+test("a TCP proxy passes TLS through or terminates it, by an include too, and its routes serve plain HTTP", async () => {
   await cluster.backend("team/inner", { tls: await cluster.certificate("inner") });
   const below = httpProxy("team/below", {
     tcpproxy: { services: [{ name: "inner", port: 80 }], healthCheckPolicy: {} },

@@ -66,7 +66,7 @@ async function restart() {
   await cluster.api.delete(witness);
 }
 
-/** Each gives the object that holds the reference, and a Gateway that it governs. */
+/** Each returns the object that has the reference, and a Gateway that it governs. */
 const holders = {
   GatewayClass: (name, target) => {
     const holder = gatewayClass(name, target && parameters(`web/${target}`, {}));

@@ -50,7 +50,7 @@ beforeAll(async () => {
     edge,
     tlsSecret("web/tls", await cluster.certificate("*.secure.test")),
   );
-  // Only a lookahead gets past the check, so that Envoy has something to refuse.
+  // Only a lookahead gets past the check, so that Envoy has something to reject.
   const faults = [
     {
       file: "dag/text.js",
@@ -140,7 +140,7 @@ test("a dropped rule answers 500 on its match, is named, and gets an Event", asy
   expect(await verdicts(cluster, route)).not.toHaveProperty("PartiallyInvalid");
 });
 
-test("a route with no sound rule is not accepted, and takes nothing from a working one", async () => {
+test("a route with no valid rule is not accepted, and takes nothing from a working one", async () => {
   const broken = httpRoute("web/all-bad", "web/edge", "shared.test", [onRegex("(", "b")]);
   await cluster.api.apply(broken);
   await deployRoutes(cluster, site("shared", [rule("/", "a")]));
@@ -149,7 +149,7 @@ test("a route with no sound rule is not accepted, and takes nothing from a worki
   expect(await gate.outcome("http://shared.test/x")).toBe("a");
 });
 
-test("a rule that Envoy refuses is held alone, and Ready quotes Envoy", async () => {
+test("a rule that Envoy rejects is held alone, and Ready quotes Envoy", async () => {
   const route = site("refused", [rule("/fine", "a"), onRegex("/(?=x)", "b")]);
   await cluster.api.apply(route);
   await expectVerdicts(cluster, route, { Ready: "False/Failed", PartiallyInvalid: "True/UnsupportedValue" });
@@ -157,7 +157,7 @@ test("a rule that Envoy refuses is held alone, and Ready quotes Envoy", async ()
   await expectOutcomes(gate, { "http://refused.test/fine": "a", "http://refused.test/x": 500 });
 });
 
-test("Fall Back keeps the last valid rules through a restart, but not past a new guard", async () => {
+test("Fall Back keeps the last valid rules through a restart, but not when the edit adds an access control", async () => {
   const route = site("careful", [rule("/", "a")], FALL_BACK);
   await deployRoutes(cluster, route);
   await cluster.api.apply(site("careful", [rule("/", "typo")], FALL_BACK));

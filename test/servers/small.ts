@@ -27,7 +27,7 @@ async function serveGrpc(
 }
 
 /**
- * Lets in a request whose `authorization` header lists the server's name, and tells the backend what it was shown.
+ * Allows a request whose `authorization` header lists the server's name, and passes what it received on to the backend in a header.
  * The request can ask for `x-delay` in milliseconds, and for one more header with `x-grant: name=value`.
  */
 export function authorizer(cluster: Cluster, key: string) {

@@ -20,7 +20,7 @@ async function configurationOf(envoy: Envoy): Promise<Set<string>> {
   );
 }
 
-/** Waits for old clusters and filter chains to go. Gives what still differs, and how many resources were compared. */
+/** Waits for old clusters and filter chains to go. Returns what still differs, and how many resources were compared. */
 export async function compareWith(
   fresh: Envoy,
   envoy: Envoy,

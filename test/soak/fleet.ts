@@ -1,4 +1,4 @@
-/* Two replicas and two Envoys, and the faults that befall them. The first of each is never killed, so that its memory tells something. */
+/* Two replicas and two Envoys, and the faults injected into them. The first of each is never killed, so that its memory growth can be measured. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { COLLECTS_ON_SIGNAL, type Controller } from "../cluster/bulkhead.ts";
 import type { Cluster } from "../cluster/cluster.ts";

@@ -16,7 +16,7 @@ export function asYaml(...objects: object[]): string {
     .join("");
 }
 
-/** Gives a function that writes a file in a folder of this test file's own, and gives its path. */
+/** Returns a function that writes a file in a folder of this test file's own, and returns its path. */
 export function useFiles() {
   const folder = mkdtempSync(join(tmpdir(), "files-"));
   afterAll(() => rmSync(folder, { recursive: true }));

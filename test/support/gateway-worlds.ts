@@ -189,7 +189,7 @@ export function editsBeside(gatewayKey: string) {
   });
 }
 
-/** Tells whether the API server took it. A Namespace is never deleted, since nothing here would finish that. */
+/** Returns whether the API server accepted it. A Namespace is never deleted, since nothing here would finish that. */
 export async function applyIfValid({ api }, { object, isDeletion }): Promise<boolean> {
   const { uid: _uid, generation: _generation, creationTimestamp: _time, ...metadata } = object.metadata;
   const call =

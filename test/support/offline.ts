@@ -36,7 +36,7 @@ export class Offline {
     this.apply(...objects);
   }
 
-  /** One wave. Gives the keys of the resources that changed. */
+  /** Runs one rebuild. Returns the keys of the resources that changed. */
   apply(...objects: KubeObject[]): string[] {
     for (const object of objects) this.set(object, kindsByName[object.kind].read(object));
     return this.settle();

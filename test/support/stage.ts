@@ -53,7 +53,7 @@ export async function verdict(cluster: Cluster, object: KubeObject, type = "Read
     : undefined;
 }
 
-/** Waits for a verdict of Ready, and gives the status. */
+/** Waits for a verdict of Ready, and returns the status. */
 export async function until(cluster: Cluster, object: KubeObject, ready: string) {
   await eventually(async () => expect(await verdict(cluster, object), object.metadata.name).toBe(ready));
   return (await cluster.api.get(object)).status;
@@ -74,7 +74,7 @@ export async function expectOutcomes(gate: Gate, expected: Record<string, string
   await expect.poll(() => outcomes(gate, Object.keys(expected))).toEqual(expected);
 }
 
-/** Sends requests without pause on a few kept-alive connections. `stop` gives how many had each outcome. */
+/** Sends requests without pause on a few kept-alive connections. `stop` returns how many had each outcome. */
 export function steadyLoad(gate: Gate, url: string, connections = 4) {
   const agent = new (url.startsWith("https") ? SecureAgent : Agent)({ keepAlive: true });
   const counts: Record<string, number> = {};
@@ -123,7 +123,7 @@ export async function eventsOn(cluster: Cluster, { metadata: { namespace, name }
   return events.map(({ reason, message }) => `${reason} ${message}`).sort();
 }
 
-/** What the backend was asked. */
+/** The request as the backend received it. */
 export async function seen(gate: Gate, url: string, options?: Parameters<Gate["request"]>[1]) {
   const { status, body } = await gate.request(url, options);
   expect(status, body).toBe(200);

@@ -1,4 +1,4 @@
-/* Switches our own checks off, so that a real Envoy gets something to refuse. */
+/* Switches our own checks off, so that a real Envoy gets something to reject. */
 import type { Cluster } from "../cluster/cluster.ts";
 import { route } from "../cluster/objects.ts";
 
@@ -51,17 +51,17 @@ export async function allowAnyHostName(cluster: Cluster) {
   );
 }
 
-/** Envoy refuses its action, and with it the route table. */
+/** Envoy rejects its action, and with it the route table. */
 export function refusedBody(prefix: string) {
   return { conditions: [{ prefix }], directResponsePolicy: { statusCode: 200, body: "x".repeat(4097) } };
 }
 
-/** Envoy refuses its match. */
+/** Envoy rejects its match. */
 export function refusedMatch(prefix: string) {
   return route(prefix, "b", { conditions: [{ prefix }, { header: { name: "x", regex: "(?=a)" } }] });
 }
 
-/** Envoy refuses its cluster, whose SNI is too long. */
+/** Envoy rejects its cluster, whose SNI is too long. */
 export function refusedCluster(prefix: string) {
   const requestHeadersPolicy = { set: [{ name: "Host", value: "h".repeat(300) }] };
   return route(prefix, "b", { services: [{ name: "b", port: 80, protocol: "tls" }], requestHeadersPolicy });

@@ -90,7 +90,7 @@ function grpcStream(host: string): Duplex {
 /** An empty gRPC message, which the other kinds take as any bytes. */
 const PING = Buffer.alloc(5);
 
-/** Gives those that no longer echo, once Envoy has had the time to drain them. */
+/** Returns those that no longer echo, once Envoy has had the time to drain them. */
 async function broken(): Promise<string[]> {
   await sleep(2500);
   const echoes = (stream: Duplex) => {

@@ -1,10 +1,10 @@
-/* Stands before the API server, for the faults that it cannot be made to show. */
+/* A proxy in front of the API server, which injects the faults that it cannot be made to show. */
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { request } from "node:https";
 import { freePort } from "../cluster/process.ts";
 
-/** Gives true if it has answered in the API server's place. */
+/** Returns true if it has answered in the API server's place. */
 type Interceptor = (url: URL, response: ServerResponse) => boolean;
 
 export class FaultProxy {

@@ -261,7 +261,7 @@ test("it comes back from a backup, with older resource versions", async () => {
   await deploy(cluster, site("restored", "b"));
 });
 
-test("an object that is made again under its name, unseen, is a new one: no status and no last valid spec carries over", async () => {
+test("an object that is recreated with the same name, unseen, is a new one: no status and no last valid spec carries over", async () => {
   const annotations = { "bulkhead.dev/on-invalid": "FallBack" };
   await deploy(cluster, site("reborn", "a", { annotations }), site("twin", "a"));
   faultProxy.silenceWatches();

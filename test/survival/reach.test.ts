@@ -1,4 +1,4 @@
-/* What a tenant's objects cannot reach or hold up. */
+/* What a tenant's objects cannot reach or delay. */
 import { createServer } from "node:net";
 import { beforeAll, expect, test } from "vitest";
 import type { Envoy } from "../cluster/envoy.ts";

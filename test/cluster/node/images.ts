@@ -1,4 +1,4 @@
-/* What stands in for each image: the files that it holds, and its environment. */
+/* The stub for each image: the files that it contains, and its environment. */
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -21,7 +21,7 @@ const system = ["/usr", "/bin", "/lib", "/lib64", "/proc", "/sys"]
 
 const programs = new Map<string, string>();
 
-/** Lets one program stand in for every image whose name holds this text. */
+/** Runs one program in place of every image whose name contains this text. */
 export function addImage(part: string, program: string): void {
   programs.set(part, program);
 }

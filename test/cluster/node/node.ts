@@ -1,5 +1,5 @@
 /*
- * One node for the local cluster: the real kube-controller-manager, and small stand-ins for the
+ * One node for the local cluster: the real kube-controller-manager, and small stubs for the
  * scheduler, the kubelet, kube-proxy, DNS and a load balancer. Pods run as processes.
  */
 
@@ -51,7 +51,7 @@ export class Node {
     ]);
     await api.apply(NODE);
     await api.patch(NODE, { status: STATUS }, "/status");
-    // Admission marks a new node as not ready, and the controller that would lift that mark is not running.
+    // Admission taints a new node as not ready, and the controller that would remove the taint is not running.
     await api.patch(NODE, { spec: { taints: null } });
     await apiServer.untilServed("/api/v1/namespaces/default/configmaps/kube-root-ca.crt");
     this.services = await new Services(this.cluster).start();
@@ -60,7 +60,7 @@ export class Node {
     return this;
   }
 
-  /** The Pods whose names start like this, and that are not on their way out. */
+  /** The Pods whose names start like this, and that are not terminating. */
   running(prefix: string): Pod[] {
     return [...this.pods.values()].filter((pod) => pod.name.startsWith(prefix) && !pod.isEnding);
   }
@@ -75,7 +75,7 @@ export class Node {
 
   private async keepInStep(): Promise<void> {
     for (; !this.isStopped; await sleep(250)) {
-      // A conflict with a controller's write is mended by the next round.
+      // A conflict with a controller's write is resolved by the next round.
       await Promise.allSettled([this.syncPods(), this.services.sync()]);
     }
   }

@@ -9,7 +9,7 @@ import { writeVolumes } from "./volumes.ts";
 
 let podCount = 0;
 
-/** A Pod's life, as a kubelet would lead it: volumes, init containers, probes, restarts and hooks. */
+/** A Pod's lifecycle, as a kubelet would run it: volumes, init containers, probes, restarts and hooks. */
 export class Pod {
   readonly address = GATEWAY.replace(
     /\d+\.\d+$/,
@@ -19,7 +19,7 @@ export class Pod {
   readonly name: string;
   readonly containers: Container[];
   isEnding = false;
-  /** Holds the network namespace. */
+  /** Keeps the network namespace alive, as a pause container does. */
   pause: Program;
   private readonly initContainers: Container[];
   private life: Promise<void>;

@@ -11,7 +11,7 @@ export function fieldOf({ manifest, address }: Pod, { fieldPath }): string {
   return fieldPath === "status.podIP" ? address : manifest.metadata[fieldPath.replace("metadata.", "")];
 }
 
-/** Makes or refreshes every volume. Gives false while something that one needs is missing. */
+/** Makes or refreshes every volume. Returns false while something that one needs is missing. */
 export async function writeVolumes(pod: Pod): Promise<boolean> {
   try {
     for (const volume of pod.manifest.spec.volumes ?? []) {
