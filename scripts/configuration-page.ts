@@ -32,7 +32,7 @@ export function configurationPage(): string {
 # Configuration
 
 \`bulkhead serve --config-path FILE\` reads a YAML file once, at the start. A flag wins over the file.
-A fault in the file, such as an unknown key, stops the start and is told with its line. Durations are written like \`30s\` or \`1m30s\`;
+A fault in the file, such as an unknown key, stops startup and is reported with its line. Durations are written like \`30s\` or \`1m30s\`;
 a timeout may also be \`infinity\`.
 
 ## The file
