@@ -27,8 +27,8 @@ import { definePlacements } from "./reports/index.ts";
 
 export { CA_CONFIG_MAPS, type Inputs, NOW } from "./inputs/index.ts";
 export * from "./inputs/kinds.ts";
-export { secretsOfSettings } from "./inputs/named-secrets.ts";
 export { recordEntry } from "./inputs/records.ts";
+export { secretsOfSettings } from "./refs/secrets.ts";
 
 /** A table for each kind that has status, under the keys of its input. */
 export type Reports = Pick<ReportTables, RowWithStatus>;

@@ -2,10 +2,10 @@
 import { GATEWAY_GROUP, type ParentRef } from "../../api/index.ts";
 import type { Source } from "../../incremental/index.ts";
 import { ANY_HOST, type Code, error, type FieldPath, objectId, type Problem } from "../../model/index.ts";
-import type { Context } from "./context.ts";
+import { isChosen } from "./allowed-namespaces.ts";
+import type { GatewayContext } from "./context.ts";
 import { intersect, specificity } from "./hostnames.ts";
 import type { Parent, ParentListener } from "./merged-gateway.ts";
-import { isChosen } from "./references.ts";
 
 /** One name under which a route is served on one listener. */
 export interface AttachedHostname {
@@ -37,7 +37,7 @@ export function attach(
   parentRefs: readonly ParentRef[],
   hostnames: readonly string[],
   parents: Source<Parent>,
-  context: Context,
+  context: GatewayContext,
 ): Attachment[] {
   const asked = hostnames.length > 0 ? hostnames.map((name) => name.toLowerCase()) : [ANY_HOST];
   return parentRefs.flatMap((ref, index) => {
@@ -64,7 +64,7 @@ function openDoors(
   { doors }: Parent,
   ref: ParentRef & { namespace: string },
   asked: readonly string[],
-  context: Context,
+  context: GatewayContext,
 ): { doors: ParentListener[]; refusal?: [Code, string] } {
   const { kind, namespace } = context.object;
   const named = doors.filter(

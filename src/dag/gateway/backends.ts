@@ -2,14 +2,13 @@ import { objectKey, type ServiceReference } from "../../api/index.ts";
 import type { Upstream, UpstreamTls } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import { boundTimeout } from "../limits.ts";
+import { describeKind, isPermitted } from "../refs/reference-grants.ts";
 import { resolveServicePort, type ServicePort } from "../refs/services.ts";
 import type { BackendTls } from "./backend-tls.ts";
-import type { Context } from "./context.ts";
-import { limitsOf } from "./context.ts";
-import { describeKind, isPermitted } from "./references.ts";
+import type { GatewayContext } from "./context.ts";
 
 /** What compiling one route may look at. */
-export interface RouteContext extends Context {
+export interface RouteContext extends GatewayContext {
   readonly backendTls: BackendTls;
   /** Whether Envoy may speak TLS to its backends. Bytes that it only passes on get none. */
   readonly mayEncrypt: boolean;
@@ -22,8 +21,7 @@ export function resolveUpstream(
   context: RouteContext,
   findings: Findings,
 ): Upstream | undefined {
-  const { read, inputs, object, mayEncrypt } = context;
-  const limits = limitsOf(context);
+  const { object, limits, mayEncrypt } = context;
   const { namespace = object.namespace, name, port = 0 } = target;
   if (target.group !== "" || target.kind !== "Service") {
     return findings.error(
@@ -36,7 +34,7 @@ export function resolveUpstream(
   if (mayEncrypt) context.services.add(key);
   const transport = object.kind === "UDPRoute" ? "UDP" : "TCP";
   const found = resolveServicePort(
-    { read, inputs, limits },
+    context,
     { namespace, name, port, transport },
     findings,
     "GatewayError/BackendNotFound",
@@ -65,11 +63,11 @@ function securityOf(
     findings.error("GatewayError/BackendTLSPolicyNotValid", message);
   if (read(inputs.unreadableKinds, "BackendTLSPolicy"))
     return refuse("may need TLS, and Bulkhead may not list BackendTLSPolicies to find out");
-  const ruling = backendTls.rulingOn(read, service, port.name);
-  if (ruling)
-    return ruling.tls
-      ? { tls: ruling.tls }
-      : refuse(`BackendTLSPolicy ${ruling.policy} of Service ${service} cannot be met; see its status`);
+  const policy = backendTls.policyFor(read, "Service", service, port.name);
+  if (policy)
+    return policy.value
+      ? { tls: policy.value }
+      : refuse(`BackendTLSPolicy ${policy.name} of Service ${service} cannot be met; see its status`);
   const isTls = port.protocol === "tls" || port.protocol === "h2";
   return { tls: isTls ? { sni: port.upstream.dns?.host, validation: undefined } : undefined };
 }

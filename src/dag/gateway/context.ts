@@ -1,20 +1,18 @@
-import { type Limits, limitsIn } from "../../config/index.ts";
+import type { ObjectMeta } from "../../api/index.ts";
 import type { Reader, Source } from "../../incremental/index.ts";
 import type { ObjectRef } from "../../model/index.ts";
 import type { Dependencies } from "../context.ts";
+import { contextIn } from "../context.ts";
+import type { Referrer } from "../refs/reference-grants.ts";
 
-/** What every Gateway API stage may look at. */
 export interface Scene extends Dependencies {
-  /** Has a key for each thing that a ReferenceGrant allows. */
-  readonly grants: Source<true>;
+  readonly referenceGrants: Source<true>;
 }
 
-/** The same, while one object is compiled. */
-export interface Context extends Scene {
-  readonly read: Reader;
-  readonly object: ObjectRef;
-}
+/** What compiling one Gateway API object may read. */
+export type GatewayContext = Referrer;
 
-export function limitsOf({ settings, object }: Context): Limits {
-  return limitsIn(settings.routing.limits, object.namespace);
+
+export function contextOf(object: ObjectRef, read: Reader, scene: Scene): GatewayContext {
+  return { ...contextIn(object.namespace, read, scene), referenceGrants: scene.referenceGrants, object };
 }

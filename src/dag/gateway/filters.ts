@@ -3,11 +3,10 @@ import type { Policy } from "../../model/index.ts";
 import { type Mirror, NO_POLICY, quote } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
 import { checkHost } from "../policy/header-checks.ts";
+import { describeKind } from "../refs/reference-grants.ts";
 import { type RouteContext, resolveUpstream } from "./backends.ts";
-import { limitsOf } from "./context.ts";
 import { readCors } from "./cors.ts";
 import { chainEdits, readRequestEdits, readResponseEdits } from "./headers.ts";
-import { describeKind } from "./references.ts";
 
 /** A new path, or a new prefix without a slash at its end. */
 export interface PathChange {
@@ -74,7 +73,7 @@ function effectOf(
   if (requestHeaderModifier) {
     const { edits, host = headers.host } = readRequestEdits(
       requestHeaderModifier,
-      limitsOf(context),
+      context.limits,
       findings.at("requestHeaderModifier"),
     );
     return { policy: { headers: { ...headers, request: chainEdits(headers.request, edits), host } } };

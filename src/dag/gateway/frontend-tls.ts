@@ -1,9 +1,9 @@
 import type { FrontendTlsSpec, GatewaySpec } from "../../api/index.ts";
 import type { ClientValidation, FieldPath, Problem } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
+import { resolveAuthorities } from "../refs/certificate-refs.ts";
 import { joinAuthorities } from "../refs/secrets.ts";
-import type { Context } from "./context.ts";
-import { resolveAuthorities } from "./references.ts";
+import type { GatewayContext } from "./context.ts";
 
 interface ClientCheck {
   readonly validation: ClientValidation | undefined;
@@ -16,7 +16,7 @@ export interface Frontend {
   readonly byPort: ReadonlyMap<number, ClientCheck>;
 }
 
-export function readFrontend({ tls }: GatewaySpec, context: Context): Frontend {
+export function readFrontend({ tls }: GatewaySpec, context: GatewayContext): Frontend {
   const at = ["spec", "tls", "frontend"];
   const perPort = tls?.frontend?.perPort ?? [];
   return {
@@ -34,7 +34,7 @@ export function letsAnyClientIn({ fallback, byPort }: Frontend): boolean {
   return [fallback, ...byPort.values()].some(({ validation }) => validation?.isAdvisory);
 }
 
-function readCheck(spec: FrontendTlsSpec | undefined, at: FieldPath, context: Context): ClientCheck {
+function readCheck(spec: FrontendTlsSpec | undefined, at: FieldPath, context: GatewayContext): ClientCheck {
   if (!spec?.validation) return { validation: undefined, problems: [] };
   const { caCertificateRefs, mode } = spec.validation;
   const findings = new Findings([...at, "validation"]);

@@ -18,13 +18,13 @@ import {
   quote,
 } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
-import { ageOf } from "../hosts/age.ts";
-import type { Context } from "./context.ts";
+import { resolveKeyPair } from "../refs/certificate-refs.ts";
+import { checkChoice, isChosen } from "./allowed-namespaces.ts";
+import { type GatewayContext } from "./context.ts";
 import { type Frontend, readFrontend } from "./frontend-tls.ts";
 import { readListeners, type WrittenListener } from "./listener.ts";
 import { isLabel } from "./parameter-values.ts";
 import { gatewayParameters } from "./parameters.ts";
-import { checkChoice, isChosen, resolveKeyPair } from "./references.ts";
 
 export interface WrittenGateway {
   readonly object: ObjectRef;
@@ -61,7 +61,7 @@ export interface WrittenSet {
 export function readGateway(
   { spec, isDeleting = false }: Specified<GatewaySpec>,
   ofClass: GatewayParametersSpec | undefined,
-  context: Context,
+  context: GatewayContext,
 ): WrittenGateway {
   const { object, settings } = context;
   const key = objectKey(object.namespace, object.name);
@@ -117,7 +117,7 @@ export function parentOfSet({
 export function readListenerSet(
   { metadata, spec }: Specified<ListenerSetSpec>,
   parent: WrittenGateway,
-  context: Context,
+  context: GatewayContext,
 ): WrittenSet {
   const gateway = objectKey(parent.object.namespace, parent.object.name);
   const isAllowed = isChosen(parent.allowedSets, parent.object.namespace, metadata.namespace, context);
@@ -162,7 +162,11 @@ function readLabels({ infrastructure }: GatewaySpec, findings: Findings): Record
   return Object.fromEntries(labels);
 }
 
-function readClientKeyPair({ tls }: GatewaySpec, context: Context, findings: Findings): string | undefined {
+function readClientKeyPair(
+  { tls }: GatewaySpec,
+  context: GatewayContext,
+  findings: Findings,
+): string | undefined {
   const target = tls?.backend?.clientCertificateRef;
   return (
     target &&

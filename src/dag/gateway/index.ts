@@ -15,21 +15,21 @@ import {
   refOf,
   splitObjectId,
 } from "../../model/index.ts";
+import type { Dependencies } from "../context.ts";
 import { administratorsPolicy } from "../policy/administrator.ts";
+import { defineReferenceGrants } from "../refs/reference-grants.ts";
 import type { Placement } from "../reports/placements.ts";
 import { sectionsIn } from "./active-listeners.ts";
 import { defineBackendTls } from "./backend-tls.ts";
 import type { Scene } from "./context.ts";
+import { contextOf } from "./context.ts";
 import { parentOfSet, readGateway, readListenerSet, type WrittenSet } from "./gateway.ts";
 import { planFor, reportOnGateway, reportOnSet } from "./gateway-report.ts";
 import { defineHosts, type Grounds } from "./hosts.ts";
 import { allListeners, layOut, type MergedGateway, parentsIn } from "./merged-gateway.ts";
 import { classParameters } from "./parameters.ts";
-import { defineGrants } from "./references.ts";
 import { type CompiledRoute, compileRoute } from "./route.ts";
 import { hasSoundRule, reportOnRoute } from "./route-report.ts";
-
-export * from "./named-secrets.ts";
 
 /** Each has only the objects that are ours, under the keys of its input. */
 export interface GatewayReports {
@@ -49,7 +49,7 @@ export interface GatewayStages {
   defineReports(placements: Source<readonly Placement[]>, holds: Source<readonly Hold[]>): GatewayReports;
 }
 
-export interface GatewayGroundwork extends Omit<Scene, "grants"> {
+export interface GatewayGroundwork extends Dependencies {
   readonly onCrash: CrashListener;
   readonly proxyHolding: Grounds["proxyHolding"];
 }
@@ -59,7 +59,7 @@ export function defineGateways(
   { onCrash, proxyHolding, ...groundwork }: GatewayGroundwork,
 ): GatewayStages {
   const { inputs } = groundwork;
-  const scene = { ...groundwork, grants: defineGrants(graph, inputs) };
+  const scene = { ...groundwork, referenceGrants: defineReferenceGrants(graph, inputs) };
   const classes = defineClasses(graph, scene);
   const { layouts, sets } = defineLayouts(graph, scene, classes, proxyHolding);
   const parents = graph.distinct(layouts, parentsIn);
@@ -72,9 +72,7 @@ export function defineGateways(
   const backendTls = defineBackendTls(graph, scene);
   const routes = graph.map(inputs.gatewayRoutes, (read, route, id) =>
     compileRoute(route, {
-      ...scene,
-      read,
-      object: refOf(splitObjectId(id).kind, route.metadata),
+      ...contextOf(refOf(splitObjectId(id).kind, route.metadata), read, scene),
       parents,
       backendTls,
       onCrash,
@@ -101,6 +99,7 @@ export function defineGateways(
         (route) =>
           new Set(hasSoundRule(route) ? route.attachments.flatMap(({ listeners }) => listeners) : []),
       );
+      const gatewaysByService = defineGatewaysByService(graph, routes);
       const tallies = { attachedRoutes, holds };
       return {
         gatewayClasses: classes,
@@ -112,7 +111,9 @@ export function defineGateways(
         gatewayRoutes: graph.map(routes, (read, route) =>
           reportOnRoute(route, read, { grounds, placements, holds }),
         ),
-        backendTlsPolicies: backendTls.defineReports(defineGatewaysByService(graph, routes)),
+        backendTlsPolicies: backendTls.defineReports(
+          (read, _kind, key) => read(gatewaysByService, key) ?? [],
+        ),
       };
     },
   };
@@ -124,7 +125,7 @@ function defineClasses(graph: Graph, scene: Scene): Table<ClassReport> {
   return graph.map(inputs.gatewayClasses, (read, { metadata, spec }) => {
     if (spec.controllerName !== settings.gateway.controllerName) return undefined;
     const object = refOf("GatewayClass", metadata);
-    const parameters = classParameters(spec.parametersRef, { ...scene, read, object });
+    const parameters = classParameters(spec.parametersRef, contextOf(object, read, scene));
     return { object, parameters, releases: [...new Set(read(releases, "all"))] };
   });
 }
@@ -140,17 +141,15 @@ function defineLayouts(
     const ofClass = read(classes, gateway.spec.gatewayClassName);
     // The administrator's own choice of a Gateway stands, whatever its class says.
     if (!ofClass && key !== settings.gateway.bound) return undefined;
-    return readGateway(gateway, ofClass?.parameters.values, {
-      ...scene,
-      read,
-      object: refOf("Gateway", gateway.metadata),
-    });
+    return readGateway(
+      gateway,
+      ofClass?.parameters.values,
+      contextOf(refOf("Gateway", gateway.metadata), read, scene),
+    );
   });
   const sets = graph.map(inputs.listenerSets, (read, set) => {
     const parent = read(gateways, parentOfSet(set) ?? "");
-    return (
-      parent && readListenerSet(set, parent, { ...scene, read, object: refOf("ListenerSet", set.metadata) })
-    );
+    return parent && readListenerSet(set, parent, contextOf(refOf("ListenerSet", set.metadata), read, scene));
   });
   const setsByGateway = graph.group(sets, (set) => [[set.gateway, set]]);
   const layouts = graph.map(gateways, (read, gateway, key) =>

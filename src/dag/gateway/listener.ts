@@ -10,9 +10,11 @@ import {
   type Termination,
 } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
-import type { Context } from "./context.ts";
+import { resolveKeyPair } from "../refs/certificate-refs.ts";
+import { describeKind } from "../refs/reference-grants.ts";
+import { checkChoice } from "./allowed-namespaces.ts";
+import type { GatewayContext } from "./context.ts";
 import type { Frontend } from "./frontend-tls.ts";
-import { checkChoice, describeKind, resolveKeyPair } from "./references.ts";
 
 export type Protocol = "HTTP" | "HTTPS" | "TLS" | "TCP" | "UDP";
 
@@ -45,7 +47,7 @@ export interface WrittenListener {
 export function readListeners(
   specs: readonly ListenerSpec[],
   frontend: Frontend,
-  context: Context,
+  context: GatewayContext,
 ): WrittenListener[] {
   return specs.map((spec, index) => readListener(spec, ["spec", "listeners", index], frontend, context));
 }
@@ -58,7 +60,7 @@ function readListener(
   spec: ListenerSpec,
   at: FieldPath,
   frontend: Frontend,
-  context: Context,
+  context: GatewayContext,
 ): WrittenListener {
   const [refusals, findings] = [new Findings(at), new Findings(at)];
   const protocol = kindsByProtocol.has(spec.protocol) ? (spec.protocol as Protocol) : undefined;
@@ -117,7 +119,7 @@ function readKinds({ protocol, allowedRoutes }: ListenerSpec, findings: Findings
 function readTermination(
   { tls, port, protocol }: ListenerSpec,
   frontend: Frontend,
-  context: Context,
+  context: GatewayContext,
   { findings, refusals }: Record<"findings" | "refusals", Findings>,
 ): Termination | undefined {
   const certificates = new Findings([...findings.path, "tls", "certificateRefs"]);

@@ -6,7 +6,7 @@ import type {
   ObjectReference,
   Specified,
 } from "../../api/index.ts";
-import { storedKey } from "./references.ts";
+import { storedKey } from "../refs/certificate-refs.ts";
 
 export function secretsOfGateway({ metadata, spec }: Specified<GatewaySpec>): string[] {
   const { backend, frontend } = spec.tls ?? {};
@@ -22,7 +22,7 @@ export function secretsOfListenerSet({ metadata, spec }: Specified<ListenerSetSp
   return keysOf(metadata.namespace, certificatesOf(spec));
 }
 
-export function secretsOfPolicy({ metadata, spec }: Specified<BackendTlsPolicySpec>): string[] {
+export function secretsOfBackendTls({ metadata, spec }: Specified<BackendTlsPolicySpec>): string[] {
   return keysOf(metadata.namespace, spec.validation.caCertificateRefs);
 }
 

@@ -3,14 +3,17 @@ import { type GatewayParametersSpec, type ObjectReference, objectKey, resources 
 import { type ParametersOutcome, quote } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
 import { recordStateOf } from "../hosts/fall-back.ts";
-import type { Context } from "./context.ts";
+import { describeKind } from "../refs/reference-grants.ts";
+import type { GatewayContext } from "./context.ts";
 import { wrongValues } from "./parameter-values.ts";
-import { describeKind } from "./references.ts";
 
 /** With these a Gateway's author could run a program of their own under our rights. */
 const CLASS_ONLY = ["image", "imagePullSecrets"] as const;
 
-export function classParameters(reference: ObjectReference | undefined, context: Context): ParametersOutcome {
+export function classParameters(
+  reference: ObjectReference | undefined,
+  context: GatewayContext,
+): ParametersOutcome {
   const findings = new Findings(["spec", "parametersRef"]);
   return withHistory(resolve(reference, context, findings), context, findings);
 }
@@ -18,7 +21,7 @@ export function classParameters(reference: ObjectReference | undefined, context:
 export function gatewayParameters(
   reference: ObjectReference | undefined,
   ofClass: GatewayParametersSpec,
-  context: Context,
+  context: GatewayContext,
 ): ParametersOutcome {
   const findings = new Findings(["spec", "infrastructure", "parametersRef"]);
   const written = resolve(
@@ -42,7 +45,7 @@ export function gatewayParameters(
 /** Its result counts only if it has found no fault. */
 function resolve(
   reference: ObjectReference | undefined,
-  { read, inputs }: Context,
+  { read, inputs }: GatewayContext,
   findings: Findings,
 ): GatewayParametersSpec {
   if (!reference) return {};
@@ -71,7 +74,7 @@ function whyMissing({ namespace }: ObjectReference, key: string): string {
 /** Having no reference is a valid state too, and is recorded like any other. */
 function withHistory(
   spec: GatewayParametersSpec,
-  { read, inputs, object }: Context,
+  { read, inputs, object }: GatewayContext,
   { problems: faults }: Findings,
 ): ParametersOutcome {
   const record = read(inputs.lastValidParameters, object.uid);

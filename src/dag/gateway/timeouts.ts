@@ -4,14 +4,18 @@ import { quote, type Retry, type Timeout } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import { boundRetries, boundTimeout } from "../limits.ts";
 import { parseMilliseconds, timeoutsOf } from "../policy/timeouts.ts";
-import { type Context, limitsOf } from "./context.ts";
+import type { GatewayContext } from "./context.ts";
 
 export type Timing = Pick<Policy, "timeouts" | "retry">;
 
 const CONNECTION_FAULTS = ["connect-failure", "refused-stream", "reset"];
 
-export function readTiming({ timeouts = {}, retry }: RuleSpec, context: Context, findings: Findings): Timing {
-  const limits = limitsOf(context);
+export function readTiming(
+  { timeouts = {}, retry }: RuleSpec,
+  context: GatewayContext,
+  findings: Findings,
+): Timing {
+  const { limits } = context;
   const [ofWhole, ofEach] = [findings.at("timeouts", "request"), findings.at("timeouts", "backendRequest")];
   const [whole, each] = [readLimit(timeouts.request, ofWhole), readLimit(timeouts.backendRequest, ofEach)];
   const idleTimeout = boundTimeout(

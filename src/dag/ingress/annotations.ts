@@ -1,92 +1,79 @@
-import { type Annotations, RETRY_CONDITIONS } from "../../api/index.ts";
+import type { Annotations } from "../../api/index.ts";
 import { splitList } from "../../config/index.ts";
-import type { Policy, Timeout } from "../../model/index.ts";
-import { quote, type Retry } from "../../model/index.ts";
-import type { Context } from "../context.ts";
-import type { Findings } from "../findings.ts";
-import { boundRetries, boundTimeout } from "../limits.ts";
-import { readPerTryTimeout } from "../policy/retry.ts";
-import { isInfinity, parseMilliseconds, timeoutsOf } from "../policy/timeouts.ts";
-import { LARGEST_UINT32 } from "../text.ts";
+import { NO_POLICY, warning } from "../../model/index.ts";
+import { Findings } from "../findings.ts";
+import { attempt, Invalid } from "../policy/layer.ts";
+import type { AnnotationContext, IngressOptions, Parser } from "./parser.ts";
+import { CONTOUR, IGNORED } from "./parser.ts";
+import { parseRetry, parseTimeouts } from "./timeouts.ts";
+import { TLS_ANNOTATIONS } from "./tls.ts";
 
-export const CONTOUR = "projectcontour.io/";
-const IGNORED = "IngressError/IgnoredAnnotation";
-
-type Rules = Pick<Context, "limits" | "settings">;
-
-/** What an Ingress's annotations say for all of its paths. */
-export interface Manner extends Pick<Policy, "timeouts" | "retry"> {
-  readonly websocketPaths: readonly string[];
-  readonly plain: "serve" | "redirect" | "refuse";
+export interface AnnotationRow {
+  /** Annotations that only have a meaning together share a row. */
+  readonly names: readonly string[];
+  /** If so, an error makes all of the Ingress's routes answer 503. Otherwise the row is left out, with a warning. */
+  readonly controlsAccess: boolean;
+  /** Absent if the annotation is not about routes, and is read elsewhere. */
+  readonly parse?: Parser;
 }
 
-/** One that cannot be read leaves the default, with a warning: Ingresses that serve today have such values. */
-export function readManner(annotations: Annotations, context: Rules, findings: Findings): Manner {
+const contour = (...names: string[]): string[] => names.map((name) => CONTOUR + name);
+
+function flag(
+  name: string,
+  value: string,
+  options: Partial<IngressOptions>,
+): Omit<AnnotationRow, "controlsAccess"> {
+  return { names: [name], parse: (annotations) => (annotations[name] === value ? options : {}) };
+}
+
+/** Every annotation that we know. Problems are reported in this order, and a later row overrides an earlier one. */
+const TABLE: readonly AnnotationRow[] = [
+  { names: contour("response-timeout", "request-timeout"), controlsAccess: false, parse: parseTimeouts },
+  { names: contour("retry-on", "num-retries", "per-try-timeout"), controlsAccess: false, parse: parseRetry },
+  {
+    names: contour("websocket-routes"),
+    controlsAccess: false,
+    parse: (annotations) => ({ websocketPaths: splitList(annotations[`${CONTOUR}websocket-routes`] ?? "") }),
+  },
+  { ...flag("kubernetes.io/ingress.allow-http", "false", { plainHttp: "refuse" }), controlsAccess: true },
+  {
+    ...flag("ingress.kubernetes.io/force-ssl-redirect", "true", { plainHttp: "redirect" }),
+    controlsAccess: true,
+  },
+  { names: Object.values(TLS_ANNOTATIONS), controlsAccess: false },
+  { names: contour("ingress.class"), controlsAccess: false },
+];
+
+const KNOWN = new Set(TABLE.flatMap(({ names }) => names));
+
+export interface ParsedAnnotations extends IngressOptions {
+  /** The first access control that cannot be enforced. */
+  readonly invalid?: Invalid;
+}
+
+export function readAnnotations(
+  annotations: Annotations,
+  context: AnnotationContext,
+  findings: Findings,
+  table = TABLE,
+): ParsedAnnotations {
   warnOfUnknown(annotations, findings);
-  const redirects = annotations["ingress.kubernetes.io/force-ssl-redirect"] === "true";
-  const refuses = annotations["kubernetes.io/ingress.allow-http"] === "false";
-  return {
-    timeouts: timeoutsOf(
-      readResponseTimeout(annotations, context, findings),
-      boundTimeout(undefined, "idle", context.limits, findings, context.settings.envoy.timeouts.streamIdle),
-    ),
-    retry: readRetry(annotations, context, findings),
-    websocketPaths: splitList(annotations[`${CONTOUR}websocket-routes`] ?? ""),
-    plain: redirects ? "redirect" : refuses ? "refuse" : "serve",
-  };
-}
-
-function readResponseTimeout(annotations: Annotations, { limits }: Rules, findings: Findings): Timeout {
-  const name = `${CONTOUR}${annotations[`${CONTOUR}response-timeout`] ? "response" : "request"}-timeout`;
-  const text = annotations[name] || "0";
-  const milliseconds = isInfinity(text) ? Infinity : parseMilliseconds(text);
-  if (milliseconds === undefined)
-    findings.at(name).warn(IGNORED, `${quote(text)} is not a duration; write it like 30s or infinity`);
-  return boundTimeout(milliseconds || undefined, "response", limits, findings.at(name));
-}
-
-function readRetry(annotations: Annotations, { limits }: Rules, findings: Findings): Retry | undefined {
-  const [onName, countName, eachName] = [
-    `${CONTOUR}retry-on`,
-    `${CONTOUR}num-retries`,
-    `${CONTOUR}per-try-timeout`,
-  ];
-  const asked = splitList(annotations[onName] ?? "");
-  const on = asked.filter((failure) => RETRY_CONDITIONS.some((known) => known === failure));
-  for (const failure of asked.filter((one) => !on.includes(one)))
-    findings.at(onName).warn(IGNORED, `Envoy knows no failure ${quote(failure)}`);
-  if (on.length === 0) {
-    for (const name of [countName, eachName].filter((one) => annotations[one]))
-      findings.at(name).warn(IGNORED, `has no effect without ${onName}`);
-    return undefined;
+  let options: ParsedAnnotations = { policy: NO_POLICY, websocketPaths: [], plainHttp: "serve" };
+  for (const { controlsAccess, parse } of table) {
+    const row = new Findings(findings.path);
+    const parsed = attempt(row, "this Ingress", (own) => parse?.(annotations, context, own));
+    findings.problems.push(
+      ...(controlsAccess
+        ? row.problems
+        : row.problems.map(({ code, at, message }) => warning(code, at, message))),
+    );
+    if (!(parsed instanceof Invalid))
+      options = { ...options, ...parsed, policy: { ...options.policy, ...parsed?.policy } };
+    else if (controlsAccess) options = { invalid: parsed, ...options };
   }
-  const text = annotations[countName] || "1";
-  const isCount = /^(-1|\d+)$/.test(text);
-  if (!isCount) findings.at(countName).warn(IGNORED, `${quote(text)} is no count, so 1 holds`);
-  const count = text === "-1" ? 0 : Math.min((isCount && Number(text)) || 1, LARGEST_UINT32);
-  return {
-    count: boundRetries(count, limits, findings.at(countName)),
-    on,
-    statusCodes: [],
-    perTryTimeout: readPerTryTimeout(annotations[eachName], limits, findings.at(eachName)),
-  };
+  return options;
 }
-
-const KNOWN = new Set([
-  ...[
-    "ingress.class",
-    "response-timeout",
-    "request-timeout",
-    "retry-on",
-    "num-retries",
-    "per-try-timeout",
-    "websocket-routes",
-  ].map((name) => CONTOUR + name),
-  ...["tls-minimum-protocol-version", "tls-maximum-protocol-version", "tls-cert-namespace"].map(
-    (name) => CONTOUR + name,
-  ),
-  "ingress.kubernetes.io/force-ssl-redirect",
-]);
 
 /** cert-manager writes this on every solver, and it asks for what holds anyway. */
 const OPEN_TO_ALL = /^nginx\.ingress\.kubernetes\.io\/whitelist-source-range=0\.0\.0\.0\/0,::\/0$/;

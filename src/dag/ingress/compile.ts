@@ -24,9 +24,12 @@ import { firstMember } from "../hosts/members.ts";
 import { expandedSize, instructionsIn, MAX_SIZE, TOO_LARGE } from "../hosts/size.ts";
 import { ANNOTATIONS } from "../inputs/options.ts";
 import { boundTimeout } from "../limits.ts";
+import { clientRequirement } from "../policy/layer.ts";
 import { readBackend } from "../refs/backends.ts";
 import { hasControlCharacter, regexFault } from "../text.ts";
-import { type Manner, readManner } from "./annotations.ts";
+import type { ParsedAnnotations } from "./annotations.ts";
+import { readAnnotations } from "./annotations.ts";
+import type { IngressOptions } from "./parser.ts";
 import { type IngressTls, readOffers } from "./tls.ts";
 
 export interface CompiledIngress {
@@ -46,7 +49,7 @@ export function compileIngress(ingress: Ingress, context: Context, onCrash: Cras
     attachment: { namespace, prefix: "/", since: `~${creationTimestamp}`, trail: id },
   };
   const general = new Findings(ANNOTATIONS);
-  const manner = readManner(annotations, context, general);
+  const manner = readAnnotations(annotations, context, general);
   const offers = readOffers(ingress, context);
 
   const routes = new Map<string, Route[]>(offers.flatMap(({ hosts }) => hosts.map((host) => [host, []])));
@@ -114,12 +117,13 @@ function readPath(
   path: PathMatch | undefined,
   policy: Policy,
   member: Member,
-  { plain }: Manner,
+  { plainHttp, invalid }: ParsedAnnotations,
   findings: Findings,
   readAction: () => Forward | undefined,
 ): Route {
   const forward = readAction();
-  const action = findings.hasError ? undefined : forward;
+  if (invalid) findings.warn("RouteError/HostNotServing", invalid.message);
+  const action = findings.hasError || invalid ? undefined : forward;
   return {
     member,
     at: findings.path,
@@ -127,11 +131,12 @@ function readPath(
     problems: findings.problems,
     match: path ? { ...everyRequest, path } : everyRequest,
     action: action ?? unavailable,
-    requirements: [],
+    // So that no other Ingress can serve a path below one whose access control is invalid.
+    requirements: invalid ? [clientRequirement("access control", { invalid: member.object })] : [],
     policy,
-    permitInsecure: plain === "serve",
-    ...(plain === "redirect" && { forceSslRedirect: true }),
-    ...(plain === "refuse" && { scheme: "https" }),
+    permitInsecure: plainHttp === "serve",
+    ...(plainHttp === "redirect" && { forceSslRedirect: true }),
+    ...(plainHttp === "refuse" && { scheme: "https" }),
     isWidened: !path || isDefault(findings),
     isAlias: false,
   };
@@ -178,6 +183,6 @@ function readForward(
   return backend && { kind: "forward", backends: [{ weight: 1, ...backend }], weights: "none" };
 }
 
-function policyOf({ path }: IngressPath, { timeouts, retry, websocketPaths }: Manner): Policy {
-  return { timeouts, retry, websockets: websocketPaths.includes(path) || undefined };
+function policyOf({ path }: IngressPath, { policy, websocketPaths }: IngressOptions): Policy {
+  return { ...policy, websockets: websocketPaths.includes(path) || undefined };
 }

@@ -4,8 +4,8 @@ import type { Context } from "../context.ts";
 import { Findings } from "../findings.ts";
 import { readVersions } from "../hosts/tls-versions.ts";
 import { ANNOTATIONS } from "../inputs/options.ts";
-import { OF_SERVERS } from "../refs/secrets.ts";
-import { CONTOUR } from "./annotations.ts";
+import { OF_SERVERS, secretKeys } from "../refs/secrets.ts";
+import { CONTOUR } from "./parser.ts";
 
 /** A certificate that an Ingress offers for some hosts. */
 export interface IngressTls {
@@ -15,9 +15,22 @@ export interface IngressTls {
   readonly problems: readonly Problem[];
 }
 
+export const TLS_ANNOTATIONS = {
+  minimum: `${CONTOUR}tls-minimum-protocol-version`,
+  maximum: `${CONTOUR}tls-maximum-protocol-version`,
+  namespace: `${CONTOUR}tls-cert-namespace`,
+};
+
 export function secretReference(secretName: string, { annotations }: ObjectMeta): string {
-  const namespace = annotations[`${CONTOUR}tls-cert-namespace`];
+  const namespace = annotations[TLS_ANNOTATIONS.namespace];
   return namespace && !secretName.includes("/") ? `${namespace}/${secretName}` : secretName;
+}
+
+export function secretsOfIngress({ metadata, tls }: Ingress): string[] {
+  return secretKeys(
+    tls.map(({ secretName }) => secretName && secretReference(secretName, metadata)),
+    metadata.namespace,
+  );
 }
 
 export function readOffers({ metadata, tls }: Ingress, context: Context): IngressTls[] {
@@ -31,8 +44,8 @@ export function readOffers({ metadata, tls }: Ingress, context: Context): Ingres
       );
       return { ...offer, hosts: [], termination: undefined };
     }
-    const version = (bound: string): [string | undefined, Findings] => {
-      const name = `${CONTOUR}tls-${bound}-protocol-version`;
+    const version = (bound: "minimum" | "maximum"): [string | undefined, Findings] => {
+      const name = TLS_ANNOTATIONS[bound];
       return [metadata.annotations[name], new Findings([...ANNOTATIONS, name], findings.problems)];
     };
     const versions = readVersions(version("minimum"), version("maximum"), context);

@@ -30,9 +30,11 @@ import {
 } from "../../api/index.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Input } from "../../incremental/index.ts";
-import { secretsOfGateway, secretsOfListenerSet, secretsOfPolicy } from "../gateway/named-secrets.ts";
+import { secretsOfBackendTls, secretsOfGateway, secretsOfListenerSet } from "../gateway/named-secrets.ts";
+import { secretsNamedBy } from "../httpproxy/named-secrets.ts";
+import { secretsOfIngress } from "../ingress/tls.ts";
+import { secretsOfExtension } from "../refs/extension-upstream.ts";
 import type { Inputs } from "./index.ts";
-import { secretsNamedBy, secretsOfExtension, secretsOfIngress } from "./named-secrets.ts";
 
 /**
  * When a kind's informer starts. Nothing is served until those of "start" are listed. Once GatewayClasses can be read,
@@ -127,7 +129,7 @@ export const kindTable = {
     types: [resources.backendTlsPolicy],
     stage: "gatewayPolicies",
     read: specified(backendTlsPolicySpec),
-    secretsOf: secretsOfPolicy,
+    secretsOf: secretsOfBackendTls,
     hasStatus: true,
   }),
   gatewayParameters: row({

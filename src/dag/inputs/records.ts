@@ -9,8 +9,8 @@ import {
   readRecord,
 } from "../../api/index.ts";
 import type { Input } from "../../incremental/index.ts";
+import { secretsNamedBy } from "../httpproxy/named-secrets.ts";
 import type { Inputs } from "./index.ts";
-import { secretsNamedBy } from "./named-secrets.ts";
 
 /** A parsed Fall Back record and its input, where its key is the owner's UID. */
 export interface RecordEntry {

@@ -1,6 +1,6 @@
 /* Where the calls to an ExtensionService go, and how. */
 
-import type { ExtensionServiceSpec } from "../../api/index.ts";
+import type { ExtensionServiceSpec, Specified } from "../../api/index.ts";
 import { extensionCluster, type Upstream } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
@@ -8,6 +8,7 @@ import { boundTimeout } from "../limits.ts";
 import { readBalancing } from "../policy/load-balancing.ts";
 import { readTimeout } from "../policy/timeouts.ts";
 import { blendedKey } from "./endpoints.ts";
+import { secretKeys } from "./secrets.ts";
 import { resolveServicePort } from "./services.ts";
 import { readUpstreamTls } from "./upstream-tls.ts";
 
@@ -75,4 +76,8 @@ function readTargets(
       );
     return upstream && (weight > 0 || !isWeighted) ? [{ upstream, weight }] : [];
   });
+}
+
+export function secretsOfExtension({ metadata, spec }: Specified<ExtensionServiceSpec>): string[] {
+  return secretKeys([spec.validation?.caSecret], metadata.namespace);
 }

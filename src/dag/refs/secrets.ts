@@ -1,4 +1,5 @@
 import { CONFIG_MAP, objectKey, type Secret } from "../../api/index.ts";
+import type { Settings } from "../../config/index.ts";
 import type { Graph, Reader, Source } from "../../incremental/index.ts";
 import { type Code, type KeyPair, quote } from "../../model/index.ts";
 import { checkCaBundle, checkKeyPair, checkRevocations, type Unusable } from "../../pki/inspect.ts";
@@ -48,6 +49,14 @@ export function secretKey(reference: string, namespace: string): string {
   return reference.includes("/") ? reference : objectKey(namespace, reference);
 }
 
+export function secretKeys(references: readonly (string | undefined)[], namespace: string): string[] {
+  return [...new Set(references.flatMap((reference) => (reference ? secretKey(reference, namespace) : [])))];
+}
+
+export function secretsOfSettings({ routing }: Settings): string[] {
+  return secretKeys([routing.fallbackCertificate, routing.clientCertificate], "");
+}
+
 const AND = "+";
 
 /** The key of the bundle that holds all of these. */
@@ -80,9 +89,8 @@ export function defineSecrets(graph: Graph, inputs: Inputs): Secrets {
     if (!isGranted(read, grants, secret, namespace))
       return findings.error(reasons.undelegated, undelegatedMessage(secret, namespace));
     const key = use === "revocations" ? REVOCATIONS + secret : secret;
-    const { fault, expiredOn } = read(use === "keyPair" ? keyPairHealth : authorityHealth, key) ?? {};
-    if (fault) return findings.error(reasons.unusable, `Secret ${quote(secret)} cannot be used: ${fault}`);
-    if (expiredOn) findings.warn("TLSError/CertificateExpired", expiryMessage(secret, expiredOn));
+    const health = read(use === "keyPair" ? keyPairHealth : authorityHealth, key);
+    if (!checkHealth(health, `Secret ${quote(secret)}`, reasons.unusable, findings)) return undefined;
     // A new list gets a new name. Its host's connections then drain, so that none outlives its certificate.
     return use === "revocations"
       ? `${key}#${digest(read(inputs.secrets, secret)?.data["crl.pem"] ?? "")}`
@@ -125,8 +133,21 @@ function isGranted(read: Reader, grants: Source<true>, key: string, namespace: s
   return [namespace, EVERY_NAMESPACE].some((target) => read(grants, JSON.stringify([key, target])));
 }
 
-export function expiryMessage(key: string, expiredOn: string): string {
-  return `the certificate in Secret ${quote(key)} expired on ${expiredOn} and is still served; renew it`;
+/** Reports a fault or an expiry, and returns whether `subject` can be used. An expired certificate can. */
+export function checkHealth(
+  health: Health | undefined,
+  subject: string,
+  code: Code,
+  findings: Findings,
+): boolean {
+  const { fault, expiredOn } = health ?? {};
+  if (fault) findings.error(code, `${subject} cannot be used: ${fault}`);
+  if (expiredOn)
+    findings.warn(
+      "TLSError/CertificateExpired",
+      `the certificate in ${subject} expired on ${expiredOn} and is still served; renew it`,
+    );
+  return !fault;
 }
 
 function undelegatedMessage(key: string, namespace: string): string {

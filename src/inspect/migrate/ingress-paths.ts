@@ -3,7 +3,8 @@ import { type Ingress, type IngressPath, objectKey, readIngress, type Service } 
 import { type Fields, fieldsOf, itemsOf } from "../../api/lenient.ts";
 import { defaultSettings, limitsIn } from "../../config/index.ts";
 import { Findings } from "../../dag/findings.ts";
-import { type Manner, readManner } from "../../dag/ingress/annotations.ts";
+import { readAnnotations } from "../../dag/ingress/annotations.ts";
+import type { IngressOptions } from "../../dag/ingress/parser.ts";
 import { pathsOf, readMatch } from "../../dag/ingress/compile.ts";
 import { ANNOTATIONS } from "../../dag/inputs/options.ts";
 import { ANY_HOST, type FieldPath, type PathMatch, splitObjectId } from "../../model/index.ts";
@@ -21,7 +22,7 @@ export interface Entry {
 export interface ReadIngress {
   readonly original: Original;
   readonly ingress: Ingress;
-  readonly plain: Manner["plain"];
+  readonly plain: IngressOptions["plainHttp"];
   /** Of equal matches the first wins. */
   readonly entries: readonly Entry[];
 }
@@ -32,7 +33,7 @@ export function readPaths(original: Original, services: ReadonlyMap<string, Serv
   const metadata = { ...fieldsOf(original.raw.metadata), namespace, annotations: annotationsOf(original) };
   const ingress = readIngress({ ...original.raw, metadata });
   const findings = new Findings(ANNOTATIONS);
-  const manner = readManner(
+  const options = readAnnotations(
     ingress.metadata.annotations,
     { settings: defaultSettings, limits: limitsIn(defaultSettings.routing.limits, namespace) },
     findings,
@@ -43,11 +44,11 @@ export function readPaths(original: Original, services: ReadonlyMap<string, Serv
     const match = readMatch(path, new Findings([...at, "path"], findings.problems));
     const service = serviceOf(path, (name) => services.get(objectKey(namespace, name)), original, at);
     return match && service
-      ? { host, at, match, route: { services: [service], ...policiesOf(manner, path) } }
+      ? { host, at, match, route: { services: [service], ...policiesOf(options, path) } }
       : [];
   });
   for (const { at, message } of findings.problems) original.warn(at, message);
-  return { original, ingress, plain: manner.plain, entries: entries.reverse() };
+  return { original, ingress, plain: options.plainHttp, entries: entries.reverse() };
 }
 
 function serviceOf(
@@ -68,7 +69,7 @@ function serviceOf(
   );
 }
 
-function policiesOf({ timeouts, retry, websocketPaths }: Manner, { path }: IngressPath): object {
+function policiesOf({ policy: { timeouts, retry }, websocketPaths }: IngressOptions, { path }: IngressPath): object {
   return {
     enableWebsockets: websocketPaths.includes(path) || undefined,
     timeoutPolicy: unlessEmpty({ response: timeouts?.response && describeTimeout(timeouts.response) }),

@@ -1,0 +1,33 @@
+/* The namespaces that `allowedRoutes` and `allowedListeners` allow. */
+import { type NamespaceChoice, selects } from "../../api/index.ts";
+import type { Findings } from "../findings.ts";
+import type { GatewayContext } from "./context.ts";
+
+/** Whether an object in `namespace` is among those that an object in `ownNamespace` has chosen. */
+export function isChosen(
+  { from, selector }: NamespaceChoice,
+  ownNamespace: string,
+  namespace: string,
+  { read, inputs }: GatewayContext,
+): boolean {
+  if (from !== "Selector") return from === "All" || (from === "Same" && namespace === ownNamespace);
+  const labels = read(inputs.namespaces, namespace);
+  return selector !== undefined && labels !== undefined && selects(selector, labels);
+}
+
+/** Tells of a choice that can never hold. */
+export function checkChoice(
+  { from, selector }: NamespaceChoice,
+  { read, inputs }: GatewayContext,
+  findings: Findings,
+): void {
+  if (from !== "Selector") return;
+  if (!selector)
+    findings
+      .at("selector")
+      .warn("SpecError/IgnoredField", "is missing or has an unknown operator, so it selects nothing");
+  else if (read(inputs.unreadableKinds, "Namespace"))
+    findings
+      .at("selector")
+      .warn("SpecError/IgnoredField", "selects nothing, because Bulkhead may not list Namespaces");
+}

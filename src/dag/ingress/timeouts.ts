@@ -1,0 +1,50 @@
+/* The parsers of the annotations for timeouts and retries. */
+
+import { RETRY_CONDITIONS } from "../../api/index.ts";
+import { splitList } from "../../config/index.ts";
+import { quote } from "../../model/index.ts";
+import { boundRetries, boundTimeout } from "../limits.ts";
+import { readPerTryTimeout } from "../policy/retry.ts";
+import { isInfinity, parseMilliseconds, timeoutsOf } from "../policy/timeouts.ts";
+import { LARGEST_UINT32 } from "../text.ts";
+import type { Parser } from "./parser.ts";
+import { CONTOUR, IGNORED } from "./parser.ts";
+
+export const parseTimeouts: Parser = (annotations, { limits, settings }, findings) => {
+  const name = `${CONTOUR}${annotations[`${CONTOUR}response-timeout`] ? "response" : "request"}-timeout`;
+  const text = annotations[name] || "0";
+  const milliseconds = isInfinity(text) ? Infinity : parseMilliseconds(text);
+  if (milliseconds === undefined)
+    findings.at(name).warn(IGNORED, `${quote(text)} is not a duration; write it like 30s or infinity`);
+  const response = boundTimeout(milliseconds || undefined, "response", limits, findings.at(name));
+  const idle = boundTimeout(undefined, "idle", limits, findings, settings.envoy.timeouts.streamIdle);
+  return { policy: { timeouts: timeoutsOf(response, idle) } };
+};
+
+export const parseRetry: Parser = (annotations, { limits }, findings) => {
+  const [onName, countName, eachName] = [
+    `${CONTOUR}retry-on`,
+    `${CONTOUR}num-retries`,
+    `${CONTOUR}per-try-timeout`,
+  ];
+  const asked = splitList(annotations[onName] ?? "");
+  const on = asked.filter((failure) => RETRY_CONDITIONS.some((known) => known === failure));
+  for (const failure of asked.filter((one) => !on.includes(one)))
+    findings.at(onName).warn(IGNORED, `Envoy knows no failure ${quote(failure)}`);
+  if (on.length === 0) {
+    for (const name of [countName, eachName].filter((one) => annotations[one]))
+      findings.at(name).warn(IGNORED, `has no effect without ${onName}`);
+    return {};
+  }
+  const text = annotations[countName] || "1";
+  const isCount = /^(-1|\d+)$/.test(text);
+  if (!isCount) findings.at(countName).warn(IGNORED, `${quote(text)} is no count, so 1 holds`);
+  const count = text === "-1" ? 0 : Math.min((isCount && Number(text)) || 1, LARGEST_UINT32);
+  const retry = {
+    count: boundRetries(count, limits, findings.at(countName)),
+    on,
+    statusCodes: [],
+    perTryTimeout: readPerTryTimeout(annotations[eachName], limits, findings.at(eachName)),
+  };
+  return { policy: { retry } };
+};

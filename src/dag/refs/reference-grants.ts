@@ -1,0 +1,52 @@
+/* ReferenceGrants, which let an object refer to one in another namespace. */
+
+import type { ObjectReference } from "../../api/index.ts";
+import { GATEWAY_GROUP } from "../../api/index.ts";
+import type { Graph, Source } from "../../incremental/index.ts";
+import type { ObjectRef } from "../../model/index.ts";
+import { quote } from "../../model/index.ts";
+import type { Context } from "../context.ts";
+import type { Findings } from "../findings.ts";
+import type { Inputs } from "../inputs/index.ts";
+
+/** The context of an object that refers to others. */
+export interface Referrer extends Context {
+  readonly object: ObjectRef;
+  /** Has a key for each reference that a ReferenceGrant allows. */
+  readonly referenceGrants: Source<true>;
+}
+
+export function defineReferenceGrants(graph: Graph, inputs: Inputs): Source<true> {
+  return graph.distinct(inputs.referenceGrants, function* ({ metadata, spec }) {
+    for (const from of spec.from.filter(({ group }) => group === GATEWAY_GROUP)) {
+      for (const to of spec.to)
+        yield [grantKey(from, { ...to, namespace: metadata.namespace }), true as const];
+    }
+  });
+}
+
+/** A target without a name stands for all of its kind. */
+function grantKey(from: { kind: string; namespace: string }, to: Partial<ObjectReference>): string {
+  return JSON.stringify([from.kind, from.namespace, to.group, to.kind, to.namespace, to.name || null]);
+}
+
+/** To be asked before anything else, so that status tells nothing about what was not shared. */
+export function isPermitted(
+  target: ObjectReference,
+  { read, referenceGrants, object }: Referrer,
+  findings: Findings,
+): boolean {
+  const { namespace = object.namespace, kind, name } = target;
+  if (namespace === object.namespace) return true;
+  if ([name, undefined].some((named) => read(referenceGrants, grantKey(object, { ...target, name: named }))))
+    return true;
+  findings.error(
+    "GatewayError/RefNotPermitted",
+    `no ReferenceGrant in namespace ${namespace} lets a ${object.kind} in ${object.namespace} use ${kind} ${quote(name)}`,
+  );
+  return false;
+}
+
+export function describeKind({ group, kind }: Pick<ObjectReference, "group" | "kind">): string {
+  return quote(group ? `${kind}.${group}` : kind);
+}
