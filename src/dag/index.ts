@@ -15,7 +15,7 @@ import { defineGateways, type GatewayReports } from "./gateway/index.ts";
 import { defineFallbackChain } from "./hosts/fallback-certificate.ts";
 import { defineListeners } from "./hosts/listeners.ts";
 import { defineHTTPProxies } from "./httpproxy/index.ts";
-import { defineIngresses, type Rivals } from "./ingress/index.ts";
+import { defineIngresses, type HostOwners } from "./ingress/index.ts";
 import { defineInputs, type Inputs } from "./inputs/index.ts";
 import { ROWS, type RowWithStatus } from "./inputs/kinds.ts";
 import { administratorsPolicy } from "./policy/administrator.ts";
@@ -64,7 +64,7 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
   const httpProxies = defineHTTPProxies(graph, {
     ...surroundings,
     hasEndpoints,
-    guests: ingresses.guests,
+    guests: ingresses.byHost,
     onCrash,
   });
   const gateways = defineGateways(graph, {
@@ -73,7 +73,7 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
     proxyHolding: httpProxies.proxyHolding,
   });
   const bound = defineBoundHosts(graph, gateways.hosts, settings);
-  const rivals: Rivals = {
+  const rivals: HostOwners = {
     hasProxy: (read, name) => httpProxies.proxyHolding(read, name) !== undefined,
     hasGateway: (read, name) => read(bound.names, name) ?? false,
   };
@@ -95,7 +95,7 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
       endpoints,
       hasEndpoints,
       keyPairs: secrets.keyPairs,
-      caBundles: secrets.authorities,
+      caBundles: secrets.caBundles,
     },
     plans: gateways.plans,
     defineReports: (holdsByHost) => {

@@ -2,10 +2,11 @@ import type { BackendTlsPolicySpec, Specified } from "../../api/index.ts";
 import type { Graph } from "../../incremental/index.ts";
 import { quote, refOf, SYSTEM_CA, type UpstreamTls } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
+import { ageOf } from "../hosts/age.ts";
 import type { CompiledPolicy, PolicyAttachment, TargetKind } from "../policy/attachment.ts";
 import { definePolicyAttachment } from "../policy/attachment.ts";
-import { resolveAuthorities } from "../refs/certificate-refs.ts";
-import { joinAuthorities } from "../refs/secrets.ts";
+import { resolveCaBundles } from "../refs/certificate-refs.ts";
+import { joinCaBundles } from "../refs/secrets.ts";
 import { contextOf, type GatewayContext, type Scene } from "./context.ts";
 
 /** A policy's value is undefined if the policy is invalid. */
@@ -63,8 +64,8 @@ function readAuthority(
     return refusals
       .at("wellKnownCACertificates")
       .error("GatewayError/UnsupportedValue", `${quote(wellKnown)} is not supported; only System is`);
-  const keys = resolveAuthorities(caCertificateRefs, "GatewayError/InvalidKind", context, findings);
-  if (keys.length > 0) return joinAuthorities(keys);
+  const keys = resolveCaBundles(caCertificateRefs, "GatewayError/InvalidKind", context, findings);
+  if (keys.length > 0) return joinCaBundles(keys);
   return refusals
     .at("caCertificateRefs")
     .error(

@@ -1,4 +1,3 @@
-import type { ObjectMeta } from "../../api/index.ts";
 import type { Reader, Source } from "../../incremental/index.ts";
 import type { ObjectRef } from "../../model/index.ts";
 import type { Dependencies } from "../context.ts";
@@ -11,7 +10,6 @@ export interface Scene extends Dependencies {
 
 /** What compiling one Gateway API object may read. */
 export type GatewayContext = Referrer;
-
 
 export function contextOf(object: ObjectRef, read: Reader, scene: Scene): GatewayContext {
   return { ...contextIn(object.namespace, read, scene), referenceGrants: scene.referenceGrants, object };

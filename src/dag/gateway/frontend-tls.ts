@@ -1,8 +1,8 @@
 import type { FrontendTlsSpec, GatewaySpec } from "../../api/index.ts";
 import type { ClientValidation, FieldPath, Problem } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
-import { resolveAuthorities } from "../refs/certificate-refs.ts";
-import { joinAuthorities } from "../refs/secrets.ts";
+import { resolveCaBundles } from "../refs/certificate-refs.ts";
+import { joinCaBundles } from "../refs/secrets.ts";
 import type { GatewayContext } from "./context.ts";
 
 interface ClientCheck {
@@ -38,7 +38,7 @@ function readCheck(spec: FrontendTlsSpec | undefined, at: FieldPath, context: Ga
   if (!spec?.validation) return { validation: undefined, problems: [] };
   const { caCertificateRefs, mode } = spec.validation;
   const findings = new Findings([...at, "validation"]);
-  const keys = resolveAuthorities(
+  const keys = resolveCaBundles(
     caCertificateRefs,
     "GatewayError/InvalidCACertificateKind",
     context,
@@ -48,7 +48,7 @@ function readCheck(spec: FrontendTlsSpec | undefined, at: FieldPath, context: Ga
     findings.at("caCertificateRefs").error("GatewayError/InvalidCACertificateRef", "is empty");
   const isAdvisory = mode === "AllowInsecureFallback";
   const validation = {
-    ca: joinAuthorities(keys),
+    ca: joinCaBundles(keys),
     isOptional: isAdvisory,
     isAdvisory,
     forwarded: { cert: true },

@@ -18,9 +18,10 @@ import {
   quote,
 } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
+import { ageOf } from "../hosts/age.ts";
 import { resolveKeyPair } from "../refs/certificate-refs.ts";
 import { checkChoice, isChosen } from "./allowed-namespaces.ts";
-import { type GatewayContext } from "./context.ts";
+import type { GatewayContext } from "./context.ts";
 import { type Frontend, readFrontend } from "./frontend-tls.ts";
 import { readListeners, type WrittenListener } from "./listener.ts";
 import { isLabel } from "./parameter-values.ts";

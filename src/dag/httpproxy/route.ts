@@ -122,7 +122,7 @@ function readForward(
     host: headers?.host,
     idleConnectionTimeout: timeoutOf("idleConnection"),
     cookieRewrites,
-    takesDefaults: true,
+    usesDefaultHeaders: true,
   };
   if (services.length > 0 && services.every(({ mirror }) => mirror))
     findings.at("services").warn("RouteError/NoBackends", "has only a mirror, so requests get 503");

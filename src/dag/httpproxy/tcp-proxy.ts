@@ -64,7 +64,7 @@ export function compileTcpProxy(spec: TCPProxySpec, context: Context): CompiledT
   };
   const { backends } = readBackends(
     services,
-    { balancing, takesDefaults: false, unresolved: UNRESOLVED },
+    { balancing, usesDefaultHeaders: false, unresolved: UNRESOLVED },
     context,
     findings,
   );

@@ -3,7 +3,7 @@ import type { ClientValidation, Termination } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
 import { readVersions } from "../hosts/tls-versions.ts";
-import { joinAuthorities, OF_SERVERS, type Reasons } from "../refs/secrets.ts";
+import { joinCaBundles, type Reasons, SERVER_CERTIFICATE_REASONS } from "../refs/secrets.ts";
 
 /** Gives nothing when anything is wrong: HTTPS is never served with less than was asked for. */
 export function readTermination(tls: TLSSpec, context: Context, findings: Findings): Termination | undefined {
@@ -42,12 +42,12 @@ function readClientValidation(
       .at("crlSecret")
       .warn("TLSError/IgnoredField", "turns nobody away beside skipClientCertValidation");
   const authority =
-    caSecret && context.secrets.resolve("authority", caSecret, context, findings.at("caSecret"), OF_CLIENTS);
+    caSecret && context.secrets.resolve("caBundle", caSecret, context, findings.at("caSecret"), OF_CLIENTS);
   const revoked =
     crlSecret &&
     context.secrets.resolve("revocations", crlSecret, context, findings.at("crlSecret"), OF_CLIENTS);
   return {
-    ca: authority && joinAuthorities(revoked ? [authority, revoked] : [authority]),
+    ca: authority && joinCaBundles(revoked ? [authority, revoked] : [authority]),
     isOptional: spec.optionalClientCertificate ?? false,
     isAdvisory,
     revokesLeafOnly: spec.crlOnlyVerifyLeafCert,
@@ -92,5 +92,11 @@ function readKeyPair(tls: TLSSpec, context: Context, findings: Findings): string
     return findings.error("TLSError/TLSConfigNotValid", "needs exactly one of secretName and passthrough");
   }
   if (!hasSecret) return undefined;
-  return context.secrets.resolve("keyPair", secretName, context, findings.at("secretName"), OF_SERVERS);
+  return context.secrets.resolve(
+    "keyPair",
+    secretName,
+    context,
+    findings.at("secretName"),
+    SERVER_CERTIFICATE_REASONS,
+  );
 }

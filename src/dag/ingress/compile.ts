@@ -176,7 +176,7 @@ function readForward(
       .at("resource")
       .error("ServiceError/ServiceUnresolvedReference", "cannot be a backend; name a Service");
   const shared = {
-    takesDefaults: context.settings.routing.headers.onIngress,
+    usesDefaultHeaders: context.settings.routing.headers.onIngress,
     idleConnectionTimeout: boundTimeout(undefined, "idleConnection", context.limits, findings),
   };
   const backend = readBackend(target, shared, context, findings.at("service"));

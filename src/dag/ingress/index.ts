@@ -30,7 +30,7 @@ import { type CompiledIngress, compileIngress } from "./compile.ts";
 const CONTROLLER = "bulkhead.dev/ingress-controller";
 
 /** Who has a name before any Ingress does. */
-export interface Rivals {
+export interface HostOwners {
   /** The Ingresses are guests there. */
   hasProxy(read: Reader, name: string): boolean;
   /** They get nothing there. */
@@ -39,10 +39,10 @@ export interface Rivals {
 
 export interface IngressStages {
   /** By the host's key. */
-  readonly guests: Table<readonly IngressOnHost[]>;
+  readonly byHost: Table<readonly IngressOnHost[]>;
   /** Those that only Ingresses have. */
-  defineHosts(rivals: Rivals, policyOf: (read: Reader) => HostPolicy): Table<Host>;
-  defineReports(rivals: Rivals, placements: Source<readonly Placement[]>): Table<IngressReport>;
+  defineHosts(rivals: HostOwners, policyOf: (read: Reader) => HostPolicy): Table<Host>;
+  defineReports(rivals: HostOwners, placements: Source<readonly Placement[]>): Table<IngressReport>;
 }
 
 export function defineIngresses(
@@ -59,7 +59,7 @@ export function defineIngresses(
     [...ingress.guests].map(([name, guest]) => [inFleet(DEFAULT_FLEET, name), guest] as const),
   );
   return {
-    guests,
+    byHost: guests,
     defineHosts: (rivals, policyOf) =>
       graph.map(guests, (read, here, hostKey) => {
         const name = splitFleetKey(hostKey).key;

@@ -4,7 +4,7 @@ import type { Context } from "../context.ts";
 import { Findings } from "../findings.ts";
 import { readVersions } from "../hosts/tls-versions.ts";
 import { ANNOTATIONS } from "../inputs/options.ts";
-import { OF_SERVERS, secretKeys } from "../refs/secrets.ts";
+import { SERVER_CERTIFICATE_REASONS, secretKeys } from "../refs/secrets.ts";
 import { CONTOUR } from "./parser.ts";
 
 /** A certificate that an Ingress offers for some hosts. */
@@ -54,7 +54,7 @@ export function readOffers({ metadata, tls }: Ingress, context: Context): Ingres
       secretReference(secretName, metadata),
       context,
       findings.at("secretName"),
-      OF_SERVERS,
+      SERVER_CERTIFICATE_REASONS,
     );
     return {
       ...offer,

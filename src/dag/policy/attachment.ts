@@ -2,7 +2,8 @@
 import { type ObjectReference, objectKey } from "../../api/index.ts";
 import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
 import type { ObjectRef, PolicyReport, Problem } from "../../model/index.ts";
-import { compareText, error, isError, quote, warning } from "../../model/index.ts";
+import { error, isError, quote, warning } from "../../model/index.ts";
+import { oldest } from "../hosts/age.ts";
 import { describeKind } from "../refs/reference-grants.ts";
 
 /** The target is always in the policy's own namespace. */

@@ -26,7 +26,7 @@ export interface Shared {
   readonly idleConnectionTimeout?: Timeout;
   readonly cookieRewrites?: readonly CookieRewrite[] | undefined;
   /** The administrator's header policy applies. */
-  readonly takesDefaults: boolean;
+  readonly usesDefaultHeaders: boolean;
   /** The reason for a Service that is not found. */
   readonly unresolved?: Code;
 }
@@ -146,7 +146,7 @@ function readHeaders(
     ["CONTOUR_SERVICE_NAME", spec.name],
     ["CONTOUR_SERVICE_PORT", String(port)],
   ]);
-  const defaults = shared.takesDefaults ? context.settings.routing.headers : undefined;
+  const defaults = shared.usesDefaultHeaders ? context.settings.routing.headers : undefined;
   const written = {
     requestHeadersPolicy: overDefaults(spec.requestHeadersPolicy, defaults?.request),
     responseHeadersPolicy: overDefaults(spec.responseHeadersPolicy, defaults?.response),

@@ -36,7 +36,7 @@ export function resolveKeyPair(
 }
 
 /** Gives the keys of those that can be used. */
-export function resolveAuthorities(
+export function resolveCaBundles(
   targets: readonly ObjectReference[],
   wrongKind: Code,
   context: Referrer,
@@ -65,7 +65,7 @@ function resolveAuthority(
   const isForbidden = target.kind === CONFIG_MAP && read(inputs.unreadableKinds, CA_CONFIG_MAPS);
   const health = isForbidden
     ? { fault: "Bulkhead may not read ConfigMaps" }
-    : read(secrets.authorityHealth, key);
+    : read(secrets.caBundleHealth, key);
   const subject = `${target.kind} ${quote(target.name)}`;
   return checkHealth(health, subject, "GatewayError/InvalidCACertificateRef", findings) ? key : undefined;
 }

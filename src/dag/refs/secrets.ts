@@ -19,13 +19,13 @@ export interface Reasons {
   readonly unusable: Code;
 }
 
-type Use = "keyPair" | "authority" | "revocations";
+type Use = "keyPair" | "caBundle" | "revocations";
 
 export interface Secrets {
   readonly keyPairs: Source<KeyPair>;
-  readonly authorities: Source<string>;
+  readonly caBundles: Source<string>;
   readonly keyPairHealth: Source<Health>;
-  readonly authorityHealth: Source<Health>;
+  readonly caBundleHealth: Source<Health>;
   /** Gives the model's key for it, if the namespace may use the Secret and it is fit for the use. */
   resolve(
     use: Use,
@@ -36,7 +36,7 @@ export interface Secrets {
   ): string | undefined;
 }
 
-export const OF_SERVERS: Reasons = {
+export const SERVER_CERTIFICATE_REASONS: Reasons = {
   undelegated: "TLSError/DelegationNotPermitted",
   unusable: "TLSError/SecretNotValid",
 };
@@ -60,7 +60,7 @@ export function secretsOfSettings({ routing }: Settings): string[] {
 const AND = "+";
 
 /** The key of the bundle that holds all of these. */
-export function joinAuthorities(keys: readonly string[]): string {
+export function joinCaBundles(keys: readonly string[]): string {
   return [...new Set(keys)].join(AND);
 }
 
@@ -78,7 +78,7 @@ export function defineSecrets(graph: Graph, inputs: Inputs): Secrets {
     const hasExpired = pair.notAfter < (read(inputs.clock, NOW) ?? 0);
     return hasExpired ? { expiredOn: new Date(pair.notAfter).toISOString() } : {};
   });
-  const authorityHealth = graph.derive((read, key): Health => {
+  const caBundleHealth = graph.derive((read, key): Health => {
     const bundle = read(checkedBundles, key);
     return bundle?.ok ? {} : { fault: bundle?.reason };
   });
@@ -89,7 +89,7 @@ export function defineSecrets(graph: Graph, inputs: Inputs): Secrets {
     if (!isGranted(read, grants, secret, namespace))
       return findings.error(reasons.undelegated, undelegatedMessage(secret, namespace));
     const key = use === "revocations" ? REVOCATIONS + secret : secret;
-    const health = read(use === "keyPair" ? keyPairHealth : authorityHealth, key);
+    const health = read(use === "keyPair" ? keyPairHealth : caBundleHealth, key);
     if (!checkHealth(health, `Secret ${quote(secret)}`, reasons.unusable, findings)) return undefined;
     // A new list gets a new name. Its host's connections then drain, so that none outlives its certificate.
     return use === "revocations"
@@ -102,13 +102,13 @@ export function defineSecrets(graph: Graph, inputs: Inputs): Secrets {
       const pair = read(checkedPairs, key);
       return pair?.ok ? { chain: pair.chain, key: pair.key } : undefined;
     }),
-    authorities: graph.derive((read, key) => {
+    caBundles: graph.derive((read, key) => {
       const parts = key.split(AND).map((part) => read(checkedBundles, part));
       const bundles = parts.flatMap((part) => (part?.ok ? part.bundle : []));
       return bundles.length === parts.length ? bundles.join("") : undefined;
     }),
     keyPairHealth,
-    authorityHealth,
+    caBundleHealth,
     resolve,
   };
 }

@@ -30,7 +30,7 @@ export function readValidation(
   reasons: Reasons = OF_SERVICES,
 ): UpstreamValidation {
   const authority = context.secrets.resolve(
-    "authority",
+    "caBundle",
     spec.caSecret,
     context,
     findings.at("caSecret"),

@@ -4,8 +4,8 @@ import { type Fields, fieldsOf, itemsOf } from "../../api/lenient.ts";
 import { defaultSettings, limitsIn } from "../../config/index.ts";
 import { Findings } from "../../dag/findings.ts";
 import { readAnnotations } from "../../dag/ingress/annotations.ts";
-import type { IngressOptions } from "../../dag/ingress/parser.ts";
 import { pathsOf, readMatch } from "../../dag/ingress/compile.ts";
+import type { IngressOptions } from "../../dag/ingress/parser.ts";
 import { ANNOTATIONS } from "../../dag/inputs/options.ts";
 import { ANY_HOST, type FieldPath, type PathMatch, splitObjectId } from "../../model/index.ts";
 import { describeTimeout } from "../describe.ts";
@@ -69,7 +69,10 @@ function serviceOf(
   );
 }
 
-function policiesOf({ policy: { timeouts, retry }, websocketPaths }: IngressOptions, { path }: IngressPath): object {
+function policiesOf(
+  { policy: { timeouts, retry }, websocketPaths }: IngressOptions,
+  { path }: IngressPath,
+): object {
   return {
     enableWebsockets: websocketPaths.includes(path) || undefined,
     timeoutPolicy: unlessEmpty({ response: timeouts?.response && describeTimeout(timeouts.response) }),
