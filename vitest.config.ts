@@ -16,6 +16,7 @@ export default defineConfig({
       { extends: true, test: { name: "gateway", include: ["test/gateway/**/*.test.ts"] } },
       { extends: true, test: { name: "inspect", include: ["test/inspect/**/*.test.ts"] } },
       { extends: true, test: { name: "survival", include: ["test/survival/**/*.test.ts"] } },
+      { extends: true, test: { name: "tenancy", include: ["test/tenancy/**/*.test.ts"] } },
       { extends: true, test: { name: "deploy", include: ["test/deploy/**/*.test.ts"] } },
     ],
   },
