@@ -44,7 +44,7 @@ export interface Dag {
   readonly model: Model;
   /** For each Gateway, by `namespace/name`. */
   readonly plans: Table<Plan>;
-  /** Reports come last in the graph, because they also tell of faults that later stages find. */
+  /** Reports come last in the graph, because they include the errors that later stages find. */
   defineReports(holdsByHost: Source<readonly Hold[]>): Reports;
 }
 
@@ -58,28 +58,28 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
     (read, key) => key === FOUND_BY_DNS || Boolean(read(endpoints, key)?.length),
   );
   const extensionServices = defineExtensions(graph, { inputs, secrets, settings });
-  const surroundings = { inputs, secrets, settings, extensions: extensionServices.extensions };
-  const policyOf = (read: Reader): HostPolicy => administratorsPolicy({ ...surroundings, read });
-  const ingresses = defineIngresses(graph, surroundings, onCrash);
+  const dependencies = { inputs, secrets, settings, extensions: extensionServices.extensions };
+  const policyOf = (read: Reader): HostPolicy => administratorsPolicy({ ...dependencies, read });
+  const ingresses = defineIngresses(graph, dependencies, onCrash);
   const httpProxies = defineHTTPProxies(graph, {
-    ...surroundings,
+    ...dependencies,
     hasEndpoints,
-    guests: ingresses.byHost,
+    ingresses: ingresses.byHost,
     onCrash,
   });
   const gateways = defineGateways(graph, {
-    ...surroundings,
+    ...dependencies,
     onCrash,
-    proxyHolding: httpProxies.proxyHolding,
+    proxyHolding: httpProxies.ownerOf,
   });
   const bound = defineBoundHosts(graph, gateways.hosts, settings);
-  const rivals: HostOwners = {
-    hasProxy: (read, name) => httpProxies.proxyHolding(read, name) !== undefined,
+  const owners: HostOwners = {
+    hasProxy: (read, name) => httpProxies.ownerOf(read, name) !== undefined,
     hasGateway: (read, name) => read(bound.names, name) ?? false,
   };
   const hosts = graph.merge(
     httpProxies.hosts,
-    ingresses.defineHosts(rivals, policyOf),
+    ingresses.defineHosts(owners, policyOf),
     bound.hosts,
     extensionServices.hosts,
     defineFallbackChain(graph, httpProxies.hosts, settings),
@@ -103,7 +103,7 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
       return {
         httpProxies: httpProxies.defineReports(placements),
         extensionServices: extensionServices.defineReports(placements),
-        ingresses: ingresses.defineReports(rivals, placements),
+        ingresses: ingresses.defineReports(owners, placements),
         ...gateways.defineReports(placements, holdsByHost),
       };
     },

@@ -58,7 +58,7 @@ describe("grants", () => {
     expect(get(controller, "/own", "/team")).toEqual(expected);
   });
 
-  test("a broken grant holds its ground, and tells both sides", () => {
+  test("a broken grant holds its match, and is reported on parent and child", () => {
     const allowChildren = [
       { namespaces: ["team"], conditions: [{ prefix: "/team" }, { header: { name: "x", regex: "(?=" } }] },
     ];
@@ -96,7 +96,7 @@ describe("grants", () => {
 });
 
 describe("parents", () => {
-  test("one that is missing or refuses costs only that place", () => {
+  test("a parent that is missing or has no grant does not affect the other parents", () => {
     const closed = root("edge/closed", "closed.test", { routes: [route("/", "a")] });
     const controller = build(
       site(),
@@ -111,7 +111,7 @@ describe("parents", () => {
     ]);
   });
 
-  test("a cycle is cut where it closes, and one with no root above it is told", () => {
+  test("a cycle is cut where it closes, and one with no root above it is reported", () => {
     const one = (parents) => child("team/one", parents, { routes: [route("/one", "a")] });
     const controller = build(
       site(),
@@ -167,34 +167,41 @@ describe("parents", () => {
   });
 });
 
-describe("guards", () => {
-  const guarded = (fields, more?) => site({ routes: [route("/", "a"), to("/admin", "b", fields, more)] });
+describe("bypasses", () => {
+  const protectedSite = (fields, more?) =>
+    site({ routes: [route("/", "a"), to("/admin", "b", fields, more)] });
 
-  test("a child does not take requests from under another namespace's guard, even a broken one", () => {
-    const intruder = app("team/app", [route("/admin/x", "c"), route("/blog", "c")]);
-    expect(get(build(guarded(validated), intruder), "/admin/x", "/blog")).toEqual(["edge/b", "team/c"]);
-    const controller = build(guarded({}, { ipAllowPolicy: [{ source: "Peer", cidr: "ten" }] }), intruder);
+  test("a child does not take requests from under another namespace's access control, even a broken one", () => {
+    const bypassing = app("team/app", [route("/admin/x", "c"), route("/blog", "c")]);
+    expect(get(build(protectedSite(validated), bypassing), "/admin/x", "/blog")).toEqual([
+      "edge/b",
+      "team/c",
+    ]);
+    const controller = build(
+      protectedSite({}, { ipAllowPolicy: [{ source: "Peer", cidr: "ten" }] }),
+      bypassing,
+    );
     expect(get(controller, "/admin/x", "/blog")).toEqual([503, "team/c"]);
     expect(controller.problems("team/app")).toEqual(["error RouteError/UnderStricterGuard spec.routes[0]"]);
   });
 
-  test("a regex loses only the guarded ground", () => {
+  test("a regex loses only the protected prefix", () => {
     const controller = build(
-      guarded(validated),
+      protectedSite(validated),
       app("team/app", [route("/", "c", { conditions: [{ regex: "/.*x" }] })]),
     );
     expect(get(controller, "/admin/x", "/blog/x")).toEqual(["edge/b", "team/c"]);
   });
 
-  test("an equal guard is enough, and shields no laxer route below it", () => {
+  test("an equal access control is enough, but allows no unprotected route below it", () => {
     const controller = build(
-      guarded(validated),
+      protectedSite(validated),
       app("team/app", [to("/admin/x", "a", validated), route("/admin/x/y", "c")]),
     );
     expect(get(controller, "/admin/x", "/admin/x/y")).toEqual(["team/a", "team/a"]);
   });
 
-  test("a newcomer's guard does not put out an older child", () => {
+  test("a newer child's access control does not drop an older child", () => {
     const controller = build(
       site(),
       app("team/app", [route("/x/y", "a")], 2020),
@@ -203,20 +210,20 @@ describe("guards", () => {
     expect(get(controller, "/x/y", "/x")).toEqual(["team/a", "other/b"]);
   });
 
-  test("a fellow child's HTTPS-only route binds permitInsecure only where it covers the whole route", () => {
+  test("another child's HTTPS-only route overrides permitInsecure only where it covers the whole route", () => {
     const open = app("team/app", [route("/x", "b", { permitInsecure: true })], 2025);
-    const senior = (conditions) => app("other/app", [route("/", "a", { conditions })], 2020);
+    const older = (conditions) => app("other/app", [route("/", "a", { conditions })], 2020);
     const beside = (conditions) =>
-      get(build(site({ tls: { secretName: "tls" }, routes: [] }), open, senior(conditions)), "/x");
+      get(build(site({ tls: { secretName: "tls" }, routes: [] }), open, older(conditions)), "/x");
     expect([beside([]), beside([{ header: { name: "h", present: true } }])]).toEqual([[301], ["team/b"]]);
   });
 
-  test("permitInsecure holds only on ground that the parent gave away", () => {
+  test("permitInsecure applies only under a prefix that the parent delegated", () => {
     const open = app("team/app", [route("/x", "b", { permitInsecure: true })]);
-    const secure = (conditions) =>
+    const httpsSite = (conditions) =>
       site({ tls: { secretName: "tls" }, allowChildren: [{ namespaces: ["team"], conditions }] });
-    expect(get(build(secure([{ prefix: "/team" }]), open), "/team/x")).toEqual(["team/b"]);
-    const controller = build(secure([]), open);
+    expect(get(build(httpsSite([{ prefix: "/team" }]), open), "/team/x")).toEqual(["team/b"]);
+    const controller = build(httpsSite([]), open);
     expect([
       ...get(controller, "/x"),
       controller.answer({ host: "site.test", path: "/x", isTls: true }),
@@ -253,14 +260,14 @@ describe("canaries", () => {
     ]);
   });
 
-  test("whoever has no ready endpoint takes nothing", () => {
+  test("a route without ready endpoints gets no traffic", () => {
     const controller = build(site(), first(), second(), endpointSlice("team/b", [], 80));
     expect(get(controller, "/x")).toEqual(["team/a"]);
     controller.apply(endpointSlice("team/a", [], 80), endpointSlice("team/b", ["10.0.0.2"], 80));
     expect(get(controller, "/x")).toEqual(["team/b"]);
   });
 
-  test("the older route's policy holds on all of the match, and a difference is a warning", () => {
+  test("the older route's policy applies to all of the match, and a difference is a warning", () => {
     expect(get(build(site(), first({}, rewriting), second()), "/x/y")).toEqual([
       "team/a*100 team/b*100 /new/y",
     ]);
@@ -271,7 +278,7 @@ describe("canaries", () => {
     ]);
   });
 
-  test("a broken canary takes nothing, not even through its rewrite", () => {
+  test("a broken canary gets no traffic, not even through its rewrite", () => {
     expect(get(build(site(), first(), second({ name: "gone" }, rewriting)), "/x", "/x/y")).toEqual([
       "team/a",
       "team/a",
@@ -285,9 +292,15 @@ describe("canaries", () => {
   });
 
   test("from another namespace the same match is a conflict, also through an include of that namespace's object", () => {
-    const lent = httpProxy("team/lent", { routes: [route("/x", "c")] });
-    const borrower = app("other/borrower", [], 2025, { includes: [{ name: "lent", namespace: "team" }] });
-    const controller = build(site(), first(), app("other/rival", [route("/x", "b")], 2025), lent, borrower);
+    const included = httpProxy("team/included", { routes: [route("/x", "c")] });
+    const includer = app("other/includer", [], 2025, { includes: [{ name: "included", namespace: "team" }] });
+    const controller = build(
+      site(),
+      first(),
+      app("other/rival", [route("/x", "b")], 2025),
+      included,
+      includer,
+    );
     expect(get(controller, "/x")).toEqual(["team/a"]);
     expect(controller.report("other/rival").notAccepted).toMatchObject([
       { code: "RouteError/RouteConflict" },

@@ -15,8 +15,8 @@ const breakages = {
   includes: [(node) => ({ ...node, name: "gone" }), (node) => ({ ...node, name: "root" })],
 };
 
-/** The matches that a node stands for on a host: its own, or those of all that it brings in. */
-function groundOf(controller: Offline, host: string, object: string, at: unknown[]) {
+/** The matches of a node on a host: its own, or those of all the routes that it includes. */
+function matchesOf(controller: Offline, host: string, object: string, at: unknown[]) {
   const isNode = (owner, path) => owner.object === object && path.join() === at.join();
   return controller
     .host(host)
@@ -57,19 +57,19 @@ test("breaking one node changes no answer outside its match, and sends no reques
         const [was, is] = [before.answer(request), after.answer(request)];
         if (was === is) continue;
         changed++;
-        const ground = [before, after].flatMap((controller) =>
-          groundOf(controller, request.host, object, ["spec", field, index]),
+        const matches = [before, after].flatMap((controller) =>
+          matchesOf(controller, request.host, object, ["spec", field, index]),
         );
-        const story = `${JSON.stringify(request)} went from ${was} to ${is}`;
+        const change = `${JSON.stringify(request)} went from ${was} to ${is}`;
         expect(
-          ground.some((match) => falls(request, match)),
-          story,
+          matches.some((match) => falls(request, match)),
+          change,
         ).toBe(true);
-        const givesWay = after
+        const isWidened = after
           .host(request.host)
-          .routes.some((route) => route.isWidened && ground.includes(route.match));
-        // A match that could not be read in full is the one that a working twin may take over.
-        if (field === "routes" && !givesWay) expect([502, 503], story).toContain(is);
+          .routes.some((route) => route.isWidened && matches.includes(route.match));
+        // A working route with the same match may take over from one whose conditions are partly invalid.
+        if (field === "routes" && !isWidened) expect([502, 503], change).toContain(is);
       }
     }),
     { seed: 20_240_602, numRuns: 350 },

@@ -34,9 +34,9 @@ test.for([
     { routes: [validated("a")] },
     { routes: [validated("gone")] },
   ],
-  ["a fault beside a guard that is removed", { routes: [validated("a")] }, { routes: [good, typo] }],
+  ["an error beside a guard that is removed", { routes: [validated("a")] }, { routes: [good, typo] }],
   [
-    "a fault beside a wider grant",
+    "an error beside a wider grant",
     { routes: [good], allowChildren: [] },
     { routes: [typo], allowChildren: [{ namespaces: ["*"] }] },
   ],
@@ -106,16 +106,11 @@ test("the old spec's references are resolved afresh", () => {
   expect(controller.report("web/site").problems.at(-1).message).toContain("in generation 1, which serves");
 });
 
-test("faults that show only in a tree count: a host that is taken, a parent that is missing, an inherited clash", () => {
-  const senior = root(
-    "web/senior",
-    "taken.test",
-    { routes: [route("/", "b")] },
-    { creationTimestamp: "2020" },
-  );
+test("errors that show only in a tree count: a host that is taken, a parent that is missing, an inherited clash", () => {
+  const older = root("web/older", "taken.test", { routes: [route("/", "b")] }, { creationTimestamp: "2020" });
   expect(
     get(
-      new Offline([...support, senior, site(2, { routes: [good] }, "taken.test")]).record(
+      new Offline([...support, older, site(2, { routes: [good] }, "taken.test")]).record(
         site(1, { routes: [good] }),
       ),
     ),

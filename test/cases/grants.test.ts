@@ -17,15 +17,15 @@ import {
 const everyone = [{ namespaces: ["*"] }];
 const parents = fc.oneof(fc.constantFrom("a/root", "b/root"), keyAmong(PROXIES, ["a", "b", "c"]));
 
-/** Children that attach themselves in the roots' own namespaces, for the stranger to run into. */
+/** Children in the roots' own namespaces, for namespace c to conflict with. */
 const neighbours = fc.tuple(
   ...["a", "b"].map((home) =>
     proxyWith(fc.constant(`${home}/neighbour`), childOf(fc.constant(`${home}/root`))),
   ),
 );
 
-/** Whatever namespace c likes, but roots: a root is a claim on the host, and no attachment. */
-const stranger = fc.array(
+/** Any objects in namespace c except roots, which claim a host instead of attaching. */
+const foreignObjects = fc.array(
   proxyWith(keyAmong(PROXIES, ["c"]), childOf(parents), { allowChildren: fc.constant(everyone) }),
   { minLength: 1, maxLength: 4 },
 );
@@ -42,7 +42,7 @@ function changedBy(world, objects) {
 
 test("whatever a namespace without a grant applies, nothing that Envoy gets changes", () => {
   fc.assert(
-    fc.property(tree, neighbours, stranger, ({ proxies, support }, others, objects) => {
+    fc.property(tree, neighbours, foreignObjects, ({ proxies, support }, others, objects) => {
       expect(changedBy([...proxies, ...support, ...others], objects)).toEqual({ sent: [], requests: [] });
     }),
     { seed: 20_240_603, numRuns: 60 },
@@ -55,12 +55,12 @@ test("whatever a namespace with a grant applies, no answer outside the grant cha
     fc.property(
       tree,
       neighbours,
-      stranger,
+      foreignObjects,
       conditions(prefix),
       ({ proxies: [first, ...rest], support }, others, objects, granted) => {
         const allowChildren = [{ namespaces: ["a"] }, { namespaces: ["c"], conditions: granted }];
         const root = { ...first, spec: { ...first.spec, allowChildren } };
-        const ground = {
+        const grantMatch = {
           path: { kind: "prefix", value: granted.at(-1).prefix },
           headers: granted.slice(0, -1).map(({ header }) => ({
             name: header.name,
@@ -72,7 +72,7 @@ test("whatever a namespace with a grant applies, no answer outside the grant cha
         changed += requests.length;
         expect(
           requests.filter(
-            (request) => request.host !== root.spec.virtualhost.fqdn || !falls(request, ground),
+            (request) => request.host !== root.spec.virtualhost.fqdn || !falls(request, grantMatch),
           ),
         ).toEqual([]);
       },

@@ -1,4 +1,4 @@
-/* What the end-to-end tests leave out: the edges of each check, which need no Envoy to show. */
+/* Edge cases of validation, which need no Envoy and which the end-to-end tests leave out. */
 import { expect, test } from "vitest";
 import { defaultSettings } from "../../src/config/index.ts";
 import { httpProxy, include, root, route, service } from "../cluster/objects.ts";
@@ -114,13 +114,13 @@ test.for([
       ],
     ] as const
   ).map(([fields, code, field]) => [`a wrong ${field}`, fields, `${code} spec.routes[1].${field}`]),
-])("%s holds the route, and is told with its field", ([, fields, problem]) => {
+])("%s holds the route, and is reported with its field", ([, fields, problem]) => {
   const controller = build(site({ routes: [route("/", "a"), route("/bad", "b", fields)] }));
   expect(controller.problems("web/site")).toEqual([`error ${problem}`]);
   expect([get(controller, "/"), get(controller, "/bad", { x: "1" })]).toEqual(["web/a", 503]);
 });
 
-test("of two routes with one match the last wins, a parent beats its child, and the losers are told", () => {
+test("of two routes with one match the last wins, a parent beats its child, and the losers get a warning", () => {
   const child = httpProxy("team/child", { routes: [route("/x", "a")] });
   const controller = build(
     child,
@@ -197,7 +197,7 @@ test("the class annotation wins over the field, and a configured list replaces t
   expect([served("internal"), served("contour"), served(undefined)]).toEqual(["web/a", 404, 404]);
 });
 
-test("a spec of the wrong shape keeps its host, and refuses everything on it", () => {
+test("a spec of the wrong shape keeps its host, and answers 503 on all of it", () => {
   const controller = build(site({ routes: "none" }));
   expect(controller.problems("web/site")).toEqual(["error SpecError/SpecNotReadable spec.routes"]);
   expect(get(controller, "/")).toBe(503);

@@ -9,25 +9,25 @@ const times = (count: number, make) => Array.from({ length: count }, (_, n) => m
 const routes = (count: number) => times(count, (n) => route(`/${n}`, "a"));
 const costly = (n: number) => `/${n}${"[a-z]{1,999}".repeat(9)}`;
 const large = "x".repeat(16_000);
-const fat = { requestHeadersPolicy: { set: times(20, (n) => ({ name: `h${n}`, value: large })) } };
+const largePolicy = { requestHeadersPolicy: { set: times(20, (n) => ({ name: `h${n}`, value: large })) } };
 
 test.for(
   Object.entries({
     "costly regexes": { routes: times(1000, (n) => route("/", "a", { conditions: [{ regex: costly(n) }] })) },
     "a large policy for many backends": {
-      routes: [route("/", "a", { ...fat, services: times(100, () => ({ name: "a", port: 80 })) })],
+      routes: [route("/", "a", { ...largePolicy, services: times(100, () => ({ name: "a", port: 80 })) })],
     },
   }),
-)("a child with %s is held whole, and its sibling serves", ([, spec]) => {
-  const includes = [include("/heavy", "web/heavy"), include("/light", "web/light")];
+)("a child with %s is held entirely, and its sibling serves", ([, spec]) => {
+  const includes = [include("/large", "web/large"), include("/small", "web/small")];
   const controller = new Offline([
     service("web/a"),
-    httpProxy("web/heavy", spec),
-    httpProxy("web/light", { routes: routes(1) }),
+    httpProxy("web/large", spec),
+    httpProxy("web/small", { routes: routes(1) }),
     root("web/site", "site.test", { includes }),
   ]);
-  expect(controller.problems("web/heavy")).toEqual(["error SpecError/TooLarge spec"]);
-  expect(["/heavy/0", "/light/0"].map((path) => controller.answer({ host: "site.test", path }))).toEqual([
+  expect(controller.problems("web/large")).toEqual(["error SpecError/TooLarge spec"]);
+  expect(["/large/0", "/small/0"].map((path) => controller.answer({ host: "site.test", path }))).toEqual([
     503,
     "web/a",
   ]);
@@ -37,7 +37,7 @@ test.for(
   Object.entries({
     "a large child in many places": [
       times(4000, (n) => include(`/${n}`, "team/child")),
-      [route("/", "a", fat)],
+      [route("/", "a", largePolicy)],
     ],
     "large conditions over many routes": [
       [{ name: "child", conditions: times(50, (n) => ({ header: { name: `h${n}`, exact: large } })) }],
@@ -48,12 +48,12 @@ test.for(
       times(1000, (n) => route("/", "a", { conditions: [{ regex: `/${n}.*` }] })),
     ],
   }),
-)("%s is cut off, and spends nothing of another namespace's", ([, [includes, ofChild]]) => {
+)("%s is cut off, without using the quota of another namespace", ([, [includes, ofChild]]) => {
   const controller = new Offline([
     ...["team/a", "other/a"].map((key) => service(key)),
     httpProxy("team/child", { routes: ofChild }),
     httpProxy("team/top", { includes }),
-    httpProxy("other/top", { routes: [route("/", "a", fat)] }),
+    httpProxy("other/top", { routes: [route("/", "a", largePolicy)] }),
     root("edge/site", "site.test", {
       includes: [include("/team", "team/top"), include("/other", "other/top")],
     }),
@@ -62,7 +62,7 @@ test.for(
   expect(controller.answer({ host: "site.test", path: "/other/" })).toBe("other/a");
 });
 
-test("a wildcard counts once for each route table, and large hosts of plain routes fit", () => {
+test("a wildcard counts once for each route table, and large hosts of simple routes fit", () => {
   const problemsOf = (fqdn: string, count: number) =>
     new Offline([service("web/a"), site("web/site", fqdn, {}, routes(count))]).problems("web/site");
   expect([

@@ -4,7 +4,7 @@ import { preventBypasses } from "./bypass.ts";
 import { joinCanaries } from "./canaries.ts";
 import { dropShadowed } from "./conflicts.ts";
 
-/** Puts one host's routes in order, and settles who gets contested ground. Among equals the given order stands. */
+/** Ranks one host's routes, and resolves bypasses, canaries and conflicts. Equal routes keep the given order. */
 export function arrangeRoutes(
   routes: readonly Route[],
   hasHttps: boolean,

@@ -1,4 +1,4 @@
-/* An attached child never takes requests from under a senior route that another namespace guards more strictly. */
+/* An attached child cannot add `/admin/x` under an older `/admin` that another namespace protects more strictly. */
 import { dequal } from "dequal";
 import {
   describeNode,
@@ -15,129 +15,133 @@ import { compareAge } from "./age.ts";
 import { tenantOf } from "./members.ts";
 
 export function preventBypasses(ranked: readonly Route[], hasHttps: boolean): Route[] {
-  const guardKeys = [...new Set(ranked.flatMap(({ requirements: guards }) => guards.map(({ key }) => key)))];
-  const rivalsOf = indexByHead(ranked);
+  const requirementKeys = [
+    ...new Set(ranked.flatMap(({ requirements }) => requirements.map(({ key }) => key))),
+  ];
+  const mayOverlap = indexByPrefix(ranked);
   return ranked.map((route, index) => {
-    const mayBeLaxer = (hasHttps && route.permitInsecure) || guardKeys.some((key) => !has(route, key));
-    if (!route.member.attachment || route.verdict === "dropped" || !mayBeLaxer) return route;
-    return victimsOf(route, rivalsOf(route, index)).reduce(
-      (kept, victim) => giveWay(kept, victim, hasHttps),
+    const mayBypass = (hasHttps && route.permitInsecure) || requirementKeys.some((key) => !has(route, key));
+    if (!route.member.attachment || route.verdict === "dropped" || !mayBypass) return route;
+    return bypassedBy(route, mayOverlap(route, index)).reduce(
+      (kept, older) => restrict(kept, older, hasHttps),
       route,
     );
   });
 }
 
-/** Gives a function that finds the later routes which may overlap one, without looking at each. */
-function indexByHead(ranked: readonly Route[]): (route: Route, index: number) => Route[] {
-  const places = new Map<string, number[]>();
+/** Returns a function that finds the later routes that may overlap a route, without scanning them all. */
+function indexByPrefix(ranked: readonly Route[]): (route: Route, index: number) => Route[] {
+  const positions = new Map<string, number[]>();
   for (const [index, { match }] of ranked.entries()) {
-    const same = places.get(headOf(match)) ?? [];
+    const same = positions.get(literalPrefix(match)) ?? [];
     same.push(index);
-    places.set(headOf(match), same);
+    positions.set(literalPrefix(match), same);
   }
-  const lengths = [...new Set([...places.keys()].map((head) => head.length))];
+  const lengths = [...new Set([...positions.keys()].map((prefix) => prefix.length))];
   return ({ match }, index) => {
     if (match.path.kind === "regex") return ranked.slice(index + 1);
-    const head = headOf(match);
+    const prefix = literalPrefix(match);
     const found = lengths.flatMap(
-      (length) => (length <= head.length && places.get(head.slice(0, length))) || [],
+      (length) => (length <= prefix.length && positions.get(prefix.slice(0, length))) || [],
     );
     return found
-      .filter((place) => place > index)
+      .filter((position) => position > index)
       .sort((a, b) => a - b)
-      .flatMap((place) => ranked[place] ?? []);
+      .flatMap((position) => ranked[position] ?? []);
   };
 }
 
-/** The other parties' senior routes that would get some of this one's requests without it. */
-function victimsOf(route: Route, later: readonly Route[]): Route[] {
-  const victims: Route[] = [];
+/** The older routes of other tenants that this route would take requests from. */
+function bypassedBy(route: Route, later: readonly Route[]): Route[] {
+  const bypassed: Route[] = [];
   for (const other of later) {
     if (other.verdict === "dropped" || !overlap(route.match, other.match)) continue;
     if (compareAge(other.member, route.member) < 0 && tenantOf(other) !== tenantOf(route))
-      victims.push(other);
-    // An attached route shields nothing, or a child could put up its own shield.
+      bypassed.push(other);
+    // Only a route that is not attached ends the search. Otherwise a child could hide a bypass behind its own broader route.
     if (!other.member.attachment && covers(other.match, route.match)) break;
   }
-  return victims;
+  return bypassed;
 }
 
-function giveWay(route: Route, victim: Route, hasHttps: boolean): Route {
+function restrict(route: Route, older: Route, hasHttps: boolean): Route {
   if (route.verdict === "dropped") return route;
-  // An Ingress cannot ask for upstream validation, and is never on plain HTTP beside a host's TLS.
-  const isCeded = isIngress(route.member) || wasCededBy(victim, route);
-  const lacking = victim.requirements.find(
-    (guard) => !has(route, guard.key) && (guard.limitsClients || !isCeded),
+  // An Ingress cannot ask for upstream validation, and is never served on plain HTTP if the host has TLS.
+  const isDelegated = isIngress(route.member) || wasDelegatedBy(older, route);
+  const lacking = older.requirements.find(
+    (requirement) => !has(route, requirement.key) && (requirement.limitsClients || !isDelegated),
   );
-  if (lacking) return withoutGround(route, victim, lacking);
+  if (lacking) return withoutPrefix(route, older, lacking);
 
-  const opensPlain =
-    hasHttps && isWorking(route) && route.permitInsecure && !victim.permitInsecure && !isCeded;
-  // Every ordinary route is HTTPS only, so a fellow child's must not cost this one anything outside its own match.
-  if (!opensPlain || (victim.member.attachment && !covers(victim.match, route.match))) return route;
-  const message = `permitInsecure would open requests that ${describeNode(victim)} keeps on HTTPS, so they are redirected`;
-  return { ...withFault(route, message), verdict: "degraded", permitInsecure: false };
+  const opensHttp =
+    hasHttps && isWorking(route) && route.permitInsecure && !older.permitInsecure && !isDelegated;
+  // Routes are HTTPS-only by default, so another child's route overrides permitInsecure only if it covers this whole route.
+  if (!opensHttp || (older.member.attachment && !covers(older.match, route.match))) return route;
+  const message = `permitInsecure would open requests that ${describeNode(older)} keeps on HTTPS, so they are redirected`;
+  return { ...withError(route, message), verdict: "degraded", permitInsecure: false };
 }
 
-/** A parent that grants a narrower prefix than its own route has given that ground away knowingly. */
-function wasCededBy(victim: Route, { member }: Route): boolean {
-  const isNarrower = (member.attachment?.prefix.length ?? 0) > headOf(victim.match).length;
-  return isNarrower && [...lineage(member)].includes(victim.member);
+/** A parent that grants a prefix narrower than its own route has delegated those paths on purpose. */
+function wasDelegatedBy(older: Route, { member }: Route): boolean {
+  const isNarrower = (member.attachment?.prefix.length ?? 0) > literalPrefix(older.match).length;
+  return isNarrower && [...lineage(member)].includes(older.member);
 }
 
-function withoutGround(route: Route, victim: Route, guard: Requirement): Route {
-  const ground = headOf(victim.match);
-  const reason = `${describeNode(victim)} guards ${ground} with ${guard.name}, and this route does not`;
-  if (headOf(route.match).startsWith(ground))
-    return { ...withFault(route, `gets no requests: ${reason}`), verdict: "dropped" };
+function withoutPrefix(route: Route, older: Route, requirement: Requirement): Route {
+  const prefix = literalPrefix(older.match);
+  const reason = `${describeNode(older)} protects ${prefix} with ${requirement.name}, and this route does not`;
+  if (literalPrefix(route.match).startsWith(prefix))
+    return { ...withError(route, `gets no requests: ${reason}`), verdict: "dropped" };
   return {
-    ...withFault(route, `gets no requests there: ${reason}`),
+    ...withError(route, `gets no requests there: ${reason}`),
     verdict: route.verdict === "serving" ? "degraded" : route.verdict,
     match: {
       ...route.match,
-      excludedPrefixes: [...new Set([...(route.match.excludedPrefixes ?? []), ground])],
+      excludedPrefixes: [...new Set([...(route.match.excludedPrefixes ?? []), prefix])],
     },
   };
 }
 
-function withFault(route: Route, message: string): Route {
+function withError(route: Route, message: string): Route {
   return {
     ...route,
     problems: [...route.problems, error("RouteError/UnderStricterGuard", route.at, message)],
   };
 }
 
-function has({ requirements: guards }: Route, key: string): boolean {
-  return guards.some((guard) => guard.key === key);
+function has({ requirements }: Route, key: string): boolean {
+  return requirements.some((requirement) => requirement.key === key);
 }
 
-/** Errs towards yes. */
+/** Returns true when in doubt. */
 function overlap(earlier: Match, later: Match): boolean {
-  const [a, b] = [headOf(earlier), headOf(later)];
+  const [a, b] = [literalPrefix(earlier), literalPrefix(later)];
   const sharePaths = a.startsWith(b) || (earlier.path.kind === "regex" && b.startsWith(a));
-  return sharePaths && !exclude(earlier.headers, later.headers) && !exclude(earlier.query, later.query);
+  return (
+    sharePaths && !areDisjoint(earlier.headers, later.headers) && !areDisjoint(earlier.query, later.query)
+  );
 }
 
-/** A header can be sent twice, but Envoy then tests the joined value, so two exact tests never both hold. */
-function exclude(some: readonly ValueMatch[], others: readonly ValueMatch[]): boolean {
+/** Two different exact values never both match: if a header is sent twice, Envoy matches the joined value. */
+function areDisjoint(some: readonly ValueMatch[], others: readonly ValueMatch[]): boolean {
   const isExact = (test: ValueMatch): boolean => test.kind === "exact" && !test.invert && !test.ignoreCase;
   return some
     .filter(isExact)
     .some((a) => others.filter(isExact).some((b) => a.name === b.name && a.value !== b.value));
 }
 
-/** Errs towards no. */
+/** Returns false when in doubt. */
 function covers(outer: Match, inner: Match): boolean {
   const within = (tests: readonly ValueMatch[], more: readonly ValueMatch[]): boolean =>
     tests.every((test) => more.some((other) => dequal(test, other)));
-  const coversPath = outer.path.kind === "prefix" && headOf(inner).startsWith(outer.path.value);
+  const coversPath = outer.path.kind === "prefix" && literalPrefix(inner).startsWith(outer.path.value);
   return coversPath && within(outer.headers, inner.headers) && within(outer.query, inner.query);
 }
 
 /** The text that every path in the match starts with. */
-function headOf({ path, requiredPrefix: fence = "/" }: Match): string {
+function literalPrefix({ path, requiredPrefix = "/" }: Match): string {
   if (path.kind !== "regex") return path.value;
   // The character before a quantifier may be absent, and an alternative may start anywhere.
   const literal = path.value.includes("|") ? "" : (/^(?:[\w/-](?![*?{]))*/.exec(path.value)?.[0] ?? "");
-  return literal.length > fence.length ? literal : fence;
+  return literal.length > requiredPrefix.length ? literal : requiredPrefix;
 }

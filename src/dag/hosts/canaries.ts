@@ -20,114 +20,115 @@ import { tenantOf } from "./members.ts";
 type HasEndpoints = (key: string) => boolean;
 type Forwarding = Route & { readonly action: Forward };
 
-/** What a route that has no weights counts as. */
+/** The total weight of a route that sets no weights. */
 const UNWEIGHTED = 100;
 
 /**
  * Lets attached routes join an older one with the same match from their own namespace.
- * `ranked` has the senior first among equal matches. Whoever does not join is left to be shadowed.
+ * Among equal matches, `ranked` has the oldest first. A route that does not join is left for `dropShadowed`.
  */
 export function joinCanaries(ranked: readonly Route[], hasEndpoints: HasEndpoints): Route[] {
   const replacements = new Map<Route, Route[]>();
   const aliases = aliasesByNode(ranked);
   const aliasesOf = (route: Route): readonly Route[] => aliases.get(nodeKey(route)) ?? [];
 
-  for (const contest of contestsAmong(ranked)) {
-    const [senior] = contest;
-    const team = teamOf(contest);
-    const lead = team[0] ?? senior;
-    // A rewrite's further match would outrank the contested one, and take what its route has lost or shares.
-    for (const alias of contest.filter((route) => route !== lead).flatMap(aliasesOf)) {
-      if (staysInGrant(alias.match, (alias.member.attachment ? alias : lead).member))
+  for (const group of sameMatchGroups(ranked)) {
+    const [oldest] = group;
+    const participants = participantsOf(group);
+    const primary = participants[0] ?? oldest;
+    // A rewrite's alias (`/app/` for `/app`) would outrank the shared match and take its requests.
+    for (const alias of group.filter((route) => route !== primary).flatMap(aliasesOf)) {
+      if (staysInGrant(alias.match, (alias.member.attachment ? alias : primary).member))
         replacements.set(alias, []);
     }
-    if (lead !== senior) replacements.set(senior, [{ ...senior, verdict: "dropped" }]);
-    if (team.length < 2) continue;
+    if (primary !== oldest) replacements.set(oldest, [{ ...oldest, verdict: "dropped" }]);
+    if (participants.length < 2) continue;
 
-    for (const route of team) replacements.set(route, []);
-    replacements.set(lead, split(team, hasEndpoints));
-    for (const alias of aliasesOf(lead).filter(forwards)) {
-      const guests = team.slice(1).filter(({ member }) => staysInGrant(alias.match, member));
-      const twins = guests.map((guest) => ({ ...guest, match: alias.match, isAlias: true }));
-      replacements.set(alias, split([alias, ...twins], hasEndpoints));
+    for (const route of participants) replacements.set(route, []);
+    replacements.set(primary, split(participants, hasEndpoints));
+    for (const alias of aliasesOf(primary).filter(forwards)) {
+      const canaries = participants.slice(1).filter(({ member }) => staysInGrant(alias.match, member));
+      const copies = canaries.map((canary) => ({ ...canary, match: alias.match, isAlias: true }));
+      replacements.set(alias, split([alias, ...copies], hasEndpoints));
     }
   }
   return ranked.flatMap((route) => replacements.get(route) ?? [route]);
 }
 
-/** The runs of routes with one match that an attached route is in. */
-function contestsAmong(ranked: readonly Route[]): [Route, ...Route[]][] {
-  const runs: [Route, ...Route[]][] = [];
+/** The groups of routes with the same match that have at least one attached route. */
+function sameMatchGroups(ranked: readonly Route[]): [Route, ...Route[]][] {
+  const groups: [Route, ...Route[]][] = [];
   for (const route of ranked) {
     if (route.isAlias || route.isWidened || route.verdict === "dropped") continue;
-    const run = runs.at(-1);
-    if (run && compareMatches(run[0].match, route.match) === 0) run.push(route);
-    else runs.push([route]);
+    const group = groups.at(-1);
+    if (group && compareMatches(group[0].match, route.match) === 0) group.push(route);
+    else groups.push([route]);
   }
-  return runs.filter((run) => run.length > 1 && run.some(({ member }) => member.attachment));
+  return groups.filter((group) => group.length > 1 && group.some(({ member }) => member.attachment));
 }
 
-/** Those who share the match, the senior first. A senior that has only lost its Services leaves it to the others. */
-function teamOf(contest: readonly [Route, ...Route[]]): Forwarding[] {
-  const [senior] = contest;
+/** The routes that share the match, oldest first. If the oldest is broken only by missing Services, the others take over. */
+function participantsOf(group: readonly [Route, ...Route[]]): Forwarding[] {
+  const [oldest] = group;
   const isRepeat = (route: Route, earlier: Route): boolean =>
     earlier.member.attachment === route.member.attachment || isSameNode(earlier, route);
-  const able = contest
-    .filter((route, index) => !contest.slice(0, index).some((earlier) => isRepeat(route, earlier)))
-    .filter((route) => tenantOf(route) === tenantOf(senior))
+  const eligible = group
+    .filter((route, index) => !group.slice(0, index).some((earlier) => isRepeat(route, earlier)))
+    .filter((route) => tenantOf(route) === tenantOf(oldest))
     .filter(forwards);
-  if (able[0] === senior) return able;
-  const errors = senior.problems.filter(isError);
+  if (eligible[0] === oldest) return eligible;
+  const errors = oldest.problems.filter(isError);
   const lostOnlyServices =
     errors.length > 0 && errors.every(({ code }) => code === "ServiceError/ServiceUnresolvedReference");
-  const isAsGuarded = senior.requirements.every((guard) =>
-    able[0]?.requirements.some(({ key }) => key === guard.key),
+  const isAsProtected = oldest.requirements.every((requirement) =>
+    eligible[0]?.requirements.some(({ key }) => key === requirement.key),
   );
-  return lostOnlyServices && isAsGuarded ? able : [];
+  return lostOnlyServices && isAsProtected ? eligible : [];
 }
 
 function forwards(route: Route): route is Forwarding {
   return isWorking(route) && route.action.kind === "forward";
 }
 
-/** A backend with no ready endpoint takes nothing, while any other can. */
-function split(team: readonly Forwarding[], hasEndpoints: HasEndpoints): Route[] {
-  const [lead] = team;
-  if (!lead) return [];
+/** A backend without ready endpoints gets no traffic while another backend has some. */
+function split(participants: readonly Forwarding[], hasEndpoints: HasEndpoints): Route[] {
+  const [primary] = participants;
+  if (!primary) return [];
   const isReady = ({ upstream }: Backend): boolean => hasEndpoints(upstream.endpoints);
   const choices: ((route: Forwarding) => Backend[])[] = [
-    (route) => (route.action.weights === "zero" ? [] : weighed(route.action).filter(isReady)),
-    // Weight 0 asks for no traffic, so only the senior may be made to take it.
-    (route) => (route === lead ? weighed(route.action) : []),
+    (route) => (route.action.weights === "zero" ? [] : weightedBackends(route.action).filter(isReady)),
+    // ProxySize 0 asks for no traffic, so only the oldest route serves as the last resort.
+    (route) => (route === primary ? weightedBackends(route.action) : []),
   ];
-  const activeIn = choices.find((choice) => team.some((route) => choice(route).length > 0)) ?? (() => []);
-  return team.map((route) => ({
+  const activeIn =
+    choices.find((choice) => participants.some((route) => choice(route).length > 0)) ?? (() => []);
+  return participants.map((route) => ({
     ...route,
     action: { ...route.action, backends: activeIn(route) },
-    split: { id: routeId(lead), written: route.action.backends },
-    problems: [...route.problems, ...differences(route, lead)],
+    split: { id: routeId(primary), written: route.action.backends },
+    problems: [...route.problems, ...differences(route, primary)],
   }));
 }
 
-function weighed({ backends, weights }: Forward): Backend[] {
+function weightedBackends({ backends, weights }: Forward): Backend[] {
   return backends.map((backend) =>
     weights === "given" ? backend : { ...backend, weight: UNWEIGHTED / backends.length },
   );
 }
 
-function differences(route: Forwarding, lead: Forwarding): Route["problems"] {
+function differences(route: Forwarding, primary: Forwarding): Route["problems"] {
   const names = [
-    ...POLICY_KEYS.filter((key) => !dequal(route.policy[key], lead.policy[key])).map(
+    ...POLICY_KEYS.filter((key) => !dequal(route.policy[key], primary.policy[key])).map(
       (key) => policies[key].name,
     ),
-    ...(route.permitInsecure === lead.permitInsecure ? [] : ["permitInsecure"]),
+    ...(route.permitInsecure === primary.permitInsecure ? [] : ["permitInsecure"]),
   ];
   if (names.length === 0) return [];
   return [
     warning(
       "RouteError/CanaryPolicyIgnored",
       route.at,
-      `joins ${describeNode(lead)}, whose policy applies instead of its own; they differ in ${[...new Set(names)].join(", ")}`,
+      `joins ${describeNode(primary)}, whose policy applies instead of its own; they differ in ${[...new Set(names)].join(", ")}`,
     ),
   ];
 }

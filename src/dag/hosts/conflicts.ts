@@ -30,19 +30,19 @@ export function dropShadowed(ranked: readonly Route[]): Route[] {
   });
 }
 
-/** One route that is brought to the same ground twice is no conflict. */
+/** One route that reaches the same match twice, by two includes for example, is not a conflict. */
 export function isSameNode(a: Route, b: Route): boolean {
   return a.member.object === b.member.object && formatPath(a.at) === formatPath(b.at);
 }
 
 function shadowed(route: Route, winner: Route): Route {
-  const isRival = route.member.attachment !== winner.member.attachment;
-  if (!isWorking(route)) return isRival ? { ...route, verdict: "dropped" } : route;
+  const isConflict = route.member.attachment !== winner.member.attachment;
+  if (!isWorking(route)) return isConflict ? { ...route, verdict: "dropped" } : route;
 
   const isOwn = winner.member.object === route.member.object;
-  const rival = isOwn ? formatPath(winner.at) : describeNode(winner);
-  const message = `gets no requests, because ${rival} has the same match (${describeMatch(route.match)})`;
-  const problem = isRival
+  const other = isOwn ? formatPath(winner.at) : describeNode(winner);
+  const message = `gets no requests, because ${other} has the same match (${describeMatch(route.match)})`;
+  const problem = isConflict
     ? error(
         "RouteError/RouteConflict",
         route.at,

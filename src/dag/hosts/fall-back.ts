@@ -57,7 +57,7 @@ function withWarning<Version extends Versioned>(version: Version, message: strin
 }
 
 export interface RecordState {
-  /** What should happen to the record if the spec proves valid. */
+  /** What should happen to the record if the spec is valid. */
   readonly recording: Recording;
   /** Completes "FallBack …". */
   readonly warning?: string;
@@ -92,12 +92,12 @@ export function recordStateOf<Spec>(
 /** The errors that only the newer spec has. Paths are not compared: inserting a route moves them all. */
 function newFaults(newer: readonly Problem[], older: readonly Problem[]): Problem[] {
   const identity = ({ code, message }: Problem): string => `${code} ${message.replace(/\[\d+\]/g, "")}`;
-  const spare = new Map<string, number>();
+  const unmatched = new Map<string, number>();
   for (const problem of older.filter(isError))
-    spare.set(identity(problem), (spare.get(identity(problem)) ?? 0) + 1);
+    unmatched.set(identity(problem), (unmatched.get(identity(problem)) ?? 0) + 1);
   return newer.filter(isError).filter((problem) => {
-    const left = spare.get(identity(problem)) ?? 0;
-    spare.set(identity(problem), left - 1);
+    const left = unmatched.get(identity(problem)) ?? 0;
+    unmatched.set(identity(problem), left - 1);
     return left <= 0;
   });
 }

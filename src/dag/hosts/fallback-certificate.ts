@@ -1,4 +1,4 @@
-/* Clients that send no SNI, or one that no host has, get one certificate and the hosts that ask for it. */
+/* Clients with no SNI, or an unknown one, get the fallback certificate and can reach the hosts that enable it. */
 import type { Settings } from "../../config/index.ts";
 import type { Graph, Table } from "../../incremental/index.ts";
 import { ANY_HOST, DEFAULT_FLEET, type Host, type Http, inFleet, objectId } from "../../model/index.ts";
@@ -10,7 +10,7 @@ const TABLE = "ingress_fallbackcert";
 
 export const fallbackTables: Http = { listener: HTTPS_LISTENER, tables: { name: TABLE, isSharded: false } };
 
-/** It exists only while some host uses it. Until then such a client's handshake fails. */
+/** The filter chain exists only while a host uses it. Without it, the handshake of such a client fails. */
 export function defineFallbackChain(
   graph: Graph,
   hosts: Table<Host>,

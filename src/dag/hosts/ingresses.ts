@@ -1,4 +1,4 @@
-/* How Ingresses share a host: with one another, and with the HTTPProxy that has it. */
+/* How Ingresses share a host with one another, and with the HTTPProxy that owns it. */
 import { dequal } from "dequal";
 import {
   describeObject,
@@ -11,8 +11,7 @@ import {
   warning,
 } from "../../model/index.ts";
 import { deniedBy } from "../limits.ts";
-import type { HostPolicy } from "../policy/merge.ts";
-import { mergePolicy } from "../policy/merge.ts";
+import { type HostPolicy, mergePolicy } from "../policy/merge.ts";
 import { asChallenge, exemptOnHttp, isChallenge } from "./acme.ts";
 import { compareAge } from "./age.ts";
 import { HTTPS_LISTENER } from "./listeners.ts";
@@ -22,56 +21,56 @@ export interface IngressOnHost {
   readonly member: Member;
   readonly routes: readonly Route[];
   readonly tls: Pick<Https, "at" | "termination" | "problems"> | undefined;
-  /** The administrator lets it serve plain HTTP beside TLS. */
+  /** The limits allow the Ingress to serve plain HTTP on a host with TLS. */
   readonly mayPermitInsecure: boolean;
 }
 
-/** What a host asks of its guests. */
-export interface HouseRules {
+/** What a host applies to the Ingresses on it. */
+export interface HostRules {
   readonly policy: HostPolicy;
-  /** The namespaces whose ACME challenges pass every guard. Absent where no HTTPProxy has the host. */
-  readonly certifiers?: readonly string[];
+  /** The namespaces whose ACME challenges are exempt from access controls. Absent if no HTTPProxy owns the host. */
+  readonly acmeNamespaces?: readonly string[];
   arrange(routes: readonly Route[]): Route[];
 }
 
-/** The host's own routes are not arranged yet. */
-export function withIngresses(host: Host, unordered: readonly IngressOnHost[], rules: HouseRules): Host {
+/** Adds the Ingresses' routes to the host's own, and arranges them all. */
+export function withIngresses(host: Host, unordered: readonly IngressOnHost[], rules: HostRules): Host {
   if (unordered.length === 0) return { ...host, routes: rules.arrange(host.routes) };
-  const guests = unordered.toSorted((a, b) => compareAge(a.member, b.member));
+  const ingresses = unordered.toSorted((a, b) => compareAge(a.member, b.member));
   const hasOwnTls = Boolean(host.https || host.l4);
-  const lent = hasOwnTls ? undefined : lentHttps(guests);
-  // A root without TLS has not asked to be reached over it.
-  const own = lent
+  const ingressHttps = hasOwnTls ? undefined : httpsOfIngresses(ingresses);
+  // A root without TLS stays HTTP-only, even if an Ingress brings a certificate.
+  const own = ingressHttps
     ? host.routes.map((route): Route => ({ ...route, scheme: "http", permitInsecure: true }))
     : host.routes;
 
   const challenges: Route[] = [];
-  const visiting = guests.flatMap((guest) =>
-    guest.routes.map((written) => {
-      const route = asChallenge(written, rules.certifiers) ?? written;
+  const ingressRoutes = ingresses.flatMap((ingress) =>
+    ingress.routes.map((written) => {
+      const route = asChallenge(written, rules.acmeNamespaces) ?? written;
       if (route !== written) challenges.push(exemptOnHttp(route));
       const confined = hasOwnTls
-        ? behindTls(route, host)
-        : lent && !isChallenge(route)
-          ? withinLimits(route, guest)
+        ? httpsOnly(route, host)
+        : ingressHttps && !isChallenge(route)
+          ? withinLimits(route, ingress)
           : route;
       return mergePolicy(confined, rules.policy);
     }),
   );
-  const https = host.https ?? lent;
+  const https = host.https ?? ingressHttps;
   return {
     ...host,
     https,
-    routes: [...challenges, ...rules.arrange([...own, ...visiting])],
-    members: [...host.members, ...guests.map(({ member }) => member)],
-    otherNodes: [...host.otherNodes, ...guests.flatMap((guest) => unusedOffer(guest, https ?? host.l4))],
+    routes: [...challenges, ...rules.arrange([...own, ...ingressRoutes])],
+    members: [...host.members, ...ingresses.map(({ member }) => member)],
+    otherNodes: [...host.otherNodes, ...ingresses.flatMap((ingress) => unusedTls(ingress, https ?? host.l4))],
   };
 }
 
-/** That of the oldest Ingress whose certificate works. */
-function lentHttps(guests: readonly IngressOnHost[]): Https | undefined {
+/** Uses the TLS of the oldest Ingress whose certificate works. */
+function httpsOfIngresses(ingresses: readonly IngressOnHost[]): Https | undefined {
   const { member, tls } =
-    guests.find((guest) => guest.tls?.termination) ?? guests.find((guest) => guest.tls) ?? {};
+    ingresses.find((ingress) => ingress.tls?.termination) ?? ingresses.find((ingress) => ingress.tls) ?? {};
   if (!member || !tls) return undefined;
   const { at, termination, problems } = tls;
   return {
@@ -84,7 +83,7 @@ function lentHttps(guests: readonly IngressOnHost[]): Https | undefined {
   };
 }
 
-function unusedOffer(
+function unusedTls(
   { member, tls }: IngressOnHost,
   winner: (TreeNode & Partial<Https>) | undefined,
 ): TreeNode[] {
@@ -98,8 +97,8 @@ function unusedOffer(
   return [{ member, at: tls.at, verdict: "serving", problems: [problem] }];
 }
 
-/** An HTTPProxy's authorization, JWT and client validation exist on HTTPS alone. */
-function behindTls(route: Route, { l4 }: Host): Route {
+/** Redirects plain HTTP, because an HTTPProxy's authorization, JWT and client validation apply only to HTTPS. */
+function httpsOnly(route: Route, { l4 }: Host): Route {
   const redirected = { ...route, permitInsecure: false, scheme: undefined };
   if (!l4 || isChallenge(route)) return redirected;
   const problem = warning(

@@ -1,7 +1,13 @@
-import type { Route } from "../../model/index.ts";
-import { everyRequest, isIngress, type Member, type ObjectId, splitObjectId } from "../../model/index.ts";
+import {
+  everyRequest,
+  isIngress,
+  type Member,
+  type ObjectId,
+  type Route,
+  splitObjectId,
+} from "../../model/index.ts";
 
-/** A place that no other object has given. */
+/** A member without a parent. */
 export function firstMember(object: ObjectId, generation: number): Member {
   return {
     object,

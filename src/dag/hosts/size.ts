@@ -1,6 +1,6 @@
 /*
- * What a spec grows to in Envoy, in bytes, reckoned before any of it is built. A small object can stand for
- * gigabytes, since a match, a policy or a whole child is copied to each route, backend or place that has it.
+ * Estimates how many bytes of Envoy configuration a spec expands to, before any is built. A small object can expand to
+ * gigabytes, because a match, a policy or a whole child is copied to each route, backend or include that uses it.
  */
 import { isWildcard } from "../../model/index.ts";
 import { regexCost } from "../text.ts";
@@ -9,18 +9,18 @@ export const MAX_SIZE = 16 * 1024 * 1024;
 export const TOO_LARGE = `expands to over ${MAX_SIZE / 1024 / 1024} MiB of configuration`;
 export const HOW_TO_SHRINK = "use fewer or smaller regexes, and move what is large off what is repeated";
 
-/** A wildcard host is in each of the route tables that hosts share. */
+/** A wildcard host is copied into every shard of the shared route tables. */
 export function copiesOf(hostName = ""): number {
   return isWildcard(hostName) ? 64 : 1;
 }
 
 export interface Size {
   readonly bytes: number;
-  /** Those of its regexes. */
+  /** The total RE2 program size of its regexes. */
   readonly instructions: number;
 }
 
-/** We compile a regex once, which is slow. Envoy keeps it once for each copy, which is small. */
+/** Bytes charged for a regex instruction: to compile it once here, and to keep each copy in Envoy. */
 const [TO_COMPILE, TO_KEEP] = [64, 8];
 
 export function expandedSize({ bytes, instructions }: Size, copies: number): number {
@@ -31,7 +31,7 @@ export function bytesOf(value: unknown): number {
   return JSON.stringify(value ?? "").length;
 }
 
-/** It compiles no more of them once they are too heavy. */
+/** Stops compiling patterns once their total is over the limit. */
 export function instructionsIn(patterns: readonly (string | undefined)[]): number {
   let instructions = 0;
   for (const pattern of patterns) {
@@ -41,6 +41,6 @@ export function instructionsIn(patterns: readonly (string | undefined)[]): numbe
   return instructions;
 }
 
-export function sumOf<Item>(items: readonly Item[], weigh: (item: Item) => number): number {
-  return items.reduce((sum, item) => sum + weigh(item), 0);
+export function sumOf<Item>(items: readonly Item[], sizeOf: (item: Item) => number): number {
+  return items.reduce((sum, item) => sum + sizeOf(item), 0);
 }

@@ -2,7 +2,7 @@ import { quote, type Termination, type TlsVersion } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
 
-/** A version as written, with where. */
+/** A version as written, and the findings of its field. */
 type Written = readonly [text: string | undefined, findings: Findings];
 
 /** A host may narrow the administrator's range, and not widen it. */
@@ -30,6 +30,6 @@ function readVersion(written: string | undefined, findings: Findings): TlsVersio
   if (written === "1.2" || written === "1.3") return written;
   return findings.warn(
     "TLSError/IgnoredField",
-    `${quote(written)} is neither 1.2 nor 1.3, so the default holds`,
+    `${quote(written)} is neither 1.2 nor 1.3, so the default applies`,
   );
 }

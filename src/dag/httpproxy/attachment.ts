@@ -18,7 +18,7 @@ export interface ParentRequest {
   readonly parent: string;
 }
 
-/** An include whose target the child fills in. */
+/** An entry of `allowChildren`: like an include, but the child names the parent. */
 export interface CompiledGrant {
   readonly at: FieldPath;
   readonly namespaces: readonly string[];
@@ -31,7 +31,7 @@ export const FROM_FIELD: FieldPath = ["spec", "virtualhost", "from"];
 const GRANTS_FIELD: FieldPath = ["spec", "allowChildren"];
 const EVERY_NAMESPACE = "*";
 
-/** A host name outweighs `from`, so adding `from` to a root by mistake does not take its host down. */
+/** `fqdn` takes precedence over `from`, so adding `from` to a root by mistake does not take its host down. */
 export function isChild({ virtualhost }: HTTPProxySpec): boolean {
   return !virtualhost || (Boolean(virtualhost.from?.length) && !virtualhost.fqdn);
 }
@@ -46,15 +46,8 @@ export function readParents(spec: HTTPProxySpec, namespace: string): ParentReque
 
 export function compileGrants(written: readonly GrantSpec[] | undefined, context: Context): CompiledGrant[] {
   if (written) return written.map((grant, index) => compileGrant(grant, [...GRANTS_FIELD, index], context));
-  return [
-    {
-      at: GRANTS_FIELD,
-      namespaces: [context.namespace],
-      selector: undefined,
-      conditions: noConditions,
-      problems: [],
-    },
-  ];
+  const namespaces = [context.namespace];
+  return [{ at: GRANTS_FIELD, namespaces, selector: undefined, conditions: noConditions, problems: [] }];
 }
 
 function compileGrant(spec: GrantSpec, at: FieldPath, context: Context): CompiledGrant {
@@ -63,7 +56,7 @@ function compileGrant(spec: GrantSpec, at: FieldPath, context: Context): Compile
   if (namespaces.length === 0 && !selector) {
     findings.warn(
       "SpecError/IgnoredField",
-      'lets nobody attach; give namespaces, which may be ["*"], or namespaceSelector',
+      'allows no child to attach; give namespaces, which may be ["*"], or namespaceSelector',
     );
   }
   if (selector) checkSelector(selector, context, findings.at("namespaceSelector"));
@@ -91,14 +84,14 @@ function checkSelector(
   }
 }
 
-/** `labelsOf` is asked only when needed, so that a relabelled namespace wakes only the parents that select. */
+/** `labelsOf` is called only for a selector, so relabelling a namespace rebuilds only the parents that use one. */
 export function admits(
   grant: CompiledGrant,
   namespace: string,
   labelsOf: (namespace: string) => Labels | undefined,
 ): boolean {
   if (grant.namespaces.includes(namespace) || grant.namespaces.includes(EVERY_NAMESPACE)) return true;
-  // A namespace that we have not seen yet must not pass a test such as NotIn for lack of labels.
+  // A namespace that we have not seen yet must not satisfy NotIn just because it has no labels.
   const labels = grant.selector && labelsOf(namespace);
   return Boolean(grant.selector && labels && selects(grant.selector, labels));
 }

@@ -21,10 +21,10 @@ import { Invalid } from "../policy/layer.ts";
 import { type CompiledGrant, compileGrants, isChild, type ParentRequest, readParents } from "./attachment.ts";
 import { noConditions } from "./conditions.ts";
 import { type CompiledInclude, compileIncludes } from "./include.ts";
-import { type LostPolicy, lostPoliciesOf } from "./misplaced-fields.ts";
+import { type FieldNode, misplacedFieldsOf } from "./misplaced-fields.ts";
 import { type CompiledRoot, compileRoot, readClaim, TLS_FIELD } from "./root.ts";
 import { type CompiledRoute, compileRoute } from "./route.ts";
-import { WEIGHTLESS, type Weight, weigh, weightAt } from "./size.ts";
+import { EMPTY_SIZE, type ProxySize, sizeAt, sizeOf } from "./size.ts";
 import { type CompiledTcpProxy, compileTcpProxy } from "./tcp-proxy.ts";
 
 /** One HTTPProxy with its references resolved, before it is placed in any tree. */
@@ -35,16 +35,16 @@ export interface CompiledProxy extends Versioned {
   readonly ref: ObjectRef;
   readonly createdAt: string;
   readonly age: string;
-  readonly weight: Weight;
+  readonly size: ProxySize;
   readonly root: CompiledRoot | undefined;
   readonly parents: readonly ParentRequest[];
   readonly routes: readonly CompiledRoute[];
   readonly includes: readonly CompiledInclude[];
   readonly tcpProxy?: CompiledTcpProxy | undefined;
   readonly grants: readonly CompiledGrant[];
-  /** It says itself who may attach. */
-  readonly awaitsChildren: boolean;
-  readonly otherNodes: readonly LostPolicy[];
+  /** The spec has `allowChildren`, so having no routes yet is not an error. */
+  readonly hasAllowChildren: boolean;
+  readonly otherNodes: readonly FieldNode[];
 }
 
 export function compileProxy(proxy: HTTPProxy, context: Context, onCrash: CrashListener): CompiledProxy {
@@ -52,28 +52,28 @@ export function compileProxy(proxy: HTTPProxy, context: Context, onCrash: CrashL
     const problems = proxy.unreadable.map(({ at, message }) =>
       error("SpecError/SpecNotReadable", at, message),
     );
-    return heldWhole(proxy, context, problems);
+    return heldProxy(proxy, context, problems);
   }
   try {
     return compileSpec(proxy, context);
   } catch (cause) {
     onCrash(identify(proxy, context).id, cause);
-    return heldWhole(proxy, context, [error("SpecError/InternalError", ["spec"], CRASH_MESSAGE)]);
+    return heldProxy(proxy, context, [error("SpecError/InternalError", ["spec"], CRASH_MESSAGE)]);
   }
 }
 
 function compileSpec(proxy: HTTPProxy, context: Context): CompiledProxy {
   const { spec } = proxy;
-  const weight = weigh(spec);
-  if (weightAt(weight, everyRequest, weight.perRoute, spec.virtualhost?.fqdn) > MAX_SIZE)
-    return heldWhole(proxy, context, [
+  const size = sizeOf(spec);
+  if (sizeAt(size, everyRequest, size.perRoute, spec.virtualhost?.fqdn) > MAX_SIZE)
+    return heldProxy(proxy, context, [
       error("SpecError/TooLarge", ["spec"], `${TOO_LARGE}; ${HOW_TO_SHRINK}`),
     ]);
   const identity = identify(proxy, context);
   const root = isChild(spec) ? undefined : compileRoot(spec, describeObject(identity.id), context);
   return {
     root,
-    weight,
+    size,
     ...identity,
     tcpProxy: spec.tcpproxy && compileTcpProxy(spec.tcpproxy, context),
     routes: (spec.routes ?? []).map((route, index) =>
@@ -81,17 +81,17 @@ function compileSpec(proxy: HTTPProxy, context: Context): CompiledProxy {
     ),
     includes: compileIncludes(spec.includes ?? [], context.namespace),
     grants: compileGrants(spec.allowChildren, context),
-    awaitsChildren: Boolean(spec.allowChildren?.length),
-    otherNodes: [...(root?.faulty ?? []), ...lostPoliciesOf(spec)],
+    hasAllowChildren: Boolean(spec.allowChildren?.length),
+    otherNodes: [...(root?.invalidFields ?? []), ...misplacedFieldsOf(spec)],
   };
 }
 
-/** An object that cannot be judged keeps its host or its place in one, and refuses everything there. */
-function heldWhole(proxy: HTTPProxy, context: Context, problems: readonly Problem[]): CompiledProxy {
+/** An object that cannot be compiled keeps its host or its included prefix, and answers 503 there. */
+function heldProxy(proxy: HTTPProxy, context: Context, problems: readonly Problem[]): CompiledProxy {
   const host = isChild(proxy.spec) ? undefined : proxy.spec.virtualhost;
   const everything: CompiledRoute = {
     at: ["spec"],
-    conditions: { ...noConditions, isWhole: false, lostPath: true },
+    conditions: { ...noConditions, isValid: false, hasInvalidPath: true },
     action: unavailable,
     replacements: [],
     requirements: [],
@@ -109,14 +109,14 @@ function heldWhole(proxy: HTTPProxy, context: Context, problems: readonly Proble
         layers: [],
         unreadable: Invalid.at(["spec"], `HTTPProxy ${objectKey(context.namespace, proxy.metadata.name)}`),
       },
-      certifiers: [context.namespace],
-      faulty: [],
+      acmeNamespaces: [context.namespace],
+      invalidFields: [],
     },
-    weight: WEIGHTLESS,
+    size: EMPTY_SIZE,
     routes: [everything],
     includes: [],
     grants: [],
-    awaitsChildren: false,
+    hasAllowChildren: false,
     otherNodes: [],
   };
 }
@@ -146,6 +146,6 @@ export function isEmpty(proxy: CompiledProxy): boolean {
     proxy.routes.length === 0 &&
     proxy.includes.length === 0 &&
     !proxy.tcpProxy &&
-    !proxy.otherNodes.some(({ guard }) => guard)
+    !proxy.otherNodes.some(({ requirement }) => requirement)
   );
 }

@@ -24,19 +24,25 @@ interface Written<T> {
   readonly condition: T;
 }
 
-/** What could be read of a node's own conditions. */
+/** The valid part of a node's own conditions. */
 export interface Conditions {
-  /** More than one is a fault, and then each of them is held. */
+  /** More than one path is an error, and the route is then held on each of them. */
   readonly paths: readonly Written<PathMatch>[];
   readonly headers: readonly Written<ValueMatch>[];
   readonly query: readonly Written<ValueMatch>[];
-  /** Nothing was left out or wrong. */
-  readonly isWhole: boolean;
-  /** A path was written, and none could be read. */
-  readonly lostPath: boolean;
+  /** Every condition is valid. */
+  readonly isValid: boolean;
+  /** The spec has a path, but no valid one. */
+  readonly hasInvalidPath: boolean;
 }
 
-export const noConditions: Conditions = { paths: [], headers: [], query: [], isWhole: true, lostPath: false };
+export const noConditions: Conditions = {
+  paths: [],
+  headers: [],
+  query: [],
+  isValid: true,
+  hasInvalidPath: false,
+};
 
 type Owner = "route" | "include";
 
@@ -46,20 +52,26 @@ const pathFaults: Record<Owner, Code> = {
 };
 
 const pathFields = ["prefix", "exact", "regex"] as const;
-const MOST_CONDITIONS = 100;
+const MAX_CONDITIONS = 100;
 
 export function readConditions(written: readonly MatchCondition[], owner: Owner, node: Findings): Conditions {
   const findings = new Findings([...node.path, "conditions"]);
-  if (written.length > MOST_CONDITIONS) {
-    findings.error(HEADER_FAULT, `has ${written.length} entries, and ${MOST_CONDITIONS} is the most`);
+  if (written.length > MAX_CONDITIONS) {
+    findings.error(HEADER_FAULT, `has ${written.length} entries, and the limit is ${MAX_CONDITIONS}`);
   }
-  const list = written.slice(0, MOST_CONDITIONS);
+  const list = written.slice(0, MAX_CONDITIONS);
   const paths = readPaths(list, owner, findings);
   const headers = readTests(list, "header", readHeaderCondition, HEADER_FAULT, findings);
   const query = readTests(list, "queryParameter", readQueryCondition, QUERY_FAULT, findings);
   node.problems.push(...findings.problems);
   const hasPath = list.some((condition) => pathFields.some((field) => condition[field]));
-  return { paths, headers, query, isWhole: !findings.hasError, lostPath: hasPath && paths.length === 0 };
+  return {
+    paths,
+    headers,
+    query,
+    isValid: !findings.hasError,
+    hasInvalidPath: hasPath && paths.length === 0,
+  };
 }
 
 function readPaths(list: readonly MatchCondition[], owner: Owner, findings: Findings): Written<PathMatch>[] {
@@ -111,10 +123,10 @@ function readTests<Field extends "header" | "queryParameter">(
 /** A node's conditions together with all that it inherits. */
 export interface Joined {
   readonly matches: readonly [Match, ...Match[]];
-  readonly isWhole: boolean;
+  readonly isValid: boolean;
 }
 
-/** What does not fit with the inherited conditions is left out: those always hold. */
+/** Inherited conditions always apply, so an own condition that conflicts with them is left out. */
 export function joinConditions(inherited: Match, own: Conditions, node: Findings): Joined {
   const findings = new Findings([]);
   const headers = joinTests(inherited.headers, own.headers, HEADER_FAULT, findings);
@@ -126,7 +138,7 @@ export function joinConditions(inherited: Match, own: Conditions, node: Findings
   node.problems.push(...findings.problems);
   return {
     matches: [matchOn(first), ...others.map(matchOn)],
-    isWhole: own.isWhole && !findings.problems.some(isError),
+    isValid: own.isValid && !findings.problems.some(isError),
   };
 }
 

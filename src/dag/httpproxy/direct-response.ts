@@ -4,8 +4,8 @@ import type { Findings } from "../findings.ts";
 
 const FAULT = "RouteError/DirectResponsePolicyNotValid";
 
-/** Envoy refuses a whole route table over one longer body. */
-const LONGEST_BODY = 4096;
+/** Envoy rejects a whole route table if one body is longer. */
+const MAX_BODY_BYTES = 4096;
 
 export function readDirectResponse(
   { statusCode, body }: NonNullable<RouteSpec["directResponsePolicy"]>,
@@ -13,10 +13,10 @@ export function readDirectResponse(
 ): DirectResponse {
   if (statusCode < 200 || statusCode > 599) findings.at("statusCode").error(FAULT, "must be 200 to 599");
   const size = Buffer.byteLength(body ?? "");
-  if (size > LONGEST_BODY) {
+  if (size > MAX_BODY_BYTES) {
     findings
       .at("body")
-      .error(FAULT, `has ${size} bytes, and ${LONGEST_BODY} is the most; serve it from a Service`);
+      .error(FAULT, `has ${size} bytes, and the limit is ${MAX_BODY_BYTES}; serve it from a Service`);
   }
   return { kind: "respond", status: statusCode, body };
 }

@@ -1,18 +1,18 @@
-/* Whether an older spec protects all that a newer one asks to protect. In doubt it does not. */
+/* Decides whether the last valid spec protects everything that the new one does. When in doubt, the answer is no. */
 
 import type { HTTPProxySpec, RouteSpec, ServiceSpec } from "../../api/index.ts";
 import type { PolicySpec } from "../policy/descriptor.ts";
 import { ACCESS_CONTROL_FIELDS, isSet } from "../policy/index.ts";
 import { isChild } from "./attachment.ts";
 
-/** The field of the newer spec that adds, tightens or changes a guard, if one does. */
+/** Returns the field of the newer spec that adds, tightens or changes an access control, if any. */
 export function tightenedField(older: HTTPProxySpec, newer: HTTPProxySpec): string | undefined {
   const kept = new Set(protectionsOf(older).map(({ key }) => key));
   const added = protectionsOf(newer).find(({ key }) => !kept.has(key));
   return (
     added?.field ??
     droppedExemption(older, newer) ??
-    closedToPlain(older, newer) ??
+    closedToHttp(older, newer) ??
     narrowedGrants(older, newer)
   );
 }
@@ -52,39 +52,39 @@ function protections(path: string, scope: string, fields: readonly [string, unkn
     .map(([field, value]) => ({ field: `${path}.${field}`, key: JSON.stringify([scope, field, value]) }));
 }
 
-/** Without the Services' names, since a misspelt one is the very edit to fall back from. */
+/** Ignores the Services' names, because a misspelt name is exactly the edit to fall back from. */
 function upstreamProtection(services: readonly ServiceSpec[]): string[] {
-  const manners = services.map(({ validation, protocol }) =>
+  const modes = services.map(({ validation, protocol }) =>
     validation ? JSON.stringify(validation) : protocol === "tls" || protocol === "h2" ? "tls" : "",
   );
-  return manners.some(Boolean) ? [...new Set(manners)].sort() : [];
+  return modes.some(Boolean) ? [...new Set(modes)].sort() : [];
 }
 
 function matchOf(route: RouteSpec): string {
   return JSON.stringify(route.conditions ?? []);
 }
 
-/** A route that loses a policy of its own comes under the host's, which may be stricter. A child cannot tell. */
+/** A route that loses its own policy gets the host's, which may be stricter. A child must assume that it is. */
 function droppedExemption(older: HTTPProxySpec, newer: HTTPProxySpec): string | undefined {
   const kept = new Set(protectionsOf(newer).map(({ key }) => key));
-  const mayBeGuarded = isChild(newer) || accessControlsIn(newer.virtualhost ?? {}).length > 0;
+  const mayBeProtected = isChild(newer) || accessControlsIn(newer.virtualhost ?? {}).length > 0;
   const isExemption = ({ field, key }: Protection): boolean =>
-    key.includes('"disabled":true') || (mayBeGuarded && /^spec\.routes.*\.(?!lua)\w+Policy$/.test(field));
+    key.includes('"disabled":true') || (mayBeProtected && /^spec\.routes.*\.(?!lua)\w+Policy$/.test(field));
   return protectionsOf(older).find((protection) => isExemption(protection) && !kept.has(protection.key))
     ?.field;
 }
 
 /** The older spec serves something on plain HTTP that the newer one may redirect. */
-function closedToPlain(older: HTTPProxySpec, newer: HTTPProxySpec): string | undefined {
-  const withPlain = ({ routes = [] }: HTTPProxySpec, allows: boolean): RouteSpec[] =>
+function closedToHttp(older: HTTPProxySpec, newer: HTTPProxySpec): string | undefined {
+  const withInsecure = ({ routes = [] }: HTTPProxySpec, allows: boolean): RouteSpec[] =>
     routes.filter(({ permitInsecure = false }) => permitInsecure === allows);
-  const [stillOpen, alreadyClosed] = [withPlain(newer, true), withPlain(older, false)].map(
+  const [stillOpen, alreadyClosed] = [withInsecure(newer, true), withInsecure(older, false)].map(
     (routes) => new Set(routes.map(matchOf)),
   );
-  const newlyClosed = withPlain(newer, false).filter((route) => !alreadyClosed?.has(matchOf(route)));
+  const newlyClosed = withInsecure(newer, false).filter((route) => !alreadyClosed?.has(matchOf(route)));
   const closes = (open: RouteSpec): boolean =>
     !stillOpen?.has(matchOf(open)) || newlyClosed.some((route) => mayOutrank(route, open));
-  return withPlain(older, true).some(closes) ? "permitInsecure" : undefined;
+  return withInsecure(older, true).some(closes) ? "permitInsecure" : undefined;
 }
 
 function mayOutrank(route: RouteSpec, other: RouteSpec): boolean {

@@ -8,57 +8,61 @@ import { type CompiledProxy, compileProxy } from "./compile.ts";
 import { tightenedField } from "./fall-back-safety.ts";
 import { buildHost } from "./host.ts";
 import { ownerOf, type ProxyLookup, withVersion } from "./proxy-index.ts";
-import { standingOf } from "./report.ts";
+import { outcomeOf } from "./report.ts";
 
-/** Every object as it is written now, among which a version of one is tried. */
-export interface Trial {
+/** What is needed to evaluate one version of an object among the other objects as written. */
+export interface FallBackContext {
   readonly context: Context;
-  readonly directory: ProxyLookup;
-  /** For each object, those that include it. */
+  readonly lookup: ProxyLookup;
+  /** For each object, the objects that include it. */
   readonly includers: Source<readonly string[]>;
   readonly onCrash: CrashListener;
 }
 
-export function servingVersion(proxy: HTTPProxy, written: CompiledProxy, trial: Trial): CompiledProxy {
-  const { context, onCrash } = trial;
+export function servingVersion(
+  proxy: HTTPProxy,
+  written: CompiledProxy,
+  options: FallBackContext,
+): CompiledProxy {
+  const { context, onCrash } = options;
   return chooseVersion(proxy, written, context, {
     records: context.inputs.lastValidProxies,
     compile: (spec) => compileProxy({ metadata: proxy.metadata, spec, unreadable: [] }, context, onCrash),
-    problemsOf: (version) => problemsIfLive(version, trial),
+    problemsOf: (version) => problemsIfLive(version, options),
     whyUnsafe: (spec) => whyUnsafe(spec, proxy),
   });
 }
 
 function whyUnsafe(former: HTTPProxySpec, proxy: HTTPProxy): string | undefined {
-  if (proxy.unreadable.length > 0) return "the new spec cannot be read, so its guards are unknown";
+  if (proxy.unreadable.length > 0) return "the new spec cannot be read, so its access controls are unknown";
   const field = tightenedField(former, proxy.spec);
   return field && `it changes ${field}, and the last valid spec may protect less`;
 }
 
-/** Many faults show only in a tree, so this builds the hosts that the version would be in. */
-function problemsIfLive(version: CompiledProxy, trial: Trial): readonly Problem[] {
-  const directory = withVersion(trial.directory, version, trial.context.read, trial.context.inputs);
+/** Many errors show only in a tree, so this builds the hosts that the version would be in. */
+function problemsIfLive(version: CompiledProxy, options: FallBackContext): readonly Problem[] {
+  const lookup = withVersion(options.lookup, version, options.context.read, options.context.inputs);
   const places = new Map<ObjectId, Placement[]>();
-  for (const root of ancestorsOf(version, directory, trial)) {
+  for (const root of ancestorsOf(version, lookup, options)) {
     const name = root.root?.claim;
-    if (name === undefined || ownerOf(name, directory) !== root.key) continue;
-    for (const [{ object }, place] of placementsIn(buildHost(name, root, directory, trial.onCrash))) {
+    if (name === undefined || ownerOf(name, lookup) !== root.key) continue;
+    for (const [{ object }, place] of placementsIn(buildHost(name, root, lookup, options.onCrash))) {
       places.set(object, [...(places.get(object) ?? []), place]);
     }
   }
-  return standingOf(version, directory, (object) => places.get(object) ?? []).problems;
+  return outcomeOf(version, lookup, (object) => places.get(object) ?? []).problems;
 }
 
-/** With the object itself. */
+/** Includes the object itself. */
 function ancestorsOf(
   { key }: CompiledProxy,
-  directory: ProxyLookup,
-  { context, includers }: Trial,
+  lookup: ProxyLookup,
+  { context, includers }: FallBackContext,
 ): CompiledProxy[] {
   const keys = new Set([key]);
   for (const next of keys) {
-    for (const { parent } of directory.proxy(next)?.parents ?? []) keys.add(parent);
+    for (const { parent } of lookup.proxy(next)?.parents ?? []) keys.add(parent);
     for (const includer of context.read(includers, next) ?? []) keys.add(includer);
   }
-  return [...keys].flatMap((ancestor) => directory.proxy(ancestor) ?? []);
+  return [...keys].flatMap((ancestor) => lookup.proxy(ancestor) ?? []);
 }

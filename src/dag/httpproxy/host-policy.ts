@@ -3,20 +3,18 @@ import type { Authorization, VirtualHostSpec } from "../../api/index.ts";
 import type { ChainPolicy, ExtAuthServer } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
-import type { HostExtAuth } from "../policy/ext-auth.ts";
 import {
   administratorsExtAuth,
   extAuthLayer,
+  type HostExtAuth,
   readAuthPolicy,
   readExtAuthServer,
 } from "../policy/ext-auth.ts";
 import { defaultGlobalRateLimit } from "../policy/global-rate-limit.ts";
 import { readPolicies } from "../policy/index.ts";
-import type { JwtProviders } from "../policy/jwt.ts";
-import { readJwtProviders } from "../policy/jwt.ts";
+import { type JwtProviders, readJwtProviders } from "../policy/jwt.ts";
 import { attempt, Invalid, ifValid } from "../policy/layer.ts";
-import type { HostPolicy } from "../policy/merge.ts";
-import { sharedByRoutes } from "../policy/merge.ts";
+import { type HostPolicy, sharedByRoutes } from "../policy/merge.ts";
 
 export interface RootPolicy extends HostPolicy {
   readonly extAuth?: HostExtAuth;
@@ -88,7 +86,7 @@ function readAuthorization(
     setting instanceof Invalid
       ? setting
       : server && { upstream: server.upstream, isRequired: !server.failOpen };
-  // A server of its own that allows every request would be one more way to disable authorization.
+  // Otherwise a host could disable authorization by naming its own server that allows every request.
   const keepsGlobal = !context.limits.features.disableAuthorization;
   return { extAuth: { global: inherited.global, own, authPolicy, keepsGlobal, isHttp }, server };
 }

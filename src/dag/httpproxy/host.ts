@@ -23,6 +23,10 @@ import { followTcpProxy, TCP_FIELD } from "./tcp-proxy.ts";
 import { Walk } from "./walk.ts";
 
 const PLAIN_HTTP = plainHttp(HTTP_LISTENER);
+const UNUSED_TCP_PROXY =
+  "is unused where the object is included for its routes; name it in the root's tcpproxy.include";
+const UNUSED_ROUTES =
+  "are unused where the object is included for its tcpproxy; name it in the root's includes";
 
 type Tree = Pick<Host, "routes" | "members" | "otherNodes" | "rejectedChildren" | "l4">;
 type Placed = readonly (readonly [Member, CompiledProxy])[];
@@ -31,13 +35,13 @@ type Placed = readonly (readonly [Member, CompiledProxy])[];
 export function buildHost(
   name: string,
   proxy: CompiledProxy,
-  directory: ProxyLookup,
+  lookup: ProxyLookup,
   onCrash: CrashListener,
-  guests: readonly IngressOnHost[] = [],
+  ingresses: readonly IngressOnHost[] = [],
 ): Host {
   const member = rootMember(proxy);
-  const { https, policy = { layers: [] }, hasFallback, certifiers = [] } = proxy.root ?? {};
-  const bare = newHost(DEFAULT_FLEET, name, {
+  const { https, policy = { layers: [] }, hasFallback, acmeNamespaces = [] } = proxy.root ?? {};
+  const host = newHost(DEFAULT_FLEET, name, {
     http: PLAIN_HTTP,
     https: https && {
       ...https,
@@ -49,72 +53,57 @@ export function buildHost(
     ...(policy.shared && { policy: policy.shared }),
   });
   const arrange = (routes: readonly Route[]): Route[] =>
-    arrangeRoutes(routes, Boolean(https || proxy.root?.isStream), directory.hasEndpoints);
+    arrangeRoutes(routes, Boolean(https || proxy.root?.hasTcpProxy), lookup.hasEndpoints);
   try {
-    return withIngresses({ ...bare, ...grow(proxy, member, directory) }, guests, {
+    return withIngresses({ ...host, ...buildTree(proxy, member, lookup) }, ingresses, {
       policy,
-      certifiers,
+      acmeNamespaces,
       arrange,
     });
   } catch (cause) {
     onCrash(proxy.id, cause);
     const problems = [error("SpecError/InternalError", ["spec"], CRASH_MESSAGE)];
     const held = heldRoute(unavailable, { member, at: ["spec"], problems, permitInsecure: false });
-    return { ...bare, routes: [held], members: [member] };
+    return { ...host, routes: [held], members: [member] };
   }
 }
 
-function grow(proxy: CompiledProxy, member: Member, directory: ProxyLookup): Tree {
-  const walk = new Walk(directory, proxy);
+function buildTree(proxy: CompiledProxy, member: Member, lookup: ProxyLookup): Tree {
+  const walk = new Walk(lookup, proxy);
   // Reversed, so that of equal matches the last one written is tried first, and a parent's before its includes'.
   const routes = walk.visit(proxy, member).reverse();
-  const onStream: [Member, CompiledProxy][] = [[member, proxy]];
+  const inTcpChain: [Member, CompiledProxy][] = [[member, proxy]];
   const l4 =
-    proxy.root?.isStream && proxy.tcpProxy
-      ? followTcpProxy(proxy.tcpProxy, member, directory, (...place) => onStream.push(place))
+    proxy.root?.hasTcpProxy && proxy.tcpProxy
+      ? followTcpProxy(proxy.tcpProxy, member, lookup, (...place) => inTcpChain.push(place))
       : undefined;
   return {
     routes,
     ...(l4 && { l4 }),
-    members: [...walk.placed, ...onStream.slice(1)].map(([place]) => place),
+    members: [...walk.placed, ...inTcpChain.slice(1)].map(([place]) => place),
     otherNodes: [
       ...walk.placed.flatMap(([place, object]) =>
         object.otherNodes.map(({ at, verdict, problems }) => ({ member: place, at, verdict, problems })),
       ),
-      ...unusedParts(walk.placed, onStream),
+      ...unusedParts(walk.placed, inTcpChain),
     ],
     rejectedChildren: walk.rejectedChildren,
   };
 }
 
-/** An include brings a child's routes and a `tcpproxy` its TCP proxy, and neither brings the other. */
-function unusedParts(inTree: Placed, onStream: Placed): TreeNode[] {
+/** An include uses only a child's routes, and `tcpproxy.include` only its TCP proxy. Warns of the unused part. */
+function unusedParts(inTree: Placed, inTcpChain: Placed): TreeNode[] {
   const onlyIn = (these: Placed, those: Placed): Placed =>
     these.filter(([, object]) => !those.some(([, other]) => other.id === object.id));
-  const note = (member: Member, at: TreeNode["at"], message: string): TreeNode => ({
-    member,
-    at,
-    verdict: "serving",
-    problems: [warning("SpecError/IgnoredField", at, message)],
-  });
+  const note = (member: Member, at: TreeNode["at"], message: string): TreeNode[] => [
+    { member, at, verdict: "serving", problems: [warning("SpecError/IgnoredField", at, message)] },
+  ];
   return [
-    ...onlyIn(inTree, onStream).flatMap(([member, { tcpProxy }]) =>
-      tcpProxy
-        ? note(
-            member,
-            TCP_FIELD,
-            "is unused where the object is included for its routes; name it in the root's tcpproxy.include",
-          )
-        : [],
+    ...onlyIn(inTree, inTcpChain).flatMap(([member, { tcpProxy }]) =>
+      tcpProxy ? note(member, TCP_FIELD, UNUSED_TCP_PROXY) : [],
     ),
-    ...onlyIn(onStream, inTree).flatMap(([member, { routes, includes }]) =>
-      routes.length + includes.length > 0
-        ? note(
-            member,
-            ["spec", "routes"],
-            "are unused where the object is included for its tcpproxy; name it in the root's includes",
-          )
-        : [],
+    ...onlyIn(inTcpChain, inTree).flatMap(([member, { routes, includes }]) =>
+      routes.length + includes.length > 0 ? note(member, ["spec", "routes"], UNUSED_ROUTES) : [],
     ),
   ];
 }

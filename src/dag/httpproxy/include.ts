@@ -16,7 +16,7 @@ export interface CompiledInclude {
   /** `namespace/name`. */
   readonly target: string;
   readonly conditions: Conditions;
-  /** An earlier include has its ground already. */
+  /** An earlier include has the same conditions. */
   readonly isDuplicate: boolean;
   readonly problems: readonly Problem[];
 }
@@ -26,17 +26,13 @@ export function compileIncludes(includes: readonly IncludeSpec[], namespace: str
   return includes.map((spec, index) => {
     const findings = new Findings(["spec", "includes", index]);
     const conditions = readConditions(spec.conditions ?? [], "include", findings);
-    const ground = groundOf(conditions);
-    const earlier = ground === undefined ? undefined : takenBy.get(ground);
+    const matchKey = matchKeyOf(conditions);
+    const earlier = matchKey === undefined ? undefined : takenBy.get(matchKey);
     if (earlier) {
-      findings
-        .at("conditions")
-        .error(
-          "IncludeError/DuplicateMatchConditions",
-          `are the same as those of ${formatPath(earlier)}, which serves`,
-        );
-    } else if (ground !== undefined) {
-      takenBy.set(ground, findings.path);
+      const message = `are the same as those of ${formatPath(earlier)}, which serves`;
+      findings.at("conditions").error("IncludeError/DuplicateMatchConditions", message);
+    } else if (matchKey !== undefined) {
+      takenBy.set(matchKey, findings.path);
     }
     return {
       at: findings.path,
@@ -48,14 +44,14 @@ export function compileIncludes(includes: readonly IncludeSpec[], namespace: str
   });
 }
 
-/** What an include takes for itself. Any number of them may share "everything". */
-function groundOf(conditions: Conditions): string | undefined {
-  if (!conditions.isWhole) return undefined;
+/** A key for finding duplicate includes. Undefined if the include matches every request, which any number may do. */
+function matchKeyOf(conditions: Conditions): string | undefined {
+  if (!conditions.isValid) return undefined;
   const [match] = joinConditions(everyRequest, conditions, new Findings([])).matches;
   return describeMatch(match) === describeMatch(everyRequest) ? undefined : JSON.stringify(match);
 }
 
-/** Gives the target back if it can be included. */
+/** Returns the target if it can be included. */
 export function checkTarget(
   include: CompiledInclude,
   target: CompiledProxy | undefined,

@@ -1,15 +1,10 @@
 import type { HTTPProxy } from "../../api/index.ts";
-import type { Settings } from "../../config/settings.ts";
 import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
 import { type CrashListener, type Host, type Report, splitFleetKey } from "../../model/index.ts";
-import type { Context } from "../context.ts";
-import { contextIn } from "../context.ts";
+import { type Context, contextIn, type Dependencies } from "../context.ts";
 import { oldest } from "../hosts/age.ts";
 import type { IngressOnHost } from "../hosts/ingresses.ts";
 import { isOurClass } from "../inputs/classes.ts";
-import type { Inputs } from "../inputs/index.ts";
-import type { Extension } from "../refs/extension-services.ts";
-import type { Secrets } from "../refs/secrets.ts";
 import type { Placement } from "../reports/placements.ts";
 import { compileProxy } from "./compile.ts";
 import { servingVersion } from "./fall-back.ts";
@@ -18,36 +13,32 @@ import { defineIndex, ownerOf } from "./proxy-index.ts";
 import { reportOn } from "./report.ts";
 
 /** The earlier stages that HTTPProxies read. */
-export interface Groundwork {
-  readonly inputs: Inputs;
-  readonly secrets: Secrets;
+export interface ProxyDependencies extends Dependencies {
   readonly hasEndpoints: Source<boolean>;
-  readonly extensions: Source<Extension>;
   /** The Ingresses on a host, by its key. */
-  readonly guests: Source<readonly IngressOnHost[]>;
-  readonly settings: Settings;
+  readonly ingresses: Source<readonly IngressOnHost[]>;
   readonly onCrash: CrashListener;
 }
 
 export interface HTTPProxyStages {
   readonly hosts: Table<Host>;
-  /** The `namespace/name` of the root that has a host. */
-  proxyHolding(read: Reader, name: string): string | undefined;
+  /** The `namespace/name` of the root that owns a host. */
+  ownerOf(read: Reader, name: string): string | undefined;
   /** A report for each HTTPProxy of our class, by `namespace/name`. */
   defineReports(placements: Source<readonly Placement[]>): Table<Report>;
 }
 
-export function defineHTTPProxies(graph: Graph, groundwork: Groundwork): HTTPProxyStages {
-  const { inputs, hasEndpoints, guests, settings, onCrash } = groundwork;
+export function defineHTTPProxies(graph: Graph, dependencies: ProxyDependencies): HTTPProxyStages {
+  const { inputs, hasEndpoints, ingresses, settings, onCrash } = dependencies;
   const contextOf = ({ metadata }: HTTPProxy, read: Reader): Context =>
-    contextIn(metadata.namespace, read, groundwork);
+    contextIn(metadata.namespace, read, dependencies);
 
   const written = graph.map(inputs.httpProxies, (read, proxy) => {
     const isOurs = isOurClass(settings.routing.ingressClasses, proxy.metadata, proxy.spec.ingressClassName);
     return isOurs ? compileProxy(proxy, contextOf(proxy, read), onCrash) : undefined;
   });
 
-  // Whether an object falls back is judged among the others as they are written, so no two wait on each other.
+  // Fall Back is decided against the other objects as written, so that no two decisions depend on each other.
   const writtenIndex = defineIndex(graph, written, inputs, hasEndpoints);
   const includers = graph.group(written, ({ includes, tcpProxy, key }) =>
     [...includes, ...(tcpProxy?.include ? [tcpProxy.include] : [])].map(
@@ -60,23 +51,23 @@ export function defineHTTPProxies(graph: Graph, groundwork: Groundwork): HTTPPro
     const context = contextOf(proxy, read);
     return servingVersion(proxy, compiled, {
       context,
-      directory: writtenIndex.open(read),
+      lookup: writtenIndex.open(read),
       includers,
       onCrash,
     });
   });
 
   const index = defineIndex(graph, serving, inputs, hasEndpoints);
-  const hosts = graph.map(index.claims, (read, rivals, hostKey) => {
-    const root = read(serving, oldest(rivals)?.key ?? "");
+  const hosts = graph.map(index.claims, (read, claims, hostKey) => {
+    const root = read(serving, oldest(claims)?.key ?? "");
     return (
-      root && buildHost(splitFleetKey(hostKey).key, root, index.open(read), onCrash, read(guests, hostKey))
+      root && buildHost(splitFleetKey(hostKey).key, root, index.open(read), onCrash, read(ingresses, hostKey))
     );
   });
 
   return {
     hosts,
-    proxyHolding: (read, name) => ownerOf(name, index.open(read)),
+    ownerOf: (read, name) => ownerOf(name, index.open(read)),
     defineReports: (placements) =>
       graph.map(serving, (read, proxy) =>
         reportOn(proxy, index.open(read), (object) => read(placements, object) ?? []),

@@ -1,4 +1,4 @@
-/* The three ways in which an object gets a place in a tree. */
+/* The three ways in which an object becomes a member of a tree. */
 import { compareText, type FieldPath, type Match, type Member, splitObjectId } from "../../model/index.ts";
 import { firstMember } from "../hosts/members.ts";
 import type { CompiledProxy } from "./compile.ts";
@@ -9,25 +9,25 @@ export function rootMember({ id, ref, fallback }: CompiledProxy): Member {
 
 /**
  * A child's regex is appended to its prefix as it is, so `/x|/login` would reach outside that prefix.
- * Another namespace is kept inside. A prefix that is itself written as a regex cannot be a fence.
+ * `requiredPrefix` confines a child from another namespace, unless the prefix itself is written as a regex.
  */
 export function includedMember(child: CompiledProxy, parent: Member, at: FieldPath, match: Match): Member {
   const isForeign = splitObjectId(parent.object).namespace !== child.ref.namespace;
   const isLiteral = !/[\\^$*+?()[\]{}|]/.test(match.path.value);
   return {
     ...rootMember(child),
-    inherited: isForeign && isLiteral ? fenced(match) : match,
+    inherited: isForeign && isLiteral ? confinedToPrefix(match) : match,
     parent: { member: parent, at },
     attachment: parent.attachment,
   };
 }
 
-/** It is no older than the child that it hangs under, or an old object could lend its age to a newcomer. */
+/** A child counts as no older than its attached parent. Otherwise a new object could gain precedence through an old one. */
 export function attachedMember(child: CompiledProxy, parent: Member, at: FieldPath, match: Match): Member {
   const { since = "", trail = "" } = parent.attachment ?? {};
   return {
     ...rootMember(child),
-    inherited: fenced(match),
+    inherited: confinedToPrefix(match),
     parent: { member: parent, at },
     attachment: {
       namespace: child.ref.namespace,
@@ -38,6 +38,6 @@ export function attachedMember(child: CompiledProxy, parent: Member, at: FieldPa
   };
 }
 
-function fenced(match: Match): Match {
+function confinedToPrefix(match: Match): Match {
   return match.path.value === "/" ? match : { ...match, requiredPrefix: match.path.value };
 }

@@ -1,4 +1,4 @@
-/* The host-wide parts of one object that stand in the wrong object. */
+/* Host-wide fields that are set on an object where they cannot apply. */
 import type { HTTPProxySpec, VirtualHostSpec } from "../../api/index.ts";
 import {
   type Code,
@@ -15,65 +15,55 @@ import { FROM_FIELD, isChild } from "./attachment.ts";
 import { VIRTUAL_HOST } from "./root.ts";
 import { TCP_FIELD } from "./tcp-proxy.ts";
 
-export interface LostPolicy {
+export interface FieldNode {
   readonly at: FieldPath;
-  /** One that has only warnings is `serving`. */
+  /** A field with only warnings is `serving`. */
   readonly verdict: Verdict;
   readonly problems: readonly Problem[];
-  /** If it is a guard: every route at and below the object is held. */
-  readonly guard?: Requirement;
+  /** Set if the field is an access control. Every route at and below the object is then held. */
+  readonly requirement?: Requirement;
 }
 
 const MISPLACED = "AttachmentError/FieldNotAllowed";
 
-export function lostPoliciesOf(spec: HTTPProxySpec): LostPolicy[] {
+export function misplacedFieldsOf(spec: HTTPProxySpec): FieldNode[] {
   const host = spec.virtualhost ?? {};
   if (isChild(spec)) return ofChild(host);
-  return [
-    ...(isSet(host.from)
-      ? [
-          dropped(
-            FROM_FIELD,
-            MISPLACED,
-            "is ignored beside fqdn; a root has no parent, so keep one of the two",
-          ),
-        ]
-      : []),
-    ...(spec.tcpproxy && !host.tls
-      ? [
-          dropped(
-            TCP_FIELD,
-            "TCPProxyError/TLSMustBeConfigured",
-            "is chosen by the SNI, so it needs virtualhost.tls with secretName or passthrough",
-          ),
-        ]
-      : []),
-  ];
+  const nodes: FieldNode[] = [];
+  if (isSet(host.from)) {
+    const message = "is ignored beside fqdn; a root has no parent, so keep one of the two";
+    nodes.push(dropped(FROM_FIELD, MISPLACED, message));
+  }
+  if (spec.tcpproxy && !host.tls) {
+    const message = "is chosen by the SNI, so it needs virtualhost.tls with secretName or passthrough";
+    nodes.push(dropped(TCP_FIELD, "TCPProxyError/TLSMustBeConfigured", message));
+  }
+  return nodes;
 }
 
-/** A child cannot set these for the host, and must not serve as if its author had not asked for them. */
-function ofChild(host: PolicySpec & VirtualHostSpec): LostPolicy[] {
-  const misplaced = (field: string): LostPolicy =>
+/** Only a root can set host-wide fields. A child that sets an access control is held, so that it does not serve unprotected. */
+function ofChild(host: PolicySpec & VirtualHostSpec): FieldNode[] {
+  const misplaced = (field: string): FieldNode =>
     dropped(
       [...VIRTUAL_HOST, field],
       MISPLACED,
-      "is the root's to set, and cannot stand beside from; remove it here",
+      "can only be set on a root, not together with from; remove it here",
     );
-  const guards = ["tls" as const, ...ACCESS_CONTROL_FIELDS].filter((field) => isSet(host[field]));
+  const accessControls = ["tls" as const, ...ACCESS_CONTROL_FIELDS].filter((field) => isSet(host[field]));
   return [
-    ...guards.map(
-      (field): LostPolicy => ({
+    ...accessControls.map(
+      (field): FieldNode => ({
         ...misplaced(field),
         verdict: "held",
-        guard: clientRequirement(field, host[field]),
+        requirement: clientRequirement(field, host[field]),
       }),
     ),
-    ...POLICY_FIELDS.filter((field) => isSet(host[field]) && !guards.includes(field))
+    ...POLICY_FIELDS.filter((field) => isSet(host[field]) && !accessControls.includes(field))
       .sort()
       .map(misplaced),
   ];
 }
 
-function dropped(at: FieldPath, code: Code, message: string): LostPolicy {
+function dropped(at: FieldPath, code: Code, message: string): FieldNode {
   return { at, verdict: "dropped", problems: [error(code, at, message)] };
 }

@@ -4,32 +4,36 @@ import type { ParentRequest } from "./attachment.ts";
 import type { CompiledProxy } from "./compile.ts";
 import type { ProxyLookup } from "./proxy-index.ts";
 
-export type PlacesOf = (object: ObjectId) => readonly Placement[];
+export type PlacementsOf = (object: ObjectId) => readonly Placement[];
 
-/** One error for each entry of `from` that gives the child no place. */
-export function unmetRequests(child: CompiledProxy, directory: ProxyLookup, placesOf: PlacesOf): Problem[] {
+/** One error for each entry of `from` that the child could not attach to. */
+export function unmetRequests(
+  child: CompiledProxy,
+  lookup: ProxyLookup,
+  placementsOf: PlacementsOf,
+): Problem[] {
   const attachedTo = new Set(
-    placesOf(child.id).flatMap((place) => (place.isAttached ? (place.parent?.parent ?? []) : [])),
+    placementsOf(child.id).flatMap((place) => (place.isAttached ? (place.parent?.parent ?? []) : [])),
   );
   return child.parents.flatMap((request) => {
-    const parent = directory.proxy(request.parent);
-    return parent && attachedTo.has(parent.id) ? [] : [whyUnmet(child, request, directory, placesOf)];
+    const parent = lookup.proxy(request.parent);
+    return parent && attachedTo.has(parent.id) ? [] : [whyUnmet(child, request, lookup, placementsOf)];
   });
 }
 
 function whyUnmet(
   child: CompiledProxy,
   request: ParentRequest,
-  directory: ProxyLookup,
-  placesOf: PlacesOf,
+  lookup: ProxyLookup,
+  placementsOf: PlacementsOf,
 ): Problem {
   const { at } = request;
   const name = `HTTPProxy ${quote(request.parent)}`;
-  const parent = directory.proxy(request.parent);
+  const parent = lookup.proxy(request.parent);
   if (!parent)
     return error("AttachmentError/ParentNotFound", at, `${name} does not exist, or is of another class`);
 
-  const admitted = directory.admittedBy(parent);
+  const admitted = lookup.admittedBy(parent);
   const grants = parent.grants.filter((_, index) => admitted[index]?.includes(child.key));
   if (!grants.some(({ problems }) => !problems.some(isError))) {
     const reason =
@@ -41,16 +45,16 @@ function whyUnmet(
     );
   }
 
-  const places = placesOf(parent.id);
-  const refusal = places.flatMap((place) => place.rejectedChildren).find((one) => one.child === child.id);
-  if (refusal) {
+  const places = placementsOf(parent.id);
+  const rejection = places.flatMap((place) => place.rejectedChildren).find((one) => one.child === child.id);
+  if (rejection) {
     return error(
-      refusal.isCycle ? "AttachmentError/ParentCreatesCycle" : "AttachmentError/TreeTooLarge",
+      rejection.isCycle ? "AttachmentError/ParentCreatesCycle" : "AttachmentError/TreeTooLarge",
       at,
-      refusal.message,
+      rejection.message,
     );
   }
-  if (places.length === 0 && hangsFrom(parent, child.key, directory)) {
+  if (places.length === 0 && descendsFrom(parent, child.key, lookup)) {
     return error(
       "AttachmentError/ParentCreatesCycle",
       at,
@@ -58,14 +62,16 @@ function whyUnmet(
     );
   }
   const reason =
-    places.length === 0 ? "has no place in any host" : "cannot hand its grant on where it stands";
+    places.length === 0
+      ? "is not part of any host"
+      : "has a grant that cannot be used where the parent is included";
   return error("AttachmentError/ParentNotServing", at, `${name} ${reason}; see its status`);
 }
 
-function hangsFrom(proxy: CompiledProxy, ancestorKey: string, directory: ProxyLookup): boolean {
+function descendsFrom(proxy: CompiledProxy, ancestorKey: string, lookup: ProxyLookup): boolean {
   const above = new Set([proxy.key]);
   for (const key of above) {
-    for (const { parent } of directory.proxy(key)?.parents ?? []) above.add(parent);
+    for (const { parent } of lookup.proxy(key)?.parents ?? []) above.add(parent);
   }
   return above.has(ancestorKey);
 }

@@ -6,7 +6,7 @@ import { replacementFor, splitAtSlash, stemOf, withNewPrefix } from "./rewrite.t
 import type { CompiledRoute } from "./route.ts";
 import { withRootPolicy } from "./route-policy.ts";
 
-/** An object's own routes at one place in a tree. `included` is what its includes brought there. */
+/** Builds an object's own routes for one member of a tree. `included` are the routes of its includes. */
 export function placeRoutes(
   own: readonly CompiledRoute[],
   member: Member,
@@ -25,33 +25,33 @@ interface PlacedRoute {
 
 function placeRoute(compiled: CompiledRoute, member: Member, policy: RootPolicy): PlacedRoute {
   const findings = new Findings(compiled.at, [...compiled.problems]);
-  const { matches, isWhole } = joinConditions(member.inherited, compiled.conditions, findings);
+  const { matches, isValid } = joinConditions(member.inherited, compiled.conditions, findings);
   const routes = matches.map(
     (match, index): Route => ({
       member,
       at: compiled.at,
-      verdict: isWhole ? compiled.verdict : "held",
+      verdict: isValid ? compiled.verdict : "held",
       problems: findings.problems,
       match,
-      action: isWhole ? compiled.action : unavailable,
+      action: isValid ? compiled.action : unavailable,
       requirements: compiled.requirements,
       policy: NO_POLICY,
       permitInsecure: compiled.permitInsecure,
-      isWidened: !isWhole,
+      isWidened: !isValid,
       isAlias: index > 0,
     }),
   );
   return { compiled, routes: routes.map((route) => withRootPolicy(route, compiled.policy, policy)) };
 }
 
-/** A rewrite is split unless another route below this object shares its prefix: then the author has said it all. */
+/** Splits a rewrite into `/app` and `/app/`, unless another route at or below this object already has that prefix. */
 function splitRewrites(own: readonly PlacedRoute[], member: Member, included: readonly Route[]): Route[] {
   if (own.every(({ compiled }) => compiled.replacements.length === 0))
     return own.flatMap(({ routes }) => routes);
 
-  // A route whose path was lost sits on a prefix by accident, and must not change a sibling's rewrite. Nor may an attached child.
+  // Neither a route with an invalid path, which only inherited its prefix, nor an attached child may change a sibling's rewrite.
   const deliberate = [
-    ...own.flatMap(({ compiled, routes }) => (compiled.conditions.lostPath ? [] : routes)),
+    ...own.flatMap(({ compiled, routes }) => (compiled.conditions.hasInvalidPath ? [] : routes)),
     ...included.filter((route) => !route.isWidened && route.member.attachment === member.attachment),
   ];
   const sharing = new Map<string, number>();
@@ -62,7 +62,8 @@ function splitRewrites(own: readonly PlacedRoute[], member: Member, included: re
   return own.flatMap(({ compiled, routes }) =>
     routes.flatMap((route) => {
       const replacement = replacementFor(compiled.replacements, route.match);
-      const isAlone = !compiled.conditions.lostPath && sharing.get(stemOf(route.match.path.value)) === 1;
+      const isAlone =
+        !compiled.conditions.hasInvalidPath && sharing.get(stemOf(route.match.path.value)) === 1;
       if (replacement === undefined) return [route];
       if (!isAlone) return [withNewPrefix(route, replacement)];
       return splitAtSlash(route, replacement).filter(({ match }) => staysInGrant(match, member));

@@ -7,13 +7,13 @@ import type { CompiledProxy } from "./compile.ts";
 
 type Claim = Pick<CompiledProxy, "key" | "age">;
 
-/** How objects find one another. They go by `namespace/name`. */
+/** Looks up HTTPProxies and their relations by `namespace/name`. */
 export interface ProxyLookup {
   proxy(key: string): CompiledProxy | undefined;
   claimsOn(hostName: string): readonly Claim[];
-  /** Those that name this one in `from`, whether or not they may. */
-  askersOf(key: string): readonly string[];
-  /** For each of a parent's grants, the askers that it admits. */
+  /** The objects that name this one in `from`, whether or not a grant admits them. */
+  candidatesOf(key: string): readonly string[];
+  /** For each of a parent's grants, the children that it admits. */
   admittedBy(parent: CompiledProxy): readonly (readonly string[])[];
   hasEndpoints(key: string): boolean;
 }
@@ -24,8 +24,8 @@ export interface Index {
   open(read: Reader): ProxyLookup;
 }
 
-export function ownerOf(hostName: string, directory: ProxyLookup): string | undefined {
-  return oldest(directory.claimsOn(hostName))?.key;
+export function ownerOf(hostName: string, lookup: ProxyLookup): string | undefined {
+  return oldest(lookup.claimsOn(hostName))?.key;
 }
 
 export function defineIndex(
@@ -37,11 +37,11 @@ export function defineIndex(
   const claims = graph.group(proxies, ({ root, key, age }) =>
     root?.claim ? [[inFleet(DEFAULT_FLEET, root.claim), { key, age }]] : [],
   );
-  const askers = graph.group(proxies, ({ parents, key }) =>
+  const candidates = graph.group(proxies, ({ parents, key }) =>
     parents.map(({ parent }) => [parent, key] as const),
   );
-  // A step of its own, so that what an asker without a grant does stops here, and rebuilds no host.
-  const admitted = graph.map(askers, (read, keys, parentKey) => {
+  // A separate step, so that a change to a child without a grant rebuilds no host.
+  const admitted = graph.map(candidates, (read, keys, parentKey) => {
     const admissions = admissionsOf(read(proxies, parentKey), keys, read, inputs);
     return admissions.some((children) => children.length > 0) ? admissions : undefined;
   });
@@ -50,47 +50,47 @@ export function defineIndex(
     open: (read) => ({
       proxy: (key) => read(proxies, key),
       claimsOn: (hostName) => read(claims, inFleet(DEFAULT_FLEET, hostName)) ?? [],
-      askersOf: (key) => read(askers, key) ?? [],
+      candidatesOf: (key) => read(candidates, key) ?? [],
       admittedBy: (parent) => read(admitted, parent.key) ?? [],
       hasEndpoints: (key) => read(hasEndpoints, key) ?? false,
     }),
   };
 }
 
-/** The directory as it would be with this version of one object. */
+/** The lookup as it would be with this version of one object. */
 export function withVersion(
-  directory: ProxyLookup,
+  lookup: ProxyLookup,
   version: CompiledProxy,
   read: Reader,
   inputs: Inputs,
 ): ProxyLookup {
   const { key, age } = version;
-  const askersOf = (parentKey: string): string[] => {
-    const others = directory.askersOf(parentKey).filter((asker) => asker !== key);
+  const candidatesOf = (parentKey: string): string[] => {
+    const others = lookup.candidatesOf(parentKey).filter((candidate) => candidate !== key);
     return version.parents.some(({ parent }) => parent === parentKey)
       ? [...others, key].sort(compareText)
       : others;
   };
   return {
-    ...directory,
-    proxy: (wanted) => (wanted === key ? version : directory.proxy(wanted)),
+    ...lookup,
+    proxy: (wanted) => (wanted === key ? version : lookup.proxy(wanted)),
     claimsOn: (hostName) => [
-      ...directory.claimsOn(hostName).filter((claim) => claim.key !== key),
+      ...lookup.claimsOn(hostName).filter((claim) => claim.key !== key),
       ...(version.root?.claim === hostName ? [{ key, age }] : []),
     ],
-    askersOf,
-    admittedBy: (parent) => admissionsOf(parent, askersOf(parent.key), read, inputs),
+    candidatesOf,
+    admittedBy: (parent) => admissionsOf(parent, candidatesOf(parent.key), read, inputs),
   };
 }
 
 function admissionsOf(
   parent: CompiledProxy | undefined,
-  askers: readonly string[],
+  candidates: readonly string[],
   read: Reader,
   inputs: Inputs,
 ): string[][] {
   return (parent?.grants ?? []).map((grant) =>
-    askers.filter((key) =>
+    candidates.filter((key) =>
       admits(grant, key.slice(0, key.indexOf("/")), (name) => read(inputs.namespaces, name)),
     ),
   );

@@ -14,7 +14,7 @@ export function readRedirect(
   }
   for (const field of ["hostname", "path", "prefix"] as const) {
     if (hasControlCharacter(policy[field] ?? ""))
-      findings.at(field).error(FAULT, "holds a control character");
+      findings.at(field).error(FAULT, "contains a control character");
   }
   return {
     kind: "redirect",

@@ -11,26 +11,26 @@ import {
   warning,
 } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
-import { mergePlacements, type Standing } from "../reports/index.ts";
+import { mergePlacements, type Outcome } from "../reports/index.ts";
 import { type CompiledProxy, isEmpty } from "./compile.ts";
 import { type Conditions, joinConditions } from "./conditions.ts";
 import { checkTarget } from "./include.ts";
-import { type PlacesOf, unmetRequests } from "./parents.ts";
+import { type PlacementsOf, unmetRequests } from "./parents.ts";
 import { ownerOf, type ProxyLookup } from "./proxy-index.ts";
 import { FQDN_FIELD } from "./root.ts";
 
-export function reportOn(proxy: CompiledProxy, directory: ProxyLookup, placesOf: PlacesOf): Report {
+export function reportOn(proxy: CompiledProxy, lookup: ProxyLookup, placementsOf: PlacementsOf): Report {
   const { ref: object, options, fallback, recording } = proxy;
-  const standing = standingOf(proxy, directory, placesOf);
-  // The problems of the spec as it is written come first. Those of the one that serves are marked as such.
-  const ofServing = standing.problems.filter(isError).map((problem) => ({
+  const outcome = outcomeOf(proxy, lookup, placementsOf);
+  // The current spec's problems come first. Errors of the older spec that serves name its generation.
+  const ofServing = outcome.problems.filter(isError).map((problem) => ({
     ...problem,
     message: `${problem.message} (in generation ${fallback?.generation}, which serves)`,
   }));
-  const problems = fallback ? [...fallback.problems, ...ofServing] : standing.problems;
+  const problems = fallback ? [...fallback.problems, ...ofServing] : outcome.problems;
   return {
     object,
-    ...standing,
+    ...outcome,
     readyMode: options.readyMode,
     problems: uniqueProblems([...problems, ...options.problems]),
     fallback: fallback && { generation: fallback.generation, faults: fallback.faults },
@@ -38,11 +38,11 @@ export function reportOn(proxy: CompiledProxy, directory: ProxyLookup, placesOf:
   };
 }
 
-/** How one version of an object fares, whatever it falls back to. */
-export function standingOf(proxy: CompiledProxy, directory: ProxyLookup, placesOf: PlacesOf): Standing {
-  const places = placesOf(proxy.id);
-  const unmet = unmetRequests(proxy, directory, placesOf);
-  if (places.length === 0) return unplaced(proxy, whyUnplaced(proxy, unmet, directory), directory);
+/** The outcome of one version of an object, regardless of Fall Back. */
+export function outcomeOf(proxy: CompiledProxy, lookup: ProxyLookup, placementsOf: PlacementsOf): Outcome {
+  const places = placementsOf(proxy.id);
+  const unmet = unmetRequests(proxy, lookup, placementsOf);
+  if (places.length === 0) return unplaced(proxy, whyUnplaced(proxy, unmet, lookup), lookup);
   // A working include or grant is no node of the tree, so its warnings are added here.
   const ofLinks = [
     ...proxy.includes,
@@ -53,27 +53,22 @@ export function standingOf(proxy: CompiledProxy, directory: ProxyLookup, placesO
   return mergePlacements([...unmet, ...ofLinks, ...(hasRoutes ? [] : emptiness(proxy))], places);
 }
 
-/** One that names who may attach is waiting for them, which is no fault. */
+/** An object with `allowChildren` may be empty: it is waiting for children. */
 function emptiness(proxy: CompiledProxy): Problem[] {
-  if (!isEmpty(proxy) || proxy.awaitsChildren) return [];
+  if (!isEmpty(proxy) || proxy.hasAllowChildren) return [];
   const message = "has neither routes, includes nor attached children";
   if (!proxy.root) return [warning("SpecError/NothingDefined", ["spec"], message)];
-  return [
-    error(
-      "SpecError/NothingDefined",
-      ["spec"],
-      `${message}, so requests get 404; to wait for children, write allowChildren`,
-    ),
-  ];
+  const remedy = "to wait for children, write allowChildren";
+  return [error("SpecError/NothingDefined", ["spec"], `${message}, so requests get 404; ${remedy}`)];
 }
 
-/** An object with no place is still judged in full, so that its author can mend all at once. */
-function unplaced(proxy: CompiledProxy, reasons: readonly Problem[], directory: ProxyLookup): Standing {
+/** An object that is on no host is still validated in full, so that its author can fix everything at once. */
+function unplaced(proxy: CompiledProxy, reasons: readonly Problem[], lookup: ProxyLookup): Outcome {
   const rules = [
     ...proxy.routes.map((route) => droppedNode(route.at, route.conditions, route.problems)),
     ...proxy.includes.map((include) => {
       const findings = new Findings(include.at, [...include.problems]);
-      checkTarget(include, directory.proxy(include.target), findings);
+      checkTarget(include, lookup.proxy(include.target), findings);
       return droppedNode(include.at, include.conditions, findings.problems);
     }),
   ];
@@ -105,7 +100,7 @@ function droppedNode(at: FieldPath, conditions: Conditions, problems: readonly P
 function whyUnplaced(
   { root }: CompiledProxy,
   unmet: readonly Problem[],
-  directory: ProxyLookup,
+  lookup: ProxyLookup,
 ): readonly Problem[] {
   if (!root) {
     const message =
@@ -113,6 +108,6 @@ function whyUnplaced(
     return unmet.length > 0 ? unmet : [error("Orphaned/Orphaned", ["spec"], message)];
   }
   if (root.claim === undefined) return root.claimProblems;
-  const message = `${quote(root.claim)} belongs to HTTPProxy ${ownerOf(root.claim, directory)}, which claimed it first`;
+  const message = `${quote(root.claim)} belongs to HTTPProxy ${ownerOf(root.claim, lookup)}, which claimed it first`;
   return [error("VirtualHostError/DuplicateVhost", FQDN_FIELD, message)];
 }

@@ -4,7 +4,7 @@ import type { Findings } from "../findings.ts";
 import { hasControlCharacter } from "../text.ts";
 import type { Conditions } from "./conditions.ts";
 
-/** An empty `prefix` stands for whichever one the route ends up with. */
+/** An empty `prefix` applies to whatever prefix the route ends up with. */
 export interface Replacement {
   readonly prefix: string;
   readonly replacement: string;
@@ -28,7 +28,7 @@ export function readReplacements(route: RouteSpec, conditions: Conditions, node:
       entry.error("PrefixReplaceError/AmbiguousReplacement", "is a second entry with no prefix; keep one");
     }
     if (hasControlCharacter(replacement)) {
-      entry.at("replacement").error("PrefixReplaceError/ReplacementNotValid", "holds a control character");
+      entry.at("replacement").error("PrefixReplaceError/ReplacementNotValid", "contains a control character");
     }
     seen.add(prefix);
     return { prefix, replacement };
@@ -48,7 +48,7 @@ export function withNewPrefix(route: Route, newPrefix: string): Route {
     : route;
 }
 
-/** A prefix without its last slashes: `/app` and `/app/` are the same ground for a rewrite. */
+/** A prefix without trailing slashes: a rewrite treats `/app` and `/app/` as the same prefix. */
 export function stemOf(prefix: string): string {
   let end = prefix.length;
   while (prefix[end - 1] === "/") end--;
@@ -56,8 +56,8 @@ export function stemOf(prefix: string): string {
 }
 
 /**
- * Makes two routes of one that rewrites, for `/app` and for `/app/`, so that the slash after the
- * prefix neither doubles nor vanishes. A held route is split too: it keeps all the ground it had.
+ * Splits a route with a rewrite into `/app` and `/app/`, so that the slash after the prefix is neither
+ * doubled nor lost. A held route is split too, so that it matches the same requests as when it worked.
  */
 export function splitAtSlash(route: Route, replacement: string): Route[] {
   const written = route.match.path.value;

@@ -1,16 +1,13 @@
 /* A route's access controls. Some name the root's JWT providers and authorization server, so they are resolved for each host. */
 import type { AuthPolicy, RouteSpec } from "../../api/index.ts";
-import type { JwtRequirement, Policy, Route } from "../../model/index.ts";
-import { asHeld, quote } from "../../model/index.ts";
+import { asHeld, type JwtRequirement, type Policy, quote, type Route } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import { Findings } from "../findings.ts";
 import { deniedBy } from "../limits.ts";
-import type { HostExtAuth } from "../policy/ext-auth.ts";
-import { extAuthLayer, readAuthPolicy } from "../policy/ext-auth.ts";
+import { extAuthLayer, type HostExtAuth, readAuthPolicy } from "../policy/ext-auth.ts";
 import { readPolicies } from "../policy/index.ts";
 import { requireJwt } from "../policy/jwt.ts";
-import type { PolicyLayer, Setting } from "../policy/layer.ts";
-import { attempt, Invalid } from "../policy/layer.ts";
+import { attempt, Invalid, type PolicyLayer, type Setting } from "../policy/layer.ts";
 import { mergePolicy } from "../policy/merge.ts";
 import type { RootPolicy } from "./host-policy.ts";
 

@@ -1,12 +1,13 @@
 import type { RouteSpec } from "../../api/index.ts";
-import type { Policy, Timeout } from "../../model/index.ts";
 import {
   type Action,
   type FieldPath,
   type Forward,
   isError,
+  type Policy,
   type Problem,
   type Requirement,
+  type Timeout,
   unavailable,
   type Verdict,
 } from "../../model/index.ts";
@@ -27,10 +28,9 @@ import { type Conditions, readConditions } from "./conditions.ts";
 import { readDirectResponse } from "./direct-response.ts";
 import { readRedirect } from "./redirect.ts";
 import { type Replacement, readReplacements } from "./rewrite.ts";
-import type { RoutePolicySpec } from "./route-policy.ts";
-import { readRoutePolicy } from "./route-policy.ts";
+import { type RoutePolicySpec, readRoutePolicy } from "./route-policy.ts";
 
-/** A route as far as it can be judged without knowing where it is included. */
+/** A route, compiled as far as is possible without knowing where it is included. */
 export interface CompiledRoute {
   readonly at: FieldPath;
   readonly conditions: Conditions;
@@ -67,7 +67,7 @@ export function compileRoute(spec: RouteSpec, at: FieldPath, context: Context): 
   };
 }
 
-/** A missing backend costs only itself. Any other error costs the route. */
+/** A missing backend only degrades the route. Any other error holds it. */
 function verdictOf(action: Action, problems: readonly Problem[]): Verdict {
   const errors = problems.filter(isError);
   if (action.kind === "forward" && action.backends.length === 0) return "held";
@@ -104,9 +104,9 @@ function readForward(
 ): { forward: Forward; policy: Policy } {
   const { services = [] } = spec;
   const { limits, namespace, settings } = context;
-  const timeoutOf = (name: "response" | "idle" | "idleConnection", usual?: Timeout): Timeout => {
+  const timeoutOf = (name: "response" | "idle" | "idleConnection", byDefault?: Timeout): Timeout => {
     const field = findings.at("timeoutPolicy", name);
-    return boundTimeout(readTimeout(spec.timeoutPolicy?.[name], field), name, limits, field, usual);
+    return boundTimeout(readTimeout(spec.timeoutPolicy?.[name], field), name, limits, field, byDefault);
   };
   const headers = readHeaderPolicy(
     spec,
@@ -151,19 +151,16 @@ function warnOfForwardingFields(spec: PolicySpec, findings: Findings): void {
 
 function readPermitInsecure(spec: RouteSpec, context: Context, findings: Findings): boolean {
   if (!spec.permitInsecure) return false;
+  const field = findings.at("permitInsecure");
   if (!context.limits.features.permitInsecure)
-    return (
-      findings
-        .at("permitInsecure")
-        .warn("LimitError/FeatureDenied", `${deniedBy("permitInsecure")}, so plain HTTP is redirected`) ??
-      false
-    );
-  if (!context.settings.routing.disablePermitInsecure) return true;
-  findings.at("permitInsecure").warn("RouteError/IgnoredField", "is switched off by the administrator");
+    field.warn("LimitError/FeatureDenied", `${deniedBy("permitInsecure")}, so plain HTTP is redirected`);
+  else if (context.settings.routing.disablePermitInsecure)
+    field.warn("RouteError/IgnoredField", "is disabled by the administrator");
+  else return true;
   return false;
 }
 
-/** Judged by the spec, so that a route whose CA is missing is still protected from being bypassed. */
+/** Read from the spec, so that a route whose CA is missing still cannot be bypassed. */
 function upstreamRequirementsOf({ services }: RouteSpec): Requirement[] {
   const isValidated =
     services?.length && services.every(({ validation, protocol }) => validation && protocol !== "h2c");

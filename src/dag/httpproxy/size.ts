@@ -3,18 +3,18 @@ import type { Match } from "../../model/index.ts";
 import { bytesOf, copiesOf, expandedSize, instructionsIn, type Size, sumOf } from "../hosts/size.ts";
 import { partsCopiedToRoutes, regexesOfPolicies } from "../policy/index.ts";
 
-export interface Weight {
-  /** Of the spec alone. */
+export interface ProxySize {
+  /** The size of the spec alone. */
   readonly own: Size;
   /** How many routes, includes and grants get a copy of all that the object inherits. */
   readonly nodes: number;
-  /** Those of them whose regex is compiled again after the inherited prefix. */
+  /** How many of those have a path regex, which is compiled again with the inherited prefix. */
   readonly regexPaths: number;
-  /** What a root adds to each route of its host. */
+  /** The bytes that a root adds to each route of its host. */
   readonly perRoute: number;
 }
 
-export const WEIGHTLESS: Weight = {
+export const EMPTY_SIZE: ProxySize = {
   own: { bytes: 0, instructions: 0 },
   nodes: 1,
   regexPaths: 0,
@@ -25,13 +25,13 @@ function regexesIn({ regex, header, queryParameter }: MatchCondition): (string |
   return [regex, header?.regex, queryParameter?.regex];
 }
 
-export function weigh({
+export function sizeOf({
   virtualhost = {},
   routes = [],
   includes = [],
   allowChildren = [],
   tcpproxy,
-}: HTTPProxySpec): Weight {
+}: HTTPProxySpec): ProxySize {
   const nodes = [...routes, ...includes, ...allowChildren];
   const conditions = nodes.flatMap((node) => node.conditions ?? []);
 
@@ -51,9 +51,9 @@ export function weigh({
   };
 }
 
-/** Of an object at one place, on a host whose root adds `perRoute`. */
-export function weightAt(
-  { own, nodes, regexPaths }: Weight,
+/** The size of an object under the inherited match, on a host whose root adds `perRoute` bytes to each route. */
+export function sizeAt(
+  { own, nodes, regexPaths }: ProxySize,
   { path, headers, query }: Match,
   perRoute: number,
   hostName: string | undefined,

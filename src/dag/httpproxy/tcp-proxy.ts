@@ -18,7 +18,7 @@ import { readBackends, warnOfEdits } from "../refs/backends.ts";
 import type { CompiledProxy } from "./compile.ts";
 import { includedMember } from "./members.ts";
 import type { ProxyLookup } from "./proxy-index.ts";
-import { DEEPEST_INCLUDE } from "./tree-limits.ts";
+import { MAX_INCLUDE_DEPTH } from "./tree-limits.ts";
 
 export const TCP_FIELD: FieldPath = ["spec", "tcpproxy"];
 const UNRESOLVED = "TCPProxyError/ServiceUnresolvedReference";
@@ -79,19 +79,19 @@ export function compileTcpProxy(spec: TCPProxySpec, context: Context): CompiledT
   };
 }
 
-/** Follows the includes down to the object that has the backends. `onPlace` hears of each child on the way. */
+/** Follows the includes down to the object that has the backends. Calls `onPlace` for each child on the way. */
 export function followTcpProxy(
   own: CompiledTcpProxy,
   member: Member,
-  directory: ProxyLookup,
+  lookup: ProxyLookup,
   onPlace: (member: Member, child: CompiledProxy) => void,
 ): L4Proxy {
   const findings = new Findings(own.include?.at ?? TCP_FIELD, [...own.problems]);
-  const child = own.include && childOf(own.include.target, member, directory, findings);
+  const child = own.include && childOf(own.include.target, member, lookup, findings);
   if (child?.tcpProxy) {
     const below = includedMember(child, member, findings.path, member.inherited);
     onPlace(below, child);
-    return followTcpProxy(child.tcpProxy, below, directory, onPlace);
+    return followTcpProxy(child.tcpProxy, below, lookup, onPlace);
   }
   const { backends } = own;
   const verdict = backends.length === 0 ? "held" : findings.hasError ? "degraded" : "serving";
@@ -110,10 +110,10 @@ export function followTcpProxy(
 function childOf(
   target: string,
   parent: Member,
-  directory: ProxyLookup,
+  lookup: ProxyLookup,
   findings: Findings,
 ): CompiledProxy | undefined {
-  const [child, name] = [directory.proxy(target), `HTTPProxy ${quote(target)}`];
+  const [child, name] = [lookup.proxy(target), `HTTPProxy ${quote(target)}`];
   const above = [...lineage(parent)].map(({ object }) => object).reverse();
   if (!child)
     return findings.error(
@@ -130,10 +130,10 @@ function childOf(
       "TCPProxyIncludeError/RootIncludesRoot",
       `${name} is a root; remove its virtualhost to include it`,
     );
-  if (above.length > DEEPEST_INCLUDE)
+  if (above.length > MAX_INCLUDE_DEPTH)
     return findings.error(
       "IncludeError/TreeTooLarge",
-      `objects are nested more than ${DEEPEST_INCLUDE} deep`,
+      `objects are nested more than ${MAX_INCLUDE_DEPTH} deep`,
     );
   return child.tcpProxy ? child : findings.error("TCPProxyError/NothingDefined", `${name} has no tcpproxy`);
 }

@@ -5,7 +5,7 @@ import type { Findings } from "../findings.ts";
 import { readVersions } from "../hosts/tls-versions.ts";
 import { joinCaBundles, type Reasons, SERVER_CERTIFICATE_REASONS } from "../refs/secrets.ts";
 
-/** Gives nothing when anything is wrong: HTTPS is never served with less than was asked for. */
+/** Returns undefined on any error, so that HTTPS is never served with less protection than the spec asks for. */
 export function readTermination(tls: TLSSpec, context: Context, findings: Findings): Termination | undefined {
   const versions = readVersions(
     [tls.minimumProtocolVersion, findings.at("minimumProtocolVersion")],
@@ -17,7 +17,7 @@ export function readTermination(tls: TLSSpec, context: Context, findings: Findin
   if (tls.passthrough && tls.clientValidation)
     clients.error(
       "TLSError/TLSIncompatibleFeatures",
-      "cannot go with passthrough, where Envoy sees no certificate",
+      "cannot be used with passthrough, where Envoy sees no certificate",
     );
   const clientValidation =
     tls.clientValidation && readClientValidation(tls.clientValidation, context, clients);
@@ -40,14 +40,14 @@ function readClientValidation(
   if (crlSecret && isAdvisory)
     findings
       .at("crlSecret")
-      .warn("TLSError/IgnoredField", "turns nobody away beside skipClientCertValidation");
-  const authority =
+      .warn("TLSError/IgnoredField", "rejects no client when set with skipClientCertValidation");
+  const ca =
     caSecret && context.secrets.resolve("caBundle", caSecret, context, findings.at("caSecret"), OF_CLIENTS);
   const revoked =
     crlSecret &&
     context.secrets.resolve("revocations", crlSecret, context, findings.at("crlSecret"), OF_CLIENTS);
   return {
-    ca: authority && joinCaBundles(revoked ? [authority, revoked] : [authority]),
+    ca: ca && joinCaBundles(revoked ? [ca, revoked] : [ca]),
     isOptional: spec.optionalClientCertificate ?? false,
     isAdvisory,
     revokesLeafOnly: spec.crlOnlyVerifyLeafCert,
@@ -71,7 +71,7 @@ export function mayUseFallback(
   ) {
     findings.error(
       "TLSError/TLSIncompatibleFeatures",
-      "cannot go with clientValidation, authorization, jwtProviders, passthrough or tcpproxy, which all need the SNI",
+      "cannot be used with clientValidation, authorization, jwtProviders, passthrough or tcpproxy, which all need the SNI",
     );
   }
   const secret = context.settings.routing.fallbackCertificate;

@@ -19,24 +19,24 @@ import { type Joined, joinConditions } from "./conditions.ts";
 import type { RootPolicy } from "./host-policy.ts";
 import { type CompiledInclude, checkTarget } from "./include.ts";
 import { attachedMember, includedMember } from "./members.ts";
-import type { LostPolicy } from "./misplaced-fields.ts";
+import type { FieldNode } from "./misplaced-fields.ts";
 import { placeRoutes } from "./place.ts";
 import type { ProxyLookup } from "./proxy-index.ts";
 import { TreeLimits } from "./tree-limits.ts";
 
 /** Walks down from one root, and gives every route its full match. */
 export class Walk {
-  /** Each place that the walk came to, with the object there. The root comes first. */
+  /** Each member that was visited, with its object. The root comes first. */
   readonly placed: (readonly [Member, CompiledProxy])[] = [];
   readonly rejectedChildren: RejectedChild[] = [];
-  private readonly allowance: TreeLimits;
+  private readonly limits: TreeLimits;
   private readonly policy: RootPolicy;
 
   constructor(
-    private readonly directory: ProxyLookup,
+    private readonly lookup: ProxyLookup,
     root: CompiledProxy,
   ) {
-    this.allowance = new TreeLimits(root);
+    this.limits = new TreeLimits(root);
     this.policy = root.root?.policy ?? { layers: [] };
   }
 
@@ -44,22 +44,23 @@ export class Walk {
   visit(proxy: CompiledProxy, member: Member): Route[] {
     this.placed.push([member, proxy]);
     const included = proxy.includes.flatMap((include) => this.include(include, member));
-    const admitted = this.directory.admittedBy(proxy);
+    const admitted = this.lookup.admittedBy(proxy);
     const attached = proxy.grants.flatMap((grant, index) => this.grant(grant, admitted[index] ?? [], member));
     const routes = [...attached, ...included, ...placeRoutes(proxy.routes, member, included, this.policy)];
-    const broken = proxy.otherNodes.find(({ guard }) => guard);
-    return broken ? routes.map((route) => holdBehind(broken, proxy, route)) : routes;
+    const broken = proxy.otherNodes.find(({ requirement }) => requirement);
+    return broken ? routes.map((route) => holdForField(broken, proxy, route)) : routes;
   }
 
   private include(include: CompiledInclude, member: Member): Route[] {
     const findings = new Findings(include.at, [...include.problems]);
     const joined = joinConditions(member.inherited, include.conditions, findings);
-    const child = checkTarget(include, this.directory.proxy(include.target), findings);
-    const obstacle = child && !findings.hasError ? this.obstacleTo(child, member, joined, false) : undefined;
-    if (obstacle)
+    const child = checkTarget(include, this.lookup.proxy(include.target), findings);
+    const rejection =
+      child && !findings.hasError ? this.whyRejected(child, member, joined, false) : undefined;
+    if (rejection)
       findings.error(
-        obstacle.isCycle ? "IncludeError/IncludeCreatesCycle" : "IncludeError/TreeTooLarge",
-        obstacle.message,
+        rejection.isCycle ? "IncludeError/IncludeCreatesCycle" : "IncludeError/TreeTooLarge",
+        rejection.message,
       );
 
     if (child && !findings.hasError) {
@@ -70,43 +71,43 @@ export class Walk {
         `${describeObject(child.id)} has neither routes nor includes`,
       );
     }
-    const held = holdGround(member, joined, findings, this.policy);
+    const held = holdMatches(member, joined, findings, this.policy);
     return include.isDuplicate ? held.map((route) => ({ ...route, verdict: "dropped" })) : held;
   }
 
-  /** A child holds no ground of its parent's: one that cannot attach changes nothing. A broken grant does. */
+  /** A child that cannot attach changes nothing on its parent's host. An invalid grant holds its match. */
   private grant(grant: CompiledGrant, children: readonly string[], member: Member): Route[] {
     const findings = new Findings(grant.at, [...grant.problems]);
     const joined = joinConditions(member.inherited, grant.conditions, findings);
-    if (findings.hasError) return holdGround(member, joined, findings, this.policy);
+    if (findings.hasError) return holdMatches(member, joined, findings, this.policy);
 
     return children.flatMap((key) => {
-      const child = this.directory.proxy(key);
-      const obstacle = child && this.obstacleTo(child, member, joined, true);
-      if (child && obstacle) this.rejectedChildren.push({ parent: member, child: child.id, ...obstacle });
-      return child && !obstacle
+      const child = this.lookup.proxy(key);
+      const rejection = child && this.whyRejected(child, member, joined, true);
+      if (child && rejection) this.rejectedChildren.push({ parent: member, child: child.id, ...rejection });
+      return child && !rejection
         ? this.visit(child, attachedMember(child, member, grant.at, joined.matches[0]))
         : [];
     });
   }
 
-  private obstacleTo(
+  private whyRejected(
     child: CompiledProxy,
     parent: Member,
     { matches: [inherited] }: Joined,
-    childPays: boolean,
+    isAttached: boolean,
   ): Pick<RejectedChild, "isCycle" | "message"> | undefined {
     const above = [...lineage(parent)].map((member) => member.object).reverse();
     if (above.includes(child.id)) {
       const cycle = [...above.slice(above.indexOf(child.id)), child.id].map(describeObject).join(" -> ");
       return { isCycle: true, message: `closes a cycle: ${cycle}` };
     }
-    const message = this.allowance.charge(child, inherited, above, childPays);
+    const message = this.limits.add(child, inherited, above, isAttached);
     return message === undefined ? undefined : { isCycle: false, message };
   }
 }
 
-function holdGround(
+function holdMatches(
   member: Member,
   joined: Joined,
   { path: at, problems }: Findings,
@@ -117,10 +118,13 @@ function holdGround(
   );
 }
 
-function holdBehind({ at, guard }: LostPolicy, owner: CompiledProxy, route: Route): Route {
-  const guarded = { ...route, requirements: guard ? [...route.requirements, guard] : route.requirements };
-  if (!isWorking(route)) return guarded;
+function holdForField({ at, requirement }: FieldNode, owner: CompiledProxy, route: Route): Route {
+  const withRequirement = {
+    ...route,
+    requirements: requirement ? [...route.requirements, requirement] : route.requirements,
+  };
+  if (!isWorking(route)) return withRequirement;
   const message = `answers 503 while ${formatPath(at)} of ${describeObject(owner.id)} does not work`;
   const problem = warning("RouteError/HostNotServing", route.at, message);
-  return asHeld({ ...guarded, problems: [...route.problems, problem] });
+  return asHeld({ ...withRequirement, problems: [...route.problems, problem] });
 }

@@ -15,7 +15,7 @@ import {
 } from "../../model/index.ts";
 import { type Placement, placementsIn } from "./placements.ts";
 
-/** Every place that an object has, on any host, by its id. `holds` are by host. */
+/** For each object id, its placements on all hosts. `holds` are keyed by host. */
 export function definePlacements(
   graph: Graph,
   hosts: Table<Host>,
@@ -34,11 +34,11 @@ export function definePlacements(
   return graph.derive((read, id) => read(byObject, id)?.flat());
 }
 
-/** The part of a report that follows from an object's places. */
-export type Standing = Omit<Report, "object" | "readyMode" | "recording" | "fallback">;
+/** The part of a report that follows from an object's placements. */
+export type Outcome = Omit<Report, "object" | "readyMode" | "recording" | "fallback">;
 
-/** One report from all the places of an object, and from the problems that it has wherever it is. */
-export function mergePlacements(own: readonly Problem[], places: readonly Placement[]): Standing {
+/** Merges an object's placements with `own`, the problems that it has on every host. */
+export function mergePlacements(own: readonly Problem[], places: readonly Placement[]): Outcome {
   const nodes = places.flatMap((place) => place.nodes);
   const parents = places.flatMap((place) => place.parent ?? []);
   const servesAny = places.some((place) => place.serving > 0);

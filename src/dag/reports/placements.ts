@@ -22,9 +22,9 @@ import {
   weightOf,
 } from "../../model/index.ts";
 
-/** How one object fares at one place in a tree. */
+/** The result for one member of a host's tree. */
 export interface Placement {
-  /** The host's key in the model. Only those that reports read have it. */
+  /** The host's key in the model. Set by `definePlacements`. */
   readonly host?: string;
   readonly parent: ParentReport | undefined;
   readonly isAttached: boolean;
@@ -38,21 +38,21 @@ export interface Placement {
   hasOwnLoss: boolean;
 }
 
-/** Reads a host's tree once, and gives each member what concerns it. */
+/** Reads a host's tree once, and returns the placement of each member. */
 export function placementsIn(host: Host): Map<Member, Placement> {
   const placements = new Map(host.members.map((member) => [member, emptyPlacement(host, member)]));
   for (const node of [host.https, host.l4, ...host.otherNodes]) {
     if (node) record(node, undefined, placements);
   }
-  for (const { parent, ...refusal } of host.rejectedChildren)
-    placements.get(parent)?.rejectedChildren.push(refusal);
+  for (const { parent, ...rejection } of host.rejectedChildren)
+    placements.get(parent)?.rejectedChildren.push(rejection);
   for (const member of host.members)
-    tellOfFault(member, member.fallBackFaults?.[0], "falls back over", placements);
+    warnAncestors(member, member.fallBackFaults?.[0], "falls back because of", placements);
   recordShares(host, placements);
   // A TCP proxy is one more route of its HTTPProxy.
   if (host.l4 && host.http) count(host.l4, placements);
   for (const ranked of host.routes) {
-    // A further match of a node counts for nothing, but a fault found on it alone must still be told.
+    // An alias is not counted, but an error that only the alias has must still be reported.
     if (ranked.isAlias && isWorking(ranked)) continue;
     const route = asReached(ranked, host);
     record(route, route.match, placements);
@@ -76,7 +76,7 @@ function emptyPlacement(host: Host, { parent, inherited, attachment }: Member): 
   };
 }
 
-/** A sound route still does not serve when its requests are sent to an HTTPS that is down. */
+/** A valid route does not serve if its requests are redirected to HTTPS and the host's TLS is broken. */
 function asReached(route: Route, { https, name }: Host): Route {
   if (!https || route.scheme === "http" || isWorking(https) || !isWorking(route)) return route;
   const verdict = route.permitInsecure ? "degraded" : "held";
@@ -86,12 +86,12 @@ function asReached(route: Route, { https, name }: Host): Route {
 }
 
 function recordShares({ name: host, routes }: Host, placements: Map<Member, Placement>): void {
-  for (const team of teamsAmong(routes).values()) {
-    for (const route of team.filter(({ isAlias }) => !isAlias)) {
+  for (const split of teamsAmong(routes).values()) {
+    for (const route of split.filter(({ isAlias }) => !isAlias)) {
       const { member, at, match } = route;
       placements
         .get(member)
-        ?.shares.push({ at, host, match, weight: weightOf([route]), total: weightOf(team) });
+        ?.shares.push({ at, host, match, weight: weightOf([route]), total: weightOf(split) });
     }
   }
 }
@@ -109,7 +109,7 @@ function record(node: TreeNode, match: Match | undefined, placements: Map<Member
   const own = placements.get(node.member);
   if (!own) return;
   const { at, verdict, problems } = node;
-  // A root knows from its own errors why its host is down.
+  // A root's own errors already say why its host is down.
   own.problems.push(
     ...problems.filter(({ code }) => node.member.parent || code !== "RouteError/HostNotServing"),
   );
@@ -118,29 +118,29 @@ function record(node: TreeNode, match: Match | undefined, placements: Map<Member
   own.nodes.push({ at, match, verdict, problems });
   own.losses.push(formatPath(at));
   own.hasOwnLoss ||= !problems.every(isHarmless);
-  tellAncestors(node, placements);
+  reportToAncestors(node, placements);
 }
 
-const COSTLY_WARNINGS: readonly Code[] = [
+const TRAFFIC_WARNINGS: readonly Code[] = [
   "RouteError/HostNotServing",
   "RouteError/RouteOverridden",
   "RouteError/NoBackends",
   "GatewayError/NoBackends",
 ];
 
-/** What leaves the object's own requests with the answers that its author wrote. */
+/** Whether requests still get the responses that the object's author intended. */
 function isHarmless({ code, severity }: Problem): boolean {
-  return severity === "warning" && !COSTLY_WARNINGS.includes(code);
+  return severity === "warning" && !TRAFFIC_WARNINGS.includes(code);
 }
 
-function tellAncestors(node: TreeNode, placements: Map<Member, Placement>): void {
+function reportToAncestors(node: TreeNode, placements: Map<Member, Placement>): void {
   for (const { parent } of lineage(node.member)) {
     if (parent) placements.get(parent.member)?.losses.push(describeNode(node));
   }
-  tellOfFault(node.member, node.problems.find(isError), "has", placements);
+  warnAncestors(node.member, node.problems.find(isError), "has", placements);
 }
 
-function tellOfFault(
+function warnAncestors(
   child: Member,
   fault: Problem | undefined,
   verb: string,
