@@ -43,7 +43,7 @@ test("a problem has its place, object, field, cost and suggestion", () => {
       code: "ServiceError/ServiceUnresolvedReference",
       object: "HTTPProxy web/site",
       field: "spec.routes[0].services[0].name",
-      message: 'Service "web/shpo" does not exist; create it or mend the name',
+      message: 'Service "web/shpo" does not exist; create it or fix the name',
       cost: "requests for site.test (prefix /shop) get 503",
       suggestion: "did you mean shop?",
     },

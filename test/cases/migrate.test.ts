@@ -146,7 +146,7 @@ test.for([
   ["is not a known field", [old("a/r", { virtualhost, routes: [to("/", "s", { prefixRewite: "/" })] })]],
   ["which has an error", [old("a/r", { virtualhost, routes: [to("x", "s")] })]],
   ["needs a host", [ingress("a/i", undefined, [ingressPath("/", "s")])]],
-  ["that guard is off", [annotated({ "nginx.ingress.kubernetes.io/auth-url": "x" })]],
+  ["that access control is off", [annotated({ "nginx.ingress.kubernetes.io/auth-url": "x" })]],
   ["would not be renewed", [annotated({ "cert-manager.io/issuer": "x" })]],
   ["must not be served over plain HTTP", [annotated({ "kubernetes.io/ingress.allow-http": "false" })]],
   [

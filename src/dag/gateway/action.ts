@@ -1,4 +1,4 @@
-/* What a rule does with one of its matches, on one listener. */
+/* The action of a rule, for one of its matches on one listener. */
 import type {
   Action,
   DirectResponse,
@@ -11,7 +11,7 @@ import type {
 } from "../../model/index.ts";
 import { NO_POLICY } from "../../model/index.ts";
 import type { ActiveListener } from "./active-listeners.ts";
-import type { Effects, PathChange, Redirection } from "./filters.ts";
+import type { FilterEffects, PathChange, RedirectFilter } from "./filters.ts";
 import type { Rule, Target } from "./rule.ts";
 
 interface Handling<Kind extends Action> {
@@ -28,11 +28,11 @@ export function actionOf(
 ): Handling<Action> {
   const { targets } = rule;
   const refuse = { action: errorResponse, policy: NO_POLICY };
-  const serve = (effects: Effects, some: readonly Target[]): Handling<SingleAction> => {
-    const { redirect: redirection, policy } = effects;
+  const serve = (effects: FilterEffects, some: readonly Target[]): Handling<SingleAction> => {
+    const { redirect: filter, policy } = effects;
     const response = policy.headers?.response;
-    if (redirection)
-      return { action: redirect(redirection, path, listener), policy: { headers: response && { response } } };
+    if (filter)
+      return { action: redirect(filter, path, listener), policy: { headers: response && { response } } };
     return some.every(({ upstream }) => upstream) ? forward(rule, effects, some, path, listener) : refuse;
   };
   const [first] = targets;
@@ -43,20 +43,20 @@ export function actionOf(
   return { action: { kind: "weighted", actions }, policy: NO_POLICY };
 }
 
-/** A Gateway shows its own certificate to every backend that it speaks TLS to. */
-export function asGateway(upstream: Upstream, { clientKeyPair }: ActiveListener): Upstream {
+/** A Gateway presents its client certificate to every backend that it connects to over TLS. */
+export function withClientCertificate(upstream: Upstream, { clientKeyPair }: ActiveListener): Upstream {
   return upstream.tls && clientKeyPair ? { ...upstream, tls: { ...upstream.tls, clientKeyPair } } : upstream;
 }
 
 function forward(
   { timing }: Rule,
-  { policy, rewrite }: Effects,
+  { policy, rewrite }: FilterEffects,
   targets: readonly Target[],
   path: PathMatch,
   listener: ActiveListener,
 ): Handling<Forward> {
   const backends = targets.flatMap(({ upstream, weight }) =>
-    upstream ? [{ upstream: asGateway(upstream, listener), weight }] : [],
+    upstream ? [{ upstream: withClientCertificate(upstream, listener), weight }] : [],
   );
   return {
     action: { kind: "forward", backends, weights: "given" },
@@ -67,7 +67,7 @@ function forward(
       ...policy,
       mirrors: policy.mirrors?.map((mirror) => ({
         ...mirror,
-        upstream: asGateway(mirror.upstream, listener),
+        upstream: withClientCertificate(mirror.upstream, listener),
       })),
     },
   };
@@ -75,28 +75,28 @@ function forward(
 
 function newPrefixOf(change: PathChange | undefined, matched: PathMatch): string | undefined {
   if (change?.prefix === undefined) return undefined;
-  // The prefix "/" takes the slash with it, and no other does.
+  // A match on "/" consumes the slash, so the replacement must put it back. Other prefixes do not.
   return matched.kind === "segments" ? change.prefix || "/" : `${change.prefix}/`;
 }
 
-function redirect(redirection: Redirection, matched: PathMatch, section: ActiveListener): Redirect {
-  const { status, scheme, host, path } = redirection;
+function redirect(filter: RedirectFilter, matched: PathMatch, listener: ActiveListener): Redirect {
+  const { status, scheme, host, path } = filter;
   return {
     kind: "redirect",
     status,
     scheme,
     host,
-    port: portOf(redirection, section),
+    port: portOf(filter, listener),
     path,
-    newPrefix: newPrefixOf(redirection, matched),
+    newPrefix: newPrefixOf(filter, matched),
   };
 }
 
-/** Nothing for the scheme's usual port, unless Envoy would then keep another one from the request's Host. */
-function portOf({ scheme, host, port: asked }: Redirection, section: ActiveListener): number | undefined {
-  const usualPort = (name: string): number => (name === "https" ? 443 : 80);
-  const ownScheme = section.terminates ? "https" : "http";
-  const port = asked ?? (scheme ? usualPort(scheme) : section.port);
-  const hostKeepsPort = host === undefined && section.port !== usualPort(ownScheme);
-  return port === usualPort(scheme ?? ownScheme) && !hostKeepsPort ? undefined : port;
+/** Returns undefined for the scheme's default port, unless Envoy would then keep another port from the Host header. */
+function portOf({ scheme, host, port: asked }: RedirectFilter, listener: ActiveListener): number | undefined {
+  const defaultPort = (name: string): number => (name === "https" ? 443 : 80);
+  const ownScheme = listener.terminates ? "https" : "http";
+  const port = asked ?? (scheme ? defaultPort(scheme) : listener.port);
+  const hostKeepsPort = host === undefined && listener.port !== defaultPort(ownScheme);
+  return port === defaultPort(scheme ?? ownScheme) && !hostKeepsPort ? undefined : port;
 }

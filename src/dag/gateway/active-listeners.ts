@@ -10,14 +10,14 @@ import {
 } from "../../model/index.ts";
 import { covers } from "./hostnames.ts";
 import { isServing, type Protocol } from "./listener.ts";
-import { allListeners, type MergedGateway, sectionKey } from "./merged-gateway.ts";
+import { activeListenerKey, allListeners, type MergedGateway } from "./merged-gateway.ts";
 
-/** A listener that holds ground: the names on one port that are its own. Hosts read this. */
+/** A listener that has reserved its hostname on its port, whether or not it serves. Hosts are built from these. */
 export interface ActiveListener {
   readonly key: string;
-  readonly socket: Listener;
+  readonly envoyListener: Listener;
   readonly protocol: Protocol | undefined;
-  /** As clients see it. */
+  /** The Gateway's port, which clients connect to. */
   readonly port: number;
   readonly hostname: string;
   readonly owner: ObjectId;
@@ -28,16 +28,16 @@ export interface ActiveListener {
   readonly clientKeyPair: string | undefined;
 }
 
-export function sectionsIn(layout: MergedGateway): ActiveListener[] {
-  return allListeners(layout).flatMap((listener) => {
-    const { socket, protocol, port, hostname, owner, at, terminates, termination } = listener;
-    if (!socket) return [];
-    const { clientKeyPair } = layout.gateway;
-    const key = sectionKey(socket, hostname);
+export function activeListenersIn(merged: MergedGateway): ActiveListener[] {
+  return allListeners(merged).flatMap((listener) => {
+    const { envoyListener, protocol, port, hostname, owner, at, terminates, termination } = listener;
+    if (!envoyListener) return [];
+    const { clientKeyPair } = merged.gateway;
+    const key = activeListenerKey(envoyListener, hostname);
     return [
       {
         key,
-        socket,
+        envoyListener,
         protocol,
         port,
         hostname,
@@ -52,28 +52,30 @@ export function sectionsIn(layout: MergedGateway): ActiveListener[] {
   });
 }
 
-/** One name needs only one table. */
-export function tablesOf({ socket, hostname }: ActiveListener): SharedChain["tables"] {
-  return { name: `${socket.name}/${hostname}`, isSharded: isWildcard(hostname) };
+/** Only a wildcard listener can have many hosts, so only its route table is sharded. */
+export function tablesOf({ envoyListener, hostname }: ActiveListener): SharedChain["tables"] {
+  return { name: `${envoyListener.name}/${hostname}`, isSharded: isWildcard(hostname) };
 }
 
-/** Past this, each table would grow with the listeners beside it, so it sends all their names away as one. */
-const MOST_LISTED = 64;
+/** With more listeners on a port, one wildcard replaces their names, or every route table would grow with them. */
+const MAX_MISDIRECTED_NAMES = 64;
 
-/** The names that get 421 on a section's connections, for each section of a layout that has a front. */
-export function misdirectedIn(layout: MergedGateway): [string, readonly string[]][] {
-  const sections = sectionsIn(layout);
+/** For each HTTPS listener, the hostnames that get 421 on its connections. */
+export function misdirectedIn(merged: MergedGateway): [string, readonly string[]][] {
+  const activeListeners = activeListenersIn(merged);
   const namesByPort = new Map<number, string[]>();
-  for (const { port, hostname } of sections.filter(({ socket }) => socket.protocol === "https")) {
+  for (const { port, hostname } of activeListeners.filter(
+    ({ envoyListener }) => envoyListener.protocol === "https",
+  )) {
     namesByPort.set(port, namesByPort.get(port) ?? []);
     namesByPort.get(port)?.push(hostname);
   }
-  return sections
+  return activeListeners
     .filter(({ protocol }) => protocol === "HTTPS")
     .map(({ key, port, hostname }) => [key, misdirectedAt(hostname, namesByPort.get(port) ?? [])]);
 }
 
 function misdirectedAt(own: string, all: readonly string[]): string[] {
-  if (own === ANY_HOST || all.length <= MOST_LISTED) return all.filter((name) => name !== own);
+  if (own === ANY_HOST || all.length <= MAX_MISDIRECTED_NAMES) return all.filter((name) => name !== own);
   return [ANY_HOST, ...(isWildcard(own) ? all.filter((name) => name !== own && covers(own, name)) : [])];
 }

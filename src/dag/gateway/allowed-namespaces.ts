@@ -3,8 +3,8 @@ import { type NamespaceChoice, selects } from "../../api/index.ts";
 import type { Findings } from "../findings.ts";
 import type { GatewayContext } from "./context.ts";
 
-/** Whether an object in `namespace` is among those that an object in `ownNamespace` has chosen. */
-export function isChosen(
+/** Whether an object in `ownNamespace` allows attachments from `namespace`. */
+export function isNamespaceAllowed(
   { from, selector }: NamespaceChoice,
   ownNamespace: string,
   namespace: string,
@@ -15,8 +15,8 @@ export function isChosen(
   return selector !== undefined && labels !== undefined && selects(selector, labels);
 }
 
-/** Tells of a choice that can never hold. */
-export function checkChoice(
+/** Warns of a selector that can never match. */
+export function checkNamespaceSelector(
   { from, selector }: NamespaceChoice,
   { read, inputs }: GatewayContext,
   findings: Findings,

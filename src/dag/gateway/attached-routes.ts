@@ -17,20 +17,20 @@ export interface AttachedRoute {
   readonly rules: readonly Rule[];
 }
 
-/** The host's key in the model. That of an HTTPS listener's front is the section's own. */
-export function hostKey({ section, name }: Pick<AttachedHostname, "section" | "name">): string {
-  return `${section} ${name}`;
+/** The host's key in the model. An HTTPS listener's SNI filter chain has the listener's own key. */
+export function hostKey({ listener, name }: Pick<AttachedHostname, "listener" | "name">): string {
+  return `${listener} ${name}`;
 }
 
-export function seatsOf({ attachments }: CompiledRoute): AttachedHostname[] {
-  return attachments.flatMap(({ seats }) => seats);
+export function hostnamesOf({ attachments }: CompiledRoute): AttachedHostname[] {
+  return attachments.flatMap(({ hostnames }) => hostnames);
 }
 
-export function claimsOf(route: CompiledRoute): [string, AttachedRoute][] {
+export function routesByHost(route: CompiledRoute): [string, AttachedRoute][] {
   const { id, object, age, rules } = route;
-  return seatsOf(route).map((seat) => [
-    hostKey(seat),
-    { id, kind: object.kind, generation: object.generation, age, rank: seat.rank, rules },
+  return hostnamesOf(route).map((hostname) => [
+    hostKey(hostname),
+    { id, kind: object.kind, generation: object.generation, age, rank: hostname.rank, rules },
   ]);
 }
 
@@ -43,6 +43,6 @@ export function ownerOf({ owner }: ActiveListener): Member {
   return memberOf({ id: owner, generation: 0 });
 }
 
-export function emptyHost({ socket }: ActiveListener, name: string): Host {
-  return newHost(socket.fleet, name, { spansLabels: true });
+export function emptyHost({ envoyListener }: ActiveListener, name: string): Host {
+  return newHost(envoyListener.fleet, name, { spansLabels: true });
 }

@@ -2,14 +2,14 @@
 import { GATEWAY_GROUP, type ParentRef } from "../../api/index.ts";
 import type { Source } from "../../incremental/index.ts";
 import { ANY_HOST, type Code, error, type FieldPath, objectId, type Problem } from "../../model/index.ts";
-import { isChosen } from "./allowed-namespaces.ts";
+import { isNamespaceAllowed } from "./allowed-namespaces.ts";
 import type { GatewayContext } from "./context.ts";
 import { intersect, specificity } from "./hostnames.ts";
 import type { Parent, ParentListener } from "./merged-gateway.ts";
 
-/** One name under which a route is served on one listener. */
+/** One hostname under which a route is served. `listener` is the key of an `ActiveListener`. */
 export interface AttachedHostname {
-  readonly section: string;
+  readonly listener: string;
   readonly name: string;
   /** The `specificity` of the name that the route asked for. */
   readonly rank: number;
@@ -20,19 +20,19 @@ export interface Attachment {
   readonly at: FieldPath;
   readonly fleet: string;
   readonly gateway: string;
-  /** The keys of its listeners, from `listenerKey`. */
+  /** The listeners that accept the route, by `parentListenerKey`. */
   readonly listeners: readonly string[];
-  readonly seats: readonly AttachedHostname[];
+  readonly hostnames: readonly AttachedHostname[];
   readonly terminates: boolean;
-  /** Why no listener takes it. */
+  /** Why no listener accepts the route. */
   readonly refusal: Problem | undefined;
 }
 
-export function listenerKey(owner: string, name: string): string {
+export function parentListenerKey(owner: string, name: string): string {
   return `${owner} ${name}`;
 }
 
-/** One for each parent that is ours. */
+/** Returns an attachment for each parent that we control. */
 export function attach(
   parentRefs: readonly ParentRef[],
   hostnames: readonly string[],
@@ -46,58 +46,59 @@ export function attach(
     const parent = ref.group === GATEWAY_GROUP ? context.read(parents, owner) : undefined;
     if (!parent) return [];
     const at = ["spec", "parentRefs", index];
-    const { doors, refusal } = openDoors(parent, { ...ref, namespace }, asked, context);
+    const { listeners, refusal } = matchListeners(parent, { ...ref, namespace }, asked, context);
     return {
       ref,
       at,
       fleet: parent.fleet,
       gateway: parent.gateway,
-      listeners: doors.map(({ name }) => listenerKey(owner, name)),
-      seats: doors.flatMap((door) => seatsAt(door, asked)),
-      terminates: doors.some((door) => door.terminates),
+      listeners: listeners.map(({ name }) => parentListenerKey(owner, name)),
+      hostnames: listeners.flatMap((listener) => hostnamesOn(listener, asked)),
+      terminates: listeners.some((listener) => listener.terminates),
       refusal: refusal && error(refusal[0], at, `${ref.kind} ${namespace}/${ref.name} ${refusal[1]}`),
     };
   });
 }
 
-function openDoors(
-  { doors }: Parent,
+function matchListeners(
+  { listeners }: Parent,
   ref: ParentRef & { namespace: string },
   asked: readonly string[],
   context: GatewayContext,
-): { doors: ParentListener[]; refusal?: [Code, string] } {
+): { listeners: ParentListener[]; refusal?: [Code, string] } {
   const { kind, namespace } = context.object;
-  const named = doors.filter(
+  const named = listeners.filter(
     ({ name, port }) => (ref.sectionName ?? name) === name && (ref.port ?? port) === port,
   );
   if (named.length === 0)
-    return { doors: [], refusal: ["GatewayError/NoMatchingParent", "has no such listener in use"] };
+    return { listeners: [], refusal: ["GatewayError/NoMatchingParent", "has no such listener in use"] };
   const open = named.filter(
-    (door) =>
-      door.kinds.some((one) => one === kind) && isChosen(door.namespaces, ref.namespace, namespace, context),
+    (listener) =>
+      listener.kinds.some((one) => one === kind) &&
+      isNamespaceAllowed(listener.namespaces, ref.namespace, namespace, context),
   );
   if (open.length === 0) {
     return {
-      doors: [],
+      listeners: [],
       refusal: [
         "GatewayError/NotAllowedByListeners",
         `has no listener there that allows a ${kind} from namespace ${namespace}`,
       ],
     };
   }
-  const fitting = open.filter(({ hostname }) => asked.some((name) => intersect(name, hostname)));
-  if (fitting.length > 0) return { doors: fitting };
+  const intersecting = open.filter(({ hostname }) => asked.some((name) => intersect(name, hostname)));
+  if (intersecting.length > 0) return { listeners: intersecting };
   return {
-    doors: [],
+    listeners: [],
     refusal: ["GatewayError/NoMatchingListenerHostname", "has no listener there for any of spec.hostnames"],
   };
 }
 
-function seatsAt({ section, hostname }: ParentListener, asked: readonly string[]): AttachedHostname[] {
+function hostnamesOn({ listener, hostname }: ParentListener, asked: readonly string[]): AttachedHostname[] {
   const ranks = new Map<string, number>();
   for (const written of asked) {
     const name = intersect(written, hostname);
     if (name) ranks.set(name, Math.max(ranks.get(name) ?? 0, specificity(written)));
   }
-  return section ? [...ranks].map(([name, rank]) => ({ section, name, rank })) : [];
+  return listener ? [...ranks].map(([name, rank]) => ({ listener, name, rank })) : [];
 }

@@ -7,15 +7,15 @@ import type { CompiledPolicy, PolicyAttachment, TargetKind } from "../policy/att
 import { definePolicyAttachment } from "../policy/attachment.ts";
 import { resolveCaBundles } from "../refs/certificate-refs.ts";
 import { joinCaBundles } from "../refs/secrets.ts";
-import { contextOf, type GatewayContext, type Scene } from "./context.ts";
+import { contextOf, type GatewayContext, type GatewayDependencies } from "./context.ts";
 
 /** A policy's value is undefined if the policy is invalid. */
 export type BackendTls = PolicyAttachment<UpstreamTls | undefined>;
 
-export function defineBackendTls(graph: Graph, scene: Scene): BackendTls {
-  const { backendTlsPolicies, services } = scene.inputs;
+export function defineBackendTls(graph: Graph, dependencies: GatewayDependencies): BackendTls {
+  const { backendTlsPolicies, services } = dependencies.inputs;
   const policies = graph.map(backendTlsPolicies, (read, policy) =>
-    readPolicy(policy, contextOf(refOf("BackendTLSPolicy", policy.metadata), read, scene)),
+    readPolicy(policy, contextOf(refOf("BackendTLSPolicy", policy.metadata), read, dependencies)),
   );
   const service: TargetKind = {
     group: "",
@@ -32,27 +32,27 @@ function readPolicy(
 ): CompiledPolicy<UpstreamTls | undefined> {
   const [refusals, findings] = [new Findings(["spec", "validation"]), new Findings(["spec", "validation"])];
   const { hostname, subjectAltNames: names } = spec.validation;
-  const authority = readAuthority(spec, context, findings, refusals);
+  const ca = readCaBundle(spec, context, findings, refusals);
   const subjectNames = names.length > 0 ? names.flatMap((name) => name.hostname ?? []) : [hostname];
   const subjectUris = names.flatMap((name) => name.uri ?? []);
   if (subjectNames.length + subjectUris.length === 0)
     refusals.at("subjectAltNames").error("GatewayError/UnsupportedValue", "has no host name and no URI");
-  const idle = new Findings(["spec", "options"], findings.problems);
-  if (Object.keys(spec.options ?? {}).length > 0) idle.warn("TLSError/IgnoredField", "has no effect");
+  const options = new Findings(["spec", "options"], findings.problems);
+  if (Object.keys(spec.options ?? {}).length > 0) options.warn("TLSError/IgnoredField", "has no effect");
   return {
     object: context.object,
     age: ageOf(metadata),
     targetRefs: spec.targetRefs,
     value:
-      authority && !refusals.hasError
-        ? { sni: hostname, validation: { ca: authority, subjectNames, subjectUris } }
+      ca && !refusals.hasError
+        ? { sni: hostname, validation: { ca: ca, subjectNames, subjectUris } }
         : undefined,
     refusals: refusals.problems,
     problems: [...refusals.problems, ...findings.problems],
   };
 }
 
-function readAuthority(
+function readCaBundle(
   { validation }: BackendTlsPolicySpec,
   context: GatewayContext,
   findings: Findings,
@@ -68,8 +68,5 @@ function readAuthority(
   if (keys.length > 0) return joinCaBundles(keys);
   return refusals
     .at("caCertificateRefs")
-    .error(
-      "GatewayError/NoValidCACertificate",
-      "has no authority that can be used, so its backends get no requests",
-    );
+    .error("GatewayError/NoValidCACertificate", "has no usable CA bundle, so its backends get no requests");
 }

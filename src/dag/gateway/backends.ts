@@ -7,12 +7,12 @@ import { resolveServicePort, type ServicePort } from "../refs/services.ts";
 import type { BackendTls } from "./backend-tls.ts";
 import type { GatewayContext } from "./context.ts";
 
-/** What compiling one route may look at. */
+/** What compiling a route's rules may read. */
 export interface RouteContext extends GatewayContext {
   readonly backendTls: BackendTls;
-  /** Whether Envoy may speak TLS to its backends. Bytes that it only passes on get none. */
-  readonly mayEncrypt: boolean;
-  /** Collects the Services that it may so speak to, by `namespace/name`. */
+  /** False if Envoy only passes the client's bytes through. */
+  readonly mayOriginateTls: boolean;
+  /** Collects the Services that a BackendTLSPolicy may apply to, by `namespace/name`. */
   readonly services: Set<string>;
 }
 
@@ -21,7 +21,7 @@ export function resolveUpstream(
   context: RouteContext,
   findings: Findings,
 ): Upstream | undefined {
-  const { object, limits, mayEncrypt } = context;
+  const { object, limits, mayOriginateTls } = context;
   const { namespace = object.namespace, name, port = 0 } = target;
   if (target.group !== "" || target.kind !== "Service") {
     return findings.error(
@@ -31,7 +31,7 @@ export function resolveUpstream(
   }
   if (!isPermitted(target, context, findings)) return undefined;
   const key = objectKey(namespace, name);
-  if (mayEncrypt) context.services.add(key);
+  if (mayOriginateTls) context.services.add(key);
   const transport = object.kind === "UDPRoute" ? "UDP" : "TCP";
   const found = resolveServicePort(
     context,
@@ -39,7 +39,8 @@ export function resolveUpstream(
     findings,
     "GatewayError/BackendNotFound",
   );
-  const security = found && (mayEncrypt ? securityOf(key, found, context, findings) : { tls: undefined });
+  const security =
+    found && (mayOriginateTls ? upstreamTlsOf(key, found, context, findings) : { tls: undefined });
   if (!found || !security) return undefined;
 
   const asksForHttp2 = object.kind === "HTTPRoute" && (found.protocol === "h2" || found.protocol === "h2c");
@@ -52,8 +53,8 @@ export function resolveUpstream(
   };
 }
 
-/** Gives nothing if a policy asks for TLS that we cannot give. */
-function securityOf(
+/** Returns undefined if a BackendTLSPolicy may apply and cannot be enforced. */
+function upstreamTlsOf(
   service: string,
   port: ServicePort,
   { read, inputs, backendTls }: RouteContext,
@@ -67,7 +68,7 @@ function securityOf(
   if (policy)
     return policy.value
       ? { tls: policy.value }
-      : refuse(`BackendTLSPolicy ${policy.name} of Service ${service} cannot be met; see its status`);
+      : refuse(`BackendTLSPolicy ${policy.name} of Service ${service} is not valid; see its status`);
   const isTls = port.protocol === "tls" || port.protocol === "h2";
   return { tls: isTls ? { sni: port.upstream.dns?.host, validation: undefined } : undefined };
 }

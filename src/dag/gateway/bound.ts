@@ -4,9 +4,9 @@ import type { Graph, Table } from "../../incremental/index.ts";
 import { ANY_HOST, DEFAULT_FLEET, type Host } from "../../model/index.ts";
 
 export interface BoundHosts {
-  /** Those of every Gateway. */
+  /** The hosts of every Gateway. */
   readonly hosts: Table<Host>;
-  /** The names that the bound one keeps from Ingresses. */
+  /** The hostnames that the bound Gateway has, which Ingresses cannot use. */
   readonly names: Table<true>;
 }
 
@@ -14,20 +14,18 @@ export function defineBoundHosts(graph: Graph, all: Table<Host>, settings: Setti
   const hosts =
     settings.gateway.bound === undefined
       ? all
-      : // Without a catch-all that has no routes, a request gets the same 404, and an Ingress may have the name.
+      : // A catch-all with no routes is left out: requests get the same 404, and an Ingress can use the name.
         graph.map(all, (_read, host) =>
-          host.fleet === DEFAULT_FLEET && isPlainCatchAll(host) && host.routes.length === 0
-            ? undefined
-            : host,
+          host.fleet === DEFAULT_FLEET && isHttpCatchAll(host) && host.routes.length === 0 ? undefined : host,
         );
   const names = graph.distinct(hosts, (host) =>
-    host.fleet === DEFAULT_FLEET && (host.name !== ANY_HOST || isPlainCatchAll(host))
+    host.fleet === DEFAULT_FLEET && (host.name !== ANY_HOST || isHttpCatchAll(host))
       ? [[host.name, true as const]]
       : [],
   );
   return { hosts, names };
 }
 
-function isPlainCatchAll({ name, http }: Host): boolean {
+function isHttpCatchAll({ name, http }: Host): boolean {
   return name === ANY_HOST && http !== undefined && !http.termination;
 }

@@ -5,16 +5,16 @@ import type { Findings } from "../findings.ts";
 import { isToken } from "../text.ts";
 
 const ORIGIN = /^(https?):\/\/(\*|(?:\*\.)?[-.a-z0-9]+)(?::(\d+))?$/i;
-const USUAL_PORTS: Readonly<Record<string, string>> = { http: "80", https: "443" };
+const DEFAULT_PORTS: Readonly<Record<string, string>> = { http: "80", https: "443" };
 
 export function readCors(spec: NonNullable<FilterSpec["cors"]>, findings: Findings): Cors {
-  const tokens = (field: "allowMethods" | "allowHeaders" | "exposeHeaders"): string[] => {
+  const names = (field: "allowMethods" | "allowHeaders" | "exposeHeaders"): string[] => {
     const wrong = spec[field].find((name) => !isToken(name));
     if (wrong !== undefined)
-      findings.at(field).error("GatewayError/UnsupportedValue", `${quote(wrong)} is no valid name`);
+      findings.at(field).error("GatewayError/UnsupportedValue", `${quote(wrong)} is not a valid name`);
     return spec[field].includes("*") ? ["*"] : spec[field];
   };
-  const exposeHeaders = tokens("exposeHeaders");
+  const exposeHeaders = names("exposeHeaders");
   if (spec.allowCredentials && exposeHeaders.includes("*")) {
     findings
       .at("exposeHeaders")
@@ -24,8 +24,8 @@ export function readCors(spec: NonNullable<FilterSpec["cors"]>, findings: Findin
     allowOrigins: spec.allowOrigins.flatMap(
       (origin, index) => readOrigin(origin, findings.at("allowOrigins", index)) ?? [],
     ),
-    allowMethods: tokens("allowMethods"),
-    allowHeaders: tokens("allowHeaders"),
+    allowMethods: names("allowMethods"),
+    allowHeaders: names("allowHeaders"),
     exposeHeaders,
     allowCredentials: spec.allowCredentials,
     maxAgeSeconds: spec.maxAge,
@@ -38,10 +38,10 @@ function readOrigin(written: string, findings: Findings): Cors["allowOrigins"][n
   if (!host)
     return findings.error(
       "GatewayError/UnsupportedValue",
-      `${quote(written)} is no origin, such as https://example.com`,
+      `${quote(written)} is not an origin, such as https://example.com`,
     );
-  // A browser leaves the usual port out.
-  const origin = `${scheme}://${host}${port && port !== USUAL_PORTS[scheme] ? `:${port}` : ""}`;
+  // A browser omits the default port.
+  const origin = `${scheme}://${host}${port && port !== DEFAULT_PORTS[scheme] ? `:${port}` : ""}`;
   return origin.includes("*")
     ? {
         regex: origin

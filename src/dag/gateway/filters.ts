@@ -1,6 +1,5 @@
 import type { FilterSpec, PathModifierSpec } from "../../api/index.ts";
-import type { Policy } from "../../model/index.ts";
-import { type Mirror, NO_POLICY, quote } from "../../model/index.ts";
+import { type Mirror, NO_POLICY, type Policy, quote } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
 import { checkHost } from "../policy/header-checks.ts";
 import { describeKind } from "../refs/reference-grants.ts";
@@ -14,7 +13,7 @@ export interface PathChange {
   readonly prefix?: string;
 }
 
-export interface Redirection extends PathChange {
+export interface RedirectFilter extends PathChange {
   readonly status: number;
   readonly scheme: string | undefined;
   readonly host: string | undefined;
@@ -22,33 +21,33 @@ export interface Redirection extends PathChange {
 }
 
 /** The combined effect of a list of filters. */
-export interface Effects {
+export interface FilterEffects {
   readonly policy: Policy;
-  /** These two depend on the match and the listener, so they are completed for each. */
+  /** A rewrite and a redirect depend on the match and the listener, so `actionOf` completes them. */
   readonly rewrite?: PathChange | undefined;
-  readonly redirect?: Redirection;
+  readonly redirect?: RedirectFilter;
   /** A filter cannot be applied, so no request may pass. */
   readonly isBroken?: boolean;
 }
 
-export const noEffects: Effects = { policy: NO_POLICY };
+export const noEffects: FilterEffects = { policy: NO_POLICY };
 
 const FAULT = "GatewayError/UnsupportedValue";
 const REDIRECT_CODES = [301, 302, 303, 307, 308];
 
-/** Those of a backend come after those of its rule. */
+/** A backend's filters are applied after its rule's, whose effects are `before`. */
 export function applyFilters(
-  before: Effects,
+  before: FilterEffects,
   filters: readonly FilterSpec[] | undefined,
   context: RouteContext,
   owner: Findings,
-): Effects {
+): FilterEffects {
   let effects = before;
   for (const [index, filter] of (filters ?? []).entries()) {
     const findings = new Findings([...owner.path, "filters", index]);
     const added = effectOf(filter, effects, context, findings);
     effects = { ...effects, ...added, policy: { ...effects.policy, ...added?.policy } };
-    // A mirror that does not resolve costs only itself.
+    // A mirror that does not resolve is left out, and the rule still serves.
     if (findings.hasError && !filter.requestMirror) effects = { ...effects, isBroken: true };
     owner.problems.push(...findings.problems);
   }
@@ -57,10 +56,10 @@ export function applyFilters(
 
 function effectOf(
   filter: FilterSpec,
-  { policy: { headers = {}, mirrors = [] }, rewrite }: Effects,
+  { policy: { headers = {}, mirrors = [] }, rewrite }: FilterEffects,
   context: RouteContext,
   findings: Findings,
-): Partial<Effects> | undefined {
+): Partial<FilterEffects> | undefined {
   const {
     requestHeaderModifier,
     responseHeaderModifier,
@@ -95,12 +94,13 @@ function effectOf(
     return {
       policy: { mirrors: [...mirrors, ...readMirror(requestMirror, context, findings.at("requestMirror"))] },
     };
-  if (requestRedirect) return { redirect: readRedirection(requestRedirect, findings.at("requestRedirect")) };
+  if (requestRedirect)
+    return { redirect: readRedirectFilter(requestRedirect, findings.at("requestRedirect")) };
   if (cors) return { policy: { cors: readCors(cors, findings.at("cors")) } };
   if (extensionRef)
     return findings
       .at("extensionRef")
-      .error("GatewayError/InvalidKind", `${describeKind(extensionRef)} is no filter that Bulkhead knows`);
+      .error("GatewayError/InvalidKind", `${describeKind(extensionRef)} is not a filter that Bulkhead knows`);
   return findings.at("type").error(FAULT, `${quote(filter.type)} is not supported`);
 }
 
@@ -114,10 +114,10 @@ function readMirror(
   return upstream && share > 0 ? [{ upstream, share }] : [];
 }
 
-function readRedirection(
+function readRedirectFilter(
   { scheme, hostname: host, port, path, statusCode: status }: NonNullable<FilterSpec["requestRedirect"]>,
   findings: Findings,
-): Redirection {
+): RedirectFilter {
   if (!REDIRECT_CODES.includes(status))
     findings.at("statusCode").error(FAULT, `must be one of ${REDIRECT_CODES.join(", ")}`);
   if (scheme !== undefined && scheme !== "http" && scheme !== "https")
@@ -144,7 +144,7 @@ function readPathChange(
   return isWhole ? { path: text || "/" } : { prefix: text.replace(/\/+$/, "") };
 }
 
-const HARMLESS_FILTERS = [
+const KNOWN_FILTERS = [
   "RequestHeaderModifier",
   "ResponseHeaderModifier",
   "RequestMirror",
@@ -155,5 +155,5 @@ const HARMLESS_FILTERS = [
 
 /** A filter that we do not know may be an access control. */
 export function mayControlAccess({ type }: FilterSpec): boolean {
-  return !HARMLESS_FILTERS.includes(type);
+  return !KNOWN_FILTERS.includes(type);
 }

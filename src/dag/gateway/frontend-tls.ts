@@ -5,36 +5,40 @@ import { resolveCaBundles } from "../refs/certificate-refs.ts";
 import { joinCaBundles } from "../refs/secrets.ts";
 import type { GatewayContext } from "./context.ts";
 
-interface ClientCheck {
+interface FrontendValidation {
   readonly validation: ClientValidation | undefined;
   readonly problems: readonly Problem[];
 }
 
-/** How a Gateway checks the certificates of its clients, on its ListenerSets' listeners too. */
-export interface Frontend {
-  readonly fallback: ClientCheck;
-  readonly byPort: ReadonlyMap<number, ClientCheck>;
+/** How a Gateway validates client certificates. It applies to its ListenerSets' listeners too. */
+export interface FrontendTls {
+  readonly byDefault: FrontendValidation;
+  readonly byPort: ReadonlyMap<number, FrontendValidation>;
 }
 
-export function readFrontend({ tls }: GatewaySpec, context: GatewayContext): Frontend {
+export function readFrontendTls({ tls }: GatewaySpec, context: GatewayContext): FrontendTls {
   const at = ["spec", "tls", "frontend"];
   const perPort = tls?.frontend?.perPort ?? [];
   return {
-    fallback: readCheck(tls?.frontend?.default, [...at, "default"], context),
+    byDefault: readValidation(tls?.frontend?.default, [...at, "default"], context),
     byPort: new Map(
       perPort.map((entry, index) => [
         entry.port,
-        readCheck(entry.tls, [...at, "perPort", index, "tls"], context),
+        readValidation(entry.tls, [...at, "perPort", index, "tls"], context),
       ]),
     ),
   };
 }
 
-export function letsAnyClientIn({ fallback, byPort }: Frontend): boolean {
-  return [fallback, ...byPort.values()].some(({ validation }) => validation?.isAdvisory);
+export function letsAnyClientIn({ byDefault, byPort }: FrontendTls): boolean {
+  return [byDefault, ...byPort.values()].some(({ validation }) => validation?.isAdvisory);
 }
 
-function readCheck(spec: FrontendTlsSpec | undefined, at: FieldPath, context: GatewayContext): ClientCheck {
+function readValidation(
+  spec: FrontendTlsSpec | undefined,
+  at: FieldPath,
+  context: GatewayContext,
+): FrontendValidation {
   if (!spec?.validation) return { validation: undefined, problems: [] };
   const { caCertificateRefs, mode } = spec.validation;
   const findings = new Findings([...at, "validation"]);

@@ -10,29 +10,38 @@ import {
   type ObjectRef,
   type Plan,
 } from "../../model/index.ts";
-import { listenerKey } from "./attachment.ts";
+import { parentListenerKey } from "./attachment.ts";
 import { letsAnyClientIn } from "./frontend-tls.ts";
-import type { WrittenSet } from "./gateway.ts";
+import type { CompiledListenerSet } from "./gateway.ts";
 import { isServing } from "./listener.ts";
-import { type MergedGateway, type PlacedListener, publishedPorts, sectionKey } from "./merged-gateway.ts";
+import {
+  activeListenerKey,
+  type MergedGateway,
+  type PlacedListener,
+  publishedPorts,
+} from "./merged-gateway.ts";
 
-export interface Tallies {
-  /** By `listenerKey`. */
+export interface ListenerReportSources {
+  /** By `parentListenerKey`. */
   readonly attachedRoutes: Source<number>;
   /** By a host's key. */
   readonly holds: Source<readonly Hold[]>;
 }
 
-export function reportOnGateway(layout: MergedGateway, read: Reader, tallies: Tallies): GatewayReport {
-  const { object, parameters, refusals, problems, fleet, addresses, frontend } = layout.gateway;
+export function reportOnGateway(
+  merged: MergedGateway,
+  read: Reader,
+  sources: ListenerReportSources,
+): GatewayReport {
+  const { object, parameters, refusals, problems, fleet, addresses, frontend } = merged.gateway;
   return {
     object,
     parameters,
     refusals,
     problems,
-    listeners: listenersOf(object, layout).map((listener) => reportOnListener(listener, read, tallies)),
-    attachedSets: isAccepted(layout)
-      ? layout.sets.filter((set) => listenersOf(set.object, layout).some(isServing)).length
+    listeners: listenersOf(object, merged).map((listener) => reportOnListener(listener, read, sources)),
+    attachedSets: isAccepted(merged)
+      ? merged.sets.filter((set) => listenersOf(set.object, merged).some(isServing)).length
       : 0,
     isBound: fleet === DEFAULT_FLEET,
     addresses,
@@ -41,28 +50,28 @@ export function reportOnGateway(layout: MergedGateway, read: Reader, tallies: Ta
 }
 
 export function reportOnSet(
-  { object, refusals }: WrittenSet,
-  layout: MergedGateway,
+  { object, refusals }: CompiledListenerSet,
+  merged: MergedGateway,
   read: Reader,
-  tallies: Tallies,
+  sources: ListenerReportSources,
 ): ListenerSetReport {
-  const listeners = listenersOf(object, layout).map((listener) => reportOnListener(listener, read, tallies));
-  return { object, refusals, isParentAccepted: isAccepted(layout), listeners };
+  const listeners = listenersOf(object, merged).map((listener) => reportOnListener(listener, read, sources));
+  return { object, refusals, isParentAccepted: isAccepted(merged), listeners };
 }
 
-/** A Gateway that is not accepted gets nothing new, and loses nothing that it has. */
-export function planFor(layout: MergedGateway): Plan | undefined {
-  const { object, fleet, settings: parameters, labels, annotations, addresses, isDeleting } = layout.gateway;
+/** Returns undefined for a Gateway that is not accepted, so that its Deployment and Service stay as they are. */
+export function planFor(merged: MergedGateway): Plan | undefined {
+  const { object, fleet, settings: parameters, labels, annotations, addresses, isDeleting } = merged.gateway;
   if (fleet === DEFAULT_FLEET) return "none";
-  if (isDeleting || !isAccepted(layout)) return undefined;
+  if (isDeleting || !isAccepted(merged)) return undefined;
   const { generation: _generation, ...owner } = object;
-  return { owner, fleet, parameters, labels, annotations, addresses, ports: publishedPorts(layout) };
+  return { owner, fleet, parameters, labels, annotations, addresses, ports: publishedPorts(merged) };
 }
 
-function isAccepted(layout: MergedGateway): boolean {
-  const { object, refusals } = layout.gateway;
+function isAccepted(merged: MergedGateway): boolean {
+  const { object, refusals } = merged.gateway;
   return (
-    refusals.length === 0 && listenersOf(object, layout).some((listener) => listener.refusals.length === 0)
+    refusals.length === 0 && listenersOf(object, merged).some((listener) => listener.refusals.length === 0)
   );
 }
 
@@ -73,14 +82,14 @@ function listenersOf(owner: ObjectRef, { listeners }: MergedGateway): readonly P
 function reportOnListener(
   listener: PlacedListener,
   read: Reader,
-  { attachedRoutes, holds }: Tallies,
+  { attachedRoutes, holds }: ListenerReportSources,
 ): ListenerReport {
-  const { owner, name, at, kinds, refusals, problems, socket, hostname } = listener;
-  const held = (socket && read(holds, sectionKey(socket, hostname))) ?? [];
+  const { owner, name, at, kinds, refusals, problems, envoyListener, hostname } = listener;
+  const held = (envoyListener && read(holds, activeListenerKey(envoyListener, hostname))) ?? [];
   return {
     name,
     kinds,
-    attachedRoutes: read(attachedRoutes, listenerKey(idOf(owner), name)) ?? 0,
+    attachedRoutes: read(attachedRoutes, parentListenerKey(idOf(owner), name)) ?? 0,
     refusals,
     problems: [...problems, ...held.map(({ code, message }) => error(code, at, message))],
     isServing: isServing(listener) && held.length === 0,

@@ -1,4 +1,4 @@
-/* A Gateway and a ListenerSet, each as far as it can be judged alone. */
+/* Compiles a Gateway or a ListenerSet alone, before their listeners are merged. */
 import { isIP } from "node:net";
 import {
   GATEWAY_GROUP,
@@ -20,42 +20,42 @@ import {
 import { Findings } from "../findings.ts";
 import { ageOf } from "../hosts/age.ts";
 import { resolveKeyPair } from "../refs/certificate-refs.ts";
-import { checkChoice, isChosen } from "./allowed-namespaces.ts";
+import { checkNamespaceSelector, isNamespaceAllowed } from "./allowed-namespaces.ts";
 import type { GatewayContext } from "./context.ts";
-import { type Frontend, readFrontend } from "./frontend-tls.ts";
-import { readListeners, type WrittenListener } from "./listener.ts";
+import { type FrontendTls, readFrontendTls } from "./frontend-tls.ts";
+import { type CompiledListener, readListeners } from "./listener.ts";
 import { isLabel } from "./parameter-values.ts";
 import { gatewayParameters } from "./parameters.ts";
 
-export interface WrittenGateway {
+export interface CompiledGateway {
   readonly object: ObjectRef;
   readonly fleet: string;
   readonly parameters: ParametersOutcome;
-  /** Its class's, with its own laid over them. */
+  /** The GatewayClass's parameters, overridden by the Gateway's. */
   readonly settings: GatewayParametersSpec;
   readonly labels: Readonly<Record<string, string>>;
   readonly annotations: Readonly<Record<string, string>>;
   readonly addresses: readonly string[];
   readonly allowedSets: NamespaceChoice;
-  readonly frontend: Frontend;
-  /** The key pair that it shows to backends. */
+  readonly frontend: FrontendTls;
+  /** The client certificate that it presents to backends. */
   readonly clientKeyPair: string | undefined;
-  readonly listeners: readonly WrittenListener[];
+  readonly listeners: readonly CompiledListener[];
   readonly isDeleting: boolean;
   readonly refusals: readonly Problem[];
-  /** With the refusals. */
+  /** Includes the refusals. */
   readonly problems: readonly Problem[];
 }
 
-export interface WrittenSet {
+export interface CompiledListenerSet {
   readonly object: ObjectRef;
   /** Its Gateway's `namespace/name`. */
   readonly gateway: string;
   readonly fleet: string;
   readonly age: string;
   readonly refusals: readonly Problem[];
-  /** None, if it is refused. */
-  readonly listeners: readonly WrittenListener[];
+  /** Empty if the Gateway does not allow this ListenerSet. */
+  readonly listeners: readonly CompiledListener[];
 }
 
 /** `ofClass` is absent while the class has never had valid parameters. */
@@ -63,7 +63,7 @@ export function readGateway(
   { spec, isDeleting = false }: Specified<GatewaySpec>,
   ofClass: GatewayParametersSpec | undefined,
   context: GatewayContext,
-): WrittenGateway {
+): CompiledGateway {
   const { object, settings } = context;
   const key = objectKey(object.namespace, object.name);
   const isBound = key === settings.gateway.bound;
@@ -82,14 +82,14 @@ export function readGateway(
       );
   }
   (parameters.values ? findings : refusals).problems.push(...parameters.faults);
-  warnOfIdleFields(spec, isBound, findings);
+  warnOfIgnoredFields(spec, isBound, findings);
 
   const allowedSets = spec.allowedListeners?.namespaces ?? {};
-  checkChoice(allowedSets, context, findings.at("allowedListeners", "namespaces"));
-  const frontend = readFrontend(spec, context);
+  checkNamespaceSelector(allowedSets, context, findings.at("allowedListeners", "namespaces"));
+  const frontend = readFrontendTls(spec, context);
   return {
     object,
-    // With the UID, so that no certificate outlives the Gateway that it was made for.
+    // The UID is included, so that an xDS certificate is worthless to a new Gateway of the same name.
     fleet: isBound ? DEFAULT_FLEET : `${key}/${object.uid}`,
     parameters,
     settings: { ...ofClass, ...parameters.values },
@@ -117,11 +117,16 @@ export function parentOfSet({
 
 export function readListenerSet(
   { metadata, spec }: Specified<ListenerSetSpec>,
-  parent: WrittenGateway,
+  parent: CompiledGateway,
   context: GatewayContext,
-): WrittenSet {
+): CompiledListenerSet {
   const gateway = objectKey(parent.object.namespace, parent.object.name);
-  const isAllowed = isChosen(parent.allowedSets, parent.object.namespace, metadata.namespace, context);
+  const isAllowed = isNamespaceAllowed(
+    parent.allowedSets,
+    parent.object.namespace,
+    metadata.namespace,
+    context,
+  );
   const refusal = error(
     "GatewayError/NotAllowed",
     ["spec", "parentRef"],
@@ -147,7 +152,7 @@ function readAddresses({ addresses }: GatewaySpec, refusals: Findings): string[]
     if (routability)
       return refuse("routability", "is not supported; set serviceType in the GatewayParameters");
     if (!value) return [];
-    return isIP(value) ? [value] : refuse("value", `${quote(value)} is no IP address`);
+    return isIP(value) ? [value] : refuse("value", `${quote(value)} is not an IP address`);
   });
 }
 
@@ -157,7 +162,7 @@ function readLabels({ infrastructure }: GatewaySpec, findings: Findings): Record
     if (!isUsable)
       findings
         .at("infrastructure", "labels")
-        .warn("SpecError/IgnoredField", `${quote(key)} is no valid label, and is left out`);
+        .warn("SpecError/IgnoredField", `${quote(key)} is not a valid label, and is left out`);
     return isUsable;
   });
   return Object.fromEntries(labels);
@@ -180,7 +185,7 @@ function readClientKeyPair(
   );
 }
 
-function warnOfIdleFields(
+function warnOfIgnoredFields(
   { defaultScope, infrastructure }: GatewaySpec,
   isBound: boolean,
   findings: Findings,

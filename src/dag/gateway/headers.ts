@@ -47,7 +47,7 @@ function checkEditable(name: string, seen: Set<string>, findings: Findings): voi
   else checkName(name, seen, FAULT, findings);
 }
 
-/** One list that does what these two do in turn. Envoy removes first, then sets, then adds. */
+/** Combines two lists of edits into one with the same effect. Envoy removes first, then sets, then adds. */
 export function chainEdits(first: HeaderEdits | undefined, second: HeaderEdits): HeaderEdits {
   if (!first) return second;
   const undone = new Set([...second.remove, ...second.set.map(({ name }) => name)]);

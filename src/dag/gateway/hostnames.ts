@@ -5,7 +5,7 @@ export function covers(outer: string, inner: string): boolean {
   return outer === inner || (isWildcard(outer) && inner.endsWith(outer.slice(1)));
 }
 
-/** The names that both stand for. */
+/** Returns the narrower hostname, or undefined if the two do not overlap. */
 export function intersect(a: string, b: string): string | undefined {
   if (covers(a, b)) return b;
   return covers(b, a) ? a : undefined;
@@ -18,9 +18,9 @@ export function coveringNames(name: string): string[] {
   return isWildcard(name) ? wildcards : [name, ...wildcards];
 }
 
-const LONGEST_NAME = 253;
+const MAX_NAME_LENGTH = 253;
 
 /** Greater for an exact name than for any wildcard, and otherwise for the longer one. */
 export function specificity(name: string): number {
-  return name.length + (isWildcard(name) ? 0 : LONGEST_NAME);
+  return name.length + (isWildcard(name) ? 0 : MAX_NAME_LENGTH);
 }

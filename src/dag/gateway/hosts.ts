@@ -2,75 +2,81 @@ import type { Graph, Reader, Table } from "../../incremental/index.ts";
 import { ANY_HOST, type Host } from "../../model/index.ts";
 import type { HostPolicy } from "../policy/merge.ts";
 import { type ActiveListener, misdirectedIn } from "./active-listeners.ts";
-import { claimsOf, hostKey, seatsOf } from "./attached-routes.ts";
+import { hostKey, hostnamesOf, routesByHost } from "./attached-routes.ts";
 import type { AttachedHostname } from "./attachment.ts";
 import { coveringNames, covers } from "./hostnames.ts";
-import { buildFront, buildHttpHost } from "./http-host.ts";
-import { buildStreamHost } from "./l4-host.ts";
-import { type MergedGateway, sectionKey } from "./merged-gateway.ts";
+import { buildHttpHost, buildSniChain } from "./http-host.ts";
+import { buildL4Host } from "./l4-host.ts";
+import { activeListenerKey, type MergedGateway } from "./merged-gateway.ts";
 import { isShared } from "./ports.ts";
 import type { CompiledRoute } from "./route.ts";
 
-type Site = Pick<AttachedHostname, "section" | "name">;
+type HostOnListener = Pick<AttachedHostname, "listener" | "name">;
 
-export interface Grounds {
-  readonly sections: Table<ActiveListener>;
+export interface HostnameOwners {
+  readonly activeListeners: Table<ActiveListener>;
   /** The HTTPProxy that has a host, if one does. */
   proxyHolding(read: Reader, name: string): string | undefined;
 }
 
 export function defineHosts(
   graph: Graph,
-  layouts: Table<MergedGateway>,
+  mergedGateways: Table<MergedGateway>,
   routes: Table<CompiledRoute>,
-  grounds: Grounds,
+  owners: HostnameOwners,
   policyOf: (read: Reader, fleet: string) => HostPolicy,
 ): Table<Host> {
-  const { sections } = grounds;
-  const filed = ({ section, name }: Site): [string, Site] => [hostKey({ section, name }), { section, name }];
-  // A listener has its own name even with no route, or a broader listener would answer for it.
-  const sites = graph.merge(
-    graph.distinct(sections, ({ key, hostname }) => [filed({ section: key, name: hostname })]),
-    graph.distinct(routes, (route) => seatsOf(route).map(filed)),
+  const { activeListeners } = owners;
+  const keyed = ({ listener, name }: HostOnListener): [string, HostOnListener] => [
+    hostKey({ listener, name }),
+    { listener, name },
+  ];
+  // A listener gets a host even with no route, or a broader listener would answer for its hostname.
+  const hostnames = graph.merge(
+    graph.distinct(activeListeners, ({ key, hostname }) => [keyed({ listener: key, name: hostname })]),
+    graph.distinct(routes, (route) => hostnamesOf(route).map(keyed)),
   );
-  const claims = graph.group(routes, claimsOf);
-  const hosts = graph.map(sites, (read, { section: key, name }, own) => {
-    const section = read(sections, key);
-    if (!section || whoElseHas(name, section, read, grounds)) return undefined;
-    if (!section.isServing && (name !== section.hostname || section.protocol === "HTTPS")) return undefined;
-    if (section.protocol !== "HTTP" && section.protocol !== "HTTPS")
-      return buildStreamHost(section, name, read(claims, own) ?? []);
-    const inherited = broaderNames(name, section).flatMap(
-      (broader) => read(claims, hostKey({ section: key, name: broader })) ?? [],
+  const attachedRoutes = graph.group(routes, routesByHost);
+  const hosts = graph.map(hostnames, (read, { listener: key, name }, own) => {
+    const listener = read(activeListeners, key);
+    if (!listener || otherOwnerOf(name, listener, read, owners)) return undefined;
+    if (!listener.isServing && (name !== listener.hostname || listener.protocol === "HTTPS"))
+      return undefined;
+    if (listener.protocol !== "HTTP" && listener.protocol !== "HTTPS")
+      return buildL4Host(listener, name, read(attachedRoutes, own) ?? []);
+    const inherited = broaderNames(name, listener).flatMap(
+      (broader) => read(attachedRoutes, hostKey({ listener: key, name: broader })) ?? [],
     );
     return buildHttpHost(
-      section,
+      listener,
       name,
-      read(claims, own) ?? [],
+      read(attachedRoutes, own) ?? [],
       inherited,
-      policyOf(read, section.socket.fleet),
+      policyOf(read, listener.envoyListener.fleet),
     );
   });
-  const fronts = graph.map(graph.distinct(layouts, misdirectedIn), (read, misdirected, key) => {
-    const section = read(sections, key);
-    return section && buildFront(section, misdirected);
+  const sniChains = graph.map(graph.distinct(mergedGateways, misdirectedIn), (read, misdirected, key) => {
+    const listener = read(activeListeners, key);
+    return listener && buildSniChain(listener, misdirected);
   });
-  return graph.merge(hosts, fronts);
+  return graph.merge(hosts, sniChains);
 }
 
-/** In words: the narrower listener or the HTTPProxy that keeps a name from this listener. */
-export function whoElseHas(
+/** Describes the narrower listener or the HTTPProxy that has this hostname instead of `listener`, if any. */
+export function otherOwnerOf(
   name: string,
-  section: ActiveListener,
+  listener: ActiveListener,
   read: Reader,
-  { sections, proxyHolding }: Grounds,
+  { activeListeners, proxyHolding }: HostnameOwners,
 ): string | undefined {
   const narrower = coveringNames(name).filter(
-    (other) => other !== section.hostname && covers(section.hostname, other),
+    (other) => other !== listener.hostname && covers(listener.hostname, other),
   );
-  const taken = narrower.find((other) => read(sections, sectionKey(section.socket, other)));
+  const taken = narrower.find((other) =>
+    read(activeListeners, activeListenerKey(listener.envoyListener, other)),
+  );
   if (taken) return `the listener for ${taken}`;
-  const proxy = isShared(section.socket) && name !== ANY_HOST && proxyHolding(read, name);
+  const proxy = isShared(listener.envoyListener) && name !== ANY_HOST && proxyHolding(read, name);
   return proxy ? `HTTPProxy ${proxy}` : undefined;
 }
 

@@ -9,8 +9,7 @@ import {
 } from "../../model/index.ts";
 import { dropShadowed } from "../hosts/conflicts.ts";
 import { heldRoute } from "../hosts/constructors.ts";
-import type { HostPolicy } from "../policy/merge.ts";
-import { mergePolicy } from "../policy/merge.ts";
+import { type HostPolicy, mergePolicy } from "../policy/merge.ts";
 import { actionOf } from "./action.ts";
 import { type ActiveListener, tablesOf } from "./active-listeners.ts";
 import { type AttachedRoute, emptyHost, memberOf, ownerOf } from "./attached-routes.ts";
@@ -20,26 +19,26 @@ import { type AttachedRoute, emptyHost, memberOf, ownerOf } from "./attached-rou
  * the host also has the routes of the broader names, `inherited`. They are members of their own hosts only.
  */
 export function buildHttpHost(
-  section: ActiveListener,
+  listener: ActiveListener,
   name: string,
   own: readonly AttachedRoute[],
   inherited: readonly AttachedRoute[],
   policy: HostPolicy,
 ): Host {
-  const { socket, termination } = section;
+  const { envoyListener, termination } = listener;
   const http = termination
-    ? { listener: socket.name, tables: tablesOf(section), termination }
-    : plainHttp(socket.name);
-  if (!section.isServing) return { ...emptyHost(section, name), http, routes: [refuseAll(section)] };
+    ? { listener: envoyListener.name, tables: tablesOf(listener), termination }
+    : plainHttp(envoyListener.name);
+  if (!listener.isServing) return { ...emptyHost(listener, name), http, routes: [refuseAll(listener)] };
   const members = own.map(memberOf);
   const routes = [
-    ...own.flatMap((claim, index) => routesOf(claim, members[index] ?? memberOf(claim), section)),
-    ...inherited.flatMap((claim) =>
-      routesOf(claim, memberOf(claim), section).map((route) => ({ ...route, isAlias: true })),
+    ...own.flatMap((attached, index) => routesOf(attached, members[index] ?? memberOf(attached), listener)),
+    ...inherited.flatMap((attached) =>
+      routesOf(attached, memberOf(attached), listener).map((route) => ({ ...route, isAlias: true })),
     ),
   ];
   return {
-    ...emptyHost(section, name),
+    ...emptyHost(listener, name),
     http,
     members,
     routes: dropShadowed(rankRoutes(routes)).map((route) => mergePolicy(route, policy)),
@@ -47,15 +46,20 @@ export function buildHttpHost(
 }
 
 /** The filter chain of an HTTPS listener. */
-export function buildFront(section: ActiveListener, misdirected: readonly string[]): Host {
-  const { socket, hostname, at, isServing, termination } = section;
-  const member = ownerOf(section);
-  const https = { member, at, problems: [], listener: socket.name };
+export function buildSniChain(listener: ActiveListener, misdirected: readonly string[]): Host {
+  const { envoyListener, hostname, at, isServing, termination } = listener;
+  const member = ownerOf(listener);
+  const https = { member, at, problems: [], listener: envoyListener.name };
   return {
-    ...emptyHost(section, hostname),
+    ...emptyHost(listener, hostname),
     members: [member],
     https: isServing
-      ? { ...https, verdict: "serving", termination, sharedChain: { tables: tablesOf(section), misdirected } }
+      ? {
+          ...https,
+          verdict: "serving",
+          termination,
+          sharedChain: { tables: tablesOf(listener), misdirected },
+        }
       : { ...https, verdict: "held", termination: undefined },
   };
 }
@@ -63,12 +67,12 @@ export function buildFront(section: ActiveListener, misdirected: readonly string
 function routesOf(
   { kind, rules, rank, age }: AttachedRoute,
   member: Member,
-  section: ActiveListener,
+  listener: ActiveListener,
 ): Route[] {
   // A gRPC client reads 503 as UNAVAILABLE.
   const refusal = kind === "GRPCRoute" ? unavailable : internalError;
   return rules.flatMap((rule) =>
-    rule.matches.map(({ match, call, isWidened }) => ({
+    rule.matches.map(({ match, grpcMethod, isWidened }) => ({
       member,
       requirements: [],
       permitInsecure: true,
@@ -77,14 +81,14 @@ function routesOf(
       verdict: rule.verdict,
       problems: rule.problems,
       match,
-      ...actionOf(rule, match.path, section, refusal),
+      ...actionOf(rule, match.path, listener, refusal),
       isWidened,
-      precedence: { host: rank, grpcMethod: call, age: age },
+      precedence: { host: rank, grpcMethod, age },
       errorResponse: refusal,
     })),
   );
 }
 
-function refuseAll(section: ActiveListener): Route {
-  return heldRoute(internalError, { member: ownerOf(section), at: section.at, problems: [] });
+function refuseAll(listener: ActiveListener): Route {
+  return heldRoute(internalError, { member: ownerOf(listener), at: listener.at, problems: [] });
 }

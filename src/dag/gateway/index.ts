@@ -19,19 +19,18 @@ import type { Dependencies } from "../context.ts";
 import { administratorsPolicy } from "../policy/administrator.ts";
 import { defineReferenceGrants } from "../refs/reference-grants.ts";
 import type { Placement } from "../reports/placements.ts";
-import { sectionsIn } from "./active-listeners.ts";
+import { activeListenersIn } from "./active-listeners.ts";
 import { defineBackendTls } from "./backend-tls.ts";
-import type { Scene } from "./context.ts";
-import { contextOf } from "./context.ts";
-import { parentOfSet, readGateway, readListenerSet, type WrittenSet } from "./gateway.ts";
+import { contextOf, type GatewayDependencies } from "./context.ts";
+import { type CompiledListenerSet, parentOfSet, readGateway, readListenerSet } from "./gateway.ts";
 import { planFor, reportOnGateway, reportOnSet } from "./gateway-report.ts";
-import { defineHosts, type Grounds } from "./hosts.ts";
-import { allListeners, layOut, type MergedGateway, parentsIn } from "./merged-gateway.ts";
+import { defineHosts, type HostnameOwners } from "./hosts.ts";
+import { allListeners, type MergedGateway, mergeGateway, parentsIn } from "./merged-gateway.ts";
 import { classParameters } from "./parameters.ts";
 import { type CompiledRoute, compileRoute } from "./route.ts";
-import { hasSoundRule, reportOnRoute } from "./route-report.ts";
+import { hasValidRule, reportOnRoute } from "./route-report.ts";
 
-/** Each has only the objects that are ours, under the keys of its input. */
+/** Each table has only the objects that we control, under the keys of its input. */
 export interface GatewayReports {
   readonly gatewayClasses: Table<ClassReport>;
   readonly gateways: Table<GatewayReport>;
@@ -49,30 +48,30 @@ export interface GatewayStages {
   defineReports(placements: Source<readonly Placement[]>, holds: Source<readonly Hold[]>): GatewayReports;
 }
 
-export interface GatewayGroundwork extends Dependencies {
+export interface GatewayOptions extends Dependencies {
   readonly onCrash: CrashListener;
-  readonly proxyHolding: Grounds["proxyHolding"];
+  readonly proxyHolding: HostnameOwners["proxyHolding"];
 }
 
 export function defineGateways(
   graph: Graph,
-  { onCrash, proxyHolding, ...groundwork }: GatewayGroundwork,
+  { onCrash, proxyHolding, ...earlier }: GatewayOptions,
 ): GatewayStages {
-  const { inputs } = groundwork;
-  const scene = { ...groundwork, referenceGrants: defineReferenceGrants(graph, inputs) };
-  const classes = defineClasses(graph, scene);
-  const { layouts, sets } = defineLayouts(graph, scene, classes, proxyHolding);
-  const parents = graph.distinct(layouts, parentsIn);
-  const grounds = {
-    sections: graph.distinct(layouts, (layout) =>
-      sectionsIn(layout).map((section) => [section.key, section] as const),
+  const { inputs } = earlier;
+  const dependencies = { ...earlier, referenceGrants: defineReferenceGrants(graph, inputs) };
+  const classes = defineClasses(graph, dependencies);
+  const { mergedGateways, sets } = defineMergedGateways(graph, dependencies, classes, proxyHolding);
+  const parents = graph.distinct(mergedGateways, parentsIn);
+  const owners = {
+    activeListeners: graph.distinct(mergedGateways, (merged) =>
+      activeListenersIn(merged).map((listener) => [listener.key, listener] as const),
     ),
     proxyHolding,
   };
-  const backendTls = defineBackendTls(graph, scene);
+  const backendTls = defineBackendTls(graph, dependencies);
   const routes = graph.map(inputs.gatewayRoutes, (read, route, id) =>
     compileRoute(route, {
-      ...contextOf(refOf(splitObjectId(id).kind, route.metadata), read, scene),
+      ...contextOf(refOf(splitObjectId(id).kind, route.metadata), read, dependencies),
       parents,
       backendTls,
       onCrash,
@@ -80,36 +79,36 @@ export function defineGateways(
   );
 
   return {
-    fleets: graph.distinct(layouts, ({ gateway }) =>
+    fleets: graph.distinct(mergedGateways, ({ gateway }) =>
       gateway.fleet === DEFAULT_FLEET ? [] : [[gateway.fleet, true as const]],
     ),
-    listeners: graph.distinct(layouts, (layout) =>
-      allListeners(layout).flatMap(({ socket }) =>
-        socket ? [[inFleet(socket.fleet, socket.name), socket] as const] : [],
+    listeners: graph.distinct(mergedGateways, (merged) =>
+      allListeners(merged).flatMap(({ envoyListener }) =>
+        envoyListener ? [[inFleet(envoyListener.fleet, envoyListener.name), envoyListener] as const] : [],
       ),
     ),
-    hosts: defineHosts(graph, layouts, routes, grounds, (read, fleet) =>
+    hosts: defineHosts(graph, mergedGateways, routes, owners, (read, fleet) =>
       // A Gateway's own Envoys get no ExtensionService.
-      fleet === DEFAULT_FLEET ? administratorsPolicy({ ...scene, read }) : { layers: [] },
+      fleet === DEFAULT_FLEET ? administratorsPolicy({ ...dependencies, read }) : { layers: [] },
     ),
-    plans: definePlans(graph, scene, layouts),
+    plans: definePlans(graph, dependencies, mergedGateways),
     defineReports: (placements, holds) => {
       const attachedRoutes = graph.count(
         routes,
         (route) =>
-          new Set(hasSoundRule(route) ? route.attachments.flatMap(({ listeners }) => listeners) : []),
+          new Set(hasValidRule(route) ? route.attachments.flatMap(({ listeners }) => listeners) : []),
       );
       const gatewaysByService = defineGatewaysByService(graph, routes);
-      const tallies = { attachedRoutes, holds };
+      const sources = { attachedRoutes, holds };
       return {
         gatewayClasses: classes,
-        gateways: graph.map(layouts, (read, layout) => reportOnGateway(layout, read, tallies)),
+        gateways: graph.map(mergedGateways, (read, merged) => reportOnGateway(merged, read, sources)),
         listenerSets: graph.map(sets, (read, set) => {
-          const layout = read(layouts, set.gateway);
-          return layout && reportOnSet(set, layout, read, tallies);
+          const merged = read(mergedGateways, set.gateway);
+          return merged && reportOnSet(set, merged, read, sources);
         }),
         gatewayRoutes: graph.map(routes, (read, route) =>
-          reportOnRoute(route, read, { grounds, placements, holds }),
+          reportOnRoute(route, read, { owners, placements, holds }),
         ),
         backendTlsPolicies: backendTls.defineReports(
           (read, _kind, key) => read(gatewaysByService, key) ?? [],
@@ -119,50 +118,57 @@ export function defineGateways(
   };
 }
 
-function defineClasses(graph: Graph, scene: Scene): Table<ClassReport> {
-  const { inputs, settings } = scene;
+function defineClasses(graph: Graph, dependencies: GatewayDependencies): Table<ClassReport> {
+  const { inputs, settings } = dependencies;
   const releases = graph.group(inputs.gatewayReleases, (release) => [["all", release]]);
   return graph.map(inputs.gatewayClasses, (read, { metadata, spec }) => {
     if (spec.controllerName !== settings.gateway.controllerName) return undefined;
     const object = refOf("GatewayClass", metadata);
-    const parameters = classParameters(spec.parametersRef, contextOf(object, read, scene));
+    const parameters = classParameters(spec.parametersRef, contextOf(object, read, dependencies));
     return { object, parameters, releases: [...new Set(read(releases, "all"))] };
   });
 }
 
-function defineLayouts(
+function defineMergedGateways(
   graph: Graph,
-  scene: Scene,
+  dependencies: GatewayDependencies,
   classes: Table<ClassReport>,
-  proxyHolding: Grounds["proxyHolding"],
-): { layouts: Table<MergedGateway>; sets: Table<WrittenSet> } {
-  const { inputs, settings } = scene;
+  proxyHolding: HostnameOwners["proxyHolding"],
+): { mergedGateways: Table<MergedGateway>; sets: Table<CompiledListenerSet> } {
+  const { inputs, settings } = dependencies;
   const gateways = graph.map(inputs.gateways, (read, gateway, key) => {
     const ofClass = read(classes, gateway.spec.gatewayClassName);
-    // The administrator's own choice of a Gateway stands, whatever its class says.
+    // The Gateway that gateway.gatewayRef names is ours, whatever its class.
     if (!ofClass && key !== settings.gateway.bound) return undefined;
     return readGateway(
       gateway,
       ofClass?.parameters.values,
-      contextOf(refOf("Gateway", gateway.metadata), read, scene),
+      contextOf(refOf("Gateway", gateway.metadata), read, dependencies),
     );
   });
   const sets = graph.map(inputs.listenerSets, (read, set) => {
     const parent = read(gateways, parentOfSet(set) ?? "");
-    return parent && readListenerSet(set, parent, contextOf(refOf("ListenerSet", set.metadata), read, scene));
+    return (
+      parent &&
+      readListenerSet(set, parent, contextOf(refOf("ListenerSet", set.metadata), read, dependencies))
+    );
   });
   const setsByGateway = graph.group(sets, (set) => [[set.gateway, set]]);
-  const layouts = graph.map(gateways, (read, gateway, key) =>
-    layOut(gateway, read(setsByGateway, key) ?? [], settings, (name) => proxyHolding(read, name)),
+  const mergedGateways = graph.map(gateways, (read, gateway, key) =>
+    mergeGateway(gateway, read(setsByGateway, key) ?? [], settings, (name) => proxyHolding(read, name)),
   );
-  return { layouts, sets };
+  return { mergedGateways, sets };
 }
 
-/** A Gateway loses its Pods only to another controller. A class that is merely missing may be a typo. */
-function definePlans(graph: Graph, { inputs }: Scene, layouts: Table<MergedGateway>): Table<Plan> {
+/** A Gateway's Pods are deleted only if its class belongs to another controller. A missing class may be a typo. */
+function definePlans(
+  graph: Graph,
+  { inputs }: GatewayDependencies,
+  mergedGateways: Table<MergedGateway>,
+): Table<Plan> {
   return graph.map(inputs.gateways, (read, { spec }, key) => {
-    const layout = read(layouts, key);
-    if (layout) return planFor(layout);
+    const merged = read(mergedGateways, key);
+    if (merged) return planFor(merged);
     return read(inputs.gatewayClasses, spec.gatewayClassName) ? "none" : undefined;
   });
 }

@@ -7,32 +7,32 @@ import {
   warning,
 } from "../../model/index.ts";
 import { byAge } from "../hosts/age.ts";
-import { asGateway } from "./action.ts";
+import { withClientCertificate } from "./action.ts";
 import type { ActiveListener } from "./active-listeners.ts";
 import { type AttachedRoute, emptyHost, memberOf, ownerOf } from "./attached-routes.ts";
 import type { Rule } from "./rule.ts";
 
 /** One name of a TLS listener, or all of a TCP or UDP one. A connection has nothing to match, so one route gets them all. */
-export function buildStreamHost(
-  section: ActiveListener,
+export function buildL4Host(
+  listener: ActiveListener,
   name: string,
-  claims: readonly AttachedRoute[],
+  attachedRoutes: readonly AttachedRoute[],
 ): Host {
-  const { socket, termination } = section;
-  const [winner, ...losers] = section.isServing
-    ? claims.toSorted((a, b) => b.rank - a.rank || byAge(a, b))
+  const { envoyListener, termination } = listener;
+  const [winner, ...losers] = listener.isServing
+    ? attachedRoutes.toSorted((a, b) => b.rank - a.rank || byAge(a, b))
     : [];
-  const member = winner ? memberOf(winner) : ownerOf(section);
-  const l4 = streamOf(winner?.rules ?? [], member, section);
+  const member = winner ? memberOf(winner) : ownerOf(listener);
+  const l4 = l4ProxyOf(winner?.rules ?? [], member, listener);
   const lost = losers.map((loser) => overridden(loser, member));
   return {
-    ...emptyHost(section, name),
+    ...emptyHost(listener, name),
     https: termination && {
       member,
       at: l4.at,
       verdict: "serving",
       problems: [],
-      listener: socket.name,
+      listener: envoyListener.name,
       termination,
     },
     l4,
@@ -41,14 +41,15 @@ export function buildStreamHost(
   };
 }
 
-/** Older releases allow several rules, and then all their backends share the connections. */
-function streamOf(rules: readonly Rule[], member: Member, section: ActiveListener): L4Proxy {
+/** Older Gateway API releases allow several rules. All their backends then share the connections. */
+function l4ProxyOf(rules: readonly Rule[], member: Member, listener: ActiveListener): L4Proxy {
   const targets = rules.flatMap((rule) => rule.targets);
   const backends = targets.flatMap(({ upstream, weight }) => {
     // A TLSRoute may have listeners of both modes, and what is passed through is encrypted already.
-    const spoken =
-      upstream && asGateway(section.terminates ? upstream : { ...upstream, tls: undefined }, section);
-    return spoken ? [{ upstream: spoken, weight }] : [];
+    const prepared =
+      upstream &&
+      withClientCertificate(listener.terminates ? upstream : { ...upstream, tls: undefined }, listener);
+    return prepared ? [{ upstream: prepared, weight }] : [];
   });
   const isWhole = rules.every(({ verdict }) => verdict === "serving");
   return {
@@ -56,8 +57,8 @@ function streamOf(rules: readonly Rule[], member: Member, section: ActiveListene
     at: rules[0]?.at ?? ["spec", "rules"],
     verdict: backends.length === 0 ? "held" : isWhole ? "serving" : "degraded",
     problems: rules.flatMap((rule) => rule.problems),
-    listener: section.socket.name,
-    transport: section.protocol === "TLS" ? "tls" : section.protocol === "UDP" ? "udp" : "tcp",
+    listener: listener.envoyListener.name,
+    transport: listener.protocol === "TLS" ? "tls" : listener.protocol === "UDP" ? "udp" : "tcp",
     backends,
     lostWeight: targets.reduce((sum, { upstream, weight }) => sum + (upstream ? 0 : weight), 0),
   };

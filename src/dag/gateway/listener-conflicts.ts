@@ -1,48 +1,50 @@
 import { type Code, describeObject, error, objectId } from "../../model/index.ts";
-import type { WrittenListener } from "./listener.ts";
+import type { CompiledListener } from "./listener.ts";
 
 /**
- * Refuses the listeners that no request could tell apart. `groups` are those of one object each, the
- * senior first. Within an object neither of two wins, and between objects the senior's does.
+ * Refuses conflicting listeners. Each group has the listeners of one object, and the oldest object comes first.
+ * Within an object both listeners lose. Between objects, the older object's listener wins.
  */
-export function refuseConflicts(groups: readonly (readonly WrittenListener[])[]): WrittenListener[] {
-  const standing = new Map<string, WrittenListener[]>();
+export function refuseConflicts(groups: readonly (readonly CompiledListener[])[]): CompiledListener[] {
+  const reserved = new Map<string, CompiledListener[]>();
   return groups.flatMap((group) => {
-    const againstSeniors = group.map((listener) => judge(listener, standing.get(socketOf(listener)) ?? []));
-    const left = againstSeniors.filter(holdsGround);
-    const judged = againstSeniors.map((listener) =>
-      judge(
+    const againstOlder = group.map((listener) =>
+      checkConflicts(listener, reserved.get(portKey(listener)) ?? []),
+    );
+    const left = againstOlder.filter(reservesPort);
+    const checked = againstOlder.map((listener) =>
+      checkConflicts(
         listener,
         left.filter((other) => other !== listener),
       ),
     );
-    for (const listener of judged.filter(holdsGround)) {
-      const neighbours = standing.get(socketOf(listener)) ?? [];
-      neighbours.push(listener);
-      standing.set(socketOf(listener), neighbours);
+    for (const listener of checked.filter(reservesPort)) {
+      const onSamePort = reserved.get(portKey(listener)) ?? [];
+      onSamePort.push(listener);
+      reserved.set(portKey(listener), onSamePort);
     }
-    return judged;
+    return checked;
   });
 }
 
-const GROUNDLESS: readonly Code[] = [
+const NO_PORT_CODES: readonly Code[] = [
   "GatewayError/ProtocolConflict",
   "GatewayError/HostnameConflict",
   "GatewayError/PortUnavailable",
   "GatewayError/UnsupportedProtocol",
 ];
 
-/** Even a listener that is broken keeps its port and name from the others, unless it never had them. */
-export function holdsGround({ refusals }: WrittenListener): boolean {
-  return !refusals.some(({ code }) => GROUNDLESS.includes(code));
+/** A broken listener still reserves its port and hostname, unless the fault is in those or in its protocol. */
+export function reservesPort({ refusals }: CompiledListener): boolean {
+  return !refusals.some(({ code }) => NO_PORT_CODES.includes(code));
 }
 
 export function refused(
-  listener: WrittenListener,
+  listener: CompiledListener,
   code: Code,
   field: string,
   message: string,
-): WrittenListener {
+): CompiledListener {
   const problem = error(code, [...listener.at, field], message);
   return {
     ...listener,
@@ -51,37 +53,37 @@ export function refused(
   };
 }
 
-export function socketOf({ protocol, port }: Pick<WrittenListener, "protocol" | "port">): string {
+export function portKey({ protocol, port }: Pick<CompiledListener, "protocol" | "port">): string {
   return `${protocol === "UDP" ? "udp" : "tcp"}-${port}`;
 }
 
 /** Listeners of one family can share a port. */
-export function familyOf({ protocol }: Pick<WrittenListener, "protocol">): "http" | "https" | "tcp" | "udp" {
+export function familyOf({ protocol }: Pick<CompiledListener, "protocol">): "http" | "https" | "tcp" | "udp" {
   return ({ HTTP: "http", HTTPS: "https", TLS: "https", TCP: "tcp", UDP: "udp" } as const)[protocol ?? "TCP"];
 }
 
-function judge(listener: WrittenListener, rivals: readonly WrittenListener[]): WrittenListener {
-  if (!holdsGround(listener)) return listener;
-  const neighbours = rivals.filter((other) => socketOf(other) === socketOf(listener));
-  const stranger = neighbours.find((other) => familyOf(other) !== familyOf(listener));
-  if (stranger)
+function checkConflicts(listener: CompiledListener, others: readonly CompiledListener[]): CompiledListener {
+  if (!reservesPort(listener)) return listener;
+  const onSamePort = others.filter((other) => portKey(other) === portKey(listener));
+  const otherProtocol = onSamePort.find((other) => familyOf(other) !== familyOf(listener));
+  if (otherProtocol)
     return refused(
       listener,
       "GatewayError/ProtocolConflict",
       "protocol",
-      `${describe(stranger)} has ${stranger.protocol} on the same port`,
+      `${describe(otherProtocol)} has ${otherProtocol.protocol} on the same port`,
     );
-  const twin = neighbours.find((other) => other.hostname === listener.hostname);
-  return twin
+  const duplicate = onSamePort.find((other) => other.hostname === listener.hostname);
+  return duplicate
     ? refused(
         listener,
         "GatewayError/HostnameConflict",
         "hostname",
-        `${describe(twin)} has the same port and host name`,
+        `${describe(duplicate)} has the same port and host name`,
       )
     : listener;
 }
 
-function describe({ name, owner }: WrittenListener): string {
+function describe({ name, owner }: CompiledListener): string {
   return `listener ${name} of ${describeObject(objectId(owner.kind, owner.namespace, owner.name))}`;
 }

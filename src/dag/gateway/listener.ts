@@ -1,4 +1,4 @@
-/* One listener as it is written, before it meets the others of its Gateway. */
+/* Compiles one listener alone, before it is checked for conflicts. */
 import { GATEWAY_GROUP, type ListenerSpec, type NamespaceChoice, type RouteKind } from "../../api/index.ts";
 import {
   ANY_HOST,
@@ -12,9 +12,9 @@ import {
 import { Findings } from "../findings.ts";
 import { resolveKeyPair } from "../refs/certificate-refs.ts";
 import { describeKind } from "../refs/reference-grants.ts";
-import { checkChoice } from "./allowed-namespaces.ts";
+import { checkNamespaceSelector } from "./allowed-namespaces.ts";
 import type { GatewayContext } from "./context.ts";
-import type { Frontend } from "./frontend-tls.ts";
+import type { FrontendTls } from "./frontend-tls.ts";
 
 export type Protocol = "HTTP" | "HTTPS" | "TLS" | "TCP" | "UDP";
 
@@ -26,12 +26,12 @@ const kindsByProtocol = new Map<string, readonly RouteKind[]>([
   ["UDP", ["UDPRoute"]],
 ]);
 
-export interface WrittenListener {
+export interface CompiledListener {
   /** The Gateway or the ListenerSet. */
   readonly owner: ObjectRef;
   readonly at: FieldPath;
   readonly name: string;
-  /** Absent for one that we do not know. */
+  /** Undefined if the protocol is not supported. */
   readonly protocol: Protocol | undefined;
   readonly port: number;
   readonly hostname: string;
@@ -40,28 +40,28 @@ export interface WrittenListener {
   readonly terminates: boolean;
   readonly termination: Termination | undefined;
   readonly refusals: readonly Problem[];
-  /** With the refusals. */
+  /** Includes the refusals. */
   readonly problems: readonly Problem[];
 }
 
 export function readListeners(
   specs: readonly ListenerSpec[],
-  frontend: Frontend,
+  frontend: FrontendTls,
   context: GatewayContext,
-): WrittenListener[] {
+): CompiledListener[] {
   return specs.map((spec, index) => readListener(spec, ["spec", "listeners", index], frontend, context));
 }
 
-export function isServing({ refusals, terminates, termination }: WrittenListener): boolean {
+export function isServing({ refusals, terminates, termination }: CompiledListener): boolean {
   return refusals.length === 0 && (!terminates || termination !== undefined);
 }
 
 function readListener(
   spec: ListenerSpec,
   at: FieldPath,
-  frontend: Frontend,
+  frontend: FrontendTls,
   context: GatewayContext,
-): WrittenListener {
+): CompiledListener {
   const [refusals, findings] = [new Findings(at), new Findings(at)];
   const protocol = kindsByProtocol.has(spec.protocol) ? (spec.protocol as Protocol) : undefined;
   if (!protocol) {
@@ -80,7 +80,7 @@ function readListener(
     ...spec.allowedRoutes?.namespaces,
     from: spec.allowedRoutes?.namespaces?.from ?? "Same",
   };
-  checkChoice(namespaces, context, findings.at("allowedRoutes", "namespaces"));
+  checkNamespaceSelector(namespaces, context, findings.at("allowedRoutes", "namespaces"));
   const terminates = protocol === "HTTPS" || (protocol === "TLS" && spec.tls?.mode !== "Passthrough");
   return {
     owner: context.object,
@@ -115,10 +115,10 @@ function readKinds({ protocol, allowedRoutes }: ListenerSpec, findings: Findings
   return [...new Set(kinds)];
 }
 
-/** Gives nothing if any certificate is wrong, since that one's names would be shown another's. */
+/** Returns undefined if any certificate is invalid, since clients of its hostnames would get the wrong certificate. */
 function readTermination(
   { tls, port, protocol }: ListenerSpec,
-  frontend: Frontend,
+  frontend: FrontendTls,
   context: GatewayContext,
   { findings, refusals }: Record<"findings" | "refusals", Findings>,
 ): Termination | undefined {
@@ -132,12 +132,12 @@ function readTermination(
   if (Object.keys(tls?.options ?? {}).length > 0)
     findings.at("tls", "options").warn("TLSError/IgnoredField", "has no effect");
 
-  const clients = protocol === "HTTPS" ? (frontend.byPort.get(port) ?? frontend.fallback) : undefined;
+  const clients = protocol === "HTTPS" ? (frontend.byPort.get(port) ?? frontend.byDefault) : undefined;
   findings.problems.push(...certificates.problems, ...(clients?.problems ?? []));
   if (clients?.problems.some(isError) && !clients.validation) {
     return refusals.error(
       "GatewayError/NoValidCACertificate",
-      "has no authority to check clients against, so it refuses them all",
+      "has no CA bundle to verify clients against, so it refuses them all",
     );
   }
   const { minimumVersion, maximumVersion } = context.settings.envoy.tls;

@@ -14,32 +14,34 @@ import { isToken, regexFault } from "../text.ts";
 export interface RuleMatch {
   readonly match: Match;
   /** See `Precedence`. */
-  readonly call: number;
-  /** A part that cannot be read is left out. */
+  readonly grpcMethod: number;
+  /** An invalid part was left out, so the match is broader than written. */
   readonly isWidened: boolean;
 }
 
 const FAULT = "GatewayError/UnsupportedValue";
-const LONGEST_METHOD = 1024;
+const MAX_METHOD_LENGTH = 1024;
 
 /** Lets a GRPCRoute and an HTTPRoute share a host without taking each other's requests. */
-const IS_GRPC = test("content-type", "prefix", "application/grpc");
+const IS_GRPC = valueMatch("content-type", "prefix", "application/grpc");
 
 export function readMatch(spec: RuleMatchSpec, isGrpc: boolean, parent: Findings): RuleMatch {
   const findings = new Findings(parent.path);
-  const call = typeof spec.method === "object" ? spec.method : undefined;
-  const path = call ? readCall(call, findings.at("method")) : readPath(spec.path, findings.at("path"));
+  const grpcMethod = typeof spec.method === "object" ? spec.method : undefined;
+  const path = grpcMethod
+    ? readGrpcMethod(grpcMethod, findings.at("method"))
+    : readPath(spec.path, findings.at("path"));
   const headers = [
-    ...readTests(spec.headers, (name) => name.toLowerCase(), findings.at("headers")),
-    ...(typeof spec.method === "string" ? [test(":method", "exact", spec.method)] : []),
+    ...readValueMatches(spec.headers, (name) => name.toLowerCase(), findings.at("headers")),
+    ...(typeof spec.method === "string" ? [valueMatch(":method", "exact", spec.method)] : []),
     ...(isGrpc ? [IS_GRPC] : []),
   ];
-  const query = readTests(spec.queryParams, (name) => name, findings.at("queryParams"));
+  const query = readValueMatches(spec.queryParams, (name) => name, findings.at("queryParams"));
   parent.problems.push(...findings.problems);
-  const { service = "", method = "" } = (path && call) ?? {};
+  const { service = "", method = "" } = (path && grpcMethod) ?? {};
   return {
     match: { path: path ?? everyRequest.path, headers: sortTests(headers), query: sortTests(query) },
-    call: isGrpc ? 1 + service.length * (LONGEST_METHOD + 1) + method.length : 0,
+    grpcMethod: isGrpc ? 1 + service.length * (MAX_METHOD_LENGTH + 1) + method.length : 0,
     isWidened: findings.hasError,
   };
 }
@@ -55,14 +57,14 @@ function readPath(spec: RuleMatchSpec["path"], findings: Findings): PathMatch | 
   return trimmed ? { kind: "segments", value: trimmed } : everyRequest.path;
 }
 
-function readCall({ type, service, method }: CallMatchSpec, findings: Findings): PathMatch | undefined {
+function readGrpcMethod({ type, service, method }: CallMatchSpec, findings: Findings): PathMatch | undefined {
   if (type !== "Exact" && type !== "RegularExpression") return unknownType(type, findings);
   const parts = Object.entries({ service, method });
   if (type === "RegularExpression") {
-    const isSound = parts
+    const isValid = parts
       .map(([field, pattern]) => !pattern || asRegex(pattern, findings.at(field)))
       .every(Boolean);
-    return isSound ? asRegex(`/(?:${service || "[^/]+"})/(?:${method || "[^/]+"})`, findings) : undefined;
+    return isValid ? asRegex(`/(?:${service || "[^/]+"})/(?:${method || "[^/]+"})`, findings) : undefined;
   }
   if (parts.some(([, name = ""]) => !/^[\w.]*$/.test(name)))
     return findings.error(FAULT, "names no gRPC service or method");
@@ -77,8 +79,8 @@ function asRegex(value: string, findings: Findings): PathMatch | undefined {
   return fault ? findings.error(FAULT, fault) : { kind: "regex", value };
 }
 
-/** Of two tests of one name, the specification keeps the first. */
-function readTests(
+/** If two matches have the same name, the specification keeps the first. */
+function readValueMatches(
   specs: readonly ValueMatchSpec[] | undefined,
   normalise: (name: string) => string,
   list: Findings,
@@ -87,24 +89,24 @@ function readTests(
   return (specs ?? []).flatMap((spec, index) => {
     const [name, findings] = [normalise(spec.name), list.at(index)];
     if (seen.has(name))
-      return findings.warn("RouteError/IgnoredField", `only the first test of ${quote(name)} counts`) ?? [];
+      return findings.warn("RouteError/IgnoredField", `only the first match on ${quote(name)} counts`) ?? [];
     seen.add(name);
-    return readTest({ ...spec, name }, findings) ?? [];
+    return readValueMatch({ ...spec, name }, findings) ?? [];
   });
 }
 
-function readTest({ type, name, value }: ValueMatchSpec, findings: Findings): ValueMatch | undefined {
+function readValueMatch({ type, name, value }: ValueMatchSpec, findings: Findings): ValueMatch | undefined {
   if (!isToken(name) || name === SHARD_HEADER)
-    return findings.at("name").error(FAULT, `${quote(name)} cannot be tested`);
-  if (type === "Exact") return test(name, "exact", value);
+    return findings.at("name").error(FAULT, `${quote(name)} cannot be matched`);
+  if (type === "Exact") return valueMatch(name, "exact", value);
   if (type !== "RegularExpression") return unknownType(type, findings);
-  return asRegex(value, findings.at("value")) && test(name, "regex", value);
+  return asRegex(value, findings.at("value")) && valueMatch(name, "regex", value);
 }
 
 function unknownType(type: string, findings: Findings): undefined {
   return findings.at("type").error(FAULT, `${quote(type)} is not supported`);
 }
 
-function test(name: string, kind: ValueMatch["kind"], value: string): ValueMatch {
+function valueMatch(name: string, kind: ValueMatch["kind"], value: string): ValueMatch {
   return { name, kind, value, invert: false, ignoreCase: false, missingAsEmpty: false };
 }

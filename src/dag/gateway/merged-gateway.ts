@@ -1,4 +1,4 @@
-/* A Gateway with its ListenerSets: every listener judged among the others, and given its place in Envoy. */
+/* A Gateway with its ListenerSets: their listeners are checked for conflicts and mapped to Envoy listeners. */
 
 import type { NamespaceChoice, RouteKind } from "../../api/index.ts";
 import type { Settings } from "../../config/settings.ts";
@@ -12,24 +12,24 @@ import {
   type PublishedPort,
 } from "../../model/index.ts";
 import { byAge } from "../hosts/age.ts";
-import type { WrittenGateway, WrittenSet } from "./gateway.ts";
-import type { WrittenListener } from "./listener.ts";
-import { holdsGround, refuseConflicts, refused } from "./listener-conflicts.ts";
+import type { CompiledGateway, CompiledListenerSet } from "./gateway.ts";
+import type { CompiledListener } from "./listener.ts";
+import { refuseConflicts, refused, reservesPort } from "./listener-conflicts.ts";
 import { isShared, Ports } from "./ports.ts";
 
-export interface PlacedListener extends WrittenListener {
-  /** Absent if it holds no ground. */
-  readonly socket: Listener | undefined;
+export interface PlacedListener extends CompiledListener {
+  /** Undefined if the listener has reserved no port. */
+  readonly envoyListener: Listener | undefined;
 }
 
 export interface MergedGateway {
-  readonly gateway: WrittenGateway;
-  readonly sets: readonly WrittenSet[];
+  readonly gateway: CompiledGateway;
+  readonly sets: readonly CompiledListenerSet[];
   /** By the id of the Gateway or the ListenerSet that has them. */
   readonly listeners: ReadonlyMap<ObjectId, readonly PlacedListener[]>;
 }
 
-/** What a route needs to know of a listener. It leaves out all else, so that few edits wake the routes. */
+/** What a route needs to know of a listener. It leaves out all else, so that few edits recompile the routes. */
 export interface ParentListener {
   readonly name: string;
   readonly port: number;
@@ -37,8 +37,8 @@ export interface ParentListener {
   readonly kinds: readonly RouteKind[];
   readonly namespaces: NamespaceChoice;
   readonly terminates: boolean;
-  /** The key of its `Section`, if it holds ground. */
-  readonly section: string | undefined;
+  /** The key of its `ActiveListener`, if it has reserved a port. */
+  readonly listener: string | undefined;
 }
 
 /** What a `parentRef` leads to. */
@@ -46,13 +46,13 @@ export interface Parent {
   readonly fleet: string;
   /** The Gateway's `namespace/name`. */
   readonly gateway: string;
-  readonly doors: readonly ParentListener[];
+  readonly listeners: readonly ParentListener[];
 }
 
-/** `proxyHolding` gives the HTTPProxy that has a host, if one does. */
-export function layOut(
-  gateway: WrittenGateway,
-  sets: readonly WrittenSet[],
+/** `proxyHolding` returns the HTTPProxy that has a host, if one does. */
+export function mergeGateway(
+  gateway: CompiledGateway,
+  sets: readonly CompiledListenerSet[],
   settings: Settings,
   proxyHolding: (name: string) => string | undefined,
 ): MergedGateway {
@@ -68,30 +68,37 @@ export function layOut(
 }
 
 function place(
-  listener: WrittenListener,
+  listener: CompiledListener,
   ports: Ports,
   { routing }: Settings,
   proxyHolding: (name: string) => string | undefined,
 ): PlacedListener {
-  if (!holdsGround(listener)) return { ...listener, socket: undefined };
-  const socket = ports.claim(listener);
-  if (typeof socket === "string")
-    return { ...refused(listener, "GatewayError/PortUnavailable", "port", socket), socket: undefined };
+  if (!reservesPort(listener)) return { ...listener, envoyListener: undefined };
+  const envoyListener = ports.allocate(listener);
+  if (typeof envoyListener === "string")
+    return {
+      ...refused(listener, "GatewayError/PortUnavailable", "port", envoyListener),
+      envoyListener: undefined,
+    };
   const proxy =
-    isShared(socket) && listener.hostname !== ANY_HOST ? proxyHolding(listener.hostname) : undefined;
-  const takesAllTls = isShared(socket) && socket.protocol === "https" && listener.hostname === ANY_HOST;
+    isShared(envoyListener) && listener.hostname !== ANY_HOST ? proxyHolding(listener.hostname) : undefined;
+  const takesAllTls =
+    isShared(envoyListener) && envoyListener.protocol === "https" && listener.hostname === ANY_HOST;
   const owner =
     takesAllTls && routing.fallbackCertificate
       ? "the administrator's tls.fallback-certificate"
       : proxy && `HTTPProxy ${proxy}`;
-  if (!owner) return { ...listener, socket };
+  if (!owner) return { ...listener, envoyListener };
   return {
     ...refused(listener, "GatewayError/HostnameConflict", "hostname", `belongs to ${owner}`),
-    socket: undefined,
+    envoyListener: undefined,
   };
 }
 
-export function sectionKey({ fleet, name }: Pick<Listener, "fleet" | "name">, hostname: string): string {
+export function activeListenerKey(
+  { fleet, name }: Pick<Listener, "fleet" | "name">,
+  hostname: string,
+): string {
   return inFleet(fleet, `${name} ${hostname}`);
 }
 
@@ -101,17 +108,20 @@ export function allListeners({ listeners }: MergedGateway): PlacedListener[] {
 
 export function parentsIn({ gateway: { fleet, object }, listeners }: MergedGateway): [ObjectId, Parent][] {
   const gateway = `${object.namespace}/${object.name}`;
-  return [...listeners].map(([id, placed]) => [id, { fleet, gateway, doors: placed.map(doorOf) }]);
+  return [...listeners].map(([id, placed]) => [
+    id,
+    { fleet, gateway, listeners: placed.map(asParentListener) },
+  ]);
 }
 
-function doorOf({
+function asParentListener({
   name,
   port,
   hostname,
   kinds,
   namespaces,
   terminates,
-  socket,
+  envoyListener,
 }: PlacedListener): ParentListener {
   return {
     name,
@@ -120,17 +130,21 @@ function doorOf({
     kinds,
     namespaces,
     terminates,
-    section: socket && sectionKey(socket, hostname),
+    listener: envoyListener && activeListenerKey(envoyListener, hostname),
   };
 }
 
-export function publishedPorts(layout: MergedGateway): PublishedPort[] {
-  const ports = allListeners(layout).flatMap(({ port, socket }): [string, PublishedPort][] =>
-    socket
+export function publishedPorts(merged: MergedGateway): PublishedPort[] {
+  const ports = allListeners(merged).flatMap(({ port, envoyListener }): [string, PublishedPort][] =>
+    envoyListener
       ? [
           [
-            socket.name,
-            { port, targetPort: socket.port, protocol: socket.protocol === "udp" ? "UDP" : "TCP" },
+            envoyListener.name,
+            {
+              port,
+              targetPort: envoyListener.port,
+              protocol: envoyListener.protocol === "udp" ? "UDP" : "TCP",
+            },
           ],
         ]
       : [],

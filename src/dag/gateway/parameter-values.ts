@@ -1,4 +1,4 @@
-/* Whatever passes here, the API server takes in a Deployment and a Service. */
+/* Validates GatewayParameters, so that the API server accepts the Deployment and Service made from them. */
 import type { GatewayParametersSpec } from "../../api/index.ts";
 import { quote } from "../../model/index.ts";
 
@@ -9,8 +9,8 @@ const RESOURCES = ["cpu", "memory", "ephemeral-storage"];
 const LABEL_VALUE = /^([A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?)?$/;
 const DNS_NAME = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/;
 
-/** Each starts with its field's path. */
-export function wrongValues(spec: GatewayParametersSpec): string[] {
+/** Returns the error messages. Each starts with its field's path. */
+export function validateParameters(spec: GatewayParametersSpec): string[] {
   return [
     ...outOfRange("replicas", spec.replicas, 1000),
     ...outOfRange("concurrency", spec.concurrency, 1024),
@@ -20,18 +20,18 @@ export function wrongValues(spec: GatewayParametersSpec): string[] {
     ...notAmong("logLevel", spec.logLevel, LOG_LEVELS),
     ...unless(
       spec.image === undefined || /^[a-z0-9][\w./:@-]*$/i.test(spec.image),
-      "image: is no image's name",
+      "image: is not an image name",
     ),
     ...unless(
       spec.imagePullSecrets?.every(isDnsName) ?? true,
-      "imagePullSecrets: holds what is no Secret's name",
+      "imagePullSecrets: has an entry that is not a Secret name",
     ),
-    ...wrongResources(spec.resources ?? {}),
+    ...validateResources(spec.resources ?? {}),
     ...Object.entries(spec.nodeSelector ?? {}).flatMap(([key, value]) =>
-      unless(isLabel(key, value), `nodeSelector: ${quote(`${key}=${value}`)} is no label`),
+      unless(isLabel(key, value), `nodeSelector: ${quote(`${key}=${value}`)} is not a label`),
     ),
     ...(spec.tolerations ?? []).flatMap((toleration, index) =>
-      wrongToleration(toleration, `tolerations[${index}]`),
+      validateToleration(toleration, `tolerations[${index}]`),
     ),
   ].map((message) => `spec.${message}`);
 }
@@ -64,7 +64,7 @@ function notAmong(field: string, value: string | undefined, choices: readonly st
     : [`${field}: ${quote(value)} is none of ${choices.join(", ")}`];
 }
 
-function wrongResources({
+function validateResources({
   requests = {},
   limits = {},
 }: NonNullable<GatewayParametersSpec["resources"]>): string[] {
@@ -73,7 +73,7 @@ function wrongResources({
       ...notAmong(`resources.${side}`, name, RESOURCES),
       ...unless(
         !Number.isNaN(amountOf(amount)),
-        `resources.${side}: ${quote(String(amount))} is no quantity, such as 500m or 1Gi`,
+        `resources.${side}: ${quote(String(amount))} is not a quantity, such as 500m or 1Gi`,
       ),
     ]),
   );
@@ -93,7 +93,7 @@ function amountOf(quantity: string | number | undefined): number {
   return Number(digits) * (UNITS.get(unit) ?? Number.NaN);
 }
 
-function wrongToleration(
+function validateToleration(
   { key, operator = "Equal", value = "", effect, tolerationSeconds }: Toleration,
   field: string,
 ): string[] {

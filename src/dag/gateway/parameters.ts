@@ -5,7 +5,7 @@ import { Findings } from "../findings.ts";
 import { recordStateOf } from "../hosts/fall-back.ts";
 import { describeKind } from "../refs/reference-grants.ts";
 import type { GatewayContext } from "./context.ts";
-import { wrongValues } from "./parameter-values.ts";
+import { validateParameters } from "./parameter-values.ts";
 
 /** With these a Gateway's author could run a program of their own under our rights. */
 const CLASS_ONLY = ["image", "imagePullSecrets"] as const;
@@ -15,7 +15,7 @@ export function classParameters(
   context: GatewayContext,
 ): ParametersOutcome {
   const findings = new Findings(["spec", "parametersRef"]);
-  return withHistory(resolve(reference, context, findings), context, findings);
+  return withFallBack(resolve(reference, context, findings), context, findings);
 }
 
 export function gatewayParameters(
@@ -29,7 +29,7 @@ export function gatewayParameters(
     context,
     findings,
   );
-  // The class's own object may be named again.
+  // A Gateway may name the same GatewayParameters as its class.
   for (const field of CLASS_ONLY.filter(
     (name) => written[name] !== undefined && !dequal(written[name], ofClass[name]),
   )) {
@@ -39,10 +39,10 @@ export function gatewayParameters(
     );
   }
   const { image: _image, imagePullSecrets: _secrets, ...own } = written;
-  return withHistory(own, context, findings);
+  return withFallBack(own, context, findings);
 }
 
-/** Its result counts only if it has found no fault. */
+/** The result may be used only if no error was added to `findings`. */
 function resolve(
   reference: ObjectReference | undefined,
   { read, inputs }: GatewayContext,
@@ -60,7 +60,7 @@ function resolve(
     );
     return {};
   }
-  for (const fault of wrongValues(spec))
+  for (const fault of validateParameters(spec))
     findings.error("GatewayError/InvalidParameters", `in GatewayParameters ${key}, ${fault}`);
   return spec;
 }
@@ -72,7 +72,7 @@ function whyMissing({ namespace }: ObjectReference, key: string): string {
 }
 
 /** Having no reference is a valid state too, and is recorded like any other. */
-function withHistory(
+function withFallBack(
   spec: GatewayParametersSpec,
   { read, inputs, object }: GatewayContext,
   { problems: faults }: Findings,

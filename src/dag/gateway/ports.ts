@@ -1,15 +1,15 @@
-/* Which of Envoy's ports stands for a port of a Gateway. Envoy is not root, so it cannot have those below 1024. */
+/* Maps a Gateway's ports to Envoy's. Envoy is not root, so it cannot bind ports below 1024. */
 import type { EnvoySettings } from "../../config/settings.ts";
 import { DEFAULT_FLEET, type Listener, OWN_PORTS } from "../../model/index.ts";
 import { HTTP_LISTENER, HTTPS_LISTENER } from "../hosts/listeners.ts";
-import type { WrittenListener } from "./listener.ts";
-import { familyOf, socketOf } from "./listener-conflicts.ts";
+import type { CompiledListener } from "./listener.ts";
+import { familyOf, portKey } from "./listener-conflicts.ts";
 
 const SHUTDOWN_MANAGER_PORT = 8090;
 
-/** Hands out the ports of one fleet. Whoever asks first keeps one. */
+/** Allocates the ports of one fleet. The first listener to ask for a port keeps it. */
 export class Ports {
-  /** By Envoy's socket: the Gateway's port that it stands for. */
+  /** The Gateway's port, by the `portKey` of Envoy's port. */
   private readonly taken = new Map<string, number>();
 
   constructor(
@@ -21,11 +21,11 @@ export class Ports {
       fleet === DEFAULT_FLEET
         ? [http.port, https.port, stats.port, adminPort, SHUTDOWN_MANAGER_PORT]
         : Object.values(OWN_PORTS);
-    for (const port of reserved) this.taken.set(socketOf({ protocol: "TCP", port }), 0);
+    for (const port of reserved) this.taken.set(portKey({ protocol: "TCP", port }), 0);
   }
 
-  /** Gives Envoy's listener for it, or why there can be none. */
-  claim(written: WrittenListener): Listener | string {
+  /** Returns the Envoy listener, or the reason why there can be none. */
+  allocate(written: CompiledListener): Listener | string {
     const { fleet, settings } = this;
     const protocol = familyOf(written);
     const shared =
@@ -37,7 +37,7 @@ export class Ports {
       return { fleet, ...shared, label: shared.name, address, port };
     }
     const port = this.targetOf(written.port);
-    const name = socketOf({ ...written, port });
+    const name = portKey({ ...written, port });
     if ((this.taken.get(name) ?? written.port) !== written.port)
       return `needs Envoy's port ${port}, which is in use; choose another`;
     this.taken.set(name, written.port);
@@ -65,7 +65,7 @@ const sharedListeners = new Map<number, { readonly name: string; readonly protoc
   [443, { name: HTTPS_LISTENER, protocol: "https" }],
 ]);
 
-/** Whether HTTPProxies are served on it too. */
+/** Whether HTTPProxies are served on this Envoy listener too. */
 export function isShared({ fleet, name }: Pick<Listener, "fleet" | "name">): boolean {
   return fleet === DEFAULT_FLEET && (name === HTTP_LISTENER || name === HTTPS_LISTENER);
 }

@@ -13,46 +13,48 @@ import {
 import type { Placement } from "../reports/placements.ts";
 import { hostKey } from "./attached-routes.ts";
 import type { AttachedHostname, Attachment } from "./attachment.ts";
-import { type Grounds, whoElseHas } from "./hosts.ts";
+import { type HostnameOwners, otherOwnerOf } from "./hosts.ts";
 import type { CompiledRoute } from "./route.ts";
-import { isMiswritten } from "./rule.ts";
+import { isSpecError } from "./rule.ts";
 
-export interface Aftermath {
-  readonly grounds: Grounds;
+export interface RouteReportSources {
+  readonly owners: HostnameOwners;
   /** By an object's id. */
   readonly placements: Source<readonly Placement[]>;
   /** By a host's key. */
   readonly holds: Source<readonly Hold[]>;
 }
 
-export function reportOnRoute(route: CompiledRoute, read: Reader, aftermath: Aftermath): RouteReport {
+export function reportOnRoute(route: CompiledRoute, read: Reader, sources: RouteReportSources): RouteReport {
   const { object, recording, attachments } = route;
   const parents = attachments.map((attachment) => ({
     ref: attachment.ref,
     fleet: attachment.fleet,
-    report: reportOnParent(route, attachment, read, aftermath),
+    report: reportOnParent(route, attachment, read, sources),
   }));
   return { object, recording, parents };
 }
 
-/** A route whose every rule is miswritten is not accepted, though it still holds its matches. */
-export function hasSoundRule({ rules }: CompiledRoute): boolean {
-  return rules.length === 0 || rules.some(({ problems }) => !problems.some(isMiswritten));
+/** A route with a spec error in every rule is not accepted, though its matches still answer 5xx. */
+export function hasValidRule({ rules }: CompiledRoute): boolean {
+  return rules.length === 0 || rules.some(({ problems }) => !problems.some(isSpecError));
 }
 
 function reportOnParent(
   route: CompiledRoute,
   attachment: Attachment,
   read: Reader,
-  aftermath: Aftermath,
+  sources: RouteReportSources,
 ): Report {
   const { object, options, rules, recording, fallback } = route;
-  const hosts = new Set(attachment.seats.map(hostKey));
-  const places = (read(aftermath.placements, route.id) ?? []).filter(({ host = "" }) => hosts.has(host));
+  const hosts = new Set(attachment.hostnames.map(hostKey));
+  const places = (read(sources.placements, route.id) ?? []).filter(({ host = "" }) => hosts.has(host));
   const nodes = places.flatMap((place) => place.nodes);
   const ofRules = rules.flatMap((rule) => rule.problems);
-  const obstacles = attachment.refusal ? [attachment.refusal] : obstaclesTo(attachment, read, aftermath);
-  const ofServing = [...obstacles, ...ofRules, ...places.flatMap((place) => place.problems)];
+  const listenerProblems = attachment.refusal
+    ? [attachment.refusal]
+    : listenerProblemsOf(attachment, read, sources);
+  const ofServing = [...listenerProblems, ...ofRules, ...places.flatMap((place) => place.problems)];
   const dropped = [...rules, ...nodes].filter(
     ({ verdict, problems }) => verdict === "held" && problems.some(isError),
   );
@@ -67,9 +69,9 @@ function reportOnParent(
     fallback: fallback && { generation: fallback.generation, faults: fallback.faults },
     notAccepted: attachment.refusal
       ? [attachment.refusal]
-      : hasSoundRule(route)
+      : hasValidRule(route)
         ? []
-        : ofRules.filter(isMiswritten),
+        : ofRules.filter(isSpecError),
     isOrphan: false,
     problems: uniqueProblems([...(fallback?.problems ?? []), ...ofServing, ...options.problems]),
     nodes,
@@ -82,32 +84,32 @@ function reportOnParent(
   };
 }
 
-/** What keeps requests from a route that its parent has accepted. */
-function obstaclesTo(
-  { at, seats, listeners }: Attachment,
+/** Why a route that its parent has accepted still gets no requests. */
+function listenerProblemsOf(
+  { at, hostnames, listeners }: Attachment,
   read: Reader,
-  { grounds, holds }: Aftermath,
+  { owners, holds }: RouteReportSources,
 ): Problem[] {
   const broken = error(
     "GatewayError/ListenerNotServing",
     at,
     "a listener that it attaches to does not serve; see that parent's status",
   );
-  const obstacleAt = ({ section: key, name }: AttachedHostname): Problem[] => {
-    const section = read(grounds.sections, key);
-    if (!section?.isServing) return [broken];
+  const problemsAt = ({ listener: key, name }: AttachedHostname): Problem[] => {
+    const listener = read(owners.activeListeners, key);
+    if (!listener?.isServing) return [broken];
     const [refusal] = read(holds, key) ?? [];
     if (refusal) return [error(refusal.code, at, `its listener is down. ${refusal.message}`)];
-    const rival = whoElseHas(name, section, read, grounds);
-    if (!rival) return [];
-    const message = `gets no requests for ${name} on port ${section.port}, because ${rival} has that name`;
+    const otherOwner = otherOwnerOf(name, listener, read, owners);
+    if (!otherOwner) return [];
+    const message = `gets no requests for ${name} on port ${listener.port}, because ${otherOwner} has that name`;
     // With no sectionName, a route is on the narrower listener too, and has lost nothing.
-    if (!rival.startsWith("HTTPProxy"))
-      return seats.some((other) => other.name === name && other.section !== key)
+    if (!otherOwner.startsWith("HTTPProxy"))
+      return hostnames.some((other) => other.name === name && other.listener !== key)
         ? []
         : [warning("RouteError/RouteOverridden", at, message)];
     return [error("GatewayError/HostnameConflict", at, message)];
   };
-  const lacksGround = new Set(seats.map(({ section }) => section)).size < listeners.length;
-  return [...(lacksGround ? [broken] : []), ...seats.flatMap(obstacleAt)];
+  const hasInactiveListener = new Set(hostnames.map(({ listener }) => listener)).size < listeners.length;
+  return [...(hasInactiveListener ? [broken] : []), ...hostnames.flatMap(problemsAt)];
 }

@@ -15,30 +15,29 @@ import {
   type Problem,
 } from "../../model/index.ts";
 import { ageOf } from "../hosts/age.ts";
-import type { Versioned } from "../hosts/fall-back.ts";
-import { chooseVersion } from "../hosts/fall-back.ts";
+import { chooseVersion, type Versioned } from "../hosts/fall-back.ts";
 import { HOW_TO_SHRINK, MAX_SIZE, TOO_LARGE } from "../hosts/size.ts";
 import { readOptions } from "../inputs/options.ts";
 import { type Attachment, attach } from "./attachment.ts";
 import type { BackendTls } from "./backend-tls.ts";
 import type { RouteContext } from "./backends.ts";
-import type { GatewayContext } from "./context.ts";
 import { mayControlAccess } from "./filters.ts";
 import type { Parent } from "./merged-gateway.ts";
 import { type Rule, readRule } from "./rule.ts";
-import { weighRoute } from "./size.ts";
+import type { GatewayContext } from "./context.ts";
+import { sizeOfRoute } from "./size.ts";
 
-export interface RouteScene extends GatewayContext {
+export interface CompileContext extends GatewayContext {
   readonly parents: Source<Parent>;
   readonly backendTls: BackendTls;
   readonly onCrash: CrashListener;
 }
 
-/** One spec of a route, resolved now. */
+/** One spec of a route, current or last valid, resolved against today's cluster. */
 interface Version {
   readonly attachments: readonly Attachment[];
   readonly rules: readonly Rule[];
-  /** Those that BackendTLSPolicies may apply to, by `namespace/name`. */
+  /** The Services that a BackendTLSPolicy may apply to, by `namespace/name`. */
   readonly services: readonly string[];
 }
 
@@ -48,13 +47,13 @@ export interface CompiledRoute extends Version, Versioned {
   readonly age: string;
 }
 
-/** Gives nothing for a route that has no parent of ours. */
+/** Returns undefined if the route has no parent that we control. */
 export function compileRoute(
   route: Specified<GatewayRouteSpec>,
-  scene: RouteScene,
+  context: CompileContext,
 ): CompiledRoute | undefined {
-  const { object, settings } = scene;
-  const written = compileVersion(route.spec, scene);
+  const { object, settings } = context;
+  const written = compileVersion(route.spec, context);
   if (!written) return undefined;
   const options = readOptions(route.metadata, settings);
   const recording = options.mayWantRecord ? "settled" : "unwanted";
@@ -66,37 +65,37 @@ export function compileRoute(
     options,
     recording,
   };
-  return options.onInvalid === "FallBack" ? servingVersion(route, compiled, scene) : compiled;
+  return options.onInvalid === "FallBack" ? servingVersion(route, compiled, context) : compiled;
 }
 
 function compileVersion(
   { parentRefs, hostnames, rules }: GatewayRouteSpec,
-  scene: RouteScene,
+  context: CompileContext,
 ): Version | undefined {
-  const attachments = attach(parentRefs, hostnames, scene.parents, scene);
+  const attachments = attach(parentRefs, hostnames, context.parents, context);
   if (attachments.length === 0) return undefined;
-  const { kind } = scene.object;
-  const mayEncrypt =
+  const { kind } = context.object;
+  const mayOriginateTls =
     kind === "HTTPRoute" || kind === "GRPCRoute" || attachments.some(({ terminates }) => terminates);
-  const context: RouteContext = { ...scene, mayEncrypt, services: new Set() };
-  const isTooHeavy = weighRoute(rules, attachments) > MAX_SIZE;
+  const ruleContext: RouteContext = { ...context, mayOriginateTls, services: new Set() };
+  const isTooLarge = sizeOfRoute(rules, attachments) > MAX_SIZE;
   const compiled = rules.map((rule, index) => {
     const at = ["spec", "rules", index];
-    if (isTooHeavy) return heldWhole(at, "SpecError/TooLarge", `the route ${TOO_LARGE}; ${HOW_TO_SHRINK}`);
+    if (isTooLarge) return heldRule(at, "SpecError/TooLarge", `the route ${TOO_LARGE}; ${HOW_TO_SHRINK}`);
     try {
-      return readRule(rule, at, context);
+      return readRule(rule, at, ruleContext);
     } catch (cause) {
-      scene.onCrash(idOf(scene.object), cause);
-      return heldWhole(at, "SpecError/InternalError", CRASH_MESSAGE);
+      context.onCrash(idOf(context.object), cause);
+      return heldRule(at, "SpecError/InternalError", CRASH_MESSAGE);
     }
   });
-  return { attachments, rules: compiled, services: [...context.services] };
+  return { attachments, rules: compiled, services: [...ruleContext.services] };
 }
 
-function heldWhole(at: FieldPath, code: Code, message: string): Rule {
+function heldRule(at: FieldPath, code: Code, message: string): Rule {
   return {
     at,
-    matches: [{ match: everyRequest, call: 0, isWidened: true }],
+    matches: [{ match: everyRequest, grpcMethod: 0, isWidened: true }],
     targets: [],
     timing: {},
     verdict: "held",
@@ -112,24 +111,24 @@ function problemsOf({ attachments, rules }: Version): Problem[] {
 function servingVersion(
   route: Specified<GatewayRouteSpec>,
   written: CompiledRoute,
-  scene: RouteScene,
+  context: CompileContext,
 ): CompiledRoute {
-  const version = chooseVersion<GatewayRouteSpec, CompiledRoute>(route, written, scene, {
-    records: scene.inputs.lastValidRoutes,
+  const version = chooseVersion<GatewayRouteSpec, CompiledRoute>(route, written, context, {
+    records: context.inputs.lastValidRoutes,
     compile: (spec, current) => {
-      const former = compileVersion({ ...spec, parentRefs: route.spec.parentRefs }, scene);
-      return former && { ...current, ...former };
+      const lastValid = compileVersion({ ...spec, parentRefs: route.spec.parentRefs }, context);
+      return lastValid && { ...current, ...lastValid };
     },
     problemsOf,
     whyUnsafe: (spec) =>
-      dequal(guardsOf(spec), guardsOf(route.spec))
+      dequal(accessControlsOf(spec), accessControlsOf(route.spec))
         ? undefined
         : "it adds a filter that may be an access control, and the last valid spec protects less",
   });
   return problemsOf(written).some(isError) ? { ...version, recording: "settled" } : version;
 }
 
-function guardsOf({ rules }: GatewayRouteSpec): unknown[] {
+function accessControlsOf({ rules }: GatewayRouteSpec): unknown[] {
   return rules
     .flatMap((rule) => [rule, ...rule.backendRefs].flatMap(({ filters = [] }) => filters))
     .filter(mayControlAccess);

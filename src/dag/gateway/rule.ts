@@ -1,4 +1,4 @@
-/* One rule of a route of any kind, as far as it can be judged without knowing its listener. */
+/* Compiles one rule of a route of any kind, independently of its listeners. */
 import type { BackendRefSpec, RuleSpec } from "../../api/index.ts";
 import {
   concernOf,
@@ -11,21 +11,21 @@ import {
 import { Findings } from "../findings.ts";
 import { POLICY_KEYS, policies } from "../policy/index.ts";
 import { type RouteContext, resolveUpstream } from "./backends.ts";
-import { applyFilters, type Effects, noEffects } from "./filters.ts";
+import { applyFilters, type FilterEffects, noEffects } from "./filters.ts";
 import { type RuleMatch, readMatch } from "./matches.ts";
 import { readTiming, type Timing } from "./timeouts.ts";
 
-/** A share of a rule's traffic. With neither an upstream nor a redirect, it is refused. */
+/** A share of a rule's traffic. With neither an upstream nor a redirect, it gets an error. */
 export interface Target {
   readonly weight: number;
   readonly upstream: Upstream | undefined;
-  readonly effects: Effects;
+  readonly effects: FilterEffects;
 }
 
 export interface Rule {
   readonly at: FieldPath;
   readonly matches: readonly RuleMatch[];
-  /** None, if it is held. */
+  /** Empty if the rule is held. */
   readonly targets: readonly Target[];
   readonly timing: Timing;
   readonly verdict: Verdict;
@@ -62,14 +62,14 @@ export function readRule(spec: RuleSpec, at: FieldPath, context: RouteContext): 
   };
 }
 
-/** A fault in what is written, as opposed to what it names. */
-export function isMiswritten(problem: Problem): boolean {
+/** An error in the spec itself, as opposed to one in an object that the spec refers to. */
+export function isSpecError(problem: Problem): boolean {
   return isError(problem) && concernOf(problem) === "spec";
 }
 
 function readTarget(
   spec: BackendRefSpec,
-  ofRule: Effects,
+  ofRule: FilterEffects,
   context: RouteContext,
   findings: Findings,
 ): Target {
@@ -105,7 +105,7 @@ function checkCombinations(
 }
 
 function verdictOf(targets: readonly Target[], findings: Findings): Verdict {
-  if (findings.problems.some(isMiswritten)) return "held";
+  if (findings.problems.some(isSpecError)) return "held";
   if (targets.some(({ upstream, effects }) => upstream || effects.redirect))
     return findings.hasError ? "degraded" : "serving";
   if (!findings.hasError)

@@ -3,14 +3,16 @@ import { bytesOf, copiesOf, expandedSize, instructionsIn, sumOf } from "../hosts
 import type { Attachment } from "./attachment.ts";
 
 /** A rule is built for each of its matches and backends, under each name on each listener. */
-export function weighRoute(rules: readonly RuleSpec[], attachments: readonly Attachment[]): number {
+export function sizeOfRoute(rules: readonly RuleSpec[], attachments: readonly Attachment[]): number {
   const ofRules = sumOf(rules, ({ matches = [], backendRefs, ...shared }) => {
-    const lots = backendRefs.some(({ filters }) => filters) ? backendRefs.length : 1;
-    return bytesOf(matches) * lots + (matches.length || 1) * (bytesOf(backendRefs) + bytesOf(shared) * lots);
+    const actions = backendRefs.some(({ filters }) => filters) ? backendRefs.length : 1;
+    return (
+      bytesOf(matches) * actions + (matches.length || 1) * (bytesOf(backendRefs) + bytesOf(shared) * actions)
+    );
   });
-  const seats = attachments.flatMap((attachment) => attachment.seats);
+  const hostnames = attachments.flatMap((attachment) => attachment.hostnames);
   const instructions = instructionsIn(rules.flatMap(({ matches = [] }) => matches.flatMap(regexesIn)));
-  return expandedSize({ bytes: ofRules, instructions }, sumOf(seats, ({ name }) => copiesOf(name)) || 1);
+  return expandedSize({ bytes: ofRules, instructions }, sumOf(hostnames, ({ name }) => copiesOf(name)) || 1);
 }
 
 function regexesIn({ path, method, headers = [], queryParams = [] }: RuleMatchSpec): (string | undefined)[] {

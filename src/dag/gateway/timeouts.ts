@@ -1,6 +1,5 @@
 import type { RuleSpec } from "../../api/index.ts";
-import type { Policy } from "../../model/index.ts";
-import { quote, type Retry, type Timeout } from "../../model/index.ts";
+import { type Policy, quote, type Retry, type Timeout } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import { boundRetries, boundTimeout } from "../limits.ts";
 import { parseMilliseconds, timeoutsOf } from "../policy/timeouts.ts";
@@ -8,7 +7,7 @@ import type { GatewayContext } from "./context.ts";
 
 export type Timing = Pick<Policy, "timeouts" | "retry">;
 
-const CONNECTION_FAULTS = ["connect-failure", "refused-stream", "reset"];
+const CONNECTION_FAILURES = ["connect-failure", "refused-stream", "reset"];
 
 export function readTiming(
   { timeouts = {}, retry }: RuleSpec,
@@ -16,8 +15,14 @@ export function readTiming(
   findings: Findings,
 ): Timing {
   const { limits } = context;
-  const [ofWhole, ofEach] = [findings.at("timeouts", "request"), findings.at("timeouts", "backendRequest")];
-  const [whole, each] = [readLimit(timeouts.request, ofWhole), readLimit(timeouts.backendRequest, ofEach)];
+  const [atRequest, atBackendRequest] = [
+    findings.at("timeouts", "request"),
+    findings.at("timeouts", "backendRequest"),
+  ];
+  const [request, backendRequest] = [
+    readTimeout(timeouts.request, atRequest),
+    readTimeout(timeouts.backendRequest, atBackendRequest),
+  ];
   const idleTimeout = boundTimeout(
     undefined,
     "idle",
@@ -25,23 +30,32 @@ export function readTiming(
     findings,
     context.settings.envoy.timeouts.streamIdle,
   );
-  // A gRPC call may stream for ever, and has a deadline of its own. So has each attempt, if that is given.
-  const usual = context.object.kind === "GRPCRoute" || each !== undefined ? Infinity : undefined;
+  // No default timeout for gRPC, which may stream for ever and has its own deadline, or if each attempt has one.
+  const byDefault =
+    context.object.kind === "GRPCRoute" || backendRequest !== undefined ? Infinity : undefined;
   if (retry?.attempts) {
     const policy = readRetry(
       retry,
-      each && boundTimeout(each, "perTry", limits, ofEach),
+      backendRequest && boundTimeout(backendRequest, "perTry", limits, atBackendRequest),
       findings.at("retry"),
     );
     return {
-      timeouts: timeoutsOf(boundTimeout(whole, "response", limits, ofWhole, usual) ?? usual, idleTimeout),
+      timeouts: timeoutsOf(
+        boundTimeout(request, "response", limits, atRequest, byDefault) ?? byDefault,
+        idleTimeout,
+      ),
       retry: { ...policy, count: boundRetries(policy.count, limits, findings.at("retry", "attempts")) },
     };
   }
   const [written, field] =
-    each !== undefined && each <= (whole ?? Infinity) ? [each, ofEach] : [whole, ofWhole];
+    backendRequest !== undefined && backendRequest <= (request ?? Infinity)
+      ? [backendRequest, atBackendRequest]
+      : [request, atRequest];
   return {
-    timeouts: timeoutsOf(boundTimeout(written, "response", limits, field, usual) ?? usual, idleTimeout),
+    timeouts: timeoutsOf(
+      boundTimeout(written, "response", limits, field, byDefault) ?? byDefault,
+      idleTimeout,
+    ),
   };
 }
 
@@ -50,23 +64,23 @@ function readRetry(
   perTryTimeout: Timeout,
   findings: Findings,
 ): Retry {
-  if (attempts < 0 || attempts > MOST_ATTEMPTS)
-    findings.at("attempts").error("GatewayError/UnsupportedValue", `must be from 0 to ${MOST_ATTEMPTS}`);
-  const pause = readDuration(backoff, findings.at("backoff"));
+  if (attempts < 0 || attempts > MAX_ATTEMPTS)
+    findings.at("attempts").error("GatewayError/UnsupportedValue", `must be from 0 to ${MAX_ATTEMPTS}`);
+  const interval = readDuration(backoff, findings.at("backoff"));
   return {
     count: attempts,
-    on: codes.length > 0 ? [...CONNECTION_FAULTS, "retriable-status-codes"] : CONNECTION_FAULTS,
+    on: codes.length > 0 ? [...CONNECTION_FAILURES, "retriable-status-codes"] : CONNECTION_FAILURES,
     statusCodes: codes,
     perTryTimeout,
-    // Envoy refuses a pause of nothing.
-    backoff: pause === undefined ? undefined : Math.max(pause, 1),
+    // Envoy rejects a backoff of zero.
+    backoff: interval === undefined ? undefined : Math.max(interval, 1),
   };
 }
 
-const MOST_ATTEMPTS = 1000;
+const MAX_ATTEMPTS = 1000;
 
 /** Zero switches a timeout off. */
-function readLimit(text: string | undefined, findings: Findings): Timeout {
+function readTimeout(text: string | undefined, findings: Findings): Timeout {
   const milliseconds = readDuration(text, findings);
   return milliseconds === 0 ? Infinity : milliseconds;
 }

@@ -3,8 +3,7 @@ import { splitList } from "../../config/index.ts";
 import { NO_POLICY, warning } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
 import { attempt, Invalid } from "../policy/layer.ts";
-import type { AnnotationContext, IngressOptions, Parser } from "./parser.ts";
-import { CONTOUR, IGNORED } from "./parser.ts";
+import { type AnnotationContext, CONTOUR, IGNORED, type IngressOptions, type Parser } from "./parser.ts";
 import { parseRetry, parseTimeouts } from "./timeouts.ts";
 import { TLS_ANNOTATIONS } from "./tls.ts";
 
@@ -75,7 +74,7 @@ export function readAnnotations(
   return options;
 }
 
-/** cert-manager writes this on every solver, and it asks for what holds anyway. */
+/** cert-manager writes this on every solver. It allows every client, which is the default anyway. */
 const OPEN_TO_ALL = /^nginx\.ingress\.kubernetes\.io\/whitelist-source-range=0\.0\.0\.0\/0,::\/0$/;
 
 /** The value is never quoted: a snippet may hold a credential. */
@@ -87,7 +86,7 @@ function warnOfUnknown(annotations: Annotations, findings: Findings): void {
         .at(name)
         .warn(
           IGNORED,
-          "is for ingress-nginx, and does nothing here: if it guards this Ingress, that guard is off",
+          "is for ingress-nginx, and does nothing here: if it protects this Ingress, that access control is off",
         );
     else if (name.startsWith(CONTOUR)) findings.at(name).warn(IGNORED, "does nothing on an Ingress");
   }

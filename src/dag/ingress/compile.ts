@@ -27,16 +27,15 @@ import { boundTimeout } from "../limits.ts";
 import { clientRequirement } from "../policy/layer.ts";
 import { readBackend } from "../refs/backends.ts";
 import { hasControlCharacter, regexFault } from "../text.ts";
-import type { ParsedAnnotations } from "./annotations.ts";
-import { readAnnotations } from "./annotations.ts";
+import { type ParsedAnnotations, readAnnotations } from "./annotations.ts";
 import type { IngressOptions } from "./parser.ts";
-import { type IngressTls, readOffers } from "./tls.ts";
+import { type IngressTls, readTlsEntries } from "./tls.ts";
 
 export interface CompiledIngress {
   readonly object: ObjectRef;
   /** By the host's name. */
-  readonly guests: ReadonlyMap<string, IngressOnHost>;
-  /** All that it has wherever it serves. */
+  readonly byHost: ReadonlyMap<string, IngressOnHost>;
+  /** The problems that do not depend on what else is on its hosts. */
   readonly problems: readonly Problem[];
 }
 
@@ -48,18 +47,18 @@ export function compileIngress(ingress: Ingress, context: Context, onCrash: Cras
     ...firstMember(id, generation),
     attachment: { namespace, prefix: "/", since: `~${creationTimestamp}`, trail: id },
   };
-  const general = new Findings(ANNOTATIONS);
-  const manner = readAnnotations(annotations, context, general);
-  const offers = readOffers(ingress, context);
+  const ofAnnotations = new Findings(ANNOTATIONS);
+  const options = readAnnotations(annotations, context, ofAnnotations);
+  const tlsEntries = readTlsEntries(ingress, context);
 
-  const routes = new Map<string, Route[]>(offers.flatMap(({ hosts }) => hosts.map((host) => [host, []])));
+  const routes = new Map<string, Route[]>(tlsEntries.flatMap(({ hosts }) => hosts.map((host) => [host, []])));
   const paths = [...pathsOf(ingress)];
   const instructions = instructionsIn(paths.map(([, , path]) => (isRegex(path) ? path.path : undefined)));
-  const isTooHeavy = expandedSize({ bytes: 0, instructions }, 1) > MAX_SIZE;
+  const isTooLarge = expandedSize({ bytes: 0, instructions }, 1) > MAX_SIZE;
   for (const [host, at, path] of paths) {
     const findings = new Findings(at);
     const match =
-      isTooHeavy && isRegex(path)
+      isTooLarge && isRegex(path)
         ? findings
             .at("path")
             .error(
@@ -67,7 +66,7 @@ export function compileIngress(ingress: Ingress, context: Context, onCrash: Cras
               `with the others of this Ingress, this regex ${TOO_LARGE}; use fewer or smaller ones`,
             )
         : readMatch(path, findings.at("path"));
-    const route = readPath(match, policyOf(path, manner), member, manner, findings, () => {
+    const route = readPath(match, policyOf(path, options), member, options, findings, () => {
       try {
         return readForward(path, context, findings);
       } catch (cause) {
@@ -80,25 +79,27 @@ export function compileIngress(ingress: Ingress, context: Context, onCrash: Cras
     onHost.unshift(route);
     routes.set(host, onHost);
   }
-  const offerFor = bestOffers(offers);
-  const guestOn = (host: string, own: readonly Route[]): IngressOnHost => ({
+  const tlsOf = tlsByHost(tlsEntries);
+  const ingressOn = (host: string, own: readonly Route[]): IngressOnHost => ({
     member,
     routes: own,
-    tls: offerFor.get(host),
+    tls: tlsOf.get(host),
     mayPermitInsecure: context.limits.features.permitInsecure,
   });
   return {
     object: refOf("Ingress", ingress.metadata),
-    guests: new Map([...routes].map(([host, own]) => [host, guestOn(host, own)])),
-    problems: [general, ...offers, ...[...routes.values()].flat()].flatMap(({ problems }) => problems),
+    byHost: new Map([...routes].map(([host, own]) => [host, ingressOn(host, own)])),
+    problems: [ofAnnotations, ...tlsEntries, ...[...routes.values()].flat()].flatMap(
+      ({ problems }) => problems,
+    ),
   };
 }
 
-/** By host: the last one that works, or else the first. */
-function bestOffers(offers: readonly IngressTls[]): Map<string, IngressTls> {
+/** For each host, the last valid `spec.tls` entry, or else the first. */
+function tlsByHost(tlsEntries: readonly IngressTls[]): Map<string, IngressTls> {
   const best = new Map<string, IngressTls>();
-  for (const offer of offers)
-    for (const host of offer.hosts) if (offer.termination || !best.has(host)) best.set(host, offer);
+  for (const entry of tlsEntries)
+    for (const host of entry.hosts) if (entry.termination || !best.has(host)) best.set(host, entry);
   return best;
 }
 
@@ -153,11 +154,11 @@ function isRegex({ path, pathType }: Omit<IngressPath, "backend">): boolean {
 export function readMatch({ path, pathType }: IngressPath, findings: Findings): PathMatch | undefined {
   const refuse = (fault: string): undefined =>
     findings.error("RouteError/PathMatchConditionsNotValid", fault);
-  if (hasControlCharacter(path)) return refuse("holds a control character");
+  if (hasControlCharacter(path)) return refuse("contains a control character");
   if (pathType === "Exact") return { kind: "exact", value: path };
   if (pathType === "Prefix") {
     const value = path.replace(/(?<!\/)\/+$/, "");
-    if (/[?#]/.test(value)) return refuse(`${quote(path)} holds ? or #, which no path does`);
+    if (/[?#]/.test(value)) return refuse(`${quote(path)} contains ? or #, which no path does`);
     return value === "" ? everyRequest.path : { kind: "segments", value };
   }
   if (!isRegex({ path, pathType })) return { kind: "prefix", value: path };

@@ -29,54 +29,54 @@ import { type CompiledIngress, compileIngress } from "./compile.ts";
 
 const CONTROLLER = "bulkhead.dev/ingress-controller";
 
-/** Who has a name before any Ingress does. */
+/** The other APIs, which take precedence over Ingresses for a hostname. */
 export interface HostOwners {
-  /** The Ingresses are guests there. */
+  /** If so, the Ingresses' routes are added to the HTTPProxy's host. */
   hasProxy(read: Reader, name: string): boolean;
-  /** They get nothing there. */
+  /** If so, the Ingresses get no requests for the hostname. */
   hasGateway(read: Reader, name: string): boolean;
 }
 
 export interface IngressStages {
   /** By the host's key. */
   readonly byHost: Table<readonly IngressOnHost[]>;
-  /** Those that only Ingresses have. */
-  defineHosts(rivals: HostOwners, policyOf: (read: Reader) => HostPolicy): Table<Host>;
-  defineReports(rivals: HostOwners, placements: Source<readonly Placement[]>): Table<IngressReport>;
+  /** The hosts that only Ingresses have. */
+  defineHosts(owners: HostOwners, policyOf: (read: Reader) => HostPolicy): Table<Host>;
+  defineReports(owners: HostOwners, placements: Source<readonly Placement[]>): Table<IngressReport>;
 }
 
 export function defineIngresses(
   graph: Graph,
-  surroundings: Dependencies,
+  dependencies: Dependencies,
   onCrash: CrashListener,
 ): IngressStages {
-  const compiled = graph.map(surroundings.inputs.ingresses, (read, ingress) =>
-    isOurs(ingress, read, surroundings)
-      ? compileIngress(ingress, contextIn(ingress.metadata.namespace, read, surroundings), onCrash)
+  const compiled = graph.map(dependencies.inputs.ingresses, (read, ingress) =>
+    isOurs(ingress, read, dependencies)
+      ? compileIngress(ingress, contextIn(ingress.metadata.namespace, read, dependencies), onCrash)
       : undefined,
   );
-  const guests = graph.group(compiled, (ingress) =>
-    [...ingress.guests].map(([name, guest]) => [inFleet(DEFAULT_FLEET, name), guest] as const),
+  const byHost = graph.group(compiled, (ingress) =>
+    [...ingress.byHost].map(([name, onHost]) => [inFleet(DEFAULT_FLEET, name), onHost] as const),
   );
   return {
-    byHost: guests,
-    defineHosts: (rivals, policyOf) =>
-      graph.map(guests, (read, here, hostKey) => {
+    byHost,
+    defineHosts: (owners, policyOf) =>
+      graph.map(byHost, (read, ingresses, hostKey) => {
         const name = splitFleetKey(hostKey).key;
-        const isWanted = here.some(({ routes }) => routes.length > 0);
-        if (!isWanted || rivals.hasProxy(read, name) || rivals.hasGateway(read, name)) return undefined;
-        return withIngresses(emptyHost(name), here, {
+        const hasRoutes = ingresses.some(({ routes }) => routes.length > 0);
+        if (!hasRoutes || owners.hasProxy(read, name) || owners.hasGateway(read, name)) return undefined;
+        return withIngresses(emptyHost(name), ingresses, {
           policy: policyOf(read),
           arrange: (routes) => dropShadowed(rankRoutes(routes)),
         });
       }),
-    defineReports: (rivals, placements) =>
+    defineReports: (owners, placements) =>
       graph.map(compiled, (read, ingress) => {
         const places = read(placements, idOf(ingress.object)) ?? [];
         const problems = [
           ...ingress.problems,
           ...places.flatMap((place) => place.problems),
-          ...homeless(ingress, places, (host) => rivals.hasGateway(read, host)),
+          ...unservedHosts(ingress, places, (host) => owners.hasGateway(read, host)),
         ];
         return { object: ingress.object, problems: uniqueProblems(problems) };
       }),
@@ -96,34 +96,26 @@ function emptyHost(name: string): Host {
   return newHost(DEFAULT_FLEET, name, { spansLabels: name === ANY_HOST, http: plainHttp(HTTP_LISTENER) });
 }
 
-/** The names on which it has no place. */
-function homeless(
-  { guests }: CompiledIngress,
+/** Reports the hostnames on which the Ingress is not served. */
+function unservedHosts(
+  { byHost }: CompiledIngress,
   places: readonly Placement[],
   hasGateway: (name: string) => boolean,
 ): Problem[] {
   const placed = new Set(places.map(({ host }) => host));
-  return [...guests].flatMap(
-    ([
-      name,
-      {
-        routes: [route],
-        tls,
-      },
-    ]) => {
-      const at = (route ?? tls)?.at;
-      if (!at || placed.has(inFleet(DEFAULT_FLEET, name))) return [];
-      if (hasGateway(name))
-        return error(
-          "IngressError/HostTaken",
-          at,
-          `gets no requests for ${quote(name)}, which the Gateway on these Envoys has`,
-        );
-      return warning(
-        "TLSError/IgnoredField",
+  return [...byHost].flatMap(([name, { routes, tls }]) => {
+    const at = (routes[0] ?? tls)?.at;
+    if (!at || placed.has(inFleet(DEFAULT_FLEET, name))) return [];
+    if (hasGateway(name))
+      return error(
+        "IngressError/HostTaken",
         at,
-        `is not used for ${quote(name)}, because no Ingress has a rule with exactly that host`,
+        `gets no requests for ${quote(name)}, which the Gateway on these Envoys has`,
       );
-    },
-  );
+    return warning(
+      "TLSError/IgnoredField",
+      at,
+      `is not used for ${quote(name)}, because no Ingress has a rule with exactly that host`,
+    );
+  });
 }

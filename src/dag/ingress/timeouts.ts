@@ -7,8 +7,7 @@ import { boundRetries, boundTimeout } from "../limits.ts";
 import { readPerTryTimeout } from "../policy/retry.ts";
 import { isInfinity, parseMilliseconds, timeoutsOf } from "../policy/timeouts.ts";
 import { LARGEST_UINT32 } from "../text.ts";
-import type { Parser } from "./parser.ts";
-import { CONTOUR, IGNORED } from "./parser.ts";
+import { CONTOUR, IGNORED, type Parser } from "./parser.ts";
 
 export const parseTimeouts: Parser = (annotations, { limits, settings }, findings) => {
   const name = `${CONTOUR}${annotations[`${CONTOUR}response-timeout`] ? "response" : "request"}-timeout`;
@@ -30,7 +29,7 @@ export const parseRetry: Parser = (annotations, { limits }, findings) => {
   const asked = splitList(annotations[onName] ?? "");
   const on = asked.filter((failure) => RETRY_CONDITIONS.some((known) => known === failure));
   for (const failure of asked.filter((one) => !on.includes(one)))
-    findings.at(onName).warn(IGNORED, `Envoy knows no failure ${quote(failure)}`);
+    findings.at(onName).warn(IGNORED, `${quote(failure)} is not one of Envoy's retry conditions`);
   if (on.length === 0) {
     for (const name of [countName, eachName].filter((one) => annotations[one]))
       findings.at(name).warn(IGNORED, `has no effect without ${onName}`);
@@ -38,7 +37,7 @@ export const parseRetry: Parser = (annotations, { limits }, findings) => {
   }
   const text = annotations[countName] || "1";
   const isCount = /^(-1|\d+)$/.test(text);
-  if (!isCount) findings.at(countName).warn(IGNORED, `${quote(text)} is no count, so 1 holds`);
+  if (!isCount) findings.at(countName).warn(IGNORED, `${quote(text)} is not a count, so 1 is used`);
   const count = text === "-1" ? 0 : Math.min((isCount && Number(text)) || 1, LARGEST_UINT32);
   const retry = {
     count: boundRetries(count, limits, findings.at(countName)),

@@ -7,7 +7,7 @@ import { ANNOTATIONS } from "../inputs/options.ts";
 import { SERVER_CERTIFICATE_REASONS, secretKeys } from "../refs/secrets.ts";
 import { CONTOUR } from "./parser.ts";
 
-/** A certificate that an Ingress offers for some hosts. */
+/** One entry of an Ingress's `spec.tls`. */
 export interface IngressTls {
   readonly at: FieldPath;
   readonly hosts: readonly string[];
@@ -33,16 +33,16 @@ export function secretsOfIngress({ metadata, tls }: Ingress): string[] {
   );
 }
 
-export function readOffers({ metadata, tls }: Ingress, context: Context): IngressTls[] {
+export function readTlsEntries({ metadata, tls }: Ingress, context: Context): IngressTls[] {
   return tls.map(({ hosts, secretName }, index) => {
     const findings = new Findings(["spec", "tls", index]);
-    const offer = { at: findings.path, problems: findings.problems };
+    const entry = { at: findings.path, problems: findings.problems };
     if (!secretName || hosts.length === 0) {
       findings.warn(
         "TLSError/IgnoredField",
         "needs both hosts and secretName, since there is no default certificate",
       );
-      return { ...offer, hosts: [], termination: undefined };
+      return { ...entry, hosts: [], termination: undefined };
     }
     const version = (bound: "minimum" | "maximum"): [string | undefined, Findings] => {
       const name = TLS_ANNOTATIONS[bound];
@@ -57,7 +57,7 @@ export function readOffers({ metadata, tls }: Ingress, context: Context): Ingres
       SERVER_CERTIFICATE_REASONS,
     );
     return {
-      ...offer,
+      ...entry,
       hosts,
       termination: keyPair && !findings.hasError ? { keyPairs: [keyPair], ...versions } : undefined,
     };

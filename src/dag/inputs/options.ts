@@ -7,7 +7,7 @@ import { Findings } from "../findings.ts";
 export interface Options {
   readonly readyMode: ReadyMode;
   readonly onInvalid: OnInvalid;
-  /** A misspelt annotation gets the default, but must not cost the object the record that it has. */
+  /** A misspelt annotation gets the default, but must not delete the object's Fall Back record. */
   readonly mayWantRecord: boolean;
   readonly problems: readonly Problem[];
 }
@@ -31,7 +31,7 @@ export function readOptions({ annotations }: ObjectMeta, settings: Settings): Op
     const written = annotations[name];
     const choice = choices.find((candidate) => candidate === written);
     if (written !== undefined && !choice) {
-      const message = `${quote(written)} is none of ${choices.join(", ")}, so ${fallback} holds`;
+      const message = `${quote(written)} is none of ${choices.join(", ")}, so ${fallback} is used`;
       findings.at(name).warn("SpecError/IgnoredField", message);
     }
     return choice ?? fallback;

@@ -20,7 +20,7 @@ import { resolveServicePort } from "./services.ts";
 import { readUpstreamTls } from "./upstream-tls.ts";
 
 /** What a route or a TCP proxy decides for all of its backends. */
-export interface Shared {
+export interface BackendOptions {
   readonly balancing?: LoadBalancing;
   readonly host?: string | undefined;
   readonly idleConnectionTimeout?: Timeout;
@@ -40,14 +40,14 @@ export function weightsOf(services: readonly ServiceSpec[]): Forward["weights"] 
   return weights.length > 0 ? "zero" : "none";
 }
 
-/** Those that resolve and are meant to get requests. */
+/** Returns the backends that resolve and are meant to get requests. */
 export function readBackends(
   services: readonly ServiceSpec[],
-  shared: Shared,
+  shared: BackendOptions,
   context: Context,
   findings: Findings,
 ): { backends: Backend[]; mirrors: Mirror[] | undefined } {
-  // Judged before any is lost: a standby at weight 0 must not go live because its neighbour is missing.
+  // Decided before resolving: a standby at weight 0 must not go live because another backend is missing.
   const isWeighted = weightsOf(services) === "given";
   const firstMirror = services.findIndex(({ mirror }) => mirror);
   const backends: Backend[] = [];
@@ -75,7 +75,7 @@ export function warnOfEdits(service: ServiceSpec, subject: string, findings: Fin
 
 export function readBackend(
   spec: BackendSpec,
-  shared: Shared,
+  shared: BackendOptions,
   context: Context,
   findings: Findings,
 ): Omit<Backend, "weight"> | undefined {
@@ -98,10 +98,10 @@ export function readBackend(
     ...shared.balancing,
     slowStart: readSlowStart(spec.slowStartPolicy, shared.balancing?.strategy, findings),
   };
-  const probed = target && withProbedPort(target.upstream, spec, shared, context, findings);
-  if (!probed) return undefined;
+  const checked = target && withHealthCheckPort(target.upstream, spec, shared, context, findings);
+  if (!checked) return undefined;
   const upstream: Upstream = {
-    ...probed,
+    ...checked,
     http2: protocol === "h2" || protocol === "h2c",
     tls,
     idleTimeout: shared.idleConnectionTimeout,
@@ -110,10 +110,10 @@ export function readBackend(
   return { upstream, headers, ...(cookieRewrites && { cookieRewrites }) };
 }
 
-function withProbedPort(
+function withHealthCheckPort(
   upstream: Upstream,
   { name, healthPort: port }: BackendSpec,
-  shared: Shared,
+  shared: BackendOptions,
   context: Context,
   findings: Findings,
 ): Upstream | undefined {
@@ -122,22 +122,22 @@ function withProbedPort(
     return (
       findings.at("healthPort").warn("ServiceError/IgnoredField", "needs a healthCheckPolicy") ?? upstream
     );
-  const probed = resolveServicePort(
+  const checked = resolveServicePort(
     context,
     { namespace: context.namespace, name, port, portField: "healthPort" },
     findings,
     shared.unresolved,
   );
-  if (!probed) return undefined;
+  if (!checked) return undefined;
   return upstream.dns
     ? { ...upstream, dns: { ...upstream.dns, healthPort: port } }
-    : { ...upstream, endpoints: withHealthPort(upstream.endpoints, probed.name) };
+    : { ...upstream, endpoints: withHealthPort(upstream.endpoints, checked.name) };
 }
 
 function readHeaders(
   spec: BackendSpec,
   port: number | string,
-  shared: Shared,
+  shared: BackendOptions,
   context: Context,
   findings: Findings,
 ): HeaderPolicy | undefined {

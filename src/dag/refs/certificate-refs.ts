@@ -1,16 +1,13 @@
 /* Key pairs and CA bundles that are named by an object reference, as in Gateway API. */
 
-import type { ObjectReference } from "../../api/index.ts";
-import { CONFIG_MAP, configMapKey, objectKey } from "../../api/index.ts";
-import type { Code } from "../../model/index.ts";
-import { quote } from "../../model/index.ts";
+import { CONFIG_MAP, configMapKey, type ObjectReference, objectKey } from "../../api/index.ts";
+import { type Code, quote } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import { CA_CONFIG_MAPS } from "../inputs/index.ts";
-import type { Referrer } from "./reference-grants.ts";
-import { describeKind, isPermitted } from "./reference-grants.ts";
+import { describeKind, isPermitted, type Referrer } from "./reference-grants.ts";
 import { checkHealth } from "./secrets.ts";
 
-/** Its key among the Secrets, if it is of a kind that is kept there. */
+/** Returns the target's key in `inputs.secrets`, or undefined if it is neither a Secret nor a ConfigMap. */
 export function storedKey(
   { group, kind, namespace, name }: ObjectReference,
   ownNamespace: string,
@@ -21,7 +18,7 @@ export function storedKey(
   return kind === "Secret" ? key : undefined;
 }
 
-/** Gives the key pair's key. `code` is for any fault but a missing grant. */
+/** Returns the key pair's key. `code` is for any error but a missing ReferenceGrant. */
 export function resolveKeyPair(
   target: ObjectReference,
   code: Code,
@@ -30,12 +27,13 @@ export function resolveKeyPair(
 ): string | undefined {
   if (!isPermitted(target, context, findings)) return undefined;
   const key = target.kind === "Secret" ? storedKey(target, context.object.namespace) : undefined;
-  if (!key) return findings.error(code, `${describeKind(target)} cannot hold a certificate; name a Secret`);
+  if (!key)
+    return findings.error(code, `${describeKind(target)} cannot contain a certificate; name a Secret`);
   const health = context.read(context.secrets.keyPairHealth, key);
   return checkHealth(health, `Secret ${quote(key)}`, code, findings) ? key : undefined;
 }
 
-/** Gives the keys of those that can be used. */
+/** Returns the keys of the CA bundles that can be used. */
 export function resolveCaBundles(
   targets: readonly ObjectReference[],
   wrongKind: Code,
@@ -44,11 +42,11 @@ export function resolveCaBundles(
 ): string[] {
   return targets.flatMap(
     (target, index) =>
-      resolveAuthority(target, wrongKind, context, findings.at("caCertificateRefs", index)) ?? [],
+      resolveCaBundle(target, wrongKind, context, findings.at("caCertificateRefs", index)) ?? [],
   );
 }
 
-function resolveAuthority(
+function resolveCaBundle(
   target: ObjectReference,
   wrongKind: Code,
   context: Referrer,
@@ -59,7 +57,7 @@ function resolveAuthority(
   if (!key)
     return findings.error(
       wrongKind,
-      `${describeKind(target)} cannot hold authorities; name a ConfigMap or a Secret`,
+      `${describeKind(target)} cannot contain a CA bundle; name a ConfigMap or a Secret`,
     );
   if (!isPermitted(target, context, findings)) return undefined;
   const isForbidden = target.kind === CONFIG_MAP && read(inputs.unreadableKinds, CA_CONFIG_MAPS);

@@ -14,8 +14,8 @@ export function withHealthPort(key: string, portName: string): string {
   return `${key}@${portName}`;
 }
 
-/** The endpoints of several Service ports together. With no weight above zero, they all share alike. */
-export function blendedKey(parts: readonly { readonly key: string; readonly weight: number }[]): string {
+/** The key of several Service ports' endpoints together. With no weight above zero, all get an equal share. */
+export function weightedKey(parts: readonly { readonly key: string; readonly weight: number }[]): string {
   const isWeighted = parts.length > 1 && parts.some(({ weight }) => weight > 0);
   return parts
     .flatMap(({ key, weight }) => (isWeighted ? (weight > 0 ? `${key}*${weight}` : []) : key))
@@ -31,7 +31,7 @@ export function defineEndpoints(graph: Graph, inputs: Inputs): Source<readonly E
     const [main = "", healthPortName] = key.split("@");
     const [namespace = "", service = "", portName = "", protocol = "TCP"] = main.split("/");
     const slices = read(slicesByService, objectKey(namespace, service)) ?? [];
-    return inOneOrder(
+    return uniqueSorted(
       slices.flatMap((slice) => {
         const healthPort = slice.ports.find(
           ({ name, port }) => name === healthPortName && isPort(port),
@@ -44,17 +44,17 @@ export function defineEndpoints(graph: Graph, inputs: Inputs): Source<readonly E
   return graph.derive((read, key) => {
     if (!/[+*]/.test(key)) return ofPort(read, key);
     const parts = key.split("+").map((part) => part.split("*"));
-    return blend(
+    return weightEndpoints(
       parts.map(([part = "", weight]) => ({ endpoints: ofPort(read, part), weight: Number(weight ?? 0) })),
     );
   });
 }
 
-function blend(
+function weightEndpoints(
   parts: readonly { readonly endpoints: readonly Endpoint[]; readonly weight: number }[],
 ): Endpoint[] {
   const total = totalWeight(parts);
-  return inOneOrder(
+  return uniqueSorted(
     parts.flatMap(({ endpoints, weight }) =>
       total > 0
         ? endpoints.map((endpoint) => ({ ...endpoint, share: weight / total / endpoints.length }))
@@ -74,13 +74,13 @@ function endpointsOf(slice: EndpointSlice, portName: string, protocol: string): 
   );
   // The API server keeps loopback addresses out of other slices, but takes 127.0.0.1 for a name.
   if (slice.addressType === "FQDN") return [];
-  // Envoy refuses a whole endpoint set over one malformed address, or one impossible port.
+  // Envoy rejects a whole endpoint set over one malformed address or port.
   const addresses = slice.addresses.filter((address) => isIP(address) !== 0);
   return ports.flatMap(({ port }) => (isPort(port) ? addresses.map((address) => ({ address, port })) : []));
 }
 
 /** A Pod shows in two slices while it moves between them. */
-function inOneOrder(endpoints: readonly Endpoint[]): Endpoint[] {
+function uniqueSorted(endpoints: readonly Endpoint[]): Endpoint[] {
   const unique = new Map(endpoints.map((endpoint) => [`${endpoint.address} ${endpoint.port}`, endpoint]));
   return [...unique.values()].sort((a, b) => compareText(a.address, b.address) || a.port - b.port);
 }

@@ -1,4 +1,4 @@
-/* ExtensionServices. Each stands in the model as a host that no request reaches, so that it is delivered and judged like any other. */
+/* Each ExtensionService is a host in the model that no request reaches, so that it is delivered and gets status like any other. */
 
 import { type ExtensionServiceSpec, objectKey, type Specified } from "../../api/index.ts";
 import type { Settings } from "../../config/index.ts";
@@ -34,7 +34,7 @@ import { mergePlacements } from "../reports/index.ts";
 import type { Placement } from "../reports/placements.ts";
 import { readUpstream } from "./extension-upstream.ts";
 
-/** What its users need to know of it. */
+/** What the policies that call an ExtensionService need to know of it. */
 export interface Extension {
   /** Absent while it is not valid. */
   readonly upstream: Upstream | undefined;
@@ -58,9 +58,9 @@ export interface ExtensionStages {
 export function defineExtensions(graph: Graph, earlier: Omit<Dependencies, "extensions">): ExtensionStages {
   const { inputs, settings } = earlier;
   // One ExtensionService cannot refer to another.
-  const surroundings = { ...earlier, extensions: graph.input<Extension>() };
+  const dependencies = { ...earlier, extensions: graph.input<Extension>() };
   const compiled = graph.map(inputs.extensionServices, (read, written) =>
-    compileExtension(written, contextIn(written.metadata.namespace, read, surroundings)),
+    compileExtension(written, contextIn(written.metadata.namespace, read, dependencies)),
   );
   return {
     extensions: graph.map(compiled, (_read, { upstream, responseTimeout }) => ({
@@ -86,7 +86,7 @@ export function defineExtensions(graph: Graph, earlier: Omit<Dependencies, "exte
   };
 }
 
-/** Completes a sentence about one that has no upstream. */
+/** Completes a sentence about an ExtensionService that has no upstream. */
 export function whyUnusable(
   extension: Extension | undefined,
   { read, inputs }: Pick<Context, "read" | "inputs">,
@@ -97,13 +97,13 @@ export function whyUnusable(
     : "does not exist, or is not watched";
 }
 
-/** Envoy's own time limits for these calls. */
-const USUAL_BY_ROLE: Readonly<Record<Role, number>> = {
+/** Envoy's default timeouts for these calls. */
+const DEFAULT_TIMEOUT_BY_ROLE: Readonly<Record<Role, number>> = {
   authorization: DEFAULT_TIMEOUTS.authorization,
   ratelimit: 20,
 };
 
-/** A listener's filter cannot follow an object's timeout without draining its connections. A cluster can. */
+/** The timeout is set on a cluster for each role, because changing it in a listener's filter would drain connections. */
 export function inRole(
   { upstream, responseTimeout }: Extension,
   role: Role,
@@ -114,7 +114,9 @@ export function inRole(
   if (!configured || !upstream || upstream.extension?.cluster !== extensionCluster(configured.service))
     return undefined;
   const longestCall =
-    (role === "authorization" ? authorization?.timeout : undefined) ?? responseTimeout ?? USUAL_BY_ROLE[role];
+    (role === "authorization" ? authorization?.timeout : undefined) ??
+    responseTimeout ??
+    DEFAULT_TIMEOUT_BY_ROLE[role];
   return { ...upstream, extension: { cluster: extensionCluster(configured.service, role), longestCall } };
 }
 
@@ -133,20 +135,20 @@ function compileExtension(
       .at("timeoutPolicy", "idle")
       .warn("SpecError/IgnoredField", "does not apply to an ExtensionService");
   const isConfigured = Object.values(settings.envoy.extensionServices).some(
-    (helper) => helper?.service === key,
+    (configured) => configured?.service === key,
   );
   return {
     object: refOf("ExtensionService", metadata),
     options: readOptions(metadata, settings),
     isOurs: isConfigured || isOurClass(settings.routing.ingressClasses, metadata, undefined),
     responseTimeout: written && boundTimeout(written, "response", limits, response),
-    upstream: findings.problems.some(costsAll) ? undefined : upstream,
+    upstream: findings.problems.some(isFatal) ? undefined : upstream,
     problems: findings.problems,
   };
 }
 
-/** A missing Service costs only itself, while another is left. */
-function costsAll(problem: Problem): boolean {
+/** A missing Service is only left out, as long as another remains. */
+function isFatal(problem: Problem): boolean {
   return isError(problem) && problem.code !== "ServiceError/ServiceUnresolvedReference";
 }
 

@@ -7,7 +7,7 @@ import type { Findings } from "../findings.ts";
 import { boundTimeout } from "../limits.ts";
 import { readBalancing } from "../policy/load-balancing.ts";
 import { readTimeout } from "../policy/timeouts.ts";
-import { blendedKey } from "./endpoints.ts";
+import { weightedKey } from "./endpoints.ts";
 import { secretKeys } from "./secrets.ts";
 import { resolveServicePort } from "./services.ts";
 import { readUpstreamTls } from "./upstream-tls.ts";
@@ -38,7 +38,7 @@ export function readUpstream(
   return (
     first && {
       ...first.upstream,
-      endpoints: blendedKey(parts.map(({ upstream, weight }) => ({ key: upstream.endpoints, weight }))),
+      endpoints: weightedKey(parts.map(({ upstream, weight }) => ({ key: upstream.endpoints, weight }))),
       http2: protocol !== "http/1.1",
       tls,
       idleTimeout,

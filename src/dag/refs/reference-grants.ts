@@ -1,10 +1,8 @@
 /* ReferenceGrants, which let an object refer to one in another namespace. */
 
-import type { ObjectReference } from "../../api/index.ts";
-import { GATEWAY_GROUP } from "../../api/index.ts";
+import { GATEWAY_GROUP, type ObjectReference } from "../../api/index.ts";
 import type { Graph, Source } from "../../incremental/index.ts";
-import type { ObjectRef } from "../../model/index.ts";
-import { quote } from "../../model/index.ts";
+import { type ObjectRef, quote } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
 import type { Inputs } from "../inputs/index.ts";
@@ -30,7 +28,7 @@ function grantKey(from: { kind: string; namespace: string }, to: Partial<ObjectR
   return JSON.stringify([from.kind, from.namespace, to.group, to.kind, to.namespace, to.name || null]);
 }
 
-/** To be asked before anything else, so that status tells nothing about what was not shared. */
+/** Call this before reading the target, so that status reveals nothing about an object that was not shared. */
 export function isPermitted(
   target: ObjectReference,
   { read, referenceGrants, object }: Referrer,

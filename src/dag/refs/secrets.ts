@@ -7,7 +7,7 @@ import { digest } from "../../proto/resource.ts";
 import type { Findings } from "../findings.ts";
 import { type Inputs, NOW } from "../inputs/index.ts";
 
-/** Whether a Secret can be used, without its content: a renewal leaves this equal and wakes no host. */
+/** Whether a Secret can be used. It leaves out the content, so that a renewal recomputes no host. */
 export interface Health {
   readonly fault?: string;
   readonly expiredOn?: string;
@@ -26,7 +26,7 @@ export interface Secrets {
   readonly caBundles: Source<string>;
   readonly keyPairHealth: Source<Health>;
   readonly caBundleHealth: Source<Health>;
-  /** Gives the model's key for it, if the namespace may use the Secret and it is fit for the use. */
+  /** Returns the Secret's key in the model, if the namespace may use it and it is valid for this use. */
   resolve(
     use: Use,
     reference: string,
@@ -41,7 +41,7 @@ export const SERVER_CERTIFICATE_REASONS: Reasons = {
   unusable: "TLSError/SecretNotValid",
 };
 
-/** Marks the key of a part of a bundle that is a list of revoked certificates. Envoy takes those among the authorities. */
+/** The key prefix of a certificate revocation list. Envoy reads those as part of the CA bundle. */
 const REVOCATIONS = "crl:";
 
 /** A reference is `name`, or `namespace/name`. */
@@ -59,18 +59,18 @@ export function secretsOfSettings({ routing }: Settings): string[] {
 
 const AND = "+";
 
-/** The key of the bundle that holds all of these. */
+/** The key of the concatenation of these CA bundles. */
 export function joinCaBundles(keys: readonly string[]): string {
   return [...new Set(keys)].join(AND);
 }
 
 export function defineSecrets(graph: Graph, inputs: Inputs): Secrets {
-  const grants = defineGrants(graph, inputs);
+  const delegated = defineDelegations(graph, inputs);
   const checkedPairs = graph.derive((read, key) => readKeyPair(read(inputs.secrets, key)));
   const checkedBundles = graph.derive((read, key) =>
     key.startsWith(REVOCATIONS)
       ? readRevocations(read(inputs.secrets, key.slice(REVOCATIONS.length).replace(/#.*/, "")))
-      : readAuthorities(read(inputs.secrets, key)),
+      : readCaBundle(read(inputs.secrets, key)),
   );
   const keyPairHealth = graph.derive((read, key): Health => {
     const pair = read(checkedPairs, key);
@@ -85,8 +85,8 @@ export function defineSecrets(graph: Graph, inputs: Inputs): Secrets {
 
   const resolve: Secrets["resolve"] = (use, reference, { read, namespace }, findings, reasons) => {
     const secret = secretKey(reference, namespace);
-    // The grant comes first, so that status tells nothing about a Secret that was not shared.
-    if (!isGranted(read, grants, secret, namespace))
+    // The delegation is checked first, so that status reveals nothing about a Secret that was not shared.
+    if (!isDelegated(read, delegated, secret, namespace))
       return findings.error(reasons.undelegated, undelegatedMessage(secret, namespace));
     const key = use === "revocations" ? REVOCATIONS + secret : secret;
     const health = read(use === "keyPair" ? keyPairHealth : caBundleHealth, key);
@@ -116,7 +116,7 @@ export function defineSecrets(graph: Graph, inputs: Inputs): Secrets {
 const EVERY_NAMESPACE = "*";
 
 /** Has a key for each pair of a Secret and a namespace that may use it. */
-function defineGrants(graph: Graph, inputs: Inputs): Source<true> {
+function defineDelegations(graph: Graph, inputs: Inputs): Source<true> {
   return graph.distinct(inputs.delegations, function* ({ namespace, delegations }) {
     for (const { secretName, targetNamespaces } of delegations) {
       for (const target of targetNamespaces) {
@@ -128,9 +128,9 @@ function defineGrants(graph: Graph, inputs: Inputs): Source<true> {
   });
 }
 
-function isGranted(read: Reader, grants: Source<true>, key: string, namespace: string): boolean {
+function isDelegated(read: Reader, delegated: Source<true>, key: string, namespace: string): boolean {
   if (key.startsWith(`${namespace}/`)) return true;
-  return [namespace, EVERY_NAMESPACE].some((target) => read(grants, JSON.stringify([key, target])));
+  return [namespace, EVERY_NAMESPACE].some((target) => read(delegated, JSON.stringify([key, target])));
 }
 
 /** Reports a fault or an expiry, and returns whether `subject` can be used. An expired certificate can. */
@@ -160,7 +160,7 @@ function readKeyPair(secret: Secret | undefined): ReturnType<typeof checkKeyPair
   return shapeFault(secret, ["tls.crt", "tls.key"]) ?? checkKeyPair(certificate, key);
 }
 
-function readAuthorities(secret: Secret | undefined): ReturnType<typeof checkCaBundle> {
+function readCaBundle(secret: Secret | undefined): ReturnType<typeof checkCaBundle> {
   if (secret?.isAssumed) return { ok: true, bundle: "" };
   return shapeFault(secret, ["ca.crt"]) ?? checkCaBundle(secret?.data["ca.crt"] ?? "");
 }

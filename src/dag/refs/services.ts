@@ -31,7 +31,7 @@ interface Target {
 
 type Port = Service["ports"][number];
 
-/** A miss is read too, so creating the Service later mends whoever named it. */
+/** A missing Service is tracked as a dependency too, so creating it later fixes the objects that name it. */
 export function resolveServicePort(
   { read, inputs, limits }: Pick<Context, "read" | "inputs" | "limits">,
   target: Target,
@@ -43,7 +43,7 @@ export function resolveServicePort(
   const unresolved = (field: string, fault: string): undefined =>
     findings.at(field).error(code, `Service ${quote(key)} ${fault}`);
   const service = read(inputs.services, key);
-  if (!service) return unresolved("name", "does not exist; create it or mend the name");
+  if (!service) return unresolved("name", "does not exist; create it or fix the name");
   const host = service.type === "ExternalName" ? (service.externalName ?? "").replace(/\.$/, "") : undefined;
   const fault = host === undefined ? undefined : externalFault(host, transport, limits.features.externalName);
   if (fault) return unresolved("name", `is of type ExternalName, ${fault}`);
@@ -68,7 +68,7 @@ export function resolveServicePort(
     http2: false,
     tls: undefined,
     idleTimeout: undefined,
-    limits: limitsOf(service, findings.at("name")),
+    limits: circuitBreakersOf(service, findings.at("name")),
   };
   return { name: port.name, protocol: protocolOf(service, port), upstream };
 }
@@ -102,7 +102,7 @@ const limitAnnotations: readonly (readonly [keyof CircuitBreakers, string])[] = 
   ["retries", "max-retries"],
 ];
 
-function limitsOf(service: Service, findings: Findings): CircuitBreakers | undefined {
+function circuitBreakersOf(service: Service, findings: Findings): CircuitBreakers | undefined {
   const limits = limitAnnotations.flatMap(([limit, suffix]) => {
     const annotation = `projectcontour.io/${suffix}`;
     const text = service.annotations[annotation] || "0";
@@ -111,7 +111,7 @@ function limitsOf(service: Service, findings: Findings): CircuitBreakers | undef
     return (
       findings.warn(
         "ServiceError/IgnoredField",
-        `the Service's annotation ${annotation} is ${quote(text)}, which is no count`,
+        `the Service's annotation ${annotation} is ${quote(text)}, which is not a count`,
       ) ?? []
     );
   });

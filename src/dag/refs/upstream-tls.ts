@@ -4,12 +4,12 @@ import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
 import type { Reasons } from "./secrets.ts";
 
-const OF_SERVICES: Reasons = {
+const UPSTREAM_CA_REASONS: Reasons = {
   undelegated: "TLSError/CACertificateNotDelegated",
   unusable: "ServiceError/TLSUpstreamValidation",
 };
 
-/** `findings` are those of the field that holds `validation`. */
+/** `findings` is at the parent field of `validation`. */
 export function readUpstreamTls(
   validation: ValidationSpec | undefined,
   sni: string | undefined,
@@ -27,21 +27,17 @@ export function readValidation(
   spec: ValidationSpec,
   context: Context,
   findings: Findings,
-  reasons: Reasons = OF_SERVICES,
+  reasons: Reasons = UPSTREAM_CA_REASONS,
 ): UpstreamValidation {
-  const authority = context.secrets.resolve(
-    "caBundle",
-    spec.caSecret,
-    context,
-    findings.at("caSecret"),
-    reasons,
-  );
+  const ca = context.secrets.resolve("caBundle", spec.caSecret, context, findings.at("caSecret"), reasons);
   const subjectNames = spec.subjectNames?.length ? spec.subjectNames : [spec.subjectName];
   if (subjectNames[0] !== spec.subjectName || subjectNames.includes("")) {
-    findings.at("subjectNames").error(reasons.unusable, "must start with subjectName and hold no empty name");
+    findings
+      .at("subjectNames")
+      .error(reasons.unusable, "must start with subjectName and contain no empty name");
   }
-  // Without an authority an error stands, and whatever uses this is held.
-  return { ca: authority ?? "", subjectNames };
+  // Without a CA bundle an error was reported, so the route that uses this is held.
+  return { ca: ca ?? "", subjectNames };
 }
 
 function readClientKeyPair({ read, secrets, settings }: Context, findings: Findings): string | undefined {
