@@ -1,6 +1,5 @@
 /* A Gateway with its ListenerSets: their listeners are checked for conflicts and mapped to Envoy listeners. */
 
-import type { NamespaceChoice, RouteKind } from "../../api/index.ts";
 import type { Settings } from "../../config/settings.ts";
 import {
   ANY_HOST,
@@ -30,13 +29,8 @@ export interface MergedGateway {
 }
 
 /** What a route needs to know of a listener. It leaves out all else, so that few edits recompile the routes. */
-export interface ParentListener {
-  readonly name: string;
-  readonly port: number;
-  readonly hostname: string;
-  readonly kinds: readonly RouteKind[];
-  readonly namespaces: NamespaceChoice;
-  readonly terminates: boolean;
+export interface ParentListener
+  extends Pick<CompiledListener, "name" | "port" | "hostname" | "kinds" | "namespaces" | "terminates"> {
   /** The key of its `ActiveListener`, if it has reserved a port. */
   readonly listener: string | undefined;
 }
@@ -114,24 +108,10 @@ export function parentsIn({ gateway: { fleet, object }, listeners }: MergedGatew
   ]);
 }
 
-function asParentListener({
-  name,
-  port,
-  hostname,
-  kinds,
-  namespaces,
-  terminates,
-  envoyListener,
-}: PlacedListener): ParentListener {
-  return {
-    name,
-    port,
-    hostname,
-    kinds,
-    namespaces,
-    terminates,
-    listener: envoyListener && activeListenerKey(envoyListener, hostname),
-  };
+function asParentListener(placed: PlacedListener): ParentListener {
+  const { name, port, hostname, kinds, namespaces, terminates, envoyListener } = placed;
+  const listener = envoyListener && activeListenerKey(envoyListener, hostname);
+  return { name, port, hostname, kinds, namespaces, terminates, listener };
 }
 
 export function publishedPorts(merged: MergedGateway): PublishedPort[] {

@@ -21,10 +21,10 @@ import { readOptions } from "../inputs/options.ts";
 import { type Attachment, attach } from "./attachment.ts";
 import type { BackendTls } from "./backend-tls.ts";
 import type { RouteContext } from "./backends.ts";
+import type { GatewayContext } from "./context.ts";
 import { mayControlAccess } from "./filters.ts";
 import type { Parent } from "./merged-gateway.ts";
 import { type Rule, readRule } from "./rule.ts";
-import type { GatewayContext } from "./context.ts";
 import { sizeOfRoute } from "./size.ts";
 
 export interface CompileContext extends GatewayContext {
