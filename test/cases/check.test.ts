@@ -24,6 +24,7 @@ import {
   service,
   site,
 } from "../cluster/objects.ts";
+import { badRegexBeside } from "../support/bad-regex.ts";
 import { asYaml, briefly, check, useFiles } from "../support/files.ts";
 
 const write = useFiles();
@@ -63,6 +64,18 @@ test.for([
   expect(findings).toMatchObject([
     { severity: "error", code: expect.stringMatching(/^APIServer/), suggestion },
   ]);
+});
+
+test.for(Object.keys(badRegexBeside("/")))("%s: a held route's cost leaves out what outranks it", (api) => {
+  const costBeside = (prefix) =>
+    check(asYaml(gateway("a/g"), badRegexBeside(prefix)[api])).find(({ severity }) => severity === "error")
+      .cost;
+  expect(costBeside("/")).toMatch(
+    new RegExp(
+      `^it gets no requests: those for .*\\(prefix /\\) go to spec.* of ${api} a/held, which ranks higher$`,
+    ),
+  );
+  expect(costBeside("/ok")).toMatch(/^requests for .*\(prefix \/\) get 50[03], unless they match \w+ \/ok$/);
 });
 
 const named = { service: { name: "a", port: { name: "web" } } };

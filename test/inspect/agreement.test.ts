@@ -8,8 +8,9 @@ import { explain, readRequest } from "../../src/inspect/explain/index.ts";
 import type { Controller } from "../cluster/bulkhead.ts";
 import type { Envoy } from "../cluster/envoy.ts";
 import type { Gate } from "../cluster/gate.ts";
-import { CONTROLLER, gatewayClass } from "../cluster/gateway-objects.ts";
+import { CONTROLLER, gateway, gatewayClass } from "../cluster/gateway-objects.ts";
 import { endpointSlice, ingress, ingressPath, route, site } from "../cluster/objects.ts";
+import { badRegexBeside } from "../support/bad-regex.ts";
 import { asYaml, check } from "../support/files.ts";
 import { anyGatewayObject, gatewayTree } from "../support/gateway-worlds.ts";
 import { envoyFor } from "../support/gateways.ts";
@@ -88,7 +89,7 @@ function allowed({ answers, guards }): string[] {
 
 const kindsOfAnswer = new Set();
 
-async function expectSameAnswers(gate: Gate, requests, gateway = "default") {
+async function expectSameAnswers(gate: Gate, requests, fleet = "default") {
   const access = { kubeconfig: cluster.apiServer.kubeconfig(), controllerNamespace: "default" };
   const { dryRun } = await loadCluster(
     { manifests: [], findings: [] },
@@ -98,7 +99,12 @@ async function expectSameAnswers(gate: Gate, requests, gateway = "default") {
   const limit = pLimit(4);
   const differenceIn = async ({ url, method, headers = {} }) => {
     const explanation = explain(
-      readRequest({ url, method, gateway, headers: Object.entries(headers).map((pair) => pair.join(": ")) }),
+      readRequest({
+        url,
+        method,
+        gateway: fleet,
+        headers: Object.entries(headers).map((pair) => pair.join(": ")),
+      }),
       dryRun,
     );
     const {
@@ -298,3 +304,23 @@ test("explain knows Envoy's ways with headers, queries, paths, redirects and wil
   ];
   await inCluster(objects, () => expectSameAnswers(envoy, requests));
 });
+
+test.for(["/", "/ok"])(
+  "beside a valid route for %s, check gives a bad regex the cost that it has in Envoy",
+  async (prefix) => {
+    const byApi = badRegexBeside(prefix);
+    const objects = [...supportIn("a"), gatewayClass("bulkhead"), gateway("a/g"), ...Object.values(byApi)];
+    const findings = check(asYaml(...objects), { settings });
+    await inCluster(objects, async () => {
+      for (const api of Object.keys(byApi)) {
+        const { cost } = findings.find((one) => one.object === `${api} a/held` && one.severity === "error");
+        const url = `http://${api.toLowerCase()}.test`;
+        const said = cost.startsWith("it gets no requests")
+          ? "a/s"
+          : Number(/ get (\d+), unless/.exec(cost)[1]);
+        await expect.poll(() => envoy.outcome(`${url}/other`)).toBe(said);
+        await expect.poll(() => envoy.outcome(`${url}/ok`)).toBe("a/s");
+      }
+    });
+  },
+);

@@ -114,7 +114,7 @@ function has({ requirements }: Route, key: string): boolean {
 }
 
 /** Returns true when in doubt. */
-function overlap(earlier: Match, later: Match): boolean {
+export function overlap(earlier: Match, later: Match): boolean {
   const [a, b] = [literalPrefix(earlier), literalPrefix(later)];
   const sharePaths = a.startsWith(b) || (earlier.path.kind === "regex" && b.startsWith(a));
   return (
@@ -131,7 +131,7 @@ function areDisjoint(some: readonly ValueMatch[], others: readonly ValueMatch[])
 }
 
 /** Returns false when in doubt. */
-function covers(outer: Match, inner: Match): boolean {
+export function covers(outer: Match, inner: Match): boolean {
   const within = (tests: readonly ValueMatch[], more: readonly ValueMatch[]): boolean =>
     tests.every((test) => more.some((other) => dequal(test, other)));
   const coversPath = outer.path.kind === "prefix" && literalPrefix(inner).startsWith(outer.path.value);

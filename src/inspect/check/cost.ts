@@ -1,7 +1,11 @@
 /* A problem's effect on traffic, read from the nodes that have the problem. */
+import { dequal } from "dequal";
+import { covers, overlap } from "../../dag/hosts/bypass.ts";
 import {
   describeMatch,
+  describeNode,
   describeProblem,
+  everyRequest,
   formatPath,
   type Host,
   isError,
@@ -25,7 +29,7 @@ export class Costs {
     for (const [, host] of hostsIn(view)) {
       const name = (): string => describeHost(host, view);
       for (const route of host.routes)
-        this.note(route, () => (takesTraffic(host) ? ofRoute(route, name()) : ofExtension(route)));
+        this.note(route, () => (takesTraffic(host) ? ofRoute(route, host, name()) : ofExtension(route)));
       for (const policy of host.otherNodes) this.note(policy, () => ofPolicy(policy, host, name()));
       const { https, l4 } = host;
       if (https)
@@ -69,17 +73,38 @@ function onceIncluded({ code, at }: Problem): string | undefined {
     : "under a root, this route answers 503";
 }
 
-function ofRoute({ verdict, match, action }: Route, host: string): string | undefined {
-  const requests = `${host} (${describeMatch(match)})`;
+function ofRoute(route: Route, host: Host, hostName: string): string | undefined {
+  const { verdict, match, action } = route;
+  const requests = `${hostName} (${describeMatch(match)})`;
   if (verdict === "dropped") return `it gets no requests for ${requests}`;
-  if (verdict === "held")
-    return `requests for ${requests} get ${action.kind === "respond" ? action.status : "an error"}`;
+  if (verdict === "held") return ofHeldRoute(route, host, requests);
   if (verdict !== "degraded") return undefined;
   const isPartlyRefused =
     action.kind === "weighted" && action.actions.some((choice) => choice.action.kind === "respond");
   return isPartlyRefused
     ? `this backend's share of the requests for ${requests} fails`
     : `${requests} is still served, without this part`;
+}
+
+/** A held route answers only the requests that no working route ranked above it matches. */
+function ofHeldRoute(held: Route, { routes }: Host, requests: string): string {
+  const { match, action } = held;
+  const above = routes
+    .slice(0, routes.indexOf(held))
+    .filter((route) => isWorking(route) && (overlap(route.match, match) || overlap(match, route.match)));
+  const winner = above.find((route) => shadows(route, held));
+  if (winner)
+    return `it gets no requests: those for ${requests} go to ${describeNode(winner)}, which ranks higher`;
+  const exceptions = listSome([...new Set(above.map((route) => describeMatch(route.match)))], 3, " or ");
+  const status = action.kind === "respond" ? action.status : "an error";
+  return `requests for ${requests} get ${status}${exceptions && `, unless they match ${exceptions}`}`;
+}
+
+function shadows({ match, scheme }: Route, held: Route): boolean {
+  const hasLimits =
+    match.excludedPrefixes || match.path.kind === "regex" || (scheme && scheme !== held.scheme);
+  const path = dequal(match.path, held.match.path) ? everyRequest.path : match.path;
+  return !hasLimits && covers({ ...match, path }, held.match);
 }
 
 function ofExtension({ verdict }: Route): string | undefined {
