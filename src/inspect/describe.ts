@@ -1,19 +1,32 @@
 /* Short descriptions of parts of the model. None of them quotes a header's value, a body or a key. */
-
-import { describePolicy, policies } from "../dag/policy/index.ts";
-import { filters } from "../envoy/filters/index.ts";
+import { describePolicy, POLICY_KEYS, policies } from "../dag/policy/index.ts";
 import {
   type Action,
   type Backend,
+  type ClientValidation,
+  formatPath,
   type Host,
   isWorking,
   type L4Proxy,
   policyOn,
   type Route,
-  type Timeout,
+  type Scheme,
+  type TreeNode,
   totalWeight,
   type Upstream,
 } from "../model/index.ts";
+import { nameOf } from "./finding.ts";
+
+/** An object's include or route, with all the conditions that lead to it. */
+export interface Link {
+  readonly object: string;
+  readonly field: string;
+  readonly match?: string | undefined;
+}
+
+export function linkTo({ member, at }: Pick<TreeNode, "member" | "at">, match?: string): Link {
+  return { object: nameOf(member.object), field: formatPath(at), match };
+}
 
 export function describeUpstream({ namespace, service, port, tls, http2 }: Upstream): string {
   const protocols = [tls && "TLS", http2 && "HTTP/2"].filter(Boolean).join(", ");
@@ -58,18 +71,30 @@ export function describeL4Proxy(proxy: L4Proxy): string {
   ]);
 }
 
-export function describeTimeout(milliseconds: NonNullable<Timeout>): string {
-  if (milliseconds === Infinity) return "infinity";
-  return milliseconds % 1000 === 0 ? `${milliseconds / 1000}s` : `${milliseconds}ms`;
+/** What applies to a route or, without one, to a host. `guards` are the access controls, and `policies` the rest. */
+export function describePolicies(
+  { route, host, scheme }: { route?: Route | undefined; host?: Host | undefined; scheme: Scheme },
+  clients: ClientValidation | undefined,
+  order = POLICY_KEYS,
+): { guards: string[]; policies: string[] } {
+  const own = route?.action.kind === "weighted" ? route.action.actions.map(({ policy }) => policy) : [{}];
+  const variants = own.map((policy) => policyOn(scheme, { ...host?.policy, ...route?.policy, ...policy }));
+  const describeAll = (controlsAccess: boolean): string[] =>
+    order.flatMap((key) => {
+      if (policies[key].controlsAccess !== controlsAccess) return [];
+      const texts = new Set(variants.map((policy) => describePolicy(key, policy)));
+      return [...texts].flatMap((text) =>
+        text ? `${text}${texts.size > 1 ? " (on some backends)" : ""}` : [],
+      );
+    });
+  const caveats = [clients?.isOptional && "if one is shown", clients?.isAdvisory && "which is not checked"];
+  const certificate = clients ? [["a client certificate", ...caveats].filter(Boolean).join(", ")] : [];
+  return { guards: [...certificate, ...describeAll(true)], policies: describeAll(false) };
 }
 
-/** What may turn a request away before the route's action, in the order that it is met. */
-export function guardsOn({ policy = {} }: Partial<Route>, host: Host, isTls: boolean): string[] {
-  const applying = policyOn(isTls ? "https" : "http", { ...host.policy, ...policy });
-  const clients = isTls ? (host.https?.termination ?? host.http?.termination)?.clientValidation : undefined;
-  return [
-    clients &&
-      `a client certificate${clients.isOptional ? ", if one is shown" : ""}${clients.isAdvisory ? ", which is not checked" : ""}`,
-    ...filters.map(({ policy: key }) => key && policies[key].controlsAccess && describePolicy(key, applying)),
-  ].filter((guard): guard is string => typeof guard === "string" && guard !== "");
+/** The access controls that a request to the route meets, over HTTPS if its host has that. */
+export function accessControlsOf(route: Route, host: Host): string[] {
+  const termination = host.https?.termination ?? host.http?.termination;
+  const scheme = host.https || termination ? "https" : "http";
+  return describePolicies({ route, host, scheme }, termination?.clientValidation).guards;
 }

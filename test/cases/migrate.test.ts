@@ -226,10 +226,10 @@ test("random Ingresses and their HTTPProxies give every request the same answer"
   };
   fc.assert(
     fc.property(fc.array(parts, { minLength: 1, maxLength: 4 }), (all) => {
-      const ingresses = all.map(([namespace, host, paths, manner], index) =>
+      const ingresses = all.map(([namespace, host, paths, tlsMode], index) =>
         ingress(`${namespace}/i${index}`, host, paths, {
-          tls: manner === "plain" ? [] : [{ hosts: [host], secretName: "tls" }],
-          annotations: manner === "forced" ? { "ingress.kubernetes.io/force-ssl-redirect": "true" } : {},
+          tls: tlsMode === "plain" ? [] : [{ hosts: [host], secretName: "tls" }],
+          annotations: tlsMode === "forced" ? { "ingress.kubernetes.io/force-ssl-redirect": "true" } : {},
         }),
       );
       expect(answers(migrated(...ingresses).yaml)).toEqual(answers(asYaml(...ingresses)));

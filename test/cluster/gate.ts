@@ -42,6 +42,10 @@ export class Gate {
       const request = (scheme === "https" ? https : http).request(target, (response) =>
         readAnswer(response).then(resolve, fail),
       );
+      request.on("upgrade", ({ headers }, socket) => {
+        socket.destroy();
+        resolve({ status: 101, headers, body: "" });
+      });
       request.on("error", fail).end(options.body);
     });
   }

@@ -8,7 +8,7 @@ import { explain, readRequest } from "../../src/inspect/explain/index.ts";
 import type { Controller } from "../cluster/bulkhead.ts";
 import type { Envoy } from "../cluster/envoy.ts";
 import type { Gate } from "../cluster/gate.ts";
-import { CONTROLLER, gateway, gatewayClass } from "../cluster/gateway-objects.ts";
+import { CONTROLLER, gateway, gatewayClass, httpRoute, listener, rule } from "../cluster/gateway-objects.ts";
 import { endpointSlice, ingress, ingressPath, route, site } from "../cluster/objects.ts";
 import { badRegexBeside } from "../support/bad-regex.ts";
 import { asYaml, check } from "../support/files.ts";
@@ -76,12 +76,13 @@ async function inCluster(objects, use: (stored) => Promise<void>) {
 }
 
 /** All that the explanation allows to happen. */
-function allowed({ answers, guards }): string[] {
+function allowed({ answers, guards }, isWebsocket = false): string[] {
   const ofAnswers = answers.flatMap(({ status, location, backend }) => {
     if (status || !backend) return `${status ?? 0} ${location ?? ""}`;
     const name = `${backend.namespace}/${backend.service}`;
     // The backends speak plain HTTP/1.1 alone.
     if (backend.path === undefined) return ["0 ", name];
+    if (isWebsocket) return "101 ";
     return backend.tls || backend.http2 ? ["502 ", "503 "] : `${name} ${backend.path}`;
   });
   return [...ofAnswers, ...(guards.length > 0 ? ["0 ", "401 ", "403 "] : [])];
@@ -89,34 +90,41 @@ function allowed({ answers, guards }): string[] {
 
 const kindsOfAnswer = new Set();
 
-async function expectSameAnswers(gate: Gate, requests, fleet = "default") {
+const WEBSOCKET = { connection: "upgrade", upgrade: "websocket" };
+
+async function explainerOfCluster(fleet = "default") {
   const access = { kubeconfig: cluster.apiServer.kubeconfig(), controllerNamespace: "default" };
   const { dryRun } = await loadCluster(
     { manifests: [], findings: [] },
     { settings, namespace: undefined },
     access,
   );
+  return ({ url, method, headers = {} }) => {
+    const lines = Object.entries(headers).map((pair) => pair.join(": "));
+    return explain(readRequest({ url, method, gateway: fleet, headers: lines }), dryRun);
+  };
+}
+
+/** In the form of `allowed`. */
+async function answerOf(gate: Gate, { url, method, headers = {} }): Promise<string> {
+  const {
+    status,
+    backend,
+    body,
+    headers: { location = "" },
+  } = await gate.request(url, { method, headers });
+  return backend ? `${backend} ${JSON.parse(body).path}` : `${status} ${location}`;
+}
+
+async function expectSameAnswers(gate: Gate, requests, fleet = "default") {
+  const ask = await explainerOfCluster(fleet);
   const limit = pLimit(4);
-  const differenceIn = async ({ url, method, headers = {} }) => {
-    const explanation = explain(
-      readRequest({
-        url,
-        method,
-        gateway: fleet,
-        headers: Object.entries(headers).map((pair) => pair.join(": ")),
-      }),
-      dryRun,
-    );
-    const {
-      status,
-      backend,
-      body,
-      headers: { location = "" },
-    } = await gate.request(url, { method, headers });
-    const got = backend ? `${backend} ${JSON.parse(body).path}` : `${status} ${location}`;
-    if (!allowed(explanation).some((one) => one === got || one === backend))
-      return { url, method, headers, got, body, expected: allowed(explanation), reason: explanation.reason };
-    kindsOfAnswer.add(backend ? "backend" : status);
+  const differenceIn = async (sent) => {
+    const [explanation, got] = [ask(sent), await answerOf(gate, sent)];
+    const [first] = got.split(" ");
+    if (!allowed(explanation).some((one) => one === got || one === first))
+      return { ...sent, got, expected: allowed(explanation), reason: explanation.reason };
+    kindsOfAnswer.add(first.includes("/") ? "backend" : Number(first));
     return [];
   };
   await expect
@@ -155,7 +163,7 @@ async function expectSameProblems(stored) {
       };
       await expect.poll(written, { message: name }).toEqual(lines.sort());
     } else if (kind === "Ingress") {
-      // A stand-in for the bound Gateway takes names that no real one does.
+      // The placeholder for the bound Gateway claims hostnames that no real Gateway does.
       if (
         !stored.some((other) => other.kind === "Gateway" && other.metadata.namespace === "a") &&
         own.some(({ code }) => code.endsWith("HostTaken"))
@@ -239,7 +247,7 @@ test.for([
   },
 );
 
-test("explain knows Envoy's ways with headers, queries, paths, redirects and wildcards", async () => {
+test("explain agrees with Envoy on headers, queries, paths, redirects and wildcards", async () => {
   const when = (prefix, condition) => route(prefix, "t", { conditions: [{ prefix }, condition] });
   const header = (prefix, test) => when(prefix, { header: { name: "h", ...test } });
   const query = (prefix, test) => when(prefix, { queryParameter: { name: "q", ...test } });
@@ -297,10 +305,14 @@ test("explain knows Envoy's ways with headers, queries, paths, redirects and wil
     ),
     { url: "http://one.test/10", method: "POST" },
     ...["/", "/12"].map((path) => ({ url: `http://one.test${path}`, method: "OPTIONS", headers: preflight })),
-    ...["one.test/", "one.test/12", "x.one.test/", "none.test/"].map((rest) => ({
-      url: `http://${rest}`,
-      headers: { connection: "upgrade", upgrade: "websocket" },
-    })),
+    ...["http", "https"].flatMap((scheme) =>
+      ["one.test/", "one.test/12", "x.one.test/", "y.x.one.test/", "none.test/"].flatMap((rest) =>
+        [WEBSOCKET, { ...WEBSOCKET, host: "other.test" }].map((headers) => ({
+          url: `${scheme}://${rest}`,
+          headers,
+        })),
+      ),
+    ),
   ];
   await inCluster(objects, () => expectSameAnswers(envoy, requests));
 });
@@ -324,3 +336,63 @@ test.for(["/", "/ok"])(
     });
   },
 );
+
+test("explain gives Envoy's answers for a rule with a filter on one backend", async () => {
+  const filters = {
+    header: { type: "RequestHeaderModifier", requestHeaderModifier: { set: [{ name: "h", value: "1" }] } },
+    cors: { type: "CORS", cors: { allowOrigins: ["https://o.test"], allowMethods: ["PUT"] } },
+    rewrite: {
+      type: "URLRewrite",
+      urlRewrite: { path: { type: "ReplaceFullPath", replaceFullPath: "/$1" } },
+    },
+    redirect: { type: "RequestRedirect", requestRedirect: { hostname: "b.test" } },
+  };
+  const beside = (first) => [
+    { port: 80, ...first },
+    { name: "t", port: 80 },
+  ];
+  const rules = {
+    ...Object.fromEntries(
+      Object.entries(filters).map(([path, filter]) => [
+        path,
+        { backendRefs: beside({ name: "s", filters: [filter] }) },
+      ]),
+    ),
+    both: { filters: [filters.cors], backendRefs: beside({ name: "s", filters: [filters.header] }) },
+    missing: { filters: [filters.cors], backendRefs: beside({ name: "missing" }) },
+  };
+  const listeners = [
+    listener("HTTP", 80),
+    listener("HTTPS", 443, { tls: { certificateRefs: [{ name: "tls" }] } }),
+  ];
+  const objects = [
+    ...supportIn("a"),
+    gatewayClass("bulkhead"),
+    gateway("a/g", { listeners }),
+    httpRoute(
+      "a/r",
+      "a/g",
+      "one.test",
+      Object.entries(rules).map(([path, fields]) => rule(`/${path}`, "s", fields)),
+    ),
+  ];
+  const preflight = (origin) => ({
+    method: "OPTIONS",
+    headers: { origin, "access-control-request-method": "PUT" },
+  });
+  const kinds = [{}, { headers: WEBSOCKET }, preflight("https://o.test"), preflight("https://other.test")];
+  await inCluster(objects, async () => {
+    const ask = await explainerOfCluster();
+    for (const url of ["http", "https"].flatMap((scheme) =>
+      Object.keys(rules).map((path) => `${scheme}://one.test/${path}`),
+    )) {
+      for (const request of kinds.map((kind) => ({ url, ...kind }))) {
+        // Envoy picks a backend at random, so requests are sent until every predicted answer has been seen.
+        const expected = new Set(allowed(ask(request), request.headers === WEBSOCKET));
+        const sample = async () =>
+          new Set(await Promise.all(Array.from({ length: 12 }, () => answerOf(envoy, request))));
+        await expect.poll(sample, { message: JSON.stringify(request) }).toEqual(expected);
+      }
+    }
+  });
+});

@@ -4,7 +4,7 @@ import type { Message } from "../../proto/index.ts";
 type RouteMatch = Message<"envoy.config.route.v3.RouteMatch">;
 type HeaderMatcher = Message<"envoy.config.route.v3.HeaderMatcher">;
 
-export function routeMatch(match: Match, host: Host): RouteMatch {
+export function routeMatch(match: Match, host: Pick<Host, "name" | "spansLabels">): RouteMatch {
   return {
     ...pathMatch(match.path),
     headers: [...match.headers.map(headerMatcher), ...prefixLimits(match), ...oneLabelOnly(host)],
@@ -52,7 +52,7 @@ function prefixLimits({ path, requiredPrefix: prefix, excludedPrefixes = [] }: M
 }
 
 /** Envoy's own wildcard matches any number of labels. */
-function oneLabelOnly({ name, spansLabels }: Host): HeaderMatcher[] {
+function oneLabelOnly({ name, spansLabels }: Pick<Host, "name" | "spansLabels">): HeaderMatcher[] {
   if (spansLabels || !isWildcard(name)) return [];
   const suffix = name.slice(1).replaceAll(".", "\\.");
   const regex = `(?i)[a-z0-9](?:[-a-z0-9]*[a-z0-9])?${suffix}(?::[0-9]+)?`;

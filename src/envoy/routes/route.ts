@@ -86,7 +86,7 @@ function clusterChoice(backends: readonly Backend[]): RouteAction {
   return { weighted_clusters: { clusters } };
 }
 
-const redirectCodes = new Map<number, RedirectAction["response_code"]>([
+export const redirectCodes = new Map<number, RedirectAction["response_code"]>([
   [301, "MOVED_PERMANENTLY"],
   [302, "FOUND"],
   [303, "SEE_OTHER"],

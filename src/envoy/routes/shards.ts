@@ -68,6 +68,11 @@ export function shardedRouting(tableSet: string): ConnectionManager {
   };
 }
 
+/** The scope key that Envoy computes for a Host, from the header value that `shardedRouting` sets. */
+export function shardKeyFor(headerValue: string, hostName: string): string {
+  return headerValue.replace(/%CEL\(.*\)%/, String(shardsOf(hostName)[0]));
+}
+
 function shardExpression(): string {
   const terms = characterSets.map((set, place) => {
     // The other characters are listed, because a negated class would exceed CEL's limit on the size of a regex.

@@ -12,8 +12,8 @@ import {
   splitObjectId,
   type TreeNode,
 } from "../../model/index.ts";
-import { describeAction, describeL4Proxy, guardsOn } from "../describe.ts";
-import { pathHolds } from "../explain/matching.ts";
+import { accessControlsOf, describeAction, describeL4Proxy } from "../describe.ts";
+import { pathMeets } from "../explain/match.ts";
 import { nameOf } from "../finding.ts";
 import { counted } from "../terminal.ts";
 import { describeHost, hostsIn, takesTraffic, type View } from "../view.ts";
@@ -94,10 +94,10 @@ function ownedBy(node: TreeNode, text: string): Omit<Traffic, "content"> {
 function routeTraffic(route: Route, host: Host, view: View): Traffic {
   const { action, policy, match } = route;
   const lacksEndpoints = backendsOf(action).some(({ upstream }) => view.hasEndpoints(upstream) === false);
-  const guards = guardsOn(route, host, true).length;
+  const controls = accessControlsOf(route, host).length;
   const notes = [
     lacksEndpoints && "no ready endpoint",
-    guards > 0 && counted(guards, "access control"),
+    controls > 0 && counted(controls, "access control"),
     redirectsToHttps(route, host) && "HTTPS only",
   ].filter(Boolean);
   const owned = ownedBy(route, [describeAction(action), ...notes].join(", "));
@@ -149,7 +149,7 @@ function fallThroughOf(absent: Traffic | undefined, host: HostState | undefined)
   if (path === undefined || !host) return undefined;
   for (const candidate of host.traffic.values()) {
     const match = candidate.route?.match;
-    if (match && match.headers.length + match.query.length === 0 && pathHolds(match, path)) return candidate;
+    if (match && match.headers.length + match.query.length === 0 && pathMeets(match, path)) return candidate;
   }
   return undefined;
 }

@@ -1,36 +1,29 @@
+/* Follows one request through the xDS resources that Envoy gets. */
 import { didYouMean } from "../../config/nearest.ts";
-import { DEFAULT_TIMEOUTS } from "../../dag/limits.ts";
-/* Follows one request through the tree. */
+import { filters } from "../../envoy/filters/index.ts";
 import {
+  type ClientValidation,
   DEFAULT_FLEET,
   describeMatch,
+  describeNode,
   describeProblem,
-  emittedRoutes,
-  formatPath,
   type Host,
   lineage,
-  type Route,
   type TreeNode,
   type Verdict,
 } from "../../model/index.ts";
 import { UserError } from "../../telemetry/errors.ts";
-import { describeTimeout, describeUpstream, guardsOn } from "../describe.ts";
-import { nameOf } from "../finding.ts";
+import { describePolicies, type Link, linkTo } from "../describe.ts";
 import { gatewayOf, hostsIn, type View } from "../view.ts";
-import { answersOfStream, type Outcome, outcomeOf, type Visit } from "./answers.ts";
-import { type Arrival, arrive } from "./arrival.ts";
-import { closeness, failedTests, hasOneLabelTooMany, hostNameIn, normalised, pathHolds } from "./matching.ts";
+import { amongClusters } from "./action.ts";
+import { chainFor, listenerFor, type Routing, routingIn } from "./listener.ts";
+import { specificity } from "./match.ts";
 import { missedHosts, missedRoutes, type NearMiss } from "./near-misses.ts";
-import type { HttpRequest } from "./request.ts";
+import { type HttpRequest, hostNameIn, schemeOf } from "./request.ts";
+import { Resources, unpack } from "./resources.ts";
+import { type Outcome, walkRoutes } from "./routes.ts";
 
 export { type HttpRequest, readRequest } from "./request.ts";
-
-/** One object on the way to a route: the field there that leads on, and all that a request must match to pass it. */
-export interface Link {
-  readonly object: string;
-  readonly field: string;
-  readonly match?: string | undefined;
-}
 
 /** `--output json` prints this as it is. */
 export interface Explanation extends Outcome {
@@ -40,158 +33,107 @@ export interface Explanation extends Outcome {
   readonly route?: Link & { readonly verdict: Verdict; readonly problems: readonly string[] };
   /** From the root to the route. */
   readonly chain: readonly Link[];
+  /** The access controls. */
   readonly guards: readonly string[];
-  readonly timeouts?: Readonly<Record<string, string | undefined>> | undefined;
-  readonly retries?: string | undefined;
-  readonly mirrors?: readonly string[] | undefined;
+  /** The route's other policies. */
+  readonly policies: readonly string[];
   readonly nearMisses: readonly NearMiss[];
-  /** Other Gateways whose Envoys have a route for it. */
+  /** Other Gateways whose Envoys have a route for the request. */
   readonly alsoServedBy?: readonly string[];
 }
 
-export function explain(asked: HttpRequest, view: View): Explanation {
-  const request = normalised(asked, view.settings);
-  const names = [request.serverName, hostNameIn(request)];
-  const hosts = [...hostsIn(view, (host) => names.some((name) => closeness(host.name, name) >= 0))].map(
-    ([, host]) => host,
-  );
-  const listeners = [...view.model.listeners.entries()].map(([, listener]) => listener);
+const FILTER_ORDER = [...new Set(filters.flatMap(({ policy }) => policy ?? []))];
+
+/** An explanation within one fleet. */
+type Trace = Omit<Explanation, "host"> & { readonly host?: Host | undefined };
+
+export function explain(request: HttpRequest, view: View): Explanation {
+  const name = hostNameIn(request).replace(/\.$/, "");
+  // No other host can affect the request, so no other is translated.
+  const isNamed = (host: Host): boolean =>
+    [name, request.serverName].some((one) => specificity(host.name, one) >= 0);
+  const hosts = [...hostsIn(view, isNamed)];
+  const fit = ({ host }: Trace): number => (host?.members.length ? specificity(host.name, name) : -1);
   const [best, ...others] = fleetsFor(request, hosts, view)
-    .map((fleet) => {
-      const isHere = (part: { fleet: string }): boolean => part.fleet === fleet;
-      const arrival = arrive(request, listeners.filter(isHere), hosts.filter(isHere));
-      return {
-        arrival,
-        told: {
-          gateway: gatewayOf(fleet),
-          host: arrival.host?.name,
-          ...explainArrival(arrival, request, view),
-        },
-      };
-    })
-    .sort(
-      (a, b) =>
-        Number(Boolean(b.told.route)) - Number(Boolean(a.told.route)) ||
-        fit(b.arrival, request) - fit(a.arrival, request),
-    );
+    .map((fleet): Trace => ({ gateway: gatewayOf(fleet), ...traceFleet(request, fleet, hosts, view) }))
+    .sort((a, b) => Number(Boolean(b.route)) - Number(Boolean(a.route)) || fit(b) - fit(a));
   if (!best) throw new Error("there is always a fleet");
-  const { told, arrival } = best;
-  const alsoServedBy = others.flatMap((other) =>
-    other.told.route ? (other.told.gateway ?? "the default Envoys") : [],
+  const alsoServedBy = others.flatMap(({ route, gateway }) =>
+    route ? (gateway ?? "the default Envoys") : [],
   );
   return {
-    ...told,
-    nearMisses: [...told.nearMisses, ...(told.route ? [] : missedHosts(request, arrival.host, view))],
+    ...best,
+    host: best.host?.name,
+    nearMisses: [...best.nearMisses, ...(best.route ? [] : missedHosts(name, best.host, view))],
     ...(alsoServedBy.length > 0 && { alsoServedBy }),
   };
 }
 
-function fit({ host }: Arrival, request: HttpRequest): number {
-  return host && host.members.length > 0 ? closeness(host.name, hostNameIn(request)) : -1;
-}
-
-function fleetsFor({ gateway }: HttpRequest, hosts: readonly Host[], { model, settings }: View): string[] {
-  if (gateway === undefined) return [...new Set([DEFAULT_FLEET, ...hosts.map(({ fleet }) => fleet)])];
+function fleetsFor({ gateway }: HttpRequest, hosts: [string, Host][], { model, settings }: View): string[] {
+  if (gateway === undefined) return [...new Set([DEFAULT_FLEET, ...hosts.map(([, { fleet }]) => fleet)])];
   if (gateway === "default" || gateway === settings.gateway.bound) return [DEFAULT_FLEET];
-  const fleets = [...model.fleets.entries()].map(([fleet]) => fleet);
-  const fleet = fleets.find((one) => gatewayOf(one) === gateway);
+  const fleets = new Map(
+    [...model.fleets.entries()].map(([fleet]) => [gatewayOf(fleet) ?? "default", fleet]),
+  );
+  const fleet = fleets.get(gateway);
   if (fleet) return [fleet];
-  const suggestion =
-    didYouMean(
-      gateway,
-      fleets.flatMap((one) => gatewayOf(one) ?? []),
-    ) ?? "write namespace/name";
+  const suggestion = didYouMean(gateway, fleets.keys()) ?? "write namespace/name";
   throw new UserError(`Bulkhead serves no Gateway ${JSON.stringify(gateway)}; ${suggestion}`);
 }
 
-const NOTHING = { chain: [], guards: [], nearMisses: [] };
-
-function explainArrival(arrival: Arrival, request: HttpRequest, view: View): Explanation {
-  if (arrival.kind === "routes") return explainRoutes({ ...arrival, request, view });
-  if (arrival.kind === "refused") {
-    const { status, reason, host, chain } = arrival;
-    const guards = chain ? guardsOn({}, { ...chain, policy: undefined }, true) : [];
-    return {
-      answers: [{ share: 1, status }],
-      reason,
-      ...NOTHING,
-      guards,
-      ...(host?.https && wayTo(host.https)),
-    };
-  }
-  const { l4: stream, host } = arrival;
-  const guards = guardsOn({}, { ...host, policy: undefined }, true);
-  const reason =
-    stream.backends.length > 0
-      ? "the connection is passed on unread"
-      : "the route that has this name has no backend";
-  return { answers: answersOfStream(stream, view), reason, ...NOTHING, guards, ...wayTo(stream) };
+function closed(reason: string): Trace {
+  return { answers: [{ share: 1 }], reason, chain: [], guards: [], policies: [], nearMisses: [] };
 }
 
-function explainRoutes(visit: Visit): Explanation {
-  const { host, side, request, view } = visit;
-  const notFound = (reason: string): Explanation => ({
-    answers: [{ share: 1, status: 404 }],
-    reason,
-    ...NOTHING,
-    guards: guardsOn({}, host, request.isTls),
-    nearMisses: missedRoutes(undefined, visit),
-  });
-  if (hasOneLabelTooMany(host, request))
-    return { ...notFound(`the * of ${host.name} stands for one label`), nearMisses: [] };
-  const route = emittedRoutes(host.routes).find(
-    ({ match, scheme }) =>
-      (!scheme || (scheme === "http") === (side === "plain")) &&
-      pathHolds(match, request.path) &&
-      failedTests(match, request).length === 0,
-  );
-  if (!route) return notFound(`no route of ${host.name} matches`);
-  const outcome = outcomeOf(route, visit);
+function traceFleet(request: HttpRequest, fleet: string, hosts: [string, Host][], view: View): Trace {
+  const listener = listenerFor(request, fleet, view);
+  if (!listener) return closed(`nothing listens on port ${request.port}`);
+  const { name, protocol } = listener;
+  if (protocol !== "tcp" && (protocol === "https") !== request.isTls)
+    return closed(`port ${request.port} is for ${request.isTls ? "plain HTTP" : "TLS"}`);
+  const resources = Resources.of(listener, new Map(hosts.filter(([, host]) => host.fleet === fleet)), view);
+  const chain = chainFor(request, resources.get("listener", name));
+  const host = resources.hostsIn({ type: "listener", name }).find((one) => one.name === chain?.name);
+  const clients = host?.https?.termination?.clientValidation;
+  const routing = chain && routingIn(chain, request, resources);
+  if (routing) return traceRoutes(routing, clients);
+
+  const proxy = unpack("envoy.extensions.filters.network.tcp_proxy.v3.TcpProxy", chain?.filters);
+  if (!proxy && chain?.filters) throw new Error(`explain does not understand the filter chain ${chain.name}`);
+  const node = host?.https && !host.https.termination ? host.https : host?.l4;
+  if (!host || !node)
+    return closed(`no filter chain matches ${request.serverName}, so the connection is closed`);
   return {
+    ...closed(proxy ? "the connection is proxied unread" : `${describeNode(node)} does not work`),
+    ...(proxy && {
+      answers: amongClusters(proxy.weighted_clusters?.clusters ?? [{ name: proxy.cluster }], resources),
+    }),
+    ...describePolicies({ scheme: "https" }, clients),
+    ...chainTo(node),
+    host,
+  };
+}
+
+function traceRoutes(routing: Routing, clients: ClientValidation | undefined): Trace {
+  const { host, request } = routing;
+  const { node, redirectsToHttps, ...outcome } = walkRoutes(routing);
+  // The redirect to HTTPS has none of its route's policies.
+  const route = redirectsToHttps ? undefined : node;
+  return {
+    host,
     ...outcome,
-    ...wayTo(route, describeMatch(route.match)),
-    guards: guardsOn(route, host, request.isTls),
-    ...(outcome.answers.some(({ backend }) => backend) && mannerOf(route, view)),
-    nearMisses: missedRoutes(route, visit),
+    ...(node ? chainTo(node, describeMatch(node.match)) : { chain: [] }),
+    ...describePolicies({ route, host, scheme: schemeOf(request) }, clients, FILTER_ORDER),
+    nearMisses: host ? missedRoutes(host, node, request) : [],
   };
 }
 
-function wayTo(
-  { member, at, verdict, problems }: TreeNode,
-  match?: string,
-): Pick<Explanation, "route" | "chain"> {
-  const last = { object: nameOf(member.object), field: formatPath(at), match };
-  const above = [...lineage(member)].flatMap(({ parent, inherited }) =>
-    parent
-      ? {
-          object: nameOf(parent.member.object),
-          field: formatPath(parent.at),
-          match: describeMatch(inherited),
-        }
-      : [],
+function chainTo(node: TreeNode, match?: string): Pick<Explanation, "route" | "chain"> {
+  const above = [...lineage(node.member)].flatMap(({ parent, inherited }) =>
+    parent ? linkTo(parent, describeMatch(inherited)) : [],
   );
   return {
-    route: { ...last, verdict, problems: problems.map(describeProblem) },
-    chain: [...above.reverse(), last],
-  };
-}
-
-function mannerOf(
-  { action, policy }: Route,
-  { settings }: View,
-): Pick<Explanation, "timeouts" | "retries" | "mirrors"> {
-  const { timeouts, retry, mirrors } =
-    action.kind === "weighted"
-      ? (action.actions.find((part) => part.action.kind === "forward")?.policy ?? policy)
-      : policy;
-  const { response: responseTimeout = DEFAULT_TIMEOUTS.response, idle: idleTimeout } = timeouts ?? {};
-  return {
-    timeouts: {
-      response: describeTimeout(responseTimeout),
-      idle: describeTimeout(idleTimeout ?? settings.envoy.timeouts.streamIdle ?? DEFAULT_TIMEOUTS.idle),
-      perTry: retry?.perTryTimeout ? describeTimeout(retry.perTryTimeout) : undefined,
-    },
-    retries: retry && `${retry.count}, on ${retry.on.join(", ")}`,
-    mirrors: mirrors?.map(({ upstream }) => describeUpstream(upstream)),
+    route: { ...linkTo(node, match), verdict: node.verdict, problems: node.problems.map(describeProblem) },
+    chain: [...above.reverse(), linkTo(node, match)],
   };
 }

@@ -1,43 +1,29 @@
-import { percent } from "../describe.ts";
-import type { Answer } from "./answers.ts";
-import type { Explanation, Link } from "./index.ts";
+import { type Link, percent } from "../describe.ts";
+import type { Answer } from "./action.ts";
+import type { Explanation } from "./index.ts";
 
 /** Labelled groups of lines, for a terminal or a page. */
 export function sectionsOf(explanation: Explanation): [label: string, lines: string[]][] {
-  const {
-    answers,
-    reason,
-    host,
-    gateway,
-    route,
-    chain,
-    guards,
-    timeouts = {},
-    retries,
-    mirrors = [],
-    nearMisses,
-    alsoServedBy = [],
-  } = explanation;
+  const { answers, host, gateway, timeouts = {} } = explanation;
   const limits = Object.entries(timeouts).flatMap(([name, value]) => (value ? `${name} ${value}` : []));
-  const sections: Record<string, (string | undefined)[]> = {
+  const sections: Record<string, readonly (string | undefined)[] | undefined> = {
     Answer: answers.map(
       (answer) => `${describeAnswer(answer)}${answers.length > 1 ? `  (${percent(answer.share)})` : ""}`,
     ),
-    Because: [reason],
+    Because: [explanation.reason],
     Host: [host && `${host}${gateway ? `, on Gateway ${gateway}` : ""}`],
-    Chain: chain.map(describeLink),
-    Problems: [...(route?.problems ?? [])],
-    "Access control": [...guards],
+    Chain: explanation.chain.map(describeLink),
+    Problems: explanation.route?.problems,
+    "Access control": explanation.guards,
+    Policies: explanation.policies,
     Timeouts: [limits.join(", ")],
-    Retries: [retries],
-    Mirrors: [...mirrors],
-    "Near misses": nearMisses.map(
+    "Near misses": explanation.nearMisses.map(
       ({ object, field, match, why }) => `${[object, field, `(${match})`].filter(Boolean).join(" ")}: ${why}`,
     ),
-    "Also on": [...alsoServedBy],
+    "Also on": explanation.alsoServedBy,
   };
   return Object.entries(sections)
-    .map(([label, lines]): [string, string[]] => [label, lines.flatMap((line) => line || [])])
+    .map(([label, lines = []]): [string, string[]] => [label, lines.flatMap((line) => line || [])])
     .filter(([, lines]) => lines.length > 0);
 }
 

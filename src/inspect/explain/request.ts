@@ -1,5 +1,5 @@
 import { isToken } from "../../dag/text.ts";
-import { quote } from "../../model/index.ts";
+import { quote, type Scheme } from "../../model/index.ts";
 import { UserError } from "../../telemetry/errors.ts";
 
 /** A request, as its client sends it. */
@@ -17,6 +17,8 @@ export interface HttpRequest {
   readonly headers: ReadonlyMap<string, string>;
   /** Only this Gateway's Envoys, as `namespace/name`. */
   readonly gateway: string | undefined;
+  /** What the filter chain has set on the connection. */
+  readonly filterState?: ReadonlyMap<string, string>;
 }
 
 export interface RequestText {
@@ -28,12 +30,8 @@ export interface RequestText {
 }
 
 /** Reads a request written as curl's arguments are. */
-export function readRequest({
-  url: written,
-  method = "GET",
-  headers: lines = [],
-  gateway,
-}: RequestText): HttpRequest {
+export function readRequest({ url: written, method = "GET", ...more }: RequestText): HttpRequest {
+  const { headers: lines = [], gateway } = more;
   const text = /^[a-z][-+.a-z\d]*:\/\//i.test(written.trim()) ? written.trim() : `http://${written.trim()}`;
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (!url || !/^(http|ws)s?:$/.test(url.protocol))
@@ -66,4 +64,29 @@ function readHeaders(lines: readonly string[]): Map<string, string> {
     headers.set(key, headers.has(key) ? `${headers.get(key)},${value.trim()}` : value.trim());
   }
   return headers;
+}
+
+export function schemeOf({ isTls }: HttpRequest): Scheme {
+  return isTls ? "https" : "http";
+}
+
+export function hostNameIn({ authority }: HttpRequest): string {
+  return authority.toLowerCase().replace(/:\d*$/, "");
+}
+
+/** Includes the pseudo-headers, and `x-forwarded-proto`, which Envoy sets before it routes. */
+export function headerOf(written: string, request: HttpRequest): string | undefined {
+  const { headers, method, authority, path, query } = request;
+  const name = written.toLowerCase();
+  if (name === ":method") return method;
+  if (name === ":authority" || name === "host") return authority;
+  if (name === ":path") return path + query;
+  if (name === ":scheme" || name === "x-forwarded-proto") return schemeOf(request);
+  return headers.get(name);
+}
+
+/** Envoy matches the first parameter of that name, without decoding it. */
+export function parameterOf(name: string, { query }: HttpRequest): string | undefined {
+  const pairs = query.slice(1).split("&");
+  return pairs.find((one) => one === name || one.startsWith(`${name}=`))?.slice(name.length + 1);
 }

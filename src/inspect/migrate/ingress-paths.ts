@@ -7,8 +7,8 @@ import { readAnnotations } from "../../dag/ingress/annotations.ts";
 import { pathsOf, readMatch } from "../../dag/ingress/compile.ts";
 import type { IngressOptions } from "../../dag/ingress/parser.ts";
 import { ANNOTATIONS } from "../../dag/inputs/options.ts";
+import { describeDuration } from "../../dag/limits.ts";
 import { ANY_HOST, type FieldPath, type PathMatch, splitObjectId } from "../../model/index.ts";
-import { describeTimeout } from "../describe.ts";
 import { annotationsOf, type Original, unlessEmpty } from "./converted.ts";
 
 export interface Entry {
@@ -75,11 +75,11 @@ function policiesOf(
 ): object {
   return {
     enableWebsockets: websocketPaths.includes(path) || undefined,
-    timeoutPolicy: unlessEmpty({ response: timeouts?.response && describeTimeout(timeouts.response) }),
+    timeoutPolicy: unlessEmpty({ response: timeouts?.response && describeDuration(timeouts.response) }),
     retryPolicy: retry && {
       count: retry.count || -1,
       retryOn: retry.on,
-      perTryTimeout: retry.perTryTimeout && describeTimeout(retry.perTryTimeout),
+      perTryTimeout: retry.perTryTimeout && describeDuration(retry.perTryTimeout),
     },
   };
 }

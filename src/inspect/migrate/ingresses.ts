@@ -10,7 +10,7 @@ import {
   everyRequest,
   type PathMatch,
 } from "../../model/index.ts";
-import { pathHolds } from "../explain/matching.ts";
+import { pathMeets } from "../explain/match.ts";
 import { annotationsOf, type Converted, converted, type Original, unlessEmpty } from "./converted.ts";
 import type { Entry, ReadIngress } from "./ingress-paths.ts";
 
@@ -139,7 +139,7 @@ function routesOn(
   const seen = new Set<string>();
   return ranked.flatMap(({ source, entry }) => {
     const conditions = conditionsFor(entry.match, (path) =>
-      regexes.some((regex) => pathHolds(regex, path)),
+      regexes.some((regex) => pathMeets(regex, path)),
     ).filter((one) => !seen.has(JSON.stringify(one)));
     for (const condition of conditions) seen.add(JSON.stringify(condition));
     if (conditions.length === 0)

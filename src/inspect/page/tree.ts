@@ -4,6 +4,7 @@ import {
   backendsOf,
   describeMatch,
   formatPath,
+  type Host,
   type Problem,
   type Route,
   type TreeNode,
@@ -11,7 +12,7 @@ import {
   type Verdict,
 } from "../../model/index.ts";
 import { shorten } from "../../status/budget.ts";
-import { describeAction, describeUpstream, guardsOn, percent } from "../describe.ts";
+import { accessControlsOf, describeAction, describeUpstream, percent } from "../describe.ts";
 import { nameOf } from "../finding.ts";
 import type { View } from "../view.ts";
 import { type Html, html } from "./html.ts";
@@ -27,8 +28,6 @@ export function hostTree({ name, host, nodes, isBroken }: Listed, view: View): H
   const { serving, total } = scoreOf(host);
   const { https, l4 } = host;
   const verdict = isBroken ? (serving > 0 ? "degraded" : "held") : "serving";
-  const accessControls = (route: Route): string[] =>
-    guardsOn(route, host, Boolean(https ?? host.http?.termination));
   const roots = outline(
     host,
     (node) => shown.has(node),
@@ -43,7 +42,7 @@ export function hostTree({ name, host, nodes, isBroken }: Listed, view: View): H
     l4 &&
       shown.has(l4) &&
       html`<li>${head(l4.verdict, "Connections", nameOf(l4.member.object))}${backendList(l4.backends, view)}${problemList(l4.problems)}</li>`,
-    roots.map((root) => branchItem(root, view, accessControls)),
+    roots.map((root) => branchItem(root, view, host)),
   ]}</ul>
 ${nodes.length > shown.size && html`<p>${nodes.length - shown.size} more are not shown. Search for a path, an object or a Service.</p>`}
 </details>`;
@@ -54,7 +53,7 @@ function head(verdict: Verdict, title: string, detail: string | undefined): Html
   return html`<span class="node ${verdict}"><b>${shorten(title)}</b> ${verdict !== "serving" && html`<i>${verdict}</i>`}</span> <small>${detail && shorten(detail)}</small>`;
 }
 
-function branchItem(branch: Branch, view: View, accessControls: (route: Route) => string[]): Html {
+function branchItem(branch: Branch, view: View, host: Host): Html {
   const { member, routes, policies, children } = branch;
   const include = member.parent && `${formatPath(member.parent.at)}: ${describeMatch(member.inherited)}`;
   const policyItem = ({ verdict, at, problems }: TreeNode): Html =>
@@ -65,11 +64,11 @@ function branchItem(branch: Branch, view: View, accessControls: (route: Route) =
     const answer =
       verdict !== "dropped" &&
       (backends.length > 0 ? backendList(backends, view) : html` → <code>${describeAction(action)}</code>`);
-    return html`<li>${head(verdict, describeMatch(match), formatPath(at))}${answer}${accessControls(route).map((text) => html`<p class="access-control">Access control: ${shorten(text)}</p>`)}${problemList(problems)}</li>`;
+    return html`<li>${head(verdict, describeMatch(match), formatPath(at))}${answer}${accessControlsOf(route, host).map((text) => html`<p class="access-control">Access control: ${shorten(text)}</p>`)}${problemList(problems)}</li>`;
   };
   return html`<li>${head(verdictOf(nodesUnder(branch)), nameOf(member.object), include)}
 ${member.fallBackFaults && html`<p class="warning">Falls back to generation ${member.generation}.</p>${problemList(member.fallBackFaults)}`}
-<ul>${policies.map(policyItem)}${routes.map(routeItem)}${children.map((child) => branchItem(child, view, accessControls))}</ul></li>`;
+<ul>${policies.map(policyItem)}${routes.map(routeItem)}${children.map((child) => branchItem(child, view, host))}</ul></li>`;
 }
 
 function backendList(backends: readonly Backend[], view: View): Html {

@@ -1,0 +1,42 @@
+/* The responses that Envoy sends before the router runs, where the request alone decides them. */
+
+import type { EnvoyRoute } from "../../envoy/filters/filter.ts";
+import type { Message } from "../../proto/index.ts";
+import type { Routing } from "./listener.ts";
+import { matchesString } from "./match.ts";
+import { type HttpRequest, parameterOf } from "./request.ts";
+import { unpack } from "./resources.ts";
+
+type CorsPolicy = Message<"envoy.extensions.filters.http.cors.v3.CorsPolicy">;
+type LocalReply = { readonly status: number; readonly reason: string };
+
+export function localReplyTo(route: EnvoyRoute, routing: Routing): LocalReply | undefined {
+  const { request, manager, virtualHost } = routing;
+  const upgrades = [...(route.route?.upgrade_configs ?? []), ...(manager.upgrade_configs ?? [])];
+  const websockets = upgrades.find(({ upgrade_type }) => upgrade_type === "websocket");
+  const allowsWebsockets = websockets && websockets.enabled?.value !== false;
+  if (request.headers.get("upgrade")?.toLowerCase() === "websocket" && !allowsWebsockets)
+    return { status: 403, reason: "the route does not allow websockets" };
+  for (const { name = "" } of manager.http_filters ?? []) {
+    const config = route.typed_per_filter_config?.[name] ?? virtualHost?.typed_per_filter_config?.[name];
+    const cors = unpack("envoy.extensions.filters.http.cors.v3.CorsPolicy", [config]);
+    // The CORS filter ignores redirects and direct responses.
+    if (cors && route.route && answersPreflight(cors, request))
+      return { status: 200, reason: "Envoy answers a CORS preflight itself" };
+    const jwt = unpack("envoy.extensions.filters.http.jwt_authn.v3.PerRouteConfig", [config]);
+    const hasJwt =
+      request.headers.get("authorization")?.includes("Bearer ") || parameterOf("access_token", request);
+    if (jwt?.requirement_name && !hasJwt)
+      return { status: 401, reason: "the route needs a JWT, and the request has none" };
+  }
+  return undefined;
+}
+
+function answersPreflight(policy: CorsPolicy, { method, headers }: HttpRequest): boolean {
+  const origin = headers.get("origin");
+  if (!origin || method !== "OPTIONS" || !headers.get("access-control-request-method")) return false;
+  const isAllowed = policy.allow_origin_string_match?.some(
+    (matcher) => matchesString(matcher, origin) || matchesString(matcher, "*"),
+  );
+  return isAllowed || policy.forward_not_matching_preflights?.value === false;
+}
