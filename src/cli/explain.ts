@@ -77,7 +77,7 @@ async function run(url: string, flags: Flags): Promise<boolean> {
   const [options, reading] = [inspectSettingsOf(flags), await readPaths(flags.filename ?? [])];
   const { dryRun, findings } =
     flags.filename && !flags.cluster
-      ? sources.loadFiles(reading, options)
+      ? sources.withPlaceholders(sources.loadFiles(reading, options))
       : await sources.loadCluster(reading, options, accessOf(flags));
   for (const finding of findings)
     process.stderr.write(`${printFinding(finding, paintFor(process.stderr))}\n`);

@@ -6,7 +6,7 @@ import { afterAll } from "vitest";
 import { stringify } from "yaml";
 import { defaultSettings } from "../../src/config/index.ts";
 import { checkFiles } from "../../src/inspect/check/index.ts";
-import { loadFiles } from "../../src/inspect/dry-run/index.ts";
+import { loadFiles, withPlaceholders } from "../../src/inspect/dry-run/index.ts";
 import { explain, readRequest } from "../../src/inspect/explain/index.ts";
 import { readText } from "../../src/inspect/manifests/index.ts";
 
@@ -40,6 +40,8 @@ export function briefly(findings): string[] {
 }
 
 export function explainer(text: string, settings = defaultSettings) {
-  const { dryRun } = loadFiles(readText(text, "in.yaml"), { settings, namespace: undefined });
+  const { dryRun } = withPlaceholders(
+    loadFiles(readText(text, "in.yaml"), { settings, namespace: undefined }),
+  );
   return (url: string, more = {}) => explain(readRequest({ url, ...more }), dryRun);
 }

@@ -1,9 +1,7 @@
-import { admit, isStored } from "../admission/index.ts";
+import { isStored } from "../admission/index.ts";
 import type { ClusterAccess } from "../dry-run/cluster.ts";
-import { DryRun } from "../dry-run/dry-run.ts";
-import { type InspectSettings, loadCluster } from "../dry-run/index.ts";
+import { type InspectSettings, loadCluster, loadFiles } from "../dry-run/index.ts";
 import { addPlaceholders, isParentKind } from "../dry-run/missing.ts";
-import { overlay } from "../dry-run/overlay.ts";
 import { type Finding, inOrder } from "../finding.ts";
 import type { Reading } from "../manifests/index.ts";
 import { statusesIn } from "../view.ts";
@@ -19,18 +17,13 @@ export interface CheckResult {
   readonly blastRadius?: readonly Change[];
 }
 
-export function checkFiles(
-  reading: Reading,
-  { settings, namespace = "default" }: InspectSettings,
-  isStrict: boolean,
-): CheckResult {
-  const { objects, findings } = admit(reading.manifests, namespace);
-  const dryRun = new DryRun(settings);
-  overlay(dryRun, objects);
+export function checkFiles(reading: Reading, options: InspectSettings, isStrict: boolean): CheckResult {
+  // An object that the API server would refuse is checked too, so that one run shows all its problems.
+  const { dryRun, objects, findings } = loadFiles(reading, options, () => true);
   // A route without its parents would not be checked at all, so even --strict gives them placeholders.
   const missing = addPlaceholders(dryRun, objects, (kind) => !isStrict || isParentKind(kind));
   const problems = new Evaluation(dryRun.settle(), isStrict ? "strict" : "lenient").ofFiles(objects, missing);
-  return { objects: objects.length, findings: inOrder([...reading.findings, ...findings, ...problems]) };
+  return { objects: objects.length, findings: inOrder([...findings, ...problems]) };
 }
 
 export async function checkOverCluster(
@@ -62,9 +55,6 @@ export async function checkOverCluster(
 export async function auditCluster(options: InspectSettings, access: ClusterAccess): Promise<CheckResult> {
   const { audit } = await import("./audit.ts");
   const { dryRun, findings } = await loadCluster({ manifests: [], findings: [] }, options, access);
-  const problems = new Evaluation(dryRun, "cluster").ofCluster(() => true);
-  return {
-    objects: [...statusesIn(dryRun)].length,
-    findings: inOrder([...problems, ...audit(dryRun), ...findings]),
-  };
+  const found = [...new Evaluation(dryRun, "cluster").ofCluster(() => true), ...audit(dryRun), ...findings];
+  return { objects: [...statusesIn(dryRun)].length, findings: inOrder(found) };
 }

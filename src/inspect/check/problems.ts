@@ -8,7 +8,7 @@ import {
   splitObjectId,
 } from "../../model/index.ts";
 import type { Admitted } from "../admission/index.ts";
-import { isParentKind, type MissingReference, NOT_IN_FILES, notInFiles } from "../dry-run/missing.ts";
+import { isParentKind, type MissingRef, NOT_IN_FILES, notInFiles } from "../dry-run/missing.ts";
 import { type Finding, findingOn, type Subject } from "../finding.ts";
 import { type ObjectStatus, statusesIn, type View } from "../view.ts";
 import { Costs } from "./cost.ts";
@@ -41,8 +41,8 @@ export class Evaluation {
     );
   }
 
-  ofFiles(objects: readonly Admitted[], allMissing: readonly MissingReference[]): Finding[] {
-    const missingFrom = new Map<ObjectId, MissingReference[]>(objects.map(({ id }) => [id, []]));
+  ofFiles(objects: readonly Admitted[], allMissing: readonly MissingRef[]): Finding[] {
+    const missingFrom = new Map<ObjectId, MissingRef[]>(objects.map(({ id }) => [id, []]));
     for (const reference of allMissing) missingFrom.get(reference.from.id)?.push(reference);
     const hasSelector = objects.some(
       ({ kind, stored }) =>
@@ -52,11 +52,10 @@ export class Evaluation {
       const [status, missing = []] = [this.statuses.get(object.id), missingFrom.get(object.id)];
       const mayBeSelected =
         hasSelector && !missingFrom.has(`Namespace//${splitObjectId(object.id).namespace}`);
-      const ofMissing = (some: readonly MissingReference[]): Finding[] =>
-        some.flatMap((reference) => ofMissingReference(reference, this.mode));
-      if (status) return [...this.ofObject(object, status, missing, mayBeSelected), ...ofMissing(missing)];
+      if (status)
+        return [...this.ofObject(object, status, missing, mayBeSelected), ...ofMissing(missing, this.mode)];
       const parents = missing.filter(({ target }) => isParentKind(splitObjectId(target).kind));
-      if (parents.length > 0) return ofMissing(parents);
+      if (parents.length > 0) return ofMissing(parents, this.mode);
       return isOfAnotherClass(object) ? [findingOn(object, [], NOT_OURS)] : [];
     });
   }
@@ -65,7 +64,7 @@ export class Evaluation {
   private ofObject(
     object: Admitted,
     status: ObjectStatus,
-    missing: readonly MissingReference[],
+    missing: readonly MissingRef[],
     mayBeSelected: boolean,
   ): Finding[] {
     const isLenient = this.mode === "lenient";
@@ -79,11 +78,11 @@ export class Evaluation {
       const doubt = isLenient && doubtAbout(problem, mayBeSelected);
       if (doubt)
         return findingOn(object, problem.at, { severity: "warning", code: NOT_IN_FILES, message: doubt });
-      const suggestion =
-        reference && !reference.isAssumed && concernOf(problem) === "reference"
-          ? reference.suggestion
-          : undefined;
-      return { ...this.asFinding(object, status, problem), suggestion };
+      const isDangling = reference && !reference.isAssumed && concernOf(problem) === "reference";
+      return {
+        ...this.asFinding(object, status, problem),
+        ...(isDangling && { suggestion: reference.suggestion }),
+      };
     });
   }
 
@@ -94,7 +93,7 @@ export class Evaluation {
 }
 
 /** Whether the problem may come from the missing object alone. A placeholder parent can refuse a route that the real one accepts. */
-function isExplainedBy({ target, isAssumed, at }: MissingReference, problem: Problem, mode: Mode): boolean {
+function isExplainedBy({ target, isAssumed, at }: MissingRef, problem: Problem, mode: Mode): boolean {
   const { kind } = splitObjectId(target);
   if (isAssumed) return isParentKind(kind) && isWithin(problem.at, at);
   return mode === "lenient" && kind === "HTTPProxy" && problem.code.endsWith("NotFound");
@@ -117,19 +116,18 @@ function doubtAbout({ code, message }: Problem, mayBeSelected: boolean): string 
 }
 
 /** Outside lenient mode, status reports a missing object itself. A missing parent is the exception: its route gets no status. */
-function ofMissingReference(reference: MissingReference, mode: Mode): Finding[] {
-  if (mode === "lenient") return [notInFiles(reference, "warning")];
-  if (!isParentKind(splitObjectId(reference.target).kind)) return [];
-  if (mode === "strict") return [notInFiles(reference, "error")];
+function ofMissing(missing: readonly MissingRef[], mode: Mode): Finding[] {
+  if (mode === "lenient") return missing.map((one) => notInFiles(one, "warning"));
+  const parents = missing.filter(({ target }) => isParentKind(splitObjectId(target).kind));
   const cost = "nothing is served through it, and no status says so";
-  return [
-    {
-      ...notInFiles(reference, "error"),
+  return parents.map((one) => ({
+    ...notInFiles(one, "error"),
+    ...(mode === "cluster" && {
       code: "Outside/NotFound",
-      message: `${reference.description} does not exist`,
+      message: `${one.description} does not exist`,
       cost,
-    },
-  ];
+    }),
+  }));
 }
 
 const NOT_OURS = {

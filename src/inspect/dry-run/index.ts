@@ -22,20 +22,20 @@ export interface Loaded {
   readonly findings: readonly Finding[];
 }
 
+/** `isApplied` chooses which of the files' objects the dry run gets. */
+export function loadFiles(reading: Reading, options: InspectSettings, isApplied = isStored): Loaded {
+  const { objects, findings } = admit(reading.manifests, options.namespace ?? "default");
+  const dryRun = new DryRun(options.settings);
+  overlay(dryRun, objects.filter(isApplied));
+  return { dryRun, objects, findings: [...reading.findings, ...findings] };
+}
+
 /** Assumes that missing objects exist, except for a Gateway or ListenerSet, whose ports and hostnames cannot be guessed. */
-export function loadFiles(reading: Reading, { settings, namespace = "default" }: InspectSettings): Loaded {
-  const { objects, findings } = admit(reading.manifests, namespace);
-  const stored = objects.filter(isStored);
-  const dryRun = new DryRun(settings);
-  overlay(dryRun, stored);
-  const unknown = addPlaceholders(dryRun, stored, (kind) => kind !== "Gateway" && kind !== "ListenerSet")
-    .filter(({ isAssumed }) => !isAssumed)
-    .map((reference) => notInFiles(reference, "warning"));
-  return {
-    dryRun: dryRun.settle(),
-    objects,
-    findings: inOrder([...reading.findings, ...findings, ...unknown]),
-  };
+export function withPlaceholders({ dryRun, objects, findings }: Loaded): Loaded {
+  const isGuessable = (kind: string): boolean => kind !== "Gateway" && kind !== "ListenerSet";
+  const missing = addPlaceholders(dryRun, objects.filter(isStored), isGuessable);
+  const unknown = missing.flatMap((one) => (one.isAssumed ? [] : notInFiles(one, "warning")));
+  return { dryRun: dryRun.settle(), objects, findings: inOrder([...findings, ...unknown]) };
 }
 
 /** `beforeFiles` is called with the cluster as it is now, before the files are applied over it. */

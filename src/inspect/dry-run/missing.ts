@@ -1,6 +1,6 @@
 /* Finds references to objects that are missing from the files. */
 import { configMapKey } from "../../api/index.ts";
-import { type Fields, fieldsOf } from "../../api/lenient.ts";
+import { fieldsOf } from "../../api/lenient.ts";
 import { type ObjectId, splitObjectId } from "../../model/index.ts";
 import type { Admitted } from "../admission/index.ts";
 import { type Finding, findingOn, nameOf } from "../finding.ts";
@@ -13,7 +13,7 @@ import {
 } from "./placeholders.ts";
 import { Names, type Reference, referencesOf } from "./references.ts";
 
-export interface MissingReference extends Reference {
+export interface MissingRef extends Reference {
   /** Names the missing object, for messages. */
   readonly description: string;
   readonly suggestion: string | undefined;
@@ -32,11 +32,11 @@ export function isParentKind(kind: string): boolean {
 export function addPlaceholders(
   dryRun: DryRun,
   objects: readonly Admitted[],
-  isKindAssumed: IsAssumed,
-): MissingReference[] {
+  assumes: IsAssumed,
+): MissingRef[] {
   const references = objects.flatMap(referencesOf);
   const names = new Names(dryRun.objects.keys());
-  const grants = missingGrants(references, dryRun, isKindAssumed);
+  const grants = missingGrants(references, dryRun, assumes);
   const missing = new Map<ObjectId, Reference[]>();
   for (const reference of references.filter(({ target }) => !isPresent(target, dryRun))) {
     missing.set(reference.target, missing.get(reference.target) ?? []);
@@ -44,21 +44,19 @@ export function addPlaceholders(
   }
   const unresolved = [...missing].flatMap(([target, uses]) => {
     const { kind } = splitObjectId(target);
-    const isAssumed = kind !== "HTTPProxy" && isKindAssumed(kind);
+    const isAssumed = kind !== "HTTPProxy" && assumes(kind);
     if (isAssumed) addPlaceholder(target, uses, dryRun);
     const details = { description: nameOf(target), suggestion: names.suggest(target), isAssumed };
     return uses.map((use) => ({ ...use, ...details }));
   });
-  if (isKindAssumed("Secret")) addSettingsPlaceholders(dryRun);
+  if (assumes("Secret")) addSettingsPlaceholders(dryRun);
   return [...unresolved, ...grants];
 }
 
 export const NOT_IN_FILES = "Outside/NotInFiles";
 
-export function notInFiles(
-  { from, at, description, suggestion }: MissingReference,
-  severity: Finding["severity"],
-): Finding {
+export function notInFiles(missing: MissingRef, severity: Finding["severity"]): Finding {
+  const { from, at, description, suggestion } = missing;
   const message = `${description} is not among the files`;
   return findingOn(from, at, { severity, code: NOT_IN_FILES, message, suggestion });
 }
@@ -68,35 +66,19 @@ function isPresent(target: ObjectId, { objects, inputs, settings }: DryRun): boo
   if (kind === "Secret") return inputs.secrets.get(`${namespace}/${name}`) !== undefined;
   if (kind === "ConfigMap") return inputs.secrets.get(configMapKey(`${namespace}/${name}`)) !== undefined;
   // The bound Gateway needs no class.
-  return (
-    objects.has(target) ||
-    (kind === "GatewayClass" &&
-      settings.gateway.bound !== undefined &&
-      isClassOfBound(name, objects.get(`Gateway/${settings.gateway.bound}`)))
-  );
-}
-
-function isClassOfBound(name: string, bound: Fields | undefined): boolean {
-  return fieldsOf(bound?.spec).gatewayClassName === name;
+  const bound = fieldsOf(objects.get(`Gateway/${settings.gateway.bound}`)?.spec);
+  return objects.has(target) || (kind === "GatewayClass" && bound.gatewayClassName === name);
 }
 
 /** Assumes that a grant exists, unless the files have a grant of that kind in its namespace. */
-function missingGrants(
-  references: readonly Reference[],
-  dryRun: DryRun,
-  isKindAssumed: IsAssumed,
-): MissingReference[] {
+function missingGrants(references: readonly Reference[], dryRun: DryRun, assumes: IsAssumed): MissingRef[] {
   const scopes = new Set([...dryRun.objects.keys()].map((id) => id.split("/", 2).join("/")));
   return references.flatMap((reference) => {
     const kind = grantKindFor(reference);
     const { namespace } = splitObjectId(reference.target);
-    if (!kind || !isKindAssumed(kind) || scopes.has(`${kind}/${namespace}`)) return [];
+    if (!kind || !assumes(kind) || scopes.has(`${kind}/${namespace}`)) return [];
     addPlaceholderGrant(kind, reference, dryRun);
-    return {
-      ...reference,
-      description: `the ${kind} in namespace ${namespace} that allows this`,
-      suggestion: undefined,
-      isAssumed: true,
-    };
+    const description = `the ${kind} in namespace ${namespace} that allows this`;
+    return { ...reference, description, suggestion: undefined, isAssumed: true };
   });
 }

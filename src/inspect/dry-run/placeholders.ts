@@ -84,21 +84,19 @@ const PROTOCOLS: Readonly<Record<string, string>> = { TLSRoute: "TLS", TCPRoute:
 /** One listener for each that a parentRef names, so that routes conflict only where they would on the real Gateway. */
 function listenersFor(references: readonly Reference[]): object[] {
   const listeners = new Map<string, object>();
-  for (const {
-    from,
-    written: { sectionName, port },
-  } of references.filter(({ from }) => from.kind.endsWith("Route"))) {
+  for (const { from, written } of references.filter((one) => one.from.kind.endsWith("Route"))) {
+    const { sectionName, port } = written;
     const protocol = PROTOCOLS[from.kind] ?? "HTTP";
     const name = textOf(sectionName) ?? `${protocol}-${port}`;
     const tls = protocol === "TLS" ? { mode: "Passthrough" } : undefined;
-    if (!listeners.has(name))
-      listeners.set(name, {
-        name,
-        protocol,
-        tls,
-        port: port ?? UNKNOWN_PORTS + listeners.size,
-        allowedRoutes: OPEN,
-      });
+    const listener = {
+      name,
+      protocol,
+      tls,
+      port: port ?? UNKNOWN_PORTS + listeners.size,
+      allowedRoutes: OPEN,
+    };
+    if (!listeners.has(name)) listeners.set(name, listener);
   }
   return [...listeners.values()];
 }

@@ -16,7 +16,7 @@ export interface Reference {
 }
 
 const REFERRERS = /^(HTTPProxy|ExtensionService|Ingress|Gateway.*|ListenerSet|.*Route|BackendTLSPolicy)$/;
-const SECRET_FIELDS = ["secretName", "caSecret", "crlSecret"];
+const SECRET_FIELD = /^secretName$|Secret$/;
 
 /** The kind that each field refers to if the reference has no `kind`. */
 const DEFAULT_KINDS = new Map(
@@ -52,14 +52,11 @@ export function referencesOf(from: Admitted): Reference[] {
   return found;
 }
 
-function targetOf(
-  value: unknown,
-  field: string,
-  { id, kind: owner, stored }: Admitted,
-): ObjectId | undefined {
+function targetOf(value: unknown, field: string, from: Admitted): ObjectId | undefined {
+  const { id, kind: owner, stored } = from;
   const text = textOf(value);
   if (text && field === "gatewayClassName") return objectId("GatewayClass", "", text);
-  if (text && SECRET_FIELDS.includes(field)) {
+  if (text && SECRET_FIELD.test(field)) {
     const reference = owner === "Ingress" ? secretReference(text, readMeta(stored)) : text;
     return `Secret/${secretKey(reference, splitObjectId(id).namespace)}`;
   }

@@ -13,14 +13,8 @@ export class Original {
 
   /** Returns `undefined`, so that a conversion can warn and leave something out in one statement. */
   warn(at: FieldPath, message: string, suggestion?: string): undefined {
-    this.findings.push(
-      findingOn(this.subject, at, {
-        severity: "warning",
-        code: "Migration/NotCarriedOver",
-        message,
-        suggestion,
-      }),
-    );
+    const code = "Migration/NotCarriedOver";
+    this.findings.push(findingOn(this.subject, at, { severity: "warning", code, message, suggestion }));
     return undefined;
   }
 }

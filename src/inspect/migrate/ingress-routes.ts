@@ -128,25 +128,15 @@ function includeOf(
 }
 
 function routeOf(route: OldRoute, original: Original, at: FieldPath): object {
-  const {
-    services = [],
-    delegate,
-    enableWebsockets,
-    permitInsecure,
-    prefixRewrite,
-    timeoutPolicy,
-    retryPolicy,
-  } = route;
+  const { services = [], delegate, prefixRewrite, timeoutPolicy, match: _match, ...unchanged } = route;
   if (delegate)
     original.warn([...at, "delegate"], "is left out: a route cannot both have services and delegate");
   const strategy = sharedBy(services, "strategy", original, at);
   return {
     services: services.map(serviceOf),
-    enableWebsockets,
-    permitInsecure,
+    ...unchanged,
     pathRewritePolicy: prefixRewrite ? { replacePrefix: [{ replacement: prefixRewrite }] } : undefined,
     timeoutPolicy: timeoutPolicy?.request ? { response: timeoutPolicy.request } : undefined,
-    retryPolicy,
     loadBalancerPolicy: strategy ? { strategy } : undefined,
     healthCheckPolicy: sharedBy(services, "healthCheck", original, at),
   };

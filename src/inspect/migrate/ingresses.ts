@@ -163,11 +163,6 @@ function canConvert({ plain, original }: ReadIngress, { at }: Entry, hasTls: boo
   if (plain === "refuse" && hasTls)
     original.warn(at, "redirects plain HTTP to HTTPS, where the Ingress gave 404");
   if (plain === "serve" || hasTls) return true;
-  return (
-    original.warn(
-      at,
-      "is left out: it must not be served over plain HTTP, and its host has no TLS",
-      "keep an Ingress for it",
-    ) ?? false
-  );
+  const message = "is left out: it must not be served over plain HTTP, and its host has no TLS";
+  return original.warn(at, message, "keep an Ingress for it") ?? false;
 }
