@@ -47,7 +47,7 @@ export interface ObjectStatus {
   /** One for each Ready condition that the object has. */
   readonly reports: readonly { readonly fleet?: string; readonly report: Report }[];
   /** Its problems that keep a listener from serving. */
-  readonly closing?: readonly Problem[];
+  readonly listenerProblems?: readonly Problem[];
 }
 
 /** Each object that is ours, of every kind that has status. */
@@ -97,7 +97,10 @@ function ofListeners(
 ): Partial<ObjectStatus> {
   return {
     problems: [...own, ...listeners.flatMap(({ problems }) => problems)],
-    closing: [...refusals, ...listeners.flatMap(({ isServing, problems }) => (isServing ? [] : problems))],
+    listenerProblems: [
+      ...refusals,
+      ...listeners.flatMap(({ isServing, problems }) => (isServing ? [] : problems)),
+    ],
   };
 }
 

@@ -1,6 +1,6 @@
 /* What would change in a cluster that switches from Contour. */
 import { type HTTPProxy, objectKey, type ServiceSpec } from "../../api/index.ts";
-import { fieldsOf, itemsOf } from "../../api/lenient.ts";
+import { type Fields, fieldsOf, itemsOf } from "../../api/lenient.ts";
 import { limitsIn } from "../../config/index.ts";
 import { Findings } from "../../dag/findings.ts";
 import { resolveServicePort } from "../../dag/refs/services.ts";
@@ -43,7 +43,7 @@ const NON_FATAL = [
   "ServiceUnresolvedReference",
 ];
 
-function isFatal({ type, reason }: { type: unknown; reason: unknown }, isOnInclude: boolean): boolean {
+function isFatal({ type, reason }: Fields, isOnInclude = false): boolean {
   const isOfConditions =
     String(reason).endsWith("MatchConditionsNotValid") && (isOnInclude || type === "IncludeError");
   return !isOfConditions && !(NON_FATAL.includes(String(reason)) && !String(type).startsWith("TCPProxy"));
@@ -58,13 +58,9 @@ function isOffline({ id, problems }: ObjectStatus, { objects }: DryRun, hasHostC
       type === "Valid" && observedGeneration === fieldsOf(metadata).generation,
   );
   if (valid && !conditions.some(({ type }) => type === "Accepted"))
-    return itemsOf(valid.errors)
-      .map(fieldsOf)
-      .some(({ type, reason }) => isFatal({ type, reason }, false));
-  return (
-    hasHostConflict ||
-    problems.filter(isError).some(({ code, at }) => isFatal(splitCode(code), at[1] === "includes"))
-  );
+    return itemsOf(valid.errors).some((error) => isFatal(fieldsOf(error)));
+  const errors = problems.filter(isError);
+  return hasHostConflict || errors.some(({ code, at }) => isFatal(splitCode(code), at[1] === "includes"));
 }
 
 function goingLive(dryRun: DryRun, statuses: readonly ObjectStatus[]): Finding[] {
@@ -82,9 +78,8 @@ function goingLive(dryRun: DryRun, statuses: readonly ObjectStatus[]): Finding[]
 /** Counts each working route against the highest object above it that Contour does not serve. */
 function goingLiveOn({ name, routes, l4, members: [root] }: Host, offline: ReadonlySet<ObjectId>): Finding[] {
   const counts = new Map<ObjectId, number>();
-  for (const { member } of [...routes.filter(({ isAlias }) => !isAlias), ...(l4 ? [l4] : [])].filter(
-    isWorking,
-  )) {
+  const nodes = [...routes.filter(({ isAlias }) => !isAlias), ...(l4 ? [l4] : [])];
+  for (const { member } of nodes.filter(isWorking)) {
     const id = [...lineage(member)].findLast(({ object }) => offline.has(object))?.object;
     if (id) counts.set(id, (counts.get(id) ?? 0) + 1);
   }
@@ -92,18 +87,16 @@ function goingLiveOn({ name, routes, l4, members: [root] }: Host, offline: Reado
     findingOn({ id }, [], {
       severity: "warning",
       code: "Migration/GoesLive",
-      message:
-        id === root?.object ? `Contour does not serve ${name}` : `Contour does not serve its part of ${name}`,
+      message: `Contour does not serve ${id === root?.object ? "" : "its part of "}${name}`,
       cost: `${counted(count, "route")} would go live`,
       suggestion: "delete what must stay offline before you switch",
     }),
   );
 }
 
-function turningToTls(
-  { metadata: { namespace, name }, spec }: HTTPProxy,
-  { inputs, settings }: DryRun,
-): Finding[] {
+function turningToTls({ metadata, spec }: HTTPProxy, { inputs, settings }: DryRun): Finding[] {
+  const { namespace, name } = metadata;
+  const id = objectId("HTTPProxy", namespace, name);
   const read: Reader = (source, key) => source.peek(key);
   const context = { read, inputs, limits: limitsIn(settings.routing.limits, namespace) };
   const ofOwner = (services: readonly ServiceSpec[] = [], ...at: FieldPath): Finding[] =>
@@ -113,17 +106,13 @@ function turningToTls(
         !service.protocol &&
         resolveServicePort(context, { ...service, namespace }, new Findings([]));
       if (!port || port.protocol) return [];
-      return findingOn(
-        { id: objectId("HTTPProxy", namespace, name) },
-        [...at, "services", index, "validation"],
-        {
-          severity: "warning",
-          code: "Migration/TurnsToTLS",
-          message: `Contour ignores this and speaks plain text to Service ${objectKey(namespace, service.name)}; Bulkhead would speak TLS`,
-          cost: "its requests fail if that backend has no TLS",
-          suggestion: "remove validation, or give the backend TLS and write protocol: tls",
-        },
-      );
+      return findingOn({ id }, [...at, "services", index, "validation"], {
+        severity: "warning",
+        code: "Migration/TurnsToTLS",
+        message: `Contour ignores this and speaks plain text to Service ${objectKey(namespace, service.name)}; Bulkhead would speak TLS`,
+        cost: "its requests fail if that backend has no TLS",
+        suggestion: "remove validation, or give the backend TLS and write protocol: tls",
+      });
     });
   return [
     ...(spec.routes ?? []).flatMap(({ services }, index) => ofOwner(services, "spec", "routes", index)),

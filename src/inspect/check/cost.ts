@@ -38,14 +38,14 @@ export class Costs {
     }
   }
 
-  of({ id, reports, closing }: ObjectStatus, problem: Problem): string | undefined {
+  of({ id, reports, listenerProblems }: ObjectStatus, problem: Problem): string | undefined {
     const fallback = reports.find(({ report }) => report.fallback)?.report.fallback;
     if (fallback && isError(problem))
       return `none: generation ${fallback.generation} keeps serving, and this edit waits`;
     const costs = this.byProblem.get(problemKey(id, problem));
     if (costs) return listSome([...costs], 3, "; ");
     if (!isError(problem)) return undefined;
-    if (closing?.some((one) => describeProblem(one) === describeProblem(problem)))
+    if (listenerProblems?.some((one) => describeProblem(one) === describeProblem(problem)))
       return problem.at[1] === "listeners" ? "this listener serves nothing" : "none of its listeners serves";
     const ofOrphan = reports.some(({ report }) => report.isOrphan) && onceIncluded(problem);
     if (ofOrphan) return ofOrphan;

@@ -108,11 +108,8 @@ export class ClusterReader {
   ): Promise<boolean> {
     for (const version of [type.version, ...(type.olderVersions ?? [])]) {
       try {
-        await list(
-          this.client,
-          { path: pathOf({ ...type, version }, namespace), query: { labelSelector } },
-          (raw) => onItem(trimmed(raw, type)),
-        );
+        const request = { path: pathOf({ ...type, version }, namespace), query: { labelSelector } };
+        await list(this.client, request, (raw) => onItem(trimmed(raw, type)));
         return true;
       } catch (cause) {
         if (hasStatus(cause, 403)) return false;

@@ -73,13 +73,10 @@ export function missedHosts(name: string, reached: Host | undefined, view: View)
       ? { object: nameOf(id), match: `host ${asked}`, why: `it is not accepted: ${describeProblem(refusal)}` }
       : [];
   });
-  return [
-    ...(isElsewhere
-      ? [{ match: `host ${name}`, why: "it is served with another scheme, port or Gateway" }]
-      : []),
-    ...(similar && !isElsewhere ? [{ match: `host ${similar}`, why: "its name is nearly the same" }] : []),
-    ...unplaced,
-  ].slice(0, MAX_MISSES);
+  const other = isElsewhere
+    ? { match: `host ${name}`, why: "it is served with another scheme, port or Gateway" }
+    : similar && { match: `host ${similar}`, why: "its name is nearly the same" };
+  return [...(other ? [other] : []), ...unplaced].slice(0, MAX_MISSES);
 }
 
 function namesAskedBy(id: ObjectId, { inputs }: View): readonly string[] {

@@ -38,12 +38,8 @@ export function converted(
   const all = originals.map(({ raw }) => fieldsOf(raw.metadata));
   const labels = Object.assign({}, ...all.map((metadata) => metadata.labels).reverse());
   const kept = Object.fromEntries(Object.entries(annotations).filter(([key]) => !BOOKKEEPING.test(key)));
-  const metadata = {
-    name,
-    namespace: all[0]?.namespace,
-    labels: unlessEmpty(labels),
-    annotations: unlessEmpty(kept),
-  };
+  const { namespace } = all[0] ?? {};
+  const metadata = { name, namespace, labels: unlessEmpty(labels), annotations: unlessEmpty(kept) };
   return { object: { apiVersion: "projectcontour.io/v1", kind, metadata, spec }, originals };
 }
 

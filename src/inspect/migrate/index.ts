@@ -60,7 +60,7 @@ function bodyOf(spec: z.ZodType): Schema {
   return object({ "spec!": z.toJSONSchema(spec) as Schema });
 }
 
-const HEPTIO_SHAPES = new Map([
+const HEPTIO_SCHEMAS = new Map([
   ["IngressRoute", asWholeObject("IngressRoute", bodyOf(ingressRouteSpec))],
   ["TLSCertificateDelegation", schemaOf("TLSCertificateDelegation", "v1")],
 ]);
@@ -69,29 +69,21 @@ const HEPTIO_SHAPES = new Map([
 function readOriginal(manifest: Manifest, findings: Finding[]): Original | undefined {
   const { group, version } = splitApiVersion(String(manifest.raw.apiVersion));
   const isIngress = manifest.raw.kind === "Ingress" && ["networking.k8s.io", "extensions"].includes(group);
-  const shape = isIngress
+  const schema = isIngress
     ? schemaOf("Ingress", "v1")
-    : group === HEPTIO_GROUP && HEPTIO_SHAPES.get(String(manifest.raw.kind));
-  if (!shape) return undefined;
-  const flaws: FieldError[] = [];
+    : group === HEPTIO_GROUP && HEPTIO_SCHEMAS.get(String(manifest.raw.kind));
+  if (!schema) return undefined;
+  const errors: FieldError[] = [];
   const raw = fieldsOf(
-    validate(isIngress && version !== "v1" ? asV1(manifest.raw) : manifest.raw, shape, [], flaws),
+    validate(isIngress && version !== "v1" ? asV1(manifest.raw) : manifest.raw, schema, [], errors),
   );
   const original = new Original(subjectOf(manifest, "default"), raw);
-  for (const { at, message, suggestion, isPruned } of flaws) {
+  for (const { at, message, suggestion, isPruned } of errors) {
+    const refusal = { code: "APIServer/Refused", message, suggestion, cost: "the object is not converted" };
     if (isPruned) original.warn(at, `${message}, and is left out`, suggestion);
-    else
-      findings.push(
-        findingOn(original.subject, at, {
-          severity: "error",
-          code: "APIServer/Refused",
-          message,
-          suggestion,
-          cost: "the object is not converted",
-        }),
-      );
+    else findings.push(findingOn(original.subject, at, { severity: "error", ...refusal }));
   }
-  return flaws.every(({ isPruned }) => isPruned) ? original : undefined;
+  return errors.every(({ isPruned }) => isPruned) ? original : undefined;
 }
 
 function convert(originals: readonly Original[], manifests: readonly Manifest[]): Converted[] {
@@ -135,18 +127,13 @@ function warnOfErrors(results: readonly Converted[]): void {
   const classes = manifests.map(({ raw }) =>
     classOf(readMeta(raw), textOf(fieldsOf(raw.spec).ingressClassName)),
   );
-  const settings = {
-    ...defaultSettings,
-    routing: { ...defaultSettings.routing, ingressClasses: [...new Set(classes)] },
-  };
+  const routing = { ...defaultSettings.routing, ingressClasses: [...new Set(classes)] };
+  const settings = { ...defaultSettings, routing };
   const byName = new Map(
     results.map((result) => [nameOf(`${result.object.kind}/${keyOf(result.object)}`), result]),
   );
-  for (const { severity, object: name = "", field, message } of checkFiles(
-    { manifests, findings: [] },
-    { settings, namespace: undefined },
-    false,
-  ).findings) {
+  const { findings } = checkFiles({ manifests, findings: [] }, { settings, namespace: undefined }, false);
+  for (const { severity, object: name = "", field, message } of findings) {
     if (severity === "error")
       byName.get(name)?.originals[0]?.warn([], `becomes ${name}, which has an error at ${field}: ${message}`);
   }

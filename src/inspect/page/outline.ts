@@ -41,11 +41,7 @@ export function outline(
 }
 
 export function nodesOf({ https, l4, otherNodes, routes }: Host): TreeNode[] {
-  return [
-    ...[https, l4].flatMap((node) => node ?? []),
-    ...otherNodes,
-    ...routes.filter(({ isAlias }) => !isAlias),
-  ];
+  return [https ?? [], l4 ?? [], otherNodes, routes.filter(({ isAlias }) => !isAlias)].flat();
 }
 
 export function isBroken({ verdict, problems }: TreeNode): boolean {

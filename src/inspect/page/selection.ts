@@ -7,6 +7,7 @@ import {
   type Host,
   isError,
   type L4Proxy,
+  type Problem,
   type Route,
   type TreeNode,
 } from "../../model/index.ts";
@@ -84,13 +85,9 @@ export function listUnplaced(view: View, { search }: Filter): ObjectStatus[] {
     for (const { member, problems } of nodesOf(host))
       for (const { message } of problems) shown.add(`${member.object} ${message}`);
   }
+  const isUnshown = (id: string, one: Problem): boolean => isError(one) && !shown.has(`${id} ${one.message}`);
   return [...statusesIn(view)]
-    .map((one) => ({
-      ...one,
-      problems: one.problems.filter(
-        (problem) => isError(problem) && !shown.has(`${one.id} ${problem.message}`),
-      ),
-    }))
+    .map((one) => ({ ...one, problems: one.problems.filter((problem) => isUnshown(one.id, problem)) }))
     .filter(({ id, problems }) =>
       problems.some(({ code, message }) => `${nameOf(id)} ${code} ${message}`.toLowerCase().includes(search)),
     )
