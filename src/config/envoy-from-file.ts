@@ -123,16 +123,13 @@ function authorization({ globalExtAuth }: ConfigFile): ExtensionServiceSettings[
   return service ? { ...rest, service, timeout } : undefined;
 }
 
-function rateLimit({ rateLimitService: keys }: ConfigFile): ExtensionServiceSettings["rateLimit"] {
-  if (!keys.extensionService) return undefined;
-  return {
-    service: keys.extensionService,
-    domain: keys.domain || "contour",
-    failOpen: keys.failOpen,
-    enableXRateLimitHeaders: keys.enableXRateLimitHeaders,
-    enableResourceExhaustedCode: keys.enableResourceExhaustedCode,
-    defaultPolicy: keys.defaultGlobalRateLimitPolicy,
-  };
+function rateLimit({ rateLimitService }: ConfigFile): ExtensionServiceSettings["rateLimit"] {
+  const {
+    extensionService: service,
+    defaultGlobalRateLimitPolicy: defaultPolicy,
+    ...rest
+  } = rateLimitService;
+  return service ? { ...rest, service, defaultPolicy, domain: rest.domain || "contour" } : undefined;
 }
 
 function tracing({ tracing: keys }: ConfigFile): ExtensionServiceSettings["tracing"] {

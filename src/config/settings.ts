@@ -1,11 +1,7 @@
 import type { HeadersPolicy } from "../api/index.ts";
+import type { CircuitBreakers, ReadyMode, Timeout, TlsVersion } from "../model/index.ts";
 import type { ExtensionServiceSettings } from "./extension-services.ts";
 import type { LimitSettings } from "./limits.ts";
-
-/** Milliseconds; `Infinity` when disabled; undefined for Envoy's own default. */
-export type Timeout = number | undefined;
-
-export type TlsVersion = "1.2" | "1.3";
 
 export interface Endpoint {
   readonly address: string;
@@ -55,11 +51,7 @@ export interface ClusterSettings {
   readonly requestsPerConnection?: number;
   readonly bufferBytes?: number;
   /** Circuit breakers. A Service's annotations override them. */
-  readonly limits: Readonly<
-    Partial<
-      Record<"connections" | "connectionsPerEndpoint" | "pendingRequests" | "requests" | "retries", number>
-    >
-  >;
+  readonly limits: CircuitBreakers;
   readonly tls: TlsSettings;
 }
 
@@ -186,7 +178,6 @@ export interface StatusSettings {
 }
 
 export const READY_MODES = ["Full", "IgnoreEndpoints", "Off"] as const;
-export type ReadyMode = (typeof READY_MODES)[number];
 
 /** Durations are in milliseconds. */
 export interface ReadySettings {

@@ -7,7 +7,6 @@ export const gatewayClassSpec = z.object({
   controllerName: z.string(),
   parametersRef: objectReference.optional(),
 });
-export type GatewayClassSpec = z.infer<typeof gatewayClassSpec>;
 
 // Unlike Kubernetes' own selectors, this one's operator is not checked by the API server.
 const namespaceChoice = z.object({

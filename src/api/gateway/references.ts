@@ -43,4 +43,3 @@ export const referenceGrantSpec = z.object({
   from: z.array(z.object({ group: z.string(), kind: z.string(), namespace: z.string() })),
   to: z.array(z.object({ group: z.string(), kind: z.string(), name: z.string().optional() })),
 });
-export type ReferenceGrantSpec = z.infer<typeof referenceGrantSpec>;

@@ -6,7 +6,6 @@ export const parentReference = z.object({
   name: z.string().describe("The parent HTTPProxy: a root, or a child that has a place under one."),
   namespace: z.string().optional().describe("The parent's namespace, if it is not this one."),
 });
-export type ParentReference = z.infer<typeof parentReference>;
 
 export const grantSpec = z.object({
   namespaces: z.array(z.string()).optional().describe("The namespaces that may attach. `*` stands for all."),

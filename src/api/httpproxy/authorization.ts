@@ -42,7 +42,6 @@ export const httpSettings = z.object({
     .optional()
     .describe("The headers of its approval that the backend gets."),
 });
-export type HttpSettings = z.infer<typeof httpSettings>;
 
 export const authorization = z.object({
   serviceType: z.enum(["grpc", "http"]).optional().describe("How the server is asked. `grpc` if absent."),

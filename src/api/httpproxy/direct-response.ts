@@ -5,4 +5,3 @@ export const directResponsePolicy = z.object({
   statusCode: integer({ minimum: 200, maximum: 599 }).describe("The answer's status."),
   body: z.string().optional().describe("The answer's body. Empty if absent."),
 });
-export type DirectResponsePolicy = z.infer<typeof directResponsePolicy>;

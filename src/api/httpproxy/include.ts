@@ -5,7 +5,6 @@ export const proxyReference = z.object({
   name: z.string().describe("The child HTTPProxy. It must not be a root."),
   namespace: z.string().optional().describe("The child's namespace, if it is not this one."),
 });
-export type ProxyReference = z.infer<typeof proxyReference>;
 
 export const includeSpec = proxyReference.extend({
   conditions: z

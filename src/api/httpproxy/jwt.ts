@@ -33,4 +33,3 @@ export const jwtVerificationPolicy = z.object({
   require: z.string().optional().describe("The host's provider that must accept the token."),
   disabled: flag("Asks for no token, even if the host has a default provider."),
 });
-export type JWTVerificationPolicy = z.infer<typeof jwtVerificationPolicy>;

@@ -15,7 +15,6 @@ export const requestRedirectPolicy = z.object({
   prefix: absolutePath.optional().describe("Replaces the matched prefix. Not together with `path`."),
   statusCode: redirectCode.default(302).describe("The redirect's status."),
 });
-export type RequestRedirectPolicy = z.infer<typeof requestRedirectPolicy>;
 
 export const internalRedirectPolicy = z.object({
   maxInternalRedirects: int32().optional().describe("How many redirects Envoy follows for one request."),
@@ -26,4 +25,3 @@ export const internalRedirectPolicy = z.object({
     .describe("Whether the scheme may change. SafeOnly forbids going from HTTP to HTTPS."),
   denyRepeatedRouteRedirect: flag("Stops at a redirect that leads to a route already visited."),
 });
-export type InternalRedirectPolicy = z.infer<typeof internalRedirectPolicy>;

@@ -7,9 +7,7 @@ const replacePrefix = z.object({
     .describe("Use this entry where the route's prefix, with all it inherits, is this. Elsewhere if absent."),
   replacement: nonEmptyText.describe("What the backend sees in place of the prefix."),
 });
-export type ReplacePrefix = z.infer<typeof replacePrefix>;
 
 export const pathRewritePolicy = z.object({
   replacePrefix: z.array(replacePrefix).optional().describe("Replacements for the matched prefix."),
 });
-export type PathRewritePolicy = z.infer<typeof pathRewritePolicy>;

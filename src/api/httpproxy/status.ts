@@ -9,7 +9,6 @@ const routesStatus = z.object({
   total: int64({ minimum: 0 }).describe("All routes. A held include counts as one."),
   score: z.string().describe("The two together, such as `3/4`."),
 });
-export type RoutesStatus = z.infer<typeof routesStatus>;
 
 const nodeStatus = z.object({
   path: z.string().describe("Where it is in the spec, such as `spec.routes[1]`."),
@@ -57,4 +56,3 @@ export const httpProxyStatus = z
     loadBalancer: loadBalancerStatus.optional().describe("Where clients reach Envoy."),
   })
   .describe("What is served, and why not the rest.");
-export type HTTPProxyStatus = z.infer<typeof httpProxyStatus>;

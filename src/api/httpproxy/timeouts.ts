@@ -8,4 +8,3 @@ export const timeoutPolicy = z.object({
     .optional()
     .describe("How long an unused connection to the backend stays open. 1h if absent."),
 });
-export type TimeoutPolicy = z.infer<typeof timeoutPolicy>;

@@ -2,12 +2,12 @@ import type { CookieRewritePolicy } from "../../api/index.ts";
 import { type CookieRewrite, quote } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import type { PolicyDescriptor } from "./descriptor.ts";
+import { FORWARDING } from "./descriptor.ts";
 
 export const cookieRewrites: PolicyDescriptor<readonly CookieRewrite[]> = {
   name: "cookie rewrites",
   fields: ["cookieRewritePolicies"],
-  controlsAccess: false,
-  needsBackends: true,
+  ...FORWARDING,
   describe: (all) => `cookies are rewritten: ${all.map(({ name }) => name).join(", ")}`,
 };
 

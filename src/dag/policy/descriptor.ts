@@ -44,3 +44,6 @@ export interface PolicyDescriptor<Value> {
   /** For the size limit: the part of a host's spec that is copied to each route. */
   copiedToRoutes?(spec: PolicySpec): unknown;
 }
+
+/** For a policy that only affects a route with backends, and refuses no request. */
+export const FORWARDING = { controlsAccess: false, needsBackends: true } as const;

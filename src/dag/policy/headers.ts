@@ -4,14 +4,14 @@ import type { Code, HeaderEdits, HeaderPolicy } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import { withoutSteering } from "../limits.ts";
 import type { PolicyDescriptor } from "./descriptor.ts";
+import { FORWARDING } from "./descriptor.ts";
 import { asResponseEdits, checkHost, checkName, checkValue, isHost } from "./header-checks.ts";
 import { hostSourceHeader, type KnownValues, parseHeaderValue } from "./header-values.ts";
 
 export const headers: PolicyDescriptor<HeaderPolicy> = {
   name: "header edits",
   fields: ["requestHeadersPolicy", "responseHeadersPolicy"],
-  controlsAccess: false,
-  needsBackends: true,
+  ...FORWARDING,
   describe: ({ response, ...request }) =>
     `${[Object.values(request).some(Boolean) && "request", response && "response"].filter(Boolean).join(" and ")} headers are edited`,
 };

@@ -1,12 +1,12 @@
 import type { InternalRedirect } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import type { PolicyDescriptor, PolicySpec } from "./descriptor.ts";
+import { FORWARDING } from "./descriptor.ts";
 
 export const internalRedirect: PolicyDescriptor<InternalRedirect> = {
   name: "internal redirects",
   fields: ["internalRedirectPolicy"],
-  controlsAccess: false,
-  needsBackends: true,
+  ...FORWARDING,
   describe: ({ maxRedirects = 1 }) => `Envoy follows up to ${maxRedirects} of the backend's redirects itself`,
 };
 

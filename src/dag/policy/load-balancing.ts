@@ -3,12 +3,12 @@ import { type HashPolicy, type LoadBalancing, quote } from "../../model/index.ts
 import type { Findings } from "../findings.ts";
 import { isToken } from "../text.ts";
 import type { PolicyDescriptor } from "./descriptor.ts";
+import { FORWARDING } from "./descriptor.ts";
 
 export const hashPolicies: PolicyDescriptor<readonly HashPolicy[]> = {
   name: "request hashing",
   fields: ["loadBalancerPolicy"],
-  controlsAccess: false,
-  needsBackends: true,
+  ...FORWARDING,
   describe: (all) =>
     `the endpoint is chosen by a hash of ${all.map(({ kind, name }) => `${kind} ${name}`.trim()).join(", ")}`,
 };

@@ -5,13 +5,13 @@ import type { Findings } from "../findings.ts";
 import { boundRetries, boundTimeout } from "../limits.ts";
 import { LARGEST_UINT32 } from "../text.ts";
 import type { PolicyDescriptor } from "./descriptor.ts";
+import { FORWARDING } from "./descriptor.ts";
 import { isInfinity, parseMilliseconds } from "./timeouts.ts";
 
 export const retry: PolicyDescriptor<Retry> = {
   name: "retries",
   fields: ["retryPolicy"],
-  controlsAccess: false,
-  needsBackends: true,
+  ...FORWARDING,
   describe: ({ count, on }) => `up to ${count} retries, on ${on.join(", ")}`,
 };
 

@@ -4,12 +4,12 @@ import { quote, type Timeout } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import { describeDuration } from "../limits.ts";
 import type { PolicyDescriptor } from "./descriptor.ts";
+import { FORWARDING } from "./descriptor.ts";
 
 export const timeouts: PolicyDescriptor<Timeouts> = {
   name: "timeouts",
   fields: ["timeoutPolicy"],
-  controlsAccess: false,
-  needsBackends: true,
+  ...FORWARDING,
   describe: ({ response, idle }) =>
     Object.entries({ response, idle })
       .flatMap(([name, value]) => (value ? `the ${name} timeout is ${describeDuration(value)}` : []))

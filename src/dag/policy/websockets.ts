@@ -1,9 +1,9 @@
 import type { PolicyDescriptor } from "./descriptor.ts";
+import { FORWARDING } from "./descriptor.ts";
 
 export const websockets: PolicyDescriptor<true> = {
   name: "websockets",
   fields: ["enableWebsockets"],
-  controlsAccess: false,
-  needsBackends: true,
+  ...FORWARDING,
   describe: () => "websockets are allowed",
 };

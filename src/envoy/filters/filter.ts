@@ -5,6 +5,7 @@ import type {
   PathMatch,
   Policy,
   PolicyKey,
+  PolicyValue,
   Scheme,
   TableSet,
 } from "../../model/index.ts";
@@ -45,4 +46,15 @@ export interface Filter<Key extends PolicyKey = never> {
 /** Enables and configures one HTTP filter for a route. */
 export function perRoute(name: string, config: AnyMessage): EnvoyRoute {
   return { typed_per_filter_config: { [name]: config } };
+}
+
+/** For a policy that is only settings of the router, with no HTTP filter of its own. */
+export function routerSettings<Key extends PolicyKey>(
+  key: Key,
+  translate: (value: PolicyValue<Key>, context: RouteContext) => EnvoyRoute["route"],
+): Filter<Key> {
+  return {
+    policy: key,
+    routeFields: ({ [key]: value }, context) => value && { route: translate(value, context) },
+  };
 }

@@ -2,14 +2,13 @@ import type { HashPolicy } from "../../model/index.ts";
 import type { Message } from "../../proto/index.ts";
 import { duration } from "../../proto/index.ts";
 import type { Filter } from "./filter.ts";
+import { routerSettings } from "./filter.ts";
 
 type EnvoyHashPolicy = NonNullable<Message<"envoy.config.route.v3.RouteAction">["hash_policy"]>[number];
 
-export const hashPolicies: Filter<"hashPolicies"> = {
-  policy: "hashPolicies",
-  routeFields: (policy) =>
-    policy.hashPolicies && { route: { hash_policy: policy.hashPolicies.map(hashPolicy) } },
-};
+export const hashPolicies: Filter<"hashPolicies"> = routerSettings("hashPolicies", (all) => ({
+  hash_policy: all.map(hashPolicy),
+}));
 
 function hashPolicy({ kind, name, terminal }: HashPolicy): EnvoyHashPolicy {
   switch (kind) {

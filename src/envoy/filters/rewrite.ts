@@ -2,22 +2,14 @@ import { RE2JS } from "re2js";
 import type { PathMatch } from "../../model/index.ts";
 import type { Message } from "../../proto/index.ts";
 import type { Filter } from "./filter.ts";
+import { routerSettings } from "./filter.ts";
 
 /** A redirect has these fields under the same names. */
 type Rewrite = Pick<Message<"envoy.config.route.v3.RouteAction">, "prefix_rewrite" | "regex_rewrite">;
 
-export const rewrite: Filter<"rewrite"> = {
-  policy: "rewrite",
-  routeFields({ rewrite: change }, { route }) {
-    if (!change || !route) return undefined;
-    return {
-      route:
-        change.path === undefined
-          ? prefixRewrite(route.path, change.newPrefix)
-          : replacing("^.*$", change.path),
-    };
-  },
-};
+export const rewrite: Filter<"rewrite"> = routerSettings("rewrite", ({ path, newPrefix }, { route }) =>
+  path === undefined ? route && prefixRewrite(route.path, newPrefix) : replacing("^.*$", path),
+);
 
 export function prefixRewrite({ kind, value }: PathMatch, newPrefix: string | undefined): Rewrite {
   // The rest of the path may start with its own slash.

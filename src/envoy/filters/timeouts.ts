@@ -1,8 +1,8 @@
 import { timeout } from "../common.ts";
 import type { Filter } from "./filter.ts";
+import { routerSettings } from "./filter.ts";
 
-export const timeouts: Filter<"timeouts"> = {
-  policy: "timeouts",
-  routeFields: ({ timeouts: set }) =>
-    set && { route: { timeout: timeout(set.response), idle_timeout: timeout(set.idle) } },
-};
+export const timeouts: Filter<"timeouts"> = routerSettings("timeouts", ({ response, idle }) => ({
+  timeout: timeout(response),
+  idle_timeout: timeout(idle),
+}));

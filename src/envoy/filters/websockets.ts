@@ -1,7 +1,6 @@
 import type { Filter } from "./filter.ts";
+import { routerSettings } from "./filter.ts";
 
-export const websockets: Filter<"websockets"> = {
-  policy: "websockets",
-  routeFields: (policy) =>
-    policy.websockets && { route: { upgrade_configs: [{ upgrade_type: "websocket" }] } },
-};
+export const websockets: Filter<"websockets"> = routerSettings("websockets", () => ({
+  upgrade_configs: [{ upgrade_type: "websocket" }],
+}));
