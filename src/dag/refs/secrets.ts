@@ -76,6 +76,7 @@ export function defineSecrets(graph: Graph, inputs: Inputs): Secrets {
     const pair = read(checkedPairs, key);
     if (!pair?.ok) return { fault: pair?.reason };
     const hasExpired = pair.notAfter < (read(inputs.clock, NOW) ?? 0);
+    // biome-ignore lint/style/noRestrictedGlobals: this formats a given time, and reads no clock
     return hasExpired ? { expiredOn: new Date(pair.notAfter).toISOString() } : {};
   });
   const caBundleHealth = graph.derive((read, key): Health => {
