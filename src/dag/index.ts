@@ -70,7 +70,7 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
   const gateways = defineGateways(graph, {
     ...dependencies,
     onCrash,
-    proxyHolding: httpProxies.ownerOf,
+    proxyOwning: httpProxies.ownerOf,
   });
   const bound = defineBoundHosts(graph, gateways.hosts, settings);
   const owners: HostOwners = {

@@ -69,7 +69,11 @@ export function deniedBy(feature: Feature): string {
 /** These request headers override the route's timeouts and retries. */
 const OVERRIDING_HEADER = /^x-envoy-(max-retries|retry-|retriable-|hedge-|upstream-(rq|stream)-)/;
 
-export function withoutSteering(edits: HeaderEdits, { bounds }: Limits, findings: Findings): HeaderEdits {
+export function withoutLimitOverrides(
+  edits: HeaderEdits,
+  { bounds }: Limits,
+  findings: Findings,
+): HeaderEdits {
   const overriding = [...edits.set, ...(edits.add ?? [])].filter(({ name }) => OVERRIDING_HEADER.test(name));
   if (overriding.length === 0 || Object.keys(bounds).length === 0) return edits;
   for (const { name } of overriding)

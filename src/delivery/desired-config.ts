@@ -2,11 +2,11 @@ import {
   fallbackNeeds,
   httpNeeds,
   httpsNeeds,
+  l4Needs,
   routeNeeds,
   type SecretUse,
   secretsOfTermination,
   secretsOfUpstream,
-  streamNeeds,
 } from "../envoy/index.ts";
 import type { Graph, Reader, Source, Table } from "../incremental/index.ts";
 import type { Upstream } from "../model/index.ts";
@@ -66,8 +66,8 @@ function desiredConfigsOf(
   read: Reader,
   projections: Projections,
 ): (readonly [string, DesiredConfig])[] {
-  const versionOf = ({ key, isAuthority }: SecretUse): string | undefined =>
-    read(isAuthority ? projections.caBundleVersions : projections.keyPairVersions, key);
+  const versionOf = ({ key, isCa }: SecretUse): string | undefined =>
+    read(isCa ? projections.caBundleVersions : projections.keyPairVersions, key);
   const termination = host.https?.termination ?? host.http?.termination;
   const hostContent = [
     host.name,
@@ -80,7 +80,7 @@ function desiredConfigsOf(
     ...httpNeeds(host),
     ...httpsNeeds(host),
     ...fallbackNeeds(host),
-    ...streamNeeds(host).filter(({ type }) => type === "listener"),
+    ...l4Needs(host).filter(({ type }) => type === "listener"),
   ];
 
   return [...partsByObject(host)].map(([object, { generation, parts }]) => {
@@ -113,7 +113,7 @@ function partsByObject(host: Host): Map<ObjectId, { generation: number; parts: P
       at,
       compiled: [listener, backends, lostWeight],
       upstreams: backends.map(({ upstream }) => upstream),
-      needs: streamNeeds(host),
+      needs: l4Needs(host),
     });
   }
   return byObject;

@@ -1,4 +1,4 @@
-import { spoiledSecret } from "../envoy/index.ts";
+import { invalidSecret } from "../envoy/index.ts";
 import { resourceKey, splitResourceKey } from "../proto/resource.ts";
 import { type EnvoyStream, type Nack, StreamClosed } from "../xds/index.ts";
 import type { DeliveryContext } from "./context.ts";
@@ -81,7 +81,7 @@ export class VersionGroup implements BisectionContext {
   private makeEnvoyForget(stream: EnvoyStream, nack: Nack): void {
     const current = this.context.snapshot.get(this.fleet, nack);
     if (current?.version === nack.version)
-      stream.probe(nack, spoiledSecret(nack.name)).catch(() => undefined);
+      stream.probe(nack, invalidSecret(nack.name)).catch(() => undefined);
   }
 
   private async drainNacks(stream: EnvoyStream, backlog: Map<string, Nack>): Promise<void> {
@@ -110,8 +110,8 @@ export class VersionGroup implements BisectionContext {
 
   private async bisect(stream: EnvoyStream, nack: Nack): Promise<void> {
     const findings = await new Bisection(this, stream, nack).run();
-    for (const { hostKey, suspect, retreat, message } of findings) {
-      this.quarantine.reject(hostKey, suspect, retreat, this.quote(message));
+    for (const { hostKey, suspect, widening, message } of findings) {
+      this.quarantine.reject(hostKey, suspect, widening, this.quote(message));
     }
     // A host may have been edited while Envoy was answering.
     this.quarantine.review(findings.map(({ hostKey }) => hostKey));

@@ -1,10 +1,10 @@
 export type { EnvoySettings } from "./common.ts";
-export type { GuardedOutput } from "./crash-guard.ts";
+export type { ContainedOutput } from "./crash-containment.ts";
 export { listenerHead } from "./listeners/listener.ts";
-export { standIn } from "./placeholders.ts";
-export { fallbackNeeds, httpNeeds, httpsNeeds, routeNeeds, streamNeeds } from "./required-resources.ts";
+export { placeholderFor } from "./placeholders.ts";
+export { fallbackNeeds, httpNeeds, httpsNeeds, l4Needs, routeNeeds } from "./required-resources.ts";
 export { httpsTableHost } from "./routes/route-table.ts";
 export { type SecretUse, secretsOfTermination, secretsOfUpstream } from "./secret.ts";
 export { assemble } from "./shared-resources.ts";
 export { defineTranslation, fleetResourceKey, type Translation } from "./translation.ts";
-export { blamesSentinel, specimenListener, spoiledSecret, trialBody } from "./trials.ts";
+export { blamesSentinel, invalidSecret, sampleListener, trialBody } from "./trials.ts";

@@ -27,7 +27,7 @@ export function httpsNeeds(host: Host): ResourceName[] {
   return [{ type: "listener", name: https.listener }, ...table, ...secretsOfTermination(https.termination)];
 }
 
-export function streamNeeds({ l4 }: Host): ResourceName[] {
+export function l4Needs({ l4 }: Host): ResourceName[] {
   if (!l4) return [];
   const udp = udpClusterName(l4.listener);
   const targets: ResourceName[] =

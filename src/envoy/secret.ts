@@ -17,7 +17,7 @@ export function caName(secret: string): string {
 /** An SDS secret, with its key in the model. */
 export interface SecretUse extends ResourceName {
   readonly key: string;
-  readonly isAuthority: boolean;
+  readonly isCa: boolean;
 }
 
 export function secretsOfTermination(termination: Termination | undefined): SecretUse[] {
@@ -30,10 +30,8 @@ export function secretsOfUpstream(tls: UpstreamTls | undefined): SecretUse[] {
 
 function uses(keyPairs: readonly string[], ca: string | undefined): SecretUse[] {
   const type = "secret";
-  const own = keyPairs.map(
-    (key): SecretUse => ({ type, name: keyPairName(key, ca), key, isAuthority: false }),
-  );
-  return ca ? [...own, { type, name: caName(ca), key: ca, isAuthority: true }] : own;
+  const own = keyPairs.map((key): SecretUse => ({ type, name: keyPairName(key, ca), key, isCa: false }));
+  return ca ? [...own, { type, name: caName(ca), key: ca, isCa: true }] : own;
 }
 
 export function keyPairSecret(name: string, { chain, key }: KeyPair): Resource {

@@ -83,10 +83,10 @@ function tlsParameters({
   };
 }
 
-function clientValidation({ ca, isAdvisory, revokesLeafOnly }: ClientValidation): CommonContext {
+function clientValidation({ ca, acceptsUntrusted, onlyVerifyLeafCrl }: ClientValidation): CommonContext {
   const options = {
-    trust_chain_verification: isAdvisory ? ("ACCEPT_UNTRUSTED" as const) : undefined,
-    only_verify_leaf_cert_crl: revokesLeafOnly,
+    trust_chain_verification: acceptsUntrusted ? ("ACCEPT_UNTRUSTED" as const) : undefined,
+    only_verify_leaf_cert_crl: onlyVerifyLeafCrl,
   };
   if (!ca) return { validation_context: options };
   return {

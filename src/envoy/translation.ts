@@ -12,7 +12,7 @@ import { type Resource, type ResourceName, resourceKey } from "../proto/resource
 import { cluster } from "./clusters/cluster.ts";
 import { endpointSet } from "./clusters/endpoints.ts";
 import type { EnvoySettings } from "./common.ts";
-import { type GuardedOutput, translateGuarded } from "./crash-guard.ts";
+import { type ContainedOutput, translateContained } from "./crash-containment.ts";
 import { translateHost } from "./host.ts";
 import { adminListeners } from "./listeners/admin.ts";
 import { type UdpBackends, udpCluster, udpClusterName, udpEndpoints } from "./listeners/udp-proxy.ts";
@@ -28,13 +28,13 @@ export interface HostPiece {
 
 /** The model as Envoy resources. Hosts are keyed as in the model, and resources by `fleetResourceKey`. */
 export interface Translation {
-  readonly outputs: Table<GuardedOutput>;
+  readonly outputs: Table<ContainedOutput>;
   readonly frames: Table<Frame>;
   readonly pieces: Table<readonly HostPiece[]>;
   /** No key is in two of these. */
   readonly resources: readonly Table<Resource>[];
   /** Translates a changed copy of a host, as `outputs` does the host itself. For use between rebuilds. */
-  variant(host: Host, settings: EnvoySettings): GuardedOutput;
+  variant(host: Host, settings: EnvoySettings): ContainedOutput;
 }
 
 export function fleetResourceKey(fleet: string, name: ResourceName): string {
@@ -49,14 +49,14 @@ export function defineTranslation(
   onCrash: CrashListener,
 ): Translation {
   const namesUnderWildcard = defineNamesUnderWildcard(graph, model.hosts);
-  const translate = (host: Host, look: Lookup, under: EnvoySettings): GuardedOutput => {
+  const translate = (host: Host, look: Lookup, under: EnvoySettings): ContainedOutput => {
     const { fleet, name, https, l4 } = host;
     const listener = (https ?? l4)?.listener;
     const context = {
       narrower: (https && isWildcard(name) && look(namesUnderWildcard, inFleet(fleet, name))) || [],
       label: (listener && look(model.listeners, inFleet(fleet, listener))?.label) || "",
     };
-    return translateGuarded(host, (candidate) => translateHost(candidate, context, under), onCrash);
+    return translateContained(host, (candidate) => translateHost(candidate, context, under), onCrash);
   };
   const outputs = graph.map(model.hosts, (read, host) => translate(host, read, settings));
   const variant: Translation["variant"] = (host, under) =>
@@ -116,7 +116,7 @@ function defineNamesUnderWildcard(graph: Graph, hosts: Table<Host>): Table<reado
 function defineUpstreamResources(
   graph: Graph,
   model: Model,
-  outputs: Table<GuardedOutput>,
+  outputs: Table<ContainedOutput>,
   settings: EnvoySettings,
 ): Table<Resource>[] {
   const upstreams = graph.distinct(outputs, ({ fleet, upstreams }) =>
@@ -140,8 +140,8 @@ function defineUpstreamResources(
   ];
 }
 
-function secretFor({ name, key, isAuthority }: SecretUse, model: Model, read: Reader): Resource | undefined {
-  if (!isAuthority) {
+function secretFor({ name, key, isCa }: SecretUse, model: Model, read: Reader): Resource | undefined {
+  if (!isCa) {
     const keyPair = read(model.keyPairs, key);
     return keyPair && keyPairSecret(name, keyPair);
   }
@@ -150,7 +150,7 @@ function secretFor({ name, key, isAuthority }: SecretUse, model: Model, read: Re
   return bundle === undefined ? undefined : caSecret(name, bundle);
 }
 
-function defineUdpResources(graph: Graph, model: Model, outputs: Table<GuardedOutput>): Table<Resource>[] {
+function defineUdpResources(graph: Graph, model: Model, outputs: Table<ContainedOutput>): Table<Resource>[] {
   const udpBackends = (type: ResourceName["type"]): Table<UdpBackends> =>
     graph.distinct(outputs, ({ fleet, udp }) =>
       udp ? [[fleetResourceKey(fleet, { type, name: udpClusterName(udp.listener) }), udp]] : [],

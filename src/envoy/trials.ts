@@ -13,7 +13,7 @@ import { caName, caSecret, keyPairSecret } from "./secret.ts";
 
 /** No host can have this name, because of the underscore. */
 const SENTINEL = "bulkhead_trial.invalid";
-const SPECIMEN = "bulkhead_specimen.invalid";
+const SAMPLE = "bulkhead_specimen.invalid";
 
 export function trialBody({ type }: ResourceName, parts: readonly Buffer[]): Buffer {
   const sentinel =
@@ -28,20 +28,19 @@ export function blamesSentinel(refusal: string): boolean {
 }
 
 /** A listener with all the administrator's settings and nothing from any tenant. */
-export function specimenListener(listener: Listener, settings: EnvoySettings): Buffer[] {
+export function sampleListener(listener: Listener, settings: EnvoySettings): Buffer[] {
   const head = listenerHead(listener, settings);
   if (listener.protocol !== "https") return [head];
   const termination = { ...settings.tls, keyPairs: [SENTINEL] };
   const chain = httpsChain(termination, listener.label, {
-    tables: { name: SPECIMEN, isSharded: false },
+    tables: { name: SAMPLE, isSharded: false },
     settings: settingsOf(listener.fleet, settings),
   });
-  return [head, listenerPiece({ ...chain, filter_chain_match: { server_names: [SPECIMEN] } })];
+  return [head, listenerPiece({ ...chain, filter_chain_match: { server_names: [SAMPLE] } })];
 }
 
 /** A secret of the same kind that Envoy is sure to reject. */
-export function spoiledSecret(name: string): Buffer {
-  const isAuthority = name.endsWith(caName(""));
-  return (isAuthority ? caSecret(name, SENTINEL) : keyPairSecret(name, { chain: SENTINEL, key: SENTINEL }))
-    .body;
+export function invalidSecret(name: string): Buffer {
+  const isCa = name.endsWith(caName(""));
+  return (isCa ? caSecret(name, SENTINEL) : keyPairSecret(name, { chain: SENTINEL, key: SENTINEL })).body;
 }

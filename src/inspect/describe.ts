@@ -87,7 +87,10 @@ export function describePolicies(
         text ? `${text}${texts.size > 1 ? " (on some backends)" : ""}` : [],
       );
     });
-  const caveats = [clients?.isOptional && "if one is shown", clients?.isAdvisory && "which is not checked"];
+  const caveats = [
+    clients?.isOptional && "if one is shown",
+    clients?.acceptsUntrusted && "which is not checked",
+  ];
   const certificate = clients ? [["a client certificate", ...caveats].filter(Boolean).join(", ")] : [];
   return { guards: [...certificate, ...describeAll(true)], policies: describeAll(false) };
 }

@@ -58,14 +58,14 @@ export function* statusesIn({ reports }: View): Generator<ObjectStatus> {
     ingresses: each(reports.ingresses, ({ problems }) => ({ problems })),
     gatewayClasses: each(reports.gatewayClasses, ({ parameters }) => ({ problems: parameters.faults })),
     gateways: each(reports.gateways, (report) => ofListeners(report, report.problems)),
-    listenerSets: each(reports.listenerSets, (report) => ofListeners(report, report.refusals)),
+    listenerSets: each(reports.listenerSets, (report) => ofListeners(report, report.notAccepted)),
     gatewayRoutes: each(reports.gatewayRoutes, ({ parents }) =>
       parents.length > 0
         ? { problems: parents.flatMap(({ report }) => report.problems), reports: parents }
         : undefined,
     ),
-    backendTlsPolicies: each(reports.backendTlsPolicies, ({ refusals, problems }) => ({
-      problems: [...refusals, ...problems],
+    backendTlsPolicies: each(reports.backendTlsPolicies, ({ notAccepted, problems }) => ({
+      problems: [...notAccepted, ...problems],
     })),
   };
   for (const objects of Object.values(byKind)) yield* objects;
@@ -92,13 +92,13 @@ function ofReport(report: Report): Partial<ObjectStatus> {
 }
 
 function ofListeners(
-  { listeners, refusals }: GatewayReport | ListenerSetReport,
+  { listeners, notAccepted }: GatewayReport | ListenerSetReport,
   own: readonly Problem[],
 ): Partial<ObjectStatus> {
   return {
     problems: [...own, ...listeners.flatMap(({ problems }) => problems)],
     listenerProblems: [
-      ...refusals,
+      ...notAccepted,
       ...listeners.flatMap(({ isServing, problems }) => (isServing ? [] : problems)),
     ],
   };

@@ -25,7 +25,7 @@ export interface ListenerReport {
   readonly kinds: readonly string[];
   readonly attachedRoutes: number;
   /** Why it is not accepted. */
-  readonly refusals: readonly Problem[];
+  readonly notAccepted: readonly Problem[];
   /** Includes the reasons why it is not accepted. */
   readonly problems: readonly Problem[];
   readonly isServing: boolean;
@@ -35,7 +35,7 @@ export interface GatewayReport {
   readonly object: ObjectRef;
   readonly parameters: ParametersOutcome;
   /** Why it is not accepted, apart from its listeners. */
-  readonly refusals: readonly Problem[];
+  readonly notAccepted: readonly Problem[];
   /** The problems that belong to no listener. */
   readonly problems: readonly Problem[];
   readonly listeners: readonly ListenerReport[];
@@ -49,7 +49,7 @@ export interface GatewayReport {
 export interface ListenerSetReport {
   readonly object: ObjectRef;
   /** Why its Gateway does not accept it. */
-  readonly refusals: readonly Problem[];
+  readonly notAccepted: readonly Problem[];
   readonly isParentAccepted: boolean;
   readonly listeners: readonly ListenerReport[];
 }
@@ -72,7 +72,7 @@ export interface PolicyReport {
   readonly object: ObjectRef;
   /** The Gateways that route to what it targets, as `namespace/name`. */
   readonly gateways: readonly string[];
-  readonly refusals: readonly Problem[];
+  readonly notAccepted: readonly Problem[];
   readonly problems: readonly Problem[];
 }
 

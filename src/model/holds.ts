@@ -10,7 +10,7 @@ export interface Hold {
   /** `routeId(route)`, `HTTP_NODE`, `HTTPS_NODE` or `L4_NODE`. */
   readonly node: string;
   /** An index into the route's `widenedMatches`. Past the last one the route is dropped, and so is any other node past 0. */
-  readonly retreat: number;
+  readonly widening: number;
   readonly code: Code;
   readonly message: string;
 }
@@ -28,7 +28,7 @@ export function routeId(route: Route): string {
  * The matches on which a route can be held, narrowest first. Envoy may have rejected the match itself, and a regex
  * is the only part of a match that we cannot fully check.
  */
-export function retreats(route: Route): Match[] {
+export function widenedMatches(route: Route): Match[] {
   const { match } = route;
   const tests = {
     headers: match.headers.filter((test) => test.kind !== "regex"),
@@ -41,7 +41,7 @@ export function retreats(route: Route): Match[] {
 
 export function applyHolds(host: Host, holds: readonly Hold[] | undefined): Host {
   if (!holds?.length) return host;
-  const byNode = new Map(holds.toSorted((a, b) => a.retreat - b.retreat).map((hold) => [hold.node, hold]));
+  const byNode = new Map(holds.toSorted((a, b) => a.widening - b.widening).map((hold) => [hold.node, hold]));
   return {
     ...host,
     ...withoutHttp(host, byNode.get(HTTP_NODE)),
@@ -53,13 +53,13 @@ export function applyHolds(host: Host, holds: readonly Hold[] | undefined): Host
 
 export function holdRoute(route: Route, hold: Hold | undefined): Route {
   if (!hold || route.verdict === "dropped") return route;
-  const match = retreats(route)[hold.retreat];
+  const match = widenedMatches(route)[hold.widening];
   return {
     ...asHeld(withFault(route, hold)),
     verdict: match ? "held" : "dropped",
     match: match ?? route.match,
 
-    isWidened: route.isWidened || hold.retreat > 0,
+    isWidened: route.isWidened || hold.widening > 0,
   };
 }
 
@@ -67,14 +67,14 @@ function holdHttps(https: Https, hold: Hold | undefined): Https {
   if (!hold) return https;
   return {
     ...withFault(https, hold),
-    verdict: hold.retreat > 0 ? "dropped" : "held",
+    verdict: hold.widening > 0 ? "dropped" : "held",
     termination: undefined,
   };
 }
 
 function holdStream(l4: L4Proxy, hold: Hold | undefined): L4Proxy {
   if (!hold) return l4;
-  return { ...withFault(l4, hold), verdict: hold.retreat > 0 ? "dropped" : "held", backends: [] };
+  return { ...withFault(l4, hold), verdict: hold.widening > 0 ? "dropped" : "held", backends: [] };
 }
 
 /** For a host whose name Envoy rejects, so that it cannot even answer 5xx. */

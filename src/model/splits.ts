@@ -8,7 +8,7 @@ import { isWorking, type Route } from "./tree.ts";
 
 /** The routes that Envoy gets, in order. */
 export function emittedRoutes(routes: readonly Route[]): Route[] {
-  const splits = teamsAmong(routes);
+  const splits = splitsAmong(routes);
   return routes.flatMap((route) => {
     const members = route.split && splits.get(route.split.id);
     if (route.verdict === "dropped") return [];
@@ -18,7 +18,7 @@ export function emittedRoutes(routes: readonly Route[]): Route[] {
 }
 
 /** The working routes of each split, by its id. The first route's policy applies to all of them. */
-export function teamsAmong(routes: readonly Route[]): Map<string, Route[]> {
+export function splitsAmong(routes: readonly Route[]): Map<string, Route[]> {
   const splits = new Map<string, Route[]>();
   for (const route of routes) {
     if (!route.split || !isWorking(route)) continue;

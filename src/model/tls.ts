@@ -5,9 +5,9 @@ export interface ClientValidation {
   /** A client with no certificate is accepted. */
   readonly isOptional: boolean;
   /** A client with an invalid certificate is accepted. */
-  readonly isAdvisory: boolean;
+  readonly acceptsUntrusted: boolean;
   /** Only the client's own certificate is checked against the CRL, and not its issuers. */
-  readonly revokesLeafOnly?: boolean | undefined;
+  readonly onlyVerifyLeafCrl?: boolean | undefined;
   /** The details of the certificate that go to the backend in X-Forwarded-Client-Cert. */
   readonly forwarded:
     | Readonly<Partial<Record<"subject" | "cert" | "chain" | "dns" | "uri", boolean>>>

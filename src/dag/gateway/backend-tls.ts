@@ -30,13 +30,16 @@ function readPolicy(
   { metadata, spec }: Specified<BackendTlsPolicySpec>,
   context: GatewayContext,
 ): CompiledPolicy<UpstreamTls | undefined> {
-  const [refusals, findings] = [new Findings(["spec", "validation"]), new Findings(["spec", "validation"])];
+  const [notAccepted, findings] = [
+    new Findings(["spec", "validation"]),
+    new Findings(["spec", "validation"]),
+  ];
   const { hostname, subjectAltNames: names } = spec.validation;
-  const ca = readCaBundle(spec, context, findings, refusals);
+  const ca = readCaBundle(spec, context, findings, notAccepted);
   const subjectNames = names.length > 0 ? names.flatMap((name) => name.hostname ?? []) : [hostname];
   const subjectUris = names.flatMap((name) => name.uri ?? []);
   if (subjectNames.length + subjectUris.length === 0)
-    refusals.at("subjectAltNames").error("GatewayError/UnsupportedValue", "has no host name and no URI");
+    notAccepted.at("subjectAltNames").error("GatewayError/UnsupportedValue", "has no host name and no URI");
   const options = new Findings(["spec", "options"], findings.problems);
   if (Object.keys(spec.options ?? {}).length > 0) options.warn("TLSError/IgnoredField", "has no effect");
   return {
@@ -44,11 +47,11 @@ function readPolicy(
     age: ageOf(metadata),
     targetRefs: spec.targetRefs,
     value:
-      ca && !refusals.hasError
+      ca && !notAccepted.hasError
         ? { sni: hostname, validation: { ca: ca, subjectNames, subjectUris } }
         : undefined,
-    refusals: refusals.problems,
-    problems: [...refusals.problems, ...findings.problems],
+    notAccepted: notAccepted.problems,
+    problems: [...notAccepted.problems, ...findings.problems],
   };
 }
 
@@ -56,17 +59,17 @@ function readCaBundle(
   { validation }: BackendTlsPolicySpec,
   context: GatewayContext,
   findings: Findings,
-  refusals: Findings,
+  notAccepted: Findings,
 ): string | undefined {
   const { wellKnownCACertificates: wellKnown, caCertificateRefs } = validation;
   if (wellKnown === "System") return SYSTEM_CA;
   if (wellKnown)
-    return refusals
+    return notAccepted
       .at("wellKnownCACertificates")
       .error("GatewayError/UnsupportedValue", `${quote(wellKnown)} is not supported; only System is`);
   const keys = resolveCaBundles(caCertificateRefs, "GatewayError/InvalidKind", context, findings);
   if (keys.length > 0) return joinCaBundles(keys);
-  return refusals
+  return notAccepted
     .at("caCertificateRefs")
     .error("GatewayError/NoValidCACertificate", "has no usable CA bundle, so its backends get no requests");
 }

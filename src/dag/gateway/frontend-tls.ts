@@ -31,7 +31,7 @@ export function readFrontendTls({ tls }: GatewaySpec, context: GatewayContext): 
 }
 
 export function letsAnyClientIn({ byDefault, byPort }: FrontendTls): boolean {
-  return [byDefault, ...byPort.values()].some(({ validation }) => validation?.isAdvisory);
+  return [byDefault, ...byPort.values()].some(({ validation }) => validation?.acceptsUntrusted);
 }
 
 function readValidation(
@@ -50,11 +50,11 @@ function readValidation(
   );
   if (caCertificateRefs.length === 0)
     findings.at("caCertificateRefs").error("GatewayError/InvalidCACertificateRef", "is empty");
-  const isAdvisory = mode === "AllowInsecureFallback";
+  const acceptsUntrusted = mode === "AllowInsecureFallback";
   const validation = {
     ca: joinCaBundles(keys),
-    isOptional: isAdvisory,
-    isAdvisory,
+    isOptional: acceptsUntrusted,
+    acceptsUntrusted,
     forwarded: { cert: true },
   };
   return { validation: keys.length > 0 ? validation : undefined, problems: findings.problems };

@@ -33,11 +33,11 @@ export function reportOnGateway(
   read: Reader,
   sources: ListenerReportSources,
 ): GatewayReport {
-  const { object, parameters, refusals, problems, fleet, addresses, frontend } = merged.gateway;
+  const { object, parameters, notAccepted, problems, fleet, addresses, frontend } = merged.gateway;
   return {
     object,
     parameters,
-    refusals,
+    notAccepted,
     problems,
     listeners: listenersOf(object, merged).map((listener) => reportOnListener(listener, read, sources)),
     attachedSets: isAccepted(merged)
@@ -50,13 +50,13 @@ export function reportOnGateway(
 }
 
 export function reportOnSet(
-  { object, refusals }: CompiledListenerSet,
+  { object, notAccepted }: CompiledListenerSet,
   merged: MergedGateway,
   read: Reader,
   sources: ListenerReportSources,
 ): ListenerSetReport {
   const listeners = listenersOf(object, merged).map((listener) => reportOnListener(listener, read, sources));
-  return { object, refusals, isParentAccepted: isAccepted(merged), listeners };
+  return { object, notAccepted, isParentAccepted: isAccepted(merged), listeners };
 }
 
 /** Returns undefined for a Gateway that is not accepted, so that its Deployment and Service stay as they are. */
@@ -69,9 +69,10 @@ export function planFor(merged: MergedGateway): Plan | undefined {
 }
 
 function isAccepted(merged: MergedGateway): boolean {
-  const { object, refusals } = merged.gateway;
+  const { object, notAccepted } = merged.gateway;
   return (
-    refusals.length === 0 && listenersOf(object, merged).some((listener) => listener.refusals.length === 0)
+    notAccepted.length === 0 &&
+    listenersOf(object, merged).some((listener) => listener.notAccepted.length === 0)
   );
 }
 
@@ -84,13 +85,13 @@ function reportOnListener(
   read: Reader,
   { attachedRoutes, holds }: ListenerReportSources,
 ): ListenerReport {
-  const { owner, name, at, kinds, refusals, problems, envoyListener, hostname } = listener;
+  const { owner, name, at, kinds, notAccepted, problems, envoyListener, hostname } = listener;
   const held = (envoyListener && read(holds, activeListenerKey(envoyListener, hostname))) ?? [];
   return {
     name,
     kinds,
     attachedRoutes: read(attachedRoutes, parentListenerKey(idOf(owner), name)) ?? 0,
-    refusals,
+    notAccepted,
     problems: [...problems, ...held.map(({ code, message }) => error(code, at, message))],
     isServing: isServing(listener) && held.length === 0,
   };

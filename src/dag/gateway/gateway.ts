@@ -42,8 +42,8 @@ export interface CompiledGateway {
   readonly clientKeyPair: string | undefined;
   readonly listeners: readonly CompiledListener[];
   readonly isDeleting: boolean;
-  readonly refusals: readonly Problem[];
-  /** Includes the refusals. */
+  readonly notAccepted: readonly Problem[];
+  /** Includes the notAccepted. */
   readonly problems: readonly Problem[];
 }
 
@@ -53,7 +53,7 @@ export interface CompiledListenerSet {
   readonly gateway: string;
   readonly fleet: string;
   readonly age: string;
-  readonly refusals: readonly Problem[];
+  readonly notAccepted: readonly Problem[];
   /** Empty if the Gateway does not allow this ListenerSet. */
   readonly listeners: readonly CompiledListener[];
 }
@@ -67,21 +67,21 @@ export function readGateway(
   const { object, settings } = context;
   const key = objectKey(object.namespace, object.name);
   const isBound = key === settings.gateway.bound;
-  const [refusals, findings] = [new Findings(["spec"]), new Findings(["spec"])];
+  const [notAccepted, findings] = [new Findings(["spec"]), new Findings(["spec"])];
   const parameters = gatewayParameters(
     isBound ? undefined : spec.infrastructure?.parametersRef,
     ofClass ?? {},
     context,
   );
   if (!ofClass && !isBound) {
-    refusals
+    notAccepted
       .at("gatewayClassName")
       .error(
         "GatewayError/InvalidParameters",
         `GatewayClass ${spec.gatewayClassName} has no valid parameters; see its status`,
       );
   }
-  (parameters.values ? findings : refusals).problems.push(...parameters.faults);
+  (parameters.values ? findings : notAccepted).problems.push(...parameters.faults);
   warnOfIgnoredFields(spec, isBound, findings);
 
   const allowedSets = spec.allowedListeners?.namespaces ?? {};
@@ -95,14 +95,14 @@ export function readGateway(
     settings: { ...ofClass, ...parameters.values },
     labels: readLabels(spec, findings),
     annotations: spec.infrastructure?.annotations ?? {},
-    addresses: readAddresses(spec, refusals),
+    addresses: readAddresses(spec, notAccepted),
     allowedSets,
     frontend,
     clientKeyPair: readClientKeyPair(spec, context, findings),
     listeners: readListeners(spec.listeners, frontend, context),
     isDeleting,
-    refusals: refusals.problems,
-    problems: [...refusals.problems, ...findings.problems],
+    notAccepted: notAccepted.problems,
+    problems: [...notAccepted.problems, ...findings.problems],
   };
 }
 
@@ -137,15 +137,15 @@ export function readListenerSet(
     gateway,
     fleet: parent.fleet,
     age: ageOf(metadata),
-    refusals: isAllowed ? [] : [refusal],
+    notAccepted: isAllowed ? [] : [refusal],
     listeners: isAllowed ? readListeners(spec.listeners, parent.frontend, context) : [],
   };
 }
 
-function readAddresses({ addresses }: GatewaySpec, refusals: Findings): string[] {
+function readAddresses({ addresses }: GatewaySpec, notAccepted: Findings): string[] {
   return addresses.flatMap(({ type, value, routability }, index) => {
     const refuse = (field: string, message: string): never[] => {
-      refusals.at("addresses", index, field).error("GatewayError/UnsupportedAddress", message);
+      notAccepted.at("addresses", index, field).error("GatewayError/UnsupportedAddress", message);
       return [];
     };
     if (type !== "IPAddress") return refuse("type", `${quote(type)} is not supported; only IPAddress is`);

@@ -16,7 +16,7 @@ type HostOnListener = Pick<AttachedHostname, "listener" | "name">;
 export interface HostnameOwners {
   readonly activeListeners: Table<ActiveListener>;
   /** The HTTPProxy that has a host, if one does. */
-  proxyHolding(read: Reader, name: string): string | undefined;
+  proxyOwning(read: Reader, name: string): string | undefined;
 }
 
 export function defineHosts(
@@ -67,7 +67,7 @@ export function otherOwnerOf(
   name: string,
   listener: ActiveListener,
   read: Reader,
-  { activeListeners, proxyHolding }: HostnameOwners,
+  { activeListeners, proxyOwning }: HostnameOwners,
 ): string | undefined {
   const narrower = coveringNames(name).filter(
     (other) => other !== listener.hostname && covers(listener.hostname, other),
@@ -76,7 +76,7 @@ export function otherOwnerOf(
     read(activeListeners, activeListenerKey(listener.envoyListener, other)),
   );
   if (taken) return `the listener for ${taken}`;
-  const proxy = isShared(listener.envoyListener) && name !== ANY_HOST && proxyHolding(read, name);
+  const proxy = isShared(listener.envoyListener) && name !== ANY_HOST && proxyOwning(read, name);
   return proxy ? `HTTPProxy ${proxy}` : undefined;
 }
 

@@ -50,23 +50,23 @@ export interface GatewayStages {
 
 export interface GatewayOptions extends Dependencies {
   readonly onCrash: CrashListener;
-  readonly proxyHolding: HostnameOwners["proxyHolding"];
+  readonly proxyOwning: HostnameOwners["proxyOwning"];
 }
 
 export function defineGateways(
   graph: Graph,
-  { onCrash, proxyHolding, ...earlier }: GatewayOptions,
+  { onCrash, proxyOwning, ...earlier }: GatewayOptions,
 ): GatewayStages {
   const { inputs } = earlier;
   const dependencies = { ...earlier, referenceGrants: defineReferenceGrants(graph, inputs) };
   const classes = defineClasses(graph, dependencies);
-  const { mergedGateways, sets } = defineMergedGateways(graph, dependencies, classes, proxyHolding);
+  const { mergedGateways, sets } = defineMergedGateways(graph, dependencies, classes, proxyOwning);
   const parents = graph.distinct(mergedGateways, parentsIn);
   const owners = {
     activeListeners: graph.distinct(mergedGateways, (merged) =>
       activeListenersIn(merged).map((listener) => [listener.key, listener] as const),
     ),
-    proxyHolding,
+    proxyOwning,
   };
   const backendTls = defineBackendTls(graph, dependencies);
   const routes = graph.map(inputs.gatewayRoutes, (read, route, id) =>
@@ -133,7 +133,7 @@ function defineMergedGateways(
   graph: Graph,
   dependencies: GatewayDependencies,
   classes: Table<ClassReport>,
-  proxyHolding: HostnameOwners["proxyHolding"],
+  proxyOwning: HostnameOwners["proxyOwning"],
 ): { mergedGateways: Table<MergedGateway>; sets: Table<CompiledListenerSet> } {
   const { inputs, settings } = dependencies;
   const gateways = graph.map(inputs.gateways, (read, gateway, key) => {
@@ -155,7 +155,7 @@ function defineMergedGateways(
   });
   const setsByGateway = graph.group(sets, (set) => [[set.gateway, set]]);
   const mergedGateways = graph.map(gateways, (read, gateway, key) =>
-    mergeGateway(gateway, read(setsByGateway, key) ?? [], settings, (name) => proxyHolding(read, name)),
+    mergeGateway(gateway, read(setsByGateway, key) ?? [], settings, (name) => proxyOwning(read, name)),
   );
   return { mergedGateways, sets };
 }

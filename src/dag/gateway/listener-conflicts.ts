@@ -35,8 +35,8 @@ const NO_PORT_CODES: readonly Code[] = [
 ];
 
 /** A broken listener still reserves its port and hostname, unless the fault is in those or in its protocol. */
-export function reservesPort({ refusals }: CompiledListener): boolean {
-  return !refusals.some(({ code }) => NO_PORT_CODES.includes(code));
+export function reservesPort({ notAccepted }: CompiledListener): boolean {
+  return !notAccepted.some(({ code }) => NO_PORT_CODES.includes(code));
 }
 
 export function refused(
@@ -48,7 +48,7 @@ export function refused(
   const problem = error(code, [...listener.at, field], message);
   return {
     ...listener,
-    refusals: [problem, ...listener.refusals],
+    notAccepted: [problem, ...listener.notAccepted],
     problems: [problem, ...listener.problems],
   };
 }

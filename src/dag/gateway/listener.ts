@@ -39,8 +39,8 @@ export interface CompiledListener {
   readonly namespaces: NamespaceChoice;
   readonly terminates: boolean;
   readonly termination: Termination | undefined;
-  readonly refusals: readonly Problem[];
-  /** Includes the refusals. */
+  readonly notAccepted: readonly Problem[];
+  /** Includes the notAccepted. */
   readonly problems: readonly Problem[];
 }
 
@@ -52,8 +52,8 @@ export function readListeners(
   return specs.map((spec, index) => readListener(spec, ["spec", "listeners", index], frontend, context));
 }
 
-export function isServing({ refusals, terminates, termination }: CompiledListener): boolean {
-  return refusals.length === 0 && (!terminates || termination !== undefined);
+export function isServing({ notAccepted, terminates, termination }: CompiledListener): boolean {
+  return notAccepted.length === 0 && (!terminates || termination !== undefined);
 }
 
 function readListener(
@@ -62,10 +62,10 @@ function readListener(
   frontend: FrontendTls,
   context: GatewayContext,
 ): CompiledListener {
-  const [refusals, findings] = [new Findings(at), new Findings(at)];
+  const [notAccepted, findings] = [new Findings(at), new Findings(at)];
   const protocol = kindsByProtocol.has(spec.protocol) ? (spec.protocol as Protocol) : undefined;
   if (!protocol) {
-    refusals
+    notAccepted
       .at("protocol")
       .error(
         "GatewayError/UnsupportedProtocol",
@@ -73,7 +73,7 @@ function readListener(
       );
   }
   if (spec.filters?.requests?.length)
-    refusals
+    notAccepted
       .at("filters")
       .error("GatewayError/UnsupportedValue", "are not supported, and nothing is served without them");
   const namespaces = {
@@ -92,9 +92,9 @@ function readListener(
     kinds: readKinds(spec, findings.at("allowedRoutes", "kinds")),
     namespaces,
     terminates,
-    termination: terminates ? readTermination(spec, frontend, context, { findings, refusals }) : undefined,
-    refusals: refusals.problems,
-    problems: [...refusals.problems, ...findings.problems],
+    termination: terminates ? readTermination(spec, frontend, context, { findings, notAccepted }) : undefined,
+    notAccepted: notAccepted.problems,
+    problems: [...notAccepted.problems, ...findings.problems],
   };
 }
 
@@ -120,7 +120,7 @@ function readTermination(
   { tls, port, protocol }: ListenerSpec,
   frontend: FrontendTls,
   context: GatewayContext,
-  { findings, refusals }: Record<"findings" | "refusals", Findings>,
+  { findings, notAccepted }: Record<"findings" | "notAccepted", Findings>,
 ): Termination | undefined {
   const certificates = new Findings([...findings.path, "tls", "certificateRefs"]);
   const keyPairs = (tls?.certificateRefs ?? []).flatMap(
@@ -135,7 +135,7 @@ function readTermination(
   const clients = protocol === "HTTPS" ? (frontend.byPort.get(port) ?? frontend.byDefault) : undefined;
   findings.problems.push(...certificates.problems, ...(clients?.problems ?? []));
   if (clients?.problems.some(isError) && !clients.validation) {
-    return refusals.error(
+    return notAccepted.error(
       "GatewayError/NoValidCACertificate",
       "has no CA bundle to verify clients against, so it refuses them all",
     );

@@ -43,12 +43,12 @@ export interface Parent {
   readonly listeners: readonly ParentListener[];
 }
 
-/** `proxyHolding` returns the HTTPProxy that has a host, if one does. */
+/** `proxyOwning` returns the HTTPProxy that has a host, if one does. */
 export function mergeGateway(
   gateway: CompiledGateway,
   sets: readonly CompiledListenerSet[],
   settings: Settings,
-  proxyHolding: (name: string) => string | undefined,
+  proxyOwning: (name: string) => string | undefined,
 ): MergedGateway {
   const inOrder = sets.toSorted(byAge);
   const ports = new Ports(gateway.fleet, settings.envoy);
@@ -56,7 +56,7 @@ export function mergeGateway(
     [gateway, ...inOrder].map(({ object }) => [idOf(object), [] as PlacedListener[]]),
   );
   for (const listener of refuseConflicts([gateway, ...inOrder].map((owner) => owner.listeners))) {
-    listeners.get(idOf(listener.owner))?.push(place(listener, ports, settings, proxyHolding));
+    listeners.get(idOf(listener.owner))?.push(place(listener, ports, settings, proxyOwning));
   }
   return { gateway, sets: inOrder, listeners };
 }
@@ -65,7 +65,7 @@ function place(
   listener: CompiledListener,
   ports: Ports,
   { routing }: Settings,
-  proxyHolding: (name: string) => string | undefined,
+  proxyOwning: (name: string) => string | undefined,
 ): PlacedListener {
   if (!reservesPort(listener)) return { ...listener, envoyListener: undefined };
   const envoyListener = ports.allocate(listener);
@@ -75,7 +75,7 @@ function place(
       envoyListener: undefined,
     };
   const proxy =
-    isShared(envoyListener) && listener.hostname !== ANY_HOST ? proxyHolding(listener.hostname) : undefined;
+    isShared(envoyListener) && listener.hostname !== ANY_HOST ? proxyOwning(listener.hostname) : undefined;
   const takesAllTls =
     isShared(envoyListener) && envoyListener.protocol === "https" && listener.hostname === ANY_HOST;
   const owner =

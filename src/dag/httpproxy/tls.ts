@@ -34,10 +34,10 @@ function readClientValidation(
   context: Context,
   findings: Findings,
 ): ClientValidation {
-  const { caSecret, crlSecret, skipClientCertValidation: isAdvisory = false } = spec;
-  if (!caSecret && !isAdvisory)
+  const { caSecret, crlSecret, skipClientCertValidation: acceptsUntrusted = false } = spec;
+  if (!caSecret && !acceptsUntrusted)
     findings.error(OF_CLIENTS.unusable, "needs caSecret, or skipClientCertValidation");
-  if (crlSecret && isAdvisory)
+  if (crlSecret && acceptsUntrusted)
     findings
       .at("crlSecret")
       .warn("TLSError/IgnoredField", "rejects no client when set with skipClientCertValidation");
@@ -49,8 +49,8 @@ function readClientValidation(
   return {
     ca: ca && joinCaBundles(revoked ? [ca, revoked] : [ca]),
     isOptional: spec.optionalClientCertificate ?? false,
-    isAdvisory,
-    revokesLeafOnly: spec.crlOnlyVerifyLeafCert,
+    acceptsUntrusted,
+    onlyVerifyLeafCrl: spec.crlOnlyVerifyLeafCert,
     forwarded: spec.forwardClientCertificate,
   };
 }

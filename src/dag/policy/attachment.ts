@@ -76,7 +76,7 @@ export function definePolicyAttachment<Value>(
         return {
           object,
           gateways: [...new Set(ancestors)].sort(),
-          refusals: [...problems.filter(isError), ...policy.refusals],
+          notAccepted: [...problems.filter(isError), ...policy.notAccepted],
           problems: [...problems, ...policy.problems],
         };
       }),

@@ -2,7 +2,7 @@ import type { HeadersPolicy } from "../../api/index.ts";
 import type { Limits } from "../../config/index.ts";
 import type { Code, HeaderEdits, HeaderPolicy } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
-import { withoutSteering } from "../limits.ts";
+import { withoutLimitOverrides } from "../limits.ts";
 import type { PolicyDescriptor } from "./descriptor.ts";
 import { FORWARDING } from "./descriptor.ts";
 import { asResponseEdits, checkHost, checkName, checkValue, isHost } from "./header-checks.ts";
@@ -54,7 +54,7 @@ export function readHeaderPolicy(
   return {
     request:
       request &&
-      withoutSteering(readEdits(request, known, faults[owner].request, onRequest), limits, onRequest),
+      withoutLimitOverrides(readEdits(request, known, faults[owner].request, onRequest), limits, onRequest),
     response:
       response && asResponseEdits(readEdits(response, known, faults[owner].response, onResponse), onResponse),
     ...(request && readHostRewrite(request, owner, onRequest)),

@@ -16,8 +16,8 @@ import {
   type RejectedChild,
   type Route,
   type ShareReport,
+  splitsAmong,
   type TreeNode,
-  teamsAmong,
   warning,
   weightOf,
 } from "../../model/index.ts";
@@ -86,7 +86,7 @@ function asReached(route: Route, { https, name }: Host): Route {
 }
 
 function recordShares({ name: host, routes }: Host, placements: Map<Member, Placement>): void {
-  for (const split of teamsAmong(routes).values()) {
+  for (const split of splitsAmong(routes).values()) {
     for (const route of split.filter(({ isAlias }) => !isAlias)) {
       const { member, at, match } = route;
       placements

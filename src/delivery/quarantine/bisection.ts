@@ -20,7 +20,7 @@ export interface BisectionContext {
 export interface Finding {
   readonly hostKey: string;
   readonly suspect: Suspect;
-  readonly retreat: number;
+  readonly widening: number;
   readonly message: string;
 }
 
@@ -130,7 +130,7 @@ export class Bisection {
   }
 }
 
-/** A node that is rejected even while held retreats one step further. */
+/** A node that is rejected even while held widenedMatches one step further. */
 function blame({ hostKey, holds }: HostSnapshot, suspect: Suspect, message: string): Finding {
-  return { hostKey, suspect, retreat: (holds.get(suspect.node)?.retreat ?? -1) + 1, message };
+  return { hostKey, suspect, widening: (holds.get(suspect.node)?.widening ?? -1) + 1, message };
 }

@@ -1,10 +1,10 @@
 import {
   assemble,
+  type ContainedOutput,
   fleetResourceKey,
-  type GuardedOutput,
   httpsTableHost,
   listenerHead,
-  standIn,
+  placeholderFor,
 } from "../../envoy/index.ts";
 import { applyHolds, inFleet } from "../../model/index.ts";
 import {
@@ -26,12 +26,12 @@ export interface HostPart {
 
 /** The snapshot with one quarantine applied. Only the resources that the quarantine touches are rebuilt. */
 export class Overlay implements ResourceView {
-  readonly placeholder = standIn;
+  readonly placeholder = placeholderFor;
   /** By resource key. An undefined resource is withheld. */
   private replaced = new Map<string, Resource | undefined>();
   private heldHosts = new Set<string>();
   /** Keyed by the original output, so a host that changes gets a new variant. */
-  private variants = new WeakMap<GuardedOutput, GuardedOutput>();
+  private variants = new WeakMap<ContainedOutput, ContainedOutput>();
 
   constructor(
     private readonly context: DeliveryContext,
@@ -118,7 +118,7 @@ export class Overlay implements ResourceView {
     );
   }
 
-  private variantOf(hostKey: string): GuardedOutput | undefined {
+  private variantOf(hostKey: string): ContainedOutput | undefined {
     const { model, translation } = this.context;
     const [host, output] = [model.hosts.get(hostKey), translation.outputs.get(hostKey)];
     if (!host || !output) return undefined;

@@ -46,10 +46,10 @@ export class Quarantine {
 
   get rejections(): Rejection[] {
     return [...this.entries.values()].flatMap((entries) =>
-      [...entries.values()].map(({ host, fingerprint, retreat, message }) => ({
+      [...entries.values()].map(({ host, fingerprint, widening, message }) => ({
         host,
         fingerprint,
-        retreat,
+        widening,
         message,
       })),
     );
@@ -59,22 +59,22 @@ export class Quarantine {
     return holdsOn(host, [...(this.entries.get(hostKey)?.values() ?? [])]);
   }
 
-  /** `retreat` is how much of the node is given up. Envoy's first message for the node is kept. */
+  /** `widening` is how much of the node is given up. Envoy's first message for the node is kept. */
   reject(
     hostKey: string,
     { fingerprint, uses }: Suspect,
-    retreat: number,
+    widening: number,
     message: string,
     cause?: Pinned,
   ): void {
     const entries = this.entries.get(hostKey) ?? new Map<string, Entry>();
     const known = entries.get(fingerprint);
-    if (known && known.retreat >= retreat) return;
+    if (known && known.widening >= widening) return;
     const secrets = uses.filter(({ type }) => type === "secret").map((name) => this.pin(name));
     entries.set(fingerprint, {
       host: hostKey,
       fingerprint,
-      retreat,
+      widening,
       message: known?.message ?? message,
       basis: cause ? [cause, ...secrets] : secrets,
       cause: cause && resourceKey(cause),

@@ -1,4 +1,4 @@
-import { httpsNeeds, routeNeeds, streamNeeds } from "../../envoy/index.ts";
+import { httpsNeeds, l4Needs, routeNeeds } from "../../envoy/index.ts";
 import {
   type Hold,
   type Host,
@@ -15,7 +15,7 @@ export interface Rejection {
   /** The host's key in the model. */
   readonly host: string;
   readonly fingerprint: string;
-  readonly retreat: number;
+  readonly widening: number;
   /** Envoy's NACK message. */
   readonly message: string;
 }
@@ -43,7 +43,7 @@ export function httpsSuspect(host: Host): Suspect {
 }
 
 export function streamSuspect(host: Host): Suspect {
-  const targets = streamNeeds(host).filter(({ type }) => type !== "listener");
+  const targets = l4Needs(host).filter(({ type }) => type !== "listener");
   return suspect(L4_NODE, [host.l4?.member.generation, host.l4?.backends], targets);
 }
 
@@ -64,8 +64,8 @@ function suspect(node: string, content: unknown, uses: readonly ResourceName[]):
 export function holdsOn(host: Host, rejections: readonly Rejection[]): Hold[] {
   if (rejections.length === 0) return [];
   const nodes = new Map(suspectsOf(host).map(({ fingerprint, node }) => [fingerprint, node]));
-  return rejections.flatMap(({ fingerprint, retreat, message }): Hold[] => {
+  return rejections.flatMap(({ fingerprint, widening, message }): Hold[] => {
     const node = nodes.get(fingerprint);
-    return node === undefined ? [] : [{ node, retreat, code: "EnvoyError/RefusedByEnvoy", message }];
+    return node === undefined ? [] : [{ node, widening, code: "EnvoyError/RefusedByEnvoy", message }];
   });
 }

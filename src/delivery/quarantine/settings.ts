@@ -1,5 +1,5 @@
 import { suspectSettings, withoutSettings } from "../../config/index.ts";
-import { specimenListener } from "../../envoy/index.ts";
+import { sampleListener } from "../../envoy/index.ts";
 import type { EnvoyStream } from "../../xds/index.ts";
 import type { DeliveryContext } from "../context.ts";
 import { tryResource } from "./bisection.ts";
@@ -23,7 +23,7 @@ export async function findRejectedSettings(
       suspects.filter((name) => name !== kept),
     );
     for (const listener of listeners) {
-      const parts = specimenListener(listener, variant);
+      const parts = sampleListener(listener, variant);
       const nack = await tryResource(stream, { type: "listener", name: listener.name }, parts);
       if (nack !== undefined) return nack;
     }

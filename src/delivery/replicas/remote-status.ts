@@ -27,10 +27,10 @@ export class RemoteStatus implements ReplicaStatus {
     this.envoyList = { envoys, joining, vanished, lagging };
     if (rejections) {
       this.rejections = (rejections.all ?? []).map(
-        ({ host = "", fingerprint = "", retreat = 0, message = "" }) => ({
+        ({ host = "", fingerprint = "", widening = 0, message = "" }) => ({
           host,
           fingerprint,
-          retreat,
+          widening,
           message,
         }),
       );

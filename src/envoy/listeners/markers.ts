@@ -13,7 +13,7 @@ function markersOf({ clientValidation: clients }: Termination, chain: ChainPolic
   const accessControls = {
     authorization: chain.extAuthServer,
     jwt: chain.jwtProviders,
-    certificate: clients && !clients.isOptional && !clients.isAdvisory,
+    certificate: clients && !clients.isOptional && !clients.acceptsUntrusted,
   };
   return Object.entries(accessControls).flatMap(([name, isSet]) => (isSet ? `bulkhead.guard.${name}` : []));
 }

@@ -70,12 +70,12 @@ function gatewayStatus(report: GatewayReport, state: DataPlaneState, shown: Fiel
   };
 }
 
-function acceptedCondition({ parameters, refusals, listeners }: GatewayReport): DesiredCondition {
+function acceptedCondition({ parameters, notAccepted, listeners }: GatewayReport): DesiredCondition {
   const ofParameters = acceptedFromParameters(parameters);
   if (ofParameters?.status === "False") return ofParameters;
-  if (refusals.length > 0) return fromFaults("Accepted", refusals, "");
+  if (notAccepted.length > 0) return fromFaults("Accepted", notAccepted, "");
   const notServing = describeNotServing(listeners);
-  if (listeners.every((listener) => listener.refusals.length > 0))
+  if (listeners.every((listener) => listener.notAccepted.length > 0))
     return condition("Accepted", false, "ListenersNotValid", notServing ?? "It has no listener");
   return (
     ofParameters ??

@@ -17,7 +17,7 @@ export function listenerSetStatusBuilder(reports: Table<ListenerSetReport>): Sta
       const report = reports.get(keyIn(id));
       if (!report) return abandoned(id, observed);
       if (!isSameGeneration(observed, report.object)) return undefined;
-      const { object, listeners, refusals, isParentAccepted } = report;
+      const { object, listeners, notAccepted, isParentAccepted } = report;
       const shown = observed.status;
       const status = {
         conditions: mergeLimited(
@@ -31,7 +31,7 @@ export function listenerSetStatusBuilder(reports: Table<ListenerSetReport>): Sta
             ? listenerStatuses(listeners, isParentAccepted, object.generation, shown.listeners)
             : undefined,
       };
-      const problems = [...refusals, ...listeners.flatMap((listener) => listener.problems)];
+      const problems = [...notAccepted, ...listeners.flatMap((listener) => listener.problems)];
       return { ...pacing.of(id, status, shown), object, problems, status: () => status };
     },
   };
@@ -41,7 +41,7 @@ const SERVED = "Bulkhead serves its listeners";
 
 function setCondition(
   type: string,
-  { refusals: [refusal], isParentAccepted, listeners }: ListenerSetReport,
+  { notAccepted: [refusal], isParentAccepted, listeners }: ListenerSetReport,
 ): DesiredCondition {
   if (refusal) return fromProblem(type, false, refusal);
   if (!isParentAccepted) return condition(type, false, "ParentNotAccepted", "Its Gateway is not accepted");

@@ -34,10 +34,10 @@ export function describeNotServing(listeners: readonly ListenerReport[]): string
 }
 
 function listenerConditions(
-  { refusals, problems, isServing }: ListenerReport,
+  { notAccepted, problems, isServing }: ListenerReport,
   isLive: boolean,
 ): DesiredCondition[] {
-  const conflict = refusals.find(
+  const conflict = notAccepted.find(
     ({ code }) => code === "GatewayError/HostnameConflict" || code === "GatewayError/ProtocolConflict",
   );
   const programmed = (): DesiredCondition => {
@@ -49,7 +49,7 @@ function listenerConditions(
       : condition("Programmed", false, "Pending", "The Gateway is not accepted");
   };
   return [
-    withWarnings(fromFaults("Accepted", refusals, "The listener has its port and name"), problems),
+    withWarnings(fromFaults("Accepted", notAccepted, "The listener has its port and name"), problems),
     programmed(),
     resolvedRefs(problems),
     conflict

@@ -16,9 +16,9 @@ export function policyStatusBuilder(reports: Table<PolicyReport>, controllerName
       const shown = ownEntries(observed.status.ancestors, list);
       if (!report || !isSameGeneration(observed, report.object) || report.gateways.length + shown.size === 0)
         return undefined;
-      const { object, gateways, refusals, problems } = report;
+      const { object, gateways, notAccepted, problems } = report;
       const conditions = [
-        withWarnings(fromFaults("Accepted", refusals, "The policy applies"), problems),
+        withWarnings(fromFaults("Accepted", notAccepted, "The policy applies"), problems),
         resolvedRefs(problems),
       ];
       const entries = gateways.map((gateway) => {

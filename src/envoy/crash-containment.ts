@@ -8,14 +8,14 @@ import {
   holdRoute,
   L4_NODE,
   type Route,
-  retreats,
   routeId,
+  widenedMatches,
 } from "../model/index.ts";
 import type { HostOutput } from "./host.ts";
 
 type Translate = (host: Host) => HostOutput;
 
-export interface GuardedOutput extends HostOutput {
+export interface ContainedOutput extends HostOutput {
   /** The nodes that our own code threw on, and that are held for it. */
   readonly crashes: readonly Hold[];
 }
@@ -23,7 +23,11 @@ export interface GuardedOutput extends HostOutput {
 const noCrashes: readonly Hold[] = [];
 
 /** Translates a host so that an exception affects only the node that it came from. */
-export function translateGuarded(host: Host, translate: Translate, onCrash: CrashListener): GuardedOutput {
+export function translateContained(
+  host: Host,
+  translate: Translate,
+  onCrash: CrashListener,
+): ContainedOutput {
   try {
     return { crashes: noCrashes, ...translate(host) };
   } catch (cause) {
@@ -57,12 +61,12 @@ function crashingChain(host: Host, translate: Translate): Hold[] {
 function crashing(route: Route, host: Host, translate: Translate): Hold[] {
   const throwsAlone = (candidate: Route): boolean => throws({ ...host, routes: [candidate] }, translate);
   if (!throwsAlone(route)) return [];
-  const holds = retreats(route).map((_, retreat) => crashHold(routeId(route), retreat));
+  const holds = widenedMatches(route).map((_, widening) => crashHold(routeId(route), widening));
   return [holds.find((hold) => !throwsAlone(holdRoute(route, hold))) ?? crashHold(routeId(route), Infinity)];
 }
 
-function crashHold(node: string, retreat: number): Hold {
-  return { node, retreat, code: "SpecError/InternalError", message: CRASH_MESSAGE };
+function crashHold(node: string, widening: number): Hold {
+  return { node, widening, code: "SpecError/InternalError", message: CRASH_MESSAGE };
 }
 
 function throws(host: Host, translate: Translate): boolean {
