@@ -11,7 +11,9 @@ export interface Difference {
 }
 
 export function differences(before, after): Difference[] {
-  return [...compare(comparable(before), comparable(after), [])];
+  // An older commit's recorder may know fewer parts.
+  const common = Object.fromEntries(Object.keys(before).map((part) => [part, after[part]]));
+  return [...compare(comparable(before), comparable(common), [])];
 }
 
 /**

@@ -1,6 +1,6 @@
 /*
  * Runs clusters through the controller's pure part, and writes what Envoy and the API server would get.
- * Each commit is recorded by its own copy of this file, so only the two JSON Lines formats must stay as they are.
+ * Each commit is recorded by its own copy of this file, so only the two JSON Lines formats must stay. They may gain keys.
  */
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { readRecordOwner, recordAsConfigMap } from "../../src/api/index.ts";
@@ -9,9 +9,11 @@ import { settingsFromFile } from "../../src/config/index.ts";
 import { definePipeline } from "../../src/controller/pipeline.ts";
 import { createStatusBuilders } from "../../src/controller/status-builders.ts";
 import { everyKind, recordEntry } from "../../src/dag/index.ts";
+import { manifestsOf } from "../../src/fleet/manifests.ts";
 import { describeProblem } from "../../src/model/index.ts";
 import { Readiness, readObserved } from "../../src/status/index.ts";
 
+const POD_SETTINGS = { helperImage: "bulkhead", xds: { address: "xds", port: 8001 }, anyAddress: "0.0.0.0" };
 const kinds = new Map(everyKind.map((kind) => [kind.type.kind, kind]));
 const keyOf = ({ metadata }) => `${metadata.namespace ?? ""}/${metadata.name}`;
 const idOf = (object) => `${object.kind}/${keyOf(object)}`;
@@ -39,6 +41,9 @@ function record({ name, config, objects, lastValid }) {
       ]),
     ),
     dataPlanes: Object.fromEntries(pipeline.plans.entries()),
+    manifests: [...pipeline.plans.entries()].map(
+      ([, plan]) => plan === "none" || manifestsOf(plan, { ...settings.gateway, ...POD_SETTINGS }, undefined),
+    ),
   };
 }
 
