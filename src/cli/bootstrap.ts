@@ -1,76 +1,66 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { Command, Option } from "commander";
+import { Command } from "commander";
 import { parse } from "yaml";
 import { isFields } from "../api/lenient.ts";
 import {
   type BootstrapOptions,
   DNS_LOOKUP_FAMILIES,
-  type DnsLookupFamily,
   defaultBootstrapOptions as defaults,
 } from "../config/index.ts";
 import { bootstrapFiles } from "../envoy/bootstrap.ts";
 import { fileErrorMessage, UserError } from "../telemetry/errors.ts";
-import { certificateFiles, count, flag, host, ignoredAdminPort, port, text } from "./flags.ts";
+import {
+  certificateFiles,
+  choice,
+  count,
+  type FlagsOf,
+  flag,
+  host,
+  ignoredAdminPort,
+  port,
+  text,
+  withOptions,
+} from "./flags.ts";
 import { merge } from "./merge.ts";
 
-interface Flags {
-  readonly xdsAddress: string;
-  readonly xdsPort: number;
-  readonly adminAddress: string;
-  readonly envoyCafile?: string;
-  readonly envoyCertFile?: string;
-  readonly envoyKeyFile?: string;
-  readonly resourcesDir?: string;
-  readonly merge?: string;
-  readonly namespace: string;
-  readonly dnsLookupFamily: DnsLookupFamily;
-  readonly overloadMaxHeap?: number;
-  readonly overloadDownstreamMaxConn?: number;
-}
+const bootstrapOptions = [
+  flag("--xds-address <host>", "Where Envoy finds Bulkhead.", host, defaults.xds.address),
+  flag("--xds-port <port>", "Bulkhead's xDS port.", port, defaults.xds.port),
+  flag("--admin-address <path>", "The Unix socket for Envoy's admin interface.", text, defaults.adminSocket),
+  flag("--envoy-cafile <path>", "The CA that signed Bulkhead's certificate.").env("ENVOY_CAFILE"),
+  flag("--envoy-cert-file <path>", "Envoy's certificate for xDS.").env("ENVOY_CERT_FILE"),
+  flag("--envoy-key-file <path>", "That certificate's key.").env("ENVOY_KEY_FILE"),
+  flag("--resources-dir <path>", "A folder for SDS files, with which Envoy notices renewed certificates."),
+  flag(
+    "--namespace <name>",
+    "Envoy's namespace, which names the xDS cluster's stats.",
+    text,
+    defaults.namespace,
+  ).env("CONTOUR_NAMESPACE"),
+  choice(
+    "--dns-lookup-family <family>",
+    "How a host name in `--xds-address` is resolved: auto, v4, v6 or all.",
+    DNS_LOOKUP_FAMILIES,
+    defaults.dnsLookupFamily,
+  ),
+  flag("--overload-max-heap <bytes>", "Envoy stops taking requests when its heap nears this size.", count),
+  flag(
+    "--overload-downstream-max-conn <count>",
+    "The most connections that Envoy takes from clients.",
+    count,
+  ),
+  flag("--merge <path>", "A YAML or JSON file of additions to the bootstrap."),
+];
+type Flags = FlagsOf<typeof bootstrapOptions>;
 
 export function bootstrapCommand(): Command {
-  const options = [
-    flag("--xds-address <host>", "Where Envoy finds Bulkhead.", host, defaults.xds.address),
-    flag("--xds-port <port>", "Bulkhead's xDS port.", port, defaults.xds.port),
-    flag(
-      "--admin-address <path>",
-      "The Unix socket for Envoy's admin interface.",
-      text,
-      defaults.adminSocket,
-    ),
-    flag("--envoy-cafile <path>", "The CA that signed Bulkhead's certificate.").env("ENVOY_CAFILE"),
-    flag("--envoy-cert-file <path>", "Envoy's certificate for xDS.").env("ENVOY_CERT_FILE"),
-    flag("--envoy-key-file <path>", "That certificate's key.").env("ENVOY_KEY_FILE"),
-    flag("--resources-dir <path>", "A folder for SDS files, with which Envoy notices renewed certificates."),
-    flag(
-      "--namespace <name>",
-      "Envoy's namespace, which names the xDS cluster's stats.",
-      text,
-      defaults.namespace,
-    ).env("CONTOUR_NAMESPACE"),
-    new Option(
-      "--dns-lookup-family <family>",
-      "How a host name in `--xds-address` is resolved: auto, v4, v6 or all.",
-    )
-      .choices(DNS_LOOKUP_FAMILIES)
-      .default(defaults.dnsLookupFamily),
-    flag("--overload-max-heap <bytes>", "Envoy stops taking requests when its heap nears this size.", count),
-    flag(
-      "--overload-downstream-max-conn <count>",
-      "The most connections that Envoy takes from clients.",
-      count,
-    ),
-    flag("--merge <path>", "A YAML or JSON file of additions to the bootstrap."),
-    ignoredAdminPort(),
-    new Option("--xds-resource-version <version>", "Always v3.").choices(["v3"]).default("v3"),
-  ];
   const command = new Command("bootstrap")
     .description("Writes the file that Envoy starts from.")
     .argument("<path>", "Where to write it, or - for standard output.");
-  for (const option of options) command.addOption(option);
-  return command.action((path: string, flags: Flags) =>
-    writeBootstrap(path, optionsFrom(flags), readAdditions(flags.merge)),
+  const version = choice("--xds-resource-version <version>", "Always v3.", ["v3"], "v3");
+  return withOptions(command, [...bootstrapOptions, ignoredAdminPort(), version]).action(
+    (path: string, flags: Flags) => writeBootstrap(path, optionsFrom(flags), readAdditions(flags.merge)),
   );
 }
 

@@ -1,43 +1,44 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Command, Option } from "commander";
+import { Command } from "commander";
 import { stringify } from "yaml";
 import type { Identity } from "../pki/identity.ts";
 import { errorMessage, fileErrorMessage, UserError } from "../telemetry/errors.ts";
-import { type CertgenFlags, certgenOptions, certgenSettings, flag, objectName } from "./flags.ts";
+import {
+  accessOptions,
+  certgenOptions,
+  certgenSettings,
+  choice,
+  type FlagsOf,
+  flag,
+  objectName,
+  withOptions,
+} from "./flags.ts";
 
-interface Flags extends CertgenFlags {
-  readonly kube?: boolean;
-  readonly yaml?: boolean;
-  readonly pem?: boolean;
-  readonly incluster?: boolean;
-  readonly kubeconfig?: string;
-  readonly namespace: string;
-  readonly overwrite?: boolean;
-  readonly secretsFormat: "legacy" | "compact";
-}
+const commandOptions = [
+  flag("--kube", "Keeps a CA and both sides' certificates as Secrets. Run again, it renews what is due."),
+  flag("--pem", "Writes new certificates as PEM files. The CA's key is not kept."),
+  flag("--yaml", "Writes the same as Secret manifests."),
+  ...accessOptions,
+  flag("--namespace <name>", "The Secrets' namespace.", objectName, "projectcontour").env(
+    "CONTOUR_NAMESPACE",
+  ),
+  flag("--overwrite", "Replaces files, and Secrets that Bulkhead did not make."),
+  choice(
+    "--secrets-format <format>",
+    "`compact`, or `legacy`, which adds the Secret `cacert`.",
+    ["legacy", "compact"],
+    "legacy",
+  ),
+  ...certgenOptions,
+];
+type Flags = FlagsOf<typeof commandOptions>;
 
 export function certgenCommand(): Command {
-  const options = [
-    flag("--kube", "Keeps a CA and both sides' certificates as Secrets. Run again, it renews what is due."),
-    flag("--pem", "Writes new certificates as PEM files. The CA's key is not kept."),
-    flag("--yaml", "Writes the same as Secret manifests."),
-    flag("--incluster", "Uses the Pod's service account."),
-    flag("--kubeconfig <path>", "The kubeconfig to use outside a cluster."),
-    flag("--namespace <name>", "The Secrets' namespace.", objectName, "projectcontour").env(
-      "CONTOUR_NAMESPACE",
-    ),
-    flag("--overwrite", "Replaces files, and Secrets that Bulkhead did not make."),
-    new Option("--secrets-format <format>", "`compact`, or `legacy`, which adds the Secret `cacert`.")
-      .choices(["legacy", "compact"])
-      .default("legacy"),
-    ...certgenOptions(),
-  ];
   const command = new Command("certgen")
     .description("Makes the certificates for xDS.")
     .argument("[dir]", "Where files go.", "certs");
-  for (const option of options) command.addOption(option);
-  return command.action(certgen);
+  return withOptions(command, commandOptions).action(certgen);
 }
 
 async function certgen(folder: string, flags: Flags): Promise<void> {

@@ -3,7 +3,7 @@ import type { CheckResult } from "../inspect/check/index.ts";
 import type { Format } from "../inspect/check/print.ts";
 import { paintFor } from "../inspect/terminal.ts";
 import { UserError } from "../telemetry/errors.ts";
-import { flag } from "./flags.ts";
+import { flag, withOptions } from "./flags.ts";
 import {
   accessOf,
   examples,
@@ -34,8 +34,7 @@ export function checkCommand(): Command {
       ),
     )
     .addOption(outputOption("text", "json", "github"));
-  for (const option of inspectOptions()) command.addOption(option);
-  return withExitCode(command, run).addHelpText(
+  return withExitCode(withOptions(command, inspectOptions), run).addHelpText(
     "after",
     examples(
       "bulkhead check deploy/",

@@ -1,6 +1,6 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Command, type Option } from "commander";
+import { Command } from "commander";
 import { defaultBootstrapOptions } from "../config/index.ts";
 import { drain } from "../fleet/drain.ts";
 import {
@@ -11,65 +11,47 @@ import {
   startHttpServers,
   UserError,
 } from "../telemetry/index.ts";
-import { count, delay, duration, flag, ignoredAdminPort, ipAddress, port, text } from "./flags.ts";
+import {
+  count,
+  delay,
+  duration,
+  type FlagsOf,
+  flag,
+  ignoredAdminPort,
+  ipAddress,
+  port,
+  text,
+  withOptions,
+} from "./flags.ts";
 
-interface SharedFlags {
-  readonly readyFile: string;
-  readonly logFormat: LogFormat;
-}
+const readyFileOption = flag("--ready-file <path>", "Exists once Envoy has drained.", text, "/admin/ok");
 
-interface ManagerFlags extends SharedFlags {
-  readonly serveAddress: string;
-  readonly servePort: number;
-}
+const managerOptions = [
+  flag("--serve-address <ip>", "Where `/shutdown` and `/healthz` are served.", ipAddress, "0.0.0.0"),
+  flag("--serve-port <port>", "The port for them.", port, 8090),
+  readyFileOption,
+];
+type ManagerFlags = FlagsOf<typeof managerOptions> & { readonly logFormat: LogFormat };
 
-interface ShutdownFlags extends SharedFlags {
-  readonly adminAddress: string;
-  readonly drainDelay: number;
-  readonly checkDelay: number;
-  readonly checkInterval: number;
-  readonly minOpenConnections: number;
-}
+const shutdownOptions = [
+  flag("--admin-address <path>", "Envoy's admin socket.", text, defaultBootstrapOptions.adminSocket),
+  flag("--drain-delay <duration>", "The wait before Envoy starts to drain.", delay, 0),
+  flag("--check-delay <duration>", "The wait after that, before connections are first counted.", delay, 0),
+  flag("--check-interval <duration>", "How often they are counted.", duration, 5000),
+  flag("--min-open-connections <count>", "Envoy has drained when it has no more than this.", count, 0),
+  readyFileOption,
+];
+type ShutdownFlags = FlagsOf<typeof shutdownOptions> & { readonly logFormat: LogFormat };
 
 const FILE_POLL = 200;
 
 export function envoyCommand(): Command {
-  const readyFile = (): Option =>
-    flag("--ready-file <path>", "Exists once Envoy has drained.", text, "/admin/ok");
-  const manager = new Command("shutdown-manager")
-    .description(
-      "Runs beside Envoy. Its `/shutdown` answers once Envoy has drained, for Envoy's preStop hook.",
-    )
-    .addOption(
-      flag("--serve-address <ip>", "Where `/shutdown` and `/healthz` are served.", ipAddress, "0.0.0.0"),
-    )
-    .addOption(flag("--serve-port <port>", "The port for them.", port, 8090))
-    .addOption(readyFile());
-  const shutdown = new Command("shutdown")
-    .description(
-      "Drains Envoy, and ends when its connections have. It is the shutdown manager's own preStop hook.",
-    )
-    .addOption(
-      flag("--admin-address <path>", "Envoy's admin socket.", text, defaultBootstrapOptions.adminSocket),
-    )
-    .addOption(
-      flag("--drain-delay <duration>", "The wait before Envoy starts to drain.", delay).default(0, "0s"),
-    )
-    .addOption(
-      flag(
-        "--check-delay <duration>",
-        "The wait after that, before connections are first counted.",
-        delay,
-      ).default(0, "0s"),
-    )
-    .addOption(
-      flag("--check-interval <duration>", "How often they are counted.", duration).default(5000, "5s"),
-    )
-    .addOption(
-      flag("--min-open-connections <count>", "Envoy has drained when it has no more than this.", count, 0),
-    )
-    .addOption(readyFile())
-    .addOption(ignoredAdminPort());
+  const manager = withOptions(new Command("shutdown-manager"), managerOptions).description(
+    "Runs beside Envoy. Its `/shutdown` answers once Envoy has drained, for Envoy's preStop hook.",
+  );
+  const shutdown = withOptions(new Command("shutdown"), [...shutdownOptions, ignoredAdminPort()]).description(
+    "Drains Envoy, and ends when its connections have. It is the shutdown manager's own preStop hook.",
+  );
   return new Command("envoy")
     .description("Helps an Envoy to stop without losing requests.")
     .addCommand(manager.action(() => runManager(manager.optsWithGlobals())))

@@ -1,6 +1,6 @@
 import { Command, Option } from "commander";
 import { asJson, escapeControls, paintFor } from "../inspect/terminal.ts";
-import { flag } from "./flags.ts";
+import { flag, withOptions } from "./flags.ts";
 import {
   accessOf,
   examples,
@@ -48,8 +48,7 @@ export function explainCommand(): Command {
       ),
     )
     .addOption(outputOption("text", "json"));
-  for (const option of inspectOptions()) command.addOption(option);
-  return withExitCode(command, run).addHelpText(
+  return withExitCode(withOptions(command, inspectOptions), run).addHelpText(
     "after",
     examples(
       "bulkhead explain https://shop.example.com/cart",
@@ -68,12 +67,7 @@ async function run(url: string, flags: Flags): Promise<boolean> {
       import("../inspect/manifests/index.ts"),
       import("../inspect/check/print.ts"),
     ]);
-  const request = readRequest({
-    url,
-    method: flags.request,
-    headers: flags.header,
-    gateway: flags.gateway,
-  });
+  const request = readRequest({ url, method: flags.request, headers: flags.header, gateway: flags.gateway });
   const [options, reading] = [inspectSettingsOf(flags), await readPaths(flags.filename ?? [])];
   const { dryRun, findings } =
     flags.filename && !flags.cluster

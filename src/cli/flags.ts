@@ -1,22 +1,64 @@
 /* The types of value that flags take. Each parser's error says what a valid value is. */
 import { isIP } from "node:net";
-import { InvalidArgumentError, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { parseDuration } from "../api/duration.ts";
 import { type CertgenSettings, type CertificateFiles, splitList } from "../config/index.ts";
 import { UserError } from "../telemetry/errors.ts";
 
 type Parser<Value> = (text: string) => Value;
 
-export function flag<Value>(
-  flags: string,
+/** An option whose type carries its usage, such as `--xds-port <port>`, and its value's type. `types` is never set. */
+export type Flag<Usage extends string, Value> = Option & { readonly types?: [Usage, Value] };
+
+type CamelCase<S> = S extends `${infer Head}-${infer Rest}` ? `${Head}${Capitalize<CamelCase<Rest>>}` : S;
+type NameIn<Usage> = `${Usage & string} ` extends `${string}--${infer Name} ${string}` ? Name : never;
+type TypesOf<One> = One extends Flag<infer Usage, infer Value> ? [CamelCase<NameIn<Usage>>, Value] : never;
+
+/** The values that commander parses for a list of flags. */
+export type FlagsOf<List extends readonly Option[]> = {
+  readonly [Types in TypesOf<List[number]> as Types[0]]: Types[1];
+};
+
+export function flag<Usage extends string, Value = Usage extends `${string}>` ? string : boolean>(
+  usage: Usage,
   description: string,
   parse?: Parser<Value>,
-  fallback?: Value,
+): Flag<Usage, NoInfer<Value> | undefined>;
+export function flag<Usage extends string, Value>(
+  usage: Usage,
+  description: string,
+  parse: Parser<Value>,
+  fallback: Value,
+): Flag<Usage, Value>;
+export function flag(
+  usage: string,
+  description: string,
+  parse?: Parser<unknown>,
+  fallback?: unknown,
 ): Option {
-  const option = new Option(flags, description);
+  const option = new Option(usage, description);
   if (parse) option.argParser(parse);
-  return fallback === undefined ? option : option.default(fallback, String(fallback));
+  const shown = parse === duration || parse === delay ? `${Number(fallback) / 1000}s` : String(fallback);
+  return fallback === undefined ? option : option.default(fallback, shown);
 }
+
+export function choice<Usage extends string, Value extends string>(
+  usage: Usage,
+  description: string,
+  choices: readonly Value[],
+  fallback: Value,
+): Flag<Usage, Value> {
+  return new Option(usage, description).choices(choices).default(fallback);
+}
+
+export function withOptions(command: Command, options: readonly Option[]): Command {
+  return options.reduce((result, option) => result.addOption(option), command);
+}
+
+export const accessOptions = [
+  flag("--incluster", "Uses the Pod's service account."),
+  flag("--kubeconfig <path>", "The kubeconfig to use outside a cluster."),
+];
 
 function checked<Value>(
   convert: Parser<Value>,
@@ -88,40 +130,32 @@ export function ignoredAdminPort(): Option {
   return new Option("--admin-port <port>").argParser(warn).hideHelp();
 }
 
-export interface CertgenFlags {
-  readonly certificateLifetime: number;
-  readonly secretsNameSuffix?: string;
-}
+const days = checked(
+  toNumber,
+  (value) => value > 0 && value <= 3650,
+  "a number of days above 0, and at most 3650",
+);
+const suffix = checked(
+  String,
+  (value) => DNS_NAME.test(`x${value}`),
+  "the end of a Kubernetes name, in lower case",
+);
 
-export function certgenOptions(): Option[] {
-  const days = checked(
-    toNumber,
-    (value) => value > 0 && value <= 3650,
-    "a number of days above 0, and at most 3650",
-  );
-  const suffix = checked(
-    String,
-    (value) => DNS_NAME.test(`x${value}`),
-    "the end of a Kubernetes name, in lower case",
-  );
-  return [
-    flag(
-      "--certificate-lifetime <days>",
-      "How long a certificate lasts. It is renewed when a third of that is left.",
-      days,
-      365,
-    ),
-    flag(
-      "--secrets-name-suffix <text>",
-      "Goes after the names `bulkhead-ca`, `contourcert` and `envoycert`.",
-      suffix,
-    ),
-  ];
-}
+export const certgenOptions = [
+  flag(
+    "--certificate-lifetime <days>",
+    "How long a certificate lasts. It is renewed when a third of that is left.",
+    days,
+    365,
+  ),
+  flag(
+    "--secrets-name-suffix <text>",
+    "Goes after the names `bulkhead-ca`, `contourcert` and `envoycert`.",
+    suffix,
+  ),
+];
+export type CertgenFlags = FlagsOf<typeof certgenOptions>;
 
-export function certgenSettings({
-  certificateLifetime,
-  secretsNameSuffix = "",
-}: CertgenFlags): CertgenSettings {
-  return { lifetime: certificateLifetime * DAY, nameSuffix: secretsNameSuffix };
+export function certgenSettings(flags: CertgenFlags): CertgenSettings {
+  return { lifetime: flags.certificateLifetime * DAY, nameSuffix: flags.secretsNameSuffix ?? "" };
 }

@@ -1,23 +1,19 @@
 import { Command } from "commander";
 import { errorMessage, UserError } from "../telemetry/errors.ts";
-import { flag, objectNames } from "./flags.ts";
+import { accessOptions, type FlagsOf, flag, objectNames, withOptions } from "./flags.ts";
 
-interface Flags {
-  readonly incluster?: boolean;
-  readonly kubeconfig?: string;
-  readonly namespaces?: readonly string[];
-  readonly dryRun?: boolean;
-}
+const options = [
+  ...accessOptions,
+  flag("--namespaces <names>", "Only in these namespaces, with commas between.", objectNames),
+  flag("--dry-run", "Lists the objects and changes nothing."),
+];
+type Flags = FlagsOf<typeof options>;
 
 export function handBackCommand(): Command {
-  return new Command("hand-back")
+  return withOptions(new Command("hand-back"), options)
     .description(
       "Takes Bulkhead's conditions off HTTPProxies and ExtensionServices, for a return to Contour. Stop Bulkhead first.",
     )
-    .addOption(flag("--incluster", "Uses the Pod's service account."))
-    .addOption(flag("--kubeconfig <path>", "The kubeconfig to use outside a cluster."))
-    .addOption(flag("--namespaces <names>", "Only in these namespaces, with commas between.", objectNames))
-    .addOption(flag("--dry-run", "Lists the objects and changes nothing."))
     .action(run);
 }
 

@@ -4,8 +4,8 @@ import { loadConfigFile } from "../config/index.ts";
 import type { ClusterAccess } from "../inspect/dry-run/cluster.ts";
 import type { InspectSettings } from "../inspect/dry-run/index.ts";
 import { UserError } from "../telemetry/errors.ts";
-import { flag, objectName } from "./flags.ts";
-import { type ServeFlags, serveOptions, withServeOptions } from "./serve-flags.ts";
+import { flag, objectName, withOptions } from "./flags.ts";
+import { type ServeFlags, serveOptions } from "./serve-flags.ts";
 import { resolveSettings } from "./serve-settings.ts";
 
 /** The flags of `serve` that affect how it reads an object. */
@@ -25,22 +25,20 @@ export interface InspectFlags extends Pick<ServeFlags, (typeof SHARED)[number]> 
   readonly controllerNamespace: string;
 }
 
-export function inspectOptions(): Option[] {
-  return [
-    flag(
-      "-n, --namespace <name>",
-      "For objects that name none. Without it `default`, or with a cluster that of the kubeconfig.",
-      objectName,
-    ),
-    ...serveOptions().filter((option) => SHARED.some((name) => name === option.attributeName())),
-    flag(
-      "--controller-namespace <name>",
-      "Where Bulkhead runs, and so keeps its Fall Back records.",
-      objectName,
-      "bulkhead",
-    ),
-  ];
-}
+export const inspectOptions: readonly Option[] = [
+  flag(
+    "-n, --namespace <name>",
+    "For objects that name none. Without it `default`, or with a cluster that of the kubeconfig.",
+    objectName,
+  ),
+  ...serveOptions.filter((option) => SHARED.some((name) => name === option.attributeName())),
+  flag(
+    "--controller-namespace <name>",
+    "Where Bulkhead runs, and so keeps its Fall Back records.",
+    objectName,
+    "bulkhead",
+  ),
+];
 
 export function outputOption(...formats: string[]): Option {
   return new Option("-o, --output <format>", "How the result is printed.").choices(formats).default("text");
@@ -48,7 +46,7 @@ export function outputOption(...formats: string[]): Option {
 
 export function inspectSettingsOf(flags: Partial<InspectFlags>): InspectSettings {
   const settings = resolveSettings(
-    { ...withServeOptions(new Command()).opts<ServeFlags>(), ...flags, insecure: true },
+    { ...withOptions(new Command(), serveOptions).opts<ServeFlags>(), ...flags, insecure: true },
     loadConfigFile(flags.configPath),
   );
   return { settings, namespace: flags.namespace };

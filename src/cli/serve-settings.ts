@@ -97,11 +97,9 @@ function xdsSettings(flags: ServeFlags): XdsSettings {
 }
 
 function electionSettings(flags: ServeFlags): LeaderElectionSettings {
-  const {
-    leaderElectionLeaseDuration: leaseDuration,
-    leaderElectionRenewDeadline: renewDeadline,
-    leaderElectionRetryPeriod: retryPeriod,
-  } = flags;
+  const leaseDuration = flags.leaderElectionLeaseDuration;
+  const renewDeadline = flags.leaderElectionRenewDeadline;
+  const retryPeriod = flags.leaderElectionRetryPeriod;
   if (leaseDuration <= renewDeadline || renewDeadline <= retryPeriod) {
     throw new UserError(
       "--leader-election-lease-duration must be longer than --leader-election-renew-deadline, " +
@@ -141,11 +139,8 @@ function envoySettings(flags: ServeFlags, file: EnvoySettings): EnvoySettings {
   const others = [sharesPort ? undefined : file.metrics, file.overloadProbe].flatMap(
     (endpoint) => endpoint?.port ?? [],
   );
-  if (
-    others.some((port, index) =>
-      [http.port, https.port, stats.port, ...others.slice(0, index)].includes(port),
-    )
-  ) {
+  const taken = [http.port, https.port, stats.port];
+  if (others.some((port, index) => [...taken, ...others.slice(0, index)].includes(port))) {
     throw new UserError(
       "metrics.envoy.port and omEnforcedHealthListener.port each need a port that no other listener has",
     );

@@ -4,12 +4,13 @@ import { resources } from "../api/index.ts";
 import { configurationAsFile, loadConfigFile, type Settings } from "../config/index.ts";
 import { ownNamespace } from "../controller/identity.ts";
 import { createLogger, errorMessage, type LogFormat, UserError } from "../telemetry/index.ts";
-import { type ServeFlags, withServeOptions } from "./serve-flags.ts";
+import { withOptions } from "./flags.ts";
+import { type ServeFlags, serveOptions } from "./serve-flags.ts";
 import { resolveSettings } from "./serve-settings.ts";
 import { packageVersion } from "./version.ts";
 
 export function serveCommand(): Command {
-  const command = withServeOptions(new Command("serve").description("Runs the controller."));
+  const command = withOptions(new Command("serve").description("Runs the controller."), serveOptions);
   return command.action(async () => serve(await settingsOf(command), command.optsWithGlobals().logFormat));
 }
 
@@ -19,7 +20,7 @@ async function settingsOf(command: Command): Promise<Settings> {
   const { file, args } = configurationAsFile(await fetchConfiguration(flags));
   const complain = (text: string): void =>
     void process.stderr.write(`ContourConfiguration ${flags.contourConfigName}: ${text}`);
-  const stored = withServeOptions(new Command())
+  const stored = withOptions(new Command(), serveOptions)
     .configureOutput({ outputError: complain })
     .parse(args, { from: "user" })
     .opts<ServeFlags>();

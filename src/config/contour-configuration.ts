@@ -1,8 +1,7 @@
 import { configurationRows } from "../api/contour-configuration.ts";
 import { readMeta } from "../api/index.ts";
 import { fieldsOf, isFields } from "../api/lenient.ts";
-import { UserError } from "../telemetry/errors.ts";
-import { faultsOf } from "./file.ts";
+import { errorOf } from "./file.ts";
 import { type ConfigFile, configFile } from "./schema/index.ts";
 
 export interface Translated {
@@ -19,23 +18,14 @@ export function configurationAsFile(raw: unknown): Translated {
   for (const [field, meaning] of configurationRows) {
     const value = field.split(".").reduce((above, step) => fieldsOf(above)[step], fieldsOf(raw).spec);
     if (value === undefined || value === "") continue;
-    if (!meaning.startsWith("--"))
-      put(
-        content,
-        meaning.split("."),
-        meaning.endsWith(".extensionService") ? asKey(value, namespace) : value,
-      );
+    const written = meaning.endsWith(".extensionService") ? asKey(value, namespace) : value;
+    if (!meaning.startsWith("--")) put(content, meaning.split("."), written);
     else if (value) args.push(value === true ? meaning : `${meaning}=${value}`);
   }
   const parsed = configFile.safeParse(content);
   if (parsed.success) return { file: parsed.data, args };
-  const lines = parsed.error.issues
-    .flatMap(faultsOf)
-    .map(
-      ({ path, message }) =>
-        `ContourConfiguration ${namespace}/${name}: spec.${fieldFor(path.join("."))}: ${message}`,
-    );
-  throw new UserError(lines.join("\n"));
+  const spec = `ContourConfiguration ${namespace}/${name}: spec`;
+  throw errorOf(parsed.error, ({ path, message }) => `${spec}.${fieldFor(path.join("."))}: ${message}`);
 }
 
 function asKey(reference: unknown, ownNamespace: string): string {

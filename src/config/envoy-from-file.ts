@@ -56,15 +56,12 @@ export function envoySettings(file: ConfigFile): EnvoySettings {
 }
 
 export function metricsEndpoint(keys: MetricsKeys, base: Endpoint): MetricsEndpoint {
-  const {
-    "server-certificate-path": certFile,
-    "server-key-path": keyFile,
-    "ca-certificate-path": caFile,
-  } = keys;
+  const { "server-certificate-path": certFile, "server-key-path": keyFile } = keys;
+  const caFile = keys["ca-certificate-path"] || undefined;
   return {
     address: keys.address || base.address,
     port: keys.port || base.port,
-    tls: certFile && keyFile ? { certFile, keyFile, caFile: caFile || undefined } : undefined,
+    tls: certFile && keyFile ? { certFile, keyFile, caFile } : undefined,
   };
 }
 
@@ -123,12 +120,8 @@ function authorization({ globalExtAuth }: ConfigFile): ExtensionServiceSettings[
   return service ? { ...rest, service, timeout } : undefined;
 }
 
-function rateLimit({ rateLimitService }: ConfigFile): ExtensionServiceSettings["rateLimit"] {
-  const {
-    extensionService: service,
-    defaultGlobalRateLimitPolicy: defaultPolicy,
-    ...rest
-  } = rateLimitService;
+function rateLimit({ rateLimitService: keys }: ConfigFile): ExtensionServiceSettings["rateLimit"] {
+  const { extensionService: service, defaultGlobalRateLimitPolicy: defaultPolicy, ...rest } = keys;
   return service ? { ...rest, service, defaultPolicy, domain: rest.domain || "contour" } : undefined;
 }
 
@@ -144,8 +137,7 @@ function tracing({ tracing: keys }: ConfigFile): ExtensionServiceSettings["traci
   };
 }
 
-function accessLog({
-  accessLogService: { extensionService: service, logName },
-}: ConfigFile): ExtensionServiceSettings["accessLog"] {
+function accessLog({ accessLogService }: ConfigFile): ExtensionServiceSettings["accessLog"] {
+  const { extensionService: service, logName } = accessLogService;
   return service ? { service, logName: logName || "bulkhead" } : undefined;
 }

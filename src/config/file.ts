@@ -34,12 +34,13 @@ export function parseConfigFile(text: string, name: string): ConfigFile {
   const content = contentOf(document, name);
   const parsed = configFile.safeParse(content);
   if (parsed.success) return parsed.data;
-  const lines = parsed.error.issues
-    .flatMap(faultsOf)
-    .map(({ path, message }) =>
-      located(offsetOf(document, path), `${path.join(".") || "the file"}: ${message}`),
-    );
-  throw new UserError(lines.join("\n"));
+  throw errorOf(parsed.error, ({ path, message }) =>
+    located(offsetOf(document, path), `${path.join(".") || "the file"}: ${message}`),
+  );
+}
+
+export function errorOf({ issues }: z.ZodError, describe: (fault: Fault) => string): UserError {
+  return new UserError(issues.flatMap(faultsOf).map(describe).join("\n"));
 }
 
 function contentOf(document: Document, name: string): unknown {
@@ -64,7 +65,7 @@ function withoutEmptyKeys(value: unknown, depth: number): unknown {
   return Object.fromEntries(filled.map(([key, member]) => [key, withoutEmptyKeys(member, depth - 1)]));
 }
 
-export function faultsOf(issue: z.core.$ZodIssue): Fault[] {
+function faultsOf(issue: z.core.$ZodIssue): Fault[] {
   if (issue.code === "invalid_key")
     return issue.issues.flatMap((inner) => faultsOf({ ...inner, path: issue.path }));
   if (issue.code !== "unrecognized_keys") {

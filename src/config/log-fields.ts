@@ -25,26 +25,16 @@ const aliases = new Map<string, string>([
 ]);
 
 export const DEFAULT_LOG_FIELDS: readonly string[] = [
+  ...["@timestamp", "authority", "method", "path", "protocol", "request_id", "requested_server_name"],
   ...[
-    "@timestamp",
-    "authority",
-    "method",
-    "path",
-    "protocol",
-    "request_id",
-    "requested_server_name",
     "user_agent",
+    "x_forwarded_for",
+    "uber_trace_id",
+    "downstream_local_address",
+    "downstream_remote_address",
   ],
-  ...["x_forwarded_for", "uber_trace_id", "downstream_local_address", "downstream_remote_address"],
-  ...[
-    "response_code",
-    "response_flags",
-    "grpc_status",
-    "grpc_status_number",
-    "bytes_received",
-    "bytes_sent",
-    "duration",
-  ],
+  ...["response_code", "response_flags", "grpc_status", "grpc_status_number"],
+  ...["bytes_received", "bytes_sent", "duration"],
   ...["upstream_cluster", "upstream_host", "upstream_local_address", "upstream_service_time"],
   ...["contour_config_kind", "contour_config_namespace", "contour_config_name"],
 ];

@@ -2,7 +2,7 @@ import type { Table } from "../../incremental/index.ts";
 import type { ClassReport } from "../../model/index.ts";
 import { isSameGeneration, keyIn, type StatusBuilder } from "../builder.ts";
 import { type DesiredCondition, resolvedRefs } from "../conditions.ts";
-import { acceptedFromParameters, condition, mergeLimited } from "./conditions.ts";
+import { acceptedFromParameters, condition, mergeLimited, pending } from "./conditions.ts";
 import { SUPPORTED_FEATURES } from "./features.ts";
 
 const TYPES = ["Accepted", "ResolvedRefs", "SupportedVersion"];
@@ -35,13 +35,7 @@ export function gatewayClassStatusBuilder(reports: Table<ClassReport>): StatusBu
 
 function supportedVersion(releases: readonly string[]): DesiredCondition {
   const type = "SupportedVersion";
-  if (releases.length === 0)
-    return {
-      type,
-      status: "Unknown",
-      reason: "Pending",
-      message: "Bulkhead may not list CustomResourceDefinitions",
-    };
+  if (releases.length === 0) return pending(type, "Bulkhead may not list CustomResourceDefinitions");
   const unknown = releases.filter((release) => !(Number(/^v1\.(\d+)\./.exec(release)?.[1]) <= NEWEST_MINOR));
   if (unknown.length === 0) return condition(type, true, type, `The CRDs are of ${releases.join(", ")}`);
   return condition(

@@ -15,6 +15,10 @@ export function condition(type: string, isTrue: boolean, reason: string, message
   return { type, status: isTrue ? "True" : "False", reason, message: shorten(message) };
 }
 
+export function pending(type: string, message: string): DesiredCondition {
+  return { type, status: "Unknown", reason: "Pending", message };
+}
+
 export function fromProblem(type: string, isTrue: boolean, problem: Problem): DesiredCondition {
   return condition(type, isTrue, splitCode(problem.code).reason, describeProblem(problem));
 }
@@ -44,10 +48,6 @@ export function mergeLimited(
   ownTypes: readonly string[],
 ): unknown[] {
   const room = MAX_CONDITIONS - mergeConditions([], generation, shown, ownTypes).length;
-  return mergeConditions(
-    conditions.filter((one) => one !== undefined).slice(0, room),
-    generation,
-    shown,
-    ownTypes,
-  );
+  const kept = conditions.filter((one) => one !== undefined).slice(0, room);
+  return mergeConditions(kept, generation, shown, ownTypes);
 }

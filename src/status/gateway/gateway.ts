@@ -37,12 +37,8 @@ export function gatewayStatusBuilder(
 }
 
 function gatewayStatus(report: GatewayReport, state: DataPlaneState, shown: Fields): Fields {
-  const {
-    object: { generation },
-    listeners,
-    attachedSets,
-    problems,
-  } = report;
+  const { listeners, attachedSets, problems } = report;
+  const { generation } = report.object;
   const accepted = withWarnings(acceptedCondition(report), problems);
   const isLive = accepted.status === "True";
   const insecure = condition(

@@ -3,7 +3,7 @@ import { type ListenerSetReport, type ObjectId, splitObjectId } from "../../mode
 import { type DesiredStatus, isSameGeneration, keyIn, type StatusBuilder } from "../builder.ts";
 import { type DesiredCondition, shownCondition } from "../conditions.ts";
 import type { Observed } from "../observed.ts";
-import { condition, fromProblem, mergeLimited } from "./conditions.ts";
+import { condition, fromProblem, mergeLimited, pending } from "./conditions.ts";
 import { describeNotServing, listenerStatuses } from "./listeners.ts";
 import { Pacing } from "./pacing.ts";
 
@@ -19,13 +19,9 @@ export function listenerSetStatusBuilder(reports: Table<ListenerSetReport>): Sta
       if (!isSameGeneration(observed, report.object)) return undefined;
       const { object, listeners, notAccepted, isParentAccepted } = report;
       const shown = observed.status;
+      const conditions = TYPES.map((type) => setCondition(type, report));
       const status = {
-        conditions: mergeLimited(
-          TYPES.map((type) => setCondition(type, report)),
-          object.generation,
-          shown.conditions,
-          TYPES,
-        ),
+        conditions: mergeLimited(conditions, object.generation, shown.conditions, TYPES),
         listeners:
           listeners.length > 0
             ? listenerStatuses(listeners, isParentAccepted, object.generation, shown.listeners)
@@ -56,14 +52,7 @@ function setCondition(
 /** A ListenerSet's status names no controller, so our own message is the only sign that the status is ours to reset. */
 function abandoned(id: ObjectId, { status, uid, generation }: Observed): DesiredStatus | undefined {
   if (shownCondition(status.conditions, "Programmed").message !== SERVED) return undefined;
-  const waiting = TYPES.map(
-    (type): DesiredCondition => ({
-      type,
-      status: "Unknown",
-      reason: "Pending",
-      message: "Waiting for controller",
-    }),
-  );
+  const waiting = TYPES.map((type) => pending(type, "Waiting for controller"));
   const conditions = mergeLimited(waiting, generation, status.conditions, TYPES);
   return {
     object: { ...splitObjectId(id), uid, generation },
