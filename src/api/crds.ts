@@ -8,18 +8,13 @@ import { httpProxySpec } from "./httpproxy/spec.ts";
 import { httpProxyStatus } from "./httpproxy/status.ts";
 import { type ResourceType, resources } from "./resources.ts";
 
-interface Column {
-  readonly name: string;
-  readonly jsonPath: string;
-}
-
 interface CustomKind {
   readonly resource: ResourceType;
   readonly description: string;
   readonly shortNames: readonly string[];
   readonly spec: z.ZodType;
   readonly status?: z.ZodType;
-  readonly columns?: readonly Column[];
+  readonly columns?: readonly { readonly name: string; readonly jsonPath: string }[];
 }
 
 const kinds: readonly CustomKind[] = [

@@ -14,54 +14,30 @@ function gatewayKind(kind: string, plural: string, ...olderVersions: string[]): 
   return { group: GATEWAY_GROUP, version: "v1", kind, plural, olderVersions };
 }
 
+function resource(group: string, version: string, kind: string, plural: string): ResourceType {
+  return { group, version, kind, plural };
+}
+
+const CONTOUR_GROUP = "projectcontour.io";
+
 export const resources = {
-  httpProxy: { group: "projectcontour.io", version: "v1", kind: "HTTPProxy", plural: "httpproxies" },
-  delegation: {
-    group: "projectcontour.io",
-    version: "v1",
-    kind: "TLSCertificateDelegation",
-    plural: "tlscertificatedelegations",
-  },
-  extensionService: {
-    group: "projectcontour.io",
-    version: "v1alpha1",
-    kind: "ExtensionService",
-    plural: "extensionservices",
-  },
-  contourConfiguration: {
-    group: "projectcontour.io",
-    version: "v1alpha1",
-    kind: "ContourConfiguration",
-    plural: "contourconfigurations",
-  },
-  ingress: { group: "networking.k8s.io", version: "v1", kind: "Ingress", plural: "ingresses" },
-  ingressClass: { group: "networking.k8s.io", version: "v1", kind: "IngressClass", plural: "ingressclasses" },
-  service: { group: "", version: "v1", kind: "Service", plural: "services" },
-  endpointSlice: {
-    group: "discovery.k8s.io",
-    version: "v1",
-    kind: "EndpointSlice",
-    plural: "endpointslices",
-  },
-  secret: { group: "", version: "v1", kind: "Secret", plural: "secrets" },
-  namespace: { group: "", version: "v1", kind: "Namespace", plural: "namespaces" },
-  configMap: { group: "", version: "v1", kind: "ConfigMap", plural: "configmaps" },
-  lease: { group: "coordination.k8s.io", version: "v1", kind: "Lease", plural: "leases" },
-  event: { group: "", version: "v1", kind: "Event", plural: "events" },
-  serviceAccount: { group: "", version: "v1", kind: "ServiceAccount", plural: "serviceaccounts" },
-  deployment: { group: "apps", version: "v1", kind: "Deployment", plural: "deployments" },
-  crd: {
-    group: "apiextensions.k8s.io",
-    version: "v1",
-    kind: "CustomResourceDefinition",
-    plural: "customresourcedefinitions",
-  },
-  gatewayParameters: {
-    group: "bulkhead.dev",
-    version: "v1alpha1",
-    kind: "GatewayParameters",
-    plural: "gatewayparameters",
-  },
+  httpProxy: resource(CONTOUR_GROUP, "v1", "HTTPProxy", "httpproxies"),
+  delegation: resource(CONTOUR_GROUP, "v1", "TLSCertificateDelegation", "tlscertificatedelegations"),
+  extensionService: resource(CONTOUR_GROUP, "v1alpha1", "ExtensionService", "extensionservices"),
+  contourConfiguration: resource(CONTOUR_GROUP, "v1alpha1", "ContourConfiguration", "contourconfigurations"),
+  ingress: resource("networking.k8s.io", "v1", "Ingress", "ingresses"),
+  ingressClass: resource("networking.k8s.io", "v1", "IngressClass", "ingressclasses"),
+  service: resource("", "v1", "Service", "services"),
+  endpointSlice: resource("discovery.k8s.io", "v1", "EndpointSlice", "endpointslices"),
+  secret: resource("", "v1", "Secret", "secrets"),
+  namespace: resource("", "v1", "Namespace", "namespaces"),
+  configMap: resource("", "v1", "ConfigMap", "configmaps"),
+  lease: resource("coordination.k8s.io", "v1", "Lease", "leases"),
+  event: resource("", "v1", "Event", "events"),
+  serviceAccount: resource("", "v1", "ServiceAccount", "serviceaccounts"),
+  deployment: resource("apps", "v1", "Deployment", "deployments"),
+  crd: resource("apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions"),
+  gatewayParameters: resource("bulkhead.dev", "v1alpha1", "GatewayParameters", "gatewayparameters"),
   gatewayClass: gatewayKind("GatewayClass", "gatewayclasses", "v1beta1"),
   gateway: gatewayKind("Gateway", "gateways", "v1beta1"),
   listenerSet: gatewayKind("ListenerSet", "listenersets"),

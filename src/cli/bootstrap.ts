@@ -9,6 +9,7 @@ import {
   defaultBootstrapOptions as defaults,
 } from "../config/index.ts";
 import { bootstrapFiles } from "../envoy/bootstrap.ts";
+import { asJson } from "../inspect/terminal.ts";
 import { fileErrorMessage, UserError } from "../telemetry/errors.ts";
 import {
   certificateFiles,
@@ -111,8 +112,4 @@ function writeJson(path: string, content: unknown): void {
   } catch (cause) {
     throw new UserError(`cannot write ${path}: ${fileErrorMessage(cause)}`);
   }
-}
-
-function asJson(content: unknown): string {
-  return `${JSON.stringify(content, undefined, 2)}\n`;
 }

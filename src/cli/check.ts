@@ -1,11 +1,9 @@
 import { Command } from "commander";
 import type { CheckResult } from "../inspect/check/index.ts";
-import type { Format } from "../inspect/check/print.ts";
 import { paintFor } from "../inspect/terminal.ts";
 import { UserError } from "../telemetry/errors.ts";
-import { flag, withOptions } from "./flags.ts";
+import { type FlagsOf, flag, withOptions } from "./flags.ts";
 import {
-  accessOf,
   examples,
   type InspectFlags,
   inspectOptions,
@@ -14,10 +12,15 @@ import {
   withExitCode,
 } from "./inspecting.ts";
 
-interface Flags extends InspectFlags {
-  readonly strict?: boolean;
-  readonly output: Format;
-}
+const checkOptions = [
+  flag("--strict", "A reference to something outside the files is an error."),
+  flag(
+    "--cluster",
+    "Prints what applying the files to the live cluster would change. With no files, audits the cluster. Writes nothing.",
+  ),
+  outputOption("text", "json", "github"),
+];
+type Flags = InspectFlags & FlagsOf<typeof checkOptions>;
 
 export function checkCommand(): Command {
   const command = new Command("check")
@@ -25,16 +28,8 @@ export function checkCommand(): Command {
     .description(
       "Reports the errors and warnings that the API server and Bulkhead would give for some objects. Exits with 0 if there is no error, 1 if there is, and 2 if it could not run.",
     )
-    .argument("[paths...]", "Files or folders of YAML or JSON, or - for standard input.")
-    .addOption(flag("--strict", "A reference to something outside the files is an error."))
-    .addOption(
-      flag(
-        "--cluster",
-        "Prints what applying the files to the live cluster would change. With no files, audits the cluster. Writes nothing.",
-      ),
-    )
-    .addOption(outputOption("text", "json", "github"));
-  return withExitCode(withOptions(command, inspectOptions), run).addHelpText(
+    .argument("[paths...]", "Files or folders of YAML or JSON, or - for standard input.");
+  return withExitCode(withOptions(command, [...checkOptions, ...inspectOptions]), run).addHelpText(
     "after",
     examples(
       "bulkhead check deploy/",
@@ -62,9 +57,9 @@ async function resultOf(paths: string[], flags: Flags): Promise<CheckResult> {
     import("../inspect/check/index.ts"),
     import("../inspect/manifests/index.ts"),
   ]);
-  if (paths.length === 0) return check.auditCluster(options, accessOf(flags));
+  if (paths.length === 0) return check.auditCluster(options, flags);
   const reading = await readPaths(paths);
   return flags.cluster
-    ? check.checkOverCluster(reading, options, accessOf(flags))
+    ? check.checkOverCluster(reading, options, flags)
     : check.checkFiles(reading, options, flags.strict ?? false);
 }

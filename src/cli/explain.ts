@@ -1,8 +1,7 @@
-import { Command, Option } from "commander";
+import { Command } from "commander";
 import { asJson, escapeControls, paintFor } from "../inspect/terminal.ts";
-import { flag, withOptions } from "./flags.ts";
+import { type Flag, type FlagsOf, flag, withOptions } from "./flags.ts";
 import {
-  accessOf,
   examples,
   type InspectFlags,
   inspectOptions,
@@ -11,19 +10,31 @@ import {
   withExitCode,
 } from "./inspecting.ts";
 
-interface Flags extends InspectFlags {
-  readonly request?: string;
-  readonly header?: string[];
-  readonly filename?: string[];
-  readonly gateway?: string;
-  readonly output: "text" | "json";
+function repeated<Usage extends string>(
+  usage: Usage,
+  description: string,
+): Flag<Usage, string[] | undefined> {
+  return flag(usage, `${description} May be repeated.`, (value, earlier: string[] = []) => [
+    ...earlier,
+    value,
+  ]);
 }
 
-function repeated(flags: string, description: string): Option {
-  return new Option(flags, `${description} May be repeated.`).argParser(
-    (value: string, earlier: string[] = []) => [...earlier, value],
-  );
-}
+const explainOptions = [
+  flag("-X, --request <method>", "The method. GET without it."),
+  repeated("-H, --header <header>", "A header, as `Name: value`."),
+  repeated(
+    "-f, --filename <path>",
+    "A file or folder of objects, or - for standard input, in place of the cluster.",
+  ),
+  flag("--cluster", "With -f: applies the files over the cluster."),
+  flag(
+    "--gateway <namespace/name>",
+    "Sends the request to this Gateway's Envoys, or with `default` to the shared ones. Without it, the closest hostname decides.",
+  ),
+  outputOption("text", "json"),
+];
+type Flags = InspectFlags & FlagsOf<typeof explainOptions>;
 
 export function explainCommand(): Command {
   const command = new Command("explain")
@@ -31,24 +42,8 @@ export function explainCommand(): Command {
     .description(
       "Shows where a request goes, and why, without sending it. Exits with 0 whatever the answer is, 1 if a file has an error that may make it wrong, and 2 if it could not run.",
     )
-    .argument("<url>", "The URL that a client asks for.")
-    .addOption(flag("-X, --request <method>", "The method. GET without it."))
-    .addOption(repeated("-H, --header <header>", "A header, as `Name: value`."))
-    .addOption(
-      repeated(
-        "-f, --filename <path>",
-        "A file or folder of objects, or - for standard input, in place of the cluster.",
-      ),
-    )
-    .addOption(flag("--cluster", "With -f: applies the files over the cluster."))
-    .addOption(
-      flag(
-        "--gateway <namespace/name>",
-        "Sends the request to this Gateway's Envoys, or with `default` to the shared ones. Without it, the closest hostname decides.",
-      ),
-    )
-    .addOption(outputOption("text", "json"));
-  return withExitCode(withOptions(command, inspectOptions), run).addHelpText(
+    .argument("<url>", "The URL that a client asks for.");
+  return withExitCode(withOptions(command, [...explainOptions, ...inspectOptions]), run).addHelpText(
     "after",
     examples(
       "bulkhead explain https://shop.example.com/cart",
@@ -59,7 +54,7 @@ export function explainCommand(): Command {
 }
 
 async function run(url: string, flags: Flags): Promise<boolean> {
-  const [{ explain, readRequest }, { isSuccess, sectionsOf }, sources, { readPaths }, { printFinding }] =
+  const [{ explain, readRequest }, { isSuccess, sectionsOf }, sources, { readPaths }, { reportFindings }] =
     await Promise.all([
       import("../inspect/explain/index.ts"),
       import("../inspect/explain/print.ts"),
@@ -72,14 +67,13 @@ async function run(url: string, flags: Flags): Promise<boolean> {
   const { dryRun, findings } =
     flags.filename && !flags.cluster
       ? sources.withPlaceholders(sources.loadFiles(reading, options))
-      : await sources.loadCluster(reading, options, accessOf(flags));
-  for (const finding of findings)
-    process.stderr.write(`${printFinding(finding, paintFor(process.stderr))}\n`);
+      : await sources.loadCluster(reading, options, flags);
+  const isValid = reportFindings(findings);
   const explanation = explain(request, dryRun);
   process.stdout.write(
     flags.output === "json" ? asJson(explanation) : asText(sectionsOf(explanation), isSuccess(explanation)),
   );
-  return findings.every(({ severity }) => severity !== "error");
+  return isValid;
 }
 
 const LABEL_WIDTH = 16;

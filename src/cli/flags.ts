@@ -55,11 +55,6 @@ export function withOptions(command: Command, options: readonly Option[]): Comma
   return options.reduce((result, option) => result.addOption(option), command);
 }
 
-export const accessOptions = [
-  flag("--incluster", "Uses the Pod's service account."),
-  flag("--kubeconfig <path>", "The kubeconfig to use outside a cluster."),
-];
-
 function checked<Value>(
   convert: Parser<Value>,
   isRight: (value: Value) => boolean,
@@ -129,6 +124,11 @@ export function ignoredAdminPort(): Option {
     void process.stderr.write("warning: --admin-port does nothing; the admin interface is a Unix socket\n");
   return new Option("--admin-port <port>").argParser(warn).hideHelp();
 }
+
+export const accessOptions = [
+  flag("--incluster", "Uses the Pod's service account."),
+  flag("--kubeconfig <path>", "The kubeconfig to use outside a cluster."),
+];
 
 const days = checked(
   toNumber,

@@ -1,10 +1,9 @@
 /* What `check`, `explain` and `migrate` share. */
 import { Command, Option } from "commander";
 import { loadConfigFile } from "../config/index.ts";
-import type { ClusterAccess } from "../inspect/dry-run/cluster.ts";
 import type { InspectSettings } from "../inspect/dry-run/index.ts";
 import { UserError } from "../telemetry/errors.ts";
-import { flag, objectName, withOptions } from "./flags.ts";
+import { type Flag, flag, objectName, withOptions } from "./flags.ts";
 import { type ServeFlags, serveOptions } from "./serve-flags.ts";
 import { resolveSettings } from "./serve-settings.ts";
 
@@ -21,7 +20,6 @@ const SHARED = [
 
 export interface InspectFlags extends Pick<ServeFlags, (typeof SHARED)[number]> {
   readonly namespace?: string;
-  readonly cluster?: boolean;
   readonly controllerNamespace: string;
 }
 
@@ -40,7 +38,7 @@ export const inspectOptions: readonly Option[] = [
   ),
 ];
 
-export function outputOption(...formats: string[]): Option {
+export function outputOption<Format extends string>(...formats: Format[]): Flag<"--output", Format> {
   return new Option("-o, --output <format>", "How the result is printed.").choices(formats).default("text");
 }
 
@@ -50,10 +48,6 @@ export function inspectSettingsOf(flags: Partial<InspectFlags>): InspectSettings
     loadConfigFile(flags.configPath),
   );
   return { settings, namespace: flags.namespace };
-}
-
-export function accessOf({ kubeconfig, controllerNamespace }: InspectFlags): ClusterAccess {
-  return { kubeconfig, controllerNamespace };
 }
 
 const COULD_NOT_RUN = 2;

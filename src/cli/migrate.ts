@@ -1,6 +1,5 @@
 import { Command } from "commander";
-import { paintFor } from "../inspect/terminal.ts";
-import { flag, objectName } from "./flags.ts";
+import { objectName } from "./flags.ts";
 import { examples, withExitCode } from "./inspecting.ts";
 
 export function migrateCommand(): Command {
@@ -14,12 +13,10 @@ export function migrateCommand(): Command {
       "<paths...>",
       "Files or folders of YAML or JSON, or - for standard input. Give all the objects of a host together.",
     )
-    .addOption(
-      flag(
-        "-n, --namespace <name>",
-        "For objects that name none. Without it they still name none.",
-        objectName,
-      ),
+    .option(
+      "-n, --namespace <name>",
+      "For objects that name none. Without it they still name none.",
+      objectName,
     );
   return withExitCode(command, run).addHelpText(
     "after",
@@ -31,14 +28,13 @@ export function migrateCommand(): Command {
 }
 
 async function run(paths: string[], { namespace }: { readonly namespace?: string }): Promise<boolean> {
-  const [{ migrate }, { readPaths }, { printFinding }] = await Promise.all([
+  const [{ migrate }, { readPaths }, { reportFindings }] = await Promise.all([
     import("../inspect/migrate/index.ts"),
     import("../inspect/manifests/index.ts"),
     import("../inspect/check/print.ts"),
   ]);
   const { yaml, findings } = migrate(await readPaths(paths), namespace);
-  for (const finding of findings)
-    process.stderr.write(`${printFinding(finding, paintFor(process.stderr))}\n`);
+  const isValid = reportFindings(findings);
   process.stdout.write(yaml);
-  return findings.every(({ severity }) => severity !== "error");
+  return isValid;
 }

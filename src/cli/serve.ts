@@ -50,11 +50,7 @@ async function serve(settings: Settings, format: LogFormat): Promise<void> {
   for (const signal of ["SIGTERM", "SIGINT"]) process.once(signal, () => stopping.abort());
   // Loaded late, so that the other commands and a wrong flag answer quickly.
   const { runController } = await import("../controller/controller.ts");
-  await runController(
-    packageVersion(),
-    settings,
-    createLogger({ debug: settings.debug, format }),
-    stopping.signal,
-  );
+  const logger = createLogger({ debug: settings.debug, format });
+  await runController(packageVersion(), settings, logger, stopping.signal);
   process.exit(0);
 }

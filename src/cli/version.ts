@@ -2,9 +2,8 @@ import { readFileSync } from "node:fs";
 import { Command } from "commander";
 
 export function packageVersion(): string {
-  const manifest: { version: string } = JSON.parse(
-    readFileSync(new URL("../../package.json", import.meta.url), "utf8"),
-  );
+  const text = readFileSync(new URL("../../package.json", import.meta.url), "utf8");
+  const manifest: { version: string } = JSON.parse(text);
   return manifest.version;
 }
 

@@ -1,6 +1,5 @@
 import { configurationRows } from "../api/contour-configuration.ts";
-import { readMeta } from "../api/index.ts";
-import { fieldsOf, isFields } from "../api/lenient.ts";
+import { fieldsOf, isFields, readMeta } from "../api/index.ts";
 import { errorOf } from "./file.ts";
 import { type ConfigFile, configFile } from "./schema/index.ts";
 

@@ -1,6 +1,5 @@
 /* The xDS certificates as Secrets, under Contour's names. */
-import { readSecret, resources } from "../api/index.ts";
-import { fieldsOf } from "../api/lenient.ts";
+import { fieldsOf, readSecret, resources } from "../api/index.ts";
 import type { CertgenSettings } from "../config/index.ts";
 import { hasStatus, type KubeClient, pathOf } from "../kube/index.ts";
 import type { Identity } from "../pki/identity.ts";
@@ -8,6 +7,7 @@ import { checkKeyPair } from "../pki/inspect.ts";
 import type { KeyPair } from "../pki/issue.ts";
 import { UserError } from "../telemetry/index.ts";
 import { envoySubject, type Role, subjects, upToDateCa, upToDateIdentity } from "./certificates.ts";
+import { inBase64 } from "./names.ts";
 
 export interface SecretOptions extends CertgenSettings {
   readonly namespace: string;
@@ -21,16 +21,13 @@ const MANAGED_LABEL = "bulkhead.dev/xds-certificate";
 const ATTEMPTS = 5;
 
 export function secretManifest(name: string, namespace: string, entries: Entries): Record<string, unknown> {
-  const data = Object.fromEntries(
-    Object.entries(entries).map(([entry, pem]) => [entry, Buffer.from(pem).toString("base64")]),
-  );
   const type = "tls.key" in entries ? "kubernetes.io/tls" : "Opaque";
   return {
     apiVersion: "v1",
     kind: "Secret",
     metadata: { name, namespace, labels: { [MANAGED_LABEL]: "true" } },
     type,
-    data,
+    data: inBase64(entries),
   };
 }
 

@@ -38,12 +38,8 @@ export function envoyPod(
   podSettings: PodSettings,
   { name, selector, hasIdentity }: PodOptions,
 ): Fields {
-  const {
-    nodeSelector,
-    tolerations,
-    imagePullSecrets,
-    drainSeconds = DEFAULT_DRAIN_SECONDS,
-  } = plan.parameters;
+  const { nodeSelector, tolerations, imagePullSecrets } = plan.parameters;
+  const drainSeconds = plan.parameters.drainSeconds ?? DEFAULT_DRAIN_SECONDS;
   const files = Object.keys(identityFiles({ ca: "", cert: "", key: "" }, podSettings));
   const items = files.map((key) => ({ key, path: key.endsWith(".json") ? `sds/${key}` : key }));
   return {
@@ -104,12 +100,8 @@ function envoyContainer(
   podSettings: PodSettings,
   hasIdentity: boolean,
 ): Fields {
-  const {
-    image = podSettings.envoyImage,
-    logLevel = "warn",
-    concurrency,
-    drainSeconds = DEFAULT_DRAIN_SECONDS,
-  } = parameters;
+  const { image = podSettings.envoyImage, logLevel = "warn", concurrency } = parameters;
+  const drainSeconds = parameters.drainSeconds ?? DEFAULT_DRAIN_SECONDS;
   const preStop = podSettings.helperImage
     ? { httpGet: { path: "/shutdown", port: OWN_PORTS.shutdown } }
     : { sleep: { seconds: Math.max(drainSeconds, 1) } };

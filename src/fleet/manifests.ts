@@ -1,10 +1,9 @@
 /* The objects that a Gateway gets. They are a function of its plan, so a restart changes none of them. */
-import { GATEWAY_GROUP, type ResourceType, resources } from "../api/index.ts";
-import type { Fields } from "../api/lenient.ts";
+import { type Fields, GATEWAY_GROUP, type ResourceType, resources } from "../api/index.ts";
 import type { DataPlane } from "../model/index.ts";
 import type { Identity } from "../pki/identity.ts";
 import { envoyPod, identityFiles, type PodSettings } from "./envoy-pod.ts";
-import { CONTROLLER_LABEL, controllerHash, workloadName } from "./names.ts";
+import { CONTROLLER_LABEL, controllerHash, inBase64, workloadName } from "./names.ts";
 
 export type { PodSettings };
 
@@ -55,16 +54,10 @@ export function manifestsOf(
       spec: envoyPod(plan, podSettings, { name, selector, hasIdentity: identity !== undefined }),
     },
   };
+  const data = identity && inBase64(identityFiles(identity, podSettings));
   return [
     manifest(resources.serviceAccount, { automountServiceAccountToken: false }),
-    ...(identity
-      ? [
-          manifest(resources.secret, {
-            type: "kubernetes.io/tls",
-            data: inBase64(identityFiles(identity, podSettings)),
-          }),
-        ]
-      : []),
+    ...(data ? [manifest(resources.secret, { type: "kubernetes.io/tls", data })] : []),
     manifest(resources.service, { spec: { ...serviceSpec(plan), selector } }),
     manifest(resources.deployment, { spec: deployment }),
   ];
@@ -79,10 +72,4 @@ function serviceSpec({ parameters, addresses, ports }: DataPlane): Fields {
     ...(type === "LoadBalancer" && { loadBalancerIP: addresses[0] }),
     ports: ports.map((port) => ({ name: `${port.protocol.toLowerCase()}-${port.port}`, ...port })),
   };
-}
-
-function inBase64(files: Readonly<Record<string, string>>): Fields {
-  return Object.fromEntries(
-    Object.entries(files).map(([name, text]) => [name, Buffer.from(text).toString("base64")]),
-  );
 }

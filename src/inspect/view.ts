@@ -77,13 +77,8 @@ function* each<R extends { object: ObjectRef }>(
 ): Generator<ObjectStatus> {
   for (const [, report] of table.entries()) {
     const found = read(report);
-    if (found)
-      yield {
-        id: idOf(report.object),
-        reports: [],
-        ...found,
-        problems: uniqueProblems(found.problems ?? []),
-      };
+    const problems = uniqueProblems(found?.problems ?? []);
+    if (found) yield { id: idOf(report.object), reports: [], ...found, problems };
   }
 }
 

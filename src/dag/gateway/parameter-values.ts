@@ -2,6 +2,7 @@
 import type { GatewayParametersSpec } from "../../api/index.ts";
 import { quote } from "../../model/index.ts";
 
+type Resources = NonNullable<GatewayParametersSpec["resources"]>;
 type Toleration = NonNullable<GatewayParametersSpec["tolerations"]>[number];
 
 const LOG_LEVELS = ["trace", "debug", "info", "warn", "error", "critical", "off"];
@@ -64,10 +65,7 @@ function notAmong(field: string, value: string | undefined, choices: readonly st
     : [`${field}: ${quote(value)} is none of ${choices.join(", ")}`];
 }
 
-function validateResources({
-  requests = {},
-  limits = {},
-}: NonNullable<GatewayParametersSpec["resources"]>): string[] {
+function validateResources({ requests = {}, limits = {} }: Resources): string[] {
   const unreadable = Object.entries({ requests, limits }).flatMap(([side, amounts]) =>
     Object.entries(amounts).flatMap(([name, amount]) => [
       ...notAmong(`resources.${side}`, name, RESOURCES),

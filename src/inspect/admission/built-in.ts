@@ -53,24 +53,22 @@ function serviceError({ type, clusterIP, externalName, ports }: Fields): string 
   return all.length === 0 && clusterIP !== "None" && "needs ports";
 }
 
+const servicePort = object({
+  name: portName,
+  "port!": port,
+  protocol,
+  targetPort: intOrString,
+  nodePort: integer(0, 65_535),
+  appProtocol: labelKey,
+});
+
 const service = {
   "spec!": object(
     {
       type: enumOf("ClusterIP NodePort LoadBalancer ExternalName"),
-      ports: list(
-        object({
-          name: portName,
-          "port!": port,
-          protocol,
-          targetPort: intOrString,
-          nodePort: integer(0, 65_535),
-          appProtocol: labelKey,
-        }),
-        undefined,
-        uniqueNames,
-      ),
+      ports: list(servicePort, uniqueNames),
       selector: map(labelValue, { keys: labelKey }),
-      externalName: text(undefined, 254, `^(${DNS_NAME}\\.?)?$`, "a host name in lower case"),
+      externalName: text(0, 254, `^(${DNS_NAME}\\.?)?$`, "a host name in lower case"),
       ...unchecked(
         "clusterIP clusterIPs externalIPs externalTrafficPolicy internalTrafficPolicy healthCheckNodePort",
       ),
@@ -94,16 +92,15 @@ const endpointSlice = {
       protocol,
       appProtocol: labelKey,
     }),
-    undefined,
     uniqueNames,
   ),
   endpoints: list(
     object({
-      "addresses!": list(anyText, 100, { minItems: 1 }),
+      "addresses!": list(anyText, { minItems: 1, maxItems: 100 }),
       conditions: object({ ready: boolean, serving: boolean, terminating: boolean }),
       ...unchecked("hostname nodeName zone targetRef hints deprecatedTopology"),
     }),
-    1000,
+    { maxItems: 1000 },
   ),
 };
 
@@ -156,7 +153,7 @@ const ingress = {
         object(
           {
             host: orEmpty(hostName),
-            http: object({ "paths!": list(ingressPath, undefined, { minItems: 1 }) }),
+            http: object({ "paths!": list(ingressPath, { minItems: 1 }) }),
           },
           ({ host }) => isIP(String(host)) > 0 && "has an IP address as its host; leave host out",
         ),

@@ -39,20 +39,13 @@ export function recognise(apiVersion: string, kind: string): ResourceType | Fiel
   if (type.group === group && [type.version, ...(type.olderVersions ?? [])].includes(version)) return type;
   // Other projects have a Gateway or a Service too, in groups of their own.
   const isTypo = GROUPS.includes(group) || (nearest(group, [type.group]) && !group.includes("x-k8s"));
-  return isTypo
-    ? {
-        at: ["apiVersion"],
-        message: `has no kind ${kind}`,
-        suggestion: `did you mean ${apiVersionOf(type)}?`,
-      }
-    : undefined;
+  const suggestion = `did you mean ${apiVersionOf(type)}?`;
+  return isTypo ? { at: ["apiVersion"], message: `has no kind ${kind}`, suggestion } : undefined;
 }
 
 function misspeltKind(group: string, kind: string): FieldError | undefined {
-  const suggestion = didYouMean(
-    kind,
-    TYPES.filter((type) => type.group === group).map((type) => type.kind),
-  );
+  const kinds = TYPES.filter((type) => type.group === group).map((type) => type.kind);
+  const suggestion = didYouMean(kind, kinds);
   const isUnknown = (suggestion || WHOLE_GROUPS.includes(group)) && !UNREAD_KINDS.includes(kind);
   return isUnknown
     ? { at: ["kind"], message: "is not a kind that the API server has", suggestion }

@@ -66,18 +66,13 @@ export function unchecked(names: string): Record<string, Schema> {
   return Object.fromEntries(names.split(" ").map((name) => [name, anything]));
 }
 
-export function list(items: Schema, maxItems?: number, more: Schema = {}): Schema {
-  return { type: "array", items, maxItems, ...more };
+export function list(items: Schema, more: Schema = {}): Schema {
+  return { type: "array", items, ...more };
 }
 export function map(values: Schema, more: Schema = {}): Schema {
   return { type: "object", additionalProperties: values, ...more };
 }
-export function text(
-  minLength: number | undefined,
-  maxLength: number,
-  pattern?: string,
-  expected?: string,
-): Schema {
+export function text(minLength: number, maxLength: number, pattern?: string, expected?: string): Schema {
   return { type: "string", minLength, maxLength, pattern, expected };
 }
 export function integer(minimum?: number, maximum?: number): Schema {

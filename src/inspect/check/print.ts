@@ -1,7 +1,7 @@
 /* The result of `check`, for people, programs and GitHub Actions. */
 
 import type { Finding } from "../finding.ts";
-import { asJson, type Colour, counted, escapeControls, type Paint } from "../terminal.ts";
+import { asJson, type Colour, counted, escapeControls, type Paint, paintFor } from "../terminal.ts";
 import type { Change } from "./blast-radius.ts";
 import type { CheckResult } from "./index.ts";
 
@@ -25,7 +25,7 @@ export function printResult(result: CheckResult, format: Format, paint: Paint): 
   return `${lines.join("\n")}\n`;
 }
 
-function statement({ object, field, message }: Finding): string {
+export function statement({ object, field, message }: Finding): string {
   return escapeControls([object, field, message].filter(Boolean).join(": "));
 }
 
@@ -33,6 +33,13 @@ function details({ cost, suggestion }: Finding): string[] {
   return [cost && `cost: ${cost}`, suggestion && `fix: ${suggestion}`].flatMap((line) =>
     line ? escapeControls(line) : [],
   );
+}
+
+/** Prints the findings to standard error. Returns whether none is an error. */
+export function reportFindings(findings: readonly Finding[]): boolean {
+  for (const finding of findings)
+    process.stderr.write(`${printFinding(finding, paintFor(process.stderr))}\n`);
+  return findings.every(({ severity }) => severity !== "error");
 }
 
 export function printFinding(finding: Finding, paint: Paint): string {

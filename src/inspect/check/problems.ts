@@ -120,14 +120,10 @@ function ofMissing(missing: readonly MissingRef[], mode: Mode): Finding[] {
   if (mode === "lenient") return missing.map((one) => notInFiles(one, "warning"));
   const parents = missing.filter(({ target }) => isParentKind(splitObjectId(target).kind));
   const cost = "nothing is served through it, and no status says so";
-  return parents.map((one) => ({
-    ...notInFiles(one, "error"),
-    ...(mode === "cluster" && {
-      code: "Outside/NotFound",
-      message: `${one.description} does not exist`,
-      cost,
-    }),
-  }));
+  return parents.map((one) => {
+    const inCluster = { code: "Outside/NotFound", message: `${one.description} does not exist`, cost };
+    return { ...notInFiles(one, "error"), ...(mode === "cluster" && inCluster) };
+  });
 }
 
 const NOT_OURS = {

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { objectKey, readMeta } from "../../api/index.ts";
-import type { Fields } from "../../api/lenient.ts";
+import { type Fields, objectKey, readMeta } from "../../api/index.ts";
 import type { Settings } from "../../config/index.ts";
 import { defineDag, everyKind, type Inputs, NOW, type Reports, secretsOfSettings } from "../../dag/index.ts";
 import { Graph } from "../../incremental/index.ts";

@@ -1,6 +1,5 @@
 /* Finds references to objects that are missing from the files. */
-import { configMapKey } from "../../api/index.ts";
-import { fieldsOf } from "../../api/lenient.ts";
+import { configMapKey, fieldsOf } from "../../api/index.ts";
 import { type ObjectId, splitObjectId } from "../../model/index.ts";
 import type { Admitted } from "../admission/index.ts";
 import { type Finding, findingOn, nameOf } from "../finding.ts";

@@ -1,5 +1,4 @@
-import { objectKey, readEndpointSlice, readMeta } from "../../api/index.ts";
-import { fieldsOf, textOf } from "../../api/lenient.ts";
+import { fieldsOf, objectKey, readEndpointSlice, readMeta, textOf } from "../../api/index.ts";
 import { objectId, splitObjectId } from "../../model/index.ts";
 import { type Admitted, NAME_LABEL } from "../admission/index.ts";
 import type { DryRun } from "./dry-run.ts";

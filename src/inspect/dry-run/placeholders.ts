@@ -53,10 +53,8 @@ export function addSettingsPlaceholders(dryRun: DryRun): void {
   const extensionServices = Object.values(dryRun.settings.envoy.extensionServices).flatMap((use) =>
     use ? `ExtensionService/${use.service}` : [],
   );
-  for (const id of [
-    ...extensionServices,
-    ...secretsOfSettings(dryRun.settings).map((key) => `Secret/${key}`),
-  ]) {
+  const secrets = secretsOfSettings(dryRun.settings).map((key) => `Secret/${key}`);
+  for (const id of [...extensionServices, ...secrets]) {
     if (!dryRun.objects.has(id)) addPlaceholder(id, [], dryRun);
   }
 }
@@ -89,14 +87,8 @@ function listenersFor(references: readonly Reference[]): object[] {
     const protocol = PROTOCOLS[from.kind] ?? "HTTP";
     const name = textOf(sectionName) ?? `${protocol}-${port}`;
     const tls = protocol === "TLS" ? { mode: "Passthrough" } : undefined;
-    const listener = {
-      name,
-      protocol,
-      tls,
-      port: port ?? UNKNOWN_PORTS + listeners.size,
-      allowedRoutes: OPEN,
-    };
-    if (!listeners.has(name)) listeners.set(name, listener);
+    const number = port ?? UNKNOWN_PORTS + listeners.size;
+    if (!listeners.has(name)) listeners.set(name, { name, protocol, tls, port: number, allowedRoutes: OPEN });
   }
   return [...listeners.values()];
 }

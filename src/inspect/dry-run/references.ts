@@ -1,6 +1,5 @@
 /* Finds an object's references by their field names. Used only to report what is missing from the files. */
-import { GATEWAY_GROUP, readMeta } from "../../api/index.ts";
-import { type Fields, fieldsOf, isFields, textOf } from "../../api/lenient.ts";
+import { type Fields, fieldsOf, GATEWAY_GROUP, isFields, readMeta, textOf } from "../../api/index.ts";
 import { didYouMean } from "../../config/nearest.ts";
 import { secretReference } from "../../dag/ingress/tls.ts";
 import { secretKey } from "../../dag/refs/secrets.ts";

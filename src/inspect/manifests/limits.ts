@@ -17,6 +17,10 @@ export class UnreadableError extends Error {
   }
 }
 
+export function notYaml(message: string, offset: number): UnreadableError {
+  return new UnreadableError("NotYAML", message, offset);
+}
+
 export function tooDeep(offset: number): UnreadableError {
   return new UnreadableError("TooDeep", `is nested more than ${MAX_DEPTH} levels deep`, offset);
 }

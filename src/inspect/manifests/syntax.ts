@@ -12,7 +12,7 @@ import {
   type YAMLError,
 } from "yaml";
 import type { FieldPath } from "../../model/index.ts";
-import { MAX_DEPTH, tooDeep, UnreadableError } from "./limits.ts";
+import { MAX_DEPTH, notYaml, tooDeep, UnreadableError } from "./limits.ts";
 
 /** The tree has every scalar as a string, and keeps duplicate keys. */
 export function parseTree(text: string): Node | null {
@@ -26,12 +26,7 @@ export function parseTree(text: string): Node | null {
   const [first, second] = documents.filter(
     ({ contents }) => contents && contents.range[1] > contents.range[0],
   );
-  if (second)
-    throw new UnreadableError(
-      "NotYAML",
-      "starts another document; put a line of --- before it",
-      second.range[0],
-    );
+  if (second) throw notYaml("starts another document; put a line of --- before it", second.range[0]);
   return first?.contents ?? null;
 }
 
@@ -64,11 +59,7 @@ function explain({ code, message, pos: [offset] }: YAMLError, text: string): Unr
   if (code === "TAB_AS_INDENT" || /^ *\t/.test(text.slice(lineStart, lineStart + 200))) {
     return new UnreadableError("Tab", "is indented with a tab, which YAML forbids; use spaces", offset);
   }
-  return new UnreadableError(
-    "NotYAML",
-    `is not valid YAML: ${message.replace(/(: ["'\w].*| \S*[|>!&*]\S{2,}.*)$/s, "")}`,
-    offset,
-  );
+  return notYaml(`is not valid YAML: ${message.replace(/(: ["'\w].*| \S*[|>!&*]\S{2,}.*)$/s, "")}`, offset);
 }
 
 /** The offset of a field, or of its nearest ancestor if the field is absent. */

@@ -11,7 +11,7 @@ import {
 } from "yaml";
 import { isFields } from "../../api/lenient.ts";
 import { quote } from "../../model/index.ts";
-import { MAX_ALIASED_SIZE, MAX_DEPTH, MIB, tooDeep, UnreadableError } from "./limits.ts";
+import { MAX_ALIASED_SIZE, MAX_DEPTH, MIB, notYaml, tooDeep, UnreadableError } from "./limits.ts";
 import { plainValue } from "./scalars.ts";
 import { unrendered } from "./syntax.ts";
 
@@ -62,11 +62,7 @@ export class ValueReader {
   private expand(alias: Alias, depth: number): unknown {
     const anchored = this.anchors.get(alias.source);
     if (!anchored)
-      throw new UnreadableError(
-        "NotYAML",
-        "is an alias with no anchor before it; quote a value that starts with *",
-        startOf(alias),
-      );
+      throw notYaml("is an alias with no anchor before it; quote a value that starts with *", startOf(alias));
     this.size += anchored.size;
     this.aliased += anchored.size;
     this.deepest = Math.max(this.deepest, depth + anchored.height);
@@ -91,8 +87,7 @@ export class ValueReader {
         continue;
       }
       const name = this.read(key, depth);
-      if (typeof name === "object")
-        throw new UnreadableError("NotYAML", "has a key that is not text", startOf(key ?? value));
+      if (typeof name === "object") throw notYaml("has a key that is not text", startOf(key ?? value));
       const text = String(name);
       if (written.has(text))
         throw new UnreadableError(
@@ -110,8 +105,7 @@ export class ValueReader {
 /** If several maps are merged, the first one's keys win. */
 function mergedEntries(merged: unknown, key: Node): [string, unknown][] {
   const maps: unknown[] = Array.isArray(merged) ? merged.toReversed() : [merged];
-  if (!maps.every(isFields))
-    throw new UnreadableError("NotYAML", "merges something that is not a map", startOf(key));
+  if (!maps.every(isFields)) throw notYaml("merges something that is not a map", startOf(key));
   return maps.flatMap((map) => Object.entries(map));
 }
 
@@ -122,8 +116,7 @@ function scalarValue(node: Scalar): unknown {
     ? ["int", "float", "bool", "null"].some((name) => tag === TAG + name)
     : type === "PLAIN";
   const value = isPlain ? plainValue(source) : source;
-  if (Number.isNaN(value))
-    throw new UnreadableError("NotYAML", "is a number that JSON cannot hold; quote it", startOf(node));
+  if (Number.isNaN(value)) throw notYaml("is a number that JSON cannot hold; quote it", startOf(node));
   return value;
 }
 

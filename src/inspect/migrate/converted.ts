@@ -1,5 +1,5 @@
 import { type Fields, fieldsOf } from "../../api/lenient.ts";
-import type { FieldPath } from "../../model/index.ts";
+import { type FieldPath, splitObjectId } from "../../model/index.ts";
 import { type Finding, findingOn, type Subject } from "../finding.ts";
 
 /** An object to be converted. It collects what could not be carried over. */
@@ -27,6 +27,11 @@ export interface Converted {
 
 /** Annotations that record how the old object was applied. */
 const BOOKKEEPING = /^(kubectl\.kubernetes\.io|meta\.helm\.sh)\//;
+
+/** The new object with the name and annotations of its one original. */
+export function convertedFrom(original: Original, kind: string, spec: object): Converted {
+  return converted(kind, splitObjectId(original.subject.id).name, spec, [original], annotationsOf(original));
+}
 
 export function converted(
   kind: string,

@@ -1,21 +1,19 @@
 /* HTTPProxies for IngressRoutes and Ingresses. */
 import { Document } from "yaml";
 import { z } from "zod";
-import { objectKey, readMeta, readService } from "../../api/index.ts";
-import { type Fields, fieldsOf, textOf } from "../../api/lenient.ts";
+import { type Fields, fieldsOf, objectKey, readMeta, readService, textOf } from "../../api/index.ts";
 import { defaultSettings } from "../../config/index.ts";
 import { classOf } from "../../dag/inputs/classes.ts";
-import { splitObjectId } from "../../model/index.ts";
 import { subjectOf } from "../admission/index.ts";
 import { asWholeObject, schemaOf } from "../admission/kinds.ts";
 import { HEPTIO_GROUP, splitApiVersion } from "../admission/recognise.ts";
 import { object, type Schema } from "../admission/schema.ts";
 import { type FieldError, validate } from "../admission/validate.ts";
 import { checkFiles } from "../check/index.ts";
+import { statement } from "../check/print.ts";
 import { type Finding, findingOn, inOrder, nameOf } from "../finding.ts";
 import type { Manifest, Reading } from "../manifests/index.ts";
-import { escapeControls } from "../terminal.ts";
-import { annotationsOf, type Converted, converted, Original } from "./converted.ts";
+import { type Converted, convertedFrom, Original } from "./converted.ts";
 import { asV1, readPaths } from "./ingress-paths.ts";
 import { ingressRouteSpec } from "./ingress-route-schema.ts";
 import { fromIngressRoutes } from "./ingress-routes.ts";
@@ -29,13 +27,8 @@ export interface Migration {
 export function migrate({ manifests, findings: ofFiles }: Reading, namespace: string | undefined): Migration {
   const placed = manifests.map((manifest) => inNamespace(manifest, namespace));
   const findings = [...ofFiles];
-  const originals = [
-    ...new Map(
-      placed
-        .flatMap((manifest) => readOriginal(manifest, findings) ?? [])
-        .map((one) => [one.subject.id, one]),
-    ).values(),
-  ];
+  const read = placed.flatMap((manifest) => readOriginal(manifest, findings) ?? []);
+  const originals = [...new Map(read.map((one) => [one.subject.id, one])).values()];
   const results = convert(originals, placed);
   warnOfErrors(results);
   findings.push(...originals.flatMap((original) => original.findings));
@@ -56,12 +49,11 @@ function inNamespace({ raw, locate }: Manifest, namespace: string | undefined): 
   };
 }
 
-function bodyOf(spec: z.ZodType): Schema {
-  return object({ "spec!": z.toJSONSchema(spec) as Schema });
-}
-
 const HEPTIO_SCHEMAS = new Map([
-  ["IngressRoute", asWholeObject("IngressRoute", bodyOf(ingressRouteSpec))],
+  [
+    "IngressRoute",
+    asWholeObject("IngressRoute", object({ "spec!": z.toJSONSchema(ingressRouteSpec) as Schema })),
+  ],
   ["TLSCertificateDelegation", schemaOf("TLSCertificateDelegation", "v1")],
 ]);
 
@@ -95,22 +87,10 @@ function convert(originals: readonly Original[], manifests: readonly Manifest[])
   const usedNames = new Set([...given("HTTPProxy"), ...proxies.map((result) => result.object)].map(keyOf));
   const services = new Map(given("Service").map((raw) => [keyOf(raw), readService(raw)]));
   const delegations = ofKind("TLSCertificateDelegation").map((original) =>
-    converted(
-      "TLSCertificateDelegation",
-      splitObjectId(original.subject.id).name,
-      fieldsOf(original.raw.spec),
-      [original],
-      annotationsOf(original),
-    ),
+    convertedFrom(original, "TLSCertificateDelegation", fieldsOf(original.raw.spec)),
   );
-  return [
-    ...proxies,
-    ...fromIngresses(
-      ofKind("Ingress").map((original) => readPaths(original, services)),
-      usedNames,
-    ),
-    ...delegations,
-  ];
+  const ingresses = ofKind("Ingress").map((original) => readPaths(original, services));
+  return [...proxies, ...fromIngresses(ingresses, usedNames), ...delegations];
 }
 
 function keyOf(raw: Fields): string {
@@ -142,11 +122,6 @@ function warnOfErrors(results: readonly Converted[]): void {
 /** Repeats the warnings as comments above the object. YAML 1.1 quotes strings such as `yes`, which kubectl would misread. */
 function print({ object: content, originals }: Converted): string {
   const document = new Document(content, { version: "1.1", aliasDuplicateObjects: false });
-  const comments = originals
-    .flatMap(({ findings }) => findings)
-    .map(
-      ({ object: name, field, message }) =>
-        `# ${escapeControls([name, field, message].filter(Boolean).join(": "))}\n`,
-    );
+  const comments = originals.flatMap(({ findings }) => findings).map((one) => `# ${statement(one)}\n`);
   return `---\n${comments.join("")}${document.toString({ directives: false, lineWidth: 0 })}`;
 }

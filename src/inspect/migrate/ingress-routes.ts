@@ -2,7 +2,7 @@
 import { dequal } from "dequal";
 import { stemOf } from "../../dag/httpproxy/rewrite.ts";
 import { type FieldPath, objectId, quote, splitObjectId } from "../../model/index.ts";
-import { annotationsOf, type Converted, converted, type Original, unlessEmpty } from "./converted.ts";
+import { type Converted, convertedFrom, type Original, unlessEmpty } from "./converted.ts";
 import type { IngressRouteSpec, OldRoute, OldService } from "./ingress-route-schema.ts";
 
 export interface IngressRoute {
@@ -39,13 +39,7 @@ export function fromIngressRoutes(all: readonly IngressRoute[]): Converted[] {
         "nothing among the files delegates to it, so its paths stay whole",
         "migrate it together with its parent, or include it with no prefix",
       );
-    return converted(
-      "HTTPProxy",
-      splitObjectId(id).name,
-      specOf(one, bases),
-      [original],
-      annotationsOf(original),
-    );
+    return convertedFrom(original, "HTTPProxy", specOf(one, bases));
   });
 }
 

@@ -45,12 +45,8 @@ class Drawing {
     const id = this.node([nameOf(branch.member.object)], verdictOf(nodesUnder(branch)), parent);
     for (const { at, match, action, verdict } of branch.routes) {
       const backends = backendsOf(action);
-      const route = this.node(
-        [formatPath(at), describeMatch(match), ...(backends.length > 0 ? [] : [describeAction(action)])],
-        verdict,
-        id,
-      );
-      this.backends(backends, route);
+      const answer = backends.length > 0 ? [] : [describeAction(action)];
+      this.backends(backends, this.node([formatPath(at), describeMatch(match), ...answer], verdict, id));
     }
     for (const child of branch.children) this.branch(child, id);
   }

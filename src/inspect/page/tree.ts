@@ -28,11 +28,8 @@ export function hostTree({ name, host, nodes, isBroken }: Listed, view: View): H
   const { serving, total } = scoreOf(host);
   const { https, l4 } = host;
   const verdict = isBroken ? (serving > 0 ? "degraded" : "held") : "serving";
-  const roots = outline(
-    host,
-    (node) => shown.has(node),
-    shown.size < all.length || host.members.length > MAX_NODES,
-  );
+  const prunes = shown.size < all.length || host.members.length > MAX_NODES;
+  const roots = outline(host, (node) => shown.has(node), prunes);
   return html`<details class="host ${verdict}" open>
 <summary><h2>${name}</h2> ${total > 0 && html`<span class="score">${serving}/${total} serving</span>`}</summary>
 <ul>${[

@@ -1,6 +1,5 @@
 /* A route's parents and a policy's ancestors: lists in which each controller has entries of its own. */
-import { GATEWAY_GROUP } from "../../api/index.ts";
-import { type Fields, fieldsOf, itemsOf } from "../../api/lenient.ts";
+import { type Fields, fieldsOf, GATEWAY_GROUP, itemsOf } from "../../api/index.ts";
 
 export interface SharedList {
   /** The field of an entry that refers to the parent or ancestor. */

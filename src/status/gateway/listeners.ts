@@ -1,5 +1,4 @@
-import { GATEWAY_GROUP } from "../../api/index.ts";
-import { type Fields, fieldsOf, itemsOf } from "../../api/lenient.ts";
+import { type Fields, fieldsOf, GATEWAY_GROUP, itemsOf } from "../../api/index.ts";
 import { isError, type ListenerReport } from "../../model/index.ts";
 import { listSome } from "../budget.ts";
 import { type DesiredCondition, describeFaults, fromFaults, resolvedRefs } from "../conditions.ts";

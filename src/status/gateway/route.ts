@@ -1,5 +1,4 @@
-import type { GatewayRouteSpec, Specified } from "../../api/index.ts";
-import type { Fields } from "../../api/lenient.ts";
+import type { Fields, GatewayRouteSpec, Specified } from "../../api/index.ts";
 import type { Table } from "../../incremental/index.ts";
 import {
   isError,

@@ -1,7 +1,6 @@
 /* Removes the conditions and fields that only we write, since Contour would leave them in status for ever. */
 import pLimit from "p-limit";
-import { type ResourceType, readMeta, resources } from "../../api/index.ts";
-import { fieldsOf, itemsOf, textOf } from "../../api/lenient.ts";
+import { fieldsOf, itemsOf, type ResourceType, readMeta, resources, textOf } from "../../api/index.ts";
 import { hasStatus, type KubeClient, list, pathOf } from "../../kube/index.ts";
 import { readObserved } from "../observed.ts";
 import { ADDED_FIELDS, CONDITION_TYPES } from "./status.ts";
