@@ -7,7 +7,7 @@ h1 { margin: 0; font-size: 1.4rem; }
 h2 { display: inline; font-size: 1.05rem; }
 p { margin: .2rem 0; }
 small { opacity: .75; }
-form { display: flex; flex-wrap: wrap; reference: .5rem; align-items: center; margin: .75rem 0; }
+form { display: flex; flex-wrap: wrap; gap: .5rem; align-items: center; margin: .75rem 0; }
 input, textarea, button { font: inherit; padding: .25rem .6rem; }
 .wide { flex: 1 1 16rem; }
 .serving { --tint: #1a9850; }
