@@ -43,6 +43,17 @@ export function flag(description: string): z.ZodOptional<z.ZodBoolean> {
   return z.boolean().optional().describe(description);
 }
 
+export function optionalText(description: string): z.ZodOptional<z.ZodString> {
+  return z.string().optional().describe(description);
+}
+
+export function optionalList<Item extends z.ZodType>(
+  item: Item,
+  description: string,
+): z.ZodOptional<z.ZodArray<Item>> {
+  return z.array(item).optional().describe(description);
+}
+
 export function nonEmptyList<Item extends z.ZodType>(item: Item): z.ZodArray<Item> {
   return z.array(item).meta({ minItems: 1 });
 }

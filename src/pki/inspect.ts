@@ -117,11 +117,9 @@ function readKey(text: string): KeyObject | Unusable {
   }
 }
 
-function weaknessOf({
-  asymmetricKeyType: type,
-  asymmetricKeyDetails: details,
-}: KeyObject): string | undefined {
-  const { modulusLength: bits = 0, namedCurve = "" } = details ?? {};
+function weaknessOf(key: KeyObject): string | undefined {
+  const type = key.asymmetricKeyType;
+  const { modulusLength: bits = 0, namedCurve = "" } = key.asymmetricKeyDetails ?? {};
   if (type === "rsa") {
     return bits < MIN_RSA_BITS ? `the RSA key has ${bits} bits, and Envoy needs ${MIN_RSA_BITS}` : undefined;
   }

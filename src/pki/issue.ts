@@ -131,12 +131,10 @@ function usageExtensions({ isCa = false, keyType }: CertificateOptions): x509.Ex
   if (isCa) {
     return [constraints, new x509.KeyUsagesExtension(digitalSignature | keyCertSign | cRLSign, true)];
   }
+  const usages = keyType === "rsa" ? digitalSignature | keyEncipherment : digitalSignature;
   return [
     constraints,
-    new x509.KeyUsagesExtension(
-      keyType === "rsa" ? digitalSignature | keyEncipherment : digitalSignature,
-      true,
-    ),
+    new x509.KeyUsagesExtension(usages, true),
     new x509.ExtendedKeyUsageExtension([x509.ExtendedKeyUsage.serverAuth, x509.ExtendedKeyUsage.clientAuth]),
   ];
 }

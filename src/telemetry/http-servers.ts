@@ -37,10 +37,7 @@ export interface HttpServers {
 }
 
 /** The routes on one address and port. */
-interface Site {
-  readonly address: string;
-  readonly port: number;
-  readonly tls: ServerFiles | undefined;
+interface Site extends Pick<HttpRoute, "address" | "port" | "tls"> {
   readonly flags: Set<string>;
   readonly handlers: Map<string, HttpHandler>;
 }

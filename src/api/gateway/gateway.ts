@@ -44,18 +44,16 @@ const frontendTls = z.object({
 });
 export type FrontendTlsSpec = z.infer<typeof frontendTls>;
 
+const address = z.object({
+  type: z.string().default("IPAddress"),
+  value: z.string().optional(),
+  routability: z.string().optional(),
+});
+
 export const gatewaySpec = z.object({
   gatewayClassName: z.string(),
   listeners: z.array(listener).default([]),
-  addresses: z
-    .array(
-      z.object({
-        type: z.string().default("IPAddress"),
-        value: z.string().optional(),
-        routability: z.string().optional(),
-      }),
-    )
-    .default([]),
+  addresses: z.array(address).default([]),
   infrastructure: z
     .object({
       labels: textMap.optional(),

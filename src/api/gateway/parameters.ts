@@ -1,6 +1,6 @@
 /* The CRD checks only types. A wrong value is reported in the status of the Gateway or GatewayClass that refers to it. */
 import { z } from "zod";
-import { int32, int64 } from "../fields.ts";
+import { int32, int64, optionalList, optionalText } from "../fields.ts";
 import { textMap } from "./references.ts";
 
 const quantities = z.record(
@@ -9,13 +9,10 @@ const quantities = z.record(
 );
 
 const toleration = z.object({
-  key: z.string().optional().describe("The taint's key. Without it, and with `Exists`, every taint."),
-  operator: z.string().optional().describe("`Equal` or `Exists`."),
-  value: z.string().optional().describe("The taint's value, for `Equal`."),
-  effect: z
-    .string()
-    .optional()
-    .describe("`NoSchedule`, `PreferNoSchedule` or `NoExecute`. Without it, all three."),
+  key: optionalText("The taint's key. Without it, and with `Exists`, every taint."),
+  operator: optionalText("`Equal` or `Exists`."),
+  value: optionalText("The taint's value, for `Equal`."),
+  effect: optionalText("`NoSchedule`, `PreferNoSchedule` or `NoExecute`. Without it, all three."),
   tolerationSeconds: int64().optional().describe("How long a Pod stays under a `NoExecute` taint."),
 });
 
@@ -30,17 +27,15 @@ export const gatewayParametersSpec = z
       })
       .optional()
       .describe("Of `cpu`, `memory` and `ephemeral-storage`. The default requests 100m and 128Mi."),
-    serviceType: z.string().optional().describe("`LoadBalancer` (the default), `NodePort` or `ClusterIP`."),
-    externalTrafficPolicy: z
-      .string()
-      .optional()
-      .describe("`Local` (the default), which keeps the client's address, or `Cluster`."),
+    serviceType: optionalText("`LoadBalancer` (the default), `NodePort` or `ClusterIP`."),
+    externalTrafficPolicy: optionalText(
+      "`Local` (the default), which keeps the client's address, or `Cluster`.",
+    ),
     nodeSelector: textMap.optional().describe("The labels that a node must have."),
-    tolerations: z.array(toleration).optional().describe("The taints that a node may have."),
-    logLevel: z
-      .string()
-      .optional()
-      .describe("Envoy's own: `trace`, `debug`, `info`, `warn` (the default), `error`, `critical` or `off`."),
+    tolerations: optionalList(toleration, "The taints that a node may have."),
+    logLevel: optionalText(
+      "Envoy's own: `trace`, `debug`, `info`, `warn` (the default), `error`, `critical` or `off`.",
+    ),
     concurrency: int32()
       .optional()
       .describe("Each Envoy's worker threads. The default, 0, leaves the choice to Envoy."),
@@ -49,11 +44,11 @@ export const gatewayParametersSpec = z
       .describe(
         "How long a stopping Envoy goes on taking connections, for the load balancer to notice. The default is 15.",
       ),
-    image: z.string().optional().describe("Envoy's image. Only a GatewayClass may set it."),
-    imagePullSecrets: z
-      .array(z.string())
-      .optional()
-      .describe("Secrets in each Gateway's namespace. Only a GatewayClass may set them."),
+    image: optionalText("Envoy's image. Only a GatewayClass may set it."),
+    imagePullSecrets: optionalList(
+      z.string(),
+      "Secrets in each Gateway's namespace. Only a GatewayClass may set them.",
+    ),
   })
   .describe("Each field that a Gateway's parameters set replaces that of its class's.");
 export type GatewayParametersSpec = z.infer<typeof gatewayParametersSpec>;

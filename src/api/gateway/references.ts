@@ -5,25 +5,17 @@
 import { z } from "zod";
 import { GATEWAY_GROUP } from "../resources.ts";
 
-function reference(
-  group: string,
-  kind: string,
-): z.ZodObject<{
-  group: z.ZodDefault<z.ZodString>;
-  kind: z.ZodDefault<z.ZodString>;
-  name: z.ZodString;
-  namespace: z.ZodOptional<z.ZodString>;
-}> {
-  return z.object({
-    group: z.string().default(group),
-    kind: z.string().default(kind),
-    name: z.string(),
-    namespace: z.string().optional(),
-  });
-}
-
-export const objectReference = reference("", "");
+export const objectReference = z.object({
+  group: z.string().default(""),
+  kind: z.string().default(""),
+  name: z.string(),
+  namespace: z.string().optional(),
+});
 export type ObjectReference = z.infer<typeof objectReference>;
+
+function reference(group: string, kind: string): typeof objectReference {
+  return objectReference.extend({ group: z.string().default(group), kind: z.string().default(kind) });
+}
 
 export const secretReference = reference("", "Secret");
 export const gatewayReference = reference(GATEWAY_GROUP, "Gateway");

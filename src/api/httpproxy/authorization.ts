@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { flag, int32, nonEmptyText, timeout } from "../fields.ts";
+import { flag, int32, nonEmptyText, optionalText, timeout } from "../fields.ts";
 
 export const authPolicy = z.object({
   disabled: flag("Lets requests through without asking the authorization server."),
@@ -24,17 +24,17 @@ export const requestBody = z.object({
 
 const headerNames = z.array(
   z.object({
-    exact: z.string().optional().describe("The whole name."),
-    prefix: z.string().optional().describe("How the name starts."),
-    suffix: z.string().optional().describe("How the name ends."),
-    contains: z.string().optional().describe("Any part of the name."),
+    exact: optionalText("The whole name."),
+    prefix: optionalText("How the name starts."),
+    suffix: optionalText("How the name ends."),
+    contains: optionalText("Any part of the name."),
     ignoreCase: flag("Changes nothing: names are always compared without regard to letter case."),
   }),
 );
 export type HeaderNames = z.infer<typeof headerNames>;
 
 export const httpSettings = z.object({
-  pathPrefix: z.string().optional().describe("Goes in front of the request's path in each check."),
+  pathPrefix: optionalText("Goes in front of the request's path in each check."),
   allowedAuthorizationHeaders: headerNames
     .optional()
     .describe("The request headers that the server sees, beside Host and Authorization."),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { duration, flag, int32, nonEmptyText, text } from "../fields.ts";
+import { duration, flag, int32, nonEmptyText, optionalList, optionalText, text } from "../fields.ts";
 
 const requestHashPolicy = z.object({
   headerHashOptions: z
@@ -15,11 +15,8 @@ const requestHashPolicy = z.object({
 });
 
 export const loadBalancerPolicy = z.object({
-  strategy: z
-    .string()
-    .optional()
-    .describe("RoundRobin (the default), WeightedLeastRequest, Random, Cookie or RequestHash."),
-  requestHashPolicies: z.array(requestHashPolicy).optional().describe("What RequestHash hashes, in order."),
+  strategy: optionalText("RoundRobin (the default), WeightedLeastRequest, Random, Cookie or RequestHash."),
+  requestHashPolicies: optionalList(requestHashPolicy, "What RequestHash hashes, in order."),
 });
 export type LoadBalancerPolicy = z.infer<typeof loadBalancerPolicy>;
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { integer } from "../fields.ts";
+import { integer, optionalText } from "../fields.ts";
 
 export const directResponsePolicy = z.object({
   statusCode: integer({ minimum: 200, maximum: 599 }).describe("The answer's status."),
-  body: z.string().optional().describe("The answer's body. Empty if absent."),
+  body: optionalText("The answer's body. Empty if absent."),
 });

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { nonEmptyText } from "../fields.ts";
+import { nonEmptyText, optionalList } from "../fields.ts";
 
 export const headerValue = z.object({
   name: nonEmptyText.describe("The header's name."),
@@ -8,7 +8,7 @@ export const headerValue = z.object({
 export type HeaderValue = z.infer<typeof headerValue>;
 
 export const headersPolicy = z.object({
-  set: z.array(headerValue).optional().describe("Headers to write, in place of any with the same name."),
-  remove: z.array(z.string()).optional().describe("Names of headers to take out."),
+  set: optionalList(headerValue, "Headers to write, in place of any with the same name."),
+  remove: optionalList(z.string(), "Names of headers to take out."),
 });
 export type HeadersPolicy = z.infer<typeof headersPolicy>;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { int32, int64 } from "../fields.ts";
+import { int32, int64, optionalList, optionalText } from "../fields.ts";
 
 const statusRange = z.object({
   start: int64({ minimum: 100, maximum: 599 }).describe("The first status in the range."),
@@ -13,8 +13,8 @@ const HEALTHY = "Successes that bring an endpoint back. 2 if absent.";
 
 export const httpHealthCheckPolicy = z.object({
   path: z.string().describe("The path that a probe requests."),
-  host: z.string().optional().describe("A probe's Host header. `contour-envoy-healthcheck` if absent."),
-  expectedStatuses: z.array(statusRange).optional().describe("The statuses that pass. 200 if absent."),
+  host: optionalText("A probe's Host header. `contour-envoy-healthcheck` if absent."),
+  expectedStatuses: optionalList(statusRange, "The statuses that pass. 200 if absent."),
   intervalSeconds,
   timeoutSeconds,
   unhealthyThresholdCount: int64({ minimum: 0 }).optional().describe(UNHEALTHY),

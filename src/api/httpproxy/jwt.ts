@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { duration, flag, nonEmptyText } from "../fields.ts";
+import { duration, flag, nonEmptyText, optionalList, optionalText } from "../fields.ts";
 import { upstreamValidation } from "./upstream-tls.ts";
 
 const remoteJWKS = z.object({
@@ -21,8 +21,8 @@ const localJWKS = z.object({
 export const jwtProvider = z.object({
   name: nonEmptyText.describe("What routes call this provider. Unique within the host."),
   default: flag("Applies to each route that has no JWT policy of its own. One provider at most."),
-  issuer: z.string().optional().describe("The `iss` that a token must have. Any if absent."),
-  audiences: z.array(z.string()).optional().describe("A token's `aud` must be one of these. Any if absent."),
+  issuer: optionalText("The `iss` that a token must have. Any if absent."),
+  audiences: optionalList(z.string(), "A token's `aud` must be one of these. Any if absent."),
   remoteJWKS: remoteJWKS.optional().describe("Where Envoy fetches the signing keys."),
   localJWKS: localJWKS.optional().describe("The signing keys, in place of `remoteJWKS`."),
   forwardJWT: flag("Passes the token on to the backend."),
@@ -30,6 +30,6 @@ export const jwtProvider = z.object({
 export type JWTProvider = z.infer<typeof jwtProvider>;
 
 export const jwtVerificationPolicy = z.object({
-  require: z.string().optional().describe("The host's provider that must accept the token."),
+  require: optionalText("The host's provider that must accept the token."),
   disabled: flag("Asks for no token, even if the host has a default provider."),
 });

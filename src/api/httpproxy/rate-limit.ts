@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { flag, int32, nonEmptyList, nonEmptyText } from "../fields.ts";
+import { flag, int32, nonEmptyList, nonEmptyText, optionalList, optionalText } from "../fields.ts";
 import { headerValue } from "./headers.ts";
 import { headerCondition } from "./match.ts";
 
@@ -10,11 +10,11 @@ const localRateLimit = z.object({
   responseStatusCode: int32({ minimum: 400, maximum: 599 })
     .optional()
     .describe("What a request over the limit gets. 429 if absent."),
-  responseHeadersToAdd: z.array(headerValue).optional().describe("Headers for that answer."),
+  responseHeadersToAdd: optionalList(headerValue, "Headers for that answer."),
 });
 
 const genericKey = z.object({
-  key: z.string().optional().describe("The entry's key. `generic_key` if absent."),
+  key: optionalText("The entry's key. `generic_key` if absent."),
   value: nonEmptyText.describe("The entry's value."),
 });
 

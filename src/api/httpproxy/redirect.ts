@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { DNS_NAME, flag, int32, text } from "../fields.ts";
+import { DNS_NAME, flag, int32, optionalList, text } from "../fields.ts";
 
 const redirectCode = z.literal([301, 302, 303, 307, 308]).meta({ type: "integer", format: "int32" });
 
@@ -18,7 +18,7 @@ export const requestRedirectPolicy = z.object({
 
 export const internalRedirectPolicy = z.object({
   maxInternalRedirects: int32().optional().describe("How many redirects Envoy follows for one request."),
-  redirectResponseCodes: z.array(redirectCode).optional().describe("The statuses to follow. 302 if absent."),
+  redirectResponseCodes: optionalList(redirectCode, "The statuses to follow. 302 if absent."),
   allowCrossSchemeRedirect: z
     .enum(["Always", "Never", "SafeOnly"])
     .default("Never")

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { int32, int64, timeout } from "../fields.ts";
+import { int32, int64, optionalList, timeout } from "../fields.ts";
 
 const retryOn = z.enum([
   "5xx",
@@ -25,7 +25,7 @@ export const RETRY_CONDITIONS = retryOn.options;
 export const retryPolicy = z.object({
   count: int64({ minimum: -1 }).default(1).describe("The most retries. 0 means 1, and -1 means none."),
   perTryTimeout: timeout.optional().describe("How long each attempt may take."),
-  retryOn: z.array(retryOn).optional().describe("The failures to retry, by Envoy's names. `5xx` if absent."),
+  retryOn: optionalList(retryOn, "The failures to retry, by Envoy's names. `5xx` if absent."),
   retriableStatusCodes: z
     .array(int32())
     .optional()

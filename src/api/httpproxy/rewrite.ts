@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { nonEmptyText } from "../fields.ts";
+import { nonEmptyText, optionalList } from "../fields.ts";
 
 const replacePrefix = z.object({
   prefix: nonEmptyText
@@ -9,5 +9,5 @@ const replacePrefix = z.object({
 });
 
 export const pathRewritePolicy = z.object({
-  replacePrefix: z.array(replacePrefix).optional().describe("Replacements for the matched prefix."),
+  replacePrefix: optionalList(replacePrefix, "Replacements for the matched prefix."),
 });

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { flag } from "../fields.ts";
+import { flag, optionalList } from "../fields.ts";
 import { addedPolicyFields } from "./additions.ts";
 import { authPolicy } from "./authorization.ts";
 import { loadBalancerPolicy } from "./balancing.ts";
@@ -18,12 +18,12 @@ import { serviceSpec } from "./service.ts";
 import { timeoutPolicy } from "./timeouts.ts";
 
 export const routeSpec = z.object({
-  conditions: z
-    .array(matchCondition)
-    .optional()
-    .describe("Tests that a request must all pass. At most one is about the path; none means `/`."),
+  conditions: optionalList(
+    matchCondition,
+    "Tests that a request must all pass. At most one is about the path; none means `/`.",
+  ),
 
-  services: z.array(serviceSpec).optional().describe("Forwards the request to these backends."),
+  services: optionalList(serviceSpec, "Forwards the request to these backends."),
   requestRedirectPolicy: requestRedirectPolicy.optional().describe("Redirects, in place of `services`."),
   directResponsePolicy: directResponsePolicy
     .optional()
@@ -36,7 +36,7 @@ export const routeSpec = z.object({
   pathRewritePolicy: pathRewritePolicy.optional().describe("Edits the path before it is forwarded."),
   requestHeadersPolicy: headersPolicy.optional().describe("Edits the headers of requests."),
   responseHeadersPolicy: headersPolicy.optional().describe("Edits the headers of answers."),
-  cookieRewritePolicies: z.array(cookieRewritePolicy).optional().describe("Edits cookies that backends set."),
+  cookieRewritePolicies: optionalList(cookieRewritePolicy, "Edits cookies that backends set."),
   internalRedirectPolicy: internalRedirectPolicy
     .optional()
     .describe("Has Envoy follow a backend's redirects."),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { flag, int64, portNumber } from "../fields.ts";
+import { flag, int64, optionalList, portNumber } from "../fields.ts";
 import { slowStartPolicy } from "./balancing.ts";
 import { cookieRewritePolicy } from "./cookies.ts";
 import { headersPolicy } from "./headers.ts";
@@ -22,7 +22,7 @@ export const serviceSpec = z.object({
   healthPort: portNumber.optional().describe("The Service's port for health checks, if it is not `port`."),
   requestHeadersPolicy: headersPolicy.optional().describe("Edits requests that go to this Service."),
   responseHeadersPolicy: headersPolicy.optional().describe("Edits answers that come from this Service."),
-  cookieRewritePolicies: z.array(cookieRewritePolicy).optional().describe("Edits cookies that it sets."),
+  cookieRewritePolicies: optionalList(cookieRewritePolicy, "Edits cookies that it sets."),
   slowStartPolicy: slowStartPolicy.optional().describe("Eases new endpoints into traffic."),
 });
 export type ServiceSpec = z.infer<typeof serviceSpec>;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { conditions, subCondition } from "../conditions.ts";
-import { int64 } from "../fields.ts";
+import { int64, optionalList, optionalText } from "../fields.ts";
 import { loadBalancerStatus } from "../load-balancer.ts";
 import { matchCondition } from "./match.ts";
 
@@ -12,11 +12,11 @@ const routesStatus = z.object({
 
 const nodeStatus = z.object({
   path: z.string().describe("Where it is in the spec, such as `spec.routes[1]`."),
-  match: z.string().optional().describe("The requests that it stands for."),
+  match: optionalText("The requests that it stands for."),
   verdict: z
     .enum(["Degraded", "Held", "Dropped"])
     .describe("Degraded serves in part. Held keeps its match and answers 5xx. Dropped is left out."),
-  conditions: z.array(subCondition).optional().describe("What is wrong with it."),
+  conditions: optionalList(subCondition, "What is wrong with it."),
 });
 export type NodeStatus = z.infer<typeof nodeStatus>;
 
@@ -24,7 +24,7 @@ const parentStatus = z.object({
   host: z.string().describe("The host that this object serves under."),
   name: z.string().describe("The HTTPProxy that includes this one, or that it is attached to."),
   namespace: z.string().describe("That HTTPProxy's namespace."),
-  conditions: z.array(matchCondition).optional().describe("What this object's routes inherit there."),
+  conditions: optionalList(matchCondition, "What this object's routes inherit there."),
 });
 export type ParentStatus = z.infer<typeof parentStatus>;
 
@@ -40,19 +40,16 @@ export type ShareStatus = z.infer<typeof shareStatus>;
 
 export const httpProxyStatus = z
   .object({
-    currentStatus: z.string().optional().describe("valid, invalid, orphaned, or NotReconciled at first."),
+    currentStatus: optionalText("valid, invalid, orphaned, or NotReconciled at first."),
     observedGeneration: int64()
       .optional()
       .describe("The generation that was judged, or -1 before the first."),
-    description: z.string().optional().describe("The state in a sentence."),
+    description: optionalText("The state in a sentence."),
     conditions: conditions.optional().describe("The state in detail. `Valid` lists every fault."),
     routes: routesStatus.optional().describe("How much serves, of this object and all below it."),
-    nodes: z.array(nodeStatus).optional().describe("Each part of this spec that does not serve in full."),
-    parents: z
-      .array(parentStatus)
-      .optional()
-      .describe("Each place where this object is included or attached."),
-    shares: z.array(shareStatus).optional().describe("Each route that shares its match by weight."),
+    nodes: optionalList(nodeStatus, "Each part of this spec that does not serve in full."),
+    parents: optionalList(parentStatus, "Each place where this object is included or attached."),
+    shares: optionalList(shareStatus, "Each route that shares its match by weight."),
     loadBalancer: loadBalancerStatus.optional().describe("Where clients reach Envoy."),
   })
   .describe("What is served, and why not the rest.");

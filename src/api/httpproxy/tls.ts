@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { flag, nonEmptyText } from "../fields.ts";
+import { flag, nonEmptyText, optionalText } from "../fields.ts";
 
 const forwardedDetails = z.object({
   subject: flag("Its subject."),
@@ -22,18 +22,11 @@ const clientValidation = z.object({
 export type ClientValidation = z.infer<typeof clientValidation>;
 
 export const tlsSpec = z.object({
-  secretName: z
-    .string()
-    .optional()
-    .describe("The Secret with `tls.crt` and `tls.key`: `name`, or `namespace/name` if it is delegated."),
-  minimumProtocolVersion: z
-    .string()
-    .optional()
-    .describe("The oldest TLS to speak: 1.2 (the default) or 1.3."),
-  maximumProtocolVersion: z
-    .string()
-    .optional()
-    .describe("The newest TLS to speak: 1.2 or 1.3 (the default)."),
+  secretName: optionalText(
+    "The Secret with `tls.crt` and `tls.key`: `name`, or `namespace/name` if it is delegated.",
+  ),
+  minimumProtocolVersion: optionalText("The oldest TLS to speak: 1.2 (the default) or 1.3."),
+  maximumProtocolVersion: optionalText("The newest TLS to speak: 1.2 or 1.3 (the default)."),
   passthrough: flag("Hands the connection to `tcpproxy` still encrypted, so no Secret is needed."),
   clientValidation: clientValidation.optional().describe("Asks clients for a certificate."),
   enableFallbackCertificate: flag("Also serves clients that send no SNI, with the fallback certificate."),

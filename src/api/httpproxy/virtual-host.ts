@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { DNS_NAME, text } from "../fields.ts";
+import { DNS_NAME, optionalList, text } from "../fields.ts";
 import { addedPolicyFields } from "./additions.ts";
 import { parentReference } from "./attachment.ts";
 import { authorization } from "./authorization.ts";
@@ -13,13 +13,13 @@ export const virtualHostSpec = z.object({
   fqdn: text({ pattern: `^(\\*\\.)?${DNS_NAME}$` })
     .optional()
     .describe("The host's name. A leading `*.` stands for one label."),
-  from: z
-    .array(parentReference)
-    .optional()
-    .describe("In place of `fqdn`: attaches this object to each of these parents, if the parent allows it."),
+  from: optionalList(
+    parentReference,
+    "In place of `fqdn`: attaches this object to each of these parents, if the parent allows it.",
+  ),
   tls: tlsSpec.optional().describe("Serves the host on HTTPS, and redirects plain HTTP there."),
   authorization: authorization.optional().describe("Asks a server about each request. Needs TLS."),
-  jwtProviders: z.array(jwtProvider).optional().describe("Token issuers that routes can require. Needs TLS."),
+  jwtProviders: optionalList(jwtProvider, "Token issuers that routes can require. Needs TLS."),
   corsPolicy: corsPolicy.optional().describe("What pages of other origins may do with this host."),
   rateLimitPolicy: rateLimitPolicy.optional().describe("Limits requests to the whole host."),
   ...ipFilterFields,

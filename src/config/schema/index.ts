@@ -96,6 +96,10 @@ const policy = section({
 
 const httpVersion = z.string().regex(/^HTTP\/(1\.1|2)$/i, "must be HTTP/1.1 or HTTP/2");
 
+const featureFlag = z
+  .string()
+  .regex(/^useEndpointSlices(=true)?$/i, "is not known; EndpointSlices are always used, so remove it");
+
 export const configFile = z.strictObject({
   debug: flag(
     "Logs in detail.",
@@ -168,16 +172,7 @@ export const configFile = z.strictObject({
     "both",
   ),
   featureFlags: key(
-    z
-      .array(
-        z
-          .string()
-          .regex(
-            /^useEndpointSlices(=true)?$/i,
-            "is not known; EndpointSlices are always used, so remove it",
-          ),
-      )
-      .optional(),
+    z.array(featureFlag).optional(),
     "Only `useEndpointSlices`, which is always on.",
     "Leave it out.",
   ),

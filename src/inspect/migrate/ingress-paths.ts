@@ -33,11 +33,8 @@ export function readPaths(original: Original, services: ReadonlyMap<string, Serv
   const metadata = { ...fieldsOf(original.raw.metadata), namespace, annotations: annotationsOf(original) };
   const ingress = readIngress({ ...original.raw, metadata });
   const findings = new Findings(ANNOTATIONS);
-  const options = readAnnotations(
-    ingress.metadata.annotations,
-    { settings: defaultSettings, limits: limitsIn(defaultSettings.routing.limits, namespace) },
-    findings,
-  );
+  const context = { settings: defaultSettings, limits: limitsIn(defaultSettings.routing.limits, namespace) };
+  const options = readAnnotations(ingress.metadata.annotations, context, findings);
   const entries = [...pathsOf(ingress)].flatMap(([host, at, path]) => {
     if (host === ANY_HOST)
       return original.warn(at, "is left out: an HTTPProxy needs a host", "keep an Ingress for it") ?? [];
@@ -100,10 +97,7 @@ export function asV1(raw: Fields): Fields {
   });
   const ofRule = ({ http, ...rule }: Fields): Fields =>
     http ? { ...rule, http: { paths: itemsOf(fieldsOf(http).paths).map(fieldsOf).map(ofPath) } } : rule;
-  const modern = {
-    ...spec,
-    defaultBackend: ofBackend(backend),
-    rules: itemsOf(rules).map(fieldsOf).map(ofRule),
-  };
+  const modernRules = itemsOf(rules).map(fieldsOf).map(ofRule);
+  const modern = { ...spec, defaultBackend: ofBackend(backend), rules: modernRules };
   return JSON.parse(JSON.stringify({ ...raw, apiVersion: "networking.k8s.io/v1", spec: modern }));
 }

@@ -24,10 +24,8 @@ export function policyStatusBuilder(reports: Table<PolicyReport>, controllerName
       const entries = gateways.map((gateway) => {
         const [namespace, name] = gateway.split("/");
         const ref = { group: GATEWAY_GROUP, kind: "Gateway", namespace, name };
-        return {
-          ref,
-          conditions: mergeLimited(conditions, object.generation, shown.get(refKey(ref))?.conditions, TYPES),
-        };
+        const before = shown.get(refKey(ref))?.conditions;
+        return { ref, conditions: mergeLimited(conditions, object.generation, before, TYPES) };
       });
       return {
         object,

@@ -56,10 +56,8 @@ export class RouteStatusBuilder implements StatusBuilder {
     const status = (recordFault: string | undefined): Fields => {
       const entries = parents.map(({ ref, report }, index) => {
         const all = [...parentConditions(report), withoutRecord(conditions[index], recordFault)];
-        return {
-          ref,
-          conditions: mergeLimited(all, object.generation, shown.get(refKey(ref))?.conditions, TYPES),
-        };
+        const before = shown.get(refKey(ref))?.conditions;
+        return { ref, conditions: mergeLimited(all, object.generation, before, TYPES) };
       });
       return { parents: withOwnEntries(observed.status.parents, entries, this.list) };
     };
