@@ -129,17 +129,13 @@ function envoyContainer(
 }
 
 function shutdownManager({ helperImage, anyAddress }: PodSettings, drainSeconds: number): Fields {
+  const serving = [`--serve-address=${anyAddress}`, `--serve-port=${OWN_PORTS.shutdown}`];
   const drain = ["bulkhead", "envoy", "shutdown", `--check-delay=${drainSeconds}s`, "--check-interval=1s"];
   return {
     name: "shutdown-manager",
     image: helperImage,
     command: ["bulkhead"],
-    args: [
-      "envoy",
-      "shutdown-manager",
-      `--serve-address=${anyAddress}`,
-      `--serve-port=${OWN_PORTS.shutdown}`,
-    ],
+    args: ["envoy", "shutdown-manager", ...serving],
     readinessProbe: probe("/healthz", OWN_PORTS.shutdown),
     lifecycle: { preStop: { exec: { command: drain } } },
     resources: { requests: { cpu: "10m", memory: "80Mi" }, limits: { memory: "256Mi" } },

@@ -22,11 +22,8 @@ const extensionService = z
   .transform((text) => (text && !text.includes("/") ? `default/${text}` : text || undefined));
 
 function server(meaning: string): typeof extensionService {
-  return key(
-    extensionService,
-    `${meaning}, as \`namespace/name\`.`,
-    "Off without it. Run two replicas or more.",
-  );
+  const advice = "Off without it. Run two replicas or more.";
+  return key(extensionService, `${meaning}, as \`namespace/name\`.`, advice);
 }
 
 function hasOneOf(values: readonly unknown[]): boolean {
