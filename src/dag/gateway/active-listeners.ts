@@ -8,7 +8,7 @@ import {
   type SharedChain,
   type Termination,
 } from "../../model/index.ts";
-import { covers } from "./hostnames.ts";
+import { covers } from "../hosts/hostnames.ts";
 import { isServing, type Protocol } from "./listener.ts";
 import { activeListenerKey, allListeners, type MergedGateway } from "./merged-gateway.ts";
 

@@ -4,7 +4,7 @@ import type { Source } from "../../incremental/index.ts";
 import { ANY_HOST, type Code, error, type FieldPath, objectId, type Problem } from "../../model/index.ts";
 import { isNamespaceAllowed } from "./allowed-namespaces.ts";
 import type { GatewayContext } from "./context.ts";
-import { intersect, specificity } from "./hostnames.ts";
+import { intersect, specificity } from "../hosts/hostnames.ts";
 import type { Parent, ParentListener } from "./merged-gateway.ts";
 
 /** One hostname under which a route is served. `listener` is the key of an `ActiveListener`. */

@@ -4,7 +4,7 @@ import type { HostPolicy } from "../policy/merge.ts";
 import { type ActiveListener, misdirectedIn } from "./active-listeners.ts";
 import { hostKey, hostnamesOf, routesByHost } from "./attached-routes.ts";
 import type { AttachedHostname } from "./attachment.ts";
-import { coveringNames, covers } from "./hostnames.ts";
+import { coveringNames, covers } from "../hosts/hostnames.ts";
 import { buildHttpHost, buildSniChain } from "./http-host.ts";
 import { buildL4Host } from "./l4-host.ts";
 import { activeListenerKey, type MergedGateway } from "./merged-gateway.ts";
