@@ -4,6 +4,7 @@ import { contourConfigurationSpec, contourConfigurationStatus } from "./contour-
 import { delegationSpec, delegationStatus } from "./delegation.ts";
 import { extensionServiceSpec, extensionServiceStatus } from "./extension-service.ts";
 import { gatewayParametersSpec } from "./gateway/parameters.ts";
+import { hostGrantSpec, hostGrantStatus } from "./host-grant.ts";
 import { httpProxySpec } from "./httpproxy/spec.ts";
 import { httpProxyStatus } from "./httpproxy/status.ts";
 import { type ResourceType, resources } from "./resources.ts";
@@ -15,6 +16,7 @@ interface CustomKind {
   readonly spec: z.ZodType;
   readonly status?: z.ZodType;
   readonly columns?: readonly { readonly name: string; readonly jsonPath: string }[];
+  readonly isClusterWide?: boolean;
 }
 
 const kinds: readonly CustomKind[] = [
@@ -70,6 +72,19 @@ const kinds: readonly CustomKind[] = [
     shortNames: ["gwparams"],
     spec: gatewayParametersSpec.optional(),
   },
+  {
+    resource: resources.hostGrant,
+    description: "Gives host names to namespaces. No object of another namespace may use them.",
+    shortNames: ["hgrant"],
+    isClusterWide: true,
+    spec: hostGrantSpec,
+    status: hostGrantStatus.optional(),
+    columns: [
+      { name: "Hostnames", jsonPath: ".spec.hostnames" },
+      { name: "Namespaces", jsonPath: ".spec.namespaces" },
+      { name: "Accepted", jsonPath: '.status.conditions[?(@.type=="Accepted")].status' },
+    ],
+  },
 ];
 
 export function customResourceDefinitions(): object[] {
@@ -108,7 +123,7 @@ function definitionOf(customKind: CustomKind): object {
     spec: {
       group,
       names: { kind, listKind: `${kind}List`, plural, singular: kind.toLowerCase(), shortNames },
-      scope: "Namespaced",
+      scope: customKind.isClusterWide ? "Cluster" : "Namespaced",
       versions: [
         {
           name: version,

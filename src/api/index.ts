@@ -4,6 +4,7 @@ export { parseDuration } from "./duration.ts";
 export { type EndpointSlice, readEndpointSlice } from "./endpoint-slice.ts";
 export { type ExtensionServiceSpec, readExtensionService } from "./extension-service.ts";
 export * from "./gateway/index.ts";
+export { type HostGrant, readHostGrant } from "./host-grant.ts";
 export type * from "./httpproxy/attachment.ts";
 export type * from "./httpproxy/authorization.ts";
 export type * from "./httpproxy/balancing.ts";

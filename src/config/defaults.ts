@@ -20,6 +20,7 @@ export const defaultSettings: Settings = {
   status: { addresses: [], envoyService: { name: "envoy" } },
   ready: { mode: "Full", unconfirmedAfter: 5_000, vanishedWait: 15_000, warmingTimeout: 5_000 },
   routing: {
+    ungrantedHosts: "Shared",
     onInvalid: "Drop",
     rootNamespaces: [],
     ingressClasses: [],

@@ -53,6 +53,7 @@ function routingSettings(file: ConfigFile): RoutingSettings {
   const { policy, tls } = file;
   return {
     ...defaultSettings.routing,
+    ungrantedHosts: file.hosts.ungranted,
     onInvalid: file["on-invalid"],
     disablePermitInsecure: file.disablePermitInsecure,
     limits: limitSettings(file),

@@ -107,7 +107,11 @@ export const DEFAULT_CLASSES: readonly string[] = ["", "contour", "bulkhead"];
 export const ON_INVALID_CHOICES = ["Drop", "FallBack"] as const;
 export type OnInvalid = (typeof ON_INVALID_CHOICES)[number];
 
+export const UNGRANTED_HOST_CHOICES = ["Shared", "FirstNamespace", "Denied"] as const;
+
 export interface RoutingSettings {
+  /** Who may use a host name that no HostGrant covers. */
+  readonly ungrantedHosts: (typeof UNGRANTED_HOST_CHOICES)[number];
   /** For objects without the annotation. */
   readonly onInvalid: OnInvalid;
   /** Empty allows roots in every namespace. */

@@ -7,6 +7,7 @@ import {
   gatewayClassStatusBuilder,
   gatewayStatusBuilder,
   HTTPProxyStatusBuilder,
+  hostGrantStatusBuilder,
   IngressStatusBuilder,
   listenerSetStatusBuilder,
   policyStatusBuilder,
@@ -38,6 +39,7 @@ export function createStatusBuilders(
     httpProxies: new HTTPProxyStatusBuilder(inputs.httpProxies, reports.httpProxies, readiness, addresses),
     extensionServices: extensionServiceStatusBuilder(reports.extensionServices, readiness),
     ingresses: new IngressStatusBuilder(reports.ingresses, addresses),
+    hostGrants: hostGrantStatusBuilder(reports.hostGrants),
     gatewayClasses: gatewayClassStatusBuilder(reports.gatewayClasses),
     gateways: gatewayStatusBuilder(reports.gateways, (key, { isBound }) =>
       isBound ? defaultFleet() : provisioner.stateOf(key),

@@ -1,6 +1,7 @@
 import type { Limits, Settings } from "../config/index.ts";
 import { limitsIn } from "../config/index.ts";
 import type { Reader, Source } from "../incremental/index.ts";
+import type { Ownership } from "./hosts/ownership.ts";
 import type { Inputs } from "./inputs/index.ts";
 import type { Extension } from "./refs/extension-services.ts";
 import type { Secrets } from "./refs/secrets.ts";
@@ -11,6 +12,7 @@ export interface Dependencies {
   readonly secrets: Secrets;
   /** ExtensionServices, by `namespace/name`. */
   readonly extensions: Source<Extension>;
+  readonly ownership: Ownership;
   readonly settings: Settings;
 }
 
@@ -28,7 +30,7 @@ export interface Context extends ClusterContext {
 }
 
 export function contextIn(namespace: string, read: Reader, dependencies: Dependencies): Context {
-  const { inputs, secrets, extensions, settings } = dependencies;
+  const { inputs, secrets, extensions, ownership, settings } = dependencies;
   const limits = limitsIn(settings.routing.limits, namespace);
-  return { read, inputs, secrets, extensions, settings, namespace, limits };
+  return { read, inputs, secrets, extensions, ownership, settings, namespace, limits };
 }

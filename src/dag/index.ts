@@ -5,17 +5,22 @@ import {
   DEFAULT_FLEET,
   FOUND_BY_DNS,
   type Hold,
+  type HostGrantReport,
   type IngressReport,
   type Model,
   type Plan,
   type Report,
 } from "../model/index.ts";
 import { defineBoundHosts } from "./gateway/bound.ts";
+import { defineGatewayClaims } from "./gateway/claims.ts";
 import { defineGateways, type GatewayReports } from "./gateway/index.ts";
 import { defineFallbackChain } from "./hosts/fallback-certificate.ts";
+import { defineHostGrants } from "./hosts/grants.ts";
 import { defineListeners } from "./hosts/listeners.ts";
+import { defineOwnership } from "./hosts/ownership.ts";
+import { defineRootClaims } from "./httpproxy/claims.ts";
 import { defineHTTPProxies } from "./httpproxy/index.ts";
-import { defineIngresses, type HostOwners } from "./ingress/index.ts";
+import { defineIngressClaims, defineIngresses, type HostOwners } from "./ingress/index.ts";
 import { defineInputs, type Inputs } from "./inputs/index.ts";
 import { ROWS, type RowWithStatus } from "./inputs/kinds.ts";
 import { administratorsPolicy } from "./policy/administrator.ts";
@@ -37,6 +42,7 @@ interface ReportTables extends GatewayReports {
   readonly httpProxies: Table<Report>;
   readonly extensionServices: Table<Report>;
   readonly ingresses: Table<IngressReport>;
+  readonly hostGrants: Table<HostGrantReport>;
 }
 
 export interface Dag {
@@ -57,8 +63,18 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
   const hasEndpoints = graph.derive(
     (read, key) => key === FOUND_BY_DNS || Boolean(read(endpoints, key)?.length),
   );
-  const extensionServices = defineExtensions(graph, { inputs, secrets, settings });
-  const dependencies = { inputs, secrets, settings, extensions: extensionServices.extensions };
+  const grants = defineHostGrants(graph, inputs);
+  const ownership = defineOwnership(graph, {
+    inputs,
+    settings,
+    grants: grants.byHostname,
+    defineClaims: () =>
+      [defineRootClaims, defineIngressClaims, defineGatewayClaims].flatMap((define) =>
+        define(graph, { inputs, settings }),
+      ),
+  });
+  const extensionServices = defineExtensions(graph, { inputs, secrets, ownership, settings });
+  const dependencies = { inputs, secrets, ownership, settings, extensions: extensionServices.extensions };
   const policyOf = (read: Reader): HostPolicy => administratorsPolicy({ ...dependencies, read });
   const ingresses = defineIngresses(graph, dependencies, onCrash);
   const httpProxies = defineHTTPProxies(graph, {
@@ -104,6 +120,7 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
         httpProxies: httpProxies.defineReports(placements),
         extensionServices: extensionServices.defineReports(placements),
         ingresses: ingresses.defineReports(owners, placements),
+        hostGrants: grants.reports,
         ...gateways.defineReports(placements, holdsByHost),
       };
     },

@@ -56,6 +56,7 @@ export function* statusesIn({ reports }: View): Generator<ObjectStatus> {
     httpProxies: each(reports.httpProxies, ofReport),
     extensionServices: each(reports.extensionServices, ofReport),
     ingresses: each(reports.ingresses, ({ problems }) => ({ problems })),
+    hostGrants: each(reports.hostGrants, ({ problems }) => ({ problems })),
     gatewayClasses: each(reports.gatewayClasses, ({ parameters }) => ({ problems: parameters.faults })),
     gateways: each(reports.gateways, (report) => ofListeners(report, report.problems)),
     listenerSets: each(reports.listenerSets, (report) => ofListeners(report, report.notAccepted)),

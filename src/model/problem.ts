@@ -48,6 +48,10 @@ const codes = {
   "GatewayError/UnsupportedAddress": "spec",
   "GatewayError/UnsupportedProtocol": "spec",
   "GatewayError/UnsupportedValue": "spec",
+  "HostGrantError/HostnameNotValid": "spec",
+  "HostGrantError/NamespaceNotValid": "spec",
+  "HostGrantError/NoNamespaces": "spec",
+  "HostGrantError/SelectorNotValid": "spec",
   "IncludeError/ChildHasErrors": "spec",
   "IncludeError/DuplicateMatchConditions": "spec",
   "IncludeError/IncludeCreatesCycle": "spec",
@@ -140,6 +144,7 @@ const codes = {
   "VirtualHostError/DuplicateVhost": "spec",
   "VirtualHostError/FQDNNotSpecified": "spec",
   "VirtualHostError/FQDNNotValid": "spec",
+  "VirtualHostError/HostNotGranted": "spec",
   "VirtualHostError/RateLimitPolicyNotValid": "spec",
   "VirtualHostError/RateLimitServiceNotFound": "reference",
 } as const satisfies Record<string, Concern>;

@@ -70,3 +70,5 @@ export interface Report {
 
 /** An Ingress has no conditions, so its problems become Events. */
 export type IngressReport = Pick<Report, "object" | "problems">;
+
+export type HostGrantReport = Pick<Report, "object" | "problems">;

@@ -5,6 +5,7 @@ export { gatewayStatusBuilder } from "./gateway/gateway.ts";
 export { listenerSetStatusBuilder } from "./gateway/listener-set.ts";
 export { policyStatusBuilder } from "./gateway/policy.ts";
 export { RouteStatusBuilder } from "./gateway/route.ts";
+export { hostGrantStatusBuilder } from "./host-grant.ts";
 export { HTTPProxyStatusBuilder } from "./httpproxy/builder.ts";
 export { extensionServiceStatusBuilder } from "./httpproxy/extension-service.ts";
 export { httpProxyStatus } from "./httpproxy/status.ts";

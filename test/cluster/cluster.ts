@@ -43,6 +43,7 @@ export class Cluster {
     ]) {
       await this.apiServer.untilServed(`/apis/projectcontour.io/${path}`);
     }
+    await this.apiServer.untilServed("/apis/bulkhead.dev/v1alpha1/hostgrants");
   }
 
   async installGatewayApi(channel: Channel = "experimental", release: Release = "v1.7.0"): Promise<void> {

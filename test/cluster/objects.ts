@@ -38,6 +38,20 @@ export function child(
   return httpProxy(key, { virtualhost: { from }, ...spec }, metadata);
 }
 
+export function hostGrant(
+  name: string,
+  hostnames: readonly string[],
+  namespaces?: readonly string[],
+  spec: object = {},
+): KubeObject {
+  return {
+    apiVersion: "bulkhead.dev/v1alpha1",
+    kind: "HostGrant",
+    metadata: { name },
+    spec: { hostnames, namespaces, ...spec },
+  };
+}
+
 export function labelledNamespace(name: string, labels: Record<string, string>): KubeObject {
   return { apiVersion: "v1", kind: "Namespace", metadata: { name, labels } };
 }

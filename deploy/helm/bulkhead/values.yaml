@@ -59,6 +59,8 @@ rbac:
   create: true
   # For namespaceSelector in allowChildren. This permission is cluster-wide, so with watchNamespaces it is given only on request.
   listNamespaces: false
+  # For HostGrants, in the same way.
+  listHostGrants: false
 
 # mTLS between Envoy and the controller. By default the controller keeps its own CA, and renews the certificates itself.
 certificates:

@@ -2,7 +2,13 @@
 import { z } from "zod";
 import { SHARD_HEADER } from "../../model/index.ts";
 import { defaultSettings } from "../defaults.ts";
-import { COMPRESSIONS, ON_INVALID_CHOICES, READY_MODES, SERVER_HEADER_CHOICES } from "../settings.ts";
+import {
+  COMPRESSIONS,
+  ON_INVALID_CHOICES,
+  READY_MODES,
+  SERVER_HEADER_CHOICES,
+  UNGRANTED_HOST_CHOICES,
+} from "../settings.ts";
 import { cluster, listener, network, timeouts } from "./connections.ts";
 import { accessLogService, globalExtAuth, rateLimitService, tracing } from "./extension-services.ts";
 import { evenIfUnquoted, flag, key, optionalText, reference, section, wait } from "./fields.ts";
@@ -190,6 +196,13 @@ export const configFile = z.strictObject({
   tracing,
   accessLogService,
   limits,
+  hosts: section({
+    ungranted: key(
+      z.enum(UNGRANTED_HOST_CHOICES).default(routing.ungrantedHosts),
+      "Who may use a host name that no [HostGrant](host-grants.md) covers: `Shared`, `FirstNamespace` or `Denied`.",
+      "With `Shared` any namespace can take another's requests. Take `Denied` where teams do not trust each other.",
+    ),
+  }),
   gateway: gateways,
   ready: readiness,
   "on-invalid": key(

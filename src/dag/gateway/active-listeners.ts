@@ -21,6 +21,7 @@ export interface ActiveListener {
   readonly port: number;
   readonly hostname: string;
   readonly owner: ObjectId;
+  readonly gatewayNamespace: string;
   readonly at: FieldPath;
   readonly isServing: boolean;
   readonly terminates: boolean;
@@ -42,6 +43,7 @@ export function activeListenersIn(merged: MergedGateway): ActiveListener[] {
         port,
         hostname,
         owner: idOf(owner),
+        gatewayNamespace: merged.gateway.object.namespace,
         at,
         isServing: isServing(listener),
         terminates,

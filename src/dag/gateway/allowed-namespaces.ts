@@ -8,7 +8,7 @@ export function isNamespaceAllowed(
   { from, selector }: NamespaceChoice,
   ownNamespace: string,
   namespace: string,
-  { read, inputs }: GatewayContext,
+  { read, inputs }: Pick<GatewayContext, "read" | "inputs">,
 ): boolean {
   if (from !== "Selector") return from === "All" || (from === "Same" && namespace === ownNamespace);
   const labels = read(inputs.namespaces, namespace);

@@ -1,10 +1,19 @@
 /* Which listeners a route attaches to, and under which names. */
 import { GATEWAY_GROUP, type ParentRef } from "../../api/index.ts";
 import type { Source } from "../../incremental/index.ts";
-import { ANY_HOST, type Code, error, type FieldPath, objectId, type Problem } from "../../model/index.ts";
+import {
+  ANY_HOST,
+  type Code,
+  error,
+  type FieldPath,
+  objectId,
+  type Problem,
+  warning,
+} from "../../model/index.ts";
+import { intersect, specificity } from "../hosts/hostnames.ts";
 import { isNamespaceAllowed } from "./allowed-namespaces.ts";
 import type { GatewayContext } from "./context.ts";
-import { intersect, specificity } from "../hosts/hostnames.ts";
+import { refusalOnGateway } from "./host-grants.ts";
 import type { Parent, ParentListener } from "./merged-gateway.ts";
 
 /** One hostname under which a route is served. `listener` is the key of an `ActiveListener`. */
@@ -26,7 +35,14 @@ export interface Attachment {
   readonly terminates: boolean;
   /** Why no listener accepts the route. */
   readonly refusal: Problem | undefined;
+  /** A warning for each hostname that the route may not use, if it has others left. */
+  readonly notGranted: readonly Problem[];
 }
+
+type RankedName = readonly [name: string, rank: number];
+
+const NOT_GRANTED = "VirtualHostError/HostNotGranted";
+const HOSTNAMES: FieldPath = ["spec", "hostnames"];
 
 export function parentListenerKey(owner: string, name: string): string {
   return `${owner} ${name}`;
@@ -46,18 +62,51 @@ export function attach(
     const parent = ref.group === GATEWAY_GROUP ? context.read(parents, owner) : undefined;
     if (!parent) return [];
     const at = ["spec", "parentRefs", index];
-    const { listeners, refusal } = matchListeners(parent, { ...ref, namespace }, asked, context);
+    const { listeners: matched, refusal } = matchListeners(parent, { ...ref, namespace }, asked, context);
+    const { granted, refusals } = withinGrants(matched, asked, parent, namespace, context);
+    const [first] = refusals;
+    const isLeftNone = first !== undefined && granted.length === 0;
     return {
       ref,
       at,
       fleet: parent.fleet,
       gateway: parent.gateway,
-      listeners: listeners.map(({ name }) => parentListenerKey(owner, name)),
-      hostnames: listeners.flatMap((listener) => hostnamesOn(listener, asked)),
-      terminates: listeners.some((listener) => listener.terminates),
-      refusal: refusal && error(refusal[0], at, `${ref.kind} ${namespace}/${ref.name} ${refusal[1]}`),
+      listeners: granted.map(([{ name }]) => parentListenerKey(owner, name)),
+      hostnames: granted.flatMap(([{ listener }, ranks]) =>
+        listener ? ranks.map(([name, rank]) => ({ listener, name, rank })) : [],
+      ),
+      terminates: granted.some(([{ terminates }]) => terminates),
+      refusal: isLeftNone
+        ? error(NOT_GRANTED, HOSTNAMES, first)
+        : refusal && error(refusal[0], at, `${ref.kind} ${namespace}/${ref.name} ${refusal[1]}`),
+      notGranted: isLeftNone ? [] : refusals.map((message) => warning(NOT_GRANTED, HOSTNAMES, message)),
     };
   });
+}
+
+/** Keeps the hostnames that both the route and its parent may use, and the listeners that have some left. */
+function withinGrants(
+  listeners: readonly ParentListener[],
+  asked: readonly string[],
+  { gateway }: Parent,
+  parentNamespace: string,
+  context: GatewayContext,
+): { granted: [ParentListener, RankedName[]][]; refusals: string[] } {
+  const [gatewayNamespace = ""] = gateway.split("/");
+  const hasHostnames = context.object.kind !== "TCPRoute" && context.object.kind !== "UDPRoute";
+  const refusals = new Set<string>();
+  const isGranted = ([name]: RankedName): boolean => {
+    const refusal =
+      refusalOnGateway(context.namespace, gatewayNamespace, name, context) ??
+      refusalOnGateway(parentNamespace, gatewayNamespace, name, context);
+    if (refusal) refusals.add(refusal);
+    return !refusal;
+  };
+  const granted = listeners.flatMap((listener): [ParentListener, RankedName[]][] => {
+    const names = hostnamesOn(listener, asked).filter((ranked) => !hasHostnames || isGranted(ranked));
+    return names.length > 0 ? [[listener, names]] : [];
+  });
+  return { granted, refusals: [...refusals] };
 }
 
 function matchListeners(
@@ -94,11 +143,11 @@ function matchListeners(
   };
 }
 
-function hostnamesOn({ listener, hostname }: ParentListener, asked: readonly string[]): AttachedHostname[] {
+function hostnamesOn({ hostname }: ParentListener, asked: readonly string[]): RankedName[] {
   const ranks = new Map<string, number>();
   for (const written of asked) {
     const name = intersect(written, hostname);
     if (name) ranks.set(name, Math.max(ranks.get(name) ?? 0, specificity(written)));
   }
-  return listener ? [...ranks].map(([name, rank]) => ({ listener, name, rank })) : [];
+  return [...ranks];
 }

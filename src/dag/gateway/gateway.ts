@@ -23,6 +23,7 @@ import { resolveKeyPair } from "../refs/certificate-refs.ts";
 import { checkNamespaceSelector, isNamespaceAllowed } from "./allowed-namespaces.ts";
 import type { GatewayContext } from "./context.ts";
 import { type FrontendTls, readFrontendTls } from "./frontend-tls.ts";
+import { admitsOthersRoutes, errorsIfNoneGranted, isSharedGateway, refuseUngranted } from "./host-grants.ts";
 import { type CompiledListener, readListeners } from "./listener.ts";
 import { isLabel } from "./parameter-values.ts";
 import { gatewayParameters } from "./parameters.ts";
@@ -37,6 +38,8 @@ export interface CompiledGateway {
   readonly annotations: Readonly<Record<string, string>>;
   readonly addresses: readonly string[];
   readonly allowedSets: NamespaceChoice;
+  /** It carries the hostnames of other namespaces, so its listeners need no HostGrant. */
+  readonly isShared: boolean;
   readonly frontend: FrontendTls;
   /** The client certificate that it presents to backends. */
   readonly clientKeyPair: string | undefined;
@@ -87,6 +90,10 @@ export function readGateway(
   const allowedSets = spec.allowedListeners?.namespaces ?? {};
   checkNamespaceSelector(allowedSets, context, findings.at("allowedListeners", "namespaces"));
   const frontend = readFrontendTls(spec, context);
+  const isShared = isBound || isSharedGateway(spec);
+  const written = readListeners(spec.listeners, frontend, context);
+  const listeners = isShared ? written : refuseUngranted(written, object.namespace, context);
+  notAccepted.problems.push(...errorsIfNoneGranted(listeners));
   return {
     object,
     // The UID is included, so that an xDS certificate is worthless to a new Gateway of the same name.
@@ -99,7 +106,8 @@ export function readGateway(
     allowedSets,
     frontend,
     clientKeyPair: readClientKeyPair(spec, context, findings),
-    listeners: readListeners(spec.listeners, frontend, context),
+    isShared,
+    listeners,
     isDeleting,
     notAccepted: notAccepted.problems,
     problems: [...notAccepted.problems, ...findings.problems],
@@ -132,13 +140,18 @@ export function readListenerSet(
     ["spec", "parentRef"],
     `the allowedListeners of Gateway ${gateway} leave out namespace ${metadata.namespace}`,
   );
+  const { namespace } = parent.object;
+  const isShared =
+    metadata.namespace === namespace && (parent.isShared || admitsOthersRoutes(spec.listeners));
+  const written = isAllowed ? readListeners(spec.listeners, parent.frontend, context) : [];
+  const listeners = isShared ? written : refuseUngranted(written, namespace, context);
   return {
     object: context.object,
     gateway,
     fleet: parent.fleet,
     age: ageOf(metadata),
-    notAccepted: isAllowed ? [] : [refusal],
-    listeners: isAllowed ? readListeners(spec.listeners, parent.frontend, context) : [],
+    notAccepted: isAllowed ? errorsIfNoneGranted(listeners) : [refusal],
+    listeners,
   };
 }
 

@@ -1,10 +1,12 @@
 import type { Graph, Reader, Table } from "../../incremental/index.ts";
-import { ANY_HOST, type Host } from "../../model/index.ts";
+import { ANY_HOST, type Host, type ObjectId, splitObjectId } from "../../model/index.ts";
+import { broaderNames, coveringNames, covers } from "../hosts/hostnames.ts";
+import type { Ownership } from "../hosts/ownership.ts";
 import type { HostPolicy } from "../policy/merge.ts";
 import { type ActiveListener, misdirectedIn } from "./active-listeners.ts";
 import { hostKey, hostnamesOf, routesByHost } from "./attached-routes.ts";
 import type { AttachedHostname } from "./attachment.ts";
-import { coveringNames, covers } from "../hosts/hostnames.ts";
+import { refusalOnGateway } from "./host-grants.ts";
 import { buildHttpHost, buildSniChain } from "./http-host.ts";
 import { buildL4Host } from "./l4-host.ts";
 import { activeListenerKey, type MergedGateway } from "./merged-gateway.ts";
@@ -15,6 +17,7 @@ type HostOnListener = Pick<AttachedHostname, "listener" | "name">;
 
 export interface HostnameOwners {
   readonly activeListeners: Table<ActiveListener>;
+  readonly ownership: Ownership;
   /** The HTTPProxy that has a host, if one does. */
   proxyOwning(read: Reader, name: string): string | undefined;
 }
@@ -44,9 +47,10 @@ export function defineHosts(
       return undefined;
     if (listener.protocol !== "HTTP" && listener.protocol !== "HTTPS")
       return buildL4Host(listener, name, read(attachedRoutes, own) ?? []);
-    const inherited = broaderNames(name, listener).flatMap(
-      (broader) => read(attachedRoutes, hostKey({ listener: key, name: broader })) ?? [],
-    );
+    const inherited = broaderNames(name)
+      .filter((broader) => covers(listener.hostname, broader))
+      .flatMap((broader) => read(attachedRoutes, hostKey({ listener: key, name: broader })) ?? [])
+      .filter(({ id }) => mayAnswerFor(name, id, listener, read, owners));
     return buildHttpHost(
       listener,
       name,
@@ -67,19 +71,28 @@ export function otherOwnerOf(
   name: string,
   listener: ActiveListener,
   read: Reader,
-  { activeListeners, proxyOwning }: HostnameOwners,
+  owners: HostnameOwners,
 ): string | undefined {
+  const { activeListeners, proxyOwning } = owners;
   const narrower = coveringNames(name).filter(
     (other) => other !== listener.hostname && covers(listener.hostname, other),
   );
-  const taken = narrower.find((other) =>
-    read(activeListeners, activeListenerKey(listener.envoyListener, other)),
-  );
+  const taken = narrower.find((hostname) => {
+    const other = read(activeListeners, activeListenerKey(listener.envoyListener, hostname));
+    return other && mayAnswerFor(name, other.owner, other, read, owners);
+  });
   if (taken) return `the listener for ${taken}`;
   const proxy = isShared(listener.envoyListener) && name !== ANY_HOST && proxyOwning(read, name);
   return proxy ? `HTTPProxy ${proxy}` : undefined;
 }
 
-function broaderNames(name: string, { hostname }: ActiveListener): string[] {
-  return coveringNames(name).filter((other) => other !== name && covers(hostname, other));
+/** Whether a route or a ListenerSet that is written for a wildcard also answers for this name under it. */
+export function mayAnswerFor(
+  name: string,
+  object: ObjectId,
+  { gatewayNamespace }: ActiveListener,
+  read: Reader,
+  { ownership }: HostnameOwners,
+): boolean {
+  return !refusalOnGateway(splitObjectId(object).namespace, gatewayNamespace, name, { read, ownership });
 }

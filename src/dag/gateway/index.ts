@@ -66,6 +66,7 @@ export function defineGateways(
     activeListeners: graph.distinct(mergedGateways, (merged) =>
       activeListenersIn(merged).map((listener) => [listener.key, listener] as const),
     ),
+    ownership: earlier.ownership,
     proxyOwning,
   };
   const backendTls = defineBackendTls(graph, dependencies);

@@ -32,6 +32,7 @@ const NO_PORT_CODES: readonly Code[] = [
   "GatewayError/HostnameConflict",
   "GatewayError/PortUnavailable",
   "GatewayError/UnsupportedProtocol",
+  "VirtualHostError/HostNotGranted",
 ];
 
 /** A broken listener still reserves its port and hostname, unless the fault is in those or in its protocol. */

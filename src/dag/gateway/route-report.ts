@@ -53,7 +53,7 @@ function reportOnParent(
   const ofRules = rules.flatMap((rule) => rule.problems);
   const listenerProblems = attachment.refusal
     ? [attachment.refusal]
-    : listenerProblemsOf(attachment, read, sources);
+    : [...attachment.notGranted, ...listenerProblemsOf(attachment, read, sources)];
   const ofServing = [...listenerProblems, ...ofRules, ...places.flatMap((place) => place.problems)];
   const dropped = [...rules, ...nodes].filter(
     ({ verdict, problems }) => verdict === "held" && problems.some(isError),

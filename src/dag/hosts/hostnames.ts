@@ -24,3 +24,8 @@ const MAX_NAME_LENGTH = 253;
 export function specificity(name: string): number {
   return name.length + (isWildcard(name) ? 0 : MAX_NAME_LENGTH);
 }
+
+/** The wildcards that cover the name, narrowest first, without the name itself. */
+export function broaderNames(name: string): string[] {
+  return coveringNames(name).slice(1);
+}

@@ -15,6 +15,7 @@ import { type HostPolicy, mergePolicy } from "../policy/merge.ts";
 import { asChallenge, exemptOnHttp, isChallenge } from "./acme.ts";
 import { compareAge } from "./age.ts";
 import { HTTPS_LISTENER } from "./listeners.ts";
+import { namespaceOf } from "./members.ts";
 
 /** One Ingress on one host. */
 export interface IngressOnHost {
@@ -23,6 +24,8 @@ export interface IngressOnHost {
   readonly tls: Pick<Https, "at" | "termination" | "problems"> | undefined;
   /** The limits allow the Ingress to serve plain HTTP on a host with TLS. */
   readonly mayPermitInsecure: boolean;
+  /** Its namespace may not use the host, so only its ACME challenges are left. */
+  readonly isOnlyForAcme?: boolean;
 }
 
 /** What a host applies to the Ingresses on it. */
@@ -35,8 +38,12 @@ export interface HostRules {
 
 /** Adds the Ingresses' routes to the host's own, and arranges them all. */
 export function withIngresses(host: Host, unordered: readonly IngressOnHost[], rules: HostRules): Host {
-  if (unordered.length === 0) return { ...host, routes: rules.arrange(host.routes) };
-  const ingresses = unordered.toSorted((a, b) => compareAge(a.member, b.member));
+  const ingresses = unordered
+    .filter(
+      ({ isOnlyForAcme, member }) => !isOnlyForAcme || rules.acmeNamespaces?.includes(namespaceOf(member)),
+    )
+    .sort((a, b) => compareAge(a.member, b.member));
+  if (ingresses.length === 0) return { ...host, routes: rules.arrange(host.routes) };
   const hasOwnTls = Boolean(host.https || host.l4);
   const ingressHttps = hasOwnTls ? undefined : httpsOfIngresses(ingresses);
   // A root without TLS stays HTTP-only, even if an Ingress brings a certificate.

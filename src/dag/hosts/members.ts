@@ -26,3 +26,7 @@ export function tenantOf({ member }: Route): string {
   const attacher = member.attachment?.namespace ?? namespace;
   return attacher === namespace ? namespace : `${attacher} ${namespace}`;
 }
+
+export function namespaceOf({ object }: Pick<Member, "object">): string {
+  return splitObjectId(object).namespace;
+}

@@ -1,8 +1,10 @@
 import type { HTTPProxySpec, VirtualHostSpec } from "../../api/index.ts";
 import {
   type ChainPolicy,
+  error,
   type FieldPath,
   isError,
+  isWildcard,
   type Problem,
   quote,
   type Termination,
@@ -87,6 +89,35 @@ function byField(problems: readonly Problem[]): FieldNode[] {
 }
 
 export function readClaim(
+  host: VirtualHostSpec,
+  context: Context,
+): Pick<CompiledRoot, "claim" | "claimProblems"> {
+  const written = readWrittenClaim(host, context);
+  const { read, ownership, namespace } = context;
+  const refusal =
+    written.claim &&
+    (ownership.refusal(read, namespace, written.claim) ?? takesListener(written.claim, context));
+  if (!refusal) return written;
+  return { claim: undefined, claimProblems: [error("VirtualHostError/HostNotGranted", FQDN_FIELD, refusal)] };
+}
+
+/** A root takes its name from a listener of the bound Gateway, which would cut off every host under a wildcard listener. */
+function takesListener(
+  name: string,
+  { read, inputs, ownership, settings, namespace }: Context,
+): string | undefined {
+  const { bound } = settings.gateway;
+  if (!bound || !isWildcard(name) || bound.startsWith(`${namespace}/`)) return undefined;
+  const hasListener = read(inputs.gateways, bound)?.spec.listeners.some(({ hostname }) => hostname === name);
+  const lost =
+    hasListener && ownership.ownedUnder(read, name).find((one) => ownership.refusal(read, namespace, one));
+  return lost
+    ? `${quote(name)} is a listener of Gateway ${bound}, which carries ${quote(lost)} for another namespace`
+    : undefined;
+}
+
+/** Whoever owns the name. */
+export function readWrittenClaim(
   { fqdn = "" }: VirtualHostSpec,
   { settings, namespace }: Pick<Context, "settings" | "namespace">,
 ): Pick<CompiledRoot, "claim" | "claimProblems"> {

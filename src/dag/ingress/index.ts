@@ -9,6 +9,7 @@ import {
   type IngressReport,
   idOf,
   inFleet,
+  objectId,
   type Problem,
   plainHttp,
   quote,
@@ -18,14 +19,17 @@ import {
   warning,
 } from "../../model/index.ts";
 import { contextIn, type Dependencies } from "../context.ts";
+import { ageOf } from "../hosts/age.ts";
 import { dropShadowed } from "../hosts/conflicts.ts";
 import { newHost } from "../hosts/constructors.ts";
 import { type IngressOnHost, withIngresses } from "../hosts/ingresses.ts";
 import { HTTP_LISTENER } from "../hosts/listeners.ts";
+import type { HostClaim } from "../hosts/ownership.ts";
 import { classOf, isOurClass } from "../inputs/classes.ts";
 import type { HostPolicy } from "../policy/merge.ts";
 import type { Placement } from "../reports/placements.ts";
-import { type CompiledIngress, compileIngress } from "./compile.ts";
+import { compileIngress, pathsOf } from "./compile.ts";
+import { type GrantedIngress, notGrantedProblems, withinGrants } from "./host-grants.ts";
 
 const CONTROLLER = "bulkhead.dev/ingress-controller";
 
@@ -50,11 +54,11 @@ export function defineIngresses(
   dependencies: Dependencies,
   onCrash: CrashListener,
 ): IngressStages {
-  const compiled = graph.map(dependencies.inputs.ingresses, (read, ingress) =>
-    isOurs(ingress, read, dependencies)
-      ? compileIngress(ingress, contextIn(ingress.metadata.namespace, read, dependencies), onCrash)
-      : undefined,
-  );
+  const compiled = graph.map(dependencies.inputs.ingresses, (read, ingress) => {
+    if (!isOurs(ingress, read, dependencies)) return undefined;
+    const context = contextIn(ingress.metadata.namespace, read, dependencies);
+    return withinGrants(compileIngress(ingress, context, onCrash), context);
+  });
   const byHost = graph.group(compiled, (ingress) =>
     [...ingress.byHost].map(([name, onHost]) => [inFleet(DEFAULT_FLEET, name), onHost] as const),
   );
@@ -63,7 +67,7 @@ export function defineIngresses(
     defineHosts: (owners, policyOf) =>
       graph.map(byHost, (read, ingresses, hostKey) => {
         const name = splitFleetKey(hostKey).key;
-        const hasRoutes = ingresses.some(({ routes }) => routes.length > 0);
+        const hasRoutes = ingresses.some(({ routes, isOnlyForAcme }) => routes.length > 0 && !isOnlyForAcme);
         if (!hasRoutes || owners.hasProxy(read, name) || owners.hasGateway(read, name)) return undefined;
         return withIngresses(emptyHost(name), ingresses, {
           policy: policyOf(read),
@@ -83,8 +87,28 @@ export function defineIngresses(
   };
 }
 
+export function defineIngressClaims(
+  graph: Graph,
+  sources: Pick<Dependencies, "inputs" | "settings">,
+): Table<HostClaim> {
+  return graph.map(sources.inputs.ingresses, (read, ingress) => {
+    if (!isOurs(ingress, read, sources)) return undefined;
+    const { metadata, tls } = ingress;
+    const hostnames = [...[...pathsOf(ingress)].map(([host]) => host), ...tls.flatMap(({ hosts }) => hosts)];
+    return {
+      object: objectId("Ingress", metadata.namespace, metadata.name),
+      age: ageOf(metadata),
+      hostnames: [...new Set(hostnames)],
+    };
+  });
+}
+
 /** With no class configured, an IngressClass of any name can ask for us. */
-function isOurs({ metadata, className }: Ingress, read: Reader, { inputs, settings }: Dependencies): boolean {
+function isOurs(
+  { metadata, className }: Ingress,
+  read: Reader,
+  { inputs, settings }: Pick<Dependencies, "inputs" | "settings">,
+): boolean {
   const { ingressClasses } = settings.routing;
   if (isOurClass(ingressClasses, metadata, className)) return true;
   return (
@@ -98,14 +122,15 @@ function emptyHost(name: string): Host {
 
 /** Reports the hostnames on which the Ingress is not served. */
 function unservedHosts(
-  { byHost }: CompiledIngress,
+  ingress: GrantedIngress,
   places: readonly Placement[],
   hasGateway: (name: string) => boolean,
 ): Problem[] {
   const placed = new Set(places.map(({ host }) => host));
-  return [...byHost].flatMap(([name, { routes, tls }]) => {
+  const isPlacedOn = (name: string): boolean => placed.has(inFleet(DEFAULT_FLEET, name));
+  const unserved = [...ingress.byHost].flatMap(([name, { routes, tls, isOnlyForAcme }]) => {
     const at = (routes[0] ?? tls)?.at;
-    if (!at || placed.has(inFleet(DEFAULT_FLEET, name))) return [];
+    if (!at || isOnlyForAcme || isPlacedOn(name)) return [];
     if (hasGateway(name))
       return error(
         "IngressError/HostTaken",
@@ -118,4 +143,5 @@ function unservedHosts(
       `is not used for ${quote(name)}, because no Ingress has a rule with exactly that host`,
     );
   });
+  return [...notGrantedProblems(ingress, isPlacedOn), ...unserved];
 }

@@ -17,6 +17,7 @@ import {
   readDelegation,
   readEndpointSlice,
   readExtensionService,
+  readHostGrant,
   readHTTPProxy,
   readIngress,
   readIngressClass,
@@ -112,6 +113,13 @@ export const kindTable = {
     read: readLabels,
     isClusterWide: true,
     metadataOnly: true,
+  }),
+  hostGrants: row({
+    types: [resources.hostGrant],
+    stage: "start",
+    read: readHostGrant,
+    isClusterWide: true,
+    hasStatus: true,
   }),
   gatewayClasses: row({
     types: [resources.gatewayClass],

@@ -44,6 +44,13 @@ rules:
 - { apiGroups: [""], resources: [namespaces], verbs: [list, watch] }
 {{- end }}
 
+{{- define "bulkhead.rules.host-grants" -}}
+- { apiGroups: [bulkhead.dev], resources: [hostgrants], verbs: [get, list, watch] }
+{{- if not (include "bulkhead.isShadow" .) }}
+- { apiGroups: [bulkhead.dev], resources: [hostgrants/status], verbs: [patch] }
+{{- end }}
+{{- end }}
+
 {{- define "bulkhead.rules.gateway-classes" -}}
 - { apiGroups: [gateway.networking.k8s.io], resources: [gatewayclasses], verbs: [get, list, watch] }
 - { apiGroups: [gateway.networking.k8s.io], resources: [gatewayclasses/status], verbs: [patch] }
@@ -100,6 +107,9 @@ automountServiceAccountToken: {{ eq $component "controller" }}
 {{- end }}
 {{- if include "bulkhead.servesGateways" . }}
 {{- include "bulkhead.grant" (dict "root" . "name" "gateway-classes" "namespace" "") }}
+{{- end }}
+{{- if or .Values.rbac.listHostGrants (not .Values.watchNamespaces) }}
+{{- include "bulkhead.grant" (dict "root" . "name" "host-grants" "namespace" "") }}
 {{- end }}
 {{- if or .Values.rbac.listNamespaces (not .Values.watchNamespaces) }}
 {{- include "bulkhead.grant" (dict "root" . "name" "namespaces" "namespace" "") }}
