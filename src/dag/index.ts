@@ -18,6 +18,7 @@ import { defineFallbackChain } from "./hosts/fallback-certificate.ts";
 import { defineHostGrants } from "./hosts/grants.ts";
 import { defineListeners } from "./hosts/listeners.ts";
 import { defineOwnership } from "./hosts/ownership.ts";
+import { definePlaceholders } from "./hosts/placeholders.ts";
 import { defineRootClaims } from "./httpproxy/claims.ts";
 import { defineHTTPProxies } from "./httpproxy/index.ts";
 import { defineIngressClaims, defineIngresses, type HostOwners } from "./ingress/index.ts";
@@ -100,6 +101,11 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
     extensionServices.hosts,
     defineFallbackChain(graph, httpProxies.hosts, settings),
   );
+  const placeholders = definePlaceholders(graph, hosts, ownership, [
+    httpProxies.buildWildcard,
+    gateways.buildWildcard,
+    ingresses.wildcardBuilder(policyOf),
+  ]);
   const defaultFleet = graph.input<true>();
   defaultFleet.set(DEFAULT_FLEET, true);
   return {
@@ -107,7 +113,7 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
     model: {
       fleets: graph.merge(defaultFleet, gateways.fleets),
       listeners: graph.merge(listeners, gateways.listeners),
-      hosts,
+      hosts: graph.merge(hosts, placeholders),
       endpoints,
       hasEndpoints,
       keyPairs: secrets.keyPairs,

@@ -166,6 +166,14 @@ export interface Host {
   /** The root comes first. */
   readonly members: readonly Member[];
   readonly rejectedChildren: readonly RejectedChild[];
+  /** For a Gateway's host: the key of its active listener, the namespace that wrote that, and the Gateway's. */
+  readonly parentListener?: {
+    readonly key: string;
+    readonly namespace: string;
+    readonly gatewayNamespace: string;
+  };
+  /** Set on a host that keeps other namespaces' wildcards off an owned name: the HostGrant, or the name's oldest object. */
+  readonly reservedFor?: ObjectId;
 }
 
 export interface Listener {
@@ -218,6 +226,25 @@ export function inFleet(fleet: string, key: string): string {
 export function splitFleetKey(fleetKey: string): { fleet: string; key: string } {
   const space = fleetKey.indexOf(" ");
   return { fleet: fleetKey.slice(0, space), key: fleetKey.slice(space + 1) };
+}
+
+/** A placeholder is in one set of route tables, or is one filter chain. That of a chain with its own table is found by its name alone. */
+export function placeholderKey({
+  fleet,
+  name,
+  http,
+  https,
+  l4,
+}: Pick<Host, "fleet" | "name"> & Partial<Host>): string {
+  const hasOwnTable = https?.termination && !https.sharedChain && !l4;
+  const slot = http?.tables.name ?? (hasOwnTable ? undefined : (https ?? l4)?.listener);
+  return inFleet(fleet, `placeholder ${slot ?? ""} ${name}`);
+}
+
+/** The key of the host that has the route table `https/NAME`. */
+export function keyOfTlsHost({ hosts }: Model, fleet: string, name: string): string {
+  const placeholder = placeholderKey({ fleet, name });
+  return hosts.get(placeholder) ? placeholder : inFleet(fleet, name);
 }
 
 export function isWildcard(hostName: string): boolean {

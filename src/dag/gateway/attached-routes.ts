@@ -1,7 +1,7 @@
 /* What the builders of a Gateway's hosts share. */
 import type { Host, Member, ObjectId } from "../../model/index.ts";
 import { newHost } from "../hosts/constructors.ts";
-import { firstMember } from "../hosts/members.ts";
+import { firstMember, namespaceOf } from "../hosts/members.ts";
 import type { ActiveListener } from "./active-listeners.ts";
 import type { AttachedHostname } from "./attachment.ts";
 import type { CompiledRoute } from "./route.ts";
@@ -43,6 +43,10 @@ export function ownerOf({ owner }: ActiveListener): Member {
   return memberOf({ id: owner, generation: 0 });
 }
 
-export function emptyHost({ envoyListener }: ActiveListener, name: string): Host {
-  return newHost(envoyListener.fleet, name, { spansLabels: true });
+export function emptyHost(
+  { key, owner, gatewayNamespace, envoyListener }: ActiveListener,
+  name: string,
+): Host {
+  const parentListener = { key, namespace: namespaceOf({ object: owner }), gatewayNamespace };
+  return newHost(envoyListener.fleet, name, { spansLabels: true, parentListener });
 }

@@ -1,10 +1,11 @@
-import type { Graph, Reader, Table } from "../../incremental/index.ts";
+import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
 import { ANY_HOST, type Host, type ObjectId, splitObjectId } from "../../model/index.ts";
 import { broaderNames, coveringNames, covers } from "../hosts/hostnames.ts";
 import type { Ownership } from "../hosts/ownership.ts";
+import type { WildcardBuilder, WildcardQuery } from "../hosts/placeholders.ts";
 import type { HostPolicy } from "../policy/merge.ts";
 import { type ActiveListener, misdirectedIn } from "./active-listeners.ts";
-import { hostKey, hostnamesOf, routesByHost } from "./attached-routes.ts";
+import { type AttachedRoute, hostKey, hostnamesOf, routesByHost } from "./attached-routes.ts";
 import type { AttachedHostname } from "./attachment.ts";
 import { refusalOnGateway } from "./host-grants.ts";
 import { buildHttpHost, buildSniChain } from "./http-host.ts";
@@ -28,7 +29,7 @@ export function defineHosts(
   routes: Table<CompiledRoute>,
   owners: HostnameOwners,
   policyOf: (read: Reader, fleet: string) => HostPolicy,
-): Table<Host> {
+): { hosts: Table<Host>; buildWildcard: WildcardBuilder } {
   const { activeListeners } = owners;
   const keyed = ({ listener, name }: HostOnListener): [string, HostOnListener] => [
     hostKey({ listener, name }),
@@ -40,30 +41,69 @@ export function defineHosts(
     graph.distinct(routes, (route) => hostnamesOf(route).map(keyed)),
   );
   const attachedRoutes = graph.group(routes, routesByHost);
+  const sources = { attachedRoutes, owners, policyOf };
   const hosts = graph.map(hostnames, (read, { listener: key, name }, own) => {
     const listener = read(activeListeners, key);
     if (!listener || otherOwnerOf(name, listener, read, owners)) return undefined;
-    if (!listener.isServing && (name !== listener.hostname || listener.protocol === "HTTPS"))
-      return undefined;
-    if (listener.protocol !== "HTTP" && listener.protocol !== "HTTPS")
-      return buildL4Host(listener, name, read(attachedRoutes, own) ?? []);
-    const inherited = broaderNames(name)
-      .filter((broader) => covers(listener.hostname, broader))
-      .flatMap((broader) => read(attachedRoutes, hostKey({ listener: key, name: broader })) ?? [])
-      .filter(({ id }) => mayAnswerFor(name, id, listener, read, owners));
-    return buildHttpHost(
-      listener,
-      name,
-      read(attachedRoutes, own) ?? [],
-      inherited,
-      policyOf(read, listener.envoyListener.fleet),
-    );
+    return buildHost(listener, name, name, read(attachedRoutes, own) ?? [], { read, ...sources });
   });
   const sniChains = graph.map(graph.distinct(mergedGateways, misdirectedIn), (read, misdirected, key) => {
     const listener = read(activeListeners, key);
     return listener && buildSniChain(listener, misdirected);
   });
-  return graph.merge(hosts, sniChains);
+  return {
+    hosts: graph.merge(hosts, sniChains),
+    buildWildcard: (read, query) => buildWildcard(query, { read, ...sources }),
+  };
+}
+
+interface HostSources {
+  readonly read: Reader;
+  /** By `hostKey`. */
+  readonly attachedRoutes: Source<readonly AttachedRoute[]>;
+  readonly owners: HostnameOwners;
+  policyOf(read: Reader, fleet: string): HostPolicy;
+}
+
+/** Of the routes for broader names, the host inherits those that may answer for `servedName`. */
+function buildHost(
+  listener: ActiveListener,
+  name: string,
+  servedName: string,
+  own: readonly AttachedRoute[],
+  { read, attachedRoutes, owners, policyOf }: HostSources,
+): Host | undefined {
+  if (!listener.isServing && (name !== listener.hostname || listener.protocol === "HTTPS")) return undefined;
+  if (listener.protocol !== "HTTP" && listener.protocol !== "HTTPS") return buildL4Host(listener, name, own);
+  const inherited = broaderNames(name)
+    .filter((broader) => covers(listener.hostname, broader))
+    .flatMap((broader) => read(attachedRoutes, hostKey({ listener: listener.key, name: broader })) ?? [])
+    .filter(({ id }) => mayAnswerFor(servedName, id, listener, read, owners));
+  return buildHttpHost(listener, name, own, inherited, policyOf(read, listener.envoyListener.fleet));
+}
+
+function buildWildcard(
+  { fleet, listener: envoyListener, wildcard, name }: WildcardQuery,
+  sources: HostSources,
+): Host[] {
+  const { read, attachedRoutes, owners } = sources;
+  const listener = coveringNames(wildcard)
+    .map((hostname) =>
+      read(owners.activeListeners, activeListenerKey({ fleet, name: envoyListener }, hostname)),
+    )
+    .find((one) => one && mayAnswerFor(name, one.owner, one, read, owners));
+  if (!listener) return [];
+  const own = (read(attachedRoutes, hostKey({ listener: listener.key, name: wildcard })) ?? []).filter(
+    ({ id }) => mayAnswerFor(name, id, listener, read, owners),
+  );
+  const isListenersName = wildcard === listener.hostname;
+  // A plain HTTP catch-all without routes leaves its requests to the Ingresses.
+  const isEmptyCatchAll = wildcard === ANY_HOST && listener.protocol === "HTTP";
+  if (own.length === 0 && (!isListenersName || isEmptyCatchAll)) return [];
+  return [
+    buildHost(listener, wildcard, name, own, sources) ?? [],
+    isListenersName && listener.protocol === "HTTPS" ? buildSniChain(listener, []) : [],
+  ].flat();
 }
 
 /** Describes the narrower listener or the HTTPProxy that has this hostname instead of `listener`, if any. */
@@ -87,7 +127,7 @@ export function otherOwnerOf(
 }
 
 /** Whether a route or a ListenerSet that is written for a wildcard also answers for this name under it. */
-export function mayAnswerFor(
+function mayAnswerFor(
   name: string,
   object: ObjectId,
   { gatewayNamespace }: ActiveListener,

@@ -16,6 +16,7 @@ import {
   splitObjectId,
 } from "../../model/index.ts";
 import type { Dependencies } from "../context.ts";
+import type { WildcardBuilder } from "../hosts/placeholders.ts";
 import { administratorsPolicy } from "../policy/administrator.ts";
 import { defineReferenceGrants } from "../refs/reference-grants.ts";
 import type { Placement } from "../reports/placements.ts";
@@ -43,6 +44,7 @@ export interface GatewayStages {
   readonly fleets: Table<true>;
   readonly listeners: Table<Listener>;
   readonly hosts: Table<Host>;
+  readonly buildWildcard: WildcardBuilder;
   /** By the Gateway's `namespace/name`. */
   readonly plans: Table<Plan>;
   defineReports(placements: Source<readonly Placement[]>, holds: Source<readonly Hold[]>): GatewayReports;
@@ -88,7 +90,7 @@ export function defineGateways(
         envoyListener ? [[inFleet(envoyListener.fleet, envoyListener.name), envoyListener] as const] : [],
       ),
     ),
-    hosts: defineHosts(graph, mergedGateways, routes, owners, (read, fleet) =>
+    ...defineHosts(graph, mergedGateways, routes, owners, (read, fleet) =>
       // A Gateway's own Envoys get no ExtensionService.
       fleet === DEFAULT_FLEET ? administratorsPolicy({ ...dependencies, read }) : { layers: [] },
     ),

@@ -1,15 +1,24 @@
 import type { HTTPProxy } from "../../api/index.ts";
 import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
-import { type CrashListener, type Host, type Report, splitFleetKey } from "../../model/index.ts";
+import {
+  type CrashListener,
+  DEFAULT_FLEET,
+  type Host,
+  inFleet,
+  type Report,
+  splitFleetKey,
+} from "../../model/index.ts";
 import { type Context, contextIn, type Dependencies } from "../context.ts";
 import { oldest } from "../hosts/age.ts";
 import type { IngressOnHost } from "../hosts/ingresses.ts";
+import { namespaceOf } from "../hosts/members.ts";
+import type { WildcardBuilder, WildcardQuery } from "../hosts/placeholders.ts";
 import { isOurClass } from "../inputs/classes.ts";
 import type { Placement } from "../reports/placements.ts";
 import { compileProxy } from "./compile.ts";
 import { servingVersion } from "./fall-back.ts";
 import { buildHost } from "./host.ts";
-import { defineIndex, ownerOf } from "./proxy-index.ts";
+import { defineIndex, ownerOf, type ProxyLookup } from "./proxy-index.ts";
 import { reportOn } from "./report.ts";
 
 /** The earlier stages that HTTPProxies read. */
@@ -22,6 +31,7 @@ export interface ProxyDependencies extends Dependencies {
 
 export interface HTTPProxyStages {
   readonly hosts: Table<Host>;
+  readonly buildWildcard: WildcardBuilder;
   /** The `namespace/name` of the root that owns a host. */
   ownerOf(read: Reader, name: string): string | undefined;
   /** A report for each HTTPProxy of our class, by `namespace/name`. */
@@ -67,10 +77,28 @@ export function defineHTTPProxies(graph: Graph, dependencies: ProxyDependencies)
 
   return {
     hosts,
+    buildWildcard: (read, query) => buildWildcard(query, read, index.open(read), dependencies),
     ownerOf: (read, name) => ownerOf(name, index.open(read)),
     defineReports: (placements) =>
       graph.map(serving, (read, proxy) =>
         reportOn(proxy, index.open(read), (object) => read(placements, object) ?? []),
       ),
   };
+}
+
+function buildWildcard(
+  { fleet, wildcard, name }: WildcardQuery,
+  read: Reader,
+  lookup: ProxyLookup,
+  { ingresses, ownership, onCrash }: ProxyDependencies,
+): Host[] {
+  if (fleet !== DEFAULT_FLEET) return [];
+  const mayUse = (namespace: string): boolean => !ownership.refusal(read, namespace, name);
+  const claims = lookup.claimsOn(wildcard).filter(({ key }) => mayUse(key.slice(0, key.indexOf("/"))));
+  const root = claims.length > 0 && lookup.proxy(oldest(claims)?.key ?? "");
+  if (!root) return [];
+  const onHost = read(ingresses, inFleet(fleet, wildcard))?.filter(({ member }) =>
+    mayUse(namespaceOf(member)),
+  );
+  return [buildHost(wildcard, root, lookup, onCrash, onHost)];
 }

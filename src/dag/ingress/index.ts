@@ -24,7 +24,9 @@ import { dropShadowed } from "../hosts/conflicts.ts";
 import { newHost } from "../hosts/constructors.ts";
 import { type IngressOnHost, withIngresses } from "../hosts/ingresses.ts";
 import { HTTP_LISTENER } from "../hosts/listeners.ts";
+import { namespaceOf } from "../hosts/members.ts";
 import type { HostClaim } from "../hosts/ownership.ts";
+import type { WildcardBuilder } from "../hosts/placeholders.ts";
 import { classOf, isOurClass } from "../inputs/classes.ts";
 import type { HostPolicy } from "../policy/merge.ts";
 import type { Placement } from "../reports/placements.ts";
@@ -46,6 +48,7 @@ export interface IngressStages {
   readonly byHost: Table<readonly IngressOnHost[]>;
   /** The hosts that only Ingresses have. */
   defineHosts(owners: HostOwners, policyOf: (read: Reader) => HostPolicy): Table<Host>;
+  wildcardBuilder(policyOf: (read: Reader) => HostPolicy): WildcardBuilder;
   defineReports(owners: HostOwners, placements: Source<readonly Placement[]>): Table<IngressReport>;
 }
 
@@ -67,13 +70,18 @@ export function defineIngresses(
     defineHosts: (owners, policyOf) =>
       graph.map(byHost, (read, ingresses, hostKey) => {
         const name = splitFleetKey(hostKey).key;
-        const hasRoutes = ingresses.some(({ routes, isOnlyForAcme }) => routes.length > 0 && !isOnlyForAcme);
-        if (!hasRoutes || owners.hasProxy(read, name) || owners.hasGateway(read, name)) return undefined;
-        return withIngresses(emptyHost(name), ingresses, {
-          policy: policyOf(read),
-          arrange: (routes) => dropShadowed(rankRoutes(routes)),
-        });
+        const isTaken = owners.hasProxy(read, name) || owners.hasGateway(read, name);
+        return isTaken ? undefined : buildHost(name, ingresses, policyOf(read));
       }),
+    wildcardBuilder:
+      (policyOf) =>
+      (read, { fleet, wildcard, name }) => {
+        const ingresses = (read(byHost, inFleet(fleet, wildcard)) ?? []).filter(
+          ({ member }) => !dependencies.ownership.refusal(read, namespaceOf(member), name),
+        );
+        const host = buildHost(wildcard, ingresses, policyOf(read));
+        return host ? [host] : [];
+      },
     defineReports: (owners, placements) =>
       graph.map(compiled, (read, ingress) => {
         const places = read(placements, idOf(ingress.object)) ?? [];
@@ -114,6 +122,15 @@ function isOurs(
   return (
     ingressClasses.length === 0 && read(inputs.ingressClasses, classOf(metadata, className)) === CONTROLLER
   );
+}
+
+/** Returns undefined if the Ingresses have no route for the host. */
+function buildHost(name: string, ingresses: readonly IngressOnHost[], policy: HostPolicy): Host | undefined {
+  if (!ingresses.some(({ routes, isOnlyForAcme }) => routes.length > 0 && !isOnlyForAcme)) return undefined;
+  return withIngresses(emptyHost(name), ingresses, {
+    policy,
+    arrange: (routes) => dropShadowed(rankRoutes(routes)),
+  });
 }
 
 function emptyHost(name: string): Host {

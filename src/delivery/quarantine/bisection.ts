@@ -1,5 +1,5 @@
 import { blamesSentinel, httpsTableHost, trialBody } from "../../envoy/index.ts";
-import { type Hold, type Host, holdRoute, inFleet, type Route, routeId } from "../../model/index.ts";
+import { type Hold, type Host, holdRoute, keyOfTlsHost, type Route, routeId } from "../../model/index.ts";
 import { type ResourceName, resourceKey } from "../../proto/resource.ts";
 import type { EnvoyStream, Nack } from "../../xds/index.ts";
 import type { DeliveryContext } from "../context.ts";
@@ -52,7 +52,7 @@ export class Bisection {
   async run(): Promise<Finding[]> {
     const owner = httpsTableHost(this.nack.name);
     if (owner === undefined) return this.searchShared();
-    const snapshot = this.snapshot(inFleet(this.group.fleet, owner));
+    const snapshot = this.snapshot(keyOfTlsHost(this.group.context.model, this.group.fleet, owner));
     return snapshot ? this.searchTable(snapshot, httpsSuspect(snapshot.host)) : [];
   }
 

@@ -6,7 +6,7 @@ import {
   listenerHead,
   placeholderFor,
 } from "../../envoy/index.ts";
-import { applyHolds, inFleet } from "../../model/index.ts";
+import { applyHolds, inFleet, keyOfTlsHost } from "../../model/index.ts";
 import {
   type Resource,
   type ResourceName,
@@ -107,7 +107,8 @@ export class Overlay implements ResourceView {
     if (this.quarantine.rejected.has(key)) return undefined;
     const name = splitResourceKey(key);
     const owner = httpsTableHost(name.name);
-    if (owner !== undefined) return this.variantOf(inFleet(this.fleet, owner))?.table;
+    if (owner !== undefined)
+      return this.variantOf(keyOfTlsHost(this.context.model, this.fleet, owner))?.table;
     const body = this.headOf(name);
     return (
       body &&
