@@ -10,8 +10,17 @@ import {
   listener,
   rule,
 } from "../cluster/gateway-objects.ts";
-import { endpointSlice, root, route, service, tlsSecret } from "../cluster/objects.ts";
+import {
+  endpointSlice,
+  hostGrant,
+  labelledNamespace,
+  root,
+  route,
+  service,
+  tlsSecret,
+} from "../cluster/objects.ts";
 import { anyGatewayObject, gatewayTree } from "../support/gateway-worlds.ts";
+import { anyGrantObject, settingsWith, waysToAsk } from "../support/grant-worlds.ts";
 import { Offline } from "../support/offline.ts";
 import { anyObject, tree } from "../support/worlds.ts";
 
@@ -27,9 +36,16 @@ test.for([
     numRuns: 150,
   },
   { api: "Gateway API", world: gatewayTree, edited: anyGatewayObject, numRuns: 100 },
+  ...["Shared", "FirstNamespace", "Denied"].map((ungrantedHosts) => ({
+    api: `HostGrants under ${ungrantedHosts}`,
+    world: gatewayTree,
+    edited: fc.oneof(anyGrantObject, anyGatewayObject),
+    numRuns: 20,
+    settings: settingsWith({ ungrantedHosts }, "a/g"),
+  })),
 ])(
   "$api: after any edits the output equals a fresh build's, byte for byte, in any order of arrival",
-  ({ world, edited, numRuns }) => {
+  ({ world, edited, numRuns, settings = withBound }) => {
     const edits = fc.array(fc.record({ object: edited, isDeletion: oneInFive }), {
       minLength: 1,
       maxLength: 15,
@@ -39,7 +55,7 @@ test.for([
         const objects = new Map([...recorded, ...support].map((object) => [identity(object), object]));
         // The first version of each object stays its last valid one.
         const build = (initial) =>
-          recorded.reduce((controller, object) => controller.record(object), new Offline(initial, withBound));
+          recorded.reduce((controller, object) => controller.record(object), new Offline(initial, settings));
         const running = build([...objects.values()]);
         for (const { object, isDeletion } of edits) {
           if (isDeletion) objects.delete(identity(object));
@@ -96,6 +112,26 @@ test("a change costs the same among 5,000 hosts as among 100", async () => {
   expect(large.newEndpoint.sent).toEqual(["endpoints"]);
   for (const idle of [large.unusedService, large.unusedSecret, large.newLabel])
     expect(idle).toEqual({ runs: 0, sent: [] });
+});
+
+test("a grant's edit recomputes only the names that it covers, among 2,000 granted hosts as among 50", () => {
+  const grantOf = (n: number, namespace = `team-${n % 50}`) =>
+    hostGrant(`app-${n}`, [`app-${n}.example.com`], [namespace]);
+  const [small, large] = [50, 2000].map((size) => {
+    const hosts = Array.from({ length: size }, (_, n) => plainHost(n)).flat();
+    const controller = new Offline([...hosts, ...waysToAsk["default backend"]("edge/rest")]);
+    const firstGrant = costOf(controller, [grantOf(0)]);
+    controller.apply(...Array.from({ length: size }, (_, n) => grantOf(n)));
+    return {
+      firstGrant,
+      revoked: costOf(controller, [grantOf(1, "other")]),
+      elsewhere: costOf(controller, [hostGrant("elsewhere", ["*.example.org"], ["other"])]).runs,
+      newLabel: costOf(controller, [labelledNamespace("team-2", { tier: "web" })]),
+    };
+  });
+  expect(large).toEqual(small);
+  expect(large.revoked.sent).toEqual(["cluster", "endpoints", "routes"]);
+  expect(large.newLabel).toEqual({ runs: 0, sent: [] });
 });
 
 test("a renewal sends the secret alone", async () => {

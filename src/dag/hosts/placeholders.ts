@@ -137,7 +137,10 @@ function placeholderIn(slot: Slot, spelling: Spelling, sources: Sources): Host {
   const node = { member: firstMember(spelling.owner, 0), at: ["spec"], problems: [] };
   if (tables && slot.isBehindSharedChain && !isReachedBySni(slot, spelling, sources)) {
     const misdirected = heldRoute({ kind: "respond", status: 421 }, { ...node, isAlias: true });
-    return newHost(fleet, spelling.name, { http: { listener, tables }, routes: [{ ...misdirected, verdict: "serving" }] });
+    return newHost(fleet, spelling.name, {
+      http: { listener, tables },
+      routes: [{ ...misdirected, verdict: "serving" }],
+    });
   }
   const host = ownersWildcard(slot, spelling, sources);
   if (host) return partIn(slot, host);

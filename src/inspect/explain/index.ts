@@ -14,6 +14,7 @@ import {
 } from "../../model/index.ts";
 import { UserError } from "../../telemetry/errors.ts";
 import { describePolicies, type Link, linkTo } from "../describe.ts";
+import { nameOf } from "../finding.ts";
 import { gatewayOf, hostsIn, type View } from "../view.ts";
 import { amongClusters } from "./action.ts";
 import { chainFor, listenerFor, type Routing, routingIn } from "./listener.ts";
@@ -51,7 +52,7 @@ export function explain(request: HttpRequest, view: View): Explanation {
   const name = hostNameIn(request).replace(/\.$/, "");
   // No other host can affect the request, so no other is translated.
   const isNamed = (host: Host): boolean =>
-    [name, request.serverName].some((one) => specificity(host.name, one) >= 0);
+    [name, hostNameIn(request), request.serverName].some((one) => specificity(host.name, one) >= 0);
   const hosts = [...hostsIn(view, isNamed)];
   const fit = ({ host }: Trace): number => (host?.members.length ? specificity(host.name, name) : -1);
   const [best, ...others] = fleetsFor(request, hosts, view)
@@ -63,10 +64,16 @@ export function explain(request: HttpRequest, view: View): Explanation {
   );
   return {
     ...best,
+    reason: [best.reason, ...whyReserved(best)].join("; "),
     host: best.host?.name,
     nearMisses: [...best.nearMisses, ...(best.route ? [] : missedHosts(name, best.host, view))],
     ...(alsoServedBy.length > 0 && { alsoServedBy }),
   };
+}
+
+function whyReserved({ host, answers }: Trace): string[] {
+  if (!host?.reservedFor || answers.some(({ backend }) => backend)) return [];
+  return [`no other namespace's wildcard answers for ${host.name}, because of ${nameOf(host.reservedFor)}`];
 }
 
 function fleetsFor({ gateway }: HttpRequest, hosts: [string, Host][], { model, settings }: View): string[] {
@@ -101,6 +108,7 @@ function traceFleet(request: HttpRequest, fleet: string, hosts: [string, Host][]
   const proxy = unpack("envoy.extensions.filters.network.tcp_proxy.v3.TcpProxy", chain?.filters);
   if (!proxy && chain?.filters) throw new Error(`explain does not understand the filter chain ${chain.name}`);
   const node = host?.https && !host.https.termination ? host.https : host?.l4;
+  if (host?.reservedFor && !proxy) return { ...closed(`nothing serves TLS for ${request.serverName}`), host };
   if (!host || !node)
     return closed(`no filter chain matches ${request.serverName}, so the connection is closed`);
   return {
