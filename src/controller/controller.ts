@@ -9,7 +9,15 @@ import {
   reportToLeader,
   Snapshot,
 } from "../delivery/index.ts";
-import { Credentials, Election, KubeClient, type KubeContext, Membership, Throttle } from "../kube/index.ts";
+import {
+  Credentials,
+  Election,
+  KubeClient,
+  type KubeContext,
+  Membership,
+  RefusalProbe,
+  Throttle,
+} from "../kube/index.ts";
 import { readIdentity } from "../pki/identity.ts";
 import { type Logger, Metrics, startHttpServers } from "../telemetry/index.ts";
 import { type Keyring, XdsServer } from "../xds/index.ts";
@@ -45,9 +53,11 @@ export async function runController(
   const metrics = new Metrics();
   metrics.watchProcess();
   metrics.buildInfo.set({ branch: "", revision: "", version }, 1);
-  const kube = { client, logger, metrics, signal };
   // A throttled replica would lose its Leases and certificates to its own status writes.
-  const leaseKube = { ...kube, client: new KubeClient(credentials, clientOptions) };
+  const unthrottled = new KubeClient(credentials, clientOptions);
+  const probe = new RefusalProbe(unthrottled, settings.kubernetes.watchNamespaces[0], signal);
+  const kube = { client, probe, logger, metrics, signal };
+  const leaseKube = { ...kube, client: unthrottled };
   await new Controller(settings, kube, leaseKube, ownNamespace(credentials.contextNamespace)).run();
 }
 

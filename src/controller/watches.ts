@@ -52,8 +52,15 @@ export class Watches {
 
   /** For an optional kind: records in the inputs whether we are forbidden to read it. */
   noteAccess(kind: string): (access: Access) => void {
-    return (access) =>
-      this.set(this.options.inputs.unreadableKinds, kind, access === "forbidden" || undefined);
+    const { unreadableKinds } = this.options.inputs;
+    let isForbidden = false;
+    const note = (): void => this.set(unreadableKinds, kind, isForbidden || undefined);
+    return (access) => {
+      isForbidden = access === "forbidden";
+      // What failed closed without the kind stays closed until its objects have their Secrets, and so are in the inputs.
+      if (isForbidden) note();
+      else void this.secrets.idle().then(note);
+    };
   }
 
   set<Value>(input: Input<Value>, key: string, value: Value | undefined): void {

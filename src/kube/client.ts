@@ -64,8 +64,12 @@ export class KubeClient {
   }
 
   async call(call: Call): Promise<unknown> {
+    return JSON.parse(await this.text(call));
+  }
+
+  async text(call: Call): Promise<string> {
     await this.options.throttle?.turn();
-    return JSON.parse(await text(await this.open(call)));
+    return text(await this.open(call));
   }
 
   /** Returns undefined for an object that does not exist. */

@@ -11,6 +11,7 @@ export {
 } from "./informer.ts";
 export { list, resourceVersionOf } from "./list.ts";
 export { Membership, type Replica } from "./membership.ts";
+export { RefusalProbe } from "./refusals.ts";
 export { isWorthLogging, pause, retryDelay } from "./retry.ts";
 export { SecretStore } from "./secrets.ts";
 export { Throttle } from "./throttle.ts";

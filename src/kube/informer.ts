@@ -4,6 +4,7 @@ import { errorMessage, UserError } from "../telemetry/index.ts";
 import { ApiError, type Call, hasStatus, pathOf } from "./client.ts";
 import type { KubeContext } from "./context.ts";
 import { list, resourceVersionOf } from "./list.ts";
+import { Refusals, versionsOf } from "./refusals.ts";
 import { isWorthLogging, pause, retryDelay } from "./retry.ts";
 
 export interface Selection {
@@ -13,7 +14,7 @@ export interface Selection {
   readonly fieldSelector?: string;
   readonly labelSelector?: string;
   readonly metadataOnly?: boolean;
-  /** Makes the kind optional: absent or forbidden, it counts as listed. Called with the outcome of each list. */
+  /** Makes the kind optional: absent or forbidden for good, it counts as listed. Called when its access changes. */
   readonly onAccess?: (access: Access) => void;
 }
 
@@ -25,6 +26,8 @@ export type ObjectHandler = (key: string, raw: unknown) => void;
 /** The server ends each watch after this long, so silence that lasts longer is a dead connection. */
 const WATCH_SECONDS = 30;
 const WATCH_TIMEOUT = (WATCH_SECONDS + 10) * 1000;
+/** Shorter than later, since nothing is served until every kind is listed. */
+const MAX_PAUSE_AT_START = 1000;
 
 /** Lists and watches one kind, through any failure, until the context's signal aborts. Resolves after the first list. */
 export function inform(context: KubeContext, selection: Selection, handler: ObjectHandler): Promise<void> {
@@ -41,7 +44,19 @@ export function informIn(
   handler: ObjectHandler,
 ): Promise<unknown> {
   const scopes = namespaces.length > 0 ? namespaces : [undefined];
-  return Promise.all(scopes.map((namespace) => inform(context, { ...selection, namespace }, handler)));
+  const forbidden = new Set<string | undefined>();
+  // A kind is forbidden while it is in any of the namespaces, whichever answered last.
+  const noteAccess = (namespace: string | undefined, access: Access): void => {
+    if (access === "forbidden") forbidden.add(namespace);
+    else forbidden.delete(namespace);
+    selection.onAccess?.(forbidden.size > 0 ? "forbidden" : access);
+  };
+  return Promise.all(
+    scopes.map((namespace) => {
+      const onAccess = selection.onAccess && ((access: Access): void => noteAccess(namespace, access));
+      return inform(context, { ...selection, namespace, onAccess }, handler);
+    }),
+  );
 }
 
 /** Keeps only keys. The handler keeps what it needs of each object. */
@@ -49,7 +64,9 @@ class Informer {
   private readonly keys = new Set<string>();
   private resourceVersion = "";
   private version = "";
-  private hasListed = false;
+  /** Undefined until the first list, or the first lasting refusal. */
+  private access: Access | undefined;
+  private readonly refusals: Refusals;
   private failures = 0;
   private lastHeard = performance.now();
 
@@ -58,6 +75,13 @@ class Informer {
     private readonly selection: Selection,
     private readonly handler: ObjectHandler,
   ) {
+    const { type, namespace, onAccess } = selection;
+    this.refusals = new Refusals(context.probe, {
+      verb: "list",
+      type,
+      namespace,
+      isOptional: Boolean(onAccess),
+    });
     const silenceSeconds = (): number => (performance.now() - this.lastHeard) / 1000;
     context.metrics.watches.add({ kind: selection.type.kind, silenceSeconds });
   }
@@ -68,30 +92,32 @@ class Informer {
       // After any failure it lists afresh: the server may have come back with an older history.
       try {
         await this.listAnyVersion();
-        this.selection.onAccess?.("readable");
+        this.setAccess("readable");
         onListed();
         for (;;) await this.watch();
       } catch (cause) {
         if (signal.aborted) return;
-        if (this.canDoWithout(cause)) {
-          this.doWithout(cause);
+        const access = await this.accessShownBy(cause);
+        if (access) {
+          this.doWithout(access, cause);
           onListed();
         } else {
           this.noteFailure(cause);
         }
-        await pause(retryDelay(this.failures++), signal);
+        const delay = retryDelay(this.failures++);
+        await pause(this.access ? delay : Math.min(delay, MAX_PAUSE_AT_START), signal);
       }
     }
   }
 
   private async listAnyVersion(): Promise<void> {
-    const { version, olderVersions = [] } = this.selection.type;
-    for (const [index, candidate] of [version, ...olderVersions].entries()) {
+    const versions = versionsOf(this.selection.type);
+    for (const candidate of versions) {
       this.version = candidate;
       try {
         return await this.list();
       } catch (cause) {
-        if (!hasStatus(cause, 404) || index === olderVersions.length) throw cause;
+        if (!hasStatus(cause, 404) || candidate === versions.at(-1)) throw cause;
       }
     }
   }
@@ -102,7 +128,6 @@ class Informer {
     this.resourceVersion = await list(this.context.client, call, (raw) => unseen.delete(this.upsert(raw)));
     // Only a whole list can say that something is gone.
     for (const key of unseen) this.remove(key);
-    this.hasListed = true;
     this.lastHeard = performance.now();
   }
 
@@ -148,7 +173,7 @@ class Informer {
   private dispatch(key: string, raw: unknown, op: string): void {
     const { kind } = this.selection.type;
     this.context.metrics.watchEvents.inc({ op, kind });
-    if (this.hasListed && kind !== "Lease")
+    if (this.access === "readable" && kind !== "Lease")
       this.context.logger.debug({ kind, object: key, op }, "an object changed");
     try {
       this.handler(key, raw);
@@ -175,31 +200,51 @@ class Informer {
     this.lastHeard = performance.now();
   }
 
-  /** Deleting a CRD deletes its objects first. So while we still know of any, a 404 is a failure. */
-  private canDoWithout(cause: unknown): boolean {
-    if (!this.selection.onAccess) return false;
-    return this.hasListed ? this.keys.size === 0 && hasStatus(cause, 404) : hasStatus(cause, 403, 404);
+  /** Returns undefined if the failure changes nothing: it may be passing, or the last list stands. */
+  private async accessShownBy(cause: unknown): Promise<Access | undefined> {
+    const status = [403, 404].find((one) => hasStatus(cause, one));
+    if (!status) {
+      this.refusals.reset();
+      return undefined;
+    }
+    const shown = status === 403 ? "forbidden" : "absent";
+    if (!this.selection.onAccess) {
+      const isMissing = !this.access && shown === "absent" && (await this.refusals.areLasting(status));
+      return isMissing ? shown : undefined;
+    }
+    if (shown === this.access) return shown;
+    // Deleting a CRD deletes its objects first. So while we still know of any, a 404 is a failure.
+    if (this.access === "readable") return shown === "absent" && this.keys.size === 0 ? shown : undefined;
+    // The last list of an absent kind is the empty one, and it stands like any other.
+    if (this.access === "absent") return undefined;
+    return (await this.refusals.areLasting(status)) ? shown : undefined;
   }
 
-  /** Having no right to an optional kind is a choice, and nothing to alert on. */
-  private doWithout(cause: unknown): void {
-    this.selection.onAccess?.(hasStatus(cause, 403) ? "forbidden" : "absent");
-    this.lastHeard = performance.now();
-    if (this.failures > 0) return;
-    this.context.logger.info(
-      { kind: this.selection.type.kind, reason: errorMessage(cause) },
-      "doing without an optional kind",
-    );
+  private setAccess(access: Access): void {
+    if (access === this.access) return;
+    this.access = access;
+    this.selection.onAccess?.(access);
   }
 
-  private noteFailure(cause: unknown): void {
+  /** Having no right to an optional kind may be a choice, so it counts as no watch error. */
+  private doWithout(access: Access, cause: unknown): void {
     const { kind, plural, group } = this.selection.type;
-    if (!this.hasListed && !this.selection.onAccess && hasStatus(cause, 404)) {
+    if (!this.selection.onAccess) {
       throw new UserError(
         `the cluster has no CRD ${plural}.${group}; install it with: bulkhead crds | kubectl apply --server-side -f -`,
       );
     }
-    this.context.metrics.watchErrors.inc({ kind });
+    this.lastHeard = performance.now();
+    if (access === this.access) return;
+    this.setAccess(access);
+    const level = access === "forbidden" ? "warn" : "info";
+    this.context.logger[level]({ kind, reason: errorMessage(cause) }, "doing without an optional kind");
+  }
+
+  private noteFailure(cause: unknown): void {
+    const { kind } = this.selection.type;
+    const mayBeAChoice = !this.access && this.selection.onAccess && hasStatus(cause, 403, 404);
+    if (!mayBeAChoice) this.context.metrics.watchErrors.inc({ kind });
     if (!isWorthLogging(this.failures)) return;
     this.context.logger.warn({ kind, error: errorMessage(cause) }, "cannot list or watch; trying again");
   }

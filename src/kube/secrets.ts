@@ -1,10 +1,18 @@
 import pLimit from "p-limit";
-import { configMapKey, readConfigMap, readSecret, resources, type Secret } from "../api/index.ts";
+import {
+  configMapKey,
+  type ResourceType,
+  readConfigMap,
+  readSecret,
+  resources,
+  type Secret,
+} from "../api/index.ts";
 import { errorMessage } from "../telemetry/index.ts";
 import { hasStatus, pathOf } from "./client.ts";
 import type { KubeContext } from "./context.ts";
 import { type Access, informIn } from "./informer.ts";
 import { resourceVersionOf } from "./list.ts";
+import { Refusals } from "./refusals.ts";
 import { isWorthLogging, pause, retryDelay } from "./retry.ts";
 
 interface Wanted {
@@ -35,6 +43,8 @@ export class SecretStore {
   /** The Secrets that each owner's current version needs, and those that its next version waits for. */
   private readonly entered = new Map<string, readonly string[]>();
   private readonly waiting = new Map<string, Claim>();
+  /** Every Secret that the watch shows, wanted or not. */
+  private readonly existing = new Set<string>();
   private listed: Promise<unknown> | undefined;
   private configMapsListed: Promise<unknown> | undefined;
   private readonly limit = pLimit(CONCURRENT_READS);
@@ -83,9 +93,8 @@ export class SecretStore {
   }
 
   private mayExist(storedKey: string): boolean {
-    const { key } = locate(storedKey);
-    const isWatched =
-      this.namespaces.length === 0 || this.namespaces.some((name) => key.startsWith(`${name}/`));
+    const { key, namespace } = locate(storedKey);
+    const isWatched = this.namespaces.length === 0 || this.namespaces.includes(namespace);
     return isWatched && SECRET_KEY.test(key);
   }
 
@@ -121,6 +130,8 @@ export class SecretStore {
   }
 
   private onEvent(key: string, raw: unknown): void {
+    if (raw === undefined) this.existing.delete(key);
+    else this.existing.add(key);
     const wanted = this.wanted.get(key);
     if (!wanted || (!wanted.isReading && wanted.version === resourceVersionOf(raw))) return;
     wanted.isOutdated = true;
@@ -128,14 +139,16 @@ export class SecretStore {
   }
 
   private async read(key: string, wanted: Wanted): Promise<void> {
-    const { logger, metrics, signal } = this.context;
+    const { logger, metrics, probe, signal } = this.context;
+    const { type, namespace, isConfigMap } = locate(key);
+    const refusals = new Refusals(probe, { verb: "get", type, namespace, isOptional: true });
     wanted.isReading = true;
     // Waits for the list, or the deletion of a Secret between the read and the list would go unnoticed.
-    await (locate(key).isConfigMap ? this.watchConfigMaps() : this.listed);
+    await (isConfigMap ? this.watchConfigMaps() : this.listed);
     for (let failures = 0; wanted.isOutdated && this.wanted.get(key) === wanted && !signal.aborted; ) {
       try {
         wanted.isOutdated = false;
-        this.store(key, wanted, await this.limit(() => this.fetch(key)));
+        this.store(key, wanted, await this.limit(() => this.fetch(key, refusals)));
       } catch (cause) {
         wanted.isOutdated = true;
         metrics.watchErrors.inc({ kind: resources.secret.kind });
@@ -147,14 +160,18 @@ export class SecretStore {
     wanted.isReading = false;
   }
 
-  private async fetch(storedKey: string): Promise<unknown> {
-    const { key, isConfigMap } = locate(storedKey);
-    const type = isConfigMap ? resources.configMap : resources.secret;
+  /** Returns undefined if the Secret does not exist. Throws if the read must be repeated. */
+  private async fetch(storedKey: string, refusals: Refusals): Promise<unknown> {
+    const { type, namespace, name, isConfigMap } = locate(storedKey);
     try {
-      return await this.context.client.get(pathOf(type, ...(key.split("/") as [string, string])));
+      return await this.context.client.call({ path: pathOf(type, namespace, name) });
     } catch (cause) {
-      // The right to read ConfigMaps is optional, so nothing may wait for it.
-      if (isConfigMap && hasStatus(cause, 403) && !this.wanted.get(storedKey)?.version) return undefined;
+      // An API server that is starting may answer 404 for anything, so only the watch can say that a Secret is gone.
+      const exists = this.existing.has(storedKey);
+      if (hasStatus(cause, 404) && !exists) return undefined;
+      // The right to read ConfigMaps is optional, so nothing may wait for it for ever.
+      const mayLackRight = isConfigMap && hasStatus(cause, 403) && !this.wanted.get(storedKey)?.version;
+      if (mayLackRight && (!exists || (await refusals.areLasting(403)))) return undefined;
       throw cause;
     }
   }
@@ -168,7 +185,18 @@ export class SecretStore {
   }
 }
 
-function locate(storedKey: string): { key: string; isConfigMap: boolean } {
+interface Location {
+  readonly type: ResourceType;
+  readonly isConfigMap: boolean;
+  /** `namespace/name`. */
+  readonly key: string;
+  readonly namespace: string;
+  readonly name: string;
+}
+
+function locate(storedKey: string): Location {
   const isConfigMap = storedKey.startsWith(CONFIG_MAPS);
-  return { key: isConfigMap ? storedKey.slice(CONFIG_MAPS.length) : storedKey, isConfigMap };
+  const key = isConfigMap ? storedKey.slice(CONFIG_MAPS.length) : storedKey;
+  const [namespace = "", name = ""] = key.split("/");
+  return { type: isConfigMap ? resources.configMap : resources.secret, isConfigMap, key, namespace, name };
 }
