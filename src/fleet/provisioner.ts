@@ -1,6 +1,14 @@
 import { objectKey, type ResourceType, resources } from "../api/index.ts";
 import type { Table } from "../incremental/index.ts";
-import { hasStatus, isWorthLogging, type KubeContext, pathOf, retryDelay, Workers } from "../kube/index.ts";
+import {
+  hasStatus,
+  isWorthLogging,
+  type KubeContext,
+  pathOf,
+  resourceVersionOf,
+  retryDelay,
+  Workers,
+} from "../kube/index.ts";
 import type { DataPlane, DataPlaneState, Plan } from "../model/index.ts";
 import type { Identity } from "../pki/identity.ts";
 import { errorMessage } from "../telemetry/index.ts";
@@ -120,10 +128,15 @@ export class Provisioner {
     applied.set(type.kind, hashOf([body, contentOf(raw)]));
   }
 
+  /** A Gateway that moves to another installation's class keeps its objects' names, so that one may have taken them over already. */
   private async remove(gateway: string): Promise<void> {
     const { client, signal } = this.context;
     for (const type of WORKLOAD_TYPES.filter((one) => this.known(one, gateway))) {
-      await client.call({ method: "DELETE", path: locate(type, gateway).path, signal }).catch((cause) => {
+      const { path } = locate(type, gateway);
+      const raw = await client.get(path);
+      if (!raw || this.options.workloads.isAnothers(raw)) continue;
+      const body = { preconditions: { resourceVersion: resourceVersionOf(raw) } };
+      await client.call({ method: "DELETE", path, body, signal }).catch((cause) => {
         if (!hasStatus(cause, 404)) throw cause;
       });
     }

@@ -9,7 +9,7 @@ import {
   resources,
 } from "../api/index.ts";
 import { fieldsOf, integerOf, itemsOf, textOf } from "../api/lenient.ts";
-import { informIn, type KubeContext } from "../kube/index.ts";
+import { APPLY_MANAGER, informIn, type KubeContext } from "../kube/index.ts";
 import { CONTROLLER_LABEL, controllerHash } from "./names.ts";
 
 export const WORKLOAD_TYPES: readonly ResourceType[] = [
@@ -79,10 +79,24 @@ export class Workloads {
   /** Whether we may overwrite it. Without this check a Gateway could take over someone else's object of the same name. */
   isOurs(raw: unknown, gateway: string): boolean {
     const owner = ownerOf(raw);
-    return owner
-      ? owner === gateway
-      : fieldsOf(fieldsOf(fieldsOf(raw).metadata).labels)[CONTROLLER_LABEL] === this.mark;
+    // A Gateway that changes class still owns what another implementation made for it.
+    return owner ? owner === gateway && isMadeByBulkhead(raw) : markOf(raw) === this.mark;
   }
+
+  /** Whether another installation of Bulkhead has taken it over. */
+  isAnothers(raw: unknown): boolean {
+    return (markOf(raw) ?? this.mark) !== this.mark;
+  }
+}
+
+function markOf(raw: unknown): string | undefined {
+  return textOf(fieldsOf(fieldsOf(fieldsOf(raw).metadata).labels)[CONTROLLER_LABEL]);
+}
+
+/** The field manager still shows it after someone has removed the labels. */
+function isMadeByBulkhead(raw: unknown): boolean {
+  const entries = itemsOf(fieldsOf(fieldsOf(raw).metadata).managedFields);
+  return markOf(raw) !== undefined || entries.some((entry) => fieldsOf(entry).manager === APPLY_MANAGER);
 }
 
 export function hashOf(value: unknown): string {

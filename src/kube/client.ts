@@ -34,6 +34,7 @@ export interface Call {
   readonly signal?: AbortSignal;
 }
 
+export const APPLY_MANAGER = "bulkhead";
 const DEFAULT_TIMEOUT = 20_000;
 const MAX_ERROR_LENGTH = 500;
 
@@ -84,7 +85,7 @@ export class KubeClient {
 
   /** Server-side apply. It takes back any field that someone else has changed. */
   apply(path: string, body: unknown, signal: AbortSignal): Promise<unknown> {
-    const query = { fieldManager: "bulkhead", force: "true" };
+    const query = { fieldManager: APPLY_MANAGER, force: "true" };
     return this.call({
       method: "PATCH",
       path,

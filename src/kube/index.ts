@@ -1,4 +1,4 @@
-export { ApiError, hasStatus, KubeClient, pathOf } from "./client.ts";
+export { APPLY_MANAGER, ApiError, hasStatus, KubeClient, pathOf } from "./client.ts";
 export type { KubeContext } from "./context.ts";
 export { Credentials } from "./credentials.ts";
 export { Election } from "./election.ts";
@@ -11,7 +11,7 @@ export {
 } from "./informer.ts";
 export { list, resourceVersionOf } from "./list.ts";
 export { Membership, type Replica } from "./membership.ts";
-export { RefusalProbe } from "./refusals.ts";
+export { RefusalProbe, Refusals } from "./refusals.ts";
 export { isWorthLogging, pause, retryDelay } from "./retry.ts";
 export { SecretStore } from "./secrets.ts";
 export { Throttle } from "./throttle.ts";
