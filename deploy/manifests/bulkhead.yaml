@@ -4256,6 +4256,19 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
+  name: bulkhead:bulkhead:ingress-classes
+  labels:
+    app.kubernetes.io/name: bulkhead
+    app.kubernetes.io/instance: "bulkhead"
+    app.kubernetes.io/component: controller
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - { apiGroups: [networking.k8s.io], resources: [ingressclasses], verbs: [list] }
+---
+# Source: bulkhead/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
   name: bulkhead:bulkhead:namespaces
   labels:
     app.kubernetes.io/name: bulkhead
@@ -4336,6 +4349,25 @@ roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
   name: bulkhead:bulkhead:host-grants
+subjects:
+  - kind: ServiceAccount
+    name: bulkhead-controller
+    namespace: "bulkhead"
+---
+# Source: bulkhead/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: bulkhead:bulkhead:ingress-classes
+  labels:
+    app.kubernetes.io/name: bulkhead
+    app.kubernetes.io/instance: "bulkhead"
+    app.kubernetes.io/component: controller
+    app.kubernetes.io/version: "0.1.0"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: bulkhead:bulkhead:ingress-classes
 subjects:
   - kind: ServiceAccount
     name: bulkhead-controller
@@ -4553,6 +4585,7 @@ spec:
             - --leader-election-resource-name=bulkhead-controller
             - --ingress-class-name=bulkhead
             - --default-classes
+            - --unclassed-ingresses=auto
             - --gateway-controller-name=bulkhead.dev/gateway-controller
             - --gateway-xds-address=bulkhead-controller.bulkhead.svc
             - --gateway-envoy-image=envoyproxy/envoy:distroless-v1.40.2

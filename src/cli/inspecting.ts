@@ -12,6 +12,7 @@ const SHARED = [
   "configPath",
   "ingressClassName",
   "defaultClasses",
+  "unclassedIngresses",
   "rootNamespaces",
   "watchNamespaces",
   "gatewayControllerName",

@@ -1,9 +1,11 @@
 import { InvalidArgumentError } from "commander";
 import { defaultSettings, splitList } from "../config/index.ts";
+import { UNCLASSED_INGRESS_CHOICES } from "../config/settings.ts";
 import {
   accessOptions,
   amount,
   certgenOptions,
+  choice,
   count,
   duration,
   type FlagsOf,
@@ -57,6 +59,12 @@ const clusterOptions = [
     splitList,
   ),
   flag("--default-classes", "Takes no class, `contour` and `bulkhead` as well as those."),
+  choice(
+    "--unclassed-ingresses <mode>",
+    "For Ingresses with no class, if those are taken: `takeOver`, `serve` (another controller's address stays), `ignore`, or `auto` (chosen at the install's first start, by the IngressClasses).",
+    UNCLASSED_INGRESS_CHOICES,
+    defaultSettings.routing.unclassedIngresses,
+  ),
 ];
 
 const serverOptions = [

@@ -47,6 +47,8 @@ export function resolveSettings(flags: ServeFlags, content: ConfigFile): Setting
       ...file.routing,
       rootNamespaces: flags.rootNamespaces ?? [],
       ingressClasses: [...(flags.ingressClassName ?? []), ...(flags.defaultClasses ? DEFAULT_CLASSES : [])],
+      namedClasses: flags.ingressClassName ?? [],
+      unclassedIngresses: flags.unclassedIngresses,
     },
     gateway: {
       ...file.gateway,

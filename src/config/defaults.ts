@@ -24,6 +24,8 @@ export const defaultSettings: Settings = {
     onInvalid: "Drop",
     rootNamespaces: [],
     ingressClasses: [],
+    namedClasses: [],
+    unclassedIngresses: "takeOver",
     disablePermitInsecure: false,
     limits: {
       everywhere: {

@@ -104,6 +104,9 @@ export interface EnvoySettings {
 /** The empty string matches objects with no class. */
 export const DEFAULT_CLASSES: readonly string[] = ["", "contour", "bulkhead"];
 
+export const UNCLASSED_INGRESS_CHOICES = ["takeOver", "serve", "ignore", "auto"] as const;
+export type UnclassedIngresses = (typeof UNCLASSED_INGRESS_CHOICES)[number];
+
 export const ON_INVALID_CHOICES = ["Drop", "FallBack"] as const;
 export type OnInvalid = (typeof ON_INVALID_CHOICES)[number];
 
@@ -118,6 +121,9 @@ export interface RoutingSettings {
   readonly rootNamespaces: readonly string[];
   /** Empty means `DEFAULT_CLASSES`. */
   readonly ingressClasses: readonly string[];
+  /** Those of them that were given by name. The others may be left to another controller. */
+  readonly namedClasses: readonly string[];
+  readonly unclassedIngresses: UnclassedIngresses;
   readonly disablePermitInsecure: boolean;
   readonly limits: LimitSettings;
   /** Each is a Secret's `namespace/name`. */

@@ -7,6 +7,8 @@ import type { KubeContext, Membership } from "../kube/index.ts";
 import { type ObjectId, objectId, splitFleetKey } from "../model/index.ts";
 import {
   Addresses,
+  fieldManagerOf,
+  hasForeignAddresses,
   type Observed,
   Readiness,
   RecordKeeper,
@@ -44,10 +46,12 @@ export class Leadership {
   private readonly observed = new Map<ObjectId, Observed>();
   private readonly addresses: Addresses;
   private readonly records: Records;
+  private readonly fieldManager: string;
   private term: Term | undefined;
 
   constructor(private readonly context: LeadershipContext) {
     const { kube, settings, pipeline, namespace } = context;
+    this.fieldManager = fieldManagerOf(namespace, settings.leaderElection.name);
     this.addresses = new Addresses(kube, settings.status, namespace);
     this.records = new Records(namespace, settings.kubernetes.watchNamespaces);
     kube.metrics.collectors.add(() => kube.metrics.statusBacklog.set(this.term?.writer.backlog ?? 0));
@@ -100,7 +104,7 @@ export class Leadership {
     const ending = new AbortController();
     setMaxListeners(0, ending.signal);
     const duringTerm = { ...kube, signal: ending.signal };
-    const { observed, addresses, records } = this;
+    const { observed, addresses, records, fieldManager } = this;
     const readiness = new Readiness(settings.ready, pipeline.desiredConfigs, aggregator, (seconds) =>
       kube.metrics.timeToReady.observe(seconds),
     );
@@ -113,11 +117,13 @@ export class Leadership {
       addresses,
       provisioner,
       controllerName: settings.gateway.controllerName,
+      showsForeignAddress: (shown) =>
+        settings.routing.unclassedIngresses !== "takeOver" && hasForeignAddresses(shown, fieldManager),
     });
     const keeper = new RecordKeeper(duringTerm, { records, observed });
     const writer = new StatusWriter(
       duringTerm,
-      { observed, builders, settle: () => rebuilder.finish() },
+      { observed, builders, fieldManager, settle: () => rebuilder.finish() },
       keeper,
     );
     this.term = { aggregator, writer, keeper, provisioner, ending };

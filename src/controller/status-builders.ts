@@ -1,4 +1,4 @@
-import { kindTable, ROWS_WITH_STATUS, type RowWithStatus } from "../dag/index.ts";
+import { classOf, kindTable, ROWS_WITH_STATUS, type RowWithStatus } from "../dag/index.ts";
 import type { Provisioner } from "../fleet/provisioner.ts";
 import { type DataPlaneState, idOf, type ObjectId } from "../model/index.ts";
 import {
@@ -10,6 +10,7 @@ import {
   hostGrantStatusBuilder,
   IngressStatusBuilder,
   listenerSetStatusBuilder,
+  type Observed,
   policyStatusBuilder,
   type Readiness,
   RouteStatusBuilder,
@@ -23,22 +24,28 @@ export interface BuilderContext {
   readonly addresses: Addresses;
   readonly provisioner: Provisioner;
   readonly controllerName: string;
+  /** Given where an Ingress with no class must keep an address that is not ours. */
+  readonly showsForeignAddress?: (observed: Observed) => boolean;
 }
 
 /** By kind. */
 export function createStatusBuilders(
   { inputs, reports }: Pipeline,
-  { readiness, addresses, provisioner, controllerName }: BuilderContext,
+  { readiness, addresses, provisioner, controllerName, showsForeignAddress }: BuilderContext,
 ): Map<string, StatusBuilder> {
   const defaultFleet = (): DataPlaneState => ({
     addresses: addresses.current?.flatMap(({ ip, hostname }) => ip ?? hostname ?? []) ?? [],
     isAvailable: true,
     fault: undefined,
   });
+  const keepsAddress = (key: string, observed: Observed): boolean => {
+    const ingress = showsForeignAddress?.(observed) ? inputs.ingresses.get(key) : undefined;
+    return ingress !== undefined && classOf(ingress.metadata, ingress.className) === "";
+  };
   const builders: Record<RowWithStatus, StatusBuilder> = {
     httpProxies: new HTTPProxyStatusBuilder(inputs.httpProxies, reports.httpProxies, readiness, addresses),
     extensionServices: extensionServiceStatusBuilder(reports.extensionServices, readiness),
-    ingresses: new IngressStatusBuilder(reports.ingresses, addresses),
+    ingresses: new IngressStatusBuilder(reports.ingresses, addresses, keepsAddress),
     hostGrants: hostGrantStatusBuilder(reports.hostGrants),
     gatewayClasses: gatewayClassStatusBuilder(reports.gatewayClasses),
     gateways: gatewayStatusBuilder(reports.gateways, (key, { isBound }) =>

@@ -2,6 +2,7 @@ import { GATEWAY_GROUP, RECORD_LABEL, type RecordOwner, readRecordOwner, resourc
 import { fieldsOf, textOf } from "../api/lenient.ts";
 import {
   bareName,
+  INSTALLATION,
   type Kind,
   listedKinds,
   NOW,
@@ -10,6 +11,7 @@ import {
   secretsOfSettings,
 } from "../dag/index.ts";
 import { type Access, inform } from "../kube/index.ts";
+import { DefaultClassChoice } from "./default-classes.ts";
 import type { Watches } from "./watches.ts";
 
 /** The time only decides whether a certificate is reported as expired. */
@@ -47,9 +49,17 @@ export async function watchCluster(watches: Watches, observer: ClusterObserver):
       watches.watch(kind, kind.type === resources.gatewayClass ? onClassAccess : undefined),
     ),
     watchRecords(watches, observer),
+    settleDefaultClasses(watches),
   ]);
   await gatewayApiListed;
   await watches.secrets.idle();
+}
+
+async function settleDefaultClasses(watches: Watches): Promise<void> {
+  const { inputs, settings, ownNamespace } = watches.options;
+  if (settings.routing.unclassedIngresses !== "auto") return;
+  const choice = new DefaultClassChoice(watches.context, settings, ownNamespace);
+  watches.set(inputs.leftToOthers, INSTALLATION, await choice.settle());
 }
 
 function kindsOf(stage: Stage): Kind[] {

@@ -31,7 +31,15 @@ import { defineExtensions } from "./refs/extension-services.ts";
 import { defineSecrets } from "./refs/secrets.ts";
 import { definePlacements } from "./reports/index.ts";
 
-export { CA_CONFIG_MAPS, type Inputs, NOW } from "./inputs/index.ts";
+export { classOf, INGRESS_CONTROLLER } from "./inputs/classes.ts";
+export {
+  CA_CONFIG_MAPS,
+  INSTALLATION,
+  type Inputs,
+  LEFT_TO_OTHERS,
+  type LeftToOthers,
+  NOW,
+} from "./inputs/index.ts";
 export * from "./inputs/kinds.ts";
 export { recordEntry } from "./inputs/records.ts";
 export { secretsOfSettings } from "./refs/secrets.ts";

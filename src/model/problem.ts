@@ -60,6 +60,7 @@ const codes = {
   "IncludeError/PathMatchConditionsNotValid": "spec",
   "IncludeError/RootIncludesRoot": "reference",
   "IncludeError/TreeTooLarge": "spec",
+  "IngressError/AddressTaken": "spec",
   "IngressError/HostTaken": "spec",
   "IngressError/IgnoredAnnotation": "spec",
   "IPFilterError/IncompatibleIPAddressFilters": "spec",

@@ -1,3 +1,4 @@
+export { fieldManagerOf, hasForeignAddresses } from "./address-owner.ts";
 export { Addresses } from "./addresses.ts";
 export type { StatusBuilder } from "./builder.ts";
 export { gatewayClassStatusBuilder } from "./gateway/class.ts";

@@ -4,6 +4,7 @@ import type { Fields } from "../api/lenient.ts";
 import { hasStatus, isWorthLogging, type KubeContext, pathOf, retryDelay, Workers } from "../kube/index.ts";
 import { type ObjectId, splitObjectId } from "../model/index.ts";
 import { errorMessage } from "../telemetry/index.ts";
+import { sparingForeignAddresses } from "./address-owner.ts";
 import type { DesiredStatus, StatusBuilder } from "./builder.ts";
 import { subCondition } from "./conditions.ts";
 import { newlyShown, recordEvents } from "./events.ts";
@@ -14,6 +15,7 @@ export interface StatusSources {
   readonly observed: Map<ObjectId, Observed>;
   /** By kind. */
   readonly builders: ReadonlyMap<string, StatusBuilder>;
+  readonly fieldManager: string;
   /** Brings the tables up to date with every watch event so far. */
   settle(): void;
 }
@@ -83,7 +85,8 @@ export class StatusWriter {
     await this.recordPendingEvents(desired);
     // Whoever reads the status may make a bad edit next, so the record comes first.
     const recordFault = await this.keeper.follow(desired);
-    const status = desired.status(desired.record?.recording === "due" ? recordFault : undefined);
+    const whole = desired.status(desired.record?.recording === "due" ? recordFault : undefined);
+    const status = sparingForeignAddresses(whole, observed, this.sources.fieldManager);
     this.context.metrics.statusUpdates.total.inc({ kind });
     if (this.shows(observed, status, builder)) this.context.metrics.statusUpdates.noop.inc({ kind });
     else await this.publish(id, desired, observed, status);
@@ -118,7 +121,7 @@ export class StatusWriter {
   ): Promise<void> {
     const [builder, known] = [this.sources.builders.get(object.kind), typeOfKind(object.kind)];
     if (!builder || !known) return;
-    const type = { ...known, version: observed.version };
+    const type = { ...known, version: observed.version ?? known.version };
     const written = await this.write(type, id, observed, status);
     if (this.sources.observed.get(id) === observed) this.sources.observed.set(id, written);
     if (builder.learnFrom?.(written)) this.enqueueAll();
@@ -151,6 +154,7 @@ export class StatusWriter {
     const answer = client.call({
       method: "PATCH",
       path: `${pathOf(type, namespace, name)}/status`,
+      query: { fieldManager: this.sources.fieldManager },
       body,
       signal,
     });

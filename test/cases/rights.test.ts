@@ -29,7 +29,9 @@ function granted(verb, roleKind = "ClusterRole") {
 
 test.for(["list", "watch"])("the chart may %s the kinds that we watch, and no others", (verb) => {
   const watched = everyKind.filter((kind) => !kind.isUnused?.(settings)).map(({ type }) => type);
-  expect(new Set(granted(verb))).toEqual(new Set([...watched, ...WORKLOAD_TYPES, resources.crd].map(nameOf)));
+  const listedOnce = verb === "list" ? [resources.ingressClass] : [];
+  const expected = [...watched, ...listedOnce, ...WORKLOAD_TYPES, resources.crd];
+  expect(new Set(granted(verb))).toEqual(new Set(expected.map(nameOf)));
 });
 
 test("the chart may patch the status of the kinds whose status we write, and no others", () => {

@@ -36,6 +36,7 @@ ingressClass:
   name: ""
   # Whether objects with no class, or the class contour or bulkhead, are served as well.
   # auto: yes, unless a name is set above or another release serves them already.
+  # A new install also leaves Ingresses with no class alone if another controller has an IngressClass.
   takeUnclassed: auto
 
 # Gateway API; see docs/gateway-api.md. Its CRDs are not part of this chart.

@@ -4,7 +4,7 @@ import { objectId } from "../../model/index.ts";
 import type { Dependencies } from "../context.ts";
 import { ageOf } from "../hosts/age.ts";
 import type { HostClaim } from "../hosts/ownership.ts";
-import { isOurClass } from "../inputs/classes.ts";
+import { classOf, isOurClass } from "../inputs/classes.ts";
 import { readWrittenClaim } from "./root.ts";
 
 /** A root also claims the host of its last valid spec, which it may be serving. */
@@ -14,7 +14,8 @@ export function defineRootClaims(
 ): Table<HostClaim> {
   return graph.map(inputs.httpProxies, (read, { metadata, spec }) => {
     const { namespace, name, uid } = metadata;
-    if (!isOurClass(settings.routing.ingressClasses, metadata, spec.ingressClassName)) return undefined;
+    if (!isOurClass({ read, inputs, settings }, "HTTPProxy", classOf(metadata, spec.ingressClassName)))
+      return undefined;
     const record = read(inputs.lastValidProxies, uid);
     const specs: HTTPProxySpec[] = record && "spec" in record ? [spec, record.spec] : [spec];
     const hostnames = specs.flatMap(

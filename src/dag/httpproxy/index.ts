@@ -13,7 +13,7 @@ import { oldest } from "../hosts/age.ts";
 import type { IngressOnHost } from "../hosts/ingresses.ts";
 import { namespaceOf } from "../hosts/members.ts";
 import type { WildcardBuilder, WildcardQuery } from "../hosts/placeholders.ts";
-import { isOurClass } from "../inputs/classes.ts";
+import { classOf, isOurClass } from "../inputs/classes.ts";
 import type { Placement } from "../reports/placements.ts";
 import { compileProxy } from "./compile.ts";
 import { servingVersion } from "./fall-back.ts";
@@ -44,7 +44,11 @@ export function defineHTTPProxies(graph: Graph, dependencies: ProxyDependencies)
     contextIn(metadata.namespace, read, dependencies);
 
   const written = graph.map(inputs.httpProxies, (read, proxy) => {
-    const isOurs = isOurClass(settings.routing.ingressClasses, proxy.metadata, proxy.spec.ingressClassName);
+    const isOurs = isOurClass(
+      { read, inputs, settings },
+      "HTTPProxy",
+      classOf(proxy.metadata, proxy.spec.ingressClassName),
+    );
     return isOurs ? compileProxy(proxy, contextOf(proxy, read), onCrash) : undefined;
   });
 

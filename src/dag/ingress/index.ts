@@ -27,13 +27,11 @@ import { HTTP_LISTENER } from "../hosts/listeners.ts";
 import { namespaceOf } from "../hosts/members.ts";
 import type { HostClaim } from "../hosts/ownership.ts";
 import type { WildcardBuilder } from "../hosts/placeholders.ts";
-import { classOf, isOurClass } from "../inputs/classes.ts";
+import { classOf, INGRESS_CONTROLLER, isOurClass } from "../inputs/classes.ts";
 import type { HostPolicy } from "../policy/merge.ts";
 import type { Placement } from "../reports/placements.ts";
 import { compileIngress, pathsOf } from "./compile.ts";
 import { type GrantedIngress, notGrantedProblems, withinGrants } from "./host-grants.ts";
-
-const CONTROLLER = "bulkhead.dev/ingress-controller";
 
 /** The other APIs, which take precedence over Ingresses for a hostname. */
 export interface HostOwners {
@@ -118,9 +116,10 @@ function isOurs(
   { inputs, settings }: Pick<Dependencies, "inputs" | "settings">,
 ): boolean {
   const { ingressClasses } = settings.routing;
-  if (isOurClass(ingressClasses, metadata, className)) return true;
+  if (isOurClass({ read, inputs, settings }, "Ingress", classOf(metadata, className))) return true;
   return (
-    ingressClasses.length === 0 && read(inputs.ingressClasses, classOf(metadata, className)) === CONTROLLER
+    ingressClasses.length === 0 &&
+    read(inputs.ingressClasses, classOf(metadata, className)) === INGRESS_CONTROLLER
   );
 }
 

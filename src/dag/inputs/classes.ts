@@ -1,5 +1,10 @@
 import type { ObjectMeta } from "../../api/index.ts";
 import { DEFAULT_CLASSES } from "../../config/settings.ts";
+import type { ClusterContext } from "../context.ts";
+import { INSTALLATION } from "./index.ts";
+
+/** In the `controller` of our IngressClasses. */
+export const INGRESS_CONTROLLER = "bulkhead.dev/ingress-controller";
 
 /** An object's ingress class, or the empty string if it names none. */
 export function classOf({ annotations }: ObjectMeta, className: string | undefined): string {
@@ -13,9 +18,15 @@ export function classOf({ annotations }: ObjectMeta, className: string | undefin
 
 /** Whether an object is ours to serve. Any other counts as absent, and its status is left alone. */
 export function isOurClass(
-  configured: readonly string[],
-  metadata: ObjectMeta,
-  className: string | undefined,
+  { read, inputs, settings }: Pick<ClusterContext, "read" | "inputs" | "settings">,
+  kind: "Ingress" | "HTTPProxy" | "ExtensionService",
+  name: string,
 ): boolean {
-  return (configured.length > 0 ? configured : DEFAULT_CLASSES).includes(classOf(metadata, className));
+  const { ingressClasses, namedClasses, unclassedIngresses } = settings.routing;
+  if (!(ingressClasses.length > 0 ? ingressClasses : DEFAULT_CLASSES).includes(name)) return false;
+  if (namedClasses.includes(name)) return true;
+  const isUnclassedIngress = kind === "Ingress" && name === "";
+  if (unclassedIngresses !== "auto") return !(isUnclassedIngress && unclassedIngresses === "ignore");
+  const left = read(inputs.leftToOthers, INSTALLATION) ?? "Nothing";
+  return left === "Nothing" || (left === "UnclassedIngresses" && !isUnclassedIngress);
 }

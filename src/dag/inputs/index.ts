@@ -20,10 +20,17 @@ export interface Inputs extends KindInputs {
   readonly lastValidParameters: Input<LastValid<GatewayParametersSpec>>;
   /** The optional kinds that we are forbidden to read. Each turns one feature off. */
   readonly unreadableKinds: Input<true>;
+  /** Under `INSTALLATION`, with `--unclassed-ingresses=auto`. */
+  readonly leftToOthers: Input<LeftToOthers>;
   /** The time in milliseconds, under `NOW`. It only ever decides a warning. */
   readonly clock: Input<number>;
 }
 
+/** What an install leaves to other controllers, of the objects with no class, `contour` or `bulkhead`. */
+export const LEFT_TO_OTHERS = ["Nothing", "UnclassedIngresses", "DefaultClasses"] as const;
+export type LeftToOthers = (typeof LEFT_TO_OTHERS)[number];
+
+export const INSTALLATION = "installation";
 export const NOW = "now";
 /** A key of `unreadableKinds`. The key "ConfigMap" means the Fall Back records in our own namespace. */
 export const CA_CONFIG_MAPS = "ConfigMap with a CA bundle";
@@ -37,6 +44,7 @@ export function defineInputs(graph: Graph, rows: readonly RowName[]): Inputs {
     lastValidRoutes: graph.input(),
     lastValidParameters: graph.input(),
     unreadableKinds: graph.input(),
+    leftToOthers: graph.input(),
     clock: graph.input(),
   };
 }

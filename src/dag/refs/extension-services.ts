@@ -26,7 +26,7 @@ import { type Context, contextIn, type Dependencies } from "../context.ts";
 import { Findings } from "../findings.ts";
 import { heldRoute, newHost } from "../hosts/constructors.ts";
 import { firstMember } from "../hosts/members.ts";
-import { isOurClass } from "../inputs/classes.ts";
+import { classOf, isOurClass } from "../inputs/classes.ts";
 import { type Options, readOptions } from "../inputs/options.ts";
 import { boundTimeout, DEFAULT_TIMEOUTS } from "../limits.ts";
 import { readTimeout } from "../policy/timeouts.ts";
@@ -140,7 +140,7 @@ function compileExtension(
   return {
     object: refOf("ExtensionService", metadata),
     options: readOptions(metadata, settings),
-    isOurs: isConfigured || isOurClass(settings.routing.ingressClasses, metadata, undefined),
+    isOurs: isConfigured || isOurClass(context, "ExtensionService", classOf(metadata, undefined)),
     responseTimeout: written && boundTimeout(written, "response", limits, response),
     upstream: findings.problems.some(isFatal) ? undefined : upstream,
     problems: findings.problems,

@@ -1,6 +1,6 @@
 import { type Fields, fieldsOf } from "../../api/lenient.ts";
 import type { Table } from "../../incremental/index.ts";
-import { describeProblem, type IngressReport, type ObjectId } from "../../model/index.ts";
+import { describeProblem, type IngressReport, type ObjectId, warning } from "../../model/index.ts";
 import type { Addresses } from "../addresses.ts";
 import {
   type DesiredStatus,
@@ -11,6 +11,12 @@ import {
 } from "../builder.ts";
 import type { Observed } from "../observed.ts";
 
+const ADDRESS_TAKEN = warning(
+  "IngressError/AddressTaken",
+  ["spec", "ingressClassName"],
+  "is not set, and another controller wrote the address in status, so that stays; name Bulkhead's class to replace it",
+);
+
 /** An Ingress's status has only addresses, so its problems are reported as Events. */
 export class IngressStatusBuilder implements StatusBuilder {
   /** The problems of each Ingress when it was last reconciled. */
@@ -19,17 +25,21 @@ export class IngressStatusBuilder implements StatusBuilder {
   constructor(
     private readonly reports: Table<IngressReport>,
     private readonly addresses: Addresses,
+    /** Whether the address that this Ingress shows is another controller's, and must stay. */
+    private readonly keepsAddress: (key: string, observed: Observed) => boolean,
   ) {}
 
   build(id: ObjectId, observed: Observed): DesiredStatus | undefined {
     const report = this.reports.get(keyIn(id));
     if (!report) this.forget(id);
     if (!report || !isSameGeneration(observed, report.object)) return undefined;
+    const keepsAddress = this.keepsAddress(keyIn(id), observed);
+    const problems = keepsAddress ? [...report.problems, ADDRESS_TAKEN] : report.problems;
     return {
       object: report.object,
       problems: [],
-      events: this.takeEvents(id, report),
-      status: () => this.statusFor(observed),
+      events: this.takeEvents(id, { ...report, problems }),
+      status: () => (keepsAddress ? {} : this.statusFor(observed)),
     };
   }
 

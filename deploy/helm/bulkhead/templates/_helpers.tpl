@@ -124,6 +124,32 @@ so the first one marks its IngressClass, and keeps its choice through upgrades.
 {{- end }}
 {{- end }}
 
+{{/*
+The value of --unclassed-ingresses, or nothing for a release that does not take unclassed objects. Another controller may be serving
+the Ingresses with no class, so a new install ignores them where it finds one. An upgrade keeps the choice of the running controller.
+*/}}
+{{- define "bulkhead.unclassedIngresses" -}}
+{{- if ne (include "bulkhead.takesUnclassed" .) "true" }}
+{{- else if or (ne (toString .Values.ingressClass.takeUnclassed) "auto") (.Values.contour).mode }}
+{{- "takeOver" }}
+{{- else }}
+{{- $running := toJson (lookup "apps/v1" "Deployment" .Release.Namespace (printf "%s-controller" .Release.Name)).spec }}
+{{- if and .Release.IsUpgrade (contains "--default-classes" $running) }}
+{{- regexFind "--unclassed-ingresses=[a-zA-Z]+" $running | trimPrefix "--unclassed-ingresses=" | default "serve" }}
+{{- else }}
+{{- $classes := lookup "networking.k8s.io/v1" "IngressClass" "" "" }}
+{{- /* `helm template` finds no list at all, and leaves the choice to the controller. */}}
+{{- $mode := empty $classes | ternary "auto" "serve" }}
+{{- range $classes.items }}
+{{- $takesThem := eq (dig "metadata" "annotations" "bulkhead.dev/takes-unclassed" "" .) "true" }}
+{{- $isForeign := ne (dig "spec" "controller" "" .) "bulkhead.dev/ingress-controller" }}
+{{- if and (ne .metadata.name (include "bulkhead.className" $)) (or $isForeign $takesThem) }}{{ $mode = "ignore" }}{{ end }}
+{{- end }}
+{{- $mode }}
+{{- end }}
+{{- end }}
+{{- end }}
+
 {{- define "bulkhead.isShadow" -}}
 {{- if eq (toString (.Values.contour).mode) "shadow" }}true{{ end }}
 {{- end }}

@@ -75,8 +75,9 @@ spec:
             - --envoy-service-name={{ .Release.Name }}-envoy
             - --leader-election-resource-name={{ .Release.Name }}-controller
             - --ingress-class-name={{ include "bulkhead.className" . }}
-            {{- if eq (include "bulkhead.takesUnclassed" .) "true" }}
+            {{- with include "bulkhead.unclassedIngresses" . }}
             - --default-classes
+            - --unclassed-ingresses={{ . }}
             {{- end }}
             - --gateway-controller-name={{ include "bulkhead.gatewayController" . }}
             - --gateway-xds-address={{ .Release.Name }}-controller.{{ .Release.Namespace }}.svc

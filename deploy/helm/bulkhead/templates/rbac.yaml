@@ -51,6 +51,10 @@ rules:
 {{- end }}
 {{- end }}
 
+{{- define "bulkhead.rules.ingress-classes" -}}
+- { apiGroups: [networking.k8s.io], resources: [ingressclasses], verbs: [list] }
+{{- end }}
+
 {{- define "bulkhead.rules.gateway-classes" -}}
 - { apiGroups: [gateway.networking.k8s.io], resources: [gatewayclasses], verbs: [get, list, watch] }
 - { apiGroups: [gateway.networking.k8s.io], resources: [gatewayclasses/status], verbs: [patch] }
@@ -110,6 +114,9 @@ automountServiceAccountToken: {{ eq $component "controller" }}
 {{- end }}
 {{- if or .Values.rbac.listHostGrants (not .Values.watchNamespaces) }}
 {{- include "bulkhead.grant" (dict "root" . "name" "host-grants" "namespace" "") }}
+{{- end }}
+{{- if and (eq (include "bulkhead.unclassedIngresses" .) "auto") (not .Values.watchNamespaces) }}
+{{- include "bulkhead.grant" (dict "root" . "name" "ingress-classes" "namespace" "") }}
 {{- end }}
 {{- if or .Values.rbac.listNamespaces (not .Values.watchNamespaces) }}
 {{- include "bulkhead.grant" (dict "root" . "name" "namespaces" "namespace" "") }}
