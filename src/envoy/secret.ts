@@ -1,8 +1,8 @@
-import type { KeyPair, Termination, UpstreamTls } from "../model/index.ts";
+import type { KeyPair, Termination, UpstreamTls, UpstreamValidation } from "../model/index.ts";
 import { encode } from "../proto/index.ts";
 import { createResource, type Resource, type ResourceName, resourceMessages } from "../proto/resource.ts";
 
-// These names do not depend on the content, so a renewal changes no listener or cluster and drains nothing.
+// A key pair's name does not depend on its content, so a renewal changes no listener or cluster and drains nothing.
 
 // Envoy blames an invalid CA on whichever secret arrived last. So a key pair gets a separate name for each CA that it is used
 // with.
@@ -12,6 +12,14 @@ export function keyPairName(secret: string, ca: string | undefined): string {
 
 export function caName(secret: string): string {
   return `${secret}/ca`;
+}
+
+/**
+ * An upstream's CA is named after its content. The cluster then changes with it, which drains its connection pools,
+ * and the new cluster cannot connect before it has the new CA.
+ */
+export function versionedCa({ ca, caVersion }: UpstreamValidation): string {
+  return caVersion ? `${ca}@${caVersion}` : ca;
 }
 
 /** An SDS secret, with its key in the model. */
@@ -25,13 +33,14 @@ export function secretsOfTermination(termination: Termination | undefined): Secr
 }
 
 export function secretsOfUpstream(tls: UpstreamTls | undefined): SecretUse[] {
-  return tls ? uses(tls.clientKeyPair ? [tls.clientKeyPair] : [], tls.validation?.ca) : [];
+  const { clientKeyPair, validation } = tls ?? {};
+  return uses(clientKeyPair ? [clientKeyPair] : [], validation?.ca, validation && versionedCa(validation));
 }
 
-function uses(keyPairs: readonly string[], ca: string | undefined): SecretUse[] {
+function uses(keyPairs: readonly string[], ca: string | undefined, caAs = ca): SecretUse[] {
   const type = "secret";
-  const own = keyPairs.map((key): SecretUse => ({ type, name: keyPairName(key, ca), key, isCa: false }));
-  return ca ? [...own, { type, name: caName(ca), key: ca, isCa: true }] : own;
+  const own = keyPairs.map((key): SecretUse => ({ type, name: keyPairName(key, caAs), key, isCa: false }));
+  return ca && caAs ? [...own, { type, name: caName(caAs), key: ca, isCa: true }] : own;
 }
 
 export function keyPairSecret(name: string, { chain, key }: KeyPair): Resource {

@@ -2,7 +2,7 @@ import type { MetricsEndpoint, TlsSettings } from "../config/index.ts";
 import type { ClientValidation, Termination, UpstreamTls, UpstreamValidation } from "../model/index.ts";
 import { any, type Message, wrap } from "../proto/index.ts";
 import { awaitedFromAds, type EnvoySettings } from "./common.ts";
-import { caName, keyPairName } from "./secret.ts";
+import { caName, keyPairName, versionedCa } from "./secret.ts";
 
 type TransportSocket = Message<"envoy.config.core.v3.TransportSocket">;
 type CommonContext = Message<"envoy.extensions.transport_sockets.tls.v3.CommonTlsContext">;
@@ -44,7 +44,7 @@ export function upstreamTls(
         alpn_protocols: http2 ? ["h2"] : [],
         tls_params: tlsParameters(settings.clusters.tls),
         tls_certificate_sds_secret_configs: clientKeyPair
-          ? [bySds(keyPairName(clientKeyPair, validation?.ca))]
+          ? [bySds(keyPairName(clientKeyPair, validation && versionedCa(validation)))]
           : [],
         combined_validation_context: validation && upstreamValidation(validation),
       },
@@ -97,14 +97,15 @@ function clientValidation({ ca, acceptsUntrusted, onlyVerifyLeafCrl }: ClientVal
   };
 }
 
-function upstreamValidation({ ca, subjectNames, subjectUris = [] }: UpstreamValidation): Validation {
+function upstreamValidation(validation: UpstreamValidation): Validation {
+  const { subjectNames, subjectUris = [] } = validation;
   const match_typed_subject_alt_names = [
     ...subjectNames.map((exact) => ({ san_type: "DNS" as const, matcher: { exact } })),
     ...subjectUris.map((exact) => ({ san_type: "URI" as const, matcher: { exact } })),
   ];
   return {
     default_validation_context: { match_typed_subject_alt_names },
-    validation_context_sds_secret_config: bySds(caName(ca)),
+    validation_context_sds_secret_config: bySds(caName(versionedCa(validation))),
   };
 }
 

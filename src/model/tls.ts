@@ -1,7 +1,16 @@
 export type TlsVersion = "1.2" | "1.3";
 
+/** What a CA bundle contains, as digests. */
+export interface TrustedCas {
+  /** One for each certificate, sorted. All have the same length. */
+  readonly cas: readonly string[];
+  readonly crl: string | undefined;
+}
+
 export interface ClientValidation {
   readonly ca: string | undefined;
+  /** The content of `ca`, so that the connections which an earlier content let in can be told apart. */
+  readonly trusted: TrustedCas | undefined;
   /** A client with no certificate is accepted. */
   readonly isOptional: boolean;
   /** A client with an invalid certificate is accepted. */

@@ -7,6 +7,8 @@ export const SYSTEM_CA = "system";
 /** The certificate must be signed by the CA, and have one of the names or URIs. */
 export interface UpstreamValidation {
   readonly ca: string;
+  /** A digest of the bundle's content. It changes the cluster, so that no pooled connection outlives a replaced CA. */
+  readonly caVersion?: string | undefined;
   readonly subjectNames: readonly string[];
   readonly subjectUris?: readonly string[];
 }
@@ -80,6 +82,8 @@ export interface Upstream {
   readonly limits: CircuitBreakers | undefined;
   readonly balancing?: LoadBalancing | undefined;
   readonly dns?: DnsName | undefined;
+  /** Part of the cluster's name, for a caller that must never use an earlier version while the new one warms. */
+  readonly revision?: string | undefined;
   /** Set for an ExtensionService. Listeners refer to its cluster, which must therefore keep its name. */
   readonly extension?: { readonly cluster: string; readonly longestCall?: Timeout } | undefined;
 }

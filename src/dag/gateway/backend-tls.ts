@@ -7,6 +7,7 @@ import type { CompiledPolicy, PolicyAttachment, TargetKind } from "../policy/att
 import { definePolicyAttachment } from "../policy/attachment.ts";
 import { resolveCaBundles } from "../refs/certificate-refs.ts";
 import { joinCaBundles } from "../refs/secrets.ts";
+import { caVersionOf } from "../refs/upstream-tls.ts";
 import { contextOf, type GatewayContext, type GatewayDependencies } from "./context.ts";
 
 /** A policy's value is undefined if the policy is invalid. */
@@ -48,7 +49,10 @@ function readPolicy(
     targetRefs: spec.targetRefs,
     value:
       ca && !notAccepted.hasError
-        ? { sni: hostname, validation: { ca: ca, subjectNames, subjectUris } }
+        ? {
+            sni: hostname,
+            validation: { ca, caVersion: caVersionOf(ca, context), subjectNames, subjectUris },
+          }
         : undefined,
     notAccepted: notAccepted.problems,
     problems: [...notAccepted.problems, ...findings.problems],

@@ -51,11 +51,14 @@ function readValidation(
   if (caCertificateRefs.length === 0)
     findings.at("caCertificateRefs").error("GatewayError/InvalidCACertificateRef", "is empty");
   const acceptsUntrusted = mode === "AllowInsecureFallback";
+  if (keys.length === 0) return { validation: undefined, problems: findings.problems };
+  const ca = joinCaBundles(keys);
   const validation = {
-    ca: joinCaBundles(keys),
+    ca,
+    trusted: context.read(context.secrets.trustedCas, ca),
     isOptional: acceptsUntrusted,
     acceptsUntrusted,
     forwarded: { cert: true },
   };
-  return { validation: keys.length > 0 ? validation : undefined, problems: findings.problems };
+  return { validation, problems: findings.problems };
 }

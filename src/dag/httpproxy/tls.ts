@@ -46,8 +46,10 @@ function readClientValidation(
   const revoked =
     crlSecret &&
     context.secrets.resolve("revocations", crlSecret, context, findings.at("crlSecret"), OF_CLIENTS);
+  const bundle = ca && joinCaBundles(revoked ? [ca, revoked] : [ca]);
   return {
-    ca: ca && joinCaBundles(revoked ? [ca, revoked] : [ca]),
+    ca: bundle,
+    trusted: bundle ? context.read(context.secrets.trustedCas, bundle) : undefined,
     isOptional: spec.optionalClientCertificate ?? false,
     acceptsUntrusted,
     onlyVerifyLeafCrl: spec.crlOnlyVerifyLeafCert,

@@ -172,6 +172,8 @@ function readRemoteJwks(
       port,
       endpoints: FOUND_BY_DNS,
       dns: { host, family: spec.dnsLookupFamily },
+      // Envoy caches the keys, so it must not fetch them once more under a CA that was replaced.
+      revision: validation?.caVersion,
       http2: false,
       tls: isTls ? { sni: host.slice(0, 255), validation } : undefined,
       idleTimeout: undefined,

@@ -1,7 +1,7 @@
 import { CONFIG_MAP, objectKey, type Secret } from "../../api/index.ts";
 import type { Settings } from "../../config/index.ts";
 import type { Graph, Reader, Source } from "../../incremental/index.ts";
-import { type Code, type KeyPair, quote } from "../../model/index.ts";
+import { type Code, type KeyPair, quote, type TrustedCas } from "../../model/index.ts";
 import { checkCaBundle, checkKeyPair, checkRevocations, type Unusable } from "../../pki/inspect.ts";
 import { digest } from "../../proto/resource.ts";
 import type { Findings } from "../findings.ts";
@@ -24,6 +24,8 @@ type Use = "keyPair" | "caBundle" | "revocations";
 export interface Secrets {
   readonly keyPairs: Source<KeyPair>;
   readonly caBundles: Source<string>;
+  /** By the keys of `caBundles`. */
+  readonly trustedCas: Source<TrustedCas>;
   readonly keyPairHealth: Source<Health>;
   readonly caBundleHealth: Source<Health>;
   /** Returns the Secret's key in the model, if the namespace may use it and it is valid for this use. */
@@ -83,6 +85,11 @@ export function defineSecrets(graph: Graph, inputs: Inputs): Secrets {
     const bundle = read(checkedBundles, key);
     return bundle?.ok ? {} : { fault: bundle?.reason };
   });
+  const caBundles = graph.derive((read, key) => {
+    const parts = key.split(AND).map((part) => read(checkedBundles, part));
+    const bundles = parts.flatMap((part) => (part?.ok ? part.bundle : []));
+    return bundles.length === parts.length ? bundles.join("") : undefined;
+  });
 
   const resolve: Secrets["resolve"] = (use, reference, { read, namespace }, findings, reasons) => {
     const secret = secretKey(reference, namespace);
@@ -103,14 +110,21 @@ export function defineSecrets(graph: Graph, inputs: Inputs): Secrets {
       const pair = read(checkedPairs, key);
       return pair?.ok ? { chain: pair.chain, key: pair.key } : undefined;
     }),
-    caBundles: graph.derive((read, key) => {
-      const parts = key.split(AND).map((part) => read(checkedBundles, part));
-      const bundles = parts.flatMap((part) => (part?.ok ? part.bundle : []));
-      return bundles.length === parts.length ? bundles.join("") : undefined;
-    }),
+    caBundles,
+    trustedCas: graph.derive((read, key) => trustedIn(read(caBundles, key) ?? "")),
     keyPairHealth,
     caBundleHealth,
     resolve,
+  };
+}
+
+function trustedIn(bundle: string): TrustedCas {
+  const blocks = (label: string): string[] =>
+    bundle.match(new RegExp(`-----BEGIN ${label}-----[^-]+`, "g")) ?? [];
+  const lists = blocks("X509 CRL");
+  return {
+    cas: [...new Set(blocks("CERTIFICATE").map((pem) => digest(pem).slice(0, 12)))].sort(),
+    crl: lists.length > 0 ? digest(lists.join()) : undefined,
   };
 }
 

@@ -1,5 +1,6 @@
 import type { UpstreamValidation as ValidationSpec } from "../../api/index.ts";
-import type { UpstreamTls, UpstreamValidation } from "../../model/index.ts";
+import { SYSTEM_CA, type UpstreamTls, type UpstreamValidation } from "../../model/index.ts";
+import { digest } from "../../proto/resource.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
 import type { Reasons } from "./secrets.ts";
@@ -37,7 +38,12 @@ export function readValidation(
       .error(reasons.unusable, "must start with subjectName and contain no empty name");
   }
   // Without a CA bundle an error was reported, so the route that uses this is held.
-  return { ca: ca ?? "", subjectNames };
+  return { ca: ca ?? "", caVersion: ca && caVersionOf(ca, context), subjectNames };
+}
+
+/** Undefined for the CAs of Envoy's machine, whose content we do not know. */
+export function caVersionOf(ca: string, { read, secrets }: Context): string | undefined {
+  return ca === SYSTEM_CA ? undefined : digest(read(secrets.trustedCas, ca)?.cas.join() ?? "");
 }
 
 function readClientKeyPair({ read, secrets, settings }: Context, findings: Findings): string | undefined {

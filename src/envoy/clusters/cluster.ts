@@ -23,15 +23,16 @@ export function clusterName(upstream: Upstream): string {
   const { namespace, service, port, http2, tls, idleTimeout, balancing: choice, dns, extension } = upstream;
   if (extension) return extension.cluster;
   const extras = choice || dns ? [choice, dns, upstream.endpoints] : [];
+  if (upstream.revision) extras.push(upstream.revision);
   const isDefault = !http2 && !tls && idleTimeout === undefined && extras.length === 0;
   const options = isDefault ? "" : JSON.stringify([http2, asHashed(tls), String(idleTimeout), ...extras]);
   return `${namespace}/${service}/${port}/${createHash("sha1").update(options).digest("hex").slice(0, 10)}`;
 }
 
-/** The released names hash the CA under the key `authority`. */
+/** The released names hash the CA under the key `authority`. A new content of the CA keeps the name. */
 function asHashed(tls: UpstreamTls | undefined): object | undefined {
   if (!tls?.validation) return tls;
-  const { ca, ...subjects } = tls.validation;
+  const { ca, caVersion: _, ...subjects } = tls.validation;
   return { ...tls, validation: { authority: ca, ...subjects } };
 }
 

@@ -13,7 +13,7 @@ import { httpsTableName } from "../routes/route-table.ts";
 import { shardedRouting } from "../routes/shards.ts";
 import { downstreamTls } from "../tls.ts";
 import { connectionManager } from "./connection-manager.ts";
-import { markerFilters } from "./markers.ts";
+import { chainPolicyMarkers, globalMarkers, l4Markers, markerFilters, tlsMarkers } from "./markers.ts";
 import { tcpProxy } from "./tcp-proxy.ts";
 import { udpProxy } from "./udp-proxy.ts";
 
@@ -50,6 +50,7 @@ export function listenerHead(
       protocol === "http"
         ? {
             filters: [
+              ...markerFilters(globalMarkers(settings)),
               connectionManager({ label, protocol }, shardedRouting(name), {
                 settings,
                 tables: plainHttp(name).tables,
@@ -74,7 +75,11 @@ export function hostChain(host: Host, label: string, settings: EnvoySettings): F
   if (l4) {
     if (l4.backends.length === 0) return closed;
     const transport_socket = termination && downstreamTls(termination, [], settings);
-    return { ...closed, transport_socket, filters: [tcpProxy(l4, label, settings)] };
+    return {
+      ...closed,
+      transport_socket,
+      filters: [...markerFilters(l4Markers(l4, termination)), tcpProxy(l4, label, settings)],
+    };
   }
   const tables = https?.sharedChain?.tables ?? { name: httpsTableName(name), isSharded: false };
   return termination
@@ -99,7 +104,11 @@ export function httpsChain(
   return {
     transport_socket: downstreamTls(termination, [...settings.httpVersions], settings),
     filters: [
-      ...markerFilters(termination, chain),
+      ...markerFilters([
+        ...tlsMarkers(termination),
+        ...chainPolicyMarkers(chain),
+        ...globalMarkers(settings),
+      ]),
       connectionManager({ label, protocol: "https" }, { ...routing, ...forwarding }, chain),
     ],
   };

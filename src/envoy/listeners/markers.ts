@@ -1,33 +1,115 @@
 /*
- * A draining connection keeps its old filters, and yet uses the newest routes. So a filter chain marks its
- * connections, in filter state, with the access controls that it has, and a protected host's routes match on those
- * markers.
+ * A draining connection keeps its old filters and its TLS session, and yet uses the newest routes. So a filter chain
+ * marks its connections, in filter state, with what it trusts, and a protected host's routes match on those markers.
+ * Each access control has markers of its own, so that removing or loosening one refuses no connection.
  */
-import type { ChainPolicy, Https, Termination } from "../../model/index.ts";
+import type {
+  ChainPolicy,
+  ClientValidation,
+  ExtAuthServer,
+  JwtProvider,
+  L4Proxy,
+  Termination,
+} from "../../model/index.ts";
+import { extAuthSettingsOf } from "../../model/index.ts";
 import { any, type Message } from "../../proto/index.ts";
-import type { EnvoyRoute } from "../filters/filter.ts";
+import { digest } from "../../proto/resource.ts";
+import { clusterName } from "../clusters/cluster.ts";
+import type { EnvoySettings } from "../common.ts";
+import type { EnvoyRoute, RouteContext } from "../filters/filter.ts";
 
-const MARKER = "on";
-
-function markersOf({ clientValidation: clients }: Termination, chain: ChainPolicy): string[] {
-  const accessControls = {
-    authorization: chain.extAuthServer,
-    jwt: chain.jwtProviders,
-    certificate: clients && !clients.isOptional && !clients.acceptsUntrusted,
-  };
-  return Object.entries(accessControls).flatMap(([name, isSet]) => (isSet ? `bulkhead.guard.${name}` : []));
+export interface Marker {
+  readonly name: string;
+  readonly value: string;
+  /** The values that a route accepts, if others than `value` are as safe. */
+  readonly regex?: string;
 }
 
-export function markerFilters(
-  termination: Termination,
-  chain: ChainPolicy,
-): Message<"envoy.config.listener.v3.Filter">[] {
-  const on_new_connection = markersOf(termination, chain).map((object_key) => ({
-    object_key,
+const PRESENT = "on";
+
+function hashed(name: string, settings: unknown): Marker {
+  return { name, value: digest(JSON.stringify(settings)) };
+}
+
+export function tlsMarkers(
+  tls: Pick<Termination, "minimumVersion" | "clientValidation"> | undefined,
+): Marker[] {
+  return [
+    ...(tls?.minimumVersion === "1.3" ? [{ name: "tls13", value: PRESENT }] : []),
+    ...clientMarkers(tls?.clientValidation),
+  ];
+}
+
+function clientMarkers(clients: ClientValidation | undefined): Marker[] {
+  if (!clients) return [];
+  const { isOptional, isAdvisory, forwarded, revokesLeafOnly = false, trusted } = clients;
+  const forwarding = forwarded ? [hashed("forwarded_certificate", forwarded)] : [];
+  if (isAdvisory || !trusted) return forwarding;
+  return [
+    ...forwarding,
+    ...(isOptional ? [] : [{ name: "certificate", value: PRESENT }]),
+    caMarker(trusted.cas),
+    ...(trusted.crl ? [hashed("crl", [trusted.crl, revokesLeafOnly])] : []),
+  ];
+}
+
+/** Envoy compiles the regex for each route, so a larger bundle is compared as a whole. */
+const MAX_LISTED_CAS = 8;
+
+/** A connection is accepted while all of its CAs are still trusted, so adding a CA fails no request. */
+function caMarker(cas: readonly string[]): Marker {
+  const name = "client_ca";
+  if (cas.length > MAX_LISTED_CAS) return hashed(name, cas);
+  return { name, value: cas.join(""), ...(cas.length > 1 && { regex: `(?:${cas.join("|")})+` }) };
+}
+
+/** For a host's own authorization server and JWT providers. */
+export function chainPolicyMarkers({ extAuthServer, jwtProviders }: ChainPolicy = {}): Marker[] {
+  return [
+    ...(extAuthServer ? [hashed("authorization", extAuthTrust(extAuthServer))] : []),
+    ...(jwtProviders ? [hashed("jwt", jwtProviders.map(jwtTrust))] : []),
+  ];
+}
+
+/** A timeout decides who gets in only if the check fails open. */
+function extAuthTrust({ upstream, timeout, ...settings }: ExtAuthServer): unknown {
+  return [clusterName(upstream), settings, settings.failOpen && String(timeout)];
+}
+
+function jwtTrust({ jwks, ...claims }: JwtProvider): unknown {
+  return [
+    claims,
+    typeof jwks === "string" ? jwks : [jwks.uri, clusterName(jwks.upstream), jwks.cacheDuration],
+  ];
+}
+
+/** For the administrator's authorization server, whose filter is in every HTTP and HTTPS chain. */
+export function globalMarkers({ extensionServices: { authorization } }: EnvoySettings): Marker[] {
+  return authorization
+    ? [hashed("global_authorization", [authorization.service, extAuthSettingsOf(authorization)])]
+    : [];
+}
+
+/** An L4 proxy has no routes to check markers. They only change its filter chain with its CAs, so that it drains. */
+export function l4Markers({ backends }: L4Proxy, termination: Termination | undefined): Marker[] {
+  const backendCas = backends.flatMap(({ upstream }) => upstream.tls?.validation?.caVersion ?? []);
+  return [
+    ...clientMarkers(termination?.clientValidation),
+    ...(backendCas.length > 0 ? [hashed("backend_ca", backendCas)] : []),
+  ];
+}
+
+function keyOf({ name }: Marker): string {
+  return `bulkhead.guard.${name}`;
+}
+
+export function markerFilters(markers: readonly Marker[]): Message<"envoy.config.listener.v3.Filter">[] {
+  if (markers.length === 0) return [];
+  const on_new_connection = markers.map((marker) => ({
+    object_key: keyOf(marker),
     factory_key: "envoy.string",
-    format_string: { text_format_source: { inline_string: MARKER } },
+    format_string: { text_format_source: { inline_string: marker.value } },
   }));
-  if (on_new_connection.length === 0) return [];
   return [
     {
       name: "envoy.filters.network.set_filter_state",
@@ -37,17 +119,25 @@ export function markerFilters(
 }
 
 /** An older connection gets 421, which tells a client to open a new one. */
-export function requireMarkers(routes: EnvoyRoute[], https: Https | undefined): EnvoyRoute[] {
-  const filter_state = (https?.termination ? markersOf(https.termination, https.chainPolicy ?? {}) : []).map(
-    (key) => ({
-      key,
-      string_match: { exact: MARKER },
-    }),
-  );
-  if (filter_state.length === 0) return routes;
+export function requireMarkers(routes: EnvoyRoute[], markers: readonly Marker[]): EnvoyRoute[] {
+  if (markers.length === 0) return routes;
+  const filter_state = markers.map((marker) => ({
+    key: keyOf(marker),
+    string_match: marker.regex ? { safe_regex: { regex: marker.regex } } : { exact: marker.value },
+  }));
   const answering = (status: number): EnvoyRoute => ({ match: { prefix: "/" }, direct_response: { status } });
   return [
     ...[...routes, answering(404)].map((route) => ({ ...route, match: { ...route.match, filter_state } })),
     answering(421),
   ];
+}
+
+/** The markers that a host's routes need. `context.tables` says which filter chain serves them. */
+export function markersNeeded(context: RouteContext): Marker[] {
+  const { host, scheme, tables, settings } = context;
+  const global = host.routes.some(({ policy }) => policy.globalExtAuth) ? globalMarkers(settings) : [];
+  if (scheme === "http") return global;
+  if (!tables) return [...tlsMarkers(host.https?.termination), ...chainPolicyMarkers(context), ...global];
+  // Only a Gateway's listener has a termination here. The fallback certificate's chain has the configured versions.
+  return [...tlsMarkers(host.http?.termination ?? settings.tls), ...global];
 }

@@ -4,7 +4,7 @@ import type { EnvoySettings } from "../common.ts";
 import type { EnvoyRoute, RouteContext } from "../filters/filter.ts";
 import { policyFields } from "../filters/index.ts";
 import { REACHABLE } from "../filters/internal-redirect.ts";
-import { requireMarkers } from "../listeners/markers.ts";
+import { markersNeeded, requireMarkers } from "../listeners/markers.ts";
 import { envoyRoutes, redirectToHttps } from "./route.ts";
 import type { VirtualHost } from "./route-table.ts";
 
@@ -27,7 +27,10 @@ export function virtualHost(
   return {
     name: host.name,
     domains: [host.name],
-    routes: scheme === "https" ? requireMarkers(reachableByRedirects(routes), host.https) : routes,
+    routes: requireMarkers(
+      scheme === "https" ? reachableByRedirects(routes) : routes,
+      markersNeeded(context),
+    ),
     typed_per_filter_config: host.policy && policyFields(host.policy, context).typed_per_filter_config,
   };
 }
