@@ -14,6 +14,8 @@ export interface CidrRange {
 export interface IpFilter {
   readonly action: "ALLOW" | "DENY";
   readonly ranges: readonly CidrRange[];
+  /** Further lists, each of which the client must pass too. */
+  readonly and?: readonly IpFilter[];
 }
 
 /** Denies nobody. On a route, it overrides the IP filter of the host. */

@@ -63,6 +63,7 @@ const codes = {
   "IngressError/AddressTaken": "spec",
   "IngressError/HostTaken": "spec",
   "IngressError/IgnoredAnnotation": "spec",
+  "IngressError/UnsupportedAccessControl": "spec",
   "IPFilterError/IncompatibleIPAddressFilters": "spec",
   "IPFilterError/InvalidCIDR": "spec",
   "JWTVerificationError/DuplicateProviderName": "spec",

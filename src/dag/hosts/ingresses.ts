@@ -14,6 +14,7 @@ import { deniedBy } from "../limits.ts";
 import { type HostPolicy, mergePolicy } from "../policy/merge.ts";
 import { asChallenge, exemptOnHttp, isChallenge } from "./acme.ts";
 import { compareAge } from "./age.ts";
+import { hostWideFaults, layerOf } from "./ingress-policy.ts";
 import { HTTPS_LISTENER } from "./listeners.ts";
 import { namespaceOf } from "./members.ts";
 
@@ -26,6 +27,8 @@ export interface IngressOnHost {
   readonly mayPermitInsecure: boolean;
   /** Its namespace may not use the host, so only its ACME challenges are left. */
   readonly isOnlyForAcme?: boolean;
+  /** An annotation that is meant to protect the whole host, and that we cannot enforce. */
+  readonly hostWideAnnotation: string | undefined;
 }
 
 /** What a host applies to the Ingresses on it. */
@@ -51,6 +54,7 @@ export function withIngresses(host: Host, unordered: readonly IngressOnHost[], r
     ? host.routes.map((route): Route => ({ ...route, scheme: "http", permitInsecure: true }))
     : host.routes;
 
+  const faults = hostWideFaults(ingresses);
   const challenges: Route[] = [];
   const ingressRoutes = ingresses.flatMap((ingress) =>
     ingress.routes.map((written) => {
@@ -61,7 +65,9 @@ export function withIngresses(host: Host, unordered: readonly IngressOnHost[], r
         : ingressHttps && !isChallenge(route)
           ? withinLimits(route, ingress)
           : route;
-      return mergePolicy(confined, rules.policy);
+      const unreadable = !isChallenge(route) && faults.get(ingress.member.attachment?.namespace);
+      const policy = unreadable ? { ...rules.policy, unreadable } : rules.policy;
+      return mergePolicy(confined, policy, layerOf(confined, ingress, policy));
     }),
   );
   const https = host.https ?? ingressHttps;

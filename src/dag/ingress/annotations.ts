@@ -4,8 +4,10 @@ import { NO_POLICY, warning } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
 import { attempt, Invalid } from "../policy/layer.ts";
 import { type AnnotationContext, CONTOUR, IGNORED, type IngressOptions, type Parser } from "./parser.ts";
+import { parseSourceRanges, SOURCE_RANGES } from "./source-ranges.ts";
 import { parseRetry, parseTimeouts } from "./timeouts.ts";
 import { TLS_ANNOTATIONS } from "./tls.ts";
+import { parseUnsupported, unsupportedIn } from "./unsupported.ts";
 
 export interface AnnotationRow {
   /** Annotations that only have a meaning together share a row. */
@@ -40,6 +42,9 @@ const TABLE: readonly AnnotationRow[] = [
     ...flag("ingress.kubernetes.io/force-ssl-redirect", "true", { plainHttp: "redirect" }),
     controlsAccess: true,
   },
+  { names: SOURCE_RANGES, controlsAccess: true, parse: parseSourceRanges },
+  // It has no names, because a value that is switched off or harmless is ignored like any unknown annotation.
+  { names: [], controlsAccess: true, parse: parseUnsupported },
   { names: Object.values(TLS_ANNOTATIONS), controlsAccess: false },
   { names: contour("ingress.class"), controlsAccess: false },
 ];
@@ -74,20 +79,13 @@ export function readAnnotations(
   return options;
 }
 
-/** cert-manager writes this on every solver. It allows every client, which is the default anyway. */
-const OPEN_TO_ALL = /^nginx\.ingress\.kubernetes\.io\/whitelist-source-range=0\.0\.0\.0\/0,::\/0$/;
-
 /** The value is never quoted: a snippet may hold a credential. */
 function warnOfUnknown(annotations: Annotations, findings: Findings): void {
-  for (const [name, value] of Object.entries(annotations)) {
-    if (KNOWN.has(name) || OPEN_TO_ALL.test(`${name}=${value}`)) continue;
+  const refused = unsupportedIn(annotations).map(({ name }) => name);
+  for (const name of Object.keys(annotations)) {
+    if (KNOWN.has(name) || refused.includes(name)) continue;
     if (/^(nginx\.)?ingress\.kubernetes\.io\//.test(name))
-      findings
-        .at(name)
-        .warn(
-          IGNORED,
-          "is for ingress-nginx, and does nothing here: if it protects this Ingress, that access control is off",
-        );
+      findings.at(name).warn(IGNORED, "is for ingress-nginx, and does nothing here");
     else if (name.startsWith(CONTOUR)) findings.at(name).warn(IGNORED, "does nothing on an Ingress");
   }
 }

@@ -21,15 +21,17 @@ import type { Context } from "../context.ts";
 import { Findings } from "../findings.ts";
 import type { IngressOnHost } from "../hosts/ingresses.ts";
 import { firstMember } from "../hosts/members.ts";
-import { expandedSize, instructionsIn, MAX_SIZE, TOO_LARGE } from "../hosts/size.ts";
+import { copiesOf, expandedSize, instructionsIn, MAX_SIZE, sumOf, TOO_LARGE } from "../hosts/size.ts";
 import { ANNOTATIONS } from "../inputs/options.ts";
 import { boundTimeout } from "../limits.ts";
-import { clientRequirement } from "../policy/layer.ts";
+import { fitsOnRoutes } from "../policy/ip-filter.ts";
+import { clientRequirement, Invalid } from "../policy/layer.ts";
 import { readBackend } from "../refs/backends.ts";
 import { hasControlCharacter, regexFault } from "../text.ts";
 import { type ParsedAnnotations, readAnnotations } from "./annotations.ts";
 import type { IngressOptions } from "./parser.ts";
 import { type IngressTls, readTlsEntries } from "./tls.ts";
+import { hostWideIn } from "./unsupported.ts";
 
 export interface CompiledIngress {
   readonly object: ObjectRef;
@@ -48,11 +50,11 @@ export function compileIngress(ingress: Ingress, context: Context, onCrash: Cras
     attachment: { namespace, prefix: "/", since: `~${creationTimestamp}`, trail: id },
   };
   const ofAnnotations = new Findings(ANNOTATIONS);
-  const options = readAnnotations(annotations, context, ofAnnotations);
+  const paths = [...pathsOf(ingress)];
+  const options = withinSize(readAnnotations(annotations, context, ofAnnotations), paths, ofAnnotations);
   const tlsEntries = readTlsEntries(ingress, context);
 
   const routes = new Map<string, Route[]>(tlsEntries.flatMap(({ hosts }) => hosts.map((host) => [host, []])));
-  const paths = [...pathsOf(ingress)];
   const instructions = instructionsIn(paths.map(([, , path]) => (isRegex(path) ? path.path : undefined)));
   const isTooLarge = expandedSize({ bytes: 0, instructions }, 1) > MAX_SIZE;
   for (const [host, at, path] of paths) {
@@ -79,11 +81,13 @@ export function compileIngress(ingress: Ingress, context: Context, onCrash: Cras
     onHost.unshift(route);
     routes.set(host, onHost);
   }
+  const hostWideAnnotation = hostWideIn(annotations);
   const tlsOf = tlsByHost(tlsEntries);
   const ingressOn = (host: string, own: readonly Route[]): IngressOnHost => ({
     member,
     routes: own,
     tls: tlsOf.get(host),
+    hostWideAnnotation,
     mayPermitInsecure: context.limits.features.permitInsecure,
   });
   return {
@@ -93,6 +97,28 @@ export function compileIngress(ingress: Ingress, context: Context, onCrash: Cras
       ({ problems }) => problems,
     ),
   };
+}
+
+/** The source ranges are copied to the route of each path. */
+function withinSize(
+  options: ParsedAnnotations,
+  paths: readonly [host: string, ...unknown[]][],
+  findings: Findings,
+): ParsedAnnotations {
+  const { ipFilter, ...policy } = options.policy;
+  if (
+    !ipFilter ||
+    fitsOnRoutes(
+      ipFilter,
+      sumOf(paths, ([host]) => copiesOf(host)),
+    )
+  )
+    return options;
+  findings.error(
+    "SpecError/TooLarge",
+    `the list of source ranges, copied to each path, ${TOO_LARGE}; use fewer`,
+  );
+  return { ...options, policy, invalid: Invalid.at(findings.path, "this Ingress") };
 }
 
 /** For each host, the last valid `spec.tls` entry, or else the first. */

@@ -6,6 +6,11 @@ import type { Findings } from "../findings.ts";
 export const CONTOUR = "projectcontour.io/";
 export const IGNORED = "IngressError/IgnoredAnnotation";
 
+/** Each name under ingress-nginx's prefix, and under the one that it used before. */
+export function nginx(...names: string[]): string[] {
+  return names.flatMap((name) => [`nginx.ingress.kubernetes.io/${name}`, `ingress.kubernetes.io/${name}`]);
+}
+
 export type AnnotationContext = Pick<Context, "limits" | "settings">;
 
 /** What an Ingress's annotations say for all of its paths. */

@@ -31,14 +31,25 @@ function rbacFilter(name: string): HttpFilter {
   return { name, disabled: true, typed_config: any("envoy.extensions.filters.http.rbac.v3.RBAC", {}) };
 }
 
-function rules({ action, ranges }: IpFilter): AnyMessage {
-  const policy = { permissions: [{ any: true }], principals: ranges.map(principal) };
+type Principal = Message<"envoy.config.rbac.v3.Principal">;
+
+function rules(filter: IpFilter): AnyMessage {
+  const { ranges, and } = filter;
+  const action = and ? "ALLOW" : filter.action;
+  const principals = and ? [{ and_ids: { ids: [filter, ...and].map(passing) } }] : ranges.map(principal);
+  const policy = { permissions: [{ any: true }], principals };
   return any(PER_ROUTE, {
     rbac: { rules: { action, policies: ranges.length > 0 ? { "ip-rules": policy } : undefined } },
   });
 }
 
-function principal({ address, length, isRemote }: CidrRange): Message<"envoy.config.rbac.v3.Principal"> {
+/** The clients that one list lets in. */
+function passing({ action, ranges }: IpFilter): Principal {
+  const listed = { or_ids: { ids: ranges.map(principal) } };
+  return action === "ALLOW" ? listed : { not_id: listed };
+}
+
+function principal({ address, length, isRemote }: CidrRange): Principal {
   const range = { address_prefix: address, prefix_len: wrap(length) };
   return isRemote ? { remote_ip: range } : { direct_remote_ip: range };
 }

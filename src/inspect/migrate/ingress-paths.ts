@@ -23,6 +23,8 @@ export interface ReadIngress {
   readonly original: Original;
   readonly ingress: Ingress;
   readonly plain: IngressOptions["plainHttp"];
+  /** It has an access control that an HTTPProxy cannot express, so its routes must answer 503. */
+  readonly isHeld: boolean;
   /** Of equal matches the first wins. */
   readonly entries: readonly Entry[];
 }
@@ -45,7 +47,14 @@ export function readPaths(original: Original, services: ReadonlyMap<string, Serv
       : [];
   });
   for (const { at, message } of findings.problems) original.warn(at, message);
-  return { original, ingress, plain: options.plainHttp, entries: entries.reverse() };
+  if (options.policy.ipFilter?.and)
+    original.warn(
+      ANNOTATIONS,
+      "has several lists of source ranges, and a route takes one",
+      "merge the lists",
+    );
+  const isHeld = Boolean(options.invalid || options.policy.ipFilter?.and);
+  return { original, ingress, isHeld, plain: options.plainHttp, entries: entries.reverse() };
 }
 
 function serviceOf(
@@ -67,10 +76,15 @@ function serviceOf(
 }
 
 function policiesOf(
-  { policy: { timeouts, retry }, websocketPaths }: IngressOptions,
+  { policy: { timeouts, retry, ipFilter }, websocketPaths }: IngressOptions,
   { path }: IngressPath,
 ): object {
+  const ranges = ipFilter?.ranges.map(({ address, length }) => ({
+    source: "Remote",
+    cidr: `${address}/${length}`,
+  }));
   return {
+    [ipFilter?.action === "DENY" ? "ipDenyPolicy" : "ipAllowPolicy"]: ranges,
     enableWebsockets: websocketPaths.includes(path) || undefined,
     timeoutPolicy: unlessEmpty({ response: timeouts?.response && describeDuration(timeouts.response) }),
     retryPolicy: retry && {

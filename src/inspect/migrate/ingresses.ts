@@ -1,6 +1,7 @@
 /* Ingresses share a host freely. HTTPProxies need one root for it, which includes the other namespaces. */
 import { dequal } from "dequal";
 import { secretReference } from "../../dag/ingress/tls.ts";
+import { hostWideIn } from "../../dag/ingress/unsupported.ts";
 import { classOf } from "../../dag/inputs/classes.ts";
 import { ANNOTATIONS } from "../../dag/inputs/options.ts";
 import {
@@ -136,6 +137,11 @@ function routesOn(
     )
     .sort((a, b) => compareMatches(asMatch(a.entry), asMatch(b.entry)));
   const regexes = ranked.flatMap(({ entry }) => (entry.match.kind === "regex" ? asMatch(entry) : []));
+  const closed = new Set(
+    ingresses.flatMap(({ ingress: { metadata } }) =>
+      hostWideIn(metadata.annotations) ? metadata.namespace : [],
+    ),
+  );
   const seen = new Set<string>();
   return ranked.flatMap(({ source, entry }) => {
     const conditions = conditionsFor(entry.match, (path) =>
@@ -145,11 +151,23 @@ function routesOn(
     if (conditions.length === 0)
       source.original.warn(entry.at, "is left out, because another path has all its requests");
     const permitInsecure = (hasTls && source.plain === "serve") || undefined;
+    const route =
+      source.isHeld || closed.has(source.ingress.metadata.namespace) ? held(source, entry) : entry.route;
     return conditions.map((condition) => ({
       source,
-      route: { conditions: [condition], ...entry.route, permitInsecure },
+      route: { conditions: [condition], ...route, permitInsecure },
     }));
   });
+}
+
+/** The path keeps its match, or a broader route would serve it unprotected. */
+function held({ original }: ReadIngress, { at }: Entry): object {
+  original.warn(
+    at,
+    "answers 503, because its access control cannot be converted",
+    "write that, and the services",
+  );
+  return { directResponsePolicy: { statusCode: 503 } };
 }
 
 /** An HTTPProxy's prefix does not end at a segment, so `/app` would match `/apple` too. */
