@@ -9,6 +9,8 @@ export interface GlobalAuthorization
   readonly service: string;
   /** In milliseconds. If absent, the ExtensionService's timeout is used. */
   readonly timeout: number | undefined;
+  /** It applies to the Gateways that have their own Envoys too. */
+  readonly coverGateways: boolean;
 }
 
 export interface RateLimitService {

@@ -49,7 +49,9 @@ export function wrapIfSet(value: number | undefined): { value: number } | undefi
   return value ? wrap(asUint32(value)) : undefined;
 }
 
-/** A Gateway's own Envoys get no ExtensionService, so their filters must not call one. */
+/** A Gateway's own Envoys get no ExtensionService but an authorization server that covers them, so their filters must call no other. */
 export function settingsOf(fleet: string, settings: EnvoySettings): EnvoySettings {
-  return fleet === DEFAULT_FLEET ? settings : { ...settings, extensionServices: {} };
+  if (fleet === DEFAULT_FLEET) return settings;
+  const { authorization } = settings.extensionServices;
+  return { ...settings, extensionServices: authorization?.coverGateways ? { authorization } : {} };
 }

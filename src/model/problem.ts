@@ -37,6 +37,7 @@ const codes = {
   "GatewayError/NoBackends": "spec",
   "GatewayError/NoMatchingListenerHostname": "spec",
   "GatewayError/NoMatchingParent": "spec",
+  "GatewayError/NotCoveredByGlobalExtAuth": "spec",
   "GatewayError/NotAllowed": "spec",
   "GatewayError/NotAllowedByListeners": "spec",
   "GatewayError/NoValidCACertificate": "spec",

@@ -96,6 +96,10 @@ export const globalExtAuth = requiringService({
     "Lets requests through when the server does not answer.",
     "Off, an outage lets nobody in. Switch it on only while moving to a new server.",
   ),
+  coverGateways: flag(
+    "Also checks the HTTP and gRPC routes of Gateways that have their own Envoys.",
+    "Off, each such Gateway's status says that it is not covered. Their Pods must be able to reach the server.",
+  ),
   withRequestBody: key(
     z
       .strictObject({

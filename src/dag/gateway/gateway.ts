@@ -24,6 +24,7 @@ import { checkNamespaceSelector, isNamespaceAllowed } from "./allowed-namespaces
 import type { GatewayContext } from "./context.ts";
 import { type FrontendTls, readFrontendTls } from "./frontend-tls.ts";
 import { admitsOthersRoutes, errorsIfNoneGranted, isSharedGateway, refuseUngranted } from "./host-grants.ts";
+import { warnIfNotCovered } from "./global-ext-auth.ts";
 import { type CompiledListener, readListeners } from "./listener.ts";
 import { isLabel } from "./parameter-values.ts";
 import { gatewayParameters } from "./parameters.ts";
@@ -86,6 +87,7 @@ export function readGateway(
   }
   (parameters.values ? findings : notAccepted).problems.push(...parameters.faults);
   warnOfIgnoredFields(spec, isBound, findings);
+  if (!isBound) warnIfNotCovered(context, findings);
 
   const allowedSets = spec.allowedListeners?.namespaces ?? {};
   checkNamespaceSelector(allowedSets, context, findings.at("allowedListeners", "namespaces"));

@@ -28,7 +28,7 @@ export function defineHosts(
   mergedGateways: Table<MergedGateway>,
   routes: Table<CompiledRoute>,
   owners: HostnameOwners,
-  policyOf: (read: Reader, fleet: string) => HostPolicy,
+  policyOf: (read: Reader, listener: ActiveListener) => HostPolicy,
 ): { hosts: Table<Host>; buildWildcard: WildcardBuilder } {
   const { activeListeners } = owners;
   const keyed = ({ listener, name }: HostOnListener): [string, HostOnListener] => [
@@ -62,7 +62,7 @@ interface HostSources {
   /** By `hostKey`. */
   readonly attachedRoutes: Source<readonly AttachedRoute[]>;
   readonly owners: HostnameOwners;
-  policyOf(read: Reader, fleet: string): HostPolicy;
+  policyOf(read: Reader, listener: ActiveListener): HostPolicy;
 }
 
 /** Of the routes for broader names, the host inherits those that may answer for `servedName`. */
@@ -79,7 +79,7 @@ function buildHost(
     .filter((broader) => covers(listener.hostname, broader))
     .flatMap((broader) => read(attachedRoutes, hostKey({ listener: listener.key, name: broader })) ?? [])
     .filter(({ id }) => mayAnswerFor(servedName, id, listener, read, owners));
-  return buildHttpHost(listener, name, own, inherited, policyOf(read, listener.envoyListener.fleet));
+  return buildHttpHost(listener, name, own, inherited, policyOf(read, listener));
 }
 
 function buildWildcard(

@@ -17,7 +17,7 @@ import {
 } from "../../model/index.ts";
 import type { Dependencies } from "../context.ts";
 import type { WildcardBuilder } from "../hosts/placeholders.ts";
-import { administratorsPolicy } from "../policy/administrator.ts";
+import { policyOfListener } from "./global-ext-auth.ts";
 import { defineReferenceGrants } from "../refs/reference-grants.ts";
 import type { Placement } from "../reports/placements.ts";
 import { activeListenersIn } from "./active-listeners.ts";
@@ -90,9 +90,7 @@ export function defineGateways(
         envoyListener ? [[inFleet(envoyListener.fleet, envoyListener.name), envoyListener] as const] : [],
       ),
     ),
-    ...defineHosts(graph, mergedGateways, routes, owners, (read, fleet) =>
-      // A Gateway's own Envoys get no ExtensionService.
-      fleet === DEFAULT_FLEET ? administratorsPolicy({ ...dependencies, read }) : { layers: [] },
+    ...defineHosts(graph, mergedGateways, routes, owners, (read, listener) => policyOfListener(listener, { ...dependencies, read }),
     ),
     plans: definePlans(graph, dependencies, mergedGateways),
     defineReports: (placements, holds) => {
