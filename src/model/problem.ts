@@ -129,6 +129,7 @@ const codes = {
   "TCPProxyError/NoServicesAndInclude": "spec",
   "TCPProxyError/NothingDefined": "spec",
   "TCPProxyError/ServiceUnresolvedReference": "reference",
+  "TCPProxyError/UnsupportedAccessControl": "spec",
   "TCPProxyError/TLSMustBeConfigured": "spec",
   "TCPProxyIncludeError/IncludeCreatesCycle": "spec",
   "TCPProxyIncludeError/IncludeNotFound": "reference",

@@ -82,6 +82,7 @@ function readListener(
   };
   checkNamespaceSelector(namespaces, context, findings.at("allowedRoutes", "namespaces"));
   const terminates = protocol === "HTTPS" || (protocol === "TLS" && spec.tls?.mode !== "Passthrough");
+  if (protocol === "TLS") warnOfUnvalidatedClients(spec.port, terminates, frontend, findings);
   return {
     owner: context.object,
     at,
@@ -96,6 +97,18 @@ function readListener(
     notAccepted: notAccepted.problems,
     problems: [...notAccepted.problems, ...findings.problems],
   };
+}
+
+/** Gateway API gives the default validation to HTTPS listeners only. A TLS listener gets that of its own port. */
+function warnOfUnvalidatedClients(port: number, terminates: boolean, frontend: FrontendTls, findings: Findings): void {
+  const ofPort = frontend.byPort.get(port);
+  if (terminates ? ofPort || !frontend.byDefault.validation : !ofPort?.validation) return;
+  findings.warn(
+    "TLSError/IgnoredField",
+    terminates
+      ? "asks for no client certificate, because tls.frontend.default is for HTTPS; add its port to tls.frontend.perPort"
+      : "passes TLS through, so tls.frontend does not apply and its backends must verify their clients",
+  );
 }
 
 function readKinds({ protocol, allowedRoutes }: ListenerSpec, findings: Findings): readonly RouteKind[] {
@@ -132,7 +145,7 @@ function readTermination(
   if (Object.keys(tls?.options ?? {}).length > 0)
     findings.at("tls", "options").warn("TLSError/IgnoredField", "has no effect");
 
-  const clients = protocol === "HTTPS" ? (frontend.byPort.get(port) ?? frontend.byDefault) : undefined;
+  const clients = frontend.byPort.get(port) ?? (protocol === "HTTPS" ? frontend.byDefault : undefined);
   findings.problems.push(...certificates.problems, ...(clients?.problems ?? []));
   if (clients?.problems.some(isError) && !clients.validation) {
     return notAccepted.error(

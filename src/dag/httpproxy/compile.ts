@@ -75,7 +75,7 @@ function compileSpec(proxy: HTTPProxy, context: Context): CompiledProxy {
     root,
     size,
     ...identity,
-    tcpProxy: spec.tcpproxy && compileTcpProxy(spec.tcpproxy, context),
+    tcpProxy: spec.tcpproxy && compileTcpProxy(spec.tcpproxy, spec.virtualhost ?? {}, context),
     routes: (spec.routes ?? []).map((route, index) =>
       compileRoute(route, ["spec", "routes", index], context),
     ),

@@ -17,6 +17,7 @@ import { secretKey } from "../refs/secrets.ts";
 import { isHostName } from "../text.ts";
 import { type RootPolicy, readRootPolicy } from "./host-policy.ts";
 import type { FieldNode } from "./misplaced-fields.ts";
+import { clientControlsOf } from "./tcp-proxy.ts";
 import { mayUseFallback, readTermination } from "./tls.ts";
 
 /** What a root says about its whole host. */
@@ -72,7 +73,8 @@ function acmeNamespacesOf({ tls }: VirtualHostSpec, namespace: string): string[]
 
 function warnOfHttpFields(host: PolicySpec, findings: Findings): void {
   const message = "does not protect the connections of tcpproxy, which carry no requests that Envoy can see";
-  for (const field of ACCESS_CONTROL_FIELDS.filter((name) => isSet(host[name])))
+  const closing = clientControlsOf(host);
+  for (const field of ACCESS_CONTROL_FIELDS.filter((name) => isSet(host[name]) && !closing.includes(name)))
     findings.at(field).warn("SpecError/IgnoredField", message);
 }
 

@@ -20,31 +20,25 @@ export interface RoutePolicySpec {
   readonly mustAuthorize?: boolean;
 }
 
-/** As in Contour, these are ignored on a redirect or a direct response. */
-const NEED_SERVICES = ["ipAllowPolicy", "ipDenyPolicy", "jwtVerificationPolicy", "rateLimitPolicy"] as const;
-
 export function readRoutePolicy(
-  written: RouteSpec,
+  spec: RouteSpec,
   forwarding: Policy,
   context: Context,
   findings: Findings,
 ): RoutePolicySpec {
-  const isLocalReply =
-    !written.services?.length && Boolean(written.requestRedirectPolicy || written.directResponsePolicy);
-  const spec = { ...written };
-  for (const field of NEED_SERVICES.filter((name) => isLocalReply && spec[name])) {
-    findings.at(field).warn("RouteError/IgnoredField", "only affects a route with services");
-    spec[field] = undefined;
-  }
+  const isLocalReply = !spec.services?.length && Boolean(spec.requestRedirectPolicy || spec.directResponsePolicy);
+  // Envoy takes the descriptors from a route's action, which a redirect or a direct response lacks.
+  if (isLocalReply && spec.rateLimitPolicy?.global?.descriptors)
+    findings.at("rateLimitPolicy", "global").warn("RouteError/IgnoredField", "only affects a route with services");
   const layer = readPolicies(spec, "route", "the route", context, findings);
+  const provider = attempt(findings.at("jwtVerificationPolicy"), "the route", (own) =>
+    readProviderName(spec, context, own),
+  );
   return {
-    layer: { ...(isLocalReply ? { globalRateLimit: false } : forwarding), ...layer },
+    layer: isLocalReply ? { ...layer, globalRateLimit: false } : { ...forwarding, ...layer },
     authPolicy: readAuthPolicy(spec.authPolicy, context, findings.at("authPolicy")),
-    jwtProvider:
-      !isLocalReply &&
-      attempt(findings.at("jwtVerificationPolicy"), "the route", (own) =>
-        readProviderName(spec, context, own),
-      ),
+    // As in Contour, the host's default provider leaves out a redirect or a direct response.
+    jwtProvider: provider ?? (isLocalReply ? false : undefined),
     mustAuthorize: !context.limits.features.disableAuthorization,
   };
 }

@@ -12,6 +12,7 @@ import {
 import type { Context } from "../context.ts";
 import { Findings } from "../findings.ts";
 import { HTTPS_LISTENER } from "../hosts/listeners.ts";
+import type { PolicySpec } from "../policy/descriptor.ts";
 import { readHealthCheck } from "../policy/health-checks.ts";
 import { readBalancing } from "../policy/load-balancing.ts";
 import { readBackends, warnOfEdits } from "../refs/backends.ts";
@@ -30,8 +31,20 @@ export interface CompiledTcpProxy {
   readonly problems: readonly Problem[];
 }
 
-export function compileTcpProxy(spec: TCPProxySpec, context: Context): CompiledTcpProxy {
+/** The fields of a virtual host that decide which clients get in, and that Envoy checks only on HTTP requests. */
+export function clientControlsOf(host: PolicySpec): (keyof PolicySpec)[] {
+  const lists = (["ipAllowPolicy", "ipDenyPolicy", "jwtProviders"] as const).filter((field) => host[field]?.length);
+  const { extensionRef, authPolicy } = host.authorization ?? {};
+  return extensionRef?.name && !authPolicy?.disabled ? [...lists, "authorization"] : lists;
+}
+
+export function compileTcpProxy(spec: TCPProxySpec, host: PolicySpec, context: Context): CompiledTcpProxy {
   const findings = new Findings(TCP_FIELD);
+  for (const field of clientControlsOf(host))
+    findings.error(
+      "TCPProxyError/UnsupportedAccessControl",
+      `cannot enforce spec.virtualhost.${field}, so its connections are closed; remove that, or move it to the routes`,
+    );
   const services = (spec.services ?? []).map((service, index) => {
     const entry = findings.at("services", index);
     warnOfEdits(service, "a TCP proxy", entry);
