@@ -30,7 +30,14 @@ export const defaultSettings: Settings = {
     limits: {
       everywhere: {
         bounds: {},
-        features: { permitInsecure: true, externalName: false, disableAuthorization: true, lua: false },
+        features: {
+          permitInsecure: true,
+          externalName: false,
+          disableAuthorization: true,
+          lua: false,
+          crossNamespaceExtensionService: true,
+          remoteJWKS: true,
+        },
       },
       byNamespace: new Map(),
     },

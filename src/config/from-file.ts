@@ -1,7 +1,7 @@
 import type { HeadersPolicy } from "../api/index.ts";
 import { defaultSettings } from "./defaults.ts";
 import { envoySettings, metricsEndpoint } from "./envoy-from-file.ts";
-import { FEATURES, LIMITED_TIMEOUTS, type LimitSettings, type Limits } from "./limits.ts";
+import { FEATURES, LIMITED_COUNTS, LIMITED_TIMEOUTS, type LimitSettings, type Limits } from "./limits.ts";
 import type { ConfigFile } from "./schema/index.ts";
 import type { LimitKeys } from "./schema/limits.ts";
 import type { RoutingSettings, Settings } from "./settings.ts";
@@ -91,6 +91,10 @@ function overrideLimits(base: Limits, keys: LimitKeys): Limits {
   for (const name of [...LIMITED_TIMEOUTS, "retries"] as const) {
     const { min, max } = name === "retries" ? keys.retries : keys.timeouts[name];
     if (min !== undefined || max !== undefined) bounds[name] = { min: min ?? 0, max: max ?? Infinity };
+  }
+  for (const name of LIMITED_COUNTS) {
+    const { max } = keys[name];
+    if (max !== undefined) bounds[name] = { min: 0, max };
   }
   for (const name of FEATURES) {
     if (keys.features[name]) features[name] = keys.features[name] === "allow";

@@ -8,10 +8,29 @@ export const LIMITED_TIMEOUTS = [
   "authorization",
   "jwks",
   "healthCheck",
+  "healthCheckInterval",
+  "jwksCache",
 ] as const;
 export type LimitedTimeout = (typeof LIMITED_TIMEOUTS)[number];
 
-export const FEATURES = ["permitInsecure", "externalName", "disableAuthorization", "lua"] as const;
+/** The numbers that have only a `max`. */
+export const LIMITED_COUNTS = [
+  "authorizationBodyBytes",
+  "circuitBreakers",
+  "internalRedirects",
+  "mirrors",
+  "gatewayReplicas",
+] as const;
+export type LimitedCount = (typeof LIMITED_COUNTS)[number];
+
+export const FEATURES = [
+  "permitInsecure",
+  "externalName",
+  "disableAuthorization",
+  "lua",
+  "crossNamespaceExtensionService",
+  "remoteJWKS",
+] as const;
 export type Feature = (typeof FEATURES)[number];
 
 /** Milliseconds, or a count. */
@@ -21,7 +40,7 @@ export interface Bounds {
 }
 
 export interface Limits {
-  readonly bounds: Readonly<Partial<Record<LimitedTimeout | "retries", Bounds>>>;
+  readonly bounds: Readonly<Partial<Record<LimitedTimeout | LimitedCount | "retries", Bounds>>>;
   readonly features: Readonly<Record<Feature, boolean>>;
 }
 

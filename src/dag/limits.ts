@@ -1,6 +1,6 @@
 /* Clamps what an object of any kind asks for to the administrator's limits. */
-import type { Feature, LimitedTimeout, Limits } from "../config/index.ts";
-import type { HeaderEdits, Timeout } from "../model/index.ts";
+import type { Feature, LimitedCount, LimitedTimeout, Limits } from "../config/index.ts";
+import type { CircuitBreakers, HeaderEdits, Timeout } from "../model/index.ts";
 import type { Findings } from "./findings.ts";
 
 /** The timeouts that apply where none is set. By default there is no per-try timeout. */
@@ -12,6 +12,8 @@ export const DEFAULT_TIMEOUTS = {
   authorization: 200,
   jwks: 1000,
   healthCheck: 2000,
+  healthCheckInterval: 10_000,
+  jwksCache: 600_000,
 } as const satisfies Record<LimitedTimeout, Timeout>;
 
 /** A default that is out of bounds is clamped too. The author did not write it, so there is no warning. */
@@ -37,10 +39,37 @@ export function boundTimeout(
   return bounded;
 }
 
-export function boundRetries(count: number, { bounds: { retries } }: Limits, findings: Findings): number {
-  const bounded = Math.min(Math.max(count, retries?.min ?? 0), retries?.max ?? Infinity);
-  if (bounded !== count) warnOfClamp(String(count), String(bounded), "retries", bounded < count, findings);
+export function boundCount(
+  count: number,
+  name: LimitedCount | "retries",
+  limits: Limits,
+  findings: Findings,
+): number {
+  const { min = 0, max = Infinity } = limits.bounds[name] ?? {};
+  const bounded = Math.min(Math.max(count, min), max);
+  if (bounded !== count) warnOfClamp(String(count), String(bounded), name, bounded < count, findings);
   return bounded;
+}
+
+/** Zero stands for the default threshold, so a `max` of zero leaves that. */
+export function boundCircuitBreakers(
+  written: CircuitBreakers,
+  limits: Limits,
+  findings: Findings,
+): CircuitBreakers {
+  return Object.fromEntries(
+    Object.entries(written).map(([name, value]) => [
+      name,
+      value > 0 ? boundCount(value, "circuitBreakers", limits, findings) : value,
+    ]),
+  );
+}
+
+/** Whether a request that has `earlier` mirrors may have one more. Warns if not. */
+export function allowsMirror(earlier: number, { bounds }: Limits, findings: Findings): boolean {
+  if (earlier < (bounds.mirrors?.max ?? Infinity)) return true;
+  findings.warn("LimitError/ValueClamped", "is left out, because of the administrator's limits.mirrors.max");
+  return false;
 }
 
 function warnOfClamp(

@@ -18,6 +18,12 @@ function span(subject: string, advice: string): Section<{ min: Span; max: Span }
   return key(bounds.refine(isRange, NO_RANGE), `A \`min\` and a \`max\` for ${subject}.`, advice, "no limit");
 }
 
+const optionalCount = uint32.optional();
+
+function most(subject: string, advice: string): Section<{ max: typeof optionalCount }> {
+  return key(section({ max: optionalCount }), `A \`max\` for ${subject}.`, advice, "no limit");
+}
+
 const choice = z.enum(["allow", "deny"]).optional();
 
 const limitKeys = {
@@ -38,12 +44,40 @@ const limitKeys = {
       "a health probe's timeout",
       "Ready waits for a new cluster's first probe, so a `max` of 5s helps all teams.",
     ),
+    healthCheckInterval: span(
+      "the time between health probes",
+      "Every Envoy probes every endpoint, on its main thread. A `min` of 5s keeps that small.",
+    ),
+    jwksCache: span(
+      "how long a fetched JWKS is kept",
+      "A `min` of 1m prevents a fetch for each request. The `max` is how long a withdrawn key may still work.",
+    ),
   } satisfies Record<LimitedTimeout, unknown>),
   retries: key(
     section({ min: uint32.optional(), max: uint32.optional() }).refine(isRange, NO_RANGE),
     "A `min` and a `max` for the count in a retry policy.",
     "Each retry multiplies the load on a failing backend. A `max` of 3 is plenty.",
     "no limit",
+  ),
+  authorizationBodyBytes: most(
+    "`withRequestBody.maxRequestBytes` of a host's authorization",
+    "Envoy buffers that much for each request in progress. 65536 suits signatures.",
+  ),
+  circuitBreakers: most(
+    "each circuit breaker that a Service's annotation or an ExtensionService sets",
+    "They decide how many of Envoy's sockets and waiting requests one backend may take. Envoy's default is 1024.",
+  ),
+  internalRedirects: most(
+    "`maxInternalRedirects`, which is never clamped below 1",
+    "Each one runs the request through Envoy again. 3 is plenty.",
+  ),
+  mirrors: most(
+    "the mirrors that get a copy of one request",
+    "Envoy buffers and sends each copy. 1 is enough for a trial, and 0 forbids mirrors.",
+  ),
+  gatewayReplicas: most(
+    "the `replicas` that a Gateway's own parameters ask for",
+    "Each Envoy is a stream that every controller may have to serve. Its class's parameters are not limited.",
   ),
   features: section({
     permitInsecure: key(
@@ -69,6 +103,18 @@ const limitKeys = {
       "`allow` or `deny` `luaPolicy`. Denied, the route answers 503.",
       "A script has Envoy's privileges. Allow it only to those who may administer Envoy.",
       "deny",
+    ),
+    crossNamespaceExtensionService: key(
+      choice,
+      "`allow` or `deny` naming another namespace's ExtensionService. Denied, the routes that it protects answer 503.",
+      "Allowed, any root can send its traffic to any team's server. `globalExtAuth` works either way.",
+      "allow",
+    ),
+    remoteJWKS: key(
+      choice,
+      "`allow` or `deny` `remoteJWKS`. Denied, the routes that need the provider answer 503.",
+      "Its URL makes Envoy send a GET to whatever it can reach. `localJWKS` works either way.",
+      "allow",
     ),
   } satisfies Record<Feature, unknown>),
 };

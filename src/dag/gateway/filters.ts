@@ -1,6 +1,7 @@
 import type { FilterSpec, PathModifierSpec } from "../../api/index.ts";
 import { type Mirror, NO_POLICY, type Policy, quote } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
+import { allowsMirror } from "../limits.ts";
 import { checkHost } from "../policy/header-checks.ts";
 import { describeKind } from "../refs/reference-grants.ts";
 import { type RouteContext, resolveUpstream } from "./backends.ts";
@@ -90,6 +91,8 @@ function effectOf(
       rewrite: path ? readPathChange(path, findings.at("urlRewrite", "path")) : rewrite,
     };
   }
+  if (requestMirror && !allowsMirror(mirrors.length, context.limits, findings.at("requestMirror")))
+    return undefined;
   if (requestMirror)
     return {
       policy: { mirrors: [...mirrors, ...readMirror(requestMirror, context, findings.at("requestMirror"))] },

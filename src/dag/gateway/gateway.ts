@@ -27,7 +27,7 @@ import { admitsOthersRoutes, errorsIfNoneGranted, isSharedGateway, refuseUngrant
 import { warnIfNotCovered } from "./global-ext-auth.ts";
 import { type CompiledListener, readListeners } from "./listener.ts";
 import { isLabel } from "./parameter-values.ts";
-import { gatewayParameters } from "./parameters.ts";
+import { gatewayParameters, withinLimits } from "./parameters.ts";
 
 export interface CompiledGateway {
   readonly object: ObjectRef;
@@ -101,7 +101,7 @@ export function readGateway(
     // The UID is included, so that an xDS certificate is worthless to a new Gateway of the same name.
     fleet: isBound ? DEFAULT_FLEET : `${key}/${object.uid}`,
     parameters,
-    settings: { ...ofClass, ...parameters.values },
+    settings: { ...ofClass, ...withinLimits(parameters.values ?? {}, context, findings) },
     labels: readLabels(spec, findings),
     annotations: spec.infrastructure?.annotations ?? {},
     addresses: readAddresses(spec, notAccepted),

@@ -17,7 +17,6 @@ import {
 } from "../../model/index.ts";
 import type { Dependencies } from "../context.ts";
 import type { WildcardBuilder } from "../hosts/placeholders.ts";
-import { policyOfListener } from "./global-ext-auth.ts";
 import { defineReferenceGrants } from "../refs/reference-grants.ts";
 import type { Placement } from "../reports/placements.ts";
 import { activeListenersIn } from "./active-listeners.ts";
@@ -25,6 +24,7 @@ import { defineBackendTls } from "./backend-tls.ts";
 import { contextOf, type GatewayDependencies } from "./context.ts";
 import { type CompiledListenerSet, parentOfSet, readGateway, readListenerSet } from "./gateway.ts";
 import { planFor, reportOnGateway, reportOnSet } from "./gateway-report.ts";
+import { policyOfListener } from "./global-ext-auth.ts";
 import { defineHosts, type HostnameOwners } from "./hosts.ts";
 import { allListeners, type MergedGateway, mergeGateway, parentsIn } from "./merged-gateway.ts";
 import { classParameters } from "./parameters.ts";

@@ -100,7 +100,12 @@ function readListener(
 }
 
 /** Gateway API gives the default validation to HTTPS listeners only. A TLS listener gets that of its own port. */
-function warnOfUnvalidatedClients(port: number, terminates: boolean, frontend: FrontendTls, findings: Findings): void {
+function warnOfUnvalidatedClients(
+  port: number,
+  terminates: boolean,
+  frontend: FrontendTls,
+  findings: Findings,
+): void {
   const ofPort = frontend.byPort.get(port);
   if (terminates ? ofPort || !frontend.byDefault.validation : !ofPort?.validation) return;
   findings.warn(

@@ -3,6 +3,7 @@ import { type GatewayParametersSpec, type ObjectReference, objectKey, resources 
 import { type ParametersOutcome, quote } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
 import { recordStateOf } from "../hosts/fall-back.ts";
+import { boundCount } from "../limits.ts";
 import { describeKind } from "../refs/reference-grants.ts";
 import type { GatewayContext } from "./context.ts";
 import { validateParameters } from "./parameter-values.ts";
@@ -40,6 +41,17 @@ export function gatewayParameters(
   }
   const { image: _image, imagePullSecrets: _secrets, ...own } = written;
   return withFallBack(own, context, findings);
+}
+
+/** For a Gateway's own parameters. `findings` are those of its spec. */
+export function withinLimits(
+  values: GatewayParametersSpec,
+  { limits }: GatewayContext,
+  findings: Findings,
+): GatewayParametersSpec {
+  if (values.replicas === undefined) return values;
+  const field = findings.at("infrastructure", "parametersRef");
+  return { ...values, replicas: boundCount(values.replicas, "gatewayReplicas", limits, field) };
 }
 
 /** The result may be used only if no error was added to `findings`. */

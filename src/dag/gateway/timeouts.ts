@@ -1,7 +1,7 @@
 import type { RuleSpec } from "../../api/index.ts";
 import { type Policy, quote, type Retry, type Timeout } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
-import { boundRetries, boundTimeout } from "../limits.ts";
+import { boundCount, boundTimeout } from "../limits.ts";
 import { parseMilliseconds, timeoutsOf } from "../policy/timeouts.ts";
 import type { GatewayContext } from "./context.ts";
 
@@ -44,7 +44,10 @@ export function readTiming(
         boundTimeout(request, "response", limits, atRequest, byDefault) ?? byDefault,
         idleTimeout,
       ),
-      retry: { ...policy, count: boundRetries(policy.count, limits, findings.at("retry", "attempts")) },
+      retry: {
+        ...policy,
+        count: boundCount(policy.count, "retries", limits, findings.at("retry", "attempts")),
+      },
     };
   }
   const [written, field] =

@@ -26,10 +26,13 @@ export function readRoutePolicy(
   context: Context,
   findings: Findings,
 ): RoutePolicySpec {
-  const isLocalReply = !spec.services?.length && Boolean(spec.requestRedirectPolicy || spec.directResponsePolicy);
+  const isLocalReply =
+    !spec.services?.length && Boolean(spec.requestRedirectPolicy || spec.directResponsePolicy);
   // Envoy takes the descriptors from a route's action, which a redirect or a direct response lacks.
   if (isLocalReply && spec.rateLimitPolicy?.global?.descriptors)
-    findings.at("rateLimitPolicy", "global").warn("RouteError/IgnoredField", "only affects a route with services");
+    findings
+      .at("rateLimitPolicy", "global")
+      .warn("RouteError/IgnoredField", "only affects a route with services");
   const layer = readPolicies(spec, "route", "the route", context, findings);
   const provider = attempt(findings.at("jwtVerificationPolicy"), "the route", (own) =>
     readProviderName(spec, context, own),

@@ -137,6 +137,7 @@ function readForward(
     cookieRewrites,
     internalRedirect: readInternalRedirect(
       spec.internalRedirectPolicy,
+      limits,
       findings.at("internalRedirectPolicy"),
     ),
   };

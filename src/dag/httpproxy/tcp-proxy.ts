@@ -33,7 +33,9 @@ export interface CompiledTcpProxy {
 
 /** The fields of a virtual host that decide which clients get in, and that Envoy checks only on HTTP requests. */
 export function clientControlsOf(host: PolicySpec): (keyof PolicySpec)[] {
-  const lists = (["ipAllowPolicy", "ipDenyPolicy", "jwtProviders"] as const).filter((field) => host[field]?.length);
+  const lists = (["ipAllowPolicy", "ipDenyPolicy", "jwtProviders"] as const).filter(
+    (field) => host[field]?.length,
+  );
   const { extensionRef, authPolicy } = host.authorization ?? {};
   return extensionRef?.name && !authPolicy?.disabled ? [...lists, "authorization"] : lists;
 }

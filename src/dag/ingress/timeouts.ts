@@ -3,7 +3,7 @@
 import { RETRY_CONDITIONS } from "../../api/index.ts";
 import { splitList } from "../../config/index.ts";
 import { quote } from "../../model/index.ts";
-import { boundRetries, boundTimeout } from "../limits.ts";
+import { boundCount, boundTimeout } from "../limits.ts";
 import { readPerTryTimeout } from "../policy/retry.ts";
 import { isInfinity, parseMilliseconds, timeoutsOf } from "../policy/timeouts.ts";
 import { LARGEST_UINT32 } from "../text.ts";
@@ -40,7 +40,7 @@ export const parseRetry: Parser = (annotations, { limits }, findings) => {
   if (!isCount) findings.at(countName).warn(IGNORED, `${quote(text)} is not a count, so 1 is used`);
   const count = text === "-1" ? 0 : Math.min((isCount && Number(text)) || 1, LARGEST_UINT32);
   const retry = {
-    count: boundRetries(count, limits, findings.at(countName)),
+    count: boundCount(count, "retries", limits, findings.at(countName)),
     on,
     statusCodes: [],
     perTryTimeout: readPerTryTimeout(annotations[eachName], limits, findings.at(eachName)),

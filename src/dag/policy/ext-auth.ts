@@ -10,7 +10,7 @@ import {
 } from "../../model/index.ts";
 import type { ClusterContext, Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
-import { boundTimeout, deniedBy } from "../limits.ts";
+import { boundCount, boundTimeout, deniedBy } from "../limits.ts";
 import { whyUnusable } from "../refs/extension-services.ts";
 import { resolveConfiguredService } from "./configured-services.ts";
 import type { PolicyDescriptor } from "./descriptor.ts";
@@ -106,6 +106,13 @@ export function readExtAuthServer(
     reference.at("apiVersion").error("AuthError/AuthBadResourceVersion", `must be ${KNOWN_VERSION}`);
 
   const key = objectKey(namespace, name);
+  if (namespace !== context.namespace && !context.limits.features.crossNamespaceExtensionService)
+    return reference
+      .at("namespace")
+      .error(
+        "LimitError/FeatureDenied",
+        `another namespace's ExtensionService ${deniedBy("crossNamespaceExtensionService")}`,
+      );
   const extension = context.read(context.extensions, key);
   const { upstream, responseTimeout } = extension ?? {};
   if (!upstream) {
@@ -125,7 +132,23 @@ export function readExtAuthServer(
   const timeout =
     boundTimeout(written, "authorization", context.limits, field, responseTimeout) ?? responseTimeout;
   checkHttpSettings(spec, findings.at("httpSettings"));
-  return upstream && { ...extAuthSettingsOf(spec), upstream, timeout };
+  const withRequestBody = boundBody(
+    spec.withRequestBody,
+    context,
+    findings.at("withRequestBody", "maxRequestBytes"),
+  );
+  return upstream && { ...extAuthSettingsOf({ ...spec, withRequestBody }), upstream, timeout };
+}
+
+type RequestBody = Authorization["withRequestBody"];
+
+/** Never zero, which would mean the default size. */
+function boundBody(body: RequestBody, { limits }: Context, findings: Findings): RequestBody {
+  if (!body) return undefined;
+  return {
+    ...body,
+    maxRequestBytes: boundCount(body.maxRequestBytes, "authorizationBodyBytes", limits, findings) || 1,
+  };
 }
 
 function checkHttpSettings({ serviceType, httpSettings }: Authorization, findings: Findings): void {

@@ -23,7 +23,13 @@ export function readHealthCheck(
     return value;
   };
   return {
-    interval: (count("intervalSeconds") || 10) * 1000,
+    interval:
+      boundTimeout(
+        count("intervalSeconds") * 1000 || undefined,
+        "healthCheckInterval",
+        limits,
+        findings.at("intervalSeconds"),
+      ) ?? DEFAULT_TIMEOUTS.healthCheckInterval,
     timeout:
       boundTimeout(
         count("timeoutSeconds") * 1000 || undefined,

@@ -1,5 +1,7 @@
+import type { Limits } from "../../config/index.ts";
 import type { InternalRedirect } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
+import { boundCount } from "../limits.ts";
 import type { PolicyDescriptor, PolicySpec } from "./descriptor.ts";
 import { FORWARDING } from "./descriptor.ts";
 
@@ -12,6 +14,7 @@ export const internalRedirect: PolicyDescriptor<InternalRedirect> = {
 
 export function readInternalRedirect(
   policy: PolicySpec["internalRedirectPolicy"],
+  limits: Limits,
   findings: Findings,
 ): InternalRedirect | undefined {
   if (!policy) return undefined;
@@ -21,7 +24,13 @@ export function readInternalRedirect(
       .at("maxInternalRedirects")
       .error("RouteError/InternalRedirectPolicyNotValid", "cannot be negative");
   return {
-    maxRedirects: maxInternalRedirects || undefined,
+    maxRedirects:
+      boundCount(
+        Math.max(maxInternalRedirects, 0),
+        "internalRedirects",
+        limits,
+        findings.at("maxInternalRedirects"),
+      ) || undefined,
     statusCodes: [...new Set(redirectResponseCodes)],
     crossScheme: policy.allowCrossSchemeRedirect,
     denyRepeatedRoute: denyRepeatedRouteRedirect,

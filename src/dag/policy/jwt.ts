@@ -4,7 +4,7 @@ import { FOUND_BY_DNS, type JwtProvider, quote, type RemoteJwks } from "../../mo
 import { jwksFault } from "../../pki/inspect.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
-import { boundTimeout, DEFAULT_TIMEOUTS } from "../limits.ts";
+import { boundTimeout, DEFAULT_TIMEOUTS, deniedBy } from "../limits.ts";
 import { isOwnMachine } from "../refs/local-addresses.ts";
 import type { Reasons } from "../refs/secrets.ts";
 import { readValidation } from "../refs/upstream-tls.ts";
@@ -122,11 +122,23 @@ const JWKS_SERVER_REASONS: Reasons = {
 /** Effectively for ever, and within the range that Envoy accepts. */
 const YEAR = 365 * 86_400_000;
 
+function readCacheDuration(
+  text: string | undefined,
+  { limits }: Context,
+  findings: Findings,
+): number | undefined {
+  const written = readTimeout(text, findings, "JWTVerificationError/RemoteJWKSCacheDurationInvalid");
+  const bounded = boundTimeout(written, "jwksCache", limits, findings);
+  return bounded && Math.min(bounded, YEAR);
+}
+
 function readRemoteJwks(
   spec: NonNullable<JWTProvider["remoteJWKS"]>,
   context: Context,
   findings: Findings,
 ): RemoteJwks | undefined {
+  if (!context.limits.features.remoteJWKS)
+    return findings.error("LimitError/FeatureDenied", deniedBy("remoteJWKS"));
   const validation =
     spec.validation &&
     readValidation(spec.validation, context, findings.at("validation"), JWKS_SERVER_REASONS);
@@ -137,11 +149,7 @@ function readRemoteJwks(
   );
   const timeout =
     boundTimeout(written, "jwks", context.limits, findings.at("timeout")) ?? DEFAULT_TIMEOUTS.jwks;
-  const cacheDuration = readTimeout(
-    spec.cacheDuration,
-    findings.at("cacheDuration"),
-    "JWTVerificationError/RemoteJWKSCacheDurationInvalid",
-  );
+  const cacheDuration = readCacheDuration(spec.cacheDuration, context, findings.at("cacheDuration"));
 
   const url = URL.canParse(spec.uri) ? new URL(spec.uri) : undefined;
   // The address is not quoted: it may hold a credential.
@@ -165,7 +173,7 @@ function readRemoteJwks(
   return {
     uri: `${url.origin}${url.pathname}${url.search}`,
     timeout: Math.min(timeout, YEAR),
-    cacheDuration: cacheDuration && Math.min(cacheDuration, YEAR),
+    cacheDuration,
     upstream: {
       namespace: context.namespace,
       service: `jwks:${host}`,

@@ -2,7 +2,7 @@ import type { RouteSpec } from "../../api/index.ts";
 import type { Limits } from "../../config/index.ts";
 import { quote, type Retry, type Timeout } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
-import { boundRetries, boundTimeout } from "../limits.ts";
+import { boundCount, boundTimeout } from "../limits.ts";
 import { LARGEST_UINT32 } from "../text.ts";
 import type { PolicyDescriptor } from "./descriptor.ts";
 import { FORWARDING } from "./descriptor.ts";
@@ -34,7 +34,12 @@ export function readRetry(
       .warn("RouteError/IgnoredField", "has no effect until retryOn lists retriable-status-codes");
   }
   return {
-    count: boundRetries(count < 0 ? 0 : Math.min(count || 1, LARGEST_UINT32), limits, findings.at("count")),
+    count: boundCount(
+      count < 0 ? 0 : Math.min(count || 1, LARGEST_UINT32),
+      "retries",
+      limits,
+      findings.at("count"),
+    ),
     on: retryOn.length > 0 ? retryOn : ["5xx"],
     statusCodes,
     perTryTimeout: readPerTryTimeout(policy.perTryTimeout, limits, findings.at("perTryTimeout")),

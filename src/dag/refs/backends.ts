@@ -12,6 +12,7 @@ import type {
 } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
+import { allowsMirror } from "../limits.ts";
 import { readCookieEdits } from "../policy/cookie-rewrites.ts";
 import { readHeaderPolicy } from "../policy/headers.ts";
 import { readSlowStart } from "../policy/health-checks.ts";
@@ -61,7 +62,7 @@ export function readBackends(
     if (index > firstMirror)
       entry.at("mirror").error("ServiceError/OnlyOneMirror", "is a second mirror; keep one");
     warnOfEdits(service, "a mirror's copy", entry);
-    if (backend)
+    if (backend && allowsMirror(0, context.limits, entry.at("mirror")))
       mirrors = [{ upstream: backend.upstream, share: Math.min((service.weight || 100) / 100, 1) }];
   }
   return { backends, mirrors };

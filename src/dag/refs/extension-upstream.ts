@@ -4,7 +4,7 @@ import type { ExtensionServiceSpec, Specified } from "../../api/index.ts";
 import { extensionCluster, type Upstream } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
-import { boundTimeout } from "../limits.ts";
+import { boundCircuitBreakers, boundTimeout } from "../limits.ts";
 import { readBalancing } from "../policy/load-balancing.ts";
 import { readTimeout } from "../policy/timeouts.ts";
 import { weightedKey } from "./endpoints.ts";
@@ -18,7 +18,7 @@ export function readUpstream(
   context: Context,
   findings: Findings,
 ): Upstream | undefined {
-  const { protocol = "h2", validation, circuitBreakerPolicy: breakers, timeoutPolicy } = spec;
+  const { protocol = "h2", validation, timeoutPolicy } = spec;
   const parts = readTargets(spec, context, findings);
   if (validation && protocol === "h2c")
     findings.at("validation").error("SpecError/InconsistentProtocol", "needs TLS, which h2c does not use");
@@ -42,17 +42,27 @@ export function readUpstream(
       http2: protocol !== "http/1.1",
       tls,
       idleTimeout,
-      limits: breakers && {
-        connections: breakers.maxConnections,
-        connectionsPerEndpoint: breakers.perHostMaxConnections,
-        pendingRequests: breakers.maxPendingRequests,
-        requests: breakers.maxRequests,
-        retries: breakers.maxRetries,
-      },
+      limits: readCircuitBreakers(spec, context, findings.at("circuitBreakerPolicy")),
       balancing: { strategy },
       extension: { cluster: extensionCluster(key) },
     }
   );
+}
+
+function readCircuitBreakers(
+  { circuitBreakerPolicy: policy }: ExtensionServiceSpec,
+  { limits }: Context,
+  findings: Findings,
+): Upstream["limits"] {
+  if (!policy) return undefined;
+  const written = {
+    connections: policy.maxConnections,
+    connectionsPerEndpoint: policy.perHostMaxConnections,
+    pendingRequests: policy.maxPendingRequests,
+    requests: policy.maxRequests,
+    retries: policy.maxRetries,
+  };
+  return boundCircuitBreakers(written, limits, findings);
 }
 
 function readTargets(

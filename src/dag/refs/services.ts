@@ -1,8 +1,9 @@
 import { objectKey, type Service } from "../../api/index.ts";
+import { type Limits, limitsIn } from "../../config/index.ts";
 import { type CircuitBreakers, type Code, FOUND_BY_DNS, quote, type Upstream } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
-import { deniedBy } from "../limits.ts";
+import { boundCircuitBreakers, deniedBy } from "../limits.ts";
 import { LARGEST_UINT32 } from "../text.ts";
 import { endpointsKey } from "./endpoints.ts";
 import { isOwnMachine } from "./local-addresses.ts";
@@ -33,7 +34,7 @@ type Port = Service["ports"][number];
 
 /** A missing Service is tracked as a dependency too, so creating it later fixes the objects that name it. */
 export function resolveServicePort(
-  { read, inputs, limits }: Pick<Context, "read" | "inputs" | "limits">,
+  { read, inputs, limits, settings }: Pick<Context, "read" | "inputs" | "limits" | "settings">,
   target: Target,
   findings: Findings,
   code: Code = "ServiceError/ServiceUnresolvedReference",
@@ -68,7 +69,8 @@ export function resolveServicePort(
     http2: false,
     tls: undefined,
     idleTimeout: undefined,
-    limits: circuitBreakersOf(service, findings.at("name")),
+    // The Service's namespace counts, because the routes of every namespace share its cluster.
+    limits: circuitBreakersOf(service, limitsIn(settings.routing.limits, namespace), findings.at("name")),
   };
   return { name: port.name, protocol: protocolOf(service, port), upstream };
 }
@@ -102,7 +104,11 @@ const limitAnnotations: readonly (readonly [keyof CircuitBreakers, string])[] = 
   ["retries", "max-retries"],
 ];
 
-function circuitBreakersOf(service: Service, findings: Findings): CircuitBreakers | undefined {
+function circuitBreakersOf(
+  service: Service,
+  bounds: Limits,
+  findings: Findings,
+): CircuitBreakers | undefined {
   const limits = limitAnnotations.flatMap(([limit, suffix]) => {
     const annotation = `projectcontour.io/${suffix}`;
     const text = service.annotations[annotation] || "0";
@@ -115,5 +121,5 @@ function circuitBreakersOf(service: Service, findings: Findings): CircuitBreaker
       ) ?? []
     );
   });
-  return limits.length > 0 ? Object.fromEntries(limits) : undefined;
+  return limits.length > 0 ? boundCircuitBreakers(Object.fromEntries(limits), bounds, findings) : undefined;
 }

@@ -42,14 +42,14 @@ export function tlsMarkers(
 
 function clientMarkers(clients: ClientValidation | undefined): Marker[] {
   if (!clients) return [];
-  const { isOptional, isAdvisory, forwarded, revokesLeafOnly = false, trusted } = clients;
+  const { isOptional, acceptsUntrusted, forwarded, onlyVerifyLeafCrl = false, trusted } = clients;
   const forwarding = forwarded ? [hashed("forwarded_certificate", forwarded)] : [];
-  if (isAdvisory || !trusted) return forwarding;
+  if (acceptsUntrusted || !trusted) return forwarding;
   return [
     ...forwarding,
     ...(isOptional ? [] : [{ name: "certificate", value: PRESENT }]),
     caMarker(trusted.cas),
-    ...(trusted.crl ? [hashed("crl", [trusted.crl, revokesLeafOnly])] : []),
+    ...(trusted.crl ? [hashed("crl", [trusted.crl, onlyVerifyLeafCrl])] : []),
   ];
 }
 

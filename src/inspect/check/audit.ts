@@ -98,7 +98,7 @@ function turningToTls({ metadata, spec }: HTTPProxy, { inputs, settings }: DryRu
   const { namespace, name } = metadata;
   const id = objectId("HTTPProxy", namespace, name);
   const read: Reader = (source, key) => source.peek(key);
-  const context = { read, inputs, limits: limitsIn(settings.routing.limits, namespace) };
+  const context = { read, inputs, settings, limits: limitsIn(settings.routing.limits, namespace) };
   const ofOwner = (services: readonly ServiceSpec[] = [], ...at: FieldPath): Finding[] =>
     services.flatMap((service, index) => {
       const port =
