@@ -1,11 +1,11 @@
 /* Access control, on the default Envoy and the oldest. */
-import { createPrivateKey, generateKeyPairSync, sign, webcrypto, X509Certificate } from "node:crypto";
 import { Agent } from "node:https";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { createCa, issueCertificate } from "../../src/pki/issue.ts";
 import { caSecret, child, object, route, site } from "../cluster/objects.ts";
 import { GATEWAY } from "../cluster/sandbox.ts";
 import { authorizer, httpAuthorizer } from "../servers/small.ts";
+import { crlSecret, signer } from "../support/credentials.ts";
 import {
   countOutcomes,
   deploy,
@@ -74,19 +74,6 @@ test("a host's local limit is one bucket for its routes, and a route's is its ow
 });
 
 describe("JWT", () => {
-  const signer = () => {
-    const { publicKey, privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
-    const encode = (value) => Buffer.from(JSON.stringify(value)).toString("base64url");
-    const bearing = (claims) => {
-      const signed = `${encode({ alg: "RS256" })}.${encode(claims)}`;
-      return {
-        headers: {
-          authorization: `Bearer ${signed}.${sign("sha256", Buffer.from(signed), privateKey).toString("base64url")}`,
-        },
-      };
-    };
-    return { keySet: JSON.stringify({ keys: [publicKey.export({ format: "jwk" })] }), bearing };
-  };
   const [staff, robots] = [signer(), signer()];
   const local = { name: "__proto__", localJWKS: { secretName: "keys", key: "jwks.json" }, forwardJWT: true };
   const keys = ({ keySet }) => object("v1", "Secret", "web/keys", { data: { "jwks.json": btoa(keySet) } });
@@ -147,27 +134,7 @@ describe("JWT", () => {
 describe("client certificates", () => {
   const as = ({ certificate: cert, key }) => ({ cert, key });
 
-  async function revoking(key, { certificate }, entry) {
-    // Loaded after issue.ts, which brings what it needs.
-    const { X509CrlGenerator } = await import("@peculiar/x509");
-    const algorithm = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
-    const list = await X509CrlGenerator.create({
-      issuer: "CN=test authority",
-      thisUpdate: new Date(Date.now() - 60_000),
-      nextUpdate: new Date(Date.now() + 3_600_000),
-      signingAlgorithm: algorithm,
-      signingKey: await webcrypto.subtle.importKey(
-        "jwk",
-        createPrivateKey(cluster.ca.key).export({ format: "jwk" }),
-        algorithm,
-        false,
-        ["sign"],
-      ),
-      entries: [{ serialNumber: new X509Certificate(certificate).serialNumber, ...entry }],
-    });
-    const pem = `-----BEGIN X509 CRL-----\n${list.toString("base64").replace(/.{64}(?=.)/g, "$&\n")}\n-----END X509 CRL-----\n`;
-    return object("v1", "Secret", key, { data: { "crl.pem": btoa(pem) } });
-  }
+  const revoking = (key, client, entry) => crlSecret(key, cluster.ca, client, entry);
 
   test("a CRL that Envoy rejects costs its own host and not those with the same certificate, until it is fixed", async () => {
     const [kim, lee] = await Promise.all(["kim", "lee"].map((name) => cluster.certificate(name)));
