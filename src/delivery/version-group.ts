@@ -30,7 +30,7 @@ export class VersionGroup implements BisectionContext {
     private readonly observer: VersionGroupObserver,
   ) {
     this.quarantine = new Quarantine(context, fleet);
-    this.overlay = new Overlay(context, fleet, this.quarantine);
+    this.overlay = new Overlay(context, fleet, this.quarantine, version);
   }
 
   changedAt(hostKey: string): number {

@@ -4,6 +4,7 @@ export { listenerHead } from "./listeners/listener.ts";
 export { placeholderFor } from "./placeholders.ts";
 export { fallbackNeeds, httpNeeds, httpsNeeds, l4Needs, routeNeeds } from "./required-resources.ts";
 export { httpsTableHost } from "./routes/route-table.ts";
+export { runtimeLayerFor } from "./runtime.ts";
 export { type SecretUse, secretsOfTermination, secretsOfUpstream } from "./secret.ts";
 export { assemble } from "./shared-resources.ts";
 export { defineTranslation, fleetResourceKey, type Translation } from "./translation.ts";

@@ -28,3 +28,19 @@ export function runtimeLayer(
     encode(resourceMessages.runtime, { name: RUNTIME_LAYER, layer: { fields } }),
   );
 }
+
+/**
+ * Envoy 1.40 closes a replaced filter chain's connections gradually, so one that gets 421 could go on getting it for
+ * the whole drain time. This closes each after its next response, as earlier versions do. Those log the key as a bug.
+ */
+const PROMPT_DRAIN = encode(resourceMessages.runtime, {
+  layer: {
+    fields: { "envoy.reloadable_features.filter_chain_drain_uses_configured_strategy": { boolValue: false } },
+  },
+});
+
+/** The layer with the values that only this version of Envoy knows. */
+export function runtimeLayerFor(version: string, layer: Resource): Resource {
+  if (!version.startsWith("1.40.")) return layer;
+  return createResource("runtime", layer.name, Buffer.concat([layer.body, PROMPT_DRAIN]));
+}

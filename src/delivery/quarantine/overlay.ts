@@ -5,6 +5,7 @@ import {
   httpsTableHost,
   listenerHead,
   placeholderFor,
+  runtimeLayerFor,
 } from "../../envoy/index.ts";
 import { applyHolds, inFleet, keyOfTlsHost } from "../../model/index.ts";
 import {
@@ -37,6 +38,7 @@ export class Overlay implements ResourceView {
     private readonly context: DeliveryContext,
     private readonly fleet: string,
     private readonly quarantine: Quarantine,
+    private readonly envoyVersion: string,
   ) {}
 
   get revision(): number {
@@ -45,7 +47,10 @@ export class Overlay implements ResourceView {
 
   get(name: ResourceName): Resource | undefined {
     const key = this.replaced.size > 0 ? resourceKey(name) : "";
-    return this.replaced.has(key) ? this.replaced.get(key) : this.context.snapshot.get(this.fleet, name);
+    const resource = this.replaced.has(key)
+      ? this.replaced.get(key)
+      : this.context.snapshot.get(this.fleet, name);
+    return resource?.type === "runtime" ? runtimeLayerFor(this.envoyVersion, resource) : resource;
   }
 
   names(type: ResourceType): Iterable<string> {
