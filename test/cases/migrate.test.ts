@@ -146,7 +146,7 @@ test.for([
   ["is not a known field", [old("a/r", { virtualhost, routes: [to("/", "s", { prefixRewite: "/" })] })]],
   ["which has an error", [old("a/r", { virtualhost, routes: [to("x", "s")] })]],
   ["needs a host", [ingress("a/i", undefined, [ingressPath("/", "s")])]],
-  ["that access control is off", [annotated({ "nginx.ingress.kubernetes.io/auth-url": "x" })]],
+  ["does nothing here", [annotated({ "nginx.ingress.kubernetes.io/proxy-buffering": "on" })]],
   ["would not be renewed", [annotated({ "cert-manager.io/issuer": "x" })]],
   ["must not be served over plain HTTP", [annotated({ "kubernetes.io/ingress.allow-http": "false" })]],
   [
@@ -251,4 +251,27 @@ test("the command converts what it can, and exits with 1 for what it cannot read
   expect(stderr).toMatch(
     /old\.yaml:\d+:\d+: error: IngressRoute a\/bad: spec\.routes\[0\]\.services: must be a list/,
   );
+});
+
+test("source ranges become an IP filter, and a path whose access control is lost answers 503", () => {
+  const routeWith = (annotations) => {
+    const named = Object.entries(annotations).map(([name, value]) => [
+      `nginx.ingress.kubernetes.io/${name}`,
+      value,
+    ]);
+    const { made, warnings } = migrated(annotated(Object.fromEntries(named)));
+    return [made[0].spec.routes[0], warnings.join()];
+  };
+  const ranges = [{ source: "Remote", cidr: "10.0.0.0/8" }];
+  const [allow, deny] = [
+    { "whitelist-source-range": "10.0.0.0/8" },
+    { "denylist-source-range": "10.0.0.0/8" },
+  ];
+  expect(routeWith(allow)).toMatchObject([{ ipAllowPolicy: ranges }, ""]);
+  expect(routeWith(deny)).toMatchObject([{ ipDenyPolicy: ranges }, ""]);
+  for (const lost of [{ "auth-url": "x" }, { ...allow, ...deny }])
+    expect(routeWith(lost)).toEqual([
+      { conditions: [{ prefix: "/" }], directResponsePolicy: { statusCode: 503 } },
+      expect.stringContaining("answers 503"),
+    ]);
 });

@@ -158,7 +158,9 @@ test("annotations set timeouts, retries and websockets, and each that does nothi
     "web/annotated",
     "annotated.test",
     [ingressPath("/", "counting"), ingressPath("/ws", "a")],
-    { annotations: { ...annotations, "nginx.ingress.kubernetes.io/auth-url": "http://user:secret@auth" } },
+    {
+      annotations: { ...annotations, "nginx.ingress.kubernetes.io/mirror-target": "http://user:secret@copy" },
+    },
   );
   await cluster.api.apply(object);
   await expectOutcomes(envoys[0], { "http://annotated.test/ws": "a" });
@@ -179,7 +181,7 @@ test("annotations set timeouts, retries and websockets, and each that does nothi
   expect([await upgrade("/ws"), await upgrade("/")]).toEqual([101, 403]);
   const events = await eventsOn(cluster, object);
   expect(events).toEqual([
-    expect.stringContaining("nginx.ingress.kubernetes.io/auth-url"),
+    expect.stringContaining("nginx.ingress.kubernetes.io/mirror-target"),
     expect.stringContaining("per-try-timeout"),
   ]);
   expect(events.join()).not.toContain("secret");

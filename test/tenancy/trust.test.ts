@@ -328,8 +328,7 @@ test("a new globalExtAuth reaches open connections, and a Gateway's own Envoys o
   const [controller] = cluster.controllers;
   const restartWith = async (coverGateways: boolean) => {
     config.globalExtAuth = { extensionService: "web/staff", responseTimeout: "5s", coverGateways };
-    await controller.program.stop();
-    await controller.start();
+    await controller.restart();
   };
   const edge = gateway("web/covered", { listeners: [listener("HTTP", 80), httpsListener(undefined, "tls")] });
   await cluster.api.apply(edge);

@@ -59,10 +59,11 @@ const HARMLESS =
   /^(?:(?:more_set_headers|more_clear_headers|add_header|proxy_hide_header|expires)\s[^{}]*|(?:proxy|grpc)_set_header\s+\S+\s+[^\s{}][^{}]*)?$/;
 
 function mayControlAccess(snippet: string): boolean {
-  const bare = snippet.replace(/"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?<!\S)#.*/g, (token) =>
+  // A quote or a # means something only at the start of a word.
+  const bare = snippet.replace(/(?<!\S)(?:"[^"\\]*"|'[^'\\]*'|#.*)/g, (token) =>
     token.startsWith("#") || token.length === 2 ? "" : "text",
   );
-  return !bare.split(";").every((directive) => HARMLESS.test(directive.trim()));
+  return /\\/.test(bare) || !bare.split(";").every((directive) => HARMLESS.test(directive.trim()));
 }
 
 /** Those that are written and switched on. */
