@@ -4,6 +4,7 @@ import { allOf, fitsOnRoutes } from "../policy/ip-filter.ts";
 import { Invalid, type PolicyLayer } from "../policy/layer.ts";
 import type { HostPolicy } from "../policy/merge.ts";
 import type { IngressOnHost } from "./ingresses.ts";
+import { namespaceOf } from "./members.ts";
 import { TOO_LARGE } from "./size.ts";
 
 /** An Ingress's IP filter adds to that of the HTTPProxy which owns the host, and never replaces it. */
@@ -20,12 +21,12 @@ export function layerOf({ policy }: Route, { routes }: IngressOnHost, { layers }
  * By namespace, why its routes on this host answer 503: one of its Ingresses has an access control for the whole host
  * that we cannot enforce. Other namespaces are left alone, or one team could close another's routes.
  */
-export function hostWideFaults(ingresses: readonly IngressOnHost[]): Map<string | undefined, Invalid> {
+export function hostWideFaults(ingresses: readonly IngressOnHost[]): Map<string, Invalid> {
   return new Map(
     ingresses.flatMap(({ member, hostWideAnnotation: name }) => {
       if (!name) return [];
       const message = `answers 503 while ${describeObject(member.object)} has ${name}, which is for the whole host`;
-      return [[member.attachment?.namespace, new Invalid(message)] as const];
+      return [[namespaceOf(member), new Invalid(message)] as const];
     }),
   );
 }

@@ -65,7 +65,7 @@ export function withIngresses(host: Host, unordered: readonly IngressOnHost[], r
         : ingressHttps && !isChallenge(route)
           ? withinLimits(route, ingress)
           : route;
-      const unreadable = !isChallenge(route) && faults.get(ingress.member.attachment?.namespace);
+      const unreadable = !isChallenge(route) && faults.get(namespaceOf(ingress.member));
       const policy = unreadable ? { ...rules.policy, unreadable } : rules.policy;
       return mergePolicy(confined, policy, layerOf(confined, ingress, policy));
     }),
