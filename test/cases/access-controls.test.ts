@@ -30,7 +30,9 @@ const basics = [service("web/a"), service("other/a"), tlsSecret("web/tls", pair)
 
 function annotated(key: string, path: string, annotations: object, prefix = PREFIXES[0]) {
   const named = Object.entries(annotations).map(([name, value]) => [prefix + name, value]);
-  return ingress(key, "a.test", [ingressPath(path, "a", "ImplementationSpecific")], { annotations: Object.fromEntries(named) });
+  return ingress(key, "a.test", [ingressPath(path, "a", "ImplementationSpecific")], {
+    annotations: Object.fromEntries(named),
+  });
 }
 const answers = (offline: Offline, ...paths: string[]) =>
   paths.map((path) => offline.answer({ host: "a.test", path }));

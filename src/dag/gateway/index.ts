@@ -90,7 +90,8 @@ export function defineGateways(
         envoyListener ? [[inFleet(envoyListener.fleet, envoyListener.name), envoyListener] as const] : [],
       ),
     ),
-    ...defineHosts(graph, mergedGateways, routes, owners, (read, listener) => policyOfListener(listener, { ...dependencies, read }),
+    ...defineHosts(graph, mergedGateways, routes, owners, (read, listener) =>
+      policyOfListener(listener, { ...dependencies, read }),
     ),
     plans: definePlans(graph, dependencies, mergedGateways),
     defineReports: (placements, holds) => {
