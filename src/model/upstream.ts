@@ -51,6 +51,14 @@ export interface HealthCheck {
     | undefined;
 }
 
+/** Envoy acknowledges no cluster, and a new Envoy does not start, while any cluster waits for its first probes. */
+export const LONGEST_PROBE = 30_000;
+
+/** The timeout that Envoy gets. The cluster's name depends on the one that was written. */
+export function probeTimeout({ timeout }: Pick<HealthCheck, "timeout">): number {
+  return Math.min(timeout, LONGEST_PROBE);
+}
+
 /** With nothing set, round robin. */
 export interface LoadBalancing {
   readonly strategy?: "least-request" | "random" | "hash" | undefined;

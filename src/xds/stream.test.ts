@@ -1,12 +1,12 @@
 /* A client that reads and never answers, which a real Envoy cannot be made to be. */
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { createResource } from "../proto/resource.ts";
 import { EnvoyStream } from "./stream.ts";
 
-function streamOn(wire, type) {
+function streamOn(wire, type, fields = {}) {
   const view = {
     revision: 0,
-    get: ({ name }) => createResource(type, name, Buffer.from(`${view.revision}`)),
+    get: ({ name }) => ({ ...createResource(type, name, Buffer.from(`${view.revision}`)), ...fields }),
     names: () => ["a"],
     placeholder: () => undefined,
   };
@@ -53,4 +53,19 @@ test("nothing is written while the connection is full, and then only the latest 
   wire.isWritable = true;
   stream.flush();
   expect(bodies).toEqual(["1000"]);
+});
+
+test("however long a cluster waits for DNS, no cluster is removed on suspicion", () => {
+  vi.useFakeTimers({ toFake: ["performance"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const removalsBeside = (warmsFor) => {
+    const removed = [];
+    const write = (_type, _nonce, items) => removed.push(...items.filter(({ resource }) => !resource));
+    const { stream, change } = streamOn({ isWritable: true, write }, "cluster", { warmsFor });
+    change();
+    vi.advanceTimersByTime(600_000);
+    stream.tick();
+    return removed.length;
+  };
+  expect([removalsBeside(30_000), removalsBeside(undefined)]).toEqual([0, 1]);
 });

@@ -1,5 +1,6 @@
-import { createResource, type ResourceName, type ResourceType } from "../proto/resource.ts";
+import { createResource, type ResourceName, type ResourceType, resourceKey } from "../proto/resource.ts";
 import { Outbox, type Response } from "./outbox.ts";
+import { Resumption } from "./resumption.ts";
 import { Retirement } from "./retirement.ts";
 import { type Item, REMOVED, type ResourceState, Subscription } from "./subscription.ts";
 import { type Nack, type Peer, type ResourceView, UNKNOWN_VERSION } from "./view.ts";
@@ -27,13 +28,11 @@ const UNSOLICITED_RESPONSE_LIFETIME = 60_000;
 
 /** One Envoy's delta ADS stream: sends what differs from its view, and tracks ACKs and NACKs. */
 export class EnvoyStream {
-  /** Envoy connected with configuration from an earlier stream. */
-  isResumed = false;
   private readonly subscriptions: Readonly<Record<ResourceType, Subscription>>;
   private readonly outbox: Outbox;
   private readonly retirement = new Retirement();
   private readonly warming: WarmingWatch;
-  private gatheringSince: number | undefined;
+  private readonly resumption: Resumption;
   private isFlushScheduled = false;
   private isClosed = false;
 
@@ -54,6 +53,12 @@ export class EnvoyStream {
     >;
     this.outbox = new Outbox(wire);
     this.warming = new WarmingWatch(this.outbox, warmingTimeout);
+    this.resumption = new Resumption(this.subscriptions, this.outbox, view);
+  }
+
+  /** Envoy connected with configuration from an earlier stream. */
+  get isResumed(): boolean {
+    return this.resumption.isResumed;
   }
 
   /** No listener is warming, so what Envoy has accepted is also what it serves. */
@@ -121,10 +126,11 @@ export class EnvoyStream {
 
   receive(request: Request): void {
     const subscription = this.subscriptions[request.type];
-    const known = subscription.isStarted ? [] : Object.keys(request.initialVersions);
+    const resumes = !subscription.isStarted && Object.keys(request.initialVersions).length > 0;
     const opensStream = SEND_ORDER.every((type) => !this.subscriptions[type].isStarted);
     subscription.apply(request);
-    if (known.length > 0) this.resume(subscription, known, opensStream);
+    this.resumption.isResumed ||= resumes;
+    if (resumes && opensStream) this.resumption.gather(request.type);
 
     const response = request.nonce === undefined ? undefined : this.outbox.take(request.nonce);
     if (response) this.settle(response, request.nack);
@@ -149,7 +155,8 @@ export class EnvoyStream {
   }
 
   flush(): void {
-    if (this.isClosed || this.gatheringSince !== undefined) return;
+    if (this.isClosed || this.resumption.isGathering) return;
+    if (this.isEnvoy) this.resumption.subscribeIfCdsIsPaused();
     for (const type of SEND_ORDER) {
       while (this.outbox.hasRoom && this.maySend(type)) {
         const items = this.subscriptions[type].takeNext();
@@ -161,13 +168,12 @@ export class EnvoyStream {
 
   /** To be called a few times a second. */
   tick(): void {
-    if (performance.now() - (this.gatheringSince ?? Infinity) > LATE_AFTER) this.gatheringSince = undefined;
     this.outbox.forgetUnsolicitedOlderThan(UNSOLICITED_RESPONSE_LIFETIME);
     this.removeClusters(
       [...this.retirement.takeDue(this.hasCurrentRoutes)].filter((name) => this.isRetired(name)),
     );
-    // Removing a stuck cluster is the only way to make Envoy answer again.
-    const stuck = this.warming.findStuck();
+    // Removing a stuck cluster is the only way to make Envoy answer again. One from an earlier stream cannot be identified.
+    const stuck = this.subscriptions.cluster.isAssumed ? undefined : this.warming.findStuck();
     if (stuck) this.removeClusters(stuck.items.map((item) => item.name));
     this.unblockInit();
     this.flush();
@@ -180,26 +186,9 @@ export class EnvoyStream {
     this.observer.closed();
   }
 
-  private resume(subscription: Subscription, known: readonly string[], opensStream: boolean): void {
-    this.isResumed = true;
-    // An Envoy that does not ask for clusters has one warming from before, and it waits for endpoints.
-    if (subscription.type === "endpoints" && !this.subscriptions.cluster.isStarted) {
-      for (const name of known) subscription.resend(name);
-    }
-    if (!opensStream) return;
-    // Envoy sends all its first requests before it reads anything, in no useful order. Once it has ACKed this empty response we
-    // know all that it has, and can send the rest in the right order.
-    this.gatheringSince = performance.now();
-    const onAnswer = (): void => {
-      this.gatheringSince = undefined;
-    };
-    this.outbox.send({
-      type: subscription.type,
-      items: [],
-      revision: this.view.revision,
-      isUnsolicited: false,
-      onAnswer,
-    });
+  /** Other clients may want only some types. */
+  private get isEnvoy(): boolean {
+    return this.peer.version !== UNKNOWN_VERSION;
   }
 
   /** Several requests often arrive together, and one flush serves them all. */
@@ -219,12 +208,14 @@ export class EnvoyStream {
   }
 
   private deliver(type: ResourceType, items: readonly Item[]): void {
-    const [first] = items;
     this.send(type, items);
-    if (type === "cluster") for (const item of items) this.warming.allowFor(item);
+    if (type !== "cluster") return;
+    for (const item of items) this.warming.allowFor(item);
     // A new Envoy asks for what its first batch needs, and drops what comes before that.
-    if (type !== "cluster" || !first || items.length > 1) return;
-    for (const companion of first.resource?.companions ?? []) this.push(companion);
+    if (items.length > 1 && !this.isResumed) return;
+    const companions = items.flatMap(({ resource }) => resource?.companions ?? []);
+    for (const companion of new Map(companions.map((one) => [resourceKey(one), one])).values())
+      this.push(companion);
   }
 
   /** A new or changed cluster warms until its endpoints arrive, even unchanged ones, and Envoy may not ask. */
@@ -289,10 +280,8 @@ export class EnvoyStream {
   /** Unblocks an Envoy that is stuck initializing by removing its clusters. Sending them back one by one shows the stuck one. */
   private unblockInit(): void {
     const { cluster, endpoints, listener } = this.subscriptions;
-    // Other clients may want clusters and no listeners.
-    const isStartingEnvoy =
-      this.peer.version !== UNKNOWN_VERSION && endpoints.isStarted && !listener.isStarted;
-    if (!isStartingEnvoy || this.isResumed || !this.warming.isStuckStarting(cluster.states.size)) return;
+    const isStarting = this.isEnvoy && endpoints.isStarted && !listener.isStarted;
+    if (!isStarting || this.isResumed || !this.warming.isStuckStarting(cluster.states.size)) return;
     const names = [...cluster.states.keys()];
     this.removeClusters(names);
     for (const name of names) cluster.resend(name);

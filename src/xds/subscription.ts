@@ -51,6 +51,8 @@ export class Subscription {
   /** A wildcard request must be answered even with nothing. */
   owesFirstResponse = false;
   hasFirstAnswer = false;
+  /** We act on a wildcard request that Envoy has not sent yet. */
+  isAssumed = false;
   private isWildcard = false;
   private isFresh = false;
 
@@ -64,11 +66,19 @@ export class Subscription {
   apply(request: SubscriptionRequest): void {
     const isFirst = !this.isStarted;
     if (isFirst) this.start(request);
+    else if (this.isAssumed) this.adopt(Object.entries(request.initialVersions));
+    this.isAssumed = false;
     for (const name of request.subscribe) {
       if (name === "*") this.subscribeToAll();
       else this.subscribe(name, isFirst);
     }
     for (const name of request.unsubscribe) this.unsubscribe(name);
+  }
+
+  /** Starts as if Envoy had asked for all resources and had none. Its real request later adds those that the view lacks. */
+  assumeWildcard(): void {
+    this.start({ subscribe: [], unsubscribe: [], initialVersions: {} });
+    this.isAssumed = true;
   }
 
   /** The view has changed under this name. */
@@ -149,11 +159,17 @@ export class Subscription {
     const known = Object.entries(initialVersions);
     this.isStarted = true;
     this.isFresh = known.length === 0;
+    this.adopt(known);
+    if (subscribe.length === 0) this.subscribeToAll();
+  }
+
+  /** Records the versions that Envoy says it has. For a name that this stream has dealt with, our own record is newer. */
+  private adopt(known: readonly (readonly [name: string, version: string])[]): void {
     for (const [name, version] of known) {
+      if (this.isAssumed && this.states.has(name)) continue;
       Object.assign(this.stateOf(name), { sent: version, accepted: version });
       this.due.add(name);
     }
-    if (subscribe.length === 0) this.subscribeToAll();
   }
 
   private subscribeToAll(): void {

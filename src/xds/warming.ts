@@ -12,7 +12,7 @@ export class WarmingWatch {
   private watchedSince = performance.now();
   private quietSince = performance.now();
   private wasStuckStarting = false;
-  /** Until then some cluster may be warming for a good reason. */
+  /** Until then a new Envoy may be waiting for a cluster for a good reason. */
   private slowUntil = 0;
   private lastGivenUp: Response | undefined;
   private readonly givenUp = new WeakSet<Response>();
@@ -37,7 +37,10 @@ export class WarmingWatch {
     return response === this.lastGivenUp;
   }
 
-  /** The response that contains a stuck cluster. Each is returned once. */
+  /**
+   * The response that contains a stuck cluster. Each is returned once. Envoy does not say which cluster is warming, so none is
+   * blamed while one waits for a backend or a DNS server: that wait ends by itself, and a wrong guess would remove a healthy cluster.
+   */
   findStuck(): Response | undefined {
     const now = performance.now();
     // An Envoy that is slow or frozen says nothing about its clusters.
@@ -46,7 +49,7 @@ export class WarmingWatch {
     const oldest = this.oldestSuspect();
     if (!oldest) return undefined;
     const waited = now - Math.max(oldest.sentAt, this.watchedSince);
-    if (waited < this.timeout + oldest.items.length * ALLOWANCE_PER_CLUSTER || now < this.slowUntil)
+    if (waited < this.timeout + oldest.items.length * ALLOWANCE_PER_CLUSTER || this.awaitsSlowCluster())
       return undefined;
     this.givenUp.add(oldest);
     this.lastGivenUp = oldest;
@@ -69,6 +72,10 @@ export class WarmingWatch {
       return false;
     this.wasStuckStarting = true;
     return true;
+  }
+
+  private awaitsSlowCluster(): boolean {
+    return [...this.outbox.pending()].some(({ items }) => items.some(({ resource }) => resource?.warmsFor));
   }
 
   private oldestSuspect(): Response | undefined {

@@ -1,8 +1,8 @@
 import type { HTTPHealthCheckPolicy, SlowStartPolicy, TCPHealthCheckPolicy } from "../../api/index.ts";
-import type { HealthCheck, LoadBalancing, SlowStart } from "../../model/index.ts";
+import { type HealthCheck, LONGEST_PROBE, type LoadBalancing, type SlowStart } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
-import { boundTimeout, DEFAULT_TIMEOUTS } from "../limits.ts";
+import { boundTimeout, DEFAULT_TIMEOUTS, describeDuration } from "../limits.ts";
 import { hasControlCharacter, LARGEST_UINT32 } from "../text.ts";
 import { readTimeout } from "./timeouts.ts";
 
@@ -30,17 +30,24 @@ export function readHealthCheck(
         limits,
         findings.at("intervalSeconds"),
       ) ?? DEFAULT_TIMEOUTS.healthCheckInterval,
-    timeout:
-      boundTimeout(
-        count("timeoutSeconds") * 1000 || undefined,
-        "healthCheck",
-        limits,
-        findings.at("timeoutSeconds"),
-      ) ?? DEFAULT_TIMEOUTS.healthCheck,
+    timeout: readProbeTimeout(count("timeoutSeconds"), limits, findings.at("timeoutSeconds")),
     failures: count("unhealthyThresholdCount") || 3,
     successes: count("healthyThresholdCount") || 2,
     http: "path" in policy ? readProbe(policy, findings) : undefined,
   };
+}
+
+function readProbeTimeout(seconds: number, limits: Context["limits"], findings: Findings): number {
+  const written = seconds * 1000 || undefined;
+  const timeout = boundTimeout(written, "healthCheck", limits, findings) ?? DEFAULT_TIMEOUTS.healthCheck;
+  if (written && timeout > LONGEST_PROBE) {
+    const longest = describeDuration(LONGEST_PROBE);
+    findings.warn(
+      "LimitError/ValueClamped",
+      `a probe that takes over ${longest} would hold up Envoy, so ${longest} is used`,
+    );
+  }
+  return timeout;
 }
 
 function readProbe(

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { CircuitBreakers, Upstream, UpstreamTls } from "../../model/index.ts";
+import { type CircuitBreakers, probeTimeout, type Upstream, type UpstreamTls } from "../../model/index.ts";
 import { any, encode, type Message } from "../../proto/index.ts";
 import { createResource, type Resource, type ResourceName, resourceMessages } from "../../proto/resource.ts";
 import { lookupFamilies } from "../bootstrap.ts";
@@ -63,12 +63,12 @@ export function companionsOf({ endpoints, tls, dns }: Upstream): ResourceName[] 
   return [...(dns ? [] : [{ type: "endpoints", name: endpoints } as const]), ...secretsOfUpstream(tls)];
 }
 
-/** A DNS resolver that gets no answer gives up within this time. */
-const LONGEST_WARMING = 30_000;
+/** A DNS resolver that gets no answer usually gives up within this time. */
+const LONGEST_LOOKUP = 30_000;
 
-/** A cluster also waits for DNS and its first health checks. That delays the ACKs of all other clusters, hence the cap. */
+/** A cluster also waits for DNS and its first health checks, so that a request succeeds as soon as its route is Ready. */
 function maxWarmingTime({ dns, balancing: choice }: Upstream): number | undefined {
-  return dns ? LONGEST_WARMING : choice?.healthCheck && Math.min(choice.healthCheck.timeout, LONGEST_WARMING);
+  return dns ? LONGEST_LOOKUP : choice?.healthCheck && probeTimeout(choice.healthCheck);
 }
 
 function discovery(name: string, { dns, port, endpoints }: Upstream, settings: EnvoySettings): Cluster {

@@ -1,6 +1,7 @@
 import {
   type Backend,
   type HealthCheck,
+  probeTimeout,
   type SlowStart,
   totalWeight,
   type Upstream,
@@ -44,12 +45,13 @@ function slowStartConfig({
 }
 
 function healthCheckConfig(
-  { interval, timeout, failures, successes, http }: HealthCheck,
+  check: HealthCheck,
   { http2, tls }: Upstream,
 ): Message<"envoy.config.core.v3.HealthCheck"> {
+  const { interval, failures, successes, http } = check;
   return {
     interval: duration(interval),
-    timeout: duration(timeout),
+    timeout: duration(probeTimeout(check)),
     unhealthy_threshold: wrap(failures),
     healthy_threshold: wrap(successes),
     // Otherwise Envoy checks an idle cluster once a minute, and its first requests find a stale result.
