@@ -31,6 +31,7 @@ export { type LabelSelector, type Labels, readLabels, selects } from "./label-se
 export * from "./lenient.ts";
 export { type LoadBalancerIngress, readLoadBalancer } from "./load-balancer.ts";
 export { type Annotations, type ObjectMeta, objectKey, readMeta } from "./meta.ts";
+export { parseQuantity } from "./quantity.ts";
 export * from "./record.ts";
 export { GATEWAY_GROUP, type ResourceType, resources, typeOfKind } from "./resources.ts";
 export { CONFIG_MAP, configMapKey, readConfigMap, readSecret, type Secret } from "./secret.ts";

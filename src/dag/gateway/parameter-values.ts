@@ -1,5 +1,5 @@
 /* Validates GatewayParameters, so that the API server accepts the Deployment and Service made from them. */
-import type { GatewayParametersSpec } from "../../api/index.ts";
+import { type GatewayParametersSpec, parseQuantity } from "../../api/index.ts";
 import { quote } from "../../model/index.ts";
 
 type Resources = NonNullable<GatewayParametersSpec["resources"]>;
@@ -70,25 +70,13 @@ function validateResources({ requests = {}, limits = {} }: Resources): string[] 
     Object.entries(amounts).flatMap(([name, amount]) => [
       ...notAmong(`resources.${side}`, name, RESOURCES),
       ...unless(
-        !Number.isNaN(amountOf(amount)),
+        !Number.isNaN(parseQuantity(amount)),
         `resources.${side}: ${quote(String(amount))} is not a quantity, such as 500m or 1Gi`,
       ),
     ]),
   );
-  const excessive = RESOURCES.filter((name) => amountOf(requests[name]) > amountOf(limits[name]));
+  const excessive = RESOURCES.filter((name) => parseQuantity(requests[name]) > parseQuantity(limits[name]));
   return [...unreadable, ...excessive.map((name) => `resources.requests.${name}: is above its limit`)];
-}
-
-const UNITS = new Map([
-  ["", 1],
-  ["m", 1e-3],
-  ...["k", "M", "G", "T", "P"].map((unit, index) => [unit, 1000 ** (index + 1)] as const),
-  ...["Ki", "Mi", "Gi", "Ti", "Pi"].map((unit, index) => [unit, 1024 ** (index + 1)] as const),
-]);
-
-function amountOf(quantity: string | number | undefined): number {
-  const [, digits, unit = ""] = /^(\d{1,18}(?:\.\d{1,9})?(?:e\d$)?)([A-Za-z]*)$/.exec(String(quantity)) ?? [];
-  return Number(digits) * (UNITS.get(unit) ?? Number.NaN);
 }
 
 function validateToleration(
