@@ -56,9 +56,16 @@ export const defaultSettings: Settings = {
     compression: "gzip",
     serverHeader: "overwrite",
     httpVersions: ["h2", "http/1.1"],
-    connections: { exactBalance: false },
+    connections: {
+      exactBalance: false,
+      bufferBytes: 32 * 1024,
+      bodyBufferBytes: 1024 * 1024,
+      streamWindowBytes: 625 * 1024,
+      connectionWindowBytes: 16 * 1024 * 1024,
+    },
     clusters: {
       dnsLookupFamily: "auto",
+      bufferBytes: 32 * 1024,
       limits: {},
       tls: { minimumVersion: "1.2", maximumVersion: "1.3", cipherSuites: [] },
     },
@@ -82,6 +89,8 @@ export const defaultSettings: Settings = {
     },
     timeouts: {
       request: undefined,
+      requestHeaders: 60_000,
+      tlsHandshake: 60_000,
       connectionIdle: 60_000,
       streamIdle: undefined,
       maxConnectionDuration: undefined,

@@ -76,6 +76,8 @@ function tlsSettings(keys: ProtocolKeys, base: TlsSettings): TlsSettings {
 function timeoutSettings({ timeouts }: ConfigFile): TimeoutSettings {
   return {
     request: timeouts["request-timeout"],
+    requestHeaders: timeouts["request-headers-timeout"],
+    tlsHandshake: timeouts["tls-handshake-timeout"],
     connectionIdle: timeouts["connection-idle-timeout"],
     streamIdle: timeouts["stream-idle-timeout"],
     maxConnectionDuration: timeouts["max-connection-duration"],
@@ -86,13 +88,18 @@ function timeoutSettings({ timeouts }: ConfigFile): TimeoutSettings {
 }
 
 function connectionSettings({ listener }: ConfigFile): ConnectionSettings {
+  const buffer = listener["per-connection-buffer-limit-bytes"];
   return {
     exactBalance: listener["connection-balancer"] === "exact",
     requestsPerConnection: listener["max-requests-per-connection"],
     requestsPerIoCycle: listener["max-requests-per-io-cycle"],
     concurrentStreams: listener["http2-max-concurrent-streams"],
+    streamWindowBytes: listener["http2-stream-window-bytes"] ?? defaults.connections.streamWindowBytes,
+    connectionWindowBytes:
+      listener["http2-connection-window-bytes"] ?? defaults.connections.connectionWindowBytes,
     connectionsPerListener: listener["max-connections-per-listener"],
-    bufferBytes: listener["per-connection-buffer-limit-bytes"],
+    bufferBytes: buffer ?? defaults.connections.bufferBytes,
+    bodyBufferBytes: listener["body-buffer-limit-bytes"] ?? buffer ?? defaults.connections.bodyBufferBytes,
     typeOfService: listener["socket-options"].tos || undefined,
     trafficClass: listener["socket-options"]["traffic-class"] || undefined,
   };
@@ -103,7 +110,8 @@ function clusterSettings({ cluster }: ConfigFile): ClusterSettings {
   return {
     dnsLookupFamily: cluster["dns-lookup-family"],
     requestsPerConnection: cluster["max-requests-per-connection"],
-    bufferBytes: cluster["per-connection-buffer-limit-bytes"],
+    bufferBytes: cluster["per-connection-buffer-limit-bytes"] ?? defaults.clusters.bufferBytes,
+    streamWindowBytes: cluster["http2-stream-window-bytes"],
     limits: {
       connections: breakers["max-connections"],
       connectionsPerEndpoint: breakers["per-host-max-connections"],

@@ -15,6 +15,8 @@ export interface ListenerSettings extends Endpoint {
 
 export interface TimeoutSettings {
   readonly request: Timeout;
+  readonly requestHeaders: Timeout;
+  readonly tlsHandshake: Timeout;
   readonly connectionIdle: Timeout;
   readonly streamIdle: Timeout;
   readonly maxConnectionDuration: Timeout;
@@ -39,8 +41,13 @@ export interface ConnectionSettings {
   readonly requestsPerConnection?: number;
   readonly requestsPerIoCycle?: number;
   readonly concurrentStreams?: number;
+  /** Envoy also buffers this much of a response that the client does not read. */
+  readonly streamWindowBytes: number;
+  readonly connectionWindowBytes: number;
   readonly connectionsPerListener?: number;
-  readonly bufferBytes?: number;
+  readonly bufferBytes: number;
+  /** The largest body that Envoy keeps whole, to retry a request or for a filter. */
+  readonly bodyBufferBytes: number;
   readonly typeOfService?: number;
   readonly trafficClass?: number;
 }
@@ -49,7 +56,9 @@ export interface ConnectionSettings {
 export interface ClusterSettings {
   readonly dnsLookupFamily: DnsLookupFamily;
   readonly requestsPerConnection?: number;
-  readonly bufferBytes?: number;
+  readonly bufferBytes: number;
+  /** If absent, it depends on how far away the backend may be. */
+  readonly streamWindowBytes?: number;
   /** Circuit breakers. A Service's annotations override them. */
   readonly limits: CircuitBreakers;
   readonly tls: TlsSettings;

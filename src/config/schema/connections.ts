@@ -14,6 +14,18 @@ export const timeouts = section({
     "Off, because it would cut uploads and streams short. Without those, 30s to 5m stops slow senders.",
     "infinity",
   ),
+  "request-headers-timeout": timeout(
+    envoy.timeouts.requestHeaders,
+    "How long a client may take to send a request's headers, from their first byte.",
+    "Stops clients that send a byte at a time, and spares slow networks. 10s is enough for most.",
+    "60s",
+  ),
+  "tls-handshake-timeout": timeout(
+    envoy.timeouts.tlsHandshake,
+    "How long a client may take to finish its TLS handshake.",
+    "Leaves a person time to choose a client certificate. Without those, 10s is enough.",
+    "60s",
+  ),
   "connection-idle-timeout": timeout(
     envoy.timeouts.connectionIdle,
     "Closes a client's connection after this long with no request.",
@@ -69,7 +81,12 @@ export const network = section({
   ),
 });
 
-const BUFFER = "1 MiB suits most. 32768 saves memory with very many connections.";
+/** The range that Envoy accepts for an HTTP/2 window. */
+const windowBytes = z
+  .int()
+  .min(65_535)
+  .max(2 ** 31 - 1)
+  .optional();
 const byte = z.int().min(0).max(255).optional();
 
 export const listener = section({
@@ -90,8 +107,20 @@ export const listener = section({
   ),
   "http2-max-concurrent-streams": amount(
     "How many requests an HTTP/2 client may have open.",
-    "100 is enough for browsers, and bounds what one client costs.",
-    "Envoy's",
+    "Leaves room for gRPC clients that share a connection. 100 is enough for browsers, and bounds what one connection costs.",
+    "Envoy's, 1024",
+  ),
+  "http2-stream-window-bytes": key(
+    windowBytes,
+    "How much of a request an HTTP/2 client may send ahead. Envoy also buffers this much of a response that is not read.",
+    "It limits uploads, to about half a window for each round trip, and not downloads. Raise it for large uploads from far away. 65536 saves the most memory.",
+    "625 KiB",
+  ),
+  "http2-connection-window-bytes": key(
+    windowBytes,
+    "The same for all requests on one connection together.",
+    "Keep it many times the stream's window, or a few stalled uploads block the other requests on their connection.",
+    "16 MiB",
   ),
   "max-connections-per-listener": amount(
     "How many connections each listener takes.",
@@ -100,8 +129,13 @@ export const listener = section({
   ),
   "per-connection-buffer-limit-bytes": amount(
     "What Envoy buffers for one client's connection.",
-    BUFFER,
-    "1 MiB",
+    "Small, because each client that does not read fills one. The kernel's buffers keep a fast link busy.",
+    "32 KiB",
+  ),
+  "body-buffer-limit-bytes": amount(
+    "The largest body that Envoy keeps whole: for a retry, an internal redirect or a Lua script.",
+    "A larger request is sent once, and a script that reads a larger body fails its request. Each such request in flight may cost this much.",
+    "1 MiB, or the key above if that is set",
   ),
   "socket-options": section({
     tos: key(
@@ -132,8 +166,14 @@ export const cluster = section({
   ),
   "per-connection-buffer-limit-bytes": amount(
     "What Envoy buffers for one connection to a backend.",
-    BUFFER,
-    "1 MiB",
+    "Small, because each response that a client does not read may fill one. The kernel's buffers keep a fast link busy.",
+    "32 KiB",
+  ),
+  "http2-stream-window-bytes": key(
+    windowBytes,
+    "How much of a response an HTTP/2 backend may send ahead.",
+    "64 KiB is enough where a round trip takes a millisecond. Raise it for endpoints that are far away.",
+    "64 KiB; for an ExternalName, the listener's",
   ),
   "circuit-breakers": section({
     "max-connections": amount("Connections from one Envoy to one Service port.", BREAKER, "1024"),

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { type CircuitBreakers, probeTimeout, type Upstream, type UpstreamTls } from "../../model/index.ts";
-import { any, encode, type Message } from "../../proto/index.ts";
+import { any, encode, type Message, wrap } from "../../proto/index.ts";
 import { createResource, type Resource, type ResourceName, resourceMessages } from "../../proto/resource.ts";
 import { lookupFamilies } from "../bootstrap.ts";
 import { type EnvoySettings, fromAds, timeout, wrapIfSet } from "../common.ts";
@@ -63,7 +63,7 @@ export function companionsOf({ endpoints, tls, dns }: Upstream): ResourceName[] 
   return [...(dns ? [] : [{ type: "endpoints", name: endpoints } as const]), ...secretsOfUpstream(tls)];
 }
 
-/** A DNS resolver that gets no answer usually gives up within this time. */
+/** A DNS resolver that gets no answer gives up within this time, with the tries that our bootstrap allows it. */
 const LONGEST_LOOKUP = 30_000;
 
 /** A cluster also waits for DNS and its first health checks, so that a request succeeds as soon as its route is Ready. */
@@ -95,9 +95,10 @@ function connectTimeout(
 }
 
 function protocolOptions(
-  { http2, idleTimeout, extension }: Upstream,
-  { clusters }: EnvoySettings,
+  upstream: Upstream,
+  settings: EnvoySettings,
 ): Cluster["typed_extension_protocol_options"] {
+  const [{ http2, idleTimeout, extension }, { clusters }] = [upstream, settings];
   const common = {
     idle_timeout: timeout(idleTimeout),
     max_stream_duration: timeout(extension?.longestCall),
@@ -107,8 +108,29 @@ function protocolOptions(
   return {
     [PROTOCOL_OPTIONS]: any(PROTOCOL_OPTIONS, {
       common_http_protocol_options: common,
-      explicit_http_config: http2 ? { http2_protocol_options: {} } : { http_protocol_options: {} },
+      explicit_http_config: http2
+        ? { http2_protocol_options: http2Windows(upstream, settings) }
+        : { http_protocol_options: {} },
     }),
+  };
+}
+
+/** Enough inside a cluster, where a round trip takes about a millisecond. */
+const NEARBY_WINDOW = 64 * 1024;
+const LARGEST_WINDOW = 2 ** 31 - 1;
+
+function http2Windows(
+  { dns, extension }: Upstream,
+  { clusters, connections }: EnvoySettings,
+): Message<"envoy.config.core.v3.Http2ProtocolOptions"> {
+  // Envoy reads an extension service's answers at once, and drops logs and traces that do not fit in the window.
+  if (extension) return {};
+  return {
+    initial_stream_window_size: wrap(
+      clusters.streamWindowBytes ?? (dns ? connections.streamWindowBytes : NEARBY_WINDOW),
+    ),
+    // All clients share this connection. With a smaller window, those that do not read would fill it and stall the others.
+    initial_connection_window_size: wrap(LARGEST_WINDOW),
   };
 }
 

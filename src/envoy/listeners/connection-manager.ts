@@ -53,12 +53,15 @@ function limits({ timeouts: configured, connections }: EnvoySettings): Message<t
   const { maxConnectionDuration: longest } = configured;
   return {
     request_timeout: timeout(configured.request),
+    request_headers_timeout: timeout(configured.requestHeaders),
     stream_idle_timeout: timeout(configured.streamIdle),
     delayed_close_timeout: timeout(configured.delayedClose),
     drain_timeout: timeout(configured.shutdownGracePeriod),
-    http2_protocol_options: connections.concurrentStreams
-      ? { max_concurrent_streams: wrap(connections.concurrentStreams) }
-      : undefined,
+    http2_protocol_options: {
+      max_concurrent_streams: wrapIfSet(connections.concurrentStreams),
+      initial_stream_window_size: wrap(connections.streamWindowBytes),
+      initial_connection_window_size: wrap(connections.connectionWindowBytes),
+    },
     common_http_protocol_options: {
       max_requests_per_connection: wrapIfSet(connections.requestsPerConnection),
       idle_timeout: timeout(configured.connectionIdle),

@@ -7,7 +7,14 @@ import {
   type Termination,
 } from "../../model/index.ts";
 import { any, embed, encode, fieldNumber, type Message, wrap } from "../../proto/index.ts";
-import { awaitedFromAds, type EnvoySettings, settingsOf, socketAddress, wrapIfSet } from "../common.ts";
+import {
+  awaitedFromAds,
+  type EnvoySettings,
+  settingsOf,
+  socketAddress,
+  timeout,
+  wrapIfSet,
+} from "../common.ts";
 import type { ChainContext } from "../filters/filter.ts";
 import { httpsTableName } from "../routes/route-table.ts";
 import { shardedRouting } from "../routes/shards.ts";
@@ -74,10 +81,9 @@ export function hostChain(host: Host, label: string, settings: EnvoySettings): F
   if (https && !termination) return closed;
   if (l4) {
     if (l4.backends.length === 0) return closed;
-    const transport_socket = termination && downstreamTls(termination, [], settings);
     return {
       ...closed,
-      transport_socket,
+      ...(termination && terminateTls(termination, [], settings)),
       filters: [...markerFilters(l4Markers(l4, termination)), tcpProxy(l4, label, settings)],
     };
   }
@@ -102,7 +108,7 @@ export function httpsChain(
     set_current_client_cert_details: { ...details, subject: details.subject ? wrap(true) : undefined },
   };
   return {
-    transport_socket: downstreamTls(termination, [...settings.httpVersions], settings),
+    ...terminateTls(termination, [...settings.httpVersions], settings),
     filters: [
       ...markerFilters([
         ...tlsMarkers(termination),
@@ -111,6 +117,14 @@ export function httpsChain(
       ]),
       connectionManager({ label, protocol: "https" }, { ...routing, ...forwarding }, chain),
     ],
+  };
+}
+
+function terminateTls(termination: Termination, alpn: string[], settings: EnvoySettings): FilterChain {
+  const { tlsHandshake } = settings.timeouts;
+  return {
+    transport_socket: downstreamTls(termination, alpn, settings),
+    transport_socket_connect_timeout: tlsHandshake === Infinity ? undefined : timeout(tlsHandshake),
   };
 }
 

@@ -1,5 +1,6 @@
 import type { Host, Scheme, TableSet } from "../../model/index.ts";
 import { emittedRoutes, redirectsToHttps } from "../../model/index.ts";
+import { wrap } from "../../proto/index.ts";
 import type { EnvoySettings } from "../common.ts";
 import type { EnvoyRoute, RouteContext } from "../filters/filter.ts";
 import { policyFields } from "../filters/index.ts";
@@ -27,6 +28,8 @@ export function virtualHost(
   return {
     name: host.name,
     domains: [host.name],
+    // Otherwise the connection's small buffer would be the limit for retries and filters too.
+    request_body_buffer_limit: wrap(settings.connections.bodyBufferBytes),
     routes: requireMarkers(
       scheme === "https" ? reachableByRedirects(routes) : routes,
       markersNeeded(context),
