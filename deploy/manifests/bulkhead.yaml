@@ -1358,7 +1358,7 @@ spec:
                   type: integer
                   format: int32
                 resources:
-                  description: Of `cpu`, `memory` and `ephemeral-storage`. The default requests 100m and 128Mi.
+                  description: Of `cpu`, `memory` and `ephemeral-storage`. The default requests 100m and 128Mi, with a limit of 1Gi. Envoy sheds load to stay below its memory limit.
                   type: object
                   properties:
                     requests:
@@ -4711,6 +4711,7 @@ spec:
             - --envoy-cert-file=/certs/tls.crt
             - --envoy-key-file=/certs/tls.key
             - --merge=/additions/additions.yaml
+            - --memory-limit=1Gi
           resources:
             limits:
               memory: 256Mi

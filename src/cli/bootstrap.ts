@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { Command } from "commander";
 import { parse } from "yaml";
-import { isFields } from "../api/lenient.ts";
+import { type Fields, isFields } from "../api/lenient.ts";
 import {
   type BootstrapOptions,
   DNS_LOOKUP_FAMILIES,
@@ -12,6 +12,7 @@ import { bootstrapFiles } from "../envoy/bootstrap.ts";
 import { asJson } from "../inspect/terminal.ts";
 import { fileErrorMessage, UserError } from "../telemetry/errors.ts";
 import {
+  bytes,
   certificateFiles,
   choice,
   count,
@@ -45,6 +46,11 @@ const bootstrapOptions = [
     DNS_LOOKUP_FAMILIES,
     defaults.dnsLookupFamily,
   ),
+  flag(
+    "--memory-limit <quantity>",
+    "The memory limit of Envoy's container, such as 1Gi. Envoy sheds load to stay below it.",
+    bytes,
+  ),
   flag("--overload-max-heap <bytes>", "Envoy stops taking requests when its heap nears this size.", count),
   flag(
     "--overload-downstream-max-conn <count>",
@@ -61,11 +67,17 @@ export function bootstrapCommand(): Command {
     .argument("<path>", "Where to write it, or - for standard output.");
   const version = choice("--xds-resource-version <version>", "Always v3.", ["v3"], "v3");
   return withOptions(command, [...bootstrapOptions, ignoredAdminPort(), version]).action(
-    (path: string, flags: Flags) => writeBootstrap(path, optionsFrom(flags), readAdditions(flags.merge)),
+    (path: string, flags: Flags) => {
+      const additions = readAdditions(flags.merge);
+      writeBootstrap(path, optionsFrom(flags, additions), additions);
+    },
   );
 }
 
-function optionsFrom(flags: Flags): BootstrapOptions {
+const RESOLVER_KEYS = ["typed_dns_resolver_config", "dns_resolution_config", "use_tcp_for_dns_lookups"];
+
+/** An overload manager or a resolver in `additions` replaces our default, because Envoy may reject a mixture of the two. */
+function optionsFrom(flags: Flags, additions: Fields): BootstrapOptions {
   if (!flags.adminAddress.includes("/")) {
     throw new UserError("--admin-address must be the path of a Unix socket, such as /admin/admin.sock");
   }
@@ -79,10 +91,12 @@ function optionsFrom(flags: Flags): BootstrapOptions {
     dnsLookupFamily: flags.dnsLookupFamily,
     maxHeapBytes: flags.overloadMaxHeap,
     maxDownstreamConnections: flags.overloadDownstreamMaxConn,
+    memoryLimitBytes: "overload_manager" in additions ? undefined : flags.memoryLimit,
+    hasOwnResolver: RESOLVER_KEYS.some((key) => key in additions),
   };
 }
 
-function readAdditions(path: string | undefined): unknown {
+function readAdditions(path: string | undefined): Fields {
   let additions: unknown;
   try {
     additions = (path && parse(readFileSync(path, "utf8"))) ?? {};

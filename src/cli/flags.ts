@@ -2,6 +2,7 @@
 import { isIP } from "node:net";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { parseDuration } from "../api/duration.ts";
+import { parseQuantity } from "../api/quantity.ts";
 import { type CertgenSettings, type CertificateFiles, splitList } from "../config/index.ts";
 import { UserError } from "../telemetry/errors.ts";
 
@@ -74,6 +75,7 @@ const DNS_NAME = /^[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?$/;
 export const text = checked(String, (value) => value !== "", "some text");
 export const amount = checked(toNumber, (value) => value >= 0, "a number");
 export const count = checked(toNumber, Number.isSafeInteger, "a whole number");
+export const bytes = checked(parseQuantity, (value) => value >= 1, "a quantity such as 1Gi");
 export const port = checked(
   toNumber,
   (value) => Number.isInteger(value) && value >= 1 && value <= 65_535,

@@ -17,6 +17,10 @@ export interface BootstrapOptions {
   /** Each limit is off if absent. */
   readonly maxHeapBytes?: number;
   readonly maxDownstreamConnections?: number;
+  /** Of Envoy's container. Without `maxHeapBytes`, the heap's size is derived from it. */
+  readonly memoryLimitBytes?: number;
+  /** The administrator's additions configure DNS. */
+  readonly hasOwnResolver?: boolean;
 }
 
 export const defaultBootstrapOptions: BootstrapOptions = {

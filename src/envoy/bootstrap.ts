@@ -7,8 +7,8 @@ import { posix } from "node:path";
 import type { BootstrapOptions } from "../config/bootstrap-options.ts";
 import type { CertificateFiles } from "../config/settings.ts";
 import { CONTROLLER_NAMES } from "../pki/names.ts";
-
-type Json = Record<string, unknown>;
+import { type Json, typed } from "./json.ts";
+import { overloadManager } from "./overload.ts";
 
 export interface BootstrapFiles {
   readonly bootstrap: Json;
@@ -45,12 +45,19 @@ export function bootstrapFiles(options: BootstrapOptions): BootstrapFiles {
       ],
     },
     overload_manager: overloadManager(options),
+    typed_dns_resolver_config: options.hasOwnResolver ? undefined : dnsResolver(),
   };
   return { bootstrap, secrets: tls?.secrets ?? new Map() };
 }
 
-function typed(name: string, message: Json): Json {
-  return { "@type": `type.googleapis.com/${name}`, ...message };
+/** With Envoy's four tries, a name whose server is silent would keep its cluster warming for over two minutes. */
+function dnsResolver(): Json {
+  return {
+    name: "envoy.network.dns_resolver.cares",
+    typed_config: typed("envoy.extensions.network.dns_resolver.cares.v3.CaresDnsResolverConfig", {
+      query_tries: 2,
+    }),
+  };
 }
 
 function adsConfig(): Json {
@@ -140,33 +147,4 @@ function tlsContext(
 function runtimeLayer(): Json {
   const limits = { "re2.max_program_size.error_level": 2 ** 20, "re2.max_program_size.warn_level": 2 ** 20 };
   return { name: "bulkhead", static_layer: limits };
-}
-
-function overloadManager({ maxHeapBytes, maxDownstreamConnections }: BootstrapOptions): Json | undefined {
-  const HEAP = "envoy.resource_monitors.fixed_heap";
-  const heap = maxHeapBytes && {
-    name: HEAP,
-    typed_config: typed("envoy.extensions.resource_monitors.fixed_heap.v3.FixedHeapConfig", {
-      max_heap_size_bytes: maxHeapBytes,
-    }),
-  };
-  const connections = maxDownstreamConnections && {
-    name: "envoy.resource_monitors.global_downstream_max_connections",
-    typed_config: typed(
-      "envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig",
-      {
-        max_active_downstream_connections: maxDownstreamConnections,
-      },
-    ),
-  };
-  if (!heap && !connections) return undefined;
-  const atHeapShare = (action: string, value: number): Json => ({
-    name: `envoy.overload_actions.${action}`,
-    triggers: [{ name: HEAP, threshold: { value } }],
-  });
-  return {
-    refresh_interval: "0.25s",
-    resource_monitors: [heap, connections].filter(Boolean),
-    actions: heap ? [atHeapShare("shrink_heap", 0.95), atHeapShare("stop_accepting_requests", 0.98)] : [],
-  };
 }

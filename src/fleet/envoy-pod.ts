@@ -1,6 +1,7 @@
 /* The Pod of a Gateway's Envoy. It meets Pod Security's restricted level, and knows nothing of the listeners. */
 import { posix } from "node:path";
 import type { Fields } from "../api/lenient.ts";
+import { parseQuantity } from "../api/quantity.ts";
 import { defaultBootstrapOptions, type Endpoint, type GatewaySettings } from "../config/index.ts";
 import { type BootstrapFiles, bootstrapFiles } from "../envoy/bootstrap.ts";
 import { type DataPlane, OWN_PORTS } from "../model/index.ts";
@@ -25,6 +26,7 @@ const USER = 65_532;
 const DEFAULT_DRAIN_SECONDS = 15;
 /** How long open connections may last after the drain time. */
 const CLOSING_SECONDS = 285;
+const DEFAULT_RESOURCES = { requests: { cpu: "100m", memory: "128Mi" }, limits: { memory: "1Gi" } };
 const CERTS = "/certs";
 const ADMIN_MOUNT = { name: "admin", mountPath: "/admin" };
 const SECURITY_CONTEXT = {
@@ -85,12 +87,18 @@ export function identityFiles({ ca, cert, key }: Identity, podSettings: PodSetti
   return { "ca.crt": ca, "tls.crt": cert, "tls.key": key, ...Object.fromEntries(sds) };
 }
 
-function bootstrapOf({ xds }: PodSettings, namespace: string, hasIdentity: boolean): BootstrapFiles {
+function bootstrapOf(
+  { xds }: PodSettings,
+  namespace: string,
+  hasIdentity: boolean,
+  memoryLimitBytes?: number,
+): BootstrapFiles {
   const tls = { caFile: `${CERTS}/ca.crt`, certFile: `${CERTS}/tls.crt`, keyFile: `${CERTS}/tls.key` };
   return bootstrapFiles({
     ...defaultBootstrapOptions,
     xds,
     namespace,
+    memoryLimitBytes,
     ...(hasIdentity && { tls, resourcesDir: CERTS }),
   });
 }
@@ -100,7 +108,14 @@ function envoyContainer(
   podSettings: PodSettings,
   hasIdentity: boolean,
 ): Fields {
-  const { image = podSettings.envoyImage, logLevel = "warn", concurrency } = parameters;
+  const {
+    image = podSettings.envoyImage,
+    logLevel = "warn",
+    concurrency,
+    resources = DEFAULT_RESOURCES,
+  } = parameters;
+  const memoryLimit = parseQuantity(resources.limits?.memory) || undefined;
+  const { bootstrap } = bootstrapOf(podSettings, owner.namespace, hasIdentity, memoryLimit);
   const drainSeconds = parameters.drainSeconds ?? DEFAULT_DRAIN_SECONDS;
   const preStop = podSettings.helperImage
     ? { httpGet: { path: "/shutdown", port: OWN_PORTS.shutdown } }
@@ -110,7 +125,7 @@ function envoyContainer(
     image,
     command: ["envoy"],
     args: [
-      ...["--config-yaml", JSON.stringify(bootstrapOf(podSettings, owner.namespace, hasIdentity).bootstrap)],
+      ...["--config-yaml", JSON.stringify(bootstrap)],
       ...["--service-cluster", envoyUri(fleet), "--service-node", "$(POD_NAME)"],
       ...["--log-level", logLevel, "--disable-hot-restart"],
       ...(concurrency ? ["--concurrency", String(concurrency)] : []),
@@ -119,7 +134,7 @@ function envoyContainer(
     ports: [{ name: "metrics", containerPort: OWN_PORTS.stats, protocol: "TCP" }],
     readinessProbe: probe("/ready", OWN_PORTS.stats),
     lifecycle: { preStop },
-    resources: parameters.resources ?? { requests: { cpu: "100m", memory: "128Mi" } },
+    resources,
     securityContext: SECURITY_CONTEXT,
     volumeMounts: [
       ADMIN_MOUNT,

@@ -25,7 +25,7 @@ export class Backend {
   /** What /healthz answers. */
   health = 200;
   /** Handlers that replace the default response for these paths. */
-  readonly pages = new Map<string, string>();
+  readonly pages = new Map<string, string | Buffer>();
   private readonly server: Server;
   private readonly sockets = new Set<Socket>();
 
@@ -45,7 +45,8 @@ export class Backend {
         },
         answer,
       );
-    else if (h2c) this.server = http2.createServer(answer);
+    // Node counts responses that wait to be read against a session's memory, and then refuses new streams.
+    else if (h2c) this.server = http2.createServer({ maxSessionMemory: 2048 }, answer);
     // Closing an idle connection could race with Envoy's next request on it.
     else this.server = http.createServer({ keepAliveTimeout: 0 }, answer).on("upgrade", echo);
     this.server.on("connection", (socket) => {

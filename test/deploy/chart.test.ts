@@ -23,6 +23,15 @@ test("the chart's default image has the package's version", async () => {
   expect(JSON.stringify(await render())).toContain(`"bulkhead:${version}"`);
 });
 
+test("Envoy's bootstrap gets its container's memory limit, and the limit on connections", async () => {
+  const flagsWith = async (...values) =>
+    JSON.stringify(await render(...values)).match(/--(memory-limit|overload)[^"]*/g);
+  expect(await flagsWith()).toEqual(["--memory-limit=1Gi"]);
+  expect(await flagsWith("envoy.resources.limits=null", "envoy.maxConnections=2000000")).toEqual([
+    "--overload-downstream-max-conn=2000000",
+  ]);
+});
+
 test("helm finds nothing to lint", async () => {
   expect(await cluster.helm("lint", "--strict", CHART)).toContain("0 chart(s) failed");
 });

@@ -102,6 +102,9 @@ envoy:
   extraArgs: []
   # Merged into the bootstrap; see docs/envoy.md.
   bootstrap: {}
+  # The most connections that one Envoy takes from clients. 0 for no limit but memory.
+  maxConnections: 0
+  # Envoy sheds load to stay below its memory limit.
   resources:
     requests: { cpu: 250m, memory: 256Mi }
     limits: { memory: 1Gi }

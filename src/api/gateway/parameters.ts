@@ -26,7 +26,9 @@ export const gatewayParametersSpec = z
         limits: quantities.optional().describe("What each may use at most."),
       })
       .optional()
-      .describe("Of `cpu`, `memory` and `ephemeral-storage`. The default requests 100m and 128Mi."),
+      .describe(
+        "Of `cpu`, `memory` and `ephemeral-storage`. The default requests 100m and 128Mi, with a limit of 1Gi. Envoy sheds load to stay below its memory limit.",
+      ),
     serviceType: optionalText("`LoadBalancer` (the default), `NodePort` or `ClusterIP`."),
     externalTrafficPolicy: optionalText(
       "`Local` (the default), which keeps the client's address, or `Cluster`.",

@@ -83,8 +83,9 @@ function listener(
     stat_prefix: name,
     address: socketAddress(address, port),
     socket_options: pages === LOCAL_PAGES ? [REFUSE_FEW_HOPS] : [],
-    // Probes and scrapes must still reach an Envoy that is at its connection limit.
+    // Probes and scrapes must still reach an Envoy that is at its connection limit, or sheds load.
     ignore_global_conn_limit: !isOverloadEnforced,
+    bypass_overload_manager: !isOverloadEnforced,
     filter_chains: [
       {
         transport_socket: tls && tlsFromFiles(tls),

@@ -36,7 +36,7 @@ spec:
                   type: integer
                   format: int32
                 resources:
-                  description: Of `cpu`, `memory` and `ephemeral-storage`. The default requests 100m and 128Mi.
+                  description: Of `cpu`, `memory` and `ephemeral-storage`. The default requests 100m and 128Mi, with a limit of 1Gi. Envoy sheds load to stay below its memory limit.
                   type: object
                   properties:
                     requests:

@@ -52,6 +52,12 @@ spec:
             - --envoy-cert-file=/certs/tls.crt
             - --envoy-key-file=/certs/tls.key
             - --merge=/additions/additions.yaml
+            {{- with (($envoy.resources).limits).memory }}
+            - --memory-limit={{ . }}
+            {{- end }}
+            {{- with $envoy.maxConnections }}
+            - --overload-downstream-max-conn={{ int64 . }}
+            {{- end }}
           resources:
             {{- toYaml $envoy.helperResources | nindent 12 }}
           {{- include "bulkhead.containerSecurity" . | nindent 10 }}
