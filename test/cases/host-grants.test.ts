@@ -119,7 +119,7 @@ test("whatever two teams ask for, the other team changes no answer and no certif
         expect(repeatedNames(attacked.offline)).toEqual([]);
       },
     ),
-    { seed: 20_240_602, numRuns: Number(process.env.BULKHEAD_WORLDS ?? 25) },
+    { seed: 20_240_602, numRuns: Number(process.env.BULKHEAD_WORLDS ?? 25), endOnFailure: true },
   );
 }, 600_000);
 

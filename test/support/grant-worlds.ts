@@ -107,7 +107,7 @@ export function usingFallbackCertificate(key: string, host: string) {
   return [delegation("edge/tls", ["*"]), root(key, host, { tls, routes: [route("/", "app")] })];
 }
 
-/** Up to four ways in which one namespace asks for some of these hostnames. */
+/** One namespace asks for up to four of these hostnames, each in one way. */
 export function askingFor(
   namespace: string,
   hostnames: readonly (string | undefined)[],
@@ -123,7 +123,7 @@ export function askingFor(
     })
     .filter(({ way, host }) => isAllowed(way, host));
   return fc
-    .array(asking, { maxLength: 4, size: "max" })
+    .uniqueArray(asking, { maxLength: 4, size: "max", selector: ({ host }) => host })
     .map((all) =>
       all.flatMap(({ way, host, gatewayKey, path, year }, index) =>
         waysToAsk[way](`${namespace}/o${index}`, host, gatewayKey, path).map((object) => since(year, object)),

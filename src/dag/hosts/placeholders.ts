@@ -3,12 +3,19 @@
  * would get an owned name, that name gets a placeholder. It has what the owner's own wildcards serve there, or else nothing.
  */
 import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
-import { ANY_HOST, type Host, isWildcard, type ObjectId, placeholderKey } from "../../model/index.ts";
+import {
+  ANY_HOST,
+  DEFAULT_FLEET,
+  type Host,
+  isWildcard,
+  type ObjectId,
+  placeholderKey,
+} from "../../model/index.ts";
 import { heldRoute, newHost } from "./constructors.ts";
 import { broaderNames, covers } from "./hostnames.ts";
 import { firstMember, namespaceOf } from "./members.ts";
 import type { Ownership } from "./ownership.ts";
-import { partIn, type Slot, slotBehind, slotKey, slotsOf } from "./slots.ts";
+import { DEFAULT_SLOTS, partIn, type Slot, slotBehind, slotKey, slotsOf } from "./slots.ts";
 
 export interface WildcardQuery extends Pick<Slot, "fleet" | "listener"> {
   readonly wildcard: string;
@@ -99,23 +106,37 @@ function namespacesOf({ members, routes, parentListener }: Host): string[] {
 }
 
 function placeholdersFor(spelling: Spelling, sources: Sources): Host[] {
-  const slots = new Map(slotsInDanger(spelling, sources).map((slot) => [slotKey(slot), slot]));
+  const inDanger = slotsInDanger(spelling, sources);
+  const all = [
+    ...inDanger,
+    ...(inDanger.some(({ fleet }) => fleet === DEFAULT_FLEET) ? displacedSlots(spelling, sources) : []),
+  ];
+  const slots = new Map(all.map((slot) => [slotKey(slot), slot]));
   const placeholders: Host[] = [];
   // The loop reaches the slots that it adds.
   for (const slot of slots.values()) {
     if (sources.read(sources.occupied, nameIn(slot, spelling.name))) continue;
     const host = placeholderIn(slot, spelling, sources);
-    placeholders.push({
-      reservedFor: spelling.owner,
-      ...host,
-      name: spelling.name,
-      spansLabels: isWildcard(spelling.name),
-    });
+    const { name, owner } = spelling;
+    placeholders.push({ reservedFor: owner, ...host, name, spansLabels: isWildcard(name) });
     // Those tables answer 421 for the wildcard listener whose place this chain takes.
     const behind = slotBehind(host);
     if (behind) slots.set(slotKey(behind), behind);
   }
   return placeholders;
+}
+
+/**
+ * On the default fleet one object can win a wildcard for every scheme, and serve only one.
+ * These are the slots where the owner's own wildcard is missing for that reason.
+ */
+function displacedSlots(spelling: Spelling, sources: Sources): Slot[] {
+  const chain = ownersWildcard(DEFAULT_SLOTS.chains, spelling, sources);
+  const behind = chain && slotBehind(chain);
+  return [...Object.values(DEFAULT_SLOTS), ...(behind ? [behind] : [])].filter((slot) => {
+    const host = ownersWildcard(slot, spelling, sources);
+    return host && !sources.read(sources.occupied, nameIn(slot, host.name));
+  });
 }
 
 /** The slots where a wildcard, or the placeholder of an owned wildcard on the way to it, would answer for the name. */
@@ -133,12 +154,12 @@ function slotsInDanger({ owned, broader }: Spelling, { read, ownership, wildcard
 }
 
 function placeholderIn(slot: Slot, spelling: Spelling, sources: Sources): Host {
-  const { fleet, listener, tables } = slot;
+  const { fleet, listener, tables, termination } = slot;
   const node = { member: firstMember(spelling.owner, 0), at: ["spec"], problems: [] };
   if (tables && slot.isBehindSharedChain && !isReachedBySni(slot, spelling, sources)) {
     const misdirected = heldRoute({ kind: "respond", status: 421 }, { ...node, isAlias: true });
     return newHost(fleet, spelling.name, {
-      http: { listener, tables },
+      http: { listener, tables, termination },
       routes: [{ ...misdirected, verdict: "serving" }],
     });
   }
@@ -148,7 +169,7 @@ function placeholderIn(slot: Slot, spelling: Spelling, sources: Sources): Host {
     fleet,
     spelling.name,
     tables
-      ? { http: { listener, tables } }
+      ? { http: { listener, tables, termination } }
       : { https: { ...node, listener, verdict: "held", termination: undefined } },
   );
 }
@@ -171,11 +192,10 @@ function ownersWildcard(
   for (const wildcard of broader) {
     const isOneLabelUnder = !isWildcard(name) && wildcard === broaderNames(name)[0];
     for (const build of builders) {
-      const host = build(read, { fleet, listener, wildcard, name: owned }).find(
-        (one) =>
-          (one.spansLabels || isOneLabelUnder) && slotsOf(one).some((its) => slotKey(its) === slotKey(slot)),
+      const host = build(read, { fleet, listener, wildcard, name: owned }).find((one) =>
+        slotsOf(one).some((its) => slotKey(its) === slotKey(slot)),
       );
-      if (host) return host;
+      if (host) return host.spansLabels || isOneLabelUnder ? host : { ...host, routes: [] };
     }
   }
   return undefined;

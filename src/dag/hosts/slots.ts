@@ -1,15 +1,34 @@
 /* The places where Envoy looks a host up by name, and so falls back to a wildcard: route tables, and a listener's filter chains. */
-import { type Host, type Http, inFleet, redirectsToHttps, type TableSet } from "../../model/index.ts";
+import {
+  DEFAULT_FLEET,
+  type Host,
+  inFleet,
+  plainHttp,
+  redirectsToHttps,
+  type TableSet,
+  type Termination,
+} from "../../model/index.ts";
 import { newHost } from "./constructors.ts";
+import { fallbackTables } from "./fallback-certificate.ts";
+import { HTTP_LISTENER, HTTPS_LISTENER } from "./listeners.ts";
 
 export interface Slot {
   readonly fleet: string;
   readonly listener: string;
   /** Absent for the listener's filter chains. */
   readonly tables?: TableSet;
+  /** Set for tables that are reached over TLS. */
+  readonly termination?: Termination | undefined;
   /** The tables are those of a Gateway's HTTPS listener. */
   readonly isBehindSharedChain?: boolean;
 }
+
+/** Those that HTTPProxies and Ingresses can be in. */
+export const DEFAULT_SLOTS = {
+  http: { fleet: DEFAULT_FLEET, ...plainHttp(HTTP_LISTENER) },
+  chains: { fleet: DEFAULT_FLEET, listener: HTTPS_LISTENER },
+  fallback: { fleet: DEFAULT_FLEET, listener: HTTPS_LISTENER, tables: fallbackTables.tables },
+} satisfies Record<string, Slot>;
 
 export function slotKey({ fleet, listener, tables }: Slot): string {
   return inFleet(fleet, tables ? `routes ${tables.name}` : `chains ${listener}`);
@@ -23,20 +42,26 @@ function chainSlotOf({ fleet, https, l4 }: Host): Slot | undefined {
 /** The tables that a Gateway's HTTPS listener routes by. */
 export function slotBehind({ fleet, https }: Host): Slot | undefined {
   const tables = https?.sharedChain?.tables;
-  return https && tables && { fleet, listener: https.listener, tables, isBehindSharedChain: true };
+  return (
+    https &&
+    tables && {
+      fleet,
+      listener: https.listener,
+      tables,
+      termination: https.termination,
+      isBehindSharedChain: true,
+    }
+  );
 }
 
 export function slotsOf(host: Host): Slot[] {
-  const { fleet, http, fallback } = host;
-  const ofTables = ({ listener, tables, termination }: Http): Slot => ({
-    fleet,
-    listener,
-    tables,
-    isBehindSharedChain: termination !== undefined,
-  });
-  return [http && ofTables(http), fallback && ofTables(fallback), chainSlotOf(host)].filter(
-    (slot) => slot !== undefined,
-  );
+  const { fleet, http, https, fallback } = host;
+  const slots = [
+    http && { fleet, ...http, isBehindSharedChain: http.termination !== undefined },
+    fallback && { fleet, ...fallback, termination: https?.termination },
+    chainSlotOf(host),
+  ];
+  return slots.filter((slot) => slot !== undefined);
 }
 
 /** What the host has in one of its slots, and nothing else. It has no members, so it is in no object's status. */
