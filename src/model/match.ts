@@ -4,6 +4,8 @@ export interface PathMatch {
   /** `segments` is Envoy's path-separated prefix. Its value has no trailing slash. */
   readonly kind: "exact" | "regex" | "prefix" | "segments";
   readonly value: string;
+  /** An exact match that no object wrote. It ranks just after a prefix of its value, so it outranks no written route for that path. */
+  readonly ranksAsPrefix?: true;
 }
 
 /** A test of one header or query parameter. */
@@ -21,7 +23,7 @@ export interface Match {
   readonly path: PathMatch;
   readonly headers: readonly ValueMatch[];
   readonly query: readonly ValueMatch[];
-  /** A literal prefix that the path must also have, so that a child's regex stays inside its include. */
+  /** What was delegated: a literal prefix that every path must have, whatever a child's regex or rewrite adds. */
   readonly requiredPrefix?: string;
   /** Literal prefixes that the path must not have. */
   readonly excludedPrefixes?: readonly string[];
@@ -57,7 +59,11 @@ export function compareSpecificity(a: Match, b: Match): number {
 }
 
 function comparePaths(a: PathMatch, b: PathMatch): number {
-  return pathOrder[a.kind] - pathOrder[b.kind] || b.value.length - a.value.length;
+  return orderOf(a) - orderOf(b) || b.value.length - a.value.length;
+}
+
+function orderOf({ kind, ranksAsPrefix }: PathMatch): number {
+  return pathOrder[ranksAsPrefix ? "prefix" : kind];
 }
 
 function compareTestCounts(a: Match, b: Match): number {

@@ -284,9 +284,9 @@ export function describeNode({ member, at }: TreeNode): string {
   return `${formatPath(at)} of ${describeObject(member.object)}`;
 }
 
-/** A regex match always does, because of its `requiredPrefix`. */
-export function staysInGrant({ path }: Match, { attachment }: Member): boolean {
-  return path.kind === "regex" || path.value.startsWith(attachment?.prefix ?? "");
+/** Whether a match is inside what was delegated to a member. A regex always is, because of its `requiredPrefix`. */
+export function isDelegatedTo({ path }: Match, { inherited }: Member): boolean {
+  return path.kind === "regex" || path.value.startsWith(inherited.requiredPrefix ?? "");
 }
 
 /** A member, then those above it, up to the root. */

@@ -103,7 +103,7 @@ export class Offline {
     const targets = cluster ? [cluster] : weighted.clusters.map((one) => `${one.name}*${one.weight.value}`);
     const shortTargets = targets.map((target) => target.replace(/\/\d+\/\w+/, "")).join(" ");
     return rewrite
-      ? `${shortTargets} ${rewrite}${request.path.slice(route.match.prefix.length)}`
+      ? `${shortTargets} ${rewrite}${request.path.slice((route.match.prefix ?? route.match.path).length)}`
       : shortTargets;
   }
 

@@ -2,6 +2,7 @@ import type { FilterSpec, PathModifierSpec } from "../../api/index.ts";
 import { type Mirror, NO_POLICY, type Policy, quote } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
 import { allowsMirror } from "../limits.ts";
+import { replacementFault } from "../paths.ts";
 import { checkHost } from "../policy/header-checks.ts";
 import { describeKind } from "../refs/reference-grants.ts";
 import { type RouteContext, resolveUpstream } from "./backends.ts";
@@ -144,6 +145,8 @@ function readPathChange(
       .at(field)
       .error(FAULT, `${quote(text)} is not a path; start with / and leave out spaces, ? and #`);
   }
+  const fault = replacementFault(text);
+  if (fault) return findings.at(field).error(FAULT, fault);
   return isWhole ? { path: text || "/" } : { prefix: text.replace(/\/+$/, "") };
 }
 

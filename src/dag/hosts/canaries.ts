@@ -6,11 +6,11 @@ import {
   describeNode,
   type Forward,
   formatPath,
+  isDelegatedTo,
   isError,
   isWorking,
   type Route,
   routeId,
-  staysInGrant,
   warning,
 } from "../../model/index.ts";
 import { POLICY_KEYS, policies } from "../policy/index.ts";
@@ -38,7 +38,7 @@ export function joinCanaries(ranked: readonly Route[], hasEndpoints: HasEndpoint
     const primary = participants[0] ?? oldest;
     // A rewrite's alias (`/app/` for `/app`) would outrank the shared match and take its requests.
     for (const alias of group.filter((route) => route !== primary).flatMap(aliasesOf)) {
-      if (staysInGrant(alias.match, (alias.member.attachment ? alias : primary).member))
+      if (isDelegatedTo(alias.match, (alias.member.attachment ? alias : primary).member))
         replacements.set(alias, []);
     }
     if (primary !== oldest) replacements.set(oldest, [{ ...oldest, verdict: "dropped" }]);
@@ -47,7 +47,7 @@ export function joinCanaries(ranked: readonly Route[], hasEndpoints: HasEndpoint
     for (const route of participants) replacements.set(route, []);
     replacements.set(primary, split(participants, hasEndpoints));
     for (const alias of aliasesOf(primary).filter(forwards)) {
-      const canaries = participants.slice(1).filter(({ member }) => staysInGrant(alias.match, member));
+      const canaries = participants.slice(1).filter(({ member }) => isDelegatedTo(alias.match, member));
       const copies = canaries.map((canary) => ({ ...canary, match: alias.match, isAlias: true }));
       replacements.set(alias, split([alias, ...copies], hasEndpoints));
     }

@@ -1,3 +1,4 @@
+import { RE2JS } from "re2js";
 import type { MatchCondition } from "../../api/index.ts";
 import {
   type Code,
@@ -10,6 +11,7 @@ import {
   type ValueMatch,
 } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
+import { hasRegexSyntax } from "../paths.ts";
 import {
   conflictBetween,
   HEADER_FAULT,
@@ -132,7 +134,7 @@ export function joinConditions(inherited: Match, own: Conditions, node: Findings
   const headers = joinTests(inherited.headers, own.headers, HEADER_FAULT, findings);
   const query = joinTests(inherited.query, own.query, QUERY_FAULT, findings);
   const [first = inherited.path, ...others] = own.paths.flatMap(
-    (path) => joinPath(inherited.path.value, path, findings) ?? [],
+    (path) => joinPath(inherited, path, findings) ?? [],
   );
   const matchOn = (path: PathMatch): Match => ({ ...inherited, path, headers, query });
   node.problems.push(...findings.problems);
@@ -142,8 +144,15 @@ export function joinConditions(inherited: Match, own: Conditions, node: Findings
   };
 }
 
-function joinPath(prefix: string, own: Written<PathMatch>, findings: Findings): PathMatch | undefined {
+/** A delegated prefix is plain text, even in front of a regex. */
+function asRegexPrefix({ path, requiredPrefix = "" }: Match): string {
+  if (!hasRegexSyntax(requiredPrefix)) return path.value;
+  return RE2JS.quote(requiredPrefix) + path.value.slice(requiredPrefix.length);
+}
+
+function joinPath(inherited: Match, own: Written<PathMatch>, findings: Findings): PathMatch | undefined {
   const { kind, value: written } = own.condition;
+  const prefix = kind === "regex" ? asRegexPrefix(inherited) : inherited.path.value;
   const value = `${prefix}${written}`.replace(/\/{2,}/g, "/");
   const fault = kind === "regex" && value !== written ? regexFault(value) : undefined;
   if (!fault) return { kind, value };

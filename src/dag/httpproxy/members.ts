@@ -1,22 +1,18 @@
 /* The three ways in which an object becomes a member of a tree. */
 import { compareText, type FieldPath, type Match, type Member, splitObjectId } from "../../model/index.ts";
 import { firstMember } from "../hosts/members.ts";
+import { hasRegexSyntax, stemOf } from "../paths.ts";
 import type { CompiledProxy } from "./compile.ts";
 
 export function rootMember({ id, ref, fallback }: CompiledProxy): Member {
   return { ...firstMember(id, ref.generation), fallBackFaults: fallback?.faults };
 }
 
-/**
- * A child's regex is appended to its prefix as it is, so `/x|/login` would reach outside that prefix.
- * `requiredPrefix` confines a child from another namespace, unless the prefix itself is written as a regex.
- */
 export function includedMember(child: CompiledProxy, parent: Member, at: FieldPath, match: Match): Member {
   const isForeign = splitObjectId(parent.object).namespace !== child.ref.namespace;
-  const isLiteral = !/[\\^$*+?()[\]{}|]/.test(match.path.value);
   return {
     ...rootMember(child),
-    inherited: isForeign && isLiteral ? confinedToPrefix(match) : match,
+    inherited: isForeign ? confinedTo(match.path.value, match) : confinedInOwnNamespace(match),
     parent: { member: parent, at },
     attachment: parent.attachment,
   };
@@ -27,7 +23,7 @@ export function attachedMember(child: CompiledProxy, parent: Member, at: FieldPa
   const { since = "", trail = "" } = parent.attachment ?? {};
   return {
     ...rootMember(child),
-    inherited: confinedToPrefix(match),
+    inherited: confinedTo(match.path.value, match),
     parent: { member: parent, at },
     attachment: {
       namespace: child.ref.namespace,
@@ -38,6 +34,16 @@ export function attachedMember(child: CompiledProxy, parent: Member, at: FieldPa
   };
 }
 
-function confinedToPrefix(match: Match): Match {
-  return match.path.value === "/" ? match : { ...match, requiredPrefix: match.path.value };
+/**
+ * As in Contour, a child of the same namespace may also match `/a` under the include `/a/`, and its regexes may use
+ * a prefix that is written as a regex.
+ */
+function confinedInOwnNamespace(match: Match): Match {
+  const { value } = match.path;
+  return confinedTo(hasRegexSyntax(value) ? "/" : stemOf(value), match);
+}
+
+/** A child's regex is appended to its prefix, so `/x|/login` would otherwise match outside it. */
+function confinedTo(prefix: string, match: Match): Match {
+  return prefix.length > (match.requiredPrefix ?? "/").length ? { ...match, requiredPrefix: prefix } : match;
 }

@@ -1,8 +1,9 @@
-import { type Member, NO_POLICY, type Route, staysInGrant, unavailable } from "../../model/index.ts";
+import { isDelegatedTo, type Member, NO_POLICY, type Route, unavailable } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
+import { stemOf } from "../paths.ts";
 import { joinConditions } from "./conditions.ts";
 import type { RootPolicy } from "./host-policy.ts";
-import { replacementFor, splitAtSlash, stemOf, withNewPrefix } from "./rewrite.ts";
+import { replacementFor, splitAtSlash, withNewPrefix } from "./rewrite.ts";
 import type { CompiledRoute } from "./route.ts";
 import { withRootPolicy } from "./route-policy.ts";
 
@@ -66,7 +67,7 @@ function splitRewrites(own: readonly PlacedRoute[], member: Member, included: re
         !compiled.conditions.hasInvalidPath && sharing.get(stemOf(route.match.path.value)) === 1;
       if (replacement === undefined) return [route];
       if (!isAlone) return [withNewPrefix(route, replacement)];
-      return splitAtSlash(route, replacement).filter(({ match }) => staysInGrant(match, member));
+      return splitAtSlash(route, replacement).filter(({ match }) => isDelegatedTo(match, member));
     }),
   );
 }

@@ -1,6 +1,7 @@
 import type { RouteSpec } from "../../api/index.ts";
 import type { Redirect } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
+import { replacementFault } from "../paths.ts";
 import { hasControlCharacter } from "../text.ts";
 
 const FAULT = "RouteError/RequestRedirectPolicy";
@@ -12,10 +13,12 @@ export function readRedirect(
   if (policy.path !== undefined && policy.prefix !== undefined) {
     findings.error(FAULT, "sets both path and prefix; keep one");
   }
-  for (const field of ["hostname", "path", "prefix"] as const) {
+  for (const field of ["hostname", "path"] as const) {
     if (hasControlCharacter(policy[field] ?? ""))
       findings.at(field).error(FAULT, "contains a control character");
   }
+  const fault = replacementFault(policy.prefix ?? "");
+  if (fault) findings.at("prefix").error(FAULT, fault);
   return {
     kind: "redirect",
     status: policy.statusCode,

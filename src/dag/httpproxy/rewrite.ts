@@ -1,7 +1,7 @@
 import type { RouteSpec } from "../../api/index.ts";
-import { type Match, quote, type Route } from "../../model/index.ts";
+import { type Match, type PathMatch, quote, type Route } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
-import { hasControlCharacter } from "../text.ts";
+import { replacementFault, stemOf } from "../paths.ts";
 import type { Conditions } from "./conditions.ts";
 
 /** An empty `prefix` applies to whatever prefix the route ends up with. */
@@ -27,9 +27,8 @@ export function readReplacements(route: RouteSpec, conditions: Conditions, node:
     } else if (seen.has(prefix)) {
       entry.error("PrefixReplaceError/AmbiguousReplacement", "is a second entry with no prefix; keep one");
     }
-    if (hasControlCharacter(replacement)) {
-      entry.at("replacement").error("PrefixReplaceError/ReplacementNotValid", "contains a control character");
-    }
+    const fault = replacementFault(replacement);
+    if (fault) entry.at("replacement").error("PrefixReplaceError/ReplacementNotValid", fault);
     seen.add(prefix);
     return { prefix, replacement };
   });
@@ -48,13 +47,6 @@ export function withNewPrefix(route: Route, newPrefix: string): Route {
     : route;
 }
 
-/** A prefix without trailing slashes: a rewrite treats `/app` and `/app/` as the same prefix. */
-export function stemOf(prefix: string): string {
-  let end = prefix.length;
-  while (prefix[end - 1] === "/") end--;
-  return prefix.slice(0, end);
-}
-
 /**
  * Splits a route with a rewrite into `/app` and `/app/`, so that the slash after the prefix is neither
  * doubled nor lost. A held route is split too, so that it matches the same requests as when it worked.
@@ -62,13 +54,17 @@ export function stemOf(prefix: string): string {
 export function splitAtSlash(route: Route, replacement: string): Route[] {
   const written = route.match.path.value;
   if (written === "/") return [withNewPrefix(route, replacement)];
-  const variant = (prefix: string, newPrefix: string): Route => ({
+  const variant = (path: PathMatch, newPrefix: string): Route => ({
     ...withNewPrefix(route, newPrefix),
-    match: { ...route.match, path: { kind: "prefix", value: prefix } },
-    isAlias: route.isAlias || prefix !== written,
+    match: { ...route.match, path },
+    isAlias: route.isAlias || path.value !== written,
   });
+  const stem = stemOf(written);
+  // As a prefix, the `/app` of `/app/` would also match `/apple`.
+  const withoutSlash: PathMatch =
+    stem === written ? route.match.path : { kind: "exact", value: stem, ranksAsPrefix: true };
   return [
-    variant(stemOf(written), stemOf(replacement) || "/"),
-    variant(`${stemOf(written)}/`, `${stemOf(replacement)}/`),
+    variant(withoutSlash, stemOf(replacement) || "/"),
+    variant({ kind: "prefix", value: `${stem}/` }, `${stemOf(replacement)}/`),
   ];
 }

@@ -1,0 +1,33 @@
+/* Paths as text. */
+import { quote } from "../model/index.ts";
+import { hasControlCharacter } from "./text.ts";
+
+/** A prefix without trailing slashes: a rewrite treats `/app` and `/app/` as the same prefix. */
+export function stemOf(prefix: string): string {
+  let end = prefix.length;
+  while (prefix[end - 1] === "/") end--;
+  return prefix.slice(0, end);
+}
+
+/** A dot does not count, since as a regex it still matches itself. */
+export function hasRegexSyntax(prefix: string): boolean {
+  return /[\\^$*+?()[\]{}|]/.test(prefix);
+}
+
+/** Each escaped byte becomes one character, and a backslash becomes a slash. */
+export function decodePath(path: string): string {
+  return Buffer.from(path)
+    .toString("latin1")
+    .replace(/%([\da-f]{2})/gi, (_escape, hex) => String.fromCharCode(Number.parseInt(hex, 16)))
+    .replaceAll("\\", "/");
+}
+
+/** Why a rewrite or a redirect cannot put this text in place of a path or a prefix, if it cannot. */
+export function replacementFault(replacement: string): string | undefined {
+  if (hasControlCharacter(replacement)) return "contains a control character";
+  const [path = ""] = replacement.split("?");
+  if (/(?:^|\/)\.\.?(?:[/;]|$)/.test(decodePath(path)))
+    return `${quote(replacement)} has the segment . or ..; write the path that it leads to`;
+  // The rest of the request's path could complete the escape, to a dot or a slash.
+  return /%[\da-f]?$/i.test(path) ? `${quote(replacement)} ends in an incomplete escape` : undefined;
+}
