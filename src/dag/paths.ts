@@ -1,5 +1,5 @@
 /* Paths as text. */
-import { quote } from "../model/index.ts";
+import { type Match, quote } from "../model/index.ts";
 import { hasControlCharacter } from "./text.ts";
 
 /** A prefix without trailing slashes: a rewrite treats `/app` and `/app/` as the same prefix. */
@@ -30,4 +30,12 @@ export function replacementFault(replacement: string): string | undefined {
     return `${quote(replacement)} has the segment . or ..; write the path that it leads to`;
   // The rest of the request's path could complete the escape, to a dot or a slash.
   return /%[\da-f]?$/i.test(path) ? `${quote(replacement)} ends in an incomplete escape` : undefined;
+}
+
+/** The text that every path in the match starts with. */
+export function literalPrefix({ path, requiredPrefix = "/" }: Match): string {
+  if (path.kind !== "regex") return path.value;
+  // The character before a quantifier may be absent, and an alternative may start anywhere.
+  const literal = path.value.includes("|") ? "" : (/^\^?((?:[\w/-](?![*?{]))*)/.exec(path.value)?.[1] ?? "");
+  return literal.length > requiredPrefix.length ? literal : requiredPrefix;
 }

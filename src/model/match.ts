@@ -27,6 +27,8 @@ export interface Match {
   readonly requiredPrefix?: string;
   /** Literal prefixes that the path must not have. */
   readonly excludedPrefixes?: readonly string[];
+  /** Tests that the request must fail. Like `excludedPrefixes`, they do not change its rank. */
+  readonly excludedHeaders?: readonly ValueMatch[];
 }
 
 export const everyRequest: Match = { path: { kind: "prefix", value: "/" }, headers: [], query: [] };

@@ -4,7 +4,7 @@ import type { Action, Backend, DirectResponse } from "./action.ts";
 import { backendsOf, unavailable } from "./action.ts";
 import type { Match } from "./match.ts";
 import { describeObject, type FieldPath, formatPath, type ObjectId } from "./object.ts";
-import type { Policy, PolicyUpstream, Scheme } from "./policy.ts";
+import type { PathRewrite, Policy, PolicyUpstream, Scheme } from "./policy.ts";
 import { NO_POLICY } from "./policy.ts";
 import type { Problem } from "./problem.ts";
 import type { KeyPair, Termination } from "./tls.ts";
@@ -59,6 +59,12 @@ export interface Requirement {
   readonly key: string;
   /** It decides which clients get in, as opposed to how the backend is reached. */
   readonly limitsClients: boolean;
+  /**
+   * Set if another namespace's route may take requests from under it without meeting it.
+   * - always: it only protects this route's backends, as a rate limit does.
+   * - ifDelegated: where this route's object has granted a narrower prefix.
+   */
+  readonly isWaived?: "always" | "ifDelegated" | undefined;
 }
 
 export interface TreeNode {
@@ -89,6 +95,8 @@ export interface Route extends TreeNode {
   readonly isWidened: boolean;
   /** An additional match of a node that is already listed. It is not counted or reported again. */
   readonly isAlias: boolean;
+  /** The rewrite that a held route would have if it worked. */
+  readonly heldRewrite?: PathRewrite | undefined;
   readonly precedence?: Precedence;
   /** What it answers while it is held, if not 503. */
   readonly errorResponse?: DirectResponse;
@@ -268,7 +276,8 @@ export function upstreamsOfRoute({ action, policyUpstreams = [] }: Route): Upstr
 /** The route, answering its match with an error status. */
 export function asHeld(route: Route): Route {
   const action = route.verdict === "held" ? route.action : (route.errorResponse ?? unavailable);
-  return { ...route, verdict: "held", action, policy: NO_POLICY, policyUpstreams: undefined };
+  const heldRewrite = route.policy.rewrite ?? route.heldRewrite;
+  return { ...route, verdict: "held", action, policy: NO_POLICY, policyUpstreams: undefined, heldRewrite };
 }
 
 export function isIngress({ object }: Member): boolean {

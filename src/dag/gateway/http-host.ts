@@ -7,6 +7,7 @@ import {
   rankRoutes,
   unavailable,
 } from "../../model/index.ts";
+import { preventBypassesAmongPeers } from "../hosts/bypass.ts";
 import { dropShadowed } from "../hosts/conflicts.ts";
 import { heldRoute } from "../hosts/constructors.ts";
 import { type HostPolicy, mergePolicy } from "../policy/merge.ts";
@@ -41,7 +42,9 @@ export function buildHttpHost(
     ...emptyHost(listener, name),
     http,
     members,
-    routes: dropShadowed(rankRoutes(routes)).map((route) => mergePolicy(route, policy)),
+    routes: preventBypassesAmongPeers(
+      dropShadowed(rankRoutes(routes)).map((route) => mergePolicy(route, policy)),
+    ),
   };
 }
 

@@ -1,32 +1,73 @@
-/* An attached child cannot add `/admin/x` under an older `/admin` that another namespace protects more strictly. */
+/* A younger route cannot add `/admin/x` under an `/admin` that another namespace protects more strictly. */
 import { dequal } from "dequal";
 import {
+  compareText,
   describeNode,
+  describeTest,
   error,
+  everyRequest,
   isIngress,
   isWorking,
   lineage,
   type Match,
   type Requirement,
   type Route,
+  sortTests,
   type ValueMatch,
 } from "../../model/index.ts";
+import { literalPrefix } from "../paths.ts";
 import { compareAge } from "./age.ts";
-import { tenantOf } from "./members.ts";
+import { namespaceOf, tenantOf } from "./members.ts";
 
-export function preventBypasses(ranked: readonly Route[], hasHttps: boolean): Route[] {
+/** Which routes of a host must give way to which. */
+interface Order {
+  mayGiveWay(route: Route): boolean;
+  /** `other` is older than `route`, and another tenant's. */
+  precedes(other: Route, route: Route): boolean;
+}
+
+const UNDER_ROOT: Order = {
+  mayGiveWay: ({ member }) => Boolean(member.attachment),
+  precedes: (other, route) =>
+    compareAge(other.member, route.member) < 0 && tenantOf(other) !== tenantOf(route),
+};
+
+const AMONG_PEERS: Order = {
+  mayGiveWay: () => true,
+  precedes(other, route) {
+    // With no root to delegate, a route for every path is what the others are expected to take requests from.
+    if (namespaceOf(other.member) === namespaceOf(route.member) || covers(other.match, everyRequest))
+      return false;
+    const [a, b] = [other.precedence, route.precedence];
+    return a && b
+      ? a.host === b.host && compareText(a.age, b.age) < 0
+      : compareAge(other.member, route.member) < 0;
+  },
+};
+
+/** For a host of Ingresses alone, or of a Gateway's routes. */
+export function preventBypassesAmongPeers(ranked: Route[]): Route[] {
+  const isProtected = ranked.some(({ requirements }) => requirements.length > 0);
+  return isProtected ? preventBypasses(ranked, false, AMONG_PEERS) : ranked;
+}
+
+export function preventBypasses(ranked: readonly Route[], hasHttps: boolean, order = UNDER_ROOT): Route[] {
   const requirementKeys = [
-    ...new Set(ranked.flatMap(({ requirements }) => requirements.map(({ key }) => key))),
+    ...new Set(ranked.flatMap(({ requirements }) => requirements.filter(mayBeBinding).map(({ key }) => key))),
   ];
   const mayOverlap = indexByPrefix(ranked);
   return ranked.map((route, index) => {
     const mayBypass = (hasHttps && route.permitInsecure) || requirementKeys.some((key) => !has(route, key));
-    if (!route.member.attachment || route.verdict === "dropped" || !mayBypass) return route;
-    return bypassedBy(route, mayOverlap(route, index)).reduce(
+    if (!order.mayGiveWay(route) || route.verdict === "dropped" || !mayBypass) return route;
+    return bypassedBy(route, mayOverlap(route, index), order).reduce(
       (kept, older) => restrict(kept, older, hasHttps),
       route,
     );
   });
+}
+
+function mayBeBinding({ isWaived }: Requirement): boolean {
+  return isWaived !== "always";
 }
 
 /** Returns a function that finds the later routes that may overlap a route, without scanning them all. */
@@ -38,8 +79,9 @@ function indexByPrefix(ranked: readonly Route[]): (route: Route, index: number) 
     positions.set(literalPrefix(match), same);
   }
   const lengths = [...new Set([...positions.keys()].map((prefix) => prefix.length))];
-  return ({ match }, index) => {
-    if (match.path.kind === "regex") return ranked.slice(index + 1);
+  return ({ match, precedence }, index) => {
+    // These rank ahead of longer prefixes.
+    if (match.path.kind === "regex" || precedence?.grpcMethod) return ranked.slice(index + 1);
     const prefix = literalPrefix(match);
     const found = lengths.flatMap(
       (length) => (length <= prefix.length && positions.get(prefix.slice(0, length))) || [],
@@ -52,14 +94,13 @@ function indexByPrefix(ranked: readonly Route[]): (route: Route, index: number) 
 }
 
 /** The older routes of other tenants that this route would take requests from. */
-function bypassedBy(route: Route, later: readonly Route[]): Route[] {
+function bypassedBy(route: Route, later: readonly Route[], order: Order): Route[] {
   const bypassed: Route[] = [];
   for (const other of later) {
     if (other.verdict === "dropped" || !overlap(route.match, other.match)) continue;
-    if (compareAge(other.member, route.member) < 0 && tenantOf(other) !== tenantOf(route))
-      bypassed.push(other);
-    // Only a route that is not attached ends the search. Otherwise a child could hide a bypass behind its own broader route.
-    if (!other.member.attachment && covers(other.match, route.match)) break;
+    if (order.precedes(other, route)) bypassed.push(other);
+    // Only a route that gives way to none ends the search. Otherwise a child could hide a bypass behind its own broader route.
+    if (!order.mayGiveWay(other) && covers(other.match, route.match)) break;
   }
   return bypassed;
 }
@@ -68,10 +109,10 @@ function restrict(route: Route, older: Route, hasHttps: boolean): Route {
   if (route.verdict === "dropped") return route;
   // An Ingress cannot ask for upstream validation, and is never served on plain HTTP if the host has TLS.
   const isDelegated = isIngress(route.member) || wasDelegatedBy(older, route);
-  const lacking = older.requirements.find(
-    (requirement) => !has(route, requirement.key) && (requirement.limitsClients || !isDelegated),
-  );
-  if (lacking) return withoutPrefix(route, older, lacking);
+  const isBinding = ({ limitsClients, isWaived }: Requirement): boolean =>
+    isWaived ? isWaived === "ifDelegated" && !wasDelegatedBy(older, route) : limitsClients || !isDelegated;
+  const lacking = older.requirements.find((one) => !has(route, one.key) && isBinding(one));
+  if (lacking) return withoutRequestsOf(older, route, lacking);
 
   const opensHttp =
     hasHttps && isWorking(route) && route.permitInsecure && !older.permitInsecure && !isDelegated;
@@ -87,19 +128,28 @@ function wasDelegatedBy(older: Route, { member }: Route): boolean {
   return isNarrower && [...lineage(member)].includes(older.member);
 }
 
-function withoutPrefix(route: Route, older: Route, requirement: Requirement): Route {
+function withoutRequestsOf(older: Route, route: Route, requirement: Requirement): Route {
+  const { match } = route;
   const prefix = literalPrefix(older.match);
   const reason = `${describeNode(older)} protects ${prefix} with ${requirement.name}, and this route does not`;
-  if (literalPrefix(route.match).startsWith(prefix))
-    return { ...withError(route, `gets no requests: ${reason}`), verdict: "dropped" };
-  return {
-    ...withError(route, `gets no requests there: ${reason}`),
+  const narrowed = (where: string, exclusion: Partial<Match>): Route => ({
+    ...withError(route, `gets no requests ${where}: ${reason}`),
     verdict: route.verdict === "serving" ? "degraded" : route.verdict,
-    match: {
-      ...route.match,
-      excludedPrefixes: [...new Set([...(route.match.excludedPrefixes ?? []), prefix])],
-    },
-  };
+    match: { ...match, ...exclusion },
+  });
+  if (!literalPrefix(match).startsWith(prefix))
+    return narrowed("there", { excludedPrefixes: [...new Set([...(match.excludedPrefixes ?? []), prefix])] });
+  const header = older.match.headers.find(
+    (test) => isExcludable(test) && !match.headers.some((own) => dequal(own, test)),
+  );
+  if (!header) return { ...withError(route, `gets no requests: ${reason}`), verdict: "dropped" };
+  const excludedHeaders = sortTests([...(match.excludedHeaders ?? []), header]);
+  return narrowed(`with ${describeTest("header", header)}`, { excludedHeaders });
+}
+
+/** Envoy can invert a test exactly only if a missing header and an empty one fail it alike. */
+function isExcludable({ kind, value, invert }: ValueMatch): boolean {
+  return !invert && (kind === "present" || (kind !== "regex" && value !== ""));
 }
 
 function withError(route: Route, message: string): Route {
@@ -115,11 +165,18 @@ function has({ requirements }: Route, key: string): boolean {
 
 /** Returns true when in doubt. */
 export function overlap(earlier: Match, later: Match): boolean {
-  const [a, b] = [literalPrefix(earlier), literalPrefix(later)];
-  const sharePaths = a.startsWith(b) || (earlier.path.kind === "regex" && b.startsWith(a));
   return (
-    sharePaths && !areDisjoint(earlier.headers, later.headers) && !areDisjoint(earlier.query, later.query)
+    sharePaths(earlier, later) &&
+    !areDisjoint(earlier.headers, later.headers) &&
+    !areDisjoint(earlier.query, later.query)
   );
+}
+
+function sharePaths(earlier: Match, later: Match): boolean {
+  const [a, b] = [literalPrefix(earlier), literalPrefix(later)];
+  if (earlier.path.kind !== "exact" && b.startsWith(a)) return true;
+  if (later.path.kind === "exact") return a === b;
+  return later.path.kind === "segments" ? `${a}/`.startsWith(`${b}/`) : a.startsWith(b);
 }
 
 /** Two different exact values never both match: if a header is sent twice, Envoy matches the joined value. */
@@ -136,12 +193,4 @@ export function covers(outer: Match, inner: Match): boolean {
     tests.every((test) => more.some((other) => dequal(test, other)));
   const coversPath = outer.path.kind === "prefix" && literalPrefix(inner).startsWith(outer.path.value);
   return coversPath && within(outer.headers, inner.headers) && within(outer.query, inner.query);
-}
-
-/** The text that every path in the match starts with. */
-function literalPrefix({ path, requiredPrefix = "/" }: Match): string {
-  if (path.kind !== "regex") return path.value;
-  // The character before a quantifier may be absent, and an alternative may start anywhere.
-  const literal = path.value.includes("|") ? "" : (/^(?:[\w/-](?![*?{]))*/.exec(path.value)?.[0] ?? "");
-  return literal.length > requiredPrefix.length ? literal : requiredPrefix;
 }

@@ -80,8 +80,10 @@ function participantsOf(group: readonly [Route, ...Route[]]): Forwarding[] {
   const errors = oldest.problems.filter(isError);
   const lostOnlyServices =
     errors.length > 0 && errors.every(({ code }) => code === "ServiceError/ServiceUnresolvedReference");
-  const isAsProtected = oldest.requirements.every((requirement) =>
-    eligible[0]?.requirements.some(({ key }) => key === requirement.key),
+  const isAsProtected = oldest.requirements.every(
+    (requirement) =>
+      requirement.isWaived === "always" ||
+      eligible[0]?.requirements.some(({ key }) => key === requirement.key),
   );
   return lostOnlyServices && isAsProtected ? eligible : [];
 }

@@ -19,8 +19,8 @@ export function dropShadowed(ranked: readonly Route[]): Route[] {
     const winner = winners.get(key);
     // The description omits options such as ignoreCase.
     if (!winner || compareMatches(winner.match, route.match) !== 0) {
-      // A route with excluded prefixes leaves those to the routes after it.
-      if (!route.match.excludedPrefixes) winners.set(key, route);
+      // A route with excluded prefixes or headers leaves those to the routes after it.
+      if (!route.match.excludedPrefixes && !route.match.excludedHeaders) winners.set(key, route);
       return [route];
     }
     if (route.split && route.split.id === winner.split?.id) return [route];

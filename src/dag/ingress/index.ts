@@ -20,6 +20,7 @@ import {
 } from "../../model/index.ts";
 import { contextIn, type Dependencies } from "../context.ts";
 import { ageOf } from "../hosts/age.ts";
+import { preventBypassesAmongPeers } from "../hosts/bypass.ts";
 import { dropShadowed } from "../hosts/conflicts.ts";
 import { newHost } from "../hosts/constructors.ts";
 import { type IngressOnHost, withIngresses } from "../hosts/ingresses.ts";
@@ -128,7 +129,7 @@ function buildHost(name: string, ingresses: readonly IngressOnHost[], policy: Ho
   if (!ingresses.some(({ routes, isOnlyForAcme }) => routes.length > 0 && !isOnlyForAcme)) return undefined;
   return withIngresses(emptyHost(name), ingresses, {
     policy,
-    arrange: (routes) => dropShadowed(rankRoutes(routes)),
+    arrange: (routes) => preventBypassesAmongPeers(dropShadowed(rankRoutes(routes))),
   });
 }
 

@@ -36,6 +36,8 @@ export interface PolicyDescriptor<Value> {
   combine?(outer: Value, inner: Value): Value;
   /** What another namespace's route must also require before it may take this route's requests. */
   requirements?(value: Value): readonly Requirement[];
+  /** Applies to each of its `requirements`, valid or not. */
+  readonly isWaived?: Requirement["isWaived"];
   upstreams?(value: Value): readonly PolicyUpstream[];
   /** The Secrets that must be loaded before the spec is read, as `name` or `namespace/name`. */
   secrets?(spec: PolicySpec, namespace: string): readonly (string | undefined)[];

@@ -7,7 +7,7 @@ import { isToken } from "../text.ts";
 import { resolveConfiguredService } from "./configured-services.ts";
 import type { Level, PolicyDescriptor } from "./descriptor.ts";
 import type { Setting } from "./layer.ts";
-import { attempt, Invalid } from "./layer.ts";
+import { attempt, clientRequirement, Invalid } from "./layer.ts";
 import { readHeaderCondition } from "./value-conditions.ts";
 
 export const RATE_LIMIT_FAULTS: Readonly<Record<Level, Code>> = {
@@ -27,6 +27,8 @@ export const globalRateLimit: PolicyDescriptor<GlobalRateLimit> = {
       .at("rateLimitPolicy", "global")
       .warn("SpecError/IgnoredField", "limits nothing, because the administrator has no rateLimitService");
   },
+  requirements: ({ descriptors }) => [clientRequirement(globalRateLimit.name, descriptors)],
+  isWaived: "always",
   upstreams: ({ service }) => [service],
   copiedToRoutes: ({ rateLimitPolicy }) => rateLimitPolicy?.global,
   describe: () => "the global rate limit service, or 429",

@@ -6,6 +6,7 @@ import type { PolicyDescriptor } from "./descriptor.ts";
 import { RATE_LIMIT_FAULTS } from "./global-rate-limit.ts";
 import { checkName, checkValue, isHost, withoutFraming } from "./header-checks.ts";
 import { parseHeaderValue } from "./header-values.ts";
+import { clientRequirement } from "./layer.ts";
 
 const SECONDS = { second: 1, minute: 60, hour: 3600 } as const;
 
@@ -23,6 +24,10 @@ export const localRateLimit: PolicyDescriptor<LocalRateLimit> = {
       RATE_LIMIT_FAULTS[level],
       findings.at("rateLimitPolicy", "local"),
     ),
+  requirements: ({ requests, periodSeconds, capacity }) => [
+    clientRequirement(localRateLimit.name, [requests, periodSeconds, capacity]),
+  ],
+  isWaived: "always",
   describe: ({ requests, periodSeconds, status }) =>
     `at most ${requests} requests in ${periodSeconds}s on each Envoy, then ${status}`,
 };

@@ -75,8 +75,12 @@ function requirementsOf<Value>(
   policy: PolicyDescriptor<Value>,
 ): readonly Requirement[] {
   if (!policy.requirements) return [];
-  if (!(setting instanceof Invalid)) return policy.requirements(setting);
-  return setting.requirements ?? [clientRequirement(policy.name, { invalid: setting.message })];
+  const { name, isWaived } = policy;
+  const requirements =
+    setting instanceof Invalid
+      ? (setting.requirements ?? [clientRequirement(name, { invalid: setting.message })])
+      : policy.requirements(setting);
+  return isWaived ? requirements.map((requirement) => ({ ...requirement, isWaived })) : requirements;
 }
 
 /** A fault in an object comes before one of the administrator's, since the route's owner can act on it. */

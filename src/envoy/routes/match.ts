@@ -7,7 +7,12 @@ type HeaderMatcher = Message<"envoy.config.route.v3.HeaderMatcher">;
 export function routeMatch(match: Match, host: Pick<Host, "name" | "spansLabels">): RouteMatch {
   return {
     ...pathMatch(match.path),
-    headers: [...match.headers.map(headerMatcher), ...prefixLimits(match), ...oneLabelOnly(host)],
+    headers: [
+      ...match.headers.map(headerMatcher),
+      ...prefixLimits(match),
+      ...(match.excludedHeaders ?? []).map(excludingMatcher),
+      ...oneLabelOnly(host),
+    ],
     query_parameters: match.query.map((test) => ({ name: test.name, ...valueMatcher(test) })),
   };
 }
@@ -27,6 +32,11 @@ export function headerMatcher(test: ValueMatch): HeaderMatcher {
     treat_missing_header_as_empty: test.missingAsEmpty || undefined,
     ...valueMatcher(test),
   };
+}
+
+/** Without `missingAsEmpty`, a request that lacks the header would fail the inverted test too. */
+function excludingMatcher(test: ValueMatch): HeaderMatcher {
+  return headerMatcher({ ...test, invert: true, missingAsEmpty: test.kind !== "present" });
 }
 
 function valueMatcher({
