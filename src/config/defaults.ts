@@ -27,6 +27,7 @@ export const defaultSettings: Settings = {
     namedClasses: [],
     unclassedIngresses: "takeOver",
     disablePermitInsecure: false,
+    checksPathSpellings: true,
     limits: {
       everywhere: {
         bounds: {},

@@ -56,6 +56,7 @@ function routingSettings(file: ConfigFile): RoutingSettings {
     ungrantedHosts: file.hosts.ungranted,
     onInvalid: file["on-invalid"],
     disablePermitInsecure: file.disablePermitInsecure,
+    checksPathSpellings: !file.disablePathSpellingCheck,
     limits: limitSettings(file),
     fallbackCertificate: tls["fallback-certificate"],
     clientCertificate: tls["envoy-client-certificate"],

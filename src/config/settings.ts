@@ -134,6 +134,8 @@ export interface RoutingSettings {
   readonly namedClasses: readonly string[];
   readonly unclassedIngresses: UnclassedIngresses;
   readonly disablePermitInsecure: boolean;
+  /** A route refuses the other spellings of a stricter route's paths. */
+  readonly checksPathSpellings: boolean;
   readonly limits: LimitSettings;
   /** Each is a Secret's `namespace/name`. */
   readonly fallbackCertificate?: string;

@@ -5,6 +5,7 @@ import {
   DEFAULT_FLEET,
   FOUND_BY_DNS,
   type Hold,
+  type Host,
   type HostGrantReport,
   type IngressReport,
   type Model,
@@ -19,6 +20,7 @@ import { defineHostGrants } from "./hosts/grants.ts";
 import { defineListeners } from "./hosts/listeners.ts";
 import { defineOwnership } from "./hosts/ownership.ts";
 import { definePlaceholders } from "./hosts/placeholders.ts";
+import { refuseOtherSpellings } from "./hosts/spellings/index.ts";
 import { defineRootClaims } from "./httpproxy/claims.ts";
 import { defineHTTPProxies } from "./httpproxy/index.ts";
 import { defineIngressClaims, defineIngresses, type HostOwners } from "./ingress/index.ts";
@@ -102,13 +104,16 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
     hasProxy: (read, name) => httpProxies.ownerOf(read, name) !== undefined,
     hasGateway: (read, name) => read(bound.names, name) ?? false,
   };
-  const hosts = graph.merge(
+  const written = graph.merge(
     httpProxies.hosts,
     ingresses.defineHosts(owners, policyOf),
     bound.hosts,
     extensionServices.hosts,
     defineFallbackChain(graph, httpProxies.hosts, settings),
   );
+  const withPathsChecked = (table: Table<Host>): Table<Host> =>
+    graph.map(table, (_read, host) => refuseOtherSpellings(host, settings));
+  const hosts = withPathsChecked(written);
   const placeholders = definePlaceholders(graph, hosts, ownership, [
     httpProxies.buildWildcard,
     gateways.buildWildcard,
@@ -121,7 +126,7 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
     model: {
       fleets: graph.merge(defaultFleet, gateways.fleets),
       listeners: graph.merge(listeners, gateways.listeners),
-      hosts: graph.merge(hosts, placeholders),
+      hosts: graph.merge(hosts, withPathsChecked(placeholders)),
       endpoints,
       hasEndpoints,
       keyPairs: secrets.keyPairs,

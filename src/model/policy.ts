@@ -1,4 +1,5 @@
 import type { ExtAuth, GlobalRateLimit, IpFilter, JwtRequirement, LocalRateLimit } from "./access-control.ts";
+import type { PathMatch, ValueMatch } from "./match.ts";
 import type { Timeout, Upstream } from "./upstream.ts";
 
 /**
@@ -11,6 +12,7 @@ export interface Policy {
   readonly globalExtAuth?: ExtAuth | undefined;
   readonly jwt?: JwtRequirement | undefined;
   readonly ipFilter?: IpFilter | undefined;
+  readonly refusedPaths?: readonly RefusedPath[] | undefined;
   readonly localRateLimit?: LocalRateLimit | undefined;
   readonly globalRateLimit?: GlobalRateLimit | undefined;
   readonly lua?: LuaScripts | undefined;
@@ -77,6 +79,16 @@ export interface PathRewrite {
   readonly newPrefix?: string | undefined;
   /** Replaces the whole path. */
   readonly path?: string | undefined;
+}
+
+/** Requests that match a route and get 403, because its backend may read their path as one that the route does not offer. */
+export interface RefusedPath {
+  readonly reason: "dot-segment" | "protected-path";
+  /** The path must match all of these, and none of `except`. */
+  readonly regexes: readonly string[];
+  readonly except: readonly PathMatch[];
+  readonly headers: readonly ValueMatch[];
+  readonly onlyOn: Scheme | undefined;
 }
 
 export interface Timeouts {

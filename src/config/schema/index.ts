@@ -155,6 +155,10 @@ export const configFile = z.strictObject({
     "Leaves `//` in a request's path.",
     "Merging keeps `//admin` from bypassing an access control on `/admin`. Switch it on only for paths that hold URLs.",
   ),
+  disablePathSpellingCheck: flag(
+    "Lets an open route forward the other spellings of a protected path, such as `/%2Fadmin`, `/x/..;/admin` and `/Admin`.",
+    "Many backends read those as `/admin`. Switch it on only if none of yours decodes a path, drops its parameters or ignores its case.",
+  ),
   enableExternalNameService: flag(
     "Lets routes lead to Services of type ExternalName.",
     "They reach whatever Envoy can. Prefer `limits.namespaces`.",

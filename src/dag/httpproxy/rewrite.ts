@@ -42,6 +42,7 @@ export function replacementFor(replacements: readonly Replacement[], match: Matc
 }
 
 export function withNewPrefix(route: Route, newPrefix: string): Route {
+  if (route.verdict === "held") return { ...route, heldRewrite: { newPrefix } };
   return route.action.kind === "forward"
     ? { ...route, policy: { ...route.policy, rewrite: { newPrefix } } }
     : route;

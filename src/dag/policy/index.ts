@@ -16,6 +16,7 @@ import { hashPolicies } from "./load-balancing.ts";
 import { localRateLimit } from "./local-rate-limit.ts";
 import { lua } from "./lua.ts";
 import { mirrors } from "./mirrors.ts";
+import { refusedPaths } from "./refused-paths.ts";
 import { retry } from "./retry.ts";
 import { rewrite } from "./rewrite.ts";
 import { timeouts } from "./timeouts.ts";
@@ -28,6 +29,7 @@ export const policies: { readonly [Key in PolicyKey]: PolicyDescriptor<PolicyVal
   globalExtAuth,
   jwt,
   ipFilter,
+  refusedPaths,
   localRateLimit,
   globalRateLimit,
   lua,

@@ -15,6 +15,7 @@ import { hashPolicies } from "./load-balancing.ts";
 import { localRateLimit } from "./local-rate-limit.ts";
 import { lua } from "./lua.ts";
 import { mirrors } from "./mirrors.ts";
+import { refusedPaths } from "./refused-paths.ts";
 import { retry } from "./retry.ts";
 import { rewrite } from "./rewrite.ts";
 import { router } from "./router.ts";
@@ -27,6 +28,7 @@ const inOrder = [
   compression,
   grpcWeb,
   grpcStats,
+  refusedPaths,
   cors,
   localRateLimit,
   cookieRewrites,

@@ -1,9 +1,11 @@
 /* The responses that Envoy sends before the router runs, where the request alone decides them. */
 
 import type { EnvoyRoute } from "../../envoy/filters/filter.ts";
+import { REFUSED_PATHS_FILTER } from "../../envoy/filters/refused-paths.ts";
+import type { RefusedPath } from "../../model/index.ts";
 import type { Message } from "../../proto/index.ts";
 import type { Routing } from "./listener.ts";
-import { matchesString } from "./match.ts";
+import { matchesPermission, matchesString } from "./match.ts";
 import { type HttpRequest, parameterOf } from "./request.ts";
 import { unpack } from "./resources.ts";
 
@@ -19,6 +21,8 @@ export function localReplyTo(route: EnvoyRoute, routing: Routing): LocalReply | 
     return { status: 403, reason: "the route does not allow websockets" };
   for (const { name = "" } of manager.http_filters ?? []) {
     const config = route.typed_per_filter_config?.[name] ?? virtualHost?.typed_per_filter_config?.[name];
+    const refusal = name === REFUSED_PATHS_FILTER && refusalOfPath(config, request);
+    if (refusal) return refusal;
     const cors = unpack("envoy.extensions.filters.http.cors.v3.CorsPolicy", [config]);
     // The CORS filter ignores redirects and direct responses.
     if (cors && route.route && answersPreflight(cors, request))
@@ -30,6 +34,21 @@ export function localReplyTo(route: EnvoyRoute, routing: Routing): LocalReply | 
       return { status: 401, reason: "the route needs a JWT, and the request has none" };
   }
   return undefined;
+}
+
+const REFUSALS: Readonly<Record<RefusedPath["reason"], string>> = {
+  "dot-segment": "the backend could read a dot segment in this path, and leave the route's prefix",
+  "protected-path": "the backend could read this path as that of a stricter route",
+};
+
+function refusalOfPath(config: unknown, request: HttpRequest): LocalReply | undefined {
+  const { policies } =
+    unpack("envoy.extensions.filters.http.rbac.v3.RBACPerRoute", [config])?.rbac?.rules ?? {};
+  const [, reason] =
+    Object.entries(REFUSALS).find(([name]) =>
+      policies?.[name]?.permissions?.some((permission) => matchesPermission(permission, request)),
+    ) ?? [];
+  return reason ? { status: 403, reason } : undefined;
 }
 
 function answersPreflight(policy: CorsPolicy, { method, headers }: HttpRequest): boolean {

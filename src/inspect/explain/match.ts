@@ -29,6 +29,19 @@ export function matchesRoute(
   ].every(Boolean);
 }
 
+export function matchesPermission(
+  permission: Message<"envoy.config.rbac.v3.Permission">,
+  request: HttpRequest,
+): boolean {
+  const { and_rules, not_rule, url_path, header, ...others } = permission;
+  assertNoOthers(others);
+  if (and_rules) return (and_rules.rules ?? []).every((rule) => matchesPermission(rule, request));
+  if (not_rule) return !matchesPermission(not_rule, request);
+  return header
+    ? matchesRoute({ headers: [header] }, request)
+    : matchesString(url_path?.path ?? {}, request.path);
+}
+
 function matchesPath(match: RouteMatch, path: string): boolean {
   const { path: exact, path_separated_prefix: stem, ...matcher } = match;
   if (stem === undefined) return matchesString({ exact, ...matcher }, path);

@@ -1,0 +1,170 @@
+/* The paths that one route must refuse, because its backend may read them as a stricter route's. */
+import type { PathMatch, RefusedPath, Route } from "../../../model/index.ts";
+import { literalPrefix, stemOf } from "../../paths.ts";
+import {
+  ANY_PARAMETER,
+  canonicalPath,
+  ESCAPED_SLASH,
+  PARAMETER_BEFORE_THE_END,
+  PLAIN_PATH,
+  type Start,
+  simplified,
+  spellingsOf,
+  withLastParameter,
+} from "./regexes.ts";
+import { type Protection, type Strictness, strictnessOf } from "./strictness.ts";
+import { type Forwarding, forwardingsOf, keyOf, type Target, type Targets } from "./targets.ts";
+
+/** The route that would forward the request. */
+export interface OpenRoute {
+  readonly route: Route;
+  readonly protection: Protection;
+  readonly mergesSlashes: boolean;
+}
+
+/** A prefix of the request's path, and what the backend gets in its place. */
+interface Replacement {
+  readonly from: string;
+  readonly to: string;
+}
+
+const UNCHANGED: Replacement = { from: "/", to: "/" };
+const PLAIN: PathMatch = { kind: "regex", value: PLAIN_PATH };
+
+/** Yields once for each target that it examines, so that the caller can bound the work as well as the result. */
+export function* refusalsFor(open: OpenRoute, targets: Targets): Generator<readonly RefusedPath[]> {
+  const path = simplified(open.route.match.path);
+  const ownKey = keyOf(open.route, path);
+  // Under the prefix `/a/.`, a request for `/a/.%2Fx` is one for `/a/x`.
+  const key = ownKey.replace(/\/\.$/, "/");
+  for (const forwarding of forwardingsOf(open.route).filter(passesPathOn)) {
+    const replacement = replacementOf(path, forwarding);
+    const isRewritten = replacement !== UNCHANGED;
+    const requested = startOf(replacement, isRewritten ? key : "/", open);
+    const candidates = path.kind === "regex" ? targets.asRequested.all() : targets.asRequested.under(key);
+    for (const target of candidates) {
+      const start = target.key.startsWith(key) ? requested : startOf(UNCHANGED, "/", open);
+      yield asRequested(open, target, ownKey, start, forwarding);
+    }
+    const backendKey = isRewritten ? canonicalPath(replacement.to) : key;
+    const atBackend = startOf(replacement, isRewritten ? backendKey : "/", open);
+    for (const target of targets.atBackends(forwarding).flatMap((list) => list.under(backendKey))) {
+      yield isRewritten || target.isRewritten
+        ? asForwarded(open, target, backendKey, atBackend, requested)
+        : [];
+    }
+  }
+}
+
+/** False if the backend gets the same path for every request. */
+export function passesPathOn({ rewrite }: Forwarding): boolean {
+  return rewrite?.path === undefined && !rewrite?.newPrefix?.includes("?");
+}
+
+function replacementOf({ kind, value }: PathMatch, { rewrite }: Forwarding): Replacement {
+  const to = rewrite?.newPrefix;
+  if (to === undefined) return UNCHANGED;
+  return kind === "segments" ? { from: `${value}/`, to: `${stemOf(to)}/` } : { from: value, to };
+}
+
+/** `skipped` is the part of a target that the replacement stands for. */
+function startOf({ from, to }: Replacement, skipped: string, { mergesSlashes }: OpenRoute): Start {
+  return {
+    prefix: from,
+    skipped: skipped.length,
+    isAfterSlash: skipped.endsWith("/") || to.endsWith("/"),
+    mayBeHostName: to === "/" && (!mergesSlashes || !from.endsWith("/")),
+  };
+}
+
+/** Other spellings of a stricter route's own match. Its first spelling belongs to whichever route ranks first. */
+function asRequested(
+  open: OpenRoute,
+  target: Target,
+  key: string,
+  start: Start,
+  { services }: Forwarding,
+): RefusedPath[] {
+  const strictness = strictnessOf(target.protection, open.protection);
+  if (!strictness || !(key.startsWith(target.key) || target.key.startsWith(key))) return [];
+  const { route, path } = target;
+  const refusal = refusalOf(open, target, strictness, start);
+  const byRegex = strictness === "held" ? [] : hiddenFromRegex(refusal, simplified(open.route.match.path));
+  if (isInside(key, target)) return byRegex;
+  // A route that exists on one scheme only cannot take its own paths on the other.
+  const isAbsent =
+    route.scheme && forwardingsOf(route).some((its) => its.services.some((one) => services.includes(one)));
+  return [{ ...refusal, except: isAbsent ? refusal.except : [path, ...refusal.except] }, ...byRegex];
+}
+
+/** The paths that a rewrite, of either route, turns into what the stricter route sends to the same backend. */
+function asForwarded(
+  open: OpenRoute,
+  target: Target,
+  key: string,
+  start: Start,
+  requested: Start,
+): RefusedPath[] {
+  const strictness = strictnessOf(target.protection, open.protection);
+  if (!strictness || strictness === "held" || !target.key.startsWith(key) || isInside(key, target)) return [];
+  const refusal = refusalOf(open, target, strictness, start);
+  const ownPath = simplified(target.route.match.path);
+  const isUnderOpenRoute = canonicalPath(ownPath.value).startsWith(canonicalPath(requested.prefix));
+  return isUnderOpenRoute && spellingsOf(ownPath, requested) === refusal.regexes[0] ? [] : [refusal];
+}
+
+/** A route that was written inside a stricter one is open on purpose. */
+function isInside(key: string, { path, key: outer }: Target): boolean {
+  return path.kind !== "exact" && path.kind !== "regex" && key.startsWith(outer);
+}
+
+function refusalOf(
+  open: OpenRoute,
+  { route, path }: Target,
+  strictness: Strictness,
+  start: Start,
+): RefusedPath {
+  const regex = spellingsOf(path, start);
+  const prefix: PathMatch = { kind: "prefix", value: literalPrefix({ ...route.match, path }) };
+  // A regex outranks every prefix, so it was written to take its plain paths from under this one.
+  const isOutranked =
+    open.route.match.path.kind === "regex" && ["prefix", "segments"].includes(route.match.path.kind);
+  return {
+    reason: "protected-path",
+    regexes: [regex ?? spellingsOf(prefix, start) ?? ".*"],
+    except: [
+      ...writtenPathOf(open.route),
+      ...(regex && !isOutranked ? [] : [PLAIN]),
+      ...(strictness === "held" ? besideHeld(route, path) : []),
+    ],
+    headers: route.match.headers,
+    onlyOn: strictness === "httpsOnly" ? "http" : undefined,
+  };
+}
+
+/** A route for `/app` was written to serve that very path. One for `/app/` may be meant only for what is below it. */
+function writtenPathOf({ match }: Route): PathMatch[] {
+  const { kind, value } = simplified(match.path);
+  return kind === "regex" || /.\/$/.test(value) ? [] : [{ kind: "exact", value }];
+}
+
+/** A fault alone must not cost a working route its ordinary requests: `/app` beside `/app/`, or `/About` beside a lost include of `/a`. */
+function besideHeld({ isWidened }: Route, { kind, value }: PathMatch): PathMatch[] {
+  if (isWidened || kind === "regex") return [PLAIN];
+  return [{ kind: "exact", value: value.endsWith("/") ? stemOf(value) : `${value}/` }];
+}
+
+/** An open regex can match a part of the path that the backend drops, as `/.*\.css` matches `/admin/users;.css`. */
+function hiddenFromRegex(refusal: RefusedPath, { kind, value }: PathMatch): RefusedPath[] {
+  if (kind !== "regex") return [];
+  const also = (regex: string, ...except: PathMatch[]): RefusedPath => ({
+    ...refusal,
+    regexes: [regex, ...refusal.regexes],
+    except: [...refusal.except, ...except],
+  });
+  return [
+    also(PARAMETER_BEFORE_THE_END),
+    also(ANY_PARAMETER, { kind: "regex", value: withLastParameter(value) }),
+    ...(/\[\^[^\]]*\//.test(value) ? [also(ESCAPED_SLASH)] : []),
+  ];
+}
