@@ -231,6 +231,17 @@ describe("another spelling of a protected path", () => {
     );
   });
 
+  test("is refused beside an Ingress's source ranges, which another namespace's Ingress cannot get under", () => {
+    const annotations = { "nginx.ingress.kubernetes.io/whitelist-source-range": "192.0.2.0/24" };
+    const get = serve([
+      ingress("a/open", "site.test", [ingressPath("/", "a")]),
+      ingress("a/closed", "site.test", [ingressPath("/admin", "a")], { annotations }),
+      ingress("b/under", "site.test", [ingressPath("/admin/x", "b")]),
+    ]);
+    expectRefused(get, SPELLINGS, ORDINARY);
+    expect(get("/admin/x")).toBe("filtered");
+  });
+
   test("is refused on plain HTTP alone beside a route that is HTTPS only", () => {
     const objects = [
       site([route("/", "a", { permitInsecure: true }), route("/admin/", "a")], {
