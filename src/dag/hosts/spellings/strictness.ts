@@ -64,7 +64,9 @@ export function strictnessOf(other: Protection, own: Protection): Strictness | u
   if (other === own || !other.authors.every((author) => own.trusted.includes(author))) return undefined;
   if (other.refusesAll) return "protected";
   for (const requirement of other.requirements) if (!own.requirements.has(requirement)) return "protected";
-  if (other.isHeld) return other.namespace === own.namespace ? "held" : undefined;
+  // A parent's routes are held or HTTPS only without anyone meaning to restrict its children by that.
+  if (other.namespace !== own.namespace) return undefined;
+  if (other.isHeld) return "held";
   return other.isHttpsOnly && !own.isHttpsOnly ? "httpsOnly" : undefined;
 }
 
