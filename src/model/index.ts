@@ -4,6 +4,7 @@ export * from "./crash.ts";
 export * from "./ext-auth-settings.ts";
 export * from "./gateway.ts";
 export * from "./holds.ts";
+export * from "./hostnames.ts";
 export * from "./match.ts";
 export * from "./object.ts";
 export * from "./policy.ts";

@@ -1,5 +1,6 @@
 import {
   ANY_HOST,
+  covers,
   type FieldPath,
   idOf,
   isWildcard,
@@ -8,7 +9,6 @@ import {
   type SharedChain,
   type Termination,
 } from "../../model/index.ts";
-import { covers } from "../hosts/hostnames.ts";
 import { isServing, type Protocol } from "./listener.ts";
 import { activeListenerKey, allListeners, type MergedGateway } from "./merged-gateway.ts";
 

@@ -6,11 +6,12 @@ import {
   type Code,
   error,
   type FieldPath,
+  intersect,
   objectId,
   type Problem,
+  specificity,
   warning,
 } from "../../model/index.ts";
-import { intersect, specificity } from "../hosts/hostnames.ts";
 import { isNamespaceAllowed } from "./allowed-namespaces.ts";
 import type { GatewayContext } from "./context.ts";
 import { refusalOnGateway } from "./host-grants.ts";

@@ -9,10 +9,9 @@ import {
   type Specified,
 } from "../../api/index.ts";
 import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
-import { ANY_HOST, type ObjectId, objectId } from "../../model/index.ts";
+import { ANY_HOST, intersect, type ObjectId, objectId } from "../../model/index.ts";
 import type { Dependencies } from "../context.ts";
 import { ageOf } from "../hosts/age.ts";
-import { intersect } from "../hosts/hostnames.ts";
 import type { HostClaim } from "../hosts/ownership.ts";
 import { isNamespaceAllowed } from "./allowed-namespaces.ts";
 import { parentOfSet } from "./gateway.ts";

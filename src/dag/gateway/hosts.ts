@@ -1,6 +1,13 @@
 import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
-import { ANY_HOST, type Host, type ObjectId, splitObjectId } from "../../model/index.ts";
-import { broaderNames, coveringNames, covers } from "../hosts/hostnames.ts";
+import {
+  ANY_HOST,
+  broaderNames,
+  coveringNames,
+  covers,
+  type Host,
+  type ObjectId,
+  splitObjectId,
+} from "../../model/index.ts";
 import type { Ownership } from "../hosts/ownership.ts";
 import type { WildcardBuilder, WildcardQuery } from "../hosts/placeholders.ts";
 import type { HostPolicy } from "../policy/merge.ts";

@@ -1,11 +1,18 @@
 /* Who may use a host name. HTTPProxies, Ingresses and Gateway API objects all ask here. */
 import type { Settings } from "../../config/index.ts";
 import type { Graph, Reader, Table } from "../../incremental/index.ts";
-import { ANY_HOST, type ObjectId, objectId, quote, splitObjectId } from "../../model/index.ts";
+import {
+  ANY_HOST,
+  broaderNames,
+  coveringNames,
+  type ObjectId,
+  objectId,
+  quote,
+  splitObjectId,
+} from "../../model/index.ts";
 import type { Inputs } from "../inputs/index.ts";
 import { oldest } from "./age.ts";
 import { type Grantees, isGrantee } from "./grants.ts";
-import { broaderNames, coveringNames } from "./hostnames.ts";
 
 /** The hostnames that one object asks for, as written. */
 export interface HostClaim {

@@ -5,6 +5,8 @@
 import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
 import {
   ANY_HOST,
+  broaderNames,
+  covers,
   DEFAULT_FLEET,
   type Host,
   isWildcard,
@@ -12,7 +14,6 @@ import {
   placeholderKey,
 } from "../../model/index.ts";
 import { heldRoute, newHost } from "./constructors.ts";
-import { broaderNames, covers } from "./hostnames.ts";
 import { firstMember, namespaceOf } from "./members.ts";
 import type { Ownership } from "./ownership.ts";
 import { DEFAULT_SLOTS, partIn, type Slot, slotBehind, slotKey, slotsOf } from "./slots.ts";

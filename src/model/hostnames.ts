@@ -1,5 +1,5 @@
 /* Host names as Gateway API has them: a wildcard spans any number of labels, and `ANY_HOST` stands for none given. */
-import { ANY_HOST, isWildcard } from "../../model/index.ts";
+import { ANY_HOST, isWildcard } from "./tree.ts";
 
 export function covers(outer: string, inner: string): boolean {
   return outer === inner || (isWildcard(outer) && inner.endsWith(outer.slice(1)));
