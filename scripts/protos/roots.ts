@@ -32,6 +32,8 @@ export const roots: readonly string[] = [
   "envoy.extensions.filters.http.ext_authz.v3.ExtAuthzPerRoute",
   "envoy.extensions.filters.http.grpc_stats.v3.FilterConfig",
   "envoy.extensions.filters.http.grpc_web.v3.GrpcWeb",
+  "envoy.extensions.filters.http.header_mutation.v3.HeaderMutation",
+  "envoy.extensions.filters.http.header_mutation.v3.HeaderMutationPerRoute",
   "envoy.extensions.filters.http.jwt_authn.v3.JwtAuthentication",
   "envoy.extensions.filters.http.jwt_authn.v3.PerRouteConfig",
   "envoy.extensions.filters.http.local_ratelimit.v3.LocalRateLimit",
