@@ -35,6 +35,7 @@ export const defaultSettings: Settings = {
           permitInsecure: true,
           externalName: false,
           disableAuthorization: true,
+          internalRedirect: true,
           lua: false,
           crossNamespaceExtensionService: true,
           remoteJWKS: true,

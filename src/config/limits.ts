@@ -27,6 +27,7 @@ export const FEATURES = [
   "permitInsecure",
   "externalName",
   "disableAuthorization",
+  "internalRedirect",
   "lua",
   "crossNamespaceExtensionService",
   "remoteJWKS",

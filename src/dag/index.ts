@@ -15,6 +15,7 @@ import {
 import { defineBoundHosts } from "./gateway/bound.ts";
 import { defineGatewayClaims } from "./gateway/claims.ts";
 import { defineGateways, type GatewayReports } from "./gateway/index.ts";
+import { withTlsOnlyNames } from "./gateway/tls-only-names.ts";
 import { defineFallbackChain } from "./hosts/fallback-certificate.ts";
 import { defineHostGrants } from "./hosts/grants.ts";
 import { defineListeners } from "./hosts/listeners.ts";
@@ -126,7 +127,7 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
     model: {
       fleets: graph.merge(defaultFleet, gateways.fleets),
       listeners: graph.merge(listeners, gateways.listeners),
-      hosts: graph.merge(hosts, withPathsChecked(placeholders)),
+      hosts: withTlsOnlyNames(graph, graph.merge(hosts, withPathsChecked(placeholders)), settings),
       endpoints,
       hasEndpoints,
       keyPairs: secrets.keyPairs,

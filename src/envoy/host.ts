@@ -31,17 +31,25 @@ export interface HostOutput {
   readonly upstreams: readonly (readonly [string, Upstream])[];
 }
 
-/** What a host's translation depends on, besides the host. */
-export interface HostContext {
-  /** The TLS hosts under its wildcard. */
+/** What a host's translation needs to know about other hosts. */
+export interface Neighbours {
+  /** The names under its wildcard that have a filter chain of their own. */
   readonly narrower: readonly string[];
+  /** The shared route tables of the wildcards above it, in which its name must get 421. */
+  readonly misdirectedIn: readonly TableSet[];
+  /** Those of its routes' namespaces that follow internal redirects somewhere in these tables. */
+  redirectingIn(tables: TableSet): ReadonlySet<string>;
+}
+
+/** What a host's translation depends on, besides the host. */
+export interface HostContext extends Neighbours {
   /** The `label` of the listener that has its filter chain. */
   readonly label: string;
 }
 
 export function translateHost(
   host: Host,
-  { narrower, label }: HostContext,
+  { label, ...neighbours }: HostContext,
   general: EnvoySettings,
 ): HostOutput {
   const { fleet, https, l4 } = host;
@@ -57,12 +65,12 @@ export function translateHost(
   return {
     fleet,
     pieces: [
-      ...routePieces(host, settings),
-      ...misdirectedPieces(host),
-      ...fallbackPieces(host, settings),
+      ...routePieces(host, neighbours, settings),
+      ...misdirectedPieces(host, neighbours),
+      ...fallbackPieces(host, neighbours, settings),
       ...chainPieces(host, label, settings),
     ],
-    table: hasOwnTable(host) ? httpsTable(host, narrower, settings) : undefined,
+    table: hasOwnTable(host) ? httpsTable(host, neighbours.narrower, settings) : undefined,
     tables: https?.sharedChain?.tables,
     secrets: secretsOfTermination(https?.termination),
     upstreams: [...new Map(upstreams.map((upstream) => [clusterName(upstream), upstream]))],
@@ -73,35 +81,41 @@ export function hasOwnTable({ https, l4 }: Host): boolean {
   return https?.termination !== undefined && !https.sharedChain && !l4;
 }
 
-function routePieces(host: Host, settings: EnvoySettings): Piece[] {
+function routePieces(host: Host, { redirectingIn }: Neighbours, settings: EnvoySettings): Piece[] {
   if (!host.http) return [];
   const { tables, termination } = host.http;
-  return inTables(
-    tables,
-    host.name,
-    tablePiece(virtualHost(host, termination ? "https" : "http", tables, settings)),
-  );
+  const context = { host, scheme: termination ? "https" : "http", tables, settings } as const;
+  return inTables(tables, host.name, tablePiece(virtualHost(context, redirectingIn(tables))));
 }
 
-function fallbackPieces(host: Host, settings: EnvoySettings): Piece[] {
+function fallbackPieces(host: Host, { redirectingIn }: Neighbours, settings: EnvoySettings): Piece[] {
   const tables = host.fallback?.tables;
-  return tables && hasOwnTable(host)
-    ? inTables(tables, host.name, tablePiece(virtualHost(host, "https", tables, settings)))
-    : [];
+  if (!tables || !hasOwnTable(host)) return [];
+  const context = { host, scheme: "https", tables, settings } as const;
+  return inTables(tables, host.name, tablePiece(virtualHost(context, redirectingIn(tables))));
 }
 
-function misdirectedPieces({ https }: Host): Piece[] {
+function misdirectedPieces({ name, https }: Host, { misdirectedIn }: Neighbours): Piece[] {
   const chain = https?.sharedChain;
-  return chain?.misdirected.length ? inTables(chain.tables, ANY_HOST, misdirected(chain.misdirected)) : [];
+  return [
+    ...(chain?.misdirected.length ? inTables(chain.tables, ANY_HOST, misdirected(chain.misdirected)) : []),
+    ...misdirectedIn.flatMap((tables) => inTables(tables, name, misdirected([name]))),
+  ];
 }
 
 function inTables(tables: TableSet, hostName: string, bytes: Buffer): Piece[] {
   return tablesFor(tables, hostName).map((name) => ({ of: resourceKey({ type: "routes", name }), bytes }));
 }
 
+/** The listener on which the host has a filter chain, if it has one. */
+export function chainListenerOf({ https, l4 }: Host): string | undefined {
+  const node = https ?? l4;
+  return node?.verdict === "dropped" || l4?.verdict === "dropped" ? undefined : node?.listener;
+}
+
 function chainPieces(host: Host, label: string, settings: EnvoySettings): Piece[] {
-  const node = host.https ?? host.l4;
-  if (!node || node.verdict === "dropped" || host.l4?.verdict === "dropped") return [];
-  const of = resourceKey({ type: "listener", name: node.listener });
+  const name = chainListenerOf(host);
+  if (!name) return [];
+  const of = resourceKey({ type: "listener", name });
   return [{ of, bytes: listenerPiece(hostChain(host, label, settings)) }];
 }

@@ -1,17 +1,19 @@
-import { type Host, type Route, type Upstream, upstreamsOfRoute } from "../model/index.ts";
+import { ANY_HOST, type Host, type Route, type Upstream, upstreamsOfRoute } from "../model/index.ts";
 import type { ResourceName } from "../proto/resource.ts";
 import { clusterName, companionsOf } from "./clusters/cluster.ts";
 import { hasOwnTable } from "./host.ts";
 import { udpClusterName } from "./listeners/udp-proxy.ts";
+import { followsRedirects } from "./routes/redirect-targets.ts";
 import { httpsTableName } from "./routes/route-table.ts";
 import { tablesFor } from "./routes/shards.ts";
 import { secretsOfTermination } from "./secret.ts";
 
 /* The resources that Envoy must acknowledge before a part of a host works. */
 
-export function httpNeeds({ name, http }: Host): ResourceName[] {
+export function httpNeeds({ name, http, routes }: Host): ResourceName[] {
   if (!http) return [];
-  const tables = tablesFor(http.tables, name);
+  // The targets of an internal redirect may be in any table.
+  const tables = tablesFor(http.tables, routes.some(followsRedirects) ? ANY_HOST : name);
   return [
     { type: "listener", name: http.listener },
     ...(http.tables.isSharded ? tables : []).map((table): ResourceName => ({ type: "scope", name: table })),

@@ -3,7 +3,6 @@ import {
   type CrashListener,
   type Host,
   inFleet,
-  isWildcard,
   type Model,
   SYSTEM_CA,
   splitFleetKey,
@@ -16,6 +15,7 @@ import { type ContainedOutput, translateContained } from "./crash-containment.ts
 import { translateHost } from "./host.ts";
 import { adminListeners } from "./listeners/admin.ts";
 import { type UdpBackends, udpCluster, udpClusterName, udpEndpoints } from "./listeners/udp-proxy.ts";
+import { defineNeighbours, type Lookup } from "./neighbours.ts";
 import { runtimeLayer } from "./runtime.ts";
 import { caSecret, keyPairSecret, type SecretUse, secretsOfUpstream } from "./secret.ts";
 import { assemble, type Frame, framesOf, tableFrames } from "./shared-resources.ts";
@@ -48,12 +48,12 @@ export function defineTranslation(
   settings: EnvoySettings,
   onCrash: CrashListener,
 ): Translation {
-  const namesUnderWildcard = defineNamesUnderWildcard(graph, model.hosts);
+  const neighboursOf = defineNeighbours(graph, model.hosts);
   const translate = (host: Host, look: Lookup, under: EnvoySettings): ContainedOutput => {
-    const { fleet, name, https, l4 } = host;
+    const { fleet, https, l4 } = host;
     const listener = (https ?? l4)?.listener;
     const context = {
-      narrower: (https && isWildcard(name) && look(namesUnderWildcard, inFleet(fleet, name))) || [],
+      ...neighboursOf(host, look),
       label: (listener && look(model.listeners, inFleet(fleet, listener))?.label) || "",
     };
     return translateContained(host, (candidate) => translateHost(candidate, context, under), onCrash);
@@ -97,20 +97,8 @@ function defineRuntimeLayers(graph: Graph, model: Model, settings: EnvoySettings
   return graph.distinct(layers, (layer, fleet) => byKey(fleet, [layer]));
 }
 
-type Lookup = <V>(table: Table<V>, key: string) => V | undefined;
-
 function byKey<Named extends ResourceName>(fleet: string, items: readonly Named[]): [string, Named][] {
   return items.map((item) => [fleetResourceKey(fleet, item), item]);
-}
-
-/** The TLS hosts one label under each domain, keyed like the wildcard host of that domain. */
-function defineNamesUnderWildcard(graph: Graph, hosts: Table<Host>): Table<readonly string[]> {
-  const exactNames = graph.map(hosts, (_read, { fleet, name, https, spansLabels }) =>
-    https && !spansLabels && !isWildcard(name) && name.includes(".") ? { fleet, name } : undefined,
-  );
-  return graph.group(exactNames, ({ fleet, name }) => [
-    [inFleet(fleet, `*${name.slice(name.indexOf("."))}`), name],
-  ]);
 }
 
 function defineUpstreamResources(

@@ -123,7 +123,7 @@ export interface Https extends TreeNode {
 
 export interface SharedChain {
   readonly tables: TableSet;
-  /** The host names that belong to another filter chain, and so get 421. */
+  /** The host names outside the chain's own that belong to another, and so get 421. */
   readonly misdirected: readonly string[];
 }
 

@@ -279,7 +279,7 @@ test("cookies are edited by the route and by its service, and an author's text s
   }
 });
 
-test("Envoy follows a redirect to any HTTP host, subject to that route's access controls, and on HTTPS within the host", async () => {
+test("Envoy follows a redirect to any HTTP host of its namespace, subject to that route's access controls, and on HTTPS within the host", async () => {
   const following = route("/", "a", {
     internalRedirectPolicy: { maxInternalRedirects: 2, redirectResponseCodes: [302] },
   });
@@ -337,7 +337,7 @@ test("the fallback certificate serves the hosts that ask for it, and no others, 
       backend: "a",
       certificate: "fallback",
     });
-    expect(await envoy.outcome("https://shut.test", { servername: "" })).toBe(404);
+    expect(await envoy.outcome("https://shut.test", { servername: "" })).toBe(421);
     expect((await envoy.request("https://open.test")).certificate).toBe("open.test");
   }
 });

@@ -98,6 +98,12 @@ const limitKeys = {
       "Login pages need it. Deny it if `globalExtAuth` must see every request.",
       "allow",
     ),
+    internalRedirect: key(
+      choice,
+      "`allow` or `deny` `internalRedirectPolicy`. Denied, the client gets the redirect.",
+      "A redirect is only followed within its namespace. Deny it if one request must not become several.",
+      "allow",
+    ),
     lua: key(
       choice,
       "`allow` or `deny` `luaPolicy`. Denied, the route answers 503.",

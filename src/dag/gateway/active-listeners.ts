@@ -11,6 +11,7 @@ import {
 } from "../../model/index.ts";
 import { isServing, type Protocol } from "./listener.ts";
 import { activeListenerKey, allListeners, type MergedGateway } from "./merged-gateway.ts";
+import { isShared } from "./ports.ts";
 
 /** A listener that has reserved its hostname on its port, whether or not it serves. Hosts are built from these. */
 export interface ActiveListener {
@@ -62,7 +63,7 @@ export function tablesOf({ envoyListener, hostname }: ActiveListener): SharedCha
 /** With more listeners on a port, one wildcard replaces their names, or every route table would grow with them. */
 const MAX_MISDIRECTED_NAMES = 64;
 
-/** For each HTTPS listener, the hostnames that get 421 on its connections. */
+/** For each HTTPS listener, the hostnames outside its own that get 421 on its connections. A narrower chain adds its name itself. */
 export function misdirectedIn(merged: MergedGateway): [string, readonly string[]][] {
   const activeListeners = activeListenersIn(merged);
   const namesByPort = new Map<number, string[]>();
@@ -74,10 +75,12 @@ export function misdirectedIn(merged: MergedGateway): [string, readonly string[]
   }
   return activeListeners
     .filter(({ protocol }) => protocol === "HTTPS")
-    .map(({ key, port, hostname }) => [key, misdirectedAt(hostname, namesByPort.get(port) ?? [])]);
+    .map((listener) => [listener.key, misdirectedAt(listener, namesByPort.get(listener.port) ?? [])]);
 }
 
-function misdirectedAt(own: string, all: readonly string[]): string[] {
-  if (own === ANY_HOST || all.length <= MAX_MISDIRECTED_NAMES) return all.filter((name) => name !== own);
-  return [ANY_HOST, ...(isWildcard(own) ? all.filter((name) => name !== own && covers(own, name)) : [])];
+function misdirectedAt({ hostname, envoyListener }: ActiveListener, all: readonly string[]): string[] {
+  if (hostname === ANY_HOST) return [];
+  // On the listener that HTTPProxies and Ingresses share, any other name may be theirs.
+  if (isShared(envoyListener) || all.length > MAX_MISDIRECTED_NAMES) return [ANY_HOST];
+  return all.filter((name) => !covers(hostname, name));
 }

@@ -28,7 +28,7 @@ export function defineFallbackChain(
       problems: [],
       listener: HTTPS_LISTENER,
       termination: { keyPairs: [secret], minimumVersion, maximumVersion },
-      sharedChain: { tables: fallbackTables.tables, misdirected: [] },
+      sharedChain: { tables: fallbackTables.tables, misdirected: [ANY_HOST] },
     },
     members: [member],
   });

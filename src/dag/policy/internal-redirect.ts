@@ -1,7 +1,7 @@
 import type { Limits } from "../../config/index.ts";
 import type { InternalRedirect } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
-import { boundCount } from "../limits.ts";
+import { boundCount, deniedBy } from "../limits.ts";
 import type { PolicyDescriptor, PolicySpec } from "./descriptor.ts";
 import { FORWARDING } from "./descriptor.ts";
 
@@ -9,7 +9,8 @@ export const internalRedirect: PolicyDescriptor<InternalRedirect> = {
   name: "internal redirects",
   fields: ["internalRedirectPolicy"],
   ...FORWARDING,
-  describe: ({ maxRedirects = 1 }) => `Envoy follows up to ${maxRedirects} of the backend's redirects itself`,
+  describe: ({ maxRedirects = 1 }) =>
+    `Envoy follows up to ${maxRedirects} of the backend's redirects itself, into routes of the same namespace`,
 };
 
 export function readInternalRedirect(
@@ -18,6 +19,11 @@ export function readInternalRedirect(
   findings: Findings,
 ): InternalRedirect | undefined {
   if (!policy) return undefined;
+  if (!limits.features.internalRedirect)
+    return findings.warn(
+      "LimitError/FeatureDenied",
+      `${deniedBy("internalRedirect")}, so the client gets the redirect`,
+    );
   const { maxInternalRedirects = 0, redirectResponseCodes = [], denyRepeatedRouteRedirect = false } = policy;
   if (maxInternalRedirects < 0)
     findings

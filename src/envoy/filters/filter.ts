@@ -2,6 +2,7 @@ import type {
   Backend,
   ChainPolicy,
   Host,
+  Member,
   PathMatch,
   Policy,
   PolicyKey,
@@ -28,7 +29,11 @@ export interface RouteContext extends ChainContext {
   readonly host: Host;
   readonly scheme: Scheme;
   /** Absent on the virtual host. */
-  readonly route?: { readonly path: PathMatch; readonly backends: readonly Backend[] };
+  readonly route?: {
+    readonly path: PathMatch;
+    readonly backends: readonly Backend[];
+    readonly member: Member;
+  };
 }
 
 /** How Envoy does one job: an HTTP filter, settings of the router, or both. */

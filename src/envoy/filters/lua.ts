@@ -25,6 +25,14 @@ export function luaFilter(name: string): HttpFilter {
   return { name, disabled: true, typed_config: any("envoy.extensions.filters.http.lua.v3.Lua", {}) };
 }
 
+/** The last of any list of upstream HTTP filters. */
+export function upstreamCodec(): HttpFilter {
+  return {
+    name: "envoy.filters.http.upstream_codec",
+    typed_config: any("envoy.extensions.filters.http.upstream_codec.v3.UpstreamCodec", {}),
+  };
+}
+
 export function luaSource(script: string): AnyMessage {
   return any("envoy.extensions.filters.http.lua.v3.LuaPerRoute", { source_code: { inline_string: script } });
 }

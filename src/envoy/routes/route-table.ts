@@ -2,6 +2,7 @@ import { ANY_HOST, type Host, SHARD_HEADER } from "../../model/index.ts";
 import { embed, encode, fieldNumber, type Message } from "../../proto/index.ts";
 import { createResource, type Resource } from "../../proto/resource.ts";
 import type { EnvoySettings } from "../common.ts";
+import { redirectingNamespaces } from "./redirect-targets.ts";
 import { virtualHost } from "./virtual-host.ts";
 
 const TABLE = "envoy.config.route.v3.RouteConfiguration";
@@ -37,9 +38,11 @@ export function tablePiece(message: VirtualHost): Buffer {
  */
 export function httpsTable(host: Host, narrower: readonly string[], settings: EnvoySettings): Resource {
   const name = httpsTableName(host.name);
+  // Only the host's own filter chain has its JWT providers and authorization server.
+  const context = { host, scheme: "https", tables: undefined, settings, ...host.https?.chainPolicy } as const;
   const pieces = [
     tableHead(name),
-    tablePiece(virtualHost(host, "https", undefined, settings)),
+    tablePiece(virtualHost(context, redirectingNamespaces(host))),
     misdirected([ANY_HOST, ...narrower]),
   ];
   return createResource("routes", name, Buffer.concat(pieces));

@@ -24,11 +24,11 @@ type RouteAction = Message<"envoy.config.route.v3.RouteAction">;
 type RedirectAction = Message<"envoy.config.route.v3.RedirectAction">;
 
 /** One Envoy route, or one for each part of a weighted action. */
-export function envoyRoutes(route: Route, context: RouteContext): EnvoyRoute[] {
+export function envoyRoutes(route: Route, name: string | undefined, context: RouteContext): EnvoyRoute[] {
   const { action, match } = route;
-  const common = commonFields(route, context.host);
+  const common = { name, ...commonFields(route, context.host) };
   const translate = (chosen: SingleAction, policy: Policy): EnvoyRoute => {
-    const target = { path: match.path, backends: backendsOf(chosen) };
+    const target = { path: match.path, backends: backendsOf(chosen), member: route.member };
     const { route: forwarding, ...fields } = policyFields(policy, { route: target, ...context });
     return { ...common, ...fields, ...actionFields(chosen, match.path, forwarding) };
   };

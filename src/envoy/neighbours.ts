@@ -1,0 +1,85 @@
+/* What a host's translation must know about the other hosts of its fleet. Each host reads only a few keys. */
+import type { Graph, Table } from "../incremental/index.ts";
+import { broaderNames, type Host, inFleet, isWildcard, type TableSet } from "../model/index.ts";
+import { chainListenerOf, hasOwnTable, type Neighbours } from "./host.ts";
+import { namespaceOfRoute, redirectingNamespaces } from "./routes/redirect-targets.ts";
+
+export type Lookup = <V>(table: Table<V>, key: string) => V | undefined;
+
+export function defineNeighbours(graph: Graph, hosts: Table<Host>): (host: Host, look: Lookup) => Neighbours {
+  const overlapsOf = defineOverlaps(graph, hosts);
+  const redirecting = graph.distinct(hosts, (host) =>
+    [...redirectingNamespaces(host)].flatMap((namespace) =>
+      sharedTablesOf(host).map(({ name }) => [keyIn(host, name, namespace), true] as const),
+    ),
+  );
+  return (host, look) => ({
+    ...overlapsOf(host, look),
+    redirectingIn: ({ name }) =>
+      new Set(
+        [...new Set(host.routes.map(namespaceOfRoute))].filter((namespace) =>
+          look(redirecting, keyIn(host, name, namespace)),
+        ),
+      ),
+  });
+}
+
+function sharedTablesOf({ http, fallback }: Host): TableSet[] {
+  return [http, fallback].flatMap((one) => one?.tables ?? []);
+}
+
+/** `place` is a listener or a set of route tables. */
+function keyIn({ fleet }: Pick<Host, "fleet">, place: string, name: string): string {
+  return inFleet(fleet, `${place} ${name}`);
+}
+
+/** The filter chain of a wildcard, whose routes would also match the names that have a narrower chain. */
+interface WildcardChain {
+  readonly key: string;
+  readonly hasOwnTable: boolean;
+  readonly sharedTables: readonly TableSet[];
+}
+
+function defineOverlaps(
+  graph: Graph,
+  hosts: Table<Host>,
+): (host: Host, look: Lookup) => Pick<Neighbours, "narrower" | "misdirectedIn"> {
+  const wildcards = graph.distinct(hosts, (host): [string, WildcardChain][] => {
+    const listener = isWildcard(host.name) && chainListenerOf(host);
+    if (!listener) return [];
+    const key = keyIn(host, listener, host.name);
+    // The fallback certificate's own chain answers 421 for every name that it does not serve.
+    const ofChain = host.https?.sharedChain?.tables;
+    const sharedTables = [ofChain?.isSharded ? ofChain : [], host.fallback?.tables ?? []].flat();
+    return [[key, { key, hasOwnTable: hasOwnTable(host), sharedTables }]];
+  });
+  const wildcardsOver = (host: Host, look: Lookup): WildcardChain[] => {
+    const listener = chainListenerOf(host);
+    if (!listener) return [];
+    return broaderNames(host.name).flatMap((name) => look(wildcards, keyIn(host, listener, name)) ?? []);
+  };
+  const underOwnTables = graph.map(hosts, (read, host) => {
+    const entries = wildcardsOver(host, read).flatMap(({ key, hasOwnTable: isOwn }) =>
+      isOwn ? [[key, host.name] as const] : [],
+    );
+    return entries.length > 0 ? entries : undefined;
+  });
+  const narrower = graph.group(underOwnTables, (entries) => entries);
+  // Envoy rejects a table that has a domain twice. The tables of plain HTTP are named after their listener.
+  const httpsDomains = graph.distinct(hosts, (host) =>
+    sharedTablesOf(host).flatMap(({ name }) =>
+      name === host.http?.listener ? [] : [[keyIn(host, name, host.name), true] as const],
+    ),
+  );
+  return (host, look) => {
+    const listener = isWildcard(host.name) && chainListenerOf(host);
+    const broader = wildcardsOver(host, look).flatMap(({ sharedTables }) => sharedTables);
+    return {
+      narrower: (listener && look(narrower, keyIn(host, listener, host.name))) || [],
+      misdirectedIn: [...new Map(broader.map((tables) => [tables.name, tables])).values()].filter(
+        ({ name }) =>
+          name !== host.https?.sharedChain?.tables.name && !look(httpsDomains, keyIn(host, name, host.name)),
+      ),
+    };
+  };
+}
