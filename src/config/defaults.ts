@@ -43,7 +43,7 @@ export const defaultSettings: Settings = {
       },
       byNamespace: new Map(),
     },
-    headers: { onIngress: false },
+    headers: { onIngress: false, onGateways: false },
   },
   gateway: {
     controllerName: "bulkhead.dev/gateway-controller",
@@ -79,6 +79,7 @@ export const defaultSettings: Settings = {
     mergeSlashes: true,
     trustedHops: 0,
     stripTrailingHostDot: false,
+    headersWithUnderscores: "allow",
     tls: {
       minimumVersion: "1.2",
       maximumVersion: "1.3",

@@ -36,6 +36,7 @@ export function envoySettings(file: ConfigFile): EnvoySettings {
     mergeSlashes: !file.disableMergeSlashes,
     trustedHops: network["num-trusted-hops"],
     stripTrailingHostDot: network["strip-trailing-host-dot"],
+    headersWithUnderscores: network["headers-with-underscores"],
     allowsLua: [file.limits, ...Object.values(file.limits.namespaces)].some(
       ({ features }) => features.lua === "allow",
     ),

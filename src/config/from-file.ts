@@ -64,6 +64,7 @@ function routingSettings(file: ConfigFile): RoutingSettings {
       request: headersPolicy(policy["request-headers"]),
       response: headersPolicy(policy["response-headers"]),
       onIngress: policy.applyToIngress,
+      onGateways: policy.applyToGatewayAPI,
     },
   };
 }

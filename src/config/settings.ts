@@ -72,6 +72,8 @@ export interface MetricsEndpoint extends Endpoint {
 export const COMPRESSIONS = ["gzip", "brotli", "zstd", "disabled"] as const;
 export const SERVER_HEADER_CHOICES = ["overwrite", "append_if_absent", "pass_through"] as const;
 
+export const UNDERSCORE_CHOICES = ["allow", "drop", "reject"] as const;
+
 export const ACCESS_LOG_LEVELS = ["info", "error", "critical", "disabled"] as const;
 
 export interface EnvoySettings {
@@ -106,6 +108,7 @@ export interface EnvoySettings {
   readonly mergeSlashes: boolean;
   readonly trustedHops: number;
   readonly stripTrailingHostDot: boolean;
+  readonly headersWithUnderscores: (typeof UNDERSCORE_CHOICES)[number];
   readonly tls: TlsSettings;
   readonly timeouts: TimeoutSettings;
 }
@@ -145,6 +148,7 @@ export interface RoutingSettings {
     readonly request?: HeadersPolicy;
     readonly response?: HeadersPolicy;
     readonly onIngress: boolean;
+    readonly onGateways: boolean;
   };
 }
 

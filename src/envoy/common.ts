@@ -1,7 +1,7 @@
 import type { Settings } from "../config/settings.ts";
 import type { Timeout } from "../model/index.ts";
 import { DEFAULT_FLEET } from "../model/index.ts";
-import { duration, type Message, wrap } from "../proto/index.ts";
+import { any, duration, type Message, wrap } from "../proto/index.ts";
 
 export type EnvoySettings = Settings["envoy"];
 
@@ -26,6 +26,18 @@ export function socketAddress(
 ): Message<"envoy.config.core.v3.Address"> {
   return {
     socket_address: { protocol, address, port_value: port, ipv4_compat: address === "::" || undefined },
+  };
+}
+
+/** An edit of a request's headers, before Envoy selects a route or runs any filter. */
+export function earlyMutation(
+  mutation: Message<"envoy.config.common.mutation_rules.v3.HeaderMutation">,
+): Message<"envoy.config.core.v3.TypedExtensionConfig"> {
+  return {
+    name: "envoy.http.early_header_mutation.header_mutation",
+    typed_config: any("envoy.extensions.http.early_header_mutation.header_mutation.v3.HeaderMutation", {
+      mutations: [mutation],
+    }),
   };
 }
 

@@ -58,3 +58,12 @@ export function backendsOf(action: Action): readonly Backend[] {
 
 /** Envoy selects a request's route table by this header, so no object may match or edit it. */
 export const SHARD_HEADER = "x-bulkhead-shard";
+
+/**
+ * Teams may share a connection to a backend, and a false length or upgrade would let one request run into the next.
+ * The last makes Envoy keep statistics for each of its values, without bound.
+ */
+export const UNSETTABLE_REQUEST_HEADERS: readonly string[] = [
+  ...["content-length", "transfer-encoding", "connection", "upgrade", "te"],
+  "x-envoy-upstream-alt-stat-name",
+];

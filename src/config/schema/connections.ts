@@ -1,7 +1,7 @@
 /* The keys for Envoy's connections, with clients and with backends. */
 import { z } from "zod";
 import { defaultSettings } from "../defaults.ts";
-import { DNS_LOOKUP_FAMILIES } from "../settings.ts";
+import { DNS_LOOKUP_FAMILIES, UNDERSCORE_CHOICES } from "../settings.ts";
 import { amount, flag, key, port, section, timeout, uint32 } from "./fields.ts";
 import { upstreamTls } from "./tls.ts";
 
@@ -74,6 +74,11 @@ export const network = section({
     port.default(envoy.adminPort),
     "Where Envoy serves its read-only admin pages, on loopback. 0 for nowhere.",
     "For `kubectl port-forward`. Change it if another program on the host's network has the port.",
+  ),
+  "headers-with-underscores": key(
+    z.enum(UNDERSCORE_CHOICES).default(envoy.headersWithUnderscores),
+    "What happens to a client's header with `_` in its name: `allow`, `drop`, or `reject` the request with 400.",
+    "Some backends read `X_User` as `X-User`. Even `allow` removes such spellings of the headers that Envoy sets or removes. `drop` is safest.",
   ),
   "strip-trailing-host-dot": flag(
     "Reads the Host `example.com.` as `example.com`.",

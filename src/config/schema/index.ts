@@ -98,6 +98,10 @@ const policy = section({
     "The same for the backends of Ingresses.",
     "An Ingress cannot override them, so look before you switch it on.",
   ),
+  applyToGatewayAPI: flag(
+    "The same for the backends of HTTPRoutes and GRPCRoutes, on every Gateway.",
+    "Switch it on if backends trust a header that is removed here. A route cannot then set these request headers for another namespace's Service.",
+  ),
 });
 
 const httpVersion = z.string().regex(/^HTTP\/(1\.1|2)$/i, "must be HTTP/1.1 or HTTP/2");

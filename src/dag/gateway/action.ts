@@ -55,8 +55,10 @@ function forward(
   path: PathMatch,
   listener: ActiveListener,
 ): Handling<Forward> {
-  const backends = targets.flatMap(({ upstream, weight }) =>
-    upstream ? [{ upstream: withClientCertificate(upstream, listener), weight }] : [],
+  const backends = targets.flatMap(({ upstream, weight, headers }) =>
+    upstream
+      ? [{ upstream: withClientCertificate(upstream, listener), weight, ...(headers && { headers }) }]
+      : [],
   );
   return {
     action: { kind: "forward", backends, weights: "given" },

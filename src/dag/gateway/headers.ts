@@ -2,8 +2,14 @@ import type { HeaderModifierSpec } from "../../api/index.ts";
 import type { Limits } from "../../config/index.ts";
 import type { Header, HeaderEdits } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
-import { withoutLimitOverrides } from "../limits.ts";
-import { asResponseEdits, checkHost, checkName, checkValue, isHost } from "../policy/header-checks.ts";
+import {
+  asRequestEdits,
+  asResponseEdits,
+  checkHost,
+  checkName,
+  checkValue,
+  isHost,
+} from "../policy/header-checks.ts";
 
 const FAULT = "GatewayError/UnsupportedValue";
 
@@ -15,7 +21,7 @@ export function readRequestEdits(
   const index = spec.set.findIndex(({ name }) => isHost(name));
   const host = spec.set[index]?.value;
   if (host !== undefined) checkHost(host, FAULT, findings.at("set", index, "value"));
-  return { edits: withoutLimitOverrides(readEdits(spec, findings, index), limits, findings), host };
+  return { edits: asRequestEdits(readEdits(spec, findings, index), limits, findings), host };
 }
 
 export function readResponseEdits(spec: HeaderModifierSpec, findings: Findings): HeaderEdits {

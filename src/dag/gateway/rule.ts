@@ -3,6 +3,7 @@ import type { BackendRefSpec, RuleSpec } from "../../api/index.ts";
 import {
   concernOf,
   type FieldPath,
+  type HeaderPolicy,
   isError,
   type Problem,
   type Upstream,
@@ -10,8 +11,10 @@ import {
 } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
 import { POLICY_KEYS, policies } from "../policy/index.ts";
+import { readHeaders } from "../refs/backends.ts";
 import { type RouteContext, resolveUpstream } from "./backends.ts";
 import { applyFilters, type FilterEffects, noEffects } from "./filters.ts";
+import { withoutForgedHeaders } from "./foreign-backends.ts";
 import { type RuleMatch, readMatch } from "./matches.ts";
 import { readTiming, type Timing } from "./timeouts.ts";
 
@@ -20,6 +23,8 @@ export interface Target {
   readonly weight: number;
   readonly upstream: Upstream | undefined;
   readonly effects: FilterEffects;
+  /** The administrator's header policy. */
+  readonly headers?: HeaderPolicy | undefined;
 }
 
 export interface Rule {
@@ -75,9 +80,24 @@ function readTarget(
 ): Target {
   const effects = applyFilters(ofRule, spec.filters, context, findings);
   const upstream = resolveUpstream(spec, context, findings);
-  return effects.isBroken
-    ? { weight: spec.weight, upstream: undefined, effects: noEffects }
-    : { weight: spec.weight, upstream, effects };
+  if (effects.isBroken) return { weight: spec.weight, upstream: undefined, effects: noEffects };
+  const { object, settings, limits } = context;
+  const options = { usesDefaultHeaders: settings.routing.headers.onGateways };
+  const headers =
+    upstream &&
+    readHeaders(
+      { name: upstream.service },
+      upstream.port,
+      options,
+      { namespace: object.namespace, settings, limits },
+      findings,
+    );
+  return {
+    weight: spec.weight,
+    upstream,
+    headers,
+    effects: withoutForgedHeaders(effects, upstream, context, findings),
+  };
 }
 
 function checkCombinations(

@@ -1,18 +1,26 @@
 import type { RuleMatchSpec, RuleSpec } from "../../api/index.ts";
-import { bytesOf, copiesOf, expandedSize, instructionsIn, sumOf } from "../hosts/size.ts";
+import { bytesOf, bytesOfSpellings, copiesOf, expandedSize, instructionsIn, sumOf } from "../hosts/size.ts";
 import type { Attachment } from "./attachment.ts";
 
 /** A rule is built for each of its matches and backends, under each name on each listener. */
 export function sizeOfRoute(rules: readonly RuleSpec[], attachments: readonly Attachment[]): number {
   const ofRules = sumOf(rules, ({ matches = [], backendRefs, ...shared }) => {
-    const actions = backendRefs.some(({ filters }) => filters) ? backendRefs.length : 1;
-    return (
-      bytesOf(matches) * actions + (matches.length || 1) * (bytesOf(backendRefs) + bytesOf(shared) * actions)
-    );
+    // A backend in another namespace may get fewer of the rule's header edits, and then has an action of its own.
+    const editsHeaders = shared.filters?.some(({ requestHeaderModifier }) => requestHeaderModifier);
+    const actions = backendRefs.some(({ filters, namespace }) => filters || (namespace && editsHeaders))
+      ? backendRefs.length
+      : 1;
+    const ofBackends = bytesOf(backendRefs) + sumOf(backendRefs, spellingsIn);
+    const ofShared = bytesOf(shared) + spellingsIn(shared);
+    return bytesOf(matches) * actions + (matches.length || 1) * (ofBackends + ofShared * actions);
   });
   const hostnames = attachments.flatMap((attachment) => attachment.hostnames);
   const instructions = instructionsIn(rules.flatMap(({ matches = [] }) => matches.flatMap(regexesIn)));
   return expandedSize({ bytes: ofRules, instructions }, sumOf(hostnames, ({ name }) => copiesOf(name)) || 1);
+}
+
+function spellingsIn({ filters = [] }: Pick<RuleSpec, "filters">): number {
+  return sumOf(filters, ({ requestHeaderModifier }) => bytesOfSpellings(requestHeaderModifier));
 }
 
 function regexesIn({ path, method, headers = [], queryParams = [] }: RuleMatchSpec): (string | undefined)[] {

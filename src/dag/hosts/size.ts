@@ -2,7 +2,7 @@
  * Estimates how many bytes of Envoy configuration a spec expands to, before any is built. A small object can expand to
  * gigabytes, because a match, a policy or a whole child is copied to each route, backend or include that uses it.
  */
-import { isWildcard } from "../../model/index.ts";
+import { isWildcard, sizeOfSpellings } from "../../model/index.ts";
 import { regexCost } from "../text.ts";
 
 export const MAX_SIZE = 16 * 1024 * 1024;
@@ -29,6 +29,17 @@ export function expandedSize({ bytes, instructions }: Size, copies: number): num
 
 export function bytesOf(value: unknown): number {
   return JSON.stringify(value ?? "").length;
+}
+
+/** What removing the other spellings of the edited request headers adds. */
+export function bytesOfSpellings({
+  set = [],
+  remove = [],
+}: {
+  readonly set?: readonly { name: string }[] | undefined;
+  readonly remove?: readonly string[] | undefined;
+} = {}): number {
+  return sumOf([...set.map(({ name }) => name), ...remove], sizeOfSpellings);
 }
 
 /** Stops compiling patterns once their total is over the limit. */

@@ -1,6 +1,14 @@
 import type { HTTPProxySpec, MatchCondition } from "../../api/index.ts";
 import type { Match } from "../../model/index.ts";
-import { bytesOf, copiesOf, expandedSize, instructionsIn, type Size, sumOf } from "../hosts/size.ts";
+import {
+  bytesOf,
+  bytesOfSpellings,
+  copiesOf,
+  expandedSize,
+  instructionsIn,
+  type Size,
+  sumOf,
+} from "../hosts/size.ts";
 import { partsCopiedToRoutes, regexesOfPolicies } from "../policy/index.ts";
 
 export interface ProxySize {
@@ -40,9 +48,13 @@ export function sizeOf({
     [...routes, tcpproxy ?? {}],
     ({ services = [], ...shared }) => bytesOf(services) + bytesOf(shared) * (services.length || 1),
   );
+  const ofSpellings = sumOf(
+    routes.flatMap((route) => [route, ...(route.services ?? [])]),
+    ({ requestHeadersPolicy }) => bytesOfSpellings(requestHeadersPolicy),
+  );
   return {
     own: {
-      bytes: ofRoutes + bytesOf([virtualhost, includes, allowChildren]),
+      bytes: ofRoutes + ofSpellings + bytesOf([virtualhost, includes, allowChildren]),
       instructions: instructionsIn([...conditions.flatMap(regexesIn), ...regexesOfPolicies(virtualhost)]),
     },
     nodes: nodes.length,

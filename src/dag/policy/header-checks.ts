@@ -1,6 +1,16 @@
 /* Checks of the headers that an object sets or removes. */
-import { type Code, type Header, type HeaderEdits, quote, SHARD_HEADER } from "../../model/index.ts";
+import type { Limits } from "../../config/index.ts";
+import {
+  type Code,
+  type Header,
+  type HeaderEdits,
+  quote,
+  SHARD_HEADER,
+  UNSETTABLE_REQUEST_HEADERS,
+  withDashes,
+} from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
+import { withoutLimitOverrides } from "../limits.ts";
 import { hasControlCharacter, isToken } from "../text.ts";
 
 const LONGEST_TEXT = 16_384;
@@ -58,4 +68,37 @@ export function asResponseEdits(edits: HeaderEdits, findings: Findings): HeaderE
     set: withoutFraming(edits.set, findings),
     add: edits.add && withoutFraming(edits.add, findings),
   };
+}
+
+/** These values say nothing of where a request ends. gRPC needs the last. */
+const HARMLESS = ["connection: close", "connection: keep-alive", "te: trailers"];
+
+function isUnsettable({ name, value }: Header): boolean {
+  const text = value.map((part) => ("text" in part ? part.text : "%")).join("");
+  return (
+    UNSETTABLE_REQUEST_HEADERS.includes(withDashes(name)) &&
+    !HARMLESS.includes(`${name}: ${text.toLowerCase()}`)
+  );
+}
+
+export function asRequestEdits(edits: HeaderEdits, limits: Limits, findings: Findings): HeaderEdits {
+  return withoutHeaders(withoutLimitOverrides(edits, limits, findings), isUnsettable, (name) =>
+    findings.warn(
+      "RouteError/IgnoredField",
+      `${name} is not set on a request, because only Envoy may decide it`,
+    ),
+  );
+}
+
+/** Leaves headers out of `set` and `add`, and reports each. Returns `edits` itself if there is none. */
+export function withoutHeaders(
+  edits: HeaderEdits,
+  isLeftOut: (header: Header) => boolean,
+  report: (name: string) => void,
+): HeaderEdits {
+  const leftOut = [...edits.set, ...(edits.add ?? [])].filter(isLeftOut);
+  if (leftOut.length === 0) return edits;
+  for (const { name } of leftOut) report(name);
+  const isKept = (header: Header): boolean => !isLeftOut(header);
+  return { ...edits, set: edits.set.filter(isKept), add: edits.add?.filter(isKept) };
 }

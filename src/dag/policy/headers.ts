@@ -2,10 +2,16 @@ import type { HeadersPolicy } from "../../api/index.ts";
 import type { Limits } from "../../config/index.ts";
 import type { Code, HeaderEdits, HeaderPolicy } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
-import { withoutLimitOverrides } from "../limits.ts";
 import type { PolicyDescriptor } from "./descriptor.ts";
 import { FORWARDING } from "./descriptor.ts";
-import { asResponseEdits, checkHost, checkName, checkValue, isHost } from "./header-checks.ts";
+import {
+  asRequestEdits,
+  asResponseEdits,
+  checkHost,
+  checkName,
+  checkValue,
+  isHost,
+} from "./header-checks.ts";
 import { hostSourceHeader, type KnownValues, parseHeaderValue } from "./header-values.ts";
 
 export const headers: PolicyDescriptor<HeaderPolicy> = {
@@ -54,7 +60,7 @@ export function readHeaderPolicy(
   return {
     request:
       request &&
-      withoutLimitOverrides(readEdits(request, known, faults[owner].request, onRequest), limits, onRequest),
+      asRequestEdits(readEdits(request, known, faults[owner].request, onRequest), limits, onRequest),
     response:
       response && asResponseEdits(readEdits(response, known, faults[owner].response, onResponse), onResponse),
     ...(request && readHostRewrite(request, owner, onRequest)),

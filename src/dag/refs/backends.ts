@@ -135,11 +135,12 @@ function withHealthCheckPort(
     : { ...upstream, endpoints: withHealthPort(upstream.endpoints, checked.name) };
 }
 
-function readHeaders(
-  spec: BackendSpec,
+/** A backend's own header policy, over the administrator's. */
+export function readHeaders(
+  spec: Pick<BackendSpec, "name" | "requestHeadersPolicy" | "responseHeadersPolicy">,
   port: number | string,
   shared: BackendOptions,
-  context: Context,
+  context: Pick<Context, "namespace" | "settings" | "limits">,
   findings: Findings,
 ): HeaderPolicy | undefined {
   const known = new Map([

@@ -7,6 +7,7 @@ import { type EnvoySettings, fromAds, timeout, wrapIfSet } from "../common.ts";
 import { secretsOfUpstream } from "../secret.ts";
 import { upstreamTls } from "../tls.ts";
 import { loadAssignment } from "./endpoints.ts";
+import { extAuthSpellingFilters } from "./ext-auth-spellings.ts";
 import { FEW_HOPS } from "./hop-limit.ts";
 import { balancing } from "./load-balancing.ts";
 
@@ -99,15 +100,17 @@ function protocolOptions(
   settings: EnvoySettings,
 ): Cluster["typed_extension_protocol_options"] {
   const [{ http2, idleTimeout, extension }, { clusters }] = [upstream, settings];
+  const http_filters = extAuthSpellingFilters(upstream);
   const common = {
     idle_timeout: timeout(idleTimeout),
     max_stream_duration: timeout(extension?.longestCall),
     max_requests_per_connection: extension ? undefined : wrapIfSet(clusters.requestsPerConnection),
   };
-  if (!http2 && !Object.values(common).some(Boolean)) return undefined;
+  if (!http2 && !http_filters && !Object.values(common).some(Boolean)) return undefined;
   return {
     [PROTOCOL_OPTIONS]: any(PROTOCOL_OPTIONS, {
       common_http_protocol_options: common,
+      http_filters,
       explicit_http_config: http2
         ? { http2_protocol_options: http2Windows(upstream, settings) }
         : { http_protocol_options: {} },

@@ -6,6 +6,7 @@ import {
   type HeaderNameMatch,
   SHARD_HEADER,
   type Timeout,
+  UNSETTABLE_REQUEST_HEADERS,
 } from "../../model/index.ts";
 import { any, type Message } from "../../proto/index.ts";
 import type { AnyMessage } from "../../proto/values.ts";
@@ -72,7 +73,7 @@ function filter(
       decoder_header_mutation_rules: {
         allow_all_routing: { value: false },
         allow_envoy: { value: true },
-        disallow_expression: { regex: SHARD_HEADER },
+        disallow_expression: { regex: [SHARD_HEADER, ...UNSETTABLE_REQUEST_HEADERS].join("|") },
       },
     }),
   };

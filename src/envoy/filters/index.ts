@@ -7,6 +7,7 @@ import { extAuth, globalExtAuth } from "./ext-auth.ts";
 import type { ChainContext, EnvoyRoute, Filter, HttpFilter, RouteContext } from "./filter.ts";
 import { globalRateLimit } from "./global-rate-limit.ts";
 import { grpcStats, grpcWeb } from "./grpc.ts";
+import { headerSpellings } from "./header-spellings.ts";
 import { headers } from "./headers.ts";
 import { internalRedirect } from "./internal-redirect.ts";
 import { ipFilter, ipFilterAfterExtAuth } from "./ip-filter.ts";
@@ -23,7 +24,7 @@ import { timeouts } from "./timeouts.ts";
 import { tracing } from "./tracing.ts";
 import { websockets } from "./websockets.ts";
 
-/** In the order that a request meets them. Those between `lua` and `router` only configure the router. */
+/** In the order that a request meets them. Those between `headerSpellings` and `router` only configure the router. */
 const inOrder = [
   compression,
   grpcWeb,
@@ -39,6 +40,7 @@ const inOrder = [
   ipFilterAfterExtAuth,
   globalRateLimit,
   lua,
+  headerSpellings,
   headers,
   rewrite,
   timeouts,

@@ -1,7 +1,8 @@
 import type { Scheme } from "../../model/index.ts";
 import { any, type Message, wrap } from "../../proto/index.ts";
-import { type EnvoySettings, timeout, wrapIfSet } from "../common.ts";
+import { type EnvoySettings, earlyMutation, timeout, wrapIfSet } from "../common.ts";
 import type { ChainContext } from "../filters/filter.ts";
+import { removeSpellingsOfEnvoyHeaders } from "../filters/header-spellings.ts";
 import { httpFilters } from "../filters/index.ts";
 import { tracingConfig } from "../filters/tracing.ts";
 import { accessLogs } from "./access-log.ts";
@@ -22,6 +23,12 @@ export function connectionManager(
       ...routing,
       ...limits(settings),
       stat_prefix: listener.label,
+      early_header_mutation_extensions: [
+        ...(routing.early_header_mutation_extensions ?? []),
+        ...(settings.headersWithUnderscores === "allow"
+          ? [earlyMutation(removeSpellingsOfEnvoyHeaders)]
+          : []),
+      ],
       http_filters: httpFilters(chain),
       codec_type: codecFor(settings.httpVersions),
       server_header_transformation: serverHeaders[settings.serverHeader],
@@ -44,12 +51,18 @@ const serverHeaders = {
   pass_through: "PASS_THROUGH",
 } as const;
 
+const underscoreActions = { allow: undefined, drop: "DROP_HEADER", reject: "REJECT_REQUEST" } as const;
+
 function codecFor(versions: readonly string[]): Message<typeof MANAGER>["codec_type"] {
   if (versions.length > 1) return undefined;
   return versions.includes("h2") ? "HTTP2" : "HTTP1";
 }
 
-function limits({ timeouts: configured, connections }: EnvoySettings): Message<typeof MANAGER> {
+function limits({
+  timeouts: configured,
+  connections,
+  headersWithUnderscores,
+}: EnvoySettings): Message<typeof MANAGER> {
   const { maxConnectionDuration: longest } = configured;
   return {
     request_timeout: timeout(configured.request),
@@ -63,6 +76,7 @@ function limits({ timeouts: configured, connections }: EnvoySettings): Message<t
       initial_connection_window_size: wrap(connections.connectionWindowBytes),
     },
     common_http_protocol_options: {
+      headers_with_underscores_action: underscoreActions[headersWithUnderscores],
       max_requests_per_connection: wrapIfSet(connections.requestsPerConnection),
       idle_timeout: timeout(configured.connectionIdle),
       // Here zero would mean "at once", and absent means "never".

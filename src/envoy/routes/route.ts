@@ -14,6 +14,7 @@ import { clusterName } from "../clusters/cluster.ts";
 import { weightScale } from "../clusters/load-balancing.ts";
 import { cookieFields } from "../filters/cookie-rewrites.ts";
 import type { EnvoyRoute, RouteContext } from "../filters/filter.ts";
+import { spellingFields } from "../filters/header-spellings.ts";
 import { headerFields } from "../filters/headers.ts";
 import { policyFields } from "../filters/index.ts";
 import { prefixRewrite } from "../filters/rewrite.ts";
@@ -77,7 +78,10 @@ function clusterChoice(backends: readonly Backend[]): RouteAction {
     return { cluster: clusterName(only.upstream) };
   const scale = weightScale(backends);
   const clusters = backends.map(({ upstream, weight, headers = {}, cookieRewrites }) => ({
-    typed_per_filter_config: cookieFields(cookieRewrites)?.typed_per_filter_config,
+    typed_per_filter_config: {
+      ...cookieFields(cookieRewrites)?.typed_per_filter_config,
+      ...spellingFields(headers.request)?.typed_per_filter_config,
+    },
     name: clusterName(upstream),
     weight: wrap(Math.ceil(weight * scale)),
     host_rewrite_literal: headers.host,

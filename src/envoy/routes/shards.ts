@@ -1,7 +1,7 @@
 import { isWildcard, SHARD_HEADER, type TableSet } from "../../model/index.ts";
-import { any, encode, type Message } from "../../proto/index.ts";
+import { encode, type Message } from "../../proto/index.ts";
 import { createResource, type Resource } from "../../proto/resource.ts";
-import { awaitedFromAds } from "../common.ts";
+import { awaitedFromAds, earlyMutation } from "../common.ts";
 
 /*
  * Envoy reloads a route table as a whole, so the hosts of a listener are spread over 64 tables. Envoy must compute
@@ -50,14 +50,9 @@ type ConnectionManager =
 export function shardedRouting(tableSet: string): ConnectionManager {
   const key = { key: SHARD_HEADER, value: shardName(tableSet, `%CEL(${shardExpression()})%`) };
   return {
+    // Overwriting, so that a client cannot choose its table.
     early_header_mutation_extensions: [
-      {
-        name: "envoy.http.early_header_mutation.header_mutation",
-        typed_config: any("envoy.extensions.http.early_header_mutation.header_mutation.v3.HeaderMutation", {
-          // Overwriting, so that a client cannot choose its table.
-          mutations: [{ append: { header: key, append_action: "OVERWRITE_IF_EXISTS_OR_ADD" } }],
-        }),
-      },
+      earlyMutation({ append: { header: key, append_action: "OVERWRITE_IF_EXISTS_OR_ADD" } }),
     ],
     scoped_routes: {
       name: "shards",
