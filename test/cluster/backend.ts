@@ -22,6 +22,7 @@ export class Backend {
   readonly address = `${POD_NETWORK}.${1 + (++backendCount >> 8)}.${backendCount & 0xff}`;
   readonly port = 8080;
   requests = 0;
+  lastHeaders: object | undefined;
   /** What /healthz answers. */
   health = 200;
   /** Handlers that replace the default response for these paths. */
@@ -68,6 +69,7 @@ export class Backend {
   private async answer(request, response): Promise<void> {
     if (request.url === "/healthz") return void response.writeHead(this.health).end();
     this.requests++;
+    this.lastHeaders = request.headers;
     if (this.pages.has(request.url)) return void response.end(this.pages.get(request.url));
     const query = new URLSearchParams(request.url.split("?")[1]);
     if (query.has("delay")) await sleep(Number(query.get("delay")));
