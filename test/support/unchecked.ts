@@ -25,8 +25,8 @@ export const checksOff = [
   },
   {
     file: "dag/httpproxy/direct-response.js",
-    replace: "LONGEST_BODY = 4096",
-    with: "LONGEST_BODY = Infinity",
+    replace: "MAX_BODY_BYTES = 4096",
+    with: "MAX_BODY_BYTES = Infinity",
   },
   { file: "dag/policy/header-checks.js", replace: "LONGEST_SNI = 255", with: "LONGEST_SNI = Infinity" },
   { file: "pki/inspect.js", replace: "certificate.checkPrivateKey(key)", with: "true" },
