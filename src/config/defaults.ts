@@ -39,6 +39,7 @@ export const defaultSettings: Settings = {
           lua: false,
           crossNamespaceExtensionService: true,
           remoteJWKS: true,
+          crossNamespaceInclude: true,
         },
       },
       byNamespace: new Map(),

@@ -31,6 +31,7 @@ export const FEATURES = [
   "lua",
   "crossNamespaceExtensionService",
   "remoteJWKS",
+  "crossNamespaceInclude",
 ] as const;
 export type Feature = (typeof FEATURES)[number];
 

@@ -104,6 +104,12 @@ const limitKeys = {
       "A redirect is only followed within its namespace. Deny it if one request must not become several.",
       "allow",
     ),
+    crossNamespaceInclude: key(
+      choice,
+      "`allow` or `deny` including another namespace's HTTPProxy. Denied, the include answers 502.",
+      "An include needs no consent, and serves the child without its usual host's access controls. `allowChildren` works either way.",
+      "allow",
+    ),
     lua: key(
       choice,
       "`allow` or `deny` `luaPolicy`. Denied, the route answers 503.",

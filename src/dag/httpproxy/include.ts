@@ -10,6 +10,7 @@ import {
 import { Findings } from "../findings.ts";
 import type { CompiledProxy } from "./compile.ts";
 import { type Conditions, joinConditions, readConditions } from "./conditions.ts";
+import type { ProxyLookup } from "./proxy-index.ts";
 
 export interface CompiledInclude {
   readonly at: FieldPath;
@@ -51,12 +52,14 @@ function matchKeyOf(conditions: Conditions): string | undefined {
   return describeMatch(match) === describeMatch(everyRequest) ? undefined : JSON.stringify(match);
 }
 
-/** Returns the target if it can be included. */
+/** Returns the target if an object of this namespace can include it. */
 export function checkTarget(
   include: CompiledInclude,
-  target: CompiledProxy | undefined,
+  namespace: string,
+  lookup: ProxyLookup,
   findings: Findings,
 ): CompiledProxy | undefined {
+  const target = lookup.proxy(include.target);
   const name = `HTTPProxy ${quote(include.target)}`;
   if (!target) {
     return findings.error("IncludeError/IncludeNotFound", `${name} does not exist, or is of another class`);
@@ -67,5 +70,6 @@ export function checkTarget(
       `${name} is a root; remove its virtualhost to include it`,
     );
   }
-  return target;
+  const refusal = lookup.includeRefusal(namespace, target);
+  return refusal ? findings.error("IncludeError/IncludeNotAllowed", refusal) : target;
 }

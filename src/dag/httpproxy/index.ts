@@ -53,7 +53,7 @@ export function defineHTTPProxies(graph: Graph, dependencies: ProxyDependencies)
   });
 
   // Fall Back is decided against the other objects as written, so that no two decisions depend on each other.
-  const writtenIndex = defineIndex(graph, written, inputs, hasEndpoints);
+  const writtenIndex = defineIndex(graph, written, dependencies, hasEndpoints);
   const includers = graph.group(written, ({ includes, tcpProxy, key }) =>
     [...includes, ...(tcpProxy?.include ? [tcpProxy.include] : [])].map(
       ({ target }) => [target, key] as const,
@@ -71,7 +71,7 @@ export function defineHTTPProxies(graph: Graph, dependencies: ProxyDependencies)
     });
   });
 
-  const index = defineIndex(graph, serving, inputs, hasEndpoints);
+  const index = defineIndex(graph, serving, dependencies, hasEndpoints);
   const hosts = graph.map(index.claims, (read, claims, hostKey) => {
     const root = read(serving, oldest(claims)?.key ?? "");
     return (

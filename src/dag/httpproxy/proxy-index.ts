@@ -1,9 +1,11 @@
 import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
 import { compareText, DEFAULT_FLEET, inFleet } from "../../model/index.ts";
+import type { Dependencies } from "../context.ts";
 import { oldest } from "../hosts/age.ts";
 import type { Inputs } from "../inputs/index.ts";
 import { admits } from "./attachment.ts";
 import type { CompiledProxy } from "./compile.ts";
+import { defineIncludeRefusal } from "./foreign-includes.ts";
 
 type Claim = Pick<CompiledProxy, "key" | "age">;
 
@@ -15,6 +17,8 @@ export interface ProxyLookup {
   candidatesOf(key: string): readonly string[];
   /** For each of a parent's grants, the children that it admits. */
   admittedBy(parent: CompiledProxy): readonly (readonly string[])[];
+  /** Why objects of the namespace may not include the child, if they may not. */
+  includeRefusal(namespace: string, child: CompiledProxy): string | undefined;
   hasEndpoints(key: string): boolean;
 }
 
@@ -31,9 +35,11 @@ export function ownerOf(hostName: string, lookup: ProxyLookup): string | undefin
 export function defineIndex(
   graph: Graph,
   proxies: Table<CompiledProxy>,
-  inputs: Inputs,
+  dependencies: Dependencies,
   hasEndpoints: Source<boolean>,
 ): Index {
+  const { inputs } = dependencies;
+  const includeRefusal = defineIncludeRefusal(graph, proxies, dependencies);
   const claims = graph.group(proxies, ({ root, key, age }) =>
     root?.claim ? [[inFleet(DEFAULT_FLEET, root.claim), { key, age }]] : [],
   );
@@ -52,6 +58,7 @@ export function defineIndex(
       claimsOn: (hostName) => read(claims, inFleet(DEFAULT_FLEET, hostName)) ?? [],
       candidatesOf: (key) => read(candidates, key) ?? [],
       admittedBy: (parent) => read(admitted, parent.key) ?? [],
+      includeRefusal: (namespace, child) => includeRefusal(read, namespace, child),
       hasEndpoints: (key) => read(hasEndpoints, key) ?? false,
     }),
   };

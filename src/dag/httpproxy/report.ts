@@ -68,7 +68,7 @@ function unplaced(proxy: CompiledProxy, reasons: readonly Problem[], lookup: Pro
     ...proxy.routes.map((route) => droppedNode(route.at, route.conditions, route.problems)),
     ...proxy.includes.map((include) => {
       const findings = new Findings(include.at, [...include.problems]);
-      checkTarget(include, lookup.proxy(include.target), findings);
+      checkTarget(include, proxy.ref.namespace, lookup, findings);
       return droppedNode(include.at, include.conditions, findings.problems);
     }),
   ];

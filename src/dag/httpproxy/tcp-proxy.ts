@@ -12,6 +12,7 @@ import {
 import type { Context } from "../context.ts";
 import { Findings } from "../findings.ts";
 import { HTTPS_LISTENER } from "../hosts/listeners.ts";
+import { namespaceOf } from "../hosts/members.ts";
 import type { PolicySpec } from "../policy/descriptor.ts";
 import { readHealthCheck } from "../policy/health-checks.ts";
 import { readBalancing } from "../policy/load-balancing.ts";
@@ -145,6 +146,8 @@ function childOf(
       "TCPProxyIncludeError/RootIncludesRoot",
       `${name} is a root; remove its virtualhost to include it`,
     );
+  const refusal = lookup.includeRefusal(namespaceOf(parent), child);
+  if (refusal) return findings.error("TCPProxyIncludeError/IncludeNotAllowed", refusal);
   if (above.length > MAX_INCLUDE_DEPTH)
     return findings.error(
       "IncludeError/TreeTooLarge",

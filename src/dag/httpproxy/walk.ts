@@ -12,6 +12,7 @@ import {
 } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
 import { heldRoute } from "../hosts/constructors.ts";
+import { namespaceOf } from "../hosts/members.ts";
 import { mergePolicy } from "../policy/merge.ts";
 import type { CompiledGrant } from "./attachment.ts";
 import { type CompiledProxy, isEmpty } from "./compile.ts";
@@ -54,7 +55,7 @@ export class Walk {
   private include(include: CompiledInclude, member: Member): Route[] {
     const findings = new Findings(include.at, [...include.problems]);
     const joined = joinConditions(member.inherited, include.conditions, findings);
-    const child = checkTarget(include, this.lookup.proxy(include.target), findings);
+    const child = checkTarget(include, namespaceOf(member), this.lookup, findings);
     const rejection =
       child && !findings.hasError ? this.whyRejected(child, member, joined, false) : undefined;
     if (rejection)
