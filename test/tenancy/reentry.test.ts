@@ -24,7 +24,7 @@ import {
 import { useFleet } from "../features/fleet.ts";
 import { authorizer, httpAuthorizer } from "../servers/small.ts";
 import { deployRoutes, envoyFor } from "../support/gateways.ts";
-import { deploy, expectOutcomes, reportedProblems, seen, useCluster } from "../support/stage.ts";
+import { ALONE, deploy, expectOutcomes, reportedProblems, seen, useCluster } from "../support/stage.ts";
 
 const LONG_NAME = "x-a-very-long-name-for-who-the-user-is";
 
@@ -465,4 +465,22 @@ describe("a request header", () => {
       expect(JSON.stringify([failing.lastHeaders, mirror.lastHeaders])).not.toContain("forged");
     }
   });
+});
+
+test.for([
+  ["drop", 200],
+  ["reject", 400],
+])("headers-with-underscores: %s keeps every such header from the backend", async ([choice, status]) => {
+  await cluster.stopFleet();
+  const config = { network: { "headers-with-underscores": choice } };
+  const envoy = await cluster.envoy(await cluster.controller({ flags: [ALONE], config }).start()).start();
+  await deploy(
+    cluster,
+    site("web/strict", "strict.test", { tls }, [route("/", "a", { permitInsecure: true })]),
+  );
+  for (const url of ["http://strict.test", "https://strict.test"]) {
+    await expectOutcomes(envoy, { [url]: "a" });
+    const answer = await envoy.request(url, { headers: { My_Own: "forged" } });
+    expect([answer.status, answer.body.includes("forged")]).toEqual([status, false]);
+  }
 });
