@@ -79,7 +79,11 @@ describe("an internal redirect", () => {
     );
     await deployRoutes(
       cluster,
-      httpRoute("web/target", "edge/bound", "web.gw.test", [rule("/", "b")]),
+      referenceGrant("other/granted", "HTTPRoute", "web", "Service"),
+      httpRoute("web/target", "edge/bound", "web.gw.test", [
+        rule("/", "b"),
+        rule("/granted", "c", { backendRefs: [{ namespace: "other", name: "c", port: 80 }] }),
+      ]),
       httpRoute("other/target", "edge/bound", "other.gw.test", [rule("/", "c")]),
     );
     await deploy(
@@ -98,6 +102,7 @@ describe("an internal redirect", () => {
       "theirs.test./any": 302,
       "other-ingress.test/": 302,
       "other.gw.test/": 302,
+      "web.gw.test/granted": 302,
       // Their IP filters would judge the proxy's address, and not the client's.
       "remote.test/": 302,
       "own.test/remote": 302,

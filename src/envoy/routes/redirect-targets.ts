@@ -4,6 +4,7 @@
  * never a target: the client then gets the redirect.
  */
 import {
+  backendsOf,
   type Host,
   type InternalRedirect,
   type Policy,
@@ -50,10 +51,17 @@ export function nameAsTarget(
 ): string | undefined {
   if (redirecting.size === 0) return undefined;
   const namespace = namespaceOfRoute(route);
-  if (!redirecting.has(namespace)) return undefined;
+  if (!redirecting.has(namespace) || leavesNamespace(route, namespace)) return undefined;
   // Envoy does not read X-Forwarded-For again for the new request, and would take the proxy for the client.
   if (settings.trustedHops > 0 && usesClientAddress({ ...host.policy, ...route.policy })) return undefined;
   return targetName(namespace, scheme === "http" && isStricterOnHttps(route, host));
+}
+
+/** By a ReferenceGrant. The source's header edits would then reach another team's Service. */
+function leavesNamespace({ action, policy }: Route, namespace: string): boolean {
+  const parts = action.kind === "weighted" ? action.actions : [];
+  const mirrors = [{ policy }, ...parts].flatMap((part) => part.policy.mirrors ?? []);
+  return [...backendsOf(action), ...mirrors].some(({ upstream }) => upstream.namespace !== namespace);
 }
 
 function usesClientAddress({ ipFilter, globalRateLimit }: Policy): boolean {
