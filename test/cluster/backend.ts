@@ -10,6 +10,8 @@ export interface BackendOptions {
   /** With it, the backend speaks TLS, and both versions of HTTP. */
   readonly tls?: KeyPair;
   readonly h2c?: boolean;
+  /** Sees each request, even a mirrored one, whose answer no client gets. */
+  readonly onRequest?: (request: http.IncomingMessage) => void;
 }
 
 let backendCount = 0;
@@ -32,9 +34,12 @@ export class Backend {
 
   constructor(
     readonly name: string,
-    { tls, h2c }: BackendOptions = {},
+    { tls, h2c, onRequest }: BackendOptions = {},
   ) {
-    const answer = (request, response): void => void this.answer(request, response);
+    const answer = (request, response): void => {
+      onRequest?.(request);
+      void this.answer(request, response);
+    };
     if (tls)
       this.server = http2.createSecureServer(
         {

@@ -6,7 +6,9 @@ import { fileURLToPath } from "node:url";
 import { freePort, Program } from "./process.ts";
 import { GATEWAY } from "./sandbox.ts";
 
-export const BULKHEAD = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+/** `BULKHEAD_BIN=../older/dist/cli/main.js` runs the tests on another build. */
+export const BULKHEAD =
+  process.env.BULKHEAD_BIN ?? fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 const FAULTS = fileURLToPath(new URL("./faults/register.mjs", import.meta.url));
 
 /** Replaces a piece of the built code as it loads: to switch a check off, or to plant a bug. */

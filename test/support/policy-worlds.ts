@@ -149,7 +149,7 @@ const action = fc.oneof(
   { arbitrary: fc.record({ services }), weight: 8 },
   one({ directResponsePolicy: { statusCode: 200, body: "b" } }, { requestRedirectPolicy: { prefix: "/r" } }),
 );
-const route = fc
+export const route = fc
   .tuple(
     action,
     fc.record({
@@ -202,7 +202,7 @@ const route = fc
 
 const remoteJWKS = { uri: "https://keys.test/k", validation: { caSecret: "ca", subjectName: "keys.test" } };
 const localJWKS = { secretName: "jwks", key: "set" };
-const onHost = {
+export const onHost = {
   ...someOf(onHostOrRoute, 4),
   corsPolicy: sometimes(
     mostly([{ allowOrigin: ["https://o.test", ".*"], allowMethods: ["GET"], maxAge: "1m" }], {
@@ -294,7 +294,7 @@ function proxiesOn(fqdn: string, index: number) {
   ];
 }
 
-const ingressAnnotations = fc.record(
+export const ingressAnnotations = fc.record(
   someOf(
     {
       "projectcontour.io/response-timeout": mostly(["9s", "infinity"], "x"),
@@ -373,7 +373,7 @@ const filters = fc.array(
   ),
   { maxLength: 2 },
 );
-const rule = fc.record({
+export const rule = fc.record({
   matches: fc.array(
     fc.record({
       path: one({ value: "/" }, { value: "/x" }, { type: "Exact", value: "/y" }),
