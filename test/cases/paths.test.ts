@@ -345,6 +345,14 @@ describe("another spelling of a protected path", () => {
     ]);
   });
 
+  test("stays within the size limit where open and protected regexes overlap", () => {
+    const regexes = (name, fields) =>
+      Array.from({ length: 40 }, (_, index) =>
+        when([{ regex: `/api/v[0-9]+/${name}${index}/[^/]+` }], "a", fields),
+      );
+    expect(build([...regexes("open", {}), ...regexes("closed", OFFICE)]).problems("web/site")).toEqual([]);
+  });
+
   test("of a regex includes all that the regex itself matches", () => {
     const parts = String.raw`/ / a . * + ? | (a|/) (?:/) (?i) (?P<n>:) [^/] [/] []] [[:alpha:]] \/ \. \: \Q/.\E {2} {1,} $ : \x2f`;
     const joined = (pieces) =>

@@ -27,6 +27,11 @@ export function expandedSize({ bytes, instructions }: Size, copies: number): num
   return bytes * copies + instructions * Math.max(TO_COMPILE, TO_KEEP * copies);
 }
 
+/** For further copies of a regex that has been compiled. */
+export function sizeOfKept(instructions: number, copies: number): number {
+  return instructions * TO_KEEP * copies;
+}
+
 export function bytesOf(value: unknown): number {
   return JSON.stringify(value ?? "").length;
 }

@@ -5,11 +5,11 @@
 import type { Settings } from "../../../config/index.ts";
 import { asHeld, error, type Host, isWorking, type RefusedPath, type Route } from "../../../model/index.ts";
 import { decodePath, stemOf } from "../../paths.ts";
-import { regexCost } from "../../text.ts";
-import { bytesOf, copiesOf, expandedSize, MAX_SIZE, sumOf, TOO_LARGE } from "../size.ts";
+import { copiesOf, TOO_LARGE } from "../size.ts";
+import { Allowance } from "./allowance.ts";
 import { type OpenRoute, passesPathOn, refusalsFor } from "./refusals.ts";
 import { dotSegmentAfter, HIDDEN_DOT_SEGMENT, simplified } from "./regexes.ts";
-import { type Protection, protectionsOn, type Strictness, strictnessOf } from "./strictness.ts";
+import { areAllAlike, type Protection, protectionsOn, type Strictness, strictnessOf } from "./strictness.ts";
 import { forwardingsOf, type Targets, targetsAmong } from "./targets.ts";
 
 /** Returns the host itself if none of its routes has anything to refuse. */
@@ -41,22 +41,19 @@ function madeDotSegments({ match: { path }, action, policy }: Route): RefusedPat
   return addsSlash ? [dotSegments(dotSegmentAfter(path.value))] : [];
 }
 
-/** The bytes charged for comparing two routes. It bounds the time that a host takes, as well as its size. */
-const TO_COMPARE = 8;
-
 class SpellingCheck {
   private readonly protectionOf: (route: Route) => Protection;
   /** By the namespace that has them. */
   private readonly targets: ReadonlyMap<string, Targets>;
   /** By the namespaces that placed a route, so that no team can spend another's allowance. */
-  private readonly sizes = new Map<string, number>();
+  private readonly allowances = new Map<string, Allowance>();
 
   constructor(
     private readonly host: Host,
     private readonly mergesSlashes: boolean,
   ) {
     this.protectionOf = protectionsOn(host);
-    const routes = host.routes.length > 1 ? host.routes.filter(({ verdict }) => verdict !== "dropped") : [];
+    const routes = areAllAlike(host) ? [] : host.routes.filter(({ verdict }) => verdict !== "dropped");
     this.targets = targetsAmong(routes.map((route) => [route, this.protectionOf(route)]));
   }
 
@@ -85,22 +82,18 @@ class SpellingCheck {
     targets: readonly Targets[],
   ): RefusedPath[] | undefined {
     const account = open.protection.authors.join();
-    const copies = copiesOf(this.host.name);
-    const charge = (refusals: readonly RefusedPath[]): boolean => {
-      const size =
-        (this.sizes.get(account) ?? 0) + TO_COMPARE + sumOf(refusals, (one) => sizeOf(one, copies));
-      this.sizes.set(account, size);
-      return size <= MAX_SIZE;
-    };
-    if (!charge(first)) return undefined;
-    const all = [...first];
+    const allowance = this.allowances.get(account) ?? new Allowance(copiesOf(this.host.name));
+    this.allowances.set(account, allowance);
+    if (!allowance.charge(first)) return undefined;
+    const all = new Map(first.map((refusal) => [JSON.stringify(refusal), refusal]));
     for (const some of targets) {
       for (const refusals of refusalsFor(open, some)) {
-        if (!charge(refusals)) return undefined;
-        all.push(...refusals);
+        const added = refusals.filter((refusal) => !all.has(JSON.stringify(refusal)));
+        if (!allowance.charge(added)) return undefined;
+        for (const refusal of added) all.set(JSON.stringify(refusal), refusal);
       }
     }
-    return all;
+    return [...all.values()];
   }
 }
 
@@ -123,17 +116,6 @@ function escapesFromRewrite(route: Route): RefusedPath[] {
     (forwarding) => passesPathOn(forwarding) && stemOf(forwarding.rewrite?.newPrefix ?? "") !== "",
   );
   return confines ? [dotSegments(HIDDEN_DOT_SEGMENT)] : [];
-}
-
-function sizeOf(refusal: RefusedPath, copies: number): number {
-  const written = [...refusal.except, ...refusal.headers].flatMap(({ kind, value }) =>
-    kind === "regex" ? value : [],
-  );
-  // Compiling each would be slow. Without a counted repetition, the length is a fair measure.
-  const instructions = sumOf([...refusal.regexes, ...written], (regex) =>
-    regex.includes("{") ? regexCost(regex) : regex.length / 2,
-  );
-  return expandedSize({ bytes: bytesOf(refusal), instructions }, copies);
 }
 
 function tooLarge(route: Route): Route {

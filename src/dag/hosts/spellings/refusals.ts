@@ -41,14 +41,13 @@ export function* refusalsFor(open: OpenRoute, targets: Targets): Generator<reado
     const replacement = replacementOf(path, forwarding);
     const isRewritten = replacement !== UNCHANGED;
     const requested = startOf(replacement, isRewritten ? key : "/", open);
-    const candidates = path.kind === "regex" ? targets.asRequested.all() : targets.asRequested.under(key);
-    for (const target of candidates) {
+    for (const target of targets.asRequested.overlapping(key)) {
       const start = target.key.startsWith(key) ? requested : startOf(UNCHANGED, "/", open);
       yield asRequested(open, target, ownKey, start, forwarding);
     }
     const backendKey = isRewritten ? canonicalPath(replacement.to) : key;
     const atBackend = startOf(replacement, isRewritten ? backendKey : "/", open);
-    for (const target of targets.atBackends(forwarding).flatMap((list) => list.under(backendKey))) {
+    for (const target of targets.atBackends(forwarding).flatMap((list) => list.overlapping(backendKey))) {
       yield isRewritten || target.isRewritten
         ? asForwarded(open, target, backendKey, atBackend, requested)
         : [];
@@ -88,9 +87,9 @@ function asRequested(
   const strictness = strictnessOf(target.protection, open.protection);
   if (!strictness || !(key.startsWith(target.key) || target.key.startsWith(key))) return [];
   const { route, path } = target;
-  const refusal = refusalOf(open, target, strictness, start);
-  const byRegex = strictness === "held" ? [] : hiddenFromRegex(refusal, simplified(open.route.match.path));
+  const byRegex = strictness === "held" ? [] : hiddenFromRegex(open, target, strictness);
   if (isInside(key, target)) return byRegex;
+  const refusal = refusalOf(open, target, strictness, start);
   // A route that exists on one scheme only cannot take its own paths on the other.
   const isAbsent =
     route.scheme && forwardingsOf(route).some((its) => its.services.some((one) => services.includes(one)));
@@ -155,12 +154,17 @@ function besideHeld({ isWidened }: Route, { kind, value }: PathMatch): PathMatch
 }
 
 /** An open regex can match a part of the path that the backend drops, as `/.*\.css` matches `/admin/users;.css`. */
-function hiddenFromRegex(refusal: RefusedPath, { kind, value }: PathMatch): RefusedPath[] {
+function hiddenFromRegex(open: OpenRoute, { key }: Target, strictness: Strictness): RefusedPath[] {
+  const { kind, value } = simplified(open.route.match.path);
   if (kind !== "regex") return [];
+  // Only the target's beginning counts, so that similar regexes lead to the same refusals.
+  const under = spellingsOf({ kind: "prefix", value: key }, startOf(UNCHANGED, "/", open)) ?? ".*";
   const also = (regex: string, ...except: PathMatch[]): RefusedPath => ({
-    ...refusal,
-    regexes: [regex, ...refusal.regexes],
-    except: [...refusal.except, ...except],
+    reason: "protected-path",
+    regexes: [regex, under],
+    except,
+    headers: [],
+    onlyOn: strictness === "httpsOnly" ? "http" : undefined,
   });
   return [
     also(PARAMETER_BEFORE_THE_END),

@@ -49,6 +49,19 @@ export function protectionsOn(host: Host): (route: Route) => Protection {
   };
 }
 
+/** A quick test that no route is stricter than another, as on most hosts. */
+export function areAllAlike(host: Host): boolean {
+  const [first, ...others] = host.routes;
+  if (!first || others.length === 0) return true;
+  return host.routes.every(
+    (route) =>
+      route.action.kind !== "respond" &&
+      isHttpsOnly(route, host) === isHttpsOnly(first, host) &&
+      route.requirements.length === first.requirements.length &&
+      route.requirements.every(({ key }, index) => key === first.requirements[index]?.key),
+  );
+}
+
 function isHttpsOnly(route: Route, host: Host): boolean {
   const { action, scheme } = route;
   const isRedirect =

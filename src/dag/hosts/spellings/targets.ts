@@ -51,35 +51,37 @@ function rewritten(path: PathMatch, { path: fixed, newPrefix }: PathRewrite = {}
 
 /** Finds targets by the text that they begin with, without scanning them all. */
 export class TargetList {
-  private readonly literals: Target[] = [];
-  private readonly regexes: Target[] = [];
-  private isSorted = false;
+  private readonly byKey = new Map<string, Target[]>();
+  private readonly lengths = new Set<number>();
+  private sortedKeys: string[] | undefined;
 
   add(route: Route, protection: Protection, path: PathMatch, isRewritten = false): void {
-    const list = path.kind === "regex" ? this.regexes : this.literals;
-    list.push({ route, protection, path, key: keyOf(route, path), isRewritten });
+    const key = keyOf(route, path);
+    const same = this.byKey.get(key) ?? [];
+    same.push({ route, protection, path, key, isRewritten });
+    this.byKey.set(key, same);
+    this.lengths.add(key.length);
+    this.sortedKeys = undefined;
   }
 
-  all(): Target[] {
-    return [...this.literals, ...this.regexes];
+  /** The targets that begin with `key`, and those that `key` begins with. */
+  overlapping(key: string): Target[] {
+    this.sortedKeys ??= [...this.byKey.keys()].sort(compareText);
+    const keys = this.sortedKeys;
+    const longer = keys.slice(countBefore(key, keys), countBefore(`${key}\u0100`, keys));
+    const shorter = [...this.lengths].flatMap((length) => (length < key.length ? key.slice(0, length) : []));
+    return [...shorter, ...longer].flatMap((one) => this.byKey.get(one) ?? []);
   }
+}
 
-  /** The literal targets that begin with `key`, and every regex. */
-  under(key: string): Target[] {
-    if (!this.isSorted) this.literals.sort((a, b) => compareText(a.key, b.key));
-    this.isSorted = true;
-    return [...this.literals.slice(this.countBefore(key), this.countBefore(`${key}\u0100`)), ...this.regexes];
+function countBefore(key: string, sorted: readonly string[]): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (compareText(sorted[middle] ?? "", key) < 0) low = middle + 1;
+    else high = middle;
   }
-
-  private countBefore(key: string): number {
-    let [low, high] = [0, this.literals.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (compareText(this.literals[middle]?.key ?? "", key) < 0) low = middle + 1;
-      else high = middle;
-    }
-    return low;
-  }
+  return low;
 }
 
 /** The stricter routes of one namespace. */
