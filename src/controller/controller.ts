@@ -155,10 +155,11 @@ class Controller {
       ownNamespace: this.namespace,
       observe: (id, raw) => this.leadership.observe(id, raw),
     });
-    await watchCluster(watches, {
+    const listed = watchCluster(watches, {
       onRecord: (owner, raw) => this.leadership.observeRecord(owner, raw),
       onGatewayApi: () => this.dataPlanes.watch(this.keyring),
     });
+    await Promise.all([listed, this.leadership.lastHostGrants.watch(watches)]);
     this.rebuilder.start();
     this.isLoaded = true;
     this.events.emit("loaded");

@@ -17,6 +17,7 @@ import {
   StatusWriter,
 } from "../status/index.ts";
 import type { DataPlanes } from "./data-planes.ts";
+import { LastHostGrants } from "./last-host-grants.ts";
 import type { Pipeline } from "./pipeline.ts";
 import type { Rebuilder } from "./rebuilder.ts";
 import { createStatusBuilders, followReports } from "./status-builders.ts";
@@ -47,6 +48,7 @@ export class Leadership {
   private readonly addresses: Addresses;
   private readonly records: Records;
   private readonly fieldManager: string;
+  readonly lastHostGrants: LastHostGrants;
   private term: Term | undefined;
 
   constructor(private readonly context: LeadershipContext) {
@@ -54,6 +56,7 @@ export class Leadership {
     this.fieldManager = fieldManagerOf(namespace, settings.leaderElection.name);
     this.addresses = new Addresses(kube, settings.status, namespace);
     this.records = new Records(namespace, settings.kubernetes.watchNamespaces);
+    this.lastHostGrants = new LastHostGrants(pipeline.inputs, namespace);
     kube.metrics.collectors.add(() => kube.metrics.statusBacklog.set(this.term?.writer.backlog ?? 0));
     this.addresses.onChange = () => this.term?.writer.enqueueAll();
     followReports(pipeline, (id) => this.term?.writer.enqueue(id));
@@ -127,6 +130,7 @@ export class Leadership {
       keeper,
     );
     this.term = { aggregator, writer, keeper, provisioner, ending };
+    this.lastHostGrants.lead(duringTerm);
     aggregator.refresh();
     writer.enqueueAll();
   }

@@ -22,7 +22,11 @@ export interface HostGrants {
 const EVERY_NAMESPACE = "*";
 
 export function defineHostGrants(graph: Graph, inputs: Inputs): HostGrants {
-  const compiled = graph.map(inputs.hostGrants, (read, grant) =>
+  const copy = graph.map(inputs.lastHostGrants, (read, grants) =>
+    read(inputs.unreadableKinds, "HostGrant") ? grants : undefined,
+  );
+  const stored = graph.distinct(copy, (grants) => grants.map((grant) => [grant.metadata.name, grant]));
+  const compiled = graph.map(graph.merge(inputs.hostGrants, stored), (read, grant) =>
     compileGrant(grant, () => read(inputs.unreadableKinds, "Namespace") ?? false),
   );
   return {

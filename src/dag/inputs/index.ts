@@ -1,6 +1,7 @@
 import type {
   GatewayParametersSpec,
   GatewayRouteSpec,
+  HostGrant,
   HTTPProxySpec,
   LastValid,
   Secret,
@@ -18,6 +19,8 @@ export interface Inputs extends KindInputs {
   readonly lastValidProxies: Input<LastValid<HTTPProxySpec>>;
   readonly lastValidRoutes: Input<LastValid<GatewayRouteSpec>>;
   readonly lastValidParameters: Input<LastValid<GatewayParametersSpec>>;
+  /** One entry: the stored copy of all HostGrants, which is used while we may not read them. */
+  readonly lastHostGrants: Input<readonly HostGrant[]>;
   /** The optional kinds that we are forbidden to read. Each turns one feature off. */
   readonly unreadableKinds: Input<true>;
   /** Under `INSTALLATION`, with `--unclassed-ingresses=auto`. */
@@ -43,6 +46,7 @@ export function defineInputs(graph: Graph, rows: readonly RowName[]): Inputs {
     lastValidProxies: graph.input(),
     lastValidRoutes: graph.input(),
     lastValidParameters: graph.input(),
+    lastHostGrants: graph.input(),
     unreadableKinds: graph.input(),
     leftToOthers: graph.input(),
     clock: graph.input(),
