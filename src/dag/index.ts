@@ -33,6 +33,7 @@ import { defineEndpoints } from "./refs/endpoints.ts";
 import { defineExtensions } from "./refs/extension-services.ts";
 import { defineSecrets } from "./refs/secrets.ts";
 import { definePlacements } from "./reports/index.ts";
+import { defineSharedHostWarnings } from "./reports/shared-hosts.ts";
 
 export { classOf, INGRESS_CONTROLLER } from "./inputs/classes.ts";
 export {
@@ -136,12 +137,18 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
     plans: gateways.plans,
     defineReports: (holdsByHost) => {
       const placements = definePlacements(graph, hosts, holdsByHost);
+      const displaced = [
+        httpProxies.defineDisplaced(),
+        ingresses.defineDisplaced(owners),
+        gateways.defineDisplaced(),
+      ];
+      const warnings = defineSharedHostWarnings(graph, hosts, displaced, ownership);
       return {
-        httpProxies: httpProxies.defineReports(placements),
+        httpProxies: httpProxies.defineReports(placements, warnings),
         extensionServices: extensionServices.defineReports(placements),
-        ingresses: ingresses.defineReports(owners, placements),
+        ingresses: ingresses.defineReports(owners, placements, warnings),
         hostGrants: grants.reports,
-        ...gateways.defineReports(placements, holdsByHost),
+        ...gateways.defineReports(placements, holdsByHost, warnings),
       };
     },
   };

@@ -74,3 +74,21 @@ test("any edits give what a fresh graph gives, and leave nothing behind", () => 
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
+
+test("the first items of a group are those of the whole group, after any edits", () => {
+  const edit = fc.tuple(fc.constantFrom(..."abcdef"), fc.option(fc.nat(5), { nil: undefined, freq: 3 }));
+  fc.assert(
+    fc.property(fc.array(fc.array(edit, { maxLength: 3 })), (rebuilds) => {
+      const graph = new Graph();
+      const input = graph.input();
+      const indexer = (value, key) => [[String(value % 2), `${key}${value}`]];
+      const [whole, first] = [graph.group(input, indexer), graph.first(input, indexer, 2)];
+      for (const edits of rebuilds) {
+        for (const [key, value] of edits) input.set(key, value);
+        graph.settle();
+        for (const key of ["0", "1"]) expect(first.get(key)).toEqual(whole.get(key)?.slice(0, 2));
+      }
+    }),
+    { seed: 20_240_603 },
+  );
+});

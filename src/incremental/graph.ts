@@ -1,5 +1,6 @@
 import type { GraphState, Source } from "./cell.ts";
 import { type Derivation, Derived, Mapped, type Mapping } from "./derived.ts";
+import { First } from "./first.ts";
 import { Counted, Distinct, Grouped, type Indexer, Merged } from "./indexes.ts";
 import { Input, type Table } from "./table.ts";
 
@@ -40,6 +41,10 @@ export class Graph {
 
   group<S, Item>(origin: Table<S>, indexer: Indexer<S, Item>): Table<readonly Item[]> {
     return this.add(new Grouped(this.state, this.sources.length, origin, indexer));
+  }
+
+  first<S, Item>(origin: Table<S>, indexer: Indexer<S, Item>, limit: number): Table<readonly Item[]> {
+    return this.add(new First(this.state, this.sources.length, origin, indexer, limit));
   }
 
   distinct<S, Item>(origin: Table<S>, indexer: Indexer<S, Item>): Table<Item> {

@@ -151,6 +151,7 @@ const codes = {
   "VirtualHostError/FQDNNotSpecified": "spec",
   "VirtualHostError/FQDNNotValid": "spec",
   "VirtualHostError/HostNotGranted": "spec",
+  "VirtualHostError/HostShared": "spec",
   "VirtualHostError/RateLimitPolicyNotValid": "spec",
   "VirtualHostError/RateLimitServiceNotFound": "reference",
 } as const satisfies Record<string, Concern>;

@@ -42,6 +42,8 @@ const grant = hostGrant("payments", [PAY, `*.${PAY}`], ["pay"]);
 const base = teams("edge", "pay", "evil", "third");
 const GATEWAYS = ["edge/bound", "edge/own"];
 
+const idOf = ({ kind, metadata }) => `${kind}/${metadata.namespace}/${metadata.name}`;
+
 function clusterOf(objects, routing = {}) {
   const settings = settingsWith(routing);
   const offline = new Offline([...base, ...objects], settings);
@@ -65,6 +67,12 @@ function clusterOf(objects, routing = {}) {
         .sort((a, b) => specificity(b.name, name) - specificity(a.name, name));
       return chain?.https?.termination?.keyPairs[0].split("/")[0];
     },
+    /** Each as `takes Kind namespace/name` or `loses Kind namespace/name`. */
+    sharing: (object) =>
+      [...statusesIn(view)]
+        .find((one) => one.id === idOf(object))
+        .problems.filter(({ code }) => code.endsWith("/HostShared"))
+        .map(({ message }) => /^(\w+) .* (?:from|to) (\w+ \S+),/.exec(message).slice(1).join(" ")),
     /** Each as `severity Reason`. */
     problems: (id) =>
       [...statusesIn(view)]
@@ -167,7 +175,6 @@ describe("the decision", () => {
   });
 
   const ways = ["root", "tcpproxy", "Ingress", "HTTPRoute", "GRPCRoute", "TLSRoute", "ListenerSet"];
-  const idOf = ({ kind, metadata }) => `${kind}/${metadata.namespace}/${metadata.name}`;
   test.for(ways)(
     "%s: it says HostNotGranted under a grant, under Denied, and as the second namespace",
     (way) => {
@@ -343,6 +350,105 @@ describe("the owner", () => {
         ]);
         expect(cluster.problems(`Gateway/${key}`)).toEqual([]);
       }
+    },
+  );
+});
+
+describe("with no grant and no setting", () => {
+  const ask = (namespace, year, [way, host = PAY, path = "/"]) =>
+    since(year, waysToAsk[way](`${namespace}/o`, host, "edge/bound", path)[0]);
+  const WILDCARD = "*.example.com";
+
+  test.for([
+    [["Ingress"], ["root"]],
+    [
+      ["Ingress", PAY, "/a"],
+      ["root with TLS", PAY, "/b"],
+    ],
+    [["HTTPRoute"], ["root"]],
+    [["TLSRoute"], ["TLSRoute"], "older"],
+    [["root"], ["root"], "older"],
+    [["root"], ["Ingress", PAY, "/login"]],
+    [["Ingress"], ["HTTPRoute", PAY, "/elsewhere"]],
+    [["Ingress"], ["Ingress", PAY, "/login"]],
+    [["Ingress"], ["Ingress"], "older"],
+    [["Ingress"], ["Ingress with only TLS"]],
+    [["HTTPRoute"], ["HTTPRoute", PAY, "/login"]],
+    [["HTTPRoute"], ["HTTPRoute"], "older"],
+    ...["root", "Ingress", "HTTPRoute"].flatMap((wildcard) =>
+      ["root", "Ingress", "HTTPRoute"].map((exact) => [[wildcard, WILDCARD], [exact]]),
+    ),
+  ])(
+    "an older %j and another namespace's %j each get a warning that names the other",
+    ([first, second, winner]) => {
+      const [older, younger] = [ask("pay", 2020, first), ask("evil", 2024, second)];
+      const [taker, loser] = winner ? [older, younger] : [younger, older];
+      const objects = [sharedGateway("edge/bound"), older, younger];
+      const cluster = clusterOf(objects);
+      expect(cluster.sharing(taker)).toEqual([`takes ${idOf(loser).replace("/", " ")}`]);
+      expect(cluster.sharing(loser)).toEqual([`loses ${idOf(taker).replace("/", " ")}`]);
+
+      const granted = clusterOf([...objects, hostGrant("both", [WILDCARD], ["pay", "evil"])]);
+      expect([taker, loser].flatMap(granted.sharing)).toEqual([]);
+    },
+  );
+
+  test("a route on a listener that a root displaces is warned too", () => {
+    const [route, proxy] = [ask("pay", 2020, ["HTTPRoute"]), ask("evil", 2024, ["root"])];
+    const cluster = clusterOf([sharedGateway("edge/bound", PAY), route, proxy]);
+    expect([route, proxy].map(cluster.sharing)).toEqual([
+      ["loses HTTPProxy evil/o"],
+      ["takes HTTPRoute pay/o"],
+    ]);
+  });
+
+  test.for([
+    [
+      "paths that do not overlap",
+      ask("pay", 2020, ["Ingress", PAY, "/a"]),
+      ask("evil", 2024, ["Ingress", PAY, "/ab"]),
+    ],
+    [
+      "a wildcard route that keeps its path",
+      ask("pay", 2020, ["HTTPRoute", WILDCARD, "/a"]),
+      ask("evil", 2024, ["HTTPRoute", PAY, "/b"]),
+    ],
+    ["one namespace", ask("pay", 2020, ["root"]), ask("pay", 2024, ["Ingress", PAY, "/login"])],
+    ["a default backend", ask("pay", 2020, ["default backend"]), ask("evil", 2024, ["root"])],
+    [
+      "the Gateway's own route",
+      ask("edge", 2020, ["HTTPRoute"]),
+      ask("evil", 2024, ["HTTPRoute", PAY, "/login"]),
+    ],
+    [
+      "an include",
+      serves("pay/r", PAY, { includes: [include("/c", "evil/c")] }),
+      httpProxy("evil/c", { routes: [route("/", "app")] }),
+    ],
+  ])("there is no warning for %s", ([_title, ...objects]) => {
+    expect(objects.flatMap(clusterOf([sharedGateway("edge/bound"), ...objects]).sharing)).toEqual([]);
+  });
+
+  test.for([
+    ["paths on its host", PAY, (n) => ["Ingress", PAY, `/${n}`]],
+    ["names under its wildcard", WILDCARD, (n) => ["Ingress", `n${n}.example.com`]],
+  ])(
+    "an object that loses many %s has five warnings, and one more loss costs the same",
+    ([_title, host, asking]) => {
+      const [small, large] = [20, 400].map((count) => {
+        const loser = ask("pay", 2020, ["root", host]);
+        const cluster = clusterOf([
+          loser,
+          ...Array.from({ length: count }, (_, n) => ask(`team-${n}`, 2024, asking(n))),
+        ]);
+        const before = cluster.offline.pipeline.graph.runs;
+        const last = ask("zz", 2025, asking(999));
+        cluster.offline.apply(last);
+        expect(cluster.sharing(last)).toEqual(["takes HTTPProxy pay/o"]);
+        expect(cluster.sharing(loser)).toHaveLength(5);
+        return cluster.offline.pipeline.graph.runs - before;
+      });
+      expect(large).toBe(small);
     },
   );
 });

@@ -16,6 +16,7 @@ import { isNamespaceAllowed } from "./allowed-namespaces.ts";
 import type { GatewayContext } from "./context.ts";
 import { refusalOnGateway } from "./host-grants.ts";
 import type { Parent, ParentListener } from "./merged-gateway.ts";
+import { isSharedPort } from "./ports.ts";
 
 /** One hostname under which a route is served. `listener` is the key of an `ActiveListener`. */
 export interface AttachedHostname {
@@ -33,6 +34,8 @@ export interface Attachment {
   /** The listeners that accept the route, by `parentListenerKey`. */
   readonly listeners: readonly string[];
   readonly hostnames: readonly AttachedHostname[];
+  /** The names whose root would take its requests: on the ports that HTTPProxies use, its own and those of its inactive listeners. */
+  readonly namesBesideRoots: readonly string[];
   readonly terminates: boolean;
   /** Why no listener accepts the route. */
   readonly refusal: Problem | undefined;
@@ -75,6 +78,9 @@ export function attach(
       listeners: granted.map(([{ name }]) => parentListenerKey(owner, name)),
       hostnames: granted.flatMap(([{ listener }, ranks]) =>
         listener ? ranks.map(([name, rank]) => ({ listener, name, rank })) : [],
+      ),
+      namesBesideRoots: granted.flatMap(([{ port, listener, hostname }, ranks]) =>
+        isSharedPort(parent.fleet, port) ? (listener ? ranks.map(([name]) => name) : hostname) : [],
       ),
       terminates: granted.some(([{ terminates }]) => terminates),
       refusal: isLeftNone

@@ -19,6 +19,7 @@ import type { Dependencies } from "../context.ts";
 import type { WildcardBuilder } from "../hosts/placeholders.ts";
 import { defineReferenceGrants } from "../refs/reference-grants.ts";
 import type { Placement } from "../reports/placements.ts";
+import type { Displaced, SharedHostWarnings } from "../reports/shared-hosts.ts";
 import { activeListenersIn } from "./active-listeners.ts";
 import { defineBackendTls } from "./backend-tls.ts";
 import { contextOf, type GatewayDependencies } from "./context.ts";
@@ -29,7 +30,7 @@ import { defineHosts, type HostnameOwners } from "./hosts.ts";
 import { allListeners, type MergedGateway, mergeGateway, parentsIn } from "./merged-gateway.ts";
 import { classParameters } from "./parameters.ts";
 import { type CompiledRoute, compileRoute } from "./route.ts";
-import { hasValidRule, reportOnRoute } from "./route-report.ts";
+import { hasValidRule, lostToRoots, reportOnRoute } from "./route-report.ts";
 
 /** Each table has only the objects that we control, under the keys of its input. */
 export interface GatewayReports {
@@ -47,7 +48,13 @@ export interface GatewayStages {
   readonly buildWildcard: WildcardBuilder;
   /** By the Gateway's `namespace/name`. */
   readonly plans: Table<Plan>;
-  defineReports(placements: Source<readonly Placement[]>, holds: Source<readonly Hold[]>): GatewayReports;
+  defineReports(
+    placements: Source<readonly Placement[]>,
+    holds: Source<readonly Hold[]>,
+    warnings: SharedHostWarnings,
+  ): GatewayReports;
+  /** The routes of the bound Gateway that lost a name to a root. */
+  defineDisplaced(): Table<readonly Displaced[]>;
 }
 
 export interface GatewayOptions extends Dependencies {
@@ -94,7 +101,8 @@ export function defineGateways(
       policyOfListener(listener, { ...dependencies, read }),
     ),
     plans: definePlans(graph, dependencies, mergedGateways),
-    defineReports: (placements, holds) => {
+    defineDisplaced: () => graph.map(routes, (read, route) => lostToRoots(route, read, owners)),
+    defineReports: (placements, holds, warnings) => {
       const attachedRoutes = graph.count(
         routes,
         (route) =>
@@ -110,7 +118,7 @@ export function defineGateways(
           return merged && reportOnSet(set, merged, read, sources);
         }),
         gatewayRoutes: graph.map(routes, (read, route) =>
-          reportOnRoute(route, read, { owners, placements, holds }),
+          reportOnRoute(route, read, { owners, placements, holds, warnings }),
         ),
         backendTlsPolicies: backendTls.defineReports(
           (read, _kind, key) => read(gatewaysByService, key) ?? [],

@@ -69,3 +69,8 @@ const sharedListeners = new Map<number, { readonly name: string; readonly protoc
 export function isShared({ fleet, name }: Pick<Listener, "fleet" | "name">): boolean {
   return fleet === DEFAULT_FLEET && (name === HTTP_LISTENER || name === HTTPS_LISTENER);
 }
+
+/** The same, for a port of a Gateway. */
+export function isSharedPort(fleet: string, port: number): boolean {
+  return fleet === DEFAULT_FLEET && sharedListeners.has(port);
+}

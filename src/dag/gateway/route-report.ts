@@ -11,6 +11,7 @@ import {
   warning,
 } from "../../model/index.ts";
 import type { Placement } from "../reports/placements.ts";
+import type { Displaced, SharedHostWarnings } from "../reports/shared-hosts.ts";
 import { hostKey } from "./attached-routes.ts";
 import type { AttachedHostname, Attachment } from "./attachment.ts";
 import { type HostnameOwners, otherOwnerOf } from "./hosts.ts";
@@ -23,6 +24,7 @@ export interface RouteReportSources {
   readonly placements: Source<readonly Placement[]>;
   /** By a host's key. */
   readonly holds: Source<readonly Hold[]>;
+  readonly warnings: SharedHostWarnings;
 }
 
 export function reportOnRoute(route: CompiledRoute, read: Reader, sources: RouteReportSources): RouteReport {
@@ -40,6 +42,19 @@ export function hasValidRule({ rules }: CompiledRoute): boolean {
   return rules.length === 0 || rules.some(({ problems }) => !problems.some(isSpecError));
 }
 
+export function lostToRoots(
+  { id, attachments }: CompiledRoute,
+  read: Reader,
+  owners: HostnameOwners,
+): Displaced[] | undefined {
+  const lost = attachments.flatMap(({ at, namesBesideRoots }) =>
+    namesBesideRoots
+      .filter((name) => owners.proxyOwning(read, name))
+      .map((name) => ({ object: id, at, name })),
+  );
+  return lost.length > 0 ? lost : undefined;
+}
+
 function reportOnParent(
   route: CompiledRoute,
   attachment: Attachment,
@@ -55,6 +70,9 @@ function reportOnParent(
     ? [attachment.refusal]
     : [...attachment.notGranted, ...listenerProblemsOf(attachment, read, sources)];
   const ofServing = [...listenerProblems, ...ofRules, ...places.flatMap((place) => place.problems)];
+  const shared = (read(sources.warnings, route.id) ?? []).flatMap(({ fleet, problem }) =>
+    fleet === attachment.fleet && attachment.listeners.length > 0 ? problem : [],
+  );
   const dropped = [...rules, ...nodes].filter(
     ({ verdict, problems }) => verdict === "held" && problems.some(isError),
   );
@@ -73,7 +91,7 @@ function reportOnParent(
         ? []
         : ofRules.filter(isSpecError),
     isOrphan: false,
-    problems: uniqueProblems([...(fallback?.problems ?? []), ...ofServing, ...options.problems]),
+    problems: uniqueProblems([...(fallback?.problems ?? []), ...ofServing, ...shared, ...options.problems]),
     nodes,
     parents: [],
     shares: [],

@@ -15,11 +15,13 @@ import { namespaceOf } from "../hosts/members.ts";
 import type { WildcardBuilder, WildcardQuery } from "../hosts/placeholders.ts";
 import { classOf, isOurClass } from "../inputs/classes.ts";
 import type { Placement } from "../reports/placements.ts";
+import type { Displaced, SharedHostWarnings } from "../reports/shared-hosts.ts";
 import { compileProxy } from "./compile.ts";
 import { servingVersion } from "./fall-back.ts";
 import { buildHost } from "./host.ts";
 import { defineIndex, ownerOf, type ProxyLookup } from "./proxy-index.ts";
 import { reportOn } from "./report.ts";
+import { FQDN_FIELD } from "./root.ts";
 
 /** The earlier stages that HTTPProxies read. */
 export interface ProxyDependencies extends Dependencies {
@@ -35,7 +37,9 @@ export interface HTTPProxyStages {
   /** The `namespace/name` of the root that owns a host. */
   ownerOf(read: Reader, name: string): string | undefined;
   /** A report for each HTTPProxy of our class, by `namespace/name`. */
-  defineReports(placements: Source<readonly Placement[]>): Table<Report>;
+  defineReports(placements: Source<readonly Placement[]>, warnings: SharedHostWarnings): Table<Report>;
+  /** The roots that lost their host to an older one. */
+  defineDisplaced(): Table<readonly Displaced[]>;
 }
 
 export function defineHTTPProxies(graph: Graph, dependencies: ProxyDependencies): HTTPProxyStages {
@@ -83,9 +87,17 @@ export function defineHTTPProxies(graph: Graph, dependencies: ProxyDependencies)
     hosts,
     buildWildcard: (read, query) => buildWildcard(query, read, index.open(read), dependencies),
     ownerOf: (read, name) => ownerOf(name, index.open(read)),
-    defineReports: (placements) =>
-      graph.map(serving, (read, proxy) =>
-        reportOn(proxy, index.open(read), (object) => read(placements, object) ?? []),
+    defineReports: (placements, warnings) =>
+      graph.map(serving, (read, proxy) => {
+        const report = reportOn(proxy, index.open(read), (object) => read(placements, object) ?? []);
+        const shared = read(warnings, proxy.id)?.map(({ problem }) => problem);
+        return shared ? { ...report, problems: [...report.problems, ...shared] } : report;
+      }),
+    defineDisplaced: () =>
+      graph.map(serving, (read, { id, key, root }) =>
+        root?.claim && ownerOf(root.claim, index.open(read)) !== key
+          ? [{ object: id, at: FQDN_FIELD, name: root.claim }]
+          : undefined,
       ),
   };
 }

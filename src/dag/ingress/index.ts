@@ -31,6 +31,7 @@ import type { WildcardBuilder } from "../hosts/placeholders.ts";
 import { classOf, INGRESS_CONTROLLER, isOurClass } from "../inputs/classes.ts";
 import type { HostPolicy } from "../policy/merge.ts";
 import type { Placement } from "../reports/placements.ts";
+import type { Displaced, SharedHostWarnings } from "../reports/shared-hosts.ts";
 import { compileIngress, pathsOf } from "./compile.ts";
 import { type GrantedIngress, notGrantedProblems, withinGrants } from "./host-grants.ts";
 
@@ -48,7 +49,13 @@ export interface IngressStages {
   /** The hosts that only Ingresses have. */
   defineHosts(owners: HostOwners, policyOf: (read: Reader) => HostPolicy): Table<Host>;
   wildcardBuilder(policyOf: (read: Reader) => HostPolicy): WildcardBuilder;
-  defineReports(owners: HostOwners, placements: Source<readonly Placement[]>): Table<IngressReport>;
+  defineReports(
+    owners: HostOwners,
+    placements: Source<readonly Placement[]>,
+    warnings: SharedHostWarnings,
+  ): Table<IngressReport>;
+  /** The Ingresses that lost a host to the bound Gateway. */
+  defineDisplaced(owners: HostOwners): Table<readonly Displaced[]>;
 }
 
 export function defineIngresses(
@@ -81,13 +88,30 @@ export function defineIngresses(
         const host = buildHost(wildcard, ingresses, policyOf(read));
         return host ? [host] : [];
       },
-    defineReports: (owners, placements) =>
+    defineDisplaced: (owners) =>
+      graph.map(compiled, (read, { object, byHost: own }) => {
+        const lost = [...own].flatMap(
+          ([
+            name,
+            {
+              routes: [route],
+              isOnlyForAcme,
+            },
+          ]) =>
+            route && !isOnlyForAcme && owners.hasGateway(read, name) && !owners.hasProxy(read, name)
+              ? { object: idOf(object), at: route.at, name }
+              : [],
+        );
+        return lost.length > 0 ? lost : undefined;
+      }),
+    defineReports: (owners, placements, warnings) =>
       graph.map(compiled, (read, ingress) => {
         const places = read(placements, idOf(ingress.object)) ?? [];
         const problems = [
           ...ingress.problems,
           ...places.flatMap((place) => place.problems),
           ...unservedHosts(ingress, places, (host) => owners.hasGateway(read, host)),
+          ...(read(warnings, idOf(ingress.object)) ?? []).map(({ problem }) => problem),
         ];
         return { object: ingress.object, problems: uniqueProblems(problems) };
       }),
