@@ -116,7 +116,7 @@ export function describeHost({ fleet, name, http, https, l4 }: Host, { model }: 
   return `${name}${gatewayPort < UNKNOWN_PORTS ? `:${gatewayPort}` : ""}${gateway ? ` on Gateway ${gateway}` : ""}`;
 }
 
-/** False for an ExtensionService, which the model stores as a host with no listener. */
-export function takesTraffic({ http, https, l4 }: Host): boolean {
-  return Boolean(http ?? https ?? l4);
+/** False for an ExtensionService, which the model stores as a host with no listener, and for an owned name's placeholder. */
+export function takesTraffic({ http, https, l4, reservedFor }: Host): boolean {
+  return !reservedFor && Boolean(http ?? https ?? l4);
 }

@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { explain, readRequest } from "../../src/inspect/explain/index.ts";
 import { specificity } from "../../src/inspect/explain/match.ts";
+import { treePage } from "../../src/inspect/page/index.ts";
 import { statusesIn } from "../../src/inspect/view.ts";
 import { decode } from "../../src/proto/index.ts";
 import { resourceMessages } from "../../src/proto/resource.ts";
@@ -25,7 +26,9 @@ import {
   labelledNamespace,
   root,
   route,
+  service,
 } from "../cluster/objects.ts";
+import { asYaml, briefly, check } from "../support/files.ts";
 import {
   askingFor,
   settingsWith,
@@ -52,6 +55,7 @@ function clusterOf(objects, routing = {}) {
     explain(readRequest({ url, gateway, headers: host && [`Host: ${host}`] }), view);
   return {
     offline,
+    page: (q) => treePage(view, new URLSearchParams({ q })),
     explained,
     /** The namespace of the backend, the status, or "closed". */
     answer(...request) {
@@ -125,6 +129,13 @@ test("whatever two teams ask for, the other team changes no answer and no certif
         const attacked = clusterOf([...before, ...hostile]);
         expect(observe(attacked)).toEqual(observe(clusterOf(before)));
         expect(repeatedNames(attacked.offline)).toEqual([]);
+        // With another SNI. A backend that gets no path has a TLS connection for that name, whose Host nobody sees.
+        const backends = ["default", "edge/own"]
+          .flatMap((fleet) =>
+            names.flatMap((name) => attacked.explained("https://other.example.com/x", fleet, name).answers),
+          )
+          .flatMap(({ backend }) => (backend?.path ? backend.namespace : []));
+        expect(backends).not.toContain("evil");
       },
     ),
     { seed: 20_240_602, numRuns: Number(process.env.BULKHEAD_WORLDS ?? 25), endOnFailure: true },
@@ -268,6 +279,18 @@ describe("an object of another namespace", () => {
     for (const scheme of ["http", "https"])
       expect(cluster.explained(`${scheme}://${PAY}`).reason).toContain("HostGrant payments");
   });
+});
+
+test("check reads grants from files, and the page finds the grant that covers a name", () => {
+  const objects = [grant, serves("evil/r", PAY), service("evil/app")];
+  expect(briefly(check(asYaml(...objects)))).toEqual(["error HostNotGranted spec.virtualhost.fqdn"]);
+  expect(briefly(check(asYaml(hostGrant("g", ["a/b"], ["pay"]))))).toEqual([
+    expect.stringMatching(/^error .*spec.hostnames\[0\]/),
+  ]);
+  const { page } = clusterOf(objects);
+  expect(page(`a.b.${PAY}`)).toContain("<b>payments</b>");
+  expect(page("other.test")).not.toContain("<b>payments</b>");
+  expect(page(PAY)).toContain("is not granted to namespace evil");
 });
 
 describe("the owner", () => {

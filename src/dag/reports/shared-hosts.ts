@@ -2,6 +2,7 @@
 import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
 import {
   ANY_HOST,
+  broaderNames,
   DEFAULT_FLEET,
   describeObject,
   type FieldPath,
@@ -17,7 +18,6 @@ import {
   warning,
 } from "../../model/index.ts";
 import { isChallenge } from "../hosts/acme.ts";
-import { broaderNames } from "../hosts/hostnames.ts";
 import { namespaceOf } from "../hosts/members.ts";
 import { overlapsAmong } from "../hosts/overlaps.ts";
 import type { Ownership } from "../hosts/ownership.ts";

@@ -6,6 +6,7 @@ import { isSuccess, sectionsOf } from "../explain/print.ts";
 import { nameOf } from "../finding.ts";
 import { counted } from "../terminal.ts";
 import type { ObjectStatus, View } from "../view.ts";
+import { grantsBox, listGrants } from "./grants.ts";
 import { type Html, html } from "./html.ts";
 import { listHosts, listUnplaced } from "./selection.ts";
 import { STYLE } from "./style.ts";
@@ -26,7 +27,8 @@ export function treePage(view: View, query: URLSearchParams): string {
   const filter = { search: (query.get("q") ?? "").trim().toLowerCase(), onlyBroken: query.has("broken") };
   const { listed, total, broken } = listHosts(view, filter);
   const unplaced = listUnplaced(view, filter);
-  const pages = Math.ceil(Math.max(listed.length, unplaced.length, 1) / PAGE_SIZE);
+  const grants = listGrants(view, filter);
+  const pages = Math.ceil(Math.max(listed.length, unplaced.length, grants.length, 1) / PAGE_SIZE);
   const page = Math.min(Math.max(Number.parseInt(query.get("page") ?? "", 10) || 1, 1), pages);
   const onPage = <Item>(items: readonly Item[]): Item[] =>
     items.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
@@ -37,8 +39,8 @@ export function treePage(view: View, query: URLSearchParams): string {
 <p>${counted(total, "host")}, ${broken} with something broken. <a href="dag">Graphviz</a> · <a href="fleet">Envoys</a></p>
 ${forms(query)}
 <main>${query.get("url") ? answerBox(view, query) : undefined}
-${listed.length + unplaced.length === 0 && html`<p>${total === 0 ? "No object has a host yet." : "Nothing matches."}</p>`}
-${onPage(listed).map((one) => hostTree(one, view))}${unplacedBox(onPage(unplaced))}</main>
+${listed.length + unplaced.length + grants.length === 0 && html`<p>${total === 0 ? "No object has a host yet." : "Nothing matches."}</p>`}
+${onPage(listed).map((one) => hostTree(one, view))}${unplacedBox(onPage(unplaced))}${grantsBox(onPage(grants))}</main>
 ${pages > 1 && pager(query, page, pages)}
 </html>`.markup;
 }
