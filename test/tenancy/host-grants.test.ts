@@ -178,7 +178,7 @@ test("losing the right to read grants opens no host, after a restart too, and th
     );
   await expect.poll(copies).toHaveLength(1);
   await allow("grants", []);
-  await controller.stop();
+  await controller.program.stop();
   await cluster.api.delete(grant);
   await controller.start();
   await deploy(cluster, serves("edge/after", "after.test"));
