@@ -16,7 +16,7 @@ import {
 import { extensionService, httpProxy, object } from "../../cluster/objects.ts";
 import { gatewayRoute, listenerSet } from "./gateway-api.ts";
 import { DEDICATED, hostOf, NEIGHBOURS, OWNER } from "./names.ts";
-import { attachedProxy, includedProxy, ingress, rootProxy } from "./proxies.ts";
+import { attachedProxy, includedProxy, includingProxy, ingress, rootProxy } from "./proxies.ts";
 import { hostname, one, SELF, upTo, weighted } from "./targets.ts";
 
 export interface Neighbour {
@@ -50,6 +50,7 @@ const objects = upTo(
   2,
   weighted(
     [6, rootProxy],
+    [1, includingProxy],
     [2, includedProxy],
     [2, attachedProxy],
     [4, ingress],

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { httpProxy, object } from "../../cluster/objects.ts";
 import * as policies from "../../support/policy-worlds.ts";
 import { sometimes } from "../../support/worlds.ts";
-import { OWNER } from "./names.ts";
+import { hostOf, OWNER } from "./names.ts";
 import { forgedHeader, hostname, key, merged, one, path, regex, SELF, upTo, weighted } from "./targets.ts";
 
 /** Lua is denied, so a script would only make most routes answer 503. */
@@ -107,6 +107,18 @@ const proxy = (name, spec) =>
   fc.tuple(name, spec, fc.record({ annotations })).map((parts) => httpProxy(...parts));
 
 export const rootProxy = proxy(key, rootSpec);
+/** It has no route of its own that would hide the owner's. */
+export const includingProxy = proxy(
+  key,
+  fc.record({
+    virtualhost: one(
+      { fqdn: hostOf(SELF) },
+      { fqdn: hostOf(SELF), tls: { secretName: "tls" } },
+      { from: [{ name: "www", namespace: OWNER }] },
+    ),
+    includes: ownerChildren,
+  }),
+);
 export const includedProxy = proxy(one(`${SELF}/included`), fc.record({ routes, includes }));
 export const attachedProxy = proxy(key, fc.record({ virtualhost: fc.record({ from }), routes, includes }));
 
