@@ -90,6 +90,8 @@ test("Ingresses merge on a host: the older keeps a contested path, and a broken 
     "http://merged.test/lost": 503,
   });
   const expected = [
+    expect.stringMatching(/^HostShared .*: loses .* to Ingress web\/older/),
+    expect.stringMatching(/^HostShared .*: takes .* from Ingress web\/older/),
     expect.stringMatching(/^PathMatchConditionsNotValid spec.rules\[0\].http.paths\[3\].path: /),
     expect.stringMatching(/^RouteConflict spec.rules\[0\].http.paths\[0\]: .* of Ingress web\/older/),
     expect.stringMatching(
