@@ -5,6 +5,7 @@ import type { Envoy } from "../cluster/envoy.ts";
 import { site } from "../cluster/objects.ts";
 import { Peer } from "../cluster/peer.ts";
 import { OLDEST_ENVOY } from "../cluster/programs.ts";
+import { deliberateDifference } from "./deliberate.ts";
 import { describeDifference, observe, type Probe, probesFor } from "./probes.ts";
 import { supply } from "./supply.ts";
 
@@ -49,15 +50,17 @@ export class Pair {
     await this.settle();
     const invalid = refusal ?? (await this.faultIn(objects));
     const all = invalid ? [] : [...probesFor(objects), ...probes];
-    const differences: string[] = [];
-    for (const probe of all)
-      differences.push(...(await this.differenceOn(probe, differences.length === 0 ? 4 : 1)));
+    const [differences, deliberate]: string[][] = [[], []];
+    for (const probe of all) {
+      const found = await this.differenceOn(probe, objects, differences.length === 0 ? 4 : 1);
+      if (found) (found.isDeliberate ? deliberate : differences).push(found.text);
+    }
     await Promise.allSettled(
       objects
         .filter(({ kind }) => ["HTTPProxy", "Ingress"].includes(kind))
         .map((object) => this.cluster.api.delete(object)),
     );
-    return { requests: all.length, differences, invalid };
+    return { requests: all.length, differences, deliberate, invalid };
   }
 
   /** Waits until both serve a change made after all the others. */
@@ -84,7 +87,7 @@ export class Pair {
   }
 
   /** A route may pick among weighted backends, and Contour sends routes ahead of their clusters. So a mismatch is checked over many responses, and then checked again. */
-  private async differenceOn(probe: Probe, attempts: number): Promise<string[]> {
+  private async differenceOn(probe: Probe, objects: readonly KubeObject[], attempts: number) {
     const answers = async (envoy: Envoy, count: number) => {
       const seen = new Set<string>();
       for (let sent = 0; sent < count; sent++) seen.add(await observe(envoy, probe));
@@ -93,8 +96,11 @@ export class Pair {
     for (let attempt = 0; ; attempt++) {
       const count = attempt === 0 ? 1 : 80;
       const [ours, theirs] = [await answers(this.ours, count), await answers(this.theirs, count)];
-      if (ours.join() === theirs.join()) return [];
-      if (attempt === attempts) return [describeDifference(probe, ours, theirs)];
+      if (ours.join() === theirs.join()) return undefined;
+      const reason =
+        attempt > 0 && deliberateDifference(probe, JSON.parse(ours[0]), JSON.parse(theirs[0]), objects);
+      if (reason) return { isDeliberate: true, text: reason };
+      if (attempt === attempts) return { isDeliberate: false, text: describeDifference(probe, ours, theirs) };
       await sleep(attempt * 500);
     }
   }
