@@ -12,8 +12,11 @@ import {
   type Plan,
   type Report,
 } from "../model/index.ts";
+import type { Dependencies } from "./context.ts";
+import type { BoundHosts } from "./gateway/bound.ts";
 import { defineBoundHosts } from "./gateway/bound.ts";
 import { defineGatewayClaims } from "./gateway/claims.ts";
+import type { GatewayStages } from "./gateway/index.ts";
 import { defineGateways, type GatewayReports } from "./gateway/index.ts";
 import { withTlsOnlyNames } from "./gateway/tls-only-names.ts";
 import { defineFallbackChain } from "./hosts/fallback-certificate.ts";
@@ -23,13 +26,16 @@ import { defineOwnership } from "./hosts/ownership.ts";
 import { definePlaceholders } from "./hosts/placeholders.ts";
 import { refuseOtherSpellings } from "./hosts/spellings/index.ts";
 import { defineRootClaims } from "./httpproxy/claims.ts";
+import type { HTTPProxyStages } from "./httpproxy/index.ts";
 import { defineHTTPProxies } from "./httpproxy/index.ts";
+import type { IngressStages } from "./ingress/index.ts";
 import { defineIngressClaims, defineIngresses, type HostOwners } from "./ingress/index.ts";
 import { defineInputs, type Inputs } from "./inputs/index.ts";
 import { ROWS, type RowWithStatus } from "./inputs/kinds.ts";
 import { administratorsPolicy } from "./policy/administrator.ts";
 import type { HostPolicy } from "./policy/merge.ts";
 import { defineEndpoints } from "./refs/endpoints.ts";
+import type { ExtensionStages } from "./refs/extension-services.ts";
 import { defineExtensions } from "./refs/extension-services.ts";
 import { defineSecrets } from "./refs/secrets.ts";
 import { definePlacements } from "./reports/index.ts";
@@ -70,12 +76,76 @@ export interface Dag {
 /** Objects in, the model out. Pure: no I/O, clock or randomness. */
 export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListener): Dag {
   const inputs = defineInputs(graph, ROWS);
-  const listeners = defineListeners(graph, settings.envoy);
   const endpoints = defineEndpoints(graph, inputs);
-  const secrets = defineSecrets(graph, inputs);
+
   const hasEndpoints = graph.derive(
     (read, key) => key === FOUND_BY_DNS || Boolean(read(endpoints, key)?.length),
   );
+  const { dependencies, grants, extensionServices } = defineDependencies(graph, inputs, settings);
+  const policyOf = (read: Reader): HostPolicy => administratorsPolicy({ ...dependencies, read });
+  const { ingresses, httpProxies, gateways, bound, owners } = defineApis(
+    graph,
+    dependencies,
+    hasEndpoints,
+    onCrash,
+  );
+  const written = graph.merge(
+    httpProxies.hosts,
+    ingresses.defineHosts(owners, policyOf),
+    bound.hosts,
+    extensionServices.hosts,
+    defineFallbackChain(graph, httpProxies.hosts, settings),
+  );
+  const withPathsChecked = (table: Table<Host>): Table<Host> =>
+    graph.map(table, (_read, host) => refuseOtherSpellings(host, settings));
+  const hosts = withPathsChecked(written);
+  const placeholders = definePlaceholders(graph, hosts, dependencies.ownership, [
+    httpProxies.buildWildcard,
+    gateways.buildWildcard,
+    ingresses.wildcardBuilder(policyOf),
+  ]);
+  const defaultFleet = graph.input<true>();
+  defaultFleet.set(DEFAULT_FLEET, true);
+  return {
+    inputs,
+    model: {
+      fleets: graph.merge(defaultFleet, gateways.fleets),
+      listeners: graph.merge(defineListeners(graph, settings.envoy), gateways.listeners),
+      hosts: withTlsOnlyNames(graph, graph.merge(hosts, withPathsChecked(placeholders)), settings),
+      endpoints,
+      hasEndpoints,
+      keyPairs: dependencies.secrets.keyPairs,
+      caBundles: dependencies.secrets.caBundles,
+    },
+    plans: gateways.plans,
+    defineReports: (holdsByHost) => {
+      const placements = definePlacements(graph, hosts, holdsByHost);
+      const displaced = [
+        httpProxies.defineDisplaced(),
+        ingresses.defineDisplaced(owners),
+        gateways.defineDisplaced(),
+      ];
+      const warnings = defineSharedHostWarnings(graph, hosts, displaced, dependencies.ownership);
+      return {
+        httpProxies: httpProxies.defineReports(placements, warnings),
+        extensionServices: extensionServices.defineReports(placements),
+        ingresses: ingresses.defineReports(owners, placements, warnings),
+        hostGrants: grants.reports,
+        ...gateways.defineReports(placements, holdsByHost, warnings),
+      };
+    },
+  };
+}
+
+interface SharedStages {
+  readonly dependencies: Dependencies;
+  readonly grants: ReturnType<typeof defineHostGrants>;
+  readonly extensionServices: ExtensionStages;
+}
+
+/** The stages that all three APIs read. */
+function defineDependencies(graph: Graph, inputs: Inputs, settings: Settings): SharedStages {
+  const secrets = defineSecrets(graph, inputs);
   const grants = defineHostGrants(graph, inputs);
   const ownership = defineOwnership(graph, {
     inputs,
@@ -87,8 +157,25 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
       ),
   });
   const extensionServices = defineExtensions(graph, { inputs, secrets, ownership, settings });
-  const dependencies = { inputs, secrets, ownership, settings, extensions: extensionServices.extensions };
-  const policyOf = (read: Reader): HostPolicy => administratorsPolicy({ ...dependencies, read });
+  const { extensions } = extensionServices;
+  return { dependencies: { inputs, secrets, ownership, settings, extensions }, grants, extensionServices };
+}
+
+interface ApiStages {
+  readonly ingresses: IngressStages;
+  readonly httpProxies: HTTPProxyStages;
+  readonly gateways: GatewayStages;
+  readonly bound: BoundHosts;
+  readonly owners: HostOwners;
+}
+
+/** On the shared Envoys a name goes to an HTTPProxy first, then to the bound Gateway, then to Ingresses. */
+function defineApis(
+  graph: Graph,
+  dependencies: Dependencies,
+  hasEndpoints: Source<boolean>,
+  onCrash: CrashListener,
+): ApiStages {
   const ingresses = defineIngresses(graph, dependencies, onCrash);
   const httpProxies = defineHTTPProxies(graph, {
     ...dependencies,
@@ -96,60 +183,11 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
     ingresses: ingresses.byHost,
     onCrash,
   });
-  const gateways = defineGateways(graph, {
-    ...dependencies,
-    onCrash,
-    proxyOwning: httpProxies.ownerOf,
-  });
-  const bound = defineBoundHosts(graph, gateways.hosts, settings);
+  const gateways = defineGateways(graph, { ...dependencies, onCrash, proxyOwning: httpProxies.ownerOf });
+  const bound = defineBoundHosts(graph, gateways.hosts, dependencies.settings);
   const owners: HostOwners = {
     hasProxy: (read, name) => httpProxies.ownerOf(read, name) !== undefined,
     hasGateway: (read, name) => read(bound.names, name) ?? false,
   };
-  const written = graph.merge(
-    httpProxies.hosts,
-    ingresses.defineHosts(owners, policyOf),
-    bound.hosts,
-    extensionServices.hosts,
-    defineFallbackChain(graph, httpProxies.hosts, settings),
-  );
-  const withPathsChecked = (table: Table<Host>): Table<Host> =>
-    graph.map(table, (_read, host) => refuseOtherSpellings(host, settings));
-  const hosts = withPathsChecked(written);
-  const placeholders = definePlaceholders(graph, hosts, ownership, [
-    httpProxies.buildWildcard,
-    gateways.buildWildcard,
-    ingresses.wildcardBuilder(policyOf),
-  ]);
-  const defaultFleet = graph.input<true>();
-  defaultFleet.set(DEFAULT_FLEET, true);
-  return {
-    inputs,
-    model: {
-      fleets: graph.merge(defaultFleet, gateways.fleets),
-      listeners: graph.merge(listeners, gateways.listeners),
-      hosts: withTlsOnlyNames(graph, graph.merge(hosts, withPathsChecked(placeholders)), settings),
-      endpoints,
-      hasEndpoints,
-      keyPairs: secrets.keyPairs,
-      caBundles: secrets.caBundles,
-    },
-    plans: gateways.plans,
-    defineReports: (holdsByHost) => {
-      const placements = definePlacements(graph, hosts, holdsByHost);
-      const displaced = [
-        httpProxies.defineDisplaced(),
-        ingresses.defineDisplaced(owners),
-        gateways.defineDisplaced(),
-      ];
-      const warnings = defineSharedHostWarnings(graph, hosts, displaced, ownership);
-      return {
-        httpProxies: httpProxies.defineReports(placements, warnings),
-        extensionServices: extensionServices.defineReports(placements),
-        ingresses: ingresses.defineReports(owners, placements, warnings),
-        hostGrants: grants.reports,
-        ...gateways.defineReports(placements, holdsByHost, warnings),
-      };
-    },
-  };
+  return { ingresses, httpProxies, gateways, bound, owners };
 }

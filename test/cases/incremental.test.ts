@@ -145,7 +145,7 @@ test.for([
   { layout: "one host for all", site: (n) => ["shared.example.com", `/app-${n}`] },
 ])("adding an HTTPRoute costs the same among 3,000 as among 30, with $layout", async ({ site }) => {
   const listeners = [listener("HTTP", 80), httpsListener("*.example.com", "tls")];
-  const ground = [
+  const shared = [
     gatewayClass("bulkhead"),
     gateway("edge/g", { listeners }),
     tlsSecret("edge/tls", await createCa("edge")),
@@ -157,7 +157,7 @@ test.for([
     return [service(key), httpRoute(key, "edge/g", host, [rule(prefix, `app-${n}`)])];
   };
   const [small, large] = [30, 3000].map((size) => {
-    const controller = new Offline([...ground, ...Array.from({ length: size }, (_, n) => app(n)).flat()]);
+    const controller = new Offline([...shared, ...Array.from({ length: size }, (_, n) => app(n)).flat()]);
     const cost = costOf(controller, app(99_999));
     expect(controller.pipeline.reports.gateways.get("edge/g").listeners[0].attachedRoutes).toBe(size + 2);
     return cost;

@@ -103,13 +103,8 @@ export function defineGateways(
     plans: definePlans(graph, dependencies, mergedGateways),
     defineDisplaced: () => graph.map(routes, (read, route) => lostToRoots(route, read, owners)),
     defineReports: (placements, holds, warnings) => {
-      const attachedRoutes = graph.count(
-        routes,
-        (route) =>
-          new Set(hasValidRule(route) ? route.attachments.flatMap(({ listeners }) => listeners) : []),
-      );
       const gatewaysByService = defineGatewaysByService(graph, routes);
-      const sources = { attachedRoutes, holds };
+      const sources = { attachedRoutes: countAttachedRoutes(graph, routes), holds };
       return {
         gatewayClasses: classes,
         gateways: graph.map(mergedGateways, (read, merged) => reportOnGateway(merged, read, sources)),
@@ -192,4 +187,12 @@ function defineGatewaysByService(graph: Graph, routes: Table<CompiledRoute>): So
       ),
   );
   return graph.group(uses, ({ service, gateway }) => [[service, gateway]]);
+}
+
+/** By `listenerKey`. */
+function countAttachedRoutes(graph: Graph, routes: Table<CompiledRoute>): Table<number> {
+  return graph.count(
+    routes,
+    (route) => new Set(hasValidRule(route) ? route.attachments.flatMap(({ listeners }) => listeners) : []),
+  );
 }
