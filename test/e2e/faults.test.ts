@@ -18,8 +18,8 @@ const faults = [
   },
   {
     file: "envoy/routes/route.js",
-    replace: "export function envoyRoutes(route, context) {",
-    with: 'export function envoyRoutes(route, context) { if (route.policy.timeouts?.response === 666) throw new Error("planted");',
+    replace: "export function envoyRoutes(route, name, context) {",
+    with: 'export function envoyRoutes(route, name, context) { if (route.policy.timeouts?.response === 666) throw new Error("planted");',
   },
 ];
 
