@@ -31,12 +31,12 @@ export function socketAddress(
 
 /** An edit of a request's headers, before Envoy selects a route or runs any filter. */
 export function earlyMutation(
-  mutation: Message<"envoy.config.common.mutation_rules.v3.HeaderMutation">,
+  ...mutations: Message<"envoy.config.common.mutation_rules.v3.HeaderMutation">[]
 ): Message<"envoy.config.core.v3.TypedExtensionConfig"> {
   return {
     name: "envoy.http.early_header_mutation.header_mutation",
     typed_config: any("envoy.extensions.http.early_header_mutation.header_mutation.v3.HeaderMutation", {
-      mutations: [mutation],
+      mutations,
     }),
   };
 }

@@ -26,7 +26,7 @@ export function connectionManager(
       early_header_mutation_extensions: [
         ...(routing.early_header_mutation_extensions ?? []),
         ...(settings.headersWithUnderscores === "allow"
-          ? [earlyMutation(removeSpellingsOfEnvoyHeaders)]
+          ? [earlyMutation(...removeSpellingsOfEnvoyHeaders)]
           : []),
       ],
       http_filters: httpFilters(chain),
