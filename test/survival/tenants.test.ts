@@ -84,6 +84,12 @@ function complaintsAbout({ kind, metadata, status }): string[] {
   ];
 }
 
+// Most of those that the API server refuses would show nothing new. This takes many seconds without yielding,
+// so it runs before the bystander's requests start, which would otherwise time out in this process.
+const worthwhile = everyTrial.filter(
+  (trial, index) => index % 7 === 0 || !isRefusedOffline(trial.objects("x")[0]),
+);
+
 let named = 0;
 
 async function tryOut(trials: readonly Trial[]): Promise<string[]> {
@@ -127,10 +133,6 @@ async function tryOut(trials: readonly Trial[]): Promise<string[]> {
 test("any value in any field gives a working route or a contained fault", {
   timeout: TRIES_ALL ? 7_200_000 : 600_000,
 }, async () => {
-  // Most of those that the API server refuses would show nothing new.
-  const worthwhile = everyTrial.filter(
-    (trial, index) => index % 7 === 0 || !isRefusedOffline(trial.objects("x")[0]),
-  );
   const size = TRIES_ALL ? worthwhile.length : SAMPLE;
   const [chosen] = fc.sample(fc.shuffledSubarray(worthwhile, { minLength: size, maxLength: size }), {
     seed: 3,
