@@ -50,7 +50,14 @@ function isBesideRewrittenDirectory(path: string, objects): boolean {
 
 /** Of the other spellings, the probes try only a missing or an extra last slash. */
 function isOneSlashFromStricter(path: string, objects): boolean {
-  return fullPaths(routesIn(objects), objects).some(
-    (written) => written !== path && stemOf(written) === stemOf(path),
+  const includes = ["", ...valuesOf(objects, "includes").flat().map(pathOf).map(stemOf)];
+  const regexes = includes.flatMap((prefix) =>
+    valuesOf(routesIn(objects), "regex").map((regex) => new RegExp(`^${prefix}${regex}$`)),
+  );
+  return (
+    regexes.some((regex) => regex.test(`${path}/`) && !regex.test(path)) ||
+    fullPaths(routesIn(objects), objects).some(
+      (written) => written !== path && stemOf(written) === stemOf(path),
+    )
   );
 }
