@@ -23,13 +23,14 @@ export function decodePath(path: string): string {
 }
 
 /** Why a rewrite or a redirect cannot put this text in place of a path or a prefix, if it cannot. */
-export function replacementFault(replacement: string): string | undefined {
+export function replacementFault(replacement: string, isWholePath = false): string | undefined {
   if (hasControlCharacter(replacement)) return "contains a control character";
   const [path = ""] = replacement.split("?");
   if (/(?:^|\/)\.\.?(?:[/;]|$)/.test(decodePath(path)))
     return `${quote(replacement)} has the segment . or ..; write the path that it leads to`;
-  // The rest of the request's path could complete the escape, to a dot or a slash.
-  return /%[\da-f]?$/i.test(path) ? `${quote(replacement)} ends in an incomplete escape` : undefined;
+  // After a prefix, the rest of the request's path could complete the escape, to a dot or a slash.
+  const isIncomplete = !isWholePath && /%[\da-f]?$/i.test(path);
+  return isIncomplete ? `${quote(replacement)} ends in an incomplete escape` : undefined;
 }
 
 /** The text that every path in the match starts with. */

@@ -145,7 +145,7 @@ function readPathChange(
       .at(field)
       .error(FAULT, `${quote(text)} is not a path; start with / and leave out spaces, ? and #`);
   }
-  const fault = replacementFault(text);
+  const fault = replacementFault(text, isWhole);
   if (fault) return findings.at(field).error(FAULT, fault);
   return isWhole ? { path: text || "/" } : { prefix: text.replace(/\/+$/, "") };
 }
