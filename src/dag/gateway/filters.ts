@@ -1,8 +1,8 @@
 import type { FilterSpec, PathModifierSpec } from "../../api/index.ts";
 import { type Mirror, NO_POLICY, type Policy, quote } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
+import { replacementFault } from "../hosts/paths.ts";
 import { allowsMirror } from "../limits.ts";
-import { replacementFault } from "../paths.ts";
 import { checkHost } from "../policy/header-checks.ts";
 import { describeKind } from "../refs/reference-grants.ts";
 import { type RouteContext, resolveUpstream } from "./backends.ts";

@@ -15,9 +15,9 @@ import {
   sortTests,
   type ValueMatch,
 } from "../../model/index.ts";
-import { literalPrefix } from "../paths.ts";
 import { compareAge } from "./age.ts";
 import { namespaceOf, tenantOf } from "./members.ts";
+import { literalPrefix } from "./paths.ts";
 
 /** Which routes of a host must give way to which. */
 interface Order {

@@ -11,7 +11,7 @@ import {
   type ValueMatch,
 } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
-import { hasRegexSyntax } from "../paths.ts";
+import { hasRegexSyntax } from "../hosts/paths.ts";
 import {
   conflictBetween,
   HEADER_FAULT,

@@ -1,7 +1,7 @@
 /* The three ways in which an object becomes a member of a tree. */
 import { compareText, type FieldPath, type Match, type Member, splitObjectId } from "../../model/index.ts";
 import { firstMember } from "../hosts/members.ts";
-import { hasRegexSyntax, stemOf } from "../paths.ts";
+import { hasRegexSyntax, stemOf } from "../hosts/paths.ts";
 import type { CompiledProxy } from "./compile.ts";
 
 export function rootMember({ id, ref, fallback }: CompiledProxy): Member {

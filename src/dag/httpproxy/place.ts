@@ -1,6 +1,6 @@
 import { isDelegatedTo, type Member, NO_POLICY, type Route, unavailable } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
-import { stemOf } from "../paths.ts";
+import { stemOf } from "../hosts/paths.ts";
 import { joinConditions } from "./conditions.ts";
 import type { RootPolicy } from "./host-policy.ts";
 import { replacementFor, splitAtSlash, withNewPrefix } from "./rewrite.ts";

@@ -1,7 +1,7 @@
 import type { RouteSpec } from "../../api/index.ts";
 import type { Redirect } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
-import { replacementFault } from "../paths.ts";
+import { replacementFault } from "../hosts/paths.ts";
 import { hasControlCharacter } from "../text.ts";
 
 const FAULT = "RouteError/RequestRedirectPolicy";

@@ -1,7 +1,7 @@
 import type { RouteSpec } from "../../api/index.ts";
 import { type Match, type PathMatch, quote, type Route } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
-import { replacementFault, stemOf } from "../paths.ts";
+import { replacementFault, stemOf } from "../hosts/paths.ts";
 import type { Conditions } from "./conditions.ts";
 
 /** An empty `prefix` applies to whatever prefix the route ends up with. */

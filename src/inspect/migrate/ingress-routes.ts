@@ -1,6 +1,6 @@
 /* An IngressRoute's matches are whole paths. An HTTPProxy's are relative to the prefix of its include. */
 import { dequal } from "dequal";
-import { stemOf } from "../../dag/paths.ts";
+import { stemOf } from "../../dag/hosts/paths.ts";
 import { type FieldPath, objectId, quote, splitObjectId } from "../../model/index.ts";
 import { type Converted, convertedFrom, type Original, unlessEmpty } from "./converted.ts";
 import type { IngressRouteSpec, OldRoute, OldService } from "./ingress-route-schema.ts";

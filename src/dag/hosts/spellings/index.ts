@@ -4,7 +4,7 @@
  */
 import type { Settings } from "../../../config/index.ts";
 import { asHeld, error, type Host, isWorking, type RefusedPath, type Route } from "../../../model/index.ts";
-import { decodePath, stemOf } from "../../paths.ts";
+import { decodePath, stemOf } from "../paths.ts";
 import { copiesOf, TOO_LARGE } from "../size.ts";
 import { Allowance } from "./allowance.ts";
 import { type OpenRoute, passesPathOn, refusalsFor } from "./refusals.ts";

@@ -1,6 +1,6 @@
 /* The paths that one route must refuse, because its backend may read them as a stricter route's. */
 import type { PathMatch, RefusedPath, Route } from "../../../model/index.ts";
-import { literalPrefix, stemOf } from "../../paths.ts";
+import { literalPrefix, stemOf } from "../paths.ts";
 import {
   ANY_PARAMETER,
   canonicalPath,

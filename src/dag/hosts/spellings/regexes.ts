@@ -4,8 +4,8 @@
  */
 import { RE2JS } from "re2js";
 import type { PathMatch } from "../../../model/index.ts";
-import { decodePath, stemOf } from "../../paths.ts";
 import { regexFault } from "../../text.ts";
+import { decodePath, stemOf } from "../paths.ts";
 
 /** Python and Go decode an escaped slash before they split a path. Windows reads a backslash as a slash. */
 const SLASH = "(?:/|%2f|%5c)";

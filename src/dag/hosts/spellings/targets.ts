@@ -7,7 +7,7 @@ import {
   type PathRewrite,
   type Route,
 } from "../../../model/index.ts";
-import { literalPrefix, stemOf } from "../../paths.ts";
+import { literalPrefix, stemOf } from "../paths.ts";
 import { canonicalPath, simplified } from "./regexes.ts";
 import { type Protection, stricterThanSome } from "./strictness.ts";
 

@@ -1,6 +1,6 @@
 /* Paths as text. */
-import { type Match, quote } from "../model/index.ts";
-import { hasControlCharacter } from "./text.ts";
+import { type Match, quote } from "../../model/index.ts";
+import { hasControlCharacter } from "../text.ts";
 
 /** A prefix without trailing slashes: a rewrite treats `/app` and `/app/` as the same prefix. */
 export function stemOf(prefix: string): string {
