@@ -25,14 +25,31 @@ const LENGTH_DELIMITED = 2;
 
 /** Encodes a message as one field of a parent message. Append the result to the parent's bytes. */
 export function embed(field: number, bytes: Buffer): Buffer {
-  return Buffer.concat([
-    Buffer.from([...varint(field * 8 + LENGTH_DELIMITED), ...varint(bytes.length)]),
-    bytes,
-  ]);
+  return embedEach(field, [bytes]);
 }
 
-function varint(value: number): number[] {
-  return value < 0x80 ? [value] : [(value & 0x7f) | 0x80, ...varint(value >>> 7)];
+/** Encodes messages as the entries of a repeated field, copying each only once. */
+export function embedEach(field: number, messages: readonly Buffer[]): Buffer {
+  const tag = field * 8 + LENGTH_DELIMITED;
+  const size = messages.reduce((sum, { length }) => sum + varintSize(tag) + varintSize(length) + length, 0);
+  const joined = Buffer.allocUnsafe(size);
+  let offset = 0;
+  for (const message of messages) {
+    offset = writeVarint(joined, writeVarint(joined, offset, tag), message.length);
+    joined.set(message, offset);
+    offset += message.length;
+  }
+  return joined;
+}
+
+function varintSize(value: number): number {
+  return value < 0x80 ? 1 : 1 + varintSize(value >>> 7);
+}
+
+/** Returns the offset after it. */
+function writeVarint(target: Buffer, offset: number, value: number): number {
+  target[offset] = value < 0x80 ? value : (value & 0x7f) | 0x80;
+  return value < 0x80 ? offset + 1 : writeVarint(target, offset + 1, value >>> 7);
 }
 
 /** A Struct of strings. Its keys are sorted, because a map is encoded in the order of insertion. */

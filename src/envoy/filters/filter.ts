@@ -24,9 +24,12 @@ export interface ChainContext extends ChainPolicy {
   readonly tables: TableSet | undefined;
 }
 
-/** Where a policy is set. */
+/** All that a route's translation may know of its host. An edit to another route changes none of it. */
+export type HostOfRoute = Pick<Host, "fleet" | "name" | "spansLabels" | "policy" | "http">;
+
+/** Where a policy is set. It must be plain data: a route is encoded again only if its context differs. */
 export interface RouteContext extends ChainContext {
-  readonly host: Host;
+  readonly host: HostOfRoute;
   readonly scheme: Scheme;
   /** Absent on the virtual host. */
   readonly route?: {
@@ -34,6 +37,11 @@ export interface RouteContext extends ChainContext {
     readonly backends: readonly Backend[];
     readonly member: Member;
   };
+}
+
+/** A whole host on one listener. */
+export interface VirtualHostContext extends RouteContext {
+  readonly host: Host;
 }
 
 /** How Envoy does one job: an HTTP filter, settings of the router, or both. */

@@ -19,7 +19,7 @@ export const localRateLimit: Filter<"localRateLimit"> = {
 
 function config(
   { requests, periodSeconds, capacity, status, headers }: LocalRateLimit,
-  host: Host,
+  host: Pick<Host, "name">,
 ): Message<typeof CONFIG> {
   return {
     stat_prefix: `vhost.${host.name}`,

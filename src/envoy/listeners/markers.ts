@@ -16,7 +16,7 @@ import { any, type Message } from "../../proto/index.ts";
 import { digest } from "../../proto/resource.ts";
 import { clusterName } from "../clusters/cluster.ts";
 import type { EnvoySettings } from "../common.ts";
-import type { EnvoyRoute, RouteContext } from "../filters/filter.ts";
+import type { EnvoyRoute, VirtualHostContext } from "../filters/filter.ts";
 
 export interface Marker {
   readonly name: string;
@@ -118,22 +118,24 @@ export function markerFilters(markers: readonly Marker[]): Message<"envoy.config
   ];
 }
 
-/** An older connection gets 421, which tells a client to open a new one. */
-export function requireMarkers(routes: EnvoyRoute[], markers: readonly Marker[]): EnvoyRoute[] {
-  if (markers.length === 0) return routes;
+/** The route, for only the connections that have these markers. */
+export function requireMarkers(route: EnvoyRoute, markers: readonly Marker[]): EnvoyRoute {
+  if (markers.length === 0) return route;
   const filter_state = markers.map((marker) => ({
     key: keyOf(marker),
     string_match: marker.regex ? { safe_regex: { regex: marker.regex } } : { exact: marker.value },
   }));
+  return { ...route, match: { ...route.match, filter_state } };
+}
+
+/** The last routes of a host that needs markers. An older connection gets 421, which tells a client to open a new one. */
+export function routesAfterMarked(markers: readonly Marker[]): EnvoyRoute[] {
   const answering = (status: number): EnvoyRoute => ({ match: { prefix: "/" }, direct_response: { status } });
-  return [
-    ...[...routes, answering(404)].map((route) => ({ ...route, match: { ...route.match, filter_state } })),
-    answering(421),
-  ];
+  return markers.length === 0 ? [] : [requireMarkers(answering(404), markers), answering(421)];
 }
 
 /** The markers that a host's routes need. `context.tables` says which filter chain serves them. */
-export function markersNeeded(context: RouteContext): Marker[] {
+export function markersNeeded(context: VirtualHostContext): Marker[] {
   const { host, scheme, tables, settings } = context;
   const global = host.routes.some(({ policy }) => policy.globalExtAuth) ? globalMarkers(settings) : [];
   if (scheme === "http") return global;

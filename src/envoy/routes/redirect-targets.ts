@@ -13,7 +13,7 @@ import {
   type Scheme,
   splitObjectId,
 } from "../../model/index.ts";
-import type { EnvoyRoute, RouteContext } from "../filters/filter.ts";
+import type { EnvoyRoute, VirtualHostContext } from "../filters/filter.ts";
 
 export function namespaceOfRoute({ member }: Pick<Route, "member">): string {
   return splitObjectId(member.object).namespace;
@@ -47,7 +47,7 @@ export function allowedTargets(
 export function nameAsTarget(
   route: Route,
   redirecting: ReadonlySet<string>,
-  { host, scheme, settings }: RouteContext,
+  { host, scheme, settings }: VirtualHostContext,
 ): string | undefined {
   if (redirecting.size === 0) return undefined;
   const namespace = namespaceOfRoute(route);
@@ -87,25 +87,28 @@ const CHANGING_HEADERS = [":method", "content-length", "x-envoy-original-url"];
 
 /**
  * Envoy accepts a target by the Location as written, and then routes the new request afresh, with its path normalised.
- * So `/mine/../yours` would pass as `/mine/`. Where a host's routes are not all alike as targets, this adds routes
- * without a name, which catch the redirects whose two lookups could differ.
+ * So `/mine/../yours` would pass as `/mine/`. Where a host's routes are not all alike as targets, it needs routes
+ * without a name, which catch the redirects whose two lookups could differ. `names` are those of the host's routes.
  */
-export function withoutAmbiguousRedirects(routes: EnvoyRoute[]): EnvoyRoute[] {
-  if (!routes.some(({ name }) => name)) return routes;
-  if (new Set(routes.flatMap(({ metadata, name }) => (metadata ? [name] : []))).size === 1) return routes;
+export function hasAmbiguousRedirects(names: readonly (string | undefined)[]): boolean {
+  return names.some((name) => name !== names[0]);
+}
+
+/** The first route of a host with ambiguous redirects. */
+export function catchingAbnormalPaths(): EnvoyRoute {
   const notNormal = {
     name: ":path",
     string_match: { safe_regex: { regex: NORMAL_PATH } },
     invert_match: true,
   };
-  return [
-    catching({ prefix: "", headers: [notNormal] }),
-    ...routes.flatMap((route) => {
-      const { headers = [], runtime_fraction: _, ...match } = route.match ?? {};
-      const stable = headers.filter(({ name = "" }) => !CHANGING_HEADERS.includes(name.toLowerCase()));
-      return stable.length < headers.length ? [catching({ ...match, headers: stable }), route] : [route];
-    }),
-  ];
+  return catching({ prefix: "", headers: [notNormal] });
+}
+
+/** A route of a host with ambiguous redirects, after one that catches them if it tests a header that changes. */
+export function catchingChangedHeaders(route: EnvoyRoute): EnvoyRoute[] {
+  const { headers = [], runtime_fraction: _, ...match } = route.match ?? {};
+  const stable = headers.filter(({ name = "" }) => !CHANGING_HEADERS.includes(name.toLowerCase()));
+  return stable.length < headers.length ? [catching({ ...match, headers: stable }), route] : [route];
 }
 
 /** A request gets its answer only if the table changes between the two lookups. */

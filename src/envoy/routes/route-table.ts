@@ -28,8 +28,10 @@ export function tableHead(name: string): Buffer {
   });
 }
 
-export function tablePiece(message: VirtualHost): Buffer {
-  return embed(fieldNumber(TABLE, "virtual_hosts"), encode("envoy.config.route.v3.VirtualHost", message));
+/** Takes a virtual host, or its bytes. */
+export function tablePiece(host: VirtualHost | Buffer): Buffer {
+  const bytes = Buffer.isBuffer(host) ? host : encode("envoy.config.route.v3.VirtualHost", host);
+  return embed(fieldNumber(TABLE, "virtual_hosts"), bytes);
 }
 
 /**

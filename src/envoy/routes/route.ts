@@ -2,7 +2,6 @@ import type { Policy } from "../../model/index.ts";
 import {
   type Backend,
   backendsOf,
-  type Host,
   type PathMatch,
   type Redirect,
   type Route,
@@ -13,7 +12,7 @@ import { type Message, wrap } from "../../proto/index.ts";
 import { clusterName } from "../clusters/cluster.ts";
 import { weightScale } from "../clusters/load-balancing.ts";
 import { cookieFields } from "../filters/cookie-rewrites.ts";
-import type { EnvoyRoute, RouteContext } from "../filters/filter.ts";
+import type { EnvoyRoute, HostOfRoute, RouteContext } from "../filters/filter.ts";
 import { spellingFields } from "../filters/header-spellings.ts";
 import { headerFields } from "../filters/headers.ts";
 import { policyFields } from "../filters/index.ts";
@@ -53,11 +52,11 @@ function withOverrides(policy: Policy, overrides: Policy): Policy {
   return { ...policy, ...Object.fromEntries(Object.entries(overrides).filter(([, value]) => value)) };
 }
 
-export function redirectToHttps(route: Route, host: Host): EnvoyRoute {
+export function redirectToHttps(route: Route, host: HostOfRoute): EnvoyRoute {
   return { ...commonFields(route, host), redirect: { https_redirect: true } };
 }
 
-function commonFields(route: Route, host: Host): EnvoyRoute {
+function commonFields(route: Route, host: HostOfRoute): EnvoyRoute {
   return { match: routeMatch(route.match, host), metadata: routeMetadata(route) };
 }
 
