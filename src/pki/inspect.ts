@@ -19,6 +19,8 @@ export interface UsableKeyPair {
   readonly key: string;
   /** When the leaf expires, in milliseconds. */
   readonly notAfter: number;
+  /** The leaf's DNS names, in lower case. */
+  readonly dnsNames: readonly string[];
 }
 
 export interface UsableBundle {
@@ -54,7 +56,18 @@ export function checkKeyPair(certificatePem: string, keyPem: string): UsableKeyP
     chain: [leaf, ...certificates.filter((certificate) => certificate !== leaf)].join(""),
     key: key.export({ type: "pkcs8", format: "pem" }).toString(),
     notAfter: Date.parse(leaf.validTo),
+    dnsNames: dnsNamesOf(leaf),
   };
+}
+
+/** Clients read the common name only if there are no alternative names. */
+function dnsNamesOf({ subjectAltName, subject = "" }: X509Certificate): string[] {
+  const names = subjectAltName
+    ? subjectAltName.split(", ").filter((entry) => entry.startsWith("DNS:"))
+    : subject.split("\n").filter((entry) => entry.startsWith("CN="));
+  return names
+    .map((entry) => entry.replace(/^\w+[:=]/, "").toLowerCase())
+    .filter((name) => name.length <= 253 && /^(\*\.)?[a-z0-9][-a-z0-9]*(\.[a-z0-9][-a-z0-9]*)*$/.test(name));
 }
 
 export function checkCaBundle(pem: string): UsableBundle | Unusable {

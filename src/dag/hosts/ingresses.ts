@@ -6,6 +6,7 @@ import {
   type Https,
   isIngress,
   type Member,
+  type Problem,
   type Route,
   type TreeNode,
   warning,
@@ -22,7 +23,18 @@ import { namespaceOf } from "./members.ts";
 export interface IngressOnHost {
   readonly member: Member;
   readonly routes: readonly Route[];
-  readonly tls: Pick<Https, "at" | "termination" | "problems"> | undefined;
+  /** It is implied if its entry does not list this host, and then gives way to one that does. */
+  readonly tls:
+    | (Pick<Https, "at" | "termination" | "problems"> & { readonly isImplied?: boolean })
+    | undefined;
+  /** The problem to report if the host has no TLS. */
+  readonly withoutTls: Problem | undefined;
+  /** It has only a wildcard in `tls` here, which narrower hosts use. */
+  readonly isTlsUsedElsewhere: boolean;
+  /** On a wildcard, the estimated size of its routes. */
+  readonly size: number;
+  /** The most that it may have copied here from a wildcard. */
+  readonly maxInheritedSize: number;
   /** The limits allow the Ingress to serve plain HTTP on a host with TLS. */
   readonly mayPermitInsecure: boolean;
   /** Its namespace may not use the host, so only its ACME challenges are left. */
@@ -76,14 +88,22 @@ export function withIngresses(host: Host, unordered: readonly IngressOnHost[], r
     https,
     routes: [...challenges, ...rules.arrange([...own, ...ingressRoutes])],
     members: [...host.members, ...ingresses.map(({ member }) => member)],
-    otherNodes: [...host.otherNodes, ...ingresses.flatMap((ingress) => unusedTls(ingress, https ?? host.l4))],
+    otherNodes: [
+      ...host.otherNodes,
+      ...ingresses.flatMap((ingress) =>
+        https || host.l4 ? unusedTls(ingress, https ?? host.l4) : missingTls(ingress),
+      ),
+    ],
   };
 }
 
 /** Uses the TLS of the oldest Ingress whose certificate works. */
 function httpsOfIngresses(ingresses: readonly IngressOnHost[]): Https | undefined {
   const { member, tls } =
-    ingresses.find((ingress) => ingress.tls?.termination) ?? ingresses.find((ingress) => ingress.tls) ?? {};
+    ingresses.find((ingress) => ingress.tls?.termination && !ingress.tls.isImplied) ??
+    ingresses.find((ingress) => ingress.tls?.termination) ??
+    ingresses.find((ingress) => ingress.tls) ??
+    {};
   if (!member || !tls) return undefined;
   const { at, termination, problems } = tls;
   return {
@@ -96,11 +116,15 @@ function httpsOfIngresses(ingresses: readonly IngressOnHost[]): Https | undefine
   };
 }
 
+function missingTls({ member, withoutTls: problem }: IngressOnHost): TreeNode[] {
+  return problem ? [{ member, at: problem.at, verdict: "serving", problems: [problem] }] : [];
+}
+
 function unusedTls(
   { member, tls }: IngressOnHost,
   winner: (TreeNode & Partial<Https>) | undefined,
 ): TreeNode[] {
-  if (!tls?.termination || !winner || dequal(tls.termination, winner.termination)) return [];
+  if (!tls?.termination || tls.isImplied || !winner || dequal(tls.termination, winner.termination)) return [];
   if (winner.termination?.keyPairs[0] === tls.termination.keyPairs[0] && !isIngress(winner.member)) return [];
   const problem = warning(
     "TLSError/IgnoredField",

@@ -18,6 +18,8 @@ export interface AnnotationRow {
   readonly parse?: Parser;
 }
 
+export const ALLOW_HTTP = "kubernetes.io/ingress.allow-http";
+
 const contour = (...names: string[]): string[] => names.map((name) => CONTOUR + name);
 
 function flag(
@@ -37,7 +39,7 @@ const TABLE: readonly AnnotationRow[] = [
     controlsAccess: false,
     parse: (annotations) => ({ websocketPaths: splitList(annotations[`${CONTOUR}websocket-routes`] ?? "") }),
   },
-  { ...flag("kubernetes.io/ingress.allow-http", "false", { plainHttp: "refuse" }), controlsAccess: true },
+  { ...flag(ALLOW_HTTP, "false", { plainHttp: "refuse" }), controlsAccess: true },
   {
     ...flag("ingress.kubernetes.io/force-ssl-redirect", "true", { plainHttp: "redirect" }),
     controlsAccess: true,

@@ -5,8 +5,8 @@ import {
   CRASH_MESSAGE,
   type CrashListener,
   everyRequest,
-  type FieldPath,
   type Forward,
+  isWildcard,
   type Member,
   type ObjectRef,
   objectId,
@@ -16,21 +16,31 @@ import {
   type Route,
   refOf,
   unavailable,
+  warning,
 } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import { Findings } from "../findings.ts";
 import type { IngressOnHost } from "../hosts/ingresses.ts";
 import { firstMember } from "../hosts/members.ts";
-import { copiesOf, expandedSize, instructionsIn, MAX_SIZE, sumOf, TOO_LARGE } from "../hosts/size.ts";
+import {
+  bytesOf,
+  copiesOf,
+  expandedSize,
+  instructionsIn,
+  MAX_SIZE,
+  sumOf,
+  TOO_LARGE,
+} from "../hosts/size.ts";
 import { ANNOTATIONS } from "../inputs/options.ts";
 import { boundTimeout } from "../limits.ts";
 import { fitsOnRoutes } from "../policy/ip-filter.ts";
 import { clientRequirement, Invalid } from "../policy/layer.ts";
 import { readBackend } from "../refs/backends.ts";
-import { hasControlCharacter, regexFault } from "../text.ts";
-import { type ParsedAnnotations, readAnnotations } from "./annotations.ts";
+import { ALLOW_HTTP, type ParsedAnnotations, readAnnotations } from "./annotations.ts";
+import { isDefaultBackend } from "./inheritance.ts";
 import type { IngressOptions } from "./parser.ts";
-import { type IngressTls, readTlsEntries } from "./tls.ts";
+import { isRegex, longerPrefixesLast, pathsOf, readMatch, ruleHostsOf } from "./paths.ts";
+import { assignTls, readTlsEntries } from "./tls.ts";
 import { hostWideIn } from "./unsupported.ts";
 
 export interface CompiledIngress {
@@ -49,15 +59,25 @@ export function compileIngress(ingress: Ingress, context: Context, onCrash: Cras
     ...firstMember(id, generation),
     attachment: { namespace, prefix: "/", since: `~${creationTimestamp}`, trail: id },
   };
-  const ofAnnotations = new Findings(ANNOTATIONS);
   const paths = [...pathsOf(ingress)];
-  const options = withinSize(readAnnotations(annotations, context, ofAnnotations), paths, ofAnnotations);
   const tlsEntries = readTlsEntries(ingress, context);
+  const ruleHosts = ruleHostsOf(ingress);
+  const tls = assignTls(tlsEntries, ruleHosts);
+  const ownHosts = new Set([
+    ...[...tls.byHost.keys()].filter((host) => !tls.usedWildcards.has(host)),
+    ...ruleHosts,
+  ]);
+  const ofAnnotations = new Findings(ANNOTATIONS);
+  const options = withinSize(
+    readAnnotations(annotations, context, ofAnnotations),
+    [...paths.map(([host]) => host), ...(ingress.defaultPath ? ownHosts : [])],
+    ofAnnotations,
+  );
 
-  const routes = new Map<string, Route[]>(tlsEntries.flatMap(({ hosts }) => hosts.map((host) => [host, []])));
+  const routes = new Map<string, Route[]>([...tls.byHost.keys(), ...ruleHosts].map((host) => [host, []]));
   const instructions = instructionsIn(paths.map(([, , path]) => (isRegex(path) ? path.path : undefined)));
   const isTooLarge = expandedSize({ bytes: 0, instructions }, 1) > MAX_SIZE;
-  for (const [host, at, path] of paths) {
+  for (const [host, at, path] of longerPrefixesLast(paths)) {
     const findings = new Findings(at);
     const match =
       isTooLarge && isRegex(path)
@@ -81,63 +101,77 @@ export function compileIngress(ingress: Ingress, context: Context, onCrash: Cras
     onHost.unshift(route);
     routes.set(host, onHost);
   }
+  const problems = [ofAnnotations, ...tlsEntries, ...[...routes.values()].flat()].flatMap(
+    (one) => one.problems,
+  );
+  addDefaultBackend(routes, ownHosts);
   const hostWideAnnotation = hostWideIn(annotations);
-  const tlsOf = tlsByHost(tlsEntries);
   const ingressOn = (host: string, own: readonly Route[]): IngressOnHost => ({
     member,
     routes: own,
-    tls: tlsOf.get(host),
+    tls: tls.byHost.get(host),
+    withoutTls:
+      options.plainHttp === "refuse" && (host !== ANY_HOST || tls.byHost.size === 0)
+        ? servedNowhere(host)
+        : undefined,
+    size: isWildcard(host) ? sizeOf(own) : 0,
+    maxInheritedSize: MAX_SIZE / routes.size,
+    isTlsUsedElsewhere: tls.usedWildcards.has(host) && own.length === 0,
     hostWideAnnotation,
     mayPermitInsecure: context.limits.features.permitInsecure,
   });
   return {
     object: refOf("Ingress", ingress.metadata),
     byHost: new Map([...routes].map(([host, own]) => [host, ingressOn(host, own)])),
-    problems: [ofAnnotations, ...tlsEntries, ...[...routes.values()].flat()].flatMap(
-      ({ problems }) => problems,
-    ),
+    problems,
   };
+}
+
+/** The default backend also takes what no rule matches on the Ingress's own hosts. As an alias, it gives way in silence. */
+function addDefaultBackend(routes: Map<string, Route[]>, ownHosts: ReadonlySet<string>): void {
+  const hostless = routes.get(ANY_HOST) ?? [];
+  const written = hostless.find(isDefaultBackend);
+  if (!written || ownHosts.size === 0) return;
+  const alias = { ...written, isAlias: true };
+  routes.set(
+    ANY_HOST,
+    hostless.map((route) => (route === written ? alias : route)),
+  );
+  for (const host of ownHosts) routes.get(host)?.push(alias);
+}
+
+function servedNowhere(host: string): Problem {
+  const subject = host === ANY_HOST ? "a rule without a host" : quote(host);
+  return warning(
+    "TLSError/TLSConfigNotValid",
+    [...ANNOTATIONS, ALLOW_HTTP],
+    `refuses plain HTTP, and ${subject} has no TLS, so it gets no requests; add spec.tls or remove the annotation`,
+  );
+}
+
+function sizeOf(routes: readonly Route[]): number {
+  const instructions = instructionsIn(
+    routes.map(({ match: { path } }) => (path.kind === "regex" ? path.value : undefined)),
+  );
+  // All of an Ingress's routes have the same annotations.
+  const policyBytes = bytesOf(routes[0]?.policy);
+  const bytes = sumOf(routes, ({ match, action }) => bytesOf([match, action]) + policyBytes);
+  return expandedSize({ bytes, instructions }, 1);
 }
 
 /** The source ranges are copied to the route of each path. */
 function withinSize(
   options: ParsedAnnotations,
-  paths: readonly [host: string, ...unknown[]][],
+  hostOfEachPath: readonly string[],
   findings: Findings,
 ): ParsedAnnotations {
   const { ipFilter, ...policy } = options.policy;
-  if (
-    !ipFilter ||
-    fitsOnRoutes(
-      ipFilter,
-      sumOf(paths, ([host]) => copiesOf(host)),
-    )
-  )
-    return options;
+  if (!ipFilter || fitsOnRoutes(ipFilter, sumOf(hostOfEachPath, copiesOf))) return options;
   findings.error(
     "SpecError/TooLarge",
     `the list of source ranges, copied to each path, ${TOO_LARGE}; use fewer`,
   );
   return { ...options, policy, invalid: Invalid.at(findings.path, "this Ingress") };
-}
-
-/** For each host, the last valid `spec.tls` entry, or else the first. */
-function tlsByHost(tlsEntries: readonly IngressTls[]): Map<string, IngressTls> {
-  const best = new Map<string, IngressTls>();
-  for (const entry of tlsEntries)
-    for (const host of entry.hosts) if (entry.termination || !best.has(host)) best.set(host, entry);
-  return best;
-}
-
-export function* pathsOf({
-  defaultPath,
-  rules,
-}: Ingress): Generator<[host: string, at: FieldPath, IngressPath]> {
-  if (defaultPath) yield [ANY_HOST, ["spec", "defaultBackend"], defaultPath];
-  for (const [index, { host = ANY_HOST, paths }] of rules.entries()) {
-    for (const [place, path] of paths.entries())
-      yield [host, ["spec", "rules", index, "http", "paths", place], path];
-  }
 }
 
 function readPath(
@@ -164,32 +198,9 @@ function readPath(
     permitInsecure: plainHttp === "serve",
     ...(plainHttp === "redirect" && { forceSslRedirect: true }),
     ...(plainHttp === "refuse" && { scheme: "https" }),
-    isWidened: !path || isDefault(findings),
+    isWidened: !path || isDefaultBackend({ at: findings.path }),
     isAlias: false,
   };
-}
-
-function isDefault({ path }: Findings): boolean {
-  return path.at(-1) === "defaultBackend";
-}
-
-function isRegex({ path, pathType }: Omit<IngressPath, "backend">): boolean {
-  return pathType !== "Exact" && pathType !== "Prefix" && /[\^+*[\]%]/.test(path);
-}
-
-export function readMatch({ path, pathType }: IngressPath, findings: Findings): PathMatch | undefined {
-  const refuse = (fault: string): undefined =>
-    findings.error("RouteError/PathMatchConditionsNotValid", fault);
-  if (hasControlCharacter(path)) return refuse("contains a control character");
-  if (pathType === "Exact") return { kind: "exact", value: path };
-  if (pathType === "Prefix") {
-    const value = path.replace(/(?<!\/)\/+$/, "");
-    if (/[?#]/.test(value)) return refuse(`${quote(path)} contains ? or #, which no path does`);
-    return value === "" ? everyRequest.path : { kind: "segments", value };
-  }
-  if (!isRegex({ path, pathType })) return { kind: "prefix", value: path };
-  const fault = regexFault(path);
-  return fault ? refuse(fault) : { kind: "regex", value: path };
 }
 
 function readForward(
@@ -197,7 +208,7 @@ function readForward(
   context: Context,
   route: Findings,
 ): Forward | undefined {
-  const findings = isDefault(route) ? route : route.at("backend");
+  const findings = isDefaultBackend({ at: route.path }) ? route : route.at("backend");
   if (!target)
     return findings
       .at("resource")

@@ -31,7 +31,8 @@ export function withinGrants(
     const challenges = name === ANY_HOST ? [] : routes.filter(isChallenge);
     if (challenges.length > 0)
       byHost.set(name, { ...onHost, routes: challenges, tls: undefined, isOnlyForAcme: true });
-    const lost = routes.findLast((route) => !challenges.includes(route)) ?? tls ?? routes[0];
+    const lost =
+      routes.findLast((route) => !challenges.includes(route) && !route.isAlias) ?? tls ?? routes[0];
     notGranted.set(name, report("VirtualHostError/HostNotGranted", lost?.at ?? ["spec"], message));
   }
   return { notGranted, ...ingress, byHost };

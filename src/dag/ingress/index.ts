@@ -1,7 +1,6 @@
 import type { Ingress } from "../../api/index.ts";
 import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
 import {
-  ANY_HOST,
   type CrashListener,
   DEFAULT_FLEET,
   error,
@@ -32,8 +31,10 @@ import { classOf, INGRESS_CONTROLLER, isOurClass } from "../inputs/classes.ts";
 import type { HostPolicy } from "../policy/merge.ts";
 import type { Placement } from "../reports/placements.ts";
 import type { Displaced, SharedHostWarnings } from "../reports/shared-hosts.ts";
-import { compileIngress, pathsOf } from "./compile.ts";
+import { compileIngress } from "./compile.ts";
 import { type GrantedIngress, notGrantedProblems, withinGrants } from "./host-grants.ts";
+import { spansLabels, withInherited } from "./inheritance.ts";
+import { pathsOf, ruleHostsOf } from "./paths.ts";
 
 /** The other APIs, which take precedence over Ingresses for a hostname. */
 export interface HostOwners {
@@ -71,20 +72,30 @@ export function defineIngresses(
   const byHost = graph.group(compiled, (ingress) =>
     [...ingress.byHost].map(([name, onHost]) => [inFleet(DEFAULT_FLEET, name), onHost] as const),
   );
+  const ingressesOn = (read: Reader, wildcard: string, name: string): IngressOnHost[] =>
+    (read(byHost, inFleet(DEFAULT_FLEET, wildcard)) ?? []).filter(
+      ({ member }) => !dependencies.ownership.refusal(read, namespaceOf(member), name),
+    );
   return {
     byHost,
     defineHosts: (owners, policyOf) =>
       graph.map(byHost, (read, ingresses, hostKey) => {
         const name = splitFleetKey(hostKey).key;
-        const isTaken = owners.hasProxy(read, name) || owners.hasGateway(read, name);
-        return isTaken ? undefined : buildHost(name, ingresses, policyOf(read));
+        const isTaken = (host: string): boolean =>
+          owners.hasProxy(read, host) || owners.hasGateway(read, host);
+        if (isTaken(name)) return undefined;
+        const wildcards = { isTaken, ingressesOn: (wildcard: string) => ingressesOn(read, wildcard, name) };
+        return buildHost(name, withInherited(name, ingresses, wildcards), policyOf(read));
       }),
     wildcardBuilder:
       (policyOf) =>
       (read, { fleet, wildcard, name }) => {
-        const ingresses = (read(byHost, inFleet(fleet, wildcard)) ?? []).filter(
-          ({ member }) => !dependencies.ownership.refusal(read, namespaceOf(member), name),
-        );
+        if (fleet !== DEFAULT_FLEET) return [];
+        const wildcards = {
+          isTaken: () => false,
+          ingressesOn: (host: string) => ingressesOn(read, host, name),
+        };
+        const ingresses = withInherited(wildcard, wildcards.ingressesOn(wildcard), wildcards);
         const host = buildHost(wildcard, ingresses, policyOf(read));
         return host ? [host] : [];
       },
@@ -125,7 +136,11 @@ export function defineIngressClaims(
   return graph.map(sources.inputs.ingresses, (read, ingress) => {
     if (!isOurs(ingress, read, sources)) return undefined;
     const { metadata, tls } = ingress;
-    const hostnames = [...[...pathsOf(ingress)].map(([host]) => host), ...tls.flatMap(({ hosts }) => hosts)];
+    const hostnames = [
+      ...[...pathsOf(ingress)].map(([host]) => host),
+      ...ruleHostsOf(ingress),
+      ...tls.flatMap(({ hosts }) => hosts),
+    ];
     return {
       object: objectId("Ingress", metadata.namespace, metadata.name),
       age: ageOf(metadata),
@@ -151,14 +166,11 @@ function isOurs(
 /** Returns undefined if the Ingresses have no route for the host. */
 function buildHost(name: string, ingresses: readonly IngressOnHost[], policy: HostPolicy): Host | undefined {
   if (!ingresses.some(({ routes, isOnlyForAcme }) => routes.length > 0 && !isOnlyForAcme)) return undefined;
-  return withIngresses(emptyHost(name), ingresses, {
+  const fields = { spansLabels: spansLabels(name, ingresses), http: plainHttp(HTTP_LISTENER) };
+  return withIngresses(newHost(DEFAULT_FLEET, name, fields), ingresses, {
     policy,
     arrange: (routes) => preventBypassesAmongPeers(dropShadowed(rankRoutes(routes))),
   });
-}
-
-function emptyHost(name: string): Host {
-  return newHost(DEFAULT_FLEET, name, { spansLabels: name === ANY_HOST, http: plainHttp(HTTP_LISTENER) });
 }
 
 /** Reports the hostnames on which the Ingress is not served. */
@@ -169,20 +181,22 @@ function unservedHosts(
 ): Problem[] {
   const placed = new Set(places.map(({ host }) => host));
   const isPlacedOn = (name: string): boolean => placed.has(inFleet(DEFAULT_FLEET, name));
-  const unserved = [...ingress.byHost].flatMap(([name, { routes, tls, isOnlyForAcme }]) => {
-    const at = (routes[0] ?? tls)?.at;
-    if (!at || isOnlyForAcme || isPlacedOn(name)) return [];
-    if (hasGateway(name))
-      return error(
-        "IngressError/HostTaken",
+  const unserved = [...ingress.byHost].flatMap(
+    ([name, { routes, tls, isOnlyForAcme, isTlsUsedElsewhere }]) => {
+      const at = (routes[0] ?? tls)?.at;
+      if (!at || isOnlyForAcme || isTlsUsedElsewhere || isPlacedOn(name)) return [];
+      if (hasGateway(name))
+        return error(
+          "IngressError/HostTaken",
+          at,
+          `gets no requests for ${quote(name)}, which the Gateway on these Envoys has`,
+        );
+      return warning(
+        "TLSError/IgnoredField",
         at,
-        `gets no requests for ${quote(name)}, which the Gateway on these Envoys has`,
+        `is not used for ${quote(name)}, because no rule or default backend of this namespace serves that host`,
       );
-    return warning(
-      "TLSError/IgnoredField",
-      at,
-      `is not used for ${quote(name)}, because no Ingress has a rule with exactly that host`,
-    );
-  });
+    },
+  );
   return [...notGrantedProblems(ingress, isPlacedOn), ...unserved];
 }

@@ -23,6 +23,8 @@ type Use = "keyPair" | "caBundle" | "revocations";
 
 export interface Secrets {
   readonly keyPairs: Source<KeyPair>;
+  /** By the keys of `keyPairs`. */
+  readonly dnsNames: Source<readonly string[]>;
   readonly caBundles: Source<string>;
   /** By the keys of `caBundles`. */
   readonly trustedCas: Source<TrustedCas>;
@@ -110,6 +112,10 @@ export function defineSecrets(graph: Graph, inputs: Inputs): Secrets {
       const pair = read(checkedPairs, key);
       return pair?.ok ? { chain: pair.chain, key: pair.key } : undefined;
     }),
+    dnsNames: graph.derive((read, key) => {
+      const pair = read(checkedPairs, key);
+      return pair?.ok ? pair.dnsNames : undefined;
+    }),
     caBundles,
     trustedCas: graph.derive((read, key) => trustedIn(read(caBundles, key) ?? "")),
     keyPairHealth,
@@ -170,7 +176,7 @@ function undelegatedMessage(key: string, namespace: string): string {
 }
 
 function readKeyPair(secret: Secret | undefined): ReturnType<typeof checkKeyPair> {
-  if (secret?.isAssumed) return { ok: true, chain: "", key: "", notAfter: Infinity };
+  if (secret?.isAssumed) return { ok: true, chain: "", key: "", notAfter: Infinity, dnsNames: [] };
   const { "tls.crt": certificate = "", "tls.key": key = "" } = secret?.data ?? {};
   return shapeFault(secret, ["tls.crt", "tls.key"]) ?? checkKeyPair(certificate, key);
 }
