@@ -4,16 +4,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { COLLECTS_ON_SIGNAL, type Controller } from "../cluster/bulkhead.ts";
 import type { Cluster } from "../cluster/cluster.ts";
 import { object, service } from "../cluster/objects.ts";
-import { peakMiB, timeUntil, untilQuiet } from "./measure.ts";
-import type { Figures } from "./run.ts";
-import { clusterWith, hostOf, keyOf, pods, sliceOf, supportOf, urlOf } from "./workloads.ts";
-
-const times = <Item>(count: number, make: (n: number) => Item): Item[] =>
-  Array.from({ length: count }, (_, n) => make(n));
+import { arrivalOf, keyOf, pods, sliceOf, times, urlOf } from "./apps.ts";
+import { type Figures, peakMiB, timeUntil, untilQuiet } from "./measure.ts";
+import { clusterWith } from "./stored.ts";
 
 /** Four Envoys on one replica: what one Service's new Pods cost them, and what an unused Service does. */
 export async function withFourEnvoys(size: number): Promise<Figures> {
-  const workload = { kind: "plain", size } as const;
+  const workload = { shape: "plain", size, api: "httpproxy" } as const;
   const cluster = await clusterWith(workload);
   const controller = await cluster.controller().start();
   const envoys = times(4, () => cluster.envoy(controller));
@@ -63,7 +60,7 @@ function secrets(prefix: string, count: number, type: string, bytes: number) {
 
 /** Secrets and Services that nothing names, and a follower while Envoy's Service changes without end. */
 export async function amongClutter(size: number): Promise<Figures> {
-  const workload = { kind: "plain", size } as const;
+  const workload = { shape: "plain", size, api: "httpproxy" } as const;
   const cluster = await clusterWith(workload);
   const figures: Figures = { "peak on loading, MiB": await peakOnLoading(cluster) };
   for (const [name, added] of Object.entries({
@@ -74,12 +71,10 @@ export async function amongClutter(size: number): Promise<Figures> {
     await cluster.api.apply(...added());
     figures[`and with ${name}`] = await peakOnLoading(cluster);
   }
-  await cluster.api.apply(
-    ...times(5000 - size, (n) => service(`${keyOf(n)}-idle`)),
-    ...(await supportOf(cluster, workload, size)),
-  );
+  const [support, serving] = await arrivalOf(cluster, workload, size);
+  await cluster.api.apply(...times(5000 - size, (n) => service(`${keyOf(n)}-idle`)), ...support);
   const leader = await cluster.controller().start();
-  const [host] = await cluster.api.apply(hostOf(workload, size));
+  const [host] = await cluster.api.apply(...serving);
   figures["a new host has status, behind all the others, ms"] = await timeUntil(
     async () => (await cluster.api.get(host)).status.currentStatus === "valid",
     20,

@@ -5,9 +5,8 @@ import { stringify } from "yaml";
 import { bulkhead, type Controller } from "../cluster/bulkhead.ts";
 import { root, route, service } from "../cluster/objects.ts";
 import { sandboxFolder } from "../cluster/sandbox.ts";
-import { median } from "./measure.ts";
-import type { Figures } from "./run.ts";
-import { keyOf, sliceOf } from "./workloads.ts";
+import { keyOf, sliceOf } from "./apps.ts";
+import { type Figures, median } from "./measure.ts";
 
 async function medianTime(act: () => Promise<unknown>): Promise<number> {
   const times: number[] = [];

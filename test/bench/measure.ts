@@ -2,6 +2,20 @@ import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Program } from "../cluster/process.ts";
 
+export type Figures = Record<string, number>;
+
+const [FEWEST_SAMPLES, MOST_SAMPLES, SAMPLING_TIME] = [5, 21, 12_000];
+
+/** The median of each figure that `take` returns. A slow measure gets fewer samples. */
+export async function medians(take: (sample: number) => Promise<Figures>): Promise<Figures> {
+  const [samples, deadline] = [[] as Figures[], performance.now() + SAMPLING_TIME];
+  while (samples.length < FEWEST_SAMPLES || (samples.length < MOST_SAMPLES && performance.now() < deadline))
+    samples.push(await take(samples.length));
+  return Object.fromEntries(
+    Object.keys(samples[0]).map((name) => [name, median(samples.map((sample) => sample[name]))]),
+  );
+}
+
 export function median(values: readonly number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1];
 }

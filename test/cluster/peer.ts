@@ -14,6 +14,7 @@ export class Peer {
     private readonly cluster: Cluster,
     readonly path: string,
     private readonly config: object = {},
+    private readonly moreFlags: readonly string[] = [],
   ) {}
 
   launch(): void {
@@ -39,6 +40,7 @@ export class Peer {
       "--insecure",
       "--disable-leader-election",
       ...Object.entries(flags).map(([name, value]) => `--${name}=${value}`),
+      ...this.moreFlags,
     ]);
   }
 
