@@ -2,6 +2,7 @@
 import type { Host, Member, ObjectId } from "../../model/index.ts";
 import { newHost } from "../hosts/constructors.ts";
 import { firstMember, namespaceOf } from "../hosts/members.ts";
+import type { Size } from "../hosts/size.ts";
 import type { ActiveListener } from "./active-listeners.ts";
 import type { AttachedHostname } from "./attachment.ts";
 import type { CompiledRoute } from "./route.ts";
@@ -15,6 +16,7 @@ export interface AttachedRoute {
   readonly age: string;
   readonly rank: number;
   readonly rules: readonly Rule[];
+  readonly size: Size;
 }
 
 /** The host's key in the model. An HTTPS listener's SNI filter chain has the listener's own key. */
@@ -27,10 +29,10 @@ export function hostnamesOf({ attachments }: CompiledRoute): AttachedHostname[] 
 }
 
 export function routesByHost(route: CompiledRoute): [string, AttachedRoute][] {
-  const { id, object, age, rules } = route;
+  const { id, object, age, rules, size } = route;
   return hostnamesOf(route).map((hostname) => [
     hostKey(hostname),
-    { id, kind: object.kind, generation: object.generation, age, rank: hostname.rank, rules },
+    { id, kind: object.kind, generation: object.generation, age, rank: hostname.rank, rules, size },
   ]);
 }
 

@@ -1,7 +1,6 @@
-import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
+import type { Graph, Reader, Table } from "../../incremental/index.ts";
 import {
   ANY_HOST,
-  broaderNames,
   coveringNames,
   covers,
   type Host,
@@ -13,15 +12,13 @@ import type { WildcardBuilder, WildcardQuery } from "../hosts/placeholders.ts";
 import type { HostPolicy } from "../policy/merge.ts";
 import { type ActiveListener, misdirectedIn } from "./active-listeners.ts";
 import { type AttachedRoute, hostKey, hostnamesOf, routesByHost } from "./attached-routes.ts";
-import type { AttachedHostname } from "./attachment.ts";
 import { refusalOnGateway } from "./host-grants.ts";
 import { buildHttpHost, buildSniChain } from "./http-host.ts";
+import { defineInheritance, type HostOnListener, type Inheritance } from "./inherited-routes.ts";
 import { buildL4Host } from "./l4-host.ts";
 import { activeListenerKey, type MergedGateway } from "./merged-gateway.ts";
 import { isShared } from "./ports.ts";
 import type { CompiledRoute } from "./route.ts";
-
-type HostOnListener = Pick<AttachedHostname, "listener" | "name">;
 
 export interface HostnameOwners {
   readonly activeListeners: Table<ActiveListener>;
@@ -48,11 +45,12 @@ export function defineHosts(
     graph.distinct(routes, (route) => hostnamesOf(route).map(keyed)),
   );
   const attachedRoutes = graph.group(routes, routesByHost);
-  const sources = { attachedRoutes, owners, policyOf };
+  const inheritance = defineInheritance(graph, { hostnames, attachedRoutes, activeListeners, policyOf });
+  const sources = { inheritance, owners, policyOf };
   const hosts = graph.map(hostnames, (read, { listener: key, name }, own) => {
     const listener = read(activeListeners, key);
     if (!listener || otherOwnerOf(name, listener, read, owners)) return undefined;
-    return buildHost(listener, name, name, read(attachedRoutes, own) ?? [], { read, ...sources });
+    return buildHost(listener, name, name, inheritance.ownRoutes(read, own), { read, ...sources });
   });
   const sniChains = graph.map(graph.distinct(mergedGateways, misdirectedIn), (read, misdirected, key) => {
     const listener = read(activeListeners, key);
@@ -66,8 +64,7 @@ export function defineHosts(
 
 interface HostSources {
   readonly read: Reader;
-  /** By `hostKey`. */
-  readonly attachedRoutes: Source<readonly AttachedRoute[]>;
+  readonly inheritance: Inheritance;
   readonly owners: HostnameOwners;
   policyOf(read: Reader, listener: ActiveListener): HostPolicy;
 }
@@ -78,14 +75,17 @@ function buildHost(
   name: string,
   servedName: string,
   own: readonly AttachedRoute[],
-  { read, attachedRoutes, owners, policyOf }: HostSources,
+  { read, inheritance, owners, policyOf }: HostSources,
 ): Host | undefined {
   if (!listener.isServing && (name !== listener.hostname || listener.protocol === "HTTPS")) return undefined;
   if (listener.protocol !== "HTTP" && listener.protocol !== "HTTPS") return buildL4Host(listener, name, own);
-  const inherited = broaderNames(name)
-    .filter((broader) => covers(listener.hostname, broader))
-    .flatMap((broader) => read(attachedRoutes, hostKey({ listener: listener.key, name: broader })) ?? [])
-    .filter(({ id }) => mayAnswerFor(servedName, id, listener, read, owners));
+  const broader = inheritance.inheritedRoutes(read, listener, name, own);
+  const allowed = new Set(
+    [...new Set(broader.map(({ member }) => member.object))].filter((id) =>
+      mayAnswerFor(servedName, id, listener, read, owners),
+    ),
+  );
+  const inherited = broader.filter(({ member }) => allowed.has(member.object));
   return buildHttpHost(listener, name, own, inherited, policyOf(read, listener));
 }
 
@@ -93,16 +93,16 @@ function buildWildcard(
   { fleet, listener: envoyListener, wildcard, name }: WildcardQuery,
   sources: HostSources,
 ): Host[] {
-  const { read, attachedRoutes, owners } = sources;
+  const { read, inheritance, owners } = sources;
   const listener = coveringNames(wildcard)
     .map((hostname) =>
       read(owners.activeListeners, activeListenerKey({ fleet, name: envoyListener }, hostname)),
     )
     .find((one) => one && mayAnswerFor(name, one.owner, one, read, owners));
   if (!listener) return [];
-  const own = (read(attachedRoutes, hostKey({ listener: listener.key, name: wildcard })) ?? []).filter(
-    ({ id }) => mayAnswerFor(name, id, listener, read, owners),
-  );
+  const own = inheritance
+    .ownRoutes(read, hostKey({ listener: listener.key, name: wildcard }))
+    .filter(({ id }) => mayAnswerFor(name, id, listener, read, owners));
   const isListenersName = wildcard === listener.hostname;
   // A plain HTTP catch-all without routes leaves its requests to the Ingresses.
   const isEmptyCatchAll = wildcard === ANY_HOST && listener.protocol === "HTTP";

@@ -15,15 +15,12 @@ import { actionOf } from "./action.ts";
 import { type ActiveListener, tablesOf } from "./active-listeners.ts";
 import { type AttachedRoute, emptyHost, memberOf, ownerOf } from "./attached-routes.ts";
 
-/**
- * One name of an HTTP or HTTPS listener. Envoy picks one host for a request and looks no further, so
- * the host also has the routes of the broader names, `inherited`. They are members of their own hosts only.
- */
+/** One name of an HTTP or HTTPS listener. `inherited` are the routes of the broader names, which are members of their own hosts only. */
 export function buildHttpHost(
   listener: ActiveListener,
   name: string,
   own: readonly AttachedRoute[],
-  inherited: readonly AttachedRoute[],
+  inherited: readonly Route[],
   policy: HostPolicy,
 ): Host {
   const { envoyListener, termination } = listener;
@@ -32,18 +29,17 @@ export function buildHttpHost(
     : plainHttp(envoyListener.name);
   if (!listener.isServing) return { ...emptyHost(listener, name), http, routes: [refuseAll(listener)] };
   const members = own.map(memberOf);
-  const routes = [
-    ...own.flatMap((attached, index) => routesOf(attached, members[index] ?? memberOf(attached), listener)),
-    ...inherited.flatMap((attached) =>
-      routesOf(attached, memberOf(attached), listener).map((route) => ({ ...route, isAlias: true })),
-    ),
-  ];
+  const routes = rankRoutes(
+    own.flatMap((attached, index) => routesOf(attached, members[index] ?? memberOf(attached), listener)),
+  );
   return {
     ...emptyHost(listener, name),
     http,
     members,
     routes: preventBypassesAmongPeers(
-      dropShadowed(rankRoutes(routes)).map((route) => mergePolicy(route, policy)),
+      dropShadowed([...routes, ...inherited]).map((route) =>
+        route.isAlias ? route : mergePolicy(route, policy),
+      ),
     ),
   };
 }
@@ -67,7 +63,7 @@ export function buildSniChain(listener: ActiveListener, misdirected: readonly st
   };
 }
 
-function routesOf(
+export function routesOf(
   { kind, rules, rank, age }: AttachedRoute,
   member: Member,
   listener: ActiveListener,

@@ -2,12 +2,8 @@ import { dequal } from "dequal";
 import type { GatewayRouteSpec, Specified } from "../../api/index.ts";
 import type { Source } from "../../incremental/index.ts";
 import {
-  type Code,
   CRASH_MESSAGE,
   type CrashListener,
-  error,
-  everyRequest,
-  type FieldPath,
   idOf,
   isError,
   type ObjectId,
@@ -16,7 +12,7 @@ import {
 } from "../../model/index.ts";
 import { ageOf } from "../hosts/age.ts";
 import { chooseVersion, type Versioned } from "../hosts/fall-back.ts";
-import { HOW_TO_SHRINK, MAX_SIZE, TOO_LARGE } from "../hosts/size.ts";
+import { expandedSize, HOW_TO_SHRINK, MAX_SIZE, NO_SIZE, type Size, TOO_LARGE } from "../hosts/size.ts";
 import { readOptions } from "../inputs/options.ts";
 import { type Attachment, attach } from "./attachment.ts";
 import type { BackendTls } from "./backend-tls.ts";
@@ -24,8 +20,8 @@ import type { RouteContext } from "./backends.ts";
 import type { GatewayContext } from "./context.ts";
 import { mayControlAccess } from "./filters.ts";
 import type { Parent } from "./merged-gateway.ts";
-import { type Rule, readRule } from "./rule.ts";
-import { sizeOfRoute } from "./size.ts";
+import { heldRule, type Rule, readRule } from "./rule.ts";
+import { copiesOn, sizeOfRules } from "./size.ts";
 
 export interface CompileContext extends GatewayContext {
   readonly parents: Source<Parent>;
@@ -37,6 +33,8 @@ export interface CompileContext extends GatewayContext {
 interface Version {
   readonly attachments: readonly Attachment[];
   readonly rules: readonly Rule[];
+  /** Of one copy of its rules. */
+  readonly size: Size;
   /** The Services that a BackendTLSPolicy may apply to, by `namespace/name`. */
   readonly services: readonly string[];
 }
@@ -78,7 +76,8 @@ function compileVersion(
   const mayOriginateTls =
     kind === "HTTPRoute" || kind === "GRPCRoute" || attachments.some(({ terminates }) => terminates);
   const ruleContext: RouteContext = { ...context, mayOriginateTls, services: new Set() };
-  const isTooLarge = sizeOfRoute(rules, attachments) > MAX_SIZE;
+  const size = sizeOfRules(rules);
+  const isTooLarge = expandedSize(size, copiesOn(attachments)) > MAX_SIZE;
   const compiled = rules.map((rule, index) => {
     const at = ["spec", "rules", index];
     if (isTooLarge) return heldRule(at, "SpecError/TooLarge", `the route ${TOO_LARGE}; ${HOW_TO_SHRINK}`);
@@ -89,17 +88,11 @@ function compileVersion(
       return heldRule(at, "SpecError/InternalError", CRASH_MESSAGE);
     }
   });
-  return { attachments, rules: compiled, services: [...ruleContext.services] };
-}
-
-function heldRule(at: FieldPath, code: Code, message: string): Rule {
   return {
-    at,
-    matches: [{ match: everyRequest, grpcMethod: 0, isWidened: true }],
-    targets: [],
-    timing: {},
-    verdict: "held",
-    problems: [error(code, at, message)],
+    attachments,
+    rules: compiled,
+    size: isTooLarge ? NO_SIZE : size,
+    services: [...ruleContext.services],
   };
 }
 

@@ -1,7 +1,10 @@
 /* Compiles one rule of a route of any kind, independently of its listeners. */
 import type { BackendRefSpec, RuleSpec } from "../../api/index.ts";
 import {
+  type Code,
   concernOf,
+  error,
+  everyRequest,
   type FieldPath,
   type HeaderPolicy,
   isError,
@@ -131,4 +134,16 @@ function verdictOf(targets: readonly Target[], findings: Findings): Verdict {
   if (!findings.hasError)
     findings.warn("GatewayError/NoBackends", "has no backend with a weight, so it refuses its traffic");
   return "held";
+}
+
+/** For a rule whose matches were not read. */
+export function heldRule(at: FieldPath, code: Code, message: string): Rule {
+  return {
+    at,
+    matches: [{ match: everyRequest, grpcMethod: 0, isWidened: true }],
+    targets: [],
+    timing: {},
+    verdict: "held",
+    problems: [error(code, at, message)],
+  };
 }

@@ -1,9 +1,19 @@
 import type { RuleMatchSpec, RuleSpec } from "../../api/index.ts";
-import { bytesOf, bytesOfSpellings, copiesOf, expandedSize, instructionsIn, sumOf } from "../hosts/size.ts";
+import { bytesOf, bytesOfSpellings, copiesOf, instructionsIn, type Size, sumOf } from "../hosts/size.ts";
 import type { Attachment } from "./attachment.ts";
 
-/** A rule is built for each of its matches and backends, under each name on each listener. */
-export function sizeOfRoute(rules: readonly RuleSpec[], attachments: readonly Attachment[]): number {
+/** A route is built under each name on each listener. */
+export function copiesOn(attachments: readonly Attachment[]): number {
+  return (
+    sumOf(
+      attachments.flatMap(({ hostnames }) => hostnames),
+      ({ name }) => copiesOf(name),
+    ) || 1
+  );
+}
+
+/** A rule is built for each of its matches and backends. */
+export function sizeOfRules(rules: readonly RuleSpec[]): Size {
   const ofRules = sumOf(rules, ({ matches = [], backendRefs, ...shared }) => {
     // A backend in another namespace may get fewer of the rule's header edits, and then has an action of its own.
     const editsHeaders = shared.filters?.some(({ requestHeaderModifier }) => requestHeaderModifier);
@@ -14,9 +24,8 @@ export function sizeOfRoute(rules: readonly RuleSpec[], attachments: readonly At
     const ofShared = bytesOf(shared) + spellingsIn(shared);
     return bytesOf(matches) * actions + (matches.length || 1) * (ofBackends + ofShared * actions);
   });
-  const hostnames = attachments.flatMap((attachment) => attachment.hostnames);
   const instructions = instructionsIn(rules.flatMap(({ matches = [] }) => matches.flatMap(regexesIn)));
-  return expandedSize({ bytes: ofRules, instructions }, sumOf(hostnames, ({ name }) => copiesOf(name)) || 1);
+  return { bytes: ofRules, instructions };
 }
 
 function spellingsIn({ filters = [] }: Pick<RuleSpec, "filters">): number {

@@ -20,6 +20,8 @@ export interface Size {
   readonly instructions: number;
 }
 
+export const NO_SIZE: Size = { bytes: 0, instructions: 0 };
+
 /** Bytes charged for a regex instruction: to compile it once here, and to keep each copy in Envoy. */
 const [TO_COMPILE, TO_KEEP] = [64, 8];
 
