@@ -133,7 +133,7 @@ function readKinds({ protocol, allowedRoutes }: ListenerSpec, findings: Findings
   return [...new Set(kinds)];
 }
 
-/** Returns undefined if any certificate is invalid, since clients of its hostnames would get the wrong certificate. */
+/** A certificate that cannot be used is left out. Returns undefined if none is left. */
 function readTermination(
   { tls, port, protocol }: ListenerSpec,
   frontend: FrontendTls,
@@ -159,7 +159,7 @@ function readTermination(
     );
   }
   const { minimumVersion, maximumVersion } = context.settings.envoy.tls;
-  if (certificates.hasError) return undefined;
+  if (keyPairs.length === 0) return undefined;
   return {
     keyPairs: [...new Set(keyPairs)],
     clientValidation: clients?.validation,
