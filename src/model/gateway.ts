@@ -29,6 +29,8 @@ export interface ListenerReport {
   /** Includes the reasons why it is not accepted. */
   readonly problems: readonly Problem[];
   readonly isServing: boolean;
+  /** Another TLS listener on its port has a hostname that overlaps its own. */
+  readonly hasOverlappingTls: boolean;
 }
 
 export interface GatewayReport {

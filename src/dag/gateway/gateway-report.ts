@@ -94,5 +94,6 @@ function reportOnListener(
     notAccepted,
     problems: [...problems, ...held.map(({ code, message }) => error(code, at, message))],
     isServing: isServing(listener) && held.length === 0,
+    hasOverlappingTls: listener.hasOverlappingTls ?? false,
   };
 }

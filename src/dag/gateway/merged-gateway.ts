@@ -14,11 +14,13 @@ import { byAge } from "../hosts/age.ts";
 import type { CompiledGateway, CompiledListenerSet } from "./gateway.ts";
 import type { CompiledListener } from "./listener.ts";
 import { refuseConflicts, refused, reservesPort } from "./listener-conflicts.ts";
+import { overlappingAmong } from "./overlapping-tls.ts";
 import { isShared, Ports } from "./ports.ts";
 
 export interface PlacedListener extends CompiledListener {
   /** Undefined if the listener has reserved no port. */
   readonly envoyListener: Listener | undefined;
+  readonly hasOverlappingTls?: boolean;
 }
 
 export interface MergedGateway {
@@ -55,8 +57,14 @@ export function mergeGateway(
   const listeners = new Map(
     [gateway, ...inOrder].map(({ object }) => [idOf(object), [] as PlacedListener[]]),
   );
-  for (const listener of refuseConflicts([gateway, ...inOrder].map((owner) => owner.listeners))) {
-    listeners.get(idOf(listener.owner))?.push(place(listener, ports, settings, proxyOwning));
+  const placed = refuseConflicts([gateway, ...inOrder].map((owner) => owner.listeners)).map((listener) =>
+    place(listener, ports, settings, proxyOwning),
+  );
+  const overlapping = overlappingAmong(placed);
+  for (const listener of placed) {
+    listeners
+      .get(idOf(listener.owner))
+      ?.push(overlapping.has(listener) ? { ...listener, hasOverlappingTls: true } : listener);
   }
   return { gateway, sets: inOrder, listeners };
 }

@@ -4,7 +4,15 @@ import { listSome } from "../budget.ts";
 import { type DesiredCondition, describeFaults, fromFaults, resolvedRefs } from "../conditions.ts";
 import { condition, fromProblem, mergeLimited, withWarnings } from "./conditions.ts";
 
-const TYPES = ["Accepted", "Programmed", "ResolvedRefs", "Conflicted"];
+const TYPES = ["Accepted", "Programmed", "ResolvedRefs", "Conflicted", "OverlappingTLSConfig"];
+
+/** It names no other listener, which may be another team's, and so it is not written again as those come and go. */
+const OVERLAPPING = condition(
+  "OverlappingTLSConfig",
+  true,
+  "OverlappingHostnames",
+  "Its hostname overlaps that of another listener on its port. A client that reuses a connection for both may get 421",
+);
 
 /** `isLive` is false while the Gateway is not accepted. */
 export function listenerStatuses(
@@ -33,7 +41,7 @@ export function describeNotServing(listeners: readonly ListenerReport[]): string
 }
 
 function listenerConditions(
-  { notAccepted, problems, isServing }: ListenerReport,
+  { notAccepted, problems, isServing, hasOverlappingTls }: ListenerReport,
   isLive: boolean,
 ): DesiredCondition[] {
   const conflict = notAccepted.find(
@@ -54,5 +62,6 @@ function listenerConditions(
     conflict
       ? fromProblem("Conflicted", true, conflict)
       : condition("Conflicted", false, "NoConflicts", "No other listener is in its way"),
+    ...(hasOverlappingTls ? [OVERLAPPING] : []),
   ];
 }
