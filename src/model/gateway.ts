@@ -1,5 +1,5 @@
 /* The reports on Gateway API objects, from which their status and each Gateway's Pods are built. */
-import type { GatewayParametersSpec, ParentRef } from "../api/index.ts";
+import type { GatewayParametersSpec, ParentRef, PortUse } from "../api/index.ts";
 import type { ObjectRef } from "./object.ts";
 import type { Problem } from "./problem.ts";
 import type { Recording, Report } from "./report.ts";
@@ -20,7 +20,7 @@ export interface ClassReport {
   readonly releases: readonly string[];
 }
 
-export interface ListenerReport {
+export interface ListenerReport extends PortUse {
   readonly name: string;
   readonly kinds: readonly string[];
   readonly attachedRoutes: number;

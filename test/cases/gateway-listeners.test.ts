@@ -1,5 +1,6 @@
 /* What Gateway API's specification asks of Gateways, ListenerSets and their listeners. */
 import { expect, test } from "vitest";
+import { defaultSettings } from "../../src/config/index.ts";
 import { createCa } from "../../src/pki/issue.ts";
 import {
   gateway,
@@ -63,4 +64,95 @@ test("TLS listeners of one port whose hostnames overlap say so, across ListenerS
   expect(overlapping()).toEqual([]);
   statuses.apply(sharedGateway(...apart, httpsListener(undefined, "tls")));
   expect(overlapping()).toEqual(marked("h.test", "https", "a.shop.h.test"));
+});
+
+const accepted = (statuses: GatewayStatuses, ...objects) =>
+  objects.map((object) =>
+    Object.values(statuses.listenersOf(object))
+      .map(({ Accepted }) => Accepted)
+      .join(),
+  );
+const OK = "True/Accepted";
+
+test.for([
+  ["TCP where the Gateway has HTTP", [listener("HTTP", 80)], listener("TCP", 80), "ProtocolConflict"],
+  ["the port that Envoy uses for 80", [listener("HTTP", 80)], listener("HTTP", 10_080), "PortUnavailable"],
+  [
+    "a port on which the Gateway's protocols conflict",
+    [listener("HTTP", 80), listener("TCP", 80)],
+    listener("TCP", 80),
+    "HostnameConflict",
+  ],
+  [
+    "a hostname that the Gateway has twice",
+    [
+      httpsListener("h.test", "tls"),
+      listener("TLS", 443, { hostname: "h.test", tls: { mode: "Passthrough" } }),
+    ],
+    httpsListener("h.test", "tls"),
+    "HostnameConflict",
+  ],
+])("a ListenerSet that is older than its Gateway does not get %s", ([, own, asked, reason]) => {
+  const set = listenerSet("old/set", asked);
+  const statuses = new GatewayStatuses([
+    secret("web"),
+    secret("old"),
+    set,
+    sharedGateway(listener("HTTP", 81), ...own),
+  ]);
+  expect(accepted(statuses, set)).toEqual([`False/${reason}`]);
+});
+
+test.for(
+  [
+    [httpsListener("b.test", "tls"), listener("TCP", 443), "ProtocolConflict"],
+    [httpsListener("b.test", "tls"), listener("HTTP", 443), "ProtocolConflict"],
+    [httpsListener("b.test", "tls"), listener("TCP", 10_443), "PortUnavailable"],
+    [listener("TCP", 5432), listener("HTTP", 5432), "ProtocolConflict"],
+    [listener("TCP", 5432), listener("TCP", 5432), "HostnameConflict"],
+    [listener("UDP", 53), listener("UDP", 53), "HostnameConflict"],
+  ].map(([serving, asked, reason]) => ({ serving, asked, reason })),
+)(
+  "an older ListenerSet that adds $asked.name takes nothing from another namespace's $serving.protocol",
+  ({ serving, asked, reason }) => {
+    const [older, younger] = [listenerSet("a/set", listener("HTTP", 81)), listenerSet("b/set", serving)];
+    const statuses = new GatewayStatuses([secret("b"), sharedGateway(listener("HTTP", 80)), older, younger]);
+    expect(accepted(statuses, older, younger)).toEqual([OK, OK]);
+
+    // The listener keeps its name, and with it a status that says Accepted.
+    const before = statuses.offline.output().resources;
+    statuses.apply(
+      listenerSet("a/set", listener("HTTP", 81, { name: "kept" }), { ...asked, name: "http-81" }),
+    );
+    expect(statuses.offline.output().resources).toEqual(before);
+    expect(accepted(statuses, older, younger)).toEqual([`${OK},False/${reason}`, OK]);
+
+    statuses.apply(listenerSet("b/set", { ...serving, name: "renamed" }));
+    expect(accepted(statuses, older, younger)).toEqual([`${OK},False/${reason}`, OK]);
+    statuses.delete(younger);
+    expect(accepted(statuses, older)).toEqual([`${OK},${OK}`]);
+  },
+);
+
+test("the older ListenerSet gets a port that neither has yet, and any port within one namespace", () => {
+  const edge = sharedGateway(listener("HTTP", 80));
+  const [older, younger] = [
+    listenerSet("a/set", listener("TCP", 81)),
+    listenerSet("b/set", listener("HTTP", 81)),
+  ];
+  const sibling = listenerSet("a/sibling", listener("HTTP", 82));
+  const statuses = new GatewayStatuses([edge, older, younger, sibling]);
+  expect(accepted(statuses, older, younger, sibling)).toEqual([OK, "False/ProtocolConflict", OK]);
+  statuses.apply(listenerSet("a/set", listener("TCP", 82)));
+  expect(accepted(statuses, older, younger, sibling)).toEqual([OK, OK, "False/ProtocolConflict"]);
+});
+
+test("on the Envoys of HTTPProxies, a listener that cannot have 443 keeps no other from it", () => {
+  const settings = { ...defaultSettings, gateway: { ...defaultSettings.gateway, bound: "web/edge" } };
+  const sets = [
+    listenerSet("a/set", listener("TCP", 443)),
+    listenerSet("b/set", httpsListener("b.test", "tls")),
+  ];
+  const statuses = new GatewayStatuses([secret("b"), sharedGateway(listener("HTTP", 80)), ...sets], settings);
+  expect(accepted(statuses, ...sets)).toEqual(["False/PortUnavailable", OK]);
 });

@@ -85,10 +85,12 @@ function reportOnListener(
   read: Reader,
   { attachedRoutes, holds }: ListenerReportSources,
 ): ListenerReport {
-  const { owner, name, at, kinds, notAccepted, problems, envoyListener, hostname } = listener;
+  const { owner, name, port, protocol, at, kinds, notAccepted, problems, envoyListener, hostname } = listener;
   const held = (envoyListener && read(holds, activeListenerKey(envoyListener, hostname))) ?? [];
   return {
     name,
+    port,
+    protocol,
     kinds,
     attachedRoutes: read(attachedRoutes, parentListenerKey(idOf(owner), name)) ?? 0,
     notAccepted,

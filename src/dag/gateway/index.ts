@@ -1,3 +1,4 @@
+import { objectKey } from "../../api/index.ts";
 import type { Graph, Source, Table } from "../../incremental/index.ts";
 import {
   type ClassReport,
@@ -160,7 +161,13 @@ function defineMergedGateways(
   });
   const setsByGateway = graph.group(sets, (set) => [[set.gateway, set]]);
   const mergedGateways = graph.map(gateways, (read, gateway, key) =>
-    mergeGateway(gateway, read(setsByGateway, key) ?? [], settings, (name) => proxyOwning(read, name)),
+    mergeGateway(
+      gateway,
+      read(setsByGateway, key) ?? [],
+      settings,
+      (name) => proxyOwning(read, name),
+      ({ namespace, name }) => read(inputs.listenerSets, objectKey(namespace, name))?.acceptedPorts ?? [],
+    ),
   );
   return { mergedGateways, sets };
 }

@@ -63,7 +63,10 @@ export function familyOf({ protocol }: Pick<CompiledListener, "protocol">): "htt
   return ({ HTTP: "http", HTTPS: "https", TLS: "https", TCP: "tcp", UDP: "udp" } as const)[protocol ?? "TCP"];
 }
 
-function checkConflicts(listener: CompiledListener, others: readonly CompiledListener[]): CompiledListener {
+export function checkConflicts(
+  listener: CompiledListener,
+  others: readonly CompiledListener[],
+): CompiledListener {
   if (!reservesPort(listener)) return listener;
   const onSamePort = others.filter((other) => portKey(other) === portKey(listener));
   const otherProtocol = onSamePort.find((other) => familyOf(other) !== familyOf(listener));

@@ -1,5 +1,6 @@
 /* A Gateway with its ListenerSets: their listeners are checked for conflicts and mapped to Envoy listeners. */
 
+import type { PortUse } from "../../api/index.ts";
 import type { Settings } from "../../config/settings.ts";
 import {
   ANY_HOST,
@@ -8,6 +9,7 @@ import {
   inFleet,
   type Listener,
   type ObjectId,
+  type ObjectRef,
   type PublishedPort,
 } from "../../model/index.ts";
 import { byAge } from "../hosts/age.ts";
@@ -15,6 +17,7 @@ import type { CompiledGateway, CompiledListenerSet } from "./gateway.ts";
 import type { CompiledListener } from "./listener.ts";
 import { refuseConflicts, refused, reservesPort } from "./listener-conflicts.ts";
 import { overlappingAmong } from "./overlapping-tls.ts";
+import { refuseKeptPorts } from "./port-owners.ts";
 import { isShared, Ports } from "./ports.ts";
 
 export interface PlacedListener extends CompiledListener {
@@ -51,14 +54,16 @@ export function mergeGateway(
   sets: readonly CompiledListenerSet[],
   settings: Settings,
   proxyOwning: (name: string) => string | undefined,
+  acceptedPortsOf: (set: ObjectRef) => readonly PortUse[],
 ): MergedGateway {
   const inOrder = sets.toSorted(byAge);
   const ports = new Ports(gateway.fleet, settings.envoy);
   const listeners = new Map(
     [gateway, ...inOrder].map(({ object }) => [idOf(object), [] as PlacedListener[]]),
   );
-  const placed = refuseConflicts([gateway, ...inOrder].map((owner) => owner.listeners)).map((listener) =>
-    place(listener, ports, settings, proxyOwning),
+  const ofSets = inOrder.map((set) => set.listeners);
+  const placed = refuseConflicts(refuseKeptPorts(gateway.listeners, ofSets, ports, acceptedPortsOf)).map(
+    (listener) => place(listener, ports, settings, proxyOwning),
   );
   const overlapping = overlappingAmong(placed);
   for (const listener of placed) {

@@ -24,20 +24,17 @@ export class Ports {
     for (const port of reserved) this.taken.set(portKey({ protocol: "TCP", port }), 0);
   }
 
-  /** Returns the Envoy listener, or the reason why there can be none. */
+  /** Returns the Envoy listener, or the reason why there can be none. The listener has passed `refuseKeptPorts`. */
   allocate(written: CompiledListener): Listener | string {
     const { fleet, settings } = this;
     const protocol = familyOf(written);
-    const shared =
-      fleet === DEFAULT_FLEET && protocol !== "udp" ? sharedListeners.get(written.port) : undefined;
+    const shared = this.sharedListenerOf(written);
     if (shared) {
-      if (shared.protocol !== protocol)
-        return `is for ${shared.protocol} on the Envoys that HTTPProxies share`;
       const { address, port } = settings[shared.protocol];
       return { fleet, ...shared, label: shared.name, address, port };
     }
     const port = this.targetOf(written.port);
-    const name = portKey({ ...written, port });
+    const name = this.targetKeyOf(written);
     if ((this.taken.get(name) ?? written.port) !== written.port)
       return `needs Envoy's port ${port}, which is in use; choose another`;
     this.taken.set(name, written.port);
@@ -52,6 +49,16 @@ export class Ports {
     };
   }
 
+  /** Listeners with the same key need the same port of Envoy. */
+  targetKeyOf({ protocol, port }: CompiledListener): string {
+    return portKey({ protocol, port: this.targetOf(port) });
+  }
+
+  /** The Envoy listener of HTTPProxies that has this listener's port, if one does. */
+  sharedListenerOf({ protocol, port }: CompiledListener): SharedListener | undefined {
+    return this.fleet === DEFAULT_FLEET && protocol !== "UDP" ? sharedListeners.get(port) : undefined;
+  }
+
   private targetOf(port: number): number {
     if (this.fleet !== DEFAULT_FLEET) return port < 1024 ? port + 10_000 : port;
     // A Service that was written for Contour's Envoys expects these.
@@ -60,7 +67,12 @@ export class Ports {
   }
 }
 
-const sharedListeners = new Map<number, { readonly name: string; readonly protocol: "http" | "https" }>([
+interface SharedListener {
+  readonly name: string;
+  readonly protocol: "http" | "https";
+}
+
+const sharedListeners = new Map<number, SharedListener>([
   [80, { name: HTTP_LISTENER, protocol: "http" }],
   [443, { name: HTTPS_LISTENER, protocol: "https" }],
 ]);

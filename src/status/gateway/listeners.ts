@@ -1,4 +1,4 @@
-import { type Fields, fieldsOf, GATEWAY_GROUP, itemsOf } from "../../api/index.ts";
+import { acceptedPortMessage, type Fields, fieldsOf, GATEWAY_GROUP, itemsOf } from "../../api/index.ts";
 import { isError, type ListenerReport } from "../../model/index.ts";
 import { listSome } from "../budget.ts";
 import { type DesiredCondition, describeFaults, fromFaults, resolvedRefs } from "../conditions.ts";
@@ -40,10 +40,8 @@ export function describeNotServing(listeners: readonly ListenerReport[]): string
   return notServing.length > 0 ? `These listeners do not serve: ${listSome(notServing, 10)}` : undefined;
 }
 
-function listenerConditions(
-  { notAccepted, problems, isServing, hasOverlappingTls }: ListenerReport,
-  isLive: boolean,
-): DesiredCondition[] {
+function listenerConditions(listener: ListenerReport, isLive: boolean): DesiredCondition[] {
+  const { notAccepted, problems, isServing, hasOverlappingTls } = listener;
   const conflict = notAccepted.find(
     ({ code }) => code === "GatewayError/HostnameConflict" || code === "GatewayError/ProtocolConflict",
   );
@@ -56,7 +54,7 @@ function listenerConditions(
       : condition("Programmed", false, "Pending", "The Gateway is not accepted");
   };
   return [
-    withWarnings(fromFaults("Accepted", notAccepted, "The listener has its port and name"), problems),
+    withWarnings(fromFaults("Accepted", notAccepted, acceptedPortMessage(listener)), problems),
     programmed(),
     resolvedRefs(problems),
     conflict
