@@ -51,7 +51,7 @@ export interface HealthCheck {
     | undefined;
 }
 
-/** Envoy acknowledges no cluster, and a new Envoy does not start, while any cluster waits for its first probes. */
+/** An Envoy that loses its controller while a cluster waits for its first probes acknowledges no cluster until they end. */
 export const LONGEST_PROBE = 30_000;
 
 /** The timeout that Envoy gets. The cluster's name depends on the one that was written. */

@@ -25,8 +25,18 @@ export interface Resource extends ResourceName {
   readonly body: Buffer;
   /** Resources that must follow it on the stream before it can be used. */
   readonly companions?: readonly ResourceName[];
-  /** How many milliseconds it may take to warm after those, when healthy. */
-  readonly warmsFor?: number | undefined;
+  readonly warming?: SlowWarming | undefined;
+}
+
+/** Of a cluster that also waits for a DNS answer or its first health probes. */
+export interface SlowWarming {
+  readonly namespace: string;
+  /** How many milliseconds that wait can take. */
+  readonly maxTime: number;
+  /** Turns the cluster's body into one that does not wait for DNS. */
+  readonly withoutWaiting: (cluster: Buffer) => Buffer;
+  /** Turns the body of its endpoints into one that ends the wait for probes. Absent for a DNS name. */
+  readonly padEndpoints: ((endpoints: Buffer) => Buffer) | undefined;
 }
 
 export function digest(content: Buffer | string): string {

@@ -38,11 +38,12 @@ export class Outbox {
     return this.counts.get(type) ?? 0;
   }
 
-  send(response: Omit<Response, "sentAt">): void {
+  /** Envoy gets `written`, and its answer counts for the response's own items. */
+  send(response: Omit<Response, "sentAt">, written = response.items): void {
     const nonce = String(++this.lastNonce);
     this.unanswered.set(nonce, { ...response, sentAt: performance.now() });
     this.counts.set(response.type, this.count(response.type) + 1);
-    this.wire.write(response.type, nonce, response.items);
+    this.wire.write(response.type, nonce, written);
   }
 
   take(nonce: string): Response | undefined {

@@ -58,14 +58,16 @@ test("nothing is written while the connection is full, and then only the latest 
 test("however long a cluster waits for DNS, no cluster is removed on suspicion", () => {
   vi.useFakeTimers({ toFake: ["performance"] });
   onTestFinished(() => void vi.useRealTimers());
-  const removalsBeside = (warmsFor) => {
+  const lookup = { namespace: "a", maxTime: 30_000, withoutWaiting: (body) => body };
+  const removalsBeside = (warming) => {
     const removed = [];
     const write = (_type, _nonce, items) => removed.push(...items.filter(({ resource }) => !resource));
-    const { stream, change } = streamOn({ isWritable: true, write }, "cluster", { warmsFor });
+    const { stream, change } = streamOn({ isWritable: true, write }, "cluster", { warming });
+    stream.receive({ type: "listener", subscribe: ["none"], unsubscribe: [], initialVersions: {} });
     change();
     vi.advanceTimersByTime(600_000);
     stream.tick();
     return removed.length;
   };
-  expect([removalsBeside(30_000), removalsBeside(undefined)]).toEqual([0, 1]);
+  expect([removalsBeside(lookup), removalsBeside(undefined)]).toEqual([0, 1]);
 });

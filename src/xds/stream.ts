@@ -1,7 +1,14 @@
-import { createResource, type ResourceName, type ResourceType, resourceKey } from "../proto/resource.ts";
+import {
+  createResource,
+  type Resource,
+  type ResourceName,
+  type ResourceType,
+  resourceKey,
+} from "../proto/resource.ts";
 import { Outbox, type Response } from "./outbox.ts";
 import { Resumption } from "./resumption.ts";
 import { Retirement } from "./retirement.ts";
+import { endpointsOf, SlowClusters } from "./slow-clusters.ts";
 import { type Item, REMOVED, type ResourceState, Subscription } from "./subscription.ts";
 import { type Nack, type Peer, type ResourceView, UNKNOWN_VERSION } from "./view.ts";
 import { LATE_AFTER, WarmingWatch } from "./warming.ts";
@@ -32,6 +39,7 @@ export class EnvoyStream {
   private readonly outbox: Outbox;
   private readonly retirement = new Retirement();
   private readonly warming: WarmingWatch;
+  private readonly slowClusters: SlowClusters;
   private readonly resumption: Resumption;
   private isFlushScheduled = false;
   private isClosed = false;
@@ -53,6 +61,11 @@ export class EnvoyStream {
     >;
     this.outbox = new Outbox(wire);
     this.warming = new WarmingWatch(this.outbox, warmingTimeout);
+    this.slowClusters = new SlowClusters(this.subscriptions.cluster, this.outbox, view, {
+      send: (item, variant) => this.deliver("cluster", [item], variant),
+      flashEndpoints: (cluster, change) => this.flashEndpoints(cluster, change),
+      confirmed: () => observer.answered(),
+    });
     this.resumption = new Resumption(this.subscriptions, this.outbox, view);
   }
 
@@ -83,6 +96,7 @@ export class EnvoyStream {
   hasAcked({ type, name }: ResourceName, since: number): boolean {
     const current = this.view.get({ type, name });
     if (!current) return true;
+    if (type === "cluster" && this.slowClusters.isUnconfirmed(name)) return false;
     const state = this.subscriptions[type].states.get(name);
     if (state?.accepted === undefined) return false;
     return state.acceptedAsOf >= since || (state.inFlight === 0 && state.accepted === current.version);
@@ -128,7 +142,9 @@ export class EnvoyStream {
     const subscription = this.subscriptions[request.type];
     const resumes = !subscription.isStarted && Object.keys(request.initialVersions).length > 0;
     const opensStream = SEND_ORDER.every((type) => !this.subscriptions[type].isStarted);
-    subscription.apply(request);
+    const initialVersions =
+      request.type === "cluster" ? this.slowClusters.adopt(request.initialVersions) : request.initialVersions;
+    subscription.apply({ ...request, initialVersions });
     this.resumption.isResumed ||= resumes;
     if (resumes && opensStream) this.resumption.gather(request.type);
 
@@ -157,11 +173,15 @@ export class EnvoyStream {
   flush(): void {
     if (this.isClosed || this.resumption.isGathering) return;
     if (this.isEnvoy) this.resumption.subscribeIfCdsIsPaused();
+    if (this.subscriptions.listener.isStarted) this.slowClusters.endInitialization();
+    this.slowClusters.advance();
     for (const type of SEND_ORDER) {
       while (this.outbox.hasRoom && this.maySend(type)) {
-        const items = this.subscriptions[type].takeNext();
-        if (!items) break;
-        this.deliver(type, items);
+        const isOwed = this.subscriptions[type].owesFirstResponse;
+        const due = this.subscriptions[type].takeNext();
+        if (!due) break;
+        const items = type === "cluster" ? this.withoutSlowClusters(due) : due;
+        if (isOwed || items.length > 0) this.deliver(type, items);
       }
     }
   }
@@ -175,6 +195,7 @@ export class EnvoyStream {
     // Removing a stuck cluster is the only way to make Envoy answer again. One from an earlier stream cannot be identified.
     const stuck = this.subscriptions.cluster.isAssumed ? undefined : this.warming.findStuck();
     if (stuck) this.removeClusters(stuck.items.map((item) => item.name));
+    this.slowClusters.tick();
     this.unblockInit();
     this.flush();
   }
@@ -202,15 +223,34 @@ export class EnvoyStream {
   }
 
   private maySend(type: ResourceType): boolean {
+    if (type === "listener" && this.slowClusters.delaysStart) return false;
     // A listener that is replaced while it warms never serves, so each gets to finish first.
     if (type !== "listener" || this.subscriptions.listener.owesFirstResponse) return true;
     return this.isWarm && this.outbox.count("listener") === 0;
   }
 
-  private deliver(type: ResourceType, items: readonly Item[]): void {
-    this.send(type, items);
+  private withoutSlowClusters(items: readonly Item[]): readonly Item[] {
+    const { cluster, listener } = this.subscriptions;
+    // While we do not know which clusters Envoy has, each must go as it is, so that Envoy skips those that it has.
+    if (!this.isEnvoy || cluster.isAssumed) return items;
+    return this.slowClusters.admit(items, !this.isResumed && !listener.isStarted);
+  }
+
+  private flashEndpoints(cluster: Resource, change: (body: Buffer) => Buffer): void {
+    const real = this.view.get({ type: "endpoints", name: endpointsOf(cluster) ?? "" });
+    if (!real) return;
+    const { type, name, body } = real;
+    const subscription = this.subscriptions[type];
+    const resource = createResource(type, name, change(body));
+    const items = [{ name, state: subscription.stateOf(name), resource }];
+    const isUnsolicited = !subscription.isStarted;
+    this.outbox.send({ type, items, revision: this.view.revision, isUnsolicited, onAnswer: () => undefined });
+    this.push(real);
+  }
+
+  private deliver(type: ResourceType, items: readonly Item[], variant?: Resource): void {
+    this.send(type, items, variant);
     if (type !== "cluster") return;
-    for (const item of items) this.warming.allowFor(item);
     // A new Envoy asks for what its first batch needs, and drops what comes before that.
     if (items.length > 1 && !this.isResumed) return;
     const companions = items.flatMap(({ resource }) => resource?.companions ?? []);
@@ -235,12 +275,13 @@ export class EnvoyStream {
       });
   }
 
-  private send(type: ResourceType, items: readonly Item[]): void {
+  private send(type: ResourceType, items: readonly Item[], variant?: Resource): void {
     for (const { state, resource } of items) {
       state.sent = resource?.version ?? REMOVED;
       state.inFlight++;
     }
-    this.outbox.send({ type, items, revision: this.view.revision, isUnsolicited: false });
+    const written = variant && items.map((item) => ({ ...item, resource: variant }));
+    this.outbox.send({ type, items, revision: this.view.revision, isUnsolicited: false }, written);
   }
 
   private settle(response: Response, nack: string | undefined): void {

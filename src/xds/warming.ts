@@ -1,5 +1,4 @@
 import type { Outbox, Response } from "./outbox.ts";
-import type { Item } from "./subscription.ts";
 
 /** An answer that takes longer than this is late. */
 export const LATE_AFTER = 1000;
@@ -12,8 +11,6 @@ export class WarmingWatch {
   private watchedSince = performance.now();
   private quietSince = performance.now();
   private wasStuckStarting = false;
-  /** Until then a new Envoy may be waiting for a cluster for a good reason. */
-  private slowUntil = 0;
   private lastGivenUp: Response | undefined;
   private readonly givenUp = new WeakSet<Response>();
 
@@ -21,12 +18,6 @@ export class WarmingWatch {
     private readonly outbox: Outbox,
     private readonly timeout: number,
   ) {}
-
-  /** Call for each cluster that is sent. */
-  allowFor({ resource }: Item): void {
-    if (resource?.warmsFor)
-      this.slowUntil = Math.max(this.slowUntil, performance.now() + resource.warmsFor + this.timeout);
-  }
 
   hasGivenUp(response: Response): boolean {
     return this.givenUp.has(response);
@@ -64,18 +55,14 @@ export class WarmingWatch {
   isStuckStarting(clusters: number): boolean {
     const now = performance.now();
     if (this.outbox.lag(() => true) > 0) this.quietSince = now;
-    if (
-      this.wasStuckStarting ||
-      now < this.slowUntil ||
-      now - this.quietSince < this.timeout + clusters * ALLOWANCE_PER_CLUSTER
-    )
+    if (this.wasStuckStarting || now - this.quietSince < this.timeout + clusters * ALLOWANCE_PER_CLUSTER)
       return false;
     this.wasStuckStarting = true;
     return true;
   }
 
   private awaitsSlowCluster(): boolean {
-    return [...this.outbox.pending()].some(({ items }) => items.some(({ resource }) => resource?.warmsFor));
+    return [...this.outbox.pending()].some(({ items }) => items.some(({ resource }) => resource?.warming));
   }
 
   private oldestSuspect(): Response | undefined {

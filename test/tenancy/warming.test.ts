@@ -1,4 +1,4 @@
-/* While one team's cluster warms, Envoy pauses CDS for all teams, on later streams too. */
+/* While one team's cluster warms, Envoy pauses CDS for all teams, on later streams too. Here the controller stops in that second. */
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { createServer, type Socket } from "node:net";
@@ -78,7 +78,8 @@ beforeAll(async () => {
     gatewayClass("bulkhead"),
     gateway("victim/edge"),
   );
-  controller = await cluster.controller({ flags: [ALONE], config }).start();
+  const faults = [{ file: "xds/slow-clusters.js", replace: "const TURN = ", with: "const TURN = 1000 * " }];
+  controller = await cluster.controller({ flags: [ALONE], config, faults }).start();
   for (const version of [undefined, OLDEST_ENVOY])
     envoys.push(await cluster.envoy(controller, { version, editBootstrap }).start());
   await moveVictimTo("first");

@@ -42,7 +42,7 @@ const limitKeys = {
     jwks: span("the fetch of a JWKS", "A `max` of 5s bounds the requests that wait."),
     healthCheck: span(
       "a health probe's timeout",
-      "Ready waits for a new cluster's first probe, so a `max` of 5s helps all teams.",
+      "A route whose first probe is slow is Ready only after this time.",
     ),
     healthCheckInterval: span(
       "the time between health probes",

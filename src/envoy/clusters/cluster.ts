@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { type CircuitBreakers, probeTimeout, type Upstream, type UpstreamTls } from "../../model/index.ts";
+import type { CircuitBreakers, Upstream, UpstreamTls } from "../../model/index.ts";
 import { any, encode, type Message, wrap } from "../../proto/index.ts";
 import { createResource, type Resource, type ResourceName, resourceMessages } from "../../proto/resource.ts";
 import { lookupFamilies } from "../bootstrap.ts";
@@ -10,6 +10,7 @@ import { loadAssignment } from "./endpoints.ts";
 import { extAuthSpellingFilters } from "./ext-auth-spellings.ts";
 import { FEW_HOPS } from "./hop-limit.ts";
 import { balancing } from "./load-balancing.ts";
+import { slowWarming } from "./warming.ts";
 
 type Cluster = Message<typeof resourceMessages.cluster>;
 
@@ -54,7 +55,7 @@ export function cluster(upstream: Upstream, settings: EnvoySettings): Resource {
   });
   return {
     companions: companionsOf(upstream),
-    warmsFor: maxWarmingTime(upstream),
+    warming: slowWarming(upstream),
     ...createResource("cluster", name, body),
   };
 }
@@ -62,14 +63,6 @@ export function cluster(upstream: Upstream, settings: EnvoySettings): Resource {
 /** A cluster stays warming until these arrive. */
 export function companionsOf({ endpoints, tls, dns }: Upstream): ResourceName[] {
   return [...(dns ? [] : [{ type: "endpoints", name: endpoints } as const]), ...secretsOfUpstream(tls)];
-}
-
-/** A DNS resolver that gets no answer gives up within this time, with the tries that our bootstrap allows it. */
-const LONGEST_LOOKUP = 30_000;
-
-/** A cluster also waits for DNS and its first health checks, so that a request succeeds as soon as its route is Ready. */
-function maxWarmingTime({ dns, balancing: choice }: Upstream): number | undefined {
-  return dns ? LONGEST_LOOKUP : choice?.healthCheck && probeTimeout(choice.healthCheck);
 }
 
 function discovery(name: string, { dns, port, endpoints }: Upstream, settings: EnvoySettings): Cluster {
