@@ -60,5 +60,5 @@ test("its copies count towards the size limit, and past it the route serves only
 
   controller.delete(...named(50, []));
   expect(problemsOf(controller)).toEqual([]);
-  expect(verdictsOn("app-99.test")).toEqual(["serving", "serving"]);
+  expect(verdictsOn("app-99.test")).toEqual(["serving", "serving", "serving"]);
 });
