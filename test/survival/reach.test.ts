@@ -27,6 +27,7 @@ import {
   seen,
   until,
   useCluster,
+  verdict,
 } from "../support/stage.ts";
 
 const cluster = useCluster();
@@ -172,18 +173,20 @@ test("a diamond of includes and a chain that is too deep cost their own subtrees
   await expect.poll(() => reportedProblems(cluster, deep[31])).toEqual(["TreeTooLarge spec.includes[0]"]);
 });
 
-test("a health probe that never ends keeps no other host's new backend from serving", async () => {
-  const mute = createServer(() => undefined).listen(8080, await cluster.reserve("web/mute", 8080));
+test("a health probe that never ends keeps no other host's new backend from being Ready", async () => {
+  let isProbed = false;
+  const mute = createServer(() => {
+    isProbed = true;
+  }).listen(8080, await cluster.reserve("web/mute", 8080));
   const probing = root("web/probing", "probing.test", {
     routes: [route("/", "mute", { healthCheckPolicy: { path: "/", timeoutSeconds: 3600 } })],
   });
   await cluster.api.apply(probing);
-  await expect.poll(() => envoy.stat("cluster_manager.warming_clusters")).toBe(1);
+  await expect.poll(() => isProbed).toBe(true);
   await cluster.backend("web/fresh");
-  const other = root("web/fresh", "fresh.test", { routes: [route("/", "fresh")] });
-  await cluster.api.apply(other);
-  await expectOutcomes(envoy, { "http://fresh.test": "fresh" });
-  expect(await envoy.stat("cluster_manager.warming_clusters")).toBe(1);
+  await deploy(cluster, root("web/fresh", "fresh.test", { routes: [route("/", "fresh")] }));
+  expect(await envoy.outcome("http://fresh.test")).toBe("fresh");
+  expect(await verdict(cluster, probing)).not.toBe("True/Ready");
   await cluster.api.delete(probing);
   mute.close();
 });
