@@ -46,7 +46,7 @@ function slowStartConfig({
 
 function healthCheckConfig(
   check: HealthCheck,
-  { http2, tls }: Upstream,
+  { http2 }: Upstream,
 ): Message<"envoy.config.core.v3.HealthCheck"> {
   const { interval, failures, successes, http } = check;
   return {
@@ -62,7 +62,7 @@ function healthCheckConfig(
             path: http.path,
             host: http.host,
             expected_statuses: [...http.statuses],
-            codec_client_type: http2 && tls ? "HTTP2" : undefined,
+            codec_client_type: http2 ? "HTTP2" : undefined,
           },
         }
       : { tcp_health_check: {} }),
