@@ -26,7 +26,11 @@ export function parseHeaderValue(written: string, known: KnownValues): HeaderVal
   });
 }
 
+export function hasPlaceholder(written: string): boolean {
+  return placeholder.test(written);
+}
+
 /** The header that a Host of the form `%REQ(name)%` is taken from. */
 export function hostSourceHeader(written: string): string | undefined {
-  return /%REQ\(([A-Za-z-]+)\)%/.exec(written)?.[1]?.toLowerCase();
+  return /%REQ\(([A-Za-z0-9-]+)\)%/.exec(written)?.[1]?.toLowerCase();
 }

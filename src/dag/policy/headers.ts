@@ -12,7 +12,7 @@ import {
   checkValue,
   isHost,
 } from "./header-checks.ts";
-import { hostSourceHeader, type KnownValues, parseHeaderValue } from "./header-values.ts";
+import { hasPlaceholder, hostSourceHeader, type KnownValues, parseHeaderValue } from "./header-values.ts";
 
 export const headers: PolicyDescriptor<HeaderPolicy> = {
   name: "header edits",
@@ -29,14 +29,16 @@ interface Written {
 
 type Owner = "route" | "service";
 
-const faults: Record<Owner, { readonly request: Code; readonly response: Code }> = {
+const faults: Record<Owner, Readonly<Record<"request" | "response" | "ignored", Code>>> = {
   route: {
     request: "RouteError/RequestHeadersPolicyInvalid",
     response: "RouteError/ResponseHeaderPolicyInvalid",
+    ignored: "RouteError/IgnoredField",
   },
   service: {
     request: "ServiceError/RequestHeadersPolicyInvalid",
     response: "ServiceError/ResponseHeadersPolicyInvalid",
+    ignored: "ServiceError/IgnoredField",
   },
 };
 
@@ -87,18 +89,31 @@ function readEdits(policy: HeadersPolicy, known: KnownValues, code: Code, findin
   return { set: edits, remove: [...removedNames] };
 }
 
-function readHostRewrite(policy: HeadersPolicy, owner: Owner, findings: Findings): HeaderPolicy {
-  const index = policy.set?.findLastIndex(({ name }) => isHost(name)) ?? -1;
-  const host = policy.set?.[index]?.value;
-  if (!host) return {};
-  const field = findings.at("set", index, "value");
+/** Of several entries the last counts, and a name comes before a header, as in Contour. */
+function readHostRewrite({ set = [] }: HeadersPolicy, owner: Owner, findings: Findings): HeaderPolicy {
+  const entries = set.flatMap(({ name, value }, index) =>
+    isHost(name) && value
+      ? [{ value, from: hostSourceHeader(value), field: findings.at("set", index, "value") }]
+      : [],
+  );
+  const chosen = entries.findLast(({ from }) => !from) ?? entries.at(-1);
+  if (!chosen) return {};
+  const { ignored, request: fault } = faults[owner];
+  for (const entry of entries) if (entry !== chosen) entry.field.warn(ignored, "Host is set twice; keep one");
 
-  const hostFromHeader = hostSourceHeader(host);
-  if (hostFromHeader && owner === "route") return { hostFromHeader };
-  if (hostFromHeader) {
-    field.warn("ServiceError/IgnoredField", "only a route can take Host from a header; move this there");
-    return {};
+  const { value, from, field } = chosen;
+  if (from && owner === "service")
+    return field.warn(ignored, "only a route can take Host from a header; move this there") ?? {};
+  if (from) {
+    if (value.toLowerCase() !== `%req(${from})%`)
+      field.warn(ignored, `the Host is all of the header ${from}, so the rest of this value is left out`);
+    return { hostFromHeader: from };
   }
-  checkHost(host, faults[owner].request, field);
-  return { host };
+  if (hasPlaceholder(value))
+    field.warn(
+      ignored,
+      "is sent as written; the only variable in a Host is %REQ(name)%, with letters, digits and dashes",
+    );
+  checkHost(value, fault, field);
+  return { host: value };
 }
