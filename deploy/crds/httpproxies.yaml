@@ -258,7 +258,7 @@ spec:
                             minLength: 1
                             description: What routes call this provider. Unique within the host.
                           default:
-                            description: Applies to each route that has no JWT policy of its own. One provider at most.
+                            description: Applies to each route with services that has no JWT policy of its own. One provider at most.
                             type: boolean
                           issuer:
                             description: The `iss` that a token must have. Any if absent.
@@ -661,7 +661,7 @@ spec:
                               properties:
                                 name:
                                   type: string
-                                  description: The query parameter to test.
+                                  description: The query parameter to test, in this letter case.
                                 present:
                                   description: Matches if the query has the parameter, whatever its value.
                                   type: boolean
@@ -1536,7 +1536,7 @@ spec:
                               properties:
                                 name:
                                   type: string
-                                  description: The query parameter to test.
+                                  description: The query parameter to test, in this letter case.
                                 present:
                                   description: Matches if the query has the parameter, whatever its value.
                                   type: boolean
@@ -1664,7 +1664,7 @@ spec:
                               properties:
                                 name:
                                   type: string
-                                  description: The query parameter to test.
+                                  description: The query parameter to test, in this letter case.
                                 present:
                                   description: Matches if the query has the parameter, whatever its value.
                                   type: boolean
@@ -2239,7 +2239,7 @@ spec:
                               properties:
                                 name:
                                   type: string
-                                  description: The query parameter to test.
+                                  description: The query parameter to test, in this letter case.
                                 present:
                                   description: Matches if the query has the parameter, whatever its value.
                                   type: boolean

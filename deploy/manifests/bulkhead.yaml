@@ -1914,7 +1914,7 @@ spec:
                             minLength: 1
                             description: What routes call this provider. Unique within the host.
                           default:
-                            description: Applies to each route that has no JWT policy of its own. One provider at most.
+                            description: Applies to each route with services that has no JWT policy of its own. One provider at most.
                             type: boolean
                           issuer:
                             description: The `iss` that a token must have. Any if absent.
@@ -2317,7 +2317,7 @@ spec:
                               properties:
                                 name:
                                   type: string
-                                  description: The query parameter to test.
+                                  description: The query parameter to test, in this letter case.
                                 present:
                                   description: Matches if the query has the parameter, whatever its value.
                                   type: boolean
@@ -3192,7 +3192,7 @@ spec:
                               properties:
                                 name:
                                   type: string
-                                  description: The query parameter to test.
+                                  description: The query parameter to test, in this letter case.
                                 present:
                                   description: Matches if the query has the parameter, whatever its value.
                                   type: boolean
@@ -3320,7 +3320,7 @@ spec:
                               properties:
                                 name:
                                   type: string
-                                  description: The query parameter to test.
+                                  description: The query parameter to test, in this letter case.
                                 present:
                                   description: Matches if the query has the parameter, whatever its value.
                                   type: boolean
@@ -3895,7 +3895,7 @@ spec:
                               properties:
                                 name:
                                   type: string
-                                  description: The query parameter to test.
+                                  description: The query parameter to test, in this letter case.
                                 present:
                                   description: Matches if the query has the parameter, whatever its value.
                                   type: boolean

@@ -20,7 +20,9 @@ const localJWKS = z.object({
 
 export const jwtProvider = z.object({
   name: nonEmptyText.describe("What routes call this provider. Unique within the host."),
-  default: flag("Applies to each route that has no JWT policy of its own. One provider at most."),
+  default: flag(
+    "Applies to each route with services that has no JWT policy of its own. One provider at most.",
+  ),
   issuer: optionalText("The `iss` that a token must have. Any if absent."),
   audiences: optionalList(z.string(), "A token's `aud` must be one of these. Any if absent."),
   remoteJWKS: remoteJWKS.optional().describe("Where Envoy fetches the signing keys."),

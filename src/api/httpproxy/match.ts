@@ -16,7 +16,7 @@ export const headerCondition = z.object({
 export type HeaderCondition = z.infer<typeof headerCondition>;
 
 const queryCondition = z.object({
-  name: z.string().describe("The query parameter to test."),
+  name: z.string().describe("The query parameter to test, in this letter case."),
   present: flag("Matches if the query has the parameter, whatever its value."),
   exact: optionalText("Matches if the value is this text."),
   prefix: optionalText("Matches if the value starts with this text."),

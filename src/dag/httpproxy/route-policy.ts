@@ -15,6 +15,8 @@ export interface RoutePolicySpec {
   readonly layer: PolicyLayer;
   /** The name of the JWT provider. */
   readonly jwtProvider?: Setting<string>;
+  /** A redirect or a direct response that says nothing of JWTs. */
+  readonly skipsDefaultProvider?: boolean;
   readonly authPolicy?: AuthPolicy | undefined;
   /** The limits forbid `permitInsecure` to bypass the access controls that only HTTPS has. */
   readonly mustAuthorize?: boolean;
@@ -42,6 +44,7 @@ export function readRoutePolicy(
     authPolicy: readAuthPolicy(spec.authPolicy, context, findings.at("authPolicy")),
     // As in Contour, the host's default provider leaves out a redirect or a direct response.
     jwtProvider: provider ?? (isLocalReply ? false : undefined),
+    skipsDefaultProvider: isLocalReply && provider === undefined && !spec.jwtVerificationPolicy?.disabled,
     mustAuthorize: !context.limits.features.disableAuthorization,
   };
 }
@@ -70,6 +73,13 @@ function readProviderName(
 export function withRootPolicy(route: Route, spec: RoutePolicySpec, root: RootPolicy): Route {
   const findings = new Findings(route.at);
   const jwt = resolveJwt(spec.jwtProvider, root, findings.at("jwtVerificationPolicy", "require"));
+  if (spec.skipsDefaultProvider && root.jwtProviders?.ofDefault)
+    findings
+      .at("jwtVerificationPolicy")
+      .warn(
+        "RouteError/IgnoredField",
+        "the host's default JWT provider does not protect a redirect or a direct response; set require, or disabled",
+      );
   const host = root.extAuth ?? {};
   const isAuthorized = !(spec.authPolicy ?? host.authPolicy)?.disabled;
   const wouldBypass =

@@ -84,7 +84,22 @@ export function mayUseFallback(
     });
   else
     findings.error("TLSError/FallbackNotPresent", "needs the administrator to set tls.fallback-certificate");
+  warnOfWiderVersions(tls, context, findings);
   return !findings.hasError;
+}
+
+/** All hosts share one filter chain for such clients. */
+function warnOfWiderVersions(tls: TLSSpec | undefined, { settings }: Context, findings: Findings): void {
+  const { minimumVersion, maximumVersion } = settings.envoy.tls;
+  const narrowed = [
+    ...(tls?.minimumProtocolVersion === "1.3" && minimumVersion !== "1.3" ? ["minimumProtocolVersion"] : []),
+    ...(tls?.maximumProtocolVersion === "1.2" && maximumVersion !== "1.2" ? ["maximumProtocolVersion"] : []),
+  ];
+  for (const field of narrowed)
+    findings.warn(
+      "TLSError/IgnoredField",
+      `lets a client that sends no SNI use TLS ${minimumVersion} to ${maximumVersion}, whatever ${field} says`,
+    );
 }
 
 function readKeyPair(tls: TLSSpec, context: Context, findings: Findings): string | undefined {

@@ -29,6 +29,14 @@ export function readInternalRedirect(
     findings
       .at("maxInternalRedirects")
       .error("RouteError/InternalRedirectPolicyNotValid", "cannot be negative");
+  // Envoy tells routes apart by their names, and the routes of a namespace share one.
+  if (denyRepeatedRouteRedirect && maxInternalRedirects > 1)
+    findings
+      .at("denyRepeatedRouteRedirect")
+      .warn(
+        "RouteError/IgnoredField",
+        "refuses any second redirect from a route that sets it, even to a new route",
+      );
   return {
     maxRedirects:
       boundCount(

@@ -66,7 +66,7 @@ function readCircuitBreakers(
 }
 
 function readTargets(
-  { services }: ExtensionServiceSpec,
+  { services, protocol }: ExtensionServiceSpec,
   context: Context,
   findings: Findings,
 ): { upstream: Upstream; weight: number }[] {
@@ -75,11 +75,13 @@ function readTargets(
   const isWeighted = services.some(({ weight = 0 }) => weight > 0);
   return services.flatMap(({ name, port, weight = 0 }, index) => {
     const entry = findings.at("services", index);
-    const upstream = resolveServicePort(
-      context,
-      { namespace: context.namespace, name, port },
-      entry,
-    )?.upstream;
+    const { upstream, protocol: ofPort } =
+      resolveServicePort(context, { namespace: context.namespace, name, port }, entry) ?? {};
+    if (ofPort === "h2c" && !protocol)
+      entry.warn(
+        "ServiceError/IgnoredField",
+        "the Service marks this port as h2c, but it is called with TLS; set spec.protocol",
+      );
     if (upstream?.dns)
       return (
         entry.at("name").error(code, "is of type ExternalName, which an ExtensionService cannot use") ?? []
