@@ -10,6 +10,9 @@ const FAULT = "CORSError/PolicyDidNotParse";
 /** A scheme and a host, perhaps with a port. Anything else is read as a regex. */
 const ORIGIN = /^[a-z][-+.a-z0-9]*:\/\/(\[[\da-f:.]+\]|[-\w.~]+)(:\d*)?$/i;
 
+/** As a regex, `https://*.example.com` would match no subdomain, but would match `https://xexample.com`. */
+const GLOB = /^[a-z][-+.a-z0-9]*:\/\/\*[-\w.]*(:\d*)?$/i;
+
 export const cors: PolicyDescriptor<Cors> = {
   name: "CORS",
   fields: ["corsPolicy"],
@@ -23,6 +26,15 @@ export const cors: PolicyDescriptor<Cors> = {
 function readCors(policy: CORSPolicy, findings: Findings): Cors {
   const allowOrigins = policy.allowOrigin.map((origin, index) => {
     if (origin === "*" || ORIGIN.test(origin)) return { exact: origin };
+    if (GLOB.test(origin)) {
+      findings
+        .at("allowOrigin", index)
+        .warn(
+          "SpecError/IgnoredField",
+          String.raw`matches nothing; write a regex, like https://.*\.example\.com`,
+        );
+      return { exact: origin };
+    }
     const fault = origin === "" ? "it is empty" : regexFault(origin);
     if (fault) findings.at("allowOrigin", index).error(FAULT, `${quote(origin)} is no origin, and ${fault}`);
     return { regex: origin };
