@@ -21,7 +21,7 @@ export class Cluster {
   readonly controllers: Controller[] = [];
   readonly envoys: Envoy[] = [];
   ca: KeyPair;
-  private readonly backends: Backend[] = [];
+  readonly backends: Backend[] = [];
 
   get api(): Api {
     return this.apiServer.api;

@@ -34,6 +34,10 @@ const direct = (prefix, more = {}) => ({
   directResponsePolicy: { statusCode: 200, body: "here" },
   ...more,
 });
+const redirects = (status: number, path: string, ...next: string[]) =>
+  next.length === 0
+    ? `http://site.test${path}`
+    : `http://site.test${path}?status=${status}&header=${encodeURIComponent(`location:${redirects(status, next[0], ...next.slice(1))}`)}`;
 const nobody = [{ source: "Peer", cidr: "192.0.2.1" }];
 
 export const chosenScenarios: Scenario[] = [
@@ -99,6 +103,99 @@ export const chosenScenarios: Scenario[] = [
     probes: ["https://app.test", "https://APP.test", "https://y.x.test", "https://no.test"].flatMap(
       (origin) => [preflight(origin), get("/", { origin }), get("/direct", { origin })],
     ),
+  },
+  {
+    name: "CORS origins with a wildcard",
+    objects: one(
+      {
+        corsPolicy: {
+          allowOrigin: ["https://*.glob.test", "https://.*.loose.test"],
+          allowMethods: ["GET"],
+          maxAge: "0",
+        },
+      },
+      [route("/", "a")],
+    ),
+    probes: ["https://a.glob.test", "https://aglob.test", "https://a.loose.test"].map(preflight),
+  },
+  {
+    name: "redirects",
+    objects: one(
+      {},
+      [
+        { scheme: "https" },
+        { scheme: "https", port: 443 },
+        { hostname: "moved.test" },
+        { port: 81, statusCode: 308 },
+        { prefix: "/new" },
+        { prefix: "/" },
+        { path: "/new?own=1" },
+      ].map((requestRedirectPolicy, index) => ({
+        conditions: [{ prefix: `/${index}` }],
+        requestRedirectPolicy,
+      })),
+    ),
+    probes: [0, 1, 2, 3, 4, 5, 6].flatMap((index) =>
+      ["site.test:8080", "site.test:80"].map((host) => get(`/${index}/x?q=1`, { host })),
+    ),
+  },
+  {
+    name: "tests of headers and query parameters",
+    objects: one({}, [
+      route("/", "a"),
+      ...[
+        ...["contains", "notcontains", "exact", "notexact"].flatMap((test) => [
+          { header: { name: "X-Q", [test]: "Ab" } },
+          { header: { name: "X-Q", [test]: "Ab", ignoreCase: true, treatMissingAsEmpty: true } },
+        ]),
+        { header: { name: "X-Q", regex: "A.", ignoreCase: true } },
+        ...["exact", "prefix", "suffix", "contains", "regex"].flatMap((test) => [
+          { queryParameter: { name: "Q", [test]: "Ab" } },
+          { queryParameter: { name: "Q", [test]: "Ab", ignoreCase: true } },
+        ]),
+      ].map((test, index) => route("/", "b", { conditions: [{ regex: `/${index}` }, test] })),
+    ]),
+    probes: Array.from({ length: 19 }, (_, index) => [
+      get(`/${index}?q=Ab`),
+      ...["Ab", "ab", "xAb", "Abx", ""].map((value) => get(`/${index}?Q=${value}`, { "x-q": value })),
+    ]).flat(),
+  },
+  {
+    name: "TLS versions",
+    objects: [
+      ...one({ tls: { ...tls, minimumProtocolVersion: "1.3", enableFallbackCertificate: true } }, [
+        route("/", "a"),
+      ]),
+      site("web/other", "other.test", { tls: { ...tls, maximumProtocolVersion: "1.2" } }, [route("/", "b")]),
+    ],
+    probes: [
+      get("https://site.test", {}, { maxVersion: "TLSv1.2" }),
+      get("https://site.test", {}, { maxVersion: "TLSv1.2", servername: "" }),
+      get("https://other.test", {}, { minVersion: "TLSv1.3" }),
+    ],
+  },
+  {
+    name: "a chain of internal redirects",
+    objects: one({}, [
+      ...["/1", "/2"].map((prefix) =>
+        route(prefix, "a", {
+          internalRedirectPolicy: { maxInternalRedirects: 3, denyRepeatedRouteRedirect: true },
+        }),
+      ),
+      ...["/3", "/4"].map((prefix) =>
+        route(prefix, "a", {
+          internalRedirectPolicy: { maxInternalRedirects: 2, redirectResponseCodes: [301] },
+        }),
+      ),
+      route("/end", "b"),
+    ]),
+    probes: [
+      redirects(302, "/1", "/end"),
+      redirects(302, "/1", "/2", "/end"),
+      redirects(302, "/3", "/end"),
+      redirects(301, "/3", "/4", "/end"),
+      redirects(301, "/3", "/4", "/3", "/end"),
+    ].map((url) => get(url)),
   },
   {
     name: "cookies",
@@ -204,8 +301,8 @@ export const chosenScenarios: Scenario[] = [
       {
         conditions: [{ prefix: "/mirror" }],
         services: [
-          { name: "a", port: 80 },
-          { name: "b", port: 80, mirror: true },
+          { name: "original", port: 80 },
+          { name: "copy", port: 80, mirror: true },
         ],
         healthCheckPolicy: { path: "/healthz" },
       },

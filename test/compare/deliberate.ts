@@ -12,6 +12,10 @@ export function deliberateDifference({ url, options }: Probe, ours, theirs, obje
     filteredReplies(objects).some((prefix) => path.startsWith(prefix))
   )
     return "an IP filter on a direct response";
+  if (theirs["request x-var-req-absent-"] === "forged" && !ours["request x-var-req-absent-"])
+    return "a header that is set from an empty variable";
+  if (options?.headers?.origin === "https://a.loose.test" && !theirs["answer access-control-allow-origin"])
+    return "a CORS regex that is also a well-formed URL";
   if (isBesideRewrittenDirectory(path, objects)) return "a rewritten /app/ does not match /apple";
   if (ours.status === 403 && theirs.status !== 403 && isOneSlashFromStricter(path, objects))
     return "another spelling of a protected path";

@@ -3,6 +3,8 @@ import { parseArgs } from "node:util";
 import { Cluster } from "../cluster/cluster.ts";
 import { CONFIG, chosenScenarios, startServers } from "./chosen.ts";
 import { scenariosIn } from "./files.ts";
+import { headerVariableScenarios } from "./header-variables.ts";
+import { healthCheckScenarios } from "./health-checks.ts";
 import { Pair } from "./pair.ts";
 import { randomScenarios } from "./random.ts";
 import { switchBothWays } from "./switch.ts";
@@ -33,25 +35,30 @@ if (crds) {
 await startServers(cluster);
 const pair = await new Pair(cluster, peer, CONFIG).start();
 
-const total = { requests: 0, differences: 0, skipped: 0 };
+const total = { requests: 0, kindsOfProbe: 0, differences: 0, skipped: 0 };
 const onPurpose = new Map<string, number>();
 for (const scenario of [
   ...chosenScenarios,
+  ...healthCheckScenarios,
+  ...(await headerVariableScenarios(cluster)),
   ...randomScenarios(Number(seed), Number(rounds)),
   ...(objects ? scenariosIn(objects) : []),
 ]) {
-  const { requests, differences, deliberate, invalid } = await pair.compare(scenario);
+  const { requests, kindsOfProbe, differences, deliberate, invalid } = await pair.compare(scenario);
   console.log(
     `${scenario.name}: ${invalid ? `skipped, as not valid: ${invalid}` : `${requests} requests, ${differences.length} differ`}`,
   );
   for (const difference of differences.slice(0, 5)) console.log(difference);
   for (const reason of deliberate) onPurpose.set(reason, (onPurpose.get(reason) ?? 0) + 1);
   total.requests += requests;
+  total.kindsOfProbe += kindsOfProbe;
   total.differences += differences.length;
   total.skipped += Number(Boolean(invalid));
 }
 await switchBothWays(cluster, pair);
 console.log("The switch to Bulkhead and back worked, and lost no object.");
 for (const [reason, count] of onPurpose) console.log(`${count} differ deliberately: ${reason}`);
-console.log(`${total.requests} requests, ${total.differences} differ; ${total.skipped} sets skipped`);
-process.exit(total.differences > 0 || total.requests === 0 ? 1 : 0);
+console.log(
+  `${total.requests} requests and ${total.kindsOfProbe} health probes, ${total.differences} differ; ${total.skipped} sets skipped`,
+);
+process.exit(total.differences > 0 || total.requests === 0 || total.kindsOfProbe === 0 ? 1 : 0);

@@ -7,7 +7,7 @@ import { Peer } from "../cluster/peer.ts";
 import { OLDEST_ENVOY } from "../cluster/programs.ts";
 import { deliberateDifference } from "./deliberate.ts";
 import { describeDifference, observe, type Probe, probesFor } from "./probes.ts";
-import { supply } from "./supply.ts";
+import { type HealthProbes, supply } from "./supply.ts";
 
 export interface Scenario {
   readonly name: string;
@@ -42,7 +42,7 @@ export class Pair {
   }
 
   async compare({ objects, probes = [] }: Scenario) {
-    await supply(this.cluster, objects);
+    const healthProbes = await supply(this.cluster, objects);
     const refusal = await this.cluster.api.apply(...objects).then(
       () => undefined,
       (error) => error.message.slice(0, 300),
@@ -55,12 +55,14 @@ export class Pair {
       const found = await this.differenceOn(probe, objects, differences.length === 0 ? 4 : 1);
       if (found) (found.isDeliberate ? deliberate : differences).push(found.text);
     }
+    if (!invalid) differences.push(...(await this.differencesIn(healthProbes)));
     await Promise.allSettled(
       objects
         .filter(({ kind }) => ["HTTPProxy", "Ingress"].includes(kind))
         .map((object) => this.cluster.api.delete(object)),
     );
-    return { requests: all.length, differences, deliberate, invalid };
+    const kindsOfProbe = invalid ? 0 : (healthProbes.get(this.ours.address)?.size ?? 0);
+    return { requests: all.length, kindsOfProbe, differences, deliberate, invalid };
   }
 
   /** Waits until both serve a change made after all the others. */
@@ -71,6 +73,22 @@ export class Pair {
     );
     for (const envoy of [this.theirs, this.ours])
       await this.contour.program.until(async () => (await envoy.request("http://marker.test")).body === body);
+  }
+
+  /** The health probes that only one Envoy has sent, after both have had time for their first. */
+  private async differencesIn(probes: HealthProbes): Promise<string[]> {
+    const onlyFrom = (name: string, one: Envoy, other: Envoy) =>
+      [...(probes.get(one.address) ?? [])]
+        .filter((probe) => !probes.get(other.address)?.has(probe))
+        .map((probe) => `  only ${name} probes ${probe}`);
+    for (let attempt = 0; ; attempt++) {
+      const found = [
+        ...onlyFrom("Bulkhead", this.ours, this.theirs),
+        ...onlyFrom("Contour", this.theirs, this.ours),
+      ];
+      if (found.length === 0 || attempt === 10) return found;
+      await sleep(500);
+    }
   }
 
   /** According to the status that Contour writes. */

@@ -44,6 +44,13 @@ export function probesFor(objects: readonly KubeObject[]): Probe[] {
   );
 }
 
+/** A header's value, without times, ports that the kernel chose, TLS session IDs and the Envoy's own address. */
+function steady(name: string, value, { address }: Gate) {
+  if (/x-request-start|service-time|grpc-message/.test(name)) return String(value).replace(/\d+/g, "0");
+  if (name === "x-var-downstream-tls-session-id") return "an ID";
+  return name.startsWith("x-var-") ? value.replaceAll(address, "envoy").replace(/:\d{5}$/, ":port") : value;
+}
+
 /** All that the client and the backend saw, without what differs from one request to the next. */
 export async function observe(gate: Gate, { url, options }: Probe): Promise<string> {
   const { status, headers, body, certificate, backend } = await gate.request(url, {
@@ -56,10 +63,7 @@ export async function observe(gate: Gate, { url, options }: Probe): Promise<stri
   const { headers: received = {}, ...request } =
     backend && !headers["content-encoding"] && body ? JSON.parse(body) : {};
   const named = (prefix, fields) =>
-    Object.entries(fields).map(([name, value]) => [
-      `${prefix} ${name}`,
-      /x-request-start|service-time|grpc-message/.test(name) ? String(value).replace(/\d+/g, "0") : value,
-    ]);
+    Object.entries(fields).map(([name, value]) => [`${prefix} ${name}`, steady(name, value, gate)]);
   const sorted = cookies?.map((cookie) =>
     cookie
       .replace(/Affinity="\w+"/, "Affinity")

@@ -2,13 +2,20 @@
 import fc from "fast-check";
 import { httpProxy, ingress, ingressPath } from "../cluster/objects.ts";
 import { sometimes } from "../support/worlds.ts";
+import { setFrom, VARIABLES } from "./header-variables.ts";
 import type { Scenario } from "./pair.ts";
+import { CLOSED_PORT, OPEN_PORT } from "./supply.ts";
 
 const one = fc.constantFrom;
 const rarely = (...values) => sometimes(one(...values), 5);
 const headers = rarely(
   { set: [{ name: "X-Set", value: "50% %CONTOUR_NAMESPACE% %REQ(x-request-id)%" }] },
   { remove: ["x-forwarded-proto", "Content-Type"] },
+);
+const variables = sometimes(
+  fc
+    .uniqueArray(one(...VARIABLES), { minLength: 1, maxLength: 3 })
+    .map((names) => ({ set: names.map(setFrom) })),
 );
 const peer = (cidr) => [{ source: "Peer", cidr }];
 
@@ -19,14 +26,45 @@ const forwarding = fc.record({
       { name, port: 80, weight: 5, requestHeadersPolicy, responseHeadersPolicy },
       ...standby,
     ]),
-  requestHeadersPolicy: fc.oneof(headers, rarely({ set: [{ name: "Host", value: "inner.test" }] })),
-  responseHeadersPolicy: headers,
+  requestHeadersPolicy: fc.oneof(
+    headers,
+    variables,
+    rarely(
+      ...["inner.test", "%REQ(x-request-id)%", "%REQ(X-S3-Host)%"].map((value) => ({
+        set: [{ name: "Host", value }],
+      })),
+    ),
+  ),
+  responseHeadersPolicy: fc.oneof(headers, variables),
   timeoutPolicy: rarely({ response: "7s" }, { response: "infinity" }),
   retryPolicy: rarely({ count: 2, perTryTimeout: "3s" }),
   loadBalancerPolicy: rarely({ strategy: "Cookie" }, { strategy: "Random" }),
   ipDenyPolicy: rarely(peer("10.0.0.0/8"), peer("192.0.2.1")),
 });
+const healthChecked = fc.record({
+  services: fc.tuple(
+    fc.record({
+      name: one("checked", "checked", "checked-204", "checked-503"),
+      port: fc.constant(80),
+      protocol: one(undefined, "h2c", "h2", "tls"),
+      healthPort: one(undefined, undefined, OPEN_PORT, CLOSED_PORT),
+    }),
+  ),
+  healthCheckPolicy: fc.record({
+    path: one("/healthz", "/other?x=1"),
+    host: one(undefined, "probe.test"),
+    expectedStatuses: one(
+      undefined,
+      [{ start: 200, end: 204 }],
+      [
+        { start: 201, end: 300 },
+        { start: 503, end: 504 },
+      ],
+    ),
+  }),
+});
 const action = fc.oneof(
+  { arbitrary: healthChecked, weight: 2 },
   { arbitrary: forwarding, weight: 5 },
   one(
     { directResponsePolicy: { statusCode: 418, body: "tea" } },
@@ -101,8 +139,10 @@ const ingresses = fc
 
 export function randomScenarios(seed: number, numRuns: number): Scenario[] {
   const sets = fc.sample(fc.oneof({ arbitrary: tree, weight: 3 }, ingresses), { seed, numRuns });
+  // A Service for each health check, since Contour gives those that differ only in host or statuses one cluster.
+  let checks = 0;
   return sets.map((objects, index) => ({
     name: `random ${index + 1} of seed ${seed}`,
-    objects: JSON.parse(JSON.stringify(objects)),
+    objects: JSON.parse(JSON.stringify(objects).replace(/"checked/g, () => `"checked${++checks}`)),
   }));
 }
