@@ -66,6 +66,7 @@ export const defaultSettings: Settings = {
       streamWindowBytes: 625 * 1024,
       connectionWindowBytes: 16 * 1024 * 1024,
     },
+    tlsShards: 0,
     clusters: {
       dnsLookupFamily: "auto",
       bufferBytes: 32 * 1024,

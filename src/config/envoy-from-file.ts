@@ -46,6 +46,7 @@ export function envoySettings(file: ConfigFile): EnvoySettings {
     tls: tlsSettings(file.tls, defaults.tls),
     timeouts: timeoutSettings(file),
     connections: connectionSettings(file),
+    tlsShards: roundUpToPowerOfTwo(file.listener["tls-shards"]),
     clusters: clusterSettings(file),
     extensionServices: {
       authorization: authorization(file),
@@ -86,6 +87,10 @@ function timeoutSettings({ timeouts }: ConfigFile): TimeoutSettings {
     shutdownGracePeriod: timeouts["connection-shutdown-grace-period"],
     connect: timeouts["connect-timeout"],
   };
+}
+
+function roundUpToPowerOfTwo(count: number): number {
+  return count && 2 ** Math.ceil(Math.log2(count));
 }
 
 function connectionSettings({ listener }: ConfigFile): ConnectionSettings {

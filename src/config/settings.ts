@@ -92,6 +92,8 @@ export interface EnvoySettings {
   /** By their names in ALPN. */
   readonly httpVersions: readonly string[];
   readonly connections: ConnectionSettings;
+  /** Over how many internal listeners the filter chains of a TLS listener are spread: 0, or a power of two. */
+  readonly tlsShards: number;
   readonly clusters: ClusterSettings;
   /** For the default fleet only. */
   readonly extensionServices: ExtensionServiceSettings;

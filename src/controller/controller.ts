@@ -203,10 +203,17 @@ class Controller {
       address: advertisedAddress(xds.address, xds.port),
       renewPeriod: ready.vanishedWait / RENEWALS_PER_WAIT,
     };
-    return new Membership(this.leaseKube, options, () => {
+    const { layouts } = this.delivery;
+    const membership = new Membership(this.leaseKube, options, () => {
       const { envoys, joining, vanished } = this.delivery.envoyList;
-      return [...envoys, ...joining, ...vanished];
+      return { envoys: [...envoys, ...joining, ...vanished], unshardedFleets: layouts.onThisReplica };
     });
+    // Ages count from our own last renewal, so that an outage of the API server changes no layout.
+    layouts.onOtherReplicas = (): string[] =>
+      membership.others
+        .filter(({ renewedAt }) => membership.ownRenewedAt - renewedAt < ready.vanishedWait)
+        .flatMap(({ unshardedFleets }) => unshardedFleets);
+    return membership;
   }
 
   private describeFleet(): object {

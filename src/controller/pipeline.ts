@@ -33,7 +33,7 @@ export function definePipeline(settings: Settings, onCrash: CrashListener): Pipe
     ];
     return all.length > 0 ? all : undefined;
   });
-  const desiredConfigs = defineDesiredConfigs(graph, model);
+  const desiredConfigs = defineDesiredConfigs(graph, model, settings.envoy);
   return {
     graph,
     inputs,

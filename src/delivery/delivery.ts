@@ -4,6 +4,7 @@ import { resourceMessages } from "../proto/resource.ts";
 import { EnvoyStream, type Nack, type Peer, type StreamHandler, type Wire } from "../xds/index.ts";
 import type { DeliveryContext } from "./context.ts";
 import type { DesiredConfig } from "./desired-config.ts";
+import { Layouts } from "./layouts.ts";
 import { PendingAcks } from "./pending-acks.ts";
 import type { Rejection } from "./quarantine/rejection.ts";
 import {
@@ -31,6 +32,7 @@ const NO_SUCH_FLEET = "the certificate names a fleet that does not exist";
 export class Delivery implements StreamHandler, ReplicaStatus {
   readonly connections = new Set<Connection>();
   readonly listeners = new Set<ReplicaStatusListener>();
+  readonly layouts: Layouts;
   rejections: readonly Rejection[] = [];
   private readonly groups = new Map<string, VersionGroup>();
   private readonly pendingAcks: PendingAcks;
@@ -50,6 +52,8 @@ export class Delivery implements StreamHandler, ReplicaStatus {
     // A series that starts at 1 shows no increase, so the first NACK would go unnoticed.
     for (const type of Object.keys(resourceMessages)) context.metrics.nacks.inc({ type }, 0);
     this.pendingAcks = new PendingAcks(desiredConfigs);
+    this.layouts = new Layouts(context, (fleet) => this.switchLayout(fleet));
+    void loaded.then(() => this.layouts.start());
     this.takeChangedHosts = context.model.hosts.trackChanges();
     this.takeChangedObjects = desiredConfigs.trackChanges();
   }
@@ -105,14 +109,17 @@ export class Delivery implements StreamHandler, ReplicaStatus {
     if (!this.context.model.fleets.get(fleet)) return void disconnect(NO_SUCH_FLEET);
     const group = this.groupFor(fleet, peer.version);
     const observer = {
-      answered: (): void => this.scheduleConfirmation(),
+      answered: (): void => {
+        this.layouts.answered(fleet, stream);
+        this.scheduleConfirmation();
+      },
       rejected: (nack: Nack): void => group.onNack(stream, nack),
       closed: (): void => this.remove(connection),
     };
     const stream = new EnvoyStream(
       peer,
       wire,
-      group.overlay,
+      group.view,
       observer,
       this.context.settings.ready.warmingTimeout,
     );
@@ -123,6 +130,7 @@ export class Delivery implements StreamHandler, ReplicaStatus {
       disconnect,
       hasCaughtUp: false,
     };
+    this.layouts.connected(fleet, stream, connection.name);
     group.streams.add(stream);
     this.connections.add(connection);
     this.vanished.delete(connection.name);
@@ -152,6 +160,7 @@ export class Delivery implements StreamHandler, ReplicaStatus {
     const { name: id, stream, group } = connection;
     const leftAt = performance.now();
     group.streams.delete(stream);
+    this.layouts.disconnected(group.fleet, stream);
     this.connections.delete(connection);
     this.context.metrics.envoys.set(this.connections.size);
     this.context.logger.info({ envoy: id }, "an Envoy disconnected");
@@ -171,10 +180,18 @@ export class Delivery implements StreamHandler, ReplicaStatus {
       this.groups.get(inFleet(fleet, version)) ??
       new VersionGroup(this.context, fleet, version, {
         changedAt: (hostKey) => this.hostRevisions.get(hostKey) ?? 0,
+        joinsShards: () => this.layouts.joinsShards(fleet),
         holdsChanged: (hostKeys) => this.noteHolds(hostKeys),
       });
     this.groups.set(inFleet(fleet, version), group);
     return group;
+  }
+
+  /** For an object that is still pending, an ACK in the old layout says nothing about the new one. */
+  private switchLayout(fleet: string): void {
+    const revision = ++this.context.snapshot.revision;
+    for (const object of this.pendingAcks.objectsOf(fleet)) this.pendingAcks.markPending(object, revision);
+    for (const group of this.groups.values()) if (group.fleet === fleet) group.switchLayout();
   }
 
   /** A version's rejections are forgotten when its last Envoy is gone. */

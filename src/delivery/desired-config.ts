@@ -1,4 +1,5 @@
 import {
+  type EnvoySettings,
   fallbackNeeds,
   httpNeeds,
   httpsNeeds,
@@ -7,6 +8,7 @@ import {
   type SecretUse,
   secretsOfTermination,
   secretsOfUpstream,
+  tlsShardNeeds,
 } from "../envoy/index.ts";
 import type { Graph, Reader, Source, Table } from "../incremental/index.ts";
 import type { Upstream } from "../model/index.ts";
@@ -48,13 +50,17 @@ interface Part {
 }
 
 /** Keyed by `inFleet(fleet, objectId)`. An object that is part of no host has no entry. */
-export function defineDesiredConfigs(graph: Graph, model: Model): Table<DesiredConfig> {
+export function defineDesiredConfigs(
+  graph: Graph,
+  model: Model,
+  settings: EnvoySettings,
+): Table<DesiredConfig> {
   const projections: Projections = {
     hasEndpoints: model.hasEndpoints,
     keyPairVersions: graph.derive((read, key) => digest(read(model.keyPairs, key)?.chain ?? "")),
     caBundleVersions: graph.derive((read, key) => digest(read(model.caBundles, key) ?? "")),
   };
-  const byHost = graph.map(model.hosts, (read, host) => desiredConfigsOf(host, read, projections));
+  const byHost = graph.map(model.hosts, (read, host) => desiredConfigsOf(host, read, projections, settings));
   return graph.map(
     graph.group(byHost, (entries) => entries),
     (_read, shares) => merge(shares),
@@ -65,6 +71,7 @@ function desiredConfigsOf(
   host: Host,
   read: Reader,
   projections: Projections,
+  settings: EnvoySettings,
 ): (readonly [string, DesiredConfig])[] {
   const versionOf = ({ key, isCa }: SecretUse): string | undefined =>
     read(isCa ? projections.caBundleVersions : projections.keyPairVersions, key);
@@ -80,6 +87,7 @@ function desiredConfigsOf(
     ...httpNeeds(host),
     ...httpsNeeds(host),
     ...fallbackNeeds(host),
+    ...tlsShardNeeds(host, settings),
     ...l4Needs(host).filter(({ type }) => type === "listener"),
   ];
 

@@ -26,6 +26,10 @@ export class PendingAcks {
       : { content, isAcked: !this.pending.get(splitFleetKey(object).fleet)?.has(object) };
   }
 
+  objectsOf(fleet: string): string[] {
+    return [...(this.pending.get(fleet)?.keys() ?? [])];
+  }
+
   markPending(object: string, revision: number): void {
     const { fleet } = splitFleetKey(object);
     const pending = this.pending.get(fleet) ?? new Map<string, Pending>();

@@ -2,6 +2,7 @@ import { invalidSecret } from "../envoy/index.ts";
 import { resourceKey, splitResourceKey } from "../proto/resource.ts";
 import { type EnvoyStream, type Nack, StreamClosed } from "../xds/index.ts";
 import type { DeliveryContext } from "./context.ts";
+import { LayoutView } from "./layout-view.ts";
 import { Bisection, type BisectionContext } from "./quarantine/bisection.ts";
 import { Overlay } from "./quarantine/overlay.ts";
 import { Quarantine } from "./quarantine/quarantine.ts";
@@ -9,6 +10,7 @@ import { findRejectedSettings } from "./quarantine/settings.ts";
 
 export interface VersionGroupObserver {
   changedAt(hostKey: string): number;
+  joinsShards(): boolean;
   /** Nodes of these hosts have entered or left quarantine. */
   holdsChanged(hostKeys: Iterable<string>): void;
 }
@@ -17,7 +19,8 @@ export interface VersionGroupObserver {
 export class VersionGroup implements BisectionContext {
   readonly streams = new Set<EnvoyStream>();
   readonly quarantine: Quarantine;
-  readonly overlay: Overlay;
+  readonly view: LayoutView;
+  private readonly overlay: Overlay;
   /** The NACKs still to handle, by resource. Each Envoy has its own queue, so a slow one delays no other. */
   private readonly backlogs = new Map<EnvoyStream, Map<string, Nack>>();
   /** Undefined until the settings have been tried on these Envoys. */
@@ -31,6 +34,7 @@ export class VersionGroup implements BisectionContext {
   ) {
     this.quarantine = new Quarantine(context, fleet);
     this.overlay = new Overlay(context, fleet, this.quarantine, version);
+    this.view = new LayoutView(context, fleet, this.overlay, this.quarantine, observer.joinsShards());
   }
 
   changedAt(hostKey: string): number {
@@ -43,13 +47,22 @@ export class VersionGroup implements BisectionContext {
     const changes = this.quarantine.takeChanges();
     if (changes.isEmpty) this.overlay.follow(changedKeys);
     const keys = changes.isEmpty ? [...changedKeys] : [...changedKeys, ...this.overlay.rebuild()];
-    const names = keys.map(splitResourceKey);
+    const names = keys.map((key) => this.view.follow(splitResourceKey(key)));
     for (const stream of this.streams) {
       for (const name of changes.released) stream.retry(name);
       for (const name of names) stream.invalidate(name);
       stream.flush();
     }
     if (changes.hosts.size > 0) this.observer.holdsChanged(changes.hosts);
+  }
+
+  /** Call when the fleet's layout of TLS listeners has changed. */
+  switchLayout(): void {
+    const names = this.view.switchTo(this.observer.joinsShards());
+    for (const stream of this.streams) {
+      for (const name of names) stream.invalidate(name);
+      stream.flush();
+    }
   }
 
   onNack(stream: EnvoyStream, nack: Nack): void {
@@ -115,7 +128,7 @@ export class VersionGroup implements BisectionContext {
     }
     // A host may have been edited while Envoy was answering.
     this.quarantine.review(findings.map(({ hostKey }) => hostKey));
-    if (findings.length > 0 || this.overlay.get(nack)?.version !== nack.version) return;
+    if (findings.length > 0 || this.view.get(nack)?.version !== nack.version) return;
     const details = { envoy: stream.peer.id, resource: resourceKey(nack), reason: nack.message };
     this.context.logger.error(details, "no object or setting explains this NACK; Envoy keeps what it had");
   }

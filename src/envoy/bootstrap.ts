@@ -7,6 +7,7 @@ import { posix } from "node:path";
 import type { BootstrapOptions } from "../config/bootstrap-options.ts";
 import type { CertificateFiles } from "../config/settings.ts";
 import { CONTROLLER_NAMES } from "../pki/names.ts";
+import { INTERNAL_LISTENERS_KEY } from "../proto/resource.ts";
 import { type Json, typed } from "./json.ts";
 import { overloadManager } from "./overload.ts";
 
@@ -29,6 +30,9 @@ export function bootstrapFiles(options: BootstrapOptions): BootstrapFiles {
   // With no fetch timeout, an Envoy that cannot reach us stays unready, and never goes live with an empty configuration.
   const awaited = { ads: {}, resource_api_version: "V3", initial_fetch_timeout: "0s" };
   const bootstrap = {
+    // Envoy does not report its bootstrap extensions, so the node says that it has this one.
+    node: { metadata: { [INTERNAL_LISTENERS_KEY]: true } },
+    bootstrap_extensions: [internalListeners()],
     admin: { address: { pipe: { path: options.adminSocket, mode: 0o600 } } },
     dynamic_resources: { ads_config: adsConfig(), cds_config: awaited, lds_config: awaited },
     static_resources: { clusters: [xdsCluster(options, tls?.context), adminCluster(options)] },
@@ -48,6 +52,16 @@ export function bootstrapFiles(options: BootstrapOptions): BootstrapFiles {
     typed_dns_resolver_config: options.hasOwnResolver ? undefined : dnsResolver(),
   };
   return { bootstrap, secrets: tls?.secrets ?? new Map() };
+}
+
+/** For `listener.tls-shards`. A client that does not read fills the buffer, which by default has 1 MiB. */
+function internalListeners(): Json {
+  return {
+    name: "envoy.bootstrap.internal_listener",
+    typed_config: typed("envoy.extensions.bootstrap.internal_listener.v3.InternalListener", {
+      buffer_size_kb: 64,
+    }),
+  };
 }
 
 /** With Envoy's four tries, a name whose server is silent would keep its cluster warming for over two minutes. */

@@ -4,6 +4,7 @@ import { clusterName } from "./clusters/cluster.ts";
 import type { EnvoySettings } from "./common.ts";
 import { settingsOf } from "./common.ts";
 import { hostChain, listenerPiece } from "./listeners/listener.ts";
+import { listenerWithChain } from "./listeners/tls-shard-names.ts";
 import type { UdpBackends } from "./listeners/udp-proxy.ts";
 import { httpsTable, misdirected, tablePiece } from "./routes/route-table.ts";
 import { tablesFor } from "./routes/shards.ts";
@@ -114,8 +115,9 @@ export function chainListenerOf({ https, l4 }: Host): string | undefined {
 }
 
 function chainPieces(host: Host, label: string, settings: EnvoySettings): Piece[] {
-  const name = chainListenerOf(host);
-  if (!name) return [];
+  const listener = chainListenerOf(host);
+  if (!listener) return [];
+  const name = host.l4?.transport === "tcp" ? listener : listenerWithChain(listener, host.name, settings);
   const of = resourceKey({ type: "listener", name });
   return [{ of, bytes: listenerPiece(hostChain(host, label, settings)) }];
 }

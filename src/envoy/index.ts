@@ -1,8 +1,16 @@
 export type { EnvoySettings } from "./common.ts";
 export type { ContainedOutput } from "./crash-containment.ts";
 export { listenerHead } from "./listeners/listener.ts";
+export { ownHead } from "./listeners/tls-shards.ts";
 export { placeholderFor } from "./placeholders.ts";
-export { fallbackNeeds, httpNeeds, httpsNeeds, l4Needs, routeNeeds } from "./required-resources.ts";
+export {
+  fallbackNeeds,
+  httpNeeds,
+  httpsNeeds,
+  l4Needs,
+  routeNeeds,
+  tlsShardNeeds,
+} from "./required-resources.ts";
 export { httpsTableHost } from "./routes/route-table.ts";
 export { runtimeLayerFor } from "./runtime.ts";
 export { type SecretUse, secretsOfTermination, secretsOfUpstream } from "./secret.ts";

@@ -1,7 +1,9 @@
 import { ANY_HOST, type Host, type Route, type Upstream, upstreamsOfRoute } from "../model/index.ts";
 import type { ResourceName } from "../proto/resource.ts";
 import { clusterName, companionsOf } from "./clusters/cluster.ts";
+import type { EnvoySettings } from "./common.ts";
 import { hasOwnTable } from "./host.ts";
+import { listenerWithChain } from "./listeners/tls-shard-names.ts";
 import { udpClusterName } from "./listeners/udp-proxy.ts";
 import { followsRedirects } from "./routes/redirect-targets.ts";
 import { httpsTableName } from "./routes/route-table.ts";
@@ -40,6 +42,18 @@ export function l4Needs({ l4 }: Host): ResourceName[] {
         ]
       : l4.backends.flatMap(({ upstream }) => upstreamNeeds(upstream));
   return [{ type: "listener", name: l4.listener }, ...targets];
+}
+
+/** The internal listeners that a connection for the host passes through, if TLS listeners are sharded. */
+export function tlsShardNeeds(
+  { name, http, https, l4, fallback }: Host,
+  settings: EnvoySettings,
+): ResourceName[] {
+  const node = https ?? (l4?.transport === "tls" ? l4 : undefined) ?? (http?.termination && http);
+  if (!node || settings.tlsShards === 0) return [];
+  const chains = [name, http?.serverName ?? name, fallback ? ANY_HOST : name];
+  const listeners = new Set(chains.map((chain) => listenerWithChain(node.listener, chain, settings)));
+  return [...listeners].map((listener) => ({ type: "listener", name: listener }));
 }
 
 export function fallbackNeeds({ fallback }: Host): ResourceName[] {

@@ -29,18 +29,21 @@ export function runtimeLayer(
   );
 }
 
-/**
- * Envoy 1.40 closes a replaced filter chain's connections gradually, so one that gets 421 could go on getting it for
- * the whole drain time. This closes each after its next response, as earlier versions do. Those log the key as a bug.
- */
-const PROMPT_DRAIN = encode(resourceMessages.runtime, {
+/** These make Envoy 1.40 behave as earlier versions do. Those log the keys as a bug. */
+const AS_BEFORE_1_40 = encode(resourceMessages.runtime, {
   layer: {
-    fields: { "envoy.reloadable_features.filter_chain_drain_uses_configured_strategy": { boolValue: false } },
+    fields: {
+      // It would close a replaced filter chain's connections gradually, so one that gets 421 could go on getting it for the
+      // whole drain time. This closes each after its next response.
+      "envoy.reloadable_features.filter_chain_drain_uses_configured_strategy": { boolValue: false },
+      // A TLS shard would reset a connection that it closes, and cut off the end of the last response.
+      "envoy.reloadable_features.enable_send_rst_on_user_space_socket": { boolValue: false },
+    },
   },
 });
 
 /** The layer with the values that only this version of Envoy knows. */
 export function runtimeLayerFor(version: string, layer: Resource): Resource {
   if (!version.startsWith("1.40.")) return layer;
-  return createResource("runtime", layer.name, Buffer.concat([layer.body, PROMPT_DRAIN]));
+  return createResource("runtime", layer.name, Buffer.concat([layer.body, AS_BEFORE_1_40]));
 }

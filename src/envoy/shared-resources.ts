@@ -1,7 +1,7 @@
 import { ANY_HOST, type Listener, plainHttp, type TableSet } from "../model/index.ts";
 import { createResource, type Resource, type ResourceName } from "../proto/resource.ts";
 import type { EnvoySettings } from "./common.ts";
-import { listenerHead } from "./listeners/listener.ts";
+import { internalHeads, ownHead } from "./listeners/tls-shards.ts";
 import { tableHead } from "./routes/route-table.ts";
 import { scope, tablesFor } from "./routes/shards.ts";
 
@@ -12,7 +12,8 @@ export interface Frame extends ResourceName {
 
 export function framesOf(listener: Listener, settings: EnvoySettings): Frame[] {
   const tables = listener.protocol === "http" ? tableFrames(plainHttp(listener.name).tables) : [];
-  return [{ type: "listener", name: listener.name, body: listenerHead(listener, settings) }, ...tables];
+  const heads = [[listener.name, ownHead(listener, settings)] as const, ...internalHeads(listener, settings)];
+  return [...heads.map(([name, body]): Frame => ({ type: "listener", name, body })), ...tables];
 }
 
 export function tableFrames(tables: TableSet): Frame[] {

@@ -14,6 +14,7 @@ import type { EnvoySettings } from "./common.ts";
 import { type ContainedOutput, translateContained } from "./crash-containment.ts";
 import { translateHost } from "./host.ts";
 import { adminListeners } from "./listeners/admin.ts";
+import { tlsShardClusters } from "./listeners/tls-shards.ts";
 import { type UdpBackends, udpCluster, udpClusterName, udpEndpoints } from "./listeners/udp-proxy.ts";
 import { defineNeighbours, type Lookup } from "./neighbours.ts";
 import { runtimeLayer } from "./runtime.ts";
@@ -83,6 +84,9 @@ export function defineTranslation(
     ...defineUdpResources(graph, model, outputs),
     assembled,
     httpsTables,
+    graph.distinct(model.listeners, (listener) =>
+      byKey(listener.fleet, tlsShardClusters(listener, settings)),
+    ),
     defineRuntimeLayers(graph, model, settings),
     graph.distinct(model.fleets, (_exists, fleet) => byKey(fleet, adminListeners(fleet, settings))),
   ];

@@ -17,6 +17,10 @@ const ATTEMPTS = 4;
 const ADMIN_TIMEOUT = 5000;
 /** Probes and scrapes reach these listeners, so their connections never end. */
 const OWN_LISTENERS = /^listener\.(admin|stats-health|envoy-admin)\./;
+const ACCEPTED = String.raw`^listener\..*\.downstream_cx_active`;
+const FORWARDED = String.raw`^cluster\.tls_shards/.*\.upstream_cx_active`;
+const UNSENT_BYTES = String.raw`^tcp\..*_shards\.downstream_cx_tx_bytes_buffered`;
+const STATS = [ACCEPTED, FORWARDED, UNSENT_BYTES].join("|");
 
 /** Resolves once Envoy may be stopped. An Envoy that cannot be reached has nothing left to drain. */
 export async function drain(options: DrainOptions, logger: Logger): Promise<void> {
@@ -27,7 +31,7 @@ export async function drain(options: DrainOptions, logger: Logger): Promise<void
     await sleep(options.checkDelay);
     for (;;) {
       const open = openConnections(
-        await askAdmin(options.adminSocket, "GET", "/stats?filter=downstream_cx_active"),
+        await askAdmin(options.adminSocket, "GET", `/stats?filter=${encodeURIComponent(STATS)}`),
       );
       logger.info({ open }, "counted Envoy's connections");
       if (open <= options.minOpenConnections) return;
@@ -41,15 +45,17 @@ export async function drain(options: DrainOptions, logger: Logger): Promise<void
   }
 }
 
-/** Sums over the listeners that clients use, leaving out the per-worker stats. */
+/**
+ * Sums over the listeners that clients use, leaving out the per-worker stats. With TLS shards a connection passes several
+ * listeners, and counts only in the last, which closes it. What that one has sent may still be on its way through the others.
+ */
 export function openConnections(stats: string): number {
-  return stats
-    .split("\n")
-    .filter((line) => !OWN_LISTENERS.test(line) && !line.includes(".worker_"))
-    .reduce(
-      (sum, line) => sum + Number(/^listener\..*\.downstream_cx_active: (\d+)$/.exec(line)?.[1] ?? 0),
-      0,
-    );
+  const lines = stats.split("\n").filter((line) => !OWN_LISTENERS.test(line) && !line.includes(".worker_"));
+  const sumOf = (name: string): number => {
+    const pattern = new RegExp(`${name}: (\\d+)$`);
+    return lines.reduce((sum, line) => sum + Number(pattern.exec(line)?.[1] ?? 0), 0);
+  };
+  return Math.max(sumOf(ACCEPTED) - sumOf(FORWARDED), Math.min(sumOf(UNSENT_BYTES), 1));
 }
 
 async function askAdmin(socketPath: string, method: string, path: string): Promise<string> {

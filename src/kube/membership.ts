@@ -15,6 +15,8 @@ export interface Replica {
   readonly address: string;
   /** The Envoys that it had when it last wrote. */
   readonly envoys: readonly string[];
+  /** The fleets in which it had an Envoy that cannot run TLS shards. */
+  readonly unshardedFleets: readonly string[];
   readonly hasLeft: boolean;
   /** When we saw it write, on our own monotonic clock. */
   readonly renewedAt: number;
@@ -34,6 +36,7 @@ const GROUP_LABEL = "bulkhead.dev/replica-of";
 const IDENTITY = "bulkhead.dev/identity";
 const ADDRESS = "bulkhead.dev/address";
 const ENVOYS = "bulkhead.dev/envoys";
+const UNSHARDED_FLEETS = "bulkhead.dev/unsharded-fleets";
 
 /** When we first see a Lease, only another machine's clock says how old it is. We trust that clock to within this. */
 const CLOCK_SKEW = 30_000;
@@ -45,7 +48,7 @@ export class Membership {
   constructor(
     private readonly context: KubeContext,
     private readonly options: MembershipOptions,
-    private readonly ownEnvoys: () => readonly string[],
+    private readonly own: () => Pick<Replica, "envoys" | "unshardedFleets">,
   ) {}
 
   /** Every other replica that has a Lease, alive or not. */
@@ -108,6 +111,7 @@ export class Membership {
       identity: textOf(annotations[IDENTITY]) ?? key,
       address: textOf(annotations[ADDRESS]) ?? "",
       envoys: parseNames(textOf(annotations[ENVOYS]) ?? "[]"),
+      unshardedFleets: parseNames(textOf(annotations[UNSHARDED_FLEETS]) ?? "[]"),
       hasLeft: holder === undefined,
       renewedAt: performance.now() - leastAge,
       renewTime,
@@ -117,10 +121,12 @@ export class Membership {
   private async write(holder: string | null, limits: Pick<Call, "signal" | "timeout">): Promise<void> {
     const { namespace, group, identity, address } = this.options;
     const name = this.leaseName(identity);
+    const { envoys, unshardedFleets } = this.own();
     const annotations = {
       [IDENTITY]: identity,
       [ADDRESS]: address,
-      [ENVOYS]: JSON.stringify(this.ownEnvoys()),
+      [ENVOYS]: JSON.stringify(envoys),
+      [UNSHARDED_FLEETS]: JSON.stringify(unshardedFleets),
     };
     const body = {
       metadata: { name, labels: { [GROUP_LABEL]: shortHash(group) }, annotations },

@@ -140,6 +140,8 @@ export interface Http {
   readonly tables: TableSet;
   /** The TLS of the shared filter chain that uses these tables. Absent on plain HTTP. */
   readonly termination?: Termination | undefined;
+  /** The SNI that selects that chain, for a Gateway's HTTPS listener. */
+  readonly serverName?: string;
 }
 
 /** Proxies TCP, TLS or UDP without reading it. On a host with `https`, Envoy terminates TLS first. */

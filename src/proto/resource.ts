@@ -55,3 +55,19 @@ export function splitResourceKey(key: string): ResourceName {
   const colon = key.indexOf(":");
   return { type: key.slice(0, colon) as ResourceType, name: key.slice(colon + 1) };
 }
+
+/** No other listener or cluster starts like this, because no Kubernetes name has an underscore. */
+const INTERNAL = "tls_shards/";
+
+/** The name of an internal listener, or of a cluster of them. `owner` is the listener whose connections it gets. */
+export function internalName(owner: string, suffix: string): string {
+  return `${INTERNAL}${owner}/${suffix}`;
+}
+
+/** Undefined for any name that `internalName` did not make. */
+export function ownerOfInternal(name: string): string | undefined {
+  return name.startsWith(INTERNAL) ? name.split("/", 2)[1] : undefined;
+}
+
+/** The key of the node metadata by which a bootstrap says that it enables internal listeners. */
+export const INTERNAL_LISTENERS_KEY = "bulkhead.dev/internal-listeners";

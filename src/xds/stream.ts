@@ -74,6 +74,11 @@ export class EnvoyStream {
     return this.resumption.isResumed;
   }
 
+  /** The listeners that Envoy has, or is being sent. */
+  get listenerNames(): string[] {
+    return [...this.subscriptions.listener.states.keys()];
+  }
+
   /** No listener is warming, so what Envoy has accepted is also what it serves. */
   get isWarm(): boolean {
     const { listener, scope, routes, secret } = this.subscriptions;

@@ -1,4 +1,5 @@
 import type { Resource, ResourceType } from "../proto/resource.ts";
+import { waitsForOtherListeners } from "./listener-order.ts";
 import type { Nack, ResourceView } from "./view.ts";
 
 /** The state of one resource on one stream. */
@@ -144,6 +145,7 @@ export class Subscription {
     const mayBatch = batchedTypes.has(this.type) || (isFirst && this.isFresh);
     const items: Item[] = [];
     for (const name of this.due) {
+      if (this.type === "listener" && !mayBatch && waitsForOtherListeners(name, this, this.view)) continue;
       const isAlone = !mayBatch || Boolean(this.states.get(name)?.sendAlone);
       if (isAlone && items.length > 0) break;
       this.due.delete(name);

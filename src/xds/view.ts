@@ -16,6 +16,8 @@ export interface Peer {
   readonly fleet?: string;
   readonly id: string;
   readonly version: string;
+  /** It is a real Envoy, and its bootstrap does not enable them. */
+  readonly lacksInternalListeners?: boolean;
 }
 
 export const UNKNOWN_VERSION = "unknown";

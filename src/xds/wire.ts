@@ -1,7 +1,12 @@
 import type { ServerDuplexStream } from "@grpc/grpc-js";
 import { fleetNamedIn, fleetOfUri } from "../pki/names.ts";
 import { type Message, typeUrl } from "../proto/index.ts";
-import { type Resource, type ResourceType, resourceMessages } from "../proto/resource.ts";
+import {
+  INTERNAL_LISTENERS_KEY,
+  type Resource,
+  type ResourceType,
+  resourceMessages,
+} from "../proto/resource.ts";
 import { redactNack } from "./redact.ts";
 import type { SubscriptionRequest } from "./subscription.ts";
 import { type Peer, UNKNOWN_VERSION } from "./view.ts";
@@ -60,6 +65,7 @@ export function readPeer(
     fleet: certificate ? fleetNamedIn(certificate.subjectaltname) : fleetOfUri(node?.cluster ?? ""),
     id: node?.id?.slice(0, MAX_ID_LENGTH) || "unnamed",
     version: version || node?.user_agent_version?.slice(0, MAX_ID_LENGTH) || UNKNOWN_VERSION,
+    lacksInternalListeners: Boolean(build) && !node?.metadata?.fields?.[INTERNAL_LISTENERS_KEY]?.boolValue,
   };
 }
 

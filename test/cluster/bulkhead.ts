@@ -37,6 +37,13 @@ export const COLLECTS_ON_SIGNAL = [
   'data:text/javascript,process.on("SIGUSR2", () => gc())',
 ];
 
+/** `BULKHEAD_TLS_SHARDS=4` runs the tests in the sharded layout, but for those that choose a layout themselves. */
+export const TLS_SHARDS = Number(process.env.BULKHEAD_TLS_SHARDS ?? 0);
+
+function withTlsShards(config: { listener?: object }): object {
+  return TLS_SHARDS > 0 ? { ...config, listener: { "tls-shards": TLS_SHARDS, ...config.listener } } : config;
+}
+
 /** Runs a command to its end. */
 export function run(program: string, args: readonly string[], env: Record<string, string> = {}) {
   return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
@@ -117,7 +124,7 @@ export class Controller {
   private flags(): string[] {
     const { kubeconfig, config = {}, flags = [], tlsFlags = ["--insecure"] } = this.options;
     const configPath = join(this.folder, `config-${this.xdsPort}.yaml`);
-    writeFileSync(configPath, JSON.stringify(config));
+    writeFileSync(configPath, JSON.stringify(withTlsShards(config)));
     return [
       ...tlsFlags,
       `--kubeconfig=${kubeconfig}`,

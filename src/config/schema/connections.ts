@@ -142,6 +142,11 @@ export const listener = section({
     "A larger request is sent once, and a script that reads a larger body fails its request. Each such request in flight may cost this much.",
     "1 MiB, or the key above if that is set",
   ),
+  "tls-shards": key(
+    z.int().min(0).max(4096).default(envoy.tlsShards),
+    "Spreads the TLS hosts over this many internal listeners, rounded up to a power of two. With 0, one listener has them all.",
+    "Off, because each handshake and connection costs a little more. From about 200 TLS hosts it pays: take 256, or 1024 for thousands of hosts.",
+  ),
   "socket-options": section({
     tos: key(
       byte,

@@ -25,7 +25,7 @@ export function buildHttpHost(
 ): Host {
   const { envoyListener, termination } = listener;
   const http = termination
-    ? { listener: envoyListener.name, tables: tablesOf(listener), termination }
+    ? { listener: envoyListener.name, tables: tablesOf(listener), termination, serverName: listener.hostname }
     : plainHttp(envoyListener.name);
   if (!listener.isServing) return { ...emptyHost(listener, name), http, routes: [refuseAll(listener)] };
   const members = own.map(memberOf);

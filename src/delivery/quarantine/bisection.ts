@@ -3,15 +3,16 @@ import { type Hold, type Host, holdRoute, keyOfTlsHost, type Route, routeId } fr
 import { type ResourceName, resourceKey } from "../../proto/resource.ts";
 import type { EnvoyStream, Nack } from "../../xds/index.ts";
 import type { DeliveryContext } from "../context.ts";
+import type { LayoutView } from "../layout-view.ts";
 import { findCulprits } from "./culprits.ts";
-import type { HostPart, Overlay } from "./overlay.ts";
+import type { HostPart } from "./overlay.ts";
 import type { Quarantine } from "./quarantine.ts";
 import { httpSuspect, httpsSuspect, routeSuspect, type Suspect, streamSuspect } from "./rejection.ts";
 
 export interface BisectionContext {
   readonly context: DeliveryContext;
   readonly fleet: string;
-  readonly overlay: Overlay;
+  readonly view: LayoutView;
   readonly quarantine: Quarantine;
   /** The revision at which a host last changed. */
   changedAt(hostKey: string): number;
@@ -57,9 +58,9 @@ export class Bisection {
   }
 
   private async searchShared(): Promise<Finding[]> {
-    const { overlay } = this.group;
-    const head = overlay.headOf(this.nack);
-    const hostParts = overlay
+    const { view } = this.group;
+    const head = view.headOf(this.nack);
+    const hostParts = view
       .hostPartsOf(this.nack)
       .map((part) => ({ ...part, snapshot: this.snapshot(part.hostKey) }));
     const trial = (some: readonly HostPart[]): Promise<string | undefined> =>
@@ -111,9 +112,9 @@ export class Bisection {
   }
 
   private tableWith(host: Host): Buffer[] {
-    const { context, overlay, quarantine } = this.group;
+    const { context, view, quarantine } = this.group;
     const { pieces, table } = context.translation.variant(host, quarantine.settings);
-    const head = overlay.headOf(this.nack);
+    const head = view.headOf(this.nack);
     if (!head) return table ? [table.body] : [];
     return [head, ...pieces.filter(({ of }) => of === resourceKey(this.nack)).map(({ bytes }) => bytes)];
   }

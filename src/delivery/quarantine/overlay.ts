@@ -3,7 +3,7 @@ import {
   type ContainedOutput,
   fleetResourceKey,
   httpsTableHost,
-  listenerHead,
+  ownHead,
   placeholderFor,
   runtimeLayerFor,
 } from "../../envoy/index.ts";
@@ -77,7 +77,7 @@ export class Overlay implements ResourceView {
   headOf(name: ResourceName): Buffer | undefined {
     const { model, translation } = this.context;
     const listener = name.type === "listener" && model.listeners.get(inFleet(this.fleet, name.name));
-    if (listener) return listenerHead(listener, this.quarantine.settings);
+    if (listener) return ownHead(listener, this.quarantine.settings);
     return translation.frames.get(fleetResourceKey(this.fleet, name))?.body;
   }
 

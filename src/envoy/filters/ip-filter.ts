@@ -1,8 +1,10 @@
-import type { CidrRange, IpFilter } from "../../model/index.ts";
+import type { CidrRange, IpFilter, Scheme } from "../../model/index.ts";
 import { any, type Message, wrap } from "../../proto/index.ts";
 import type { AnyMessage } from "../../proto/values.ts";
+import { PEER_KEY, PEER_TEXT_KEY } from "../listeners/client-addresses.ts";
 import type { Filter, HttpFilter } from "./filter.ts";
 import { perRoute } from "./filter.ts";
+import { ipv4Regexes } from "./ipv4-regex.ts";
 
 const NAME = "envoy.filters.http.rbac";
 const AFTER_EXT_AUTH = "bulkhead.rbac_after_authorization";
@@ -11,7 +13,7 @@ const PER_ROUTE = "envoy.extensions.filters.http.rbac.v3.RBACPerRoute";
 export const ipFilter: Filter<"ipFilter"> = {
   policy: "ipFilter",
   httpFilters: () => [rbacFilter(NAME)],
-  routeFields: ({ ipFilter: filter }) => filter && perRoute(NAME, rules(filter)),
+  routeFields: ({ ipFilter: filter }, { scheme }) => filter && perRoute(NAME, rules(filter, scheme)),
 };
 
 /** An authorization server's headers may move a request to another route, whose IP filter has not seen it. */
@@ -19,8 +21,8 @@ export const ipFilterAfterExtAuth: Filter = {
   isAvailable: ({ extAuthServer, settings }) =>
     Boolean(extAuthServer ?? settings.extensionServices.authorization),
   httpFilters: () => [rbacFilter(AFTER_EXT_AUTH)],
-  routeFields({ ipFilter: filter, extAuth, globalExtAuth }, { host }) {
-    if (filter) return perRoute(AFTER_EXT_AUTH, rules(filter));
+  routeFields({ ipFilter: filter, extAuth, globalExtAuth }, { host, scheme }) {
+    if (filter) return perRoute(AFTER_EXT_AUTH, rules(filter, scheme));
     // The first route that matches decides which filters run, so it must enable this one even with no rules.
     const mustEnable = (extAuth ?? globalExtAuth) && !host.policy?.ipFilter;
     return mustEnable ? perRoute(AFTER_EXT_AUTH, any(PER_ROUTE, {})) : undefined;
@@ -33,10 +35,12 @@ function rbacFilter(name: string): HttpFilter {
 
 type Principal = Message<"envoy.config.rbac.v3.Principal">;
 
-function rules(filter: IpFilter): AnyMessage {
+function rules(filter: IpFilter, scheme: Scheme): AnyMessage {
   const { ranges, and } = filter;
   const action = and ? "ALLOW" : filter.action;
-  const principals = and ? [{ and_ids: { ids: [filter, ...and].map(passing) } }] : ranges.map(principal);
+  const principals = and
+    ? [{ and_ids: { ids: [filter, ...and].map((list) => passing(list, scheme)) } }]
+    : principalsOf(ranges, scheme);
   const policy = { permissions: [{ any: true }], principals };
   return any(PER_ROUTE, {
     rbac: { rules: { action, policies: ranges.length > 0 ? { "ip-rules": policy } : undefined } },
@@ -44,12 +48,36 @@ function rules(filter: IpFilter): AnyMessage {
 }
 
 /** The clients that one list lets in. */
-function passing({ action, ranges }: IpFilter): Principal {
-  const listed = { or_ids: { ids: ranges.map(principal) } };
+function passing({ action, ranges }: IpFilter, scheme: Scheme): Principal {
+  const listed = { or_ids: { ids: principalsOf(ranges, scheme) } };
   return action === "ALLOW" ? listed : { not_id: listed };
 }
 
-function principal({ address, length, isRemote }: CidrRange): Principal {
-  const range = { address_prefix: address, prefix_len: wrap(length) };
-  return isRemote ? { remote_ip: range } : { direct_remote_ip: range };
+function principalsOf(ranges: readonly CidrRange[], scheme: Scheme): Principal[] {
+  return [
+    ...ranges.map((range) =>
+      range.isRemote ? { remote_ip: cidr(range) } : { direct_remote_ip: cidr(range) },
+    ),
+    ...(scheme === "https" ? peersOfTlsShards(ranges.filter(({ isRemote }) => !isRemote)) : []),
+  ];
+}
+
+/**
+ * On a TLS shard `direct_remote_ip` matches nothing, and the peer's address is in filter state. These are listed in either layout,
+ * because a connection that drains after `listener.tls-shards` is switched off is judged by the newest routes.
+ */
+function peersOfTlsShards(ranges: readonly CidrRange[]): Principal[] {
+  const isIpv6 = ({ address }: CidrRange): boolean => address.includes(":");
+  const ipv6 = ranges.filter(isIpv6).map(cidr);
+  // Envoy logs a long warning for each range of an `address_match`, so IPv4 is matched as text.
+  return [
+    ...ipv4Regexes(ranges.filter((range) => !isIpv6(range))).map((regex) => ({
+      filter_state: { key: PEER_TEXT_KEY, string_match: { safe_regex: { regex } } },
+    })),
+    ...(ipv6.length > 0 ? [{ filter_state: { key: PEER_KEY, address_match: { ranges: ipv6 } } }] : []),
+  ];
+}
+
+function cidr({ address, length }: CidrRange): Message<"envoy.config.core.v3.CidrRange"> {
+  return { address_prefix: address, prefix_len: wrap(length) };
 }

@@ -3,6 +3,7 @@ import { extensionCluster } from "../../model/index.ts";
 import { any, type Message, textStruct } from "../../proto/index.ts";
 import type { EnvoySettings } from "../common.ts";
 import { grpcService } from "../common.ts";
+import { withClientAddresses } from "./client-addresses.ts";
 
 type AccessLog = Message<"envoy.config.accesslog.v3.AccessLog">;
 
@@ -47,13 +48,14 @@ function fileLogs(path: string, settings: EnvoySettings): AccessLog[] {
   ];
 }
 
-function formatOf({
-  logsJson,
-  accessLogFields,
-  accessLogFormat,
-}: EnvoySettings): Message<"envoy.config.core.v3.SubstitutionFormatString"> {
-  if (logsJson) return { json_format: textStruct((accessLogFields ?? DEFAULT_LOG_FIELDS).map(readLogField)) };
-  return { text_format_source: { inline_string: accessLogFormat ?? TEXT_FORMAT } };
+function formatOf(settings: EnvoySettings): Message<"envoy.config.core.v3.SubstitutionFormatString"> {
+  const { logsJson, accessLogFields = DEFAULT_LOG_FIELDS, accessLogFormat = TEXT_FORMAT } = settings;
+  if (!logsJson)
+    return { text_format_source: { inline_string: withClientAddresses(accessLogFormat, settings) } };
+  const fields = accessLogFields.map(readLogField);
+  return {
+    json_format: textStruct(fields.map(([name, format]) => [name, withClientAddresses(format, settings)])),
+  };
 }
 
 function filterOf(level: EnvoySettings["accessLogLevel"]): AccessLog["filter"] {

@@ -28,10 +28,14 @@ const LISTENER = "envoy.config.listener.v3.Listener";
 type FilterChain = Message<"envoy.config.listener.v3.FilterChain">;
 type ListenerFilter = Message<"envoy.config.listener.v3.ListenerFilter">;
 
+/** A filter chain without filters closes the connection. */
+export const UNKNOWN_CHAIN: FilterChain = { name: "unknown" };
+
 /** A listener without hosts. Appending a `listenerPiece` to these bytes adds a filter chain. */
 export function listenerHead(
   { fleet, name, label, protocol, address, port }: Listener,
   general: EnvoySettings,
+  defaultChain: FilterChain = UNKNOWN_CHAIN,
 ): Buffer {
   const settings = settingsOf(fleet, general);
   const { connections } = settings;
@@ -52,7 +56,7 @@ export function listenerHead(
       ...(settings.useProxyProtocol ? [proxyProtocol()] : []),
       ...(protocol === "https" ? [tlsInspector()] : []),
     ],
-    // A filter chain without filters closes the connection. It gets those that match no host.
+    // This chain gets the connections that match no host.
     filter_chains: [
       protocol === "http"
         ? {
@@ -64,7 +68,7 @@ export function listenerHead(
               }),
             ],
           }
-        : { name: "unknown" },
+        : defaultChain,
     ],
   });
 }
@@ -134,7 +138,7 @@ function chainMatch({ name, l4 }: Host): FilterChain["filter_chain_match"] {
   return { transport_protocol: l4?.transport === "tcp" ? "raw_buffer" : "tls" };
 }
 
-function tlsInspector(): ListenerFilter {
+export function tlsInspector(): ListenerFilter {
   return {
     name: "envoy.filters.listener.tls_inspector",
     typed_config: any("envoy.extensions.filters.listener.tls_inspector.v3.TlsInspector", {}),

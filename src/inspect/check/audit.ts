@@ -121,7 +121,7 @@ function turningToTls({ metadata, spec }: HTTPProxy, { inputs, settings }: DryRu
 }
 
 function notReady(dryRun: DryRun, statuses: readonly ObjectStatus[]): Finding[] {
-  const desiredConfigs = defineDesiredConfigs(dryRun.graph, dryRun.model);
+  const desiredConfigs = defineDesiredConfigs(dryRun.graph, dryRun.model, dryRun.settings.envoy);
   dryRun.settle();
   return statuses.flatMap(({ id, reports }) => {
     const [obstacle] = reports.flatMap(({ report, fleet = DEFAULT_FLEET }) =>

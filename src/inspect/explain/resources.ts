@@ -35,8 +35,10 @@ export class Resources {
     const unused = { fleets: none, endpoints: none, hasEndpoints: none, keyPairs: none, caBundles: none };
     const listeners = tableOf([[inFleet(listener.fleet, listener.name), listener]]);
     const model = { ...unused, listeners, hosts: tableOf(hosts) };
+    // TLS shards only spread the same filter chains over more listeners, and a name selects the same chain.
+    const settings = { ...view.settings.envoy, tlsShards: 0 };
     // A node that crashes the translation is held, as in `serve`, and so is part of the answer.
-    this.translation = defineTranslation(graph, model, view.settings.envoy, () => {});
+    this.translation = defineTranslation(graph, model, settings, () => {});
     graph.settle();
   }
 
