@@ -27,8 +27,14 @@ function compressor(name: EnvoySettings["compression"]): HttpFilter[] {
   if (name === "disabled") return [];
   const typed_config = any("envoy.extensions.filters.http.compressor.v3.Compressor", {
     compressor_library: { name, typed_config: any(libraries[name], {}) },
-    // Envoy 1.40 warns that this field is deprecated, but 1.38 lacks its successor.
-    response_direction_config: { common_config: { content_type: [...contentTypes] } },
+    response_direction_config: {
+      // Envoy 1.40 warns that this field is deprecated, but 1.38 lacks its successor.
+      common_config: { content_type: [...contentTypes] },
+      // Content-Range counts the bytes that the backend sent.
+      uncompressible_response_codes: [206],
+      // Envoy would remove a strong ETag, and caches could not revalidate.
+      weaken_etag_on_compress: true,
+    },
   });
   return [{ name: "envoy.filters.http.compressor", typed_config }];
 }
