@@ -49,7 +49,7 @@ export function withClientCertificate(upstream: Upstream, { clientKeyPair }: Act
 }
 
 function forward(
-  { timing }: Rule,
+  { timing, allowsWebsockets }: Rule,
   { policy, rewrite }: FilterEffects,
   targets: readonly Target[],
   path: PathMatch,
@@ -63,7 +63,7 @@ function forward(
   return {
     action: { kind: "forward", backends, weights: "given" },
     policy: {
-      websockets: backends.every(({ upstream }) => !upstream.http2) || undefined,
+      websockets: allowsWebsockets || undefined,
       rewrite: rewrite && { path: rewrite.path, newPrefix: newPrefixOf(rewrite, path) },
       ...timing,
       ...policy,

@@ -36,6 +36,7 @@ export interface Rule {
   /** Empty if the rule is held. */
   readonly targets: readonly Target[];
   readonly timing: Timing;
+  readonly allowsWebsockets: boolean;
   readonly verdict: Verdict;
   readonly problems: readonly Problem[];
 }
@@ -65,6 +66,7 @@ export function readRule(spec: RuleSpec, at: FieldPath, context: RouteContext): 
     matches,
     targets: verdict === "held" ? [] : targets,
     timing,
+    allowsWebsockets: !isGrpc,
     verdict,
     problems: findings.problems,
   };
@@ -143,6 +145,7 @@ export function heldRule(at: FieldPath, code: Code, message: string): Rule {
     matches: [{ match: everyRequest, grpcMethod: 0, isWidened: true }],
     targets: [],
     timing: {},
+    allowsWebsockets: false,
     verdict: "held",
     problems: [error(code, at, message)],
   };
