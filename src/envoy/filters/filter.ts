@@ -10,7 +10,7 @@ import type {
   Scheme,
   TableSet,
 } from "../../model/index.ts";
-import type { Message } from "../../proto/index.ts";
+import { any, type Message } from "../../proto/index.ts";
 import type { AnyMessage } from "../../proto/values.ts";
 import type { EnvoySettings } from "../common.ts";
 
@@ -60,6 +60,12 @@ export interface Filter<Key extends PolicyKey = never> {
 export function perRoute(name: string, config: AnyMessage): EnvoyRoute {
   return { typed_per_filter_config: { [name]: config } };
 }
+
+/** In `typed_per_filter_config`, these switch a filter that needs no configuration for each route. */
+export const ENABLED = any("envoy.config.route.v3.FilterConfig", {
+  config: { type_url: "", value: Buffer.alloc(0) },
+});
+export const DISABLED = any("envoy.config.route.v3.FilterConfig", { disabled: true });
 
 /** For a policy that is only settings of the router, with no HTTP filter of its own. */
 export function routerSettings<Key extends PolicyKey>(

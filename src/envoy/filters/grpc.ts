@@ -1,21 +1,36 @@
+/* gRPC needs HTTP/2. An HTTP/1.1 backend that is sent gRPC-Web speaks that itself, so it gets the request as it came. */
+import type { Backend, Upstream } from "../../model/index.ts";
 import { any } from "../../proto/index.ts";
-import type { Filter } from "./filter.ts";
+import type { AnyMessage } from "../../proto/values.ts";
+import { DISABLED, ENABLED, type EnvoyRoute, type Filter, perRoute } from "./filter.ts";
 
-export const grpcWeb: Filter = {
-  httpFilters: () => [
-    {
-      name: "envoy.filters.http.grpc_web",
-      typed_config: any("envoy.extensions.filters.http.grpc_web.v3.GrpcWeb", {}),
-    },
-  ],
-};
+const GRPC_WEB = "envoy.filters.http.grpc_web";
 
-export const grpcStats: Filter = {
-  httpFilters() {
-    const typed_config = any("envoy.extensions.filters.http.grpc_stats.v3.FilterConfig", {
-      emit_filter_state: true,
-      enable_upstream_stats: true,
-    });
-    return [{ name: "envoy.filters.http.grpc_stats", typed_config }];
-  },
-};
+export const grpcWeb = forHttp2Backends(
+  GRPC_WEB,
+  any("envoy.extensions.filters.http.grpc_web.v3.GrpcWeb", {}),
+);
+
+export const grpcStats = forHttp2Backends(
+  "envoy.filters.http.grpc_stats",
+  any("envoy.extensions.filters.http.grpc_stats.v3.FilterConfig", {
+    emit_filter_state: true,
+    enable_upstream_stats: true,
+  }),
+);
+
+function forHttp2Backends(name: string, typed_config: AnyMessage): Filter {
+  return {
+    httpFilters: () => [{ name, disabled: true, typed_config }],
+    routeFields: (_, { route }) => (route?.backends.some(speaksHttp2) ? perRoute(name, ENABLED) : undefined),
+  };
+}
+
+function speaksHttp2({ upstream }: Backend): boolean {
+  return upstream.http2;
+}
+
+/** For one weighted cluster, in a split that may have backends of both protocols. */
+export function grpcWebFields({ http2 }: Upstream, all: readonly Backend[]): EnvoyRoute | undefined {
+  return !http2 && all.some(speaksHttp2) ? perRoute(GRPC_WEB, DISABLED) : undefined;
+}
