@@ -61,6 +61,8 @@ export const defaultSettings: Settings = {
     httpVersions: ["h2", "http/1.1"],
     connections: {
       exactBalance: false,
+      headerCount: 1000,
+      headersKb: 60,
       bufferBytes: 32 * 1024,
       bodyBufferBytes: 1024 * 1024,
       streamWindowBytes: 625 * 1024,
@@ -70,6 +72,8 @@ export const defaultSettings: Settings = {
     clusters: {
       dnsLookupFamily: "auto",
       bufferBytes: 32 * 1024,
+      headerCount: 1000,
+      headersKb: 80,
       limits: {},
       tls: { minimumVersion: "1.2", maximumVersion: "1.3", cipherSuites: [] },
     },
@@ -82,6 +86,9 @@ export const defaultSettings: Settings = {
     trustedHops: 0,
     stripTrailingHostDot: false,
     headersWithUnderscores: "allow",
+    headerCase: "preserve",
+    http1Trailers: true,
+    forwardsInformational: true,
     tls: {
       minimumVersion: "1.2",
       maximumVersion: "1.3",

@@ -37,6 +37,9 @@ export function envoySettings(file: ConfigFile): EnvoySettings {
     trustedHops: network["num-trusted-hops"],
     stripTrailingHostDot: network["strip-trailing-host-dot"],
     headersWithUnderscores: network["headers-with-underscores"],
+    headerCase: network["header-case"],
+    http1Trailers: network["http1-trailers"],
+    forwardsInformational: network["forward-1xx"],
     allowsLua: [file.limits, ...Object.values(file.limits.namespaces)].some(
       ({ features }) => features.lua === "allow",
     ),
@@ -104,6 +107,8 @@ function connectionSettings({ listener }: ConfigFile): ConnectionSettings {
     connectionWindowBytes:
       listener["http2-connection-window-bytes"] ?? defaults.connections.connectionWindowBytes,
     connectionsPerListener: listener["max-connections-per-listener"],
+    headerCount: listener["max-request-headers"],
+    headersKb: listener["max-request-headers-kb"],
     bufferBytes: buffer ?? defaults.connections.bufferBytes,
     bodyBufferBytes: listener["body-buffer-limit-bytes"] ?? buffer ?? defaults.connections.bodyBufferBytes,
     typeOfService: listener["socket-options"].tos || undefined,
@@ -118,6 +123,8 @@ function clusterSettings({ cluster }: ConfigFile): ClusterSettings {
     requestsPerConnection: cluster["max-requests-per-connection"],
     bufferBytes: cluster["per-connection-buffer-limit-bytes"] ?? defaults.clusters.bufferBytes,
     streamWindowBytes: cluster["http2-stream-window-bytes"],
+    headerCount: cluster["max-response-headers"],
+    headersKb: cluster["max-response-headers-kb"],
     limits: {
       connections: breakers["max-connections"],
       connectionsPerEndpoint: breakers["per-host-max-connections"],

@@ -45,6 +45,9 @@ export interface ConnectionSettings {
   readonly streamWindowBytes: number;
   readonly connectionWindowBytes: number;
   readonly connectionsPerListener?: number;
+  /** The most headers that a request may have, and their size together. */
+  readonly headerCount: number;
+  readonly headersKb: number;
   readonly bufferBytes: number;
   /** The largest body that Envoy keeps whole, to retry a request or for a filter. */
   readonly bodyBufferBytes: number;
@@ -59,6 +62,9 @@ export interface ClusterSettings {
   readonly bufferBytes: number;
   /** If absent, it depends on how far away the backend may be. */
   readonly streamWindowBytes?: number;
+  /** The most headers that a response may have, and their size together. */
+  readonly headerCount: number;
+  readonly headersKb: number;
   /** Circuit breakers. A Service's annotations override them. */
   readonly limits: CircuitBreakers;
   readonly tls: TlsSettings;
@@ -73,6 +79,8 @@ export const COMPRESSIONS = ["gzip", "brotli", "zstd", "disabled"] as const;
 export const SERVER_HEADER_CHOICES = ["overwrite", "append_if_absent", "pass_through"] as const;
 
 export const UNDERSCORE_CHOICES = ["allow", "drop", "reject"] as const;
+
+export const HEADER_CASES = ["preserve", "lower"] as const;
 
 export const ACCESS_LOG_LEVELS = ["info", "error", "critical", "disabled"] as const;
 
@@ -111,6 +119,10 @@ export interface EnvoySettings {
   readonly trustedHops: number;
   readonly stripTrailingHostDot: boolean;
   readonly headersWithUnderscores: (typeof UNDERSCORE_CHOICES)[number];
+  readonly headerCase: (typeof HEADER_CASES)[number];
+  readonly http1Trailers: boolean;
+  /** Whether the backend answers `Expect: 100-continue`, and its 1xx responses reach the client. */
+  readonly forwardsInformational: boolean;
   readonly tls: TlsSettings;
   readonly timeouts: TimeoutSettings;
 }

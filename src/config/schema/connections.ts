@@ -1,7 +1,7 @@
 /* The keys for Envoy's connections, with clients and with backends. */
 import { z } from "zod";
 import { defaultSettings } from "../defaults.ts";
-import { DNS_LOOKUP_FAMILIES, UNDERSCORE_CHOICES } from "../settings.ts";
+import { DNS_LOOKUP_FAMILIES, HEADER_CASES, UNDERSCORE_CHOICES } from "../settings.ts";
 import { amount, flag, key, port, section, timeout, uint32 } from "./fields.ts";
 import { upstreamTls } from "./tls.ts";
 
@@ -80,6 +80,21 @@ export const network = section({
     "What happens to a client's header with `_` in its name: `allow`, `drop`, or `reject` the request with 400.",
     "Some backends read `X_User` as `X-User`. Even `allow` removes such spellings of the headers that Envoy sets or removes. `drop` is safest.",
   ),
+  "header-case": key(
+    z.enum(HEADER_CASES).default(envoy.headerCase),
+    "How header names are written between an HTTP/1 client and an HTTP/1 backend: `preserve` or `lower`.",
+    "Some old programs compare names by case. `lower` is a little faster, and also replaces the backend's reason phrase.",
+  ),
+  "http1-trailers": key(
+    z.boolean().default(envoy.http1Trailers),
+    "Forwards trailers over HTTP/1.1, as over HTTP/2.",
+    "Checksums of streamed bodies travel in them. Switch it off for backends that read a trailer as a header.",
+  ),
+  "forward-1xx": key(
+    z.boolean().default(envoy.forwardsInformational),
+    "Lets the backend answer `Expect: 100-continue`, and forwards its first 1xx response, such as 103 Early Hints.",
+    "A backend can then refuse an upload before it is sent. Off, Envoy answers 100 itself and drops every 1xx: for backends that ignore `Expect`, and clients that take 103 for the answer.",
+  ),
   "strip-trailing-host-dot": flag(
     "Reads the Host `example.com.` as `example.com`.",
     "Off, the backend sees what was sent. Switch it on if clients use absolute names.",
@@ -92,6 +107,9 @@ const windowBytes = z
   .min(65_535)
   .max(2 ** 31 - 1)
   .optional();
+const headerCount = uint32.min(1);
+/** The range that Envoy accepts. */
+const headersKb = z.int().min(1).max(8192);
 const byte = z.int().min(0).max(255).optional();
 
 export const listener = section({
@@ -104,6 +122,16 @@ export const listener = section({
     "Closes a client's connection after this many requests.",
     "Reconnecting costs a handshake. 1000 or more rebalances busy clients.",
     "no limit",
+  ),
+  "max-request-headers": key(
+    headerCount.default(envoy.connections.headerCount),
+    "How many headers a request may have. Over HTTP/2, each cookie may count as one.",
+    "Far more than the 180 cookies that a browser keeps for a site.",
+  ),
+  "max-request-headers-kb": key(
+    headersKb.default(envoy.connections.headersKb),
+    "The size of a request's URL and headers together, in KiB.",
+    "More than most backends accept. Take 96 for the largest Kerberos tickets. Each request in flight may cost this much.",
   ),
   "max-requests-per-io-cycle": amount(
     "How many requests of one connection Envoy takes before it turns to others.",
@@ -184,6 +212,16 @@ export const cluster = section({
     "How much of a response an HTTP/2 backend may send ahead.",
     "64 KiB is enough where a round trip takes a millisecond. Raise it for endpoints that are far away.",
     "64 KiB; for an ExternalName, the listener's",
+  ),
+  "max-response-headers": key(
+    headerCount.default(envoy.clusters.headerCount),
+    "How many headers a response may have.",
+    "Leaves room for a backend that sets or clears hundreds of cookies.",
+  ),
+  "max-response-headers-kb": key(
+    headersKb.default(envoy.clusters.headersKb),
+    "The size of a response's headers together, in KiB.",
+    "More than many clients accept. Browsers take about 250.",
   ),
   "circuit-breakers": section({
     "max-connections": amount("Connections from one Envoy to one Service port.", BREAKER, "1024"),

@@ -3,6 +3,7 @@ import type { CircuitBreakers, Upstream, UpstreamTls } from "../../model/index.t
 import { any, encode, type Message, wrap } from "../../proto/index.ts";
 import { createResource, type Resource, type ResourceName, resourceMessages } from "../../proto/resource.ts";
 import { lookupFamilies } from "../bootstrap.ts";
+import { http1Options, http2Options } from "../codecs.ts";
 import { type EnvoySettings, fromAds, timeout, wrapIfSet } from "../common.ts";
 import { secretsOfUpstream } from "../secret.ts";
 import { upstreamTls } from "../tls.ts";
@@ -98,15 +99,16 @@ function protocolOptions(
     idle_timeout: timeout(idleTimeout),
     max_stream_duration: timeout(extension?.longestCall),
     max_requests_per_connection: extension ? undefined : wrapIfSet(clusters.requestsPerConnection),
+    max_headers_count: wrap(clusters.headerCount),
+    max_response_headers_kb: wrap(clusters.headersKb),
   };
-  if (!http2 && !http_filters && !Object.values(common).some(Boolean)) return undefined;
   return {
     [PROTOCOL_OPTIONS]: any(PROTOCOL_OPTIONS, {
       common_http_protocol_options: common,
       http_filters,
       explicit_http_config: http2
-        ? { http2_protocol_options: http2Windows(upstream, settings) }
-        : { http_protocol_options: {} },
+        ? { http2_protocol_options: { ...http2Options, ...http2Windows(upstream, settings) } }
+        : { http_protocol_options: http1Options(settings) },
     }),
   };
 }

@@ -17,6 +17,7 @@ import { localRateLimit } from "./local-rate-limit.ts";
 import { lua } from "./lua.ts";
 import { mirrors } from "./mirrors.ts";
 import { refusedPaths } from "./refused-paths.ts";
+import { requestTrailers } from "./request-trailers.ts";
 import { retry } from "./retry.ts";
 import { rewrite } from "./rewrite.ts";
 import { router } from "./router.ts";
@@ -40,6 +41,7 @@ const inOrder = [
   ipFilterAfterExtAuth,
   globalRateLimit,
   lua,
+  requestTrailers,
   headerSpellings,
   headers,
   rewrite,

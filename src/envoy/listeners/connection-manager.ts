@@ -6,6 +6,7 @@ import { removeSpellingsOfEnvoyHeaders } from "../filters/header-spellings.ts";
 import { httpFilters } from "../filters/index.ts";
 import { tracingConfig } from "../filters/tracing.ts";
 import { accessLogs } from "./access-log.ts";
+import { downstreamCodecs } from "./codecs.ts";
 
 export const MANAGER = "envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager";
 export const MANAGER_FILTER = "envoy.filters.network.http_connection_manager";
@@ -22,6 +23,7 @@ export function connectionManager(
     typed_config: any(MANAGER, {
       ...routing,
       ...limits(settings),
+      ...downstreamCodecs(chain),
       stat_prefix: listener.label,
       early_header_mutation_extensions: [
         ...(routing.early_header_mutation_extensions ?? []),
@@ -30,11 +32,9 @@ export function connectionManager(
           : []),
       ],
       http_filters: httpFilters(chain),
-      codec_type: codecFor(settings.httpVersions),
       server_header_transformation: serverHeaders[settings.serverHeader],
       tracing: tracingConfig(settings),
       access_log: accessLogs(settings[listener.protocol].accessLog, "Http", settings),
-      http_protocol_options: { accept_http_10: true, allow_chunked_length: settings.allowChunkedLength },
       use_remote_address: wrap(true),
       xff_num_trusted_hops: settings.trustedHops,
       preserve_external_request_id: true,
@@ -53,11 +53,6 @@ const serverHeaders = {
 
 const underscoreActions = { allow: undefined, drop: "DROP_HEADER", reject: "REJECT_REQUEST" } as const;
 
-function codecFor(versions: readonly string[]): Message<typeof MANAGER>["codec_type"] {
-  if (versions.length > 1) return undefined;
-  return versions.includes("h2") ? "HTTP2" : "HTTP1";
-}
-
 function limits({
   timeouts: configured,
   connections,
@@ -70,13 +65,9 @@ function limits({
     stream_idle_timeout: timeout(configured.streamIdle),
     delayed_close_timeout: timeout(configured.delayedClose),
     drain_timeout: timeout(configured.shutdownGracePeriod),
-    http2_protocol_options: {
-      max_concurrent_streams: wrapIfSet(connections.concurrentStreams),
-      initial_stream_window_size: wrap(connections.streamWindowBytes),
-      initial_connection_window_size: wrap(connections.connectionWindowBytes),
-    },
     common_http_protocol_options: {
       headers_with_underscores_action: underscoreActions[headersWithUnderscores],
+      max_headers_count: wrap(connections.headerCount),
       max_requests_per_connection: wrapIfSet(connections.requestsPerConnection),
       idle_timeout: timeout(configured.connectionIdle),
       // Here zero would mean "at once", and absent means "never".

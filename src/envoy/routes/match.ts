@@ -30,7 +30,8 @@ export function headerMatcher(test: ValueMatch): HeaderMatcher {
     name: test.name,
     invert_match: test.invert || undefined,
     treat_missing_header_as_empty: test.missingAsEmpty || undefined,
-    ...valueMatcher(test),
+    // Some backends read `delete` as `DELETE`, so it must meet that route's access controls.
+    ...valueMatcher(test.name === ":method" ? { ...test, ignoreCase: true } : test),
   };
 }
 
