@@ -16,6 +16,8 @@ export function deliberateDifference({ url, options }: Probe, ours, theirs, obje
     return "a header that is set from an empty variable";
   if (options?.headers?.origin === "https://a.loose.test" && !theirs["answer access-control-allow-origin"])
     return "a CORS regex that is also a well-formed URL";
+  if (ours["request content-type"]?.startsWith("application/grpc-web") && ours.httpVersion === "1.1")
+    return "gRPC-Web to an HTTP/1.1 backend";
   if (isBesideRewrittenDirectory(path, objects)) return "a rewritten /app/ does not match /apple";
   if (ours.status === 403 && theirs.status !== 403 && isOneSlashFromStricter(path, objects))
     return "another spelling of a protected path";
