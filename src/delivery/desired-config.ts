@@ -10,7 +10,7 @@ import {
   secretsOfUpstream,
   tlsShardNeeds,
 } from "../envoy/index.ts";
-import type { Graph, Reader, Source, Table } from "../incremental/index.ts";
+import { type Graph, Memo, type Reader, type Source, type Table } from "../incremental/index.ts";
 import type { Upstream } from "../model/index.ts";
 import {
   backendsOf,
@@ -49,6 +49,25 @@ interface Part {
   readonly needs: readonly ResourceName[];
 }
 
+/** What all objects on a host depend on. */
+interface OfHost {
+  readonly content: string;
+  readonly needs: readonly ResourceName[];
+}
+
+/** What one object has on one host. It stays the same object while only its siblings change. */
+interface Share {
+  readonly ofHost: OfHost;
+  readonly generation: number;
+  readonly routes: readonly Route[];
+  readonly l4: Part | undefined;
+}
+
+type KeyedShare = readonly [key: string, Share];
+
+/** By an object's first route on a host. */
+const knownShares = new Memo<Route, KeyedShare>();
+
 /** Keyed by `inFleet(fleet, objectId)`. An object that is part of no host has no entry. */
 export function defineDesiredConfigs(
   graph: Graph,
@@ -60,71 +79,87 @@ export function defineDesiredConfigs(
     keyPairVersions: graph.derive((read, key) => digest(read(model.keyPairs, key)?.chain ?? "")),
     caBundleVersions: graph.derive((read, key) => digest(read(model.caBundles, key) ?? "")),
   };
-  const byHost = graph.map(model.hosts, (read, host) => desiredConfigsOf(host, read, projections, settings));
+  const byHost = graph.map(model.hosts, (read, host) =>
+    sharesOf(host, commonTo(host, read, projections, settings)),
+  );
   return graph.map(
     graph.group(byHost, (entries) => entries),
-    (_read, shares) => merge(shares),
+    (read, shares) => merge(shares.map((share) => desiredConfigOf(share, read, projections))),
   );
 }
 
-function desiredConfigsOf(
-  host: Host,
-  read: Reader,
-  projections: Projections,
-  settings: EnvoySettings,
-): (readonly [string, DesiredConfig])[] {
-  const versionOf = ({ key, isCa }: SecretUse): string | undefined =>
-    read(isCa ? projections.caBundleVersions : projections.keyPairVersions, key);
+function versionOf({ key, isCa }: SecretUse, read: Reader, projections: Projections): string | undefined {
+  return read(isCa ? projections.caBundleVersions : projections.keyPairVersions, key);
+}
+
+function commonTo(host: Host, read: Reader, projections: Projections, settings: EnvoySettings): OfHost {
   const termination = host.https?.termination ?? host.http?.termination;
-  const hostContent = [
+  const content = [
     host.name,
     host.http?.tables.name,
     termination,
     [host.policy, host.https?.chainPolicy, host.fallback, Boolean(host.l4)],
-    secretsOfTermination(termination).map(versionOf),
+    secretsOfTermination(termination).map((use) => versionOf(use, read, projections)),
   ];
-  const hostNeeds = [
+  const needs = [
     ...httpNeeds(host),
     ...httpsNeeds(host),
     ...fallbackNeeds(host),
     ...tlsShardNeeds(host, settings),
     ...l4Needs(host).filter(({ type }) => type === "listener"),
   ];
-
-  return [...partsByObject(host)].map(([object, { generation, parts }]) => {
-    const missingEndpoints = [
-      ...new Set(parts.flatMap((part) => missingEndpointsOf(part, read, projections))),
-    ];
-    const compiled = parts.map((part) => [
-      part.compiled,
-      part.upstreams.flatMap((upstream) => secretsOfUpstream(upstream.tls).map(versionOf)),
-    ]);
-    const desired: DesiredConfig = {
-      content: digest(JSON.stringify([hostContent, generation, compiled, missingEndpoints])),
-      needs: unique([...hostNeeds, ...parts.flatMap((part) => part.needs)]),
-      missingEndpoints,
-    };
-    return [inFleet(host.fleet, object), desired];
-  });
+  return { content: digest(JSON.stringify(content)), needs };
 }
 
-function partsByObject(host: Host): Map<ObjectId, { generation: number; parts: Part[] }> {
-  const byObject = new Map(
-    host.members.map(({ object, generation }) => [object, { generation, parts: [] as Part[] }]),
-  );
+function sharesOf(host: Host, ofHost: OfHost): KeyedShare[] {
+  const byObject = new Map<ObjectId, { generation: number; routes: Route[] }>();
+  for (const { object, generation } of host.members) byObject.set(object, { generation, routes: [] });
   for (const route of host.routes) {
-    if (route.verdict !== "dropped") byObject.get(route.member.object)?.parts.push(routePart(route));
+    const own = route.verdict === "dropped" ? undefined : byObject.get(route.member.object);
+    // The first `push` would reserve room for 16 more, and most objects have one route.
+    if (own?.routes.length) own.routes.push(route);
+    else if (own) own.routes = [route];
   }
-  if (host.l4) {
-    const { member, at, listener, backends, lostWeight } = host.l4;
-    byObject.get(member.object)?.parts.push({
-      at,
-      compiled: [listener, backends, lostWeight],
-      upstreams: backends.map(({ upstream }) => upstream),
-      needs: l4Needs(host),
-    });
-  }
-  return byObject;
+  const recall = knownShares.over(byObject.size, [host.fleet, ofHost]);
+  const shares: KeyedShare[] = [];
+  byObject.forEach(({ generation, routes }, object) => {
+    const l4 = host.l4?.member.object === object ? l4Part(host) : undefined;
+    const share = (): KeyedShare => [inFleet(host.fleet, object), { ofHost, generation, routes, l4 }];
+    const first = routes[0];
+    shares.push(first && !l4 ? recall(first, routes, share) : share());
+  });
+  return shares.slice();
+}
+
+function desiredConfigOf(
+  { ofHost, generation, routes, l4 }: Share,
+  read: Reader,
+  projections: Projections,
+): DesiredConfig {
+  const parts = [...routes.map(routePart), ...(l4 ? [l4] : [])];
+  const missingEndpoints = [...new Set(parts.flatMap((part) => missingEndpointsOf(part, read, projections)))];
+  const compiled = parts.map((part) => [
+    part.compiled,
+    part.upstreams.flatMap(({ tls }) =>
+      secretsOfUpstream(tls).map((use) => versionOf(use, read, projections)),
+    ),
+  ]);
+  return {
+    content: digest(JSON.stringify([ofHost.content, generation, compiled, missingEndpoints])),
+    needs: unique([...ofHost.needs, ...parts.flatMap((part) => part.needs)]),
+    missingEndpoints,
+  };
+}
+
+function l4Part(host: Host): Part | undefined {
+  if (!host.l4) return undefined;
+  const { at, listener, backends, lostWeight } = host.l4;
+  return {
+    at,
+    compiled: [listener, backends, lostWeight],
+    upstreams: backends.map(({ upstream }) => upstream),
+    needs: l4Needs(host),
+  };
 }
 
 function routePart(route: Route): Part {

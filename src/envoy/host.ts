@@ -1,4 +1,13 @@
-import { ANY_HOST, type Host, type TableSet, type Upstream, upstreamsOfRoute } from "../model/index.ts";
+import { Memo, NO_INPUTS } from "../incremental/index.ts";
+import {
+  ANY_HOST,
+  type Host,
+  inFleet,
+  type Route,
+  type TableSet,
+  type Upstream,
+  upstreamsOfRoute,
+} from "../model/index.ts";
 import { type Resource, resourceKey } from "../proto/resource.ts";
 import { clusterName } from "./clusters/cluster.ts";
 import type { EnvoySettings } from "./common.ts";
@@ -28,9 +37,12 @@ export interface HostOutput {
   readonly tables?: TableSet | undefined;
   readonly udp?: UdpBackends | undefined;
   readonly secrets: readonly SecretUse[];
-  /** With the names of their clusters. */
-  readonly upstreams: readonly (readonly [string, Upstream])[];
+  /** One that several routes use is listed for each. */
+  readonly upstreams: readonly KeyedUpstream[];
 }
+
+/** With the `fleetResourceKey` of its cluster. */
+type KeyedUpstream = readonly [string, Upstream];
 
 /** What a host's translation needs to know about other hosts. */
 export interface Neighbours {
@@ -59,10 +71,6 @@ export function translateHost(
     const { listener, backends, lostWeight } = l4;
     return { fleet, pieces: [], secrets: [], upstreams: [], udp: { listener, backends, lostWeight } };
   }
-  const upstreams = [
-    ...host.routes.flatMap((route) => (route.verdict === "dropped" ? [] : upstreamsOfRoute(route))),
-    ...(l4?.backends.map(({ upstream }) => upstream) ?? []),
-  ];
   return {
     fleet,
     pieces: [
@@ -74,8 +82,24 @@ export function translateHost(
     table: hasOwnTable(host) ? httpsTable(host, neighbours.narrower, settings) : undefined,
     tables: https?.sharedChain?.tables,
     secrets: secretsOfTermination(https?.termination),
-    upstreams: [...new Map(upstreams.map((upstream) => [clusterName(upstream), upstream]))],
+    upstreams: upstreamsOf(host),
   };
+}
+
+const upstreamsByRoute = new Memo<Route, readonly KeyedUpstream[]>();
+
+function upstreamsOf({ fleet, routes, l4 }: Host): KeyedUpstream[] {
+  const keyed = (upstream: Upstream): KeyedUpstream => [
+    inFleet(fleet, resourceKey({ type: "cluster", name: clusterName(upstream) })),
+    upstream,
+  ];
+  const recall = upstreamsByRoute.over(routes.length, fleet);
+  const upstreams: KeyedUpstream[] = [];
+  for (const route of routes) {
+    if (route.verdict === "dropped") continue;
+    for (const one of recall(route, NO_INPUTS, () => upstreamsOfRoute(route).map(keyed))) upstreams.push(one);
+  }
+  return upstreams.concat(l4?.backends.map(({ upstream }) => keyed(upstream)) ?? []);
 }
 
 export function hasOwnTable({ https, l4 }: Host): boolean {

@@ -111,11 +111,7 @@ function defineUpstreamResources(
   outputs: Table<ContainedOutput>,
   settings: EnvoySettings,
 ): Table<Resource>[] {
-  const upstreams = graph.distinct(outputs, ({ fleet, upstreams }) =>
-    upstreams.map(
-      ([name, upstream]) => [fleetResourceKey(fleet, { type: "cluster", name }), upstream] as const,
-    ),
-  );
+  const upstreams = graph.distinct(outputs, (output) => output.upstreams);
   const endpointKeys = graph.distinct(upstreams, ({ endpoints, dns }, key) =>
     dns
       ? []

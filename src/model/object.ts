@@ -33,6 +33,12 @@ export function splitObjectId(id: ObjectId): { kind: string; namespace: string; 
   return { kind, namespace, name: name.join("/") };
 }
 
+/** Several times faster than `splitObjectId`. */
+export function namespaceOfId(id: ObjectId): string {
+  const start = id.indexOf("/") + 1;
+  return id.slice(start, id.indexOf("/", start));
+}
+
 /** As people write it: `HTTPProxy team/app`. */
 export function describeObject(id: ObjectId): string {
   return id.replace("/", " ");

@@ -9,6 +9,7 @@ import { isWorking, type Route } from "./tree.ts";
 /** The routes that Envoy gets, in order. */
 export function emittedRoutes(routes: readonly Route[]): Route[] {
   const splits = splitsAmong(routes);
+  if (splits.size === 0) return routes.filter(({ verdict }) => verdict !== "dropped");
   return routes.flatMap((route) => {
     const members = route.split && splits.get(route.split.id);
     if (route.verdict === "dropped") return [];

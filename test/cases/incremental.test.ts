@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { defaultSettings } from "../../src/config/index.ts";
 import { createCa } from "../../src/pki/issue.ts";
 import {
@@ -22,7 +22,17 @@ import {
 import { anyGatewayObject, gatewayTree } from "../support/gateway-worlds.ts";
 import { anyGrantObject, settingsWith, waysToAsk } from "../support/grant-worlds.ts";
 import { Offline } from "../support/offline.ts";
+import { policyWorld } from "../support/policy-worlds.ts";
 import { anyObject, tree } from "../support/worlds.ts";
+
+// The hosts of random clusters are small, and only a large one would keep the results for its routes.
+vi.mock("../../src/incremental/memo.ts", async (original) => {
+  const memo = await original();
+  class Memo extends memo.Memo {
+    over = (_count, shared) => super.over(Infinity, shared);
+  }
+  return { ...memo, Memo };
+});
 
 const identity = ({ kind, metadata }) => `${kind}/${metadata.namespace}/${metadata.name}`;
 const oneInFive = fc.integer({ min: 0, max: 4 }).map((n) => n === 0);
@@ -36,6 +46,17 @@ test.for([
     numRuns: 150,
   },
   { api: "Gateway API", world: gatewayTree, edited: anyGatewayObject, numRuns: 100 },
+  {
+    api: "policies of all three APIs on one name",
+    world: policyWorld(1).map(({ objects, lastValid }) => ({
+      recorded: lastValid,
+      support: objects.filter(({ metadata }) => !lastValid.some((one) => one.metadata.uid === metadata.uid)),
+    })),
+    edited: policyWorld(1).chain(({ objects }) =>
+      fc.constantFrom(...objects.filter(({ kind }) => ["HTTPProxy", "HTTPRoute", "Ingress"].includes(kind))),
+    ),
+    numRuns: 20,
+  },
   ...["Shared", "FirstNamespace", "Denied"].map((ungrantedHosts) => ({
     api: `HostGrants under ${ungrantedHosts}`,
     world: gatewayTree,

@@ -1,3 +1,4 @@
+import { Memo, NO_INPUTS } from "../../incremental/index.ts";
 import {
   type Host,
   internalError,
@@ -15,6 +16,9 @@ import { actionOf } from "./action.ts";
 import { type ActiveListener, tablesOf } from "./active-listeners.ts";
 import { type AttachedRoute, emptyHost, memberOf, ownerOf } from "./attached-routes.ts";
 
+const placed = new Memo<AttachedRoute, { readonly member: Member; readonly routes: readonly Route[] }>();
+const withPolicy = new Memo<Route, Route>();
+
 /** One name of an HTTP or HTTPS listener. `inherited` are the routes of the broader names, which are members of their own hosts only. */
 export function buildHttpHost(
   listener: ActiveListener,
@@ -28,17 +32,23 @@ export function buildHttpHost(
     ? { listener: envoyListener.name, tables: tablesOf(listener), termination, serverName: listener.hostname }
     : plainHttp(envoyListener.name);
   if (!listener.isServing) return { ...emptyHost(listener, name), http, routes: [refuseAll(listener)] };
-  const members = own.map(memberOf);
-  const routes = rankRoutes(
-    own.flatMap((attached, index) => routesOf(attached, members[index] ?? memberOf(attached), listener)),
-  );
+  const [place, merge] = [placed.over(own.length, listener), withPolicy.over(own.length, policy)];
+  const routes: Route[] = [];
+  const members = own.map((attached) => {
+    const { member, routes: its } = place(attached, NO_INPUTS, () => {
+      const member = memberOf(attached);
+      return { member, routes: routesOf(attached, member, listener) };
+    });
+    routes.push(...its);
+    return member;
+  });
   return {
     ...emptyHost(listener, name),
     http,
     members,
     routes: preventBypassesAmongPeers(
-      dropShadowed([...routes, ...inherited]).map((route) =>
-        route.isAlias ? route : mergePolicy(route, policy),
+      dropShadowed(rankRoutes(routes).concat(inherited)).map((route) =>
+        route.isAlias ? route : merge(route, NO_INPUTS, () => mergePolicy(route, policy)),
       ),
     ),
   };

@@ -63,7 +63,7 @@ function reportOnParent(
 ): Report {
   const { object, options, rules, recording, fallback } = route;
   const hosts = new Set(attachment.hostnames.map(hostKey));
-  const places = (read(sources.placements, route.id) ?? []).filter(({ host = "" }) => hosts.has(host));
+  const places = (read(sources.placements, route.id) ?? []).filter(({ host }) => hosts.has(host));
   const nodes = places.flatMap((place) => place.nodes);
   const ofRules = rules.flatMap((rule) => rule.problems);
   const listenerProblems = attachment.refusal

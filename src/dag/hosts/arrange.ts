@@ -11,6 +11,6 @@ export function arrangeRoutes(
   hasEndpoints: (key: string) => boolean,
 ): Route[] {
   if (!routes.some(({ member }) => member.attachment)) return dropShadowed(rankRoutes(routes));
-  const ranked = rankRoutes(routes.toSorted((a, b) => compareAge(a.member, b.member)));
+  const ranked = rankRoutes(routes, (a, b) => compareAge(a.member, b.member));
   return dropShadowed(joinCanaries(preventBypasses(ranked, hasHttps), hasEndpoints));
 }

@@ -1,5 +1,7 @@
 /* A younger route cannot add `/admin/x` under an `/admin` that another namespace protects more strictly. */
+
 import { dequal } from "dequal";
+import { Memo } from "../../incremental/index.ts";
 import {
   compareText,
   describeNode,
@@ -16,6 +18,7 @@ import {
   type ValueMatch,
 } from "../../model/index.ts";
 import { compareAge } from "./age.ts";
+import { areDisjoint, MatchIndex } from "./match-index.ts";
 import { namespaceOf, tenantOf } from "./members.ts";
 import { literalPrefix } from "./paths.ts";
 
@@ -51,46 +54,36 @@ export function preventBypassesAmongPeers(ranked: Route[]): Route[] {
   return isProtected ? preventBypasses(ranked, false, AMONG_PEERS) : ranked;
 }
 
+const restricted = new Memo<Route, Route>();
+
 export function preventBypasses(ranked: readonly Route[], hasHttps: boolean, order = UNDER_ROOT): Route[] {
-  const requirementKeys = [
-    ...new Set(ranked.flatMap(({ requirements }) => requirements.filter(mayBeBinding).map(({ key }) => key))),
-  ];
-  const mayOverlap = indexByPrefix(ranked);
-  return ranked.map((route, index) => {
-    const mayBypass = (hasHttps && route.permitInsecure) || requirementKeys.some((key) => !has(route, key));
-    if (!order.mayGiveWay(route) || route.verdict === "dropped" || !mayBypass) return route;
-    return bypassedBy(route, mayOverlap(route, index), order).reduce(
-      (kept, older) => restrict(kept, older, hasHttps),
-      route,
+  const requirementKeys = bindingKeysOf(ranked);
+  const recall = restricted.over(ranked.length, hasHttps);
+  let index: MatchIndex | undefined;
+  return ranked.map((route, position) => {
+    if (!order.mayGiveWay(route) || route.verdict === "dropped") return route;
+    const opensHttp = hasHttps && route.permitInsecure;
+    if (!opensHttp && requirementKeys.every((key) => has(route, key))) return route;
+    index ??= new MatchIndex(ranked);
+    const bypassed = bypassedBy(route, index.after(position), order).filter(
+      (older) => opensHttp || older.requirements.some(({ key }) => !has(route, key)),
+    );
+    if (bypassed.length === 0) return route;
+    return recall(route, bypassed, () =>
+      bypassed.reduce((kept, older) => restrict(kept, older, hasHttps), route),
     );
   });
 }
 
-function mayBeBinding({ isWaived }: Requirement): boolean {
-  return isWaived !== "always";
+function bindingKeysOf(routes: readonly Route[]): string[] {
+  const keys = new Set<string>();
+  for (const { requirements } of routes)
+    for (const requirement of requirements) if (mayBeBinding(requirement)) keys.add(requirement.key);
+  return [...keys];
 }
 
-/** Returns a function that finds the later routes that may overlap a route, without scanning them all. */
-function indexByPrefix(ranked: readonly Route[]): (route: Route, index: number) => Route[] {
-  const positions = new Map<string, number[]>();
-  for (const [index, { match }] of ranked.entries()) {
-    const same = positions.get(literalPrefix(match)) ?? [];
-    same.push(index);
-    positions.set(literalPrefix(match), same);
-  }
-  const lengths = [...new Set([...positions.keys()].map((prefix) => prefix.length))];
-  return ({ match, precedence }, index) => {
-    // These rank ahead of longer prefixes.
-    if (match.path.kind === "regex" || precedence?.grpcMethod) return ranked.slice(index + 1);
-    const prefix = literalPrefix(match);
-    const found = lengths.flatMap(
-      (length) => (length <= prefix.length && positions.get(prefix.slice(0, length))) || [],
-    );
-    return found
-      .filter((position) => position > index)
-      .sort((a, b) => a - b)
-      .flatMap((position) => ranked[position] ?? []);
-  };
+function mayBeBinding({ isWaived }: Requirement): boolean {
+  return isWaived !== "always";
 }
 
 /** The older routes of other tenants that this route would take requests from. */
@@ -177,14 +170,6 @@ function sharePaths(earlier: Match, later: Match): boolean {
   if (earlier.path.kind !== "exact" && b.startsWith(a)) return true;
   if (later.path.kind === "exact") return a === b;
   return later.path.kind === "segments" ? `${a}/`.startsWith(`${b}/`) : a.startsWith(b);
-}
-
-/** Two different exact values never both match: if a header is sent twice, Envoy matches the joined value. */
-function areDisjoint(some: readonly ValueMatch[], others: readonly ValueMatch[]): boolean {
-  const isExact = (test: ValueMatch): boolean => test.kind === "exact" && !test.invert && !test.ignoreCase;
-  return some
-    .filter(isExact)
-    .some((a) => others.filter(isExact).some((b) => a.name === b.name && a.value !== b.value));
 }
 
 /** Returns false when in doubt. */

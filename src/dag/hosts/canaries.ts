@@ -27,12 +27,14 @@ const UNWEIGHTED = 100;
  * Lets attached routes join an older one with the same match from their own namespace.
  * Among equal matches, `ranked` has the oldest first. A route that does not join is left for `dropShadowed`.
  */
-export function joinCanaries(ranked: readonly Route[], hasEndpoints: HasEndpoints): Route[] {
+export function joinCanaries(ranked: readonly Route[], hasEndpoints: HasEndpoints): readonly Route[] {
+  const groups = sameMatchGroups(ranked);
+  if (groups.length === 0) return ranked;
   const replacements = new Map<Route, Route[]>();
   const aliases = aliasesByNode(ranked);
   const aliasesOf = (route: Route): readonly Route[] => aliases.get(nodeKey(route)) ?? [];
 
-  for (const group of sameMatchGroups(ranked)) {
+  for (const group of groups) {
     const [oldest] = group;
     const participants = participantsOf(group);
     const primary = participants[0] ?? oldest;

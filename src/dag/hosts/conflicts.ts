@@ -1,3 +1,4 @@
+import { Memo, NO_INPUTS } from "../../incremental/index.ts";
 import {
   compareMatches,
   describeMatch,
@@ -10,24 +11,35 @@ import {
   warning,
 } from "../../model/index.ts";
 
+const descriptions = new Memo<Route, string>();
+
 /** Of ranked routes with the same match, only the first and its canaries get requests. The others are dropped and reported. */
 export function dropShadowed(ranked: readonly Route[]): Route[] {
+  const describe = descriptions.over(ranked.length);
+  const repeated = repeatedPaths(ranked);
   const winners = new Map<string, Route>();
-  return ranked.flatMap((route) => {
-    if (route.verdict === "dropped") return [route];
-    const key = describeMatch(route.match);
+  const outcomeOf = (route: Route): Route | undefined => {
+    if (route.verdict === "dropped" || !repeated.has(route.match.path.value)) return route;
+    const key = describe(route, NO_INPUTS, () => describeMatch(route.match));
     const winner = winners.get(key);
     // The description omits options such as ignoreCase.
     if (!winner || compareMatches(winner.match, route.match) !== 0) {
       // A route with excluded prefixes or headers leaves those to the routes after it.
       if (!route.match.excludedPrefixes && !route.match.excludedHeaders) winners.set(key, route);
-      return [route];
+      return route;
     }
-    if (route.split && route.split.id === winner.split?.id) return [route];
+    if (route.split && route.split.id === winner.split?.id) return route;
     // A held Gateway API rule keeps every match, repeated or not.
     const isRepeat = isSameNode(route, winner) && (isWorking(route) || !route.precedence);
-    return route.isAlias || isRepeat ? [] : [shadowed(route, winner)];
-  });
+    return route.isAlias || isRepeat ? undefined : shadowed(route, winner);
+  };
+  return ranked.map(outcomeOf).filter((route) => route !== undefined);
+}
+
+function repeatedPaths(routes: readonly Route[]): Set<string> {
+  const [seen, repeated] = [new Set<string>(), new Set<string>()];
+  for (const { match } of routes) (seen.has(match.path.value) ? repeated : seen).add(match.path.value);
+  return repeated;
 }
 
 /** One route that reaches the same match twice, by two includes for example, is not a conflict. */

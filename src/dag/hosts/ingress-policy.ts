@@ -23,10 +23,11 @@ export function layerOf({ policy }: Route, { routes }: IngressOnHost, { layers }
  */
 export function hostWideFaults(ingresses: readonly IngressOnHost[]): Map<string, Invalid> {
   return new Map(
-    ingresses.flatMap(({ member, hostWideAnnotation: name }) => {
-      if (!name) return [];
-      const message = `answers 503 while ${describeObject(member.object)} has ${name}, which is for the whole host`;
-      return [[namespaceOf(member), new Invalid(message)] as const];
-    }),
+    ingresses
+      .filter(({ hostWideAnnotation }) => hostWideAnnotation)
+      .map(({ member, hostWideAnnotation: name }) => {
+        const message = `answers 503 while ${describeObject(member.object)} has ${name}, which is for the whole host`;
+        return [namespaceOf(member), new Invalid(message)] as const;
+      }),
   );
 }

@@ -1,17 +1,21 @@
 /* How Ingresses share a host with one another, and with the HTTPProxy that owns it. */
+
 import { dequal } from "dequal";
+import { Memo, NO_INPUTS } from "../../incremental/index.ts";
 import {
   describeObject,
   type Host,
   type Https,
   isIngress,
   type Member,
+  type ObjectId,
   type Problem,
   type Route,
   type TreeNode,
   warning,
 } from "../../model/index.ts";
 import { deniedBy } from "../limits.ts";
+import type { Invalid } from "../policy/layer.ts";
 import { type HostPolicy, mergePolicy } from "../policy/merge.ts";
 import { asChallenge, exemptOnHttp, isChallenge } from "./acme.ts";
 import { compareAge } from "./age.ts";
@@ -51,6 +55,25 @@ export interface HostRules {
   arrange(routes: readonly Route[]): Route[];
 }
 
+/** All that an Ingress's routes depend on, besides the Ingress and its namespace's faults. */
+interface Terms extends Pick<HostRules, "policy"> {
+  readonly acmeNamespaces: readonly string[] | undefined;
+  /** The host's TLS is its root's, or else that of one of its Ingresses. */
+  readonly hasOwnTls: boolean;
+  readonly hasIngressTls: boolean;
+  /** The object whose TCP proxy gets the host's connections. */
+  readonly tcpProxy: ObjectId | undefined;
+}
+
+interface PlacedIngress {
+  readonly routes: readonly Route[];
+  /** The copies of its ACME challenges for plain HTTP. */
+  readonly challenges: readonly Route[];
+}
+
+const placed = new Memo<IngressOnHost, PlacedIngress>();
+const onHttpOnly = new Memo<Route, Route>();
+
 /** Adds the Ingresses' routes to the host's own, and arranges them all. */
 export function withIngresses(host: Host, unordered: readonly IngressOnHost[], rules: HostRules): Host {
   const ingresses = unordered
@@ -62,26 +85,25 @@ export function withIngresses(host: Host, unordered: readonly IngressOnHost[], r
   const hasOwnTls = Boolean(host.https || host.l4);
   const ingressHttps = hasOwnTls ? undefined : httpsOfIngresses(ingresses);
   // A root without TLS stays HTTP-only, even if an Ingress brings a certificate.
+  const keepOnHttp = onHttpOnly.over(host.routes.length);
   const own = ingressHttps
-    ? host.routes.map((route): Route => ({ ...route, scheme: "http", permitInsecure: true }))
+    ? host.routes.map((route) =>
+        keepOnHttp(route, NO_INPUTS, () => ({ ...route, scheme: "http", permitInsecure: true })),
+      )
     : host.routes;
 
   const faults = hostWideFaults(ingresses);
-  const challenges: Route[] = [];
-  const ingressRoutes = ingresses.flatMap((ingress) =>
-    ingress.routes.map((written) => {
-      const route = asChallenge(written, rules.acmeNamespaces) ?? written;
-      if (route !== written) challenges.push(exemptOnHttp(route));
-      const confined = hasOwnTls
-        ? httpsOnly(route, host)
-        : ingressHttps && !isChallenge(route)
-          ? withinLimits(route, ingress)
-          : route;
-      const unreadable = !isChallenge(route) && faults.get(namespaceOf(ingress.member));
-      const policy = unreadable ? { ...rules.policy, unreadable } : rules.policy;
-      return mergePolicy(confined, policy, layerOf(confined, ingress, policy));
-    }),
-  );
+  const { policy, acmeNamespaces } = rules;
+  const tcpProxy = host.l4?.member.object;
+  const terms: Terms = { policy, acmeNamespaces, hasOwnTls, hasIngressTls: Boolean(ingressHttps), tcpProxy };
+  const recall = placed.over(ingresses.length, terms);
+  const [challenges, ingressRoutes]: [Route[], Route[]] = [[], []];
+  for (const ingress of ingresses) {
+    const fault = faults.size > 0 ? faults.get(namespaceOf(ingress.member)) : undefined;
+    const its = recall(ingress, [fault?.message], () => placeIngress(ingress, terms, fault));
+    for (const challenge of its.challenges) challenges.push(challenge);
+    for (const route of its.routes) ingressRoutes.push(route);
+  }
   const https = host.https ?? ingressHttps;
   return {
     ...host,
@@ -95,6 +117,22 @@ export function withIngresses(host: Host, unordered: readonly IngressOnHost[], r
       ),
     ],
   };
+}
+
+function placeIngress(ingress: IngressOnHost, terms: Terms, fault: Invalid | undefined): PlacedIngress {
+  const challenges: Route[] = [];
+  const routes = ingress.routes.map((written) => {
+    const route = asChallenge(written, terms.acmeNamespaces) ?? written;
+    if (route !== written) challenges.push(exemptOnHttp(route));
+    const confined = terms.hasOwnTls
+      ? httpsOnly(route, terms)
+      : terms.hasIngressTls && !isChallenge(route)
+        ? withinLimits(route, ingress)
+        : route;
+    const policy = fault && !isChallenge(route) ? { ...terms.policy, unreadable: fault } : terms.policy;
+    return mergePolicy(confined, policy, layerOf(confined, ingress, policy));
+  });
+  return { routes, challenges };
 }
 
 /** Uses the TLS of the oldest Ingress whose certificate works. */
@@ -135,13 +173,13 @@ function unusedTls(
 }
 
 /** Redirects plain HTTP, because an HTTPProxy's authorization, JWT and client validation apply only to HTTPS. */
-function httpsOnly(route: Route, { l4 }: Host): Route {
+function httpsOnly(route: Route, { tcpProxy }: Terms): Route {
   const redirected = { ...route, permitInsecure: false, scheme: undefined };
-  if (!l4 || isChallenge(route)) return redirected;
+  if (!tcpProxy || isChallenge(route)) return redirected;
   const problem = warning(
     "RouteError/HostNotServing",
     route.at,
-    `gets no requests, because the host's connections go to the tcpproxy of ${describeObject(l4.member.object)}`,
+    `gets no requests, because the host's connections go to the tcpproxy of ${describeObject(tcpProxy)}`,
   );
   return { ...redirected, problems: [...route.problems, problem] };
 }

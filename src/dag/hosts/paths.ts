@@ -40,3 +40,15 @@ export function literalPrefix({ path, requiredPrefix = "/" }: Match): string {
   const literal = path.value.includes("|") ? "" : (/^\^?((?:[\w/-](?![*?{]))*)/.exec(path.value)?.[1] ?? "");
   return literal.length > requiredPrefix.length ? literal : requiredPrefix;
 }
+
+/** `sorted` is in the order of `compareText`. */
+export function keysStartingWith(prefix: string, sorted: readonly string[]): string[] {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((sorted[middle] ?? "") < prefix) low = middle + 1;
+    else high = middle;
+  }
+  while (sorted[high]?.startsWith(prefix)) high++;
+  return sorted.slice(low, high);
+}

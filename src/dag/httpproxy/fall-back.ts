@@ -1,36 +1,109 @@
 import type { HTTPProxy, HTTPProxySpec } from "../../api/index.ts";
-import type { Source } from "../../incremental/index.ts";
-import type { CrashListener, ObjectId, Problem } from "../../model/index.ts";
-import type { Context } from "../context.ts";
+import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
+import {
+  type CrashListener,
+  compareText,
+  DEFAULT_FLEET,
+  describeProblem,
+  inFleet,
+  isError,
+  type ObjectId,
+  type Problem,
+} from "../../model/index.ts";
+import { contextIn, type Dependencies } from "../context.ts";
 import { chooseVersion } from "../hosts/fall-back.ts";
 import { type Placement, placementsIn } from "../reports/placements.ts";
 import { type CompiledProxy, compileProxy } from "./compile.ts";
 import { tightenedField } from "./fall-back-safety.ts";
 import { buildHost } from "./host.ts";
-import { ownerOf, type ProxyLookup, withVersion } from "./proxy-index.ts";
+import { defineIndex, type Index, ownerOf, type ProxyLookup, withVersion } from "./proxy-index.ts";
 import { outcomeOf } from "./report.ts";
 
-/** What is needed to evaluate one version of an object among the other objects as written. */
-export interface FallBackContext {
-  readonly context: Context;
-  readonly lookup: ProxyLookup;
-  /** For each object, the objects that include it. */
-  readonly includers: Source<readonly string[]>;
+export interface FallBackDependencies extends Dependencies {
+  readonly hasEndpoints: Source<boolean>;
   readonly onCrash: CrashListener;
 }
 
-export function servingVersion(
-  proxy: HTTPProxy,
-  written: CompiledProxy,
-  options: FallBackContext,
-): CompiledProxy {
-  const { context, onCrash } = options;
-  return chooseVersion(proxy, written, context, {
-    records: context.inputs.lastValidProxies,
-    compile: (spec) => compileProxy({ metadata: proxy.metadata, spec, unreadable: [] }, context, onCrash),
-    problemsOf: (version) => problemsIfLive(version, options),
-    whyUnsafe: (spec) => whyUnsafe(spec, proxy),
+/** What is needed to evaluate one version of an object among the other objects as written. */
+interface Sources extends FallBackDependencies {
+  readonly index: Index;
+  /** For each object, the objects that include it. */
+  readonly includers: Source<readonly string[]>;
+  /** By `ROOT ID`: an object's placements under a root, with every object as written. */
+  readonly placements: Source<readonly Placement[]>;
+}
+
+/** The version of each object that serves. It is decided against the others as written, so that no two decisions depend on each other. */
+export function defineServingVersions(
+  graph: Graph,
+  written: Table<CompiledProxy>,
+  dependencies: FallBackDependencies,
+): Table<CompiledProxy> {
+  const { inputs, onCrash } = dependencies;
+  const index = defineIndex(graph, written, dependencies, dependencies.hasEndpoints);
+  const includers = graph.group(written, ({ includes, tcpProxy, key }) =>
+    [...includes, ...(tcpProxy?.include ? [tcpProxy.include] : [])].map(
+      ({ target }) => [target, key] as const,
+    ),
+  );
+  const sources = {
+    ...dependencies,
+    index,
+    includers,
+    placements: defineWrittenPlacements(graph, index, onCrash),
+  };
+  const lastValid = graph.derive((read, key) => {
+    const metadata = read(inputs.httpProxies, key)?.metadata;
+    const record = metadata && read(inputs.lastValidProxies, metadata.uid);
+    if (!metadata || !record || "fault" in record) return undefined;
+    const context = contextIn(metadata.namespace, read, dependencies);
+    return compileProxy({ metadata, spec: record.spec, unreadable: [] }, context, onCrash);
   });
+  return graph.map(written, (read, compiled, key) => {
+    const proxy = compiled.options.onInvalid === "FallBack" ? read(inputs.httpProxies, key) : undefined;
+    if (!proxy) return compiled;
+    return chooseVersion(
+      proxy,
+      compiled,
+      { read, inputs },
+      {
+        records: inputs.lastValidProxies,
+        compile: () => read(lastValid, key),
+        problemsOf: (version) =>
+          version === compiled
+            ? problemsAsWritten(compiled, read, sources)
+            : problemsInPlaceOf(compiled, version, read, sources),
+        whyUnsafe: (spec) => whyUnsafe(spec, proxy),
+      },
+    );
+  });
+}
+
+/** One tree for all the objects under a root that ask, and an edit reaches only those whose placements it changes. */
+function defineWrittenPlacements(
+  graph: Graph,
+  index: Index,
+  onCrash: CrashListener,
+): Source<readonly Placement[]> {
+  const byRoot = graph.derive((read, key) => {
+    const lookup = index.open(read);
+    const root = lookup.proxy(key);
+    return root && placementsUnder(root, lookup, onCrash);
+  });
+  return graph.derive((read, key) => {
+    const space = key.indexOf(" ");
+    return read(byRoot, key.slice(0, space))?.get(key.slice(space + 1));
+  });
+}
+
+function placementsUnder(
+  root: CompiledProxy,
+  lookup: ProxyLookup,
+  onCrash: CrashListener,
+): Map<ObjectId, readonly Placement[]> {
+  const name = root.root?.claim;
+  if (name === undefined || ownerOf(name, lookup) !== root.key) return new Map();
+  return new Map(placementsIn(buildHost(name, root, lookup, onCrash), inFleet(DEFAULT_FLEET, name)));
 }
 
 function whyUnsafe(former: HTTPProxySpec, proxy: HTTPProxy): string | undefined {
@@ -39,30 +112,86 @@ function whyUnsafe(former: HTTPProxySpec, proxy: HTTPProxy): string | undefined 
   return field && `it changes ${field}, and the last valid spec may protect less`;
 }
 
-/** Many errors show only in a tree, so this builds the hosts that the version would be in. */
-function problemsIfLive(version: CompiledProxy, options: FallBackContext): readonly Problem[] {
-  const lookup = withVersion(options.lookup, version, options.context.read, options.context.inputs);
-  const places = new Map<ObjectId, Placement[]>();
-  for (const root of ancestorsOf(version, lookup, options)) {
-    const name = root.root?.claim;
-    if (name === undefined || ownerOf(name, lookup) !== root.key) continue;
-    for (const [{ object }, place] of placementsIn(buildHost(name, root, lookup, options.onCrash))) {
-      places.set(object, [...(places.get(object) ?? []), place]);
-    }
-  }
-  return outcomeOf(version, lookup, (object) => places.get(object) ?? []).problems;
+/** Many errors show only in a tree. */
+function problemsAsWritten(written: CompiledProxy, read: Reader, sources: Sources): readonly Problem[] {
+  const lookup = sources.index.open(read);
+  const roots = ancestorsOf(written, lookup, read, sources).filter(({ root }) => root);
+  return outcomeOf(written, lookup, (object) =>
+    roots.flatMap(({ key }) => read(sources.placements, `${key} ${object}`) ?? []),
+  ).problems;
 }
 
-/** Includes the object itself. */
+/**
+ * The problems of the last valid version, which are only compared with the errors of the written one. If no sibling causes any
+ * of those, siblings are left out, so that their edits do not build this tree again.
+ */
+function problemsInPlaceOf(
+  written: CompiledProxy,
+  lastValid: CompiledProxy,
+  read: Reader,
+  sources: Sources,
+): readonly Problem[] {
+  const alone = new Set(problemsIfLive(written, false, read, sources).map(describeProblem));
+  const hasErrorFromSibling = problemsAsWritten(written, read, sources).some(
+    (problem) => isError(problem) && !alone.has(describeProblem(problem)),
+  );
+  return problemsIfLive(lastValid, hasErrorFromSibling, read, sources);
+}
+
+/** Builds the hosts that the version would be in. */
+function problemsIfLive(
+  version: CompiledProxy,
+  withSiblings: boolean,
+  read: Reader,
+  sources: Sources,
+): readonly Problem[] {
+  const among = (others: ProxyLookup): ProxyLookup => withVersion(others, version, read, sources.inputs);
+  const all = sources.index.open(read);
+  const ancestors = ancestorsOf(version, among(all), read, sources);
+  const lookup = among(withSiblings ? all : withoutSiblings(all, ancestors));
+  const trees = ancestors.flatMap(({ key }) => {
+    const root = lookup.proxy(key);
+    return root ? [placementsUnder(root, lookup, sources.onCrash)] : [];
+  });
+  return outcomeOf(version, lookup, (object) => trees.flatMap((tree) => tree.get(object) ?? [])).problems;
+}
+
+/** Those above the first of `line` keep only the children that lead to it. */
+function withoutSiblings(lookup: ProxyLookup, line: readonly CompiledProxy[]): ProxyLookup {
+  const keys = new Set(line.map(({ key }) => key));
+  const above = new Map(
+    line
+      .slice(1)
+      .map((proxy) => [
+        proxy.key,
+        { ...proxy, includes: proxy.includes.filter(({ target }) => keys.has(target)) },
+      ]),
+  );
+  return {
+    ...lookup,
+    proxy: (key) => above.get(key) ?? lookup.proxy(key),
+    candidatesOf: (key) =>
+      above.has(key)
+        ? [...keys].filter((one) => isCandidate(one, key, lookup)).sort(compareText)
+        : lookup.candidatesOf(key),
+  };
+}
+
+function isCandidate(child: string, key: string, lookup: ProxyLookup): boolean {
+  return lookup.proxy(child)?.parents.some(({ parent }) => parent === key) ?? false;
+}
+
+/** The object itself comes first. */
 function ancestorsOf(
   { key }: CompiledProxy,
   lookup: ProxyLookup,
-  { context, includers }: FallBackContext,
+  read: Reader,
+  { includers }: Sources,
 ): CompiledProxy[] {
   const keys = new Set([key]);
   for (const next of keys) {
     for (const { parent } of lookup.proxy(next)?.parents ?? []) keys.add(parent);
-    for (const includer of context.read(includers, next) ?? []) keys.add(includer);
+    for (const includer of read(includers, next) ?? []) keys.add(includer);
   }
   return [...keys].flatMap((ancestor) => lookup.proxy(ancestor) ?? []);
 }

@@ -39,12 +39,13 @@ export function defineIncludeRefusal(
 
   return (read, namespace, child) => {
     if (child.ref.namespace === namespace) return undefined;
-    const name = `HTTPProxy ${quote(child.key)}`;
+    const name = (): string => `HTTPProxy ${quote(child.key)}`;
     if (!limitsIn(settings.routing.limits, namespace).features.crossNamespaceInclude)
-      return `${name} is in another namespace, which ${deniedBy("crossNamespaceInclude")}; ${REMEDY}`;
+      return `${name()} is in another namespace, which ${deniedBy("crossNamespaceInclude")}; ${REMEDY}`;
+    if (child.parents.length === 0 && !read(ownIncluders, child.key)) return undefined;
     for (const host of chosenHosts(read, child)) {
       if (ownership.isGranted(read, host) && ownership.refusal(read, namespace, host))
-        return `${name} is part of a host that is not granted to namespace ${namespace}; ${REMEDY}`;
+        return `${name()} is part of a host that is not granted to namespace ${namespace}; ${REMEDY}`;
     }
     return undefined;
   };

@@ -17,7 +17,7 @@ import { fallbackTables } from "../hosts/fallback-certificate.ts";
 import { type IngressOnHost, withIngresses } from "../hosts/ingresses.ts";
 import { HTTP_LISTENER, HTTPS_LISTENER } from "../hosts/listeners.ts";
 import type { CompiledProxy } from "./compile.ts";
-import { rootMember } from "./members.ts";
+import { memberOfRoot } from "./inclusion.ts";
 import type { ProxyLookup } from "./proxy-index.ts";
 import { followTcpProxy, TCP_FIELD } from "./tcp-proxy.ts";
 import { Walk } from "./walk.ts";
@@ -39,7 +39,10 @@ export function buildHost(
   onCrash: CrashListener,
   ingresses: readonly IngressOnHost[] = [],
 ): Host {
-  const member = rootMember(proxy);
+  // Any number of objects may be below one child.
+  const hasChildren = proxy.includes.length > 0 || lookup.admittedBy(proxy).length > 0;
+  const size = hasChildren ? Infinity : proxy.routes.length + ingresses.length;
+  const member = memberOfRoot(proxy, size);
   const { https, policy = { layers: [] }, hasFallback, acmeNamespaces = [] } = proxy.root ?? {};
   const host = newHost(DEFAULT_FLEET, name, {
     http: PLAIN_HTTP,
@@ -55,7 +58,7 @@ export function buildHost(
   const arrange = (routes: readonly Route[]): Route[] =>
     arrangeRoutes(routes, Boolean(https || proxy.root?.hasTcpProxy), lookup.hasEndpoints);
   try {
-    return withIngresses({ ...host, ...buildTree(proxy, member, lookup) }, ingresses, {
+    return withIngresses({ ...host, ...buildTree(proxy, member, lookup, size) }, ingresses, {
       policy,
       acmeNamespaces,
       arrange,
@@ -68,10 +71,11 @@ export function buildHost(
   }
 }
 
-function buildTree(proxy: CompiledProxy, member: Member, lookup: ProxyLookup): Tree {
-  const walk = new Walk(lookup, proxy);
+function buildTree(proxy: CompiledProxy, member: Member, lookup: ProxyLookup, size: number): Tree {
+  const walk = new Walk(lookup, proxy, size);
+  walk.visit(proxy, member);
   // Reversed, so that of equal matches the last one written is tried first, and a parent's before its includes'.
-  const routes = walk.visit(proxy, member).reverse();
+  const routes = walk.routes.toReversed();
   const inTcpChain: [Member, CompiledProxy][] = [[member, proxy]];
   const l4 =
     proxy.root?.hasTcpProxy && proxy.tcpProxy
@@ -82,9 +86,11 @@ function buildTree(proxy: CompiledProxy, member: Member, lookup: ProxyLookup): T
     ...(l4 && { l4 }),
     members: [...walk.placed, ...inTcpChain.slice(1)].map(([place]) => place),
     otherNodes: [
-      ...walk.placed.flatMap(([place, object]) =>
-        object.otherNodes.map(({ at, verdict, problems }) => ({ member: place, at, verdict, problems })),
-      ),
+      ...walk.placed
+        .filter(([, object]) => object.otherNodes.length > 0)
+        .flatMap(([place, object]) =>
+          object.otherNodes.map(({ at, verdict, problems }) => ({ member: place, at, verdict, problems })),
+        ),
       ...unusedParts(walk.placed, inTcpChain),
     ],
     rejectedChildren: walk.rejectedChildren,
@@ -99,9 +105,10 @@ function unusedParts(inTree: Placed, inTcpChain: Placed): TreeNode[] {
     { member, at, verdict: "serving", problems: [warning("SpecError/IgnoredField", at, message)] },
   ];
   return [
-    ...onlyIn(inTree, inTcpChain).flatMap(([member, { tcpProxy }]) =>
-      tcpProxy ? note(member, TCP_FIELD, UNUSED_TCP_PROXY) : [],
-    ),
+    ...onlyIn(
+      inTree.filter(([, { tcpProxy }]) => tcpProxy),
+      inTcpChain,
+    ).flatMap(([member]) => note(member, TCP_FIELD, UNUSED_TCP_PROXY)),
     ...onlyIn(inTcpChain, inTree).flatMap(([member, { routes, includes }]) =>
       routes.length + includes.length > 0 ? note(member, ["spec", "routes"], UNUSED_ROUTES) : [],
     ),

@@ -60,14 +60,14 @@ export function checkTarget(
   findings: Findings,
 ): CompiledProxy | undefined {
   const target = lookup.proxy(include.target);
-  const name = `HTTPProxy ${quote(include.target)}`;
+  const name = (): string => `HTTPProxy ${quote(include.target)}`;
   if (!target) {
-    return findings.error("IncludeError/IncludeNotFound", `${name} does not exist, or is of another class`);
+    return findings.error("IncludeError/IncludeNotFound", `${name()} does not exist, or is of another class`);
   }
   if (target.root) {
     return findings.error(
       "IncludeError/RootIncludesRoot",
-      `${name} is a root; remove its virtualhost to include it`,
+      `${name()} is a root; remove its virtualhost to include it`,
     );
   }
   const refusal = lookup.includeRefusal(namespace, target);

@@ -17,7 +17,7 @@ import { classOf, isOurClass } from "../inputs/classes.ts";
 import type { Placement } from "../reports/placements.ts";
 import type { Displaced, SharedHostWarnings } from "../reports/shared-hosts.ts";
 import { compileProxy } from "./compile.ts";
-import { servingVersion } from "./fall-back.ts";
+import { defineServingVersions } from "./fall-back.ts";
 import { buildHost } from "./host.ts";
 import { defineIndex, ownerOf, type ProxyLookup } from "./proxy-index.ts";
 import { reportOn } from "./report.ts";
@@ -56,25 +56,7 @@ export function defineHTTPProxies(graph: Graph, dependencies: ProxyDependencies)
     return isOurs ? compileProxy(proxy, contextOf(proxy, read), onCrash) : undefined;
   });
 
-  // Fall Back is decided against the other objects as written, so that no two decisions depend on each other.
-  const writtenIndex = defineIndex(graph, written, dependencies, hasEndpoints);
-  const includers = graph.group(written, ({ includes, tcpProxy, key }) =>
-    [...includes, ...(tcpProxy?.include ? [tcpProxy.include] : [])].map(
-      ({ target }) => [target, key] as const,
-    ),
-  );
-  const serving = graph.map(written, (read, compiled, key) => {
-    const proxy = compiled.options.onInvalid === "FallBack" ? read(inputs.httpProxies, key) : undefined;
-    if (!proxy) return compiled;
-    const context = contextOf(proxy, read);
-    return servingVersion(proxy, compiled, {
-      context,
-      lookup: writtenIndex.open(read),
-      includers,
-      onCrash,
-    });
-  });
-
+  const serving = defineServingVersions(graph, written, dependencies);
   const index = defineIndex(graph, serving, dependencies, hasEndpoints);
   const hosts = graph.map(index.claims, (read, claims, hostKey) => {
     const root = read(serving, oldest(claims)?.key ?? "");

@@ -12,32 +12,54 @@ interface Usage {
   size: number;
 }
 
+/** What one inclusion of a child counts for. A quota is named by the namespaces on a path from the root. */
+export interface Charge {
+  readonly depth: number;
+  readonly size: number;
+  /** That of those who placed it. An attached child placed itself. */
+  readonly quota: string;
+  /** With the child's own namespace. */
+  readonly ownQuota: string;
+}
+
+export function chargeOf(
+  child: CompiledProxy,
+  inherited: Match,
+  above: readonly ObjectId[],
+  isAttached: boolean,
+  root: CompiledProxy,
+): Charge {
+  const ownQuota = quotaOf([...above, child.id]);
+  return {
+    depth: above.length,
+    size: sizeAt(child.size, inherited, root.size.perRoute, root.root?.claim),
+    quota: isAttached ? ownQuota : quotaOf(above),
+    ownQuota,
+  };
+}
+
+function quotaOf(objects: readonly ObjectId[]): string {
+  return [...new Set(objects.map((id) => splitObjectId(id).namespace))].sort().join();
+}
+
 /**
  * Bounds one host's tree. Every inclusion counts towards the size limit. Only repeated inclusions of an object count
  * towards the node limit, because only they multiply, as in a diamond of includes.
  */
 export class TreeLimits {
-  /** Keyed by the namespaces on the path from the root, so that no namespace can use up another's quota. */
+  /** By quota, so that no namespace can use up another's. */
   private readonly usages = new Map<string, Usage>();
 
-  constructor(private readonly root: CompiledProxy) {}
-
-  /** Counts `child` below `above`, or returns the limit that it would exceed. An attached child's own namespace is part of the key. */
-  add(
-    child: CompiledProxy,
-    inherited: Match,
-    above: readonly ObjectId[],
-    isAttached: boolean,
-  ): string | undefined {
-    if (above.length > MAX_INCLUDE_DEPTH) return `objects are nested more than ${MAX_INCLUDE_DEPTH} deep`;
-    const usage = this.usageOf(isAttached ? [...above, child.id] : above);
+  /** Counts the child, or returns the limit that it would exceed. */
+  add(child: CompiledProxy, { depth, size, quota, ownQuota }: Charge): string | undefined {
+    if (depth > MAX_INCLUDE_DEPTH) return `objects are nested more than ${MAX_INCLUDE_DEPTH} deep`;
+    const usage = this.usageOf(quota);
     const isRepeat = usage.seen.has(child.id);
     // A first inclusion counts against the child's own namespace, so that a large child leaves room for its siblings.
-    const sizeUsage = isRepeat ? usage : this.usageOf([...above, child.id]);
+    const sizeUsage = isRepeat ? usage : this.usageOf(ownQuota);
     const nodes = isRepeat ? 1 + child.routes.length + child.includes.length + child.grants.length : 0;
     if (usage.repeatedNodes + nodes > MAX_REPEATED_NODES)
       return `objects that are included more than once expand to over ${MAX_REPEATED_NODES} routes on this host`;
-    const size = sizeAt(child.size, inherited, this.root.size.perRoute, this.root.root?.claim);
     if (sizeUsage.size + size > MAX_SIZE) return `this part of the tree ${TOO_LARGE}; ${HOW_TO_SHRINK}`;
     usage.seen.add(child.id);
     usage.repeatedNodes += nodes;
@@ -45,10 +67,11 @@ export class TreeLimits {
     return undefined;
   }
 
-  private usageOf(objects: readonly ObjectId[]): Usage {
-    const key = [...new Set(objects.map((id) => splitObjectId(id).namespace))].sort().join();
-    const usage = this.usages.get(key) ?? { seen: new Set(), repeatedNodes: 0, size: 0 };
-    this.usages.set(key, usage);
+  private usageOf(quota: string): Usage {
+    const known = this.usages.get(quota);
+    if (known) return known;
+    const usage: Usage = { seen: new Set(), repeatedNodes: 0, size: 0 };
+    this.usages.set(quota, usage);
     return usage;
   }
 }

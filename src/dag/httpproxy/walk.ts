@@ -1,11 +1,13 @@
+import { Memo, NO_INPUTS, type Recall } from "../../incremental/index.ts";
 import {
   asHeld,
   badGateway,
   describeObject,
   formatPath,
+  isError,
   isWorking,
-  lineage,
   type Member,
+  type Problem,
   type RejectedChild,
   type Route,
   warning,
@@ -16,107 +18,157 @@ import { namespaceOf } from "../hosts/members.ts";
 import { mergePolicy } from "../policy/merge.ts";
 import type { CompiledGrant } from "./attachment.ts";
 import { type CompiledProxy, isEmpty } from "./compile.ts";
-import { type Joined, joinConditions } from "./conditions.ts";
+import { type Joined, joinConditions, noConditions } from "./conditions.ts";
 import type { RootPolicy } from "./host-policy.ts";
 import { type CompiledInclude, checkTarget } from "./include.ts";
-import { attachedMember, includedMember } from "./members.ts";
+import { type Inclusion, inclusionOf } from "./inclusion.ts";
 import type { FieldNode } from "./misplaced-fields.ts";
 import { placeRoutes } from "./place.ts";
 import type { ProxyLookup } from "./proxy-index.ts";
 import { TreeLimits } from "./tree-limits.ts";
 
-/** Walks down from one root, and gives every route its full match. */
+type Link = Inclusion["link"];
+
+/** A link's conditions under one member, with all the problems that the link has whatever its child is. */
+interface JoinedLink extends Joined {
+  readonly problems: readonly Problem[];
+}
+
+const joinedLinks = new Memo<Link, JoinedLink>();
+const ownRoutes = new Memo<Member, readonly Route[]>();
+const heldLinks = new Memo<Link, readonly Route[]>();
+const heldByField = new Memo<Route, Route>();
+
+/** Walks down from one root, and gives every route its full match. Only an object that has changed gets new routes. */
 export class Walk {
   /** Each member that was visited, with its object. The root comes first. */
   readonly placed: (readonly [Member, CompiledProxy])[] = [];
+  /** Each object's routes follow those of its children, in the order written. */
+  readonly routes: Route[] = [];
   readonly rejectedChildren: RejectedChild[] = [];
-  private readonly limits: TreeLimits;
+  private readonly limits = new TreeLimits();
   private readonly policy: RootPolicy;
+  private readonly recallJoined: Recall<Link, JoinedLink>;
+  private readonly recallRoutes: Recall<Member, readonly Route[]>;
 
+  /** `size` is the number of nodes that the host is expected to have. */
   constructor(
     private readonly lookup: ProxyLookup,
-    root: CompiledProxy,
+    private readonly root: CompiledProxy,
+    private readonly size: number,
   ) {
-    this.limits = new TreeLimits(root);
     this.policy = root.root?.policy ?? { layers: [] };
+    this.recallJoined = joinedLinks.over(size);
+    this.recallRoutes = ownRoutes.over(size);
   }
 
-  /** The routes at and below a member, in the order written, its own last. */
-  visit(proxy: CompiledProxy, member: Member): Route[] {
+  visit(proxy: CompiledProxy, member: Member): void {
+    const { routes } = this;
+    const start = routes.length;
     this.placed.push([member, proxy]);
-    const included = proxy.includes.flatMap((include) => this.include(include, member));
+    for (const include of proxy.includes) this.include(include, member);
+    const included = routes.splice(start);
     const admitted = this.lookup.admittedBy(proxy);
-    const attached = proxy.grants.flatMap((grant, index) => this.grant(grant, admitted[index] ?? [], member));
-    const routes = [...attached, ...included, ...placeRoutes(proxy.routes, member, included, this.policy)];
+    for (const [index, grant] of proxy.grants.entries()) this.grant(grant, admitted[index], member);
+    for (const route of included) routes.push(route);
+    for (const route of this.place(proxy, member, included)) routes.push(route);
+
     const broken = proxy.otherNodes.find(({ requirement }) => requirement);
-    return broken ? routes.map((route) => holdForField(broken, proxy, route)) : routes;
+    if (!broken) return;
+    const recall = heldByField.over(this.size);
+    for (const route of routes.splice(start))
+      routes.push(recall(route, [broken], () => holdForField(broken, proxy, route)));
   }
 
-  private include(include: CompiledInclude, member: Member): Route[] {
-    const findings = new Findings(include.at, [...include.problems]);
-    const joined = joinConditions(member.inherited, include.conditions, findings);
-    const child = checkTarget(include, namespaceOf(member), this.lookup, findings);
-    const rejection =
-      child && !findings.hasError ? this.whyRejected(child, member, joined, false) : undefined;
-    if (rejection)
-      findings.error(
-        rejection.isCycle ? "IncludeError/IncludeCreatesCycle" : "IncludeError/TreeTooLarge",
-        rejection.message,
-      );
+  private place({ routes }: CompiledProxy, member: Member, included: readonly Route[]): readonly Route[] {
+    // Only a rewrite depends on the routes beside it.
+    const hasRewrite = included.length > 0 && routes.some(({ replacements }) => replacements.length > 0);
+    return this.recallRoutes(member, hasRewrite ? included : NO_INPUTS, () =>
+      placeRoutes(routes, member, included, this.policy),
+    );
+  }
 
+  private include(include: CompiledInclude, member: Member): void {
+    const joined = this.join(include, member);
+    const findings = new Findings(include.at, [...joined.problems]);
+    const child = checkTarget(include, namespaceOf(member), this.lookup, findings);
     if (child && !findings.hasError) {
-      const routes = this.visit(child, includedMember(child, member, include.at, joined.matches[0]));
-      if (routes.length > 0 || !isEmpty({ ...child, tcpProxy: undefined })) return routes;
-      findings.warn(
-        "IncludeError/IncludeIsEmpty",
-        `${describeObject(child.id)} has neither routes nor includes`,
-      );
+      const before = this.routes.length;
+      const rejection = this.enter(child, include, joined, member);
+      if (rejection) {
+        const { isCycle, message } = rejection;
+        findings.error(isCycle ? "IncludeError/IncludeCreatesCycle" : "IncludeError/TreeTooLarge", message);
+      } else {
+        if (this.routes.length > before || !isEmpty({ ...child, tcpProxy: undefined })) return;
+        findings.warn(
+          "IncludeError/IncludeIsEmpty",
+          `${describeObject(child.id)} has neither routes nor includes`,
+        );
+      }
     }
-    const held = holdMatches(member, joined, findings, this.policy);
-    return include.isDuplicate ? held.map((route) => ({ ...route, verdict: "dropped" })) : held;
+    this.hold(include, member, joined, findings.problems);
   }
 
   /** A child that cannot attach changes nothing on its parent's host. An invalid grant holds its match. */
-  private grant(grant: CompiledGrant, children: readonly string[], member: Member): Route[] {
-    const findings = new Findings(grant.at, [...grant.problems]);
-    const joined = joinConditions(member.inherited, grant.conditions, findings);
-    if (findings.hasError) return holdMatches(member, joined, findings, this.policy);
-
-    return children.flatMap((key) => {
+  private grant(grant: CompiledGrant, children: readonly string[] | undefined, member: Member): void {
+    // Nearly every object has such a grant, which cannot be invalid.
+    if (!children?.length && grant.conditions === noConditions && grant.problems.length === 0) return;
+    const joined = this.join(grant, member);
+    if (joined.problems.some(isError)) {
+      this.hold(grant, member, joined, joined.problems);
+      return;
+    }
+    for (const key of children ?? []) {
       const child = this.lookup.proxy(key);
-      const rejection = child && this.whyRejected(child, member, joined, true);
+      const rejection = child && this.enter(child, grant, joined, member);
       if (child && rejection) this.rejectedChildren.push({ parent: member, child: child.id, ...rejection });
-      return child && !rejection
-        ? this.visit(child, attachedMember(child, member, grant.at, joined.matches[0]))
-        : [];
+    }
+  }
+
+  /** Visits the child, or says why not. */
+  private enter(
+    child: CompiledProxy,
+    link: Link,
+    { matches }: Joined,
+    parent: Member,
+  ): Pick<RejectedChild, "isCycle" | "message"> | undefined {
+    const { member, cycle, charge } = inclusionOf(child, link, matches[0], parent, this.root);
+    const message = cycle ?? this.limits.add(child, charge);
+    if (message !== undefined) return { isCycle: cycle !== undefined, message };
+    this.visit(child, member);
+    return undefined;
+  }
+
+  private join(link: Link, member: Member): JoinedLink {
+    return this.recallJoined(link, [member], () => {
+      const findings = new Findings(link.at, [...link.problems]);
+      const { matches, isValid } = joinConditions(member.inherited, link.conditions, findings);
+      return { matches, isValid, problems: findings.problems };
     });
   }
 
-  private whyRejected(
-    child: CompiledProxy,
-    parent: Member,
-    { matches: [inherited] }: Joined,
-    isAttached: boolean,
-  ): Pick<RejectedChild, "isCycle" | "message"> | undefined {
-    const above = [...lineage(parent)].map((member) => member.object).reverse();
-    if (above.includes(child.id)) {
-      const cycle = [...above.slice(above.indexOf(child.id)), child.id].map(describeObject).join(" -> ");
-      return { isCycle: true, message: `closes a cycle: ${cycle}` };
-    }
-    const message = this.limits.add(child, inherited, above, isAttached);
-    return message === undefined ? undefined : { isCycle: false, message };
+  private hold(link: Link, member: Member, joined: Joined, problems: readonly Problem[]): void {
+    const inputs = [member, ...problems.map(({ message }) => message)];
+    const held = heldLinks.over(this.size)(link, inputs, () =>
+      holdMatches(link, member, joined, problems, this.policy),
+    );
+    this.routes.push(...held);
   }
 }
 
 function holdMatches(
+  link: Link,
   member: Member,
   joined: Joined,
-  { path: at, problems }: Findings,
+  problems: readonly Problem[],
   policy: RootPolicy,
 ): Route[] {
-  return joined.matches.map((match, index) =>
-    mergePolicy(heldRoute(badGateway, { member, at, problems, match, isAlias: index > 0 }), policy),
+  const held = joined.matches.map((match, index) =>
+    mergePolicy(heldRoute(badGateway, { member, at: link.at, problems, match, isAlias: index > 0 }), policy),
   );
+  return "isDuplicate" in link && link.isDuplicate
+    ? held.map((route) => ({ ...route, verdict: "dropped" }))
+    : held;
 }
 
 function holdForField({ at, requirement }: FieldNode, owner: CompiledProxy, route: Route): Route {

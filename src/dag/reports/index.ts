@@ -7,7 +7,6 @@ import {
   type Hold,
   type Host,
   type NodeReport,
-  type ObjectId,
   type Problem,
   type Report,
   type Score,
@@ -21,15 +20,7 @@ export function definePlacements(
   hosts: Table<Host>,
   holds: Source<readonly Hold[]>,
 ): Source<readonly Placement[]> {
-  const byHost = graph.map(hosts, (read, host, key) => {
-    const byObject = new Map<ObjectId, Placement[]>();
-    for (const [{ object }, placement] of placementsIn(applyHolds(host, read(holds, key)))) {
-      const places = byObject.get(object) ?? [];
-      places.push({ host: key, ...placement });
-      byObject.set(object, places);
-    }
-    return [...byObject];
-  });
+  const byHost = graph.map(hosts, (read, host, key) => placementsIn(applyHolds(host, read(holds, key)), key));
   const byObject = graph.group(byHost, (entries) => entries);
   return graph.derive((read, id) => read(byObject, id)?.flat());
 }

@@ -1,3 +1,4 @@
+import { Memo } from "../../incremental/index.ts";
 import {
   type Code,
   describeNode,
@@ -11,6 +12,7 @@ import {
   type Match,
   type Member,
   type NodeReport,
+  type ObjectId,
   type ParentReport,
   type Problem,
   type RejectedChild,
@@ -24,8 +26,8 @@ import {
 
 /** The result for one member of a host's tree. */
 export interface Placement {
-  /** The host's key in the model. Set by `definePlacements`. */
-  readonly host?: string;
+  /** The host's key in the model. */
+  readonly host: string;
   readonly parent: ParentReport | undefined;
   readonly isAttached: boolean;
   readonly rejectedChildren: Omit<RejectedChild, "parent">[];
@@ -38,9 +40,69 @@ export interface Placement {
   hasOwnLoss: boolean;
 }
 
-/** Reads a host's tree once, and returns the placement of each member. */
-export function placementsIn(host: Host): Map<Member, Placement> {
-  const placements = new Map(host.members.map((member) => [member, emptyPlacement(host, member)]));
+export type PlacementsOfObject = readonly [ObjectId, readonly Placement[]];
+
+/** How many routes at and below a member serve with nothing to report, as nearly all do. */
+interface Faultless {
+  count: number;
+  first: Route | undefined;
+}
+
+/** The placements of the members that have more to report than a count. */
+class Placements {
+  readonly faultless = new Map<Member, Faultless>();
+  readonly detailed = new Map<Member, Placement>();
+
+  constructor(
+    private readonly host: Host,
+    private readonly key: string,
+  ) {
+    for (const member of host.members) this.faultless.set(member, { count: 0, first: undefined });
+  }
+
+  /** Undefined if the member is another host's. */
+  get(member: Member): Placement | undefined {
+    if (!this.faultless.has(member)) return undefined;
+    const placement = this.detailed.get(member) ?? emptyPlacement(this.host, this.key, member);
+    this.detailed.set(member, placement);
+    return placement;
+  }
+
+  countFaultless(route: Route): void {
+    const own = this.faultless.get(route.member);
+    if (own) own.first ??= route;
+    for (let next: Member | undefined = route.member; next; next = next.parent?.member) {
+      const faultless = this.faultless.get(next);
+      if (faultless) faultless.count++;
+    }
+  }
+}
+
+/** By a member's first route, since an Ingress is the same member on all its hosts. */
+const faultlessPlacements = new Memo<Route, PlacementsOfObject>();
+
+/** Reads a host's tree once, and returns each object's placements in it. `key` is the host's in the model. */
+export function placementsIn(host: Host, key: string): PlacementsOfObject[] {
+  const placements = new Placements(host, key);
+  recordAll(host, placements);
+  const recall = faultlessPlacements.over(host.members.length, key);
+  const byObject = new Map<ObjectId, PlacementsOfObject>();
+  placements.faultless.forEach(({ count, first }, member) => {
+    const detailed = placements.detailed.get(member);
+    const counted = (): PlacementsOfObject => {
+      const placement = detailed ?? emptyPlacement(host, key, member);
+      placement.serving += count;
+      placement.total += count;
+      return [member.object, [placement]];
+    };
+    const entry = detailed || !first ? counted() : recall(first, [count], counted);
+    const earlier = byObject.get(member.object);
+    byObject.set(member.object, earlier ? [member.object, earlier[1].concat(entry[1])] : entry);
+  });
+  return [...byObject.values()];
+}
+
+function recordAll(host: Host, placements: Placements): void {
   for (const node of [host.https, host.l4, ...host.otherNodes]) {
     if (node) record(node, undefined, placements);
   }
@@ -55,14 +117,18 @@ export function placementsIn(host: Host): Map<Member, Placement> {
     // An alias is not counted, but an error that only the alias has must still be reported.
     if (ranked.isAlias && isWorking(ranked)) continue;
     const route = asReached(ranked, host);
+    if (route.verdict === "serving" && route.problems.length === 0) {
+      placements.countFaultless(route);
+      continue;
+    }
     record(route, route.match, placements);
     if (!route.isAlias) count(route, placements);
   }
-  return placements;
 }
 
-function emptyPlacement(host: Host, { parent, inherited, attachment }: Member): Placement {
+function emptyPlacement(host: Host, key: string, { parent, inherited, attachment }: Member): Placement {
   return {
+    host: key,
     parent: parent && { host: host.name, parent: parent.member.object, inherited },
     isAttached: attachment !== parent?.member.attachment,
     rejectedChildren: [],
@@ -85,7 +151,7 @@ function asReached(route: Route, { https, name }: Host): Route {
   return { ...route, verdict, problems: [...route.problems, problem] };
 }
 
-function recordShares({ name: host, routes }: Host, placements: Map<Member, Placement>): void {
+function recordShares({ name: host, routes }: Host, placements: Placements): void {
   for (const split of splitsAmong(routes).values()) {
     for (const route of split.filter(({ isAlias }) => !isAlias)) {
       const { member, at, match } = route;
@@ -96,7 +162,7 @@ function recordShares({ name: host, routes }: Host, placements: Map<Member, Plac
   }
 }
 
-function count(route: TreeNode, placements: Map<Member, Placement>): void {
+function count(route: TreeNode, placements: Placements): void {
   for (const member of lineage(route.member)) {
     const placement = placements.get(member);
     if (!placement) continue;
@@ -105,7 +171,7 @@ function count(route: TreeNode, placements: Map<Member, Placement>): void {
   }
 }
 
-function record(node: TreeNode, match: Match | undefined, placements: Map<Member, Placement>): void {
+function record(node: TreeNode, match: Match | undefined, placements: Placements): void {
   const own = placements.get(node.member);
   if (!own) return;
   const { at, verdict, problems } = node;
@@ -133,7 +199,7 @@ function isHarmless({ code, severity }: Problem): boolean {
   return severity === "warning" && !TRAFFIC_WARNINGS.includes(code);
 }
 
-function reportToAncestors(node: TreeNode, placements: Map<Member, Placement>): void {
+function reportToAncestors(node: TreeNode, placements: Placements): void {
   for (const { parent } of lineage(node.member)) {
     if (parent) placements.get(parent.member)?.losses.push(describeNode(node));
   }
@@ -144,7 +210,7 @@ function warnAncestors(
   child: Member,
   fault: Problem | undefined,
   verb: string,
-  placements: Map<Member, Placement>,
+  placements: Placements,
 ): void {
   if (!fault) return;
   const message = `${describeObject(child.object)} ${verb} an error at ${describeProblem(fault)}`;

@@ -1,5 +1,5 @@
 /* Where no HostGrant covers a name and one object takes requests from another namespace's, each gets a warning that names the other. */
-import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
+import { type Graph, Memo, type Reader, type Source, type Table } from "../../incremental/index.ts";
 import {
   ANY_HOST,
   broaderNames,
@@ -10,6 +10,7 @@ import {
   inFleet,
   isWildcard,
   lineage,
+  type Member,
   type ObjectId,
   type Problem,
   quote,
@@ -19,7 +20,7 @@ import {
 } from "../../model/index.ts";
 import { isChallenge } from "../hosts/acme.ts";
 import { namespaceOf } from "../hosts/members.ts";
-import { overlapsAmong } from "../hosts/overlaps.ts";
+import { forEachOverlap, type Overlap } from "../hosts/overlaps.ts";
 import type { Ownership } from "../hosts/ownership.ts";
 
 const MAX_WARNINGS = 5;
@@ -72,9 +73,10 @@ export function defineSharedHostWarnings(
       ? contests.flatMap((one) => warningsOf(one, fleet, name))
       : [];
 
-  const onHosts = graph.map(hosts, (read, host) =>
-    ifAny(warn(read, host, [...contestsOn(host), ...contestsWithWildcard(host, read, hosts, summaries)])),
-  );
+  const onHosts = graph.map(hosts, (read, host) => {
+    const within = hasStrangers(host) && !ownership.isGranted(read, host.name) ? warningsOn(host) : [];
+    return ifAny(within.concat(warn(read, host, contestsWithWildcard(host, read, hosts, summaries))));
+  });
   const ofDisplaced = displaced.map((table) =>
     graph.map(table, (read, losers) =>
       ifAny(
@@ -91,14 +93,7 @@ export function defineSharedHostWarnings(
       ),
     ),
   );
-  const byText = [onHosts, ...ofDisplaced].map((table) =>
-    graph.distinct(table, (warnings) =>
-      warnings.map((one) => [
-        JSON.stringify([one.object, one.problem.message, one.problem.at, one.fleet]),
-        one,
-      ]),
-    ),
-  );
+  const byText = [onHosts, ...ofDisplaced].map((table) => graph.distinct(table, (warnings) => warnings));
   return graph.first(
     graph.merge(...byText),
     ({ object, fleet, problem }) => [[object, { fleet, problem }]],
@@ -106,7 +101,8 @@ export function defineSharedHostWarnings(
   );
 }
 
-type Warnings = (SharedHostWarning & { readonly object: ObjectId })[];
+/** Each under a key that is the same for equal ones. */
+type Warnings = (readonly [string, SharedHostWarning & { readonly object: ObjectId }])[];
 
 function ifAny(warnings: Warnings): Warnings | undefined {
   return warnings.length > 0 ? warnings : undefined;
@@ -114,15 +110,11 @@ function ifAny(warnings: Warnings): Warnings | undefined {
 
 function warningsOf([winner, loser]: Contest, fleet: string, name: string): Warnings {
   const requests = name === ANY_HOST ? "requests that no host has" : `requests for ${quote(name)}`;
-  const on = ({ object, at }: Party, text: string): Warnings[number] => ({
-    object,
-    fleet,
-    problem: warning(
-      "VirtualHostError/HostShared",
-      at,
-      `${text}, in another namespace; a HostGrant settles who may use a name`,
-    ),
-  });
+  const on = ({ object, at }: Party, text: string): Warnings[number] => {
+    const message = `${text}, in another namespace; a HostGrant settles who may use a name`;
+    const problem = warning("VirtualHostError/HostShared", at, message);
+    return [JSON.stringify([object, problem.message, at, fleet]), { object, fleet, problem }];
+  };
   return [
     on(winner, `takes ${requests} from ${describeObject(loser.object)}`),
     on(loser, `loses ${requests} to ${describeObject(winner.object)}`),
@@ -139,7 +131,7 @@ function defineSummaries(graph: Graph, hosts: Table<Host>): Source<readonly Summ
       listeners: listenersOf(host),
       parentListener: l4 ? undefined : parentListener?.key,
       isOneLabel: !spansLabels && !l4,
-      parties: partiesOn(host).slice(0, MAX_NAMED),
+      parties: partiesOn(host, MAX_NAMED),
     };
     return summary.parties.length > 0 ? [[inFleet(fleet, name), summary]] : [];
   });
@@ -157,30 +149,73 @@ function listenersOf({ http, https, l4 }: Host): string[] {
 }
 
 /** The objects that ask for the host's name themselves: its root, Ingresses and Gateway API routes. */
-function partiesOn({ members, routes }: Host): Party[] {
-  const fields = new Map(routes.map(({ member, at }) => [member, at]));
-  return members.flatMap((member): Party[] => {
+function partiesOn({ members, routes }: Host, limit = Infinity): Party[] {
+  let fields: Map<Member, FieldPath> | undefined;
+  const ingressField = (member: Member): FieldPath | undefined => {
+    if (limit < Infinity) return routes.findLast((route) => route.member === member)?.at;
+    fields ??= new Map(routes.map((route) => [route.member, route.at]));
+    return fields.get(member);
+  };
+  const parties: Party[] = [];
+  for (const member of members) {
     const { object, parent } = member;
-    if (object.startsWith("HTTPProxy/"))
-      return parent ? [] : [{ object, at: ["spec", "virtualhost", "fqdn"] }];
-    if (object.startsWith("Ingress/")) return [{ object, at: fields.get(member) ?? ["spec", "tls"] }];
-    return /^\w+Route\//.test(object) ? [{ object, at: ["spec", "hostnames"] }] : [];
-  });
+    if (parties.length >= limit) break;
+    if (parent) continue;
+    if (object.startsWith("HTTPProxy/")) parties.push({ object, at: ["spec", "virtualhost", "fqdn"] });
+    else if (object.startsWith("Ingress/"))
+      parties.push({ object, at: ingressField(member) ?? ["spec", "tls"] });
+    else if (/^\w+Route\//.test(object)) parties.push({ object, at: ["spec", "hostnames"] });
+  }
+  return parties;
 }
 
-function contestsOn(host: Host): Contest[] {
-  const { members, routes, otherNodes, https, l4 } = host;
-  if (new Set(members.filter(({ parent }) => !parent).map(namespaceOf)).size < 2) return [];
+function hasStrangers({ members }: Host): boolean {
+  const first = members.find(({ parent }) => !parent);
+  const namespace = first && namespaceOf(first);
+  return members.some((member) => !member.parent && namespaceOf(member) !== namespace);
+}
+
+/** The warnings about one contest, with a key for its two objects. */
+type Verdicts = readonly (readonly [pair: string, Warnings])[];
+
+const ofOverlaps = new Memo<Route, Verdicts>();
+const ofTls = new Memo<TreeNode, Verdicts>();
+
+/** For the objects of one host. Only the first contest between two objects counts. */
+function warningsOn(host: Host): Warnings {
+  const { fleet, name, parentListener, routes, otherNodes, https, l4 } = host;
+  const [seen, warnings]: [Set<string>, Warnings] = [new Set(), []];
+  const add = (verdicts: Verdicts): void => {
+    for (const [pair, its] of verdicts) {
+      if (seen.has(pair)) continue;
+      seen.add(pair);
+      warnings.push(...its);
+    }
+  };
+  const judge = (pairs: readonly (readonly [TreeNode, TreeNode])[]): Verdicts =>
+    betweenStrangers(host, pairs).map((one) => [
+      `${one[0].object} ${one[1].object}`,
+      warningsOf(one, fleet, name),
+    ]);
+  const shared = [fleet, name, parentListener];
+
   // A root admits these ACME challenges.
   const solvers = new Set(routes.filter((one) => one.isAlias && isChallenge(one)).map(({ at }) => at));
   const own = routes.filter(({ isAlias, at }) => !isAlias && !solvers.has(at));
+  const recall = ofOverlaps.over(own.length, shared);
+  forEachOverlap(own, (route, overlaps) => {
+    const inputs: Route[] = [];
+    for (const [winner, loser] of overlaps) inputs.push(winner, loser);
+    add(recall(route, inputs, () => judge(overlaps)));
+  });
+
   // Whoever has the host's TLS gets every connection, whatever the paths are.
   const tls = l4 ?? https;
-  const underTls = [...own, ...(l4 ? otherNodes.filter(({ verdict }) => verdict === "dropped") : [])];
-  return betweenStrangers(host, [
-    ...overlapsAmong(own),
-    ...(tls ? underTls.map((node): [TreeNode, TreeNode] => [tls, node]) : []),
-  ]);
+  if (!tls) return warnings;
+  const [recallTls, inputs] = [ofTls.over(own.length, shared), [tls.member, tls.at]];
+  for (const node of [...own, ...(l4 ? otherNodes.filter(({ verdict }) => verdict === "dropped") : [])])
+    add(recallTls(node, inputs, () => judge([[tls, node]])));
+  return warnings;
 }
 
 /** A catch-all is left out: it is there for the names that nobody has. */
@@ -215,11 +250,11 @@ function contestsWith(host: Host, wildcard: Summary, readWildcard: () => Host | 
   }
   const isWritten = ({ isAlias }: Route): boolean => !isAlias;
   const own = new Set(host.routes.filter(isWritten));
-  const overlaps = overlapsAmong([...own, ...(readWildcard()?.routes.filter(isWritten) ?? [])]);
-  return betweenStrangers(
-    host,
-    [...overlaps].filter(([winner, loser]) => own.has(winner) && !own.has(loser)),
+  const lost: Overlap[] = [];
+  forEachOverlap([...own, ...(readWildcard()?.routes.filter(isWritten) ?? [])], (_route, overlaps) =>
+    lost.push(...overlaps.filter(([winner, loser]) => own.has(winner) && !own.has(loser))),
   );
+  return betweenStrangers(host, lost);
 }
 
 /** Keeps one contest for each two objects that no delegation joins. */

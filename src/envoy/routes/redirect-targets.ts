@@ -7,16 +7,16 @@ import {
   backendsOf,
   type Host,
   type InternalRedirect,
+  namespaceOfId,
   type Policy,
   policyOn,
   type Route,
   type Scheme,
-  splitObjectId,
 } from "../../model/index.ts";
 import type { EnvoyRoute, VirtualHostContext } from "../filters/filter.ts";
 
 export function namespaceOfRoute({ member }: Pick<Route, "member">): string {
-  return splitObjectId(member.object).namespace;
+  return namespaceOfId(member.object);
 }
 
 export function followsRedirects({ policy }: Route): boolean {

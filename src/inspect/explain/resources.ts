@@ -2,7 +2,14 @@ import { dequal } from "dequal";
 import { fieldsOf } from "../../api/lenient.ts";
 import { defineTranslation, fleetResourceKey, type Translation } from "../../envoy/index.ts";
 import { Graph, type Table } from "../../incremental/index.ts";
-import { applyHolds, type Host, inFleet, type Listener, type Upstream } from "../../model/index.ts";
+import {
+  applyHolds,
+  type Host,
+  inFleet,
+  type Listener,
+  splitFleetKey,
+  type Upstream,
+} from "../../model/index.ts";
 import { decode, type Message, typeUrl } from "../../proto/index.ts";
 import { type ResourceName, type ResourceType, resourceKey, resourceMessages } from "../../proto/resource.ts";
 import type { View } from "../view.ts";
@@ -61,7 +68,8 @@ export class Resources {
 
   upstreamOf(cluster: string | undefined): Upstream | undefined {
     const all = [...this.translation.outputs.entries()].flatMap(([, { upstreams }]) => upstreams);
-    return all.find(([name]) => name === cluster)?.[1];
+    const wanted = cluster && resourceKey({ type: "cluster", name: cluster });
+    return all.find(([key]) => splitFleetKey(key).key === wanted)?.[1];
   }
 }
 

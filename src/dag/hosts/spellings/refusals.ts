@@ -31,28 +31,60 @@ interface Replacement {
 const UNCHANGED: Replacement = { from: "/", to: "/" };
 const PLAIN: PathMatch = { kind: "regex", value: PLAIN_PATH };
 
-/** Yields once for each target that it examines, so that the caller can bound the work as well as the result. */
-export function* refusalsFor(open: OpenRoute, targets: Targets): Generator<readonly RefusedPath[]> {
-  const path = simplified(open.route.match.path);
-  const ownKey = keyOf(open.route, path);
+/** One way in which an open route passes paths on, with the keys under which it may meet targets. */
+export interface Opening {
+  readonly forwarding: Forwarding;
+  readonly replacement: Replacement;
+  readonly ownKey: string;
+  readonly key: string;
+  readonly backendKey: string;
+}
+
+export function openingsOf(route: Route): Opening[] {
+  const path = simplified(route.match.path);
+  if (path.kind === "exact") return [];
+  const ownKey = keyOf(route, path);
   // Under the prefix `/a/.`, a request for `/a/.%2Fx` is one for `/a/x`.
   const key = ownKey.replace(/\/\.$/, "/");
-  for (const forwarding of forwardingsOf(open.route).filter(passesPathOn)) {
-    const replacement = replacementOf(path, forwarding);
-    const isRewritten = replacement !== UNCHANGED;
-    const requested = startOf(replacement, isRewritten ? key : "/", open);
-    for (const target of targets.asRequested.overlapping(key)) {
-      const start = target.key.startsWith(key) ? requested : startOf(UNCHANGED, "/", open);
-      yield asRequested(open, target, ownKey, start, forwarding);
-    }
-    const backendKey = isRewritten ? canonicalPath(replacement.to) : key;
-    const atBackend = startOf(replacement, isRewritten ? backendKey : "/", open);
-    for (const target of targets.atBackends(forwarding).flatMap((list) => list.overlapping(backendKey))) {
-      yield isRewritten || target.isRewritten
-        ? asForwarded(open, target, backendKey, atBackend, requested)
-        : [];
-    }
+  return forwardingsOf(route)
+    .filter(passesPathOn)
+    .map((forwarding) => {
+      const replacement = replacementOf(path, forwarding);
+      const backendKey = replacement === UNCHANGED ? key : canonicalPath(replacement.to);
+      return { forwarding, replacement, ownKey, key, backendKey };
+    });
+}
+
+/** The targets of one namespace that an opening must be compared with. */
+export interface Comparison {
+  readonly opening: Opening;
+  readonly requested: readonly Target[];
+  readonly atBackends: readonly Target[];
+}
+
+export function comparisonOf(opening: Opening, targets: Targets): Comparison {
+  const { key, forwarding, backendKey } = opening;
+  return {
+    opening,
+    requested: targets.asRequested(key),
+    atBackends: targets.atBackends(forwarding, backendKey),
+  };
+}
+
+/** Yields once for each target that it examines, so that the caller can bound the work as well as the result. */
+export function* refusalsFor(open: OpenRoute, comparison: Comparison): Generator<readonly RefusedPath[]> {
+  const { forwarding, replacement, ownKey, key, backendKey } = comparison.opening;
+  const isRewritten = replacement !== UNCHANGED;
+  const requested = startOf(replacement, isRewritten ? key : "/", open);
+  for (const target of comparison.requested) {
+    const start = target.key.startsWith(key) ? requested : startOf(UNCHANGED, "/", open);
+    yield asRequested(open, target, ownKey, start, forwarding);
   }
+  const atBackend = startOf(replacement, isRewritten ? backendKey : "/", open);
+  for (const target of comparison.atBackends)
+    yield isRewritten || target.isRewritten
+      ? asForwarded(open, target, backendKey, atBackend, requested)
+      : [];
 }
 
 /** False if the backend gets the same path for every request. */

@@ -1,4 +1,5 @@
 /* Which routes of a host are stricter than another, and whose requests they may have refused. */
+import { Memo, NO_INPUTS } from "../../../incremental/index.ts";
 import { backendsOf, type Host, lineage, type Route, redirectsToHttps } from "../../../model/index.ts";
 import { namespaceOf } from "../members.ts";
 
@@ -24,35 +25,55 @@ export interface Protection {
   readonly trusted: readonly string[];
 }
 
+/** A protection without its requirements, and a text that is the same for equal ones. */
+type Traits = readonly [Omit<Protection, "requirements">, key: string];
+
+const knownTraits = new Memo<Route, Traits>();
+
 /** Returns a function that gives each of the host's routes its protection. */
 export function protectionsOn(host: Host): (route: Route) => Protection {
   const numbers = new Map<string, number>();
   const numberOf = (key: string): number => numbers.get(key) ?? numbers.set(key, numbers.size).size - 1;
-  const known = new Map<string, Protection>();
+  const recall = knownTraits.over(host.routes.length, hasTls(host));
+  const known = new Map<string, Map<string, Protection>>();
   return (route) => {
-    const { action, member, verdict } = route;
-    const namespaces = [...lineage(member)].map(namespaceOf);
-    const ofBackends = backendsOf(action).map(({ upstream }) => upstream.namespace);
-    const requirements = route.requirements.flatMap((one) => (one.limitsClients ? numberOf(one.key) : []));
-    const fields = {
-      refusesAll: verdict !== "held" && action.kind === "respond" && action.status >= 400,
-      isHeld: verdict === "held",
-      isHttpsOnly: isHttpsOnly(route, host),
-      namespace: namespaceOf(member),
-      authors: member.parent ? namespaces.slice(0, -1) : namespaces,
-      trusted: [...new Set([...namespaces, ...ofBackends])],
-    };
-    const key = JSON.stringify([requirements, fields]);
-    const protection = known.get(key) ?? { requirements: new Set(requirements), ...fields };
-    known.set(key, protection);
-    return protection;
+    const [traits, key] = recall(route, NO_INPUTS, () => traitsOf(route, host));
+    const requirements = route.requirements
+      .filter((one) => one.limitsClients)
+      .map((one) => numberOf(one.key));
+    const alike = known.get(key) ?? new Map<string, Protection>();
+    const protection = alike.get(requirements.join());
+    if (protection) return protection;
+    const first = { requirements: new Set(requirements), ...traits };
+    known.set(key, alike.set(requirements.join(), first));
+    return first;
   };
+}
+
+/** All that a route's protection depends on in its host. */
+export function hasTls({ https, l4 }: Host): boolean {
+  return Boolean(https || l4);
+}
+
+function traitsOf(route: Route, host: Host): Traits {
+  const { action, member, verdict } = route;
+  const namespaces = [...lineage(member)].map(namespaceOf);
+  const ofBackends = backendsOf(action).map(({ upstream }) => upstream.namespace);
+  const traits = {
+    refusesAll: verdict !== "held" && action.kind === "respond" && action.status >= 400,
+    isHeld: verdict === "held",
+    isHttpsOnly: isHttpsOnly(route, host),
+    namespace: namespaceOf(member),
+    authors: member.parent ? namespaces.slice(0, -1) : namespaces,
+    trusted: [...new Set([...namespaces, ...ofBackends])],
+  };
+  return [traits, JSON.stringify(traits)];
 }
 
 /** A quick test that no route is stricter than another, as on most hosts. */
 export function areAllAlike(host: Host): boolean {
-  const [first, ...others] = host.routes;
-  if (!first || others.length === 0) return true;
+  const [first, second] = host.routes;
+  if (!first || !second) return true;
   return host.routes.every(
     (route) =>
       route.action.kind !== "respond" &&

@@ -1,4 +1,5 @@
 /* The paths that a host's stricter routes cover, as clients send them and as backends get them. */
+import { Memo, NO_INPUTS } from "../../../incremental/index.ts";
 import {
   backendsOf,
   compareText,
@@ -7,7 +8,7 @@ import {
   type PathRewrite,
   type Route,
 } from "../../../model/index.ts";
-import { literalPrefix, stemOf } from "../paths.ts";
+import { keysStartingWith, literalPrefix, stemOf } from "../paths.ts";
 import { canonicalPath, simplified } from "./regexes.ts";
 import { type Protection, stricterThanSome } from "./strictness.ts";
 
@@ -49,79 +50,119 @@ function rewritten(path: PathMatch, { path: fixed, newPrefix }: PathRewrite = {}
   return newPrefix === undefined ? path : { kind: path.kind, value: newPrefix };
 }
 
+/** Where a stricter route is a target: as it is requested, and on each of its backends. */
+interface Paths {
+  readonly requested: TargetPath;
+  readonly atServices: readonly (readonly [service: string, TargetPath])[];
+}
+
+type TargetPath = Pick<Target, "path" | "key" | "isRewritten">;
+
+const knownPaths = new Memo<Route, Paths>();
+
+function pathsOf(route: Route): Paths {
+  const path = simplified(route.match.path);
+  const target = (one: PathMatch): TargetPath => ({
+    path: one,
+    key: keyOf(route, one),
+    isRewritten: one !== path,
+  });
+  // A held route's backends are not known, so an access control that breaks goes on protecting its paths on all of them.
+  const forwardings =
+    route.verdict === "held"
+      ? [{ rewrite: route.heldRewrite, services: [ANY_SERVICE] }]
+      : forwardingsOf(route);
+  return {
+    requested: target(path),
+    atServices: forwardings.flatMap(({ rewrite, services }) => {
+      const atBackend = rewritten(path, rewrite);
+      return atBackend ? [...new Set(services)].map((service) => [service, target(atBackend)] as const) : [];
+    }),
+  };
+}
+
 /** Finds targets by the text that they begin with, without scanning them all. */
-export class TargetList {
+class TargetList {
   private readonly byKey = new Map<string, Target[]>();
   private readonly lengths = new Set<number>();
   private sortedKeys: string[] | undefined;
 
-  add(route: Route, protection: Protection, path: PathMatch, isRewritten = false): void {
-    const key = keyOf(route, path);
-    const same = this.byKey.get(key) ?? [];
-    same.push({ route, protection, path, key, isRewritten });
-    this.byKey.set(key, same);
+  add(route: Route, protection: Protection, { path, key, isRewritten }: TargetPath): void {
+    const target = { route, protection, path, key, isRewritten };
+    const same = this.byKey.get(key);
+    if (same) same.push(target);
+    else this.byKey.set(key, [target]);
     this.lengths.add(key.length);
     this.sortedKeys = undefined;
   }
 
-  /** The targets that begin with `key`, and those that `key` begins with. */
+  /** The targets that `key` begins with, and then those that begin with `key`. */
   overlapping(key: string): Target[] {
     this.sortedKeys ??= [...this.byKey.keys()].sort(compareText);
-    const keys = this.sortedKeys;
-    const longer = keys.slice(countBefore(key, keys), countBefore(`${key}\u0100`, keys));
-    const shorter = [...this.lengths].flatMap((length) => (length < key.length ? key.slice(0, length) : []));
-    return [...shorter, ...longer].flatMap((one) => this.byKey.get(one) ?? []);
+    const found: Target[] = [];
+    const add = (one: string): void => this.byKey.get(one)?.forEach((target) => void found.push(target));
+    for (const length of this.lengths) if (length < key.length) add(key.slice(0, length));
+    for (const longer of keysStartingWith(key, this.sortedKeys)) add(longer);
+    return found;
   }
-}
-
-function countBefore(key: string, sorted: readonly string[]): number {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (compareText(sorted[middle] ?? "", key) < 0) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 /** The stricter routes of one namespace. */
 export class Targets {
   readonly protections = new Set<Protection>();
-  readonly asRequested = new TargetList();
-  private readonly byService = new Map<string, TargetList>();
+  readonly routes: Route[] = [];
+  private readonly entries: (readonly [Route, Protection, Paths])[] = [];
+  private lists: { asRequested: TargetList; byService: Map<string, TargetList> } | undefined;
 
-  add(route: Route, protection: Protection): void {
-    const path = simplified(route.match.path);
+  add(route: Route, protection: Protection, paths: Paths): void {
     this.protections.add(protection);
-    this.asRequested.add(route, protection, path);
-    // A held route's backends are not known, so an access control that breaks goes on protecting its paths on all of them.
-    const forwardings = protection.isHeld
-      ? [{ rewrite: route.heldRewrite, services: [ANY_SERVICE] }]
-      : forwardingsOf(route);
-    for (const { rewrite, services } of forwardings) {
-      const atBackend = rewritten(path, rewrite);
-      if (!atBackend) continue;
-      for (const service of new Set(services)) {
-        const list = this.byService.get(service) ?? new TargetList();
-        this.byService.set(service, list);
-        list.add(route, protection, atBackend, atBackend !== path);
-      }
-    }
+    this.routes.push(route);
+    this.entries.push([route, protection, paths]);
   }
 
-  atBackends({ services }: Forwarding): TargetList[] {
-    return [...new Set(services), ANY_SERVICE].flatMap((service) => this.byService.get(service) ?? []);
+  asRequested(key: string): Target[] {
+    return this.indexed().asRequested.overlapping(key);
+  }
+
+  atBackends({ services }: Forwarding, key: string): Target[] {
+    const { byService } = this.indexed();
+    return [...new Set(services), ANY_SERVICE].flatMap(
+      (service) => byService.get(service)?.overlapping(key) ?? [],
+    );
+  }
+
+  private indexed(): NonNullable<Targets["lists"]> {
+    if (this.lists) return this.lists;
+    const [asRequested, byService] = [new TargetList(), new Map<string, TargetList>()];
+    for (const [route, protection, { requested, atServices }] of this.entries) {
+      asRequested.add(route, protection, requested);
+      for (const [service, path] of atServices) {
+        const list = byService.get(service) ?? new TargetList();
+        byService.set(service, list);
+        list.add(route, protection, path);
+      }
+    }
+    this.lists = { asRequested, byService };
+    return this.lists;
   }
 }
 
 const ANY_SERVICE = "*";
 
 /** Leaves out an exact `/app` beside an equally protected prefix `/app/`, whose spellings include its own. */
-function withoutRedundant(routes: readonly Protected[]): Protected[] {
-  const byMatch = new Map(routes.map(([{ match }, protection]) => [describeMatch(match), protection]));
+function withoutRedundant(routes: readonly Protected[]): readonly Protected[] {
+  const exact = new Set(
+    routes.filter(([{ match }]) => match.path.kind === "exact").map(([{ match }]) => `${match.path.value}/`),
+  );
+  const prefixes = routes.filter(
+    ([{ match }]) => match.path.kind === "prefix" && exact.has(match.path.value),
+  );
+  if (prefixes.length === 0) return routes;
+  const byMatch = new Map(prefixes.map(([{ match }, protection]) => [describeMatch(match), protection]));
   return routes.filter(([{ match }, protection]) => {
+    if (match.path.kind !== "exact") return true;
     const path = { kind: "prefix", value: `${match.path.value}/` } as const;
-    return match.path.kind !== "exact" || byMatch.get(describeMatch({ ...match, path })) !== protection;
+    return byMatch.get(describeMatch({ ...match, path })) !== protection;
   });
 }
 
@@ -130,11 +171,16 @@ type Protected = readonly [Route, Protection];
 /** The routes that are stricter than some other of their host, by namespace. */
 export function targetsAmong(routes: readonly Protected[]): Map<string, Targets> {
   const stricter = new Set(stricterThanSome([...new Set(routes.map(([, protection]) => protection))]));
+  const recall = knownPaths.over(routes.length);
   const byNamespace = new Map<string, Targets>();
   for (const [route, protection] of withoutRedundant(routes.filter(([, one]) => stricter.has(one)))) {
     const targets = byNamespace.get(protection.namespace) ?? new Targets();
     byNamespace.set(protection.namespace, targets);
-    targets.add(route, protection);
+    targets.add(
+      route,
+      protection,
+      recall(route, NO_INPUTS, () => pathsOf(route)),
+    );
   }
   return byNamespace;
 }

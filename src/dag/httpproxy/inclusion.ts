@@ -1,0 +1,58 @@
+import { Memo, NO_INPUTS } from "../../incremental/index.ts";
+import { describeObject, lineage, type Match, type Member } from "../../model/index.ts";
+import type { CompiledGrant } from "./attachment.ts";
+import type { CompiledProxy } from "./compile.ts";
+import type { CompiledInclude } from "./include.ts";
+import { attachedMember, includedMember, rootMember } from "./members.ts";
+import { type Charge, chargeOf } from "./tree-limits.ts";
+
+/** A child in one place of a tree. It stays the same object until the child, or an object above it, is compiled again. */
+export interface Inclusion {
+  readonly link: CompiledInclude | CompiledGrant;
+  readonly member: Member;
+  /** The message, if the child is above its own parent. */
+  readonly cycle: string | undefined;
+  readonly charge: Charge;
+}
+
+/** Stands for one compiled version of an object. Fall Back makes copies that differ only in what no tree reads. */
+function versionOf({ fallback, ref }: CompiledProxy): object {
+  return fallback ?? ref;
+}
+
+const roots = new Memo<object, Member>();
+const childrenOf = new WeakMap<Member, WeakMap<object, readonly Inclusion[]>>();
+
+/** `size` is the number of nodes that its host is expected to have. */
+export function memberOfRoot(root: CompiledProxy, size: number): Member {
+  return roots.over(size)(versionOf(root), NO_INPUTS, () => rootMember(root));
+}
+
+/** `inherited` is what the link's conditions come to under `parent`. */
+export function inclusionOf(
+  child: CompiledProxy,
+  link: Inclusion["link"],
+  inherited: Match,
+  parent: Member,
+  root: CompiledProxy,
+): Inclusion {
+  let children = childrenOf.get(parent);
+  if (!children) {
+    children = new WeakMap();
+    childrenOf.set(parent, children);
+  }
+  const inclusions = children.get(versionOf(child)) ?? [];
+  for (const known of inclusions) if (known.link === link) return known;
+
+  const isAttached = !("target" in link);
+  const above = [...lineage(parent)].map((member) => member.object).reverse();
+  const cycle = above.includes(child.id) ? [...above.slice(above.indexOf(child.id)), child.id] : undefined;
+  const inclusion = {
+    link,
+    member: (isAttached ? attachedMember : includedMember)(child, parent, link.at, inherited),
+    cycle: cycle && `closes a cycle: ${cycle.map(describeObject).join(" -> ")}`,
+    charge: chargeOf(child, inherited, above, isAttached, root),
+  };
+  children.set(versionOf(child), inclusions.concat(inclusion));
+  return inclusion;
+}

@@ -1,0 +1,114 @@
+/* On a host that many objects share, an edit does the work of one object. */
+import fc from "fast-check";
+import { describe, expect, test, vi } from "vitest";
+import { costOf } from "../../src/dag/hosts/spellings/allowance.ts";
+import { compileProxy } from "../../src/dag/httpproxy/compile.ts";
+import { buildHost } from "../../src/dag/httpproxy/host.ts";
+import { mergePolicy } from "../../src/dag/policy/merge.ts";
+import { routeMatch } from "../../src/envoy/routes/match.ts";
+import { digest } from "../../src/proto/resource.ts";
+import { endpointSlice, service } from "../cluster/objects.ts";
+import { Offline } from "../support/offline.ts";
+import { keyOf, range, sharedHosts } from "../support/shared-hosts.ts";
+
+vi.mock("../../src/dag/hosts/spellings/allowance.ts", { spy: true });
+vi.mock("../../src/dag/httpproxy/compile.ts", { spy: true });
+vi.mock("../../src/dag/httpproxy/host.ts", { spy: true });
+vi.mock("../../src/dag/policy/merge.ts", { spy: true });
+vi.mock("../../src/envoy/routes/match.ts", { spy: true });
+vi.mock("../../src/proto/resource.ts", { spy: true });
+
+const steps = {
+  proxiesCompiled: compileProxy,
+  treesWalked: buildHost,
+  routesBuilt: mergePolicy,
+  spellingsCompared: costOf,
+  routesEncoded: routeMatch,
+  hashes: digest,
+};
+
+function workOf(controller: Offline, ...objects) {
+  const { graph } = controller.pipeline;
+  const before = graph.runs;
+  vi.clearAllMocks();
+  controller.apply(...objects);
+  const calls = Object.entries(steps).map(([name, step]) => [name, step.mock.calls.length]);
+  return { derivations: graph.runs - before, ...Object.fromEntries(calls) };
+}
+
+const identity = ({ kind, metadata }) => `${kind}/${metadata.namespace}/${metadata.name}`;
+const FALL_BACK = { annotations: { "bulkhead.dev/on-invalid": "FallBack" } };
+
+describe.for(sharedHosts)("$layout", ({ layout, cluster, objectAt }) => {
+  test("an edit does the same work among 2,000 as among 20", () => {
+    const [small, large] = [20, 2000].map((size) => {
+      const controller = new Offline([...cluster(size), service("team-7/other")]);
+      return {
+        backend: workOf(controller, objectAt(7, { backend: "other" })),
+        path: workOf(controller, objectAt(8, { path: "/v2" })),
+        endpoints: workOf(controller, endpointSlice(keyOf(9), [], 8080)),
+      };
+    });
+    expect(large).toEqual(small);
+    expect(large.backend.routesEncoded).toBeGreaterThan(0);
+    expect(large.backend.routesEncoded).toBeLessThanOrEqual(4);
+    expect(large.endpoints.routesEncoded).toBe(0);
+  });
+
+  test.runIf(!layout.startsWith("Ingresses"))(
+    "an edit does the same work beside 20 siblings in Fall Back as beside one",
+    () => {
+      const [one, twenty] = [1, 20].map((count) => {
+        const controller = new Offline([...cluster(50), service("team-7/other")]);
+        for (const n of range(count)) {
+          controller.record(objectAt(20 + n, { metadata: FALL_BACK }));
+          controller.apply(objectAt(20 + n, { backend: "missing", metadata: FALL_BACK }));
+        }
+        const members = [...controller.pipeline.model.hosts.entries()].flatMap(([, host]) => host.routes);
+        expect(members.filter(({ verdict }) => verdict === "held")).toEqual([]);
+        const { derivations: _, ...work } = workOf(controller, objectAt(7, { backend: "other" }));
+        return work;
+      });
+      expect(twenty).toEqual(one);
+    },
+  );
+
+  test("after each of any edits the output equals a fresh build's", () => {
+    const SIZE = 12;
+    const number = fc.nat(SIZE + 2);
+    const edit = fc.oneof(
+      fc
+        .tuple(
+          number,
+          fc.record(
+            {
+              path: fc.constantFrom("/", "0", "/admin", "/admin/x", "/v2"),
+              backend: fc.constant("missing"),
+              metadata: fc.record({
+                generation: fc.nat(3),
+                creationTimestamp: fc.constantFrom("2001", "2002"),
+              }),
+            },
+            { requiredKeys: [] },
+          ),
+        )
+        .map(([n, fields]) => objectAt(n, fields)),
+      fc.constantFrom(...cluster(SIZE + 2)),
+    );
+    const isDeletion = fc.nat(3).map((n) => n === 0);
+    fc.assert(
+      fc.property(fc.array(fc.tuple(edit, isDeletion), { minLength: 8, maxLength: 8 }), (edits) => {
+        const objects = new Map(cluster(SIZE).map((object) => [identity(object), object]));
+        const running = new Offline([...objects.values()]);
+        for (const [object, deletes] of edits) {
+          if (deletes) objects.delete(identity(object));
+          else objects.set(identity(object), object);
+          running[deletes ? "delete" : "apply"](object);
+          expect(running.output()).toEqual(new Offline([...objects.values()]).output());
+        }
+        vi.clearAllMocks();
+      }),
+      { seed: 20_261_229, numRuns: 4 },
+    );
+  });
+});
