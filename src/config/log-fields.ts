@@ -3,7 +3,7 @@
 export const LOG_METADATA = "envoy.access_loggers.file";
 
 /** An Envoy format for a part of the name of the object that routed a request. */
-export function routedBy(part: "kind" | "namespace" | "name"): string {
+function routedBy(part: "kind" | "namespace" | "name"): string {
   return `%METADATA(ROUTE:${LOG_METADATA}:io.projectcontour.${part})%`;
 }
 

@@ -1,8 +1,9 @@
-import { DEFAULT_LOG_FIELDS, readLogField, routedBy } from "../../config/log-fields.ts";
+import { DEFAULT_LOG_FIELDS, readLogField } from "../../config/log-fields.ts";
 import { extensionCluster } from "../../model/index.ts";
 import { any, type Message, textStruct } from "../../proto/index.ts";
 import type { EnvoySettings } from "../common.ts";
 import { grpcService } from "../common.ts";
+import { ROUTED_BY } from "../routes/metadata.ts";
 import { withClientAddresses } from "./client-addresses.ts";
 
 type AccessLog = Message<"envoy.config.accesslog.v3.AccessLog">;
@@ -12,7 +13,7 @@ const TEXT_FORMAT = [
   '[%START_TIME%] "%REQ(:METHOD)% %REQ(X-ENVOY-ORIGINAL-PATH?:PATH)% %PROTOCOL%" %RESPONSE_CODE% %RESPONSE_FLAGS%',
   "%BYTES_RECEIVED% %BYTES_SENT% %DURATION% %RESP(X-ENVOY-UPSTREAM-SERVICE-TIME)%",
   '"%REQ(X-FORWARDED-FOR)%" "%REQ(USER-AGENT)%" "%REQ(X-REQUEST-ID)%" "%REQ(:AUTHORITY)%" "%UPSTREAM_HOST%"',
-  `"${routedBy("kind")}/${routedBy("namespace")}/${routedBy("name")}"\n`,
+  `"${ROUTED_BY}"\n`,
 ].join(" ");
 
 export function accessLogs(path: string, traffic: "Http" | "Tcp", settings: EnvoySettings): AccessLog[] {

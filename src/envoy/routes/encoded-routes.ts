@@ -102,7 +102,7 @@ function reusing(shared: Shared): (use: Use) => readonly EncodedRoute[] {
 
 function encodeRoute({ route, isRedirected, name }: Use, shared: Shared): EncodedRoute[] {
   const { context, markers, catchesRedirects } = shared;
-  const messages = isRedirected ? [redirectToHttps(route, context.host)] : envoyRoutes(route, name, context);
+  const messages = isRedirected ? [redirectToHttps(route, context)] : envoyRoutes(route, name, context);
   return messages
     .map((message) => requireMarkers(message, markers))
     .flatMap((message) => (catchesRedirects ? catchingChangedHeaders(message) : [message]))

@@ -1,7 +1,7 @@
 /*
  * Which routes an internal redirect may reach. The new request keeps the header edits of the route that it came from,
- * so only routes of the same namespace may get it. Envoy decides by the target's name, and a route without one is
- * never a target: the client then gets the redirect.
+ * so only routes of the same namespace may get it. Envoy decides by the target's name, and a route that is named
+ * after its object is never a target: the client then gets the redirect.
  */
 import {
   backendsOf,

@@ -12,14 +12,14 @@ import { type Message, wrap } from "../../proto/index.ts";
 import { clusterName } from "../clusters/cluster.ts";
 import { weightScale } from "../clusters/load-balancing.ts";
 import { cookieFields } from "../filters/cookie-rewrites.ts";
-import type { EnvoyRoute, HostOfRoute, RouteContext } from "../filters/filter.ts";
+import type { EnvoyRoute, RouteContext } from "../filters/filter.ts";
 import { grpcWebFields } from "../filters/grpc.ts";
 import { spellingFields } from "../filters/header-spellings.ts";
 import { headerFields } from "../filters/headers.ts";
 import { policyFields } from "../filters/index.ts";
 import { prefixRewrite } from "../filters/rewrite.ts";
 import { routeMatch } from "./match.ts";
-import { routeMetadata } from "./metadata.ts";
+import { routeIdentity } from "./metadata.ts";
 
 type RouteAction = Message<"envoy.config.route.v3.RouteAction">;
 type RedirectAction = Message<"envoy.config.route.v3.RedirectAction">;
@@ -27,7 +27,7 @@ type RedirectAction = Message<"envoy.config.route.v3.RedirectAction">;
 /** One Envoy route, or one for each part of a weighted action. */
 export function envoyRoutes(route: Route, name: string | undefined, context: RouteContext): EnvoyRoute[] {
   const { action, match } = route;
-  const common = { name, ...commonFields(route, context.host) };
+  const common = commonFields(route, name, context);
   const translate = (chosen: SingleAction, policy: Policy): EnvoyRoute => {
     const target = { path: match.path, backends: backendsOf(chosen), member: route.member };
     const { route: forwarding, ...fields } = policyFields(policy, { route: target, ...context });
@@ -53,12 +53,16 @@ function withOverrides(policy: Policy, overrides: Policy): Policy {
   return { ...policy, ...Object.fromEntries(Object.entries(overrides).filter(([, value]) => value)) };
 }
 
-export function redirectToHttps(route: Route, host: HostOfRoute): EnvoyRoute {
-  return { ...commonFields(route, host), redirect: { https_redirect: true } };
+export function redirectToHttps(route: Route, context: RouteContext): EnvoyRoute {
+  return { ...commonFields(route, undefined, context), redirect: { https_redirect: true } };
 }
 
-function commonFields(route: Route, host: HostOfRoute): EnvoyRoute {
-  return { match: routeMatch(route.match, host), metadata: routeMetadata(route) };
+function commonFields(
+  { match, member }: Route,
+  name: string | undefined,
+  { host, settings }: RouteContext,
+): EnvoyRoute {
+  return { match: routeMatch(match, host), ...routeIdentity(member.object, name, settings) };
 }
 
 function actionFields(action: SingleAction, path: PathMatch, forwarding: EnvoyRoute["route"]): EnvoyRoute {

@@ -1,8 +1,7 @@
 /* Walks a virtual host's routes as Envoy does, and maps the result back to the model. */
-import { dequal } from "dequal";
 import { DEFAULT_TIMEOUTS, describeDuration } from "../../dag/limits.ts";
 import type { EnvoyRoute } from "../../envoy/filters/filter.ts";
-import { routeMetadata } from "../../envoy/routes/metadata.ts";
+import { objectOfRoute } from "../../envoy/routes/metadata.ts";
 import { describeNode, emittedRoutes, type Route } from "../../model/index.ts";
 import { duration, type Message } from "../../proto/index.ts";
 import { describeUpstream } from "../describe.ts";
@@ -10,7 +9,7 @@ import { type Answer, answersOf } from "./action.ts";
 import { localReplyTo } from "./filters.ts";
 import type { Routing } from "./listener.ts";
 import { matchesRoute, meets } from "./match.ts";
-import { hostNameIn } from "./request.ts";
+import { hostNameIn, schemeOf } from "./request.ts";
 
 export interface Outcome {
   readonly answers: readonly Answer[];
@@ -58,11 +57,13 @@ function chooseRoutes({ virtualHost, request }: Routing): { route: EnvoyRoute; s
   });
 }
 
-/** One field can yield several routes, such as a rule with two matches. The first whose match applies is the one. */
-function nodeOf({ metadata }: EnvoyRoute, { host, request }: Routing): Route | undefined {
-  if (!metadata || !host) return undefined;
+/** An Envoy route names its object. The first of that object's routes whose match applies is the one. */
+function nodeOf(route: EnvoyRoute, { host, request }: Routing): Route | undefined {
+  const [object, scheme] = [objectOfRoute(route), schemeOf(request)];
+  if (!object || !host) return undefined;
   const node = emittedRoutes(host.routes).find(
-    (one) => dequal(routeMetadata(one), metadata) && meets(one.match, request, host),
+    (one) =>
+      one.member.object === object && (one.scheme ?? scheme) === scheme && meets(one.match, request, host),
   );
   if (!node) throw new Error(`explain cannot tell which route of ${host.name} Envoy would choose`);
   return node;
