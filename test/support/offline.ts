@@ -5,6 +5,7 @@ import { definePipeline, type Pipeline } from "../../src/controller/pipeline.ts"
 import { everyKind } from "../../src/dag/index.ts";
 import { Snapshot } from "../../src/delivery/index.ts";
 import { shardName, shardsOf } from "../../src/envoy/routes/shards.ts";
+import { routesTried } from "../../src/inspect/explain/matcher-tree.ts";
 import { DEFAULT_FLEET, describeProblem, inFleet } from "../../src/model/index.ts";
 import { decode } from "../../src/proto/index.ts";
 import { resourceMessages } from "../../src/proto/resource.ts";
@@ -97,7 +98,7 @@ export class Offline {
     const virtualHost = this.tables
       .get(table)
       .virtual_hosts?.find(({ domains }) => domains.includes(request.host));
-    const route = virtualHost?.routes?.find(({ match }) => envoyMatches(match, request));
+    const route = routesTried(virtualHost, request).find(({ match }) => envoyMatches(match, request));
     if (!route?.route) return route?.direct_response?.status ?? (route ? 301 : 404);
     const { cluster, weighted_clusters: weighted, prefix_rewrite: rewrite } = route.route;
     const targets = cluster ? [cluster] : weighted.clusters.map((one) => `${one.name}*${one.weight.value}`);

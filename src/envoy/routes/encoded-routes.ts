@@ -1,9 +1,10 @@
 /* A host's Envoy routes as bytes. A route that is the same object in an equal context is encoded once. */
 import { dequal } from "dequal";
-import { emittedRoutes, type PathMatch, type Route, redirectsToHttps } from "../../model/index.ts";
+import { emittedRoutes, type Route, redirectsToHttps } from "../../model/index.ts";
 import { encode } from "../../proto/index.ts";
 import type { EnvoyRoute, RouteContext, VirtualHostContext } from "../filters/filter.ts";
 import { type Marker, markersNeeded, requireMarkers, routesAfterMarked } from "../listeners/markers.ts";
+import { type EncodedRoute, placeInTree } from "./matcher-tree.ts";
 import {
   catchingAbnormalPaths,
   catchingChangedHeaders,
@@ -11,14 +12,6 @@ import {
   nameAsTarget,
 } from "./redirect-targets.ts";
 import { envoyRoutes, redirectToHttps } from "./route.ts";
-
-/** It stays the same object until its route changes. */
-export interface EncodedRoute {
-  /** The path that it matches, among other conditions. */
-  readonly path: PathMatch;
-  /** An `envoy.config.route.v3.Route`. */
-  readonly bytes: Buffer;
-}
 
 /** What decides the bytes of all routes of one virtual host, besides each route itself. */
 interface Shared {
@@ -41,7 +34,6 @@ interface Encoding extends Use {
 
 /** On a smaller host, keeping the bytes twice costs more than encoding them again. */
 const MIN_ROUTES_TO_KEEP = 8;
-const ANY_PATH: PathMatch = { kind: "prefix", value: "" };
 
 /** A route is in up to three virtual hosts. */
 const kept = {
@@ -71,10 +63,9 @@ export function encodedRoutes(context: VirtualHostContext, redirecting: Readonly
   };
   const encodeUse =
     uses.length < MIN_ROUTES_TO_KEEP ? (use: Use) => encodeRoute(use, shared) : reusing(shared);
-  const routes = shared.catchesRedirects ? [encodeAt(ANY_PATH, catchingAbnormalPaths())] : [];
+  const routes = shared.catchesRedirects ? [encodeMessage(catchingAbnormalPaths())] : [];
   for (const use of uses) routes.push(...encodeUse(use));
-  for (const last of routesAfterMarked(shared.markers))
-    routes.push(encodeAt({ kind: "prefix", value: "/" }, last));
+  for (const last of routesAfterMarked(shared.markers)) routes.push(encodeMessage(last));
   return routes;
 }
 
@@ -106,9 +97,9 @@ function encodeRoute({ route, isRedirected, name }: Use, shared: Shared): Encode
   return messages
     .map((message) => requireMarkers(message, markers))
     .flatMap((message) => (catchesRedirects ? catchingChangedHeaders(message) : [message]))
-    .map((message) => encodeAt(route.match.path, message));
+    .map(encodeMessage);
 }
 
-function encodeAt(path: PathMatch, message: EnvoyRoute): EncodedRoute {
-  return { path, bytes: encode("envoy.config.route.v3.Route", message) };
+function encodeMessage(message: EnvoyRoute): EncodedRoute {
+  return { bytes: encode("envoy.config.route.v3.Route", message), ...placeInTree(message) };
 }

@@ -9,6 +9,7 @@ import { type Answer, answersOf } from "./action.ts";
 import { localReplyTo } from "./filters.ts";
 import type { Routing } from "./listener.ts";
 import { matchesRoute, meets } from "./match.ts";
+import { routesTried } from "./matcher-tree.ts";
 import { hostNameIn, schemeOf } from "./request.ts";
 
 export interface Outcome {
@@ -47,7 +48,7 @@ export function walkRoutes(routing: Routing): Outcome & { node?: Route; redirect
 /** Envoy draws one random number for a request, and compares it with each matching route's fraction in turn. */
 function chooseRoutes({ virtualHost, request }: Routing): { route: EnvoyRoute; share: number }[] {
   let taken = 0;
-  return [...(virtualHost?.routes ?? []), NOT_FOUND].flatMap((route) => {
+  return [...routesTried(virtualHost, request), NOT_FOUND].flatMap((route) => {
     const { numerator = 0, denominator = "HUNDRED" } = route.match?.runtime_fraction?.default_value ?? {};
     const bound = route.match?.runtime_fraction ? numerator * MILLIONTHS[denominator as "HUNDRED"] : MILLION;
     const share = matchesRoute(route.match ?? {}, request) ? bound - taken : 0;
