@@ -3,6 +3,7 @@ import {
   ANY_HOST,
   type Host,
   inFleet,
+  isWildcard,
   type Route,
   type TableSet,
   type Upstream,
@@ -16,8 +17,8 @@ import { hostChain, listenerPiece } from "./listeners/listener.ts";
 import { listenerWithChain } from "./listeners/tls-shard-names.ts";
 import type { UdpBackends } from "./listeners/udp-proxy.ts";
 import { httpsTable, misdirected, tablePiece } from "./routes/route-table.ts";
-import { tablesFor } from "./routes/shards.ts";
-import { virtualHost } from "./routes/virtual-host.ts";
+import { tablesFor, wildcardTableName } from "./routes/shards.ts";
+import { virtualHost, wildcardHosts } from "./routes/virtual-host.ts";
 import { type SecretUse, secretsOfTermination } from "./secret.ts";
 
 /** One host's encoded part of a resource that many hosts share. */
@@ -52,6 +53,8 @@ export interface Neighbours {
   readonly misdirectedIn: readonly TableSet[];
   /** Those of its routes' namespaces that follow internal redirects somewhere in these tables. */
   redirectingIn(tables: TableSet): ReadonlySet<string>;
+  /** Whether these tables have so many hosts that a wildcard gets a stub in them. */
+  hasManyHosts(tables: TableSet): boolean;
 }
 
 /** What a host's translation depends on, besides the host. */
@@ -106,11 +109,21 @@ export function hasOwnTable({ https, l4 }: Host): boolean {
   return https?.termination !== undefined && !https.sharedChain && !l4;
 }
 
-function routePieces(host: Host, { redirectingIn }: Neighbours, settings: EnvoySettings): Piece[] {
+function routePieces(
+  host: Host,
+  { redirectingIn, hasManyHosts }: Neighbours,
+  settings: EnvoySettings,
+): Piece[] {
   if (!host.http) return [];
   const { tables, termination } = host.http;
   const context = { host, scheme: termination ? "https" : "http", tables, settings } as const;
-  return inTables(tables, host.name, tablePiece(virtualHost(context, redirectingIn(tables))));
+  if (!tables.isSharded || !isWildcard(host.name))
+    return inTables(tables, host.name, tablePiece(virtualHost(context, redirectingIn(tables))));
+  const { inOwnTable, inShards } = wildcardHosts(context, redirectingIn(tables), hasManyHosts(tables));
+  return [
+    { of: resourceKey({ type: "routes", name: wildcardTableName(tables) }), bytes: tablePiece(inOwnTable) },
+    ...inTables(tables, host.name, tablePiece(inShards)),
+  ];
 }
 
 function fallbackPieces(host: Host, { redirectingIn }: Neighbours, settings: EnvoySettings): Piece[] {

@@ -3,6 +3,7 @@ import type { Graph, Table } from "../incremental/index.ts";
 import { broaderNames, type Host, inFleet, isWildcard, type TableSet } from "../model/index.ts";
 import { chainListenerOf, hasOwnTable, type Neighbours } from "./host.ts";
 import { namespaceOfRoute, redirectingNamespaces } from "./routes/redirect-targets.ts";
+import { MIN_HOSTS_FOR_STUBS } from "./routes/wildcard-stub.ts";
 
 export type Lookup = <V>(table: Table<V>, key: string) => V | undefined;
 
@@ -13,8 +14,11 @@ export function defineNeighbours(graph: Graph, hosts: Table<Host>): (host: Host,
       sharedTablesOf(host).map(({ name }) => [keyIn(host, name, namespace), true] as const),
     ),
   );
+  const counts = graph.count(hosts, (host) => (host.http ? [keyIn(host, host.http.tables.name, "")] : []));
+  const withManyHosts = graph.map(counts, (_read, count) => count >= MIN_HOSTS_FOR_STUBS);
   return (host, look) => ({
     ...overlapsOf(host, look),
+    hasManyHosts: ({ name }) => look(withManyHosts, keyIn(host, name, "")) ?? false,
     redirectingIn: ({ name }) =>
       new Set(
         [...new Set(host.routes.map(namespaceOfRoute))].filter((namespace) =>

@@ -7,7 +7,7 @@ import { listenerWithChain } from "./listeners/tls-shard-names.ts";
 import { udpClusterName } from "./listeners/udp-proxy.ts";
 import { followsRedirects } from "./routes/redirect-targets.ts";
 import { httpsTableName } from "./routes/route-table.ts";
-import { tablesFor } from "./routes/shards.ts";
+import { allTablesFor } from "./routes/shards.ts";
 import { secretsOfTermination } from "./secret.ts";
 
 /* The resources that Envoy must acknowledge before a part of a host works. */
@@ -15,7 +15,7 @@ import { secretsOfTermination } from "./secret.ts";
 export function httpNeeds({ name, http, routes }: Host): ResourceName[] {
   if (!http) return [];
   // The targets of an internal redirect may be in any table.
-  const tables = tablesFor(http.tables, routes.some(followsRedirects) ? ANY_HOST : name);
+  const tables = allTablesFor(http.tables, routes.some(followsRedirects) ? ANY_HOST : name);
   return [
     { type: "listener", name: http.listener },
     ...(http.tables.isSharded ? tables : []).map((table): ResourceName => ({ type: "scope", name: table })),

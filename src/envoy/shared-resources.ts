@@ -3,7 +3,7 @@ import { createResource, type Resource, type ResourceName } from "../proto/resou
 import type { EnvoySettings } from "./common.ts";
 import { internalHeads, ownHead } from "./listeners/tls-shards.ts";
 import { tableHead } from "./routes/route-table.ts";
-import { scope, tablesFor } from "./routes/shards.ts";
+import { allTablesFor, scope, WILDCARD_HEADER, wildcardTableName } from "./routes/shards.ts";
 
 /** A listener, route table or scope that many hosts share, before any host has added its piece. */
 export interface Frame extends ResourceName {
@@ -17,10 +17,12 @@ export function framesOf(listener: Listener, settings: EnvoySettings): Frame[] {
 }
 
 export function tableFrames(tables: TableSet): Frame[] {
-  const names = tablesFor(tables, ANY_HOST);
+  const names = allTablesFor(tables, ANY_HOST);
+  const headOf = (name: string): Buffer =>
+    tableHead(name, name === wildcardTableName(tables) ? WILDCARD_HEADER : undefined);
   return [
     ...(tables.isSharded ? names.map(scope) : []),
-    ...names.map((name): Frame => ({ type: "routes", name, body: tableHead(name) })),
+    ...names.map((name): Frame => ({ type: "routes", name, body: headOf(name) })),
   ];
 }
 

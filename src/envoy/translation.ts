@@ -36,6 +36,8 @@ export interface Translation {
   readonly resources: readonly Table<Resource>[];
   /** Translates a changed copy of a host, as `outputs` does the host itself. For use between rebuilds. */
   variant(host: Host, settings: EnvoySettings): ContainedOutput;
+  /** The same, with its routes in each of its tables, whatever part of them it has. */
+  forTrial(host: Host, settings: EnvoySettings): ContainedOutput;
 }
 
 export function fleetResourceKey(fleet: string, name: ResourceName): string {
@@ -50,18 +52,20 @@ export function defineTranslation(
   onCrash: CrashListener,
 ): Translation {
   const neighboursOf = defineNeighbours(graph, model.hosts);
-  const translate = (host: Host, look: Lookup, under: EnvoySettings): ContainedOutput => {
+  const translate = (host: Host, look: Lookup, under: EnvoySettings, isTrial = false): ContainedOutput => {
     const { fleet, https, l4 } = host;
     const listener = (https ?? l4)?.listener;
     const context = {
       ...neighboursOf(host, look),
+      ...(isTrial && { hasManyHosts: () => false }),
       label: (listener && look(model.listeners, inFleet(fleet, listener))?.label) || "",
     };
     return translateContained(host, (candidate) => translateHost(candidate, context, under), onCrash);
   };
   const outputs = graph.map(model.hosts, (read, host) => translate(host, read, settings));
-  const variant: Translation["variant"] = (host, under) =>
-    translate(host, (table, key) => table.get(key), under);
+  const peek: Lookup = (table, key) => table.get(key);
+  const variant: Translation["variant"] = (host, under) => translate(host, peek, under);
+  const forTrial: Translation["forTrial"] = (host, under) => translate(host, peek, under, true);
 
   const tableSets = graph.distinct(outputs, ({ fleet, tables }) =>
     tables ? [[inFleet(fleet, tables.name), { fleet, tables }]] : [],
@@ -90,7 +94,7 @@ export function defineTranslation(
     defineRuntimeLayers(graph, model, settings),
     graph.distinct(model.fleets, (_exists, fleet) => byKey(fleet, adminListeners(fleet, settings))),
   ];
-  return { outputs, frames, pieces, resources, variant };
+  return { outputs, frames, pieces, resources, variant, forTrial };
 }
 
 function defineRuntimeLayers(graph: Graph, model: Model, settings: EnvoySettings): Table<Resource> {

@@ -113,7 +113,7 @@ export class Bisection {
 
   private tableWith(host: Host): Buffer[] {
     const { context, view, quarantine } = this.group;
-    const { pieces, table } = context.translation.variant(host, quarantine.settings);
+    const { pieces, table } = context.translation.forTrial(host, quarantine.settings);
     const head = view.headOf(this.nack);
     if (!head) return table ? [table.body] : [];
     return [head, ...pieces.filter(({ of }) => of === resourceKey(this.nack)).map(({ bytes }) => bytes)];

@@ -24,9 +24,11 @@ import { router } from "./router.ts";
 import { timeouts } from "./timeouts.ts";
 import { tracing } from "./tracing.ts";
 import { websockets } from "./websockets.ts";
+import { wildcardTable } from "./wildcard-table.ts";
 
 /** In the order that a request meets them. Those between `headerSpellings` and `router` only configure the router. */
 const inOrder = [
+  wildcardTable,
   compression,
   grpcWeb,
   grpcStats,

@@ -1,6 +1,6 @@
 /* A host's Envoy routes as bytes. A route that is the same object in an equal context is encoded once. */
 import { dequal } from "dequal";
-import { emittedRoutes, type Route, redirectsToHttps } from "../../model/index.ts";
+import { emittedRoutes, isWildcard, type Route, redirectsToHttps } from "../../model/index.ts";
 import { encode } from "../../proto/index.ts";
 import type { EnvoyRoute, RouteContext, VirtualHostContext } from "../filters/filter.ts";
 import { type Marker, markersNeeded, requireMarkers, routesAfterMarked } from "../listeners/markers.ts";
@@ -63,9 +63,9 @@ export function encodedRoutes(context: VirtualHostContext, redirecting: Readonly
   };
   const encodeUse =
     uses.length < MIN_ROUTES_TO_KEEP ? (use: Use) => encodeRoute(use, shared) : reusing(shared);
-  const routes = shared.catchesRedirects ? [encodeMessage(catchingAbnormalPaths())] : [];
+  const routes = shared.catchesRedirects ? [encodeMessage(catchingAbnormalPaths(), shared)] : [];
   for (const use of uses) routes.push(...encodeUse(use));
-  for (const last of routesAfterMarked(shared.markers)) routes.push(encodeMessage(last));
+  for (const last of routesAfterMarked(shared.markers)) routes.push(encodeMessage(last, shared));
   return routes;
 }
 
@@ -97,9 +97,10 @@ function encodeRoute({ route, isRedirected, name }: Use, shared: Shared): Encode
   return messages
     .map((message) => requireMarkers(message, markers))
     .flatMap((message) => (catchesRedirects ? catchingChangedHeaders(message) : [message]))
-    .map(encodeMessage);
+    .map((message) => encodeMessage(message, shared));
 }
 
-function encodeMessage(message: EnvoyRoute): EncodedRoute {
-  return { bytes: encode("envoy.config.route.v3.Route", message), ...placeInTree(message) };
+function encodeMessage(message: EnvoyRoute, { context }: Shared): EncodedRoute {
+  const bytes = encode("envoy.config.route.v3.Route", message);
+  return { bytes, message: isWildcard(context.host.name) ? message : undefined, ...placeInTree(message) };
 }

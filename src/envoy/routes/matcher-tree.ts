@@ -15,6 +15,8 @@ type Matcher = Message<"xds.type.matcher.v3.Matcher">;
 export interface EncodedRoute {
   /** An `envoy.config.route.v3.Route`. */
   readonly bytes: Buffer;
+  /** Kept only on a wildcard host, for its stub. */
+  readonly message?: EnvoyRoute | undefined;
   /** Every path that it matches starts with this. */
   readonly prefix: string;
   /** If false, it must be in one list only. */
@@ -98,7 +100,7 @@ function routeList(list: readonly Ranked[]): NonNullable<Matcher["on_no_match"]>
 }
 
 /** What the tree must know of a route. */
-export function placeInTree(route: EnvoyRoute): Omit<EncodedRoute, "bytes"> {
+export function placeInTree(route: EnvoyRoute): Pick<EncodedRoute, "prefix" | "mayBeCopied"> {
   // A key is cut between any two characters, which only ASCII allows.
   const prefix = /^[ -~]*/.exec(prefixOf(route.match ?? {}).slice(0, MAX_KEY_LENGTH))?.[0] ?? "";
   return { prefix, mayBeCopied: !hasState(route) && !hasLargeRegex(route.match ?? {}) };

@@ -32,6 +32,10 @@ export function routeIdentity(
   };
 }
 
+export function isRedirectTarget(route: EnvoyRoute): boolean {
+  return objectOfRoute(route) !== route.name;
+}
+
 /** Undefined for a route that no object wrote. */
 export function objectOfRoute({ name, metadata }: EnvoyRoute): ObjectId | undefined {
   return metadata?.filter_metadata?.[LOG_METADATA]?.fields?.[OBJECT_KEY]?.stringValue ?? name;

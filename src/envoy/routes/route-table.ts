@@ -18,13 +18,14 @@ export function httpsTableHost(tableName: string): string | undefined {
   return tableName.startsWith(prefix) ? tableName.slice(prefix.length) : undefined;
 }
 
-/** A table without hosts. Appending a `tablePiece` to these bytes adds one. */
-export function tableHead(name: string): Buffer {
+/** A table without hosts. Appending a `tablePiece` to these bytes adds one. `hostHeader` selects the host in place of `:authority`. */
+export function tableHead(name: string, hostHeader?: string): Buffer {
   return encode(TABLE, {
     name,
+    vhost_header: hostHeader,
     ignore_port_in_host_matching: true,
     request_headers_to_add: [{ header: { key: "x-request-start", value: "t=%START_TIME(%s.%3f)%" } }],
-    request_headers_to_remove: [SHARD_HEADER],
+    request_headers_to_remove: hostHeader ? [SHARD_HEADER, hostHeader] : [SHARD_HEADER],
   });
 }
 

@@ -38,6 +38,24 @@ export function tablesFor({ name, isSharded }: TableSet, hostName: string): stri
   return isSharded ? shardsOf(hostName).map((shard) => shardName(name, shard)) : [name];
 }
 
+/** Every wildcard host of a sharded set is in this table too, where a header selects it. */
+export function wildcardTableName({ name }: TableSet): string {
+  return shardName(name, "wildcards");
+}
+
+export const WILDCARD_HEADER = "x-bulkhead-wildcard";
+
+/** An exact name. While a stub's own host is missing there, no broader wildcard may answer in its place. */
+export function wildcardDomain(hostName: string): string {
+  return hostName.replace("*", "any");
+}
+
+/** As `tablesFor`, with the table of wildcards. */
+export function allTablesFor(tables: TableSet, hostName: string): string[] {
+  const ofWildcards = tables.isSharded && isWildcard(hostName) ? [wildcardTableName(tables)] : [];
+  return [...ofWildcards, ...tablesFor(tables, hostName)];
+}
+
 export function scope(name: string): Resource {
   const message = { name, route_configuration_name: name, key: { fragments: [{ string_key: name }] } };
   return createResource("scope", name, encode("envoy.config.route.v3.ScopedRouteConfiguration", message));
