@@ -90,3 +90,19 @@ test("an Ingress loses only its regexes, and an HTTPRoute its rules", () => {
     "error TooLarge spec.rules[0]",
   ]);
 });
+
+test("an Ingress's paths with no host count once for each route table", () => {
+  const problemsOf = (host: string | undefined, paths: object[]) =>
+    briefly(check(asYaml(service("web/a"), ingress("web/old", host, paths))));
+  const many = times(5000, (n) => ingressPath(`/${n}`, "a"));
+  const regexes = times(3, (n) => ingressPath(costly(n), "a", "ImplementationSpecific"));
+  const reported = ({ pipeline }: Offline) =>
+    pipeline.reports.ingresses.get("web/old").problems.map(({ code }) => code);
+  expect([problemsOf("old.test", regexes).length, problemsOf(undefined, regexes).length]).toEqual([0, 3]);
+
+  const controller = new Offline([service("web/a"), ingress("web/old", undefined, many.slice(0, 2000))]);
+  expect(reported(controller)).toEqual([]);
+  controller.apply(ingress("web/old", undefined, many));
+  expect(reported(controller)).toEqual(["SpecError/TooLarge"]);
+  expect(controller.host("*").routes.map(({ verdict }) => verdict)).toEqual(["held"]);
+});

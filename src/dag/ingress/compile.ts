@@ -39,7 +39,8 @@ import { readBackend } from "../refs/backends.ts";
 import { ALLOW_HTTP, type ParsedAnnotations, readAnnotations } from "./annotations.ts";
 import { isDefaultBackend } from "./inheritance.ts";
 import type { IngressOptions } from "./parser.ts";
-import { isRegex, longerPrefixesLast, pathsOf, readMatch, ruleHostsOf } from "./paths.ts";
+import { longerPrefixesLast, pathsOf, readMatch, ruleHostsOf } from "./paths.ts";
+import { excessIn } from "./size.ts";
 import { assignTls, readTlsEntries } from "./tls.ts";
 import { hostWideIn } from "./unsupported.ts";
 
@@ -75,19 +76,15 @@ export function compileIngress(ingress: Ingress, context: Context, onCrash: Cras
   );
 
   const routes = new Map<string, Route[]>([...tls.byHost.keys(), ...ruleHosts].map((host) => [host, []]));
-  const instructions = instructionsIn(paths.map(([, , path]) => (isRegex(path) ? path.path : undefined)));
-  const isTooLarge = expandedSize({ bytes: 0, instructions }, 1) > MAX_SIZE;
+  const excess = excessIn(paths, options.policy);
   for (const [host, at, path] of longerPrefixesLast(paths)) {
+    // One held route stands for all the paths of such a host.
+    if (excess.holdsHost(host) && routes.get(host)?.length) continue;
     const findings = new Findings(at);
-    const match =
-      isTooLarge && isRegex(path)
-        ? findings
-            .at("path")
-            .error(
-              "SpecError/TooLarge",
-              `with the others of this Ingress, this regex ${TOO_LARGE}; use fewer or smaller ones`,
-            )
-        : readMatch(path, findings.at("path"));
+    const fault = excess.faultOf(host, path);
+    const match = fault
+      ? findings.at("path").error("SpecError/TooLarge", fault)
+      : readMatch(path, findings.at("path"));
     const route = readPath(match, policyOf(path, options), member, options, findings, () => {
       try {
         return readForward(path, context, findings);
