@@ -5,7 +5,15 @@ import { DEFAULT_FLEET } from "../../src/model/index.ts";
 import { createCa, issueCertificate } from "../../src/pki/issue.ts";
 import { decode } from "../../src/proto/index.ts";
 import { resourceMessages } from "../../src/proto/resource.ts";
-import { extensionService, route, service, site, tlsSecret } from "../cluster/objects.ts";
+import {
+  extensionService,
+  ingress,
+  ingressPath,
+  route,
+  service,
+  site,
+  tlsSecret,
+} from "../cluster/objects.ts";
 import { Offline } from "../support/offline.ts";
 
 const pair = await issueCertificate(await createCa("test"), {
@@ -102,6 +110,19 @@ test("an ExtensionService with no protocol is told that it does not follow its S
       .pipeline.reports.extensionServices.get("web/door")
       .problems.map(({ code }) => code);
   expect([undefined, "h2c", "h2"].map(problemsWith)).toEqual([["ServiceError/IgnoredField"], [], []]);
+});
+
+test("an Ingress is told of a websocket route that is none of its paths", () => {
+  const problemsWith = (routes) => {
+    const annotations = { "projectcontour.io/websocket-routes": routes };
+    return build({}, {}, ingress("web/ws", "ws.test", [ingressPath("/ws", "a")], { annotations }))
+      .pipeline.reports.ingresses.get("web/ws")
+      .problems.map(({ message }) => message);
+  };
+  expect(["/ws", "/ws,/ws/"].map(problemsWith)).toEqual([
+    [],
+    [expect.stringContaining('"/ws/" is not a path')],
+  ]);
 });
 
 function resourceOf(controller: Offline, type: "cluster" | "routes", name: string) {

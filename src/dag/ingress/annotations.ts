@@ -1,6 +1,6 @@
 import type { Annotations } from "../../api/index.ts";
 import { splitList } from "../../config/index.ts";
-import { NO_POLICY, warning } from "../../model/index.ts";
+import { NO_POLICY, quote, warning } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
 import { attempt, Invalid } from "../policy/layer.ts";
 import { type AnnotationContext, CONTOUR, IGNORED, type IngressOptions, type Parser } from "./parser.ts";
@@ -79,6 +79,19 @@ export function readAnnotations(
     else if (controlsAccess) options = { invalid: parsed, ...options };
   }
   return options;
+}
+
+export function warnOfUnknownWebsocketPaths(
+  { websocketPaths }: IngressOptions,
+  paths: readonly string[],
+  findings: Findings,
+): void {
+  const known = new Set(paths);
+  const unknown = websocketPaths.find((path) => !known.has(path));
+  if (unknown !== undefined)
+    findings
+      .at(`${CONTOUR}websocket-routes`)
+      .warn(IGNORED, `${quote(unknown)} is not a path of this Ingress; write it as the rule does`);
 }
 
 /** The value is never quoted: a snippet may hold a credential. */

@@ -36,7 +36,12 @@ import { boundTimeout } from "../limits.ts";
 import { fitsOnRoutes } from "../policy/ip-filter.ts";
 import { clientRequirement, Invalid } from "../policy/layer.ts";
 import { readBackend } from "../refs/backends.ts";
-import { ALLOW_HTTP, type ParsedAnnotations, readAnnotations } from "./annotations.ts";
+import {
+  ALLOW_HTTP,
+  type ParsedAnnotations,
+  readAnnotations,
+  warnOfUnknownWebsocketPaths,
+} from "./annotations.ts";
 import { isDefaultBackend } from "./inheritance.ts";
 import type { IngressOptions } from "./parser.ts";
 import { longerPrefixesLast, pathsOf, readMatch, ruleHostsOf } from "./paths.ts";
@@ -72,6 +77,11 @@ export function compileIngress(ingress: Ingress, context: Context, onCrash: Cras
   const options = withinSize(
     readAnnotations(annotations, context, ofAnnotations),
     [...paths.map(([host]) => host), ...(ingress.defaultPath ? ownHosts : [])],
+    ofAnnotations,
+  );
+  warnOfUnknownWebsocketPaths(
+    options,
+    paths.map(([, , { path }]) => path),
     ofAnnotations,
   );
 
