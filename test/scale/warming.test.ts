@@ -2,10 +2,11 @@
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { createServer as createTcpServer } from "node:net";
 import { beforeAll, expect, test } from "vitest";
 import type { Controller } from "../cluster/bulkhead.ts";
 import type { Envoy } from "../cluster/envoy.ts";
-import { endpointSlice, object, root, route, site, tlsSecret } from "../cluster/objects.ts";
+import { caSecret, endpointSlice, object, root, route, site, tlsSecret } from "../cluster/objects.ts";
 import { OLDEST_ENVOY } from "../cluster/programs.ts";
 import { GATEWAY } from "../cluster/sandbox.ts";
 import { ALONE, countOutcomes, deploy, steadyLoad, useCluster, verdict } from "../support/stage.ts";
@@ -37,16 +38,24 @@ function editBootstrap(bootstrap) {
   Object.assign(bootstrap.typed_dns_resolver_config.typed_config, { resolvers, query_tries: 100 });
 }
 
-const checked = (key: string, timeoutSeconds: number) => {
+const healthCheck = (timeoutSeconds: number) => ({
+  path: "/healthz",
+  timeoutSeconds,
+  intervalSeconds: ENDLESS,
+});
+
+const checked = (key: string, timeoutSeconds: number, fields = {}) => {
   const name = key.split("/")[1];
-  const healthCheckPolicy = { path: "/healthz", timeoutSeconds, intervalSeconds: ENDLESS };
-  return root(key, `${name}.test`, { routes: [route("/", name, { healthCheckPolicy })] });
+  const routes = [
+    { services: [{ name, port: 80, ...fields }], healthCheckPolicy: healthCheck(timeoutSeconds) },
+  ];
+  return root(key, `${name}.test`, { routes });
 };
 
-const external = (key: string) => {
+const external = (key: string, fields = {}) => {
   const name = key.split("/")[1];
   const spec = { type: "ExternalName", externalName: `${name}.invalid.`, ports: [{ port: 8080 }] };
-  const routes = [{ services: [{ name, port: 8080 }] }];
+  const routes = [{ services: [{ name, port: 8080 }], ...fields }];
   return [object("v1", "Service", key, { spec }), root(key, `${name}.test`, { routes })];
 };
 
@@ -108,7 +117,12 @@ test("another team is Ready, and a new Envoy serves, while the first probes and 
   const mute = await hangingServer("slow/mixed");
   const sound = await cluster.pod("mixed");
   await hangingServer("slow/mute");
+  createTcpServer((socket) => socket.on("error", () => undefined))
+    .listen(8080, await cluster.reserve("slow/handshake", 8080))
+    .unref();
+  records.set("resolved", await hangingServer("slow/behind-name"));
   await cluster.api.apply(
+    caSecret("slow/ca", cluster.ca),
     endpointSlice("slow/mixed", [sound.address, mute], 8080),
     tlsSecret("slow/tls", await cluster.certificate("keys.test")),
   );
@@ -118,13 +132,17 @@ test("another team is Ready, and a new Envoy serves, while the first probes and 
 
   const jwtProviders = [{ name: "p", default: true, remoteJWKS: { uri: "http://keys.invalid./" } }];
   const [silentService, silent] = external("slow/silent");
+  const [resolvedService, resolved] = external("slow/resolved", { healthCheckPolicy: healthCheck(ENDLESS) });
+  const validation = { caSecret: "ca", subjectName: "handshake.test" };
   slowApps.push(
+    checked("slow/handshake", ENDLESS, { protocol: "tls", validation }),
+    resolved,
     checked("slow/mute", ENDLESS),
     checked("slow/mixed", ENDLESS),
     silent,
     site("slow/keys", "keys.test", { tls: { secretName: "tls" }, jwtProviders }, [route("/", "shared")]),
   );
-  await cluster.api.apply(silentService, ...slowApps, checked("slow/shared", ENDLESS));
+  await cluster.api.apply(silentService, resolvedService, ...slowApps, checked("slow/shared", ENDLESS));
   await deploy(cluster, ...before.objects);
   await expectServed(envoy, before.names);
   await expectSlowAppsNotReady();
@@ -134,7 +152,7 @@ test("another team is Ready, and a new Envoy serves, while the first probes and 
   await expectServed(next, before.names);
   expect(await countOutcomes(next, "http://mixed.test", 6)).toEqual({ mixed: 6 });
   await expect.poll(() => next.stat("cluster_manager.warming_clusters")).toBe(0);
-  expect(hangingProbes, "two Pods hang for each of two Envoys").toBe(4);
+  await expect.poll(() => hangingProbes, { message: "three servers for each of two Envoys" }).toBe(6);
 
   // The next controller learns from the Envoys which clusters have yet to finish.
   await controller.restart("SIGKILL");
