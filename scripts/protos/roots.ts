@@ -61,6 +61,7 @@ export const roots: readonly string[] = [
   "envoy.extensions.internal_redirect.allow_listed_routes.v3.AllowListedRoutesConfig",
   "envoy.extensions.internal_redirect.previous_routes.v3.PreviousRoutesConfig",
   "envoy.extensions.internal_redirect.safe_cross_scheme.v3.SafeCrossSchemeConfig",
+  "envoy.extensions.retry.host.previous_hosts.v3.PreviousHostsPredicate",
   "envoy.extensions.transport_sockets.internal_upstream.v3.InternalUpstreamTransport",
   "envoy.extensions.transport_sockets.raw_buffer.v3.RawBuffer",
   "envoy.extensions.transport_sockets.tls.v3.DownstreamTlsContext",

@@ -1,5 +1,22 @@
 import type { Settings } from "./settings.ts";
 
+const limits: Settings["routing"]["limits"] = {
+  everywhere: {
+    bounds: {},
+    features: {
+      permitInsecure: true,
+      externalName: false,
+      disableAuthorization: true,
+      internalRedirect: true,
+      lua: false,
+      crossNamespaceExtensionService: true,
+      remoteJWKS: true,
+      crossNamespaceInclude: true,
+    },
+  },
+  byNamespace: new Map(),
+};
+
 export const defaultSettings: Settings = {
   debug: false,
   isShadow: false,
@@ -28,22 +45,7 @@ export const defaultSettings: Settings = {
     unclassedIngresses: "takeOver",
     disablePermitInsecure: false,
     checksPathSpellings: true,
-    limits: {
-      everywhere: {
-        bounds: {},
-        features: {
-          permitInsecure: true,
-          externalName: false,
-          disableAuthorization: true,
-          internalRedirect: true,
-          lua: false,
-          crossNamespaceExtensionService: true,
-          remoteJWKS: true,
-          crossNamespaceInclude: true,
-        },
-      },
-      byNamespace: new Map(),
-    },
+    limits,
     headers: { onIngress: false, onGateways: false },
   },
   gateway: {
@@ -56,6 +58,7 @@ export const defaultSettings: Settings = {
     stats: { address: "0.0.0.0", port: 8002 },
     adminPort: 9001,
     allowsLua: false,
+    limits,
     compression: "gzip",
     serverHeader: "overwrite",
     httpVersions: ["h2", "http/1.1"],

@@ -41,7 +41,7 @@ export function settingsFromFile(file: ConfigFile): Settings {
       controllerName: file.gateway.controllerName,
       bound: file.gateway.gatewayRef,
     },
-    envoy: envoySettings(file),
+    envoy: { ...envoySettings(file), limits: limitSettings(file) },
   };
 }
 

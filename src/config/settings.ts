@@ -95,6 +95,8 @@ export interface EnvoySettings {
   readonly overloadProbe?: Endpoint;
   /** Whether any namespace may use Lua. If none may, the Lua filters are left out. */
   readonly allowsLua: boolean;
+  /** They bound the default retries. */
+  readonly limits: LimitSettings;
   readonly compression: (typeof COMPRESSIONS)[number];
   readonly serverHeader: (typeof SERVER_HEADER_CHOICES)[number];
   /** By their names in ALPN. */

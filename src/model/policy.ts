@@ -96,6 +96,14 @@ export interface Timeouts {
   readonly idle: Timeout;
 }
 
+/** Envoy's retry conditions under which the backend has not processed the request. */
+export const BEFORE_REQUEST: readonly string[] = [
+  "connect-failure",
+  "refused-stream",
+  "reset-before-request",
+];
+
+/** Replaces the default retry. */
 export interface Retry {
   readonly count: number;
   readonly on: readonly string[];
@@ -103,6 +111,10 @@ export interface Retry {
   readonly perTryTimeout: Timeout;
   /** The base interval, in milliseconds. */
   readonly backoff?: number | undefined;
+  /** As by default, a GET, HEAD or OPTIONS is also retried after a reset. */
+  readonly repeatsSafeMethods?: boolean;
+  /** `perTryTimeout` lasts until the response's last byte, and not its first. */
+  readonly timesWholeResponse?: boolean;
 }
 
 /** Gets a copy of some requests. Its responses are discarded. */

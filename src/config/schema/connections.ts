@@ -234,8 +234,8 @@ export const cluster = section({
     "max-requests": amount("Requests in flight.", BREAKER, "1024"),
     "max-retries": amount(
       "Retries in flight.",
-      "Low, so that retries cannot swamp a failing backend. Up to a tenth of the requests is safe.",
-      "3",
+      "A number replaces the budget. If it is low, a rollout can lose requests.",
+      "60% of the requests in flight, and at least 256",
     ),
   }),
   "upstream-tls": upstreamTls,

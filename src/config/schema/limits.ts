@@ -55,7 +55,7 @@ const limitKeys = {
   } satisfies Record<LimitedTimeout, unknown>),
   retries: key(
     section({ min: uint32.optional(), max: uint32.optional() }).refine(isRange, NO_RANGE),
-    "A `min` and a `max` for the count in a retry policy.",
+    "A `min` and a `max` for the count in a retry policy, and for the default retries. A `max` of 0 switches all off.",
     "Each retry multiplies the load on a failing backend. A `max` of 3 is plenty.",
     "no limit",
   ),

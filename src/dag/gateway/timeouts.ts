@@ -1,13 +1,15 @@
 import type { RuleSpec } from "../../api/index.ts";
-import { type Policy, quote, type Retry, type Timeout } from "../../model/index.ts";
+import { BEFORE_REQUEST, type Policy, quote, type Retry, type Timeout } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import { boundCount, boundTimeout } from "../limits.ts";
+import { NO_RETRIES } from "../policy/retry.ts";
 import { parseMilliseconds, timeoutsOf } from "../policy/timeouts.ts";
 import type { GatewayContext } from "./context.ts";
 
 export type Timing = Pick<Policy, "timeouts" | "retry">;
 
-const CONNECTION_FAILURES = ["connect-failure", "refused-stream", "reset"];
+/** The failures after which Gateway API takes a request as not processed. The last is gRPC's status. */
+const NOT_PROCESSED = [...BEFORE_REQUEST, "unavailable"];
 
 export function readTiming(
   { timeouts = {}, retry }: RuleSpec,
@@ -59,6 +61,7 @@ export function readTiming(
       boundTimeout(written, "response", limits, field, byDefault) ?? byDefault,
       idleTimeout,
     ),
+    ...(retry && { retry: NO_RETRIES }),
   };
 }
 
@@ -72,9 +75,11 @@ function readRetry(
   const interval = readDuration(backoff, findings.at("backoff"));
   return {
     count: attempts,
-    on: codes.length > 0 ? [...CONNECTION_FAILURES, "retriable-status-codes"] : CONNECTION_FAILURES,
+    on: codes.length > 0 ? [...NOT_PROCESSED, "retriable-status-codes"] : NOT_PROCESSED,
     statusCodes: codes,
     perTryTimeout,
+    repeatsSafeMethods: true,
+    timesWholeResponse: true,
     // Envoy rejects a backoff of zero.
     backoff: interval === undefined ? undefined : Math.max(interval, 1),
   };

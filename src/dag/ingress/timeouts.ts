@@ -4,7 +4,7 @@ import { RETRY_CONDITIONS } from "../../api/index.ts";
 import { splitList } from "../../config/index.ts";
 import { quote } from "../../model/index.ts";
 import { boundCount, boundTimeout } from "../limits.ts";
-import { readPerTryTimeout } from "../policy/retry.ts";
+import { NO_RETRIES, readPerTryTimeout } from "../policy/retry.ts";
 import { isInfinity, parseMilliseconds, timeoutsOf } from "../policy/timeouts.ts";
 import { LARGEST_UINT32 } from "../text.ts";
 import { CONTOUR, IGNORED, type Parser } from "./parser.ts";
@@ -31,9 +31,10 @@ export const parseRetry: Parser = (annotations, { limits }, findings) => {
   for (const failure of asked.filter((one) => !on.includes(one)))
     findings.at(onName).warn(IGNORED, `${quote(failure)} is not one of Envoy's retry conditions`);
   if (on.length === 0) {
-    for (const name of [countName, eachName].filter((one) => annotations[one]))
+    const isOff = annotations[countName] === "-1";
+    for (const name of (isOff ? [eachName] : [countName, eachName]).filter((one) => annotations[one]))
       findings.at(name).warn(IGNORED, `has no effect without ${onName}`);
-    return {};
+    return isOff ? { policy: { retry: NO_RETRIES } } : {};
   }
   const text = annotations[countName] || "1";
   const isCount = /^(-1|\d+)$/.test(text);

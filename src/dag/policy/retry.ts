@@ -12,8 +12,10 @@ export const retry: PolicyDescriptor<Retry> = {
   name: "retries",
   fields: ["retryPolicy"],
   ...FORWARDING,
-  describe: ({ count, on }) => `up to ${count} retries, on ${on.join(", ")}`,
+  describe: ({ count, on }) => (count > 0 ? `up to ${count} retries, on ${on.join(", ")}` : "no retries"),
 };
+
+export const NO_RETRIES: Retry = { count: 0, on: [], statusCodes: [], perTryTimeout: undefined };
 
 export function readRetry(
   policy: RouteSpec["retryPolicy"],

@@ -5,6 +5,7 @@ import { createResource, type Resource, type ResourceName, resourceMessages } fr
 import { lookupFamilies } from "../bootstrap.ts";
 import { http1Options, http2Options } from "../codecs.ts";
 import { type EnvoySettings, fromAds, timeout, wrapIfSet } from "../common.ts";
+import { RETRY_BUDGET } from "../filters/retry.ts";
 import { secretsOfUpstream } from "../secret.ts";
 import { upstreamTls } from "../tls.ts";
 import { loadAssignment } from "./endpoints.ts";
@@ -133,7 +134,9 @@ function http2Windows(
 }
 
 function circuitBreakers(own: CircuitBreakers, defaults: CircuitBreakers): Cluster["circuit_breakers"] {
-  if (![...Object.values(own), ...Object.values(defaults)].some(Boolean)) return undefined;
+  const retry_budget = own.retries || defaults.retries ? undefined : RETRY_BUDGET;
+  if (![...Object.values(own), ...Object.values(defaults)].some(Boolean))
+    return { thresholds: [{ retry_budget }] };
   const limit = (name: keyof CircuitBreakers): ReturnType<typeof wrapIfSet> =>
     wrapIfSet(Math.max(own[name] ?? 0, 0) || defaults[name]);
   return {
@@ -143,6 +146,7 @@ function circuitBreakers(own: CircuitBreakers, defaults: CircuitBreakers): Clust
         max_pending_requests: limit("pendingRequests"),
         max_requests: limit("requests"),
         max_retries: limit("retries"),
+        retry_budget,
         track_remaining: true,
       },
     ],

@@ -87,6 +87,7 @@ function mergeFields(a: EnvoyRoute, b: EnvoyRoute): EnvoyRoute {
     ...b,
     route: { ...a.route, ...b.route },
     typed_per_filter_config: { ...a.typed_per_filter_config, ...b.typed_per_filter_config },
+    request_headers_to_add: [a, b].flatMap((fields) => fields.request_headers_to_add ?? []),
     response_headers_to_remove: [a, b].flatMap((fields) => fields.response_headers_to_remove ?? []),
   };
 }

@@ -1,8 +1,9 @@
 import type { L4Proxy } from "../../model/index.ts";
-import { any, duration, type Message } from "../../proto/index.ts";
+import { any, duration, type Message, wrap } from "../../proto/index.ts";
 import { clusterName } from "../clusters/cluster.ts";
 import { weightScale } from "../clusters/load-balancing.ts";
 import type { EnvoySettings } from "../common.ts";
+import { connectAttempts } from "../filters/retry.ts";
 import { accessLogs } from "./access-log.ts";
 
 /** No cluster has this name, so Envoy closes the connections that it picks this for. */
@@ -12,7 +13,7 @@ const NOWHERE = "unresolved";
 const IDLE_TIMEOUT = 9_001_000;
 
 export function tcpProxy(
-  { backends, lostWeight, transport }: L4Proxy,
+  { backends, lostWeight, transport, member }: L4Proxy,
   label: string,
   settings: EnvoySettings,
 ): Message<"envoy.config.listener.v3.Filter"> {
@@ -28,6 +29,7 @@ export function tcpProxy(
       weighted_clusters: {
         clusters: clusters.map(({ name, weight }) => ({ name, weight: Math.ceil(weight * scale) })),
       },
+      max_connect_attempts: wrap(connectAttempts(settings, member)),
       idle_timeout: duration(IDLE_TIMEOUT),
       access_log: accessLogs(settings[transport === "tls" ? "https" : "http"].accessLog, "Tcp", settings),
     }),

@@ -2,6 +2,7 @@ import { ANY_HOST, type Host, SHARD_HEADER } from "../../model/index.ts";
 import { embed, encode, fieldNumber, type Message } from "../../proto/index.ts";
 import { createResource, type Resource } from "../../proto/resource.ts";
 import type { EnvoySettings } from "../common.ts";
+import { repeatSafeMethods } from "../filters/retry.ts";
 import { redirectingNamespaces } from "./redirect-targets.ts";
 import { virtualHost } from "./virtual-host.ts";
 
@@ -24,7 +25,10 @@ export function tableHead(name: string, hostHeader?: string): Buffer {
     name,
     vhost_header: hostHeader,
     ignore_port_in_host_matching: true,
-    request_headers_to_add: [{ header: { key: "x-request-start", value: "t=%START_TIME(%s.%3f)%" } }],
+    request_headers_to_add: [
+      { header: { key: "x-request-start", value: "t=%START_TIME(%s.%3f)%" } },
+      repeatSafeMethods,
+    ],
     request_headers_to_remove: hostHeader ? [SHARD_HEADER, hostHeader] : [SHARD_HEADER],
   });
 }
