@@ -151,7 +151,7 @@ class Controller {
     const watches = new Watches(this.kube, {
       inputs: this.pipeline.inputs,
       settings: this.settings,
-      changed: () => this.rebuilder.schedule(),
+      rebuilder: this.rebuilder,
       ownNamespace: this.namespace,
       observe: (id, raw) => this.leadership.observe(id, raw),
     });

@@ -42,6 +42,9 @@ interface Term {
   readonly ending: AbortController;
 }
 
+/** A lane of the rebuilder, with a name that no namespace can have. Status waits for it, or Ready could miss a NACK. */
+const REJECTIONS = "Envoy's rejections";
+
 /** Runs what only the leader does. A follower keeps just enough state to take over at once. */
 export class Leadership {
   private readonly observed = new Map<ObjectId, Observed>();
@@ -50,6 +53,7 @@ export class Leadership {
   private readonly fieldManager: string;
   readonly lastHostGrants: LastHostGrants;
   private term: Term | undefined;
+  private hostsWithRejections: readonly string[] = [];
 
   constructor(private readonly context: LeadershipContext) {
     const { kube, settings, pipeline, namespace } = context;
@@ -126,7 +130,7 @@ export class Leadership {
     const keeper = new RecordKeeper(duringTerm, { records, observed });
     const writer = new StatusWriter(
       duringTerm,
-      { observed, builders, fieldManager, settle: () => rebuilder.finish() },
+      { observed, builders, fieldManager, settle: () => rebuilder.catchUp(REJECTIONS) },
       keeper,
     );
     this.term = { aggregator, writer, keeper, provisioner, ending };
@@ -147,14 +151,13 @@ export class Leadership {
 
   private showRejections(rejections: readonly Rejection[]): void {
     const { pipeline, rebuilder } = this.context;
-    const byHost = new Map<string, Rejection[]>(
-      [...pipeline.rejections.entries()].map(([host]) => [host, []]),
-    );
+    const byHost = new Map<string, Rejection[]>(this.hostsWithRejections.map((host) => [host, []]));
+    this.hostsWithRejections = rejections.map(({ host }) => host);
     // Sorted, so that a status message does not depend on which replica reported first.
     for (const rejection of rejections.toSorted((a, b) => (a.message < b.message ? -1 : 1))) {
       byHost.set(rejection.host, [...(byHost.get(rejection.host) ?? []), rejection]);
     }
-    for (const [host, list] of byHost) pipeline.rejections.set(host, list.length > 0 ? list : undefined);
-    rebuilder.schedule();
+    for (const [host, list] of byHost)
+      rebuilder.set(REJECTIONS, pipeline.rejections, host, list.length > 0 ? list : undefined);
   }
 }

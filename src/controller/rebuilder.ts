@@ -1,39 +1,69 @@
-import type { Graph } from "../incremental/index.ts";
+import { type Graph, type Input, Scheduler } from "../incremental/index.ts";
 import type { Metrics } from "../telemetry/index.ts";
 
-/** Settles the graph once for all the inputs that change in one turn of the event loop, and publishes the result. */
+/** Rebuilds the graph a little in each turn of the event loop, and publishes every commit. A namespace is a lane of the scheduler. */
 export class Rebuilder {
+  private readonly scheduler: Scheduler;
   private isStarted = false;
   private isScheduled = false;
+  /** Since the last commit. */
+  private secondsBuilding = 0;
 
   constructor(
     private readonly graph: Graph,
     private readonly publish: () => void,
     private readonly metrics: Metrics["rebuilds"],
-  ) {}
+  ) {
+    this.scheduler = new Scheduler(graph, () => performance.now());
+  }
 
-  /** Nothing is built from a cluster that is only partly loaded. */
+  /** Nothing is built from a cluster that is only partly loaded. The first build never pauses: nothing is served yet, and no Lease is held. */
   start(): void {
     this.isStarted = true;
-    this.run();
+    this.build(() => {
+      this.graph.settle();
+      return true;
+    });
   }
 
-  schedule(): void {
-    if (!this.isStarted || this.isScheduled) return;
+  set<Value>(lane: string, input: Input<Value>, key: string, value: Value | undefined): void {
+    if (this.isStarted) this.scheduler.set(lane, input, key, value);
+    else input.set(key, value);
+    this.schedule();
+  }
+
+  /** Resolves once every change so far is in the tables. */
+  committed(): Promise<void> {
+    return this.scheduler.committed();
+  }
+
+  /** Gives new changes their first turn now, unless long work is under way. Resolves once this lane has no changes left. */
+  async catchUp(lane: string): Promise<void> {
+    if (!this.scheduler.isIdle && !this.scheduler.isPaused) this.takeTurn();
+    while (this.scheduler.isBusyWith(lane)) await this.scheduler.committed(lane);
+  }
+
+  private schedule(): void {
+    if (this.isScheduled || this.scheduler.isIdle) return;
     this.isScheduled = true;
-    setImmediate(() => this.finish());
+    setImmediate(() => {
+      this.isScheduled = false;
+      if (!this.scheduler.isIdle) this.takeTurn();
+      this.schedule();
+    });
   }
 
-  /** Runs a scheduled rebuild now, for a reader that must not see tables older than the inputs. */
-  finish(): void {
-    if (this.isScheduled) this.run();
+  private takeTurn(): void {
+    this.build(() => this.scheduler.takeTurn());
   }
 
-  private run(): void {
-    this.isScheduled = false;
-    const built = this.metrics.building.startTimer();
-    this.graph.settle();
-    built();
+  private build(commits: () => boolean): void {
+    const startedAt = performance.now();
+    const hasCommitted = commits();
+    this.secondsBuilding += (performance.now() - startedAt) / 1000;
+    if (!hasCommitted) return;
+    this.metrics.building.observe(this.secondsBuilding);
+    this.secondsBuilding = 0;
     const published = this.metrics.publishing.startTimer();
     this.publish();
     published();

@@ -71,7 +71,7 @@ async function watchGatewayApi(watches: Watches): Promise<void> {
     watchReleases(watches),
     ...kindsOf("gatewayPolicies").map((kind) => watches.watch(kind)),
   ]);
-  await watches.secrets.idle();
+  await watches.entered();
   await Promise.all(kindsOf("gatewayRoutes").map((kind) => watches.watch(kind)));
 }
 
@@ -112,7 +112,7 @@ function watchRecords(watches: Watches, { onRecord }: ClusterObserver): Promise<
     const entry = recordEntry(inputs, owner, raw);
     if (!entry) return;
     watches.secrets.admit(`record ${key}`, entry.secrets, () => {
-      watches.set(entry.input, owner.uid, entry.record);
+      watches.set(entry.input, owner.uid, entry.record, owner.namespace);
       onRecord(owner, raw);
     });
   });

@@ -1,15 +1,15 @@
 import type { Settings } from "../config/index.ts";
 import { CA_CONFIG_MAPS, type Inputs, type Kind } from "../dag/index.ts";
-import type { Input } from "../incremental/index.ts";
+import { EVERY_LANE, type Input } from "../incremental/index.ts";
 import { type Access, informIn, type KubeContext, type ObjectHandler, SecretStore } from "../kube/index.ts";
 import type { ObjectId } from "../model/index.ts";
+import type { Rebuilder } from "./rebuilder.ts";
 
 export interface WatchesOptions {
   readonly inputs: Inputs;
   readonly settings: Settings;
   readonly ownNamespace: string;
-  /** Called when an input was set. */
-  changed(): void;
+  readonly rebuilder: Pick<Rebuilder, "set" | "committed">;
   /** Called with each raw object whose status we may write. */
   observe(id: ObjectId, raw: unknown): void;
 }
@@ -25,7 +25,10 @@ export class Watches {
     this.secrets = new SecretStore(
       context,
       options.settings.kubernetes.watchNamespaces,
-      (key, secret) => this.set(options.inputs.secrets, key, secret),
+      {
+        set: (namespace, key, secret) => this.set(options.inputs.secrets, key, secret, namespace),
+        committed: () => options.rebuilder.committed(),
+      },
       this.noteAccess(CA_CONFIG_MAPS),
     );
   }
@@ -42,7 +45,8 @@ export class Watches {
     const take: ObjectHandler = (key, raw) => {
       const id = `${type.kind}/${key}`;
       const value = raw === undefined ? undefined : kind.read(raw);
-      const enter = (): void => this.set(kind.input(inputs), kind.keyOf(key), value);
+      const namespace = key.slice(0, key.indexOf("/"));
+      const enter = (): void => this.set(kind.input(inputs), kind.keyOf(key), value, namespace);
       if (kind.secretsOf) this.secrets.admit(id, value === undefined ? [] : kind.secretsOf(value), enter);
       else enter();
       if (kind.hasStatus) observe(id, raw);
@@ -59,14 +63,19 @@ export class Watches {
       isForbidden = access === "forbidden";
       // What failed closed without the kind stays closed until its objects have their Secrets, and so are in the inputs.
       if (isForbidden) note();
-      else void this.secrets.idle().then(note);
+      else void this.entered().then(note);
     };
   }
 
-  set<Value>(input: Input<Value>, key: string, value: Value | undefined): void {
-    if (value === undefined && input.get(key) === undefined) return;
-    input.set(key, value);
-    this.options.changed();
+  /** Resolves once every object so far has its Secrets and is in the inputs. */
+  async entered(): Promise<void> {
+    await this.secrets.idle();
+    await this.options.rebuilder.committed();
+  }
+
+  /** Namespaces take turns. What belongs to none is the administrator's, and no later change overtakes it. */
+  set<Value>(input: Input<Value>, key: string, value: Value | undefined, namespace = ""): void {
+    this.options.rebuilder.set(namespace || EVERY_LANE, input, key, value);
   }
 
   /** Empty for the whole cluster. */

@@ -1,5 +1,7 @@
-import { type Cell, type GraphState, type Reader, Source } from "./cell.ts";
+import type { Cell } from "./cell.ts";
+import { type GraphState, type Reader, Source } from "./source.ts";
 import { Table } from "./table.ts";
+import type { Transaction } from "./transaction.ts";
 
 export type Derivation<V> = (read: Reader, key: string) => V | undefined;
 export type Mapping<S, V> = (read: Reader, value: S, key: string) => V | undefined;
@@ -14,33 +16,40 @@ export class Derived<V> extends Source<V> {
     super(state, rank);
   }
 
-  protected override cellAt(key: string): Cell<V> {
-    const known = this.cells.get(key);
-    if (known) return known;
-    const cell = super.cellAt(key);
-    try {
-      cell.value = this.compute(cell);
-    } catch (error) {
-      // The reader may catch this. A cell left behind would pass for a computed "no value".
-      this.depend(cell, undefined);
-      this.cells.delete(key);
-      throw error;
-    }
-    return cell;
+  peek(key: string): V | undefined {
+    const value = this.valueIn(this.state.direct, this.cellAt(key));
+    this.state.direct.commit();
+    return value;
   }
 
-  protected refresh(key: string): void {
-    const cell = this.cells.get(key);
-    if (cell) this.store(cell, this.compute(cell));
+  refresh(transaction: Transaction, cell: Cell<V>): void {
+    if (isComputed(transaction, cell)) transaction.store(cell, this.compute(transaction, cell));
   }
 
-  protected isDisposable(): boolean {
+  isDisposable(): boolean {
     return true;
   }
 
-  private compute(cell: Cell<V>): V | undefined {
-    return this.run(cell, (read) => this.derivation(read, cell.key));
+  protected override valueIn(transaction: Transaction, cell: Cell<V>): V | undefined {
+    if (isComputed(transaction, cell)) return transaction.valueOf(cell);
+    try {
+      const value = this.compute(transaction, cell);
+      transaction.store(cell, value);
+      return value;
+    } catch (error) {
+      // The reader may catch this. A write left behind would pass for a computed "no value".
+      transaction.erase(cell);
+      throw error;
+    }
   }
+
+  private compute(transaction: Transaction, cell: Cell<V>): V | undefined {
+    return this.run(transaction, cell, (read) => this.derivation(read, cell.key));
+  }
+}
+
+function isComputed(transaction: Transaction, cell: Cell<unknown>): boolean {
+  return cell.dependencies !== undefined || transaction.has(cell);
 }
 
 /** One value for each entry of another table, under the same key. */
@@ -52,15 +61,34 @@ export class Mapped<S, V> extends Table<V> {
     private readonly mapping: Mapping<S, V>,
   ) {
     super(state, rank);
-    origin.listen((key) => this.stale.add(key));
+    origin.addDependent({ note: (transaction, key) => transaction.markStale(this, key) });
   }
 
-  protected refresh(key: string): void {
-    const cell = this.cellAt(key);
-    const value = this.origin.get(key);
-    if (value === undefined) this.depend(cell, undefined);
-    const mapped = value === undefined ? undefined : this.run(cell, (read) => this.mapping(read, value, key));
-    this.publish(key, mapped);
-    if (mapped === undefined) this.forgetIfUnread(cell);
+  refresh(transaction: Transaction, cell: Cell<V>): void {
+    const value = this.origin.getIn(transaction, cell.key);
+    if (value === undefined) transaction.depend(cell, undefined);
+    const mapped =
+      value === undefined
+        ? undefined
+        : this.run(transaction, cell, (read) => this.mapping(read, value, cell.key));
+    transaction.store(cell, mapped);
+  }
+}
+
+/** The entries of several tables. If two have the same key, the first table wins. */
+export class Merged<V> extends Table<V> {
+  constructor(
+    state: GraphState,
+    rank: number,
+    private readonly origins: readonly Table<V>[],
+  ) {
+    super(state, rank);
+    for (const origin of origins)
+      origin.addDependent({ note: (transaction, key) => transaction.markStale(this, key) });
+  }
+
+  refresh(transaction: Transaction, cell: Cell<V>): void {
+    const winner = this.origins.find((origin) => origin.getIn(transaction, cell.key) !== undefined);
+    transaction.store(cell, winner?.getIn(transaction, cell.key));
   }
 }

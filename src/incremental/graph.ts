@@ -1,8 +1,10 @@
-import type { GraphState, Source } from "./cell.ts";
-import { type Derivation, Derived, Mapped, type Mapping } from "./derived.ts";
+import type { Cell } from "./cell.ts";
+import { type Derivation, Derived, Mapped, type Mapping, Merged } from "./derived.ts";
 import { First } from "./first.ts";
-import { Counted, Distinct, Grouped, type Indexer, Merged } from "./indexes.ts";
+import { Counted, Distinct, Grouped, type Indexer } from "./indexes.ts";
+import type { GraphState, Source } from "./source.ts";
 import { Input, type Table } from "./table.ts";
+import { Transaction } from "./transaction.ts";
 
 /**
  * Keyed inputs and what derives from them. Set any inputs, then `settle`: only the derivations
@@ -14,7 +16,14 @@ export class Graph {
 
   /** A key whose derivation throws keeps its old value, and the rebuild goes on unless `onCrash` throws too. */
   constructor(onCrash: GraphState["onCrash"] = rethrow) {
-    this.state = { runs: 0, unread: new Set(), onCrash };
+    const shared = {
+      runs: 0,
+      sources: this.sources,
+      unread: new Set<Cell<unknown>>(),
+      paused: new Set<Transaction>(),
+      onCrash,
+    };
+    this.state = Object.assign(shared, { direct: new Transaction(shared) });
   }
 
   /** How many derivations have ever run. */
@@ -59,12 +68,33 @@ export class Graph {
     return this.add(new Merged(this.state, this.sources.length, origins));
   }
 
+  /** Brings the whole graph up to date with `Input.set`, without a pause. */
   settle(): void {
-    for (const source of this.sources) source.settle();
+    const { direct } = this.state;
+    // Nobody looks meanwhile, so the values need not be kept twice.
+    direct.run(() => {
+      direct.commit();
+      return true;
+    });
+    this.forgetUnread();
+  }
+
+  /** The graph must be settled. */
+  begin(): Transaction {
+    return new Transaction(this.state);
+  }
+
+  /** Call after a commit, while every other transaction is paused. */
+  forgetUnread(): void {
+    const { unread } = this.state;
+    const paused = [...this.state.paused];
     // Forgetting a cell adds its own dependencies to the set, and the loop reaches them too.
-    for (const cell of this.state.unread) {
-      this.state.unread.delete(cell);
-      cell.source.forgetIfUnread(cell);
+    for (const cell of unread) {
+      unread.delete(cell);
+      if (cell.isRead || !cell.source.isDisposable(cell)) continue;
+      const user = paused.find((transaction) => transaction.uses(cell));
+      if (user) user.keep(cell);
+      else cell.source.forget(cell);
     }
   }
 

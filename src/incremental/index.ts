@@ -1,4 +1,5 @@
-export type { Reader, Source } from "./cell.ts";
 export { Graph } from "./graph.ts";
 export { Memo, MIN_ITEMS_TO_KEEP, memoize, NO_INPUTS, type Recall } from "./memo.ts";
+export { EVERY_LANE, Scheduler } from "./scheduler.ts";
+export type { Reader, Source } from "./source.ts";
 export type { Input, Table } from "./table.ts";

@@ -29,6 +29,13 @@ interface Claim {
   readonly enter: () => void;
 }
 
+/** Where the Secrets go. */
+export interface SecretSink {
+  set(namespace: string, key: string, secret: Secret | undefined): void;
+  /** Resolves once the owners that have entered so far have replaced their former versions. */
+  committed(): Promise<void>;
+}
+
 const CONCURRENT_READS = 8;
 const CONFIG_MAPS = configMapKey("");
 const SECRET_KEY = /^[a-z0-9][-a-z0-9]{0,62}\/[a-z0-9][-.a-z0-9]{0,252}$/;
@@ -45,6 +52,8 @@ export class SecretStore {
   private readonly waiting = new Map<string, Claim>();
   /** Every Secret that the watch shows, wanted or not. */
   private readonly existing = new Set<string>();
+  /** The latest of each Secret. */
+  private readonly removals = new Map<string, Promise<void>>();
   private listed: Promise<unknown> | undefined;
   private configMapsListed: Promise<unknown> | undefined;
   private readonly limit = pLimit(CONCURRENT_READS);
@@ -54,7 +63,7 @@ export class SecretStore {
     private readonly context: KubeContext,
     /** Empty for all of them. */
     private readonly namespaces: readonly string[],
-    private readonly onChange: (key: string, secret: Secret | undefined) => void,
+    private readonly sink: SecretSink,
     private readonly onConfigMapAccess: (access: Access) => void,
   ) {}
 
@@ -125,8 +134,18 @@ export class SecretStore {
       owners?.delete(owner);
       if (owners?.size !== 0) continue;
       this.wanted.delete(key);
-      this.onChange(key, undefined);
+      void this.remove(key);
     }
+  }
+
+  /** The owner's former version may serve for a while yet, and needs the Secret until then. */
+  private async remove(key: string): Promise<void> {
+    const removal = this.sink.committed();
+    this.removals.set(key, removal);
+    await removal;
+    if (this.removals.get(key) !== removal) return;
+    this.removals.delete(key);
+    if (!this.wanted.has(key)) this.sink.set(locate(key).namespace, key, undefined);
   }
 
   private onEvent(key: string, raw: unknown): void {
@@ -179,8 +198,9 @@ export class SecretStore {
   private store(key: string, wanted: Wanted, raw: unknown): void {
     if (this.wanted.get(key) !== wanted) return;
     wanted.version = resourceVersionOf(raw);
-    const read = locate(key).isConfigMap ? readConfigMap : readSecret;
-    this.onChange(key, raw === undefined ? undefined : read(raw));
+    const { namespace, isConfigMap } = locate(key);
+    const read = isConfigMap ? readConfigMap : readSecret;
+    this.sink.set(namespace, key, raw === undefined ? undefined : read(raw));
     for (const owner of [...wanted.owners]) this.tryToEnter(owner);
   }
 }

@@ -16,8 +16,8 @@ export interface StatusSources {
   /** By kind. */
   readonly builders: ReadonlyMap<string, StatusBuilder>;
   readonly fieldManager: string;
-  /** Brings the tables up to date with every watch event so far. */
-  settle(): void;
+  /** Resolves when the tables show every NACK, and every watch event that needs no long rebuild. */
+  settle(): Promise<void>;
 }
 
 /** Writes the status of objects of every kind, for one term of leadership. */
@@ -74,7 +74,7 @@ export class StatusWriter {
 
   /** Returns false if it must be retried. */
   private async bringUpToDate(id: ObjectId): Promise<boolean> {
-    this.sources.settle();
+    await this.sources.settle();
     const { kind } = splitObjectId(id);
     const [builder, observed] = [this.sources.builders.get(kind), this.sources.observed.get(id)];
     if (!observed) builder?.forget?.(id);

@@ -5,6 +5,7 @@ import { definePipeline, type Pipeline } from "../../src/controller/pipeline.ts"
 import { everyKind } from "../../src/dag/index.ts";
 import { Snapshot } from "../../src/delivery/index.ts";
 import { shardName, shardsOf } from "../../src/envoy/routes/shards.ts";
+import type { Scheduler } from "../../src/incremental/index.ts";
 import { routesTried } from "../../src/inspect/explain/matcher-tree.ts";
 import { DEFAULT_FLEET, describeProblem, inFleet } from "../../src/model/index.ts";
 import { decode } from "../../src/proto/index.ts";
@@ -106,6 +107,18 @@ export class Offline {
     return rewrite
       ? `${shortTargets} ${rewrite}${request.path.slice((route.match.prefix ?? route.match.path).length)}`
       : shortTargets;
+  }
+
+  /** Hands an object, or its deletion, to a scheduler of this pipeline's graph. */
+  schedule(scheduler: Scheduler, object: KubeObject, isDeletion = false): void {
+    const { namespace = "", name } = object.metadata;
+    const { input, keyOf, read } = kindsByName[object.kind];
+    scheduler.set(
+      namespace,
+      input(this.pipeline.inputs),
+      keyOf(`${namespace}/${name}`),
+      isDeletion ? undefined : read(object),
+    );
   }
 
   private set(object: KubeObject, value: unknown): void {

@@ -1,0 +1,105 @@
+/* The real pipeline under the scheduler, with a clock that counts derivations. */
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { defaultSettings } from "../../src/config/index.ts";
+import { everyKind } from "../../src/dag/index.ts";
+import { Scheduler } from "../../src/incremental/index.ts";
+import { gateway, httpRoute, rule } from "../cluster/gateway-objects.ts";
+import { httpProxy, include, ingress, ingressPath, root, route, service } from "../cluster/objects.ts";
+import { anyGatewayObject, gatewayTree } from "../support/gateway-worlds.ts";
+import { anyGrantObject } from "../support/grant-worlds.ts";
+import { Offline } from "../support/offline.ts";
+import { anyObject, tree } from "../support/worlds.ts";
+
+const withBound = { ...defaultSettings, gateway: { ...defaultSettings.gateway, bound: "a/g" } };
+
+function schedulerOf({ pipeline: { graph } }: Offline, millisecondsPerRun: number) {
+  return new Scheduler(graph, () => graph.runs * millisecondsPerRun);
+}
+
+function freshBuildOfInputs({ pipeline: { inputs } }: Offline) {
+  const fresh = new Offline([], withBound);
+  for (const { input } of everyKind)
+    for (const [key, value] of input(inputs).entries()) input(fresh.pipeline.inputs).set(key, value);
+  fresh.apply();
+  return fresh.output();
+}
+
+test.for([
+  {
+    api: "HTTPProxy",
+    world: tree.map(({ proxies, support }) => [...proxies, ...support]),
+    edited: anyObject,
+  },
+  {
+    api: "Gateway API and HostGrants",
+    world: gatewayTree.map(({ recorded, support }) => [...recorded, ...support]),
+    edited: fc.oneof(anyGatewayObject, anyGrantObject),
+  },
+])(
+  "$api: whatever overtakes what, Envoy is only ever offered a fresh build of whole objects",
+  ({ world, edited }) => {
+    const edit = fc.record({ object: edited, isDeletion: fc.nat(4).map((n) => n === 0), turns: fc.nat(4) });
+    const property = fc.property(world, fc.array(edit, { minLength: 5, maxLength: 15 }), (objects, edits) => {
+      const [running, inOrder] = [new Offline(objects, withBound), new Offline(objects, withBound)];
+      const scheduler = schedulerOf(running, 4);
+      let committed = running.output();
+      const takeTurn = () => {
+        if (scheduler.takeTurn()) committed = freshBuildOfInputs(running);
+        expect(running.output()).toEqual(committed);
+      };
+      for (const { object, isDeletion, turns } of edits) {
+        running.schedule(scheduler, object, isDeletion);
+        inOrder[isDeletion ? "delete" : "apply"](object);
+        for (let turn = 0; turn < turns; turn++) takeTurn();
+      }
+      while (!scheduler.isIdle) takeTurn();
+      expect(running.output()).toEqual(inOrder.output());
+      expect(running.pipeline.graph.cellCount).toBe(inOrder.pipeline.graph.cellCount);
+    });
+    fc.assert(property, { seed: 20_240_611, numRuns: 12 });
+  },
+);
+
+const many = (make) => Array.from({ length: 1000 }, (_, n) => make(n));
+
+test.for([
+  {
+    api: "HTTPProxy",
+    objects: many((n) => root(`a/root-${n}`, `${n}.test`, { includes: [include("/", "a/child")] })),
+    slow: httpProxy("a/child", { routes: [route("/", "app")] }),
+    other: root("b/site", "b.test", { routes: [route("/", "app")] }),
+  },
+  {
+    api: "Ingress",
+    objects: many((n) => ingress(`a/site-${n}`, `${n}.test`, [ingressPath("/", "late")])),
+    slow: service("a/late"),
+    other: ingress("b/site", "b.test", [ingressPath("/", "app")]),
+  },
+  {
+    api: "HTTPRoute",
+    objects: [
+      gateway("a/g"),
+      ...many((n) => httpRoute(`a/site-${n}`, "a/g", `${n}.test`, [rule("/", "late")])),
+    ],
+    slow: service("a/late"),
+    other: httpRoute("b/site", "a/g", "b.test", [rule("/", "app")]),
+  },
+])(
+  "$api: an edit is served while another team's change to 1,000 hosts is still being built",
+  ({ objects, slow, other }) => {
+    const running = new Offline([service("a/app"), service("b/app"), ...objects], withBound);
+    const scheduler = schedulerOf(running, 0.2);
+    const answers = (...hosts: string[]) => hosts.map((host) => running.answer({ host, path: "/" }));
+    const before = answers("0.test", "999.test");
+    running.schedule(scheduler, slow);
+    for (let turn = 0; turn < 20; turn++) scheduler.takeTurn();
+    running.schedule(scheduler, other);
+    scheduler.takeTurn();
+    expect(answers("b.test", "0.test", "999.test")).toEqual([expect.stringContaining("b/app"), ...before]);
+    while (!scheduler.isIdle) scheduler.takeTurn();
+    expect(answers("b.test", "0.test", "999.test")).toEqual(
+      ["b/app", "a/", "a/"].map((cluster) => expect.stringContaining(cluster)),
+    );
+  },
+);
