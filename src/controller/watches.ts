@@ -1,7 +1,14 @@
 import type { Settings } from "../config/index.ts";
 import { CA_CONFIG_MAPS, type Inputs, type Kind } from "../dag/index.ts";
 import { EVERY_LANE, type Input } from "../incremental/index.ts";
-import { type Access, informIn, type KubeContext, type ObjectHandler, SecretStore } from "../kube/index.ts";
+import {
+  type Access,
+  informIn,
+  type KubeContext,
+  namespaceOfKey,
+  type ObjectHandler,
+  SecretStore,
+} from "../kube/index.ts";
 import type { ObjectId } from "../model/index.ts";
 import type { Rebuilder } from "./rebuilder.ts";
 
@@ -45,7 +52,7 @@ export class Watches {
     const take: ObjectHandler = (key, raw) => {
       const id = `${type.kind}/${key}`;
       const value = raw === undefined ? undefined : kind.read(raw);
-      const namespace = key.slice(0, key.indexOf("/"));
+      const namespace = namespaceOfKey(key);
       const enter = (): void => this.set(kind.input(inputs), kind.keyOf(key), value, namespace);
       if (kind.secretsOf) this.secrets.admit(id, value === undefined ? [] : kind.secretsOf(value), enter);
       else enter();

@@ -4,6 +4,7 @@ import {
   hasStatus,
   isWorthLogging,
   type KubeContext,
+  namespaceOfKey,
   pathOf,
   resourceVersionOf,
   retryDelay,
@@ -46,7 +47,7 @@ const CHECKS_PER_LIFETIME = 20;
 
 /** Keeps each Gateway's objects as its plan has them, for one term of leadership. Kubernetes removes them with the Gateway. */
 export class Provisioner {
-  private readonly workers = new Workers((gateway) => this.reconcile(gateway));
+  private readonly workers = new Workers((gateway) => this.reconcile(gateway), namespaceOfKey);
   private readonly states = new Map<string, GatewayState>();
   private isSynced = false;
 

@@ -15,4 +15,4 @@ export { RefusalProbe, Refusals } from "./refusals.ts";
 export { isWorthLogging, pause, retryDelay } from "./retry.ts";
 export { SecretStore } from "./secrets.ts";
 export { Throttle } from "./throttle.ts";
-export { Workers } from "./workers.ts";
+export { namespaceOfKey, Workers } from "./workers.ts";

@@ -1,4 +1,3 @@
-import pLimit from "p-limit";
 import {
   configMapKey,
   type ResourceType,
@@ -14,6 +13,7 @@ import { type Access, informIn } from "./informer.ts";
 import { resourceVersionOf } from "./list.ts";
 import { Refusals } from "./refusals.ts";
 import { isWorthLogging, pause, retryDelay } from "./retry.ts";
+import { limitByNamespace } from "./workers.ts";
 
 interface Wanted {
   readonly owners: Set<string>;
@@ -36,7 +36,6 @@ export interface SecretSink {
   committed(): Promise<void>;
 }
 
-const CONCURRENT_READS = 8;
 const CONFIG_MAPS = configMapKey("");
 const SECRET_KEY = /^[a-z0-9][-a-z0-9]{0,62}\/[a-z0-9][-.a-z0-9]{0,252}$/;
 
@@ -56,7 +55,7 @@ export class SecretStore {
   private readonly removals = new Map<string, Promise<void>>();
   private listed: Promise<unknown> | undefined;
   private configMapsListed: Promise<unknown> | undefined;
-  private readonly limit = pLimit(CONCURRENT_READS);
+  private readonly limit = limitByNamespace();
   private readonly onIdle: (() => void)[] = [];
 
   constructor(
@@ -167,7 +166,7 @@ export class SecretStore {
     for (let failures = 0; wanted.isOutdated && this.wanted.get(key) === wanted && !signal.aborted; ) {
       try {
         wanted.isOutdated = false;
-        this.store(key, wanted, await this.limit(() => this.fetch(key, refusals)));
+        this.store(key, wanted, await this.limit(namespace, () => this.fetch(key, refusals)));
       } catch (cause) {
         wanted.isOutdated = true;
         metrics.watchErrors.inc({ kind: resources.secret.kind });

@@ -5,7 +5,7 @@ import type { Observed } from "./observed.ts";
 /** Problems that get an Event though no status shows them. */
 export interface PendingEvents {
   readonly problems: readonly Problem[];
-  /** See `recordEvents`. */
+  /** See `EventRecorder.record`. */
   readonly occurrence: string;
 }
 

@@ -14,7 +14,10 @@ export interface RecordSources {
 /** Stores and garbage-collects the Fall Back records, for one term of leadership. */
 export class RecordKeeper {
   /** By the owner's UID. */
-  private readonly sweepers = new Workers((uid) => this.sweep(uid));
+  private readonly sweepers = new Workers(
+    (uid) => this.sweep(uid),
+    (uid) => this.sources.records.known.get(uid)?.owner.namespace ?? "",
+  );
   private failures = 0;
 
   constructor(

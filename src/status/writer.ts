@@ -7,7 +7,7 @@ import { errorMessage } from "../telemetry/index.ts";
 import { sparingForeignAddresses } from "./address-owner.ts";
 import type { DesiredStatus, StatusBuilder } from "./builder.ts";
 import { subCondition } from "./conditions.ts";
-import { newlyShown, recordEvents } from "./events.ts";
+import { EventRecorder, newlyShown } from "./events.ts";
 import { type Observed, readObserved } from "./observed.ts";
 import type { RecordKeeper } from "./record-keeper.ts";
 
@@ -22,7 +22,11 @@ export interface StatusSources {
 
 /** Writes the status of objects of every kind, for one term of leadership. */
 export class StatusWriter {
-  private readonly workers = new Workers((id) => this.reconcile(id));
+  private readonly workers = new Workers(
+    (id) => this.reconcile(id),
+    (id) => splitObjectId(id).namespace,
+  );
+  private readonly events: EventRecorder;
   private readonly failures = new Map<ObjectId, number>();
   /** Writes that an older CRD pruned. Repeating one would change nothing. */
   private readonly pruned = new WeakMap<Observed, Fields>();
@@ -32,6 +36,7 @@ export class StatusWriter {
     private readonly sources: StatusSources,
     private readonly keeper: RecordKeeper,
   ) {
+    this.events = new EventRecorder(context);
     // A series that starts at 1 shows no increase, so the first failure would go unnoticed.
     for (const kind of sources.builders.keys()) {
       for (const counter of Object.values(context.metrics.statusUpdates)) counter.inc({ kind }, 0);
@@ -61,6 +66,7 @@ export class StatusWriter {
 
   stop(): void {
     this.workers.stop();
+    this.events.stop();
   }
 
   private async reconcile(id: ObjectId): Promise<void> {
@@ -77,12 +83,15 @@ export class StatusWriter {
     await this.sources.settle();
     const { kind } = splitObjectId(id);
     const [builder, observed] = [this.sources.builders.get(kind), this.sources.observed.get(id)];
-    if (!observed) builder?.forget?.(id);
+    if (!observed) {
+      builder?.forget?.(id);
+      this.events.forget(id);
+    }
     const desired = observed && builder?.build(id, observed);
     if (desired?.until !== undefined) this.workers.enqueueAfter(id, desired.until - performance.now());
     if (!builder || !observed || !desired || desired.isTooEarly) return true;
 
-    await this.recordPendingEvents(desired);
+    this.recordPendingEvents(desired);
     // Whoever reads the status may make a bad edit next, so the record comes first.
     const recordFault = await this.keeper.follow(desired);
     const whole = desired.status(desired.record?.recording === "due" ? recordFault : undefined);
@@ -93,10 +102,10 @@ export class StatusWriter {
     return recordFault === undefined;
   }
 
-  private async recordPendingEvents({ object, events }: DesiredStatus): Promise<void> {
+  private recordPendingEvents({ object, events }: DesiredStatus): void {
     const type = typeOfKind(object.kind);
     if (type && events)
-      await recordEvents(this.context, type, object, events.problems.map(subCondition), events.occurrence);
+      this.events.record(type, object, events.problems.map(subCondition), events.occurrence);
   }
 
   /** Returns the number of earlier failures. */
@@ -128,13 +137,7 @@ export class StatusWriter {
     const current = this.sources.observed.get(id);
     if (current?.resourceVersion === written.resourceVersion && !this.shows(current, status, builder))
       this.pruned.set(current, status);
-    await recordEvents(
-      this.context,
-      type,
-      object,
-      newlyShown(problems, observed.status, status),
-      observed.resourceVersion,
-    );
+    this.events.record(type, object, newlyShown(problems, observed.status, status), observed.resourceVersion);
   }
 
   private async write(

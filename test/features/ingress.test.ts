@@ -181,6 +181,7 @@ test("annotations set timeouts, retries and websockets, and each that does nothi
       ).on("upgrade", ({ statusCode }, socket) => resolve(socket.destroy() && statusCode)),
     );
   expect([await upgrade("/ws"), await upgrade("/")]).toEqual([101, 403]);
+  await expect.poll(() => eventsOn(cluster, object)).toHaveLength(2);
   const events = await eventsOn(cluster, object);
   expect(events).toEqual([
     expect.stringContaining("nginx.ingress.kubernetes.io/mirror-target"),

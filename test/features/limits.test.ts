@@ -89,6 +89,7 @@ test("timeouts and retries are clamped alike in an HTTPProxy, an Ingress and an 
       .map((field) => `ValueClamped spec.routes[0].${field}`)
       .concat("ValueClamped spec.routes[1].timeoutPolicy.response"),
   );
+  await expect.poll(() => eventsOn(cluster, annotated)).not.toEqual([]);
   const words = [
     (await cluster.api.get(proxy)).status,
     await eventsOn(cluster, annotated),

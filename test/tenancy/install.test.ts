@@ -108,7 +108,7 @@ test("alone it serves them but leaves another's address, and an upgrade goes on 
   );
   await helm("upgrade", "--force-conflicts");
   expect([await runInstalled(), await addressOf(unclassed)]).toEqual([["unclassed", "proxy"], THEIRS]);
-  expect(await eventsOn(cluster, unclassed)).toEqual([expect.stringContaining("AddressTaken")]);
+  await expect.poll(() => eventsOn(cluster, unclassed)).toEqual([expect.stringContaining("AddressTaken")]);
   await uninstall();
 });
 
