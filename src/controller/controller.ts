@@ -94,7 +94,7 @@ class Controller {
       desiredConfigs,
       loaded,
     );
-    this.rebuilder = new Rebuilder(graph, () => this.delivery.publish(), metrics.rebuilds);
+    this.rebuilder = new Rebuilder(graph, (namespace) => this.delivery.publish(namespace), metrics.rebuilds);
     metrics.collectors.add(() => measureObjects(this.pipeline, metrics));
     this.membership =
       settings.leaderElection.enabled && !settings.isShadow ? this.createMembership() : undefined;

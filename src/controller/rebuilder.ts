@@ -11,7 +11,7 @@ export class Rebuilder {
 
   constructor(
     private readonly graph: Graph,
-    private readonly publish: () => void,
+    private readonly publish: (lane: string | undefined) => void,
     private readonly metrics: Metrics["rebuilds"],
   ) {
     this.scheduler = new Scheduler(graph, () => performance.now());
@@ -22,7 +22,7 @@ export class Rebuilder {
     this.isStarted = true;
     this.build(() => {
       this.graph.settle();
-      return true;
+      return [];
     });
   }
 
@@ -57,15 +57,16 @@ export class Rebuilder {
     this.build(() => this.scheduler.takeTurn());
   }
 
-  private build(commits: () => boolean): void {
+  /** `work` returns the lanes that it committed, if it did commit. */
+  private build(work: () => readonly string[] | undefined): void {
     const startedAt = performance.now();
-    const hasCommitted = commits();
+    const lanes = work();
     this.secondsBuilding += (performance.now() - startedAt) / 1000;
-    if (!hasCommitted) return;
+    if (!lanes) return;
     this.metrics.building.observe(this.secondsBuilding);
     this.secondsBuilding = 0;
     const published = this.metrics.publishing.startTimer();
-    this.publish();
+    this.publish(lanes.length === 1 ? lanes[0] : undefined);
     published();
     this.metrics.total.inc();
     this.metrics.last.setToCurrentTime();

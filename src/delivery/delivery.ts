@@ -77,8 +77,8 @@ export class Delivery implements StreamHandler, ReplicaStatus {
     for (const [object] of this.desiredConfigs.entries()) yield object;
   }
 
-  /** Call after each rebuild. */
-  publish(): void {
+  /** Call after each rebuild, with the namespace that caused it, if one did alone. */
+  publish(namespace?: string): void {
     const { snapshot, model } = this.context;
     const revision = ++snapshot.revision;
     const [changes, hosts, objects] = [
@@ -97,7 +97,7 @@ export class Delivery implements StreamHandler, ReplicaStatus {
         "publishing",
       );
     for (const group of this.groups.values()) {
-      if (model.fleets.get(group.fleet)) group.refresh(changes.get(group.fleet) ?? [], hosts);
+      if (model.fleets.get(group.fleet)) group.refresh(changes.get(group.fleet) ?? [], hosts, namespace);
       else this.disconnectGroup(group);
     }
     if (objects.size > 0) this.announce(objects);

@@ -42,7 +42,7 @@ export class VersionGroup implements BisectionContext {
   }
 
   /** Brings the view up to date, and sends the difference to every Envoy. */
-  refresh(changedKeys: Iterable<string>, changedHosts: Iterable<string>): void {
+  refresh(changedKeys: Iterable<string>, changedHosts: Iterable<string>, namespace?: string): void {
     this.quarantine.review(changedHosts);
     const changes = this.quarantine.takeChanges();
     if (changes.isEmpty) this.overlay.follow(changedKeys);
@@ -50,7 +50,7 @@ export class VersionGroup implements BisectionContext {
     const names = keys.map((key) => this.view.follow(splitResourceKey(key)));
     for (const stream of this.streams) {
       for (const name of changes.released) stream.retry(name);
-      for (const name of names) stream.invalidate(name);
+      for (const name of names) stream.invalidate(name, namespace);
       stream.flush();
     }
     if (changes.hosts.size > 0) this.observer.holdsChanged(changes.hosts);

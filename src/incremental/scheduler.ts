@@ -83,12 +83,12 @@ export class Scheduler {
     await Promise.all(awaited.map(({ onCommit }) => new Promise<void>((resolve) => onCommit.push(resolve))));
   }
 
-  /** Gives one turn to the newest changes, or else to the batch that has waited longest. Returns true if it was committed. */
-  takeTurn(): boolean {
+  /** Gives one turn to the newest changes, or else to the batch that has waited longest. Returns its lanes if it was committed. */
+  takeTurn(): string[] | undefined {
     let time = this.now();
     const endsAt = time + TURN;
     const batch = this.beginNext() ?? this.running.shift();
-    if (!batch) return false;
+    if (!batch) return undefined;
     const wasShort = batch.spent < SPLIT_AFTER;
     const isDone = batch.transaction.run((wasRepeated) => {
       const took = this.now() - time;
@@ -99,11 +99,11 @@ export class Scheduler {
     });
     if (isDone && !this.mustWait(batch)) {
       this.commit(batch);
-      return true;
+      return batch.changes.map(({ lane }) => lane);
     }
     if (wasShort && batch.spent >= SPLIT_AFTER && this.maySplit(batch)) this.split(batch);
     else this.pause(batch);
-    return false;
+    return undefined;
   }
 
   private nextChanges(): LaneChanges[] {

@@ -19,10 +19,14 @@ const MAX_UNANSWERED = 256;
 /** Far more, because while one cluster warms Envoy answers for none, and all else must go on. */
 const MAX_UNANSWERED_CLUSTERS = 10_000;
 
+/** Envoy loads route tables in order, so the next team's waits for this many bytes, and one table more. */
+const MAX_UNANSWERED_ROUTE_BYTES = 128 * 1024;
+
 /** The responses that one Envoy has not answered yet, oldest first. */
 export class Outbox {
   private readonly unanswered = new Map<string, Response>();
   private readonly counts = new Map<ResourceType, number>();
+  private routeBytes = 0;
   private lastNonce = 0;
 
   constructor(private readonly wire: Wire) {}
@@ -34,6 +38,10 @@ export class Outbox {
     return this.wire.isWritable && isWithinLimits;
   }
 
+  get hasRoomForRoutes(): boolean {
+    return this.routeBytes < MAX_UNANSWERED_ROUTE_BYTES;
+  }
+
   count(type: ResourceType): number {
     return this.counts.get(type) ?? 0;
   }
@@ -43,6 +51,7 @@ export class Outbox {
     const nonce = String(++this.lastNonce);
     this.unanswered.set(nonce, { ...response, sentAt: performance.now() });
     this.counts.set(response.type, this.count(response.type) + 1);
+    this.routeBytes += routeBytesOf(response);
     this.wire.write(response.type, nonce, written);
   }
 
@@ -51,6 +60,7 @@ export class Outbox {
     if (!response) return undefined;
     this.unanswered.delete(nonce);
     this.counts.set(response.type, this.count(response.type) - 1);
+    this.routeBytes -= routeBytesOf(response);
     return response;
   }
 
@@ -74,4 +84,8 @@ export class Outbox {
       if (isUnsolicited && performance.now() - sentAt > age) this.take(nonce);
     }
   }
+}
+
+function routeBytesOf({ type, items }: Pick<Response, "type" | "items">): number {
+  return type === "routes" ? items.reduce((sum, { resource }) => sum + (resource?.body.length ?? 0), 0) : 0;
 }

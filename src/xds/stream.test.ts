@@ -71,3 +71,64 @@ test("however long a cluster waits for DNS, no cluster is removed on suspicion",
   };
   expect([removalsBeside(lookup), removalsBeside(undefined)]).toEqual([0, 1]);
 });
+
+/** An Envoy that has these resources, and then answers only when told to. Each body ends in its revision. */
+function slowEnvoy(type, names: string[], bytes = 0) {
+  const revisions = new Map<string, number>();
+  const view = {
+    revision: 0,
+    get: ({ name }) => createResource(type, name, Buffer.from(`${revisions.get(name) ?? 0}`.padStart(bytes))),
+    names: () => [],
+    placeholder: () => undefined,
+  };
+  const [unanswered, loaded] = [[], []];
+  const wire = { isWritable: true, write: (_type, nonce, items) => unanswered.push({ nonce, items }) };
+  const stream = new EnvoyStream({ id: "slow", version: "1" }, wire, view, { answered() {} }, 5000);
+  const request = (fields) => {
+    stream.receive({ type, subscribe: [], unsubscribe: [], initialVersions: {}, ...fields });
+    stream.flush();
+  };
+  const answerOne = () => {
+    const { nonce, items } = unanswered.shift();
+    loaded.push(...items.map(({ name, resource }) => `${name}@${String(resource.body).trim()}`));
+    request({ nonce });
+  };
+  const answerAll = () => {
+    while (unanswered.length > 0) answerOne();
+    return loaded.splice(0);
+  };
+  const change = (namespace: string, changed: string[]) => {
+    view.revision++;
+    for (const name of changed) {
+      revisions.set(name, view.revision);
+      stream.invalidate({ type, name }, namespace);
+    }
+    stream.flush();
+  };
+  request({ subscribe: names });
+  answerAll();
+  return { stream, change, answerOne, answerAll };
+}
+
+test.for(["endpoints", "routes"])(
+  "an Envoy that is still loading some %s gets only their newest version next",
+  (type) => {
+    const { stream, change, answerOne, answerAll } = slowEnvoy(type, ["busy", "other"]);
+    for (let n = 0; n < 50; n++) change("a", ["busy"]);
+    change("b", ["other"]);
+    answerOne();
+    expect(stream.hasAcked({ type, name: "busy" }, 50)).toBe(false);
+    expect(answerAll()).toEqual(["busy@1", "other@51", "busy@50"]);
+    expect(stream.hasAcked({ type, name: "busy" }, 50)).toBe(true);
+  },
+);
+
+test("a route table goes ahead of most of the 1,000 that another namespace changed before", () => {
+  const many = Array.from({ length: 1000 }, (_, n) => `a-${n}`);
+  const { change, answerAll } = slowEnvoy("routes", [...many, "b"], 20_000);
+  change("a", many);
+  change("b", ["b"]);
+  const loaded = answerAll();
+  expect(loaded).toHaveLength(1001);
+  expect(loaded.indexOf("b@2")).toBeLessThan(10);
+});

@@ -114,8 +114,9 @@ export class EnvoyStream {
     }
   }
 
-  invalidate({ type, name }: ResourceName): void {
-    this.subscriptions[type].invalidate(name);
+  /** The namespaces that cause changes take turns. */
+  invalidate({ type, name }: ResourceName, namespace?: string): void {
+    this.subscriptions[type].invalidate(name, namespace);
   }
 
   /** Sends a rejected resource again. */
@@ -228,6 +229,7 @@ export class EnvoyStream {
   }
 
   private maySend(type: ResourceType): boolean {
+    if (type === "routes") return this.outbox.hasRoomForRoutes;
     if (type === "listener" && this.slowClusters.delaysStart) return false;
     // A listener that is replaced while it warms never serves, so each gets to finish first.
     if (type !== "listener" || this.subscriptions.listener.owesFirstResponse) return true;
@@ -300,7 +302,7 @@ export class EnvoyStream {
     const fault = nack ?? (this.warming.hasGivenUp(response) ? stuckMessage : undefined);
     const isCertain = response.items.length === 1 && (nack !== undefined || this.warming.isCulprit(response));
     for (const item of response.items) {
-      if (!response.isUnsolicited) item.state.inFlight--;
+      if (!response.isUnsolicited) subscription.noteAnswer(item);
       if (subscription.states.get(item.name) !== item.state) continue;
       if (fault === undefined) subscription.accept(item, response.revision);
       else if (!isCertain) subscription.retryAlone(item);

@@ -1,4 +1,5 @@
 import type { Resource, ResourceType } from "../proto/resource.ts";
+import { DueNames } from "./due-names.ts";
 import { waitsForOtherListeners } from "./listener-order.ts";
 import type { Nack, ResourceView } from "./view.ts";
 
@@ -16,6 +17,8 @@ export class ResourceState {
   inFlight = 0;
   /** It was in a rejected batch, so it is sent alone until it is accepted. */
   sendAlone = false;
+  /** Set while a newer version waits for those answers: the namespace that changed it. */
+  changedBy: string | undefined;
 }
 
 export const REMOVED = "";
@@ -41,11 +44,17 @@ const wildcardTypes: ReadonlySet<ResourceType> = new Set(["cluster", "listener",
  */
 const batchedTypes: ReadonlySet<ResourceType> = new Set(["endpoints", "scope"]);
 
+/**
+ * Envoy loads every version that it is sent, and these can be large and change often. So the next version waits for the answer to
+ * the last. Clusters and secrets cannot wait, because what is sent after them relies on them.
+ */
+const oneVersionAtATime: ReadonlySet<ResourceType> = new Set(["endpoints", "routes"]);
+
 /** One type of resource on one stream: what Envoy wants, what it has, and what is still to be sent. */
 export class Subscription {
   readonly states = new Map<string, ResourceState>();
   /** Names that may differ from what was sent. */
-  readonly due = new Set<string>();
+  readonly due = new DueNames();
   /** Names that Envoy asked for and has not had yet. Whatever needs them is still warming. */
   readonly awaited = new Set<string>();
   isStarted = false;
@@ -83,8 +92,17 @@ export class Subscription {
   }
 
   /** The view has changed under this name. */
-  invalidate(name: string): void {
-    if (this.isWildcard || this.states.has(name)) this.due.add(name);
+  invalidate(name: string, namespace = ""): void {
+    const state = this.states.get(name);
+    if (state?.inFlight && oneVersionAtATime.has(this.type)) state.changedBy = namespace;
+    else if (this.isWildcard || state) this.due.add(name, namespace);
+  }
+
+  /** Envoy has ACKed or NACKed a response with this item. */
+  noteAnswer({ name, state }: Item): void {
+    if (--state.inFlight > 0 || state.changedBy === undefined) return;
+    this.due.add(name, state.changedBy);
+    state.changedBy = undefined;
   }
 
   stateOf(name: string): ResourceState {
