@@ -1,10 +1,10 @@
 import type { Cell } from "./cell.ts";
-import { type GraphState, type Reader, Source } from "./source.ts";
+import { type GraphState, type Outcome, type Reader, Source } from "./source.ts";
 import { Table } from "./table.ts";
 import type { Transaction } from "./transaction.ts";
 
-export type Derivation<V> = (read: Reader, key: string) => V | undefined;
-export type Mapping<S, V> = (read: Reader, value: S, key: string) => V | undefined;
+export type Derivation<V> = (read: Reader, key: string) => Outcome<V>;
+export type Mapping<S, V> = (read: Reader, value: S, key: string) => Outcome<V>;
 
 /** Computed for a key when first read, kept fresh while read, and forgotten afterwards. */
 export class Derived<V> extends Source<V> {
@@ -23,7 +23,7 @@ export class Derived<V> extends Source<V> {
   }
 
   refresh(transaction: Transaction, cell: Cell<V>): void {
-    if (isComputed(transaction, cell)) transaction.store(cell, this.compute(transaction, cell));
+    if (isComputed(transaction, cell)) this.compute(transaction, cell);
   }
 
   isDisposable(): boolean {
@@ -33,9 +33,9 @@ export class Derived<V> extends Source<V> {
   protected override valueIn(transaction: Transaction, cell: Cell<V>): V | undefined {
     if (isComputed(transaction, cell)) return transaction.valueOf(cell);
     try {
-      const value = this.compute(transaction, cell);
-      transaction.store(cell, value);
-      return value;
+      // If that pauses, the reader gets no value for now, and runs again once there is one.
+      this.compute(transaction, cell);
+      return transaction.valueOf(cell);
     } catch (error) {
       // The reader may catch this. A write left behind would pass for a computed "no value".
       transaction.erase(cell);
@@ -43,8 +43,8 @@ export class Derived<V> extends Source<V> {
     }
   }
 
-  private compute(transaction: Transaction, cell: Cell<V>): V | undefined {
-    return this.run(transaction, cell, (read) => this.derivation(read, cell.key));
+  private compute(transaction: Transaction, cell: Cell<V>): void {
+    this.run(transaction, cell, (read) => this.derivation(read, cell.key));
   }
 }
 
@@ -66,12 +66,12 @@ export class Mapped<S, V> extends Table<V> {
 
   refresh(transaction: Transaction, cell: Cell<V>): void {
     const value = this.origin.getIn(transaction, cell.key);
-    if (value === undefined) transaction.depend(cell, undefined);
-    const mapped =
-      value === undefined
-        ? undefined
-        : this.run(transaction, cell, (read) => this.mapping(read, value, cell.key));
-    transaction.store(cell, mapped);
+    if (value !== undefined) {
+      this.run(transaction, cell, (read) => this.mapping(read, value, cell.key));
+      return;
+    }
+    transaction.depend(cell, undefined);
+    transaction.store(cell, undefined);
   }
 }
 

@@ -1,8 +1,9 @@
 import type { Cell } from "./cell.ts";
-import { type Derivation, Derived, Mapped, type Mapping, Merged } from "./derived.ts";
+import { Derived, Mapped, Merged } from "./derived.ts";
 import { First } from "./first.ts";
 import { Counted, Distinct, Grouped, type Indexer } from "./indexes.ts";
-import type { GraphState, Source } from "./source.ts";
+import { type GraphState, InSteps, type Reader, type Source } from "./source.ts";
+import type { Steps } from "./steps.ts";
 import { Input, type Table } from "./table.ts";
 import { Transaction } from "./transaction.ts";
 
@@ -40,12 +41,33 @@ export class Graph {
     return this.add(new Input<V>(this.state, this.sources.length));
   }
 
-  derive<V>(derivation: Derivation<V>): Source<V> {
-    return this.add(new Derived(this.state, this.sources.length, derivation));
+  derive<V>(derivation: (read: Reader, key: string) => V | undefined): Source<V> {
+    return this.add(new Derived<V>(this.state, this.sources.length, derivation));
   }
 
-  map<S, V>(origin: Table<S>, mapping: Mapping<S, V>): Table<V> {
-    return this.add(new Mapped(this.state, this.sources.length, origin, mapping));
+  map<S, V>(origin: Table<S>, mapping: (read: Reader, value: S, key: string) => V | undefined): Table<V> {
+    return this.add(new Mapped<S, V>(this.state, this.sources.length, origin, mapping));
+  }
+
+  /** Its readers must accept `undefined` for any key: they get that, and run again, when the first computation pauses. */
+  deriveInSteps<V>(derivation: (read: Reader, key: string) => Steps<V | undefined>): Source<V> {
+    return this.add(
+      new Derived<V>(this.state, this.sources.length, (read, key) => new InSteps(derivation(read, key))),
+    );
+  }
+
+  mapInSteps<S, V>(
+    origin: Table<S>,
+    mapping: (read: Reader, value: S, key: string) => Steps<V | undefined>,
+  ): Table<V> {
+    return this.add(
+      new Mapped<S, V>(
+        this.state,
+        this.sources.length,
+        origin,
+        (read, value, key) => new InSteps(mapping(read, value, key)),
+      ),
+    );
   }
 
   group<S, Item>(origin: Table<S>, indexer: Indexer<S, Item>): Table<readonly Item[]> {
@@ -72,10 +94,7 @@ export class Graph {
   settle(): void {
     const { direct } = this.state;
     // Nobody looks meanwhile, so the values need not be kept twice.
-    direct.run(() => {
-      direct.commit();
-      return true;
-    });
+    direct.run({ mayGoOn: () => true, refreshed: () => direct.commit() });
     this.forgetUnread();
   }
 

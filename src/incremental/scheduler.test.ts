@@ -1,15 +1,24 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { EVERY_LANE, Graph, Scheduler } from "./index.ts";
+import { EVERY_LANE, Graph, mapInSteps, Scheduler } from "./index.ts";
 
 /** Every kind of source. The clock moves only while a derivation runs. */
 function shop(millisecondsPerRun = 8) {
   const graph = new Graph();
   const prices = graph.input<number>();
   const orders = graph.input<{ customer: string; item: string }>();
-  const isDear = graph.derive((read, item) => (read(prices, item) ?? 0) > 5);
+  const isDear = graph.deriveInSteps(function* (read, item) {
+    const price = read(prices, item) ?? 0;
+    yield;
+    return price > 5;
+  });
   const label = graph.derive((read, item) => (read(isDear, item) ? `${item}!` : undefined));
-  const lines = graph.map(orders, (read, order) => ({ ...order, label: read(label, order.item) }));
+  const lines = graph.mapInSteps(orders, function* (read, order) {
+    if (order.item === "a") yield;
+    const line = { ...order, label: read(label, order.item) };
+    if (order.customer === "a") yield;
+    return line;
+  });
   const byCustomer = graph.group(lines, (line, id) => [[line.customer, `${id}:${line.label}`]]);
   const firsts = graph.first(lines, (line, id) => [[line.item, `${id}:${line.label}`]], 2);
   const items = graph.distinct(lines, (line) => [[line.item, `${line.label}`]]);
@@ -130,4 +139,19 @@ test("a key that nothing reads is set at once, even behind a slow change of its 
   scheduler.takeTurn();
   scheduler.set("slow", prices, "jam", 9);
   expect([prices.get("jam"), prices.get("tea")]).toEqual([9, undefined]);
+});
+
+test("one long derivation pauses, lets another lane commit, and goes on where it was", () => {
+  const graph = new Graph();
+  const lists = graph.input<number[]>();
+  let items = 0;
+  const copies = graph.mapInSteps(lists, (_read, list) => mapInSteps(list, () => ++items));
+  const scheduler = new Scheduler(graph, () => items);
+  scheduler.set("slow", lists, "long", new Array(10_000).fill(0));
+  scheduler.takeTurn();
+  scheduler.set("other", lists, "short", [0]);
+  while (!copies.get("short")) scheduler.takeTurn();
+  expect(items).toBeLessThan(100);
+  while (!scheduler.isIdle) scheduler.takeTurn();
+  expect([items, copies.get("long").length]).toEqual([10_001, 10_000]);
 });

@@ -90,12 +90,14 @@ export class Scheduler {
     const batch = this.beginNext() ?? this.running.shift();
     if (!batch) return undefined;
     const wasShort = batch.spent < SPLIT_AFTER;
-    const isDone = batch.transaction.run((wasRepeated) => {
-      const took = this.now() - time;
-      time += took;
-      batch.spent += took;
-      if (wasRepeated) batch.repeated += took;
-      return time < endsAt;
+    const isDone = batch.transaction.run({
+      mayGoOn: (wasRepeated) => {
+        const took = this.now() - time;
+        time += took;
+        batch.spent += took;
+        if (wasRepeated) batch.repeated += took;
+        return time < endsAt;
+      },
     });
     if (isDone && !this.mustWait(batch)) {
       this.commit(batch);

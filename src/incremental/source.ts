@@ -1,4 +1,5 @@
 import { Cell } from "./cell.ts";
+import type { Steps } from "./steps.ts";
 import type { Transaction } from "./transaction.ts";
 
 /** Reads one key of a source, and makes the running derivation depend on it. A miss is a dependency too. */
@@ -18,6 +19,13 @@ export interface GraphState {
   /** Takes what is set outside any other transaction, and commits it cell by cell. */
   readonly direct: Transaction;
 }
+
+/** A value that is still to be computed. */
+export class InSteps<V> {
+  constructor(readonly steps: Steps<V | undefined>) {}
+}
+
+export type Outcome<V> = V | undefined | InSteps<V>;
 
 const NO_DEPENDENCIES: readonly Cell<unknown>[] = [];
 
@@ -88,20 +96,27 @@ export abstract class Source<V> {
     return transaction.valueOf(cell);
   }
 
-  /** Runs a derivation for a cell, and makes what it read the cell's dependencies. */
-  protected run<R>(transaction: Transaction, cell: Cell<V>, derivation: (read: Reader) => R): R {
-    const dependencies = new Set<Cell<unknown>>();
-    const read: Reader = (source, key) => {
+  /** Starts a derivation: returns its reader, which adds to `dependencies` each cell that it reads. */
+  private readerIn(transaction: Transaction, dependencies: Set<Cell<unknown>>): Reader {
+    this.state.runs++;
+    return (source, key) => {
       if (source.rank >= this.rank) throw new Error("A derivation read a source defined after it");
       const dependency = source.cellAt(key);
       dependencies.add(dependency);
       return source.valueIn(transaction, dependency);
     };
-    this.state.runs++;
+  }
+
+  /** Runs a derivation for a cell and stores the result, now or over several turns. What it read becomes the cell's dependencies. */
+  protected run(transaction: Transaction, cell: Cell<V>, derivation: (read: Reader) => Outcome<V>): void {
+    const dependencies = new Set<Cell<unknown>>();
+    let outcome: Outcome<V>;
     try {
-      return derivation(read);
+      outcome = derivation(this.readerIn(transaction, dependencies));
     } finally {
       transaction.depend(cell, dependencies);
     }
+    if (outcome instanceof InSteps) transaction.advance(cell, { steps: outcome.steps, dependencies });
+    else transaction.store(cell, outcome);
   }
 }

@@ -1,6 +1,7 @@
 import { dequal } from "dequal";
 import type { Cell } from "./cell.ts";
 import type { GraphState, Source } from "./source.ts";
+import type { Steps } from "./steps.ts";
 
 /** What a transaction has computed for one cell. */
 interface Write {
@@ -8,6 +9,18 @@ interface Write {
   dependencies: ReadonlySet<Cell<unknown>> | undefined;
   /** Updates what the cell's source keeps beside the value. */
   onCommit: (() => void) | undefined;
+}
+
+/** One that is written in steps, with what it has read so far. */
+interface Derivation<V> {
+  readonly steps: Steps<V | undefined>;
+  readonly dependencies: ReadonlySet<Cell<unknown>>;
+}
+
+export interface Turn {
+  /** Called after each cell or step, with whether the transaction had worked on that cell before. */
+  mayGoOn(wasRepeated: boolean): boolean;
+  refreshed?(): void;
 }
 
 /** A committed cell, with the value that it had before. */
@@ -24,6 +37,13 @@ export class Transaction {
   private firstStaleRank = Infinity;
   /** The reverse of the writes' dependencies. Only a transaction that has paused needs them. */
   private readers: Map<Cell<unknown>, Set<Cell<unknown>>> | undefined;
+  /** The stale cells whose derivations have paused, and can go on. */
+  private readonly unfinished = new Map<
+    Cell<unknown>,
+    Derivation<unknown> & { readonly isRepeat: boolean }
+  >();
+  private turn: Turn | undefined;
+  private isRepeating = false;
   /** Cells that only this transaction keeps from being forgotten. */
   private readonly kept: Cell<unknown>[] = [];
 
@@ -41,7 +61,10 @@ export class Transaction {
     return (this.writes.get(cell) ?? cell).value as V | undefined;
   }
 
-  markStale({ rank }: Source<unknown>, key: string): void {
+  markStale(source: Source<unknown>, key: string): void {
+    const { rank } = source;
+    for (const cell of this.unfinished.keys())
+      if (cell.source === source && cell.key === key) this.unfinished.delete(cell);
     this.stale[rank] ??= new Set();
     this.stale[rank].add(key);
     if (rank < this.firstStaleRank) this.firstStaleRank = rank;
@@ -72,24 +95,34 @@ export class Transaction {
     this.writes.delete(cell);
   }
 
-  /**
-   * Refreshes stale cells until none is left, and then returns true. After each it calls `mayGoOn`, with whether it had refreshed
-   * that cell before.
-   */
-  run(mayGoOn: (wasRepeated: boolean) => boolean): boolean {
-    for (const { sources } = this.state; this.firstStaleRank < sources.length; this.firstStaleRank++) {
-      const [source, keys] = [sources[this.firstStaleRank], this.stale[this.firstStaleRank]];
-      if (!source || !keys) continue;
-      for (const key of keys) {
-        const cell = source.cellAt(key);
-        const wasRepeated = this.writes.has(cell);
-        this.refresh(cell);
-        keys.delete(key);
-        if (!mayGoOn(wasRepeated)) return false;
-      }
+  /** Refreshes stale cells for one turn. Returns true if none is left. */
+  run(turn: Turn): boolean {
+    this.turn = turn;
+    try {
+      while (this.firstStaleRank < this.state.sources.length) if (!this.runFirstRank(turn)) return false;
+    } finally {
+      this.turn = undefined;
     }
     this.firstStaleRank = Infinity;
     return true;
+  }
+
+  /** Takes a derivation's steps until it ends, and stores its value, or until the turn does. */
+  advance<V>(cell: Cell<V>, derivation: Derivation<V>): void {
+    let step: IteratorResult<void, V | undefined>;
+    try {
+      do step = derivation.steps.next();
+      while (!step.done && (this.turn?.mayGoOn(this.isRepeating) ?? true));
+    } finally {
+      this.depend(cell, derivation.dependencies);
+    }
+    if (step.done) {
+      this.store(cell, step.value);
+      return;
+    }
+    this.pause();
+    this.markStale(cell.source, cell.key);
+    this.unfinished.set(cell, { ...derivation, isRepeat: this.isRepeating });
   }
 
   /** Call before anything else touches the graph, unless the transaction is committed or abandoned first. */
@@ -136,9 +169,29 @@ export class Transaction {
     this.kept.push(cell);
   }
 
+  /** Returns false once the turn is over. */
+  private runFirstRank(turn: Turn): boolean {
+    const rank = this.firstStaleRank;
+    const [source, keys] = [this.state.sources[rank], this.stale[rank]];
+    if (source && keys) {
+      for (const key of keys) {
+        keys.delete(key);
+        this.refresh(source.cellAt(key));
+        turn.refreshed?.();
+        if (!turn.mayGoOn(this.isRepeating) || this.firstStaleRank < rank) return false;
+      }
+    }
+    this.firstStaleRank++;
+    return true;
+  }
+
   private refresh(cell: Cell<unknown>): void {
+    const unfinished = this.unfinished.get(cell);
+    this.unfinished.delete(cell);
+    this.isRepeating = unfinished?.isRepeat ?? this.writes.has(cell);
     try {
-      cell.source.refresh(this, cell);
+      if (unfinished) this.advance(cell, unfinished);
+      else cell.source.refresh(this, cell);
     } catch (cause) {
       this.state.onCrash(cell.key, cause);
     }
