@@ -183,6 +183,15 @@ describe("tls", () => {
   });
 });
 
+test("a path matches as a client encodes it, and a wildcard matches any one label", () => {
+  const paths = [ingressPath("/café", "app"), ingressPath("/my page", "rest", "Exact")];
+  expectAnswers([ingress("web/app", "*.b.test", paths)], {
+    "http://x.b.test/caf%C3%A9/menu": "web/app",
+    "http://my_app.b.test/my%20page": "web/rest",
+    "http://x.y.b.test/my%20page": 404,
+  });
+});
+
 test("the longer of two equal prefixes wins, and a trailing /* is a prefix", () => {
   const paths = [
     ingressPath("/foo/", "app"),

@@ -35,17 +35,22 @@ export function isRegex({ path, pathType }: Omit<IngressPath, "backend">): boole
   return pathType !== "Exact" && pathType !== "Prefix" && /[\^+*[\]%]/.test(path) && !isGlob(path);
 }
 
+/** The API allows spaces and any letter in a path, and a request carries them percent-encoded. */
+function asSent(path: string): string {
+  return path.replace(/[ \u0080-\ud7ff\ue000-\u{10ffff}]/gu, encodeURIComponent);
+}
+
 export function readMatch({ path, pathType }: IngressPath, findings: Findings): PathMatch | undefined {
   const refuse = (fault: string): undefined =>
     findings.error("RouteError/PathMatchConditionsNotValid", fault);
   if (hasControlCharacter(path)) return refuse("contains a control character");
-  if (pathType === "Exact") return { kind: "exact", value: path };
+  if (pathType === "Exact") return { kind: "exact", value: asSent(path) };
   if (pathType === "Prefix" || isGlob(path)) {
     const value = (pathType === "Prefix" ? path : path.slice(0, -1)).replace(/(?<!\/)\/+$/, "");
     if (/[?#]/.test(value)) return refuse(`${quote(path)} contains ? or #, which no path does`);
-    return value === "" ? everyRequest.path : { kind: "segments", value };
+    return value === "" ? everyRequest.path : { kind: "segments", value: asSent(value) };
   }
-  if (!isRegex({ path, pathType })) return { kind: "prefix", value: path };
+  if (!isRegex({ path, pathType })) return { kind: "prefix", value: asSent(path) };
   const fault = regexFault(path);
   return fault ? refuse(fault) : { kind: "regex", value: path };
 }

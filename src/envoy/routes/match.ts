@@ -66,6 +66,6 @@ function prefixLimits({ path, requiredPrefix: prefix, excludedPrefixes = [] }: M
 function oneLabelOnly({ name, spansLabels }: Pick<Host, "name" | "spansLabels">): HeaderMatcher[] {
   if (spansLabels || !isWildcard(name)) return [];
   const suffix = name.slice(1).replaceAll(".", "\\.");
-  const regex = `(?i)[a-z0-9](?:[-a-z0-9]*[a-z0-9])?${suffix}(?::[0-9]+)?`;
+  const regex = `(?i)[-a-z0-9_]+${suffix}(?::[0-9]+)?`;
   return [{ name: ":authority", string_match: { safe_regex: { regex } } }];
 }
