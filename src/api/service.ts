@@ -17,6 +17,10 @@ export interface Service {
   readonly name: string;
   readonly type: string;
   readonly externalName?: string;
+  /** Set if IPv6 is the first of its `ipFamilies`. */
+  readonly prefersIPv6?: true;
+  /** Set if its `sessionAffinity` is ClientIP. */
+  readonly hasAffinity?: true;
   readonly annotations: Annotations;
   readonly ports: readonly ServicePort[];
 }
@@ -30,6 +34,8 @@ export function readService(raw: unknown): Service {
     name,
     type: textOf(spec.type) ?? "ClusterIP",
     ...(externalName && { externalName }),
+    ...(itemsOf(spec.ipFamilies)[0] === "IPv6" && { prefersIPv6: true }),
+    ...(spec.sessionAffinity === "ClientIP" && { hasAffinity: true }),
     annotations,
     ports: itemsOf(spec.ports).flatMap((port) => readServicePort(port) ?? []),
   };

@@ -34,7 +34,7 @@ import { defineInputs, type Inputs } from "./inputs/index.ts";
 import { ROWS, type RowWithStatus } from "./inputs/kinds.ts";
 import { administratorsPolicy } from "./policy/administrator.ts";
 import type { HostPolicy } from "./policy/merge.ts";
-import { defineEndpoints } from "./refs/endpoints.ts";
+import { defineEndpoints, isReady } from "./refs/endpoints.ts";
 import type { ExtensionStages } from "./refs/extension-services.ts";
 import { defineExtensions } from "./refs/extension-services.ts";
 import { defineSecrets } from "./refs/secrets.ts";
@@ -81,12 +81,15 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
   const hasEndpoints = graph.derive(
     (read, key) => key === FOUND_BY_DNS || Boolean(read(endpoints, key)?.length),
   );
+  const hasReadyEndpoints = graph.derive(
+    (read, key) => key === FOUND_BY_DNS || Boolean(read(endpoints, key)?.some(isReady)),
+  );
   const { dependencies, grants, extensionServices } = defineDependencies(graph, inputs, settings);
   const policyOf = (read: Reader): HostPolicy => administratorsPolicy({ ...dependencies, read });
   const { ingresses, httpProxies, gateways, bound, owners } = defineApis(
     graph,
     dependencies,
-    hasEndpoints,
+    hasReadyEndpoints,
     onCrash,
   );
   const written = graph.merge(
@@ -173,13 +176,14 @@ interface ApiStages {
 function defineApis(
   graph: Graph,
   dependencies: Dependencies,
-  hasEndpoints: Source<boolean>,
+  hasReadyEndpoints: Source<boolean>,
   onCrash: CrashListener,
 ): ApiStages {
   const ingresses = defineIngresses(graph, dependencies, onCrash);
   const httpProxies = defineHTTPProxies(graph, {
     ...dependencies,
-    hasEndpoints,
+    // A canary that is being deleted must give up its share while its Pods still serve.
+    hasEndpoints: hasReadyEndpoints,
     ingresses: ingresses.byHost,
     onCrash,
   });

@@ -203,6 +203,8 @@ export interface Endpoint {
   readonly address: string;
   readonly port: number;
   readonly healthPort?: number | undefined;
+  /** It still serves, and is used because its Service has no ready endpoint. */
+  readonly isTerminating?: true;
   /** Its share of the traffic, from 0 to 1. Absent if all endpoints share equally. */
   readonly share?: number | undefined;
 }

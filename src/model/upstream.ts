@@ -62,6 +62,8 @@ export function probeTimeout({ timeout }: Pick<HealthCheck, "timeout">): number 
 /** With nothing set, round robin. */
 export interface LoadBalancing {
   readonly strategy?: "least-request" | "random" | "hash" | undefined;
+  /** The Service asks for this hash, so no route has to. */
+  readonly hashesClientIp?: true;
   readonly slowStart?: SlowStart | undefined;
   readonly healthCheck?: HealthCheck | undefined;
 }

@@ -119,6 +119,7 @@ function readForward(
   const cookieRewrites = readCookieEdits(spec.cookieRewritePolicies, findings);
   const shared = {
     balancing: { strategy, healthCheck: readHealthCheck(spec.healthCheckPolicy, context, findings) },
+    namesStrategy: Boolean(spec.loadBalancerPolicy?.strategy),
     host: headers?.host,
     idleConnectionTimeout: timeoutOf("idleConnection"),
     cookieRewrites,

@@ -80,7 +80,12 @@ export function compileTcpProxy(spec: TCPProxySpec, host: PolicySpec, context: C
   };
   const { backends } = readBackends(
     services,
-    { balancing, usesDefaultHeaders: false, unresolved: UNRESOLVED },
+    {
+      balancing,
+      namesStrategy: Boolean(spec.loadBalancerPolicy?.strategy),
+      usesDefaultHeaders: false,
+      unresolved: UNRESOLVED,
+    },
     context,
     findings,
   );

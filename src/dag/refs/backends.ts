@@ -23,6 +23,8 @@ import { readUpstreamTls } from "./upstream-tls.ts";
 /** What a route or a TCP proxy decides for all of its backends. */
 export interface BackendOptions {
   readonly balancing?: LoadBalancing;
+  /** The author wrote a strategy, be it round robin. */
+  readonly namesStrategy?: boolean;
   readonly host?: string | undefined;
   readonly idleConnectionTimeout?: Timeout;
   readonly cookieRewrites?: readonly CookieRewrite[] | undefined;
@@ -97,6 +99,8 @@ export function readBackend(
     protocol === "tls" || protocol === "h2" ? readUpstreamTls(validation, sni, context, findings) : undefined;
   const balancing = {
     ...shared.balancing,
+    // The Service's session affinity applies unless the author chose how to balance.
+    ...(!shared.namesStrategy && !spec.slowStartPolicy && target?.upstream.balancing),
     slowStart: readSlowStart(spec.slowStartPolicy, shared.balancing?.strategy, findings),
   };
   const checked = target && withHealthCheckPort(target.upstream, spec, shared, context, findings);
@@ -106,7 +110,7 @@ export function readBackend(
     http2: protocol === "h2" || protocol === "h2c",
     tls,
     idleTimeout: shared.idleConnectionTimeout,
-    ...(Object.values(balancing).some(Boolean) && { balancing }),
+    balancing: Object.values(balancing).some(Boolean) ? balancing : undefined,
   };
   return { upstream, headers, ...(cookieRewrites && { cookieRewrites }) };
 }

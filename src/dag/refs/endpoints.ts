@@ -22,7 +22,7 @@ export function weightedKey(parts: readonly { readonly key: string; readonly wei
     .join("+");
 }
 
-/** The ready endpoints, by any of those keys. */
+/** The endpoints that kube-proxy would use, by any of those keys. */
 export function defineEndpoints(graph: Graph, inputs: Inputs): Source<readonly Endpoint[]> {
   const slicesByService = graph.group(inputs.endpointSlices, (slice) =>
     slice.service ? [[objectKey(slice.namespace, slice.service), slice]] : [],
@@ -30,22 +30,24 @@ export function defineEndpoints(graph: Graph, inputs: Inputs): Source<readonly E
   const ofPort = (read: Reader, key: string): Endpoint[] => {
     const [main = "", healthPortName] = key.split("@");
     const [namespace = "", service = "", portName = "", protocol = "TCP"] = main.split("/");
-    const slices = read(slicesByService, objectKey(namespace, service)) ?? [];
-    return uniqueSorted(
-      slices.flatMap((slice) => {
-        const healthPort = slice.ports.find(
-          ({ name, port }) => name === healthPortName && isPort(port),
-        )?.port;
-        const endpoints = endpointsOf(slice, portName, protocol);
-        return healthPort ? endpoints.map((endpoint) => ({ ...endpoint, healthPort })) : endpoints;
-      }),
-    );
+    const serviceKey = objectKey(namespace, service);
+    const slices = read(slicesByService, serviceKey) ?? [];
+    const port = { name: portName, protocol, healthPortName };
+    const [v4, v6] = [endpointsOfFamily("IPv4", slices, port), endpointsOfFamily("IPv6", slices, port)];
+    // A Pod has an address of each family, and may listen on only one. The ClusterIP is of the Service's first.
+    if (v4.length > 0 && v6.length > 0) return read(inputs.services, serviceKey)?.prefersIPv6 ? v6 : v4;
+    return v4.length > 0 ? v4 : v6;
   };
   return graph.derive((read, key) => {
     if (!/[+*]/.test(key)) return ofPort(read, key);
     const parts = key.split("+").map((part) => part.split("*"));
+    const all = parts.map(([part = "", weight]) => ({
+      endpoints: ofPort(read, part),
+      weight: Number(weight ?? 0),
+    }));
+    const hasReady = all.some(({ endpoints }) => endpoints.some(isReady));
     return weightEndpoints(
-      parts.map(([part = "", weight]) => ({ endpoints: ofPort(read, part), weight: Number(weight ?? 0) })),
+      hasReady ? all.map(({ endpoints, weight }) => ({ endpoints: endpoints.filter(isReady), weight })) : all,
     );
   });
 }
@@ -63,20 +65,48 @@ function weightEndpoints(
   );
 }
 
-function isPort(port: number): boolean {
+export function isReady({ isTerminating }: Endpoint): boolean {
+  return !isTerminating;
+}
+
+export function isPort(port: number): boolean {
   return port > 0 && port <= 65_535;
 }
 
-function endpointsOf(slice: EndpointSlice, portName: string, protocol: string): Endpoint[] {
+interface WantedPort {
+  readonly name: string;
+  readonly protocol: string;
+  readonly healthPortName: string | undefined;
+}
+
+/**
+ * The ready endpoints, or else those that are terminating and still serving. A slice of FQDNs is in no family: the API
+ * server keeps loopback addresses out of other slices, but takes 127.0.0.1 for a name.
+ */
+function endpointsOfFamily(
+  family: "IPv4" | "IPv6",
+  all: readonly EndpointSlice[],
+  port: WantedPort,
+): Endpoint[] {
+  const slices = all.filter(({ addressType }) => addressType === family);
+  const ready = slices.flatMap((slice) => endpointsOf(slice, slice.addresses, port));
+  if (ready.length > 0) return uniqueSorted(ready);
+  const terminating = slices.flatMap((slice) => endpointsOf(slice, slice.terminating ?? [], port));
+  return uniqueSorted(terminating).map((endpoint) => ({ isTerminating: true, ...endpoint }));
+}
+
+function endpointsOf({ ports }: EndpointSlice, addresses: readonly string[], wanted: WantedPort): Endpoint[] {
+  const named = ports.filter(({ name }) => name === wanted.name);
   // A Service's unnamed port is its only one, whatever a hand-written slice calls it.
-  const ports = slice.ports.filter(
-    (port) => port.protocol === protocol && (!portName || port.name === portName),
-  );
-  // The API server keeps loopback addresses out of other slices, but takes 127.0.0.1 for a name.
-  if (slice.addressType === "FQDN") return [];
+  const matching = named.length > 0 || wanted.name ? named : ports;
+  const healthPort = ports.find(({ name, port }) => name === wanted.healthPortName && isPort(port))?.port;
   // Envoy rejects a whole endpoint set over one malformed address or port.
-  const addresses = slice.addresses.filter((address) => isIP(address) !== 0);
-  return ports.flatMap(({ port }) => (isPort(port) ? addresses.map((address) => ({ address, port })) : []));
+  const valid = addresses.filter((address) => isIP(address) !== 0);
+  return matching
+    .filter(({ protocol, port }) => protocol === wanted.protocol && isPort(port))
+    .flatMap(({ port }) =>
+      valid.map((address) => (healthPort ? { address, port, healthPort } : { address, port })),
+    );
 }
 
 /** A Pod shows in two slices while it moves between them. */

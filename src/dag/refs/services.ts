@@ -5,7 +5,7 @@ import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
 import { boundCircuitBreakers, deniedBy } from "../limits.ts";
 import { LARGEST_UINT32 } from "../text.ts";
-import { endpointsKey } from "./endpoints.ts";
+import { endpointsKey, isPort } from "./endpoints.ts";
 import { isOwnMachine } from "./local-addresses.ts";
 
 export type Protocol = "h2" | "h2c" | "tls";
@@ -32,6 +32,8 @@ interface Target {
 
 type Port = Service["ports"][number];
 
+const CLIENT_IP_AFFINITY: Upstream["balancing"] = { strategy: "hash", hashesClientIp: true };
+
 /** A missing Service is tracked as a dependency too, so creating it later fixes the objects that name it. */
 export function resolveServicePort(
   { read, inputs, limits, settings }: Pick<Context, "read" | "inputs" | "limits" | "settings">,
@@ -50,7 +52,9 @@ export function resolveServicePort(
   if (fault) return unresolved("name", `is of type ExternalName, ${fault}`);
 
   const ports = service.ports.filter((port) => port.protocol === transport);
-  const port = ports.find((candidate) => candidate.port === target.port || candidate.name === target.port);
+  const port =
+    ports.find((candidate) => candidate.port === target.port || candidate.name === target.port) ??
+    (host ? unlistedPort(target) : undefined);
   if (!port) {
     const known =
       ports
@@ -71,8 +75,14 @@ export function resolveServicePort(
     idleTimeout: undefined,
     // The Service's namespace counts, because the routes of every namespace share its cluster.
     limits: circuitBreakersOf(service, limitsIn(settings.routing.limits, namespace), findings.at("name")),
+    ...(service.hasAffinity && transport === "TCP" && !host && { balancing: CLIENT_IP_AFFINITY }),
   };
   return { name: port.name, protocol: protocolOf(service, port), upstream };
+}
+
+/** An ExternalName is only an alias in DNS, so it works on any port. */
+function unlistedPort({ port }: Target): Port | undefined {
+  return typeof port === "number" && isPort(port) ? { name: "", port, protocol: "TCP" } : undefined;
 }
 
 function externalFault(host: string, transport: string, isAllowed: boolean): string | undefined {

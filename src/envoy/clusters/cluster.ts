@@ -107,6 +107,7 @@ function protocolOptions(
     [PROTOCOL_OPTIONS]: any(PROTOCOL_OPTIONS, {
       common_http_protocol_options: common,
       http_filters,
+      hash_policy: upstream.balancing?.hashesClientIp && [{ connection_properties: { source_ip: true } }],
       explicit_http_config: http2
         ? { http2_protocol_options: { ...http2Options, ...http2Windows(upstream, settings) } }
         : { http_protocol_options: http1Options(settings) },

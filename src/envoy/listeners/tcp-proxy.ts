@@ -29,6 +29,9 @@ export function tcpProxy(
       weighted_clusters: {
         clusters: clusters.map(({ name, weight }) => ({ name, weight: Math.ceil(weight * scale) })),
       },
+      hash_policy: backends.some(({ upstream }) => upstream.balancing?.hashesClientIp)
+        ? [{ source_ip: {} }]
+        : undefined,
       max_connect_attempts: wrap(connectAttempts(settings, member)),
       idle_timeout: duration(IDLE_TIMEOUT),
       access_log: accessLogs(settings[transport === "tls" ? "https" : "http"].accessLog, "Tcp", settings),
