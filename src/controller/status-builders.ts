@@ -48,10 +48,10 @@ export function createStatusBuilders(
     ingresses: new IngressStatusBuilder(reports.ingresses, addresses, keepsAddress),
     hostGrants: hostGrantStatusBuilder(reports.hostGrants),
     gatewayClasses: gatewayClassStatusBuilder(reports.gatewayClasses),
-    gateways: gatewayStatusBuilder(reports.gateways, (key, { isBound }) =>
+    gateways: gatewayStatusBuilder(reports.gateways, controllerName, (key, { isBound }) =>
       isBound ? defaultFleet() : provisioner.stateOf(key),
     ),
-    listenerSets: listenerSetStatusBuilder(reports.listenerSets),
+    listenerSets: listenerSetStatusBuilder(reports.listenerSets, controllerName),
     backendTlsPolicies: policyStatusBuilder(reports.backendTlsPolicies, controllerName),
     gatewayRoutes: new RouteStatusBuilder(
       inputs.gatewayRoutes,

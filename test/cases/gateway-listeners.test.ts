@@ -4,6 +4,7 @@ import { defaultSettings } from "../../src/config/index.ts";
 import { createCa } from "../../src/pki/issue.ts";
 import {
   gateway,
+  gatewayClass,
   gatewayObject,
   httpRoute,
   httpsListener,
@@ -155,4 +156,35 @@ test("on the Envoys of HTTPProxies, a listener that cannot have 443 keeps no oth
   ];
   const statuses = new GatewayStatuses([secret("b"), sharedGateway(listener("HTTP", 80)), ...sets], settings);
   expect(accepted(statuses, ...sets)).toEqual(["False/PortUnavailable", OK]);
+});
+
+const WAITING = { Accepted: "Unknown/Pending", Programmed: "Unknown/Pending" };
+
+test.for([
+  ["serves", sharedGateway(listener("HTTP", 80)), "True/Programmed"],
+  ["conflicts", sharedGateway(listener("TCP", 81)), "False/ListenersNotValid"],
+  ["is not allowed", gateway("web/edge"), "False/NotAllowed"],
+  ["has a Gateway that is not accepted", sharedGateway(listener("SCTP", 80)), "False/ParentNotProgrammed"],
+])("the status of a ListenerSet that %s goes with its Gateway", ([, edge, programmed]) => {
+  const set = listenerSet("a/set", listener("HTTP", 81));
+  const statuses = new GatewayStatuses([edge, set]);
+  expect(verdictsIn(statuses.of(set)).Programmed).toBe(programmed);
+  statuses.delete(edge);
+  expect(verdictsIn(statuses.of(set))).toEqual(WAITING);
+  expect(statuses.of(set).listeners).toBeUndefined();
+});
+
+test("a Gateway's status goes with its class, and another installation leaves it alone", () => {
+  const [edge, set] = [sharedGateway(listener("HTTP", 80)), listenerSet("a/set", listener("HTTP", 81))];
+  const statuses = new GatewayStatuses([edge, set]);
+  const written = [edge, set].map((object) => ({ ...object, status: statuses.of(object) }));
+  const settings = {
+    ...defaultSettings,
+    gateway: { ...defaultSettings.gateway, controllerName: "b.test/other" },
+  };
+  const other = new GatewayStatuses(written, settings);
+  for (const object of written) expect(other.of(object)).toEqual(object.status);
+
+  statuses.delete(gatewayClass("bulkhead"));
+  expect(verdictsIn(statuses.of(edge))).toEqual(WAITING);
 });

@@ -4,6 +4,7 @@ import type { Table } from "../../incremental/index.ts";
 import type { DataPlaneState, GatewayReport } from "../../model/index.ts";
 import { isSameGeneration, keyIn, type StatusBuilder } from "../builder.ts";
 import { type DesiredCondition, describeFaults, faultsOf, fromFaults, resolvedRefs } from "../conditions.ts";
+import { resetIfOurs, signedBy } from "./abandoned.ts";
 import { acceptedFromParameters, condition, mergeLimited, withWarnings } from "./conditions.ts";
 import { describeNotServing, listenerStatuses } from "./listeners.ts";
 import { Pacing } from "./pacing.ts";
@@ -15,6 +16,7 @@ const MAX_ADDRESSES = 16;
 /** `stateOf` returns undefined while the data plane's state is not known yet. */
 export function gatewayStatusBuilder(
   reports: Table<GatewayReport>,
+  controllerName: string,
   stateOf: (key: string, report: GatewayReport) => DataPlaneState | undefined,
 ): StatusBuilder {
   const pacing = new Pacing();
@@ -22,9 +24,10 @@ export function gatewayStatusBuilder(
     forget: (id) => pacing.forget(id),
     build: (id, observed) => {
       const report = reports.get(keyIn(id));
-      const state = report && stateOf(keyIn(id), report);
-      if (!report || !state || !isSameGeneration(observed, report.object)) return undefined;
-      const status = gatewayStatus(report, state, observed.status);
+      if (!report) return resetIfOurs(id, observed, controllerName, TYPES);
+      const state = stateOf(keyIn(id), report);
+      if (!state || !isSameGeneration(observed, report.object)) return undefined;
+      const status = gatewayStatus(report, state, observed.status, controllerName);
       return {
         ...pacing.of(id, status, observed.status),
         object: report.object,
@@ -36,7 +39,12 @@ export function gatewayStatusBuilder(
   };
 }
 
-function gatewayStatus(report: GatewayReport, state: DataPlaneState, shown: Fields): Fields {
+function gatewayStatus(
+  report: GatewayReport,
+  state: DataPlaneState,
+  shown: Fields,
+  controllerName: string,
+): Fields {
   const { listeners, attachedSets, problems } = report;
   const { generation } = report.object;
   const accepted = withWarnings(acceptedCondition(report), problems);
@@ -47,11 +55,12 @@ function gatewayStatus(report: GatewayReport, state: DataPlaneState, shown: Fiel
     "ConfigurationChanged",
     "Clients get in without a valid certificate",
   );
+  const programmed = isLive
+    ? programmedCondition(report, state)
+    : condition("Programmed", false, "Invalid", "The Gateway is not accepted");
   const conditions = [
     accepted,
-    isLive
-      ? programmedCondition(report, state)
-      : condition("Programmed", false, "Invalid", "The Gateway is not accepted"),
+    signedBy(controllerName, programmed),
     resolvedRefsCondition(report),
     report.letsAnyClientIn ? insecure : undefined,
   ];
