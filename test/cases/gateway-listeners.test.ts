@@ -188,3 +188,11 @@ test("a Gateway's status goes with its class, and another installation leaves it
   statuses.delete(gatewayClass("bulkhead"));
   expect(verdictsIn(statuses.of(edge))).toEqual(WAITING);
 });
+
+test("another controller's conditions keep their places", () => {
+  const foreign = (type: string) => ({ type, status: "True", reason: "Set" });
+  const conditions = [foreign("a.test/First"), foreign("Accepted"), foreign("a.test/Third")];
+  const edge = { ...gateway("web/edge"), status: { conditions } };
+  const types = new GatewayStatuses([edge]).of(edge).conditions.map(({ type }) => type);
+  expect(types.slice(0, 4)).toEqual(["a.test/First", "Accepted", "a.test/Third", "Programmed"]);
+});

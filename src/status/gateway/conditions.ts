@@ -1,3 +1,4 @@
+import { itemsOf } from "../../api/lenient.ts";
 import {
   describeProblem,
   isError,
@@ -40,14 +41,19 @@ export function acceptedFromParameters({ values, faults }: ParametersOutcome): D
   return condition("Accepted", values !== undefined, "InvalidParameters", `${lead}${describeFaults(faults)}`);
 }
 
-/** Like `mergeConditions`, but drops the last of our conditions if the list would be too long. */
+/**
+ * Like `mergeConditions`, but drops the last of our conditions if the list would be too long. Other controllers' conditions
+ * keep their places, or two controllers would reorder the list for ever.
+ */
 export function mergeLimited(
   conditions: readonly (DesiredCondition | undefined)[],
   generation: number,
   shown: unknown,
   ownTypes: readonly string[],
 ): unknown[] {
-  const room = MAX_CONDITIONS - mergeConditions([], generation, shown, ownTypes).length;
-  const kept = conditions.filter((one) => one !== undefined).slice(0, room);
-  return mergeConditions(kept, generation, shown, ownTypes);
+  const foreign = mergeConditions([], generation, shown, ownTypes);
+  const kept = conditions.filter((one) => one !== undefined).slice(0, MAX_CONDITIONS - foreign.length);
+  const merged = mergeConditions(kept, generation, shown, ownTypes).slice(0, kept.length);
+  for (const entry of foreign) merged.splice(itemsOf(shown).indexOf(entry), 0, entry);
+  return merged;
 }
