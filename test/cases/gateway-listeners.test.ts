@@ -13,7 +13,7 @@ import {
   rule,
 } from "../cluster/gateway-objects.ts";
 import { service, tlsSecret } from "../cluster/objects.ts";
-import { GatewayStatuses, verdictsIn } from "../support/gateway-status.ts";
+import { GatewayStatuses, messageIn, verdictsIn } from "../support/gateway-status.ts";
 
 const keyPair = await createCa("any");
 const secret = (namespace: string) => tlsSecret(`${namespace}/tls`, keyPair);
@@ -195,4 +195,35 @@ test("another controller's conditions keep their places", () => {
   const edge = { ...gateway("web/edge"), status: { conditions } };
   const types = new GatewayStatuses([edge]).of(edge).conditions.map(({ type }) => type);
   expect(types.slice(0, 4)).toEqual(["a.test/First", "Accepted", "a.test/Third", "Programmed"]);
+});
+
+test.for([
+  [[], [], undefined],
+  [[], ["192.0.2.1"], "True/AddressesAssigned"],
+  [["2001:db8::1"], ["2001:DB8:0::1"], "True/AddressesAssigned"],
+  [["192.0.2.1", "192.0.2.2"], ["192.0.2.1"], "False/PartiallyAssigned"],
+  [["192.0.2.2"], ["192.0.2.1"], "False/NotAssigned"],
+])(
+  "a Gateway that asks for %j and has %j says whether they were assigned",
+  ([asked, addresses, expected]) => {
+    const edge = gateway("web/edge", { addresses: asked.map((value) => ({ value })) });
+    const statuses = new GatewayStatuses([edge]);
+    statuses.dataPlane.addresses = addresses;
+    expect(verdictsIn(statuses.of(edge)).AddressesAssigned).toBe(expected);
+  },
+);
+
+test("a Gateway names the listeners that conflict, those with filters, and those that serve", () => {
+  const filters = { requests: [{ type: "ExternalAuth" }] };
+  const edge = sharedGateway(
+    listener("HTTP", 80),
+    listener("HTTP", 81),
+    listener("TCP", 81),
+    listener("HTTP", 82, { filters }),
+  );
+  const statuses = new GatewayStatuses([edge]);
+  expect(messageIn(statuses.of(edge), "Accepted")).toBe(
+    "These listeners do not serve: http-81, tcp-81, http-82. These do: http-80",
+  );
+  expect(statuses.listenersOf(edge)["http-82"].Accepted).toBe("False/UnsupportedValue");
 });

@@ -10,7 +10,7 @@ import { describeNotServing, listenerStatuses } from "./listeners.ts";
 import { Pacing } from "./pacing.ts";
 
 const INSECURE = "InsecureFrontendValidationMode";
-const TYPES = ["Accepted", "Programmed", "ResolvedRefs", INSECURE];
+const TYPES = ["Accepted", "Programmed", "ResolvedRefs", INSECURE, "AddressesAssigned"];
 const MAX_ADDRESSES = 16;
 
 /** `stateOf` returns undefined while the data plane's state is not known yet. */
@@ -63,6 +63,7 @@ function gatewayStatus(
     signedBy(controllerName, programmed),
     resolvedRefsCondition(report),
     report.letsAnyClientIn ? insecure : undefined,
+    isLive ? addressesCondition(report.addresses, state.addresses) : undefined,
   ];
   const addresses = state.addresses
     .slice(0, MAX_ADDRESSES)
@@ -97,7 +98,7 @@ function programmedCondition(
   const not = (reason: string, message: string): DesiredCondition =>
     condition("Programmed", false, reason, message);
   if (fault) return not("NoResources", `Its Pods and Service cannot be brought up to date: ${fault}`);
-  const lacking = asked.filter((address) => !addresses.map(canonical).includes(canonical(address)));
+  const lacking = lackingOf(asked, addresses);
   if (lacking.length > 0 && (asked.length > 1 || addresses.length > 0)) {
     const hint = asked.length > 1 ? "; a load balancer can be asked for one address only" : "";
     return not("AddressNotUsable", `Its Service does not have ${lacking.join(", ")}${hint}`);
@@ -108,6 +109,22 @@ function programmedCondition(
   if (!listeners.some(({ isServing }) => isServing))
     return not("Invalid", describeNotServing(listeners) ?? "");
   return condition("Programmed", true, "Programmed", "Envoy is configured for it");
+}
+
+/** Absent while a Gateway that asks for no address waits for one. */
+function addressesCondition(
+  asked: readonly string[],
+  assigned: readonly string[],
+): DesiredCondition | undefined {
+  const [type, lacking] = ["AddressesAssigned", lackingOf(asked, assigned)];
+  if (lacking.length === 0)
+    return assigned.length > 0 ? condition(type, true, type, "It has its addresses") : undefined;
+  const reason = lacking.length < asked.length ? "PartiallyAssigned" : "NotAssigned";
+  return condition(type, false, reason, `Its Service does not have ${lacking.join(", ")}`);
+}
+
+function lackingOf(asked: readonly string[], assigned: readonly string[]): string[] {
+  return asked.filter((address) => !assigned.map(canonical).includes(canonical(address)));
 }
 
 function resolvedRefsCondition({ problems, listeners }: GatewayReport): DesiredCondition {

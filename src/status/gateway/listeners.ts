@@ -36,8 +36,14 @@ export function listenerStatuses(
 
 /** Returns undefined if every listener serves. */
 export function describeNotServing(listeners: readonly ListenerReport[]): string | undefined {
-  const notServing = listeners.filter(({ isServing }) => !isServing).map(({ name }) => name);
-  return notServing.length > 0 ? `These listeners do not serve: ${listSome(notServing, 10)}` : undefined;
+  const namesOf = (serves: boolean): string =>
+    listSome(
+      listeners.flatMap(({ isServing, name }) => (isServing === serves ? name : [])),
+      10,
+    );
+  const [serving, notServing] = [namesOf(true), namesOf(false)];
+  if (!notServing) return undefined;
+  return `These listeners do not serve: ${notServing}${serving && `. These do: ${serving}`}`;
 }
 
 function listenerConditions(listener: ListenerReport, isLive: boolean): DesiredCondition[] {
