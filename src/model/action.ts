@@ -20,6 +20,8 @@ export interface Redirect extends PathRewrite {
   readonly scheme: string | undefined;
   readonly host: string | undefined;
   readonly port: number | undefined;
+  /** Without `host` and `port`: the scheme's default port, which takes the place of one in the request's Host. */
+  readonly defaultPort?: number | undefined;
 }
 
 export interface DirectResponse {

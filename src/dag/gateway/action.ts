@@ -88,17 +88,19 @@ function redirect(filter: RedirectFilter, matched: PathMatch, listener: ActiveLi
     status,
     scheme,
     host,
-    port: portOf(filter, listener),
+    ...portOf(filter, listener),
     path,
     newPrefix: newPrefixOf(filter, matched),
   };
 }
 
-/** Returns undefined for the scheme's default port, unless Envoy would then keep another port from the Host header. */
-function portOf({ scheme, host, port: asked }: RedirectFilter, listener: ActiveListener): number | undefined {
-  const defaultPort = (name: string): number => (name === "https" ? 443 : 80);
-  const ownScheme = listener.terminates ? "https" : "http";
-  const port = asked ?? (scheme ? defaultPort(scheme) : listener.port);
-  const hostKeepsPort = host === undefined && listener.port !== defaultPort(ownScheme);
-  return port === defaultPort(scheme ?? ownScheme) && !hostKeepsPort ? undefined : port;
+/** The scheme's default port is left out of Location. The port in the request's Host never counts. */
+function portOf(
+  { scheme, host, port: asked }: RedirectFilter,
+  listener: ActiveListener,
+): Pick<Redirect, "port" | "defaultPort"> {
+  const defaultPort = (scheme ? scheme === "https" : listener.terminates) ? 443 : 80;
+  const port = asked ?? (scheme ? defaultPort : listener.port);
+  if (port !== defaultPort) return { port };
+  return host === undefined ? { port: undefined, defaultPort } : { port: undefined };
 }

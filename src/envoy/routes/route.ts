@@ -20,6 +20,7 @@ import { policyFields } from "../filters/index.ts";
 import { prefixRewrite } from "../filters/rewrite.ts";
 import { routeMatch } from "./match.ts";
 import { routeIdentity } from "./metadata.ts";
+import { withoutRequestsPort } from "./redirect-port.ts";
 
 type RouteAction = Message<"envoy.config.route.v3.RouteAction">;
 type RedirectAction = Message<"envoy.config.route.v3.RedirectAction">;
@@ -28,23 +29,26 @@ type RedirectAction = Message<"envoy.config.route.v3.RedirectAction">;
 export function envoyRoutes(route: Route, name: string | undefined, context: RouteContext): EnvoyRoute[] {
   const { action, match } = route;
   const common = commonFields(route, name, context);
-  const translate = (chosen: SingleAction, policy: Policy): EnvoyRoute => {
+  const translate = (chosen: SingleAction, policy: Policy, fields: EnvoyRoute): EnvoyRoute[] => {
     const target = { path: match.path, backends: backendsOf(chosen), member: route.member };
-    const { route: forwarding, ...fields } = policyFields(policy, { route: target, ...context });
-    return { ...common, ...fields, ...actionFields(chosen, match.path, forwarding) };
+    const { route: forwarding, ...ofPolicy } = policyFields(policy, { route: target, ...context });
+    const translated = { ...fields, ...ofPolicy, ...actionFields(chosen, match.path, forwarding) };
+    return chosen.kind === "redirect" && chosen.defaultPort
+      ? withoutRequestsPort(translated, chosen.defaultPort, context.host.name)
+      : [translated];
   };
-  if (action.kind !== "weighted") return [translate(action, route.policy)];
+  if (action.kind !== "weighted") return translate(action, route.policy, common);
 
   // Envoy picks one random number for a request, and tests it against each route's fraction in turn.
   const total = totalWeight(action.actions);
   let soFar = 0;
-  return action.actions.map((part) => {
+  return action.actions.flatMap((part) => {
     soFar += part.weight;
     const default_value = { numerator: Math.round((soFar / total) * 1e6), denominator: "MILLION" as const };
-    return {
-      ...translate(part.action, withOverrides(route.policy, part.policy)),
+    return translate(part.action, withOverrides(route.policy, part.policy), {
+      ...common,
       match: { ...common.match, runtime_fraction: { default_value } },
-    };
+    });
   });
 }
 
