@@ -122,6 +122,8 @@ export interface Mirror {
   readonly upstream: Upstream;
   /** From 0 to 1. */
   readonly share: number;
+  /** Otherwise Envoy adds `-shadow` to the copy's Host. */
+  readonly keepsHost?: true;
 }
 
 export interface Cors {

@@ -115,7 +115,7 @@ function readMirror(
 ): Mirror[] {
   const upstream = resolveUpstream(backendRef, context, findings.at("backendRef"));
   const share = Math.min(fraction ? fraction.numerator / fraction.denominator : percent / 100, 1);
-  return upstream && share > 0 ? [{ upstream, share }] : [];
+  return upstream && share > 0 ? [{ upstream, share, keepsHost: true }] : [];
 }
 
 function readRedirectFilter(

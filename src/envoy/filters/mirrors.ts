@@ -4,9 +4,10 @@ import type { Filter } from "./filter.ts";
 import { routerSettings } from "./filter.ts";
 
 export const mirrors: Filter<"mirrors"> = routerSettings("mirrors", (all) => ({
-  request_mirror_policies: all.map(({ upstream, share }) => ({
+  request_mirror_policies: all.map(({ upstream, share, keepsHost }) => ({
     cluster: clusterName(upstream),
     runtime_fraction: { default_value: fraction(share) },
+    disable_shadow_host_suffix_append: keepsHost,
   })),
 }));
 
