@@ -14,11 +14,12 @@ export function readCors(spec: NonNullable<FilterSpec["cors"]>, findings: Findin
       findings.at(field).error("GatewayError/UnsupportedValue", `${quote(wrong)} is not a valid name`);
     return spec[field].includes("*") ? ["*"] : spec[field];
   };
-  const exposeHeaders = names("exposeHeaders");
+  let exposeHeaders = names("exposeHeaders");
   if (spec.allowCredentials && exposeHeaders.includes("*")) {
     findings
       .at("exposeHeaders")
-      .warn("RouteError/IgnoredField", "browsers ignore * here when credentials are sent; list the names");
+      .warn("RouteError/IgnoredField", "* cannot be sent with allowCredentials; list the names");
+    exposeHeaders = spec.exposeHeaders.filter((name) => name !== "*");
   }
   return {
     allowOrigins: spec.allowOrigins.flatMap(
