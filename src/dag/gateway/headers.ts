@@ -1,6 +1,6 @@
 import type { HeaderModifierSpec } from "../../api/index.ts";
 import type { Limits } from "../../config/index.ts";
-import type { Header, HeaderEdits } from "../../model/index.ts";
+import { type Header, type HeaderEdits, quote } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import {
   asRequestEdits,
@@ -29,28 +29,42 @@ export function readResponseEdits(spec: HeaderModifierSpec, findings: Findings):
 }
 
 /** `hostIndex` is the entry of `set` that rewrites the Host, which is no ordinary edit. */
-function readEdits(
-  { set, add, remove }: HeaderModifierSpec,
-  findings: Findings,
-  hostIndex = -1,
-): HeaderEdits {
-  const readList = (list: HeaderModifierSpec["set"], field: string, skipped: number): Header[] => {
-    const seen = new Set<string>();
-    return list.flatMap(({ name, value }, index) => {
-      if (index === skipped) return [];
-      checkEditable(name, seen, findings.at(field, index, "name"));
-      checkValue(value, FAULT, findings.at(field, index, "value"));
-      return [{ name: name.toLowerCase(), value: [{ text: value }] }];
-    });
-  };
-  const removed = new Set<string>();
-  for (const [index, name] of remove.entries()) checkEditable(name, removed, findings.at("remove", index));
-  return { set: readList(set, "set", hostIndex), add: readList(add, "add", -1), remove: [...removed] };
+function readEdits(spec: HeaderModifierSpec, findings: Findings, hostIndex = -1): HeaderEdits {
+  const set = readList(spec.set, findings.at("set"), hostIndex);
+  const add = readList(spec.add, findings.at("add"), -1);
+  for (const [index, name] of spec.remove.entries()) checkEditable(name, findings.at("remove", index));
+  const remove = [...new Set(spec.remove.map((name) => name.toLowerCase()))];
+  const names = [...[...set, ...add].map(({ name }) => name), ...remove];
+  for (const name of new Set(names.filter((one, index) => names.indexOf(one) < index)))
+    findings.warn(
+      "RouteError/IgnoredField",
+      `${quote(name)} has several actions, which run as remove, set, add; keep one`,
+    );
+  return { set, add, remove };
 }
 
-function checkEditable(name: string, seen: Set<string>, findings: Findings): void {
+/** If two entries have the same name, the specification keeps the first. */
+function readList(list: HeaderModifierSpec["set"], findings: Findings, skipped: number): Header[] {
+  const seen = new Set<string>();
+  return list.flatMap(({ name: written, value }, index) => {
+    const name = written.toLowerCase();
+    if (seen.has(name))
+      return (
+        findings
+          .at(index)
+          .warn("RouteError/IgnoredField", `only the first entry for ${quote(name)} counts`) ?? []
+      );
+    seen.add(name);
+    if (index === skipped) return [];
+    checkEditable(written, findings.at(index, "name"));
+    checkValue(value, FAULT, findings.at(index, "value"));
+    return [{ name, value: [{ text: value }] }];
+  });
+}
+
+function checkEditable(name: string, findings: Findings): void {
   if (isHost(name)) findings.error(FAULT, "Host can only be set, on a request");
-  else checkName(name, seen, FAULT, findings);
+  else checkName(name, new Set(), FAULT, findings);
 }
 
 /** Combines two lists of edits into one with the same effect. Envoy removes first, then sets, then adds. */
