@@ -26,6 +26,7 @@ const codes = {
   "GatewayError/Conflicted": "spec",
   "GatewayError/HostnameConflict": "spec",
   "GatewayError/IncompatibleFilters": "spec",
+  "GatewayError/Invalid": "spec",
   "GatewayError/InvalidCACertificateKind": "reference",
   "GatewayError/InvalidCACertificateRef": "reference",
   "GatewayError/InvalidCertificateRef": "reference",

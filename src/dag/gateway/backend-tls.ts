@@ -40,7 +40,7 @@ function readPolicy(
   const subjectNames = names.length > 0 ? names.flatMap((name) => name.hostname ?? []) : [hostname];
   const subjectUris = names.flatMap((name) => name.uri ?? []);
   if (subjectNames.length + subjectUris.length === 0)
-    notAccepted.at("subjectAltNames").error("GatewayError/UnsupportedValue", "has no host name and no URI");
+    notAccepted.at("subjectAltNames").error("GatewayError/Invalid", "has no host name and no URI");
   const options = new Findings(["spec", "options"], findings.problems);
   if (Object.keys(spec.options ?? {}).length > 0) options.warn("TLSError/IgnoredField", "has no effect");
   return {
@@ -70,7 +70,7 @@ function readCaBundle(
   if (wellKnown)
     return notAccepted
       .at("wellKnownCACertificates")
-      .error("GatewayError/UnsupportedValue", `${quote(wellKnown)} is not supported; only System is`);
+      .error("GatewayError/Invalid", `${quote(wellKnown)} is not supported; only System is`);
   const keys = resolveCaBundles(caCertificateRefs, "GatewayError/InvalidKind", context, findings);
   if (keys.length > 0) return joinCaBundles(keys);
   return notAccepted

@@ -104,11 +104,7 @@ function checkTarget(
   const kind = kindOf(ref, kinds);
   if (!kind) {
     const supported = `${kinds.map((one) => one.kind).join(", ")} ${kinds.length > 1 ? "are" : "is"}`;
-    return error(
-      "GatewayError/UnsupportedValue",
-      at,
-      `${describeKind(ref)} is not supported; only ${supported}`,
-    );
+    return error("GatewayError/Invalid", at, `${describeKind(ref)} is not supported; only ${supported}`);
   }
   const sections = kind.sectionNames(read, key);
   if (!sections || (ref.sectionName && !sections.includes(ref.sectionName))) {
