@@ -20,6 +20,7 @@ export interface RuleMatch {
 }
 
 const FAULT = "GatewayError/UnsupportedValue";
+const METHODS = ["GET", "HEAD", "POST", "PUT", "DELETE", "CONNECT", "OPTIONS", "TRACE", "PATCH"];
 const MAX_METHOD_LENGTH = 1024;
 
 /** Lets a GRPCRoute and an HTTPRoute share a host without taking each other's requests. */
@@ -33,7 +34,7 @@ export function readMatch(spec: RuleMatchSpec, isGrpc: boolean, parent: Findings
     : readPath(spec.path, findings.at("path"));
   const headers = [
     ...readValueMatches(spec.headers, (name) => name.toLowerCase(), findings.at("headers")),
-    ...(typeof spec.method === "string" ? [valueMatch(":method", "exact", spec.method)] : []),
+    ...(typeof spec.method === "string" ? readMethod(spec.method, findings.at("method")) : []),
     ...(isGrpc ? [IS_GRPC] : []),
   ];
   const query = readValueMatches(spec.queryParams, (name) => name, findings.at("queryParams"));
@@ -57,6 +58,13 @@ function readPath(spec: RuleMatchSpec["path"], findings: Findings): PathMatch | 
   return trimmed ? { kind: "segments", value: trimmed } : everyRequest.path;
 }
 
+function readMethod(method: string, findings: Findings): ValueMatch[] {
+  if (!METHODS.includes(method)) findings.error(FAULT, `${quote(method)} is not supported`);
+  if (method === "CONNECT")
+    findings.warn("RouteError/IgnoredField", "matches nothing, because Envoy opens no tunnels");
+  return [valueMatch(":method", "exact", method)];
+}
+
 function readGrpcMethod({ type, service, method }: CallMatchSpec, findings: Findings): PathMatch | undefined {
   if (type !== "Exact" && type !== "RegularExpression") return unknownType(type, findings);
   const parts = Object.entries({ service, method });
@@ -64,14 +72,22 @@ function readGrpcMethod({ type, service, method }: CallMatchSpec, findings: Find
     const isValid = parts
       .map(([field, pattern]) => !pattern || asRegex(pattern, findings.at(field)))
       .every(Boolean);
-    return isValid ? asRegex(`/(?:${service || "[^/]+"})/(?:${method || "[^/]+"})`, findings) : undefined;
+    return isValid ? asRegex(`/${asSegment(service)}/${asSegment(method)}`, findings) : undefined;
   }
   if (parts.some(([, name = ""]) => !/^[\w.]*$/.test(name)))
     return findings.error(FAULT, "names no gRPC service or method");
   if (!service) return method ? { kind: "regex", value: `/[^/]+/${method}` } : undefined;
-  return method
-    ? { kind: "exact", value: `/${service}/${method}` }
-    : { kind: "prefix", value: `/${service}/` };
+  // Protobuf writes a full name with a leading dot, and a request's path has none.
+  const prefix = `/${service.replace(/^\./, "")}/`;
+  return method ? { kind: "exact", value: prefix + method } : { kind: "prefix", value: prefix };
+}
+
+/** Escapes, quoted text and classes, in which `^` and `$` are no anchors, or else an anchor. */
+const ANCHORS = /(\\Q.*?(?:\\E|$)|\\[pP]\{.*?\}|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*\])|[$^]/gs;
+
+/** The regex must match the whole segment anyway, and inside a path its anchors never would. */
+function asSegment(pattern: string | undefined): string {
+  return `(?:${pattern ? pattern.replace(ANCHORS, "$1") : "[^/]+"})`;
 }
 
 function asRegex(value: string, findings: Findings): PathMatch | undefined {
