@@ -114,6 +114,7 @@ const codes = {
   "RouteError/RouteRepeated": "spec",
   "RouteError/TimeoutPolicyNotValid": "spec",
   "RouteError/UnderStricterGuard": "spec",
+  "RouteError/UnsupportedProtocol": "reference",
   "ServiceError/IgnoredField": "spec",
   "ServiceError/OnlyOneMirror": "spec",
   "ServiceError/RequestHeadersPolicyInvalid": "spec",

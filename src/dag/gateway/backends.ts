@@ -4,6 +4,7 @@ import type { Findings } from "../findings.ts";
 import { boundTimeout } from "../limits.ts";
 import { describeKind, isPermitted } from "../refs/reference-grants.ts";
 import { resolveServicePort, type ServicePort } from "../refs/services.ts";
+import { checkAppProtocol } from "./app-protocol.ts";
 import type { BackendTls } from "./backend-tls.ts";
 import type { GatewayContext } from "./context.ts";
 
@@ -39,9 +40,9 @@ export function resolveUpstream(
     findings,
     "GatewayError/BackendNotFound",
   );
-  const security =
-    found && (mayOriginateTls ? upstreamTlsOf(key, found, context, findings) : { tls: undefined });
-  if (!found || !security) return undefined;
+  if (!found || !checkAppProtocol(found, object.kind, findings)) return undefined;
+  const security = mayOriginateTls ? upstreamTlsOf(key, found, context, findings) : { tls: undefined };
+  if (!security) return undefined;
 
   const asksForHttp2 = object.kind === "HTTPRoute" && (found.protocol === "h2" || found.protocol === "h2c");
   const http2 = object.kind === "GRPCRoute" || asksForHttp2;

@@ -124,6 +124,7 @@ function readForward(
     idleConnectionTimeout: timeoutOf("idleConnection"),
     cookieRewrites,
     usesDefaultHeaders: true,
+    howToAllowWebsockets: spec.enableWebsockets === undefined ? "set enableWebsockets" : undefined,
   };
   if (services.length > 0 && services.every(({ mirror }) => mirror))
     findings.at("services").warn("RouteError/NoBackends", "has only a mirror, so requests get 503");

@@ -97,7 +97,7 @@ export function compileIngress(ingress: Ingress, context: Context, onCrash: Cras
       : readMatch(path, findings.at("path"));
     const route = readPath(match, policyOf(path, options), member, options, findings, () => {
       try {
-        return readForward(path, context, findings);
+        return readForward(path, options, context, findings);
       } catch (cause) {
         onCrash(id, cause);
         return findings.error("SpecError/InternalError", CRASH_MESSAGE);
@@ -212,6 +212,7 @@ function readPath(
 
 function readForward(
   { backend: target }: IngressPath,
+  { websocketPaths }: IngressOptions,
   context: Context,
   route: Findings,
 ): Forward | undefined {
@@ -222,6 +223,8 @@ function readForward(
       .error("ServiceError/ServiceUnresolvedReference", "cannot be a backend; name a Service");
   const shared = {
     usesDefaultHeaders: context.settings.routing.headers.onIngress,
+    howToAllowWebsockets:
+      websocketPaths.length === 0 ? "list the path in projectcontour.io/websocket-routes" : undefined,
     idleConnectionTimeout: boundTimeout(undefined, "idleConnection", context.limits, findings),
   };
   const backend = readBackend(target, shared, context, findings.at("service"));

@@ -17,7 +17,7 @@ import { readCookieEdits } from "../policy/cookie-rewrites.ts";
 import { readHeaderPolicy } from "../policy/headers.ts";
 import { readSlowStart } from "../policy/health-checks.ts";
 import { withHealthPort } from "./endpoints.ts";
-import { resolveServicePort } from "./services.ts";
+import { isForWebsockets, resolveServicePort } from "./services.ts";
 import { readUpstreamTls } from "./upstream-tls.ts";
 
 /** What a route or a TCP proxy decides for all of its backends. */
@@ -30,6 +30,8 @@ export interface BackendOptions {
   readonly cookieRewrites?: readonly CookieRewrite[] | undefined;
   /** The administrator's header policy applies. */
   readonly usesDefaultHeaders: boolean;
+  /** Given if websockets are off and the author has not said so: how to allow them. */
+  readonly howToAllowWebsockets?: string | undefined;
   /** The reason for a Service that is not found. */
   readonly unresolved?: Code;
 }
@@ -91,6 +93,10 @@ export function readBackend(
   );
   const headers = readHeaders(spec, target?.upstream.port ?? port, shared, context, findings);
   const cookieRewrites = readCookieEdits(spec.cookieRewritePolicies, findings, shared.cookieRewrites);
+  if (target && isForWebsockets(target) && shared.howToAllowWebsockets) {
+    const message = `has the appProtocol ${target.appProtocol}, but websockets are off; ${shared.howToAllowWebsockets}`;
+    findings.at("port").warn("ServiceError/IgnoredField", message);
+  }
   const protocol = spec.protocol ?? target?.protocol ?? (validation && "tls");
   if (validation && protocol === "h2c")
     findings.at("validation").warn("ServiceError/IgnoredField", "has no effect, since h2c does not use TLS");

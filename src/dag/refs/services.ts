@@ -15,6 +15,8 @@ export interface ServicePort {
   /** Empty if it has none. */
   readonly name: string;
   readonly protocol: Protocol | undefined;
+  /** In lower case. */
+  readonly appProtocol: string | undefined;
   /** With plain HTTP/1.1, and nothing else chosen. */
   readonly upstream: Upstream;
 }
@@ -77,7 +79,12 @@ export function resolveServicePort(
     limits: circuitBreakersOf(service, limitsIn(settings.routing.limits, namespace), findings.at("name")),
     ...(service.hasAffinity && transport === "TCP" && !host && { balancing: CLIENT_IP_AFFINITY }),
   };
-  return { name: port.name, protocol: protocolOf(service, port), upstream };
+  return {
+    name: port.name,
+    protocol: protocolOf(service, port),
+    appProtocol: port.appProtocol?.toLowerCase(),
+    upstream,
+  };
 }
 
 /** An ExternalName is only an alias in DNS, so it works on any port. */
@@ -93,11 +100,16 @@ function externalFault(host: string, transport: string, isAllowed: boolean): str
 
 const appProtocols = new Map<string, Protocol>([
   ["kubernetes.io/h2c", "h2c"],
+  ["kubernetes.io/wss", "tls"],
   ["https", "tls"],
 ]);
 
+export function isForWebsockets({ appProtocol }: ServicePort): boolean {
+  return appProtocol === "kubernetes.io/ws" || appProtocol === "kubernetes.io/wss";
+}
+
 function protocolOf(service: Service, port: Port): Protocol | undefined {
-  if (port.appProtocol !== undefined) return appProtocols.get(port.appProtocol);
+  if (port.appProtocol !== undefined) return appProtocols.get(port.appProtocol.toLowerCase());
   const listing = (portId: string): Protocol | undefined =>
     (["tls", "h2c", "h2"] as const).find((protocol) => {
       const listed = service.annotations[`projectcontour.io/upstream-protocol.${protocol}`] ?? "";
