@@ -177,7 +177,7 @@ export const configFile = z.strictObject({
   serverHeaderTransformation: key(
     z.enum(SERVER_HEADER_CHOICES).default("overwrite"),
     "What becomes of a backend's `Server` header: `overwrite`, `append_if_absent` or `pass_through`.",
-    "Overwriting hides what backends run.",
+    "Overwriting hides what backends run. It also undoes a route or a `policy` that sets `Server`. Only `pass_through` lets one remove it.",
   ),
   "default-http-versions": key(
     z.array(httpVersion).optional(),

@@ -4,6 +4,7 @@ import { Findings } from "../findings.ts";
 import { replacementFault } from "../hosts/paths.ts";
 import { allowsMirror } from "../limits.ts";
 import { checkHost } from "../policy/header-checks.ts";
+import { warnOfOverriddenHeaders } from "../policy/overridden-headers.ts";
 import { describeKind } from "../refs/reference-grants.ts";
 import { type RouteContext, resolveUpstream } from "./backends.ts";
 import { readCors } from "./cors.ts";
@@ -80,6 +81,7 @@ function effectOf(
     return { policy: { headers: { ...headers, request: chainEdits(headers.request, edits), host } } };
   }
   if (responseHeaderModifier) {
+    warnOfOverriddenHeaders(responseHeaderModifier, context.settings, findings.at("responseHeaderModifier"));
     const edits = readResponseEdits(responseHeaderModifier, findings.at("responseHeaderModifier"));
     return { policy: { headers: { ...headers, response: chainEdits(headers.response, edits) } } };
   }

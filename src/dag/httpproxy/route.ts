@@ -21,6 +21,7 @@ import { readHealthCheck } from "../policy/health-checks.ts";
 import { FORWARDING_FIELDS } from "../policy/index.ts";
 import { readInternalRedirect } from "../policy/internal-redirect.ts";
 import { readBalancing } from "../policy/load-balancing.ts";
+import { warnOfOverriddenHeaders } from "../policy/overridden-headers.ts";
 import { readRetry } from "../policy/retry.ts";
 import { readTimeout, timeoutsOf } from "../policy/timeouts.ts";
 import { readBackends, weightsOf } from "../refs/backends.ts";
@@ -115,6 +116,7 @@ function readForward(
     limits,
     findings,
   );
+  warnOfOverriddenHeaders(spec.responseHeadersPolicy, settings, findings.at("responseHeadersPolicy"));
   const { strategy, hashPolicies } = readBalancing(spec.loadBalancerPolicy, true, findings);
   const cookieRewrites = readCookieEdits(spec.cookieRewritePolicies, findings);
   const shared = {

@@ -16,6 +16,7 @@ import { allowsMirror } from "../limits.ts";
 import { readCookieEdits } from "../policy/cookie-rewrites.ts";
 import { readHeaderPolicy } from "../policy/headers.ts";
 import { readSlowStart } from "../policy/health-checks.ts";
+import { warnOfOverriddenHeaders } from "../policy/overridden-headers.ts";
 import { withHealthPort } from "./endpoints.ts";
 import { isForWebsockets, resolveServicePort } from "./services.ts";
 import { readUpstreamTls } from "./upstream-tls.ts";
@@ -92,6 +93,7 @@ export function readBackend(
     shared.unresolved,
   );
   const headers = readHeaders(spec, target?.upstream.port ?? port, shared, context, findings);
+  warnOfOverriddenHeaders(spec.responseHeadersPolicy, context.settings, findings.at("responseHeadersPolicy"));
   const cookieRewrites = readCookieEdits(spec.cookieRewritePolicies, findings, shared.cookieRewrites);
   if (target && isForWebsockets(target) && shared.howToAllowWebsockets) {
     const message = `has the appProtocol ${target.appProtocol}, but websockets are off; ${shared.howToAllowWebsockets}`;
