@@ -96,6 +96,7 @@ export type RuleSpec = z.infer<typeof rule>;
 /** The spec of all five route kinds; each uses some of the fields. Fall Back records store it, so never remove a field. */
 export const gatewayRouteSpec = z.object({
   parentRefs: z.array(parentRef).default([]),
+  useDefaultGateways: z.string().optional(),
   hostnames: texts,
   rules: z.array(rule).default([]),
 });

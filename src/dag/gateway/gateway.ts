@@ -39,6 +39,7 @@ export interface CompiledGateway {
   readonly annotations: Readonly<Record<string, string>>;
   readonly addresses: readonly string[];
   readonly allowedSets: NamespaceChoice;
+  readonly defaultScope: string | undefined;
   /** It carries the hostnames of other namespaces, so its listeners need no HostGrant. */
   readonly isShared: boolean;
   readonly frontend: FrontendTls;
@@ -106,6 +107,7 @@ export function readGateway(
     annotations: spec.infrastructure?.annotations ?? {},
     addresses: readAddresses(spec, notAccepted),
     allowedSets,
+    defaultScope: spec.defaultScope,
     frontend,
     clientKeyPair: readClientKeyPair(spec, context, findings),
     isShared,

@@ -24,6 +24,7 @@ import type { Displaced, SharedHostWarnings } from "../reports/shared-hosts.ts";
 import { activeListenersIn } from "./active-listeners.ts";
 import { defineBackendTls } from "./backend-tls.ts";
 import { contextOf, type GatewayDependencies } from "./context.ts";
+import { defineDefaultGateways } from "./default-gateways.ts";
 import { type CompiledListenerSet, parentOfSet, readGateway, readListenerSet } from "./gateway.ts";
 import { planFor, reportOnGateway, reportOnSet } from "./gateway-report.ts";
 import { policyOfListener } from "./global-ext-auth.ts";
@@ -79,11 +80,13 @@ export function defineGateways(
     ownership: earlier.ownership,
     proxyOwning,
   };
+  const defaultGateways = defineDefaultGateways(graph, mergedGateways);
   const backendTls = defineBackendTls(graph, dependencies);
   const routes = graph.map(inputs.gatewayRoutes, (read, route, id) =>
     compileRoute(route, {
       ...contextOf(refOf(splitObjectId(id).kind, route.metadata), read, dependencies),
       parents,
+      defaultGateways,
       backendTls,
       onCrash,
     }),

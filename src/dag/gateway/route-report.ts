@@ -68,7 +68,7 @@ function reportOnParent(
   const ofRules = rules.flatMap((rule) => rule.problems);
   const listenerProblems = attachment.refusal
     ? [attachment.refusal]
-    : [...attachment.notGranted, ...listenerProblemsOf(attachment, read, sources)];
+    : [...attachment.notGranted, ...route.problems, ...listenerProblemsOf(attachment, read, sources)];
   const ofServing = [...listenerProblems, ...ofRules, ...places.flatMap((place) => place.problems)];
   const shared = (read(sources.warnings, route.id) ?? []).flatMap(({ fleet, problem }) =>
     fleet === attachment.fleet && attachment.listeners.length > 0 ? problem : [],

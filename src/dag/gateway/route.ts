@@ -18,6 +18,11 @@ import { type Attachment, attach } from "./attachment.ts";
 import type { BackendTls } from "./backend-tls.ts";
 import type { RouteContext } from "./backends.ts";
 import type { GatewayContext } from "./context.ts";
+import {
+  type DefaultGateways,
+  refusedByDefaultGateways,
+  warningsOfDefaultGateways,
+} from "./default-gateways.ts";
 import { mayControlAccess } from "./filters.ts";
 import type { Parent } from "./merged-gateway.ts";
 import { heldRule, type Rule, readRule } from "./rule.ts";
@@ -25,6 +30,7 @@ import { copiesOn, sizeOfRules } from "./size.ts";
 
 export interface CompileContext extends GatewayContext {
   readonly parents: Source<Parent>;
+  readonly defaultGateways: DefaultGateways;
   readonly backendTls: BackendTls;
   readonly onCrash: CrashListener;
 }
@@ -37,6 +43,8 @@ interface Version {
   readonly size: Size;
   /** The Services that a BackendTLSPolicy may apply to, by `namespace/name`. */
   readonly services: readonly string[];
+  /** Those of the whole route, which change nothing that is served. */
+  readonly problems: readonly Problem[];
 }
 
 export interface CompiledRoute extends Version, Versioned {
@@ -66,11 +74,10 @@ export function compileRoute(
   return options.onInvalid === "FallBack" ? servingVersion(route, compiled, context) : compiled;
 }
 
-function compileVersion(
-  { parentRefs, hostnames, rules }: GatewayRouteSpec,
-  context: CompileContext,
-): Version | undefined {
-  const attachments = attach(parentRefs, hostnames, context.parents, context);
+function compileVersion(spec: GatewayRouteSpec, context: CompileContext): Version | undefined {
+  const { parentRefs, hostnames, rules } = spec;
+  const named = attach(parentRefs, hostnames, context.parents, context);
+  const attachments = [...named, ...refusedByDefaultGateways(spec, named, context)];
   if (attachments.length === 0) return undefined;
   const { kind } = context.object;
   const mayOriginateTls =
@@ -93,6 +100,7 @@ function compileVersion(
     rules: compiled,
     size: isTooLarge ? NO_SIZE : size,
     services: [...ruleContext.services],
+    problems: warningsOfDefaultGateways(spec),
   };
 }
 
@@ -109,7 +117,8 @@ function servingVersion(
   const version = chooseVersion<GatewayRouteSpec, CompiledRoute>(route, written, context, {
     records: context.inputs.lastValidRoutes,
     compile: (spec, current) => {
-      const lastValid = compileVersion({ ...spec, parentRefs: route.spec.parentRefs }, context);
+      const { parentRefs, useDefaultGateways } = route.spec;
+      const lastValid = compileVersion({ ...spec, parentRefs, useDefaultGateways }, context);
       return lastValid && { ...current, ...lastValid };
     },
     problemsOf,
