@@ -15,6 +15,7 @@ import { describeKind } from "../refs/reference-grants.ts";
 import { checkNamespaceSelector } from "./allowed-namespaces.ts";
 import type { GatewayContext } from "./context.ts";
 import type { FrontendTls } from "./frontend-tls.ts";
+import { checkGrpcListener } from "./grpc-support.ts";
 
 export type Protocol = "HTTP" | "HTTPS" | "TLS" | "TCP" | "UDP";
 
@@ -83,6 +84,8 @@ function readListener(
   checkNamespaceSelector(namespaces, context, findings.at("allowedRoutes", "namespaces"));
   const terminates = protocol === "HTTPS" || (protocol === "TLS" && spec.tls?.mode !== "Passthrough");
   if (protocol === "TLS") warnOfUnvalidatedClients(spec.port, terminates, frontend, findings);
+  const kinds = readKinds(spec, findings.at("allowedRoutes", "kinds"));
+  checkGrpcListener(kinds, context, notAccepted);
   return {
     owner: context.object,
     at,
@@ -90,7 +93,7 @@ function readListener(
     protocol,
     port: spec.port,
     hostname: spec.hostname?.toLowerCase() || ANY_HOST,
-    kinds: readKinds(spec, findings.at("allowedRoutes", "kinds")),
+    kinds,
     namespaces,
     terminates,
     termination: terminates ? readTermination(spec, frontend, context, { findings, notAccepted }) : undefined,

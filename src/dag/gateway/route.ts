@@ -24,6 +24,7 @@ import {
   warningsOfDefaultGateways,
 } from "./default-gateways.ts";
 import { mayControlAccess } from "./filters.ts";
+import { errorsOfGrpcRoute } from "./grpc-support.ts";
 import type { Parent } from "./merged-gateway.ts";
 import { heldRule, type Rule, readRule } from "./rule.ts";
 import { copiesOn, sizeOfRules } from "./size.ts";
@@ -100,7 +101,7 @@ function compileVersion(spec: GatewayRouteSpec, context: CompileContext): Versio
     rules: compiled,
     size: isTooLarge ? NO_SIZE : size,
     services: [...ruleContext.services],
-    problems: warningsOfDefaultGateways(spec),
+    problems: [...errorsOfGrpcRoute(context), ...warningsOfDefaultGateways(spec)],
   };
 }
 
