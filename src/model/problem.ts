@@ -47,6 +47,7 @@ const codes = {
   "GatewayError/ProtocolConflict": "spec",
   "GatewayError/RefNotPermitted": "reference",
   "GatewayError/TargetNotFound": "spec",
+  "GatewayError/TooManyAncestors": "reference",
   "GatewayError/UnsupportedAddress": "spec",
   "GatewayError/UnsupportedProtocol": "spec",
   "GatewayError/UnsupportedValue": "spec",

@@ -29,11 +29,13 @@ export function hostnamesOf({ attachments }: CompiledRoute): AttachedHostname[] 
 }
 
 export function routesByHost(route: CompiledRoute): [string, AttachedRoute][] {
-  const { id, object, age, rules, size } = route;
-  return hostnamesOf(route).map((hostname) => [
-    hostKey(hostname),
-    { id, kind: object.kind, generation: object.generation, age, rank: hostname.rank, rules, size },
-  ]);
+  const { id, object, age, size } = route;
+  return route.attachments.flatMap(({ hostnames, rules = route.rules }) =>
+    hostnames.map((hostname): [string, AttachedRoute] => [
+      hostKey(hostname),
+      { id, kind: object.kind, generation: object.generation, age, rank: hostname.rank, rules, size },
+    ]),
+  );
 }
 
 export function memberOf({ id, generation }: Pick<AttachedRoute, "id" | "generation">): Member {

@@ -24,7 +24,10 @@ export function defineBackendTls(graph: Graph, dependencies: GatewayDependencies
     section: "port",
     sectionNames: (read, key) => read(services, key)?.ports.map(({ name }) => name),
   };
-  return definePolicyAttachment(graph, policies, [service]);
+  return definePolicyAttachment(graph, policies, [service], {
+    objects: backendTlsPolicies,
+    controllerName: dependencies.settings.gateway.controllerName,
+  });
 }
 
 function readPolicy(

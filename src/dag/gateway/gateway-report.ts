@@ -1,3 +1,4 @@
+import { objectKey } from "../../api/index.ts";
 import type { Reader, Source } from "../../incremental/index.ts";
 import {
   DEFAULT_FLEET,
@@ -10,6 +11,7 @@ import {
   type ObjectRef,
   type Plan,
 } from "../../model/index.ts";
+import { warningsOfFullPolicies } from "./ancestor-limit.ts";
 import { parentListenerKey } from "./attachment.ts";
 import { letsAnyClientIn } from "./frontend-tls.ts";
 import type { CompiledListenerSet } from "./gateway.ts";
@@ -26,6 +28,8 @@ export interface ListenerReportSources {
   readonly attachedRoutes: Source<number>;
   /** By a host's key. */
   readonly holds: Source<readonly Hold[]>;
+  /** The BackendTLSPolicies that have no room for a Gateway, by its key. */
+  readonly fullPolicies: Source<readonly string[]>;
 }
 
 export function reportOnGateway(
@@ -38,7 +42,10 @@ export function reportOnGateway(
     object,
     parameters,
     notAccepted,
-    problems,
+    problems: [
+      ...problems,
+      ...warningsOfFullPolicies(read(sources.fullPolicies, objectKey(object.namespace, object.name))),
+    ],
     listeners: listenersOf(object, merged).map((listener) => reportOnListener(listener, read, sources)),
     attachedSets: isAccepted(merged)
       ? merged.sets.filter((set) => listenersOf(set.object, merged).some(isServing)).length

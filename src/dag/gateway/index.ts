@@ -22,6 +22,7 @@ import { defineReferenceGrants } from "../refs/reference-grants.ts";
 import type { Placement } from "../reports/placements.ts";
 import type { Displaced, SharedHostWarnings } from "../reports/shared-hosts.ts";
 import { activeListenersIn } from "./active-listeners.ts";
+import { defineAncestorLimit } from "./ancestor-limit.ts";
 import { defineBackendTls } from "./backend-tls.ts";
 import { contextOf, type GatewayDependencies } from "./context.ts";
 import { defineDefaultGateways } from "./default-gateways.ts";
@@ -82,7 +83,7 @@ export function defineGateways(
   };
   const defaultGateways = defineDefaultGateways(graph, mergedGateways);
   const backendTls = defineBackendTls(graph, dependencies);
-  const routes = graph.map(inputs.gatewayRoutes, (read, route, id) =>
+  const written = graph.map(inputs.gatewayRoutes, (read, route, id) =>
     compileRoute(route, {
       ...contextOf(refOf(splitObjectId(id).kind, route.metadata), read, dependencies),
       parents,
@@ -91,6 +92,7 @@ export function defineGateways(
       onCrash,
     }),
   );
+  const { routes, ancestors, fullPolicies } = defineAncestorLimit(graph, written, backendTls, inputs);
 
   return {
     fleets: graph.distinct(mergedGateways, ({ gateway }) =>
@@ -107,8 +109,7 @@ export function defineGateways(
     plans: definePlans(graph, dependencies, mergedGateways),
     defineDisplaced: () => graph.map(routes, (read, route) => lostToRoots(route, read, owners)),
     defineReports: (placements, holds, warnings) => {
-      const gatewaysByService = defineGatewaysByService(graph, routes);
-      const sources = { attachedRoutes: countAttachedRoutes(graph, routes), holds };
+      const sources = { attachedRoutes: countAttachedRoutes(graph, routes), holds, fullPolicies };
       return {
         gatewayClasses: classes,
         gateways: graph.map(mergedGateways, (read, merged) => reportOnGateway(merged, read, sources)),
@@ -119,9 +120,7 @@ export function defineGateways(
         gatewayRoutes: graph.map(routes, (read, route) =>
           reportOnRoute(route, read, { owners, placements, holds, warnings }),
         ),
-        backendTlsPolicies: backendTls.defineReports(
-          (read, _kind, key) => read(gatewaysByService, key) ?? [],
-        ),
+        backendTlsPolicies: backendTls.defineReports(ancestors),
       };
     },
   };
@@ -186,17 +185,6 @@ function definePlans(
     if (merged) return planFor(merged);
     return read(inputs.gatewayClasses, spec.gatewayClassName) ? "none" : undefined;
   });
-}
-
-function defineGatewaysByService(graph: Graph, routes: Table<CompiledRoute>): Source<readonly string[]> {
-  const uses = graph.distinct(routes, ({ services, attachments }) =>
-    attachments
-      .filter(({ refusal }) => !refusal)
-      .flatMap(({ gateway }) =>
-        services.map((service) => [`${service} ${gateway}`, { service, gateway }] as const),
-      ),
-  );
-  return graph.group(uses, ({ service, gateway }) => [[service, gateway]]);
 }
 
 /** By `listenerKey`. */

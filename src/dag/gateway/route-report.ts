@@ -32,7 +32,12 @@ export function reportOnRoute(route: CompiledRoute, read: Reader, sources: Route
   const parents = attachments.map((attachment) => ({
     ref: attachment.ref,
     fleet: attachment.fleet,
-    report: reportOnParent(route, attachment, read, sources),
+    report: reportOnParent(
+      attachment.rules ? { ...route, rules: attachment.rules } : route,
+      attachment,
+      read,
+      sources,
+    ),
   }));
   return { object, recording, parents };
 }

@@ -38,7 +38,8 @@ export interface CompileContext extends GatewayContext {
 
 /** One spec of a route, current or last valid, resolved against today's cluster. */
 interface Version {
-  readonly attachments: readonly Attachment[];
+  /** One has `rules` of its own if its Gateway cannot use all of the route's backends. */
+  readonly attachments: readonly (Attachment & { readonly rules?: readonly Rule[] })[];
   readonly rules: readonly Rule[];
   /** Of one copy of its rules. */
   readonly size: Size;

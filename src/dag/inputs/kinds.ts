@@ -12,6 +12,7 @@ import {
   gatewaySpec,
   type HTTPProxy,
   type ResourceType,
+  readAttachedPolicy,
   readConfigMap,
   readDelegation,
   readEndpointSlice,
@@ -136,7 +137,7 @@ export const kindTable = {
   backendTlsPolicies: row({
     types: [resources.backendTlsPolicy],
     stage: "gatewayPolicies",
-    read: specified(backendTlsPolicySpec),
+    read: (raw: unknown) => readAttachedPolicy(backendTlsPolicySpec, raw),
     secretsOf: secretsOfBackendTls,
     hasStatus: true,
   }),

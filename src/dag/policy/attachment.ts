@@ -1,10 +1,11 @@
 /* Policy attachment as Gateway API defines it: targets, conflicts and ancestors, for a policy of any kind. */
-import { type ObjectReference, objectKey } from "../../api/index.ts";
+import { type AttachedPolicy, type ObjectReference, objectKey } from "../../api/index.ts";
 import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
 import type { ObjectRef, PolicyReport, Problem } from "../../model/index.ts";
 import { error, isError, quote, warning } from "../../model/index.ts";
 import { oldest } from "../hosts/age.ts";
 import { describeKind } from "../refs/reference-grants.ts";
+import { type Ancestors, warningsOfLeftOut, withinAncestorLimit } from "./ancestors.ts";
 
 /** The target is always in the policy's own namespace. */
 type TargetRef = Omit<ObjectReference, "namespace"> & { readonly sectionName?: string | undefined };
@@ -33,10 +34,17 @@ interface AppliedPolicy<Value> {
 export interface PolicyAttachment<Value> {
   /** `key` is the target's `namespace/name`. A policy for the section wins over one for the whole object. */
   policyFor(read: Reader, kind: string, key: string, sectionName?: string): AppliedPolicy<Value> | undefined;
-  /** `ancestorsOf` returns the Gateways that use a target, each as `namespace/name`. */
-  defineReports(
-    ancestorsOf: (read: Reader, kind: string, key: string) => readonly string[],
-  ): Table<PolicyReport>;
+  /** By the policy's key. `gatewaysUsing` returns the Gateways that use a target, each as `namespace/name`. */
+  defineAncestors(
+    gatewaysUsing: (read: Reader, kind: string, key: string) => readonly string[],
+  ): Table<Ancestors>;
+  defineReports(ancestors: Source<Ancestors>): Table<PolicyReport>;
+}
+
+interface PolicyStatuses {
+  /** The policies as they were read, under the same keys. */
+  readonly objects: Source<Pick<AttachedPolicy<unknown>, "shownAncestors">>;
+  readonly controllerName: string;
 }
 
 /** If several policies have the same target, the oldest wins, even if it is invalid. */
@@ -44,6 +52,7 @@ export function definePolicyAttachment<Value>(
   graph: Graph,
   policies: Table<CompiledPolicy<Value>>,
   kinds: readonly TargetKind[],
+  status: PolicyStatuses,
 ): PolicyAttachment<Value> {
   const targetsOf = ({ object, targetRefs }: CompiledPolicy<Value>): (TargetRef & { key: string })[] =>
     targetRefs
@@ -61,10 +70,18 @@ export function definePolicyAttachment<Value>(
   return {
     policyFor: (read, kind, key, sectionName) =>
       read(applied, targetKey(kind, key, sectionName)) ?? read(applied, targetKey(kind, key)),
-    defineReports: (ancestorsOf) =>
-      graph.map(policies, (read, policy) => {
+    defineAncestors: (gatewaysUsing) =>
+      graph.map(policies, (read, policy, own) =>
+        withinAncestorLimit(
+          targetsOf(policy).flatMap(({ kind, key }) => gatewaysUsing(read, kind, key)),
+          read(status.objects, own)?.shownAncestors ?? [],
+          status.controllerName,
+        ),
+      ),
+    defineReports: (ancestors) =>
+      graph.map(policies, (read, policy, own) => {
         const { object, targetRefs } = policy;
-        const ancestors = targetsOf(policy).flatMap(({ kind, key }) => ancestorsOf(read, kind, key));
+        const { listed = [], leftOut = [] } = read(ancestors, own) ?? {};
         const errors = targetRefs.flatMap(
           (ref, index) => checkTarget(object, ref, index, kinds, read, applied) ?? [],
         );
@@ -75,9 +92,9 @@ export function definePolicyAttachment<Value>(
             : errors.map(({ code, at, message }) => warning(code, at, message));
         return {
           object,
-          gateways: [...new Set(ancestors)].sort(),
+          gateways: listed,
           notAccepted: [...problems.filter(isError), ...policy.notAccepted],
-          problems: [...problems, ...policy.problems],
+          problems: [...problems, ...policy.problems, ...warningsOfLeftOut(leftOut)],
         };
       }),
   };

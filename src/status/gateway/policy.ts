@@ -1,4 +1,4 @@
-import { GATEWAY_GROUP } from "../../api/index.ts";
+import { GATEWAY_GROUP, MAX_ANCESTORS } from "../../api/index.ts";
 import type { Table } from "../../incremental/index.ts";
 import type { PolicyReport } from "../../model/index.ts";
 import { isSameGeneration, keyIn, type StatusBuilder } from "../builder.ts";
@@ -9,7 +9,7 @@ import { ownEntries, refKey, withOwnEntries } from "./entries.ts";
 const TYPES = ["Accepted", "ResolvedRefs"];
 
 export function policyStatusBuilder(reports: Table<PolicyReport>, controllerName: string): StatusBuilder {
-  const list = { refField: "ancestorRef", controllerName, max: 16 };
+  const list = { refField: "ancestorRef", controllerName, max: MAX_ANCESTORS };
   return {
     build: (id, observed) => {
       const report = reports.get(keyIn(id));
