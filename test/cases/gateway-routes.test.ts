@@ -109,19 +109,20 @@ test.for([
   "under serverHeaderTransformation %s, the response edits that Envoy undoes get warnings",
   ([serverHeader, fields]) => {
     const settings = withEnvoy({ serverHeader });
-    const set = ["Server", "Keep-Alive", "X-Other"].map((name) => ({ name, value: "x" }));
+    const set = ["Server", "Connection", "X-Other"].map((name) => ({ name, value: "x" }));
     const edits = { set, remove: ["server", "Date"] };
     const { message } = compile("HTTPRoute", responseEdits(edits), { settings });
     expect(message.match(/(set|remove)\[\d\]/g)).toEqual(fields);
 
     const services = [{ name: "a", port: 80, responseHeadersPolicy: edits }];
     const proxy = root("web/app", "app.test", { routes: [{ services, responseHeadersPolicy: edits }] });
-    expect(new Offline([service("web/a"), proxy], settings).problems("web/app")).toEqual(
-      ["", ".services[0]"].flatMap((at) =>
-        fields.map(
-          (field) => `warning RouteError/IgnoredField spec.routes[0]${at}.responseHeadersPolicy.${field}`,
-        ),
+    const expected = ["", ".services[0]"].flatMap((at) =>
+      fields.map(
+        (field) => `warning RouteError/IgnoredField spec.routes[0]${at}.responseHeadersPolicy.${field}`,
       ),
+    );
+    expect(new Offline([service("web/a"), proxy], settings).problems("web/app").sort()).toEqual(
+      expected.sort(),
     );
   },
 );

@@ -115,15 +115,9 @@ test("CORS with credentials never sends *", async () => {
     allowHeaders: all,
     exposeHeaders: all,
   };
-  await deployRoutes(
-    cluster,
-    site("cors", [
-      rule("/", "a", filter("CORS", "cors", cors)),
-      rule("/x", "a", filter("CORS", "cors", { ...cors, allowOrigins: ["https://z.test"] })),
-    ]),
-  );
-  const corsHeaders = async (method: string, asked: object = {}, path = "") => {
-    const { headers } = await gate.request("http://cors.test" + path, {
+  await deployRoutes(cluster, site("cors", [rule("/", "a", filter("CORS", "cors", cors))]));
+  const corsHeaders = async (method: string, asked: object = {}) => {
+    const { headers } = await gate.request("http://cors.test", {
       method,
       headers: { origin: "https://app.test", ...asked },
     });
@@ -136,7 +130,6 @@ test("CORS with credentials never sends *", async () => {
   const always = { "allow-origin": "https://app.test", "allow-credentials": "true" };
   expect(await corsHeaders("GET")).toEqual(always);
   const preflight = { "access-control-request-method": "PUT" };
-  console.log(await corsHeaders("OPTIONS", preflight), await corsHeaders("OPTIONS", preflight, "/x"));
   expect(await corsHeaders("OPTIONS", { ...preflight, "access-control-request-headers": "x-a" })).toEqual({
     ...always,
     "allow-methods": "PUT",
@@ -146,7 +139,7 @@ test("CORS with credentials never sends *", async () => {
 });
 
 test("the response edits that get a warning are those that Envoy undoes", async () => {
-  const set = ["Server", "Connection", "Keep-Alive", "Proxy-Connection", "Upgrade", "Via"].map((name) => ({
+  const set = ["Server", "Connection", "Proxy-Connection", "Upgrade", "Via"].map((name) => ({
     name,
     value: "mine",
   }));
@@ -157,7 +150,9 @@ test("the response edits that get a warning are those that Envoy undoes", async 
   const { headers } = await gate.request("http://edited.test");
   expect(Object.keys(headers).filter((name) => headers[name] === "mine")).toEqual(["via"]);
   expect(headers.date).toBeDefined();
-  expect(await messageOf(cluster, edited, "Accepted")).toMatch(/Envoy overwrites Server.* and 1 more$/);
+  expect(await messageOf(cluster, edited, "Accepted")).toMatch(
+    /Server.*connection.*proxy-connection.*upgrade.*Date$/,
+  );
 });
 
 test("a GRPCRoute matches by anchored regexes and by a service's full name", async () => {

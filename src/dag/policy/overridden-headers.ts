@@ -8,7 +8,7 @@ interface Edits {
   readonly remove?: readonly string[] | undefined;
 }
 
-const HOP_BY_HOP = ["connection", "keep-alive", "proxy-connection", "upgrade"];
+const HOP_BY_HOP = ["connection", "proxy-connection", "upgrade"];
 
 /** Warns of each edit of a response that no client would see. */
 export function warnOfOverriddenHeaders(
