@@ -33,6 +33,10 @@ export function manifestsOf(
     [`${GATEWAY_GROUP}/gateway-name`]: gateway.length <= MAX_LABEL_LENGTH ? gateway : name,
   };
   const marks = { labels, annotations: plan.annotations };
+  // The Pods do without this label, so that moving a Gateway to another class rolls none.
+  const ofClass = plan.className.length <= MAX_LABEL_LENGTH && {
+    [`${GATEWAY_GROUP}/gateway-class-name`]: plan.className,
+  };
   const ownerReferences = [
     { apiVersion: `${GATEWAY_GROUP}/v1`, kind: "Gateway", name: gateway, uid, controller: true },
   ];
@@ -41,7 +45,7 @@ export function manifestsOf(
     body: {
       apiVersion: type.group ? `${type.group}/${type.version}` : type.version,
       kind: type.kind,
-      metadata: { name, namespace, ...marks, ownerReferences },
+      metadata: { name, namespace, ...marks, labels: { ...labels, ...ofClass }, ownerReferences },
       ...fields,
     },
   });

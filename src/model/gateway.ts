@@ -87,6 +87,7 @@ export interface PublishedPort {
 /** The Pods and the Service that a Gateway should have. */
 export interface DataPlane {
   readonly owner: Omit<ObjectRef, "generation">;
+  readonly className: string;
   readonly fleet: string;
   readonly parameters: GatewayParametersSpec;
   readonly labels: Readonly<Record<string, string>>;

@@ -1,6 +1,7 @@
 /* What Gateway API's specification asks of Gateways, ListenerSets and their listeners. */
 import { expect, test } from "vitest";
 import { defaultSettings } from "../../src/config/index.ts";
+import { manifestsOf } from "../../src/fleet/manifests.ts";
 import { createCa } from "../../src/pki/issue.ts";
 import {
   gateway,
@@ -226,4 +227,20 @@ test("a Gateway names the listeners that conflict, those with filters, and those
     "These listeners do not serve: http-81, tcp-81, http-82. These do: http-80",
   );
   expect(statuses.listenersOf(edge)["http-82"].Accepted).toBe("False/UnsupportedValue");
+});
+
+test("what a Gateway gets is labelled with its name and its class", () => {
+  const plan = new GatewayStatuses([gateway("web/edge")]).offline.pipeline.plans.get("web/edge");
+  const manifests = manifestsOf(
+    plan,
+    { ...defaultSettings.gateway, xds: { address: "xds", port: 8001 }, anyAddress: "::" },
+    undefined,
+  );
+  expect(manifests).toHaveLength(3);
+  for (const { body } of manifests) {
+    expect(body.metadata.labels).toMatchObject({
+      "gateway.networking.k8s.io/gateway-name": "edge",
+      "gateway.networking.k8s.io/gateway-class-name": "bulkhead",
+    });
+  }
 });

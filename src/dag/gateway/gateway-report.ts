@@ -68,11 +68,29 @@ export function reportOnSet(
 
 /** Returns undefined for a Gateway that is not accepted, so that its Deployment and Service stay as they are. */
 export function planFor(merged: MergedGateway): Plan | undefined {
-  const { object, fleet, settings: parameters, labels, annotations, addresses, isDeleting } = merged.gateway;
+  const {
+    object,
+    className,
+    fleet,
+    settings: parameters,
+    labels,
+    annotations,
+    addresses,
+    isDeleting,
+  } = merged.gateway;
   if (fleet === DEFAULT_FLEET) return "none";
   if (isDeleting || !isAccepted(merged)) return undefined;
   const { generation: _generation, ...owner } = object;
-  return { owner, fleet, parameters, labels, annotations, addresses, ports: publishedPorts(merged) };
+  return {
+    owner,
+    className,
+    fleet,
+    parameters,
+    labels,
+    annotations,
+    addresses,
+    ports: publishedPorts(merged),
+  };
 }
 
 function isAccepted(merged: MergedGateway): boolean {

@@ -31,6 +31,7 @@ import { gatewayParameters, withinLimits } from "./parameters.ts";
 
 export interface CompiledGateway {
   readonly object: ObjectRef;
+  readonly className: string;
   readonly fleet: string;
   readonly parameters: ParametersOutcome;
   /** The GatewayClass's parameters, overridden by the Gateway's. */
@@ -99,6 +100,7 @@ export function readGateway(
   notAccepted.problems.push(...errorsIfNoneGranted(listeners));
   return {
     object,
+    className: spec.gatewayClassName,
     // The UID is included, so that an xDS certificate is worthless to a new Gateway of the same name.
     fleet: isBound ? DEFAULT_FLEET : `${key}/${object.uid}`,
     parameters,
