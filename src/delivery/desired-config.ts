@@ -16,6 +16,7 @@ import {
   backendsOf,
   type FieldPath,
   formatPath,
+  generationOf,
   type Host,
   inFleet,
   type Model,
@@ -113,7 +114,8 @@ function commonTo(host: Host, read: Reader, projections: Projections, settings: 
 
 function sharesOf(host: Host, ofHost: OfHost): KeyedShare[] {
   const byObject = new Map<ObjectId, { generation: number; routes: Route[] }>();
-  for (const { object, generation } of host.members) byObject.set(object, { generation, routes: [] });
+  for (const member of host.members)
+    byObject.set(member.object, { generation: generationOf(member, host), routes: [] });
   for (const route of host.routes) {
     const own = route.verdict === "dropped" ? undefined : byObject.get(route.member.object);
     // The first `push` would reserve room for 16 more, and most objects have one route.

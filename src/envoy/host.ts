@@ -1,4 +1,4 @@
-import { Memo, NO_INPUTS } from "../incremental/index.ts";
+import { Memo } from "../incremental/index.ts";
 import {
   ANY_HOST,
   type Host,
@@ -96,12 +96,11 @@ function upstreamsOf({ fleet, routes, l4 }: Host): KeyedUpstream[] {
     inFleet(fleet, resourceKey({ type: "cluster", name: clusterName(upstream) })),
     upstream,
   ];
-  const recall = upstreamsByRoute.over(routes.length, fleet);
+  const byRoute = upstreamsByRoute.map(routes, fleet, (route) =>
+    route.verdict === "dropped" ? [] : upstreamsOfRoute(route).map(keyed),
+  );
   const upstreams: KeyedUpstream[] = [];
-  for (const route of routes) {
-    if (route.verdict === "dropped") continue;
-    for (const one of recall(route, NO_INPUTS, () => upstreamsOfRoute(route).map(keyed))) upstreams.push(one);
-  }
+  for (const ofRoute of byRoute) for (const one of ofRoute) upstreams.push(one);
   return upstreams.concat(l4?.backends.map(({ upstream }) => keyed(upstream)) ?? []);
 }
 

@@ -1,4 +1,5 @@
 import type { Cell } from "./cell.ts";
+import { differing } from "./differing.ts";
 import type { GraphState } from "./source.ts";
 import { Table } from "./table.ts";
 import type { Transaction } from "./transaction.ts";
@@ -35,8 +36,9 @@ export abstract class Index<S, Item, V> extends Table<V> {
     origin.addDependent({
       note: (transaction, member, committed, value) => {
         if (value === committed) return;
-        for (const [key] of itemsOf(committed, member)) this.change(transaction, key, member, undefined, -1);
-        for (const [key, item] of itemsOf(value, member)) this.change(transaction, key, member, item, 1);
+        const [before, after] = differing(itemsOf(committed, member), itemsOf(value, member));
+        for (const [key] of before) this.change(transaction, key, member, undefined, -1);
+        for (const [key, item] of after) this.change(transaction, key, member, item, 1);
       },
       retract: (transaction, member, ...versions) => {
         for (const version of versions)

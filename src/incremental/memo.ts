@@ -1,4 +1,5 @@
 import { dequal } from "dequal";
+import { ListMemo, NEW } from "./positions.ts";
 
 /**
  * Returns what `compute` returned the last time, if the key and each of the inputs are the very same objects as then.
@@ -23,6 +24,10 @@ export const NO_INPUTS: readonly unknown[] = [];
  */
 export class Memo<Key extends object, Value> {
   private readonly entries = new WeakMap<Key, Entry<Value>>();
+  private readonly lists = new ListMemo<
+    Key,
+    { readonly shared: unknown; readonly values: readonly Value[] }
+  >();
 
   /** Starts a pass over `count` items. `shared` is what all their results depend on, and is compared by structure, once. */
   over(count: number, shared?: unknown): Recall<Key, Value> {
@@ -45,6 +50,22 @@ export class Memo<Key extends object, Value> {
       this.entries.set(key, { shared: current, inputs, value });
       return value;
     };
+  }
+
+  /** A pass with no inputs but the items. It does not even look up those that are where they were. */
+  map(items: readonly Key[], shared: unknown, compute: (item: Key) => Value): readonly Value[] {
+    const recall = this.over(items.length, shared);
+    if (recall === computeAgain) return items.map((item) => compute(item));
+    const resultOf = (item: Key): Value => recall(item, NO_INPUTS, () => compute(item));
+    return this.lists.update(items, (earlier) => {
+      if (!earlier || !dequal(earlier.result.shared, shared)) return { shared, values: items.map(resultOf) };
+      const { positions, result } = earlier;
+      const values = items.map((item, index) => {
+        const position = positions[index] ?? NEW;
+        return position === NEW ? resultOf(item) : (result.values[position] as Value);
+      });
+      return { shared, values };
+    }).values;
   }
 }
 

@@ -42,12 +42,16 @@ export function widenedMatches(route: Route): Match[] {
 export function applyHolds(host: Host, holds: readonly Hold[] | undefined): Host {
   if (!holds?.length) return host;
   const byNode = new Map(holds.toSorted((a, b) => a.widening - b.widening).map((hold) => [hold.node, hold]));
+  // An id begins with its object's, which is much quicker to test.
+  const objects = new Set(holds.map(({ node }) => node.split(" ", 1)[0]));
+  const held = (route: Route): Route =>
+    objects.has(route.member.object) ? holdRoute(route, byNode.get(routeId(route))) : route;
   return {
     ...host,
     ...withoutHttp(host, byNode.get(HTTP_NODE)),
     https: host.https && holdHttps(host.https, byNode.get(HTTPS_NODE)),
     l4: host.l4 && holdStream(host.l4, byNode.get(L4_NODE)),
-    routes: rankRoutes(host.routes.map((route) => holdRoute(route, byNode.get(routeId(route))))),
+    routes: rankRoutes(host.routes.map(held)),
   };
 }
 

@@ -7,7 +7,7 @@ export function rankRoutes<R extends Route>(routes: readonly R[], breakTie?: (a:
   return routes.toSorted(breakTie ? (a, b) => compareRoutes(a, b) || breakTie(a, b) : compareRoutes);
 }
 
-function compareRoutes(a: Route, b: Route): number {
+export function compareRoutes(a: Route, b: Route): number {
   const widened = Number(a.isWidened) - Number(b.isWidened);
   if (!a.precedence || !b.precedence) return compareMatches(a.match, b.match) || widened;
   return (

@@ -1,3 +1,4 @@
+import { Memo } from "../incremental/index.ts";
 import { type Backend, backendsOf, totalWeight, unavailable } from "./action.ts";
 import { isWorking, type Route } from "./tree.ts";
 
@@ -6,15 +7,18 @@ import { isWorking, type Route } from "./tree.ts";
  * affects only one of them. They are merged into one route on the way to Envoy.
  */
 
+const merged = new Memo<Route, Route>();
+
 /** The routes that Envoy gets, in order. */
 export function emittedRoutes(routes: readonly Route[]): Route[] {
   const splits = splitsAmong(routes);
   if (splits.size === 0) return routes.filter(({ verdict }) => verdict !== "dropped");
+  const recall = merged.over(routes.length);
   return routes.flatMap((route) => {
     const members = route.split && splits.get(route.split.id);
     if (route.verdict === "dropped") return [];
     if (!members) return [route];
-    return route === members[0] ? [merge(route, members)] : [];
+    return route === members[0] ? [recall(route, members, () => merge(route, members))] : [];
   });
 }
 

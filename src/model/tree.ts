@@ -175,6 +175,8 @@ export interface Host {
   readonly otherNodes: readonly TreeNode[];
   /** The root comes first. */
   readonly members: readonly Member[];
+  /** Set for a root with many children. Its member's generation is 0 instead, so that its edits need not rebuild them. */
+  readonly rootGeneration?: number;
   readonly rejectedChildren: readonly RejectedChild[];
   /** For a Gateway's host: the key of its active listener, the namespace that wrote that, and the Gateway's. */
   readonly parentListener?: {
@@ -268,8 +270,12 @@ export function plainHttp(listener: string): Http {
   return { listener, tables: { name: listener, isSharded: true } };
 }
 
-export function redirectsToHttps({ permitInsecure, forceSslRedirect }: Route, { https, l4 }: Host): boolean {
-  return forceSslRedirect || (!permitInsecure && Boolean(https || l4));
+export function hasTls({ https, l4 }: Host): boolean {
+  return Boolean(https || l4);
+}
+
+export function redirectsToHttps({ permitInsecure, forceSslRedirect }: Route, host: Host): boolean {
+  return forceSslRedirect || (!permitInsecure && hasTls(host));
 }
 
 /** Its backends, and the servers that its policies call. */
@@ -282,6 +288,10 @@ export function asHeld(route: Route): Route {
   const action = route.verdict === "held" ? route.action : (route.errorResponse ?? unavailable);
   const heldRewrite = route.policy.rewrite ?? route.heldRewrite;
   return { ...route, verdict: "held", action, policy: NO_POLICY, policyUpstreams: undefined, heldRewrite };
+}
+
+export function generationOf(member: Member, { members, rootGeneration }: Host): number {
+  return member === members[0] ? (rootGeneration ?? member.generation) : member.generation;
 }
 
 export function isIngress({ object }: Member): boolean {

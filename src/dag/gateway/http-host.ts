@@ -1,16 +1,16 @@
-import { Memo, NO_INPUTS } from "../../incremental/index.ts";
+import { Memo } from "../../incremental/index.ts";
 import {
   type Host,
   internalError,
   type Member,
   plainHttp,
   type Route,
-  rankRoutes,
   unavailable,
 } from "../../model/index.ts";
 import { preventBypassesAmongPeers } from "../hosts/bypass.ts";
 import { dropShadowed } from "../hosts/conflicts.ts";
 import { heldRoute } from "../hosts/constructors.ts";
+import { rerank } from "../hosts/rerank.ts";
 import { type HostPolicy, mergePolicy } from "../policy/merge.ts";
 import { actionOf } from "./action.ts";
 import { type ActiveListener, tablesOf } from "./active-listeners.ts";
@@ -32,24 +32,23 @@ export function buildHttpHost(
     ? { listener: envoyListener.name, tables: tablesOf(listener), termination, serverName: listener.hostname }
     : plainHttp(envoyListener.name);
   if (!listener.isServing) return { ...emptyHost(listener, name), http, routes: [refuseAll(listener)] };
-  const [place, merge] = [placed.over(own.length, listener), withPolicy.over(own.length, policy)];
   const routes: Route[] = [];
-  const members = own.map((attached) => {
-    const { member, routes: its } = place(attached, NO_INPUTS, () => {
+  const members = placed
+    .map(own, listener, (attached) => {
       const member = memberOf(attached);
       return { member, routes: routesOf(attached, member, listener) };
+    })
+    .map(({ member, routes: its }) => {
+      for (const route of its) routes.push(route);
+      return member;
     });
-    routes.push(...its);
-    return member;
-  });
+  const arranged = dropShadowed(rerank(routes).concat(inherited));
   return {
     ...emptyHost(listener, name),
     http,
     members,
     routes: preventBypassesAmongPeers(
-      dropShadowed(rankRoutes(routes).concat(inherited)).map((route) =>
-        route.isAlias ? route : merge(route, NO_INPUTS, () => mergePolicy(route, policy)),
-      ),
+      withPolicy.map(arranged, policy, (route) => (route.isAlias ? route : mergePolicy(route, policy))),
     ),
   };
 }

@@ -1,8 +1,13 @@
-import { type Route, rankRoutes } from "../../model/index.ts";
+import type { Route } from "../../model/index.ts";
 import { compareAge } from "./age.ts";
 import { preventBypasses } from "./bypass.ts";
 import { joinCanaries } from "./canaries.ts";
 import { dropShadowed } from "./conflicts.ts";
+import { rerank } from "./rerank.ts";
+
+function olderFirst(a: Route, b: Route): number {
+  return compareAge(a.member, b.member);
+}
 
 /** Ranks one host's routes, and resolves bypasses, canaries and conflicts. Equal routes keep the given order. */
 export function arrangeRoutes(
@@ -10,7 +15,7 @@ export function arrangeRoutes(
   hasHttps: boolean,
   hasEndpoints: (key: string) => boolean,
 ): Route[] {
-  if (!routes.some(({ member }) => member.attachment)) return dropShadowed(rankRoutes(routes));
-  const ranked = rankRoutes(routes, (a, b) => compareAge(a.member, b.member));
+  if (!routes.some(({ member }) => member.attachment)) return dropShadowed(rerank(routes));
+  const ranked = rerank(routes, olderFirst);
   return dropShadowed(joinCanaries(preventBypasses(ranked, hasHttps), hasEndpoints));
 }

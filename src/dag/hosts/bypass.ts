@@ -49,7 +49,7 @@ const AMONG_PEERS: Order = {
 };
 
 /** For a host of Ingresses alone, or of a Gateway's routes. */
-export function preventBypassesAmongPeers(ranked: Route[]): Route[] {
+export function preventBypassesAmongPeers(ranked: readonly Route[]): readonly Route[] {
   const isProtected = ranked.some(({ requirements }) => requirements.length > 0);
   return isProtected ? preventBypasses(ranked, false, AMONG_PEERS) : ranked;
 }

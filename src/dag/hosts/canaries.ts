@@ -1,4 +1,5 @@
 import { dequal } from "dequal";
+import { Memo } from "../../incremental/index.ts";
 import {
   type Backend,
   compareMatches,
@@ -14,7 +15,6 @@ import {
   warning,
 } from "../../model/index.ts";
 import { POLICY_KEYS, policies } from "../policy/index.ts";
-import { isSameNode } from "./conflicts.ts";
 import { tenantOf } from "./members.ts";
 
 type HasEndpoints = (key: string) => boolean;
@@ -22,6 +22,8 @@ type Forwarding = Route & { readonly action: Forward };
 
 /** The total weight of a route that sets no weights. */
 const UNWEIGHTED = 100;
+
+const splits = new Memo<Route, Route[]>();
 
 /**
  * Lets attached routes join an older one with the same match from their own namespace.
@@ -31,6 +33,7 @@ export function joinCanaries(ranked: readonly Route[], hasEndpoints: HasEndpoint
   const groups = sameMatchGroups(ranked);
   if (groups.length === 0) return ranked;
   const replacements = new Map<Route, Route[]>();
+  const recall = splits.over(ranked.length);
   const aliases = aliasesByNode(ranked);
   const aliasesOf = (route: Route): readonly Route[] => aliases.get(nodeKey(route)) ?? [];
 
@@ -47,7 +50,11 @@ export function joinCanaries(ranked: readonly Route[], hasEndpoints: HasEndpoint
     if (participants.length < 2) continue;
 
     for (const route of participants) replacements.set(route, []);
-    replacements.set(primary, split(participants, hasEndpoints));
+    const readiness = participants.flatMap(({ action }) =>
+      action.backends.map(({ upstream }) => hasEndpoints(upstream.endpoints)),
+    );
+    const shares = recall(primary, [...participants, ...readiness], () => split(participants, hasEndpoints));
+    replacements.set(primary, shares);
     for (const alias of aliasesOf(primary).filter(forwards)) {
       const canaries = participants.slice(1).filter(({ member }) => isDelegatedTo(alias.match, member));
       const copies = canaries.map((canary) => ({ ...canary, match: alias.match, isAlias: true }));
@@ -60,22 +67,31 @@ export function joinCanaries(ranked: readonly Route[], hasEndpoints: HasEndpoint
 /** The groups of routes with the same match that have at least one attached route. */
 function sameMatchGroups(ranked: readonly Route[]): [Route, ...Route[]][] {
   const groups: [Route, ...Route[]][] = [];
+  let first: Route | undefined;
   for (const route of ranked) {
     if (route.isAlias || route.isWidened || route.verdict === "dropped") continue;
     const group = groups.at(-1);
-    if (group && compareMatches(group[0].match, route.match) === 0) group.push(route);
-    else groups.push([route]);
+    if (first?.match.path.value !== route.match.path.value || compareMatches(first.match, route.match) !== 0)
+      first = route;
+    else if (group?.[0] === first) group.push(route);
+    else groups.push([first, route]);
   }
-  return groups.filter((group) => group.length > 1 && group.some(({ member }) => member.attachment));
+  return groups.filter((group) => group.some(({ member }) => member.attachment));
 }
 
 /** The routes that share the match, oldest first. If the oldest is broken only by missing Services, the others take over. */
 function participantsOf(group: readonly [Route, ...Route[]]): Forwarding[] {
   const [oldest] = group;
-  const isRepeat = (route: Route, earlier: Route): boolean =>
-    earlier.member.attachment === route.member.attachment || isSameNode(earlier, route);
+  const [attachments, nodes] = [new Set<unknown>(), new Set<string>()];
+  const isFirstOfItsKind = ({ member, at }: Route): boolean => {
+    const node = `${member.object} ${formatPath(at)}`;
+    const isRepeat = attachments.has(member.attachment) || nodes.has(node);
+    attachments.add(member.attachment);
+    nodes.add(node);
+    return !isRepeat;
+  };
   const eligible = group
-    .filter((route, index) => !group.slice(0, index).some((earlier) => isRepeat(route, earlier)))
+    .filter(isFirstOfItsKind)
     .filter((route) => tenantOf(route) === tenantOf(oldest))
     .filter(forwards);
   if (eligible[0] === oldest) return eligible;

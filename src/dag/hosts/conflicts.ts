@@ -43,7 +43,7 @@ function repeatedPaths(routes: readonly Route[]): Set<string> {
 }
 
 /** One route that reaches the same match twice, by two includes for example, is not a conflict. */
-export function isSameNode(a: Route, b: Route): boolean {
+function isSameNode(a: Route, b: Route): boolean {
   return a.member.object === b.member.object && formatPath(a.at) === formatPath(b.at);
 }
 

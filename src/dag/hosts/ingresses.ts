@@ -52,7 +52,7 @@ export interface HostRules {
   readonly policy: HostPolicy;
   /** The namespaces whose ACME challenges are exempt from access controls. Absent if no HTTPProxy owns the host. */
   readonly acmeNamespaces?: readonly string[];
-  arrange(routes: readonly Route[]): Route[];
+  arrange(routes: readonly Route[]): readonly Route[];
 }
 
 /** All that an Ingress's routes depend on, besides the Ingress and its namespace's faults. */

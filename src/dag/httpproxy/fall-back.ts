@@ -15,12 +15,14 @@ import { chooseVersion } from "../hosts/fall-back.ts";
 import { type Placement, placementsIn } from "../reports/placements.ts";
 import { type CompiledProxy, compileProxy } from "./compile.ts";
 import { tightenedField } from "./fall-back-safety.ts";
-import { buildHost } from "./host.ts";
+import { buildHost, type HostSources } from "./host.ts";
+import { defineParts, type LargeRoot } from "./parts.ts";
 import { defineIndex, type Index, ownerOf, type ProxyLookup, withVersion } from "./proxy-index.ts";
 import { outcomeOf } from "./report.ts";
 
 export interface FallBackDependencies extends Dependencies {
   readonly hasEndpoints: Source<boolean>;
+  readonly largeRoots: Source<LargeRoot>;
   readonly onCrash: CrashListener;
 }
 
@@ -50,7 +52,7 @@ export function defineServingVersions(
     ...dependencies,
     index,
     includers,
-    placements: defineWrittenPlacements(graph, index, onCrash),
+    placements: defineWrittenPlacements(graph, index, dependencies),
   };
   const lastValid = graph.derive((read, key) => {
     const metadata = read(inputs.httpProxies, key)?.metadata;
@@ -83,12 +85,13 @@ export function defineServingVersions(
 function defineWrittenPlacements(
   graph: Graph,
   index: Index,
-  onCrash: CrashListener,
+  { largeRoots, onCrash }: FallBackDependencies,
 ): Source<readonly Placement[]> {
+  const partsIn = defineParts(graph, index, largeRoots);
   const byRoot = graph.derive((read, key) => {
     const lookup = index.open(read);
     const root = lookup.proxy(key);
-    return root && placementsUnder(root, lookup, onCrash);
+    return root && placementsUnder(root, { lookup, onCrash, parts: partsIn(read) });
   });
   return graph.derive((read, key) => {
     const space = key.indexOf(" ");
@@ -96,14 +99,10 @@ function defineWrittenPlacements(
   });
 }
 
-function placementsUnder(
-  root: CompiledProxy,
-  lookup: ProxyLookup,
-  onCrash: CrashListener,
-): Map<ObjectId, readonly Placement[]> {
+function placementsUnder(root: CompiledProxy, sources: HostSources): Map<ObjectId, readonly Placement[]> {
   const name = root.root?.claim;
-  if (name === undefined || ownerOf(name, lookup) !== root.key) return new Map();
-  return new Map(placementsIn(buildHost(name, root, lookup, onCrash), inFleet(DEFAULT_FLEET, name)));
+  if (name === undefined || ownerOf(name, sources.lookup) !== root.key) return new Map();
+  return new Map(placementsIn(buildHost(name, root, sources), inFleet(DEFAULT_FLEET, name)));
 }
 
 function whyUnsafe(former: HTTPProxySpec, proxy: HTTPProxy): string | undefined {
@@ -151,7 +150,7 @@ function problemsIfLive(
   const lookup = among(withSiblings ? all : withoutSiblings(all, ancestors));
   const trees = ancestors.flatMap(({ key }) => {
     const root = lookup.proxy(key);
-    return root ? [placementsUnder(root, lookup, sources.onCrash)] : [];
+    return root ? [placementsUnder(root, { lookup, onCrash: sources.onCrash })] : [];
   });
   return outcomeOf(version, lookup, (object) => trees.flatMap((tree) => tree.get(object) ?? [])).problems;
 }

@@ -18,9 +18,10 @@ import { type IngressOnHost, withIngresses } from "../hosts/ingresses.ts";
 import { HTTP_LISTENER, HTTPS_LISTENER } from "../hosts/listeners.ts";
 import type { CompiledProxy } from "./compile.ts";
 import { memberOfRoot } from "./inclusion.ts";
+import { isLarge, type Parts } from "./parts.ts";
 import type { ProxyLookup } from "./proxy-index.ts";
 import { followTcpProxy, TCP_FIELD } from "./tcp-proxy.ts";
-import { Walk } from "./walk.ts";
+import { Walk, type Walked } from "./walk.ts";
 
 const PLAIN_HTTP = plainHttp(HTTP_LISTENER);
 const UNUSED_TCP_PROXY =
@@ -31,18 +32,25 @@ const UNUSED_ROUTES =
 type Tree = Pick<Host, "routes" | "members" | "otherNodes" | "rejectedChildren" | "l4">;
 type Placed = readonly (readonly [Member, CompiledProxy])[];
 
+export interface HostSources {
+  readonly lookup: ProxyLookup;
+  readonly onCrash: CrashListener;
+  readonly ingresses?: readonly IngressOnHost[] | undefined;
+  /** They must be those of the same objects as `lookup` has. */
+  readonly parts?: Parts | undefined;
+}
+
 /** The host that a root has won, with the Ingresses that share it. */
 export function buildHost(
   name: string,
   proxy: CompiledProxy,
-  lookup: ProxyLookup,
-  onCrash: CrashListener,
-  ingresses: readonly IngressOnHost[] = [],
+  { lookup, onCrash, ingresses = [], parts: available }: HostSources,
 ): Host {
+  const parts = available && isLarge(proxy, lookup) ? available : undefined;
   // Any number of objects may be below one child.
   const hasChildren = proxy.includes.length > 0 || lookup.admittedBy(proxy).length > 0;
   const size = hasChildren ? Infinity : proxy.routes.length + ingresses.length;
-  const member = memberOfRoot(proxy, size);
+  const member = parts?.memberOf(proxy) ?? memberOfRoot(proxy, size);
   const { https, policy = { layers: [] }, hasFallback, acmeNamespaces = [] } = proxy.root ?? {};
   const host = newHost(DEFAULT_FLEET, name, {
     http: PLAIN_HTTP,
@@ -53,12 +61,14 @@ export function buildHost(
       verdict: https.termination ? "serving" : "held",
     },
     ...(hasFallback && https?.termination && { fallback: fallbackTables }),
+    ...(parts && { rootGeneration: proxy.ref.generation }),
     ...(policy.shared && { policy: policy.shared }),
   });
   const arrange = (routes: readonly Route[]): Route[] =>
     arrangeRoutes(routes, Boolean(https || proxy.root?.hasTcpProxy), lookup.hasEndpoints);
   try {
-    return withIngresses({ ...host, ...buildTree(proxy, member, lookup, size) }, ingresses, {
+    const walked = parts?.walk(proxy, member) ?? walkWhole(proxy, member, lookup, size);
+    return withIngresses({ ...host, ...buildTree(proxy, member, lookup, walked) }, ingresses, {
       policy,
       acmeNamespaces,
       arrange,
@@ -71,9 +81,13 @@ export function buildHost(
   }
 }
 
-function buildTree(proxy: CompiledProxy, member: Member, lookup: ProxyLookup, size: number): Tree {
+function walkWhole(proxy: CompiledProxy, member: Member, lookup: ProxyLookup, size: number): Walked {
   const walk = new Walk(lookup, proxy, size);
   walk.visit(proxy, member);
+  return walk;
+}
+
+function buildTree(proxy: CompiledProxy, member: Member, lookup: ProxyLookup, walk: Walked): Tree {
   // Reversed, so that of equal matches the last one written is tried first, and a parent's before its includes'.
   const routes = walk.routes.toReversed();
   const inTcpChain: [Member, CompiledProxy][] = [[member, proxy]];
@@ -84,32 +98,29 @@ function buildTree(proxy: CompiledProxy, member: Member, lookup: ProxyLookup, si
   return {
     routes,
     ...(l4 && { l4 }),
-    members: [...walk.placed, ...inTcpChain.slice(1)].map(([place]) => place),
+    members: walk.members.concat(inTcpChain.slice(1).map(([place]) => place)),
     otherNodes: [
-      ...walk.placed
-        .filter(([, object]) => object.otherNodes.length > 0)
-        .flatMap(([place, object]) =>
-          object.otherNodes.map(({ at, verdict, problems }) => ({ member: place, at, verdict, problems })),
-        ),
-      ...unusedParts(walk.placed, inTcpChain),
+      ...walk.noteworthy.flatMap(([place, object]) =>
+        object.otherNodes.map(({ at, verdict, problems }) => ({ member: place, at, verdict, problems })),
+      ),
+      ...unusedParts(walk, inTcpChain),
     ],
     rejectedChildren: walk.rejectedChildren,
   };
 }
 
 /** An include uses only a child's routes, and `tcpproxy.include` only its TCP proxy. Warns of the unused part. */
-function unusedParts(inTree: Placed, inTcpChain: Placed): TreeNode[] {
-  const onlyIn = (these: Placed, those: Placed): Placed =>
-    these.filter(([, object]) => !those.some(([, other]) => other.id === object.id));
+function unusedParts({ members, noteworthy }: Walked, inTcpChain: Placed): TreeNode[] {
+  const onlyInTree = noteworthy.filter(([, { id }]) => !inTcpChain.some(([, other]) => other.id === id));
+  const onlyInTcpChain = inTcpChain.filter(([, { id }]) => !members.some(({ object }) => object === id));
   const note = (member: Member, at: TreeNode["at"], message: string): TreeNode[] => [
     { member, at, verdict: "serving", problems: [warning("SpecError/IgnoredField", at, message)] },
   ];
   return [
-    ...onlyIn(
-      inTree.filter(([, { tcpProxy }]) => tcpProxy),
-      inTcpChain,
-    ).flatMap(([member]) => note(member, TCP_FIELD, UNUSED_TCP_PROXY)),
-    ...onlyIn(inTcpChain, inTree).flatMap(([member, { routes, includes }]) =>
+    ...onlyInTree.flatMap(([member, { tcpProxy }]) =>
+      tcpProxy ? note(member, TCP_FIELD, UNUSED_TCP_PROXY) : [],
+    ),
+    ...onlyInTcpChain.flatMap(([member, { routes, includes }]) =>
       routes.length + includes.length > 0 ? note(member, ["spec", "routes"], UNUSED_ROUTES) : [],
     ),
   ];

@@ -1,3 +1,4 @@
+import { dequal } from "dequal";
 import { Memo, NO_INPUTS } from "../../incremental/index.ts";
 import { describeObject, lineage, type Match, type Member } from "../../model/index.ts";
 import type { CompiledGrant } from "./attachment.ts";
@@ -8,7 +9,8 @@ import { type Charge, chargeOf } from "./tree-limits.ts";
 
 /** A child in one place of a tree. It stays the same object until the child, or an object above it, is compiled again. */
 export interface Inclusion {
-  readonly link: CompiledInclude | CompiledGrant;
+  /** A large root keeps its member when it is compiled again, so this may be replaced by an equal one. */
+  link: CompiledInclude | CompiledGrant;
   readonly member: Member;
   /** The message, if the child is above its own parent. */
   readonly cycle: string | undefined;
@@ -19,6 +21,9 @@ export interface Inclusion {
 function versionOf({ fallback, ref }: CompiledProxy): object {
   return fallback ?? ref;
 }
+
+/** Of one child under one parent. It bounds those that a large root's edits leave behind. */
+const MAX_KEPT = 8;
 
 const roots = new Memo<object, Member>();
 const childrenOf = new WeakMap<Member, WeakMap<object, readonly Inclusion[]>>();
@@ -42,7 +47,12 @@ export function inclusionOf(
     childrenOf.set(parent, children);
   }
   const inclusions = children.get(versionOf(child)) ?? [];
-  for (const known of inclusions) if (known.link === link) return known;
+  const known =
+    inclusions.find((one) => one.link === link) ?? inclusions.find((one) => dequal(one.link, link));
+  if (known) {
+    known.link = link;
+    return known;
+  }
 
   const isAttached = !("target" in link);
   const above = [...lineage(parent)].map((member) => member.object).reverse();
@@ -53,6 +63,6 @@ export function inclusionOf(
     cycle: cycle && `closes a cycle: ${cycle.map(describeObject).join(" -> ")}`,
     charge: chargeOf(child, inherited, above, isAttached, root),
   };
-  children.set(versionOf(child), inclusions.concat(inclusion));
+  children.set(versionOf(child), inclusions.slice(1 - MAX_KEPT).concat(inclusion));
   return inclusion;
 }

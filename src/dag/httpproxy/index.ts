@@ -19,6 +19,7 @@ import type { Displaced, SharedHostWarnings } from "../reports/shared-hosts.ts";
 import { compileProxy } from "./compile.ts";
 import { defineServingVersions } from "./fall-back.ts";
 import { buildHost } from "./host.ts";
+import { defineLargeRoots, defineParts } from "./parts.ts";
 import { defineIndex, ownerOf, type ProxyLookup } from "./proxy-index.ts";
 import { reportOn } from "./report.ts";
 import { FQDN_FIELD } from "./root.ts";
@@ -56,13 +57,20 @@ export function defineHTTPProxies(graph: Graph, dependencies: ProxyDependencies)
     return isOurs ? compileProxy(proxy, contextOf(proxy, read), onCrash) : undefined;
   });
 
-  const serving = defineServingVersions(graph, written, dependencies);
+  const largeRoots = defineLargeRoots(graph, written);
+  const serving = defineServingVersions(graph, written, { ...dependencies, largeRoots });
   const index = defineIndex(graph, serving, dependencies, hasEndpoints);
+  const partsIn = defineParts(graph, index, largeRoots);
   const hosts = graph.map(index.claims, (read, claims, hostKey) => {
     const root = read(serving, oldest(claims)?.key ?? "");
-    return (
-      root && buildHost(splitFleetKey(hostKey).key, root, index.open(read), onCrash, read(ingresses, hostKey))
-    );
+    if (!root) return undefined;
+    const sources = {
+      lookup: index.open(read),
+      onCrash,
+      ingresses: read(ingresses, hostKey),
+      parts: partsIn(read),
+    };
+    return buildHost(splitFleetKey(hostKey).key, root, sources);
   });
 
   return {
@@ -98,5 +106,5 @@ function buildWildcard(
   const onHost = read(ingresses, inFleet(fleet, wildcard))?.filter(({ member }) =>
     mayUse(namespaceOf(member)),
   );
-  return [buildHost(wildcard, root, lookup, onCrash, onHost)];
+  return [buildHost(wildcard, root, { lookup, onCrash, ingresses: onHost })];
 }

@@ -1,5 +1,5 @@
-import { type Match, type ObjectId, splitObjectId } from "../../model/index.ts";
-import { HOW_TO_SHRINK, MAX_SIZE, TOO_LARGE } from "../hosts/size.ts";
+import { type Match, type Member, type ObjectId, splitObjectId } from "../../model/index.ts";
+import { HOW_TO_SHRINK, MAX_SIZE, sumOf, TOO_LARGE } from "../hosts/size.ts";
 import type { CompiledProxy } from "./compile.ts";
 import { sizeAt } from "./size.ts";
 
@@ -42,11 +42,26 @@ function quotaOf(objects: readonly ObjectId[]): string {
   return [...new Set(objects.map((id) => splitObjectId(id).namespace))].sort().join();
 }
 
+/** The most that the children in a part of a tree can count for, in any quota. */
+export interface Total {
+  size: number;
+  nodes: number;
+}
+
+/** False only if a tree with these parts and members is within every limit. */
+export function mayReachLimit(totals: readonly Total[], members: readonly Member[]): boolean {
+  if (sumOf(totals, ({ size }) => size) > MAX_SIZE) return true;
+  if (sumOf(totals, ({ nodes }) => nodes) <= MAX_REPEATED_NODES) return false;
+  return new Set(members.map(({ object }) => object)).size < members.length;
+}
+
 /**
  * Bounds one host's tree. Every inclusion counts towards the size limit. Only repeated inclusions of an object count
  * towards the node limit, because only they multiply, as in a diamond of includes.
  */
 export class TreeLimits {
+  /** Its size is over the limit once a child was refused for want of room. */
+  readonly total: Total = { size: 0, nodes: 0 };
   /** By quota, so that no namespace can use up another's. */
   private readonly usages = new Map<string, Usage>();
 
@@ -57,9 +72,14 @@ export class TreeLimits {
     const isRepeat = usage.seen.has(child.id);
     // A first inclusion counts against the child's own namespace, so that a large child leaves room for its siblings.
     const sizeUsage = isRepeat ? usage : this.usageOf(ownQuota);
-    const nodes = isRepeat ? 1 + child.routes.length + child.includes.length + child.grants.length : 0;
-    if (usage.repeatedNodes + nodes > MAX_REPEATED_NODES)
+    const allNodes = 1 + child.routes.length + child.includes.length + child.grants.length;
+    const nodes = isRepeat ? allNodes : 0;
+    this.total.size += size;
+    this.total.nodes += allNodes;
+    if (usage.repeatedNodes + nodes > MAX_REPEATED_NODES) {
+      this.total.size = Infinity;
       return `objects that are included more than once expand to over ${MAX_REPEATED_NODES} routes on this host`;
+    }
     if (sizeUsage.size + size > MAX_SIZE) return `this part of the tree ${TOO_LARGE}; ${HOW_TO_SHRINK}`;
     usage.seen.add(child.id);
     usage.repeatedNodes += nodes;

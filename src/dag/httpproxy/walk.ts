@@ -1,4 +1,4 @@
-import { Memo, NO_INPUTS, type Recall } from "../../incremental/index.ts";
+import { Memo, type Recall } from "../../incremental/index.ts";
 import {
   asHeld,
   badGateway,
@@ -39,14 +39,24 @@ const ownRoutes = new Memo<Member, readonly Route[]>();
 const heldLinks = new Memo<Link, readonly Route[]>();
 const heldByField = new Memo<Route, Route>();
 
-/** Walks down from one root, and gives every route its full match. Only an object that has changed gets new routes. */
-export class Walk {
-  /** Each member that was visited, with its object. The root comes first. */
-  readonly placed: (readonly [Member, CompiledProxy])[] = [];
+/** What a walk has found. */
+export interface Walked {
+  /** In the order of their visits. */
+  readonly members: readonly Member[];
   /** Each object's routes follow those of its children, in the order written. */
+  readonly routes: readonly Route[];
+  /** The members that have other nodes or a TCP proxy, with their objects. */
+  readonly noteworthy: readonly (readonly [Member, CompiledProxy])[];
+  readonly rejectedChildren: readonly RejectedChild[];
+}
+
+/** Walks down from one root, and gives every route its full match. Only an object that has changed gets new routes. */
+export class Walk implements Walked {
+  readonly members: Member[] = [];
   readonly routes: Route[] = [];
+  readonly noteworthy: (readonly [Member, CompiledProxy])[] = [];
   readonly rejectedChildren: RejectedChild[] = [];
-  private readonly limits = new TreeLimits();
+  readonly limits = new TreeLimits();
   private readonly policy: RootPolicy;
   private readonly recallJoined: Recall<Link, JoinedLink>;
   private readonly recallRoutes: Recall<Member, readonly Route[]>;
@@ -65,30 +75,44 @@ export class Walk {
   visit(proxy: CompiledProxy, member: Member): void {
     const { routes } = this;
     const start = routes.length;
-    this.placed.push([member, proxy]);
+    this.note(proxy, member);
     for (const include of proxy.includes) this.include(include, member);
     const included = routes.splice(start);
     const admitted = this.lookup.admittedBy(proxy);
     for (const [index, grant] of proxy.grants.entries()) this.grant(grant, admitted[index], member);
-    for (const route of included) routes.push(route);
-    for (const route of this.place(proxy, member, included)) routes.push(route);
-
-    const broken = proxy.otherNodes.find(({ requirement }) => requirement);
-    if (!broken) return;
-    const recall = heldByField.over(this.size);
-    for (const route of routes.splice(start))
-      routes.push(recall(route, [broken], () => holdForField(broken, proxy, route)));
+    for (const route of this.routesOf(proxy, member, routes.splice(start), included)) routes.push(route);
   }
 
-  private place({ routes }: CompiledProxy, member: Member, included: readonly Route[]): readonly Route[] {
+  note(proxy: CompiledProxy, member: Member): void {
+    this.members.push(member);
+    if (proxy.otherNodes.length > 0 || proxy.tcpProxy) this.noteworthy.push([member, proxy]);
+  }
+
+  /** The routes at and below a member, given those of its children. */
+  routesOf(
+    proxy: CompiledProxy,
+    member: Member,
+    attached: readonly Route[],
+    included: readonly Route[],
+  ): readonly Route[] {
     // Only a rewrite depends on the routes beside it.
-    const hasRewrite = included.length > 0 && routes.some(({ replacements }) => replacements.length > 0);
-    return this.recallRoutes(member, hasRewrite ? included : NO_INPUTS, () =>
-      placeRoutes(routes, member, included, this.policy),
+    const hasRewrite =
+      included.length > 0 && proxy.routes.some(({ replacements }) => replacements.length > 0);
+    const own = this.recallRoutes(member, hasRewrite ? [proxy.routes, ...included] : [proxy.routes], () =>
+      placeRoutes(proxy.routes, member, included, this.policy),
     );
+    const routes = attached.concat(included, own);
+    const broken = proxy.otherNodes.find(({ requirement }) => requirement);
+    if (!broken) return routes;
+    const recall = heldByField.over(this.size);
+    return routes.map((route) => recall(route, [broken], () => holdForField(broken, proxy, route)));
   }
 
-  private include(include: CompiledInclude, member: Member): void {
+  isValid(link: Link, member: Member): boolean {
+    return !this.join(link, member).problems.some(isError);
+  }
+
+  include(include: CompiledInclude, member: Member): void {
     const joined = this.join(include, member);
     const findings = new Findings(include.at, [...joined.problems]);
     const child = checkTarget(include, namespaceOf(member), this.lookup, findings);
@@ -110,7 +134,7 @@ export class Walk {
   }
 
   /** A child that cannot attach changes nothing on its parent's host. An invalid grant holds its match. */
-  private grant(grant: CompiledGrant, children: readonly string[] | undefined, member: Member): void {
+  grant(grant: CompiledGrant, children: readonly string[] | undefined, member: Member): void {
     // Nearly every object has such a grant, which cannot be invalid.
     if (!children?.length && grant.conditions === noConditions && grant.problems.length === 0) return;
     const joined = this.join(grant, member);

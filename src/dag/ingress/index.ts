@@ -12,7 +12,6 @@ import {
   type Problem,
   plainHttp,
   quote,
-  rankRoutes,
   splitFleetKey,
   uniqueProblems,
   warning,
@@ -27,6 +26,7 @@ import { HTTP_LISTENER } from "../hosts/listeners.ts";
 import { namespaceOf } from "../hosts/members.ts";
 import type { HostClaim } from "../hosts/ownership.ts";
 import type { WildcardBuilder } from "../hosts/placeholders.ts";
+import { rerank } from "../hosts/rerank.ts";
 import { classOf, INGRESS_CONTROLLER, isOurClass } from "../inputs/classes.ts";
 import type { HostPolicy } from "../policy/merge.ts";
 import type { Placement } from "../reports/placements.ts";
@@ -169,7 +169,7 @@ function buildHost(name: string, ingresses: readonly IngressOnHost[], policy: Ho
   const fields = { spansLabels: spansLabels(name, ingresses), http: plainHttp(HTTP_LISTENER) };
   return withIngresses(newHost(DEFAULT_FLEET, name, fields), ingresses, {
     policy,
-    arrange: (routes) => preventBypassesAmongPeers(dropShadowed(rankRoutes(routes))),
+    arrange: (routes) => preventBypassesAmongPeers(dropShadowed(rerank(routes))),
   });
 }
 

@@ -108,7 +108,7 @@ export class Bisection {
     const bare = await trial([]);
     if (bare !== undefined) return [blame(snapshot, whole, bare)];
     const culprits = await findCulprits(host.routes, trial);
-    return culprits.map(({ item, message }) => blame(snapshot, routeSuspect(item), message));
+    return culprits.map(({ item, message }) => blame(snapshot, routeSuspect(item, snapshot.host), message));
   }
 
   private tableWith(host: Host): Buffer[] {

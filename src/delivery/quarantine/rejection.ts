@@ -1,5 +1,7 @@
 import { httpsNeeds, l4Needs, routeNeeds } from "../../envoy/index.ts";
+import { Memo } from "../../incremental/index.ts";
 import {
+  generationOf,
   type Hold,
   type Host,
   HTTP_NODE,
@@ -29,31 +31,35 @@ export interface Suspect {
   readonly uses: readonly ResourceName[];
 }
 
-export function routeSuspect(route: Route): Suspect {
-  return suspect(routeId(route), [route.member.generation, route.action, route.policy], routeNeeds(route));
+export function routeSuspect(route: Route, host: Host): Suspect {
+  const content = [generationOf(route.member, host), route.action, route.policy];
+  return suspect(routeId(route), content, routeNeeds(route));
 }
 
 export function httpsSuspect(host: Host): Suspect {
   const secrets = httpsNeeds(host).filter(({ type }) => type === "secret");
   return suspect(
     HTTPS_NODE,
-    [host.https?.member.generation, host.https?.termination, host.https?.chainPolicy],
+    [host.https && generationOf(host.https.member, host), host.https?.termination, host.https?.chainPolicy],
     secrets,
   );
 }
 
 export function streamSuspect(host: Host): Suspect {
   const targets = l4Needs(host).filter(({ type }) => type !== "listener");
-  return suspect(L4_NODE, [host.l4?.member.generation, host.l4?.backends], targets);
+  return suspect(L4_NODE, [host.l4 && generationOf(host.l4.member, host), host.l4?.backends], targets);
 }
 
 export function httpSuspect(host: Host): Suspect {
-  return suspect(HTTP_NODE, host.members[0]?.generation, []);
+  return suspect(HTTP_NODE, host.members[0] && generationOf(host.members[0], host), []);
 }
+
+const routeSuspects = new Memo<Route, Suspect>();
 
 export function suspectsOf(host: Host): Suspect[] {
   const routes = host.routes.filter((route) => route.verdict !== "dropped");
-  return [httpSuspect(host), httpsSuspect(host), streamSuspect(host), ...routes.map(routeSuspect)];
+  const ofRoutes = routeSuspects.map(routes, host.rootGeneration, (route) => routeSuspect(route, host));
+  return [httpSuspect(host), httpsSuspect(host), streamSuspect(host), ...ofRoutes];
 }
 
 function suspect(node: string, content: unknown, uses: readonly ResourceName[]): Suspect {

@@ -1,6 +1,6 @@
 /* What a route refuses because of the stricter routes of its host. */
 import { Memo, NO_INPUTS, type Recall } from "../../../incremental/index.ts";
-import { asHeld, error, type Host, type RefusedPath, type Route } from "../../../model/index.ts";
+import { asHeld, error, type Host, hasTls, type RefusedPath, type Route } from "../../../model/index.ts";
 import { copiesOf, TOO_LARGE } from "../size.ts";
 import { Allowance, type Cost, costOf } from "./allowance.ts";
 import {
@@ -13,14 +13,7 @@ import {
 } from "./refusals.ts";
 import { HIDDEN_DOT_SEGMENT } from "./regexes.ts";
 import { dotSegments, escapesFromRewrite, madeDotSegments, withRefusals } from "./rewrites.ts";
-import {
-  areAllAlike,
-  hasTls,
-  type Protection,
-  protectionsOn,
-  type Strictness,
-  strictnessOf,
-} from "./strictness.ts";
+import { areAllAlike, type Protection, protectionsOn, type Strictness, strictnessOf } from "./strictness.ts";
 import { type Targets, targetsAmong } from "./targets.ts";
 
 /** What the routes that are protected alike must be compared with. */

@@ -1,6 +1,13 @@
 /* Which routes of a host are stricter than another, and whose requests they may have refused. */
 import { Memo, NO_INPUTS } from "../../../incremental/index.ts";
-import { backendsOf, type Host, lineage, type Route, redirectsToHttps } from "../../../model/index.ts";
+import {
+  backendsOf,
+  type Host,
+  hasTls,
+  lineage,
+  type Route,
+  redirectsToHttps,
+} from "../../../model/index.ts";
 import { namespaceOf } from "../members.ts";
 
 /**
@@ -48,11 +55,6 @@ export function protectionsOn(host: Host): (route: Route) => Protection {
     known.set(key, alike.set(requirements.join(), first));
     return first;
   };
-}
-
-/** All that a route's protection depends on in its host. */
-export function hasTls({ https, l4 }: Host): boolean {
-  return Boolean(https || l4);
 }
 
 function traitsOf(route: Route, host: Host): Traits {
