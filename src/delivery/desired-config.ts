@@ -20,7 +20,8 @@ import {
   type Host,
   inFleet,
   type Model,
-  type ObjectId,
+  type ObjectOnHost,
+  objectsOn,
   type Route,
 } from "../model/index.ts";
 import { digest, type ResourceName, resourceKey } from "../proto/resource.ts";
@@ -66,8 +67,7 @@ interface Share {
 
 type KeyedShare = readonly [key: string, Share];
 
-/** By an object's first route on a host. */
-const knownShares = new Memo<Route, KeyedShare>();
+const knownShares = new Memo<ObjectOnHost, KeyedShare>();
 
 /** Keyed by `inFleet(fleet, objectId)`. An object that is part of no host has no entry. */
 export function defineDesiredConfigs(
@@ -112,25 +112,21 @@ function commonTo(host: Host, read: Reader, projections: Projections, settings: 
   return { content: digest(JSON.stringify(content)), needs };
 }
 
-function sharesOf(host: Host, ofHost: OfHost): KeyedShare[] {
-  const byObject = new Map<ObjectId, { generation: number; routes: Route[] }>();
-  for (const member of host.members)
-    byObject.set(member.object, { generation: generationOf(member, host), routes: [] });
-  for (const route of host.routes) {
-    const own = route.verdict === "dropped" ? undefined : byObject.get(route.member.object);
-    // The first `push` would reserve room for 16 more, and most objects have one route.
-    if (own?.routes.length) own.routes.push(route);
-    else if (own) own.routes = [route];
-  }
-  const recall = knownShares.over(byObject.size, [host.fleet, ofHost]);
-  const shares: KeyedShare[] = [];
-  byObject.forEach(({ generation, routes }, object) => {
+function sharesOf(host: Host, ofHost: OfHost): readonly KeyedShare[] {
+  const shareOf = ({ object, members, routes }: ObjectOnHost): KeyedShare => {
+    const member = members.at(-1);
+    const generation = member ? generationOf(member, host) : 0;
     const l4 = host.l4?.member.object === object ? l4Part(host) : undefined;
-    const share = (): KeyedShare => [inFleet(host.fleet, object), { ofHost, generation, routes, l4 }];
-    const first = routes[0];
-    shares.push(first && !l4 ? recall(first, routes, share) : share());
-  });
-  return shares.slice();
+    return [inFleet(host.fleet, object), { ofHost, generation, routes, l4 }];
+  };
+  const objects = objectsOn(host);
+  const shares = knownShares.map(objects, [host.fleet, ofHost, host.l4?.member.object], shareOf).slice();
+  // These two depend on more of the host.
+  for (const special of [host.rootGeneration !== undefined && host.members[0], host.l4?.member]) {
+    const index = special ? objects.findIndex(({ object }) => object === special.object) : -1;
+    if (objects[index]) shares[index] = shareOf(objects[index]);
+  }
+  return shares;
 }
 
 function desiredConfigOf(
@@ -138,7 +134,10 @@ function desiredConfigOf(
   read: Reader,
   projections: Projections,
 ): DesiredConfig {
-  const parts = [...routes.map(routePart), ...(l4 ? [l4] : [])];
+  const parts = [
+    ...routes.filter(({ verdict }) => verdict !== "dropped").map(routePart),
+    ...(l4 ? [l4] : []),
+  ];
   const missingEndpoints = [...new Set(parts.flatMap((part) => missingEndpointsOf(part, read, projections)))];
   const compiled = parts.map((part) => [
     part.compiled,

@@ -1,11 +1,13 @@
 /* What a host's translation must know about the other hosts of its fleet. Each host reads only a few keys. */
-import type { Graph, Table } from "../incremental/index.ts";
+import { type Graph, type Table, Tally } from "../incremental/index.ts";
 import { broaderNames, type Host, inFleet, isWildcard, type TableSet } from "../model/index.ts";
 import { chainListenerOf, hasOwnTable, type Neighbours } from "./host.ts";
 import { namespaceOfRoute, redirectingNamespaces } from "./routes/redirect-targets.ts";
 import { MIN_HOSTS_FOR_STUBS } from "./routes/wildcard-stub.ts";
 
 export type Lookup = <V>(table: Table<V>, key: string) => V | undefined;
+
+const namespaces = new Tally(namespaceOfRoute);
 
 export function defineNeighbours(graph: Graph, hosts: Table<Host>): (host: Host, look: Lookup) => Neighbours {
   const overlapsOf = defineOverlaps(graph, hosts);
@@ -21,7 +23,7 @@ export function defineNeighbours(graph: Graph, hosts: Table<Host>): (host: Host,
     hasManyHosts: ({ name }) => look(withManyHosts, keyIn(host, name, "")) ?? false,
     redirectingIn: ({ name }) =>
       new Set(
-        [...new Set(host.routes.map(namespaceOfRoute))].filter((namespace) =>
+        [...namespaces.of(host.routes).keys()].filter((namespace) =>
           look(redirecting, keyIn(host, name, namespace)),
         ),
       ),

@@ -5,3 +5,4 @@ export { EVERY_LANE, Scheduler } from "./scheduler.ts";
 export type { Reader, Source } from "./source.ts";
 export { endsStep, finish, flatMapInSteps, mapInSteps, type Steps } from "./steps.ts";
 export type { Input, Table } from "./table.ts";
+export { Tally } from "./tally.ts";

@@ -8,6 +8,7 @@ export * from "./holds.ts";
 export * from "./hostnames.ts";
 export * from "./match.ts";
 export * from "./object.ts";
+export * from "./objects-on-host.ts";
 export * from "./policy.ts";
 export * from "./problem.ts";
 export * from "./rank.ts";

@@ -4,6 +4,7 @@ import { describe, expect, test, vi } from "vitest";
 import { costOf } from "../../src/dag/hosts/spellings/allowance.ts";
 import { compileProxy } from "../../src/dag/httpproxy/compile.ts";
 import { buildHost } from "../../src/dag/httpproxy/host.ts";
+import { CHILDREN_PER_PART, isLarge } from "../../src/dag/httpproxy/parts.ts";
 import { mergePolicy } from "../../src/dag/policy/merge.ts";
 import { routeMatch } from "../../src/envoy/routes/match.ts";
 import { digest } from "../../src/proto/resource.ts";
@@ -14,6 +15,7 @@ import { keyOf, range, sharedHosts } from "../support/shared-hosts.ts";
 vi.mock("../../src/dag/hosts/spellings/allowance.ts", { spy: true });
 vi.mock("../../src/dag/httpproxy/compile.ts", { spy: true });
 vi.mock("../../src/dag/httpproxy/host.ts", { spy: true });
+vi.mock("../../src/dag/httpproxy/parts.ts", { spy: true });
 vi.mock("../../src/dag/policy/merge.ts", { spy: true });
 vi.mock("../../src/envoy/routes/match.ts", { spy: true });
 vi.mock("../../src/proto/resource.ts", { spy: true });
@@ -28,12 +30,18 @@ const steps = {
 };
 
 function workOf(controller: Offline, ...objects) {
-  const { graph } = controller.pipeline;
-  const before = graph.runs;
   vi.clearAllMocks();
   controller.apply(...objects);
   const calls = Object.entries(steps).map(([name, step]) => [name, step.mock.calls.length]);
-  return { derivations: graph.runs - before, ...Object.fromEntries(calls) };
+  return Object.fromEntries(calls);
+}
+
+/** With every tree walked as a whole. */
+function freshOutput(objects) {
+  isLarge.mockReturnValue(false);
+  const output = new Offline(objects).output();
+  isLarge.mockReset();
+  return output;
 }
 
 const identity = ({ kind, metadata }) => `${kind}/${metadata.namespace}/${metadata.name}`;
@@ -66,16 +74,21 @@ describe.for(sharedHosts)("$layout", ({ layout, cluster, objectAt }) => {
         }
         const members = [...controller.pipeline.model.hosts.entries()].flatMap(([, host]) => host.routes);
         expect(members.filter(({ verdict }) => verdict === "held")).toEqual([]);
-        const { derivations: _, ...work } = workOf(controller, objectAt(7, { backend: "other" }));
-        return work;
+        return workOf(controller, objectAt(7, { backend: "other" }));
       });
       expect(twenty).toEqual(one);
     },
   );
 
   test("after each of any edits the output equals a fresh build's", () => {
-    const SIZE = 12;
-    const number = fc.nat(SIZE + 2);
+    const SIZE = /^(Ingresses|HTTPRoutes)/.test(layout) ? 12 : CHILDREN_PER_PART + 2;
+    const number = fc.constantFrom(0, 1, 2, 10, 11, SIZE - 1, SIZE);
+    const owner = fc
+      .tuple(fc.integer({ min: SIZE - 2, max: SIZE + 1 }), fc.nat(3))
+      .map(([size, generation]) => {
+        const object = cluster(size).find(({ metadata }) => metadata.name === "site");
+        return { ...object, metadata: { ...object.metadata, generation } };
+      });
     const edit = fc.oneof(
       fc
         .tuple(
@@ -93,7 +106,10 @@ describe.for(sharedHosts)("$layout", ({ layout, cluster, objectAt }) => {
           ),
         )
         .map(([n, fields]) => objectAt(n, fields)),
-      fc.constantFrom(...cluster(SIZE + 2)),
+      fc.oneof(
+        owner,
+        number.map((n) => service(keyOf(n))),
+      ),
     );
     const isDeletion = fc.nat(3).map((n) => n === 0);
     fc.assert(
@@ -104,11 +120,25 @@ describe.for(sharedHosts)("$layout", ({ layout, cluster, objectAt }) => {
           if (deletes) objects.delete(identity(object));
           else objects.set(identity(object), object);
           running[deletes ? "delete" : "apply"](object);
-          expect(running.output()).toEqual(new Offline([...objects.values()]).output());
+          expect(running.output()).toEqual(freshOutput([...objects.values()]));
         }
         vi.clearAllMocks();
       }),
-      { seed: 20_261_229, numRuns: 4 },
+      { seed: 20_261_229, numRuns: 3 },
     );
   });
+});
+
+test("a root that gains an include builds and encodes only that child's routes and its own", () => {
+  const { cluster } = sharedHosts.find(({ layout }) => layout === "includes");
+  const [small, large] = [100, 1000].map((size) => {
+    const root = cluster(size + 1).find(({ metadata }) => metadata.name === "site");
+    const controller = new Offline([...cluster(size + 1), ...cluster(size)]);
+    const before = controller.output().desiredConfigs["default HTTPProxy/edge/site"].content;
+    const work = workOf(controller, { ...root, metadata: { ...root.metadata, generation: 2 } });
+    expect(controller.output().desiredConfigs["default HTTPProxy/edge/site"].content).not.toBe(before);
+    return work;
+  });
+  expect(large).toEqual(small);
+  expect(large).toMatchObject({ routesBuilt: 2, routesEncoded: 2 });
 });

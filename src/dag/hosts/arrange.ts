@@ -14,7 +14,7 @@ export function arrangeRoutes(
   routes: readonly Route[],
   hasHttps: boolean,
   hasEndpoints: (key: string) => boolean,
-): Route[] {
+): readonly Route[] {
   if (!routes.some(({ member }) => member.attachment)) return dropShadowed(rerank(routes));
   const ranked = rerank(routes, olderFirst);
   return dropShadowed(joinCanaries(preventBypasses(ranked, hasHttps), hasEndpoints));

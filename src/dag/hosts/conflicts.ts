@@ -1,4 +1,4 @@
-import { Memo, NO_INPUTS } from "../../incremental/index.ts";
+import { Memo, NO_INPUTS, Tally } from "../../incremental/index.ts";
 import {
   compareMatches,
   describeMatch,
@@ -12,14 +12,18 @@ import {
 } from "../../model/index.ts";
 
 const descriptions = new Memo<Route, string>();
+const dropped = new Memo<Route, Route>();
+const paths = new Tally<Route>(({ match }) => match.path.value);
 
 /** Of ranked routes with the same match, only the first and its canaries get requests. The others are dropped and reported. */
-export function dropShadowed(ranked: readonly Route[]): Route[] {
+export function dropShadowed(ranked: readonly Route[]): readonly Route[] {
+  const byPath = paths.of(ranked);
+  if (byPath.size === ranked.length) return ranked;
   const describe = descriptions.over(ranked.length);
-  const repeated = repeatedPaths(ranked);
+  const recall = dropped.over(ranked.length);
   const winners = new Map<string, Route>();
   const outcomeOf = (route: Route): Route | undefined => {
-    if (route.verdict === "dropped" || !repeated.has(route.match.path.value)) return route;
+    if (route.verdict === "dropped" || byPath.get(route.match.path.value) === 1) return route;
     const key = describe(route, NO_INPUTS, () => describeMatch(route.match));
     const winner = winners.get(key);
     // The description omits options such as ignoreCase.
@@ -31,15 +35,9 @@ export function dropShadowed(ranked: readonly Route[]): Route[] {
     if (route.split && route.split.id === winner.split?.id) return route;
     // A held Gateway API rule keeps every match, repeated or not.
     const isRepeat = isSameNode(route, winner) && (isWorking(route) || !route.precedence);
-    return route.isAlias || isRepeat ? undefined : shadowed(route, winner);
+    return route.isAlias || isRepeat ? undefined : recall(route, [winner], () => shadowed(route, winner));
   };
   return ranked.map(outcomeOf).filter((route) => route !== undefined);
-}
-
-function repeatedPaths(routes: readonly Route[]): Set<string> {
-  const [seen, repeated] = [new Set<string>(), new Set<string>()];
-  for (const { match } of routes) (seen.has(match.path.value) ? repeated : seen).add(match.path.value);
-  return repeated;
 }
 
 /** One route that reaches the same match twice, by two includes for example, is not a conflict. */

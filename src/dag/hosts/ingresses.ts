@@ -108,7 +108,7 @@ export function withIngresses(host: Host, unordered: readonly IngressOnHost[], r
   return {
     ...host,
     https,
-    routes: [...challenges, ...rules.arrange([...own, ...ingressRoutes])],
+    routes: challenges.concat(rules.arrange(own.concat(ingressRoutes))),
     members: [...host.members, ...ingresses.map(({ member }) => member)],
     otherNodes: [
       ...host.otherNodes,

@@ -64,7 +64,7 @@ export function buildHost(
     ...(parts && { rootGeneration: proxy.ref.generation }),
     ...(policy.shared && { policy: policy.shared }),
   });
-  const arrange = (routes: readonly Route[]): Route[] =>
+  const arrange = (routes: readonly Route[]): readonly Route[] =>
     arrangeRoutes(routes, Boolean(https || proxy.root?.hasTcpProxy), lookup.hasEndpoints);
   try {
     const walked = parts?.walk(proxy, member) ?? walkWhole(proxy, member, lookup, size);

@@ -13,6 +13,8 @@ import {
   type Member,
   type NodeReport,
   type ObjectId,
+  type ObjectOnHost,
+  objectsOn,
   type ParentReport,
   type Problem,
   type RejectedChild,
@@ -42,72 +44,92 @@ export interface Placement {
 
 export type PlacementsOfObject = readonly [ObjectId, readonly Placement[]];
 
-/** How many routes at and below a member serve with nothing to report, as nearly all do. */
-interface Faultless {
-  count: number;
-  first: Route | undefined;
-}
-
-/** The placements of the members that have more to report than a count. */
+/** The placements of the members that have more to report than how many of their own routes serve. */
 class Placements {
-  readonly faultless = new Map<Member, Faultless>();
-  readonly detailed = new Map<Member, Placement>();
+  readonly byMember = new Map<Member, Placement>();
 
   constructor(
     private readonly host: Host,
     private readonly key: string,
-  ) {
-    for (const member of host.members) this.faultless.set(member, { count: 0, first: undefined });
-  }
+  ) {}
 
-  /** Undefined if the member is another host's. */
-  get(member: Member): Placement | undefined {
-    if (!this.faultless.has(member)) return undefined;
-    const placement = this.detailed.get(member) ?? emptyPlacement(this.host, this.key, member);
-    this.detailed.set(member, placement);
+  get(member: Member): Placement {
+    const known = this.byMember.get(member);
+    if (known) return known;
+    const placement = emptyPlacement(this.host, this.key, member);
+    this.byMember.set(member, placement);
     return placement;
   }
-
-  countFaultless(route: Route): void {
-    const own = this.faultless.get(route.member);
-    if (own) own.first ??= route;
-    for (let next: Member | undefined = route.member; next; next = next.parent?.member) {
-      const faultless = this.faultless.get(next);
-      if (faultless) faultless.count++;
-    }
-  }
 }
 
-/** By a member's first route, since an Ingress is the same member on all its hosts. */
-const faultlessPlacements = new Memo<Route, PlacementsOfObject>();
+/** An object's placements if nothing else is recorded in them. They count its faultless routes. */
+interface Plain {
+  readonly entry: PlacementsOfObject;
+  /** For each of its members that has a parent: that parent, and the count. */
+  readonly above: readonly (readonly [Member, number])[];
+}
 
-/** Reads a host's tree once, and returns each object's placements in it. `key` is the host's in the model. */
+const plainPlacements = new Memo<ObjectOnHost, Plain>();
+
+/** Returns each object's placements in a host's tree, in no fixed order. `key` is the host's in the model. */
 export function placementsIn(host: Host, key: string): PlacementsOfObject[] {
   const placements = new Placements(host, key);
-  recordAll(host, placements);
-  const recall = faultlessPlacements.over(host.members.length, key);
-  const byObject = new Map<ObjectId, PlacementsOfObject>();
-  placements.faultless.forEach(({ count, first }, member) => {
-    const detailed = placements.detailed.get(member);
-    const counted = (): PlacementsOfObject => {
-      const placement = detailed ?? emptyPlacement(host, key, member);
-      placement.serving += count;
-      placement.total += count;
-      return [member.object, [placement]];
-    };
-    const entry = detailed || !first ? counted() : recall(first, [count], counted);
-    const earlier = byObject.get(member.object);
-    byObject.set(member.object, earlier ? [member.object, earlier[1].concat(entry[1])] : entry);
+  recordFaults(host, placements);
+  const objects = objectsOn(host);
+  const plain = plainPlacements.map(objects, [key, isTlsBroken(host)], (object) =>
+    plainOf(object, host, key),
+  );
+  const byParent = new Map<Member, number>();
+  for (const { above } of plain)
+    for (const [parent, routes] of above) byParent.set(parent, (byParent.get(parent) ?? 0) + routes);
+  for (const [parent, routes] of byParent)
+    for (const member of lineage(parent)) addServing(placements.get(member), routes);
+
+  const recorded = new Set([...placements.byMember.keys()].map(({ object }) => object));
+  return plain.map(({ entry }, index) => {
+    if (!recorded.has(entry[0])) return entry;
+    const [object, counted] = entry;
+    const members = objects[index]?.members ?? [];
+    return [object, members.map((member, n) => addServing(placements.get(member), counted[n]?.serving ?? 0))];
   });
-  return [...byObject.values()];
 }
 
-function recordAll(host: Host, placements: Placements): void {
+function plainOf({ object, members, routes }: ObjectOnHost, host: Host, key: string): Plain {
+  const counts = new Map<Member, number>();
+  for (const route of routes)
+    if (!route.isAlias && isFaultless(route, host))
+      counts.set(route.member, (counts.get(route.member) ?? 0) + 1);
+  return {
+    entry: [
+      object,
+      members.map((member) => addServing(emptyPlacement(host, key, member), counts.get(member) ?? 0)),
+    ],
+    above: [...counts]
+      .flatMap(([{ parent }, count]) => (parent ? [[parent.member, count] as const] : []))
+      .slice(),
+  };
+}
+
+function addServing(placement: Placement, routes: number): Placement {
+  placement.serving += routes;
+  placement.total += routes;
+  return placement;
+}
+
+function isTlsBroken({ https }: Host): boolean {
+  return https !== undefined && !isWorking(https);
+}
+
+function isFaultless({ verdict, problems, scheme }: Route, host: Host): boolean {
+  return verdict === "serving" && problems.length === 0 && (scheme === "http" || !isTlsBroken(host));
+}
+
+function recordFaults(host: Host, placements: Placements): void {
   for (const node of [host.https, host.l4, ...host.otherNodes]) {
     if (node) record(node, undefined, placements);
   }
   for (const { parent, ...rejection } of host.rejectedChildren)
-    placements.get(parent)?.rejectedChildren.push(rejection);
+    placements.get(parent).rejectedChildren.push(rejection);
   for (const member of host.members)
     warnAncestors(member, member.fallBackFaults?.[0], "falls back because of", placements);
   recordShares(host, placements);
@@ -115,12 +137,8 @@ function recordAll(host: Host, placements: Placements): void {
   if (host.l4 && host.http) count(host.l4, placements);
   for (const ranked of host.routes) {
     // An alias is not counted, but an error that only the alias has must still be reported.
-    if (ranked.isAlias && isWorking(ranked)) continue;
+    if (isFaultless(ranked, host) || (ranked.isAlias && isWorking(ranked))) continue;
     const route = asReached(ranked, host);
-    if (route.verdict === "serving" && route.problems.length === 0) {
-      placements.countFaultless(route);
-      continue;
-    }
     record(route, route.match, placements);
     if (!route.isAlias) count(route, placements);
   }
@@ -157,7 +175,7 @@ function recordShares({ name: host, routes }: Host, placements: Placements): voi
       const { member, at, match } = route;
       placements
         .get(member)
-        ?.shares.push({ at, host, match, weight: weightOf([route]), total: weightOf(split) });
+        .shares.push({ at, host, match, weight: weightOf([route]), total: weightOf(split) });
     }
   }
 }
@@ -165,7 +183,6 @@ function recordShares({ name: host, routes }: Host, placements: Placements): voi
 function count(route: TreeNode, placements: Placements): void {
   for (const member of lineage(route.member)) {
     const placement = placements.get(member);
-    if (!placement) continue;
     placement.total++;
     if (isWorking(route)) placement.serving++;
   }
@@ -173,7 +190,6 @@ function count(route: TreeNode, placements: Placements): void {
 
 function record(node: TreeNode, match: Match | undefined, placements: Placements): void {
   const own = placements.get(node.member);
-  if (!own) return;
   const { at, verdict, problems } = node;
   // A root's own errors already say why its host is down.
   own.problems.push(
@@ -201,7 +217,7 @@ function isHarmless({ code, severity }: Problem): boolean {
 
 function reportToAncestors(node: TreeNode, placements: Placements): void {
   for (const { parent } of lineage(node.member)) {
-    if (parent) placements.get(parent.member)?.losses.push(describeNode(node));
+    if (parent) placements.get(parent.member).losses.push(describeNode(node));
   }
   warnAncestors(node.member, node.problems.find(isError), "has", placements);
 }
@@ -216,8 +232,6 @@ function warnAncestors(
   const message = `${describeObject(child.object)} ${verb} an error at ${describeProblem(fault)}`;
   for (const { parent } of lineage(child)) {
     if (parent)
-      placements
-        .get(parent.member)
-        ?.problems.push(warning("IncludeError/ChildHasErrors", parent.at, message));
+      placements.get(parent.member).problems.push(warning("IncludeError/ChildHasErrors", parent.at, message));
   }
 }

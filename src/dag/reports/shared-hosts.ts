@@ -20,7 +20,7 @@ import {
 } from "../../model/index.ts";
 import { isChallenge } from "../hosts/acme.ts";
 import { namespaceOf } from "../hosts/members.ts";
-import { forEachOverlap, type Overlap } from "../hosts/overlaps.ts";
+import { type Overlap, OverlapMemo, overlapsAmong } from "../hosts/overlaps.ts";
 import type { Ownership } from "../hosts/ownership.ts";
 
 const MAX_WARNINGS = 5;
@@ -178,7 +178,8 @@ function hasStrangers({ members }: Host): boolean {
 /** The warnings about one contest, with a key for its two objects. */
 type Verdicts = readonly (readonly [pair: string, Warnings])[];
 
-const ofOverlaps = new Memo<Route, Verdicts>();
+const [withinHost, besideWildcard] = [new OverlapMemo(), new OverlapMemo()];
+const ofOverlaps = new Memo<readonly Overlap[], Verdicts>();
 const ofTls = new Memo<TreeNode, Verdicts>();
 
 /** For the objects of one host. Only the first contest between two objects counts. */
@@ -202,19 +203,19 @@ function warningsOn(host: Host): Warnings {
   // A root admits these ACME challenges.
   const solvers = new Set(routes.filter((one) => one.isAlias && isChallenge(one)).map(({ at }) => at));
   const own = routes.filter(({ isAlias, at }) => !isAlias && !solvers.has(at));
-  const recall = ofOverlaps.over(own.length, shared);
-  forEachOverlap(own, (route, overlaps) => {
-    const inputs: Route[] = [];
-    for (const [winner, loser] of overlaps) inputs.push(winner, loser);
-    add(recall(route, inputs, () => judge(overlaps)));
-  });
+  const overlaps = overlapsAmong(own, withinHost).filter(({ length }) => length > 0);
+  for (const verdicts of ofOverlaps.map(overlaps, shared, judge)) add(verdicts);
 
   // Whoever has the host's TLS gets every connection, whatever the paths are.
   const tls = l4 ?? https;
   if (!tls) return warnings;
-  const [recallTls, inputs] = [ofTls.over(own.length, shared), [tls.member, tls.at]];
-  for (const node of [...own, ...(l4 ? otherNodes.filter(({ verdict }) => verdict === "dropped") : [])])
-    add(recallTls(node, inputs, () => judge([[tls, node]])));
+  const nodes = [...own, ...(l4 ? otherNodes.filter(({ verdict }) => verdict === "dropped") : [])];
+  const ofNodes = ofTls.map(
+    nodes,
+    [shared, [...lineage(tls.member)].map(({ object }) => object), tls.at],
+    (node) => judge([[tls, node]]),
+  );
+  for (const verdicts of ofNodes) add(verdicts);
   return warnings;
 }
 
@@ -250,11 +251,14 @@ function contestsWith(host: Host, wildcard: Summary, readWildcard: () => Host | 
   }
   const isWritten = ({ isAlias }: Route): boolean => !isAlias;
   const own = new Set(host.routes.filter(isWritten));
-  const lost: Overlap[] = [];
-  forEachOverlap([...own, ...(readWildcard()?.routes.filter(isWritten) ?? [])], (_route, overlaps) =>
-    lost.push(...overlaps.filter(([winner, loser]) => own.has(winner) && !own.has(loser))),
+  const overlaps = overlapsAmong(
+    [...own, ...(readWildcard()?.routes.filter(isWritten) ?? [])],
+    besideWildcard,
+  ).flat();
+  return betweenStrangers(
+    host,
+    overlaps.filter(([winner, loser]) => own.has(winner) && !own.has(loser)),
   );
-  return betweenStrangers(host, lost);
 }
 
 /** Keeps one contest for each two objects that no delegation joins. */

@@ -15,6 +15,7 @@ const withOwnRefusals = new Memo<Route, Route>();
 export function refuseOtherSpellings(host: Host, { routing, envoy }: Settings): Host {
   const { checksPathSpellings } = routing;
   const check = checksPathSpellings ? SpellingCheck.of(host, envoy.mergeSlashes) : undefined;
+  if (!check && !host.routes.some(mayRewrite)) return host;
   const recall = withOwnRefusals.over(host.routes.length);
   const routes = host.routes.map((route) => {
     if (!isWorking(route) || route.match.path.kind === "exact") return route;
