@@ -100,7 +100,7 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
     defineFallbackChain(graph, httpProxies.hosts, settings),
   );
   const withPathsChecked = (table: Table<Host>): Table<Host> =>
-    graph.map(table, (_read, host) => refuseOtherSpellings(host, settings));
+    graph.mapInSteps(table, (_read, host) => refuseOtherSpellings(host, settings));
   const hosts = withPathsChecked(written);
   const placeholders = definePlaceholders(graph, hosts, dependencies.ownership, [
     httpProxies.buildWildcard,

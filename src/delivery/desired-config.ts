@@ -10,7 +10,17 @@ import {
   secretsOfUpstream,
   tlsShardNeeds,
 } from "../envoy/index.ts";
-import { type Graph, Memo, type Reader, type Source, type Table } from "../incremental/index.ts";
+import {
+  endsStep,
+  flatMapInSteps,
+  type Graph,
+  Memo,
+  mapInSteps,
+  type Reader,
+  type Source,
+  type Steps,
+  type Table,
+} from "../incremental/index.ts";
 import type { Upstream } from "../model/index.ts";
 import {
   backendsOf,
@@ -83,9 +93,16 @@ export function defineDesiredConfigs(
   const byHost = graph.map(model.hosts, (read, host) =>
     sharesOf(host, commonTo(host, read, projections, settings)),
   );
-  return graph.map(
+  return graph.mapInSteps(
     graph.group(byHost, (entries) => entries),
-    (read, shares) => merge(shares.map((share) => desiredConfigOf(share, read, projections))),
+    function* (read, shares) {
+      const onHosts: DesiredConfig[] = [];
+      for (const share of shares) {
+        if (endsStep(onHosts.length)) yield;
+        onHosts.push(yield* desiredConfigOf(share, read, projections));
+      }
+      return yield* merge(onHosts);
+    },
   );
 }
 
@@ -129,25 +146,27 @@ function sharesOf(host: Host, ofHost: OfHost): readonly KeyedShare[] {
   return shares;
 }
 
-function desiredConfigOf(
+function* desiredConfigOf(
   { ofHost, generation, routes, l4 }: Share,
   read: Reader,
   projections: Projections,
-): DesiredConfig {
+): Steps<DesiredConfig> {
   const parts = [
-    ...routes.filter(({ verdict }) => verdict !== "dropped").map(routePart),
+    ...(yield* mapInSteps(
+      routes.filter(({ verdict }) => verdict !== "dropped"),
+      routePart,
+    )),
     ...(l4 ? [l4] : []),
   ];
-  const missingEndpoints = [...new Set(parts.flatMap((part) => missingEndpointsOf(part, read, projections)))];
-  const compiled = parts.map((part) => [
-    part.compiled,
-    part.upstreams.flatMap(({ tls }) =>
-      secretsOfUpstream(tls).map((use) => versionOf(use, read, projections)),
-    ),
-  ]);
+  const missing = yield* flatMapInSteps(parts, (part) => missingEndpointsOf(part, read, projections));
+  const missingEndpoints = [...new Set(missing)];
+  const compiled = yield* mapInSteps(parts, (part) => {
+    const secrets = part.upstreams.flatMap(({ tls }) => secretsOfUpstream(tls));
+    return JSON.stringify([part.compiled, secrets.map((use) => versionOf(use, read, projections))]);
+  });
   return {
-    content: digest(JSON.stringify([ofHost.content, generation, compiled, missingEndpoints])),
-    needs: unique([...ofHost.needs, ...parts.flatMap((part) => part.needs)]),
+    content: digest(JSON.stringify([ofHost.content, generation, missingEndpoints]) + compiled.join()),
+    needs: yield* unique([...ofHost.needs, ...parts.flatMap((part) => part.needs)]),
     missingEndpoints,
   };
 }
@@ -196,15 +215,15 @@ function missingEndpointsOf({ at, upstreams }: Part, read: Reader, projections: 
     });
 }
 
-function merge(shares: readonly DesiredConfig[]): DesiredConfig | undefined {
+function* merge(shares: readonly DesiredConfig[]): Steps<DesiredConfig | undefined> {
   if (shares.length <= 1) return shares[0];
   return {
     content: digest(shares.map((share) => share.content).join()),
-    needs: unique(shares.flatMap((share) => share.needs)),
+    needs: yield* unique(shares.flatMap((share) => share.needs)),
     missingEndpoints: [...new Set(shares.flatMap((share) => share.missingEndpoints))],
   };
 }
 
-function unique(names: readonly ResourceName[]): ResourceName[] {
-  return [...new Map(names.map((name) => [resourceKey(name), name])).values()];
+function* unique(names: readonly ResourceName[]): Steps<ResourceName[]> {
+  return [...new Map(yield* mapInSteps(names, (name) => [resourceKey(name), name] as const)).values()];
 }

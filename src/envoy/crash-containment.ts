@@ -1,3 +1,4 @@
+import { finish, flatMapInSteps, type Steps } from "../incremental/index.ts";
 import {
   applyHolds,
   CRASH_MESSAGE,
@@ -13,7 +14,7 @@ import {
 } from "../model/index.ts";
 import type { HostOutput } from "./host.ts";
 
-type Translate = (host: Host) => HostOutput;
+type Translate = (host: Host) => Steps<HostOutput>;
 
 export interface ContainedOutput extends HostOutput {
   /** The nodes that our own code threw on, and that are held for it. */
@@ -23,21 +24,24 @@ export interface ContainedOutput extends HostOutput {
 const noCrashes: readonly Hold[] = [];
 
 /** Translates a host so that an exception affects only the node that it came from. */
-export function translateContained(
+export function* translateContained(
   host: Host,
   translate: Translate,
   onCrash: CrashListener,
-): ContainedOutput {
+): Steps<ContainedOutput> {
   try {
-    return { crashes: noCrashes, ...translate(host) };
+    return { crashes: noCrashes, ...(yield* translate(host)) };
   } catch (cause) {
     onCrash(`host ${host.name}`, cause);
   }
   const ofChain = crashingChain(host, translate);
   const withSoundChain = applyHolds(host, ofChain);
-  const crashes = [...ofChain, ...host.routes.flatMap((route) => crashing(route, withSoundChain, translate))];
+  const crashes = [
+    ...ofChain,
+    ...(yield* flatMapInSteps(host.routes, (route) => crashing(route, withSoundChain, translate))),
+  ];
   const held = applyHolds(host, crashes);
-  if (!throws(held, translate)) return { ...translate(held), crashes };
+  if (!throws(held, translate)) return { ...(yield* translate(held)), crashes };
 
   const everything = [
     crashHold(HTTPS_NODE, 0),
@@ -71,7 +75,7 @@ function crashHold(node: string, widening: number): Hold {
 
 function throws(host: Host, translate: Translate): boolean {
   try {
-    translate(host);
+    finish(translate(host));
     return false;
   } catch {
     return true;

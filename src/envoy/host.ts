@@ -1,4 +1,5 @@
-import { Memo } from "../incremental/index.ts";
+import { Memo, type Steps } from "../incremental/index.ts";
+
 import {
   ANY_HOST,
   type Host,
@@ -63,11 +64,11 @@ export interface HostContext extends Neighbours {
   readonly label: string;
 }
 
-export function translateHost(
+export function* translateHost(
   host: Host,
   { label, ...neighbours }: HostContext,
   general: EnvoySettings,
-): HostOutput {
+): Steps<HostOutput> {
   const { fleet, https, l4 } = host;
   const settings = settingsOf(fleet, general);
   if (l4?.transport === "udp") {
@@ -77,26 +78,26 @@ export function translateHost(
   return {
     fleet,
     pieces: [
-      ...routePieces(host, neighbours, settings),
+      ...(yield* routePieces(host, neighbours, settings)),
       ...misdirectedPieces(host, neighbours),
-      ...fallbackPieces(host, neighbours, settings),
+      ...(yield* fallbackPieces(host, neighbours, settings)),
       ...chainPieces(host, label, settings),
     ],
-    table: hasOwnTable(host) ? httpsTable(host, neighbours.narrower, settings) : undefined,
+    table: hasOwnTable(host) ? yield* httpsTable(host, neighbours.narrower, settings) : undefined,
     tables: https?.sharedChain?.tables,
     secrets: secretsOfTermination(https?.termination),
-    upstreams: upstreamsOf(host),
+    upstreams: yield* upstreamsOf(host),
   };
 }
 
 const upstreamsByRoute = new Memo<Route, readonly KeyedUpstream[]>();
 
-function upstreamsOf({ fleet, routes, l4 }: Host): KeyedUpstream[] {
+function* upstreamsOf({ fleet, routes, l4 }: Host): Steps<KeyedUpstream[]> {
   const keyed = (upstream: Upstream): KeyedUpstream => [
     inFleet(fleet, resourceKey({ type: "cluster", name: clusterName(upstream) })),
     upstream,
   ];
-  const byRoute = upstreamsByRoute.map(routes, fleet, (route) =>
+  const byRoute = yield* upstreamsByRoute.mapInSteps(routes, fleet, (route) =>
     route.verdict === "dropped" ? [] : upstreamsOfRoute(route).map(keyed),
   );
   const upstreams: KeyedUpstream[] = [];
@@ -108,28 +109,28 @@ export function hasOwnTable({ https, l4 }: Host): boolean {
   return https?.termination !== undefined && !https.sharedChain && !l4;
 }
 
-function routePieces(
+function* routePieces(
   host: Host,
   { redirectingIn, hasManyHosts }: Neighbours,
   settings: EnvoySettings,
-): Piece[] {
+): Steps<Piece[]> {
   if (!host.http) return [];
   const { tables, termination } = host.http;
   const context = { host, scheme: termination ? "https" : "http", tables, settings } as const;
   if (!tables.isSharded || !isWildcard(host.name))
-    return inTables(tables, host.name, tablePiece(virtualHost(context, redirectingIn(tables))));
-  const { inOwnTable, inShards } = wildcardHosts(context, redirectingIn(tables), hasManyHosts(tables));
+    return inTables(tables, host.name, tablePiece(yield* virtualHost(context, redirectingIn(tables))));
+  const { inOwnTable, inShards } = yield* wildcardHosts(context, redirectingIn(tables), hasManyHosts(tables));
   return [
     { of: resourceKey({ type: "routes", name: wildcardTableName(tables) }), bytes: tablePiece(inOwnTable) },
     ...inTables(tables, host.name, tablePiece(inShards)),
   ];
 }
 
-function fallbackPieces(host: Host, { redirectingIn }: Neighbours, settings: EnvoySettings): Piece[] {
+function* fallbackPieces(host: Host, { redirectingIn }: Neighbours, settings: EnvoySettings): Steps<Piece[]> {
   const tables = host.fallback?.tables;
   if (!tables || !hasOwnTable(host)) return [];
   const context = { host, scheme: "https", tables, settings } as const;
-  return inTables(tables, host.name, tablePiece(virtualHost(context, redirectingIn(tables))));
+  return inTables(tables, host.name, tablePiece(yield* virtualHost(context, redirectingIn(tables))));
 }
 
 function misdirectedPieces({ name, https }: Host, { misdirectedIn }: Neighbours): Piece[] {

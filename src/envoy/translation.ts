@@ -1,4 +1,4 @@
-import type { Graph, Reader, Table } from "../incremental/index.ts";
+import { finish, type Graph, type Reader, type Steps, type Table } from "../incremental/index.ts";
 import {
   type CrashListener,
   type Host,
@@ -52,7 +52,12 @@ export function defineTranslation(
   onCrash: CrashListener,
 ): Translation {
   const neighboursOf = defineNeighbours(graph, model.hosts);
-  const translate = (host: Host, look: Lookup, under: EnvoySettings, isTrial = false): ContainedOutput => {
+  const translate = (
+    host: Host,
+    look: Lookup,
+    under: EnvoySettings,
+    isTrial = false,
+  ): Steps<ContainedOutput> => {
     const { fleet, https, l4 } = host;
     const listener = (https ?? l4)?.listener;
     const context = {
@@ -62,10 +67,10 @@ export function defineTranslation(
     };
     return translateContained(host, (candidate) => translateHost(candidate, context, under), onCrash);
   };
-  const outputs = graph.map(model.hosts, (read, host) => translate(host, read, settings));
+  const outputs = graph.mapInSteps(model.hosts, (read, host) => translate(host, read, settings));
   const peek: Lookup = (table, key) => table.get(key);
-  const variant: Translation["variant"] = (host, under) => translate(host, peek, under);
-  const forTrial: Translation["forTrial"] = (host, under) => translate(host, peek, under, true);
+  const variant: Translation["variant"] = (host, under) => finish(translate(host, peek, under));
+  const forTrial: Translation["forTrial"] = (host, under) => finish(translate(host, peek, under, true));
 
   const tableSets = graph.distinct(outputs, ({ fleet, tables }) =>
     tables ? [[inFleet(fleet, tables.name), { fleet, tables }]] : [],

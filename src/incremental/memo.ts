@@ -1,5 +1,6 @@
 import { dequal } from "dequal";
-import { ListMemo, NEW } from "./positions.ts";
+import { itemsNew, ListMemo, NEW } from "./positions.ts";
+import { finish, mapInSteps, type Steps } from "./steps.ts";
 
 /**
  * Returns what `compute` returned the last time, if the key and each of the inputs are the very same objects as then.
@@ -54,18 +55,28 @@ export class Memo<Key extends object, Value> {
 
   /** A pass with no inputs but the items. It does not even look up those that are where they were. */
   map(items: readonly Key[], shared: unknown, compute: (item: Key) => Value): readonly Value[] {
+    return finish(this.mapInSteps(items, shared, compute));
+  }
+
+  *mapInSteps(
+    items: readonly Key[],
+    shared: unknown,
+    compute: (item: Key) => Value,
+  ): Steps<readonly Value[]> {
     const recall = this.over(items.length, shared);
     if (recall === computeAgain) return items.map((item) => compute(item));
     const resultOf = (item: Key): Value => recall(item, NO_INPUTS, () => compute(item));
-    return this.lists.update(items, (earlier) => {
-      if (!earlier || !dequal(earlier.result.shared, shared)) return { shared, values: items.map(resultOf) };
-      const { positions, result } = earlier;
-      const values = items.map((item, index) => {
-        const position = positions[index] ?? NEW;
-        return position === NEW ? resultOf(item) : (result.values[position] as Value);
-      });
-      return { shared, values };
-    }).values;
+    const earlier = this.lists.earlierPass(items);
+    if (!earlier || !dequal(earlier.result.shared, shared))
+      return this.lists.remember(items, { shared, values: yield* mapInSteps(items, resultOf) }).values;
+    const { positions, result } = earlier;
+    const added = yield* mapInSteps(itemsNew(items, positions), resultOf);
+    let next = 0;
+    const values = items.map((_item, index) => {
+      const position = positions[index] ?? NEW;
+      return (position === NEW ? added[next++] : result.values[position]) as Value;
+    });
+    return this.lists.remember(items, { shared, values }).values;
   }
 }
 

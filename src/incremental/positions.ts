@@ -63,15 +63,27 @@ export class ListMemo<Item extends object, Result> {
     items: readonly Item[],
     compute: (earlier: EarlierPass<Item, Result> | undefined) => Result,
   ): Result {
-    const [first, middle] = [items[0], items[items.length >> 1]];
-    if (!first || !middle) return compute(undefined);
-    const known = this.passes.get(first) ?? this.passes.get(middle);
+    return this.remember(items, compute(this.earlierPass(items)));
+  }
+
+  earlierPass(items: readonly Item[]): EarlierPass<Item, Result> | undefined {
+    const known = this.passOf(items);
     const positions = known && positionsIn(known.items, items);
     const isAlike = known && positions && itemsNew(items, positions).length * 2 < items.length;
-    const result = compute(isAlike ? { ...known, positions } : undefined);
+    return isAlike ? { ...known, positions } : undefined;
+  }
+
+  remember(items: readonly Item[], result: Result): Result {
+    const [first, middle] = [items[0], items[items.length >> 1]];
+    if (!first || !middle) return result;
     // Changed in place, so that an item that was once the first keeps no old list alive.
-    const pass = known ? Object.assign(known, { items, result }) : { items, result };
+    const pass = Object.assign(this.passOf(items) ?? {}, { items, result });
     this.passes.set(first, pass).set(middle, pass);
     return result;
+  }
+
+  private passOf(items: readonly Item[]): Pass<Item, Result> | undefined {
+    const [first, middle] = [items[0], items[items.length >> 1]];
+    return first && middle && (this.passes.get(first) ?? this.passes.get(middle));
   }
 }

@@ -45,3 +45,9 @@ export function* flatMapInSteps<Item, Result>(
   }
   return results;
 }
+
+/** For a result that is at hand, where steps are expected. */
+// biome-ignore lint/correctness/useYield: there is nothing to pause
+export function* stepsTo<Result>(result: Result): Steps<Result> {
+  return result;
+}

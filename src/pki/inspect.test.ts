@@ -1,5 +1,6 @@
 import { generateKeyPairSync } from "node:crypto";
 import { expect, test } from "vitest";
+import { finish } from "../incremental/index.ts";
 import { checkCaBundle, checkKeyPair } from "./inspect.ts";
 import { createCa, issueCertificate } from "./issue.ts";
 
@@ -37,7 +38,7 @@ test.for([
 });
 
 test("a CA bundle must contain certificates, and only readable ones", () => {
-  expect([ca.certificate, "", ca.certificate + torn].map((pem) => checkCaBundle(pem).ok)).toEqual([
+  expect([ca.certificate, "", ca.certificate + torn].map((pem) => finish(checkCaBundle(pem)).ok)).toEqual([
     true,
     false,
     false,

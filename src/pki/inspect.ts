@@ -36,10 +36,23 @@ interface Block {
 const KEY_LABELS = ["PRIVATE KEY", "RSA PRIVATE KEY", "EC PRIVATE KEY"];
 const CURVES = ["prime256v1", "secp384r1", "secp521r1"];
 const MIN_RSA_BITS = 2048;
+const USUAL_CHAIN_LENGTH = 4;
 
 /** Makes the checks that Envoy would. Returns the chain with the leaf first, and without text around the PEM blocks. */
 export function checkKeyPair(certificatePem: string, keyPem: string): UsableKeyPair | Unusable {
-  const certificates = readCertificates(certificatePem, "tls.crt");
+  const steps = checkKeyPairInSteps(certificatePem, keyPem);
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+  }
+}
+
+/** Yields between certificates, of which a Secret can have thousands. */
+export function* checkKeyPairInSteps(
+  certificatePem: string,
+  keyPem: string,
+): Generator<void, UsableKeyPair | Unusable, void> {
+  const certificates = yield* readCertificates(certificatePem, "tls.crt");
   if ("reason" in certificates) return certificates;
   const key = readKey(keyPem);
   if ("reason" in key) return key;
@@ -70,8 +83,8 @@ function dnsNamesOf({ subjectAltName, subject = "" }: X509Certificate): string[]
     .filter((name) => name.length <= 253 && /^(\*\.)?[a-z0-9][-a-z0-9]*(\.[a-z0-9][-a-z0-9]*)*$/.test(name));
 }
 
-export function checkCaBundle(pem: string): UsableBundle | Unusable {
-  const certificates = readCertificates(pem, "ca.crt");
+export function* checkCaBundle(pem: string): Generator<void, UsableBundle | Unusable, void> {
+  const certificates = yield* readCertificates(pem, "ca.crt");
   return "reason" in certificates ? certificates : { ok: true, bundle: certificates.join("") };
 }
 
@@ -100,11 +113,12 @@ export function jwksFault(json: string): string | undefined {
 }
 
 /** One unreadable certificate fails the whole list, because skipping it would silently change the chain. */
-function readCertificates(text: string, entry: string): X509Certificate[] | Unusable {
+function* readCertificates(text: string, entry: string): Generator<void, X509Certificate[] | Unusable, void> {
   const blocks = blocksOf(text).filter(({ label }) => label === "CERTIFICATE");
   if (blocks.length === 0) return unusable(`${entry} holds no PEM certificate`);
   const certificates: X509Certificate[] = [];
   for (const { pem } of blocks) {
+    if (certificates.length >= USUAL_CHAIN_LENGTH) yield;
     try {
       certificates.push(new X509Certificate(pem));
     } catch {

@@ -33,10 +33,19 @@ const TYPE_NAMES: Readonly<Record<string, string>> = {
 
 export function readHTTPProxy(raw: unknown): HTTPProxy {
   const metadata = readMeta(raw);
-  const rawSpec = withoutNulls(fieldsOf(raw).spec ?? undefined, DEEPEST_FIELD);
+  const written = fieldsOf(raw).spec ?? undefined;
+  const rawSpec = hasNulls(written, DEEPEST_FIELD) ? withoutNulls(written, DEEPEST_FIELD) : written;
   const parsed = httpProxySpec.safeParse(rawSpec, { error: explain });
   if (parsed.success) return { metadata, spec: parsed.data, unreadable: [] };
   return { metadata, spec: identityOf(rawSpec), unreadable: parsed.error.issues.map(toUnreadable) };
+}
+
+/** What comes from the API server has none, and copying a large spec takes longer than parsing it. */
+function hasNulls(value: unknown, depth: number): boolean {
+  if (value === null) return true;
+  return (
+    depth > 0 && typeof value === "object" && Object.values(value).some((field) => hasNulls(field, depth - 1))
+  );
 }
 
 /** Drops null fields, as the API server does. A list keeps its null items, so that indexes stay the same. */

@@ -83,7 +83,7 @@ export function defineGateways(
   };
   const defaultGateways = defineDefaultGateways(graph, mergedGateways);
   const backendTls = defineBackendTls(graph, dependencies);
-  const written = graph.map(inputs.gatewayRoutes, (read, route, id) =>
+  const written = graph.mapInSteps(inputs.gatewayRoutes, (read, route, id) =>
     compileRoute(route, {
       ...contextOf(refOf(splitObjectId(id).kind, route.metadata), read, dependencies),
       parents,

@@ -1,6 +1,6 @@
 import { dequal } from "dequal";
-import type { GatewayRouteSpec, Specified } from "../../api/index.ts";
-import type { Source } from "../../incremental/index.ts";
+import type { GatewayRouteSpec, RuleSpec, Specified } from "../../api/index.ts";
+import { finish, type Source, type Steps, stepsTo } from "../../incremental/index.ts";
 import {
   CRASH_MESSAGE,
   type CrashListener,
@@ -56,12 +56,12 @@ export interface CompiledRoute extends Version, Versioned {
 }
 
 /** Returns undefined if the route has no parent that we control. */
-export function compileRoute(
+export function* compileRoute(
   route: Specified<GatewayRouteSpec>,
   context: CompileContext,
-): CompiledRoute | undefined {
+): Steps<CompiledRoute | undefined> {
   const { object, settings } = context;
-  const written = compileVersion(route.spec, context);
+  const written = yield* compileVersion(route.spec, context);
   if (!written) return undefined;
   const options = readOptions(route.metadata, settings);
   const recording = options.mayWantRecord ? "settled" : "unwanted";
@@ -73,10 +73,10 @@ export function compileRoute(
     options,
     recording,
   };
-  return options.onInvalid === "FallBack" ? servingVersion(route, compiled, context) : compiled;
+  return options.onInvalid === "FallBack" ? yield* servingVersion(route, compiled, context) : compiled;
 }
 
-function compileVersion(spec: GatewayRouteSpec, context: CompileContext): Version | undefined {
+function* compileVersion(spec: GatewayRouteSpec, context: CompileContext): Steps<Version | undefined> {
   const { parentRefs, hostnames, rules } = spec;
   const named = attach(parentRefs, hostnames, context.parents, context);
   const attachments = [...named, ...refusedByDefaultGateways(spec, named, context)];
@@ -85,9 +85,9 @@ function compileVersion(spec: GatewayRouteSpec, context: CompileContext): Versio
   const mayOriginateTls =
     kind === "HTTPRoute" || kind === "GRPCRoute" || attachments.some(({ terminates }) => terminates);
   const ruleContext: RouteContext = { ...context, mayOriginateTls, services: new Set() };
-  const size = sizeOfRules(rules);
+  const size = yield* sizeOfRules(rules);
   const isTooLarge = expandedSize(size, copiesOn(attachments)) > MAX_SIZE;
-  const compiled = rules.map((rule, index) => {
+  const compileRule = (rule: RuleSpec, index: number): Rule => {
     const at = ["spec", "rules", index];
     if (isTooLarge) return heldRule(at, "SpecError/TooLarge", `the route ${TOO_LARGE}; ${HOW_TO_SHRINK}`);
     try {
@@ -96,7 +96,13 @@ function compileVersion(spec: GatewayRouteSpec, context: CompileContext): Versio
       context.onCrash(idOf(context.object), cause);
       return heldRule(at, "SpecError/InternalError", CRASH_MESSAGE);
     }
-  });
+  };
+  // A route has few rules, but each can be large.
+  const compiled: Rule[] = [];
+  for (const rule of rules) {
+    compiled.push(compileRule(rule, compiled.length));
+    if (rules.length > 1) yield;
+  }
   return {
     attachments,
     rules: compiled,
@@ -111,19 +117,19 @@ function problemsOf({ attachments, rules }: Version): Problem[] {
 }
 
 /** The parents are always the current ones: leaving one is like revoking a grant. */
-function servingVersion(
+function* servingVersion(
   route: Specified<GatewayRouteSpec>,
   written: CompiledRoute,
   context: CompileContext,
-): CompiledRoute {
-  const version = chooseVersion<GatewayRouteSpec, CompiledRoute>(route, written, context, {
+): Steps<CompiledRoute> {
+  const version = yield* chooseVersion<GatewayRouteSpec, CompiledRoute>(route, written, context, {
     records: context.inputs.lastValidRoutes,
     compile: (spec, current) => {
       const { parentRefs, useDefaultGateways } = route.spec;
-      const lastValid = compileVersion({ ...spec, parentRefs, useDefaultGateways }, context);
+      const lastValid = finish(compileVersion({ ...spec, parentRefs, useDefaultGateways }, context));
       return lastValid && { ...current, ...lastValid };
     },
-    problemsOf,
+    problemsOf: (one) => stepsTo(problemsOf(one)),
     whyUnsafe: (spec) =>
       dequal(accessControlsOf(spec), accessControlsOf(route.spec))
         ? undefined

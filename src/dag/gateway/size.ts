@@ -1,5 +1,6 @@
 import type { RuleMatchSpec, RuleSpec } from "../../api/index.ts";
-import { bytesOf, bytesOfSpellings, copiesOf, instructionsIn, type Size, sumOf } from "../hosts/size.ts";
+import type { Steps } from "../../incremental/index.ts";
+import { bytesOf, bytesOfSpellings, copiesOf, countInstructions, type Size, sumOf } from "../hosts/size.ts";
 import type { Attachment } from "./attachment.ts";
 
 /** A route is built under each name on each listener. */
@@ -13,7 +14,7 @@ export function copiesOn(attachments: readonly Attachment[]): number {
 }
 
 /** A rule is built for each of its matches and backends. */
-export function sizeOfRules(rules: readonly RuleSpec[]): Size {
+export function* sizeOfRules(rules: readonly RuleSpec[]): Steps<Size> {
   const ofRules = sumOf(rules, ({ matches = [], backendRefs, ...shared }) => {
     // A backend in another namespace may get fewer of the rule's header edits, and then has an action of its own.
     const editsHeaders = shared.filters?.some(({ requestHeaderModifier }) => requestHeaderModifier);
@@ -24,7 +25,9 @@ export function sizeOfRules(rules: readonly RuleSpec[]): Size {
     const ofShared = bytesOf(shared) + spellingsIn(shared);
     return bytesOf(matches) * actions + (matches.length || 1) * (ofBackends + ofShared * actions);
   });
-  const instructions = instructionsIn(rules.flatMap(({ matches = [] }) => matches.flatMap(regexesIn)));
+  const instructions = yield* countInstructions(
+    rules.flatMap(({ matches = [] }) => matches.flatMap(regexesIn)),
+  );
   return { bytes: ofRules, instructions };
 }
 

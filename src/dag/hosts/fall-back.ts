@@ -2,7 +2,7 @@
 
 import { dequal } from "dequal";
 import { LARGEST_RECORD, type LastValid, type ObjectMeta, recordName } from "../../api/index.ts";
-import type { Source } from "../../incremental/index.ts";
+import type { Source, Steps } from "../../incremental/index.ts";
 import { isError, type Problem, type Recording } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import { type Options, withFallBackWarning } from "../inputs/options.ts";
@@ -25,26 +25,26 @@ export interface Versioned {
 interface FallBackRules<Spec, Version> {
   readonly records: Source<LastValid<Spec>>;
   compile(lastValid: Spec, current: Version): Version | undefined;
-  problemsOf(version: Version): readonly Problem[];
+  problemsOf(version: Version): Steps<readonly Problem[]>;
   /** Why serving the last valid spec could protect less than the current one asks for, if it could. */
   whyUnsafe(lastValid: Spec): string | undefined;
 }
 
 /** Returns the version of an object that serves: the one written, or its last valid one. */
-export function chooseVersion<Spec, Version extends Versioned>(
+export function* chooseVersion<Spec, Version extends Versioned>(
   object: { readonly metadata: ObjectMeta; readonly spec: Spec },
   written: Version,
   { read, inputs }: Pick<Context, "read" | "inputs">,
   rules: FallBackRules<Spec, Version>,
-): Version {
+): Steps<Version> {
   const record = read(rules.records, object.metadata.uid);
   const state = recordStateOf(object, record, read(inputs.unreadableKinds, "ConfigMap") ?? false);
   const current = withWarning({ ...written, recording: state.recording }, state.warning);
   if (!record || "fault" in record || dequal(record.spec, object.spec)) return current;
 
-  const problems = rules.problemsOf(written);
+  const problems = yield* rules.problemsOf(written);
   const former = problems.some(isError) ? rules.compile(record.spec, current) : undefined;
-  const faults = former ? newFaults(problems, rules.problemsOf(former)) : [];
+  const faults = former ? newFaults(problems, yield* rules.problemsOf(former)) : [];
   if (!former || faults.length === 0) return current;
 
   const unsafe = rules.whyUnsafe(record.spec);

@@ -1,7 +1,7 @@
 /* How Ingresses share a host with one another, and with the HTTPProxy that owns it. */
 
 import { dequal } from "dequal";
-import { Memo, NO_INPUTS } from "../../incremental/index.ts";
+import { endsStep, Memo, mapInSteps, NO_INPUTS, type Steps } from "../../incremental/index.ts";
 import {
   describeObject,
   type Host,
@@ -71,11 +71,15 @@ interface PlacedIngress {
   readonly challenges: readonly Route[];
 }
 
-const placed = new Memo<IngressOnHost, PlacedIngress>();
+const placed = new Memo<IngressOnHost, { result: PlacedIngress | undefined }>();
 const onHttpOnly = new Memo<Route, Route>();
 
 /** Adds the Ingresses' routes to the host's own, and arranges them all. */
-export function withIngresses(host: Host, unordered: readonly IngressOnHost[], rules: HostRules): Host {
+export function* withIngresses(
+  host: Host,
+  unordered: readonly IngressOnHost[],
+  rules: HostRules,
+): Steps<Host> {
   const ingresses = unordered
     .filter(
       ({ isOnlyForAcme, member }) => !isOnlyForAcme || rules.acmeNamespaces?.includes(namespaceOf(member)),
@@ -98,11 +102,13 @@ export function withIngresses(host: Host, unordered: readonly IngressOnHost[], r
   const terms: Terms = { policy, acmeNamespaces, hasOwnTls, hasIngressTls: Boolean(ingressHttps), tcpProxy };
   const recall = placed.over(ingresses.length, terms);
   const [challenges, ingressRoutes]: [Route[], Route[]] = [[], []];
-  for (const ingress of ingresses) {
+  for (const [index, ingress] of ingresses.entries()) {
     const fault = faults.size > 0 ? faults.get(namespaceOf(ingress.member)) : undefined;
-    const its = recall(ingress, [fault?.message], () => placeIngress(ingress, terms, fault));
-    for (const challenge of its.challenges) challenges.push(challenge);
-    for (const route of its.routes) ingressRoutes.push(route);
+    const known = recall(ingress, [fault?.message], () => ({ result: undefined }));
+    known.result ??= yield* placeIngress(ingress, terms, fault);
+    if (endsStep(index)) yield;
+    for (const challenge of known.result.challenges) challenges.push(challenge);
+    for (const route of known.result.routes) ingressRoutes.push(route);
   }
   const https = host.https ?? ingressHttps;
   return {
@@ -119,9 +125,13 @@ export function withIngresses(host: Host, unordered: readonly IngressOnHost[], r
   };
 }
 
-function placeIngress(ingress: IngressOnHost, terms: Terms, fault: Invalid | undefined): PlacedIngress {
+function* placeIngress(
+  ingress: IngressOnHost,
+  terms: Terms,
+  fault: Invalid | undefined,
+): Steps<PlacedIngress> {
   const challenges: Route[] = [];
-  const routes = ingress.routes.map((written) => {
+  const routes = yield* mapInSteps(ingress.routes, (written) => {
     const route = asChallenge(written, terms.acmeNamespaces) ?? written;
     if (route !== written) challenges.push(exemptOnHttp(route));
     const confined = terms.hasOwnTls

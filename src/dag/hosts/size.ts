@@ -2,6 +2,7 @@
  * Estimates how many bytes of Envoy configuration a spec expands to, before any is built. A small object can expand to
  * gigabytes, because a match, a policy or a whole child is copied to each route, backend or include that uses it.
  */
+import { finish, type Steps } from "../../incremental/index.ts";
 import { isWildcard, sizeOfSpellings } from "../../model/index.ts";
 import { regexCost } from "../text.ts";
 
@@ -51,10 +52,16 @@ export function bytesOfSpellings({
 
 /** Stops compiling patterns once their total is over the limit. */
 export function instructionsIn(patterns: readonly (string | undefined)[]): number {
+  return finish(countInstructions(patterns));
+}
+
+export function* countInstructions(patterns: readonly (string | undefined)[]): Steps<number> {
   let instructions = 0;
   for (const pattern of patterns) {
-    if (pattern) instructions += regexCost(pattern);
+    if (!pattern) continue;
+    instructions += regexCost(pattern);
     if (instructions * TO_COMPILE > MAX_SIZE) break;
+    yield;
   }
   return instructions;
 }

@@ -1,4 +1,5 @@
 import { type HTTPProxy, objectKey } from "../../api/index.ts";
+import { mapInSteps, type Steps } from "../../incremental/index.ts";
 import {
   CRASH_MESSAGE,
   type CrashListener,
@@ -47,7 +48,11 @@ export interface CompiledProxy extends Versioned {
   readonly otherNodes: readonly FieldNode[];
 }
 
-export function compileProxy(proxy: HTTPProxy, context: Context, onCrash: CrashListener): CompiledProxy {
+export function* compileProxy(
+  proxy: HTTPProxy,
+  context: Context,
+  onCrash: CrashListener,
+): Steps<CompiledProxy> {
   if (proxy.unreadable.length > 0) {
     const problems = proxy.unreadable.map(({ at, message }) =>
       error("SpecError/SpecNotReadable", at, message),
@@ -55,16 +60,16 @@ export function compileProxy(proxy: HTTPProxy, context: Context, onCrash: CrashL
     return heldProxy(proxy, context, problems);
   }
   try {
-    return compileSpec(proxy, context);
+    return yield* compileSpec(proxy, context);
   } catch (cause) {
     onCrash(identify(proxy, context).id, cause);
     return heldProxy(proxy, context, [error("SpecError/InternalError", ["spec"], CRASH_MESSAGE)]);
   }
 }
 
-function compileSpec(proxy: HTTPProxy, context: Context): CompiledProxy {
+function* compileSpec(proxy: HTTPProxy, context: Context): Steps<CompiledProxy> {
   const { spec } = proxy;
-  const size = sizeOf(spec);
+  const size = yield* sizeOf(spec);
   if (sizeAt(size, everyRequest, size.perRoute, spec.virtualhost?.fqdn) > MAX_SIZE)
     return heldProxy(proxy, context, [
       error("SpecError/TooLarge", ["spec"], `${TOO_LARGE}; ${HOW_TO_SHRINK}`),
@@ -76,10 +81,10 @@ function compileSpec(proxy: HTTPProxy, context: Context): CompiledProxy {
     size,
     ...identity,
     tcpProxy: spec.tcpproxy && compileTcpProxy(spec.tcpproxy, spec.virtualhost ?? {}, context),
-    routes: (spec.routes ?? []).map((route, index) =>
+    routes: yield* mapInSteps(spec.routes ?? [], (route, index) =>
       compileRoute(route, ["spec", "routes", index], context),
     ),
-    includes: compileIncludes(spec.includes ?? [], context.namespace),
+    includes: yield* compileIncludes(spec.includes ?? [], context.namespace),
     grants: compileGrants(spec.allowChildren, context),
     hasAllowChildren: Boolean(spec.allowChildren?.length),
     otherNodes: [...(root?.invalidFields ?? []), ...misplacedFieldsOf(spec)],

@@ -1,5 +1,5 @@
 import type { HTTPProxy, HTTPProxySpec } from "../../api/index.ts";
-import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
+import type { Graph, Reader, Source, Steps, Table } from "../../incremental/index.ts";
 import {
   type CrashListener,
   compareText,
@@ -54,17 +54,17 @@ export function defineServingVersions(
     includers,
     placements: defineWrittenPlacements(graph, index, dependencies),
   };
-  const lastValid = graph.derive((read, key) => {
+  const lastValid = graph.deriveInSteps(function* (read, key) {
     const metadata = read(inputs.httpProxies, key)?.metadata;
     const record = metadata && read(inputs.lastValidProxies, metadata.uid);
     if (!metadata || !record || "fault" in record) return undefined;
     const context = contextIn(metadata.namespace, read, dependencies);
-    return compileProxy({ metadata, spec: record.spec, unreadable: [] }, context, onCrash);
+    return yield* compileProxy({ metadata, spec: record.spec, unreadable: [] }, context, onCrash);
   });
-  return graph.map(written, (read, compiled, key) => {
+  return graph.mapInSteps(written, function* (read, compiled, key) {
     const proxy = compiled.options.onInvalid === "FallBack" ? read(inputs.httpProxies, key) : undefined;
     if (!proxy) return compiled;
-    return chooseVersion(
+    return yield* chooseVersion(
       proxy,
       compiled,
       { read, inputs },
@@ -88,10 +88,10 @@ function defineWrittenPlacements(
   { largeRoots, onCrash }: FallBackDependencies,
 ): Source<readonly Placement[]> {
   const partsIn = defineParts(graph, index, largeRoots);
-  const byRoot = graph.derive((read, key) => {
+  const byRoot = graph.deriveInSteps(function* (read, key) {
     const lookup = index.open(read);
     const root = lookup.proxy(key);
-    return root && placementsUnder(root, { lookup, onCrash, parts: partsIn(read) });
+    return root && (yield* placementsUnder(root, { lookup, onCrash, parts: partsIn(read) }));
   });
   return graph.derive((read, key) => {
     const space = key.indexOf(" ");
@@ -99,10 +99,13 @@ function defineWrittenPlacements(
   });
 }
 
-function placementsUnder(root: CompiledProxy, sources: HostSources): Map<ObjectId, readonly Placement[]> {
+function* placementsUnder(
+  root: CompiledProxy,
+  sources: HostSources,
+): Steps<Map<ObjectId, readonly Placement[]>> {
   const name = root.root?.claim;
   if (name === undefined || ownerOf(name, sources.lookup) !== root.key) return new Map();
-  return new Map(placementsIn(buildHost(name, root, sources), inFleet(DEFAULT_FLEET, name)));
+  return new Map(yield* placementsIn(yield* buildHost(name, root, sources), inFleet(DEFAULT_FLEET, name)));
 }
 
 function whyUnsafe(former: HTTPProxySpec, proxy: HTTPProxy): string | undefined {
@@ -112,47 +115,57 @@ function whyUnsafe(former: HTTPProxySpec, proxy: HTTPProxy): string | undefined 
 }
 
 /** Many errors show only in a tree. */
-function problemsAsWritten(written: CompiledProxy, read: Reader, sources: Sources): readonly Problem[] {
+function* problemsAsWritten(
+  written: CompiledProxy,
+  read: Reader,
+  sources: Sources,
+): Steps<readonly Problem[]> {
   const lookup = sources.index.open(read);
   const roots = ancestorsOf(written, lookup, read, sources).filter(({ root }) => root);
-  return outcomeOf(written, lookup, (object) =>
+  const { problems } = yield* outcomeOf(written, lookup, (object) =>
     roots.flatMap(({ key }) => read(sources.placements, `${key} ${object}`) ?? []),
-  ).problems;
+  );
+  return problems;
 }
 
 /**
  * The problems of the last valid version, which are only compared with the errors of the written one. If no sibling causes any
  * of those, siblings are left out, so that their edits do not build this tree again.
  */
-function problemsInPlaceOf(
+function* problemsInPlaceOf(
   written: CompiledProxy,
   lastValid: CompiledProxy,
   read: Reader,
   sources: Sources,
-): readonly Problem[] {
-  const alone = new Set(problemsIfLive(written, false, read, sources).map(describeProblem));
-  const hasErrorFromSibling = problemsAsWritten(written, read, sources).some(
+): Steps<readonly Problem[]> {
+  const alone = new Set((yield* problemsIfLive(written, false, read, sources)).map(describeProblem));
+  const hasErrorFromSibling = (yield* problemsAsWritten(written, read, sources)).some(
     (problem) => isError(problem) && !alone.has(describeProblem(problem)),
   );
-  return problemsIfLive(lastValid, hasErrorFromSibling, read, sources);
+  return yield* problemsIfLive(lastValid, hasErrorFromSibling, read, sources);
 }
 
 /** Builds the hosts that the version would be in. */
-function problemsIfLive(
+function* problemsIfLive(
   version: CompiledProxy,
   withSiblings: boolean,
   read: Reader,
   sources: Sources,
-): readonly Problem[] {
+): Steps<readonly Problem[]> {
   const among = (others: ProxyLookup): ProxyLookup => withVersion(others, version, read, sources.inputs);
   const all = sources.index.open(read);
   const ancestors = ancestorsOf(version, among(all), read, sources);
   const lookup = among(withSiblings ? all : withoutSiblings(all, ancestors));
-  const trees = ancestors.flatMap(({ key }) => {
+  const trees: Map<ObjectId, readonly Placement[]>[] = [];
+  for (const { key } of ancestors) {
     const root = lookup.proxy(key);
-    return root ? [placementsUnder(root, { lookup, onCrash: sources.onCrash })] : [];
-  });
-  return outcomeOf(version, lookup, (object) => trees.flatMap((tree) => tree.get(object) ?? [])).problems;
+    if (root) trees.push(yield* placementsUnder(root, { lookup, onCrash: sources.onCrash }));
+    yield;
+  }
+  const outcome = yield* outcomeOf(version, lookup, (object) =>
+    trees.flatMap((tree) => tree.get(object) ?? []),
+  );
+  return outcome.problems;
 }
 
 /** Those above the first of `line` keep only the children that lead to it. */

@@ -1,3 +1,4 @@
+import type { Steps } from "../../incremental/index.ts";
 import {
   CRASH_MESSAGE,
   type CrashListener,
@@ -41,11 +42,11 @@ export interface HostSources {
 }
 
 /** The host that a root has won, with the Ingresses that share it. */
-export function buildHost(
+export function* buildHost(
   name: string,
   proxy: CompiledProxy,
   { lookup, onCrash, ingresses = [], parts: available }: HostSources,
-): Host {
+): Steps<Host> {
   const parts = available && isLarge(proxy, lookup) ? available : undefined;
   // Any number of objects may be below one child.
   const hasChildren = proxy.includes.length > 0 || lookup.admittedBy(proxy).length > 0;
@@ -67,8 +68,9 @@ export function buildHost(
   const arrange = (routes: readonly Route[]): readonly Route[] =>
     arrangeRoutes(routes, Boolean(https || proxy.root?.hasTcpProxy), lookup.hasEndpoints);
   try {
-    const walked = parts?.walk(proxy, member) ?? walkWhole(proxy, member, lookup, size);
-    return withIngresses({ ...host, ...buildTree(proxy, member, lookup, walked) }, ingresses, {
+    const walked =
+      (parts && (yield* parts.walk(proxy, member))) ?? (yield* walkWhole(proxy, member, lookup, size));
+    return yield* withIngresses({ ...host, ...buildTree(proxy, member, lookup, walked) }, ingresses, {
       policy,
       acmeNamespaces,
       arrange,
@@ -81,9 +83,9 @@ export function buildHost(
   }
 }
 
-function walkWhole(proxy: CompiledProxy, member: Member, lookup: ProxyLookup, size: number): Walked {
+function* walkWhole(proxy: CompiledProxy, member: Member, lookup: ProxyLookup, size: number): Steps<Walked> {
   const walk = new Walk(lookup, proxy, size);
-  walk.visit(proxy, member);
+  yield* walk.visit(proxy, member);
   return walk;
 }
 

@@ -1,4 +1,5 @@
 import { type IncludeSpec, objectKey } from "../../api/index.ts";
+import { mapInSteps, type Steps } from "../../incremental/index.ts";
 import {
   describeMatch,
   everyRequest,
@@ -22,9 +23,12 @@ export interface CompiledInclude {
   readonly problems: readonly Problem[];
 }
 
-export function compileIncludes(includes: readonly IncludeSpec[], namespace: string): CompiledInclude[] {
+export function compileIncludes(
+  includes: readonly IncludeSpec[],
+  namespace: string,
+): Steps<CompiledInclude[]> {
   const takenBy = new Map<string, FieldPath>();
-  return includes.map((spec, index) => {
+  return mapInSteps(includes, (spec, index) => {
     const findings = new Findings(["spec", "includes", index]);
     const conditions = readConditions(spec.conditions ?? [], "include", findings);
     const matchKey = matchKeyOf(conditions);

@@ -1,5 +1,5 @@
 import type { HTTPProxy } from "../../api/index.ts";
-import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
+import { finish, type Graph, type Reader, type Source, type Table } from "../../incremental/index.ts";
 import {
   type CrashListener,
   DEFAULT_FLEET,
@@ -48,20 +48,20 @@ export function defineHTTPProxies(graph: Graph, dependencies: ProxyDependencies)
   const contextOf = ({ metadata }: HTTPProxy, read: Reader): Context =>
     contextIn(metadata.namespace, read, dependencies);
 
-  const written = graph.map(inputs.httpProxies, (read, proxy) => {
+  const written = graph.mapInSteps(inputs.httpProxies, function* (read, proxy) {
     const isOurs = isOurClass(
       { read, inputs, settings },
       "HTTPProxy",
       classOf(proxy.metadata, proxy.spec.ingressClassName),
     );
-    return isOurs ? compileProxy(proxy, contextOf(proxy, read), onCrash) : undefined;
+    return isOurs ? yield* compileProxy(proxy, contextOf(proxy, read), onCrash) : undefined;
   });
 
   const largeRoots = defineLargeRoots(graph, written);
   const serving = defineServingVersions(graph, written, { ...dependencies, largeRoots });
   const index = defineIndex(graph, serving, dependencies, hasEndpoints);
   const partsIn = defineParts(graph, index, largeRoots);
-  const hosts = graph.map(index.claims, (read, claims, hostKey) => {
+  const hosts = graph.mapInSteps(index.claims, function* (read, claims, hostKey) {
     const root = read(serving, oldest(claims)?.key ?? "");
     if (!root) return undefined;
     const sources = {
@@ -70,7 +70,7 @@ export function defineHTTPProxies(graph: Graph, dependencies: ProxyDependencies)
       ingresses: read(ingresses, hostKey),
       parts: partsIn(read),
     };
-    return buildHost(splitFleetKey(hostKey).key, root, sources);
+    return yield* buildHost(splitFleetKey(hostKey).key, root, sources);
   });
 
   return {
@@ -78,8 +78,8 @@ export function defineHTTPProxies(graph: Graph, dependencies: ProxyDependencies)
     buildWildcard: (read, query) => buildWildcard(query, read, index.open(read), dependencies),
     ownerOf: (read, name) => ownerOf(name, index.open(read)),
     defineReports: (placements, warnings) =>
-      graph.map(serving, (read, proxy) => {
-        const report = reportOn(proxy, index.open(read), (object) => read(placements, object) ?? []);
+      graph.mapInSteps(serving, function* (read, proxy) {
+        const report = yield* reportOn(proxy, index.open(read), (object) => read(placements, object) ?? []);
         const shared = read(warnings, proxy.id)?.map(({ problem }) => problem);
         return shared ? { ...report, problems: [...report.problems, ...shared] } : report;
       }),
@@ -106,5 +106,5 @@ function buildWildcard(
   const onHost = read(ingresses, inFleet(fleet, wildcard))?.filter(({ member }) =>
     mayUse(namespaceOf(member)),
   );
-  return [buildHost(wildcard, root, { lookup, onCrash, ingresses: onHost })];
+  return [finish(buildHost(wildcard, root, { lookup, onCrash, ingresses: onHost }))];
 }

@@ -2,7 +2,7 @@
  * A root with many children is walked in parts, each a derivation of its own. So an edit to one child reads only the children of
  * its part, and an edit to the root is many short derivations.
  */
-import { type Graph, memoize, type Reader, type Source } from "../../incremental/index.ts";
+import { type Graph, memoize, type Reader, type Source, type Steps } from "../../incremental/index.ts";
 import type { Member } from "../../model/index.ts";
 import type { CompiledProxy } from "./compile.ts";
 import { memberOfRoot } from "./inclusion.ts";
@@ -34,7 +34,7 @@ export interface LargeRoot {
 export interface Parts {
   memberOf(root: CompiledProxy): Member;
   /** Undefined if the tree must be walked as a whole. */
-  walk(root: CompiledProxy, member: Member): Walked | undefined;
+  walk(root: CompiledProxy, member: Member): Steps<Walked | undefined>;
 }
 
 export function isLarge(root: CompiledProxy, lookup: ProxyLookup): boolean {
@@ -59,12 +59,12 @@ export function defineParts(
 ): (read: Reader) => Parts {
   const memberOf = (read: Reader, root: CompiledProxy): Member =>
     (root.fallback ? undefined : read(largeRoots, root.key)?.member) ?? memberOfRoot(root, Infinity);
-  const parts = graph.derive((read, key): Part | undefined => {
+  const parts = graph.deriveInSteps(function* (read, key): Steps<Part | undefined> {
     const [rootKey = "", link, start] = key.split(" ");
     const lookup = index.open(read);
     const root = lookup.proxy(rootKey);
     try {
-      return root && walkPart(root, memberOf(read, root), lookup, Number(link), Number(start));
+      return root && (yield* walkPart(root, memberOf(read, root), lookup, Number(link), Number(start)));
     } catch {
       // The walk of the whole tree throws too, and its host reports that.
       return undefined;
@@ -77,36 +77,43 @@ export function defineParts(
   });
 }
 
-function walkPart(
+function* walkPart(
   root: CompiledProxy,
   member: Member,
   lookup: ProxyLookup,
   link: number,
   start: number,
-): Part {
+): Steps<Part> {
   const walk = new Walk(lookup, root, Infinity);
   const [grant, end] = [root.grants[link], start + CHILDREN_PER_PART];
-  if (link === INCLUDES) for (const include of root.includes.slice(start, end)) walk.include(include, member);
+  if (link === INCLUDES)
+    for (const include of root.includes.slice(start, end)) yield* walk.include(include, member);
   // An invalid grant holds its match once, whatever children it has.
   else if (grant && (start === 0 || walk.isValid(grant, member)))
-    walk.grant(grant, lookup.admittedBy(root)[link]?.slice(start, end), member);
+    yield* walk.grant(grant, lookup.admittedBy(root)[link]?.slice(start, end), member);
   const { members, routes, noteworthy, rejectedChildren, limits } = walk;
   return { under: symbolOf(member), total: limits.total, members, routes, noteworthy, rejectedChildren };
 }
 
-function joinParts(
+function* joinParts(
   root: CompiledProxy,
   member: Member,
   lookup: ProxyLookup,
   partAt: (link: number, start: number) => Part | undefined,
-): Walked | undefined {
-  const partsOf = (link: number, children: number): (Part | undefined)[] =>
-    Array.from({ length: Math.ceil(children / CHILDREN_PER_PART) }, (_, n) =>
-      partAt(link, n * CHILDREN_PER_PART),
-    );
+): Steps<Walked | undefined> {
+  function* partsOf(link: number, children: number): Steps<(Part | undefined)[]> {
+    const parts: (Part | undefined)[] = [];
+    for (let start = 0; start < children; start += CHILDREN_PER_PART) {
+      parts.push(partAt(link, start));
+      yield;
+    }
+    return parts;
+  }
   const admitted = lookup.admittedBy(root);
-  const included = partsOf(INCLUDES, root.includes.length);
-  const attached = root.grants.flatMap((_, link) => partsOf(link, admitted[link]?.length || 1));
+  const included = yield* partsOf(INCLUDES, root.includes.length);
+  const attached: (Part | undefined)[] = [];
+  for (const link of root.grants.keys())
+    attached.push(...(yield* partsOf(link, admitted[link]?.length || 1)));
   const isCurrent = (part: Part | undefined): part is Part => part?.under === symbolOf(member);
   if (!included.every(isCurrent) || !attached.every(isCurrent)) return undefined;
 
@@ -127,7 +134,7 @@ function joinParts(
   );
   return {
     members,
-    routes: walk.routesOf(root, member, ofGrants, ofIncludes),
+    routes: yield* walk.routesOf(root, member, ofGrants, ofIncludes),
     noteworthy: joined([walk.noteworthy, ...all.map((part) => part.noteworthy)]),
     rejectedChildren: joined(all.map((part) => part.rejectedChildren)),
   };

@@ -1,3 +1,4 @@
+import { flatMapInSteps, mapInSteps, type Steps } from "../../incremental/index.ts";
 import { isDelegatedTo, type Member, NO_POLICY, type Route, unavailable } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
 import { stemOf } from "../hosts/paths.ts";
@@ -8,14 +9,14 @@ import type { CompiledRoute } from "./route.ts";
 import { withRootPolicy } from "./route-policy.ts";
 
 /** Builds an object's own routes for one member of a tree. `included` are the routes of its includes. */
-export function placeRoutes(
+export function* placeRoutes(
   own: readonly CompiledRoute[],
   member: Member,
   included: readonly Route[],
   policy: RootPolicy,
-): Route[] {
-  const placed = own.map((route) => placeRoute(route, member, policy));
-  return splitRewrites(placed, member, included);
+): Steps<Route[]> {
+  const placed = yield* mapInSteps(own, (route) => placeRoute(route, member, policy));
+  return yield* splitRewrites(placed, member, included);
 }
 
 interface PlacedRoute {
@@ -46,7 +47,11 @@ function placeRoute(compiled: CompiledRoute, member: Member, policy: RootPolicy)
 }
 
 /** Splits a rewrite into `/app` and `/app/`, unless another route at or below this object already has that prefix. */
-function splitRewrites(own: readonly PlacedRoute[], member: Member, included: readonly Route[]): Route[] {
+function* splitRewrites(
+  own: readonly PlacedRoute[],
+  member: Member,
+  included: readonly Route[],
+): Steps<Route[]> {
   if (own.every(({ compiled }) => compiled.replacements.length === 0))
     return own.flatMap(({ routes }) => routes);
 
@@ -60,7 +65,7 @@ function splitRewrites(own: readonly PlacedRoute[], member: Member, included: re
     const stem = stemOf(match.path.value);
     if (match.path.kind === "prefix" && !isAlias) sharing.set(stem, (sharing.get(stem) ?? 0) + 1);
   }
-  return own.flatMap(({ compiled, routes }) =>
+  return yield* flatMapInSteps(own, ({ compiled, routes }) =>
     routes.flatMap((route) => {
       const replacement = replacementFor(compiled.replacements, route.match);
       const isAlone =

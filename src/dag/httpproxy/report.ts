@@ -1,3 +1,4 @@
+import { mapInSteps, type Steps } from "../../incremental/index.ts";
 import {
   error,
   everyRequest,
@@ -19,9 +20,13 @@ import { type PlacementsOf, unmetRequests } from "./parents.ts";
 import { ownerOf, type ProxyLookup } from "./proxy-index.ts";
 import { FQDN_FIELD } from "./root.ts";
 
-export function reportOn(proxy: CompiledProxy, lookup: ProxyLookup, placementsOf: PlacementsOf): Report {
+export function* reportOn(
+  proxy: CompiledProxy,
+  lookup: ProxyLookup,
+  placementsOf: PlacementsOf,
+): Steps<Report> {
   const { ref: object, options, fallback, recording } = proxy;
-  const outcome = outcomeOf(proxy, lookup, placementsOf);
+  const outcome = yield* outcomeOf(proxy, lookup, placementsOf);
   // The current spec's problems come first. Errors of the older spec that serves name its generation.
   const ofServing = outcome.problems.filter(isError).map((problem) => ({
     ...problem,
@@ -39,10 +44,14 @@ export function reportOn(proxy: CompiledProxy, lookup: ProxyLookup, placementsOf
 }
 
 /** The outcome of one version of an object, regardless of Fall Back. */
-export function outcomeOf(proxy: CompiledProxy, lookup: ProxyLookup, placementsOf: PlacementsOf): Outcome {
+export function* outcomeOf(
+  proxy: CompiledProxy,
+  lookup: ProxyLookup,
+  placementsOf: PlacementsOf,
+): Steps<Outcome> {
   const places = placementsOf(proxy.id);
   const unmet = unmetRequests(proxy, lookup, placementsOf);
-  if (places.length === 0) return unplaced(proxy, whyUnplaced(proxy, unmet, lookup), lookup);
+  if (places.length === 0) return yield* unplaced(proxy, whyUnplaced(proxy, unmet, lookup), lookup);
   // A working include or grant is no node of the tree, so its warnings are added here.
   const ofLinks = [
     ...proxy.includes,
@@ -50,7 +59,7 @@ export function outcomeOf(proxy: CompiledProxy, lookup: ProxyLookup, placementsO
     ...(proxy.tcpProxy?.include ? [proxy.tcpProxy] : []),
   ].flatMap((link) => link.problems);
   const hasRoutes = places.some((place) => place.total > 0);
-  return mergePlacements([...unmet, ...ofLinks, ...(hasRoutes ? [] : emptiness(proxy))], places);
+  return yield* mergePlacements([...unmet, ...ofLinks, ...(hasRoutes ? [] : emptiness(proxy))], places);
 }
 
 /** An object with `allowChildren` may be empty: it is waiting for children. */
@@ -63,14 +72,14 @@ function emptiness(proxy: CompiledProxy): Problem[] {
 }
 
 /** An object that is on no host is still validated in full, so that its author can fix everything at once. */
-function unplaced(proxy: CompiledProxy, reasons: readonly Problem[], lookup: ProxyLookup): Outcome {
+function* unplaced(proxy: CompiledProxy, reasons: readonly Problem[], lookup: ProxyLookup): Steps<Outcome> {
   const rules = [
-    ...proxy.routes.map((route) => droppedNode(route.at, route.conditions, route.problems)),
-    ...proxy.includes.map((include) => {
+    ...(yield* mapInSteps(proxy.routes, (route) => droppedNode(route.at, route.conditions, route.problems))),
+    ...(yield* mapInSteps(proxy.includes, (include) => {
       const findings = new Findings(include.at, [...include.problems]);
       checkTarget(include, proxy.ref.namespace, lookup, findings);
       return droppedNode(include.at, include.conditions, findings.problems);
-    }),
+    })),
   ];
   const others = [
     ...(proxy.root?.https ? [proxy.root.https] : []),

@@ -1,9 +1,11 @@
 import type { HTTPProxySpec, MatchCondition } from "../../api/index.ts";
+import { mapInSteps, type Steps } from "../../incremental/index.ts";
 import type { Match } from "../../model/index.ts";
 import {
   bytesOf,
   bytesOfSpellings,
   copiesOf,
+  countInstructions,
   expandedSize,
   instructionsIn,
   type Size,
@@ -33,29 +35,35 @@ function regexesIn({ regex, header, queryParameter }: MatchCondition): (string |
   return [regex, header?.regex, queryParameter?.regex];
 }
 
-export function sizeOf({
+export function* sizeOf({
   virtualhost = {},
   routes = [],
   includes = [],
   allowChildren = [],
   tcpproxy,
-}: HTTPProxySpec): ProxySize {
+}: HTTPProxySpec): Steps<ProxySize> {
   const nodes = [...routes, ...includes, ...allowChildren];
   const conditions = nodes.flatMap((node) => node.conditions ?? []);
 
   // A route's health check, cookies and Host are part of each of its backends.
-  const ofRoutes = sumOf(
+  const ofRoutes = yield* mapInSteps(
     [...routes, tcpproxy ?? {}],
     ({ services = [], ...shared }) => bytesOf(services) + bytesOf(shared) * (services.length || 1),
   );
-  const ofSpellings = sumOf(
-    routes.flatMap((route) => [route, ...(route.services ?? [])]),
-    ({ requestHeadersPolicy }) => bytesOfSpellings(requestHeadersPolicy),
+  const ofSpellings = yield* mapInSteps(routes, (route) =>
+    sumOf([route, ...(route.services ?? [])], ({ requestHeadersPolicy }) =>
+      bytesOfSpellings(requestHeadersPolicy),
+    ),
   );
   return {
     own: {
-      bytes: ofRoutes + ofSpellings + bytesOf([virtualhost, includes, allowChildren]),
-      instructions: instructionsIn([...conditions.flatMap(regexesIn), ...regexesOfPolicies(virtualhost)]),
+      bytes:
+        sumOf([...ofRoutes, ...ofSpellings], (bytes) => bytes) +
+        bytesOf([virtualhost, includes, allowChildren]),
+      instructions: yield* countInstructions([
+        ...conditions.flatMap(regexesIn),
+        ...regexesOfPolicies(virtualhost),
+      ]),
     },
     nodes: nodes.length,
     regexPaths: conditions.filter(({ regex }) => regex).length,

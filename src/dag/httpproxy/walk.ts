@@ -1,4 +1,4 @@
-import { Memo, type Recall } from "../../incremental/index.ts";
+import { endsStep, Memo, mapInSteps, type Recall, type Steps } from "../../incremental/index.ts";
 import {
   asHeld,
   badGateway,
@@ -34,8 +34,13 @@ interface JoinedLink extends Joined {
   readonly problems: readonly Problem[];
 }
 
+/** Without `routes` until they have all been placed. */
+interface OwnRoutes {
+  routes: readonly Route[] | undefined;
+}
+
 const joinedLinks = new Memo<Link, JoinedLink>();
-const ownRoutes = new Memo<Member, readonly Route[]>();
+const ownRoutes = new Memo<Member, OwnRoutes>();
 const heldLinks = new Memo<Link, readonly Route[]>();
 const heldByField = new Memo<Route, Route>();
 
@@ -57,9 +62,10 @@ export class Walk implements Walked {
   readonly noteworthy: (readonly [Member, CompiledProxy])[] = [];
   readonly rejectedChildren: RejectedChild[] = [];
   readonly limits = new TreeLimits();
+  private links = 0;
   private readonly policy: RootPolicy;
   private readonly recallJoined: Recall<Link, JoinedLink>;
-  private readonly recallRoutes: Recall<Member, readonly Route[]>;
+  private readonly recallRoutes: Recall<Member, OwnRoutes>;
 
   /** `size` is the number of nodes that the host is expected to have. */
   constructor(
@@ -72,15 +78,19 @@ export class Walk implements Walked {
     this.recallRoutes = ownRoutes.over(size);
   }
 
-  visit(proxy: CompiledProxy, member: Member): void {
+  *visit(proxy: CompiledProxy, member: Member): Steps<void> {
     const { routes } = this;
     const start = routes.length;
     this.note(proxy, member);
-    for (const include of proxy.includes) this.include(include, member);
+    for (const include of proxy.includes) {
+      yield* this.include(include, member);
+      if (endsStep(this.links++)) yield;
+    }
     const included = routes.splice(start);
     const admitted = this.lookup.admittedBy(proxy);
-    for (const [index, grant] of proxy.grants.entries()) this.grant(grant, admitted[index], member);
-    for (const route of this.routesOf(proxy, member, routes.splice(start), included)) routes.push(route);
+    for (const [index, grant] of proxy.grants.entries()) yield* this.grant(grant, admitted[index], member);
+    for (const route of yield* this.routesOf(proxy, member, routes.splice(start), included))
+      routes.push(route);
   }
 
   note(proxy: CompiledProxy, member: Member): void {
@@ -89,36 +99,39 @@ export class Walk implements Walked {
   }
 
   /** The routes at and below a member, given those of its children. */
-  routesOf(
+  *routesOf(
     proxy: CompiledProxy,
     member: Member,
     attached: readonly Route[],
     included: readonly Route[],
-  ): readonly Route[] {
+  ): Steps<readonly Route[]> {
     // Only a rewrite depends on the routes beside it.
     const hasRewrite =
       included.length > 0 && proxy.routes.some(({ replacements }) => replacements.length > 0);
-    const own = this.recallRoutes(member, hasRewrite ? [proxy.routes, ...included] : [proxy.routes], () =>
-      placeRoutes(proxy.routes, member, included, this.policy),
-    );
-    const routes = attached.concat(included, own);
+    const own = this.recallRoutes(member, hasRewrite ? [proxy.routes, ...included] : [proxy.routes], () => ({
+      routes: undefined,
+    }));
+    own.routes ??= yield* placeRoutes(proxy.routes, member, included, this.policy);
+    const routes = attached.concat(included, own.routes);
     const broken = proxy.otherNodes.find(({ requirement }) => requirement);
     if (!broken) return routes;
     const recall = heldByField.over(this.size);
-    return routes.map((route) => recall(route, [broken], () => holdForField(broken, proxy, route)));
+    return yield* mapInSteps(routes, (route) =>
+      recall(route, [broken], () => holdForField(broken, proxy, route)),
+    );
   }
 
   isValid(link: Link, member: Member): boolean {
     return !this.join(link, member).problems.some(isError);
   }
 
-  include(include: CompiledInclude, member: Member): void {
+  *include(include: CompiledInclude, member: Member): Steps<void> {
     const joined = this.join(include, member);
     const findings = new Findings(include.at, [...joined.problems]);
     const child = checkTarget(include, namespaceOf(member), this.lookup, findings);
     if (child && !findings.hasError) {
       const before = this.routes.length;
-      const rejection = this.enter(child, include, joined, member);
+      const rejection = yield* this.enter(child, include, joined, member);
       if (rejection) {
         const { isCycle, message } = rejection;
         findings.error(isCycle ? "IncludeError/IncludeCreatesCycle" : "IncludeError/TreeTooLarge", message);
@@ -134,7 +147,7 @@ export class Walk implements Walked {
   }
 
   /** A child that cannot attach changes nothing on its parent's host. An invalid grant holds its match. */
-  grant(grant: CompiledGrant, children: readonly string[] | undefined, member: Member): void {
+  *grant(grant: CompiledGrant, children: readonly string[] | undefined, member: Member): Steps<void> {
     // Nearly every object has such a grant, which cannot be invalid.
     if (!children?.length && grant.conditions === noConditions && grant.problems.length === 0) return;
     const joined = this.join(grant, member);
@@ -144,22 +157,23 @@ export class Walk implements Walked {
     }
     for (const key of children ?? []) {
       const child = this.lookup.proxy(key);
-      const rejection = child && this.enter(child, grant, joined, member);
+      const rejection = child && (yield* this.enter(child, grant, joined, member));
       if (child && rejection) this.rejectedChildren.push({ parent: member, child: child.id, ...rejection });
+      if (endsStep(this.links++)) yield;
     }
   }
 
   /** Visits the child, or says why not. */
-  private enter(
+  private *enter(
     child: CompiledProxy,
     link: Link,
     { matches }: Joined,
     parent: Member,
-  ): Pick<RejectedChild, "isCycle" | "message"> | undefined {
+  ): Steps<Pick<RejectedChild, "isCycle" | "message"> | undefined> {
     const { member, cycle, charge } = inclusionOf(child, link, matches[0], parent, this.root);
     const message = cycle ?? this.limits.add(child, charge);
     if (message !== undefined) return { isCycle: cycle !== undefined, message };
-    this.visit(child, member);
+    yield* this.visit(child, member);
     return undefined;
   }
 

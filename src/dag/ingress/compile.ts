@@ -1,4 +1,5 @@
 import type { Ingress, IngressPath } from "../../api/index.ts";
+import { endsStep, mapInSteps, type Steps } from "../../incremental/index.ts";
 import type { Policy } from "../../model/index.ts";
 import {
   ANY_HOST,
@@ -57,7 +58,11 @@ export interface CompiledIngress {
   readonly problems: readonly Problem[];
 }
 
-export function compileIngress(ingress: Ingress, context: Context, onCrash: CrashListener): CompiledIngress {
+export function* compileIngress(
+  ingress: Ingress,
+  context: Context,
+  onCrash: CrashListener,
+): Steps<CompiledIngress> {
   const { namespace, name, generation, creationTimestamp, annotations } = ingress.metadata;
   const id = objectId("Ingress", namespace, name);
   // It ranks like an attached child that is younger than any other. "~" sorts after every date.
@@ -86,8 +91,9 @@ export function compileIngress(ingress: Ingress, context: Context, onCrash: Cras
   );
 
   const routes = new Map<string, Route[]>([...tls.byHost.keys(), ...ruleHosts].map((host) => [host, []]));
-  const excess = excessIn(paths, options.policy);
-  for (const [host, at, path] of longerPrefixesLast(paths)) {
+  const excess = yield* excessIn(paths, options.policy);
+  for (const [index, [host, at, path]] of longerPrefixesLast(paths).entries()) {
+    if (endsStep(index)) yield;
     // One held route stands for all the paths of such a host.
     if (excess.holdsHost(host) && routes.get(host)?.length) continue;
     const findings = new Findings(at);
@@ -129,7 +135,7 @@ export function compileIngress(ingress: Ingress, context: Context, onCrash: Cras
   });
   return {
     object: refOf("Ingress", ingress.metadata),
-    byHost: new Map([...routes].map(([host, own]) => [host, ingressOn(host, own)])),
+    byHost: new Map(yield* mapInSteps([...routes], ([host, own]) => [host, ingressOn(host, own)] as const)),
     problems,
   };
 }

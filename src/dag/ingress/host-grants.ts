@@ -1,4 +1,5 @@
 /* What an Ingress keeps of the hosts that its namespace may not use. */
+import { endsStep, type Steps } from "../../incremental/index.ts";
 import { ANY_HOST, error, type Problem, warning } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import { isChallenge } from "../hosts/acme.ts";
@@ -11,13 +12,14 @@ export interface GrantedIngress extends CompiledIngress {
 }
 
 /** Only its ACME challenges stay on such a host, and only the host's root can admit those. */
-export function withinGrants(
+export function* withinGrants(
   ingress: CompiledIngress,
   { read, ownership, namespace }: Context,
-): GrantedIngress {
+): Steps<GrantedIngress> {
   const byHost = new Map<string, IngressOnHost>();
   const refusals: [name: string, onHost: IngressOnHost, message: string][] = [];
   for (const [name, onHost] of ingress.byHost) {
+    if (endsStep(byHost.size + refusals.length)) yield;
     const refusal = ownership.refusal(read, namespace, name);
     if (refusal) refusals.push([name, onHost, refusal]);
     else byHost.set(name, onHost);

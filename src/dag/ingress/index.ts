@@ -1,5 +1,12 @@
 import type { Ingress } from "../../api/index.ts";
-import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
+import {
+  finish,
+  type Graph,
+  type Reader,
+  type Source,
+  type Steps,
+  type Table,
+} from "../../incremental/index.ts";
 import {
   type CrashListener,
   DEFAULT_FLEET,
@@ -64,10 +71,10 @@ export function defineIngresses(
   dependencies: Dependencies,
   onCrash: CrashListener,
 ): IngressStages {
-  const compiled = graph.map(dependencies.inputs.ingresses, (read, ingress) => {
+  const compiled = graph.mapInSteps(dependencies.inputs.ingresses, function* (read, ingress) {
     if (!isOurs(ingress, read, dependencies)) return undefined;
     const context = contextIn(ingress.metadata.namespace, read, dependencies);
-    return withinGrants(compileIngress(ingress, context, onCrash), context);
+    return yield* withinGrants(yield* compileIngress(ingress, context, onCrash), context);
   });
   const byHost = graph.group(compiled, (ingress) =>
     [...ingress.byHost].map(([name, onHost]) => [inFleet(DEFAULT_FLEET, name), onHost] as const),
@@ -79,13 +86,13 @@ export function defineIngresses(
   return {
     byHost,
     defineHosts: (owners, policyOf) =>
-      graph.map(byHost, (read, ingresses, hostKey) => {
+      graph.mapInSteps(byHost, function* (read, ingresses, hostKey) {
         const name = splitFleetKey(hostKey).key;
         const isTaken = (host: string): boolean =>
           owners.hasProxy(read, host) || owners.hasGateway(read, host);
         if (isTaken(name)) return undefined;
         const wildcards = { isTaken, ingressesOn: (wildcard: string) => ingressesOn(read, wildcard, name) };
-        return buildHost(name, withInherited(name, ingresses, wildcards), policyOf(read));
+        return yield* buildHost(name, withInherited(name, ingresses, wildcards), policyOf(read));
       }),
     wildcardBuilder:
       (policyOf) =>
@@ -96,7 +103,7 @@ export function defineIngresses(
           ingressesOn: (host: string) => ingressesOn(read, host, name),
         };
         const ingresses = withInherited(wildcard, wildcards.ingressesOn(wildcard), wildcards);
-        const host = buildHost(wildcard, ingresses, policyOf(read));
+        const host = finish(buildHost(wildcard, ingresses, policyOf(read)));
         return host ? [host] : [];
       },
     defineDisplaced: (owners) =>
@@ -164,10 +171,14 @@ function isOurs(
 }
 
 /** Returns undefined if the Ingresses have no route for the host. */
-function buildHost(name: string, ingresses: readonly IngressOnHost[], policy: HostPolicy): Host | undefined {
+function* buildHost(
+  name: string,
+  ingresses: readonly IngressOnHost[],
+  policy: HostPolicy,
+): Steps<Host | undefined> {
   if (!ingresses.some(({ routes, isOnlyForAcme }) => routes.length > 0 && !isOnlyForAcme)) return undefined;
   const fields = { spansLabels: spansLabels(name, ingresses), http: plainHttp(HTTP_LISTENER) };
-  return withIngresses(newHost(DEFAULT_FLEET, name, fields), ingresses, {
+  return yield* withIngresses(newHost(DEFAULT_FLEET, name, fields), ingresses, {
     policy,
     arrange: (routes) => preventBypassesAmongPeers(dropShadowed(rerank(routes))),
   });

@@ -1,11 +1,13 @@
 /* What an Ingress's paths expand to. Those of a wildcard, and those with no host, are in every shard. */
+
 import type { IngressPath } from "../../api/index.ts";
+import type { Steps } from "../../incremental/index.ts";
 import { ANY_HOST, type FieldPath, isWildcard, type Policy } from "../../model/index.ts";
 import {
   bytesOf,
   copiesOf,
+  countInstructions,
   expandedSize,
-  instructionsIn,
   MAX_SIZE,
   sumOf,
   TOO_LARGE,
@@ -20,8 +22,11 @@ export interface Excess {
   faultOf(host: string, path: IngressPath): string | undefined;
 }
 
-export function excessIn(paths: readonly WrittenPath[], policy: Policy): Excess {
-  const [losesRegexes, losesWildcards] = [hasTooLargeRegexes(paths), hasTooManyWildcardPaths(paths, policy)];
+export function* excessIn(paths: readonly WrittenPath[], policy: Policy): Steps<Excess> {
+  const [losesRegexes, losesWildcards] = [
+    yield* hasTooLargeRegexes(paths),
+    hasTooManyWildcardPaths(paths, policy),
+  ];
   const holdsHost = (host: string): boolean => losesWildcards && isWildcard(host);
   return {
     holdsHost,
@@ -35,14 +40,16 @@ export function excessIn(paths: readonly WrittenPath[], policy: Policy): Excess 
   };
 }
 
-function hasTooLargeRegexes(paths: readonly WrittenPath[]): boolean {
-  const sizeOf = (some: readonly WrittenPath[], copies: number): number => {
-    const instructions = instructionsIn(some.map(([, , path]) => (isRegex(path) ? path.path : undefined)));
+function* hasTooLargeRegexes(paths: readonly WrittenPath[]): Steps<boolean> {
+  function* sizeOf(some: readonly WrittenPath[], copies: number): Steps<number> {
+    const instructions = yield* countInstructions(
+      some.map(([, , path]) => (isRegex(path) ? path.path : undefined)),
+    );
     return expandedSize({ bytes: 0, instructions }, copies);
-  };
+  }
   const onWildcards = paths.filter(([host]) => isWildcard(host));
   const onNames = paths.filter(([host]) => !isWildcard(host));
-  return sizeOf(onWildcards, copiesOf(ANY_HOST)) + sizeOf(onNames, 1) > MAX_SIZE;
+  return (yield* sizeOf(onWildcards, copiesOf(ANY_HOST))) + (yield* sizeOf(onNames, 1)) > MAX_SIZE;
 }
 
 /** The source ranges have a limit of their own. */

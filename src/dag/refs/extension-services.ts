@@ -2,7 +2,7 @@
 
 import { type ExtensionServiceSpec, objectKey, type Specified } from "../../api/index.ts";
 import type { Settings } from "../../config/index.ts";
-import type { Graph, Source, Table } from "../../incremental/index.ts";
+import { finish, type Graph, type Source, type Table } from "../../incremental/index.ts";
 import type { Route } from "../../model/index.ts";
 import {
   DEFAULT_FLEET,
@@ -75,7 +75,7 @@ export function defineExtensions(graph: Graph, earlier: Omit<Dependencies, "exte
         const places = isOurs ? read(placements, idOf(object)) : undefined;
         return (
           places && {
-            ...mergePlacements(options.problems, places),
+            ...finish(mergePlacements(options.problems, places)),
             object,
             readyMode: options.readyMode,
             recording: "unwanted",

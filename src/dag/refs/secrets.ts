@@ -1,8 +1,15 @@
 import { CONFIG_MAP, objectKey, type Secret } from "../../api/index.ts";
 import type { Settings } from "../../config/index.ts";
-import type { Graph, Reader, Source } from "../../incremental/index.ts";
+import { type Graph, type Reader, type Source, type Steps, stepsTo } from "../../incremental/index.ts";
 import { type Code, type KeyPair, quote, type TrustedCas } from "../../model/index.ts";
-import { checkCaBundle, checkKeyPair, checkRevocations, type Unusable } from "../../pki/inspect.ts";
+import {
+  checkCaBundle,
+  checkKeyPairInSteps,
+  checkRevocations,
+  type Unusable,
+  type UsableBundle,
+  type UsableKeyPair,
+} from "../../pki/inspect.ts";
 import { digest } from "../../proto/resource.ts";
 import type { Findings } from "../findings.ts";
 import { type Inputs, NOW } from "../inputs/index.ts";
@@ -70,10 +77,10 @@ export function joinCaBundles(keys: readonly string[]): string {
 
 export function defineSecrets(graph: Graph, inputs: Inputs): Secrets {
   const delegated = defineDelegations(graph, inputs);
-  const checkedPairs = graph.derive((read, key) => readKeyPair(read(inputs.secrets, key)));
-  const checkedBundles = graph.derive((read, key) =>
+  const checkedPairs = graph.deriveInSteps((read, key) => readKeyPair(read(inputs.secrets, key)));
+  const checkedBundles = graph.deriveInSteps((read, key) =>
     key.startsWith(REVOCATIONS)
-      ? readRevocations(read(inputs.secrets, key.slice(REVOCATIONS.length).replace(/#.*/, "")))
+      ? stepsTo(readRevocations(read(inputs.secrets, key.slice(REVOCATIONS.length).replace(/#.*/, ""))))
       : readCaBundle(read(inputs.secrets, key)),
   );
   const keyPairHealth = graph.derive((read, key): Health => {
@@ -175,15 +182,15 @@ function undelegatedMessage(key: string, namespace: string): string {
   return `Secret ${quote(key)} is not delegated to namespace ${namespace}; add a TLSCertificateDelegation beside it`;
 }
 
-function readKeyPair(secret: Secret | undefined): ReturnType<typeof checkKeyPair> {
+function* readKeyPair(secret: Secret | undefined): Steps<UsableKeyPair | Unusable> {
   if (secret?.isAssumed) return { ok: true, chain: "", key: "", notAfter: Infinity, dnsNames: [] };
   const { "tls.crt": certificate = "", "tls.key": key = "" } = secret?.data ?? {};
-  return shapeFault(secret, ["tls.crt", "tls.key"]) ?? checkKeyPair(certificate, key);
+  return shapeFault(secret, ["tls.crt", "tls.key"]) ?? (yield* checkKeyPairInSteps(certificate, key));
 }
 
-function readCaBundle(secret: Secret | undefined): ReturnType<typeof checkCaBundle> {
+function* readCaBundle(secret: Secret | undefined): Steps<UsableBundle | Unusable> {
   if (secret?.isAssumed) return { ok: true, bundle: "" };
-  return shapeFault(secret, ["ca.crt"]) ?? checkCaBundle(secret?.data["ca.crt"] ?? "");
+  return shapeFault(secret, ["ca.crt"]) ?? (yield* checkCaBundle(secret?.data["ca.crt"] ?? ""));
 }
 
 function readRevocations(secret: Secret | undefined): ReturnType<typeof checkRevocations> {

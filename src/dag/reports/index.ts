@@ -1,7 +1,8 @@
-import type { Graph, Source, Table } from "../../incremental/index.ts";
+import { type Graph, mapInSteps, type Source, type Steps, type Table } from "../../incremental/index.ts";
 import {
   applyHolds,
   compareText,
+  describeProblem,
   type FieldPath,
   formatPath,
   type Hold,
@@ -20,7 +21,9 @@ export function definePlacements(
   hosts: Table<Host>,
   holds: Source<readonly Hold[]>,
 ): Source<readonly Placement[]> {
-  const byHost = graph.map(hosts, (read, host, key) => placementsIn(applyHolds(host, read(holds, key)), key));
+  const byHost = graph.mapInSteps(hosts, (read, host, key) =>
+    placementsIn(applyHolds(host, read(holds, key)), key),
+  );
   const byObject = graph.group(byHost, (entries) => entries);
   return graph.derive((read, id) => read(byObject, id)?.flat());
 }
@@ -29,7 +32,7 @@ export function definePlacements(
 export type Outcome = Omit<Report, "object" | "readyMode" | "recording" | "fallback">;
 
 /** Merges an object's placements with `own`, the problems that it has on every host. */
-export function mergePlacements(own: readonly Problem[], places: readonly Placement[]): Outcome {
+export function* mergePlacements(own: readonly Problem[], places: readonly Placement[]): Steps<Outcome> {
   const nodes = places.flatMap((place) => place.nodes);
   const parents = places.flatMap((place) => place.parent ?? []);
   const servesAny = places.some((place) => place.serving > 0);
@@ -40,9 +43,11 @@ export function mergePlacements(own: readonly Problem[], places: readonly Placem
     notAccepted: !servesAny && conflicts.length === nodes.length ? uniqueProblems(conflicts) : [],
     isOrphan: false,
     shares: places.flatMap((place) => place.shares),
-    problems: uniqueProblems([...own, ...places.flatMap((place) => place.problems)]).sort(byField),
-    nodes: uniqueBy(nodes, nodeIdentity).sort(byField),
-    parents: uniqueBy(parents, (parent) => JSON.stringify(parent)),
+    problems: (yield* uniqueBy([...own, ...places.flatMap((place) => place.problems)], describeProblem)).sort(
+      byField,
+    ),
+    nodes: (yield* uniqueBy(nodes, nodeIdentity)).sort(byField),
+    parents: yield* uniqueBy(parents, (parent) => JSON.stringify(parent)),
     score: places.map(({ serving, total }) => ({ serving, total })).reduce(worse),
     servesAny,
     losses: [...new Set(places.flatMap((place) => place.losses))],
@@ -54,8 +59,8 @@ function nodeIdentity({ at, match, verdict }: NodeReport): string {
   return JSON.stringify([formatPath(at), match, verdict]);
 }
 
-function uniqueBy<T>(items: readonly T[], identity: (item: T) => string): T[] {
-  return [...new Map(items.map((item) => [identity(item), item])).values()];
+function* uniqueBy<T>(items: readonly T[], identity: (item: T) => string): Steps<T[]> {
+  return [...new Map(yield* mapInSteps(items, (item) => [identity(item), item] as const)).values()];
 }
 
 function worse(a: Score, b: Score): Score {

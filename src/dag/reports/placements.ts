@@ -1,4 +1,4 @@
-import { Memo } from "../../incremental/index.ts";
+import { endsStep, Memo, type Steps } from "../../incremental/index.ts";
 import {
   type Code,
   describeNode,
@@ -72,9 +72,9 @@ interface Plain {
 const plainPlacements = new Memo<ObjectOnHost, Plain>();
 
 /** Returns each object's placements in a host's tree, in no fixed order. `key` is the host's in the model. */
-export function placementsIn(host: Host, key: string): PlacementsOfObject[] {
+export function* placementsIn(host: Host, key: string): Steps<PlacementsOfObject[]> {
   const placements = new Placements(host, key);
-  recordFaults(host, placements);
+  yield* recordFaults(host, placements);
   const objects = objectsOn(host);
   const plain = plainPlacements.map(objects, [key, isTlsBroken(host)], (object) =>
     plainOf(object, host, key),
@@ -124,7 +124,7 @@ function isFaultless({ verdict, problems, scheme }: Route, host: Host): boolean 
   return verdict === "serving" && problems.length === 0 && (scheme === "http" || !isTlsBroken(host));
 }
 
-function recordFaults(host: Host, placements: Placements): void {
+function* recordFaults(host: Host, placements: Placements): Steps<void> {
   for (const node of [host.https, host.l4, ...host.otherNodes]) {
     if (node) record(node, undefined, placements);
   }
@@ -135,9 +135,11 @@ function recordFaults(host: Host, placements: Placements): void {
   recordShares(host, placements);
   // A TCP proxy is one more route of its HTTPProxy.
   if (host.l4 && host.http) count(host.l4, placements);
+  let faults = 0;
   for (const ranked of host.routes) {
     // An alias is not counted, but an error that only the alias has must still be reported.
     if (isFaultless(ranked, host) || (ranked.isAlias && isWorking(ranked))) continue;
+    if (endsStep(faults++)) yield;
     const route = asReached(ranked, host);
     record(route, route.match, placements);
     if (!route.isAlias) count(route, placements);

@@ -1,5 +1,5 @@
 /* A host's Envoy routes as bytes. A route that is the same object in an equal context is encoded once. */
-import { Memo } from "../../incremental/index.ts";
+import { Memo, mapInSteps, type Steps } from "../../incremental/index.ts";
 import { emittedRoutes, hasTls, isWildcard, type Route, redirectsToHttps } from "../../model/index.ts";
 import { encode } from "../../proto/index.ts";
 import type { EnvoyRoute, RouteContext, VirtualHostContext } from "../filters/filter.ts";
@@ -37,7 +37,10 @@ const kept = {
 };
 
 /** In the order that Envoy must try them. `redirecting` are the namespaces whose routes an internal redirect may reach. */
-export function encodedRoutes(context: VirtualHostContext, redirecting: ReadonlySet<string>): EncodedRoute[] {
+export function* encodedRoutes(
+  context: VirtualHostContext,
+  redirecting: ReadonlySet<string>,
+): Steps<EncodedRoute[]> {
   const { host, scheme, tables } = context;
   const emitted = emittedRoutes(host.routes).filter((route) => (route.scheme ?? scheme) === scheme);
   const useOf = (route: Route): Use => {
@@ -58,9 +61,9 @@ export function encodedRoutes(context: VirtualHostContext, redirecting: Readonly
   };
   const memo = scheme === "http" ? kept.http : tables ? kept.sharedHttps : kept.ownHttps;
   const recall = memo.over(emitted.length, shared);
-  const byRoute =
-    named?.map((use) => recall(use.route, [use.name], () => encodeRoute(use, shared))) ??
-    memo.map(emitted, shared, (route) => encodeRoute(useOf(route), shared));
+  const byRoute = named
+    ? yield* mapInSteps(named, (use) => recall(use.route, [use.name], () => encodeRoute(use, shared)))
+    : yield* memo.mapInSteps(emitted, shared, (route) => encodeRoute(useOf(route), shared));
 
   const routes = shared.catchesRedirects ? [encodeMessage(catchingAbnormalPaths(), shared)] : [];
   for (const ofRoute of byRoute) for (const one of ofRoute) routes.push(one);

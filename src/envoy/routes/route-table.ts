@@ -1,3 +1,4 @@
+import type { Steps } from "../../incremental/index.ts";
 import { ANY_HOST, type Host, SHARD_HEADER } from "../../model/index.ts";
 import { embed, encode, fieldNumber, type Message } from "../../proto/index.ts";
 import { createResource, type Resource } from "../../proto/resource.ts";
@@ -43,13 +44,17 @@ export function tablePiece(host: VirtualHost | Buffer): Buffer {
  * The route table of one TLS host. `narrower` are the names under a wildcard that have their own filter chains.
  * They get 421 here, since they would otherwise bypass their own TLS settings.
  */
-export function httpsTable(host: Host, narrower: readonly string[], settings: EnvoySettings): Resource {
+export function* httpsTable(
+  host: Host,
+  narrower: readonly string[],
+  settings: EnvoySettings,
+): Steps<Resource> {
   const name = httpsTableName(host.name);
   // Only the host's own filter chain has its JWT providers and authorization server.
   const context = { host, scheme: "https", tables: undefined, settings, ...host.https?.chainPolicy } as const;
   const pieces = [
     tableHead(name),
-    tablePiece(virtualHost(context, redirectingNamespaces(host))),
+    tablePiece(yield* virtualHost(context, redirectingNamespaces(host))),
     misdirected([ANY_HOST, ...narrower]),
   ];
   return createResource("routes", name, Buffer.concat(pieces));

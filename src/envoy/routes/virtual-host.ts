@@ -1,3 +1,4 @@
+import type { Steps } from "../../incremental/index.ts";
 import type { TableSet } from "../../model/index.ts";
 import { embedEach, encode, fieldNumber, wrap } from "../../proto/index.ts";
 import type { VirtualHostContext } from "../filters/filter.ts";
@@ -12,18 +13,18 @@ import { wildcardStub } from "./wildcard-stub.ts";
 const VIRTUAL_HOST = "envoy.config.route.v3.VirtualHost";
 
 /** A host on one listener, encoded. `redirecting` are the namespaces whose routes an internal redirect may reach there. */
-export function virtualHost(context: VirtualHostContext, redirecting: ReadonlySet<string>): Buffer {
-  return virtualHostOf(encodedRoutes(context, redirecting), context.host.name, context);
+export function* virtualHost(context: VirtualHostContext, redirecting: ReadonlySet<string>): Steps<Buffer> {
+  return virtualHostOf(yield* encodedRoutes(context, redirecting), context.host.name, context);
 }
 
 /** A wildcard host, for the table of wildcards and for each shard. */
-export function wildcardHosts(
+export function* wildcardHosts(
   context: VirtualHostContext & { readonly tables: TableSet },
   redirecting: ReadonlySet<string>,
   wantsStub: boolean,
-): { readonly inOwnTable: Buffer; readonly inShards: VirtualHost | Buffer } {
+): Steps<{ readonly inOwnTable: Buffer; readonly inShards: VirtualHost | Buffer }> {
   const { name } = context.host;
-  const routes = encodedRoutes(context, redirecting);
+  const routes = yield* encodedRoutes(context, redirecting);
   const stub = wantsStub
     ? wildcardStub(
         routes.flatMap(({ message }) => message ?? []),

@@ -1,6 +1,8 @@
 /* What a route refuses because of the stricter routes of its host. */
-import { Memo, NO_INPUTS, type Recall } from "../../../incremental/index.ts";
+
+import { Memo, mapInSteps, NO_INPUTS, type Recall, type Steps } from "../../../incremental/index.ts";
 import { asHeld, error, type Host, hasTls, type RefusedPath, type Route } from "../../../model/index.ts";
+
 import { copiesOf, TOO_LARGE } from "../size.ts";
 import { Allowance, type Cost, costOf } from "./allowance.ts";
 import {
@@ -50,13 +52,14 @@ export class SpellingCheck {
   private readonly openings: Recall<Route, readonly Opening[]>;
 
   /** Undefined if no route of the host is stricter than another. */
-  static of(host: Host, mergesSlashes: boolean): SpellingCheck | undefined {
+  static *of(host: Host, mergesSlashes: boolean): Steps<SpellingCheck | undefined> {
     if (areAllAlike(host)) return undefined;
     const protectionOf = protectionsOn(host);
-    const protections = host.routes
-      .filter(({ verdict }) => verdict !== "dropped")
-      .map((route) => [route, protectionOf(route)] as const);
-    const targets = targetsAmong(protections);
+    const protections = yield* mapInSteps(
+      host.routes.filter(({ verdict }) => verdict !== "dropped"),
+      (route) => [route, protectionOf(route)] as const,
+    );
+    const targets = yield* targetsAmong(protections);
     return targets.size > 0
       ? new SpellingCheck(host, mergesSlashes, new Map(protections), targets)
       : undefined;

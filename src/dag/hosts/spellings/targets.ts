@@ -1,5 +1,5 @@
 /* The paths that a host's stricter routes cover, as clients send them and as backends get them. */
-import { Memo, NO_INPUTS } from "../../../incremental/index.ts";
+import { endsStep, Memo, NO_INPUTS, type Steps } from "../../../incremental/index.ts";
 import {
   backendsOf,
   compareText,
@@ -169,11 +169,13 @@ function withoutRedundant(routes: readonly Protected[]): readonly Protected[] {
 type Protected = readonly [Route, Protection];
 
 /** The routes that are stricter than some other of their host, by namespace. */
-export function targetsAmong(routes: readonly Protected[]): Map<string, Targets> {
+export function* targetsAmong(routes: readonly Protected[]): Steps<Map<string, Targets>> {
   const stricter = new Set(stricterThanSome([...new Set(routes.map(([, protection]) => protection))]));
   const recall = knownPaths.over(routes.length);
   const byNamespace = new Map<string, Targets>();
+  let added = 0;
   for (const [route, protection] of withoutRedundant(routes.filter(([, one]) => stricter.has(one)))) {
+    if (endsStep(added++)) yield;
     const targets = byNamespace.get(protection.namespace) ?? new Targets();
     byNamespace.set(protection.namespace, targets);
     targets.add(
