@@ -18,6 +18,7 @@ const entryPoints = {
   "compare-commit": ["test/unchanged/main.ts"],
   conformance: ["test/conformance/main.ts"],
   bench: ["test/cluster/run.ts", "--import", "tsx", "test/bench/main.ts"],
+  "bench-fairness": ["test/cluster/run.ts", "--import", "tsx", "test/bench/fairness.ts"],
 };
 
 function fail(message) {
