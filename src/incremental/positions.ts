@@ -54,7 +54,7 @@ export interface EarlierPass<Item, Result> extends Readonly<Pass<Item, Result>> 
   readonly positions: Int32Array;
 }
 
-/** Remembers the last result for each list, such as a host's routes. It knows a list again by its first or its middle item. */
+/** Remembers the last result for each list, such as a host's routes. It knows a list again by its first item, or one near its middle. */
 export class ListMemo<Item extends object, Result> {
   private readonly passes = new WeakMap<Item, Pass<Item, Result>>();
 
@@ -83,7 +83,11 @@ export class ListMemo<Item extends object, Result> {
   }
 
   private passOf(items: readonly Item[]): Pass<Item, Result> | undefined {
-    const [first, middle] = [items[0], items[items.length >> 1]];
-    return first && middle && (this.passes.get(first) ?? this.passes.get(middle));
+    const middle = items.length >> 1;
+    // Each item that comes or goes on one side shifts the middle.
+    const near = (): Item[] => items.slice(Math.max(0, middle - MAX_SEARCHES), middle + MAX_SEARCHES);
+    const isKnown = (item: Item): boolean => this.passes.has(item);
+    const known = items.slice(0, 1).find(isKnown) ?? near().find(isKnown);
+    return known && this.passes.get(known);
   }
 }
