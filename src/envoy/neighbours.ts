@@ -55,8 +55,11 @@ function defineOverlaps(
     if (!listener) return [];
     const key = keyIn(host, listener, host.name);
     // The fallback certificate's own chain answers 421 for every name that it does not serve.
-    const ofChain = host.https?.sharedChain?.tables;
-    const sharedTables = [ofChain?.isSharded ? ofChain : [], host.fallback?.tables ?? []].flat();
+    const chain = host.https?.sharedChain;
+    const sharedTables = [
+      chain && !chain.misdirected.includes(host.name) ? chain.tables : [],
+      host.fallback?.tables ?? [],
+    ].flat();
     return [[key, { key, hasOwnTable: hasOwnTable(host), sharedTables }]];
   });
   const wildcardsOver = (host: Host, look: Lookup): WildcardChain[] => {

@@ -1,6 +1,4 @@
 import {
-  ANY_HOST,
-  covers,
   type FieldPath,
   idOf,
   isWildcard,
@@ -10,8 +8,8 @@ import {
   type Termination,
 } from "../../model/index.ts";
 import { isServing, type Protocol } from "./listener.ts";
-import { activeListenerKey, allListeners, type MergedGateway } from "./merged-gateway.ts";
-import { isShared } from "./ports.ts";
+import type { ListenerOwner } from "./listener-owners.ts";
+import { activeListenerKey } from "./merged-gateway.ts";
 
 /** A listener that has reserved its hostname on its port, whether or not it serves. Hosts are built from these. */
 export interface ActiveListener {
@@ -30,11 +28,11 @@ export interface ActiveListener {
   readonly clientKeyPair: string | undefined;
 }
 
-export function activeListenersIn(merged: MergedGateway): ActiveListener[] {
-  return allListeners(merged).flatMap((listener) => {
+export function activeListenersIn({ gateway, clientKeyPair, listeners }: ListenerOwner): ActiveListener[] {
+  const [gatewayNamespace = ""] = gateway.split("/");
+  return listeners.flatMap((listener) => {
     const { envoyListener, protocol, port, hostname, owner, at, terminates, termination } = listener;
     if (!envoyListener) return [];
-    const { clientKeyPair } = merged.gateway;
     const key = activeListenerKey(envoyListener, hostname);
     return [
       {
@@ -44,7 +42,7 @@ export function activeListenersIn(merged: MergedGateway): ActiveListener[] {
         port,
         hostname,
         owner: idOf(owner),
-        gatewayNamespace: merged.gateway.object.namespace,
+        gatewayNamespace,
         at,
         isServing: isServing(listener),
         terminates,
@@ -55,32 +53,15 @@ export function activeListenersIn(merged: MergedGateway): ActiveListener[] {
   });
 }
 
-/** Only a wildcard listener can have many hosts, so only its route table is sharded. */
-export function tablesOf({ envoyListener, hostname }: ActiveListener): SharedChain["tables"] {
-  return { name: `${envoyListener.name}/${hostname}`, isSharded: isWildcard(hostname) };
+export function isOfListenerSet({ owner }: ActiveListener): boolean {
+  return owner.startsWith("ListenerSet/");
 }
 
-/** With more listeners on a port, one wildcard replaces their names, or every route table would grow with them. */
-const MAX_MISDIRECTED_NAMES = 64;
-
-/** For each HTTPS listener, the hostnames outside its own that get 421 on its connections. A narrower chain adds its name itself. */
-export function misdirectedIn(merged: MergedGateway): [string, readonly string[]][] {
-  const activeListeners = activeListenersIn(merged);
-  const namesByPort = new Map<number, string[]>();
-  for (const { port, hostname } of activeListeners.filter(
-    ({ envoyListener }) => envoyListener.protocol === "https",
-  )) {
-    namesByPort.set(port, namesByPort.get(port) ?? []);
-    namesByPort.get(port)?.push(hostname);
-  }
-  return activeListeners
-    .filter(({ protocol }) => protocol === "HTTPS")
-    .map((listener) => [listener.key, misdirectedAt(listener, namesByPort.get(listener.port) ?? [])]);
-}
-
-function misdirectedAt({ hostname, envoyListener }: ActiveListener, all: readonly string[]): string[] {
-  if (hostname === ANY_HOST) return [];
-  // On the listener that HTTPProxies and Ingresses share, any other name may be theirs.
-  if (isShared(envoyListener) || all.length > MAX_MISDIRECTED_NAMES) return [ANY_HOST];
-  return all.filter((name) => !covers(hostname, name));
+/** Only a wildcard listener can have many hosts. A Gateway may have thousands of ListenerSets, so each of theirs has one table too. */
+export function tablesOf(listener: ActiveListener): SharedChain["tables"] {
+  const { envoyListener, hostname } = listener;
+  return {
+    name: `${envoyListener.name}/${hostname}`,
+    isSharded: isWildcard(hostname) && !isOfListenerSet(listener),
+  };
 }

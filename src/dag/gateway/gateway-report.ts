@@ -8,7 +8,6 @@ import {
   idOf,
   type ListenerReport,
   type ListenerSetReport,
-  type ObjectRef,
   type Plan,
 } from "../../model/index.ts";
 import { warningsOfFullPolicies } from "./ancestor-limit.ts";
@@ -16,14 +15,11 @@ import { parentListenerKey } from "./attachment.ts";
 import { letsAnyClientIn } from "./frontend-tls.ts";
 import type { CompiledListenerSet } from "./gateway.ts";
 import { isServing } from "./listener.ts";
-import {
-  activeListenerKey,
-  type MergedGateway,
-  type PlacedListener,
-  publishedPorts,
-} from "./merged-gateway.ts";
+import { activeListenerKey, type MergedGateway, type PlacedListener } from "./merged-gateway.ts";
+import type { TlsOverlaps } from "./overlapping-tls.ts";
 
 export interface ListenerReportSources {
+  readonly tlsOverlaps: TlsOverlaps;
   /** By `parentListenerKey`. */
   readonly attachedRoutes: Source<number>;
   /** By a host's key. */
@@ -46,10 +42,8 @@ export function reportOnGateway(
       ...problems,
       ...warningsOfFullPolicies(read(sources.fullPolicies, objectKey(object.namespace, object.name))),
     ],
-    listeners: listenersOf(object, merged).map((listener) => reportOnListener(listener, read, sources)),
-    attachedSets: isAccepted(merged)
-      ? merged.sets.filter((set) => listenersOf(set.object, merged).some(isServing)).length
-      : 0,
+    listeners: merged.listeners.map((listener) => reportOnListener(listener, read, sources)),
+    attachedSets: isAccepted(merged) ? merged.servingSets : 0,
     isBound: fleet === DEFAULT_FLEET,
     addresses,
     letsAnyClientIn: letsAnyClientIn(frontend),
@@ -58,12 +52,13 @@ export function reportOnGateway(
 
 export function reportOnSet(
   { object, notAccepted }: CompiledListenerSet,
-  merged: MergedGateway,
+  placed: readonly PlacedListener[],
+  isParentAccepted: boolean,
   read: Reader,
   sources: ListenerReportSources,
 ): ListenerSetReport {
-  const listeners = listenersOf(object, merged).map((listener) => reportOnListener(listener, read, sources));
-  return { object, notAccepted, isParentAccepted: isAccepted(merged), listeners };
+  const listeners = placed.map((listener) => reportOnListener(listener, read, sources));
+  return { object, notAccepted, isParentAccepted, listeners };
 }
 
 /** Returns undefined for a Gateway that is not accepted, so that its Deployment and Service stay as they are. */
@@ -89,26 +84,18 @@ export function planFor(merged: MergedGateway): Plan | undefined {
     labels,
     annotations,
     addresses,
-    ports: publishedPorts(merged),
+    ports: [...merged.ports],
   };
 }
 
-function isAccepted(merged: MergedGateway): boolean {
-  const { object, notAccepted } = merged.gateway;
-  return (
-    notAccepted.length === 0 &&
-    listenersOf(object, merged).some((listener) => listener.notAccepted.length === 0)
-  );
-}
-
-function listenersOf(owner: ObjectRef, { listeners }: MergedGateway): readonly PlacedListener[] {
-  return listeners.get(idOf(owner)) ?? [];
+export function isAccepted({ gateway, listeners }: MergedGateway): boolean {
+  return gateway.notAccepted.length === 0 && listeners.some((listener) => listener.notAccepted.length === 0);
 }
 
 function reportOnListener(
   listener: PlacedListener,
   read: Reader,
-  { attachedRoutes, holds }: ListenerReportSources,
+  { attachedRoutes, holds, tlsOverlaps }: ListenerReportSources,
 ): ListenerReport {
   const { owner, name, port, protocol, at, kinds, notAccepted, problems, envoyListener, hostname } = listener;
   const held = (envoyListener && read(holds, activeListenerKey(envoyListener, hostname))) ?? [];
@@ -121,6 +108,6 @@ function reportOnListener(
     notAccepted,
     problems: [...problems, ...held.map(({ code, message }) => error(code, at, message))],
     isServing: isServing(listener) && held.length === 0,
-    hasOverlappingTls: listener.hasOverlappingTls ?? false,
+    hasOverlappingTls: tlsOverlaps(read, listener),
   };
 }

@@ -10,13 +10,14 @@ import {
 import type { Ownership } from "../hosts/ownership.ts";
 import type { WildcardBuilder, WildcardQuery } from "../hosts/placeholders.ts";
 import type { HostPolicy } from "../policy/merge.ts";
-import { type ActiveListener, misdirectedIn } from "./active-listeners.ts";
+import type { ActiveListener } from "./active-listeners.ts";
 import { type AttachedRoute, hostKey, hostnamesOf, routesByHost } from "./attached-routes.ts";
 import { refusalOnGateway } from "./host-grants.ts";
 import { buildHttpHost, buildSniChain } from "./http-host.ts";
 import { defineInheritance, type HostOnListener, type Inheritance } from "./inherited-routes.ts";
 import { buildL4Host } from "./l4-host.ts";
-import { activeListenerKey, type MergedGateway } from "./merged-gateway.ts";
+import { activeListenerKey } from "./merged-gateway.ts";
+import { defineMisdirected } from "./misdirected.ts";
 import { isShared } from "./ports.ts";
 import type { CompiledRoute } from "./route.ts";
 
@@ -29,7 +30,6 @@ export interface HostnameOwners {
 
 export function defineHosts(
   graph: Graph,
-  mergedGateways: Table<MergedGateway>,
   routes: Table<CompiledRoute>,
   owners: HostnameOwners,
   policyOf: (read: Reader, listener: ActiveListener) => HostPolicy,
@@ -52,10 +52,10 @@ export function defineHosts(
     if (!listener || otherOwnerOf(name, listener, read, owners)) return undefined;
     return buildHost(listener, name, name, inheritance.ownRoutes(read, own), { read, ...sources });
   });
-  const sniChains = graph.map(graph.distinct(mergedGateways, misdirectedIn), (read, misdirected, key) => {
-    const listener = read(activeListeners, key);
-    return listener && buildSniChain(listener, misdirected);
-  });
+  const misdirectedAt = defineMisdirected(graph, activeListeners);
+  const sniChains = graph.map(activeListeners, (read, listener) =>
+    listener.protocol === "HTTPS" ? buildSniChain(listener, misdirectedAt(read, listener)) : undefined,
+  );
   return {
     hosts: graph.merge(hosts, sniChains),
     buildWildcard: (read, query) => buildWildcard(query, { read, ...sources }),

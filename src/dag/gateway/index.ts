@@ -1,4 +1,3 @@
-import { objectKey } from "../../api/index.ts";
 import type { Graph, Source, Table } from "../../incremental/index.ts";
 import {
   type ClassReport,
@@ -7,6 +6,7 @@ import {
   type GatewayReport,
   type Hold,
   type Host,
+  idOf,
   inFleet,
   type Listener,
   type ListenerSetReport,
@@ -26,11 +26,13 @@ import { defineAncestorLimit } from "./ancestor-limit.ts";
 import { defineBackendTls } from "./backend-tls.ts";
 import { contextOf, type GatewayDependencies } from "./context.ts";
 import { defineDefaultGateways } from "./default-gateways.ts";
-import { type CompiledListenerSet, parentOfSet, readGateway, readListenerSet } from "./gateway.ts";
-import { planFor, reportOnGateway, reportOnSet } from "./gateway-report.ts";
+import { parentOfSet, readGateway, readListenerSet } from "./gateway.ts";
+import { isAccepted, planFor, reportOnGateway, reportOnSet } from "./gateway-report.ts";
 import { policyOfListener } from "./global-ext-auth.ts";
 import { defineHosts, type HostnameOwners } from "./hosts.ts";
-import { allListeners, type MergedGateway, mergeGateway, parentsIn } from "./merged-gateway.ts";
+import { defineListenerOwners, type OwnerSources } from "./listener-owners.ts";
+import { asParent, defineMergedGateways, type MergedGateway } from "./merged-gateway.ts";
+import { defineTlsOverlaps } from "./overlapping-tls.ts";
 import { classParameters } from "./parameters.ts";
 import { type CompiledRoute, compileRoute } from "./route.ts";
 import { hasValidRule, lostToRoots, reportOnRoute } from "./route-report.ts";
@@ -72,11 +74,13 @@ export function defineGateways(
   const { inputs } = earlier;
   const dependencies = { ...earlier, referenceGrants: defineReferenceGrants(graph, inputs) };
   const classes = defineClasses(graph, dependencies);
-  const { mergedGateways, sets } = defineMergedGateways(graph, dependencies, classes, proxyOwning);
-  const parents = graph.distinct(mergedGateways, parentsIn);
+  const { gateways, sets } = defineGatewaysAndSets(graph, dependencies, classes);
+  const listenerOwners = defineListenerOwners(graph, { ...dependencies, gateways, sets, proxyOwning });
+  const mergedGateways = defineMergedGateways(graph, gateways, listenerOwners);
+  const parents = graph.map(listenerOwners, (_read, owner) => asParent(owner));
   const owners = {
-    activeListeners: graph.distinct(mergedGateways, (merged) =>
-      activeListenersIn(merged).map((listener) => [listener.key, listener] as const),
+    activeListeners: graph.distinct(listenerOwners, (owner) =>
+      activeListenersIn(owner).map((listener) => [listener.key, listener] as const),
     ),
     ownership: earlier.ownership,
     proxyOwning,
@@ -98,24 +102,28 @@ export function defineGateways(
     fleets: graph.distinct(mergedGateways, ({ gateway }) =>
       gateway.fleet === DEFAULT_FLEET ? [] : [[gateway.fleet, true as const]],
     ),
-    listeners: graph.distinct(mergedGateways, (merged) =>
-      allListeners(merged).flatMap(({ envoyListener }) =>
-        envoyListener ? [[inFleet(envoyListener.fleet, envoyListener.name), envoyListener] as const] : [],
-      ),
-    ),
-    ...defineHosts(graph, mergedGateways, routes, owners, (read, listener) =>
+    listeners: graph.distinct(owners.activeListeners, ({ envoyListener }) => [
+      [inFleet(envoyListener.fleet, envoyListener.name), envoyListener],
+    ]),
+    ...defineHosts(graph, routes, owners, (read, listener) =>
       policyOfListener(listener, { ...dependencies, read }),
     ),
     plans: definePlans(graph, dependencies, mergedGateways),
     defineDisplaced: () => graph.map(routes, (read, route) => lostToRoots(route, read, owners)),
     defineReports: (placements, holds, warnings) => {
-      const sources = { attachedRoutes: countAttachedRoutes(graph, routes), holds, fullPolicies };
+      const accepted = graph.map(mergedGateways, (_read, merged) => isAccepted(merged));
+      const sources = {
+        tlsOverlaps: defineTlsOverlaps(graph, owners.activeListeners),
+        attachedRoutes: countAttachedRoutes(graph, routes),
+        holds,
+        fullPolicies,
+      };
       return {
         gatewayClasses: classes,
         gateways: graph.map(mergedGateways, (read, merged) => reportOnGateway(merged, read, sources)),
         listenerSets: graph.map(sets, (read, set) => {
-          const merged = read(mergedGateways, set.gateway);
-          return merged && reportOnSet(set, merged, read, sources);
+          const listeners = read(listenerOwners, idOf(set.object))?.listeners ?? [];
+          return reportOnSet(set, listeners, read(accepted, set.gateway) ?? false, read, sources);
         }),
         gatewayRoutes: graph.map(routes, (read, route) =>
           reportOnRoute(route, read, { owners, placements, holds, warnings }),
@@ -137,12 +145,11 @@ function defineClasses(graph: Graph, dependencies: GatewayDependencies): Table<C
   });
 }
 
-function defineMergedGateways(
+function defineGatewaysAndSets(
   graph: Graph,
   dependencies: GatewayDependencies,
   classes: Table<ClassReport>,
-  proxyOwning: HostnameOwners["proxyOwning"],
-): { mergedGateways: Table<MergedGateway>; sets: Table<CompiledListenerSet> } {
+): Pick<OwnerSources, "gateways" | "sets"> {
   const { inputs, settings } = dependencies;
   const gateways = graph.map(inputs.gateways, (read, gateway, key) => {
     const ofClass = read(classes, gateway.spec.gatewayClassName);
@@ -161,17 +168,7 @@ function defineMergedGateways(
       readListenerSet(set, parent, contextOf(refOf("ListenerSet", set.metadata), read, dependencies))
     );
   });
-  const setsByGateway = graph.group(sets, (set) => [[set.gateway, set]]);
-  const mergedGateways = graph.map(gateways, (read, gateway, key) =>
-    mergeGateway(
-      gateway,
-      read(setsByGateway, key) ?? [],
-      settings,
-      (name) => proxyOwning(read, name),
-      ({ namespace, name }) => read(inputs.listenerSets, objectKey(namespace, name))?.acceptedPorts ?? [],
-    ),
-  );
-  return { mergedGateways, sets };
+  return { gateways, sets };
 }
 
 /** A Gateway's Pods are deleted only if its class belongs to another controller. A missing class may be a typo. */

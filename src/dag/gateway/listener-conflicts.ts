@@ -6,11 +6,17 @@ import type { CompiledListener } from "./listener.ts";
  * Within an object both listeners lose. Between objects, the older object's listener wins.
  */
 export function refuseConflicts(groups: readonly (readonly CompiledListener[])[]): CompiledListener[] {
-  const reserved = new Map<string, CompiledListener[]>();
+  // By port, then by hostname. Those on a port are of one family, so the first stands for all in that respect.
+  const reserved = new Map<string, Map<string, CompiledListener>>();
   return groups.flatMap((group) => {
-    const againstOlder = group.map((listener) =>
-      checkConflicts(listener, reserved.get(portKey(listener)) ?? []),
-    );
+    const againstOlder = group.map((listener) => {
+      const onSamePort = reserved.get(portKey(listener));
+      const rivals = [onSamePort?.values().next().value, onSamePort?.get(listener.hostname)];
+      return checkConflicts(
+        listener,
+        rivals.filter((rival) => rival !== undefined),
+      );
+    });
     const left = againstOlder.filter(reservesPort);
     const checked = againstOlder.map((listener) =>
       checkConflicts(
@@ -19,9 +25,8 @@ export function refuseConflicts(groups: readonly (readonly CompiledListener[])[]
       ),
     );
     for (const listener of checked.filter(reservesPort)) {
-      const onSamePort = reserved.get(portKey(listener)) ?? [];
-      onSamePort.push(listener);
-      reserved.set(portKey(listener), onSamePort);
+      const onSamePort = reserved.get(portKey(listener)) ?? new Map<string, CompiledListener>();
+      reserved.set(portKey(listener), onSamePort.set(listener.hostname, listener));
     }
     return checked;
   });

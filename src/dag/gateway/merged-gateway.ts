@@ -2,35 +2,36 @@
 
 import type { PortUse } from "../../api/index.ts";
 import type { Settings } from "../../config/settings.ts";
+import type { Graph, Table } from "../../incremental/index.ts";
 import {
   ANY_HOST,
   compareText,
   idOf,
   inFleet,
   type Listener,
-  type ObjectId,
   type ObjectRef,
   type PublishedPort,
 } from "../../model/index.ts";
-import { byAge } from "../hosts/age.ts";
-import type { CompiledGateway, CompiledListenerSet } from "./gateway.ts";
-import type { CompiledListener } from "./listener.ts";
+import type { CompiledGateway } from "./gateway.ts";
+import { type CompiledListener, isServing } from "./listener.ts";
 import { refuseConflicts, refused, reservesPort } from "./listener-conflicts.ts";
-import { overlappingAmong } from "./overlapping-tls.ts";
+import type { ListenerOwner } from "./listener-owners.ts";
 import { refuseKeptPorts } from "./port-owners.ts";
 import { isShared, Ports } from "./ports.ts";
 
 export interface PlacedListener extends CompiledListener {
   /** Undefined if the listener has reserved no port. */
   readonly envoyListener: Listener | undefined;
-  readonly hasOverlappingTls?: boolean;
 }
 
 export interface MergedGateway {
   readonly gateway: CompiledGateway;
-  readonly sets: readonly CompiledListenerSet[];
-  /** By the id of the Gateway or the ListenerSet that has them. */
-  readonly listeners: ReadonlyMap<ObjectId, readonly PlacedListener[]>;
+  /** Its own. */
+  readonly listeners: readonly PlacedListener[];
+  /** How many of its ListenerSets have a listener that serves. */
+  readonly servingSets: number;
+  /** Those of its ListenerSets too. */
+  readonly ports: readonly PublishedPort[];
 }
 
 /** What a route needs to know of a listener. It leaves out all else, so that few edits recompile the routes. */
@@ -48,30 +49,24 @@ export interface Parent {
   readonly listeners: readonly ParentListener[];
 }
 
-/** `proxyOwning` returns the HTTPProxy that has a host, if one does. */
-export function mergeGateway(
-  gateway: CompiledGateway,
-  sets: readonly CompiledListenerSet[],
-  settings: Settings,
-  proxyOwning: (name: string) => string | undefined,
-  acceptedPortsOf: (set: ObjectRef) => readonly PortUse[],
-): MergedGateway {
-  const inOrder = sets.toSorted(byAge);
-  const ports = new Ports(gateway.fleet, settings.envoy);
-  const listeners = new Map(
-    [gateway, ...inOrder].map(({ object }) => [idOf(object), [] as PlacedListener[]]),
+export interface PlacementContext {
+  readonly fleet: string;
+  readonly settings: Settings;
+  /** The HTTPProxy that has a host, if one does. */
+  proxyOwning(name: string): string | undefined;
+  acceptedPortsOf(set: ObjectRef): readonly PortUse[];
+}
+
+/** `ofSets` has the oldest ListenerSet's listeners first. Returns all listeners in the order given. */
+export function placeListeners(
+  ofGateway: readonly CompiledListener[],
+  ofSets: readonly (readonly CompiledListener[])[],
+  { fleet, settings, proxyOwning, acceptedPortsOf }: PlacementContext,
+): PlacedListener[] {
+  const ports = new Ports(fleet, settings.envoy);
+  return refuseConflicts(refuseKeptPorts(ofGateway, ofSets, ports, acceptedPortsOf)).map((listener) =>
+    place(listener, ports, settings, proxyOwning),
   );
-  const ofSets = inOrder.map((set) => set.listeners);
-  const placed = refuseConflicts(refuseKeptPorts(gateway.listeners, ofSets, ports, acceptedPortsOf)).map(
-    (listener) => place(listener, ports, settings, proxyOwning),
-  );
-  const overlapping = overlappingAmong(placed);
-  for (const listener of placed) {
-    listeners
-      .get(idOf(listener.owner))
-      ?.push(overlapping.has(listener) ? { ...listener, hasOverlappingTls: true } : listener);
-  }
-  return { gateway, sets: inOrder, listeners };
 }
 
 function place(
@@ -109,16 +104,8 @@ export function activeListenerKey(
   return inFleet(fleet, `${name} ${hostname}`);
 }
 
-export function allListeners({ listeners }: MergedGateway): PlacedListener[] {
-  return [...listeners.values()].flat();
-}
-
-export function parentsIn({ gateway: { fleet, object }, listeners }: MergedGateway): [ObjectId, Parent][] {
-  const gateway = `${object.namespace}/${object.name}`;
-  return [...listeners].map(([id, placed]) => [
-    id,
-    { fleet, gateway, listeners: placed.map(asParentListener) },
-  ]);
+export function asParent({ fleet, gateway, listeners }: ListenerOwner): Parent {
+  return { fleet, gateway, listeners: listeners.map(asParentListener) };
 }
 
 function asParentListener(placed: PlacedListener): ParentListener {
@@ -127,20 +114,38 @@ function asParentListener(placed: PlacedListener): ParentListener {
   return { name, port, hostname, kinds, namespaces, terminates, listener };
 }
 
-export function publishedPorts(merged: MergedGateway): PublishedPort[] {
-  const ports = allListeners(merged).flatMap(({ port, envoyListener }): [string, PublishedPort][] =>
-    envoyListener
-      ? [
-          [
-            envoyListener.name,
-            {
-              port,
-              targetPort: envoyListener.port,
-              protocol: envoyListener.protocol === "udp" ? "UDP" : "TCP",
-            },
-          ],
-        ]
-      : [],
+/** By the Gateway's `namespace/name`. */
+export function defineMergedGateways(
+  graph: Graph,
+  gateways: Table<CompiledGateway>,
+  owners: Table<ListenerOwner>,
+): Table<MergedGateway> {
+  const servingSets = graph.count(owners, ({ id, gateway, listeners }) =>
+    id.startsWith("ListenerSet/") && listeners.some(isServing) ? [gateway] : [],
   );
-  return [...new Map(ports).values()].sort((a, b) => a.port - b.port || compareText(a.protocol, b.protocol));
+  const portsInUse = graph.distinct(owners, ({ gateway, listeners }) =>
+    listeners.flatMap(({ port, envoyListener }) =>
+      envoyListener
+        ? [
+            [
+              `${gateway} ${envoyListener.name}`,
+              { gateway, port: publishedPort(port, envoyListener) },
+            ] as const,
+          ]
+        : [],
+    ),
+  );
+  const ports = graph.group(portsInUse, ({ gateway, port }) => [[gateway, port]]);
+  return graph.map(gateways, (read, gateway, key) => ({
+    gateway,
+    listeners: read(owners, idOf(gateway.object))?.listeners ?? [],
+    servingSets: read(servingSets, key) ?? 0,
+    ports: (read(ports, key) ?? []).toSorted(
+      (a, b) => a.port - b.port || compareText(a.protocol, b.protocol),
+    ),
+  }));
+}
+
+function publishedPort(port: number, envoyListener: Listener): PublishedPort {
+  return { port, targetPort: envoyListener.port, protocol: envoyListener.protocol === "udp" ? "UDP" : "TCP" };
 }

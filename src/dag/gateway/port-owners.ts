@@ -90,7 +90,7 @@ function canSharePort(a: PortAndProtocol, b: PortAndProtocol): boolean {
   return a.port === b.port && familyOf(a) === familyOf(b);
 }
 
-function takesWholePort({ protocol }: CompiledListener): boolean {
+export function takesWholePort({ protocol }: CompiledListener): boolean {
   return protocol === "TCP" || protocol === "UDP";
 }
 

@@ -33,7 +33,7 @@ export class Ports {
       const { address, port } = settings[shared.protocol];
       return { fleet, ...shared, label: shared.name, address, port };
     }
-    const port = this.targetOf(written.port);
+    const port = targetOf(written.port, fleet);
     const name = this.targetKeyOf(written);
     if ((this.taken.get(name) ?? written.port) !== written.port)
       return `needs Envoy's port ${port}, which is in use; choose another`;
@@ -49,22 +49,26 @@ export class Ports {
     };
   }
 
-  /** Listeners with the same key need the same port of Envoy. */
-  targetKeyOf({ protocol, port }: CompiledListener): string {
-    return portKey({ protocol, port: this.targetOf(port) });
+  targetKeyOf(listener: CompiledListener): string {
+    return targetKeyOf(listener, this.fleet);
   }
 
   /** The Envoy listener of HTTPProxies that has this listener's port, if one does. */
   sharedListenerOf({ protocol, port }: CompiledListener): SharedListener | undefined {
     return this.fleet === DEFAULT_FLEET && protocol !== "UDP" ? sharedListeners.get(port) : undefined;
   }
+}
 
-  private targetOf(port: number): number {
-    if (this.fleet !== DEFAULT_FLEET) return port < 1024 ? port + 10_000 : port;
-    // A Service that was written for Contour's Envoys expects these.
-    const shifted = port + 8000 > 65_535 ? port + 8000 - 65_535 : port + 8000;
-    return shifted < 1024 ? shifted + 1023 : shifted;
-  }
+/** Listeners with the same key need the same port of Envoy. */
+export function targetKeyOf({ protocol, port }: CompiledListener, fleet: string): string {
+  return portKey({ protocol, port: targetOf(port, fleet) });
+}
+
+function targetOf(port: number, fleet: string): number {
+  if (fleet !== DEFAULT_FLEET) return port < 1024 ? port + 10_000 : port;
+  // A Service that was written for Contour's Envoys expects these.
+  const shifted = port + 8000 > 65_535 ? port + 8000 - 65_535 : port + 8000;
+  return shifted < 1024 ? shifted + 1023 : shifted;
 }
 
 interface SharedListener {
