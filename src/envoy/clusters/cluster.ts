@@ -1,13 +1,13 @@
 import { createHash } from "node:crypto";
-import type { CircuitBreakers, Upstream, UpstreamTls } from "../../model/index.ts";
+import type { Upstream, UpstreamTls } from "../../model/index.ts";
 import { any, encode, type Message, wrap } from "../../proto/index.ts";
 import { createResource, type Resource, type ResourceName, resourceMessages } from "../../proto/resource.ts";
 import { lookupFamilies } from "../bootstrap.ts";
 import { http1Options, http2Options } from "../codecs.ts";
 import { type EnvoySettings, fromAds, timeout, wrapIfSet } from "../common.ts";
-import { RETRY_BUDGET } from "../filters/retry.ts";
 import { secretsOfUpstream } from "../secret.ts";
 import { upstreamTls } from "../tls.ts";
+import { circuitBreakers } from "./circuit-breakers.ts";
 import { loadAssignment } from "./endpoints.ts";
 import { extAuthSpellingFilters } from "./ext-auth-spellings.ts";
 import { FEW_HOPS } from "./hop-limit.ts";
@@ -18,6 +18,9 @@ type Cluster = Message<typeof resourceMessages.cluster>;
 
 export const PROTOCOL_OPTIONS = "envoy.extensions.upstreams.http.v3.HttpProtocolOptions";
 const CONNECT_TIMEOUT = 2000;
+
+/** In seconds. It ends a quiet stream whose Pod has vanished, and keeps a NAT from forgetting an idle connection. */
+const KEEPALIVE = { keepalive_time: wrap(45), keepalive_interval: wrap(5), keepalive_probes: wrap(9) };
 
 /**
  * Routes that talk to one Service port in the same way share a cluster. The hash covers the names of the
@@ -51,7 +54,8 @@ export function cluster(upstream: Upstream, settings: EnvoySettings): Resource {
     ...balancing(upstream),
     connect_timeout: timeout(connectTimeout(upstream, settings)),
     per_connection_buffer_limit_bytes: wrapIfSet(settings.clusters.bufferBytes),
-    circuit_breakers: circuitBreakers(upstream.limits ?? {}, settings.clusters.limits),
+    circuit_breakers: circuitBreakers(upstream, settings),
+    upstream_connection_options: { tcp_keepalive: KEEPALIVE },
     transport_socket: upstream.tls && upstreamTls(upstream.tls, upstream.http2, settings),
     typed_extension_protocol_options: protocolOptions(upstream, settings),
   });
@@ -131,26 +135,5 @@ function http2Windows(
     ),
     // All clients share this connection. With a smaller window, those that do not read would fill it and stall the others.
     initial_connection_window_size: wrap(LARGEST_WINDOW),
-  };
-}
-
-function circuitBreakers(own: CircuitBreakers, defaults: CircuitBreakers): Cluster["circuit_breakers"] {
-  const retry_budget = own.retries || defaults.retries ? undefined : RETRY_BUDGET;
-  if (![...Object.values(own), ...Object.values(defaults)].some(Boolean))
-    return { thresholds: [{ retry_budget }] };
-  const limit = (name: keyof CircuitBreakers): ReturnType<typeof wrapIfSet> =>
-    wrapIfSet(Math.max(own[name] ?? 0, 0) || defaults[name]);
-  return {
-    thresholds: [
-      {
-        max_connections: limit("connections"),
-        max_pending_requests: limit("pendingRequests"),
-        max_requests: limit("requests"),
-        max_retries: limit("retries"),
-        retry_budget,
-        track_remaining: true,
-      },
-    ],
-    per_host_thresholds: [{ max_connections: limit("connectionsPerEndpoint") }],
   };
 }
