@@ -64,6 +64,7 @@ export const defaultSettings: Settings = {
     httpVersions: ["h2", "http/1.1"],
     connections: {
       exactBalance: false,
+      udpSessions: 16_384,
       headerCount: 1000,
       headersKb: 60,
       bufferBytes: 32 * 1024,
@@ -108,6 +109,10 @@ export const defaultSettings: Settings = {
       tlsHandshake: 60_000,
       connectionIdle: 60_000,
       streamIdle: undefined,
+      response: undefined,
+      // Longer than the two hours after which TCP sends its first keep-alive probe.
+      tcpIdle: 9_001_000,
+      udpIdle: undefined,
       maxConnectionDuration: undefined,
       delayedClose: undefined,
       shutdownGracePeriod: undefined,

@@ -85,6 +85,9 @@ function timeoutSettings({ timeouts }: ConfigFile): TimeoutSettings {
     tlsHandshake: timeouts["tls-handshake-timeout"],
     connectionIdle: timeouts["connection-idle-timeout"],
     streamIdle: timeouts["stream-idle-timeout"],
+    response: timeouts["response-timeout"],
+    tcpIdle: timeouts["tcp-idle-timeout"],
+    udpIdle: timeouts["udp-idle-timeout"],
     maxConnectionDuration: timeouts["max-connection-duration"],
     delayedClose: timeouts["delayed-close-timeout"],
     shutdownGracePeriod: timeouts["connection-shutdown-grace-period"],
@@ -107,6 +110,7 @@ function connectionSettings({ listener }: ConfigFile): ConnectionSettings {
     connectionWindowBytes:
       listener["http2-connection-window-bytes"] ?? defaults.connections.connectionWindowBytes,
     connectionsPerListener: listener["max-connections-per-listener"],
+    udpSessions: listener["max-udp-sessions"],
     headerCount: listener["max-request-headers"],
     headersKb: listener["max-request-headers-kb"],
     bufferBytes: buffer ?? defaults.connections.bufferBytes,

@@ -33,7 +33,7 @@ export const DEFAULT_LOG_FIELDS: readonly string[] = [
     "downstream_local_address",
     "downstream_remote_address",
   ],
-  ...["response_code", "response_flags", "grpc_status", "grpc_status_number"],
+  ...["response_code", "response_code_details", "response_flags", "grpc_status", "grpc_status_number"],
   ...["bytes_received", "bytes_sent", "duration"],
   ...["upstream_cluster", "upstream_host", "upstream_local_address", "upstream_service_time"],
   ...["contour_config_kind", "contour_config_namespace", "contour_config_name"],

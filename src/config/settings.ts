@@ -19,6 +19,10 @@ export interface TimeoutSettings {
   readonly tlsHandshake: Timeout;
   readonly connectionIdle: Timeout;
   readonly streamIdle: Timeout;
+  /** For routes that set none. */
+  readonly response: Timeout;
+  readonly tcpIdle: Timeout;
+  readonly udpIdle: Timeout;
   readonly maxConnectionDuration: Timeout;
   readonly delayedClose: Timeout;
   readonly shutdownGracePeriod: Timeout;
@@ -45,6 +49,7 @@ export interface ConnectionSettings {
   readonly streamWindowBytes: number;
   readonly connectionWindowBytes: number;
   readonly connectionsPerListener?: number;
+  readonly udpSessions: number;
   /** The most headers that a request may have, and their size together. */
   readonly headerCount: number;
   readonly headersKb: number;

@@ -3,7 +3,11 @@ import { timeout } from "../fields.ts";
 
 export const timeoutPolicy = z.object({
   response: timeout.optional().describe("How long the backend has for its whole answer. 15s if absent."),
-  idle: timeout.optional().describe("How long a request may go with no data either way. 5m if absent."),
+  idle: timeout
+    .optional()
+    .describe(
+      "How long a request may go with no data either way. If absent, 5m, or a longer `response` that is not infinity.",
+    ),
   idleConnection: timeout
     .optional()
     .describe("How long an unused connection to the backend stays open. 1h if absent."),

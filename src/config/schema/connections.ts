@@ -34,10 +34,28 @@ export const timeouts = section({
   ),
   "stream-idle-timeout": timeout(
     undefined,
-    "Ends a request after this long with no bytes either way.",
+    "Ends a request after this long with no bytes either way, unless its route [allows a longer wait](protocols.md#limits).",
     "Long enough for long polling. Raise it by route for quiet websockets; off, dead streams pile up.",
     "5m",
   ),
+  "response-timeout": timeout(
+    undefined,
+    "How long a whole response may take, on a route that sets no timeout.",
+    "Frees the requests of a backend that hangs, but also cuts long downloads and server-sent events. With `infinity` only the idle timeout applies, as in nginx.",
+    "15s",
+  ),
+  "tcp-idle-timeout": timeout(
+    envoy.timeouts.tcpIdle,
+    "Closes a proxied TCP or TLS connection after this long with no bytes either way.",
+    "Raise it for database pools that keep idle connections for longer.",
+    "2h30m1s",
+  ),
+  "udp-idle-timeout": timeout(
+    undefined,
+    "Ends a UDP session after this long with no datagram either way.",
+    "Outlasts the keep-alives of most protocols. For DNS alone, 5s leaves room for many more clients.",
+    "60s",
+  ).refine((value) => value !== Infinity, "cannot be switched off"),
   "max-connection-duration": timeout(
     undefined,
     "Drains a client's connection at this age.",
@@ -47,7 +65,7 @@ export const timeouts = section({
   "delayed-close-timeout": timeout(
     undefined,
     "How long Envoy waits for a client to close first.",
-    "Lets the client read the last answer. Raise it to a few seconds on slow networks.",
+    "Lets the client read the last answer. One that sent `Connection: close` and pauses for longer can lose the end of it. Closing a websocket takes this long too.",
     "1s",
   ),
   "connection-shutdown-grace-period": timeout(
@@ -160,6 +178,11 @@ export const listener = section({
     "It depends on Envoy's memory. Keep it below half the limit on open files.",
     "no limit",
   ),
+  "max-udp-sessions": key(
+    uint32.min(1).default(envoy.connections.udpSessions),
+    "How many client addresses and ports each UDP listener serves at once.",
+    "Each session takes an open file and one of the Pod's 28,000 ephemeral ports. Shorten `timeouts.udp-idle-timeout` first.",
+  ),
   "per-connection-buffer-limit-bytes": amount(
     "What Envoy buffers for one client's connection.",
     "Small, because each client that does not read fills one. The kernel's buffers keep a fast link busy.",
@@ -189,7 +212,8 @@ export const listener = section({
   }),
 });
 
-const BREAKER = "Envoy's own. Raise it for a busy Service by its annotation, or here for all.";
+const BREAKER =
+  "High, so that memory is the bound. Lower it to shield a backend: by its Service's annotation, or here for all.";
 
 export const cluster = section({
   "dns-lookup-family": key(
@@ -224,14 +248,18 @@ export const cluster = section({
     "More than many clients accept. Browsers take about 250.",
   ),
   "circuit-breakers": section({
-    "max-connections": amount("Connections from one Envoy to one Service port.", BREAKER, "1024"),
+    "max-connections": amount("Connections from one Envoy to one Service port.", BREAKER, "100000"),
     "per-host-max-connections": amount(
       "Connections from one Envoy to one endpoint.",
       "Set it for backends that have a fixed number of workers.",
       "no limit",
     ),
-    "max-pending-requests": amount("Requests that wait for a connection.", BREAKER, "1024"),
-    "max-requests": amount("Requests in flight.", BREAKER, "1024"),
+    "max-pending-requests": amount(
+      "Requests that wait for a connection.",
+      BREAKER,
+      "100000, or 1024 where connections are limited",
+    ),
+    "max-requests": amount("Requests in flight.", BREAKER, "100000"),
     "max-retries": amount(
       "Retries in flight.",
       "A number replaces the budget. If it is low, a rollout can lose requests.",

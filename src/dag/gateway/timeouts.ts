@@ -3,7 +3,7 @@ import { BEFORE_REQUEST, type Policy, quote, type Retry, type Timeout } from "..
 import type { Findings } from "../findings.ts";
 import { boundCount, boundTimeout } from "../limits.ts";
 import { NO_RETRIES } from "../policy/retry.ts";
-import { parseMilliseconds, timeoutsOf } from "../policy/timeouts.ts";
+import { idleTimeoutFor, parseMilliseconds, responseTimeout, timeoutsOf } from "../policy/timeouts.ts";
 import type { GatewayContext } from "./context.ts";
 
 export type Timing = Pick<Policy, "timeouts" | "retry">;
@@ -25,16 +25,13 @@ export function readTiming(
     readTimeout(timeouts.request, atRequest),
     readTimeout(timeouts.backendRequest, atBackendRequest),
   ];
-  const idleTimeout = boundTimeout(
-    undefined,
-    "idle",
-    limits,
-    findings,
-    context.settings.envoy.timeouts.streamIdle,
-  );
   // No default timeout for gRPC, which may stream for ever and has its own deadline, or if each attempt has one.
-  const byDefault =
-    context.object.kind === "GRPCRoute" || backendRequest !== undefined ? Infinity : undefined;
+  const isUnlimited = context.object.kind === "GRPCRoute" || backendRequest !== undefined;
+  const timeoutsFor = (written: Timeout, field: Findings): Timing["timeouts"] => {
+    const response = responseTimeout(written, context, field, isUnlimited ? Infinity : undefined);
+    const wait = written !== undefined || isUnlimited ? response : undefined;
+    return timeoutsOf(response, idleTimeoutFor(wait, context, findings));
+  };
   if (retry?.attempts) {
     const policy = readRetry(
       retry,
@@ -42,10 +39,7 @@ export function readTiming(
       findings.at("retry"),
     );
     return {
-      timeouts: timeoutsOf(
-        boundTimeout(request, "response", limits, atRequest, byDefault) ?? byDefault,
-        idleTimeout,
-      ),
+      timeouts: timeoutsFor(request, atRequest),
       retry: {
         ...policy,
         count: boundCount(policy.count, "retries", limits, findings.at("retry", "attempts")),
@@ -57,10 +51,7 @@ export function readTiming(
       ? [backendRequest, atBackendRequest]
       : [request, atRequest];
   return {
-    timeouts: timeoutsOf(
-      boundTimeout(written, "response", limits, field, byDefault) ?? byDefault,
-      idleTimeout,
-    ),
+    timeouts: timeoutsFor(written, field),
     ...(retry && { retry: NO_RETRIES }),
   };
 }

@@ -7,13 +7,12 @@ import {
   type Policy,
   type Problem,
   type Requirement,
-  type Timeout,
   unavailable,
   type Verdict,
 } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import { Findings } from "../findings.ts";
-import { boundTimeout, deniedBy } from "../limits.ts";
+import { deniedBy } from "../limits.ts";
 import { readCookieEdits } from "../policy/cookie-rewrites.ts";
 import type { PolicySpec } from "../policy/descriptor.ts";
 import { readHeaderPolicy } from "../policy/headers.ts";
@@ -23,13 +22,13 @@ import { readInternalRedirect } from "../policy/internal-redirect.ts";
 import { readBalancing } from "../policy/load-balancing.ts";
 import { warnOfOverriddenHeaders } from "../policy/overridden-headers.ts";
 import { readRetry } from "../policy/retry.ts";
-import { readTimeout, timeoutsOf } from "../policy/timeouts.ts";
 import { readBackends, weightsOf } from "../refs/backends.ts";
 import { type Conditions, readConditions } from "./conditions.ts";
 import { readDirectResponse } from "./direct-response.ts";
 import { readRedirect } from "./redirect.ts";
 import { type Replacement, readReplacements } from "./rewrite.ts";
 import { type RoutePolicySpec, readRoutePolicy } from "./route-policy.ts";
+import { readIdleConnectionTimeout, readTimeouts } from "./timeouts.ts";
 
 /** A route, compiled as far as is possible without knowing where it is included. */
 export interface CompiledRoute {
@@ -105,10 +104,6 @@ function readForward(
 ): { forward: Forward; policy: Policy } {
   const { services = [] } = spec;
   const { limits, namespace, settings } = context;
-  const timeoutOf = (name: "response" | "idle" | "idleConnection", byDefault?: Timeout): Timeout => {
-    const field = findings.at("timeoutPolicy", name);
-    return boundTimeout(readTimeout(spec.timeoutPolicy?.[name], field), name, limits, field, byDefault);
-  };
   const headers = readHeaderPolicy(
     spec,
     "route",
@@ -123,7 +118,11 @@ function readForward(
     balancing: { strategy, healthCheck: readHealthCheck(spec.healthCheckPolicy, context, findings) },
     namesStrategy: Boolean(spec.loadBalancerPolicy?.strategy),
     host: headers?.host,
-    idleConnectionTimeout: timeoutOf("idleConnection"),
+    idleConnectionTimeout: readIdleConnectionTimeout(
+      spec.timeoutPolicy,
+      context,
+      findings.at("timeoutPolicy"),
+    ),
     cookieRewrites,
     usesDefaultHeaders: true,
     howToAllowWebsockets: spec.enableWebsockets === undefined ? "set enableWebsockets" : undefined,
@@ -133,7 +132,7 @@ function readForward(
   const { backends, mirrors } = readBackends(services, shared, context, findings);
   const policy: Policy = {
     headers,
-    timeouts: timeoutsOf(timeoutOf("response"), timeoutOf("idle", settings.envoy.timeouts.streamIdle)),
+    timeouts: readTimeouts(spec.timeoutPolicy, context, findings.at("timeoutPolicy")),
     retry: readRetry(spec.retryPolicy, limits, findings.at("retryPolicy")),
     websockets: spec.enableWebsockets || undefined,
     mirrors,

@@ -3,20 +3,26 @@
 import { RETRY_CONDITIONS } from "../../api/index.ts";
 import { splitList } from "../../config/index.ts";
 import { quote } from "../../model/index.ts";
-import { boundCount, boundTimeout } from "../limits.ts";
+import { boundCount } from "../limits.ts";
 import { NO_RETRIES, readPerTryTimeout } from "../policy/retry.ts";
-import { isInfinity, parseMilliseconds, timeoutsOf } from "../policy/timeouts.ts";
+import {
+  idleTimeoutFor,
+  isInfinity,
+  parseMilliseconds,
+  responseTimeout,
+  timeoutsOf,
+} from "../policy/timeouts.ts";
 import { LARGEST_UINT32 } from "../text.ts";
 import { CONTOUR, IGNORED, type Parser } from "./parser.ts";
 
-export const parseTimeouts: Parser = (annotations, { limits, settings }, findings) => {
+export const parseTimeouts: Parser = (annotations, context, findings) => {
   const name = `${CONTOUR}${annotations[`${CONTOUR}response-timeout`] ? "response" : "request"}-timeout`;
   const text = annotations[name] || "0";
   const milliseconds = isInfinity(text) ? Infinity : parseMilliseconds(text);
   if (milliseconds === undefined)
     findings.at(name).warn(IGNORED, `${quote(text)} is not a duration; write it like 30s or infinity`);
-  const response = boundTimeout(milliseconds || undefined, "response", limits, findings.at(name));
-  const idle = boundTimeout(undefined, "idle", limits, findings, settings.envoy.timeouts.streamIdle);
+  const response = responseTimeout(milliseconds || undefined, context, findings.at(name));
+  const idle = idleTimeoutFor(milliseconds ? response : undefined, context, findings);
   return { policy: { timeouts: timeoutsOf(response, idle) } };
 };
 

@@ -1,8 +1,9 @@
 import { parseDuration } from "../../api/duration.ts";
+import type { Limits, Settings } from "../../config/index.ts";
 import type { Code, Timeouts } from "../../model/index.ts";
 import { quote, type Timeout } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
-import { describeDuration } from "../limits.ts";
+import { boundTimeout, DEFAULT_TIMEOUTS, describeDuration } from "../limits.ts";
 import type { PolicyDescriptor } from "./descriptor.ts";
 import { FORWARDING } from "./descriptor.ts";
 
@@ -19,6 +20,28 @@ export const timeouts: PolicyDescriptor<Timeouts> = {
 /** Undefined if both are Envoy's defaults, so that most routes need no policy. */
 export function timeoutsOf(response: Timeout, idle: Timeout): Timeouts | undefined {
   return response === undefined && idle === undefined ? undefined : { response, idle };
+}
+
+interface TimeoutContext {
+  readonly limits: Limits;
+  readonly settings: Settings;
+}
+
+/** What was written, or else the configured default, within the administrator's limits. */
+export function responseTimeout(
+  written: Timeout,
+  context: TimeoutContext,
+  findings: Findings,
+  byDefault: Timeout = context.settings.envoy.timeouts.response,
+): Timeout {
+  return boundTimeout(written, "response", context.limits, findings, byDefault) ?? byDefault;
+}
+
+/** For a route that sets no idle timeout. The default must not end a request before the `wait` that the route allows. */
+export function idleTimeoutFor(wait: Timeout, context: TimeoutContext, findings: Findings): Timeout {
+  const { streamIdle = DEFAULT_TIMEOUTS.idle } = context.settings.envoy.timeouts;
+  const longer = wait !== undefined && wait > streamIdle ? wait : undefined;
+  return boundTimeout(undefined, "idle", context.limits, findings, longer ?? streamIdle) ?? longer;
 }
 
 export function isInfinity(text: string | undefined): boolean {

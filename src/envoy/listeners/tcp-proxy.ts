@@ -1,16 +1,13 @@
 import type { L4Proxy } from "../../model/index.ts";
-import { any, duration, type Message, wrap } from "../../proto/index.ts";
+import { any, type Message, wrap } from "../../proto/index.ts";
 import { clusterName } from "../clusters/cluster.ts";
 import { weightScale } from "../clusters/load-balancing.ts";
-import type { EnvoySettings } from "../common.ts";
+import { type EnvoySettings, timeout } from "../common.ts";
 import { connectAttempts } from "../filters/retry.ts";
 import { accessLogs } from "./access-log.ts";
 
 /** No cluster has this name, so Envoy closes the connections that it picks this for. */
 const NOWHERE = "unresolved";
-
-/** Longer than the two hours after which TCP sends its first keep-alive probe. */
-const IDLE_TIMEOUT = 9_001_000;
 
 export function tcpProxy(
   { backends, lostWeight, transport, member }: L4Proxy,
@@ -33,7 +30,7 @@ export function tcpProxy(
         ? [{ source_ip: {} }]
         : undefined,
       max_connect_attempts: wrap(connectAttempts(settings, member)),
-      idle_timeout: duration(IDLE_TIMEOUT),
+      idle_timeout: timeout(settings.timeouts.tcpIdle),
       access_log: accessLogs(settings[transport === "tls" ? "https" : "http"].accessLog, "Tcp", settings),
     }),
   };

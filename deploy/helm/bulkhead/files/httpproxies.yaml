@@ -941,7 +941,7 @@ spec:
                             type: string
                             pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|infinity|infinite)$
                           idle:
-                            description: How long a request may go with no data either way. 5m if absent.
+                            description: How long a request may go with no data either way. If absent, 5m, or a longer `response` that is not infinity.
                             type: string
                             pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|infinity|infinite)$
                           idleConnection:
