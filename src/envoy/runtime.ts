@@ -4,6 +4,12 @@ import { createResource, type Resource, resourceMessages } from "../proto/resour
 import { RUNTIME_LAYER } from "./bootstrap.ts";
 import type { EnvoySettings } from "./common.ts";
 
+/**
+ * Envoy forbids fragments on every UDP listener, as QUIC needs, and so drops an answer that is larger than the MTU.
+ * A socket option could allow them, but when one changes, Envoy 1.40 loses half of the datagrams while the old socket drains.
+ */
+const UDP_FRAGMENTS = { "envoy.reloadable_features.udp_set_do_not_fragment": { boolValue: false } };
+
 /** The settings that Envoy accepts only as runtime values. */
 export function runtimeLayer(
   listeners: readonly Listener["name"][],
@@ -25,7 +31,10 @@ export function runtimeLayer(
   return createResource(
     "runtime",
     RUNTIME_LAYER,
-    encode(resourceMessages.runtime, { name: RUNTIME_LAYER, layer: { fields } }),
+    encode(resourceMessages.runtime, {
+      name: RUNTIME_LAYER,
+      layer: { fields: { ...fields, ...UDP_FRAGMENTS } },
+    }),
   );
 }
 

@@ -90,7 +90,7 @@ export function defineTranslation(
   );
   const resources = [
     ...defineUpstreamResources(graph, model, outputs, settings),
-    ...defineUdpResources(graph, model, outputs),
+    ...defineUdpResources(graph, model, outputs, settings),
     assembled,
     httpsTables,
     graph.distinct(model.listeners, (listener) =>
@@ -147,13 +147,18 @@ function secretFor({ name, key, isCa }: SecretUse, model: Model, read: Reader): 
   return bundle === undefined ? undefined : caSecret(name, bundle);
 }
 
-function defineUdpResources(graph: Graph, model: Model, outputs: Table<ContainedOutput>): Table<Resource>[] {
+function defineUdpResources(
+  graph: Graph,
+  model: Model,
+  outputs: Table<ContainedOutput>,
+  settings: EnvoySettings,
+): Table<Resource>[] {
   const udpBackends = (type: ResourceName["type"]): Table<UdpBackends> =>
     graph.distinct(outputs, ({ fleet, udp }) =>
       udp ? [[fleetResourceKey(fleet, { type, name: udpClusterName(udp.listener) }), udp]] : [],
     );
   return [
-    graph.map(udpBackends("cluster"), (_read, udp) => udpCluster(udp)),
+    graph.map(udpBackends("cluster"), (_read, udp) => udpCluster(udp, settings)),
     graph.map(udpBackends("endpoints"), (read, udp) =>
       udpEndpoints(udp, (key) => read(model.endpoints, key) ?? []),
     ),

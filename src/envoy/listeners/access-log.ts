@@ -7,17 +7,26 @@ import { ROUTED_BY } from "../routes/metadata.ts";
 import { withClientAddresses } from "./client-addresses.ts";
 
 type AccessLog = Message<"envoy.config.accesslog.v3.AccessLog">;
+type Traffic = "Http" | "Tcp" | "Udp";
 
-/** Envoy's own format, with one more field at the end. */
+/** Envoy's own format, with the object that routed the request and the cause of the response at the end. */
 const TEXT_FORMAT = [
   '[%START_TIME%] "%REQ(:METHOD)% %REQ(X-ENVOY-ORIGINAL-PATH?:PATH)% %PROTOCOL%" %RESPONSE_CODE% %RESPONSE_FLAGS%',
   "%BYTES_RECEIVED% %BYTES_SENT% %DURATION% %RESP(X-ENVOY-UPSTREAM-SERVICE-TIME)%",
   '"%REQ(X-FORWARDED-FOR)%" "%REQ(USER-AGENT)%" "%REQ(X-REQUEST-ID)%" "%REQ(:AUTHORITY)%" "%UPSTREAM_HOST%"',
-  `"${ROUTED_BY}"\n`,
+  `"${ROUTED_BY}" "%RESPONSE_CODE_DETAILS%"\n`,
 ].join(" ");
 
 export function accessLogs(path: string, traffic: "Http" | "Tcp", settings: EnvoySettings): AccessLog[] {
-  return [...fileLogs(path, settings), ...serviceLogs(traffic, settings)];
+  return [...fileLogs(path, traffic, settings), ...serviceLogs(traffic, settings)];
+}
+
+/** A line for each DNS query would drown the rest, so only sessions that fail are logged. */
+export function udpAccessLogs(settings: EnvoySettings): AccessLog[] {
+  return fileLogs(settings.http.accessLog, "Udp", settings).map((log) => ({
+    ...log,
+    filter: { response_flag_filter: {} },
+  }));
 }
 
 /** Envoy drops the entries that the server does not accept in time, so no request waits for it. */
@@ -36,27 +45,36 @@ function serviceLogs(
   return [{ name: `envoy.access_loggers.${traffic.toLowerCase()}_grpc`, typed_config }];
 }
 
-function fileLogs(path: string, settings: EnvoySettings): AccessLog[] {
+function fileLogs(path: string, traffic: Traffic, settings: EnvoySettings): AccessLog[] {
   // Envoy would format every line and then discard it. A custom format is still sent, so that Envoy validates it.
   const isDiscarded = path === "/dev/null" && !settings.accessLogFormat && !settings.accessLogFields;
   if (isDiscarded || settings.accessLogLevel === "disabled") return [];
   const log = any("envoy.extensions.access_loggers.file.v3.FileAccessLog", {
     path,
-    log_format: formatOf(settings),
+    log_format: formatOf(traffic, settings),
   });
   return [
     { name: "envoy.access_loggers.file", typed_config: log, filter: filterOf(settings.accessLogLevel) },
   ];
 }
 
-function formatOf(settings: EnvoySettings): Message<"envoy.config.core.v3.SubstitutionFormatString"> {
+function formatOf(
+  traffic: Traffic,
+  settings: EnvoySettings,
+): Message<"envoy.config.core.v3.SubstitutionFormatString"> {
   const { logsJson, accessLogFields = DEFAULT_LOG_FIELDS, accessLogFormat = TEXT_FORMAT } = settings;
-  if (!logsJson)
-    return { text_format_source: { inline_string: withClientAddresses(accessLogFormat, settings) } };
+  const adapt = (format: string): string =>
+    withClientAddresses(traffic === "Tcp" ? withCloseReason(format) : format, settings);
+  if (!logsJson) return { text_format_source: { inline_string: adapt(accessLogFormat) } };
   const fields = accessLogFields.map(readLogField);
   return {
-    json_format: textStruct(fields.map(([name, format]) => [name, withClientAddresses(format, settings)])),
+    json_format: textStruct(fields.map(([name, format]) => [name, adapt(format)])),
   };
+}
+
+/** A TCP connection has no response, so its line says instead why Envoy closed it. */
+function withCloseReason(format: string): string {
+  return format.replaceAll("%RESPONSE_CODE_DETAILS%", "%DOWNSTREAM_LOCAL_CLOSE_REASON%");
 }
 
 function filterOf(level: EnvoySettings["accessLogLevel"]): AccessLog["filter"] {

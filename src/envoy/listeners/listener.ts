@@ -22,7 +22,7 @@ import { downstreamTls } from "../tls.ts";
 import { connectionManager } from "./connection-manager.ts";
 import { chainPolicyMarkers, globalMarkers, l4Markers, markerFilters, tlsMarkers } from "./markers.ts";
 import { tcpProxy } from "./tcp-proxy.ts";
-import { udpProxy } from "./udp-proxy.ts";
+import { ANY_DATAGRAM, udpProxy } from "./udp-proxy.ts";
 
 const LISTENER = "envoy.config.listener.v3.Listener";
 type FilterChain = Message<"envoy.config.listener.v3.FilterChain">;
@@ -43,7 +43,8 @@ export function listenerHead(
     return encode(LISTENER, {
       name,
       address: socketAddress(address, port, "UDP"),
-      listener_filters: [udpProxy(name, label)],
+      udp_listener_config: { downstream_socket_config: ANY_DATAGRAM },
+      listener_filters: [udpProxy(name, label, settings)],
     });
   }
   return encode(LISTENER, {
