@@ -1,36 +1,22 @@
 /* What ordinary clients and backends send is served as it came, with no configuration. */
-import http2 from "node:http2";
-import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { once } from "node:events";
+import net from "node:net";
+import { constants, createGunzip } from "node:zlib";
+import { beforeAll, describe, expect, test } from "vitest";
 import type { Envoy } from "../cluster/envoy.ts";
-import {
-  gateway,
-  gatewayClass,
-  httpRoute,
-  httpsListener,
-  listener,
-  rule,
-} from "../cluster/gateway-objects.ts";
-import { ingress, ingressPath, root, route, service, tlsSecret } from "../cluster/objects.ts";
+import { httpRoute, rule } from "../cluster/gateway-objects.ts";
+import { ingress, ingressPath, root, route } from "../cluster/objects.ts";
 import { deployRoutes } from "../support/gateways.ts";
-import { ALONE, deploy, eventually, seen, useCluster } from "../support/stage.ts";
-import {
-  connect,
-  head,
-  http1Backend,
-  http2Backend,
-  http2Request,
-  numbered,
-  PAGE,
-  reader,
-  serve,
-} from "./wire.ts";
+import { deploy, eventually, seen, useCluster } from "../support/stage.ts";
+import { clientsOf, setUp, TCP_PORT, WEBSOCKET } from "./stage.ts";
+import { head, http2Request, numbered, PAGE, reader } from "./wire.ts";
 
 const cluster = useCluster();
 let envoy: Envoy;
+const { send, exchange, session, datagram } = clientsOf(() => envoy);
 
 /** The same two backends by each API: `/h2` leads to the one that speaks HTTP/2. */
 const HOSTS = ["proxy.test", "ingress.test", "route.gw.test"];
-const WEBSOCKET = ["connection: upgrade", "upgrade: websocket", "sec-websocket-version: 13"];
 const H2C = { connection: "Upgrade, HTTP2-Settings", upgrade: "h2c", "http2-settings": "AAMAAABk" };
 const both = [
   { name: "h1", port: 80 },
@@ -38,22 +24,12 @@ const both = [
 ];
 
 beforeAll(async () => {
-  await cluster.installGatewayApi();
-  const config = { gateway: { gatewayRef: { namespace: "web", name: "edge" } } };
-  envoy = await cluster.envoy(await cluster.controller({ flags: [ALONE], config }).start()).start();
-  const stops = [
-    await serve(http1Backend(), await cluster.reserve("web/h1", 8080)),
-    await serve(http2Backend(), await cluster.reserve("web/h2", 8080)),
-  ];
-  const h2 = service("web/h2");
-  h2.spec.ports[0].appProtocol = "kubernetes.io/h2c";
+  const stage = await setUp(cluster);
+  envoy = stage.envoy;
+  await cluster.backend("web/plain-h2", { h2c: true });
   const open = { enableWebsockets: true, permitInsecure: true };
   await deploy(
     cluster,
-    h2,
-    tlsSecret("web/tls", await cluster.certificate("proxy.test")),
-    gatewayClass("bulkhead"),
-    gateway("web/edge", { listeners: [listener("HTTP", 80), httpsListener("*.gw.test", "tls")] }),
     ingress("web/ingress", "ingress.test", [ingressPath("/", "h1"), ingressPath("/h2", "h2")], {
       annotations: { "projectcontour.io/websocket-routes": "/,/h2" },
       tls: [{ hosts: ["ingress.test"], secretName: "tls" }],
@@ -68,6 +44,9 @@ beforeAll(async () => {
         route("/edited", "h1", { ...open, requestHeadersPolicy: { remove: ["X-User"] } }),
       ],
     }),
+    root("web/plain-h2", "plain-h2.test", {
+      routes: [route("/", "", { ...open, services: [{ name: "plain-h2", port: 80, protocol: "h2c" }] })],
+    }),
     root("web/h2", "h2.test", { routes: [route("/", "h2")] }),
   );
   await deployRoutes(
@@ -80,30 +59,11 @@ beforeAll(async () => {
     ]),
   );
   await eventually(async () => expect(await envoy.outcome("https://ingress.test/h2")).toBe(200));
-  return () => stops.map((stop) => stop());
+  return stage.stop;
 });
-
-/** Sends these bytes on a new connection, which stays open until the test ends. */
-function send(bytes: string, servername?: string) {
-  const socket = connect(envoy.address, servername);
-  onTestFinished(() => void socket.destroy());
-  socket.write(bytes, "latin1");
-  return { socket, until: reader(socket) };
-}
-
-/** The whole response to one request. */
-function exchange(line: string, host: string, headers: string[] = [], body = "") {
-  return send(head(`${line} HTTP/1.1`, `host: ${host}`, "connection: close", ...headers) + body).until();
-}
 
 function jsonIn(response: string) {
   return JSON.parse(response.slice(response.indexOf("{"), response.lastIndexOf("}") + 1));
-}
-
-function session(): http2.ClientHttp2Session {
-  const client = http2.connect(`http://${envoy.address}:8080`, { maxHeaderListPairs: 2000 });
-  onTestFinished(() => client.destroy());
-  return client;
 }
 
 describe.for(HOSTS)("%s", (host) => {
@@ -283,4 +243,81 @@ test("any method is forwarded, and another case does not avoid the route for a m
     expect(await exchange(`${method} /`, "proxy.test")).toContain(`x-line: ${method} / HTTP/1.1`);
   for (const method of ["DELETE", "delete"])
     expect(await exchange(`${method} /methods`, "route.gw.test")).toContain("x-seen: 2.0");
+});
+
+test("characters that are unusual in a URL pass, and the query is not touched", async () => {
+  for (const url of [
+    "/a[0];b=c/d:@!$&'()*+,=?a[]=1",
+    "/100%?x=%&y=%zz%00",
+    '/a%2Fb%20?q={"a":|^`\\}&u=http://x//y/../z',
+  ])
+    expect(jsonIn(await exchange(`GET ${url}`, "proxy.test")).url).toBe(url);
+});
+
+test("a body far larger than any buffer is streamed, with a length or in chunks", async () => {
+  const body = "x".repeat(20_000_000);
+  for (const path of ["/", "/h2"])
+    for (const headers of [{}, { "transfer-encoding": "chunked" }])
+      expect((await seen(envoy, `http://proxy.test${path}`, { method: "PUT", headers, body })).bytes).toBe(
+        body.length,
+      );
+});
+
+test("a streamed response arrives piece by piece, whether or not it is compressed", async () => {
+  for (const [type, encoding] of [
+    ["text/event-stream", undefined],
+    ["application/json", "gzip"],
+  ]) {
+    const stream = session().request({
+      ":authority": "proxy.test",
+      ":path": `/stream?type=${type}`,
+      "accept-encoding": "gzip",
+    });
+    expect((await once(stream, "response"))[0]["content-encoding"]).toBe(encoding);
+    expect(
+      String(
+        (
+          await once(
+            encoding ? stream.pipe(createGunzip({ finishFlush: constants.Z_SYNC_FLUSH })) : stream,
+            "data",
+          )
+        )[0],
+      ),
+    ).toBe("first");
+  }
+});
+
+test("one bad HTTP/2 request, or a websocket that its backend refuses, ends no other request on the connection", async () => {
+  const client = session();
+  const slow = http2Request(client, { ":authority": "plain-h2.test", ":path": "/?delay=1500" });
+  await expect.poll(() => envoy.stat("cluster.web_plain-h2_80.upstream_rq_active")).toBe(1);
+  expect((await http2Request(client, { ":authority": "proxy.test", ":path": "/a b" })).status).not.toBe(200);
+  const { until } = send(head("GET / HTTP/1.1", "host: plain-h2.test", ...WEBSOCKET));
+  expect(await until("\r\n\r\n")).toMatch(/^HTTP\/1.1 50[23] /);
+  expect((await slow).status).toBe(200);
+  expect(await envoy.stat("cluster.web_plain-h2_80.upstream_cx_destroy$")).toBe(0);
+});
+
+test("with 1,100 websockets open to a Service, another request is served", async () => {
+  for (const path of ["/", "/h2"]) {
+    for (let batch = 0; batch < 11; batch++) {
+      const answers = numbered(100, () => head(`GET ${path} HTTP/1.1`, "host: proxy.test", ...WEBSOCKET)).map(
+        (bytes) => send(bytes).until("\r\n\r\n"),
+      );
+      expect(new Set((await Promise.all(answers)).map((answer) => answer.slice(9, 12)))).toEqual(
+        new Set(["101"]),
+      );
+    }
+    expect(await envoy.outcome(`http://proxy.test${path}`)).toBe(200);
+  }
+});
+
+test("a UDPRoute answers 1,100 clients, and datagrams of any size", async () => {
+  for (let client = 0; client < 1100; client++) expect(await datagram(40)).toBe(40);
+  for (const size of [2000, 65_507]) expect(await datagram(size)).toBe(size);
+});
+
+test("a TCPRoute's client that closes its half still gets the answer", async () => {
+  const socket = net.connect(TCP_PORT, envoy.address).end("12345");
+  expect(await reader(socket)()).toBe("5 bytes");
 });

@@ -1,4 +1,5 @@
 /* A client and backends that show and send exact bytes, for what Node's HTTP client would hide or refuse. */
+import dgram from "node:dgram";
 import { once } from "node:events";
 import http from "node:http";
 import http2 from "node:http2";
@@ -119,6 +120,20 @@ export function http2Backend(): http2.Http2Server {
     response.writeHead(200);
     request.pipe(response);
   });
+}
+
+/** Echoes datagrams, and answers a TCP connection once the client has closed its half. Returns the function that stops it. */
+export async function serveL4(address: string): Promise<() => void> {
+  const udp = dgram.createSocket("udp4");
+  udp.on("message", (data, from) => udp.send(data, from.port, from.address));
+  await once(udp.bind(8080, address), "listening");
+  const tcp = net.createServer({ allowHalfOpen: true }, (socket) => {
+    let count = 0;
+    socket.on("data", ({ length }) => (count += length)).on("error", () => socket.destroy());
+    socket.on("end", () => socket.end(`${count} bytes`));
+  });
+  const stop = await serve(tcp, address);
+  return () => [stop(), udp.close()];
 }
 
 /** Returns the function that stops it. */
