@@ -86,7 +86,7 @@ class Controller {
       metrics.internalErrors.inc();
       logger.error({ err: cause, subject }, "internal error");
     });
-    const { graph, model, translation, desiredConfigs } = this.pipeline;
+    const { model, translation, desiredConfigs } = this.pipeline;
     const snapshot = new Snapshot(translation.resources);
     const loaded = once(this.events, "loaded").then(() => undefined);
     this.delivery = new Delivery(
@@ -94,7 +94,11 @@ class Controller {
       desiredConfigs,
       loaded,
     );
-    this.rebuilder = new Rebuilder(graph, (namespace) => this.delivery.publish(namespace), metrics.rebuilds);
+    this.rebuilder = new Rebuilder(
+      this.pipeline,
+      (namespace) => this.delivery.publish(namespace),
+      metrics.rebuilds,
+    );
     metrics.collectors.add(() => measureObjects(this.pipeline, metrics));
     this.membership =
       settings.leaderElection.enabled && !settings.isShadow ? this.createMembership() : undefined;

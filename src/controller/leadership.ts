@@ -18,6 +18,7 @@ import {
 } from "../status/index.ts";
 import type { DataPlanes } from "./data-planes.ts";
 import { LastHostGrants } from "./last-host-grants.ts";
+import { REJECTIONS } from "./overtaking.ts";
 import type { Pipeline } from "./pipeline.ts";
 import type { Rebuilder } from "./rebuilder.ts";
 import { createStatusBuilders, followReports } from "./status-builders.ts";
@@ -41,9 +42,6 @@ interface Term {
   readonly provisioner: Provisioner;
   readonly ending: AbortController;
 }
-
-/** A lane of the rebuilder, with a name that no namespace can have. Status waits for it, or Ready could miss a NACK. */
-const REJECTIONS = "Envoy's rejections";
 
 /** Runs what only the leader does. A follower keeps just enough state to take over at once. */
 export class Leadership {

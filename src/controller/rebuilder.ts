@@ -1,5 +1,7 @@
-import { type Graph, type Input, Scheduler } from "../incremental/index.ts";
+import { type Input, Scheduler } from "../incremental/index.ts";
 import type { Metrics } from "../telemetry/index.ts";
+import { mayOvertake } from "./overtaking.ts";
+import type { Pipeline } from "./pipeline.ts";
 
 /** Rebuilds the graph a little in each turn of the event loop, and publishes every commit. A namespace is a lane of the scheduler. */
 export class Rebuilder {
@@ -10,18 +12,22 @@ export class Rebuilder {
   private secondsBuilding = 0;
 
   constructor(
-    private readonly graph: Graph,
+    private readonly pipeline: Pipeline,
     private readonly publish: (lane: string | undefined) => void,
     private readonly metrics: Metrics["rebuilds"],
   ) {
-    this.scheduler = new Scheduler(graph, () => performance.now());
+    this.scheduler = new Scheduler(
+      pipeline.graph,
+      () => performance.now(),
+      (overtaking) => mayOvertake(pipeline, overtaking),
+    );
   }
 
   /** Nothing is built from a cluster that is only partly loaded. The first build never pauses: nothing is served yet, and no Lease is held. */
   start(): void {
     this.isStarted = true;
     this.build(() => {
-      this.graph.settle();
+      this.pipeline.graph.settle();
       return [];
     });
   }

@@ -1,4 +1,5 @@
 import type { Graph } from "./graph.ts";
+import type { Source } from "./source.ts";
 import type { Input } from "./table.ts";
 import type { Transaction } from "./transaction.ts";
 
@@ -17,13 +18,25 @@ class LaneChanges {
   readonly values = new Map<Input<unknown>, Map<string, unknown>>();
   readonly onCommit: (() => void)[] = [];
 
-  constructor(readonly lane: string) {}
+  constructor(
+    readonly lane: string,
+    /** Lower if its first change came earlier. */
+    readonly order: number,
+  ) {}
+}
+
+/** Changes that are ready to be committed while earlier ones of other lanes are not. */
+export interface Overtaking {
+  readonly lanes: readonly string[];
+  readonly earlierLanes: readonly string[];
+  /** The values that would change, each with the committed one. */
+  changesOf<V>(source: Source<V>): (readonly [value: V | undefined, committed: V | undefined])[];
 }
 
 interface Batch {
   readonly changes: readonly LaneChanges[];
   readonly transaction: Transaction;
-  /** Lower for an older batch. */
+  /** That of its earliest changes. */
   readonly order: number;
   /** Milliseconds of work: in all, and on cells that another commit made stale again. */
   spent: number;
@@ -40,13 +53,14 @@ export class Scheduler {
   private readonly begun = new Map<string, LaneChanges>();
   /** The next turn is the first one's. */
   private running: Batch[] = [];
-  private batches = 0;
+  private nextOrder = 0;
   private wasLastNew = false;
 
   constructor(
     private readonly graph: Graph,
     /** In milliseconds. */
     private readonly now: () => number,
+    private readonly mayOvertake: (overtaking: Overtaking) => boolean = () => true,
   ) {}
 
   get isIdle(): boolean {
@@ -71,7 +85,7 @@ export class Scheduler {
       this.graph.forgetUnread();
       return;
     }
-    const changes = this.waiting.get(lane) ?? new LaneChanges(lane);
+    const changes = this.waiting.get(lane) ?? new LaneChanges(lane, this.nextOrder++);
     changes.values.set(input, (changes.values.get(input) ?? new Map<string, unknown>()).set(key, value));
     this.waiting.set(lane, changes);
   }
@@ -103,7 +117,8 @@ export class Scheduler {
       this.commit(batch);
       return batch.changes.map(({ lane }) => lane);
     }
-    if (wasShort && batch.spent >= SPLIT_AFTER && this.maySplit(batch)) this.split(batch);
+    const holdsUpItsLanes = isDone || (wasShort && batch.spent >= SPLIT_AFTER);
+    if (holdsUpItsLanes && this.maySplit(batch)) this.split(batch);
     else this.pause(batch);
     return undefined;
   }
@@ -123,16 +138,16 @@ export class Scheduler {
       this.waiting.delete(one.lane);
       this.begun.set(one.lane, one);
     }
-    return changes.length > 0 ? this.begin(changes, this.batches++) : undefined;
+    return changes.length > 0 ? this.begin(changes) : undefined;
   }
 
-  private begin(changes: readonly LaneChanges[], order: number): Batch {
+  private begin(changes: readonly LaneChanges[]): Batch {
     const transaction = this.graph.begin();
     for (const { values } of changes) {
       for (const [input, byKey] of values)
         for (const [key, value] of byKey) input.setIn(transaction, key, value);
     }
-    return { changes, transaction, order, spent: 0, repeated: 0 };
+    return { changes, transaction, order: changes[0]?.order ?? 0, spent: 0, repeated: 0 };
   }
 
   private pause(batch: Batch): void {
@@ -145,22 +160,24 @@ export class Scheduler {
     return changes.length > 1 && this.running.length + 2 <= MAX_RUNNING / 2;
   }
 
-  private split({ changes, transaction, order }: Batch): void {
+  private split({ changes, transaction }: Batch): void {
     transaction.release();
     const half = changes.length >> 1;
-    this.pause(this.begin(changes.slice(0, half), order));
-    this.pause(this.begin(changes.slice(half), order));
+    this.pause(this.begin(changes.slice(0, half)));
+    this.pause(this.begin(changes.slice(half)));
   }
 
-  /** Once half of a batch's work has been done twice, no younger batch may set it back again. */
-  private mustWait({ changes, transaction, order }: Batch): boolean {
-    if (changes[0]?.lane === EVERY_LANE) return false;
-    return this.running.some(
-      (other) =>
-        other.order < order &&
-        other.repeated > Math.max(TURN, other.spent / 2) &&
-        other.transaction.conflictsWith(transaction),
-    );
+  /** Only ever for earlier changes, so the earliest never waits. */
+  private mustWait(batch: Batch): boolean {
+    const { changes, transaction, order } = batch;
+    const earlier = [...this.begun.values(), ...this.waiting.values()].filter((one) => one.order < order);
+    if (earlier.length === 0 || changes[0]?.lane === EVERY_LANE) return false;
+    const overtaking: Overtaking = {
+      lanes: changes.map(({ lane }) => lane),
+      earlierLanes: earlier.map(({ lane }) => lane),
+      changesOf: (source) => transaction.changesOf(source),
+    };
+    return !this.mayOvertake(overtaking) || this.running.some((other) => wouldStarve(other, batch));
   }
 
   private commit({ changes, transaction }: Batch): void {
@@ -169,4 +186,13 @@ export class Scheduler {
     this.graph.forgetUnread();
     for (const { onCommit } of changes) for (const resolve of onCommit) resolve();
   }
+}
+
+/** Once half of a batch's work has been done twice, no later batch may set it back again. */
+function wouldStarve({ order, repeated, spent, transaction }: Batch, later: Batch): boolean {
+  return (
+    order < later.order &&
+    repeated > Math.max(TURN, spent / 2) &&
+    transaction.conflictsWith(later.transaction)
+  );
 }

@@ -61,6 +61,15 @@ export class Transaction {
     return (this.writes.get(cell) ?? cell).value as V | undefined;
   }
 
+  /** The values that differ from the committed ones, each with that. */
+  changesOf<V>(source: Source<V>): [V | undefined, V | undefined][] {
+    const changes: [V | undefined, V | undefined][] = [];
+    for (const [cell, { value }] of this.writes) {
+      if (cell.source === source && value !== cell.value) changes.push([value, cell.value] as [V, V]);
+    }
+    return changes;
+  }
+
   markStale(source: Source<unknown>, key: string): void {
     const { rank } = source;
     for (const cell of this.unfinished.keys())

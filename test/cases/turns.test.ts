@@ -2,10 +2,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { defaultSettings } from "../../src/config/index.ts";
+import { mayOvertake } from "../../src/controller/overtaking.ts";
 import { everyKind } from "../../src/dag/index.ts";
 import { Scheduler } from "../../src/incremental/index.ts";
-import { gateway, httpRoute, rule } from "../cluster/gateway-objects.ts";
-import { httpProxy, include, ingress, ingressPath, root, route, service } from "../cluster/objects.ts";
+import { createCa } from "../../src/pki/issue.ts";
+import { besideLargeObjects, largeObjects } from "../bench/fairness/large-objects.ts";
+import { gateway, gatewayClass, httpRoute, referenceGrant, rule } from "../cluster/gateway-objects.ts";
+import { child, httpProxy, include, ingress, ingressPath, root, route, service } from "../cluster/objects.ts";
 import { anyGatewayObject, gatewayTree } from "../support/gateway-worlds.ts";
 import { anyGrantObject } from "../support/grant-worlds.ts";
 import { Offline } from "../support/offline.ts";
@@ -13,8 +16,12 @@ import { anyObject, tree } from "../support/worlds.ts";
 
 const withBound = { ...defaultSettings, gateway: { ...defaultSettings.gateway, bound: "a/g" } };
 
-function schedulerOf({ pipeline: { graph } }: Offline, millisecondsPerRun: number) {
-  return new Scheduler(graph, () => graph.runs * millisecondsPerRun);
+function schedulerOf({ pipeline }: Offline, millisecondsPerRun: number) {
+  return new Scheduler(
+    pipeline.graph,
+    () => pipeline.graph.runs * millisecondsPerRun,
+    (overtaking) => mayOvertake(pipeline, overtaking),
+  );
 }
 
 function freshBuildOfInputs({ pipeline: { inputs } }: Offline) {
@@ -80,9 +87,9 @@ test.for([
     api: "HTTPRoute",
     objects: [
       gateway("a/g"),
-      ...many((n) => httpRoute(`a/site-${n}`, "a/g", `${n}.test`, [rule("/", "late")])),
+      ...many((n) => httpRoute(`c/site-${n}`, "a/g", `${n}.test`, [rule("/", "late")])),
     ],
-    slow: service("a/late"),
+    slow: service("c/late"),
     other: httpRoute("b/site", "a/g", "b.test", [rule("/", "app")]),
   },
 ])(
@@ -99,7 +106,74 @@ test.for([
     expect(answers("b.test", "0.test", "999.test")).toEqual([expect.stringContaining("b/app"), ...before]);
     while (!scheduler.isIdle) scheduler.takeTurn();
     expect(answers("b.test", "0.test", "999.test")).toEqual(
-      ["b/app", "a/", "a/"].map((cluster) => expect.stringContaining(cluster)),
+      ["b/app", ...Array(2).fill(`${slow.metadata.namespace}/`)].map((cluster) =>
+        expect.stringContaining(cluster),
+      ),
     );
+  },
+);
+
+const site = (key: string, fields: object) => root(key, `${key.replace("/", "-")}.test`, fields);
+const toApp = { routes: [route("/", "app")] };
+const toServiceOfA = rule("/", "", { backendRefs: [{ namespace: "a", name: "app", port: 80 }] });
+
+test.for([
+  {
+    edit: "includes a child that is not built yet",
+    earlier: httpProxy("a/new", toApp),
+    later: site("b/site", { includes: [include("/", "a/new")] }),
+  },
+  {
+    edit: "needs a grant that is not built yet",
+    earlier: referenceGrant("a/grant", "HTTPRoute", "b", "Service"),
+    later: httpRoute("b/route", "c/g", "route.test", [toServiceOfA]),
+  },
+  { edit: "takes a route away", later: site("b/site", { routes: [route("/", "app")] }) },
+  { edit: "adds a route under that namespace's root", later: child("b/child", ["a/parent"], toApp) },
+  {
+    edit: "adds a route to that namespace's Gateway",
+    later: httpRoute("b/route", "a/g", "route.test", [rule("/", "app")]),
+  },
+  {
+    edit: "only includes a child of that namespace",
+    later: site("b/other", { includes: [include("/", "a/child")] }),
+    overtakes: true,
+  },
+])(
+  "an edit that $edit keeps its order with a slow change only if it may rely on it",
+  ({ earlier, later, overtakes = false }) => {
+    const running = new Offline(
+      [
+        ...["a/app", "b/app"].map((key) => service(key)),
+        gatewayClass("bulkhead"),
+        ...["a/g", "c/g"].map((key) => gateway(key)),
+        httpProxy("a/child", toApp),
+        site("a/parent", { allowChildren: [{ namespaces: ["b"] }] }),
+        site("b/site", { routes: [route("/", "app"), route("/more", "app")] }),
+      ],
+      withBound,
+    );
+    const scheduler = schedulerOf(running, 0.2);
+    for (const object of [...many((n) => site(`a/slow-${n}`, toApp)).slice(900), earlier ?? []].flat())
+      running.schedule(scheduler, object);
+    scheduler.takeTurn();
+    running.schedule(scheduler, later);
+    const commits = [];
+    while (!scheduler.isIdle) commits.push(...(scheduler.takeTurn() ?? []));
+    expect(commits).toEqual(overtakes ? ["b", "a"] : ["a", "b"]);
+  },
+);
+
+test.for(["12,000 routes", "6,000 regexes", "12,000 includes", "an Ingress", "a CA bundle"])(
+  "one object with %s can pause hundreds of times within its derivations",
+  async (name) => {
+    const running = new Offline([service("a/app"), ...besideLargeObjects("a")], withBound);
+    const object = largeObjects("a", 0, (await createCa("ca")).certificate)[name];
+    let looksAtTheClock = 0;
+    const scheduler = new Scheduler(running.pipeline.graph, () => ++looksAtTheClock * 0.01);
+    const before = running.pipeline.graph.runs;
+    running.schedule(scheduler, object);
+    while (!scheduler.isIdle) scheduler.takeTurn();
+    expect(looksAtTheClock - 5 * (running.pipeline.graph.runs - before)).toBeGreaterThan(500);
   },
 );
