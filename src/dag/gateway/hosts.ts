@@ -1,4 +1,4 @@
-import type { Graph, Reader, Table } from "../../incremental/index.ts";
+import { finish, type Graph, type Reader, type Steps, type Table } from "../../incremental/index.ts";
 import {
   ANY_HOST,
   coveringNames,
@@ -47,10 +47,10 @@ export function defineHosts(
   const attachedRoutes = graph.group(routes, routesByHost);
   const inheritance = defineInheritance(graph, { hostnames, attachedRoutes, activeListeners, policyOf });
   const sources = { inheritance, owners, policyOf };
-  const hosts = graph.map(hostnames, (read, { listener: key, name }, own) => {
+  const hosts = graph.mapInSteps(hostnames, function* (read, { listener: key, name }, own) {
     const listener = read(activeListeners, key);
     if (!listener || otherOwnerOf(name, listener, read, owners)) return undefined;
-    return buildHost(listener, name, name, inheritance.ownRoutes(read, own), { read, ...sources });
+    return yield* buildHost(listener, name, name, inheritance.ownRoutes(read, own), { read, ...sources });
   });
   const misdirectedAt = defineMisdirected(graph, activeListeners);
   const sniChains = graph.map(activeListeners, (read, listener) =>
@@ -70,13 +70,13 @@ interface HostSources {
 }
 
 /** Of the routes for broader names, the host inherits those that may answer for `servedName`. */
-function buildHost(
+function* buildHost(
   listener: ActiveListener,
   name: string,
   servedName: string,
   own: readonly AttachedRoute[],
   { read, inheritance, owners, policyOf }: HostSources,
-): Host | undefined {
+): Steps<Host | undefined> {
   if (!listener.isServing && (name !== listener.hostname || listener.protocol === "HTTPS")) return undefined;
   if (listener.protocol !== "HTTP" && listener.protocol !== "HTTPS") return buildL4Host(listener, name, own);
   const broader = inheritance.inheritedRoutes(read, listener, name, own);
@@ -86,7 +86,7 @@ function buildHost(
     ),
   );
   const inherited = broader.filter(({ member }) => allowed.has(member.object));
-  return buildHttpHost(listener, name, own, inherited, policyOf(read, listener));
+  return yield* buildHttpHost(listener, name, own, inherited, policyOf(read, listener));
 }
 
 function buildWildcard(
@@ -108,7 +108,7 @@ function buildWildcard(
   const isEmptyCatchAll = wildcard === ANY_HOST && listener.protocol === "HTTP";
   if (own.length === 0 && (!isListenersName || isEmptyCatchAll)) return [];
   return [
-    buildHost(listener, wildcard, name, own, sources) ?? [],
+    finish(buildHost(listener, wildcard, name, own, sources)) ?? [],
     isListenersName && listener.protocol === "HTTPS" ? buildSniChain(listener, []) : [],
   ].flat();
 }

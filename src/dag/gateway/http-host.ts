@@ -1,4 +1,4 @@
-import { Memo } from "../../incremental/index.ts";
+import { Memo, type Steps } from "../../incremental/index.ts";
 import {
   type Host,
   internalError,
@@ -20,37 +20,30 @@ const placed = new Memo<AttachedRoute, { readonly member: Member; readonly route
 const withPolicy = new Memo<Route, Route>();
 
 /** One name of an HTTP or HTTPS listener. `inherited` are the routes of the broader names, which are members of their own hosts only. */
-export function buildHttpHost(
+export function* buildHttpHost(
   listener: ActiveListener,
   name: string,
   own: readonly AttachedRoute[],
   inherited: readonly Route[],
   policy: HostPolicy,
-): Host {
+): Steps<Host> {
   const { envoyListener, termination } = listener;
   const http = termination
     ? { listener: envoyListener.name, tables: tablesOf(listener), termination, serverName: listener.hostname }
     : plainHttp(envoyListener.name);
   if (!listener.isServing) return { ...emptyHost(listener, name), http, routes: [refuseAll(listener)] };
-  const routes: Route[] = [];
-  const members = placed
-    .map(own, listener, (attached) => {
-      const member = memberOf(attached);
-      return { member, routes: routesOf(attached, member, listener) };
-    })
-    .map(({ member, routes: its }) => {
-      for (const route of its) routes.push(route);
-      return member;
-    });
-  const arranged = dropShadowed(rerank(routes).concat(inherited));
-  return {
-    ...emptyHost(listener, name),
-    http,
-    members,
-    routes: preventBypassesAmongPeers(
-      withPolicy.map(arranged, policy, (route) => (route.isAlias ? route : mergePolicy(route, policy))),
-    ),
-  };
+  const byObject = yield* placed.mapInSteps(own, listener, (attached) => {
+    const member = memberOf(attached);
+    return { member, routes: routesOf(attached, member, listener) };
+  });
+  const written: Route[] = [];
+  for (const { routes } of byObject) for (const route of routes) written.push(route);
+  const arranged = dropShadowed(rerank(written).concat(inherited));
+  const routes = yield* withPolicy.mapInSteps(arranged, policy, (route) =>
+    route.isAlias ? route : mergePolicy(route, policy),
+  );
+  const members = byObject.map(({ member }) => member);
+  return { ...emptyHost(listener, name), http, members, routes: preventBypassesAmongPeers(routes) };
 }
 
 /** The filter chain of an HTTPS listener. */

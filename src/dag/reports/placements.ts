@@ -76,7 +76,7 @@ export function* placementsIn(host: Host, key: string): Steps<PlacementsOfObject
   const placements = new Placements(host, key);
   yield* recordFaults(host, placements);
   const objects = objectsOn(host);
-  const plain = plainPlacements.map(objects, [key, isTlsBroken(host)], (object) =>
+  const plain = yield* plainPlacements.mapInSteps(objects, [key, isTlsBroken(host)], (object) =>
     plainOf(object, host, key),
   );
   const byParent = new Map<Member, number>();

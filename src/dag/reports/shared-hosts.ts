@@ -1,5 +1,12 @@
 /* Where no HostGrant covers a name and one object takes requests from another namespace's, each gets a warning that names the other. */
-import { type Graph, Memo, type Reader, type Source, type Table } from "../../incremental/index.ts";
+import {
+  type Graph,
+  Memo,
+  type Reader,
+  type Source,
+  type Steps,
+  type Table,
+} from "../../incremental/index.ts";
 import {
   ANY_HOST,
   broaderNames,
@@ -73,8 +80,8 @@ export function defineSharedHostWarnings(
       ? contests.flatMap((one) => warningsOf(one, fleet, name))
       : [];
 
-  const onHosts = graph.map(hosts, (read, host) => {
-    const within = hasStrangers(host) && !ownership.isGranted(read, host.name) ? warningsOn(host) : [];
+  const onHosts = graph.mapInSteps(hosts, function* (read, host) {
+    const within = hasStrangers(host) && !ownership.isGranted(read, host.name) ? yield* warningsOn(host) : [];
     return ifAny(within.concat(warn(read, host, contestsWithWildcard(host, read, hosts, summaries))));
   });
   const ofDisplaced = displaced.map((table) =>
@@ -183,7 +190,7 @@ const ofOverlaps = new Memo<readonly Overlap[], Verdicts>();
 const ofTls = new Memo<TreeNode, Verdicts>();
 
 /** For the objects of one host. Only the first contest between two objects counts. */
-function warningsOn(host: Host): Warnings {
+function* warningsOn(host: Host): Steps<Warnings> {
   const { fleet, name, parentListener, routes, otherNodes, https, l4 } = host;
   const [seen, warnings]: [Set<string>, Warnings] = [new Set(), []];
   const add = (verdicts: Verdicts): void => {
@@ -204,13 +211,13 @@ function warningsOn(host: Host): Warnings {
   const solvers = new Set(routes.filter((one) => one.isAlias && isChallenge(one)).map(({ at }) => at));
   const own = routes.filter(({ isAlias, at }) => !isAlias && !solvers.has(at));
   const overlaps = overlapsAmong(own, withinHost).filter(({ length }) => length > 0);
-  for (const verdicts of ofOverlaps.map(overlaps, shared, judge)) add(verdicts);
+  for (const verdicts of yield* ofOverlaps.mapInSteps(overlaps, shared, judge)) add(verdicts);
 
   // Whoever has the host's TLS gets every connection, whatever the paths are.
   const tls = l4 ?? https;
   if (!tls) return warnings;
   const nodes = [...own, ...(l4 ? otherNodes.filter(({ verdict }) => verdict === "dropped") : [])];
-  const ofNodes = ofTls.map(
+  const ofNodes = yield* ofTls.mapInSteps(
     nodes,
     [shared, [...lineage(tls.member)].map(({ object }) => object), tls.at],
     (node) => judge([[tls, node]]),
