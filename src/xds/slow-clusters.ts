@@ -1,4 +1,10 @@
-import type { Resource, SlowWarming } from "../proto/resource.ts";
+import {
+  createResource,
+  type Resource,
+  type ResourceName,
+  type ResourceType,
+  type SlowWarming,
+} from "../proto/resource.ts";
 import { NamespaceTurns } from "./namespace-turns.ts";
 import type { Outbox } from "./outbox.ts";
 import { type Item, REMOVED, type Subscription } from "./subscription.ts";
@@ -35,8 +41,8 @@ interface Unconfirmed {
 export interface ClusterSender {
   /** Sends a cluster and its companions. Envoy gets `variant` in its place. */
   send(item: Item, variant?: Resource): void;
-  /** Sends other bytes for the cluster's endpoints, and then the real ones again. */
-  flashEndpoints(cluster: Resource, change: (body: Buffer) => Buffer): void;
+  /** Sends a resource whether or not Envoy has it. */
+  push(name: ResourceName): void;
   confirmed(): void;
 }
 
@@ -53,7 +59,7 @@ export class SlowClusters {
   private startDelayedSince: number | undefined;
 
   constructor(
-    private readonly clusters: Subscription,
+    private readonly subscriptions: Readonly<Record<ResourceType, Subscription>>,
     private readonly outbox: Outbox,
     private readonly view: ResourceView,
     private readonly sender: ClusterSender,
@@ -74,20 +80,15 @@ export class SlowClusters {
   }
 
   /** Takes over the slow ones among clusters that are due, and returns the others. */
-  admit(items: readonly Item[], isInitializing: boolean): Item[] {
+  admit(items: readonly Item[], isResumed: boolean): readonly Item[] {
+    // While we do not know which clusters Envoy has, each must go as it is, so that Envoy skips those that it has.
+    if (this.subscriptions.cluster.isAssumed) return items;
+    const isInitializing = !isResumed && !this.subscriptions.listener.isStarted;
     for (const item of items.filter(isSlow)) {
       if (isInitializing) this.postponed.add(item.name);
       else this.enqueue(item);
     }
     return items.filter((item) => !isSlow(item));
-  }
-
-  /** Call once Envoy has asked for listeners: it has stopped waiting for clusters, and we can do that in its place. */
-  endInitialization(): void {
-    if (this.postponed.size === 0) return;
-    for (const name of this.postponed) this.clusters.invalidate(name);
-    this.postponed.clear();
-    this.startDelayedSince = performance.now();
   }
 
   /** Whether a new Envoy should get no listeners yet. */
@@ -97,6 +98,7 @@ export class SlowClusters {
 
   /** Ends a turn that Envoy has answered, and starts the next. */
   advance(): void {
+    this.endInitialization();
     if (this.turn?.item.state.inFlight === 0) this.endTurn(this.turn);
     this.endStartDelay();
     while (!this.turn) {
@@ -128,7 +130,10 @@ export class SlowClusters {
   }
 
   private currentItem(name: string): SlowItem | undefined {
-    const [state, resource] = [this.clusters.states.get(name), this.view.get({ type: "cluster", name })];
+    const [state, resource] = [
+      this.subscriptions.cluster.states.get(name),
+      this.view.get({ type: "cluster", name }),
+    ];
     const item = state && { name, state, resource };
     return item && isSlow(item) ? item : undefined;
   }
@@ -177,7 +182,19 @@ export class SlowClusters {
   private endWait(item: SlowItem, body: Buffer): void {
     const { resource } = item;
     this.sender.send(item, { ...resource, body, version: resource.version + CUT_SHORT });
-    if (resource.warming.padEndpoints) this.sender.flashEndpoints(resource, resource.warming.padEndpoints);
+    this.padEndpoints(resource);
+  }
+
+  /** The real endpoints follow at once. */
+  private padEndpoints(cluster: SlowItem["resource"]): void {
+    const real = this.view.get({ type: "endpoints", name: endpointsOf(cluster) ?? "" });
+    const padded = real && cluster.warming.padEndpoints?.(real.body);
+    if (!real || !padded) return;
+    const [{ type, name }, { endpoints }] = [real, this.subscriptions];
+    const items = [{ name, state: endpoints.stateOf(name), resource: createResource(type, name, padded) }];
+    const isUnsolicited = !endpoints.isStarted;
+    this.outbox.send({ type, items, revision: this.view.revision, isUnsolicited, onAnswer: () => undefined });
+    this.sender.push(real);
   }
 
   private hasWaitedOut(name: string, entry: Unconfirmed): boolean {
@@ -192,9 +209,17 @@ export class SlowClusters {
     if (this.unconfirmed.delete(name)) this.sender.confirmed();
   }
 
+  /** An Envoy that asks for listeners has stopped waiting for clusters, and we can do that in its place. */
+  private endInitialization(): void {
+    if (this.postponed.size === 0 || !this.subscriptions.listener.isStarted) return;
+    for (const name of this.postponed) this.subscriptions.cluster.invalidate(name);
+    this.postponed.clear();
+    this.startDelayedSince = performance.now();
+  }
+
   private endStartDelay(): void {
     if (this.startDelayedSince === undefined) return;
-    const isBusy = this.turn || this.unconfirmed.size > 0 || this.clusters.due.size > 0;
+    const isBusy = this.turn || this.unconfirmed.size > 0 || this.subscriptions.cluster.due.size > 0;
     if (isBusy && performance.now() - this.startDelayedSince < LONGEST_START_DELAY) return;
     this.startDelayedSince = undefined;
     // They are about to get requests, which a turn that is cut short could fail.
@@ -210,7 +235,7 @@ function isInEnvoy({ state }: Item): boolean {
   return state.sent !== REMOVED && (state.accepted !== undefined || state.inFlight > 0);
 }
 
-export function endpointsOf(cluster: Resource): string | undefined {
+function endpointsOf(cluster: Resource): string | undefined {
   return cluster.companions?.find(({ type }) => type === "endpoints")?.name;
 }
 

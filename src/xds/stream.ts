@@ -8,7 +8,7 @@ import {
 import { Outbox, type Response } from "./outbox.ts";
 import { Resumption } from "./resumption.ts";
 import { Retirement } from "./retirement.ts";
-import { endpointsOf, SlowClusters } from "./slow-clusters.ts";
+import { SlowClusters } from "./slow-clusters.ts";
 import { type Item, REMOVED, type ResourceState, Subscription } from "./subscription.ts";
 import { type Nack, type Peer, type ResourceView, UNKNOWN_VERSION } from "./view.ts";
 import { LATE_AFTER, WarmingWatch } from "./warming.ts";
@@ -61,9 +61,9 @@ export class EnvoyStream {
     >;
     this.outbox = new Outbox(wire);
     this.warming = new WarmingWatch(this.outbox, warmingTimeout);
-    this.slowClusters = new SlowClusters(this.subscriptions.cluster, this.outbox, view, {
+    this.slowClusters = new SlowClusters(this.subscriptions, this.outbox, view, {
       send: (item, variant) => this.deliver("cluster", [item], variant),
-      flashEndpoints: (cluster, change) => this.flashEndpoints(cluster, change),
+      push: (name) => this.push(name),
       confirmed: () => observer.answered(),
     });
     this.resumption = new Resumption(this.subscriptions, this.outbox, view);
@@ -179,14 +179,13 @@ export class EnvoyStream {
   flush(): void {
     if (this.isClosed || this.resumption.isGathering) return;
     if (this.isEnvoy) this.resumption.subscribeIfCdsIsPaused();
-    if (this.subscriptions.listener.isStarted) this.slowClusters.endInitialization();
     this.slowClusters.advance();
     for (const type of SEND_ORDER) {
       while (this.outbox.hasRoom && this.maySend(type)) {
         const isOwed = this.subscriptions[type].owesFirstResponse;
         const due = this.subscriptions[type].takeNext();
         if (!due) break;
-        const items = type === "cluster" ? this.withoutSlowClusters(due) : due;
+        const items = type === "cluster" && this.isEnvoy ? this.slowClusters.admit(due, this.isResumed) : due;
         if (isOwed || items.length > 0) this.deliver(type, items);
       }
     }
@@ -234,25 +233,6 @@ export class EnvoyStream {
     // A listener that is replaced while it warms never serves, so each gets to finish first.
     if (type !== "listener" || this.subscriptions.listener.owesFirstResponse) return true;
     return this.isWarm && this.outbox.count("listener") === 0;
-  }
-
-  private withoutSlowClusters(items: readonly Item[]): readonly Item[] {
-    const { cluster, listener } = this.subscriptions;
-    // While we do not know which clusters Envoy has, each must go as it is, so that Envoy skips those that it has.
-    if (!this.isEnvoy || cluster.isAssumed) return items;
-    return this.slowClusters.admit(items, !this.isResumed && !listener.isStarted);
-  }
-
-  private flashEndpoints(cluster: Resource, change: (body: Buffer) => Buffer): void {
-    const real = this.view.get({ type: "endpoints", name: endpointsOf(cluster) ?? "" });
-    if (!real) return;
-    const { type, name, body } = real;
-    const subscription = this.subscriptions[type];
-    const resource = createResource(type, name, change(body));
-    const items = [{ name, state: subscription.stateOf(name), resource }];
-    const isUnsolicited = !subscription.isStarted;
-    this.outbox.send({ type, items, revision: this.view.revision, isUnsolicited, onAnswer: () => undefined });
-    this.push(real);
   }
 
   private deliver(type: ResourceType, items: readonly Item[], variant?: Resource): void {
