@@ -125,6 +125,21 @@ test("an Ingress is told of a websocket route that is none of its paths", () => 
   ]);
 });
 
+test("a route is told when a port's appProtocol overrides its Service's annotation", () => {
+  const problemsWith = (appProtocol) => {
+    const annotated = service("web/a", 80, {
+      annotations: { "projectcontour.io/upstream-protocol.h2c": "80" },
+    });
+    annotated.spec.ports[0].appProtocol = appProtocol;
+    return build({}, {}, annotated).problems("web/site");
+  };
+  expect([undefined, "kubernetes.io/h2c", "http"].map(problemsWith)).toEqual([
+    [],
+    [],
+    ["warning ServiceError/IgnoredField spec.routes[0].services[0].name"],
+  ]);
+});
+
 function resourceOf(controller: Offline, type: "cluster" | "routes", name: string) {
   const [, body] = Object.entries(controller.output().resources).find(
     ([key]) => key.startsWith(DEFAULT_FLEET) && key.includes(`${type}:${name}`),

@@ -81,7 +81,7 @@ export function resolveServicePort(
   };
   return {
     name: port.name,
-    protocol: protocolOf(service, port),
+    protocol: protocolOf(service, port, findings.at("name")),
     appProtocol: port.appProtocol?.toLowerCase(),
     upstream,
   };
@@ -108,8 +108,19 @@ export function isForWebsockets({ appProtocol }: ServicePort): boolean {
   return appProtocol === "kubernetes.io/ws" || appProtocol === "kubernetes.io/wss";
 }
 
-function protocolOf(service: Service, port: Port): Protocol | undefined {
-  if (port.appProtocol !== undefined) return appProtocols.get(port.appProtocol.toLowerCase());
+function protocolOf(service: Service, port: Port, findings: Findings): Protocol | undefined {
+  const annotated = annotatedProtocol(service, port);
+  if (port.appProtocol === undefined) return annotated;
+  const declared = appProtocols.get(port.appProtocol.toLowerCase());
+  if (annotated && annotated !== declared)
+    findings.warn(
+      "ServiceError/IgnoredField",
+      `the Service's annotation projectcontour.io/upstream-protocol.${annotated} has no effect on a port with an appProtocol`,
+    );
+  return declared;
+}
+
+function annotatedProtocol(service: Service, port: Port): Protocol | undefined {
   const listing = (portId: string): Protocol | undefined =>
     (["tls", "h2c", "h2"] as const).find((protocol) => {
       const listed = service.annotations[`projectcontour.io/upstream-protocol.${protocol}`] ?? "";
