@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Graph, ListMemo, Memo, Tally } from "./index.ts";
+import { Graph, ListMemo, Memo, Sorter, Tally } from "./index.ts";
 
 const pool = Array.from({ length: 40 }, (_, n) => ({ n, key: `key-${n % 7}` }));
 
@@ -25,6 +25,14 @@ test("a pass gives what computing each item gives, whatever it shares", () =>
       expect(memo.map(list, { factor }, ({ n }) => n * factor)).toEqual(list.map(({ n }) => n * factor));
     }
   }));
+
+test.for([7, 40])("a sorted list equals a fresh stable sort, among %i ranks", (ranks) =>
+  holdsFor((lists) => {
+    const compare = (a, b) => ((a.n * 3) % ranks) - ((b.n * 3) % ranks);
+    const sorter = new Sorter(compare);
+    for (const list of lists) expect(sorter.sorted(list)).toEqual(list.toSorted(compare));
+  }),
+);
 
 test("a tally equals a fresh count", () =>
   holdsFor((lists) => {

@@ -2,9 +2,9 @@ import { compareMatches, compareSpecificity } from "./match.ts";
 import { compareText } from "./object.ts";
 import type { Route } from "./tree.ts";
 
-/** Sorts routes into the order in which Envoy tries them. Those that `breakTie` leaves equal keep their given order. */
-export function rankRoutes<R extends Route>(routes: readonly R[], breakTie?: (a: R, b: R) => number): R[] {
-  return routes.toSorted(breakTie ? (a, b) => compareRoutes(a, b) || breakTie(a, b) : compareRoutes);
+/** Sorts routes into the order in which Envoy tries them. Equal routes keep their given order. */
+export function rankRoutes<R extends Route>(routes: readonly R[]): R[] {
+  return routes.toSorted(compareRoutes);
 }
 
 export function compareRoutes(a: Route, b: Route): number {

@@ -7,10 +7,10 @@ import {
   type Route,
   unavailable,
 } from "../../model/index.ts";
+import { rankAgain } from "../hosts/arrange.ts";
 import { preventBypassesAmongPeers } from "../hosts/bypass.ts";
 import { dropShadowed } from "../hosts/conflicts.ts";
 import { heldRoute } from "../hosts/constructors.ts";
-import { rerank } from "../hosts/rerank.ts";
 import { type HostPolicy, mergePolicy } from "../policy/merge.ts";
 import { actionOf } from "./action.ts";
 import { type ActiveListener, tablesOf } from "./active-listeners.ts";
@@ -38,7 +38,7 @@ export function* buildHttpHost(
   });
   const written: Route[] = [];
   for (const { routes } of byObject) for (const route of routes) written.push(route);
-  const arranged = dropShadowed(rerank(written).concat(inherited));
+  const arranged = dropShadowed(rankAgain(written).concat(inherited));
   const routes = yield* withPolicy.mapInSteps(arranged, policy, (route) =>
     route.isAlias ? route : mergePolicy(route, policy),
   );

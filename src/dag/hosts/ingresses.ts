@@ -1,7 +1,7 @@
 /* How Ingresses share a host with one another, and with the HTTPProxy that owns it. */
 
 import { dequal } from "dequal";
-import { endsStep, Memo, mapInSteps, NO_INPUTS, type Steps } from "../../incremental/index.ts";
+import { Memo, mapInSteps, NO_INPUTS, Sorter, type Steps } from "../../incremental/index.ts";
 import {
   describeObject,
   type Host,
@@ -71,7 +71,11 @@ interface PlacedIngress {
   readonly challenges: readonly Route[];
 }
 
-const placed = new Memo<IngressOnHost, { result: PlacedIngress | undefined }>();
+const placed = new Memo<
+  IngressOnHost,
+  { readonly ingress: IngressOnHost; result: PlacedIngress | undefined }
+>();
+const byAge = new Sorter<IngressOnHost>((a, b) => compareAge(a.member, b.member));
 const onHttpOnly = new Memo<Route, Route>();
 
 /** Adds the Ingresses' routes to the host's own, and arranges them all. */
@@ -80,11 +84,11 @@ export function* withIngresses(
   unordered: readonly IngressOnHost[],
   rules: HostRules,
 ): Steps<Host> {
-  const ingresses = unordered
-    .filter(
+  const ingresses = byAge.sorted(
+    unordered.filter(
       ({ isOnlyForAcme, member }) => !isOnlyForAcme || rules.acmeNamespaces?.includes(namespaceOf(member)),
-    )
-    .sort((a, b) => compareAge(a.member, b.member));
+    ),
+  );
   if (ingresses.length === 0) return { ...host, routes: rules.arrange(host.routes) };
   const hasOwnTls = Boolean(host.https || host.l4);
   const ingressHttps = hasOwnTls ? undefined : httpsOfIngresses(ingresses);
@@ -100,13 +104,13 @@ export function* withIngresses(
   const { policy, acmeNamespaces } = rules;
   const tcpProxy = host.l4?.member.object;
   const terms: Terms = { policy, acmeNamespaces, hasOwnTls, hasIngressTls: Boolean(ingressHttps), tcpProxy };
-  const recall = placed.over(ingresses.length, terms);
+  const results = placed.map(ingresses, [terms, faults], (ingress) => ({ ingress, result: undefined }));
   const [challenges, ingressRoutes]: [Route[], Route[]] = [[], []];
-  for (const [index, ingress] of ingresses.entries()) {
-    const fault = faults.size > 0 ? faults.get(namespaceOf(ingress.member)) : undefined;
-    const known = recall(ingress, [fault?.message], () => ({ result: undefined }));
-    known.result ??= yield* placeIngress(ingress, terms, fault);
-    if (endsStep(index)) yield;
+  for (const known of results) {
+    if (!known.result) {
+      known.result = yield* placeIngress(known.ingress, terms, faults.get(namespaceOf(known.ingress.member)));
+      yield;
+    }
     for (const challenge of known.result.challenges) challenges.push(challenge);
     for (const route of known.result.routes) ingressRoutes.push(route);
   }
@@ -118,9 +122,11 @@ export function* withIngresses(
     members: [...host.members, ...ingresses.map(({ member }) => member)],
     otherNodes: [
       ...host.otherNodes,
-      ...ingresses.flatMap((ingress) =>
-        https || host.l4 ? unusedTls(ingress, https ?? host.l4) : missingTls(ingress),
-      ),
+      ...ingresses
+        .filter(({ tls, withoutTls }) => tls || withoutTls)
+        .flatMap((ingress) =>
+          https || host.l4 ? unusedTls(ingress, https ?? host.l4) : missingTls(ingress),
+        ),
     ],
   };
 }

@@ -25,6 +25,7 @@ import {
 } from "../../model/index.ts";
 import { contextIn, type Dependencies } from "../context.ts";
 import { ageOf } from "../hosts/age.ts";
+import { rankAgain } from "../hosts/arrange.ts";
 import { preventBypassesAmongPeers } from "../hosts/bypass.ts";
 import { dropShadowed } from "../hosts/conflicts.ts";
 import { newHost } from "../hosts/constructors.ts";
@@ -33,7 +34,6 @@ import { HTTP_LISTENER } from "../hosts/listeners.ts";
 import { namespaceOf } from "../hosts/members.ts";
 import type { HostClaim } from "../hosts/ownership.ts";
 import type { WildcardBuilder } from "../hosts/placeholders.ts";
-import { rerank } from "../hosts/rerank.ts";
 import { classOf, INGRESS_CONTROLLER, isOurClass } from "../inputs/classes.ts";
 import type { HostPolicy } from "../policy/merge.ts";
 import type { Placement } from "../reports/placements.ts";
@@ -180,7 +180,7 @@ function* buildHost(
   const fields = { spansLabels: spansLabels(name, ingresses), http: plainHttp(HTTP_LISTENER) };
   return yield* withIngresses(newHost(DEFAULT_FLEET, name, fields), ingresses, {
     policy,
-    arrange: (routes) => preventBypassesAmongPeers(dropShadowed(rerank(routes))),
+    arrange: (routes) => preventBypassesAmongPeers(dropShadowed(rankAgain(routes))),
   });
 }
 
