@@ -213,7 +213,7 @@ test("random Ingresses and their HTTPProxies give every request the same answer"
     one("a", "b"),
     one("one.test", "two.test", "*.test"),
     fc.array(path, { minLength: 1, maxLength: 3 }),
-    one("plain", "tls", "forced"),
+    one("plain", "tls", "forced", "no hosts"),
   );
   const urls = ["http", "https"].flatMap((scheme) =>
     ["one", "two", "other"].flatMap((host) =>
@@ -228,7 +228,10 @@ test("random Ingresses and their HTTPProxies give every request the same answer"
     fc.property(fc.array(parts, { minLength: 1, maxLength: 4 }), (all) => {
       const ingresses = all.map(([namespace, host, paths, tlsMode], index) =>
         ingress(`${namespace}/i${index}`, host, paths, {
-          tls: tlsMode === "plain" ? [] : [{ hosts: [host], secretName: "tls" }],
+          tls:
+            tlsMode === "plain"
+              ? []
+              : [{ hosts: tlsMode === "no hosts" ? undefined : [host], secretName: "tls" }],
           annotations: tlsMode === "forced" ? { "ingress.kubernetes.io/force-ssl-redirect": "true" } : {},
         }),
       );

@@ -7,8 +7,10 @@ import { ANNOTATIONS } from "../../dag/inputs/options.ts";
 import {
   compareMatches,
   compareText,
+  coveringNames,
   describeObject,
   everyRequest,
+  isWildcard,
   type PathMatch,
 } from "../../model/index.ts";
 import { pathMeets } from "../explain/match.ts";
@@ -43,16 +45,30 @@ function warnOfLosses({ original, ingress }: ReadIngress, hosts: ReadonlySet<str
       "is left out: cert-manager does not watch HTTPProxies, so the certificate would not be renewed",
       "write a Certificate",
     );
+  const covered = new Set([...hosts].flatMap(listedAs));
   for (const [index, { hosts: names, secretName }] of ingress.tls.entries()) {
-    if (!secretName || names.length === 0)
-      original.warn(["spec", "tls", index], "is left out: it needs both hosts and secretName");
-    for (const name of names.filter((one) => !hosts.has(one)))
+    if (!secretName) original.warn(["spec", "tls", index], "is left out: it needs a secretName");
+    else if (names.length === 0 && secretName !== secretForAnyHost(ingress))
+      original.warn(["spec", "tls", index], "is left out: it needs hosts");
+    for (const name of names.filter((one) => !covered.has(one)))
       original.warn(["spec", "tls", index], `is left out for ${name}, which has no path here`);
   }
 }
 
-function tlsOf({ ingress: { tls, metadata } }: ReadIngress, host: string): object | undefined {
-  const secretName = tls.findLast((entry) => entry.secretName && entry.hosts.includes(host))?.secretName;
+/** The names in `tls` that give the host a certificate, the best first. */
+function listedAs(host: string): string[] {
+  return coveringNames(host).slice(0, isWildcard(host) ? 1 : 2);
+}
+
+function secretForAnyHost({ tls }: ReadIngress["ingress"]): string | undefined {
+  return tls.find(({ hosts, secretName }) => secretName && hosts.length === 0)?.secretName;
+}
+
+function tlsOf({ ingress }: ReadIngress, host: string): object | undefined {
+  const { tls, metadata } = ingress;
+  const [secretName = secretForAnyHost(ingress)] = listedAs(host).flatMap(
+    (name) => tls.findLast((entry) => entry.secretName && entry.hosts.includes(name))?.secretName ?? [],
+  );
   const version = (bound: string): string | undefined =>
     metadata.annotations[`projectcontour.io/tls-${bound}-protocol-version`];
   if (!secretName) return undefined;
