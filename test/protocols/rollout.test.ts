@@ -247,9 +247,12 @@ test("a burst of slow requests is retried in full while one of two endpoints ref
       Array.from({ length: 150 }, () => envoy.outcome("http://half.test/slow")),
     );
     expect(new Set(burst)).toEqual(new Set(["pod"]));
-    const upload = await envoy.request("http://half.test/", { method: "POST", body: "x".repeat(500_000) });
-    expect(upload.headers["x-length"]).toBe("500000");
-    expect(upload.headers["x-got"]).not.toContain("retry");
+    // The refusal comes before a body larger than Envoy's buffer has filled it.
+    for (const size of [500_000, 4_000_000, 4_000_000]) {
+      const upload = await envoy.request("http://half.test/", { method: "POST", body: "x".repeat(size) });
+      expect([upload.status, upload.headers["x-length"]]).toEqual([200, String(size)]);
+    }
+    expect((await envoy.request("http://half.test/")).headers["x-got"]).not.toContain("retry");
     for (const url of ["half.test/off", "off.test", "zero.test", "limited.test"])
       await expect
         .poll(() => countOutcomes(envoy, `http://${url}`, 4), { message: url })
@@ -305,7 +308,11 @@ test("backendRequest beside retry ends a response that has begun, and no websock
     const headers = { host: "retried.test", connection: "upgrade", upgrade: "websocket" };
     const [, socket] = await once(http.get({ ...target, headers }), "upgrade");
     const [response] = await once(
-      http.get({ ...target, path: "/stall", headers: { host: "retried.test" } }),
+      http.get({
+        ...target,
+        path: "/stall",
+        headers: { host: "retried.test", "x-envoy-upstream-stream-duration-ms": "0" },
+      }),
       "response",
     );
     expect([response.statusCode, response.headers["x-got"].includes("duration")]).toEqual([200, false]);

@@ -68,19 +68,31 @@ function retryPolicy({ count, on, statusCodes, perTryTimeout, backoff }: Retry):
   return {
     ...always,
     ...OTHER_ENDPOINTS,
-    retry_on: on.join(),
+    retry_on: conditionsOf(on),
     retriable_status_codes: [...statusCodes],
     retry_back_off: backoff ? { base_interval: timeout(backoff) } : undefined,
   };
 }
 
+function conditionsOf(on: Retry["on"]): string {
+  return [...new Set(on)].join();
+}
+
 function headersOf({ on, repeatsSafeMethods, perTryTimeout, timesWholeResponse }: Retry): Header[] {
   const isTimed = timesWholeResponse && perTryTimeout !== undefined && perTryTimeout !== Infinity;
   return [
-    ...(repeatsSafeMethods || on.length === 0 ? [] : [ifAbsent(RETRY_ON, on.join())]),
+    ...(repeatsSafeMethods || on.length === 0 ? [] : [ifAbsent(RETRY_ON, conditionsOf(on))]),
     // `per_try_timeout` ends with the response's headers. An Upgrade header makes this no number, so Envoy ignores it.
-    ...(isTimed ? [ifAbsent("x-envoy-upstream-stream-duration-ms", `%REQ(upgrade)%${perTryTimeout}`)] : []),
+    ...(isTimed ? [streamDuration(`%REQ(upgrade)%${perTryTimeout}`)] : []),
   ];
+}
+
+/** It overwrites, so that a client cannot choose its own. */
+function streamDuration(value: string): Header {
+  return {
+    header: { key: "x-envoy-upstream-stream-duration-ms", value },
+    append_action: "OVERWRITE_IF_EXISTS_OR_ADD",
+  };
 }
 
 function ifAbsent(key: string, value: string): Header {
