@@ -298,6 +298,10 @@ export function isIngress({ object }: Member): boolean {
   return object.startsWith("Ingress/");
 }
 
+export function isDefaultBackend({ at }: Pick<TreeNode, "at">): boolean {
+  return at.at(-1) === "defaultBackend";
+}
+
 export function isWorking(node: TreeNode): boolean {
   return node.verdict === "serving" || node.verdict === "degraded";
 }

@@ -84,6 +84,15 @@ describe("a default backend", () => {
     expectAnswers([app, site], { "http://a.test/x": 301, "https://a.test/own": "other/app" });
   });
 
+  test("on another namespace's host is reported to both", () => {
+    const objects = [
+      since(2020, ingress("other/app", "a.test", [ingressPath("/app", "app")])),
+      since(2024, withoutRules("web/app", { defaultBackend, rules: [{ host: "a.test" }] })),
+    ];
+    expect(problemsOf("other/app", objects)).toEqual([expect.stringContaining("Ingress web/app")]);
+    expect(problemsOf("web/app", objects)).toEqual([expect.stringContaining("Ingress other/app")]);
+  });
+
   test("gets nothing on a name that is granted to another namespace", () => {
     const app = withoutRules("web/app", { defaultBackend, tls: [...tls("a.test"), { secretName: "tls" }] });
     expectAnswers([app, hostGrant("g", ["a.test", "x.b.test"], ["other"])], {
@@ -151,6 +160,11 @@ describe("tls", () => {
       "https://x.b.test/": "web/rest",
       "https://z.test/": 0,
     });
+  });
+
+  test("with no hosts says so if it serves none", () => {
+    const objects = [app("a.test", { tls: [...tls("a.test"), { secretName: "second" }] })];
+    expect(problemsOf("web/app", objects)).toEqual([expect.stringMatching(/^spec.tls\[1\]: serves no host/)]);
   });
 
   test("that lists a host wins over an older one that does not", () => {

@@ -7,6 +7,7 @@ import {
   type CrashListener,
   everyRequest,
   type Forward,
+  isDefaultBackend,
   isWildcard,
   type Member,
   type ObjectRef,
@@ -23,15 +24,7 @@ import type { Context } from "../context.ts";
 import { Findings } from "../findings.ts";
 import type { IngressOnHost } from "../hosts/ingresses.ts";
 import { firstMember } from "../hosts/members.ts";
-import {
-  bytesOf,
-  copiesOf,
-  expandedSize,
-  instructionsIn,
-  MAX_SIZE,
-  sumOf,
-  TOO_LARGE,
-} from "../hosts/size.ts";
+import { copiesOf, MAX_SIZE, sumOf, TOO_LARGE } from "../hosts/size.ts";
 import { ANNOTATIONS } from "../inputs/options.ts";
 import { boundTimeout } from "../limits.ts";
 import { fitsOnRoutes } from "../policy/ip-filter.ts";
@@ -43,11 +36,11 @@ import {
   readAnnotations,
   warnOfUnknownWebsocketPaths,
 } from "./annotations.ts";
-import { isDefaultBackend } from "./inheritance.ts";
+import { addDefaultBackend, copiesOfDefaultBackend } from "./default-backend.ts";
 import type { IngressOptions } from "./parser.ts";
 import { longerPrefixesLast, pathsOf, readMatch, ruleHostsOf } from "./paths.ts";
-import { excessIn } from "./size.ts";
-import { assignTls, readTlsEntries } from "./tls.ts";
+import { excessIn, sizeOfRoutes } from "./size.ts";
+import { assignTls, readTlsEntries, unusedEntries } from "./tls.ts";
 import { hostWideIn } from "./unsupported.ts";
 
 export interface CompiledIngress {
@@ -78,10 +71,11 @@ export function* compileIngress(
     ...[...tls.byHost.keys()].filter((host) => !tls.usedWildcards.has(host)),
     ...ruleHosts,
   ]);
+  const withCopies = [...paths, ...copiesOfDefaultBackend(ingress, ownHosts)];
   const ofAnnotations = new Findings(ANNOTATIONS);
   const options = withinSize(
     readAnnotations(annotations, context, ofAnnotations),
-    [...paths.map(([host]) => host), ...(ingress.defaultPath ? ownHosts : [])],
+    withCopies.map(([host]) => host),
     ofAnnotations,
   );
   warnOfUnknownWebsocketPaths(
@@ -91,7 +85,7 @@ export function* compileIngress(
   );
 
   const routes = new Map<string, Route[]>([...tls.byHost.keys(), ...ruleHosts].map((host) => [host, []]));
-  const excess = yield* excessIn(paths, options.policy);
+  const excess = yield* excessIn(withCopies, options.policy);
   for (const [index, [host, at, path]] of longerPrefixesLast(paths).entries()) {
     if (endsStep(index)) yield;
     // One held route stands for all the paths of such a host.
@@ -117,6 +111,7 @@ export function* compileIngress(
   const problems = [ofAnnotations, ...tlsEntries, ...[...routes.values()].flat()].flatMap(
     (one) => one.problems,
   );
+  problems.push(...unusedEntries(tlsEntries, tls));
   addDefaultBackend(routes, ownHosts);
   const hostWideAnnotation = hostWideIn(annotations);
   const ingressOn = (host: string, own: readonly Route[]): IngressOnHost => ({
@@ -127,7 +122,7 @@ export function* compileIngress(
       options.plainHttp === "refuse" && (host !== ANY_HOST || tls.byHost.size === 0)
         ? servedNowhere(host)
         : undefined,
-    size: isWildcard(host) ? sizeOf(own) : 0,
+    size: isWildcard(host) ? sizeOfRoutes(own) : 0,
     maxInheritedSize: MAX_SIZE / routes.size,
     isTlsUsedElsewhere: tls.usedWildcards.has(host) && own.length === 0,
     hostWideAnnotation,
@@ -140,19 +135,6 @@ export function* compileIngress(
   };
 }
 
-/** The default backend also takes what no rule matches on the Ingress's own hosts. As an alias, it gives way in silence. */
-function addDefaultBackend(routes: Map<string, Route[]>, ownHosts: ReadonlySet<string>): void {
-  const hostless = routes.get(ANY_HOST) ?? [];
-  const written = hostless.find(isDefaultBackend);
-  if (!written || ownHosts.size === 0) return;
-  const alias = { ...written, isAlias: true };
-  routes.set(
-    ANY_HOST,
-    hostless.map((route) => (route === written ? alias : route)),
-  );
-  for (const host of ownHosts) routes.get(host)?.push(alias);
-}
-
 function servedNowhere(host: string): Problem {
   const subject = host === ANY_HOST ? "a rule without a host" : quote(host);
   return warning(
@@ -160,16 +142,6 @@ function servedNowhere(host: string): Problem {
     [...ANNOTATIONS, ALLOW_HTTP],
     `refuses plain HTTP, and ${subject} has no TLS, so it gets no requests; add spec.tls or remove the annotation`,
   );
-}
-
-function sizeOf(routes: readonly Route[]): number {
-  const instructions = instructionsIn(
-    routes.map(({ match: { path } }) => (path.kind === "regex" ? path.value : undefined)),
-  );
-  // All of an Ingress's routes have the same annotations.
-  const policyBytes = bytesOf(routes[0]?.policy);
-  const bytes = sumOf(routes, ({ match, action }) => bytesOf([match, action]) + policyBytes);
-  return expandedSize({ bytes, instructions }, 1);
 }
 
 /** The source ranges are copied to the route of each path. */

@@ -2,7 +2,7 @@
  * Envoy gives all of a name's requests to one virtual host. So a name that has a host only for its certificate, its
  * default backend or an ACME challenge gets a copy of the wildcard or hostless rules that would otherwise serve it.
  */
-import { ANY_HOST, broaderNames, isWildcard, type Route } from "../../model/index.ts";
+import { ANY_HOST, broaderNames, isDefaultBackend, isWildcard } from "../../model/index.ts";
 import { asChallenge, isChallenge } from "../hosts/acme.ts";
 import type { IngressOnHost } from "../hosts/ingresses.ts";
 import { namespaceOf } from "../hosts/members.ts";
@@ -59,10 +59,6 @@ export function withInherited(
     merged.set(ingress.member.object, { ...present, routes: [...present.routes, ...routes] });
   }
   return [...merged.values()];
-}
-
-export function isDefaultBackend({ at }: Pick<Route, "at">): boolean {
-  return at.at(-1) === "defaultBackend";
 }
 
 /** Those that Envoy would give the name to. A wildcard matches one label, and answers 404 for a deeper name. */

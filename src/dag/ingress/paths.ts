@@ -4,7 +4,7 @@ import { ANY_HOST, everyRequest, type FieldPath, type PathMatch, quote } from ".
 import type { Findings } from "../findings.ts";
 import { hasControlCharacter, regexFault } from "../text.ts";
 
-type WrittenPath = [host: string, at: FieldPath, IngressPath];
+export type WrittenPath = readonly [host: string, at: FieldPath, IngressPath];
 
 export function* pathsOf({ defaultPath, rules }: Ingress): Generator<WrittenPath> {
   if (defaultPath) yield [ANY_HOST, ["spec", "defaultBackend"], defaultPath];

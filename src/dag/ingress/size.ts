@@ -2,19 +2,18 @@
 
 import type { IngressPath } from "../../api/index.ts";
 import type { Steps } from "../../incremental/index.ts";
-import { ANY_HOST, type FieldPath, isWildcard, type Policy } from "../../model/index.ts";
+import { ANY_HOST, isWildcard, type Policy, type Route } from "../../model/index.ts";
 import {
   bytesOf,
   copiesOf,
   countInstructions,
   expandedSize,
+  instructionsIn,
   MAX_SIZE,
   sumOf,
   TOO_LARGE,
 } from "../hosts/size.ts";
-import { isRegex } from "./paths.ts";
-
-type WrittenPath = readonly [host: string, at: FieldPath, IngressPath];
+import { isRegex, type WrittenPath } from "./paths.ts";
 
 /** What an Ingress loses to the size limit. */
 export interface Excess {
@@ -59,4 +58,15 @@ function hasTooManyWildcardPaths(paths: readonly WrittenPath[], { ipFilter: _, .
     sumOf(paths, ([host, , path]) => (isWildcard(host) ? (bytesOf(path) + ofPolicy) * copiesOf(host) : 0)) >
     MAX_SIZE
   );
+}
+
+/** For one copy of them. */
+export function sizeOfRoutes(routes: readonly Route[]): number {
+  const instructions = instructionsIn(
+    routes.map(({ match: { path } }) => (path.kind === "regex" ? path.value : undefined)),
+  );
+  // All of an Ingress's routes have the same annotations.
+  const policyBytes = bytesOf(routes[0]?.policy);
+  const bytes = sumOf(routes, ({ match, action }) => bytesOf([match, action]) + policyBytes);
+  return expandedSize({ bytes, instructions }, 1);
 }

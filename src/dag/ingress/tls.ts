@@ -5,6 +5,7 @@ import {
   isWildcard,
   type Problem,
   type Termination,
+  warning,
 } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import { Findings } from "../findings.ts";
@@ -100,6 +101,16 @@ export function assignTls(entries: readonly IngressTls[], ruleHosts: readonly st
     if (entry && !listed.has(host)) byHost.set(host, { ...entry, isImplied: true });
   }
   return { byHost, usedWildcards };
+}
+
+/** Warns of the working entries that list no hosts and found none. */
+export function unusedEntries(entries: readonly IngressTls[], { byHost }: TlsOfHosts): Problem[] {
+  const used = new Set([...byHost.values()].map(({ at }) => at));
+  return entries
+    .filter(({ isImplied, termination, at }) => isImplied && termination && !used.has(at))
+    .map(({ at }) =>
+      warning("TLSError/IgnoredField", at, "serves no host; list the certificate's names in hosts"),
+    );
 }
 
 /** For each host, the last valid entry, or else the first. */

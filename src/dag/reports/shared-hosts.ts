@@ -15,6 +15,7 @@ import {
   type FieldPath,
   type Host,
   inFleet,
+  isDefaultBackend,
   isWildcard,
   lineage,
   type Member,
@@ -209,7 +210,7 @@ function* warningsOn(host: Host): Steps<Warnings> {
 
   // A root admits these ACME challenges.
   const solvers = new Set(routes.filter((one) => one.isAlias && isChallenge(one)).map(({ at }) => at));
-  const own = routes.filter(({ isAlias, at }) => !isAlias && !solvers.has(at));
+  const own = routes.filter((one) => (!one.isAlias || isDefaultBackend(one)) && !solvers.has(one.at));
   const overlaps = overlapsAmong(own, withinHost).filter(({ length }) => length > 0);
   for (const verdicts of yield* ofOverlaps.mapInSteps(overlaps, shared, judge)) add(verdicts);
 
