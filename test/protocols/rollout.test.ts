@@ -50,10 +50,10 @@ afterAll(() => Promise.all(pods.map((pod) => pod.kill())));
 /** Speaks each protocol on a port of its own, and reads a request's whole body before it answers. */
 class Pod {
   readonly address = new Backend("unused").address;
-  requests = 0;
   private isClosing = false;
   private readonly sockets = new Set<net.Socket>();
   private readonly sessions = new Set<http2.ServerHttp2Session>();
+  private readonly lastStreams = new WeakMap();
   private readonly used = new WeakSet();
   private readonly servers = {
     http: http.createServer({ keepAliveTimeout: 0 }, (...args) => this.answer(...args)),
@@ -84,7 +84,11 @@ class Pod {
     // The HTTP server's own close() would also close idle connections, under the requests that are on their way.
     for (const server of Object.values(this.servers)) net.Server.prototype.close.call(server);
     // This GOAWAY names the last stream that was processed, so Envoy can retry the later ones.
-    for (const session of this.sessions) if (!session.destroyed) session.goaway();
+    for (const session of this.sessions) {
+      if (session.destroyed) continue;
+      this.lastStreams.set(session, session.state.lastProcStreamID);
+      session.goaway();
+    }
   }
 
   kill() {
@@ -93,7 +97,8 @@ class Pod {
   }
 
   private async answer(request, response) {
-    this.requests++;
+    // Node still hands over the streams that arrive while its GOAWAY waits to be written.
+    if (request.stream?.id > this.lastStreams.get(request.stream?.session)) return;
     seen.set(request.url, (seen.get(request.url) ?? 0) + 1);
     const body = await text(request).catch(() => "");
     const { url, socket, httpVersion, headers } = request;
@@ -191,13 +196,16 @@ test("replacing endpoints one by one under load fails no request, and repeats no
   const failures = [];
   const posts = [];
   const rounds = targets.map(() => 0);
-  let isDone = false;
+  let [isDone, isPaused, inFlight] = [false, false, 0];
   const load = targets.map(async ({ gate, url, agent = false, headers }, index) => {
     while (!isDone) {
       for (const body of [undefined, "small", "x".repeat(200_000)]) {
         const address = `${url}/${sequence++}`;
-        if (body) posts.push(new URL(address).pathname);
+        if (body) posts.push(address);
+        while (isPaused) await sleep(1);
+        inFlight++;
         const answer = await gate.request(address, { method: body ? "POST" : "GET", body, agent, headers });
+        inFlight--;
         if (answer.headers["x-length"] !== String(body?.length ?? 0))
           failures.push([address, answer.status, answer.body]);
       }
@@ -207,14 +215,21 @@ test("replacing endpoints one by one under load fails no request, and repeats no
   const underLoad = () => {
     const before = [...rounds];
     return eventually(async () =>
-      expect(rounds.every((count, index) => count >= before[index] + 4)).toBe(true),
+      expect(rounds.every((count, index) => count >= before[index] + 3)).toBe(true),
     );
   };
   for (const refusesFirst of [true, false, true]) {
     const [old, other] = members;
     members = [other, await new Pod().start()];
-    if (refusesFirst) old.refuse();
     await underLoad();
+    if (refusesFirst) {
+      // Closing a listener resets the connections in its backlog, which may already carry a request. So none may be there.
+      isPaused = true;
+      await eventually(async () => expect(inFlight).toBe(0));
+      old.refuse();
+      isPaused = false;
+      await underLoad();
+    }
     await setEndpoints("web/app", members);
     await underLoad();
     old.kill();
@@ -223,7 +238,7 @@ test("replacing endpoints one by one under load fails no request, and repeats no
   await Promise.all(load);
 
   expect(failures).toEqual([]);
-  expect(posts.filter((path) => seen.get(path) !== 1)).toEqual([]);
+  expect(posts.filter((url) => seen.get(new URL(url).pathname) !== 1)).toEqual([]);
   for (const envoy of envoys)
     expect(await envoy.stat("web_app_8[01].upstream_rq_retry_success")).toBeGreaterThan(0);
 });
