@@ -1,5 +1,9 @@
 /* Routes with no hostname, which every narrower host of their listener inherits. */
 import { expect, test } from "vitest";
+import { defaultSettings } from "../../src/config/index.ts";
+import { encodedRoutes } from "../../src/envoy/routes/encoded-routes.ts";
+import { finish } from "../../src/incremental/steps.ts";
+import { decode } from "../../src/proto/index.ts";
 import { gateway, gatewayClass, httpRoute, rule } from "../cluster/gateway-objects.ts";
 import { service } from "../cluster/objects.ts";
 import { Offline } from "../support/offline.ts";
@@ -38,9 +42,25 @@ test("a host inherits only the matches that its own routes leave", () => {
   expect(inherited.map(({ match }) => match.path.value)).toEqual(["/x", "/api.*", "/apis"]);
 });
 
-test("the hosts share the routes that they inherit", () => {
-  const controller = new Offline([...base, ...named(2, [rule("/own", "a")]), hostless([rule("/x", "b")])]);
-  expect(routesOn(controller, "app-0.test")[1]).toBe(routesOn(controller, "app-1.test")[1]);
+test("the hosts share the routes that they inherit, and the bytes of those that do not name the host", () => {
+  const filters = [{ type: "RequestRedirect", requestRedirect: { scheme: "https" } }];
+  const rules = [...times(10, (n) => rule(`/${n}`, "b")), rule("/", "b", { filters, backendRefs: [] })];
+  const { pipeline } = new Offline([...base, ...named(2, [rule("/own", "a")]), hostless(rules)]);
+  const [first, second] = [...pipeline.model.hosts.entries()]
+    .filter(([, { name }]) => name.startsWith("app-"))
+    .map(([, host]) => {
+      const context = {
+        host,
+        scheme: "http",
+        tables: host.http.tables,
+        settings: defaultSettings.envoy,
+      } as const;
+      return finish(encodedRoutes(context, new Set()));
+    });
+  expect(first.filter((route) => second.includes(route))).toHaveLength(10);
+  expect(decode("envoy.config.route.v3.Route", second.at(-1).bytes).redirect.host_redirect).toBe(
+    "app-1.test",
+  );
 });
 
 test("its copies count towards the size limit, and past it the route serves only the names without a host", () => {

@@ -1,6 +1,13 @@
 /* A host's Envoy routes as bytes. A route that is the same object in an equal context is encoded once. */
-import { Memo, mapInSteps, type Steps } from "../../incremental/index.ts";
-import { emittedRoutes, hasTls, isWildcard, type Route, redirectsToHttps } from "../../model/index.ts";
+import { Memo, mapInSteps, memoize, type Steps } from "../../incremental/index.ts";
+import {
+  emittedRoutes,
+  type Host,
+  hasTls,
+  isWildcard,
+  type Route,
+  redirectsToHttps,
+} from "../../model/index.ts";
 import { encode } from "../../proto/index.ts";
 import type { EnvoyRoute, RouteContext, VirtualHostContext } from "../filters/filter.ts";
 import { type Marker, markersNeeded, requireMarkers, routesAfterMarked } from "../listeners/markers.ts";
@@ -60,16 +67,40 @@ export function* encodedRoutes(
     hasTls: hasTls(host),
   };
   const memo = scheme === "http" ? kept.http : tables ? kept.sharedHttps : kept.ownHttps;
-  const recall = memo.over(emitted.length, shared);
-  const byRoute = named
-    ? yield* mapInSteps(named, (use) => recall(use.route, [use.name], () => encodeRoute(use, shared)))
-    : yield* memo.mapInSteps(emitted, shared, (route) => encodeRoute(useOf(route), shared));
+  const common = hasInheritedRoutes(host) ? forAnyName(shared) : shared;
+  const recall = memo.over(emitted.length, common);
+  const recalled = named
+    ? yield* mapInSteps(named, (use) => recall(use.route, [use.name], () => encodeRoute(use, common)))
+    : yield* memo.mapInSteps(emitted, common, (route) => encodeRoute(useOf(route), common));
+  const byRoute =
+    common === shared
+      ? recalled
+      : yield* mapInSteps(emitted, (route, index) => {
+          const encoded = recalled[index];
+          return encoded && !needsHostName(encoded) ? encoded : encodeRoute(useOf(route), shared);
+        });
 
   const routes = shared.catchesRedirects ? [encodeMessage(catchingAbnormalPaths(), shared)] : [];
   for (const ofRoute of byRoute) for (const one of ofRoute) routes.push(one);
   for (const last of routesAfterMarked(shared.markers)) routes.push(encodeMessage(last, shared));
   return routes;
 }
+
+function hasInheritedRoutes({ name, parentListener, routes }: Host): boolean {
+  return parentListener !== undefined && !isWildcard(name) && routes.at(-1)?.isAlias === true;
+}
+
+/** A Gateway's hosts share the routes that they inherit. Encoded under this name, those share their bytes too. */
+const ANY_NAME = "any_name.invalid";
+
+function forAnyName({ context, ...others }: Shared): Shared {
+  return { context: { ...context, host: { ...context.host, name: ANY_NAME } }, ...others };
+}
+
+/** As a redirect does, which names the host in Location. */
+const needsHostName = memoize((encoded: readonly EncodedRoute[]) =>
+  encoded.some(({ bytes }) => bytes.includes(ANY_NAME)),
+);
 
 function encodeRoute({ route, isRedirected, name }: Use, shared: Shared): EncodedRoute[] {
   const { context, markers, catchesRedirects } = shared;
