@@ -13,23 +13,22 @@ type Mutation = Message<"envoy.config.common.mutation_rules.v3.HeaderMutation">;
 
 const NAME = "bulkhead.header_spellings";
 
-/**
- * What Envoy and our route tables set or sanitise on every request, besides `x-envoy-*`. Each group is one regex,
- * which must stay under Envoy's default program size of 100: with a bootstrap that keeps it, no listener would load.
- */
-const HEADER_GROUPS = [
-  ["content-length", "transfer-encoding"],
-  ["x-forwarded-for", "x-forwarded-proto"],
-  ["x-forwarded-client-cert"],
-  ["x-request-id", "x-request-start"],
+/** What Envoy and our route tables set or sanitise on every request, besides `x-envoy-*`. */
+const ENVOY_HEADERS = [
+  ...["content-length", "transfer-encoding", "x-request-id", "x-request-start"],
+  ...["x-forwarded-for", "x-forwarded-proto", "x-forwarded-client-cert"],
 ];
-const ENVOY_HEADERS = HEADER_GROUPS.flat();
+/** It must stay under Envoy's default program size of 100: with a bootstrap that keeps that, no listener would load. */
 const X_ENVOY_SPELLINGS = "x_envoy[-_].*|x-envoy(?:-.*)?_.*";
 
-/** For the connection manager, so that no filter and no authorization server sees them either. */
-export const removeSpellingsOfEnvoyHeaders: readonly Mutation[] = HEADER_GROUPS.map((names, index) =>
-  removal([...names.map(otherSpellingsRegex), ...(index === 0 ? [X_ENVOY_SPELLINGS] : [])].join("|")),
-);
+/**
+ * For the connection manager, so that no filter and no authorization server sees them either. They are listed, since
+ * a regex runs for every header of every request.
+ */
+export const removeSpellingsOfEnvoyHeaders: readonly Mutation[] = [
+  ...ENVOY_HEADERS.flatMap(otherSpellings).map((remove) => ({ remove })),
+  removal(X_ENVOY_SPELLINGS),
+];
 
 function removal(regex: string): Mutation {
   return { remove_on_match: { key_matcher: { safe_regex: { regex } } } };
