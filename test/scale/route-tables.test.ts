@@ -76,6 +76,25 @@ describe("a wildcard among many hosts", () => {
     expect(before).not.toContain(0);
   });
 
+  test("takes its names from a broader wildcard with no request failing", async () => {
+    const load = steadyLoad(envoys[0], "http://x.new.test/any");
+    await expect.poll(() => load.counts.b).toBeGreaterThan(0);
+    await deploy(cluster, root("web/new", "*.new.test", { routes: [route("/", "a")] }));
+    await expect.poll(() => load.counts.a).toBeGreaterThan(0);
+    expect(Object.keys(await load.stop())).toEqual(["b", "a"]);
+  });
+
+  test("passes gRPC-Web through the filter of an HTTP/2 backend", async () => {
+    const backend = await cluster.backend("web/h2", { h2c: true });
+    const services = [{ name: "h2", port: 80, protocol: "h2c" }];
+    await deploy(cluster, root("web/grpc", "*.grpc.test", { routes: [route("/", "h2", { services })] }));
+    const options = { method: "POST", body: "", headers: { "content-type": "application/grpc-web" } };
+    for (const envoy of envoys) {
+      await envoy.request("http://x.grpc.test/a.B/C", options);
+      expect(backend.lastHeaders["content-type"]).toBe("application/grpc");
+    }
+  });
+
   test("keeps the order of hosts, websockets and bodies, and its headers stay inside Envoy", async () => {
     const forged = { "x-bulkhead-wildcard": "any.gw.test", "x-bulkhead-shard": "ingress_http/wildcards" };
     for (const envoy of envoys) {
