@@ -30,7 +30,8 @@ function speaksHttp2({ upstream }: Backend): boolean {
   return upstream.http2;
 }
 
-/** For one weighted cluster, in a split that may have backends of both protocols. */
-export function grpcWebFields({ http2 }: Upstream, all: readonly Backend[]): EnvoyRoute | undefined {
-  return !http2 && all.some(speaksHttp2) ? perRoute(GRPC_WEB, DISABLED) : undefined;
+/** Returns the fields for each weighted cluster of a split, which may have backends of both protocols. */
+export function grpcWebFieldsIn(split: readonly Backend[]): (upstream: Upstream) => EnvoyRoute | undefined {
+  const isEnabled = split.some(speaksHttp2);
+  return ({ http2 }) => (isEnabled && !http2 ? perRoute(GRPC_WEB, DISABLED) : undefined);
 }

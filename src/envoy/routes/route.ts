@@ -13,7 +13,7 @@ import { clusterName } from "../clusters/cluster.ts";
 import { weightScale } from "../clusters/load-balancing.ts";
 import { cookieFields } from "../filters/cookie-rewrites.ts";
 import type { EnvoyRoute, RouteContext } from "../filters/filter.ts";
-import { grpcWebFields } from "../filters/grpc.ts";
+import { grpcWebFieldsIn } from "../filters/grpc.ts";
 import { spellingFields } from "../filters/header-spellings.ts";
 import { headerFields } from "../filters/headers.ts";
 import { policyFields } from "../filters/index.ts";
@@ -85,9 +85,10 @@ function clusterChoice(backends: readonly Backend[]): RouteAction {
   if (only && others.length === 0 && !only.cookieRewrites && !only.headers)
     return { cluster: clusterName(only.upstream) };
   const scale = weightScale(backends);
+  const grpcWebFields = grpcWebFieldsIn(backends);
   const clusters = backends.map(({ upstream, weight, headers = {}, cookieRewrites }) => ({
     typed_per_filter_config: {
-      ...grpcWebFields(upstream, backends)?.typed_per_filter_config,
+      ...grpcWebFields(upstream)?.typed_per_filter_config,
       ...cookieFields(cookieRewrites)?.typed_per_filter_config,
       ...spellingFields(headers.request)?.typed_per_filter_config,
     },
