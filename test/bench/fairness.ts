@@ -19,7 +19,7 @@ export async function measureFairness(names: readonly string[] = Object.keys(LOA
     const own = await LOADS[name](new Neighbours(cluster, name));
     for (const [label, value] of Object.entries(own)) figures[`${name}: ${label}`] = value;
     await cluster.stopFleet();
-    console.error(`${name} took ${Math.round((performance.now() - startedAt) / 1000)} s`);
+    console.error(`${name} took ${Math.round((performance.now() - startedAt) / 1000)} s`, own);
   }
   await cluster.stop();
   return figures;
