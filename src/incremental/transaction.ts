@@ -31,7 +31,7 @@ type Commit = readonly [cell: Cell<unknown>, previous: unknown];
  * pause for as long as it likes, and nobody sees half of it. If another commits meanwhile, it runs again only what that affects.
  */
 export class Transaction {
-  private readonly writes = new Map<Cell<unknown>, Write>();
+  private writes = new Map<Cell<unknown>, Write>();
   /** Keys, by their source's rank. */
   private readonly stale: (Set<string> | undefined)[] = [];
   private firstStaleRank = Infinity;
@@ -162,7 +162,8 @@ export class Transaction {
       cell.source.depend(cell, dependencies);
       if (value === undefined) unread.add(cell);
     }
-    this.writes.clear();
+    // `clear` would allocate in the old generation, for each cell of a first build.
+    this.writes = new Map();
     for (const other of paused) for (const commit of commits) other.follow(commit);
     for (const [cell, previous] of commits)
       if (cell.value !== previous) cell.source.committed(cell, previous);
