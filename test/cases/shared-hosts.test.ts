@@ -51,13 +51,18 @@ describe.for(sharedHosts)("$layout", ({ layout, cluster, objectAt }) => {
   test("an edit does the same work among 2,000 as among 20", () => {
     const [small, large] = [20, 2000].map((size) => {
       const controller = new Offline([...cluster(size), service("team-7/other")]);
+      const { graph } = controller.pipeline;
+      const before = graph.runs;
       return {
         backend: workOf(controller, objectAt(7, { backend: "other" })),
         path: workOf(controller, objectAt(8, { path: "/v2" })),
         endpoints: workOf(controller, endpointSlice(keyOf(9), [], 8080)),
+        derivations: graph.runs - before,
       };
     });
-    expect(large).toEqual(small);
+    expect(large).toEqual({ ...small, derivations: expect.any(Number) });
+    // Under a large root, each of the two edits also walks the child's part.
+    expect(large.derivations).toBeLessThanOrEqual(small.derivations + 2);
     expect(large.backend.routesEncoded).toBeGreaterThan(0);
     expect(large.backend.routesEncoded).toBeLessThanOrEqual(4);
     expect(large.endpoints.routesEncoded).toBe(0);
