@@ -67,7 +67,10 @@ const layouts = {
     shared: () => [openRoot()],
     object: (n: number, edit: Edit) =>
       child(keyOf(n), ["edge/site"], {
-        routes: [routeOf(n, edit), route(`/app-${n}/admin`, `app-${n}`, { ipAllowPolicy: ALLOW_LIST })],
+        routes: [
+          routeOf(n, { path: "/", ...edit }),
+          route(`/app-${n}/admin`, `app-${n}`, { ipAllowPolicy: ALLOW_LIST }),
+        ],
       }),
   },
   Ingresses: { shared: () => [ingress("edge/site", HOST, [ingressPath("/", "home")])], object: asIngress },
