@@ -6,11 +6,12 @@ import { compileProxy } from "../../src/dag/httpproxy/compile.ts";
 import { buildHost } from "../../src/dag/httpproxy/host.ts";
 import { CHILDREN_PER_PART, isLarge } from "../../src/dag/httpproxy/parts.ts";
 import { mergePolicy } from "../../src/dag/policy/merge.ts";
+import { suspectsOf } from "../../src/delivery/quarantine/rejection.ts";
 import { routeMatch } from "../../src/envoy/routes/match.ts";
 import { digest } from "../../src/proto/resource.ts";
-import { endpointSlice, service } from "../cluster/objects.ts";
+import { endpointSlice, httpProxy, include, root, route, service } from "../cluster/objects.ts";
 import { Offline } from "../support/offline.ts";
-import { keyOf, range, sharedHosts } from "../support/shared-hosts.ts";
+import { HOST, keyOf, range, sharedHosts } from "../support/shared-hosts.ts";
 
 vi.mock("../../src/dag/hosts/spellings/allowance.ts", { spy: true });
 vi.mock("../../src/dag/httpproxy/compile.ts", { spy: true });
@@ -137,13 +138,36 @@ describe.for(sharedHosts)("$layout", ({ layout, cluster, objectAt }) => {
 test("a root that gains an include builds and encodes only that child's routes and its own", () => {
   const { cluster } = sharedHosts.find(({ layout }) => layout === "includes");
   const [small, large] = [100, 1000].map((size) => {
-    const root = cluster(size + 1).find(({ metadata }) => metadata.name === "site");
+    const grown = cluster(size + 1).find(({ metadata }) => metadata.name === "site");
     const controller = new Offline([...cluster(size + 1), ...cluster(size)]);
     const before = controller.output().desiredConfigs["default HTTPProxy/edge/site"].content;
-    const work = workOf(controller, { ...root, metadata: { ...root.metadata, generation: 2 } });
+    const work = workOf(controller, { ...grown, metadata: { ...grown.metadata, generation: 2 } });
     expect(controller.output().desiredConfigs["default HTTPProxy/edge/site"].content).not.toBe(before);
     return work;
   });
   expect(large).toEqual(small);
   expect(large).toMatchObject({ routesBuilt: 2, routesEncoded: 2 });
+});
+
+test("an edit to a large root releases its own nodes from quarantine, and none of its children's", () => {
+  const objects = sharedHosts[0].cluster(CHILDREN_PER_PART + 1);
+  const site = objects.find(({ metadata }) => metadata.name === "site");
+  const controller = new Offline(objects);
+  const before = new Set(suspectsOf(controller.host(HOST)).map(({ fingerprint }) => fingerprint));
+  controller.apply({ ...site, metadata: { ...site.metadata, generation: 2 } });
+  const renewed = suspectsOf(controller.host(HOST)).filter(({ fingerprint }) => !before.has(fingerprint));
+  expect(renewed.map(({ node }) => node)).toEqual(["http", "HTTPProxy/edge/site spec.routes[0] prefix /"]);
+});
+
+test("a limit that only several parts of a tree reach together still cuts off the includes beyond it", () => {
+  const routes = range(100).map((n) => route(`/${n}`, "app"));
+  const includes = range(2 * CHILDREN_PER_PART).map((n) => include(`/${n}/`, "web/app"));
+  const objects = [
+    service("web/app"),
+    httpProxy("web/app", { routes }),
+    root("web/site", HOST, { includes }),
+  ];
+  const cutOff = new Offline(objects).problems("web/site").filter((one) => one.includes("TreeTooLarge"));
+  // Each inclusion after the first counts as 102 nodes, of 10,000.
+  expect([cutOff.length, cutOff[0]]).toEqual([29, "error IncludeError/TreeTooLarge spec.includes[99]"]);
 });
