@@ -37,10 +37,13 @@ export function responseTimeout(
   return boundTimeout(written, "response", context.limits, findings, byDefault) ?? byDefault;
 }
 
+/** Stands for no idle timeout. An Envoy that is short of memory can shorten a long one, but not one that is off. */
+const LONGEST_IDLE = 30 * 24 * 3_600_000;
+
 /** For a route that sets no idle timeout. The default must not end a request before the `wait` that the route allows. */
 export function idleTimeoutFor(wait: Timeout, context: TimeoutContext, findings: Findings): Timeout {
   const { streamIdle = DEFAULT_TIMEOUTS.idle } = context.settings.envoy.timeouts;
-  const longer = wait !== undefined && wait > streamIdle ? wait : undefined;
+  const longer = wait !== undefined && wait > streamIdle ? Math.min(wait, LONGEST_IDLE) : undefined;
   return boundTimeout(undefined, "idle", context.limits, findings, longer ?? streamIdle) ?? longer;
 }
 
