@@ -2,10 +2,11 @@
 import { once } from "node:events";
 import net from "node:net";
 import { constants, createGunzip } from "node:zlib";
-import { beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import type { Envoy } from "../cluster/envoy.ts";
 import { httpRoute, rule } from "../cluster/gateway-objects.ts";
-import { ingress, ingressPath, root, route } from "../cluster/objects.ts";
+import { ingress, ingressPath, root, route, site } from "../cluster/objects.ts";
+import { authorizer } from "../servers/small.ts";
 import { deployRoutes } from "../support/gateways.ts";
 import { deploy, eventually, seen, useCluster } from "../support/stage.ts";
 import { clientsOf, setUp, TCP_PORT, WEBSOCKET } from "./stage.ts";
@@ -195,6 +196,25 @@ test("the backend answers `Expect: 100-continue`, and its early hints arrive", a
       status: 200,
       body: "done",
     });
+});
+
+test("under an authorization server that reads bodies, Envoy answers `Expect`, and no trailer passes", async () => {
+  onTestFinished(await authorizer(cluster, "web/authz"));
+  const authorization = { extensionRef: { name: "authz" }, responseTimeout: "10s", withRequestBody: {} };
+  await deploy(
+    cluster,
+    site("web/auth", "auth.test", { tls: { secretName: "tls" }, authorization }, [route("/", "h1")]),
+  );
+  const headers = [
+    "host: auth.test",
+    "authorization: authz",
+    "expect: 100-continue",
+    "transfer-encoding: chunked",
+  ];
+  const { socket, until } = send(head("PUT / HTTP/1.1", ...headers), "auth.test");
+  expect(await until("\r\n\r\n")).toMatch(/^HTTP\/1.1 100 /);
+  socket.write(`4\r\nbody\r\n${head("0", "x-authz: forged")}`);
+  expect(await until('"bytes":4}')).toContain('"trailers":{},"bytes":4}');
 });
 
 test("HTTP/1.0 is served. With no Host, it goes to the host of its SNI, or else to the default backend", async () => {

@@ -171,7 +171,7 @@ export const configFile = z.strictObject({
     algorithm: key(
       z.enum(COMPRESSIONS).default("gzip"),
       "For text, JSON, XML and gRPC-web: `gzip`, `brotli`, `zstd` or `disabled`.",
-      "Every client has gzip, and those without the chosen one get no compression.",
+      "Every client has gzip, and those without the chosen one get no compression. Envoy's `zstd` holds back the pieces of a streamed response.",
     ),
   }),
   serverHeaderTransformation: key(
