@@ -29,6 +29,7 @@ import { measureObjects } from "./object-metrics.ts";
 import { pages } from "./pages.ts";
 import { definePipeline, type Pipeline, viewOf } from "./pipeline.ts";
 import { Rebuilder } from "./rebuilder.ts";
+import { hintAtTlsShards } from "./tls-shards-hint.ts";
 import { watchCluster } from "./watch-cluster.ts";
 import { Watches } from "./watches.ts";
 
@@ -87,6 +88,7 @@ class Controller {
       logger.error({ err: cause, subject }, "internal error");
     });
     const { model, translation, desiredConfigs } = this.pipeline;
+    hintAtTlsShards(translation, settings, logger);
     const snapshot = new Snapshot(translation.resources);
     const loaded = once(this.events, "loaded").then(() => undefined);
     this.delivery = new Delivery(

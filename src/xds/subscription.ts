@@ -1,6 +1,7 @@
 import type { Resource, ResourceType } from "../proto/resource.ts";
 import { DueNames } from "./due-names.ts";
 import { waitsForOtherListeners } from "./listener-order.ts";
+import { ListenerRemovals } from "./listener-removals.ts";
 import type { Nack, ResourceView } from "./view.ts";
 
 /** The state of one resource on one stream. */
@@ -63,6 +64,7 @@ export class Subscription {
   hasFirstAnswer = false;
   /** We act on a wildcard request that Envoy has not sent yet. */
   isAssumed = false;
+  private readonly removals = new ListenerRemovals();
   private isWildcard = false;
   private isFresh = false;
 
@@ -163,16 +165,23 @@ export class Subscription {
     const mayBatch = batchedTypes.has(this.type) || (isFirst && this.isFresh);
     const items: Item[] = [];
     for (const name of this.due) {
-      if (this.type === "listener" && !mayBatch && waitsForOtherListeners(name, this, this.view)) continue;
+      if (this.type === "listener" && !mayBatch && this.listenerWaits(name)) continue;
       const isAlone = !mayBatch || Boolean(this.states.get(name)?.sendAlone);
       if (isAlone && items.length > 0) break;
       this.due.delete(name);
       const item = this.itemFor(name);
       if (item) items.push(item);
+      if (item && this.type === "listener") this.removals.noteSent(name, item.resource);
       if (item && isAlone) break;
     }
     this.owesFirstResponse = false;
     return items.length > 0 || isFirst ? items : undefined;
+  }
+
+  private listenerWaits(name: string): boolean {
+    if (waitsForOtherListeners(name, this, this.view)) return true;
+    const listener = this.view.get({ type: "listener", name });
+    return listener !== undefined && this.removals.waitsForMore(listener, this.states.get(name)?.accepted);
   }
 
   private start({ subscribe, initialVersions }: SubscriptionRequest): void {

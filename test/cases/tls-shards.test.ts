@@ -1,6 +1,7 @@
 /* What a TLS host costs, with and without `listener.tls-shards`. */
 import { describe, expect, test } from "vitest";
 import { defaultSettings } from "../../src/config/index.ts";
+import { HOSTS_FOR_TLS_SHARDS, hintAtTlsShards } from "../../src/controller/tls-shards-hint.ts";
 import { shardFor } from "../../src/envoy/listeners/tls-shard-names.ts";
 import { createCa } from "../../src/pki/issue.ts";
 import { decode } from "../../src/proto/index.ts";
@@ -111,6 +112,21 @@ test("a port other than 443 has at most 16 shards", () => {
   );
   const countOf = (prefix: string) => internal.filter(({ stat_prefix }) => stat_prefix === prefix).length;
   expect([countOf("https-443_shards"), countOf("https-444_shards")]).toEqual([64, 16]);
+});
+
+test.for([
+  { shards: 0, hints: [{ fleet: "default", listener: "ingress_https", hosts: HOSTS_FOR_TLS_SHARDS }] },
+  { shards: 1, hints: [] },
+])("with $shards shards, the TLS host from which they pay gets $hints.length hints", ({ shards, hints }) => {
+  const host = (n: number) => tlsHosts["an HTTPProxy"](n, `app-${n}.test`);
+  const controller = new Offline([...edge(), ...times(HOSTS_FOR_TLS_SHARDS - 1, host)], withShards(shards));
+  const logged = [];
+  hintAtTlsShards(controller.pipeline.translation, withShards(shards), {
+    info: (fields) => logged.push(fields),
+  });
+  expect(logged).toEqual([]);
+  for (const n of [9998, 9999]) controller.apply(host(n));
+  expect(logged).toEqual(hints);
 });
 
 describe.for([0, 16])("with %i shards, a ListenerSet with a wildcard name and a certificate", (shards) => {
