@@ -113,7 +113,9 @@ export class Delivery implements StreamHandler, ReplicaStatus {
         this.layouts.answered(fleet, stream);
         this.scheduleConfirmation();
       },
-      rejected: (nack: Nack): void => group.onNack(stream, nack),
+      rejected: (nack: Nack): void => {
+        if (!this.layouts.blamesBootstrap(fleet, stream, nack)) group.onNack(stream, nack);
+      },
       closed: (): void => this.remove(connection),
     };
     const stream = new EnvoyStream(
@@ -130,7 +132,7 @@ export class Delivery implements StreamHandler, ReplicaStatus {
       disconnect,
       hasCaughtUp: false,
     };
-    this.layouts.connected(fleet, stream, connection.name);
+    this.layouts.connected(fleet, stream);
     group.streams.add(stream);
     this.connections.add(connection);
     this.vanished.delete(connection.name);

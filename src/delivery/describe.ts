@@ -16,6 +16,7 @@ function describeConnection({ stream, group, hasCaughtUp }: Connection): object 
     version: stream.peer.version,
     fleet: group.fleet,
     state: hasCaughtUp ? "connected" : "joining",
+    ...(group.view.joinsShards && { tlsShards: "waiting for every Envoy to have a new bootstrap" }),
     lagSeconds: Math.round(stream.lag) / 1000,
     lagsOn: [...new Set([...stream.unanswered()].map(resourceKey))].slice(0, MAX_LISTED),
     refused: [...stream.nacks()].map((nack) => ({

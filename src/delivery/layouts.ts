@@ -1,10 +1,12 @@
 import { ownerOfInternal } from "../proto/resource.ts";
-import type { EnvoyStream } from "../xds/index.ts";
+import type { EnvoyStream, Nack } from "../xds/index.ts";
 import type { DeliveryContext } from "./context.ts";
+import { envoyName } from "./replica-status.ts";
 
 /** Within this time of our start, a fleet's Envoys have reconnected and the other replicas' Leases are read. */
 const RECONNECTED_WITHIN = 5000;
 const REVIEW_PERIOD = 500;
+const NO_EXTENSION = "InternalListener bootstrap extension is mandatory";
 
 /** Decides which fleets cannot have `listener.tls-shards` yet: those with an Envoy whose bootstrap lacks internal listeners. */
 export class Layouts {
@@ -38,15 +40,17 @@ export class Layouts {
   }
 
   /** Call before the stream sends anything. */
-  connected(fleet: string, stream: EnvoyStream, name: string): void {
-    const { lacksInternalListeners } = stream.peer;
-    if (lacksInternalListeners) this.outdated.set(stream, { fleet, until: Infinity });
-    if (lacksInternalListeners && this.isEnabled)
-      this.context.logger.warn(
-        { envoy: name },
-        "this Envoy's bootstrap lacks what listener.tls-shards needs, so its fleet is unsharded; restart it with a new bootstrap",
-      );
+  connected(fleet: string, stream: EnvoyStream): void {
+    if (stream.peer.lacksInternalListeners) this.noteOutdated(fleet, stream);
     this.review();
+  }
+
+  /** Returns whether the NACK shows that an edit of the bootstrap has removed the extension, and left the node's metadata. */
+  blamesBootstrap(fleet: string, stream: EnvoyStream, { name, message }: Nack): boolean {
+    if (!ownerOfInternal(name) || !message.trimEnd().endsWith(NO_EXTENSION)) return false;
+    this.noteOutdated(fleet, stream);
+    this.review();
+    return true;
   }
 
   /** The first Envoy to come back must not be sharded, only to be drained again when an outdated one follows. */
@@ -62,6 +66,15 @@ export class Layouts {
   disconnected(fleet: string, stream: EnvoyStream): void {
     const until = performance.now() + this.context.settings.ready.vanishedWait;
     if (this.outdated.has(stream)) this.outdated.set(stream, { fleet, until });
+  }
+
+  private noteOutdated(fleet: string, stream: EnvoyStream): void {
+    if (this.isEnabled && !this.outdated.has(stream))
+      this.context.logger.warn(
+        { envoy: envoyName(fleet, stream.peer.id) },
+        "this Envoy's bootstrap lacks what listener.tls-shards needs, so its fleet is unsharded; restart it with a new bootstrap",
+      );
+    this.outdated.set(stream, { fleet, until: Infinity });
   }
 
   private get isEnabled(): boolean {
