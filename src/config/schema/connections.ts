@@ -196,7 +196,7 @@ export const listener = section({
   "tls-shards": key(
     z.int().min(0).max(4096).default(envoy.tlsShards),
     "Spreads the TLS hosts over this many internal listeners, rounded up to a power of two. With 0, one listener has them all.",
-    "Off, because each handshake and connection costs a little more. From about 200 TLS hosts it pays: take 256, or 1024 for thousands of hosts.",
+    "Off, because each handshake and connection costs a little more. [From about 200 TLS hosts it pays](envoy.md#tls-shards): take 256, or 1024 for more than 2,000 hosts.",
   ),
   "socket-options": section({
     tos: key(
