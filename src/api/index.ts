@@ -16,7 +16,7 @@ export type * from "./httpproxy/ip-filter.ts";
 export type * from "./httpproxy/jwt.ts";
 export type * from "./httpproxy/match.ts";
 export type * from "./httpproxy/rate-limit.ts";
-export { type HTTPProxy, readHTTPProxy, type Unreadable } from "./httpproxy/read.ts";
+export { type HTTPProxy, readHTTPProxy, readHTTPProxyInSteps, type Unreadable } from "./httpproxy/read.ts";
 export { RETRY_CONDITIONS, type RetryPolicy } from "./httpproxy/retries.ts";
 export type * from "./httpproxy/route.ts";
 export type * from "./httpproxy/service.ts";

@@ -1,6 +1,7 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Settings } from "../config/index.ts";
 import { CA_CONFIG_MAPS, type Inputs, type Kind } from "../dag/index.ts";
-import { EVERY_LANE, type Input } from "../incremental/index.ts";
+import { EVERY_LANE, type Input, type Steps } from "../incremental/index.ts";
 import {
   type Access,
   informIn,
@@ -45,20 +46,21 @@ export class Watches {
     kind: Kind,
     onAccess = kind.isRequired ? undefined : this.noteAccess(kind.type.kind),
   ): Promise<void> {
-    const { type, metadataOnly } = kind;
+    const { type, metadataOnly, readInSteps } = kind;
     const { inputs, settings, observe } = this.options;
     if (settings.kubernetes.disabledKinds.includes(type.plural) || kind.isUnused?.(settings)) return;
 
-    const take: ObjectHandler = (key, raw) => {
+    const take: ObjectHandler = (key, raw, prepared) => {
       const id = `${type.kind}/${key}`;
-      const value = raw === undefined ? undefined : kind.read(raw);
+      const value = raw === undefined ? undefined : (prepared ?? kind.read(raw));
       const namespace = namespaceOfKey(key);
       const enter = (): void => this.set(kind.input(inputs), kind.keyOf(key), value, namespace);
       if (kind.secretsOf) this.secrets.admit(id, value === undefined ? [] : kind.secretsOf(value), enter);
       else enter();
       if (kind.hasStatus) observe(id, raw);
     };
-    await informIn(this.context, this.namespacesOf(kind), { type, metadataOnly, onAccess }, take);
+    const prepare = readInSteps && ((raw: unknown): Promise<unknown> => inTurns(readInSteps(raw)));
+    await informIn(this.context, this.namespacesOf(kind), { type, metadataOnly, onAccess, prepare }, take);
   }
 
   /** For an optional kind: records in the inputs whether we are forbidden to read it. */
@@ -90,5 +92,12 @@ export class Watches {
     const { watchNamespaces } = this.options.settings.kubernetes;
     if (isClusterWide || watchNamespaces.length === 0) return [];
     return inOwnNamespace ? [...new Set([...watchNamespaces, this.options.ownNamespace])] : watchNamespaces;
+  }
+}
+
+async function inTurns<Result>(steps: Steps<Result>): Promise<Result> {
+  for (; ; await nextTurn()) {
+    const step = steps.next();
+    if (step.done) return step.value;
   }
 }

@@ -16,12 +16,14 @@ export interface Selection {
   readonly metadataOnly?: boolean;
   /** Makes the kind optional: absent or forbidden for good, it counts as listed. Called when its access changes. */
   readonly onAccess?: (access: Access) => void;
+  /** Runs before the handler gets an object that a watch event brought, and gives it `prepared`. Later events wait. */
+  readonly prepare?: ((raw: unknown) => Promise<unknown>) | undefined;
 }
 
 export type Access = "readable" | "absent" | "forbidden";
 
 /** Takes an object's raw JSON under its `namespace/name`, or undefined once it is deleted. It may get the same object twice. */
-export type ObjectHandler = (key: string, raw: unknown) => void;
+export type ObjectHandler = (key: string, raw: unknown, prepared?: unknown) => void;
 
 /** The server ends each watch after this long, so silence that lasts longer is a dead connection. */
 const WATCH_SECONDS = 30;
@@ -140,26 +142,28 @@ class Informer {
       timeoutSeconds: String(WATCH_SECONDS),
     };
     const call = { ...this.callFor(query, "PartialObjectMetadata"), timeout: WATCH_TIMEOUT };
-    for await (const event of this.context.client.stream(call)) this.apply(event);
+    for await (const event of this.context.client.stream(call)) await this.apply(event);
     if (performance.now() - startedAt < 1000) throw new Error("the API server ended the watch at once");
     this.noteSuccess();
   }
 
-  private apply(event: unknown): void {
+  private async apply(event: unknown): Promise<void> {
     const { type, object } = fieldsOf(event);
     if (type === "ERROR") {
       const { code, message } = fieldsOf(object);
       throw new ApiError(integerOf(code) ?? 500, `${code} ${textOf(message) ?? ""}`);
     }
-    if (type === "ADDED" || type === "MODIFIED") this.upsert(object);
+    if (type === "ADDED" || type === "MODIFIED")
+      // If that fails, the handler fails in the same way, and reports it.
+      this.upsert(object, await this.selection.prepare?.(object).catch(() => undefined));
     if (type === "DELETED") this.remove(keyOf(object));
     this.resourceVersion = resourceVersionOf(object);
     this.noteSuccess();
   }
 
-  private upsert(raw: unknown): string {
+  private upsert(raw: unknown, prepared?: unknown): string {
     const key = keyOf(raw);
-    this.dispatch(key, raw, this.keys.has(key) ? "update" : "add");
+    this.dispatch(key, raw, this.keys.has(key) ? "update" : "add", prepared);
     this.keys.add(key);
     return key;
   }
@@ -170,13 +174,13 @@ class Informer {
   }
 
   /** A handler that throws on one object must not keep the others from loading. */
-  private dispatch(key: string, raw: unknown, op: string): void {
+  private dispatch(key: string, raw: unknown, op: string, prepared?: unknown): void {
     const { kind } = this.selection.type;
     this.context.metrics.watchEvents.inc({ op, kind });
     if (this.access === "readable" && kind !== "Lease")
       this.context.logger.debug({ kind, object: key, op }, "an object changed");
     try {
-      this.handler(key, raw);
+      this.handler(key, raw, prepared);
     } catch (cause) {
       this.context.metrics.internalErrors.inc();
       this.context.logger.error({ err: cause, kind, object: key }, "internal error");

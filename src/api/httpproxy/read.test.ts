@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { readHTTPProxy } from "./read.ts";
+import { finish } from "../../incremental/index.ts";
+import { readHTTPProxy, readHTTPProxyInSteps } from "./read.ts";
 
 const withSpec = (spec) => readHTTPProxy({ metadata: { namespace: "shop", name: "web" }, spec });
 
@@ -78,4 +79,19 @@ test("a missing spec is unreadable", () => {
 test("an unknown field may be nested to any depth", () => {
   const unknown = JSON.parse(`${"[".repeat(50_000)}${"]".repeat(50_000)}`);
   expect(withSpec({ unknown })).toMatchObject({ spec: {}, unreadable: [] });
+});
+
+test.for([
+  { name: "app", port: 80 },
+  { name: "app", port: "http" },
+])("a long spec that ends in %j reads the same in steps", (last) => {
+  const routes = Array.from({ length: 4000 }, (_, n) => ({
+    services: [n < 3999 ? { name: `app-${n}`, port: 80 } : last],
+  }));
+  const raw = {
+    metadata: { name: "a" },
+    spec: { virtualhost: { fqdn: "a.test" }, routes, includes: [{ name: "b" }] },
+  };
+  expect([...readHTTPProxyInSteps(raw)].length).toBeGreaterThan(2);
+  expect(JSON.stringify(finish(readHTTPProxyInSteps(raw)))).toBe(JSON.stringify(readHTTPProxy(raw)));
 });

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { fieldsOf, isFields, textOf } from "../lenient.ts";
+import { fieldsOf, isFields, itemsOf, textOf } from "../lenient.ts";
 import { type ObjectMeta, readMeta } from "../meta.ts";
 import { parentReference } from "./attachment.ts";
 import { type HTTPProxySpec, httpProxySpec } from "./spec.ts";
@@ -38,6 +38,35 @@ export function readHTTPProxy(raw: unknown): HTTPProxy {
   const parsed = httpProxySpec.safeParse(rawSpec, { error: explain });
   if (parsed.success) return { metadata, spec: parsed.data, unreadable: [] };
   return { metadata, spec: identityOf(rawSpec), unreadable: parsed.error.issues.map(toUnreadable) };
+}
+
+/** About 10 ms of parsing. */
+const ITEMS_PER_STEP = 1500;
+
+/** As `readHTTPProxy`, but it yields between parts of a long list of routes or includes. */
+export function* readHTTPProxyInSteps(raw: unknown): Generator<void, HTTPProxy, void> {
+  const spec = fieldsOf(fieldsOf(raw).spec);
+  const long = (["routes", "includes"] as const).filter(
+    (field) => itemsOf(spec[field]).length > ITEMS_PER_STEP,
+  );
+  if (long.length === 0) return readHTTPProxy(raw);
+  const emptied = Object.fromEntries(long.map((field) => [field, []]));
+  const parts = [readHTTPProxy({ ...fieldsOf(raw), spec: { ...spec, ...emptied } })];
+  for (const field of long) {
+    const items = itemsOf(spec[field]);
+    for (let start = 0; start < items.length; start += ITEMS_PER_STEP) {
+      yield;
+      parts.push(readHTTPProxy({ spec: { [field]: items.slice(start, start + ITEMS_PER_STEP) } }));
+    }
+  }
+  const [first] = parts;
+  // Only the whole spec gives an unreadable field its right path.
+  if (!first || parts.some(({ unreadable }) => unreadable.length > 0)) return readHTTPProxy(raw);
+  const joined = long.map((field) => [
+    field,
+    parts.flatMap((part): readonly unknown[] => part.spec[field] ?? []),
+  ]);
+  return { ...first, spec: { ...first.spec, ...Object.fromEntries(joined) } };
 }
 
 /** What comes from the API server has none, and copying a large spec takes longer than parsing it. */

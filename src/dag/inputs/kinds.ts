@@ -19,6 +19,7 @@ import {
   readExtensionService,
   readHostGrant,
   readHTTPProxy,
+  readHTTPProxyInSteps,
   readIngress,
   readIngressClass,
   readLabels,
@@ -31,7 +32,7 @@ import {
   type Specified,
 } from "../../api/index.ts";
 import type { Settings } from "../../config/settings.ts";
-import type { Input } from "../../incremental/index.ts";
+import type { Input, Steps } from "../../incremental/index.ts";
 import { secretsOfBackendTls, secretsOfGateway, secretsOfListenerSet } from "../gateway/named-secrets.ts";
 import { secretsNamedBy } from "../httpproxy/named-secrets.ts";
 import { secretsOfIngress } from "../ingress/tls.ts";
@@ -49,6 +50,8 @@ interface Row<Value> {
   readonly types: readonly ResourceType[];
   readonly stage: Stage;
   read(raw: unknown): Value;
+  /** The same, for a kind whose objects can take long to read. */
+  readInSteps?(raw: unknown): Steps<Value>;
   /** The Secrets that must be read before the object enters its input. */
   secretsOf?(value: Value): readonly string[];
   readonly isClusterWide?: boolean;
@@ -104,6 +107,7 @@ export const kindTable = {
     types: [resources.httpProxy],
     stage: "start",
     read: readHTTPProxy,
+    readInSteps: readHTTPProxyInSteps,
     secretsOf: ({ spec, metadata }: HTTPProxy) => secretsNamedBy(spec, metadata.namespace),
     hasStatus: true,
     isRequired: true,
