@@ -7,6 +7,8 @@ import type { Steps } from "./steps.ts";
 import { Input, type Table } from "./table.ts";
 import { Transaction } from "./transaction.ts";
 
+const CELLS_PER_STEP = 1000;
+
 /**
  * Keyed inputs and what derives from them. Set any inputs, then `settle`: only the derivations
  * that read a changed value run again. Values are plain, immutable data, compared by structure.
@@ -103,12 +105,18 @@ export class Graph {
     return new Transaction(this.state);
   }
 
-  /** Call after a commit, while every other transaction is paused. */
-  forgetUnread(): void {
+  get hasUnread(): boolean {
+    return this.state.unread.size > 0;
+  }
+
+  /** Forgets the cells that have lost their last reader, for as long as `mayGoOn`. Every transaction must be paused or over. */
+  forgetUnread(mayGoOn: () => boolean = () => true): void {
     const { unread } = this.state;
     const paused = [...this.state.paused];
     // Forgetting a cell adds its own dependencies to the set, and the loop reaches them too.
+    let visited = 0;
     for (const cell of unread) {
+      if (++visited % CELLS_PER_STEP === 0 && !mayGoOn()) return;
       unread.delete(cell);
       if (cell.isRead || !cell.source.isDisposable(cell)) continue;
       const user = paused.find((transaction) => transaction.uses(cell));

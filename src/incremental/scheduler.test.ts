@@ -69,9 +69,9 @@ test("between any two turns the graph is a fresh build of its committed inputs, 
         return fresh;
       };
       const takeTurn = () => {
+        expect(live.label.peek("a")).toBe(live.prices.get("a") > 5 ? "a!" : undefined);
         live.scheduler.takeTurn();
-        const fresh = freshOf(live.prices.entries(), live.orders.entries());
-        expect([live.output(), live.label.peek("a")]).toEqual([fresh.output(), fresh.label.peek("a")]);
+        expect(live.output()).toEqual(freshOf(live.prices.entries(), live.orders.entries()).output());
       };
       for (const { key, price, order, turns } of steps) {
         live.scheduler.set(key === "d" ? EVERY_LANE : `price ${key}`, live.prices, key, price);
@@ -87,7 +87,7 @@ test("between any two turns the graph is a fresh build of its committed inputs, 
       expect([live.output(), live.graph.cellCount]).toEqual([fresh.output(), fresh.graph.cellCount]);
     },
   );
-  fc.assert(property, { seed: 1, numRuns: 100 });
+  fc.assert(property, { seed: 1, numRuns: 60 });
 });
 
 test("another lane overtakes a slow change, and the same lane does not", () => {

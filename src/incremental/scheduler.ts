@@ -64,7 +64,7 @@ export class Scheduler {
   ) {}
 
   get isIdle(): boolean {
-    return this.waiting.size + this.begun.size === 0;
+    return this.waiting.size + this.begun.size === 0 && !this.graph.hasUnread;
   }
 
   /** Whether some changes have had a turn, and need more. */
@@ -82,7 +82,6 @@ export class Scheduler {
     if (!isQueued && value === undefined && input.get(key) === undefined) return;
     if (!isQueued && !input.isUsed(key)) {
       input.set(key, value);
-      this.graph.forgetUnread();
       return;
     }
     const changes = this.waiting.get(lane) ?? new LaneChanges(lane, this.nextOrder++);
@@ -102,7 +101,10 @@ export class Scheduler {
     let time = this.now();
     const endsAt = time + TURN;
     const batch = this.beginNext() ?? this.running.shift();
-    if (!batch) return undefined;
+    if (!batch) {
+      this.graph.forgetUnread(() => this.now() < endsAt);
+      return undefined;
+    }
     const wasShort = batch.spent < SPLIT_AFTER;
     const isDone = batch.transaction.run({
       mayGoOn: (wasRepeated) => {
@@ -115,6 +117,7 @@ export class Scheduler {
     });
     if (isDone && !this.mustWait(batch)) {
       this.commit(batch);
+      this.graph.forgetUnread(() => this.now() < endsAt);
       return batch.changes.map(({ lane }) => lane);
     }
     const holdsUpItsLanes = isDone || (wasShort && batch.spent >= SPLIT_AFTER);
@@ -183,7 +186,6 @@ export class Scheduler {
   private commit({ changes, transaction }: Batch): void {
     for (const { lane } of changes) this.begun.delete(lane);
     transaction.commit();
-    this.graph.forgetUnread();
     for (const { onCommit } of changes) for (const resolve of onCommit) resolve();
   }
 }

@@ -72,8 +72,7 @@ export class Transaction {
 
   markStale(source: Source<unknown>, key: string): void {
     const { rank } = source;
-    for (const cell of this.unfinished.keys())
-      if (cell.source === source && cell.key === key) this.unfinished.delete(cell);
+    if (this.unfinished.size > 0) this.unfinished.delete(source.cellAt(key));
     this.stale[rank] ??= new Set();
     this.stale[rank].add(key);
     if (rank < this.firstStaleRank) this.firstStaleRank = rank;
