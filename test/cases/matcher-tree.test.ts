@@ -8,6 +8,7 @@ import { routesTried } from "../../src/inspect/explain/matcher-tree.ts";
 import { readRequest } from "../../src/inspect/explain/request.ts";
 import { decode, encode } from "../../src/proto/index.ts";
 import { root, route, service } from "../cluster/objects.ts";
+import { asYaml, explainer } from "../support/files.ts";
 import { pathMatch, sampleRequest } from "../support/large-hosts.ts";
 import { Offline } from "../support/offline.ts";
 
@@ -79,4 +80,14 @@ test.for(
 )("a broad route with %s is not copied", ([, fields]) => {
   const { tried } = hostWith([...apps(300), route("/", "a", fields)]);
   expect(tried("/app-150/")).toHaveLength(301);
+});
+
+test("explain finds a route in a tree, and the broader one that a list repeats", () => {
+  const explain = explainer(
+    asYaml(root("web/site", "site.test", { routes: [...apps(300), route("/", "a")] })),
+  );
+  expect(["/app-150/x", "/app-150"].map((path) => explain(`site.test${path}`).route.field)).toEqual([
+    "spec.routes[150]",
+    "spec.routes[300]",
+  ]);
 });

@@ -1,5 +1,7 @@
 /* The layouts that only many hosts or many routes get: a wildcard's stub, and a matcher tree. */
+import { readFileSync } from "node:fs";
 import { Agent } from "node:https";
+import { join } from "node:path";
 import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
 import type { Envoy } from "../cluster/envoy.ts";
@@ -13,13 +15,16 @@ import { checksOff, refusedBody } from "../support/unchecked.ts";
 const cluster = useCluster();
 const envoys: Envoy[] = [];
 const times = (count: number, make) => Array.from({ length: count }, (_, n) => make(n));
+const logPath = () => join(cluster.folder, "access.log");
 const denied = { ipAllowPolicy: [{ cidr: "192.0.2.0/24", source: "Peer" }] };
 const upgrade = { headers: { connection: "upgrade", upgrade: "websocket" } };
 
 beforeAll(async () => {
   await cluster.installGatewayApi();
   const config = { gateway: { gatewayRef: { namespace: "web", name: "edge" } } };
-  const controller = await cluster.controller({ flags: [ALONE], config, faults: checksOff }).start();
+  const controller = await cluster
+    .controller({ flags: [ALONE, `--envoy-http-access-log=${logPath()}`], config, faults: checksOff })
+    .start();
   for (const version of [undefined, OLDEST_ENVOY])
     envoys.push(await cluster.envoy(controller, { version }).start());
   await Promise.all(["web/a", "web/b"].map((key) => cluster.backend(key)));
@@ -117,6 +122,25 @@ describe("a wildcard among many hosts", () => {
       expect(headers["content-length"]).toBe("4");
       expect(Object.keys(headers).filter((name) => name in forged)).toEqual([]);
     }
+  });
+
+  test("is named in the access log, as is the target of an internal redirect", async () => {
+    const following = route("/", "a", { internalRedirectPolicy: {} });
+    await deploy(cluster, root("web/following", "following.test", { routes: [following] }));
+    const loggedFor = (host: string) =>
+      readFileSync(logPath(), "utf8")
+        .split("\n")
+        .flatMap((line) => (line.includes(`"${host}"`) ? line.split(" ").at(-2) : []));
+    const expected = {
+      "logged.wild.test": '"HTTPProxy/web/wild"',
+      "following.test": '"HTTPProxy/web/following"',
+      "unrouted.test": '"-"',
+    };
+    for (const [host, object] of Object.entries(expected)) {
+      for (const envoy of envoys) await envoy.request(`http://${host}/`);
+      await expect.poll(() => loggedFor(host)).toEqual([object, object]);
+    }
+    await cluster.api.delete(root("web/following", "following.test", {}));
   });
 
   test.for([{}, { enableWebsockets: true }])(
