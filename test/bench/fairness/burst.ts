@@ -1,4 +1,4 @@
-/* A burst of broken objects in one namespace, with another team's edit in the middle. */
+/* A burst of broken objects in one namespace, and then another team's edit. */
 import type { KubeObject } from "../../cluster/api.ts";
 import { GROUP, httpRoute, rule } from "../../cluster/gateway-objects.ts";
 import { ingress, ingressPath, root, route } from "../../cluster/objects.ts";
@@ -25,9 +25,8 @@ export async function statusesAhead(neighbours: Neighbours, kinds: readonly stri
   );
   // So the whole burst waits at once, however fast this machine creates objects.
   controller.program.signal("SIGSTOP");
-  await neighbours.create(broken.slice(0, 250));
+  await neighbours.create(broken);
   const edited = await neighbours.editOther();
-  await neighbours.create(broken.slice(250));
   controller.program.signal("SIGCONT");
 
   const readyAt = Number((await neighbours.untilReady(edited)).metadata.resourceVersion);
