@@ -23,9 +23,18 @@ export default defineConfig({
     projects: [
       { extends: true, test: { ...OFFLINE, name: "unit", include: ["{src,scripts}/**/*.test.ts"] } },
       { extends: true, test: { ...OFFLINE, name: "cases", include: ["test/cases/**/*.test.ts"] } },
-      ...["e2e", "features", "gateway", "inspect", "survival", "tenancy", "protocols", "scale", "deploy"].map(
-        onCluster,
-      ),
+      ...[
+        "e2e",
+        "features",
+        "gateway",
+        "inspect",
+        "survival",
+        "tenancy",
+        "protocols",
+        "scale",
+        "clients",
+        "deploy",
+      ].map(onCluster),
     ],
   },
 });

@@ -13,6 +13,7 @@ const entryPoints = {
   test: ["test/cluster/run.ts", "node_modules/vitest/vitest.mjs", "run"],
   features: ["test/servers/run.ts", "node_modules/vitest/vitest.mjs", "run", "--project=features"],
   inspect: ["test/inspect/run.ts", "node_modules/vitest/vitest.mjs", "run", "--project=inspect"],
+  clients: ["test/clients/run.ts", "node_modules/vitest/vitest.mjs", "run", "--project=clients"],
   soak: ["test/cluster/run.ts", "--import", "tsx", "test/soak/main.ts"],
   compare: ["test/cluster/run.ts", "--import", "tsx", "test/compare/main.ts"],
   "compare-commit": ["test/unchanged/main.ts"],
