@@ -6,6 +6,7 @@ import { chartOf } from "./chart.ts";
 import { amongClutter, withFourEnvoys } from "./clutter.ts";
 import { timeCheck, timePage } from "./commands.ts";
 import { underChurn, whenIdle, withSimulatedEnvoys } from "./conditions.ts";
+import { envoysFloor } from "./floor.ts";
 import { print, type Result, ratiosOf } from "./report.ts";
 import { noteRequestCosts } from "./requests.ts";
 import { Run } from "./run.ts";
@@ -30,8 +31,9 @@ const ALONE = [
   "plain-5000-httproute",
   "hostless-500",
   "hostless-500-ingress",
+  "floor",
 ];
-const OTHER_RUNS = { check: timeCheck, envoys: withFourEnvoys, clutter: amongClutter };
+const OTHER_RUNS = { check: timeCheck, envoys: withFourEnvoys, clutter: amongClutter, floor: envoysFloor };
 
 const USAGE = `usage: npm run bench -- [--peer PATH] [--quick] [--profile FOLDER] [--chart FILE] [--fill] [RUN...]
   --peer     a Contour binary, to run beside Bulkhead
@@ -43,7 +45,7 @@ A RUN is SHAPE-SIZE[-ingress|-httproute][-sharded], with any size from 100. The 
 ${Object.entries(SHAPES)
   .map(([shape, meaning]) => `  ${shape.padEnd(13)} ${meaning}`)
   .join("\n")}
-Other runs are check-SIZE, envoys-SIZE and clutter-SIZE. Without a RUN, these have the peer:
+Other runs are floor, check-SIZE, envoys-SIZE and clutter-SIZE. Without a RUN, these have the peer:
   ${WITH_PEER.join(" ")}
 and these do not:
   ${ALONE.join(" ")}`;
@@ -56,7 +58,7 @@ const { values, positionals } = parseArgs({
 });
 const { peer, profile, chart, quick, fill, help, ...unknown } = values as Record<string, string>;
 const isKnown = (name: string) =>
-  workloadNamed(name) || /^((envoys|clutter)-[1-9]\d{2,}|check-[1-9]\d*)$/.test(name);
+  workloadNamed(name) || /^((envoys|clutter)-[1-9]\d{2,}|check-[1-9]\d*|floor)$/.test(name);
 if (help || Object.keys(unknown).length > 0 || !positionals.every(isKnown)) {
   console.error(USAGE);
   process.exit(help ? 0 : 2);
