@@ -6,6 +6,7 @@ import { chartOf } from "./chart.ts";
 import { amongClutter, withFourEnvoys } from "./clutter.ts";
 import { timeCheck, timePage } from "./commands.ts";
 import { underChurn, whenIdle, withSimulatedEnvoys } from "./conditions.ts";
+import { measureFairness } from "./fairness.ts";
 import { envoysFloor } from "./floor.ts";
 import { print, type Result, ratiosOf } from "./report.ts";
 import { noteRequestCosts } from "./requests.ts";
@@ -32,8 +33,15 @@ const ALONE = [
   "hostless-500",
   "hostless-500-ingress",
   "floor",
+  "fairness",
 ];
-const OTHER_RUNS = { check: timeCheck, envoys: withFourEnvoys, clutter: amongClutter, floor: envoysFloor };
+const OTHER_RUNS = {
+  check: timeCheck,
+  envoys: withFourEnvoys,
+  clutter: amongClutter,
+  floor: envoysFloor,
+  fairness: () => measureFairness(),
+};
 
 const USAGE = `usage: npm run bench -- [--peer PATH] [--quick] [--profile FOLDER] [--chart FILE] [--fill] [RUN...]
   --peer     a Contour binary, to run beside Bulkhead
@@ -45,7 +53,7 @@ A RUN is SHAPE-SIZE[-ingress|-httproute][-sharded], with any size from 100. The 
 ${Object.entries(SHAPES)
   .map(([shape, meaning]) => `  ${shape.padEnd(13)} ${meaning}`)
   .join("\n")}
-Other runs are floor, check-SIZE, envoys-SIZE and clutter-SIZE. Without a RUN, these have the peer:
+Other runs are floor, fairness, check-SIZE, envoys-SIZE and clutter-SIZE. Without a RUN, these have the peer:
   ${WITH_PEER.join(" ")}
 and these do not:
   ${ALONE.join(" ")}`;
@@ -58,7 +66,7 @@ const { values, positionals } = parseArgs({
 });
 const { peer, profile, chart, quick, fill, help, ...unknown } = values as Record<string, string>;
 const isKnown = (name: string) =>
-  workloadNamed(name) || /^((envoys|clutter)-[1-9]\d{2,}|check-[1-9]\d*|floor)$/.test(name);
+  workloadNamed(name) || /^((envoys|clutter)-[1-9]\d{2,}|check-[1-9]\d*|floor|fairness)$/.test(name);
 if (help || Object.keys(unknown).length > 0 || !positionals.every(isKnown)) {
   console.error(USAGE);
   process.exit(help ? 0 : 2);
