@@ -45,12 +45,12 @@ export async function timeUntil(check: () => Promise<boolean>, pause = 1): Promi
   return performance.now() - startedAt;
 }
 
-/** Waits until the programs together use under a tenth of a core. */
-export async function untilQuiet(programs: readonly Program[], window = 100): Promise<void> {
+/** Waits until the programs together use under this share of a core. */
+export async function untilQuiet(programs: readonly Program[], window = 100, share = 0.1): Promise<void> {
   const total = (): number => programs.reduce((sum, program) => sum + cpu(program), 0);
   await timeUntil(async () => {
     const before = total();
     await sleep(window);
-    return total() - before < window / 10;
+    return total() - before < window * share;
   });
 }

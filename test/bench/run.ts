@@ -75,7 +75,7 @@ export class Run {
     );
     this.figures["cold start, s"] = (servingAt - startedAt) / 1000;
     // Not Envoy too: with many clusters, its flush of stats never lets it be quiet for this long.
-    await untilQuiet([controller.program], 2000);
+    await untilQuiet([controller.program], 2000, 0.03);
   }
 
   private async readyUnderBacklog(): Promise<void> {
