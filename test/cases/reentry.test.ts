@@ -2,6 +2,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { defaultSettings } from "../../src/config/index.ts";
+import { isRedirectTarget } from "../../src/envoy/routes/metadata.ts";
 import { otherSpellings, otherSpellingsRegex } from "../../src/model/index.ts";
 import { createCa } from "../../src/pki/issue.ts";
 import { decode } from "../../src/proto/index.ts";
@@ -127,7 +128,7 @@ test("a TLS host under a Gateway's wildcard costs one of its route tables, among
   expect(large.sent.filter((key) => key.includes("*.x.test"))).toHaveLength(1);
 });
 
-test("only the routes of a namespace that follows redirects get a name, and only while it does", () => {
+test("only the routes of a namespace that follows redirects are their targets, and only while it does", () => {
   const following = site("web/from", "from.test", {}, [route("/", "a", { internalRedirectPolicy: {} })]);
   const controller = new Offline([
     ...support,
@@ -135,16 +136,16 @@ test("only the routes of a namespace that follows redirects get a name, and only
     site("web/to", "to.test", {}, [route("/", "a")]),
     site("other/theirs", "theirs.test", {}, [route("/", "a")]),
   ]);
-  const named = () =>
+  const targets = () =>
     decodeAll(controller, "routes")
       .flatMap(({ virtual_hosts = [] }) => virtual_hosts)
-      .flatMap(({ name, routes = [] }) => (routes.some((one) => one.name) ? name : []))
+      .flatMap(({ name, routes = [] }) => (routes.some(isRedirectTarget) ? name : []))
       .sort();
-  expect(named()).toEqual([]);
+  expect(targets()).toEqual([]);
   controller.apply(following);
-  expect(named()).toEqual(["from.test", "to.test"]);
+  expect(targets()).toEqual(["from.test", "to.test"]);
   controller.delete(following);
-  expect(named()).toEqual([]);
+  expect(targets()).toEqual([]);
 });
 
 test("the regex for a header's other spellings matches the same names as their list", () => {
