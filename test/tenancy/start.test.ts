@@ -17,7 +17,7 @@ import {
 } from "../cluster/gateway-objects.ts";
 import { ingress, ingressPath, object, root, route, tlsSecret } from "../cluster/objects.ts";
 import { deployRoutes } from "../support/gateways.ts";
-import { ALONE, deploy, expectOutcomes, outcomes, until, useCluster } from "../support/stage.ts";
+import { ALONE, deploy, eventually, expectOutcomes, outcomes, until, useCluster } from "../support/stage.ts";
 import { FaultProxy } from "../survival/fault-proxy.ts";
 
 const cluster = useCluster();
@@ -97,6 +97,8 @@ beforeAll(async () => {
     httpRoute("web/route", "web/edge", "route.test", [rule("/", "a")]),
     httpRoute("web/inner", "web/edge", "backend-tls.test", [rule("/", "inner")]),
   );
+  // The route can be Ready before its BackendTLSPolicy arrives.
+  await eventually(async () => expect(await outcomes(envoy, Object.keys(SERVED))).toEqual(SERVED));
   return () => faultProxy.close();
 });
 
