@@ -148,6 +148,10 @@ test("another team is Ready, and a new Envoy serves, while the first probes and 
   await expectSlowAppsNotReady();
   expect(Object.keys(await load.stop())).toEqual([bystander.name]);
 
+  // This one's turn comes after all of its namespace's. A controller that is killed during a turn cannot end it.
+  await cluster.backend("slow/last");
+  await deploy(cluster, checked("slow/last", ENDLESS));
+
   const next = await cluster.envoy(controller, { editBootstrap, version: OLDEST_ENVOY }).start();
   await expectServed(next, before.names);
   expect(await countOutcomes(next, "http://mixed.test", 6)).toEqual({ mixed: 6 });
