@@ -26,6 +26,7 @@ export default defineConfig({
       ...[
         "e2e",
         "features",
+        "policies",
         "gateway",
         "inspect",
         "survival",

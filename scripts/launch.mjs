@@ -14,6 +14,7 @@ const entryPoints = {
   features: ["test/servers/run.ts", "node_modules/vitest/vitest.mjs", "run", "--project=features"],
   inspect: ["test/inspect/run.ts", "node_modules/vitest/vitest.mjs", "run", "--project=inspect"],
   clients: ["test/clients/run.ts", "node_modules/vitest/vitest.mjs", "run", "--project=clients"],
+  policies: ["test/policies/run.ts", "node_modules/vitest/vitest.mjs", "run", "--project=policies"],
   soak: ["test/cluster/run.ts", "--import", "tsx", "test/soak/main.ts"],
   compare: ["test/cluster/run.ts", "--import", "tsx", "test/compare/main.ts"],
   "compare-commit": ["test/unchanged/main.ts"],

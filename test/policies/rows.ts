@@ -1,0 +1,5 @@
+import type { Row } from "./row.ts";
+
+export const rows: readonly Row[] = Object.values(
+  import.meta.glob("./rows/*.ts", { eager: true, import: "default" }),
+).flat();

@@ -1,0 +1,6 @@
+/* As test/cluster/run.ts, with the servers that the policies call installed first: the sandbox has no network. */
+import { rateLimiter, redisPath } from "../servers/programs.ts";
+
+redisPath();
+rateLimiter.build();
+await import("../cluster/run.ts");

@@ -1,0 +1,73 @@
+/* Each policy by each API, on HTTP and HTTPS, on the shared Envoys and a Gateway's own, on two versions of Envoy: working, and broken. */
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { OLDEST_ENVOY } from "../cluster/programs.ts";
+import { useCluster } from "../support/stage.ts";
+import type { Client, RequestOptions } from "./client.ts";
+import { readRecipe } from "./recipes.ts";
+import { brokenFormsOf, type Failure, type Row } from "./row.ts";
+import { rows } from "./rows.ts";
+import { Stage, throughEach } from "./stage.ts";
+import { attachEverywhere } from "./targets.ts";
+
+const cluster = useCluster();
+const stage = new Stage(cluster);
+/** By the row's name. A row that could not be applied fails only its own tests. */
+const applied = new Map<string, ReturnType<typeof apply>>();
+
+async function apply(row: Row) {
+  const place = await stage.addPlace(row.name, row.pods);
+  const state = await row.setUp?.(place);
+  const recipe = row.recipe ? readRecipe(row.recipe, row.name, row.replace?.(state)) : undefined;
+  const specOf = (spec, base) => (typeof spec === "function" ? spec(state, base) : (spec ?? base));
+  const spec = specOf(row.spec, recipe?.spec);
+  const working = attachEverywhere(row.name, "works", spec);
+  const broken = brokenFormsOf(row).map((form, index) =>
+    attachEverywhere(row.name, `broken${index}`, specOf(form.spec, spec)),
+  );
+  await place.apply(
+    ...(recipe?.others ?? []),
+    ...[working, ...broken].flatMap(({ policy, targets }) => [
+      policy,
+      ...targets.map(({ object }) => object),
+    ]),
+  );
+  return { state, working, broken };
+}
+
+// biome-ignore lint/correctness/noEmptyPattern: vitest requires a pattern here.
+beforeAll(async ({}, file) => {
+  await stage.addGateways();
+  const isChosen = (row: Row) => file.tasks.some(({ name, mode }) => name === row.name && mode !== "skip");
+  for (const row of rows.filter(isChosen)) applied.set(row.name, apply(row));
+  await Promise.allSettled(applied.values());
+  await stage.start();
+}, 300_000);
+afterAll(() => stage.stop());
+
+async function expectFailure(client: Client, failure: Failure, options?: RequestOptions) {
+  const { status, backend = "none" } = await client.request("/", options);
+  expect(`${status} from ${backend}`).toMatch(failure === "closed" ? /^5\d\d from (?!app)/ : /^200 from app/);
+}
+
+for (const row of rows) {
+  describe.concurrent(row.name, () => {
+    test.sequential("works", async () => {
+      const { state, working } = await applied.get(row.name);
+      await throughEach(stage.clientsOf(working), (client) =>
+        row.onOldestEnvoy && client.version === OLDEST_ENVOY
+          ? expectFailure(client, row.onOldestEnvoy, brokenFormsOf(row)[0].request?.(state))
+          : row.check(client, state),
+      );
+    });
+
+    for (const [index, form] of brokenFormsOf(row).entries()) {
+      test.sequential(`${form.fails === "closed" ? "fails closed" : "is left out"}: ${form.says.source}`, async () => {
+        const { state, broken } = await applied.get(row.name);
+        await throughEach(stage.clientsOf(broken[index]), async (client) => {
+          await expectFailure(client, form.fails, form.request?.(state));
+          await form.check?.(client, state);
+        });
+      });
+    }
+  });
+}
