@@ -8,6 +8,8 @@ import { hostGrantSpec, hostGrantStatus } from "./host-grant.ts";
 import { httpProxySpec } from "./httpproxy/spec.ts";
 import { httpProxyStatus } from "./httpproxy/status.ts";
 import { type ResourceType, resources } from "./resources.ts";
+import { routePolicySpec } from "./route-policy/spec.ts";
+import { routePolicyStatus } from "./route-policy/status.ts";
 
 interface CustomKind {
   readonly resource: ResourceType;
@@ -83,6 +85,21 @@ const kinds: readonly CustomKind[] = [
       { name: "Hostnames", jsonPath: ".spec.hostnames" },
       { name: "Namespaces", jsonPath: ".spec.namespaces" },
       { name: "Accepted", jsonPath: '.status.conditions[?(@.type=="Accepted")].status' },
+    ],
+  },
+  {
+    resource: resources.routePolicy,
+    description: "Access controls and traffic policies for the routes of any API.",
+    shortNames: ["rpol"],
+    spec: routePolicySpec,
+    status: routePolicyStatus.default({ observedGeneration: -1 }),
+    columns: [
+      { name: "Kind", jsonPath: ".spec.targetRefs[0].kind" },
+      { name: "Target", jsonPath: ".spec.targetRefs[0].name" },
+      ...["Accepted", "Ready"].map((name) => ({
+        name,
+        jsonPath: `.status.conditions[?(@.type=="${name}")].status`,
+      })),
     ],
   },
 ];

@@ -34,5 +34,8 @@ export { type Annotations, type ObjectMeta, objectKey, readMeta } from "./meta.t
 export { parseQuantity } from "./quantity.ts";
 export * from "./record.ts";
 export { GATEWAY_GROUP, type ResourceType, resources, typeOfKind } from "./resources.ts";
+export type { PolicyTargetRef } from "./route-policy/attachment.ts";
+export { type RoutePolicy, readRoutePolicy } from "./route-policy/read.ts";
+export type { PolicyFields, RoutePolicySpec } from "./route-policy/spec.ts";
 export { CONFIG_MAP, configMapKey, readConfigMap, readSecret, type Secret } from "./secret.ts";
 export { type Port, readService, type Service, type ServicePort } from "./service.ts";

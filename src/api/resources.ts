@@ -39,6 +39,7 @@ export const resources = {
   crd: resource("apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions"),
   gatewayParameters: resource("bulkhead.dev", "v1alpha1", "GatewayParameters", "gatewayparameters"),
   hostGrant: resource("bulkhead.dev", "v1alpha1", "HostGrant", "hostgrants"),
+  routePolicy: resource("bulkhead.dev", "v1alpha1", "RoutePolicy", "routepolicies"),
   gatewayClass: gatewayKind("GatewayClass", "gatewayclasses", "v1beta1"),
   gateway: gatewayKind("Gateway", "gateways", "v1beta1"),
   listenerSet: gatewayKind("ListenerSet", "listenersets"),

@@ -13,6 +13,7 @@ export * from "./policy.ts";
 export * from "./problem.ts";
 export * from "./rank.ts";
 export * from "./report.ts";
+export * from "./route-policy.ts";
 export * from "./splits.ts";
 export * from "./tls.ts";
 export * from "./tree.ts";

@@ -7,6 +7,7 @@ import { describeObject, type FieldPath, formatPath, type ObjectId } from "./obj
 import type { PathRewrite, Policy, PolicyUpstream, Scheme } from "./policy.ts";
 import { NO_POLICY } from "./policy.ts";
 import type { Problem } from "./problem.ts";
+import type { PolicySource } from "./route-policy.ts";
 import type { KeyPair, Termination } from "./tls.ts";
 import type { Upstream } from "./upstream.ts";
 
@@ -83,6 +84,8 @@ export interface Route extends TreeNode {
   /** Overrides the host's `policy`, key by key. Empty unless the route works. */
   readonly policy: Policy;
   readonly policyUpstreams?: readonly PolicyUpstream[] | undefined;
+  /** The RoutePolicies at and above it, the outermost first. A held route keeps them. */
+  readonly policySources?: readonly PolicySource[] | undefined;
   /** The only scheme that it is served on, if not both. */
   readonly scheme?: Scheme | undefined;
   /** Plain HTTP is redirected even if the host has no TLS, since a load balancer in front may terminate it. */

@@ -43,7 +43,8 @@ export class Cluster {
     ]) {
       await this.apiServer.untilServed(`/apis/projectcontour.io/${path}`);
     }
-    await this.apiServer.untilServed("/apis/bulkhead.dev/v1alpha1/hostgrants");
+    for (const plural of ["hostgrants", "routepolicies"])
+      await this.apiServer.untilServed(`/apis/bulkhead.dev/v1alpha1/${plural}`);
   }
 
   async installGatewayApi(channel: Channel = "experimental", release: Release = "v1.7.0"): Promise<void> {

@@ -38,6 +38,21 @@ export function child(
   return httpProxy(key, { virtualhost: { from }, ...spec }, metadata);
 }
 
+/** Each target is `Kind/name` or `Kind/name/sectionName`. */
+export function routePolicy(key: string, targets: readonly string[], spec: object = {}): KubeObject {
+  const [namespace = "", name = ""] = key.split("/");
+  const targetRefs = targets.map((target) => {
+    const [kind, name, sectionName] = target.split("/");
+    return { kind, name, ...(sectionName && { sectionName }) };
+  });
+  return {
+    apiVersion: "bulkhead.dev/v1alpha1",
+    kind: "RoutePolicy",
+    metadata: { namespace, name },
+    spec: { targetRefs, ...spec },
+  };
+}
+
 export function hostGrant(
   name: string,
   hostnames: readonly string[],

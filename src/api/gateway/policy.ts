@@ -17,7 +17,11 @@ export interface AttachedPolicy<Spec> extends Specified<Spec> {
 }
 
 export function readAttachedPolicy<Spec>(schema: z.ZodType<Spec>, raw: unknown): AttachedPolicy<Spec> {
-  const shownAncestors = itemsOf(fieldsOf(fieldsOf(raw).status).ancestors).map((entry) => {
+  return { shownAncestors: readShownAncestors(raw), ...readSpecified(schema, raw) };
+}
+
+export function readShownAncestors(raw: unknown): ShownAncestor[] {
+  return itemsOf(fieldsOf(fieldsOf(raw).status).ancestors).map((entry) => {
     const { controllerName, ancestorRef } = fieldsOf(entry);
     const { namespace, name } = fieldsOf(ancestorRef);
     return {
@@ -25,5 +29,4 @@ export function readAttachedPolicy<Spec>(schema: z.ZodType<Spec>, raw: unknown):
       key: objectKey(textOf(namespace) ?? "", textOf(name) ?? ""),
     };
   });
-  return { shownAncestors, ...readSpecified(schema, raw) };
 }

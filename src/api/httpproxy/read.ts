@@ -34,10 +34,19 @@ const TYPE_NAMES: Readonly<Record<string, string>> = {
 export function readHTTPProxy(raw: unknown): HTTPProxy {
   const metadata = readMeta(raw);
   const written = fieldsOf(raw).spec ?? undefined;
+  const { spec, unreadable } = parseSpec(httpProxySpec, written);
+  return { metadata, spec: spec ?? identityOf(withoutNulls(written, DEEPEST_FIELD)), unreadable };
+}
+
+/** The spec is absent if any field is unreadable. */
+export function parseSpec<Spec>(
+  schema: z.ZodType<Spec>,
+  written: unknown,
+): { spec?: Spec; unreadable: readonly Unreadable[] } {
   const rawSpec = hasNulls(written, DEEPEST_FIELD) ? withoutNulls(written, DEEPEST_FIELD) : written;
-  const parsed = httpProxySpec.safeParse(rawSpec, { error: explain });
-  if (parsed.success) return { metadata, spec: parsed.data, unreadable: [] };
-  return { metadata, spec: identityOf(rawSpec), unreadable: parsed.error.issues.map(toUnreadable) };
+  const parsed = schema.safeParse(rawSpec, { error: explain });
+  if (parsed.success) return { spec: parsed.data, unreadable: [] };
+  return { unreadable: parsed.error.issues.map(toUnreadable) };
 }
 
 /** About 10 ms of parsing. */

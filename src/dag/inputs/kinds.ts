@@ -24,6 +24,7 @@ import {
   readIngressClass,
   readLabels,
   readListenerSetObject,
+  readRoutePolicy,
   readSecret,
   readService,
   readSpecified,
@@ -36,6 +37,7 @@ import type { Input, Steps } from "../../incremental/index.ts";
 import { secretsOfBackendTls, secretsOfGateway, secretsOfListenerSet } from "../gateway/named-secrets.ts";
 import { secretsNamedBy } from "../httpproxy/named-secrets.ts";
 import { secretsOfIngress } from "../ingress/tls.ts";
+import { secretsOfRoutePolicy } from "../policy/index.ts";
 import { secretsOfExtension } from "../refs/extension-upstream.ts";
 import type { Inputs } from "./index.ts";
 
@@ -125,6 +127,12 @@ export const kindTable = {
     read: readHostGrant,
     isClusterWide: true,
     hasStatus: true,
+  }),
+  routePolicies: row({
+    types: [resources.routePolicy],
+    stage: "start",
+    read: readRoutePolicy,
+    secretsOf: secretsOfRoutePolicy,
   }),
   gatewayClasses: row({
     types: [resources.gatewayClass],

@@ -1,15 +1,13 @@
-import type { RouteSpec, VirtualHostSpec } from "../../api/index.ts";
+import type { PolicyFields, RouteSpec, VirtualHostSpec } from "../../api/index.ts";
 import type { Settings } from "../../config/index.ts";
-import type { PolicyUpstream, Requirement } from "../../model/index.ts";
+import type { PolicyUpstream, Requirement, Route } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
 import type { Setting } from "./layer.ts";
 
-/** The policy fields of an HTTPProxy's virtual host or route. */
-export type PolicySpec = Omit<
-  RouteSpec & VirtualHostSpec,
-  "conditions" | "services" | "fqdn" | "from" | "tls"
->;
+/** The policy fields of a RoutePolicy, or of an HTTPProxy's virtual host or route. */
+export type PolicySpec = PolicyFields &
+  Omit<RouteSpec & VirtualHostSpec, "conditions" | "services" | "fqdn" | "from" | "tls" | keyof PolicyFields>;
 
 export type Level = "host" | "route";
 
@@ -30,10 +28,14 @@ export interface PolicyDescriptor<Value> {
 
   /** For a policy that a host and a route write alike. Any other is read by the code of each API. */
   read?(spec: PolicySpec, context: Context, findings: Findings, level: Level): Setting<Value>;
+  /** Reads a RoutePolicy, once for all its targets. Without this, `read` does, as for a route. */
+  readRoutePolicy?(spec: PolicySpec, context: Context, findings: Findings): Setting<Value>;
   /** Warns if the administrator's settings leave its fields without effect. */
   warnIfIgnored?(spec: PolicySpec, settings: Settings, findings: Findings): void;
   /** For a policy whose layers add up. Without this, the innermost layer wins. */
   combine?(outer: Value, inner: Value): Value;
+  /** For a policy that changes the route itself, such as its backends' clusters. Gets a working route, and the merged value. */
+  applyTo?(route: Route, value: Value): Route;
   /** What another namespace's route must also require before it may take this route's requests. */
   requirements?(value: Value): readonly Requirement[];
   /** Applies to each of its `requirements`, valid or not. */
@@ -41,6 +43,8 @@ export interface PolicyDescriptor<Value> {
   upstreams?(value: Value): readonly PolicyUpstream[];
   /** The Secrets that must be loaded before the spec is read, as `name` or `namespace/name`. */
   secrets?(spec: PolicySpec, namespace: string): readonly (string | undefined)[];
+  /** The same for ConfigMaps, by name. Only a RoutePolicy's are loaded. */
+  configMaps?(spec: PolicySpec): readonly (string | undefined)[];
   /** For the size limit: the regexes that Envoy compiles for it. */
   regexes?(spec: PolicySpec): readonly string[];
   /** For the size limit: the part of a host's spec that is copied to each route. */

@@ -1,6 +1,8 @@
+import { configMapKey, objectKey, type RoutePolicy } from "../../api/index.ts";
 import type { Policy, PolicyKey, PolicyValue } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
+import { secretKeys } from "../refs/secrets.ts";
 import { cookieRewrites } from "./cookie-rewrites.ts";
 import { cors } from "./cors.ts";
 import type { Level, PolicyDescriptor, PolicySpec } from "./descriptor.ts";
@@ -85,6 +87,15 @@ export function readPolicies(
 
 export function secretsOfPolicies(spec: PolicySpec, namespace: string): (string | undefined)[] {
   return descriptors.flatMap(({ secrets }) => secrets?.(spec, namespace) ?? []);
+}
+
+/** The keys of the Secrets and ConfigMaps that compiling a RoutePolicy may read. */
+export function secretsOfRoutePolicy({ metadata: { namespace }, spec }: RoutePolicy): string[] {
+  const names = new Set(descriptors.flatMap(({ configMaps }) => configMaps?.(spec) ?? []));
+  return [
+    ...secretKeys(secretsOfPolicies(spec, namespace), namespace),
+    ...[...names].flatMap((name) => (name ? configMapKey(objectKey(namespace, name)) : [])),
+  ];
 }
 
 export function regexesOfPolicies(spec: PolicySpec): string[] {

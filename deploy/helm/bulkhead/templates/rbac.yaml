@@ -31,11 +31,13 @@ rules:
 {{- define "bulkhead.rules.watch" -}}
 - { apiGroups: [projectcontour.io], resources: [httpproxies, tlscertificatedelegations, extensionservices], verbs: [get, list, watch] }
 - { apiGroups: [networking.k8s.io], resources: [ingresses], verbs: [get, list, watch] }
+- { apiGroups: [bulkhead.dev], resources: [routepolicies], verbs: [get, list, watch] }
 - { apiGroups: [""], resources: [services, secrets], verbs: [get, list, watch] }
 - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch] }
 {{- if not (include "bulkhead.isShadow" .) }}
 - { apiGroups: [projectcontour.io], resources: [httpproxies/status, extensionservices/status], verbs: [patch] }
 - { apiGroups: [networking.k8s.io], resources: [ingresses/status], verbs: [patch] }
+- { apiGroups: [bulkhead.dev], resources: [routepolicies/status], verbs: [patch] }
 - { apiGroups: [""], resources: [events], verbs: [create] }
 {{- end }}
 {{- end }}

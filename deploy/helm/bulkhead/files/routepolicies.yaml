@@ -1,0 +1,1128 @@
+---
+# Generated from src/api by `npm run generate:deploy`.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: routepolicies.bulkhead.dev
+spec:
+  group: bulkhead.dev
+  names:
+    kind: RoutePolicy
+    listKind: RoutePolicyList
+    plural: routepolicies
+    singular: routepolicy
+    shortNames:
+      - rpol
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Kind
+          jsonPath: .spec.targetRefs[0].kind
+          type: string
+        - name: Target
+          jsonPath: .spec.targetRefs[0].name
+          type: string
+        - name: Accepted
+          jsonPath: .status.conditions[?(@.type=="Accepted")].status
+          type: string
+        - name: Ready
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+          type: string
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                targetRefs:
+                  description: What the policy applies to. A route may also name it in an `ExtensionRef` filter.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      group:
+                        description: The target's API group, such as `gateway.networking.k8s.io`. That of its kind if absent.
+                        type: string
+                      kind:
+                        type: string
+                        minLength: 1
+                        description: Gateway, ListenerSet, HTTPRoute, GRPCRoute, Ingress or HTTPProxy.
+                      name:
+                        type: string
+                        minLength: 1
+                        description: An object in this namespace.
+                      sectionName:
+                        description: Narrows it to one listener of a Gateway or a ListenerSet, or to one named rule of a route.
+                        type: string
+                        minLength: 1
+                    required:
+                      - kind
+                      - name
+                  maxItems: 16
+                allowOptOut:
+                  description: Lets a RoutePolicy on a narrower target switch off this one's access controls.
+                  type: boolean
+                optOut:
+                  description: Fields such as `basicAuth`. Switches those access controls off for this policy's targets, where a wider policy has them and sets `allowOptOut`.
+                  type: array
+                  items:
+                    type: string
+                    minLength: 1
+                ipAllowPolicy:
+                  description: Admits only these clients. Not together with `ipDenyPolicy`.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      source:
+                        type: string
+                        enum:
+                          - Peer
+                          - Remote
+                        description: Peer tests the connection's address; Remote, the client's as trusted proxies report it.
+                      cidr:
+                        type: string
+                        description: A range such as `10.0.0.0/8`, or one address.
+                    required:
+                      - source
+                      - cidr
+                ipDenyPolicy:
+                  description: Turns these clients away. Not together with `ipAllowPolicy`.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      source:
+                        type: string
+                        enum:
+                          - Peer
+                          - Remote
+                        description: Peer tests the connection's address; Remote, the client's as trusted proxies report it.
+                      cidr:
+                        type: string
+                        description: A range such as `10.0.0.0/8`, or one address.
+                    required:
+                      - source
+                      - cidr
+                jwtProviders:
+                  description: Token issuers that routes can require. Needs TLS.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        description: What routes call this provider. Unique within the host.
+                      default:
+                        description: Applies to each route with services that has no JWT policy of its own. One provider at most.
+                        type: boolean
+                      issuer:
+                        description: The `iss` that a token must have. Any if absent.
+                        type: string
+                      audiences:
+                        description: A token's `aud` must be one of these. Any if absent.
+                        type: array
+                        items:
+                          type: string
+                      remoteJWKS:
+                        description: Where Envoy fetches the signing keys.
+                        type: object
+                        properties:
+                          uri:
+                            type: string
+                            minLength: 1
+                            description: The HTTP or HTTPS address of the key set.
+                          validation:
+                            description: How to verify the key server's certificate.
+                            type: object
+                            properties:
+                              caSecret:
+                                type: string
+                                minLength: 1
+                                maxLength: 317
+                                description: "The Secret whose `ca.crt` is trusted: `name`, or `namespace/name` if it is delegated."
+                              subjectName:
+                                type: string
+                                minLength: 1
+                                maxLength: 250
+                                description: A name that the certificate must carry.
+                              subjectNames:
+                                description: Names of which the certificate must carry one. The first repeats `subjectName`.
+                                type: array
+                                items:
+                                  type: string
+                                minItems: 1
+                                maxItems: 8
+                            required:
+                              - caSecret
+                              - subjectName
+                            x-kubernetes-validations:
+                              - rule: "!has(self.subjectNames) || self.subjectNames[0] == self.subjectName"
+                                message: the first of subjectNames must be the same as subjectName
+                          timeout:
+                            description: How long a fetch may take. 1s if absent.
+                            type: string
+                            pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+)$
+                          cacheDuration:
+                            description: How long fetched keys are kept.
+                            type: string
+                            pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+)$
+                          dnsLookupFamily:
+                            description: Which addresses of the key server to look up.
+                            type: string
+                            enum:
+                              - auto
+                              - v4
+                              - v6
+                        required:
+                          - uri
+                      localJWKS:
+                        description: The signing keys, in place of `remoteJWKS`.
+                        type: object
+                        properties:
+                          secretName:
+                            type: string
+                            minLength: 1
+                            description: A Secret in this namespace.
+                          key:
+                            type: string
+                            minLength: 1
+                            description: The Secret's key whose value is the JWKS.
+                        required:
+                          - secretName
+                          - key
+                      forwardJWT:
+                        description: Passes the token on to the backend.
+                        type: boolean
+                    required:
+                      - name
+                jwtVerificationPolicy:
+                  description: Which token a request needs.
+                  type: object
+                  properties:
+                    require:
+                      description: The host's provider that must accept the token.
+                      type: string
+                    disabled:
+                      description: Asks for no token, even if the host has a default provider.
+                      type: boolean
+                authorization:
+                  description: Asks a server about each request. Needs TLS.
+                  type: object
+                  properties:
+                    serviceType:
+                      description: How the server is asked. `grpc` if absent.
+                      type: string
+                      enum:
+                        - grpc
+                        - http
+                    httpSettings:
+                      description: For a server of type `http`.
+                      type: object
+                      properties:
+                        pathPrefix:
+                          description: Goes in front of the request's path in each check.
+                          type: string
+                        allowedAuthorizationHeaders:
+                          description: The request headers that the server sees, beside Host and Authorization.
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              exact:
+                                description: The whole name.
+                                type: string
+                              prefix:
+                                description: How the name starts.
+                                type: string
+                              suffix:
+                                description: How the name ends.
+                                type: string
+                              contains:
+                                description: Any part of the name.
+                                type: string
+                              ignoreCase:
+                                description: "Changes nothing: names are always compared without regard to letter case."
+                                type: boolean
+                        allowedUpstreamHeaders:
+                          description: The headers of its approval that the backend gets.
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              exact:
+                                description: The whole name.
+                                type: string
+                              prefix:
+                                description: How the name starts.
+                                type: string
+                              suffix:
+                                description: How the name ends.
+                                type: string
+                              contains:
+                                description: Any part of the name.
+                                type: string
+                              ignoreCase:
+                                description: "Changes nothing: names are always compared without regard to letter case."
+                                type: boolean
+                    extensionRef:
+                      description: The ExtensionService that decides.
+                      type: object
+                      properties:
+                        apiVersion:
+                          description: Only `projectcontour.io/v1alpha1` is known.
+                          type: string
+                          minLength: 1
+                        name:
+                          description: The ExtensionService's name.
+                          type: string
+                          minLength: 1
+                        namespace:
+                          description: Its namespace, if it is not this one.
+                          type: string
+                          minLength: 1
+                    authPolicy:
+                      description: The policy of routes that have none of their own.
+                      type: object
+                      properties:
+                        disabled:
+                          description: Lets requests through without asking the authorization server.
+                          type: boolean
+                        context:
+                          description: Pairs that go to the server with each check. A route's are laid over the host's.
+                          type: object
+                          additionalProperties:
+                            type: string
+                    responseTimeout:
+                      description: How long a check may take.
+                      type: string
+                      pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|infinity|infinite)$
+                    failOpen:
+                      description: Lets a request through when the check fails to answer. Otherwise it gets 403.
+                      type: boolean
+                    withRequestBody:
+                      description: Shows the server the request's body too.
+                      type: object
+                      properties:
+                        maxRequestBytes:
+                          default: 1024
+                          description: How much of a body Envoy buffers.
+                          type: integer
+                          format: int32
+                          minimum: 1
+                        allowPartialMessage:
+                          description: Checks the start of a longer body, where otherwise it gets 413.
+                          type: boolean
+                        packAsBytes:
+                          description: Sends the body as bytes, not as UTF-8 text.
+                          type: boolean
+                rateLimitPolicy:
+                  description: Limits requests to this route.
+                  type: object
+                  properties:
+                    local:
+                      description: A limit that each Envoy counts for itself.
+                      type: object
+                      properties:
+                        requests:
+                          type: integer
+                          format: int32
+                          minimum: 1
+                          description: Requests allowed in each `unit` of time.
+                        unit:
+                          type: string
+                          enum:
+                            - second
+                            - minute
+                            - hour
+                          description: The time over which requests are counted.
+                        burst:
+                          description: Further requests that a quiet spell saves up.
+                          type: integer
+                          format: int32
+                        responseStatusCode:
+                          description: What a request over the limit gets. 429 if absent.
+                          type: integer
+                          format: int32
+                          minimum: 400
+                          maximum: 599
+                        responseHeadersToAdd:
+                          description: Headers for that answer.
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              name:
+                                type: string
+                                minLength: 1
+                                description: The header's name.
+                              value:
+                                type: string
+                                minLength: 1
+                                description: The header's value.
+                            required:
+                              - name
+                              - value
+                      required:
+                        - requests
+                        - unit
+                    global:
+                      description: A limit that the rate limit service counts for the fleet.
+                      type: object
+                      properties:
+                        descriptors:
+                          description: What the service is told about a request.
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              entries:
+                                type: array
+                                items:
+                                  type: object
+                                  properties:
+                                    genericKey:
+                                      description: A constant.
+                                      type: object
+                                      properties:
+                                        key:
+                                          description: The entry's key. `generic_key` if absent.
+                                          type: string
+                                        value:
+                                          type: string
+                                          minLength: 1
+                                          description: The entry's value.
+                                      required:
+                                        - value
+                                    requestHeader:
+                                      description: The value of a request header.
+                                      type: object
+                                      properties:
+                                        headerName:
+                                          type: string
+                                          minLength: 1
+                                          description: The header that gives the value.
+                                        descriptorKey:
+                                          type: string
+                                          minLength: 1
+                                          description: The entry's key.
+                                      required:
+                                        - headerName
+                                        - descriptorKey
+                                    requestHeaderValueMatch:
+                                      description: A constant, if headers match.
+                                      type: object
+                                      properties:
+                                        headers:
+                                          description: Tests that must all pass to count as a match.
+                                          type: array
+                                          items:
+                                            type: object
+                                            properties:
+                                              name:
+                                                type: string
+                                                description: The header to test. Its letter case does not matter.
+                                              present:
+                                                description: Matches if the request has the header, whatever its value.
+                                                type: boolean
+                                              notpresent:
+                                                description: Matches if the request lacks the header.
+                                                type: boolean
+                                              contains:
+                                                description: Matches if the value contains this text.
+                                                type: string
+                                              notcontains:
+                                                description: Matches if the value does not contain this text.
+                                                type: string
+                                              exact:
+                                                description: Matches if the value is this text.
+                                                type: string
+                                              notexact:
+                                                description: Matches if the value is any other text.
+                                                type: string
+                                              regex:
+                                                description: Matches if this RE2 expression matches the whole value.
+                                                type: string
+                                              ignoreCase:
+                                                description: Compares text without regard to letter case. A regex is not affected.
+                                                type: boolean
+                                              treatMissingAsEmpty:
+                                                description: Lets `notcontains` and `notexact` match a request that lacks the header.
+                                                type: boolean
+                                            required:
+                                              - name
+                                          minItems: 1
+                                        expectMatch:
+                                          default: true
+                                          description: False makes the entry when they do not match.
+                                          type: boolean
+                                        value:
+                                          type: string
+                                          minLength: 1
+                                          description: The entry's value.
+                                      required:
+                                        - value
+                                    remoteAddress:
+                                      description: The client's address.
+                                      type: object
+                                minItems: 1
+                                description: The descriptor's parts, each of one kind.
+                            required:
+                              - entries
+                          minItems: 1
+                        disabled:
+                          description: Opts out of the default policy in the controller's configuration.
+                          type: boolean
+                corsPolicy:
+                  description: What pages of other origins may do with this host.
+                  type: object
+                  properties:
+                    allowOrigin:
+                      type: array
+                      items:
+                        type: string
+                      minItems: 1
+                      description: "Who may call: `*`, exact origins or RE2 expressions."
+                    allowMethods:
+                      type: array
+                      items:
+                        type: string
+                        pattern: ^[a-zA-Z0-9!#$%&'*+.^_`|~-]+$
+                      minItems: 1
+                      description: The methods that they may use.
+                    allowHeaders:
+                      description: The request headers that they may send.
+                      type: array
+                      items:
+                        type: string
+                        pattern: ^[a-zA-Z0-9!#$%&'*+.^_`|~-]+$
+                      minItems: 1
+                    exposeHeaders:
+                      description: The response headers that their scripts may read.
+                      type: array
+                      items:
+                        type: string
+                        pattern: ^[a-zA-Z0-9!#$%&'*+.^_`|~-]+$
+                      minItems: 1
+                    allowCredentials:
+                      description: Lets them send cookies and other credentials.
+                      type: boolean
+                    allowPrivateNetwork:
+                      description: Lets a public page call this host on a private network.
+                      type: boolean
+                    maxAge:
+                      description: How long a browser may remember a preflight. `0` is not at all.
+                      type: string
+                      pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|0)$
+                  required:
+                    - allowOrigin
+                    - allowMethods
+                timeoutPolicy:
+                  description: Time limits, such as `1m30s`, or `infinity` for none.
+                  type: object
+                  properties:
+                    response:
+                      description: How long the backend has for its whole answer. 15s if absent.
+                      type: string
+                      pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|infinity|infinite)$
+                    idle:
+                      description: How long a request may go with no data either way. If absent, 5m, or a longer `response` that is not infinity.
+                      type: string
+                      pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|infinity|infinite)$
+                    idleConnection:
+                      description: How long an unused connection to the backend stays open. 1h if absent.
+                      type: string
+                      pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|infinity|infinite)$
+                retryPolicy:
+                  description: Tries a failed request again. Never, if absent.
+                  type: object
+                  properties:
+                    count:
+                      default: 1
+                      description: The most retries. 0 means 1, and -1 means none.
+                      type: integer
+                      format: int64
+                      minimum: -1
+                    perTryTimeout:
+                      description: How long each attempt may take.
+                      type: string
+                      pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|infinity|infinite)$
+                    retryOn:
+                      description: The failures to retry, by Envoy's names. `5xx` if absent.
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - 5xx
+                          - gateway-error
+                          - reset
+                          - reset-before-request
+                          - connect-failure
+                          - envoy-ratelimited
+                          - retriable-4xx
+                          - refused-stream
+                          - retriable-status-codes
+                          - retriable-headers
+                          - http3-post-connect-failure
+                          - cancelled
+                          - deadline-exceeded
+                          - internal
+                          - resource-exhausted
+                          - unavailable
+                    retriableStatusCodes:
+                      description: The statuses that `retriable-status-codes` in `retryOn` stands for.
+                      type: array
+                      items:
+                        type: integer
+                        format: int32
+                pathRewritePolicy:
+                  description: Edits the path before it is forwarded.
+                  type: object
+                  properties:
+                    replacePrefix:
+                      description: Replacements for the matched prefix.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          prefix:
+                            description: Use this entry where the route's prefix, with all it inherits, is this. Elsewhere if absent.
+                            type: string
+                            minLength: 1
+                          replacement:
+                            type: string
+                            minLength: 1
+                            description: What the backend sees in place of the prefix.
+                        required:
+                          - replacement
+                requestHeadersPolicy:
+                  description: Edits the headers of requests.
+                  type: object
+                  properties:
+                    set:
+                      description: Headers to write, in place of any with the same name.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            minLength: 1
+                            description: The header's name.
+                          value:
+                            type: string
+                            minLength: 1
+                            description: The header's value.
+                        required:
+                          - name
+                          - value
+                    remove:
+                      description: Names of headers to take out.
+                      type: array
+                      items:
+                        type: string
+                responseHeadersPolicy:
+                  description: Edits the headers of answers.
+                  type: object
+                  properties:
+                    set:
+                      description: Headers to write, in place of any with the same name.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            minLength: 1
+                            description: The header's name.
+                          value:
+                            type: string
+                            minLength: 1
+                            description: The header's value.
+                        required:
+                          - name
+                          - value
+                    remove:
+                      description: Names of headers to take out.
+                      type: array
+                      items:
+                        type: string
+                cookieRewritePolicies:
+                  description: Edits cookies that backends set.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        maxLength: 4096
+                        pattern: ^[^()<>@,;:\\"\/[\]?={} \t\x7f\x00\x01\x02\x03\x04\x05\x06\x07\x08\x09\x0a\x0b\x0c\x0d\x0e\x0f\x10\x11\x12\x13\x14\x15\x16\x17\x18\x19\x1a\x1b\x1c\x1d\x1e\x1f]+$
+                        description: The cookie whose Set-Cookie header is edited.
+                      pathRewrite:
+                        description: Sets the cookie's Path.
+                        type: object
+                        properties:
+                          value:
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                            pattern: ^[^;\x7f\x00\x01\x02\x03\x04\x05\x06\x07\x08\x09\x0a\x0b\x0c\x0d\x0e\x0f\x10\x11\x12\x13\x14\x15\x16\x17\x18\x19\x1a\x1b\x1c\x1d\x1e\x1f]+$
+                            description: The new path.
+                        required:
+                          - value
+                      domainRewrite:
+                        description: Sets the cookie's Domain.
+                        type: object
+                        properties:
+                          value:
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            description: The new domain.
+                        required:
+                          - value
+                      secure:
+                        description: True adds Secure, false removes it, absent leaves it.
+                        type: boolean
+                      sameSite:
+                        description: Sets the cookie's SameSite.
+                        type: string
+                        enum:
+                          - Strict
+                          - Lax
+                          - None
+                    required:
+                      - name
+                internalRedirectPolicy:
+                  description: Has Envoy follow a backend's redirects.
+                  type: object
+                  properties:
+                    maxInternalRedirects:
+                      description: How many redirects Envoy follows for one request.
+                      type: integer
+                      format: int32
+                    redirectResponseCodes:
+                      description: The statuses to follow. 302 if absent.
+                      type: array
+                      items:
+                        type: integer
+                        enum:
+                          - 301
+                          - 302
+                          - 303
+                          - 307
+                          - 308
+                        format: int32
+                    allowCrossSchemeRedirect:
+                      default: Never
+                      description: Whether the scheme may change. SafeOnly forbids going from HTTP to HTTPS.
+                      type: string
+                      enum:
+                        - Always
+                        - Never
+                        - SafeOnly
+                    denyRepeatedRouteRedirect:
+                      description: Stops at a redirect that leads to a route already visited.
+                      type: boolean
+                enableWebsockets:
+                  description: Lets a request upgrade to a WebSocket.
+                  type: boolean
+                loadBalancerPolicy:
+                  description: How an endpoint is chosen.
+                  type: object
+                  properties:
+                    strategy:
+                      description: RoundRobin (the default), WeightedLeastRequest, Random, Cookie or RequestHash.
+                      type: string
+                    requestHashPolicies:
+                      description: What RequestHash hashes, in order.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          headerHashOptions:
+                            description: Hashes a request header.
+                            type: object
+                            properties:
+                              headerName:
+                                type: string
+                                minLength: 1
+                                description: The header's name.
+                            required:
+                              - headerName
+                          queryParameterHashOptions:
+                            description: Hashes a query parameter.
+                            type: object
+                            properties:
+                              parameterName:
+                                type: string
+                                minLength: 1
+                                description: The parameter's name.
+                            required:
+                              - parameterName
+                          hashSourceIP:
+                            description: Hashes the client's address.
+                            type: boolean
+                          terminal:
+                            description: Skips the later entries if this one yields a hash.
+                            type: boolean
+                healthCheckPolicy:
+                  description: Has Envoy probe each endpoint over HTTP.
+                  type: object
+                  properties:
+                    path:
+                      type: string
+                      description: The path that a probe requests.
+                    host:
+                      description: A probe's Host header. `contour-envoy-healthcheck` if absent.
+                      type: string
+                    expectedStatuses:
+                      description: The statuses that pass. 200 if absent.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          start:
+                            type: integer
+                            format: int64
+                            minimum: 100
+                            maximum: 599
+                            description: The first status in the range.
+                          end:
+                            type: integer
+                            format: int64
+                            minimum: 101
+                            maximum: 600
+                            description: The first status past the range.
+                        required:
+                          - start
+                          - end
+                    intervalSeconds:
+                      description: Seconds between probes. 10 if absent.
+                      type: integer
+                      format: int64
+                    timeoutSeconds:
+                      description: Seconds before a probe fails. 2 if absent.
+                      type: integer
+                      format: int64
+                    unhealthyThresholdCount:
+                      description: Failures that take an endpoint out. 3 if absent.
+                      type: integer
+                      format: int64
+                      minimum: 0
+                    healthyThresholdCount:
+                      description: Successes that bring an endpoint back. 2 if absent.
+                      type: integer
+                      format: int64
+                      minimum: 0
+                  required:
+                    - path
+                luaPolicy:
+                  description: Runs Lua on each request, if the administrator allows it. A host's script runs before a route's.
+                  type: object
+                  properties:
+                    script:
+                      type: string
+                      minLength: 1
+                      maxLength: 65536
+                      description: Defines `envoy_on_request`, `envoy_on_response` or both.
+                  required:
+                    - script
+                tracingPolicy:
+                  description: Overrides the configured sampling. A route's overrides its host's.
+                  type: object
+                  properties:
+                    overallSampling:
+                      type: string
+                      pattern: ^(100(\.0*)?|[0-9]?[0-9](\.[0-9]*)?)$
+                      description: The percentage of requests that are traced, such as `0.5`.
+                  required:
+                    - overallSampling
+              description: Access controls add up with those of other policies. Of other settings, the narrowest wins.
+            status:
+              default:
+                observedGeneration: -1
+              type: object
+              properties:
+                observedGeneration:
+                  description: The generation that the conditions are about.
+                  type: integer
+                  format: int64
+                conditions:
+                  description: "`Accepted`, `ResolvedRefs` and `Ready`."
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                        pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                        description: What is being judged.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether the condition is true.
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                        description: The cause as one stable word, for alerts and scripts.
+                      message:
+                        type: string
+                        maxLength: 32768
+                        description: The cause in a sentence, for people.
+                      observedGeneration:
+                        description: The generation that was judged.
+                        type: integer
+                        format: int64
+                        minimum: 0
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When `status` last changed.
+                      errors:
+                        description: Every fault, each with its field's path.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            type:
+                              type: string
+                              maxLength: 316
+                              pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                              description: What is being judged.
+                            status:
+                              type: string
+                              enum:
+                                - "True"
+                                - "False"
+                                - Unknown
+                              description: Whether the condition is true.
+                            reason:
+                              type: string
+                              minLength: 1
+                              maxLength: 1024
+                              pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                              description: The cause as one stable word, for alerts and scripts.
+                            message:
+                              type: string
+                              maxLength: 32768
+                              description: The cause in a sentence, for people.
+                          required:
+                            - type
+                            - status
+                            - reason
+                            - message
+                      warnings:
+                        description: What deserves a look but is no fault of this object.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            type:
+                              type: string
+                              maxLength: 316
+                              pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                              description: What is being judged.
+                            status:
+                              type: string
+                              enum:
+                                - "True"
+                                - "False"
+                                - Unknown
+                              description: Whether the condition is true.
+                            reason:
+                              type: string
+                              minLength: 1
+                              maxLength: 1024
+                              pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                              description: The cause as one stable word, for alerts and scripts.
+                            message:
+                              type: string
+                              maxLength: 32768
+                              description: The cause in a sentence, for people.
+                          required:
+                            - type
+                            - status
+                            - reason
+                            - message
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                ancestors:
+                  description: An entry for each Gateway, HTTPProxy or Ingress that the policy affects.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      ancestorRef:
+                        type: object
+                        properties:
+                          group:
+                            description: Its API group.
+                            type: string
+                          kind:
+                            description: Gateway, HTTPProxy or Ingress.
+                            type: string
+                          namespace:
+                            description: Its namespace.
+                            type: string
+                          name:
+                            type: string
+                            description: Its name.
+                          sectionName:
+                            description: One of its listeners.
+                            type: string
+                        required:
+                          - name
+                        description: The object under which the policy applies.
+                      controllerName:
+                        type: string
+                        description: The controller that wrote this entry.
+                      conditions:
+                        description: Whether the policy applies there, and works.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            type:
+                              type: string
+                              maxLength: 316
+                              pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                              description: What is being judged.
+                            status:
+                              type: string
+                              enum:
+                                - "True"
+                                - "False"
+                                - Unknown
+                              description: Whether the condition is true.
+                            reason:
+                              type: string
+                              minLength: 1
+                              maxLength: 1024
+                              pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                              description: The cause as one stable word, for alerts and scripts.
+                            message:
+                              type: string
+                              maxLength: 32768
+                              description: The cause in a sentence, for people.
+                            observedGeneration:
+                              description: The generation that was judged.
+                              type: integer
+                              format: int64
+                              minimum: 0
+                            lastTransitionTime:
+                              type: string
+                              format: date-time
+                              description: When `status` last changed.
+                            errors:
+                              description: Every fault, each with its field's path.
+                              type: array
+                              items:
+                                type: object
+                                properties:
+                                  type:
+                                    type: string
+                                    maxLength: 316
+                                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                                    description: What is being judged.
+                                  status:
+                                    type: string
+                                    enum:
+                                      - "True"
+                                      - "False"
+                                      - Unknown
+                                    description: Whether the condition is true.
+                                  reason:
+                                    type: string
+                                    minLength: 1
+                                    maxLength: 1024
+                                    pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                                    description: The cause as one stable word, for alerts and scripts.
+                                  message:
+                                    type: string
+                                    maxLength: 32768
+                                    description: The cause in a sentence, for people.
+                                required:
+                                  - type
+                                  - status
+                                  - reason
+                                  - message
+                            warnings:
+                              description: What deserves a look but is no fault of this object.
+                              type: array
+                              items:
+                                type: object
+                                properties:
+                                  type:
+                                    type: string
+                                    maxLength: 316
+                                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                                    description: What is being judged.
+                                  status:
+                                    type: string
+                                    enum:
+                                      - "True"
+                                      - "False"
+                                      - Unknown
+                                    description: Whether the condition is true.
+                                  reason:
+                                    type: string
+                                    minLength: 1
+                                    maxLength: 1024
+                                    pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                                    description: The cause as one stable word, for alerts and scripts.
+                                  message:
+                                    type: string
+                                    maxLength: 32768
+                                    description: The cause in a sentence, for people.
+                                required:
+                                  - type
+                                  - status
+                                  - reason
+                                  - message
+                          required:
+                            - type
+                            - status
+                            - reason
+                            - message
+                            - lastTransitionTime
+                        x-kubernetes-list-type: map
+                        x-kubernetes-list-map-keys:
+                          - type
+                    required:
+                      - ancestorRef
+                      - controllerName
+                  maxItems: 16
+              description: Written by Bulkhead.
+          required:
+            - metadata
+            - spec
+          description: Access controls and traffic policies for the routes of any API.
