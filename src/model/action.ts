@@ -14,7 +14,7 @@ export interface Forward {
   readonly weights: "given" | "zero" | "none";
 }
 
-export interface Redirect extends PathRewrite {
+export interface Redirect extends Omit<PathRewrite, "regex"> {
   readonly kind: "redirect";
   readonly status: number;
   readonly scheme: string | undefined;

@@ -79,6 +79,14 @@ export interface PathRewrite {
   readonly newPrefix?: string | undefined;
   /** Replaces the whole path. */
   readonly path?: string | undefined;
+  readonly regex?: RegexRewrite | undefined;
+}
+
+/** Replaces a path that matches `pattern` as a whole. Any other path stays as it is. */
+export interface RegexRewrite {
+  readonly pattern: string;
+  /** Plain text, and the numbers of the pattern's groups. */
+  readonly replacement: readonly (string | number)[];
 }
 
 /** Requests that match a route and get 403, because its backend may read their path as one that the route does not offer. */

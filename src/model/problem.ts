@@ -94,6 +94,7 @@ const codes = {
   "RootNamespaceError/RootProxyNotAllowedInNamespace": "spec",
   "RouteError/CanaryPolicyIgnored": "spec",
   "RouteError/CookieRewritePoliciesInvalid": "spec",
+  "RouteError/PathRewriteNotValid": "spec",
   "RouteError/DirectResponsePolicyNotValid": "spec",
   "RouteError/ExactMatchesAsPrefix": "spec",
   "RouteError/HeaderMatchConditionsNotValid": "spec",

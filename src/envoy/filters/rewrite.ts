@@ -1,5 +1,5 @@
 import { RE2JS } from "re2js";
-import type { PathMatch } from "../../model/index.ts";
+import type { PathMatch, RegexRewrite } from "../../model/index.ts";
 import type { Message } from "../../proto/index.ts";
 import type { Filter } from "./filter.ts";
 import { routerSettings } from "./filter.ts";
@@ -7,8 +7,12 @@ import { routerSettings } from "./filter.ts";
 /** A redirect has these fields under the same names. */
 type Rewrite = Pick<Message<"envoy.config.route.v3.RouteAction">, "prefix_rewrite" | "regex_rewrite">;
 
-export const rewrite: Filter<"rewrite"> = routerSettings("rewrite", ({ path, newPrefix }, { route }) =>
-  path === undefined ? route && prefixRewrite(route.path, newPrefix) : replacing("^.*$", path),
+export const rewrite: Filter<"rewrite"> = routerSettings(
+  "rewrite",
+  ({ path, newPrefix, regex }, { route }) => {
+    if (regex) return replacing(`^(?:${regex.pattern})$`, ...regex.replacement);
+    return path === undefined ? route && prefixRewrite(route.path, newPrefix) : replacing("^.*$", path);
+  },
 );
 
 export function prefixRewrite({ kind, value }: PathMatch, newPrefix: string | undefined): Rewrite {
@@ -17,6 +21,9 @@ export function prefixRewrite({ kind, value }: PathMatch, newPrefix: string | un
   return newPrefix === undefined ? {} : { prefix_rewrite: newPrefix };
 }
 
-function replacing(regex: string, text: string): Rewrite {
-  return { regex_rewrite: { pattern: { regex }, substitution: text.replaceAll("\\", "\\\\") } };
+function replacing(regex: string, ...parts: RegexRewrite["replacement"]): Rewrite {
+  const substitution = parts
+    .map((part) => (typeof part === "number" ? `\\${part}` : part.replaceAll("\\", "\\\\")))
+    .join("");
+  return { regex_rewrite: { pattern: { regex }, substitution } };
 }

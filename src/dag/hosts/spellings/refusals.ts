@@ -1,6 +1,7 @@
 /* The paths that one route must refuse, because its backend may read them as a stricter route's. */
-import type { PathMatch, RefusedPath, Route } from "../../../model/index.ts";
+import type { PathMatch, PathRewrite, RefusedPath, RegexRewrite, Route } from "../../../model/index.ts";
 import { literalPrefix, stemOf } from "../paths.ts";
+import { copiesGroups, leadingText, requestsReaching } from "./regex-rewrites.ts";
 import {
   ANY_PARAMETER,
   canonicalPath,
@@ -38,6 +39,8 @@ export interface Opening {
   readonly ownKey: string;
   readonly key: string;
   readonly backendKey: string;
+  /** Set for the paths that this regex rewrites. */
+  readonly regex?: RegexRewrite;
 }
 
 export function openingsOf(route: Route): Opening[] {
@@ -47,11 +50,16 @@ export function openingsOf(route: Route): Opening[] {
   // Under the prefix `/a/.`, a request for `/a/.%2Fx` is one for `/a/x`.
   const key = ownKey.replace(/\/\.$/, "/");
   return forwardingsOf(route)
-    .filter(passesPathOn)
-    .map((forwarding) => {
+    .filter(({ rewrite }) => passesPathOn(rewrite))
+    .flatMap((forwarding) => {
       const replacement = replacementOf(path, forwarding);
       const backendKey = replacement === UNCHANGED ? key : canonicalPath(replacement.to);
-      return { forwarding, replacement, ownKey, key, backendKey };
+      const opening = { forwarding, replacement, ownKey, key, backendKey };
+      // The paths that a regex does not match are passed on as they are.
+      const regex = forwarding.rewrite?.regex;
+      return regex && copiesGroups(regex)
+        ? [opening, { ...opening, regex, backendKey: canonicalPath(leadingText(regex)) }]
+        : opening;
     });
 }
 
@@ -66,14 +74,18 @@ export function comparisonOf(opening: Opening, targets: Targets): Comparison {
   const { key, forwarding, backendKey } = opening;
   return {
     opening,
-    requested: targets.asRequested(key),
+    requested: opening.regex ? [] : targets.asRequested(key),
     atBackends: targets.atBackends(forwarding, backendKey),
   };
 }
 
 /** Yields once for each target that it examines, so that the caller can bound the work as well as the result. */
 export function* refusalsFor(open: OpenRoute, comparison: Comparison): Generator<readonly RefusedPath[]> {
-  const { forwarding, replacement, ownKey, key, backendKey } = comparison.opening;
+  const { forwarding, replacement, ownKey, key, backendKey, regex } = comparison.opening;
+  if (regex) {
+    for (const target of comparison.atBackends) yield* asRewrittenByRegex(open, target, backendKey, regex);
+    return;
+  }
   const isRewritten = replacement !== UNCHANGED;
   const requested = startOf(replacement, isRewritten ? key : "/", open);
   for (const target of comparison.requested) {
@@ -88,7 +100,7 @@ export function* refusalsFor(open: OpenRoute, comparison: Comparison): Generator
 }
 
 /** False if the backend gets the same path for every request. */
-export function passesPathOn({ rewrite }: Forwarding): boolean {
+export function passesPathOn(rewrite: PathRewrite | undefined): boolean {
   return rewrite?.path === undefined && !rewrite?.newPrefix?.includes("?");
 }
 
@@ -142,6 +154,22 @@ function asForwarded(
   const ownPath = simplified(target.route.match.path);
   const isUnderOpenRoute = canonicalPath(ownPath.value).startsWith(canonicalPath(requested.prefix));
   return isUnderOpenRoute && spellingsOf(ownPath, requested) === refusal.regexes[0] ? [] : [refusal];
+}
+
+/** The paths that the open route's regex turns into what the stricter route sends to the same backend. */
+function* asRewrittenByRegex(
+  open: OpenRoute,
+  target: Target,
+  key: string,
+  regex: RegexRewrite,
+): Generator<RefusedPath[]> {
+  yield [];
+  const strictness = strictnessOf(target.protection, open.protection);
+  if (!strictness || strictness === "held" || !target.key.startsWith(key) || isInside(key, target)) return;
+  const { headers } = target.route.match;
+  const onlyOn = strictness === "httpsOnly" ? "http" : undefined;
+  for (const regexes of requestsReaching(regex, target.path, target.key))
+    yield [{ reason: "protected-path", regexes, except: [], headers, onlyOn }];
 }
 
 /** A route that was written inside a stricter one is open on purpose. */

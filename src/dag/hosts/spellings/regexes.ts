@@ -27,6 +27,14 @@ export const ESCAPED_SLASH = "(?i).*%(?:2f|5c).*";
 export const ANY_PARAMETER = "(?i).*(?:;|%3b).*";
 export const PARAMETER_BEFORE_THE_END = "(?i).*(?:;|%3b).*(?:[/;]|%3b).*";
 
+/** For a text that is copied to just after a slash. */
+export const DOT_SEGMENT_AT_THE_START = `\\.\\.?${DOT_SEGMENT_END}`;
+/** For a text that is copied to just before a slash or the path's end, and for one that other text follows. */
+export const UNFINISHED_END = {
+  beforeSlash: `.*${SLASH}\\.\\.(?:%20)*${PARAMETERS}`,
+  beforeText: ".*(?:%.?|\\.|%20|(?:;|%3b)[^/]*)",
+} as const;
+
 /** The paths that become a dot segment if `prefix` is replaced by text that ends in a slash. */
 export function dotSegmentAfter(prefix: string): string {
   return `(?i)${RE2JS.quote(prefix)}\\.\\.?${DOT_SEGMENT_END}`;
@@ -64,7 +72,7 @@ export interface Start {
 }
 
 /** Longer paths are compared by their beginning, which bounds the regex. */
-const MAX_SPELLED_LENGTH = 256;
+export const MAX_SPELLED_LENGTH = 256;
 
 /** A regex for every spelling of the paths in `path`. Undefined if a regex cannot be adapted, or grows too large. */
 export function spellingsOf({ kind, value }: PathMatch, start: Start): string | undefined {
@@ -74,6 +82,11 @@ export function spellingsOf({ kind, value }: PathMatch, start: Start): string | 
   const isOpenEnded = rest.length > MAX_SPELLED_LENGTH || (kind !== "exact" && !rest && start.isAfterSlash);
   const end = isOpenEnded ? ".*" : endOf(kind, text);
   return beginningOf(start) + spellText(rest.slice(0, MAX_SPELLED_LENGTH)) + end;
+}
+
+/** A regex for every spelling of a piece of a protected path. */
+export function spellingsOfPart(text: string, start: Start): string {
+  return `${beginningOf(start)}${spellText(text)}(?:${SEPARATOR})?${SEGMENT_END}`;
 }
 
 function spellingsOfRegex(source: string, start: Start): string | undefined {
@@ -124,7 +137,7 @@ function spellCharacter(character: string): string {
 }
 
 /** Quoted text, an escape, a character class, the opening of a group, a counted repetition, or one character. */
-const REGEX_TOKEN =
+export const REGEX_TOKEN =
   /\\Q.*?(?:\\E|$)|\\[pPx]\{[^}]*\}|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*\]|\(\?[^:)>]*[:)>]|\{[\d,]*\}|./gs;
 
 /** Spells the literal slashes and punctuation of a regex. Its character classes stay as they are. */

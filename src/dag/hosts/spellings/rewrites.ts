@@ -2,6 +2,7 @@
 import type { RefusedPath, Route } from "../../../model/index.ts";
 import { decodePath, stemOf } from "../paths.ts";
 import { passesPathOn } from "./refusals.ts";
+import { copiesGroups, leadingText, malformedResults } from "./regex-rewrites.ts";
 import { dotSegmentAfter, HIDDEN_DOT_SEGMENT } from "./regexes.ts";
 import { forwardingsOf } from "./targets.ts";
 
@@ -17,6 +18,8 @@ export function dotSegments(regex: string, onlyOn?: "http"): RefusedPath {
 
 /** Replacing `/f` with `/public/` would turn `/f../private` into `/public/../private`. */
 export function madeDotSegments({ match: { path }, action, policy }: Route): RefusedPath[] {
+  if (action.kind !== "redirect" && policy.rewrite?.regex)
+    return malformedResults(policy.rewrite.regex).map((regexes) => ({ ...dotSegments(""), regexes }));
   const newPrefix = action.kind === "redirect" ? action.newPrefix : policy.rewrite?.newPrefix;
   const addsSlash =
     newPrefix && path.kind === "prefix" && !path.value.endsWith("/") && decodePath(newPrefix).endsWith("/");
@@ -29,8 +32,10 @@ export function mayRewrite({ action, policy }: Route): boolean {
 
 /** A rewrite to `/public/` offers no other path of its backend, so `/f/..%2Fprivate` may not reach one. */
 export function escapesFromRewrite(route: Route): RefusedPath[] {
-  const confines = forwardingsOf(route).some(
-    (forwarding) => passesPathOn(forwarding) && stemOf(forwarding.rewrite?.newPrefix ?? "") !== "",
+  const confines = forwardingsOf(route).some(({ rewrite = {} }) =>
+    rewrite.regex
+      ? copiesGroups(rewrite.regex) && stemOf(leadingText(rewrite.regex)) !== ""
+      : passesPathOn(rewrite) && stemOf(rewrite.newPrefix ?? "") !== "",
   );
   return confines ? [dotSegments(HIDDEN_DOT_SEGMENT)] : [];
 }

@@ -4,11 +4,14 @@ import {
   backendsOf,
   compareText,
   describeMatch,
+  everyRequest,
   type PathMatch,
   type PathRewrite,
+  type RegexRewrite,
   type Route,
 } from "../../../model/index.ts";
 import { keysStartingWith, literalPrefix, stemOf } from "../paths.ts";
+import { copiesGroups, leadingText, rewrittenPath } from "./regex-rewrites.ts";
 import { canonicalPath, simplified } from "./regexes.ts";
 import { type Protection, stricterThanSome } from "./strictness.ts";
 
@@ -44,10 +47,23 @@ export function keyOf(route: Route, path: PathMatch): string {
   return path.kind === "exact" || path.kind === "segments" ? `${stemOf(text)}/` : text;
 }
 
-/** What the backend gets for the paths of a match. Undefined if it always gets the same path. */
-function rewritten(path: PathMatch, { path: fixed, newPrefix }: PathRewrite = {}): PathMatch | undefined {
-  if (fixed !== undefined || newPrefix?.includes("?")) return undefined;
-  return newPrefix === undefined ? path : { kind: path.kind, value: newPrefix };
+/** What the backend gets for the paths of a match. Nothing if it always gets the same path. */
+function rewritten(route: Route, path: PathMatch, rewrite: PathRewrite = {}): PathMatch[] {
+  const { path: fixed, newPrefix, regex } = rewrite;
+  if (fixed !== undefined || newPrefix?.includes("?")) return [];
+  if (regex) return [path, ...rewrittenByRegex(literalPrefix({ ...route.match, path }), path.kind, regex)];
+  return [newPrefix === undefined ? path : { kind: path.kind, value: newPrefix }];
+}
+
+/** `prefix` is the text that the route's paths start with. */
+function rewrittenByRegex(prefix: string, kind: PathMatch["kind"], regex: RegexRewrite): PathMatch[] {
+  if (!copiesGroups(regex)) return [];
+  const value = rewrittenPath(regex, prefix);
+  if (kind === "exact") return value ? [{ kind, value }] : [];
+  if (value && kind !== "regex" && typeof regex.replacement.at(-1) === "number") return [{ kind, value }];
+  const ofPattern = literalPrefix({ ...everyRequest, path: { kind: "regex", value: regex.pattern } });
+  const mayMatch = ofPattern.startsWith(prefix) || prefix.startsWith(ofPattern);
+  return mayMatch ? [{ kind: "prefix", value: leadingText(regex) || "/" }] : [];
 }
 
 /** Where a stricter route is a target: as it is requested, and on each of its backends. */
@@ -74,10 +90,11 @@ function pathsOf(route: Route): Paths {
       : forwardingsOf(route);
   return {
     requested: target(path),
-    atServices: forwardings.flatMap(({ rewrite, services }) => {
-      const atBackend = rewritten(path, rewrite);
-      return atBackend ? [...new Set(services)].map((service) => [service, target(atBackend)] as const) : [];
-    }),
+    atServices: forwardings.flatMap(({ rewrite, services }) =>
+      rewritten(route, path, rewrite).flatMap((atBackend) =>
+        [...new Set(services)].map((service) => [service, target(atBackend)] as const),
+      ),
+    ),
   };
 }
 
