@@ -3,6 +3,7 @@ import { limitsIn } from "../config/index.ts";
 import type { Reader, Source } from "../incremental/index.ts";
 import type { Ownership } from "./hosts/ownership.ts";
 import type { Inputs } from "./inputs/index.ts";
+import type { BackendTls } from "./refs/backend-tls.ts";
 import type { Extension } from "./refs/extension-services.ts";
 import type { Secrets } from "./refs/secrets.ts";
 
@@ -12,6 +13,9 @@ export interface Dependencies {
   readonly secrets: Secrets;
   /** ExtensionServices, by `namespace/name`. */
   readonly extensions: Source<Extension>;
+  /** Has a key for each reference that a ReferenceGrant allows. */
+  readonly referenceGrants: Source<true>;
+  readonly backendTls: BackendTls;
   readonly ownership: Ownership;
   readonly settings: Settings;
 }
@@ -30,7 +34,18 @@ export interface Context extends ClusterContext {
 }
 
 export function contextIn(namespace: string, read: Reader, dependencies: Dependencies): Context {
-  const { inputs, secrets, extensions, ownership, settings } = dependencies;
+  const { inputs, secrets, extensions, referenceGrants, backendTls, ownership, settings } = dependencies;
   const limits = limitsIn(settings.routing.limits, namespace);
-  return { read, inputs, secrets, extensions, ownership, settings, namespace, limits };
+  return {
+    read,
+    inputs,
+    secrets,
+    extensions,
+    referenceGrants,
+    backendTls,
+    ownership,
+    settings,
+    namespace,
+    limits,
+  };
 }

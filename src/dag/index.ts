@@ -34,9 +34,11 @@ import { defineInputs, type Inputs } from "./inputs/index.ts";
 import { ROWS, type RowWithStatus } from "./inputs/kinds.ts";
 import { administratorsPolicy } from "./policy/administrator.ts";
 import type { HostPolicy } from "./policy/merge.ts";
+import { defineBackendTls } from "./refs/backend-tls.ts";
 import { defineEndpoints, isReady } from "./refs/endpoints.ts";
 import type { ExtensionStages } from "./refs/extension-services.ts";
 import { defineExtensions } from "./refs/extension-services.ts";
+import { defineReferenceGrants } from "./refs/reference-grants.ts";
 import { defineSecrets } from "./refs/secrets.ts";
 import { definePlacements } from "./reports/index.ts";
 import { defineSharedHostWarnings } from "./reports/shared-hosts.ts";
@@ -159,9 +161,12 @@ function defineDependencies(graph: Graph, inputs: Inputs, settings: Settings): S
         define(graph, { inputs, settings }),
       ),
   });
-  const extensionServices = defineExtensions(graph, { inputs, secrets, ownership, settings });
+  const referenceGrants = defineReferenceGrants(graph, inputs);
+  const backendTls = defineBackendTls(graph, { inputs, secrets, referenceGrants, settings });
+  const earlier = { inputs, secrets, referenceGrants, backendTls, ownership, settings };
+  const extensionServices = defineExtensions(graph, earlier);
   const { extensions } = extensionServices;
-  return { dependencies: { inputs, secrets, ownership, settings, extensions }, grants, extensionServices };
+  return { dependencies: { ...earlier, extensions }, grants, extensionServices };
 }
 
 interface ApiStages {

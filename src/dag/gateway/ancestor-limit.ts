@@ -4,7 +4,7 @@ import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
 import { error, type Problem, type Upstream, warning } from "../../model/index.ts";
 import type { Inputs } from "../inputs/index.ts";
 import { type Ancestors, TOO_MANY_ANCESTORS } from "../policy/ancestors.ts";
-import type { BackendTls } from "./backend-tls.ts";
+import type { BackendTls } from "../refs/backend-tls.ts";
 import type { CompiledRoute } from "./route.ts";
 import type { Rule } from "./rule.ts";
 

@@ -1,16 +1,15 @@
 import { objectKey, type ServiceReference } from "../../api/index.ts";
-import type { Upstream, UpstreamTls } from "../../model/index.ts";
+import type { Upstream } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import { boundTimeout } from "../limits.ts";
+import { upstreamTlsOf } from "../refs/backend-tls.ts";
 import { describeKind, isPermitted } from "../refs/reference-grants.ts";
-import { resolveServicePort, type ServicePort } from "../refs/services.ts";
+import { resolveServicePort } from "../refs/services.ts";
 import { checkAppProtocol } from "./app-protocol.ts";
-import type { BackendTls } from "./backend-tls.ts";
 import type { GatewayContext } from "./context.ts";
 
 /** What compiling a route's rules may read. */
 export interface RouteContext extends GatewayContext {
-  readonly backendTls: BackendTls;
   /** False if Envoy only passes the client's bytes through. */
   readonly mayOriginateTls: boolean;
   /** Collects the Services that a BackendTLSPolicy may apply to, by `namespace/name`. */
@@ -52,24 +51,4 @@ export function resolveUpstream(
     ...security,
     idleTimeout: boundTimeout(undefined, "idleConnection", limits, findings),
   };
-}
-
-/** Returns undefined if a BackendTLSPolicy may apply and cannot be enforced. */
-function upstreamTlsOf(
-  service: string,
-  port: ServicePort,
-  { read, inputs, backendTls }: RouteContext,
-  findings: Findings,
-): { tls: UpstreamTls | undefined } | undefined {
-  const refuse = (message: string): undefined =>
-    findings.error("GatewayError/BackendTLSPolicyNotValid", message);
-  if (read(inputs.unreadableKinds, "BackendTLSPolicy"))
-    return refuse("may need TLS, and Bulkhead may not list BackendTLSPolicies to find out");
-  const policy = backendTls.policyFor(read, "Service", service, port.name);
-  if (policy)
-    return policy.value
-      ? { tls: policy.value }
-      : refuse(`BackendTLSPolicy ${policy.name} of Service ${service} is not valid; see its status`);
-  const isTls = port.protocol === "tls" || port.protocol === "h2";
-  return { tls: isTls ? { sni: port.upstream.dns?.host, validation: undefined } : undefined };
 }

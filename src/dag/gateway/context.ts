@@ -1,11 +1,9 @@
-import type { Reader, Source } from "../../incremental/index.ts";
+import type { Reader } from "../../incremental/index.ts";
 import type { ObjectRef } from "../../model/index.ts";
 import { contextIn, type Dependencies } from "../context.ts";
 import type { Referrer } from "../refs/reference-grants.ts";
 
-export interface GatewayDependencies extends Dependencies {
-  readonly referenceGrants: Source<true>;
-}
+export type GatewayDependencies = Dependencies;
 
 /** What compiling one Gateway API object may read. */
 export type GatewayContext = Referrer;
@@ -15,9 +13,5 @@ export function contextOf(
   read: Reader,
   dependencies: GatewayDependencies,
 ): GatewayContext {
-  return {
-    ...contextIn(object.namespace, read, dependencies),
-    referenceGrants: dependencies.referenceGrants,
-    object,
-  };
+  return { ...contextIn(object.namespace, read, dependencies), object };
 }

@@ -18,12 +18,10 @@ import {
 } from "../../model/index.ts";
 import type { Dependencies } from "../context.ts";
 import type { WildcardBuilder } from "../hosts/placeholders.ts";
-import { defineReferenceGrants } from "../refs/reference-grants.ts";
 import type { Placement } from "../reports/placements.ts";
 import type { Displaced, SharedHostWarnings } from "../reports/shared-hosts.ts";
 import { activeListenersIn } from "./active-listeners.ts";
 import { defineAncestorLimit } from "./ancestor-limit.ts";
-import { defineBackendTls } from "./backend-tls.ts";
 import { contextOf, type GatewayDependencies } from "./context.ts";
 import { defineDefaultGateways } from "./default-gateways.ts";
 import { parentOfSet, readGateway, readListenerSet } from "./gateway.ts";
@@ -69,10 +67,9 @@ export interface GatewayOptions extends Dependencies {
 
 export function defineGateways(
   graph: Graph,
-  { onCrash, proxyOwning, ...earlier }: GatewayOptions,
+  { onCrash, proxyOwning, ...dependencies }: GatewayOptions,
 ): GatewayStages {
-  const { inputs } = earlier;
-  const dependencies = { ...earlier, referenceGrants: defineReferenceGrants(graph, inputs) };
+  const { inputs, backendTls } = dependencies;
   const classes = defineClasses(graph, dependencies);
   const { gateways, sets } = defineGatewaysAndSets(graph, dependencies, classes);
   const listenerOwners = defineListenerOwners(graph, { ...dependencies, gateways, sets, proxyOwning });
@@ -82,17 +79,15 @@ export function defineGateways(
     activeListeners: graph.distinct(listenerOwners, (owner) =>
       activeListenersIn(owner).map((listener) => [listener.key, listener] as const),
     ),
-    ownership: earlier.ownership,
+    ownership: dependencies.ownership,
     proxyOwning,
   };
   const defaultGateways = defineDefaultGateways(graph, mergedGateways);
-  const backendTls = defineBackendTls(graph, dependencies);
   const written = graph.mapInSteps(inputs.gatewayRoutes, (read, route, id) =>
     compileRoute(route, {
       ...contextOf(refOf(splitObjectId(id).kind, route.metadata), read, dependencies),
       parents,
       defaultGateways,
-      backendTls,
       onCrash,
     }),
   );

@@ -15,7 +15,6 @@ import { chooseVersion, type Versioned } from "../hosts/fall-back.ts";
 import { expandedSize, HOW_TO_SHRINK, MAX_SIZE, NO_SIZE, type Size, TOO_LARGE } from "../hosts/size.ts";
 import { readOptions } from "../inputs/options.ts";
 import { type Attachment, attach } from "./attachment.ts";
-import type { BackendTls } from "./backend-tls.ts";
 import type { RouteContext } from "./backends.ts";
 import type { GatewayContext } from "./context.ts";
 import {
@@ -32,7 +31,6 @@ import { copiesOn, sizeOfRules } from "./size.ts";
 export interface CompileContext extends GatewayContext {
   readonly parents: Source<Parent>;
   readonly defaultGateways: DefaultGateways;
-  readonly backendTls: BackendTls;
   readonly onCrash: CrashListener;
 }
 

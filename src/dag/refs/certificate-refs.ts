@@ -33,11 +33,13 @@ export function resolveKeyPair(
   return checkHealth(health, `Secret ${quote(key)}`, code, findings) ? key : undefined;
 }
 
+export type CaReferrer = Pick<Referrer, "read" | "inputs" | "secrets" | "referenceGrants" | "object">;
+
 /** Returns the keys of the CA bundles that can be used. */
 export function resolveCaBundles(
   targets: readonly ObjectReference[],
   wrongKind: Code,
-  context: Referrer,
+  context: CaReferrer,
   findings: Findings,
 ): string[] {
   return targets.flatMap(
@@ -49,7 +51,7 @@ export function resolveCaBundles(
 function resolveCaBundle(
   target: ObjectReference,
   wrongKind: Code,
-  context: Referrer,
+  context: CaReferrer,
   findings: Findings,
 ): string | undefined {
   const { read, secrets, inputs, object } = context;

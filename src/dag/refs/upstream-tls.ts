@@ -42,7 +42,10 @@ export function readValidation(
 }
 
 /** Undefined for the CAs of Envoy's machine, whose content we do not know. */
-export function caVersionOf(ca: string, { read, secrets }: Context): string | undefined {
+export function caVersionOf(
+  ca: string,
+  { read, secrets }: Pick<Context, "read" | "secrets">,
+): string | undefined {
   return ca === SYSTEM_CA ? undefined : digest(read(secrets.trustedCas, ca)?.cas.join() ?? "");
 }
 

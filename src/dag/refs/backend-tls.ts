@@ -1,22 +1,26 @@
 import type { BackendTlsPolicySpec, Specified } from "../../api/index.ts";
 import type { Graph } from "../../incremental/index.ts";
 import { quote, refOf, SYSTEM_CA, type UpstreamTls } from "../../model/index.ts";
+import type { Context, Dependencies } from "../context.ts";
 import { Findings } from "../findings.ts";
 import { ageOf } from "../hosts/age.ts";
 import type { CompiledPolicy, PolicyAttachment, TargetKind } from "../policy/attachment.ts";
 import { definePolicyAttachment } from "../policy/attachment.ts";
-import { resolveCaBundles } from "../refs/certificate-refs.ts";
-import { joinCaBundles } from "../refs/secrets.ts";
-import { caVersionOf } from "../refs/upstream-tls.ts";
-import { contextOf, type GatewayContext, type GatewayDependencies } from "./context.ts";
+import { type CaReferrer, resolveCaBundles } from "./certificate-refs.ts";
+import { joinCaBundles } from "./secrets.ts";
+import type { ServicePort } from "./services.ts";
+import { caVersionOf } from "./upstream-tls.ts";
 
 /** A policy's value is undefined if the policy is invalid. */
 export type BackendTls = PolicyAttachment<UpstreamTls | undefined>;
 
-export function defineBackendTls(graph: Graph, dependencies: GatewayDependencies): BackendTls {
+export function defineBackendTls(
+  graph: Graph,
+  dependencies: Pick<Dependencies, "inputs" | "secrets" | "referenceGrants" | "settings">,
+): BackendTls {
   const { backendTlsPolicies, services } = dependencies.inputs;
   const policies = graph.map(backendTlsPolicies, (read, policy) =>
-    readPolicy(policy, contextOf(refOf("BackendTLSPolicy", policy.metadata), read, dependencies)),
+    readPolicy(policy, { read, object: refOf("BackendTLSPolicy", policy.metadata), ...dependencies }),
   );
   const service: TargetKind = {
     group: "",
@@ -30,9 +34,29 @@ export function defineBackendTls(graph: Graph, dependencies: GatewayDependencies
   });
 }
 
+/** Returns undefined if a BackendTLSPolicy may apply and cannot be enforced. */
+export function upstreamTlsOf(
+  service: string,
+  port: ServicePort,
+  { read, inputs, backendTls }: Context,
+  findings: Findings,
+): { tls: UpstreamTls | undefined } | undefined {
+  const refuse = (message: string): undefined =>
+    findings.error("GatewayError/BackendTLSPolicyNotValid", message);
+  if (read(inputs.unreadableKinds, "BackendTLSPolicy"))
+    return refuse("may need TLS, and Bulkhead may not list BackendTLSPolicies to find out");
+  const policy = backendTls.policyFor(read, "Service", service, port.name);
+  if (policy)
+    return policy.value
+      ? { tls: policy.value }
+      : refuse(`BackendTLSPolicy ${policy.name} of Service ${service} is not valid; see its status`);
+  const isTls = port.protocol === "tls" || port.protocol === "h2";
+  return { tls: isTls ? { sni: port.upstream.dns?.host, validation: undefined } : undefined };
+}
+
 function readPolicy(
   { metadata, spec }: Specified<BackendTlsPolicySpec>,
-  context: GatewayContext,
+  context: CaReferrer,
 ): CompiledPolicy<UpstreamTls | undefined> {
   const [notAccepted, findings] = [
     new Findings(["spec", "validation"]),
@@ -64,7 +88,7 @@ function readPolicy(
 
 function readCaBundle(
   { validation }: BackendTlsPolicySpec,
-  context: GatewayContext,
+  context: CaReferrer,
   findings: Findings,
   notAccepted: Findings,
 ): string | undefined {
