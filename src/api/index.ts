@@ -36,6 +36,7 @@ export * from "./record.ts";
 export { GATEWAY_GROUP, type ResourceType, resources, typeOfKind } from "./resources.ts";
 export type { PolicyTargetRef } from "./route-policy/attachment.ts";
 export { type RoutePolicy, readRoutePolicy } from "./route-policy/read.ts";
+export type { ServerSpec } from "./route-policy/server.ts";
 export type { PolicyFields, RoutePolicySpec } from "./route-policy/spec.ts";
 export { CONFIG_MAP, configMapKey, readConfigMap, readSecret, type Secret } from "./secret.ts";
 export { type Port, readService, type Service, type ServicePort } from "./service.ts";

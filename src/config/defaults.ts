@@ -3,6 +3,7 @@ import type { Settings } from "./settings.ts";
 const limits: Settings["routing"]["limits"] = {
   everywhere: {
     bounds: {},
+    allowedUrls: [],
     features: {
       permitInsecure: true,
       externalName: false,

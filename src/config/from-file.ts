@@ -1,4 +1,5 @@
 import type { HeadersPolicy } from "../api/index.ts";
+import { parseAllowedUrl } from "./allowed-urls.ts";
 import { defaultSettings } from "./defaults.ts";
 import { envoySettings, metricsEndpoint } from "./envoy-from-file.ts";
 import { FEATURES, LIMITED_COUNTS, LIMITED_TIMEOUTS, type LimitSettings, type Limits } from "./limits.ts";
@@ -79,7 +80,10 @@ function headersPolicy({
 
 function limitSettings({ limits, enableExternalNameService: externalName }: ConfigFile): LimitSettings {
   const { features } = defaultSettings.routing.limits.everywhere;
-  const everywhere = overrideLimits({ bounds: {}, features: { ...features, externalName } }, limits);
+  const everywhere = overrideLimits(
+    { bounds: {}, allowedUrls: [], features: { ...features, externalName } },
+    limits,
+  );
   return {
     everywhere,
     byNamespace: new Map(
@@ -101,5 +105,6 @@ function overrideLimits(base: Limits, keys: LimitKeys): Limits {
   for (const name of FEATURES) {
     if (keys.features[name]) features[name] = keys.features[name] === "allow";
   }
-  return { bounds, features };
+  const allowedUrls = [...base.allowedUrls, ...keys.allowedURLs.flatMap((url) => parseAllowedUrl(url) ?? [])];
+  return { bounds, features, allowedUrls };
 }

@@ -1,3 +1,4 @@
+export { isAllowedUrl } from "./allowed-urls.ts";
 export * from "./bootstrap-options.ts";
 export { configurationAsFile } from "./contour-configuration.ts";
 export { defaultSettings } from "./defaults.ts";

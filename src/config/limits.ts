@@ -1,4 +1,5 @@
 /* The administrator's limits on what objects may ask for. */
+import type { AllowedUrl } from "./allowed-urls.ts";
 
 export const LIMITED_TIMEOUTS = [
   "response",
@@ -44,6 +45,7 @@ export interface Bounds {
 export interface Limits {
   readonly bounds: Readonly<Partial<Record<LimitedTimeout | LimitedCount | "retries", Bounds>>>;
   readonly features: Readonly<Record<Feature, boolean>>;
+  readonly allowedUrls: readonly AllowedUrl[];
 }
 
 export interface LimitSettings {

@@ -85,6 +85,7 @@ const codes = {
   "JWTVerificationError/RemoteJWKSUpstreamValidationInvalid": "reference",
   "JWTVerificationError/RemoteJWKSURIInvalid": "spec",
   "LimitError/FeatureDenied": "spec",
+  "LimitError/URLNotAllowed": "spec",
   "LimitError/ValueClamped": "spec",
   "Orphaned/Orphaned": "spec",
   "PrefixReplaceError/AmbiguousReplacement": "spec",
@@ -117,6 +118,7 @@ const codes = {
   "RouteError/TimeoutPolicyNotValid": "spec",
   "RouteError/UnderStricterGuard": "spec",
   "RouteError/UnsupportedProtocol": "reference",
+  "ServerError/ServerNotValid": "spec",
   "ServiceError/IgnoredField": "spec",
   "ServiceError/OnlyOneMirror": "spec",
   "ServiceError/RequestHeadersPolicyInvalid": "spec",
@@ -168,6 +170,8 @@ export interface Problem {
   readonly code: Code;
   readonly at: FieldPath;
   readonly message: string;
+  /** The entry of `limits.allowedURLs` that would solve it. */
+  readonly urlToAllow?: string;
 }
 
 export function error(code: Code, at: FieldPath, message: string): Problem {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { parseAllowedUrl } from "../allowed-urls.ts";
 import type { Feature, LimitedTimeout } from "../limits.ts";
 import { key, type Section, section, timeSpan, uint32 } from "./fields.ts";
 
@@ -25,6 +26,13 @@ function most(subject: string, advice: string): Section<{ max: typeof optionalCo
 }
 
 const choice = z.enum(["allow", "deny"]).optional();
+
+const allowedUrl = z
+  .string()
+  .refine(
+    parseAllowedUrl,
+    "must be a URL such as https://auth.example.com/check, with no user, query or fragment",
+  );
 
 const limitKeys = {
   timeouts: section({
@@ -78,6 +86,12 @@ const limitKeys = {
   gatewayReplicas: most(
     "the `replicas` that a Gateway's own parameters ask for",
     "Each Envoy is a stream that every controller may have to serve. Its class's parameters are not limited.",
+  ),
+  allowedURLs: key(
+    z.array(allowedUrl).default([]),
+    "The URLs that a policy may make Envoy call, besides those of its namespace's Services. An entry allows its scheme, host and port, and its path with all below it. A host may start with `*.`. A namespace's list adds to this one.",
+    "A tenant can read what such a server answers. List whole paths, such as `https://sso.example.com/oauth2/auth`.",
+    "none",
   ),
   features: section({
     permitInsecure: key(
