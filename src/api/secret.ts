@@ -2,22 +2,23 @@ import { fieldsOf, textOf } from "./lenient.ts";
 
 export interface Secret {
   readonly type: string;
-  /** The decoded entries that TLS uses, and those that may be a JWKS. Other entries are dropped. */
+  /** The decoded entries. Of a type other than Opaque, only those that TLS uses or that may be a JWKS. */
   readonly data: Readonly<Record<string, string>>;
   /** Marks a placeholder for a Secret that `check` or `explain` cannot see. A placeholder is valid for any use. */
   readonly isAssumed?: true;
 }
 
-const KEPT_ENTRIES = ["tls.crt", "tls.key", "ca.crt", "cacert.pem", "crl.pem"];
+const TLS_ENTRIES = ["tls.crt", "tls.key", "ca.crt", "cacert.pem", "crl.pem"];
 
 export function readSecret(raw: unknown): Secret {
   const secret = fieldsOf(raw);
-  const data: Record<string, string> = {};
-  for (const [name, encoded] of Object.entries(fieldsOf(secret.data))) {
-    const content = Buffer.from(textOf(encoded) ?? "", "base64").toString();
-    if (KEPT_ENTRIES.includes(name) || content.includes('"keys"')) data[name] = content;
-  }
-  return { type: textOf(secret.type) ?? "Opaque", data };
+  const type = textOf(secret.type) ?? "Opaque";
+  const entries = Object.entries(fieldsOf(secret.data))
+    .map(([name, encoded]) => [name, Buffer.from(textOf(encoded) ?? "", "base64").toString()] as const)
+    .filter(
+      ([name, content]) => type === "Opaque" || TLS_ENTRIES.includes(name) || content.includes('"keys"'),
+    );
+  return { type, data: Object.fromEntries(entries) };
 }
 
 /** A ConfigMap with a CA bundle is kept among the Secrets, with this as its type. */
