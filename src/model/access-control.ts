@@ -4,6 +4,9 @@ import type { ValueMatch } from "./match.ts";
 import type { Header, PolicyUpstream, Scheme } from "./policy.ts";
 import type { Timeout, Upstream } from "./upstream.ts";
 
+/** How many of the filters that a route carries may pause a request, as one does to ask a server. */
+export const MAX_PAUSING_FILTERS = 4;
+
 export interface CidrRange {
   readonly address: string;
   readonly length: number;

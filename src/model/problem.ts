@@ -116,6 +116,7 @@ const codes = {
   "RouteError/RouteOverridden": "spec",
   "RouteError/RouteRepeated": "spec",
   "RouteError/TimeoutPolicyNotValid": "spec",
+  "RouteError/TooManyAccessControls": "spec",
   "RouteError/UnderStricterGuard": "spec",
   "RouteError/UnsupportedProtocol": "reference",
   "ServerError/ServerNotValid": "spec",

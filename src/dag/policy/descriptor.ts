@@ -40,6 +40,8 @@ export interface PolicyDescriptor<Value> {
   requirements?(value: Value): readonly Requirement[];
   /** Applies to each of its `requirements`, valid or not. */
   readonly isWaived?: Requirement["isWaived"];
+  /** How many of the filters that a route carries for it can pause a request: ext_authz, jwt_authn and Lua. */
+  pausingFilters?(value: Value): number;
   upstreams?(value: Value): readonly PolicyUpstream[];
   /** The Secrets that must be loaded before the spec is read, as `name` or `namespace/name`. */
   secrets?(spec: PolicySpec, namespace: string): readonly (string | undefined)[];

@@ -6,6 +6,7 @@ import type { PolicyDescriptor } from "./descriptor.ts";
 import { POLICY_KEYS, policies } from "./index.ts";
 import type { PolicyLayer, Setting } from "./layer.ts";
 import { clientRequirement, Invalid, ifValid } from "./layer.ts";
+import { tooManyChecks } from "./pausing-filters.ts";
 
 /** The layers around the routes of one host. */
 export interface HostPolicy {
@@ -26,7 +27,7 @@ export function mergePolicy(route: Route, host: HostPolicy, own: PolicyLayer = r
   const requirements = required.length > 0 ? [...required, ...route.requirements] : route.requirements;
   if (!isWorking(route)) return { ...route, requirements, policy: NO_POLICY };
 
-  const fault = host.unreadable ?? firstFault(merged);
+  const fault = host.unreadable ?? firstFault(merged) ?? tooManyChecks(merged);
   if (fault)
     return asHeld({ ...route, requirements, problems: [...route.problems, problemOf(fault, route)] });
 

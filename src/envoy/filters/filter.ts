@@ -54,6 +54,24 @@ export interface Filter<Key extends PolicyKey = never> {
   httpFilters?(chain: ChainContext): HttpFilter[];
   /** What it adds to a route or a virtual host. Fields under `route` are used only if the route forwards. */
   routeFields?(policy: Policy, context: RouteContext): EnvoyRoute | undefined;
+  /** For an access control: the whole HTTP filters that a route carries, in order. None may clear the route cache. */
+  routeFilters?(policy: Policy, context: RouteContext): readonly AnyMessage[] | undefined;
+  /** Says so if this Envoy cannot enforce the value. That Envoy never gets it. */
+  unsupported?(value: PolicyValue<Key>, envoy: EnvoyAbilities): Unsupported<PolicyValue<Key>> | undefined;
+}
+
+export interface EnvoyAbilities {
+  /** 38 for Envoy 1.38. */
+  readonly minor: number;
+  /** Whether `bulkhead envoy sidecar` runs beside it. */
+  readonly hasSidecar: boolean;
+}
+
+export interface Unsupported<Value> {
+  /** For status, such as "JWT verification needs Envoy 1.40". */
+  readonly reason: string;
+  /** What that Envoy gets in its place, or null for nothing. If absent, the route answers 5xx there. */
+  readonly instead?: Value | null;
 }
 
 /** Enables and configures one HTTP filter for a route. */

@@ -4,7 +4,14 @@ import { compression } from "./compression.ts";
 import { cookieRewrites } from "./cookie-rewrites.ts";
 import { cors } from "./cors.ts";
 import { extAuth, globalExtAuth } from "./ext-auth.ts";
-import type { ChainContext, EnvoyRoute, Filter, HttpFilter, RouteContext } from "./filter.ts";
+import {
+  type ChainContext,
+  ENABLED,
+  type EnvoyRoute,
+  type Filter,
+  type HttpFilter,
+  type RouteContext,
+} from "./filter.ts";
 import { globalRateLimit } from "./global-rate-limit.ts";
 import { grpcStats, grpcWeb } from "./grpc.ts";
 import { headerSpellings } from "./header-spellings.ts";
@@ -15,16 +22,27 @@ import { jwt } from "./jwt.ts";
 import { hashPolicies } from "./load-balancing.ts";
 import { localRateLimit } from "./local-rate-limit.ts";
 import { lua } from "./lua.ts";
+import { mergeFields } from "./merge-fields.ts";
 import { mirrors } from "./mirrors.ts";
 import { refusedPaths } from "./refused-paths.ts";
-import { requestTrailers } from "./request-trailers.ts";
+import { removeAllTrailers, requestTrailers } from "./request-trailers.ts";
 import { retry } from "./retry.ts";
 import { rewrite } from "./rewrite.ts";
+import { inSlots, slots } from "./route-filters.ts";
 import { router } from "./router.ts";
+import { requireSameControls, sameControls } from "./same-controls.ts";
 import { timeouts } from "./timeouts.ts";
 import { tracing } from "./tracing.ts";
 import { websockets } from "./websockets.ts";
 import { wildcardTable } from "./wildcard-table.ts";
+
+/**
+ * The access controls that a route configures whole, in the order that a request meets them. All their entries in
+ * `http_filters` must be idle, and run before any of their `routeFilters`.
+ */
+const accessControls = [
+  // One on each line.
+] as const;
 
 /** In the order that a request meets them. Those between `headerSpellings` and `router` only configure the router. */
 const inOrder = [
@@ -41,8 +59,11 @@ const inOrder = [
   globalExtAuth,
   extAuth,
   ipFilterAfterExtAuth,
+  ...accessControls,
+  slots,
   globalRateLimit,
   lua,
+  sameControls,
   requestTrailers,
   headerSpellings,
   headers,
@@ -62,8 +83,10 @@ type Unenforced = Exclude<PolicyKey, (typeof inOrder)[number]["policy"]>;
 /** This does not compile while a policy has no filter, and the error names that policy. */
 export const filters: [Unenforced] extends [never] ? readonly Filter<PolicyKey>[] : Unenforced = inOrder;
 
-export function httpFilters(chain: ChainContext): HttpFilter[] {
-  return filters.flatMap((filter) =>
+const controls: readonly Filter<PolicyKey>[] = accessControls;
+
+export function httpFilters(chain: ChainContext, of = filters): HttpFilter[] {
+  return of.flatMap((filter) =>
     filter.isAvailable?.(chain) === false ? [] : (filter.httpFilters?.(chain) ?? []),
   );
 }
@@ -71,23 +94,29 @@ export function httpFilters(chain: ChainContext): HttpFilter[] {
 /** Throws if the filter chain cannot enforce a policy. The route is then held, and never served without it. */
 export function policyFields(written: Policy, context: RouteContext): EnvoyRoute {
   const policy = policyOn(context.scheme, written);
-  let fields: EnvoyRoute = {};
+  let fields: EnvoyRoute = policy.extAuth || policy.globalExtAuth ? enableControls(context) : {};
   for (const filter of filters) {
     if (filter.policy && policy[filter.policy] && filter.isAvailable?.(context) === false)
       throw new Error(`the filter chain cannot enforce the policy ${filter.policy}`);
     const added = filter.routeFields?.(policy, context);
     if (added) fields = mergeFields(fields, added);
   }
-  return fields;
+  const carried = carriedFields(policy, context);
+  return carried ? mergeFields(fields, carried) : fields;
 }
 
-function mergeFields(a: EnvoyRoute, b: EnvoyRoute): EnvoyRoute {
-  return {
-    ...a,
-    ...b,
-    route: { ...a.route, ...b.route },
-    typed_per_filter_config: { ...a.typed_per_filter_config, ...b.typed_per_filter_config },
-    request_headers_to_add: [a, b].flatMap((fields) => fields.request_headers_to_add ?? []),
-    response_headers_to_remove: [a, b].flatMap((fields) => fields.response_headers_to_remove ?? []),
-  };
+/** The headers of a filter chain's authorization server may move a request to another route, whose controls must then run. */
+function enableControls(chain: ChainContext): EnvoyRoute {
+  const entries = httpFilters(chain, [...controls, slots]).map(({ name }) => [name, ENABLED]);
+  return { typed_per_filter_config: Object.fromEntries(entries) };
+}
+
+function carriedFields(policy: Policy, context: RouteContext): EnvoyRoute | undefined {
+  const values = controls.map(({ policy: key }) => key && policy[key]);
+  if (!values.some(Boolean)) return undefined;
+  const carried = controls.flatMap((filter) => filter.routeFilters?.(policy, context) ?? []);
+  const trailers = removeAllTrailers(context);
+  if (!sameControls.isAvailable?.(context)) return mergeFields(trailers, inSlots(carried));
+  const { marker, fields } = requireSameControls(values);
+  return [trailers, fields, inSlots([marker, ...carried])].reduce(mergeFields);
 }

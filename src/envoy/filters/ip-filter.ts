@@ -29,7 +29,7 @@ export const ipFilterAfterExtAuth: Filter = {
   },
 };
 
-function rbacFilter(name: string): HttpFilter {
+export function rbacFilter(name: string): HttpFilter {
   return { name, disabled: true, typed_config: any("envoy.extensions.filters.http.rbac.v3.RBAC", {}) };
 }
 

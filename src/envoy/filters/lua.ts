@@ -25,6 +25,11 @@ export function luaFilter(name: string): HttpFilter {
   return { name, disabled: true, typed_config: any("envoy.extensions.filters.http.lua.v3.Lua", {}) };
 }
 
+/** For a script among the access controls. By default, a script that edits a request's headers has it matched again. */
+export const LUA_KEEPING_ROUTE = any("envoy.extensions.filters.http.lua.v3.Lua", {
+  clear_route_cache: { value: false },
+});
+
 /** The last of any list of upstream HTTP filters. */
 export function upstreamCodec(): HttpFilter {
   return {

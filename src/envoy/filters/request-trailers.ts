@@ -1,7 +1,7 @@
 /* Some backends read a request's trailers as headers, and neither Envoy nor a policy sanitises trailers as it does headers. */
 import { type HeaderPolicy, UNSETTABLE_REQUEST_HEADERS } from "../../model/index.ts";
 import { any, type Message } from "../../proto/index.ts";
-import { type Filter, perRoute } from "./filter.ts";
+import { type EnvoyRoute, type Filter, perRoute, type RouteContext } from "./filter.ts";
 
 const NAME = "bulkhead.request_trailers";
 
@@ -29,6 +29,10 @@ const REMOVE_RESERVED = any("envoy.extensions.filters.http.header_mutation.v3.He
 const REMOVE_ALL = any("envoy.extensions.filters.http.header_mutation.v3.HeaderMutationPerRoute", {
   mutations: { request_trailers_mutations: [removing({ safe_regex: { regex: ".*" } })] },
 });
+
+export function removeAllTrailers({ route }: RouteContext): EnvoyRoute {
+  return route?.backends.length ? perRoute(NAME, REMOVE_ALL) : {};
+}
 
 export const requestTrailers: Filter = {
   httpFilters: () => [{ name: NAME, typed_config: REMOVE_RESERVED }],

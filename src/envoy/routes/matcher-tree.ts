@@ -5,6 +5,7 @@
  */
 import { any, embedEach, fieldNumber, type Message, typeUrl } from "../../proto/index.ts";
 import type { EnvoyRoute } from "../filters/filter.ts";
+import { carriesFilters } from "../filters/route-filters.ts";
 
 export const ROUTE_LIST = "envoy.config.route.v3.RouteList";
 export const HEADER_INPUT = "envoy.type.matcher.v3.HttpRequestHeaderMatchInput";
@@ -103,7 +104,10 @@ function routeList(list: readonly Ranked[]): NonNullable<Matcher["on_no_match"]>
 export function placeInTree(route: EnvoyRoute): Pick<EncodedRoute, "prefix" | "mayBeCopied"> {
   // A key is cut between any two characters, which only ASCII allows.
   const prefix = /^[ -~]*/.exec(prefixOf(route.match ?? {}).slice(0, MAX_KEY_LENGTH))?.[0] ?? "";
-  return { prefix, mayBeCopied: !hasState(route) && !hasLargeRegex(route.match ?? {}) };
+  return {
+    prefix,
+    mayBeCopied: !hasState(route) && !carriesFilters(route) && !hasLargeRegex(route.match ?? {}),
+  };
 }
 
 function prefixOf(match: NonNullable<EnvoyRoute["match"]>): string {

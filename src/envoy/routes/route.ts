@@ -17,6 +17,7 @@ import { grpcWebFieldsIn } from "../filters/grpc.ts";
 import { spellingFields } from "../filters/header-spellings.ts";
 import { headerFields } from "../filters/headers.ts";
 import { policyFields } from "../filters/index.ts";
+import { mergeMetadata } from "../filters/merge-fields.ts";
 import { prefixRewrite } from "../filters/rewrite.ts";
 import { routeMatch } from "./match.ts";
 import { routeIdentity } from "./metadata.ts";
@@ -33,6 +34,7 @@ export function envoyRoutes(route: Route, name: string | undefined, context: Rou
     const target = { path: match.path, backends: backendsOf(chosen), member: route.member };
     const { route: forwarding, ...ofPolicy } = policyFields(policy, { route: target, ...context });
     const translated = { ...fields, ...ofPolicy, ...actionFields(chosen, match.path, forwarding) };
+    if (ofPolicy.metadata) translated.metadata = mergeMetadata(fields, ofPolicy);
     return chosen.kind === "redirect" && chosen.defaultPort
       ? withoutRequestsPort(translated, chosen.defaultPort, context.host.name)
       : [translated];

@@ -8,14 +8,9 @@
  */
 import { dequal } from "dequal";
 import type { TableSet } from "../../model/index.ts";
-import { typeUrl, wrap } from "../../proto/index.ts";
-import {
-  type ChainContext,
-  ENABLED,
-  type EnvoyRoute,
-  type HttpFilter,
-  type RouteContext,
-} from "../filters/filter.ts";
+import { wrap } from "../../proto/index.ts";
+import { type ChainContext, ENABLED, type EnvoyRoute, type RouteContext } from "../filters/filter.ts";
+import { isIdle } from "../filters/idle.ts";
 import { filters } from "../filters/index.ts";
 import { toWildcardTable, wildcardTable } from "../filters/wildcard-table.ts";
 import { isRedirectTarget } from "./metadata.ts";
@@ -69,20 +64,6 @@ function disabledFilters(chain: ChainContext): Disabled | undefined {
   const namesOf = (areIdle: boolean): string[] =>
     entries.flatMap(({ entry }) => (isIdle(entry) === areIdle ? (entry.name ?? []) : []));
   return { idle: namesOf(true), others: namesOf(false) };
-}
-
-const IDLE_WHEN_EMPTY = [
-  "cors.v3.Cors",
-  "header_mutation.v3.HeaderMutation",
-  "lua.v3.Lua",
-  "rbac.v3.RBAC",
-].map((type) => typeUrl(`envoy.extensions.filters.http.${type}`));
-/** It is enabled for no share of the requests unless its configuration says so. */
-const LOCAL_RATE_LIMIT = typeUrl("envoy.extensions.filters.http.local_ratelimit.v3.LocalRateLimit");
-
-function isIdle({ typed_config }: HttpFilter): boolean {
-  const { type_url, value } = typed_config as { type_url: string; value: Buffer };
-  return type_url === LOCAL_RATE_LIMIT || (IDLE_WHEN_EMPTY.includes(type_url) && value.length === 0);
 }
 
 /** The entries that decide whether a filter runs, other than those that a stub always enables. */
