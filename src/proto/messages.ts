@@ -1,7 +1,7 @@
-import { fileURLToPath } from "node:url";
 import type { ServiceDefinition } from "@grpc/grpc-js";
-import { loadSync, type MessageTypeDefinition } from "@grpc/proto-loader";
+import type { MessageTypeDefinition } from "@grpc/proto-loader";
 import type { ProtoGrpcType } from "./generated/all.ts";
+import { loadProtos } from "./load.ts";
 
 type Lookup<Tree, Name extends string> = Name extends `${infer Head}.${infer Rest}`
   ? Lookup<Tree[Head & keyof Tree], Rest>
@@ -14,12 +14,7 @@ type Lookup<Tree, Name extends string> = Name extends `${infer Head}.${infer Res
 export type Message<Name extends string> =
   Lookup<ProtoGrpcType, Name> extends { serialize: (value: infer Fields) => Buffer } ? Fields : never;
 
-const definitions = loadSync("bulkhead/all.proto", {
-  includeDirs: [fileURLToPath(new URL("../../protos", import.meta.url))],
-  keepCase: true,
-  enums: String,
-  longs: Number,
-});
+const definitions = loadProtos(["bulkhead/all.proto"]);
 
 function messageDefinition(name: string): MessageTypeDefinition<object, object> {
   const definition = definitions[name];
