@@ -1,8 +1,9 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Command } from "commander";
-import { defaultBootstrapOptions } from "../config/index.ts";
+import { defaultBootstrapOptions, sidecarSocket } from "../config/bootstrap-options.ts";
 import { drain } from "../fleet/drain.ts";
+import { superviseChecker } from "../sidecar/supervisor.ts";
 import {
   createLogger,
   fileErrorMessage,
@@ -26,6 +27,13 @@ import {
 
 const readyFileOption = flag("--ready-file <path>", "Exists once Envoy has drained.", text, "/admin/ok");
 
+const adminOption = flag(
+  "--admin-address <path>",
+  "Envoy's admin socket.",
+  text,
+  defaultBootstrapOptions.adminSocket,
+);
+
 const managerOptions = [
   flag("--serve-address <ip>", "Where `/shutdown` and `/healthz` are served.", ipAddress, "0.0.0.0"),
   flag("--serve-port <port>", "The port for them.", port, 8090),
@@ -33,8 +41,11 @@ const managerOptions = [
 ];
 type ManagerFlags = FlagsOf<typeof managerOptions> & { readonly logFormat: LogFormat };
 
+const sidecarOptions = [adminOption, ...managerOptions];
+type SidecarFlags = FlagsOf<typeof sidecarOptions> & { readonly logFormat: LogFormat };
+
 const shutdownOptions = [
-  flag("--admin-address <path>", "Envoy's admin socket.", text, defaultBootstrapOptions.adminSocket),
+  adminOption,
   flag("--drain-delay <duration>", "The wait before Envoy starts to drain.", delay, 0),
   flag("--check-delay <duration>", "The wait after that, before connections are first counted.", delay, 0),
   flag("--check-interval <duration>", "How often they are counted.", duration, 5000),
@@ -46,16 +57,26 @@ type ShutdownFlags = FlagsOf<typeof shutdownOptions> & { readonly logFormat: Log
 const FILE_POLL = 200;
 
 export function envoyCommand(): Command {
+  const sidecar = withOptions(new Command("sidecar"), sidecarOptions).description(
+    "Runs beside Envoy. It is the shutdown manager, and checks the password hashes that Envoy cannot, on a socket beside the admin socket.",
+  );
   const manager = withOptions(new Command("shutdown-manager"), managerOptions).description(
-    "Runs beside Envoy. Its `/shutdown` answers once Envoy has drained, for Envoy's preStop hook.",
+    "The sidecar without the check of passwords. Its `/shutdown` answers once Envoy has drained, for Envoy's preStop hook.",
   );
   const shutdown = withOptions(new Command("shutdown"), [...shutdownOptions, ignoredAdminPort()]).description(
     "Drains Envoy, and ends when its connections have. It is the shutdown manager's own preStop hook.",
   );
   return new Command("envoy")
-    .description("Helps an Envoy to stop without losing requests.")
+    .description("Helps an Envoy to check passwords, and to stop without losing requests.")
+    .addCommand(sidecar.action(() => runSidecar(sidecar.optsWithGlobals())))
     .addCommand(manager.action(() => runManager(manager.optsWithGlobals())))
     .addCommand(shutdown.action(() => runShutdown(shutdown.optsWithGlobals())));
+}
+
+async function runSidecar(flags: SidecarFlags): Promise<void> {
+  // First, so that a new Pod is not ready before it can check passwords.
+  await superviseChecker(sidecarSocket(flags.adminAddress), createLogger({ format: flags.logFormat }));
+  await runManager(flags);
 }
 
 async function runManager({ serveAddress, servePort, readyFile, logFormat }: ManagerFlags): Promise<void> {

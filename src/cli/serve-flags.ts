@@ -144,7 +144,7 @@ const gatewayOptions = [
   ),
   flag(
     "--gateway-helper-image <image>",
-    "Bulkhead's own image. With it, those Envoys wait for their connections to end before they stop.",
+    "Bulkhead's own image. With it, those Envoys get the sidecar, which checks passwords and waits for their connections to end before they stop.",
     text,
   ),
   flag(

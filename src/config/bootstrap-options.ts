@@ -21,6 +21,13 @@ export interface BootstrapOptions {
   readonly memoryLimitBytes?: number;
   /** The administrator's additions configure DNS. */
   readonly hasOwnResolver?: boolean;
+  /** It is known that no sidecar runs beside this Envoy. */
+  readonly lacksSidecar?: boolean;
+}
+
+/** Where the sidecar checks passwords. Beside `admin.sock` it is `admin.auth`, since a socket's path has a limited length. */
+export function sidecarSocket(adminSocket: string): string {
+  return `${adminSocket.replace(/\.sock$/, "")}.auth`;
 }
 
 export const defaultBootstrapOptions: BootstrapOptions = {

@@ -4,10 +4,10 @@
  */
 import { isIP } from "node:net";
 import { posix } from "node:path";
-import type { BootstrapOptions } from "../config/bootstrap-options.ts";
+import { type BootstrapOptions, sidecarSocket } from "../config/bootstrap-options.ts";
 import type { CertificateFiles } from "../config/settings.ts";
 import { CONTROLLER_NAMES } from "../pki/names.ts";
-import { INTERNAL_LISTENERS_KEY } from "../proto/resource.ts";
+import { INTERNAL_LISTENERS_KEY, SIDECAR_KEY } from "../proto/resource.ts";
 import { type Json, typed } from "./json.ts";
 import { overloadManager } from "./overload.ts";
 
@@ -20,6 +20,7 @@ export interface BootstrapFiles {
 /** Existing dashboards refer to these cluster names. */
 const XDS_CLUSTER = "contour";
 export const ADMIN_CLUSTER = "envoy-admin";
+export const SIDECAR_CLUSTER = "bulkhead-sidecar";
 export const RUNTIME_LAYER = "dynamic";
 const TLS_TYPES = "envoy.extensions.transport_sockets.tls.v3";
 const PROTOCOL_OPTIONS = "envoy.extensions.upstreams.http.v3.HttpProtocolOptions";
@@ -30,12 +31,18 @@ export function bootstrapFiles(options: BootstrapOptions): BootstrapFiles {
   // With no fetch timeout, an Envoy that cannot reach us stays unready, and never goes live with an empty configuration.
   const awaited = { ads: {}, resource_api_version: "V3", initial_fetch_timeout: "0s" };
   const bootstrap = {
-    // Envoy does not report its bootstrap extensions, so the node says that it has this one.
-    node: { metadata: { [INTERNAL_LISTENERS_KEY]: true } },
+    // Envoy reports neither its bootstrap extensions nor its static clusters, so the node says that it has these.
+    node: { metadata: { [INTERNAL_LISTENERS_KEY]: true, [SIDECAR_KEY]: !options.lacksSidecar } },
     bootstrap_extensions: [internalListeners()],
     admin: { address: { pipe: { path: options.adminSocket, mode: 0o600 } } },
     dynamic_resources: { ads_config: adsConfig(), cds_config: awaited, lds_config: awaited },
-    static_resources: { clusters: [xdsCluster(options, tls?.context), adminCluster(options)] },
+    static_resources: {
+      clusters: [
+        xdsCluster(options, tls?.context),
+        socketCluster(ADMIN_CLUSTER, options.adminSocket),
+        sidecarCluster(options),
+      ],
+    },
     // Most clusters of a large fleet are idle on any one Envoy, and these two options save their memory.
     cluster_manager: { enable_deferred_cluster_creation: true },
     deferred_stat_options: { enable_deferred_creation_stats: true },
@@ -122,13 +129,27 @@ function xdsCluster({ xds, namespace, dnsLookupFamily }: BootstrapOptions, tls: 
   };
 }
 
-function adminCluster({ adminSocket: path }: BootstrapOptions): Json {
+function socketCluster(name: string, path: string): Json {
   const endpoints = [{ lb_endpoints: [{ endpoint: { address: { pipe: { path } } } }] }];
   return {
-    name: ADMIN_CLUSTER,
+    name,
     type: "STATIC",
     connect_timeout: "1s",
-    load_assignment: { cluster_name: ADMIN_CLUSTER, endpoints },
+    load_assignment: { cluster_name: name, endpoints },
+  };
+}
+
+/** All teams share this cluster, so one team's requests must not trip its circuit breakers. The sidecar limits each namespace. */
+function sidecarCluster({ adminSocket }: BootstrapOptions): Json {
+  const none = 2 ** 32 - 1;
+  return {
+    ...socketCluster(SIDECAR_CLUSTER, sidecarSocket(adminSocket)),
+    circuit_breakers: {
+      thresholds: [{ max_connections: none, max_pending_requests: none, max_requests: none }],
+    },
+    typed_extension_protocol_options: {
+      [PROTOCOL_OPTIONS]: typed(PROTOCOL_OPTIONS, { explicit_http_config: { http2_protocol_options: {} } }),
+    },
   };
 }
 

@@ -69,7 +69,7 @@ export function envoyPod(
     ),
     containers: [
       envoyContainer(plan, podSettings, hasIdentity),
-      ...(podSettings.helperImage ? [shutdownManager(podSettings, drainSeconds)] : []),
+      ...(podSettings.helperImage ? [sidecar(podSettings, drainSeconds)] : []),
     ],
     volumes: [
       { name: "admin", emptyDir: {} },
@@ -88,7 +88,7 @@ export function identityFiles({ ca, cert, key }: Identity, podSettings: PodSetti
 }
 
 function bootstrapOf(
-  { xds }: PodSettings,
+  { xds, helperImage }: PodSettings,
   namespace: string,
   hasIdentity: boolean,
   memoryLimitBytes?: number,
@@ -99,6 +99,7 @@ function bootstrapOf(
     xds,
     namespace,
     memoryLimitBytes,
+    lacksSidecar: !helperImage,
     ...(hasIdentity && { tls, resourcesDir: CERTS }),
   });
 }
@@ -143,17 +144,18 @@ function envoyContainer(
   };
 }
 
-function shutdownManager({ helperImage, anyAddress }: PodSettings, drainSeconds: number): Fields {
+/** The container keeps the name that administrators' patches refer to. */
+function sidecar({ helperImage, anyAddress }: PodSettings, drainSeconds: number): Fields {
   const serving = [`--serve-address=${anyAddress}`, `--serve-port=${OWN_PORTS.shutdown}`];
   const drain = ["bulkhead", "envoy", "shutdown", `--check-delay=${drainSeconds}s`, "--check-interval=1s"];
   return {
     name: "shutdown-manager",
     image: helperImage,
     command: ["bulkhead"],
-    args: ["envoy", "shutdown-manager", ...serving],
+    args: ["envoy", "sidecar", ...serving],
     readinessProbe: probe("/healthz", OWN_PORTS.shutdown),
     lifecycle: { preStop: { exec: { command: drain } } },
-    resources: { requests: { cpu: "10m", memory: "80Mi" }, limits: { memory: "256Mi" } },
+    resources: { requests: { cpu: "50m", memory: "96Mi" }, limits: { memory: "256Mi" } },
     securityContext: SECURITY_CONTEXT,
     volumeMounts: [ADMIN_MOUNT],
   };

@@ -71,3 +71,6 @@ export function ownerOfInternal(name: string): string | undefined {
 
 /** The key of the node metadata by which a bootstrap says that it enables internal listeners. */
 export const INTERNAL_LISTENERS_KEY = "bulkhead.dev/internal-listeners";
+
+/** The key of the node metadata by which a bootstrap says that it has a cluster for the sidecar. */
+export const SIDECAR_KEY = "bulkhead.dev/sidecar";

@@ -147,8 +147,9 @@ export class Cluster {
 
   /** Ends the controllers and Envoys, and leaves the objects. */
   async stopFleet(): Promise<void> {
-    const members = [...this.envoys.splice(0), ...this.controllers.splice(0)];
-    await Promise.all(members.map(({ program }) => program?.stop()));
+    const sidecars = this.envoys.map(({ sidecar }) => sidecar);
+    const programs = [...this.envoys.splice(0), ...this.controllers.splice(0)].map(({ program }) => program);
+    await Promise.all([...programs, ...sidecars].map((program) => program?.stop()));
   }
 
   async stop(): Promise<void> {

@@ -2,9 +2,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import * as http from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { bulkhead, run } from "./bulkhead.ts";
+import { BULKHEAD, bulkhead, run } from "./bulkhead.ts";
 import { Gate } from "./gate.ts";
-import { Program } from "./process.ts";
+import { freePort, Program } from "./process.ts";
 import { DEFAULT_ENVOY, type EnvoyVersion, envoyPath } from "./programs.ts";
 import { GATEWAY, inOwnNetwork, plugIn } from "./sandbox.ts";
 
@@ -16,6 +16,8 @@ export interface EnvoyOptions {
   readonly peer?: string;
   readonly bootstrapFlags?: readonly string[];
   readonly flags?: readonly string[];
+  /** Starts `bulkhead envoy sidecar` beside it, for password hashes. */
+  readonly sidecar?: boolean;
   readonly editBootstrap?: (bootstrap) => void;
 }
 
@@ -25,6 +27,7 @@ let envoyCount = 0;
 export class Envoy extends Gate {
   readonly id = `envoy-${envoyCount}`;
   program: Program;
+  sidecar: Program | undefined;
   readonly adminSocket: string;
 
   constructor(
@@ -64,9 +67,32 @@ export class Envoy extends Gate {
   }
 
   async start(): Promise<this> {
-    await this.launch();
+    await Promise.all([
+      this.launch(),
+      this.options.sidecar && !this.sidecar?.isRunning && this.startSidecar(),
+    ]);
     await this.program.until(async () => (await this.admin("/ready")).startsWith("LIVE"));
     return this;
+  }
+
+  /** Returns the address of its shutdown manager. */
+  async startSidecar(): Promise<string> {
+    const port = freePort();
+    const flags = [
+      `--admin-address=${this.adminSocket}`,
+      `--serve-port=${port}`,
+      `--ready-file=${this.adminSocket}.drained`,
+    ];
+    this.sidecar = new Program(`${this.id}'s sidecar`, [
+      process.execPath,
+      BULKHEAD,
+      "envoy",
+      "sidecar",
+      ...flags,
+    ]);
+    const manager = `http://127.0.0.1:${port}`;
+    await this.sidecar.until(async () => (await fetch(`${manager}/healthz`)).ok);
+    return manager;
   }
 
   admin(path: string): Promise<string> {

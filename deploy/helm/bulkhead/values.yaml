@@ -108,9 +108,9 @@ envoy:
   resources:
     requests: { cpu: 250m, memory: 256Mi }
     limits: { memory: 1Gi }
-  # For the container that writes the bootstrap, and the one that drains Envoy.
+  # For the container that writes the bootstrap, and the sidecar, which checks passwords and drains Envoy.
   helperResources:
-    requests: { cpu: 10m, memory: 80Mi }
+    requests: { cpu: 50m, memory: 96Mi }
     limits: { memory: 256Mi }
   drain:
     # How long a stopping Envoy goes on taking connections, for the load balancer to notice.

@@ -117,7 +117,7 @@ spec:
         - name: shutdown-manager
           {{- include "bulkhead.image" . | nindent 10 }}
           command: [bulkhead]
-          args: [envoy, shutdown-manager, "--serve-address={{ include "bulkhead.anyAddress" . }}"]
+          args: [envoy, sidecar, "--serve-address={{ include "bulkhead.anyAddress" . }}"]
           readinessProbe:
             httpGet: { path: /healthz, port: 8090 }
             periodSeconds: 2
