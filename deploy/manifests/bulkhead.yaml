@@ -5849,8 +5849,8 @@ spec:
             limits:
               memory: 256Mi
             requests:
-              cpu: 10m
-              memory: 80Mi
+              cpu: 50m
+              memory: 96Mi
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
@@ -5917,7 +5917,7 @@ spec:
           image: "bulkhead:0.1.0"
           imagePullPolicy: IfNotPresent
           command: [bulkhead]
-          args: [envoy, shutdown-manager, "--serve-address=0.0.0.0"]
+          args: [envoy, sidecar, "--serve-address=0.0.0.0"]
           readinessProbe:
             httpGet: { path: /healthz, port: 8090 }
             periodSeconds: 2
@@ -5930,8 +5930,8 @@ spec:
             limits:
               memory: 256Mi
             requests:
-              cpu: 10m
-              memory: 80Mi
+              cpu: 50m
+              memory: 96Mi
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
