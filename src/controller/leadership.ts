@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import type { RecordOwner } from "../api/index.ts";
 import type { Settings } from "../config/index.ts";
-import { AckAggregator, type Delivery, type Rejection } from "../delivery/index.ts";
+import { AckAggregator, type Delivery, type FleetAbilities, type Rejection } from "../delivery/index.ts";
 import type { Provisioner } from "../fleet/provisioner.ts";
 import type { KubeContext, Membership } from "../kube/index.ts";
 import { type ObjectId, objectId, splitFleetKey } from "../model/index.ts";
@@ -52,6 +52,7 @@ export class Leadership {
   readonly lastHostGrants: LastHostGrants;
   private term: Term | undefined;
   private hostsWithRejections: readonly string[] = [];
+  private fleetsWithEnvoys: readonly string[] = [];
 
   constructor(private readonly context: LeadershipContext) {
     const { kube, settings, pipeline, namespace } = context;
@@ -104,6 +105,7 @@ export class Leadership {
         },
         fleetChanged: () => writer.enqueueLater(readiness.undecided),
         rejectionsChanged: (rejections) => this.showRejections(rejections),
+        abilitiesChanged: (abilities) => this.showAbilities(abilities),
       },
     );
     const ending = new AbortController();
@@ -145,6 +147,17 @@ export class Leadership {
     this.term?.aggregator.close();
     this.term = undefined;
     this.showRejections([]);
+    this.showAbilities([]);
+  }
+
+  private showAbilities(abilities: readonly FleetAbilities[]): void {
+    const { pipeline, rebuilder } = this.context;
+    const before = this.fleetsWithEnvoys;
+    this.fleetsWithEnvoys = abilities.map(({ fleet }) => fleet);
+    for (const fleet of new Set([...before, ...this.fleetsWithEnvoys])) {
+      const list = abilities.filter((one) => one.fleet === fleet);
+      rebuilder.set(REJECTIONS, pipeline.abilities, fleet, list.length > 0 ? list : undefined);
+    }
   }
 
   private showRejections(rejections: readonly Rejection[]): void {

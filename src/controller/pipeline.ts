@@ -1,7 +1,13 @@
 import type { Settings } from "../config/index.ts";
 import { defineDag, type Inputs, type Reports } from "../dag/index.ts";
 import { type DesiredConfig, defineDesiredConfigs, holdsOn, type Rejection } from "../delivery/index.ts";
-import { defineTranslation, type Translation } from "../envoy/index.ts";
+import {
+  defineTranslation,
+  dependsOnAbilities,
+  type EnvoyAbilities,
+  holdsForAbilities,
+  type Translation,
+} from "../envoy/index.ts";
 import { Graph, type Input, type Table } from "../incremental/index.ts";
 import type { View } from "../inspect/view.ts";
 import type { CrashListener, Hold, Model, Plan } from "../model/index.ts";
@@ -12,8 +18,10 @@ export interface Pipeline {
   readonly inputs: Inputs;
   /** What any Envoy of any replica has rejected, by host. Only the reports read it. */
   readonly rejections: Input<readonly Rejection[]>;
+  /** What the Envoys of all replicas can enforce, by fleet. Only the reports read it. */
+  readonly abilities: Input<readonly EnvoyAbilities[]>;
   readonly model: Model;
-  /** The nodes of each host that are held because Envoy rejected them or our code threw. */
+  /** The nodes of each host that Envoy rejected or cannot enforce, or that our code threw on. */
   readonly holds: Table<readonly Hold[]>;
   readonly plans: Table<Plan>;
   readonly translation: Translation;
@@ -26,10 +34,12 @@ export function definePipeline(settings: Settings, onCrash: CrashListener): Pipe
   const { inputs, model, plans, defineReports } = defineDag(graph, settings, onCrash);
   const translation = defineTranslation(graph, model, settings.envoy, onCrash);
   const rejections = graph.input<readonly Rejection[]>();
+  const abilities = graph.input<readonly EnvoyAbilities[]>();
   const holds = graph.map(model.hosts, (read, host, key) => {
     const all = [
       ...(read(translation.outputs, key)?.crashes ?? []),
       ...holdsOn(host, read(rejections, key) ?? []),
+      ...(dependsOnAbilities(host) ? holdsForAbilities(host, read(abilities, host.fleet) ?? []) : []),
     ];
     return all.length > 0 ? all : undefined;
   });
@@ -38,6 +48,7 @@ export function definePipeline(settings: Settings, onCrash: CrashListener): Pipe
     graph,
     inputs,
     rejections,
+    abilities,
     model,
     holds,
     plans,

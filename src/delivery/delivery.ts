@@ -2,6 +2,7 @@ import type { Table } from "../incremental/index.ts";
 import { DEFAULT_FLEET, inFleet } from "../model/index.ts";
 import { resourceMessages } from "../proto/resource.ts";
 import { EnvoyStream, type Nack, type Peer, type StreamHandler, type Wire } from "../xds/index.ts";
+import { abilitiesOf } from "./adapted-hosts.ts";
 import type { DeliveryContext } from "./context.ts";
 import type { DesiredConfig } from "./desired-config.ts";
 import { Layouts } from "./layouts.ts";
@@ -10,6 +11,7 @@ import type { Rejection } from "./quarantine/rejection.ts";
 import {
   type EnvoyList,
   envoyName,
+  type FleetAbilities,
   type Progress,
   type ReplicaStatus,
   type ReplicaStatusListener,
@@ -56,6 +58,10 @@ export class Delivery implements StreamHandler, ReplicaStatus {
     void loaded.then(() => this.layouts.start());
     this.takeChangedHosts = context.model.hosts.trackChanges();
     this.takeChangedObjects = desiredConfigs.trackChanges();
+  }
+
+  get abilities(): FleetAbilities[] {
+    return [...this.groups.values()].map(({ fleet, abilities }) => ({ fleet, ...abilities }));
   }
 
   get envoyList(): EnvoyList {
@@ -107,7 +113,7 @@ export class Delivery implements StreamHandler, ReplicaStatus {
     if (this.isShedding) return void disconnect(SHEDDING);
     const { fleet = DEFAULT_FLEET } = peer;
     if (!this.context.model.fleets.get(fleet)) return void disconnect(NO_SUCH_FLEET);
-    const group = this.groupFor(fleet, peer.version);
+    const group = this.groupFor(fleet, peer);
     const observer = {
       answered: (): void => {
         this.layouts.answered(fleet, stream);
@@ -177,15 +183,17 @@ export class Delivery implements StreamHandler, ReplicaStatus {
     setTimeout(stopWaiting, this.context.settings.ready.vanishedWait).unref();
   }
 
-  private groupFor(fleet: string, version: string): VersionGroup {
+  private groupFor(fleet: string, peer: Peer): VersionGroup {
+    const abilities = abilitiesOf(peer);
+    const key = groupKey({ fleet, version: peer.version, abilities });
     const group =
-      this.groups.get(inFleet(fleet, version)) ??
-      new VersionGroup(this.context, fleet, version, {
+      this.groups.get(key) ??
+      new VersionGroup(this.context, fleet, peer.version, abilities, {
         changedAt: (hostKey) => this.hostRevisions.get(hostKey) ?? 0,
         joinsShards: () => this.layouts.joinsShards(fleet),
         holdsChanged: (hostKeys) => this.noteHolds(hostKeys),
       });
-    this.groups.set(inFleet(fleet, version), group);
+    this.groups.set(key, group);
     return group;
   }
 
@@ -198,7 +206,7 @@ export class Delivery implements StreamHandler, ReplicaStatus {
 
   /** A version's rejections are forgotten when its last Envoy is gone. */
   private dispose(group: VersionGroup): void {
-    const key = inFleet(group.fleet, group.version);
+    const key = groupKey(group);
     if (this.groups.get(key) !== group) return;
     this.groups.delete(key);
     group.dispose();
@@ -240,4 +248,12 @@ export class Delivery implements StreamHandler, ReplicaStatus {
     });
     if (arrived.length > 0 || confirmed.length > 0) this.announce(confirmed);
   }
+}
+
+function groupKey({
+  fleet,
+  version,
+  abilities,
+}: Pick<VersionGroup, "fleet" | "version" | "abilities">): string {
+  return inFleet(fleet, `${version} ${abilities.hasSidecar}`);
 }

@@ -1,3 +1,4 @@
+import type { EnvoyAbilities } from "../envoy/index.ts";
 import { DEFAULT_FLEET, inFleet, splitFleetKey } from "../model/index.ts";
 import type { Rejection } from "./quarantine/rejection.ts";
 
@@ -28,10 +29,16 @@ export interface EnvoyList {
   readonly lagging: readonly string[];
 }
 
+/** What some of a fleet's Envoys can enforce. */
+export interface FleetAbilities extends EnvoyAbilities {
+  readonly fleet: string;
+}
+
 /** What one replica knows of its own Envoys. Objects are keyed as in the table of desired configs. */
 export interface ReplicaStatus {
   readonly envoyList: EnvoyList;
   readonly rejections: readonly Rejection[];
+  readonly abilities: readonly FleetAbilities[];
   progressOf(object: string): Progress | undefined;
 }
 

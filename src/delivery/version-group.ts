@@ -1,6 +1,7 @@
-import { invalidSecret } from "../envoy/index.ts";
+import { type EnvoyAbilities, invalidSecret } from "../envoy/index.ts";
 import { resourceKey, splitResourceKey } from "../proto/resource.ts";
 import { type EnvoyStream, type Nack, StreamClosed } from "../xds/index.ts";
+import { AdaptedHosts } from "./adapted-hosts.ts";
 import type { DeliveryContext } from "./context.ts";
 import { LayoutView } from "./layout-view.ts";
 import { Bisection, type BisectionContext } from "./quarantine/bisection.ts";
@@ -15,10 +16,11 @@ export interface VersionGroupObserver {
   holdsChanged(hostKeys: Iterable<string>): void;
 }
 
-/** The Envoys of one fleet and one version. They share a view, so what one rejects is withheld from all. */
+/** The Envoys of one fleet and one version, with or without sidecars. They share a view, so what one rejects is withheld from all. */
 export class VersionGroup implements BisectionContext {
   readonly streams = new Set<EnvoyStream>();
   readonly quarantine: Quarantine;
+  readonly adapted: AdaptedHosts;
   readonly view: LayoutView;
   private readonly overlay: Overlay;
   /** The NACKs still to handle, by resource. Each Envoy has its own queue, so a slow one delays no other. */
@@ -30,10 +32,12 @@ export class VersionGroup implements BisectionContext {
     readonly context: DeliveryContext,
     readonly fleet: string,
     readonly version: string,
+    readonly abilities: EnvoyAbilities,
     private readonly observer: VersionGroupObserver,
   ) {
     this.quarantine = new Quarantine(context, fleet);
-    this.overlay = new Overlay(context, fleet, this.quarantine, version);
+    this.adapted = new AdaptedHosts(context, fleet, abilities);
+    this.overlay = new Overlay(context, fleet, this.quarantine, this.adapted, version);
     this.view = new LayoutView(context, fleet, this.overlay, this.quarantine, observer.joinsShards());
   }
 
@@ -45,8 +49,10 @@ export class VersionGroup implements BisectionContext {
   refresh(changedKeys: Iterable<string>, changedHosts: Iterable<string>, namespace?: string): void {
     this.quarantine.review(changedHosts);
     const changes = this.quarantine.takeChanges();
-    if (changes.isEmpty) this.overlay.follow(changedKeys);
-    const keys = changes.isEmpty ? [...changedKeys] : [...changedKeys, ...this.overlay.rebuild()];
+    const changed = new Set([...changedKeys, ...this.adapted.review(changedHosts)]);
+    for (const hostKey of changedHosts) this.overlay.forgetVariant(hostKey);
+    if (changes.isEmpty) this.overlay.follow(changed);
+    const keys = changes.isEmpty ? [...changed] : this.overlay.rebuild(changed);
     const names = keys.map((key) => this.view.follow(splitResourceKey(key)));
     for (const stream of this.streams) {
       for (const name of changes.released) stream.retry(name);

@@ -1,5 +1,7 @@
+export { dependsOnAbilities, holdsForAbilities, routeAdapter } from "./abilities.ts";
 export type { EnvoySettings } from "./common.ts";
 export type { ContainedOutput } from "./crash-containment.ts";
+export type { EnvoyAbilities } from "./filters/filter.ts";
 export { listenerHead } from "./listeners/listener.ts";
 export { ownHead } from "./listeners/tls-shards.ts";
 export { placeholderFor } from "./placeholders.ts";

@@ -1,6 +1,7 @@
 import { describeMatch, type Match } from "./match.ts";
 import { formatPath } from "./object.ts";
-import { type Code, error } from "./problem.ts";
+import type { PolicyKey } from "./policy.ts";
+import { type Code, error, warning } from "./problem.ts";
 import { rankRoutes } from "./rank.ts";
 import type { Host, Https, L4Proxy, Route, TreeNode } from "./tree.ts";
 import { asHeld } from "./tree.ts";
@@ -13,6 +14,10 @@ export interface Hold {
   readonly widening: number;
   readonly code: Code;
   readonly message: string;
+  /** The policy that some Envoy cannot enforce as it is written. */
+  readonly policyKey?: PolicyKey;
+  /** For a route: it only gets a warning. */
+  readonly keepsServing?: true;
 }
 
 export const HTTP_NODE = "http";
@@ -41,11 +46,18 @@ export function widenedMatches(route: Route): Match[] {
 
 export function applyHolds(host: Host, holds: readonly Hold[] | undefined): Host {
   if (!holds?.length) return host;
-  const byNode = new Map(holds.toSorted((a, b) => a.widening - b.widening).map((hold) => [hold.node, hold]));
+  const faults = holds.filter(({ keepsServing }) => !keepsServing);
+  const byNode = new Map(faults.toSorted((a, b) => a.widening - b.widening).map((hold) => [hold.node, hold]));
+  const warnings = new Map<string, Hold[]>();
+  for (const hold of holds)
+    if (hold.keepsServing) warnings.set(hold.node, [...(warnings.get(hold.node) ?? []), hold]);
   // An id begins with its object's, which is much quicker to test.
   const objects = new Set(holds.map(({ node }) => node.split(" ", 1)[0]));
-  const held = (route: Route): Route =>
-    objects.has(route.member.object) ? holdRoute(route, byNode.get(routeId(route))) : route;
+  const held = (route: Route): Route => {
+    if (!objects.has(route.member.object)) return route;
+    const id = routeId(route);
+    return holdRoute(withWarnings(route, warnings.get(id)), byNode.get(id));
+  };
   return {
     ...host,
     ...withoutHttp(host, byNode.get(HTTP_NODE)),
@@ -65,6 +77,11 @@ export function holdRoute(route: Route, hold: Hold | undefined): Route {
 
     isWidened: route.isWidened || hold.widening > 0,
   };
+}
+
+function withWarnings(route: Route, holds: readonly Hold[] | undefined): Route {
+  const added = holds?.map(({ code, message }) => warning(code, route.at, message));
+  return added ? { ...route, problems: [...route.problems, ...added] } : route;
 }
 
 function holdHttps(https: Https, hold: Hold | undefined): Https {

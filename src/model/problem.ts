@@ -21,6 +21,7 @@ const codes = {
   "AuthError/ExtensionServiceNotFound": "reference",
   "CORSError/PolicyDidNotParse": "spec",
   "EnvoyError/RefusedByEnvoy": "delivery",
+  "EnvoyError/UnsupportedByEnvoy": "delivery",
   "GatewayError/BackendNotFound": "reference",
   "GatewayError/BackendTLSPolicyNotValid": "reference",
   "GatewayError/Conflicted": "spec",

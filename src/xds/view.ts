@@ -18,6 +18,8 @@ export interface Peer {
   readonly version: string;
   /** It is a real Envoy, and its bootstrap does not enable them. */
   readonly lacksInternalListeners?: boolean;
+  /** It is a real Envoy, and its bootstrap does not lead to `bulkhead envoy sidecar`. */
+  readonly lacksSidecar?: boolean;
 }
 
 export const UNKNOWN_VERSION = "unknown";

@@ -6,6 +6,7 @@ import {
   type Resource,
   type ResourceType,
   resourceMessages,
+  SIDECAR_KEY,
 } from "../proto/resource.ts";
 import { redactNack } from "./redact.ts";
 import type { SubscriptionRequest } from "./subscription.ts";
@@ -66,6 +67,7 @@ export function readPeer(
     id: node?.id?.slice(0, MAX_ID_LENGTH) || "unnamed",
     version: version || node?.user_agent_version?.slice(0, MAX_ID_LENGTH) || UNKNOWN_VERSION,
     lacksInternalListeners: Boolean(build) && !node?.metadata?.fields?.[INTERNAL_LISTENERS_KEY]?.boolValue,
+    lacksSidecar: Boolean(build) && !node?.metadata?.fields?.[SIDECAR_KEY]?.boolValue,
   };
 }
 

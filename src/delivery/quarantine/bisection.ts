@@ -2,6 +2,7 @@ import { blamesSentinel, httpsTableHost, trialBody } from "../../envoy/index.ts"
 import { type Hold, type Host, holdRoute, keyOfTlsHost, type Route, routeId } from "../../model/index.ts";
 import { type ResourceName, resourceKey } from "../../proto/resource.ts";
 import type { EnvoyStream, Nack } from "../../xds/index.ts";
+import type { AdaptedHosts } from "../adapted-hosts.ts";
 import type { DeliveryContext } from "../context.ts";
 import type { LayoutView } from "../layout-view.ts";
 import { findCulprits } from "./culprits.ts";
@@ -14,6 +15,7 @@ export interface BisectionContext {
   readonly fleet: string;
   readonly view: LayoutView;
   readonly quarantine: Quarantine;
+  readonly adapted: AdaptedHosts;
   /** The revision at which a host last changed. */
   changedAt(hostKey: string): number;
 }
@@ -101,7 +103,8 @@ export class Bisection {
   /** `whole` is blamed if the host is rejected even without routes. */
   private async searchTable(snapshot: HostSnapshot, whole: Suspect): Promise<Finding[]> {
     const { host, holds } = snapshot;
-    const asSent = (route: Route): Route => holdRoute(route, holds.get(routeId(route)));
+    const asSent = (route: Route): Route =>
+      this.group.adapted.adaptRoute(holdRoute(route, holds.get(routeId(route))));
     const trial = (routes: readonly Route[]): Promise<string | undefined> =>
       this.trial(this.tableWith({ ...host, routes: routes.map(asSent) }));
 

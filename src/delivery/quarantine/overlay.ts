@@ -16,6 +16,7 @@ import {
   splitResourceKey,
 } from "../../proto/resource.ts";
 import type { ResourceView } from "../../xds/index.ts";
+import type { AdaptedHosts } from "../adapted-hosts.ts";
 import type { DeliveryContext } from "../context.ts";
 import type { Quarantine } from "./quarantine.ts";
 
@@ -25,11 +26,13 @@ export interface HostPart {
   readonly bytes: Buffer;
 }
 
-/** The snapshot with one quarantine applied. Only the resources that the quarantine touches are rebuilt. */
+/** The snapshot as the Envoys of one version get it. Only the resources with an adapted or a quarantined part are rebuilt. */
 export class Overlay implements ResourceView {
   readonly placeholder = placeholderFor;
   /** By resource key. An undefined resource is withheld. */
   private replaced = new Map<string, Resource | undefined>();
+  /** The keys of those that the quarantine touches. */
+  private quarantined = new Set<string>();
   private heldHosts = new Set<string>();
   /** Keyed by the original output, so a host that changes gets a new variant. */
   private variants = new WeakMap<ContainedOutput, ContainedOutput>();
@@ -38,8 +41,11 @@ export class Overlay implements ResourceView {
     private readonly context: DeliveryContext,
     private readonly fleet: string,
     private readonly quarantine: Quarantine,
+    private readonly adapted: AdaptedHosts,
     private readonly envoyVersion: string,
-  ) {}
+  ) {
+    this.follow([...this.names("routes")].map((name) => resourceKey({ type: "routes", name })));
+  }
 
   get revision(): number {
     return this.context.snapshot.revision;
@@ -60,17 +66,27 @@ export class Overlay implements ResourceView {
   /** Applies a change of the snapshot that left the quarantine as it was. */
   follow(changedKeys: Iterable<string>): void {
     for (const key of changedKeys) {
-      if (this.replaced.has(key)) this.replaced.set(key, this.build(key));
+      if (this.quarantined.has(key) || this.adapted.areIn(key)) this.replaced.set(key, this.build(key));
+      else this.replaced.delete(key);
     }
   }
 
-  /** Applies a change of the quarantine. Returns the keys of the resources that may have changed. */
-  rebuild(): string[] {
-    const before = [...this.replaced.keys()];
+  /** Applies a change of the quarantine, and any of the snapshot. Returns the keys of the resources that may have changed. */
+  rebuild(changedKeys: Iterable<string>): string[] {
+    const [keysBefore, hostsBefore] = [this.quarantined, this.heldHosts];
     this.heldHosts = new Set(this.quarantine.heldHosts);
-    this.variants = new WeakMap();
-    this.replaced = new Map([...this.touchedKeys()].map((key) => [key, this.build(key)]));
-    return [...before, ...this.replaced.keys()];
+    this.quarantined = this.touchedKeys();
+    if (this.lacksSettings) this.variants = new WeakMap();
+    for (const hostKey of [...hostsBefore, ...this.heldHosts]) this.forgetVariant(hostKey);
+    const keys = new Set([...changedKeys, ...keysBefore, ...this.quarantined]);
+    this.follow(keys);
+    return [...keys];
+  }
+
+  /** A host may change in what only its variant shows. */
+  forgetVariant(hostKey: string): void {
+    const output = this.context.translation.outputs.get(hostKey);
+    if (output) this.variants.delete(output);
   }
 
   /** A shared resource without any host. */
@@ -86,7 +102,8 @@ export class Overlay implements ResourceView {
     const pieces = this.context.translation.pieces.get(inFleet(this.fleet, key)) ?? [];
     const allDiffer = name.type === "listener" && this.lacksSettings;
     return pieces.flatMap(({ host: hostKey, bytes }) => {
-      if (!allDiffer && !this.heldHosts.has(hostKey)) return [{ hostKey, bytes }];
+      const isAdapted = name.type === "routes" && this.adapted.has(hostKey);
+      if (!allDiffer && !isAdapted && !this.heldHosts.has(hostKey)) return [{ hostKey, bytes }];
       const piece = this.variantOf(hostKey)?.pieces.find(({ of }) => of === key);
       return piece ? [{ hostKey, bytes: piece.bytes }] : [];
     });
@@ -128,9 +145,10 @@ export class Overlay implements ResourceView {
     const { model, translation } = this.context;
     const [host, output] = [model.hosts.get(hostKey), translation.outputs.get(hostKey)];
     if (!host || !output) return undefined;
-    const variant =
-      this.variants.get(output) ??
-      translation.variant(applyHolds(host, this.quarantine.holdsOn(hostKey, host)), this.quarantine.settings);
+    const known = this.variants.get(output);
+    if (known) return known;
+    const held = applyHolds(host, this.quarantine.holdsOn(hostKey, host));
+    const variant = translation.variant(this.adapted.adapt(held), this.quarantine.settings);
     this.variants.set(output, variant);
     return variant;
   }

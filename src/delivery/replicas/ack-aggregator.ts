@@ -3,7 +3,7 @@ import type { Membership } from "../../kube/index.ts";
 import { splitFleetKey } from "../../model/index.ts";
 import type { Delivery } from "../delivery.ts";
 import type { Rejection } from "../quarantine/rejection.ts";
-import type { ReplicaStatusListener } from "../replica-status.ts";
+import type { FleetAbilities, ReplicaStatusListener } from "../replica-status.ts";
 import {
   currentMembers,
   type FleetSummary,
@@ -22,6 +22,8 @@ export interface AggregatorObserver {
   /** Something has changed for every object that is still waiting. */
   fleetChanged(): void;
   rejectionsChanged(rejections: readonly Rejection[]): void;
+  /** Sorted, with no repeats. */
+  abilitiesChanged(abilities: readonly FleetAbilities[]): void;
 }
 
 export interface AggregatorContext {
@@ -53,6 +55,7 @@ export class AckAggregator {
   private members: Members | undefined;
   private summary: Summary = { missing: [], fleets: new Map() };
   private rejections: readonly (readonly Rejection[])[] = [];
+  private abilities = "";
 
   constructor(
     private readonly context: AggregatorContext,
@@ -121,6 +124,7 @@ export class AckAggregator {
     for (const replica of members.gone) this.forget(replica);
 
     this.sumRejections();
+    this.sumAbilities();
     this.summarise(members);
   }
 
@@ -132,6 +136,15 @@ export class AckAggregator {
       rejections.every((list, index) => list === this.rejections[index]);
     this.rejections = rejections;
     if (!isSame) this.observer.rejectionsChanged(rejections.flat());
+  }
+
+  private sumAbilities(): void {
+    const all = [this.context.delivery, ...this.statuses.values()].flatMap(({ abilities }) => abilities);
+    const byName = new Map(all.map((one) => [`${one.fleet} ${one.minor} ${one.hasSidecar}`, one]));
+    const names = [...byName.keys()].sort();
+    if (names.join() === this.abilities) return;
+    this.abilities = names.join();
+    this.observer.abilitiesChanged(names.flatMap((name) => byName.get(name) ?? []));
   }
 
   private summarise(members: Members): void {

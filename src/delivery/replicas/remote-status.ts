@@ -1,11 +1,12 @@
 import type { Rejection } from "../quarantine/rejection.ts";
-import type { EnvoyList, Progress, ReplicaStatus } from "../replica-status.ts";
+import type { EnvoyList, FleetAbilities, Progress, ReplicaStatus } from "../replica-status.ts";
 import { SILENCE, type StatusMessage } from "./protocol.ts";
 
 /** The leader's copy of a follower's status, as reported on one stream. */
 export class RemoteStatus implements ReplicaStatus {
   envoyList: EnvoyList = { envoys: [], joining: [], vanished: [], lagging: [] };
   rejections: readonly Rejection[] = [];
+  abilities: readonly FleetAbilities[] = [];
   lastMessageAt = performance.now();
   isOpen = true;
   private readonly progress = new Map<string, Progress>();
@@ -25,6 +26,11 @@ export class RemoteStatus implements ReplicaStatus {
     const { objects = [], envoys = [], joining = [], vanished = [], lagging = [], rejections } = message;
     this.lastMessageAt = performance.now();
     this.envoyList = { envoys, joining, vanished, lagging };
+    this.abilities = (message.abilities ?? []).map(({ fleet = "", minor = 0, has_sidecar = false }) => ({
+      fleet,
+      minor,
+      hasSidecar: has_sidecar,
+    }));
     if (rejections) {
       this.rejections = (rejections.all ?? []).map(
         ({ host = "", fingerprint = "", widening = 0, message = "" }) => ({

@@ -101,6 +101,10 @@ class Link {
       joining: [...joining],
       vanished: [...vanished],
       lagging: [...lagging],
+      abilities: delivery.abilities.map(({ hasSidecar, ...others }) => ({
+        has_sidecar: hasSidecar,
+        ...others,
+      })),
       rejections: delivery.rejections === this.sentRejections ? undefined : { all: [...delivery.rejections] },
     });
     this.changed.clear();

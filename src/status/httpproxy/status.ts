@@ -70,7 +70,9 @@ export function httpProxyStatus({ report, ready, addresses }: StatusInput, shown
 export function mayShowNack(shown: Fields): boolean {
   const { errors, warnings } = shownCondition(shown.conditions, "Valid");
   const reasons = [...itemsOf(errors), ...itemsOf(warnings)].map((entry) => fieldsOf(entry).reason);
-  return ["RefusedByEnvoy", "ChildHasErrors", "HostNotServing"].some((reason) => reasons.includes(reason));
+  return ["RefusedByEnvoy", "UnsupportedByEnvoy", "ChildHasErrors", "HostNotServing"].some((reason) =>
+    reasons.includes(reason),
+  );
 }
 
 /** Other tools read these reasons and messages, so they are Contour's to the letter. */
