@@ -19,6 +19,8 @@ test.for([
   ],
   ["listener", "cannot load -----BEGIN PRIVATE KEY-----\nabc", "cannot load [redacted]"],
   ["cluster", `odd ${"A".repeat(64)}\nvalue`, "odd [redacted] value"],
+  ["routes", "bad line 'ann:$apr1$r31.Qx/z$cAIzUrl7' in users", "bad line 'ann:[redacted]' in users"],
+  ["routes", "Duplicated credential key: 'k-7f3a9c'", "Duplicated credential key: [redacted]"],
   ["routes", "", "no reason was given"],
 ] as const)("a NACK of type %s keeps the reason and drops the content", ([type, message, cleaned]) => {
   expect(redactNack(type, message)).toBe(cleaned);

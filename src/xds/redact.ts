@@ -16,6 +16,8 @@ export function redactNack(type: ResourceType, message: string): string {
   const reason = printsResource ? (message.slice(Math.max(constraint, 0)).split(dump)[0] ?? "") : message;
   const cleaned = reason
     .replace(/-----BEGIN[\s\S]*/, "[redacted]")
+    .replace(/(?:\$(?:2[aby]|apr1|1)\$|\{SHA\})[^\s"']+/g, "[redacted]")
+    .replace(/(credential key:).*/is, "$1 [redacted]")
     .replace(/[A-Za-z0-9+/]{60,}/g, "[redacted]")
     .replace(/goo\.gle\/\w+/g, "")
     .replace(/[\s\p{Cc}]+/gu, " ")
