@@ -9,6 +9,7 @@ export * from "./hostnames.ts";
 export * from "./match.ts";
 export * from "./object.ts";
 export * from "./objects-on-host.ts";
+export * from "./passwords.ts";
 export * from "./policy.ts";
 export * from "./problem.ts";
 export * from "./rank.ts";

@@ -1,5 +1,6 @@
 import type { ExtAuth, GlobalRateLimit, IpFilter, JwtRequirement, LocalRateLimit } from "./access-control.ts";
 import type { PathMatch, ValueMatch } from "./match.ts";
+import type { ApiKeyAuth, BasicAuth } from "./passwords.ts";
 import type { Timeout, Upstream } from "./upstream.ts";
 
 /**
@@ -11,6 +12,8 @@ export interface Policy {
   /** The administrator's authorization server. */
   readonly globalExtAuth?: ExtAuth | undefined;
   readonly jwt?: JwtRequirement | undefined;
+  readonly apiKeyAuth?: readonly ApiKeyAuth[] | undefined;
+  readonly basicAuth?: readonly BasicAuth[] | undefined;
   readonly ipFilter?: IpFilter | undefined;
   readonly refusedPaths?: readonly RefusedPath[] | undefined;
   readonly localRateLimit?: LocalRateLimit | undefined;

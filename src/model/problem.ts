@@ -5,6 +5,10 @@ type Concern = "spec" | "reference" | "delivery";
 
 /** Every `Type/Reason` that status can show. Users alert on these, so they never change. */
 const codes = {
+  "APIKeyAuthError/KeyIgnored": "spec",
+  "APIKeyAuthError/NoKeys": "spec",
+  "APIKeyAuthError/PolicyNotValid": "spec",
+  "APIKeyAuthError/SecretNotValid": "reference",
   "AttachmentError/FieldNotAllowed": "spec",
   "AttachmentError/GrantNotValid": "spec",
   "AttachmentError/NotAllowedByParent": "reference",
@@ -19,6 +23,9 @@ const codes = {
   "AuthError/AuthPolicyNotValid": "spec",
   "AuthError/AuthResponseTimeoutInvalid": "spec",
   "AuthError/ExtensionServiceNotFound": "reference",
+  "BasicAuthError/PolicyNotValid": "spec",
+  "BasicAuthError/SecretNotValid": "reference",
+  "BasicAuthError/UserIgnored": "spec",
   "CORSError/PolicyDidNotParse": "spec",
   "EnvoyError/RefusedByEnvoy": "delivery",
   "EnvoyError/UnsupportedByEnvoy": "delivery",

@@ -65,7 +65,7 @@ export class Stage {
     const ownFleet = await fleetUri(cluster, gateway(GATEWAYS.own));
     const startEnvoy = async (fleet: Entrance["fleet"], version: Entrance["version"]): Promise<Entrance> => {
       const serviceCluster = fleet === "own" ? ownFleet : undefined;
-      const envoy = await cluster.envoy(this.controller, { version, serviceCluster }).start();
+      const envoy = await cluster.envoy(this.controller, { version, serviceCluster, sidecar: true }).start();
       const gate = fleet === "own" ? new Gate(envoy.address, { http: 10_080, https: 10_443 }) : envoy;
       return { fleet, version, envoy, gate };
     };

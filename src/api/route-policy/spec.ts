@@ -2,6 +2,7 @@ import { z } from "zod";
 import { routeSpec } from "../httpproxy/route.ts";
 import { virtualHostSpec } from "../httpproxy/virtual-host.ts";
 import { attachmentFields } from "./attachment.ts";
+import { apiKeyAuth, basicAuth } from "./passwords.ts";
 
 const [ofHost, ofRoute] = [virtualHostSpec.shape, routeSpec.shape];
 
@@ -9,6 +10,9 @@ const [ofHost, ofRoute] = [virtualHostSpec.shape, routeSpec.shape];
 export const policyFields = z.object({
   ipAllowPolicy: ofRoute.ipAllowPolicy,
   ipDenyPolicy: ofRoute.ipDenyPolicy,
+
+  basicAuth: basicAuth.optional(),
+  apiKeyAuth: apiKeyAuth.optional(),
 
   jwtProviders: ofHost.jwtProviders,
   jwtVerificationPolicy: ofRoute.jwtVerificationPolicy,

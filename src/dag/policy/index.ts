@@ -3,6 +3,8 @@ import type { Policy, PolicyKey, PolicyValue } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
 import { secretKeys } from "../refs/secrets.ts";
+import { apiKeyAuth } from "./api-key-auth.ts";
+import { basicAuth } from "./basic-auth.ts";
 import { cookieRewrites } from "./cookie-rewrites.ts";
 import { cors } from "./cors.ts";
 import type { Level, PolicyDescriptor, PolicySpec } from "./descriptor.ts";
@@ -27,6 +29,8 @@ import { websockets } from "./websockets.ts";
 
 /** The order is that in which an object's problems are reported. Envoy's is in envoy/filters. */
 export const policies: { readonly [Key in PolicyKey]: PolicyDescriptor<PolicyValue<Key>> } = {
+  basicAuth,
+  apiKeyAuth,
   extAuth,
   globalExtAuth,
   jwt,

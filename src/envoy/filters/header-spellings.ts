@@ -6,7 +6,7 @@ import {
   otherSpellingsRegex,
   withDashes,
 } from "../../model/index.ts";
-import { any, type Message } from "../../proto/index.ts";
+import { type AnyMessage, any, type Message } from "../../proto/index.ts";
 import { type EnvoyRoute, type Filter, perRoute } from "./filter.ts";
 
 type Mutation = Message<"envoy.config.common.mutation_rules.v3.HeaderMutation">;
@@ -80,4 +80,17 @@ function mutating(request_mutations: Mutation[]): EnvoyRoute {
       mutations: { request_mutations },
     }),
   );
+}
+
+/** A filter for a route to carry, which removes these request headers in every spelling. None if there are no names. */
+export function removingHeaders(names: readonly string[]): AnyMessage[] {
+  const request_mutations = names.flatMap((name): Mutation[] =>
+    hasManySpellings(name)
+      ? [{ remove: name }, removal(otherSpellingsRegex(name))]
+      : [name, ...otherSpellings(name)].map((remove) => ({ remove })),
+  );
+  const mutations = { request_mutations };
+  return names.length > 0
+    ? [any("envoy.extensions.filters.http.header_mutation.v3.HeaderMutation", { mutations })]
+    : [];
 }

@@ -1,5 +1,7 @@
 import type { Policy, PolicyKey } from "../../model/index.ts";
 import { policyOn } from "../../model/index.ts";
+import { apiKeyAuth } from "./api-key-auth.ts";
+import { basicAuth } from "./basic-auth.ts";
 import { compression } from "./compression.ts";
 import { cookieRewrites } from "./cookie-rewrites.ts";
 import { cors } from "./cors.ts";
@@ -42,6 +44,8 @@ import { wildcardTable } from "./wildcard-table.ts";
  */
 const accessControls = [
   // One on each line.
+  apiKeyAuth,
+  basicAuth,
 ] as const;
 
 /** In the order that a request meets them. Those between `headerSpellings` and `router` only configure the router. */

@@ -116,6 +116,63 @@ spec:
                     required:
                       - source
                       - cidr
+                basicAuth:
+                  type: object
+                  properties:
+                    secretName:
+                      type: string
+                      minLength: 1
+                      description: An Opaque Secret in this namespace, with htpasswd lines under the key `auth`. The hashes may be bcrypt, apr1 or SHA.
+                    realm:
+                      description: The realm that a client is told. `Restricted` by default.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                    userHeader:
+                      description: A request header that gives the backend the user's name. A client's own is replaced.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                  required:
+                    - secretName
+                  description: Asks for a user name and password. The backend does not get the Authorization header.
+                apiKeyAuth:
+                  type: object
+                  properties:
+                    secretName:
+                      type: string
+                      minLength: 1
+                      description: An Opaque Secret in this namespace. Each entry has a client's name, and that client's key as its value.
+                    keySources:
+                      description: Where to look for the key, each with one field. The first that a request has decides. The header X-API-Key by default.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          header:
+                            description: A request header. `Bearer ` before the key is ignored.
+                            type: string
+                            minLength: 1
+                            maxLength: 255
+                          query:
+                            description: A query parameter.
+                            type: string
+                            minLength: 1
+                            maxLength: 255
+                          cookie:
+                            description: A cookie.
+                            type: string
+                            minLength: 1
+                            maxLength: 255
+                      maxItems: 8
+                    clientHeader:
+                      description: A request header that gives the backend the client's name. A client's own is replaced.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                  required:
+                    - secretName
+                  description: Asks for an API key. The backend does not get the key.
                 jwtProviders:
                   description: Token issuers that routes can require. Needs TLS.
                   type: array
