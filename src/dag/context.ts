@@ -3,6 +3,7 @@ import { limitsIn } from "../config/index.ts";
 import type { Reader, Source } from "../incremental/index.ts";
 import type { Ownership } from "./hosts/ownership.ts";
 import type { Inputs } from "./inputs/index.ts";
+import type { RoutePolicies } from "./policy/route-policies.ts";
 import type { BackendTls } from "./refs/backend-tls.ts";
 import type { Extension } from "./refs/extension-services.ts";
 import type { Secrets } from "./refs/secrets.ts";
@@ -16,6 +17,7 @@ export interface Dependencies {
   /** Has a key for each reference that a ReferenceGrant allows. */
   readonly referenceGrants: Source<true>;
   readonly backendTls: BackendTls;
+  readonly routePolicies: RoutePolicies;
   readonly ownership: Ownership;
   readonly settings: Settings;
 }
@@ -34,7 +36,8 @@ export interface Context extends ClusterContext {
 }
 
 export function contextIn(namespace: string, read: Reader, dependencies: Dependencies): Context {
-  const { inputs, secrets, extensions, referenceGrants, backendTls, ownership, settings } = dependencies;
+  const { inputs, secrets, extensions, referenceGrants, backendTls, routePolicies, ownership, settings } =
+    dependencies;
   const limits = limitsIn(settings.routing.limits, namespace);
   return {
     read,
@@ -43,6 +46,7 @@ export function contextIn(namespace: string, read: Reader, dependencies: Depende
     extensions,
     referenceGrants,
     backendTls,
+    routePolicies,
     ownership,
     settings,
     namespace,

@@ -11,6 +11,7 @@ import {
   type Model,
   type Plan,
   type Report,
+  type RoutePolicyReport,
 } from "../model/index.ts";
 import type { Dependencies } from "./context.ts";
 import type { BoundHosts } from "./gateway/bound.ts";
@@ -34,6 +35,8 @@ import { defineInputs, type Inputs } from "./inputs/index.ts";
 import { ROWS, type RowWithStatus } from "./inputs/kinds.ts";
 import { administratorsPolicy } from "./policy/administrator.ts";
 import type { HostPolicy } from "./policy/merge.ts";
+import { BEFORE_ROUTE_POLICIES, defineRoutePolicies } from "./policy/route-policies.ts";
+import type { CompiledRoutePolicy } from "./policy/route-policy.ts";
 import { defineBackendTls } from "./refs/backend-tls.ts";
 import { defineEndpoints, isReady } from "./refs/endpoints.ts";
 import type { ExtensionStages } from "./refs/extension-services.ts";
@@ -41,6 +44,7 @@ import { defineExtensions } from "./refs/extension-services.ts";
 import { defineReferenceGrants } from "./refs/reference-grants.ts";
 import { defineSecrets } from "./refs/secrets.ts";
 import { definePlacements } from "./reports/index.ts";
+import { defineRoutePolicyReports } from "./reports/route-policies.ts";
 import { defineSharedHostWarnings } from "./reports/shared-hosts.ts";
 
 export { classOf, INGRESS_CONTROLLER } from "./inputs/classes.ts";
@@ -57,13 +61,14 @@ export { recordEntry } from "./inputs/records.ts";
 export { secretsOfSettings } from "./refs/secrets.ts";
 
 /** A table for each kind that has status, under the keys of its input. */
-export type Reports = Pick<ReportTables, RowWithStatus>;
+export type Reports = Pick<ReportTables, RowWithStatus | "routePolicies">;
 
 interface ReportTables extends GatewayReports {
   readonly httpProxies: Table<Report>;
   readonly extensionServices: Table<Report>;
   readonly ingresses: Table<IngressReport>;
   readonly hostGrants: Table<HostGrantReport>;
+  readonly routePolicies: Table<RoutePolicyReport>;
 }
 
 export interface Dag {
@@ -86,7 +91,12 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
   const hasReadyEndpoints = graph.derive(
     (read, key) => key === FOUND_BY_DNS || Boolean(read(endpoints, key)?.some(isReady)),
   );
-  const { dependencies, grants, extensionServices } = defineDependencies(graph, inputs, settings);
+  const { dependencies, grants, extensionServices, routePolicies } = defineDependencies(
+    graph,
+    inputs,
+    settings,
+    onCrash,
+  );
   const policyOf = (read: Reader): HostPolicy => administratorsPolicy({ ...dependencies, read });
   const { ingresses, httpProxies, gateways, bound, owners } = defineApis(
     graph,
@@ -131,13 +141,14 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
         gateways.defineDisplaced(),
       ];
       const warnings = defineSharedHostWarnings(graph, hosts, displaced, dependencies.ownership);
-      return {
+      const reports = {
         httpProxies: httpProxies.defineReports(placements, warnings),
         extensionServices: extensionServices.defineReports(placements),
         ingresses: ingresses.defineReports(owners, placements, warnings),
         hostGrants: grants.reports,
         ...gateways.defineReports(placements, holdsByHost, warnings),
       };
+      return { ...reports, routePolicies: defineRoutePolicyReports(graph, routePolicies, inputs, reports) };
     },
   };
 }
@@ -146,10 +157,16 @@ interface SharedStages {
   readonly dependencies: Dependencies;
   readonly grants: ReturnType<typeof defineHostGrants>;
   readonly extensionServices: ExtensionStages;
+  readonly routePolicies: Table<CompiledRoutePolicy>;
 }
 
 /** The stages that all three APIs read. */
-function defineDependencies(graph: Graph, inputs: Inputs, settings: Settings): SharedStages {
+function defineDependencies(
+  graph: Graph,
+  inputs: Inputs,
+  settings: Settings,
+  onCrash: CrashListener,
+): SharedStages {
   const secrets = defineSecrets(graph, inputs);
   const grants = defineHostGrants(graph, inputs);
   const ownership = defineOwnership(graph, {
@@ -163,10 +180,20 @@ function defineDependencies(graph: Graph, inputs: Inputs, settings: Settings): S
   });
   const referenceGrants = defineReferenceGrants(graph, inputs);
   const backendTls = defineBackendTls(graph, { inputs, secrets, referenceGrants, settings });
-  const earlier = { inputs, secrets, referenceGrants, backendTls, ownership, settings };
+  const earlier = {
+    inputs,
+    secrets,
+    referenceGrants,
+    backendTls,
+    routePolicies: BEFORE_ROUTE_POLICIES,
+    ownership,
+    settings,
+  };
   const extensionServices = defineExtensions(graph, earlier);
   const { extensions } = extensionServices;
-  return { dependencies: { ...earlier, extensions }, grants, extensionServices };
+  const { routePolicies, compiled } = defineRoutePolicies(graph, { ...earlier, extensions }, onCrash);
+  const dependencies = { ...earlier, extensions, routePolicies };
+  return { dependencies, grants, extensionServices, routePolicies: compiled };
 }
 
 interface ApiStages {

@@ -155,6 +155,8 @@ export interface L4Proxy extends TreeNode {
   readonly backends: readonly Backend[];
   /** The weight of the backends that do not resolve. Their share of the connections is closed. */
   readonly lostWeight: number;
+  /** The RoutePolicies for which its connections are closed. */
+  readonly policySources?: readonly PolicySource[] | undefined;
 }
 
 /** The name of the catch-all host. */

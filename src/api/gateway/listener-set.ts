@@ -1,5 +1,7 @@
 /* A listener's status has no field for its port or protocol, so the message of Accepted records them. */
 import { fieldsOf, itemsOf, textOf } from "../lenient.ts";
+import { objectKey } from "../meta.ts";
+import { GATEWAY_GROUP } from "../resources.ts";
 import { type ListenerSetSpec, listenerSetSpec } from "./gateway.ts";
 import { readSpecified, type Specified } from "./specified.ts";
 
@@ -26,4 +28,13 @@ export function readListenerSetObject(raw: unknown): ListenerSet {
       return port ? [{ port: Number(port), protocol }] : [];
     });
   return { acceptedPorts, ...readSpecified(listenerSetSpec, raw) };
+}
+
+/** The `namespace/name` of the Gateway that a ListenerSet asks to join. */
+export function parentOfSet({
+  metadata,
+  spec: { parentRef },
+}: Specified<ListenerSetSpec>): string | undefined {
+  const isGateway = parentRef.group === GATEWAY_GROUP && parentRef.kind === "Gateway";
+  return isGateway ? objectKey(parentRef.namespace ?? metadata.namespace, parentRef.name) : undefined;
 }

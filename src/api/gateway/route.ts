@@ -78,6 +78,7 @@ const backendRef = serviceReference.extend({
 export type BackendRefSpec = z.infer<typeof backendRef>;
 
 const rule = z.object({
+  name: z.string().optional(),
   matches: z.array(match).optional(),
   filters: z.array(filter).optional(),
   backendRefs: z.array(backendRef).default([]),

@@ -14,10 +14,13 @@ export interface RoutePolicy extends AttachedPolicy<RoutePolicySpec> {
 export function readRoutePolicy(raw: unknown): RoutePolicy {
   const written = fieldsOf(fieldsOf(raw).spec);
   const { spec, unreadable } = parseSpec(routePolicySpec, written);
+  const unknown = Object.keys(written)
+    .filter((field) => !Object.hasOwn(routePolicySpec.shape, field))
+    .map((field) => ({ at: ["spec", field], message: "is unknown" }));
   return {
     metadata: readMeta(raw),
     spec: spec ?? readablePartOf(written, unreadable),
-    unreadable,
+    unreadable: [...unreadable, ...unknown],
     shownAncestors: readShownAncestors(raw),
   };
 }

@@ -12,11 +12,17 @@ import type {
 import { NO_POLICY } from "../../model/index.ts";
 import type { ActiveListener } from "./active-listeners.ts";
 import type { FilterEffects, PathChange, RedirectFilter } from "./filters.ts";
+import type { WithPolicies } from "./route-policies.ts";
 import type { Rule, Target } from "./rule.ts";
 
 interface Handling<Kind extends Action> {
   readonly action: Kind;
   readonly policy: Policy;
+}
+
+/** With the parts of a weighted action. */
+interface RuleHandling extends Handling<Action>, WithPolicies {
+  readonly parts?: readonly (Handling<SingleAction> & WithPolicies & { readonly weight: number })[];
 }
 
 /** `errorResponse` answers the share of the requests that has no usable backend. */
@@ -25,8 +31,8 @@ export function actionOf(
   path: PathMatch,
   listener: ActiveListener,
   errorResponse: DirectResponse,
-): Handling<Action> {
-  const { targets } = rule;
+): RuleHandling {
+  const { targets, routePolicies } = rule;
   const refuse = { action: errorResponse, policy: NO_POLICY };
   const serve = (effects: FilterEffects, some: readonly Target[]): Handling<SingleAction> => {
     const { redirect: filter, policy } = effects;
@@ -36,11 +42,15 @@ export function actionOf(
     return some.every(({ upstream }) => upstream) ? forward(rule, effects, some, path, listener) : refuse;
   };
   const [first] = targets;
-  if (!first) return refuse;
+  if (!first) return { ...refuse, routePolicies };
   if (targets.every(({ effects, upstream }) => effects === first.effects && (upstream || effects.redirect)))
-    return serve(first.effects, targets);
-  const actions = targets.map((target) => ({ weight: target.weight, ...serve(target.effects, [target]) }));
-  return { action: { kind: "weighted", actions }, policy: NO_POLICY };
+    return { ...serve(first.effects, targets), routePolicies: first.effects.routePolicies };
+  const parts = targets.map((target) => ({
+    weight: target.weight,
+    routePolicies: target.effects.routePolicies,
+    ...serve(target.effects, [target]),
+  }));
+  return { action: { kind: "weighted", actions: parts }, policy: NO_POLICY, routePolicies, parts };
 }
 
 /** A Gateway presents its client certificate to every backend that it connects to over TLS. */

@@ -20,7 +20,10 @@ export interface ActiveListener {
   readonly port: number;
   readonly hostname: string;
   readonly owner: ObjectId;
+  /** Its `sectionName` there. */
+  readonly name: string;
   readonly gatewayNamespace: string;
+  readonly gatewayName: string;
   readonly at: FieldPath;
   readonly isServing: boolean;
   readonly terminates: boolean;
@@ -29,9 +32,9 @@ export interface ActiveListener {
 }
 
 export function activeListenersIn({ gateway, clientKeyPair, listeners }: ListenerOwner): ActiveListener[] {
-  const [gatewayNamespace = ""] = gateway.split("/");
+  const [gatewayNamespace = "", gatewayName = ""] = gateway.split("/");
   return listeners.flatMap((listener) => {
-    const { envoyListener, protocol, port, hostname, owner, at, terminates, termination } = listener;
+    const { envoyListener, protocol, port, hostname, owner, name, at, terminates, termination } = listener;
     if (!envoyListener) return [];
     const key = activeListenerKey(envoyListener, hostname);
     return [
@@ -42,7 +45,9 @@ export function activeListenersIn({ gateway, clientKeyPair, listeners }: Listene
         port,
         hostname,
         owner: idOf(owner),
+        name,
         gatewayNamespace,
+        gatewayName,
         at,
         isServing: isServing(listener),
         terminates,

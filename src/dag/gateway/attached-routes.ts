@@ -7,6 +7,7 @@ import type { ActiveListener } from "./active-listeners.ts";
 import type { AttachedHostname } from "./attachment.ts";
 import type { CompiledRoute } from "./route.ts";
 import type { Rule } from "./rule.ts";
+import { copiesOn } from "./size.ts";
 
 /** A route, on one host. */
 export interface AttachedRoute {
@@ -17,6 +18,8 @@ export interface AttachedRoute {
   readonly rank: number;
   readonly rules: readonly Rule[];
   readonly size: Size;
+  /** How many copies of each rule Envoy gets, under all the route's hostnames. */
+  readonly copies: number;
 }
 
 /** The host's key in the model. An HTTPS listener's SNI filter chain has the listener's own key. */
@@ -30,10 +33,11 @@ export function hostnamesOf({ attachments }: CompiledRoute): AttachedHostname[] 
 
 export function routesByHost(route: CompiledRoute): [string, AttachedRoute][] {
   const { id, object, age, size } = route;
+  const copies = copiesOn(route.attachments);
   return route.attachments.flatMap(({ hostnames, rules = route.rules }) =>
     hostnames.map((hostname): [string, AttachedRoute] => [
       hostKey(hostname),
-      { id, kind: object.kind, generation: object.generation, age, rank: hostname.rank, rules, size },
+      { id, kind: object.kind, generation: object.generation, age, rank: hostname.rank, rules, size, copies },
     ]),
   );
 }

@@ -6,6 +6,7 @@ import {
   type NamespaceChoice,
   type ObjectMeta,
   objectKey,
+  parentOfSet,
   type Specified,
 } from "../../api/index.ts";
 import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
@@ -14,7 +15,6 @@ import type { Dependencies } from "../context.ts";
 import { ageOf } from "../hosts/age.ts";
 import type { HostClaim } from "../hosts/ownership.ts";
 import { isNamespaceAllowed } from "./allowed-namespaces.ts";
-import { parentOfSet } from "./gateway.ts";
 import { admitsOthersRoutes, isSharedGateway, usesHostnames } from "./host-grants.ts";
 
 type Sources = Pick<Dependencies, "inputs" | "settings">;

@@ -5,10 +5,11 @@ import { replacementFault } from "../hosts/paths.ts";
 import { allowsMirror } from "../limits.ts";
 import { checkHost } from "../policy/header-checks.ts";
 import { warnOfOverriddenHeaders } from "../policy/overridden-headers.ts";
-import { describeKind } from "../refs/reference-grants.ts";
+import type { AppliedPolicy } from "../policy/route-policy.ts";
 import { type RouteContext, resolveUpstream } from "./backends.ts";
 import { readCors } from "./cors.ts";
 import { chainEdits, readRequestEdits, readResponseEdits } from "./headers.ts";
+import { resolveExtensionRef } from "./route-policies.ts";
 
 /** A new path, or a new prefix without a slash at its end. */
 export interface PathChange {
@@ -26,6 +27,8 @@ export interface RedirectFilter extends PathChange {
 /** The combined effect of a list of filters. */
 export interface FilterEffects {
   readonly policy: Policy;
+  /** Those that are attached to the route and the rule, then those that an `ExtensionRef` names. */
+  readonly routePolicies: readonly AppliedPolicy[];
   /** A rewrite and a redirect depend on the match and the listener, so `actionOf` completes them. */
   readonly rewrite?: PathChange | undefined;
   readonly redirect?: RedirectFilter;
@@ -33,7 +36,7 @@ export interface FilterEffects {
   readonly isBroken?: boolean;
 }
 
-export const noEffects: FilterEffects = { policy: NO_POLICY };
+export const noEffects: FilterEffects = { policy: NO_POLICY, routePolicies: [] };
 
 const FAULT = "GatewayError/UnsupportedValue";
 const REDIRECT_CODES = [301, 302, 303, 307, 308];
@@ -59,7 +62,7 @@ export function applyFilters(
 
 function effectOf(
   filter: FilterSpec,
-  { policy: { headers = {}, mirrors = [] }, rewrite }: FilterEffects,
+  { policy: { headers = {}, mirrors = [] }, rewrite, routePolicies }: FilterEffects,
   context: RouteContext,
   findings: Findings,
 ): Partial<FilterEffects> | undefined {
@@ -104,9 +107,12 @@ function effectOf(
     return { redirect: readRedirectFilter(requestRedirect, findings.at("requestRedirect")) };
   if (cors) return { policy: { cors: readCors(cors, findings.at("cors")) } };
   if (extensionRef)
-    return findings
-      .at("extensionRef")
-      .error("GatewayError/InvalidKind", `${describeKind(extensionRef)} is not a filter that Bulkhead knows`);
+    return {
+      routePolicies: [
+        ...routePolicies,
+        ...resolveExtensionRef(extensionRef, context, findings.at("extensionRef")),
+      ],
+    };
   return findings.at("type").error(FAULT, `${quote(filter.type)} is not supported`);
 }
 

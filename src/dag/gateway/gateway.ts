@@ -1,7 +1,6 @@
 /* Compiles a Gateway or a ListenerSet alone, before their listeners are merged. */
 import { isIP } from "node:net";
 import {
-  GATEWAY_GROUP,
   type GatewayParametersSpec,
   type GatewaySpec,
   type ListenerSetSpec,
@@ -118,15 +117,6 @@ export function readGateway(
     notAccepted: notAccepted.problems,
     problems: [...notAccepted.problems, ...findings.problems],
   };
-}
-
-/** The `namespace/name` of the Gateway that a ListenerSet asks to join. */
-export function parentOfSet({
-  metadata,
-  spec: { parentRef },
-}: Specified<ListenerSetSpec>): string | undefined {
-  const isGateway = parentRef.group === GATEWAY_GROUP && parentRef.kind === "Gateway";
-  return isGateway ? objectKey(parentRef.namespace ?? metadata.namespace, parentRef.name) : undefined;
 }
 
 export function readListenerSet(

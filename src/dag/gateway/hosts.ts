@@ -78,7 +78,8 @@ function* buildHost(
   { read, inheritance, owners, policyOf }: HostSources,
 ): Steps<Host | undefined> {
   if (!listener.isServing && (name !== listener.hostname || listener.protocol === "HTTPS")) return undefined;
-  if (listener.protocol !== "HTTP" && listener.protocol !== "HTTPS") return buildL4Host(listener, name, own);
+  if (listener.protocol !== "HTTP" && listener.protocol !== "HTTPS")
+    return buildL4Host(listener, name, own, policyOf(read, listener));
   const broader = inheritance.inheritedRoutes(read, listener, name, own);
   const allowed = new Set(
     [...new Set(broader.map(({ member }) => member.object))].filter((id) =>

@@ -12,12 +12,14 @@ import { preventBypassesAmongPeers } from "../hosts/bypass.ts";
 import { dropShadowed } from "../hosts/conflicts.ts";
 import { heldRoute } from "../hosts/constructors.ts";
 import { type HostPolicy, mergePolicy } from "../policy/merge.ts";
+import { faultIfTooLarge } from "../policy/route-policies.ts";
 import { actionOf } from "./action.ts";
 import { type ActiveListener, tablesOf } from "./active-listeners.ts";
 import { type AttachedRoute, emptyHost, memberOf, ownerOf } from "./attached-routes.ts";
+import { mergeWeighted } from "./route-policies.ts";
+import { bytesOfPolicies } from "./size.ts";
 
 const placed = new Memo<AttachedRoute, { readonly member: Member; readonly routes: readonly Route[] }>();
-const withPolicy = new Memo<Route, Route>();
 
 /** One name of an HTTP or HTTPS listener. `inherited` are the routes of the broader names, which are members of their own hosts only. */
 export function* buildHttpHost(
@@ -32,16 +34,13 @@ export function* buildHttpHost(
     ? { listener: envoyListener.name, tables: tablesOf(listener), termination, serverName: listener.hostname }
     : plainHttp(envoyListener.name);
   if (!listener.isServing) return { ...emptyHost(listener, name), http, routes: [refuseAll(listener)] };
-  const byObject = yield* placed.mapInSteps(own, listener, (attached) => {
+  const byObject = yield* placed.mapInSteps(own, [listener, policy], (attached) => {
     const member = memberOf(attached);
-    return { member, routes: routesOf(attached, member, listener) };
+    return { member, routes: routesOf(attached, member, listener, policy) };
   });
   const written: Route[] = [];
   for (const { routes } of byObject) for (const route of routes) written.push(route);
-  const arranged = dropShadowed(rankAgain(written).concat(inherited));
-  const routes = yield* withPolicy.mapInSteps(arranged, policy, (route) =>
-    route.isAlias ? route : mergePolicy(route, policy),
-  );
+  const routes = dropShadowed(rankAgain(written).concat(inherited));
   const members = byObject.map(({ member }) => member);
   return { ...emptyHost(listener, name), http, members, routes: preventBypassesAmongPeers(routes) };
 }
@@ -66,27 +65,37 @@ export function buildSniChain(listener: ActiveListener, misdirected: readonly st
 }
 
 export function routesOf(
-  { kind, rules, rank, age }: AttachedRoute,
+  { kind, rules, rank, age, copies }: AttachedRoute,
   member: Member,
   listener: ActiveListener,
+  ofListener: HostPolicy,
 ): Route[] {
   // A gRPC client reads 503 as UNAVAILABLE.
   const refusal = kind === "GRPCRoute" ? unavailable : internalError;
+  const unreadable = faultIfTooLarge(copies * bytesOfPolicies(rules, ofListener));
+  const host = unreadable ? { ...ofListener, unreadable } : ofListener;
   return rules.flatMap((rule) =>
-    rule.matches.map(({ match, grpcMethod, isWidened }) => ({
-      member,
-      requirements: [],
-      permitInsecure: true,
-      isAlias: false,
-      at: rule.at,
-      verdict: rule.verdict,
-      problems: rule.problems,
-      match,
-      ...actionOf(rule, match.path, listener, refusal),
-      isWidened,
-      precedence: { host: rank, grpcMethod, age },
-      errorResponse: refusal,
-    })),
+    rule.matches.map(({ match, grpcMethod, isWidened }) => {
+      const { action, policy, routePolicies, parts } = actionOf(rule, match.path, listener, refusal);
+      const route: Route = {
+        member,
+        requirements: [],
+        permitInsecure: true,
+        isAlias: false,
+        at: rule.at,
+        verdict: rule.verdict,
+        problems: rule.problems,
+        match,
+        action,
+        policy,
+        isWidened,
+        precedence: { host: rank, grpcMethod, age },
+        errorResponse: refusal,
+      };
+      return parts
+        ? mergeWeighted(route, parts, host, routePolicies)
+        : mergePolicy(route, host, policy, routePolicies);
+    }),
   );
 }
 

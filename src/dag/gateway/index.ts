@@ -1,3 +1,4 @@
+import { parentOfSet } from "../../api/index.ts";
 import type { Graph, Source, Table } from "../../incremental/index.ts";
 import {
   type ClassReport,
@@ -24,7 +25,7 @@ import { activeListenersIn } from "./active-listeners.ts";
 import { defineAncestorLimit } from "./ancestor-limit.ts";
 import { contextOf, type GatewayDependencies } from "./context.ts";
 import { defineDefaultGateways } from "./default-gateways.ts";
-import { parentOfSet, readGateway, readListenerSet } from "./gateway.ts";
+import { readGateway, readListenerSet } from "./gateway.ts";
 import { isAccepted, planFor, reportOnGateway, reportOnSet } from "./gateway-report.ts";
 import { policyOfListener } from "./global-ext-auth.ts";
 import { defineHosts, type HostnameOwners } from "./hosts.ts";
@@ -33,6 +34,7 @@ import { asParent, defineMergedGateways, type MergedGateway } from "./merged-gat
 import { defineTlsOverlaps } from "./overlapping-tls.ts";
 import { classParameters } from "./parameters.ts";
 import { type CompiledRoute, compileRoute } from "./route.ts";
+import { policiesOfListener } from "./route-policies.ts";
 import { hasValidRule, lostToRoots, reportOnRoute } from "./route-report.ts";
 
 /** Each table has only the objects that we control, under the keys of its input. */
@@ -100,9 +102,10 @@ export function defineGateways(
     listeners: graph.distinct(owners.activeListeners, ({ envoyListener }) => [
       [inFleet(envoyListener.fleet, envoyListener.name), envoyListener],
     ]),
-    ...defineHosts(graph, routes, owners, (read, listener) =>
-      policyOfListener(listener, { ...dependencies, read }),
-    ),
+    ...defineHosts(graph, routes, owners, (read, listener) => ({
+      ...policyOfListener(listener, { ...dependencies, read }),
+      routePolicies: policiesOfListener(listener, { ...dependencies, read }),
+    })),
     plans: definePlans(graph, dependencies, mergedGateways),
     defineDisplaced: () => graph.map(routes, (read, route) => lostToRoots(route, read, owners)),
     defineReports: (placements, holds, warnings) => {

@@ -15,12 +15,13 @@ import {
 } from "../../model/index.ts";
 import { literalPrefix } from "../hosts/paths.ts";
 import { copiesOf, expandedSize, MAX_SIZE, TOO_LARGE } from "../hosts/size.ts";
-import { type HostPolicy, mergePolicy } from "../policy/merge.ts";
+import type { HostPolicy } from "../policy/merge.ts";
 import type { ActiveListener } from "./active-listeners.ts";
 import { type AttachedRoute, hostKey, memberOf } from "./attached-routes.ts";
 import type { AttachedHostname } from "./attachment.ts";
 import { routesOf } from "./http-host.ts";
 import { heldRule } from "./rule.ts";
+import { bytesOfPolicies } from "./size.ts";
 
 export type HostOnListener = Pick<AttachedHostname, "listener" | "name">;
 
@@ -54,8 +55,8 @@ export function defineInheritance(graph: Graph, sources: Sources): Inheritance {
     const [held, policy] = [read(tooLarge, key), policyOf(read, listener)];
     const routes = (read(attachedRoutes, key) ?? [])
       .map((route) => (held?.includes(route.id) ? asOneHeldRule(route) : route))
-      .flatMap((route) => routesOf(route, memberOf(route), listener));
-    return rankRoutes(routes).map((route) => mergePolicy({ ...route, isAlias: true }, policy));
+      .flatMap((route) => routesOf(route, memberOf(route), listener, policy));
+    return rankRoutes(routes).map((route) => ({ ...route, isAlias: true }));
   });
   return {
     ownRoutes(read, key) {
@@ -77,7 +78,7 @@ export function defineInheritance(graph: Graph, sources: Sources): Inheritance {
 function defineTooLarge(
   graph: Graph,
   wildcards: Table<HostOnListener>,
-  { hostnames, attachedRoutes, activeListeners }: Sources,
+  { hostnames, attachedRoutes, activeListeners, policyOf }: Sources,
 ): Table<readonly string[]> {
   const heirs = graph.map(hostnames, (read, { listener: listenerKey, name }, key) => {
     const listener = read(activeListeners, listenerKey);
@@ -88,10 +89,12 @@ function defineTooLarge(
   const countOf = (areWildcards: boolean): Table<number> =>
     graph.count(heirs, (keys) => keys.flatMap(([key, isOne]) => (isOne === areWildcards ? key : [])));
   const [namedHeirs, wildcardHeirs] = [countOf(false), countOf(true)];
-  return graph.map(wildcards, (read, { name }, key) => {
+  return graph.map(wildcards, (read, { name, listener: listenerKey }, key) => {
+    const listener = read(activeListeners, listenerKey);
+    const policy = listener ? policyOf(read, listener) : { layers: [] };
     const count = (read(namedHeirs, key) ?? 0) + (1 + (read(wildcardHeirs, key) ?? 0)) * copiesOf(name);
-    const ids = (read(attachedRoutes, key) ?? []).flatMap(({ id, size }) =>
-      expandedSize(size, count) > MAX_SIZE ? id : [],
+    const ids = (read(attachedRoutes, key) ?? []).flatMap(({ id, size, rules }) =>
+      expandedSize(size, count) + count * bytesOfPolicies(rules, policy) > MAX_SIZE ? id : [],
     );
     return ids.length > 0 ? ids : undefined;
   });

@@ -7,6 +7,8 @@ import {
   warning,
 } from "../../model/index.ts";
 import { byAge } from "../hosts/age.ts";
+import { withPoliciesOnConnections } from "../policy/connections.ts";
+import type { HostPolicy } from "../policy/merge.ts";
 import { withClientCertificate } from "./action.ts";
 import type { ActiveListener } from "./active-listeners.ts";
 import { type AttachedRoute, emptyHost, memberOf, ownerOf } from "./attached-routes.ts";
@@ -17,13 +19,16 @@ export function buildL4Host(
   listener: ActiveListener,
   name: string,
   attachedRoutes: readonly AttachedRoute[],
+  { routePolicies: ofListener = [] }: HostPolicy,
 ): Host {
   const { envoyListener, termination } = listener;
   const [winner, ...losers] = listener.isServing
     ? attachedRoutes.toSorted((a, b) => b.rank - a.rank || byAge(a, b))
     : [];
   const member = winner ? memberOf(winner) : ownerOf(listener);
-  const l4 = l4ProxyOf(winner?.rules ?? [], member, listener);
+  const rules = winner?.rules ?? [];
+  const policies = winner ? [...ofListener, ...new Set(rules.flatMap((rule) => rule.routePolicies))] : [];
+  const l4 = withPoliciesOnConnections(l4ProxyOf(rules, member, listener), policies);
   const lost = losers.map((loser) => overridden(loser, member));
   return {
     ...emptyHost(listener, name),

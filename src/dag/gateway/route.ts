@@ -1,4 +1,3 @@
-import { dequal } from "dequal";
 import type { GatewayRouteSpec, RuleSpec, Specified } from "../../api/index.ts";
 import { finish, type Source, type Steps, stepsTo } from "../../incremental/index.ts";
 import {
@@ -14,6 +13,7 @@ import { ageOf } from "../hosts/age.ts";
 import { chooseVersion, type Versioned } from "../hosts/fall-back.ts";
 import { expandedSize, HOW_TO_SHRINK, MAX_SIZE, NO_SIZE, type Size, TOO_LARGE } from "../hosts/size.ts";
 import { readOptions } from "../inputs/options.ts";
+import { policiesOfObject, policiesOfRule } from "../policy/route-policies.ts";
 import { type Attachment, attach } from "./attachment.ts";
 import type { RouteContext } from "./backends.ts";
 import type { GatewayContext } from "./context.ts";
@@ -22,7 +22,7 @@ import {
   refusedByDefaultGateways,
   warningsOfDefaultGateways,
 } from "./default-gateways.ts";
-import { mayControlAccess } from "./filters.ts";
+import { whyUnsafe } from "./fall-back-safety.ts";
 import { errorsOfGrpcRoute } from "./grpc-support.ts";
 import type { Parent } from "./merged-gateway.ts";
 import { heldRule, type Rule, readRule } from "./rule.ts";
@@ -85,11 +85,16 @@ function* compileVersion(spec: GatewayRouteSpec, context: CompileContext): Steps
   const ruleContext: RouteContext = { ...context, mayOriginateTls, services: new Set() };
   const size = yield* sizeOfRules(rules);
   const isTooLarge = expandedSize(size, copiesOn(attachments)) > MAX_SIZE;
+  const attached = policiesOfObject(
+    idOf(context.object),
+    context,
+    rules.map(({ name }) => name),
+  );
   const compileRule = (rule: RuleSpec, index: number): Rule => {
     const at = ["spec", "rules", index];
     if (isTooLarge) return heldRule(at, "SpecError/TooLarge", `the route ${TOO_LARGE}; ${HOW_TO_SHRINK}`);
     try {
-      return readRule(rule, at, ruleContext);
+      return readRule(rule, at, policiesOfRule(attached, rule.name), ruleContext);
     } catch (cause) {
       context.onCrash(idOf(context.object), cause);
       return heldRule(at, "SpecError/InternalError", CRASH_MESSAGE);
@@ -128,16 +133,7 @@ function* servingVersion(
       return lastValid && { ...current, ...lastValid };
     },
     problemsOf: (one) => stepsTo(problemsOf(one)),
-    whyUnsafe: (spec) =>
-      dequal(accessControlsOf(spec), accessControlsOf(route.spec))
-        ? undefined
-        : "it adds a filter that may be an access control, and the last valid spec protects less",
+    whyUnsafe: (spec) => whyUnsafe(spec, route.spec, context),
   });
   return problemsOf(written).some(isError) ? { ...version, recording: "settled" } : version;
-}
-
-function accessControlsOf({ rules }: GatewayRouteSpec): unknown[] {
-  return rules
-    .flatMap((rule) => [rule, ...rule.backendRefs].flatMap(({ filters = [] }) => filters))
-    .filter(mayControlAccess);
 }

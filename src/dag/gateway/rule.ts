@@ -14,6 +14,7 @@ import {
 } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
 import { POLICY_KEYS, policies } from "../policy/index.ts";
+import type { AppliedPolicy } from "../policy/route-policy.ts";
 import { readHeaders } from "../refs/backends.ts";
 import { type RouteContext, resolveUpstream } from "./backends.ts";
 import { applyFilters, type FilterEffects, noEffects } from "./filters.ts";
@@ -35,13 +36,20 @@ export interface Rule {
   readonly matches: readonly RuleMatch[];
   /** Empty if the rule is held. */
   readonly targets: readonly Target[];
+  /** Those below the listener's, without those of single backends. */
+  readonly routePolicies: readonly AppliedPolicy[];
   readonly timing: Timing;
   readonly allowsWebsockets: boolean;
   readonly verdict: Verdict;
   readonly problems: readonly Problem[];
 }
 
-export function readRule(spec: RuleSpec, at: FieldPath, context: RouteContext): Rule {
+export function readRule(
+  spec: RuleSpec,
+  at: FieldPath,
+  attached: readonly AppliedPolicy[],
+  context: RouteContext,
+): Rule {
   const findings = new Findings(at);
   const isGrpc = context.object.kind === "GRPCRoute";
   const matches = (spec.matches?.length ? spec.matches : [{}]).map((match, index) =>
@@ -50,7 +58,7 @@ export function readRule(spec: RuleSpec, at: FieldPath, context: RouteContext): 
   const timing = readTiming(spec, context, findings);
   if (spec.sessionPersistence)
     findings.at("sessionPersistence").error("GatewayError/UnsupportedValue", "is not supported");
-  const effects = applyFilters(noEffects, spec.filters, context, findings);
+  const effects = applyFilters({ ...noEffects, routePolicies: attached }, spec.filters, context, findings);
   const backends = spec.backendRefs.map((backend, index) =>
     readTarget(backend, effects, context, findings.at("backendRefs", index)),
   );
@@ -65,6 +73,7 @@ export function readRule(spec: RuleSpec, at: FieldPath, context: RouteContext): 
     at,
     matches,
     targets: verdict === "held" ? [] : targets,
+    routePolicies: effects.routePolicies,
     timing,
     allowsWebsockets: !isGrpc,
     verdict,
@@ -85,7 +94,12 @@ function readTarget(
 ): Target {
   const effects = applyFilters(ofRule, spec.filters, context, findings);
   const upstream = resolveUpstream(spec, context, findings);
-  if (effects.isBroken) return { weight: spec.weight, upstream: undefined, effects: noEffects };
+  if (effects.isBroken)
+    return {
+      weight: spec.weight,
+      upstream: undefined,
+      effects: { ...noEffects, routePolicies: effects.routePolicies },
+    };
   const { object, settings, limits } = context;
   const options = { usesDefaultHeaders: settings.routing.headers.onGateways };
   const headers =
@@ -144,6 +158,7 @@ export function heldRule(at: FieldPath, code: Code, message: string): Rule {
     at,
     matches: [{ match: everyRequest, grpcMethod: 0, isWidened: true }],
     targets: [],
+    routePolicies: [],
     timing: {},
     allowsWebsockets: false,
     verdict: "held",

@@ -1,7 +1,10 @@
 import type { RuleMatchSpec, RuleSpec } from "../../api/index.ts";
 import type { Steps } from "../../incremental/index.ts";
 import { bytesOf, bytesOfSpellings, copiesOf, countInstructions, type Size, sumOf } from "../hosts/size.ts";
+import type { HostPolicy } from "../policy/merge.ts";
+import { sizeOfPolicies } from "../policy/route-policies.ts";
 import type { Attachment } from "./attachment.ts";
+import type { Rule } from "./rule.ts";
 
 /** A route is built under each name on each listener. */
 export function copiesOn(attachments: readonly Attachment[]): number {
@@ -39,4 +42,12 @@ function regexesIn({ path, method, headers = [], queryParams = [] }: RuleMatchSp
   const isRegex = (test: { type: string } | undefined): boolean => test?.type === "RegularExpression";
   const call = typeof method === "object" && isRegex(method) ? [method.service, method.method] : [];
   return [...call, ...[path, ...headers, ...queryParams].filter(isRegex).map((test) => test?.value)];
+}
+
+/** What RoutePolicies add to one copy of these rules, in bytes. */
+export function bytesOfPolicies(rules: readonly Rule[], { routePolicies: ofHost }: HostPolicy): number {
+  return sumOf(rules, ({ matches, targets }) => {
+    const actions = new Set(targets.map(({ effects }) => effects));
+    return matches.length * sumOf([...actions], ({ routePolicies }) => sizeOfPolicies(ofHost, routePolicies));
+  });
 }

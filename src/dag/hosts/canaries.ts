@@ -90,10 +90,11 @@ function participantsOf(group: readonly [Route, ...Route[]]): Forwarding[] {
     nodes.add(node);
     return !isRepeat;
   };
-  const eligible = group
+  const forwarding = group
     .filter(isFirstOfItsKind)
     .filter((route) => tenantOf(route) === tenantOf(oldest))
     .filter(forwards);
+  const eligible = forwarding.filter((route) => !losesAccessControl(route, forwarding[0] ?? route));
   if (eligible[0] === oldest) return eligible;
   const errors = oldest.problems.filter(isError);
   const lostOnlyServices =
@@ -104,6 +105,15 @@ function participantsOf(group: readonly [Route, ...Route[]]): Forwarding[] {
       eligible[0]?.requirements.some(({ key }) => key === requirement.key),
   );
   return lostOnlyServices && isAsProtected ? eligible : [];
+}
+
+/** A canary gets the policy of the route that it joins, which must not open what a RoutePolicy protects. */
+function losesAccessControl({ policySources = [], requirements }: Route, primary: Route): boolean {
+  if (!policySources.some(({ keys }) => keys.some((key) => policies[key].controlsAccess))) return false;
+  return requirements.some(
+    ({ key, limitsClients, isWaived }) =>
+      limitsClients && isWaived !== "always" && !primary.requirements.some((other) => other.key === key),
+  );
 }
 
 function forwards(route: Route): route is Forwarding {

@@ -3,6 +3,7 @@ import { describeObject, type Route } from "../../model/index.ts";
 import { allOf, fitsOnRoutes } from "../policy/ip-filter.ts";
 import { Invalid, type PolicyLayer } from "../policy/layer.ts";
 import type { HostPolicy } from "../policy/merge.ts";
+import { faultIfTooLarge, sizeOfPolicies } from "../policy/route-policies.ts";
 import type { IngressOnHost } from "./ingresses.ts";
 import { namespaceOf } from "./members.ts";
 import { TOO_LARGE } from "./size.ts";
@@ -30,4 +31,8 @@ export function hostWideFaults(ingresses: readonly IngressOnHost[]): Map<string,
         return [namespaceOf(member), new Invalid(message)] as const;
       }),
   );
+}
+
+export function faultOfSize({ routePolicies, copies }: IngressOnHost, host: HostPolicy): Invalid | undefined {
+  return faultIfTooLarge(copies * sizeOfPolicies(host.routePolicies, routePolicies));
 }

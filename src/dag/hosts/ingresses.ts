@@ -17,9 +17,10 @@ import {
 import { deniedBy } from "../limits.ts";
 import type { Invalid } from "../policy/layer.ts";
 import { type HostPolicy, mergePolicy } from "../policy/merge.ts";
+import type { AppliedPolicy } from "../policy/route-policy.ts";
 import { asChallenge, exemptOnHttp, isChallenge } from "./acme.ts";
 import { compareAge } from "./age.ts";
-import { hostWideFaults, layerOf } from "./ingress-policy.ts";
+import { faultOfSize, hostWideFaults, layerOf } from "./ingress-policy.ts";
 import { HTTPS_LISTENER } from "./listeners.ts";
 import { namespaceOf } from "./members.ts";
 
@@ -27,6 +28,9 @@ import { namespaceOf } from "./members.ts";
 export interface IngressOnHost {
   readonly member: Member;
   readonly routes: readonly Route[];
+  readonly routePolicies: readonly AppliedPolicy[];
+  /** How many copies of its routes Envoy gets, on all its hosts. */
+  readonly copies: number;
   /** It is implied if its entry does not list this host, and then gives way to one that does. */
   readonly tls:
     | (Pick<Https, "at" | "termination" | "problems"> & { readonly isImplied?: boolean })
@@ -134,19 +138,24 @@ export function* withIngresses(
 function* placeIngress(
   ingress: IngressOnHost,
   terms: Terms,
-  fault: Invalid | undefined,
+  ofNamespace: Invalid | undefined,
 ): Steps<PlacedIngress> {
+  const fault = ofNamespace ?? faultOfSize(ingress, terms.policy);
+  const { routePolicies } = ingress;
   const challenges: Route[] = [];
   const routes = yield* mapInSteps(ingress.routes, (written) => {
     const route = asChallenge(written, terms.acmeNamespaces) ?? written;
-    if (route !== written) challenges.push(exemptOnHttp(route));
+    if (route !== written) {
+      const exempt = exemptOnHttp(route);
+      challenges.push(mergePolicy(exempt, { layers: [] }, exempt.policy, routePolicies));
+    }
     const confined = terms.hasOwnTls
       ? httpsOnly(route, terms)
       : terms.hasIngressTls && !isChallenge(route)
         ? withinLimits(route, ingress)
         : route;
     const policy = fault && !isChallenge(route) ? { ...terms.policy, unreadable: fault } : terms.policy;
-    return mergePolicy(confined, policy, layerOf(confined, ingress, policy));
+    return mergePolicy(confined, policy, layerOf(confined, ingress, policy), routePolicies);
   });
   return { routes, challenges };
 }

@@ -19,8 +19,11 @@ import type { Versioned } from "../hosts/fall-back.ts";
 import { HOW_TO_SHRINK, MAX_SIZE, TOO_LARGE } from "../hosts/size.ts";
 import { readOptions } from "../inputs/options.ts";
 import { Invalid } from "../policy/layer.ts";
+import { policiesOfObject, sizeOfPolicies } from "../policy/route-policies.ts";
+import type { AppliedPolicy } from "../policy/route-policy.ts";
 import { type CompiledGrant, compileGrants, isChild, type ParentRequest, readParents } from "./attachment.ts";
 import { noConditions } from "./conditions.ts";
+import type { RootPolicy } from "./host-policy.ts";
 import { type CompiledInclude, compileIncludes } from "./include.ts";
 import { type FieldNode, misplacedFieldsOf } from "./misplaced-fields.ts";
 import { type CompiledRoot, compileRoot, readClaim, TLS_FIELD } from "./root.ts";
@@ -39,6 +42,8 @@ export interface CompiledProxy extends Versioned {
   readonly size: ProxySize;
   readonly root: CompiledRoot | undefined;
   readonly parents: readonly ParentRequest[];
+  /** They apply to its own routes and to all below it. A root's are its host's. */
+  readonly routePolicies: readonly AppliedPolicy[];
   readonly routes: readonly CompiledRoute[];
   readonly includes: readonly CompiledInclude[];
   readonly tcpProxy?: CompiledTcpProxy | undefined;
@@ -69,12 +74,14 @@ export function* compileProxy(
 
 function* compileSpec(proxy: HTTPProxy, context: Context): Steps<CompiledProxy> {
   const { spec } = proxy;
-  const size = yield* sizeOf(spec);
-  if (sizeAt(size, everyRequest, size.perRoute, spec.virtualhost?.fqdn) > MAX_SIZE)
+  const identity = identify(proxy, context);
+  const ofSpec = yield* sizeOf(spec);
+  const ofPolicies = sizeOfPolicies(identity.routePolicies);
+  const size = isChild(spec) ? ofSpec : { ...ofSpec, perRoute: ofSpec.perRoute + ofPolicies };
+  if (sizeAt(size, everyRequest, ofSpec.perRoute + ofPolicies, spec.virtualhost?.fqdn) > MAX_SIZE)
     return heldProxy(proxy, context, [
       error("SpecError/TooLarge", ["spec"], `${TOO_LARGE}; ${HOW_TO_SHRINK}`),
     ]);
-  const identity = identify(proxy, context);
   const root = isChild(spec) ? undefined : compileRoot(spec, describeObject(identity.id), context);
   return {
     root,
@@ -128,14 +135,15 @@ function heldProxy(proxy: HTTPProxy, context: Context, problems: readonly Proble
 
 type Identity = Pick<
   CompiledProxy,
-  "id" | "key" | "ref" | "createdAt" | "age" | "options" | "recording" | "parents"
+  "id" | "key" | "ref" | "createdAt" | "age" | "options" | "recording" | "parents" | "routePolicies"
 >;
 
-function identify({ metadata, spec }: HTTPProxy, { settings }: Context): Identity {
+function identify({ metadata, spec }: HTTPProxy, context: Context): Identity {
   const { namespace, name } = metadata;
-  const options = readOptions(metadata, settings);
+  const options = readOptions(metadata, context.settings);
+  const id = objectId("HTTPProxy", namespace, name);
   return {
-    id: objectId("HTTPProxy", namespace, name),
+    id,
     key: objectKey(namespace, name),
     ref: refOf("HTTPProxy", metadata),
     createdAt: metadata.creationTimestamp,
@@ -143,6 +151,7 @@ function identify({ metadata, spec }: HTTPProxy, { settings }: Context): Identit
     options,
     recording: options.mayWantRecord ? "settled" : "unwanted",
     parents: readParents(spec, namespace),
+    routePolicies: policiesOfObject(id, context),
   };
 }
 
@@ -153,4 +162,10 @@ export function isEmpty(proxy: CompiledProxy): boolean {
     !proxy.tcpProxy &&
     !proxy.otherNodes.some(({ requirement }) => requirement)
   );
+}
+
+/** The policy that a root gives every route of its host. */
+export function hostPolicyOf({ root, routePolicies }: CompiledProxy): RootPolicy {
+  const policy = root?.policy ?? { layers: [] };
+  return routePolicies.length > 0 ? { ...policy, routePolicies } : policy;
 }

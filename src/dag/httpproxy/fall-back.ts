@@ -1,9 +1,11 @@
+import { dequal } from "dequal";
 import type { HTTPProxy, HTTPProxySpec } from "../../api/index.ts";
 import type { Graph, Reader, Source, Steps, Table } from "../../incremental/index.ts";
 import {
   type CrashListener,
   compareText,
   DEFAULT_FLEET,
+  describeObject,
   describeProblem,
   inFleet,
   isError,
@@ -12,6 +14,7 @@ import {
 } from "../../model/index.ts";
 import { contextIn, type Dependencies } from "../context.ts";
 import { chooseVersion } from "../hosts/fall-back.ts";
+import { controlsAccess } from "../policy/route-policies.ts";
 import { type Placement, placementsIn } from "../reports/placements.ts";
 import { type CompiledProxy, compileProxy } from "./compile.ts";
 import { tightenedField } from "./fall-back-safety.ts";
@@ -75,7 +78,8 @@ export function defineServingVersions(
           version === compiled
             ? problemsAsWritten(compiled, read, sources)
             : problemsInPlaceOf(compiled, version, read, sources),
-        whyUnsafe: (spec) => whyUnsafe(spec, proxy),
+        whyUnsafe: (spec) =>
+          whyUnsafe(spec, proxy) ?? movesUnderPolicy(spec, proxy.spec, compiled, read, sources),
       },
     );
   });
@@ -112,6 +116,29 @@ function whyUnsafe(former: HTTPProxySpec, proxy: HTTPProxy): string | undefined 
   if (proxy.unreadable.length > 0) return "the new spec cannot be read, so its access controls are unknown";
   const field = tightenedField(former, proxy.spec);
   return field && `it changes ${field}, and the last valid spec may protect less`;
+}
+
+/** The object's own RoutePolicies apply to both versions. Those of its parents and children depend on its spec. */
+function movesUnderPolicy(
+  former: HTTPProxySpec,
+  current: HTTPProxySpec,
+  written: CompiledProxy,
+  read: Reader,
+  sources: Sources,
+): string | undefined {
+  const lookup = sources.index.open(read);
+  const layoutOf = ({ routes = [], includes, tcpproxy }: HTTPProxySpec): unknown[] => [
+    routes.map(({ conditions }) => conditions),
+    includes,
+    tcpproxy?.include ?? tcpproxy?.includes,
+  ];
+  const hasMoved = !dequal(former.virtualhost?.from, current.virtualhost?.from);
+  const affected = [
+    ...(hasMoved ? ancestorsOf(written, lookup, read, sources).slice(1) : []),
+    ...(dequal(layoutOf(former), layoutOf(current)) ? [] : descendantsOf(written, lookup)),
+  ];
+  const policy = affected.flatMap(({ routePolicies }) => routePolicies).find(controlsAccess)?.source.policy;
+  return policy && `it may put requests under ${describeObject(policy)}, which the last valid spec does not`;
 }
 
 /** Many errors show only in a tree. */
@@ -206,4 +233,16 @@ function ancestorsOf(
     for (const includer of read(includers, next) ?? []) keys.add(includer);
   }
   return [...keys].flatMap((ancestor) => lookup.proxy(ancestor) ?? []);
+}
+
+function descendantsOf(proxy: CompiledProxy, lookup: ProxyLookup): CompiledProxy[] {
+  const found = new Map([[proxy.key, proxy]]);
+  for (const next of found.values()) {
+    const included = [...next.includes, ...(next.tcpProxy?.include ? [next.tcpProxy.include] : [])];
+    for (const key of [...included.map(({ target }) => target), ...lookup.admittedBy(next).flat()]) {
+      const child = lookup.proxy(key);
+      if (child && !found.has(key)) found.set(key, child);
+    }
+  }
+  return [...found.values()].slice(1);
 }

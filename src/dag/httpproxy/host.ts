@@ -17,7 +17,8 @@ import { heldRoute, newHost } from "../hosts/constructors.ts";
 import { fallbackTables } from "../hosts/fallback-certificate.ts";
 import { type IngressOnHost, withIngresses } from "../hosts/ingresses.ts";
 import { HTTP_LISTENER, HTTPS_LISTENER } from "../hosts/listeners.ts";
-import type { CompiledProxy } from "./compile.ts";
+import { withPoliciesOnConnections } from "../policy/connections.ts";
+import { type CompiledProxy, hostPolicyOf } from "./compile.ts";
 import { memberOfRoot } from "./inclusion.ts";
 import { isLarge, type Parts } from "./parts.ts";
 import type { ProxyLookup } from "./proxy-index.ts";
@@ -52,7 +53,8 @@ export function* buildHost(
   const hasChildren = proxy.includes.length > 0 || lookup.admittedBy(proxy).length > 0;
   const size = hasChildren ? Infinity : proxy.routes.length + ingresses.length;
   const member = parts?.memberOf(proxy) ?? memberOfRoot(proxy, size);
-  const { https, policy = { layers: [] }, hasFallback, acmeNamespaces = [] } = proxy.root ?? {};
+  const { https, hasFallback, acmeNamespaces = [] } = proxy.root ?? {};
+  const policy = hostPolicyOf(proxy);
   const host = newHost(DEFAULT_FLEET, name, {
     http: PLAIN_HTTP,
     https: https && {
@@ -99,7 +101,12 @@ function buildTree(proxy: CompiledProxy, member: Member, lookup: ProxyLookup, wa
       : undefined;
   return {
     routes,
-    ...(l4 && { l4 }),
+    ...(l4 && {
+      l4: withPoliciesOnConnections(
+        l4,
+        inTcpChain.flatMap(([, one]) => one.routePolicies),
+      ),
+    }),
     members: walk.members.concat(inTcpChain.slice(1).map(([place]) => place)),
     otherNodes: [
       ...walk.noteworthy.flatMap(([place, object]) =>

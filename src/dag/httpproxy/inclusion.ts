@@ -33,13 +33,14 @@ export function memberOfRoot(root: CompiledProxy, size: number): Member {
   return roots.over(size)(versionOf(root), NO_INPUTS, () => rootMember(root));
 }
 
-/** `inherited` is what the link's conditions come to under `parent`. */
+/** `inherited` is what the link's conditions come to under `parent`. RoutePolicies below the root add `perRoute` bytes to each route. */
 export function inclusionOf(
   child: CompiledProxy,
   link: Inclusion["link"],
   inherited: Match,
   parent: Member,
   root: CompiledProxy,
+  perRoute: number,
 ): Inclusion {
   let children = childrenOf.get(parent);
   if (!children) {
@@ -61,7 +62,7 @@ export function inclusionOf(
     link,
     member: (isAttached ? attachedMember : includedMember)(child, parent, link.at, inherited),
     cycle: cycle && `closes a cycle: ${cycle.map(describeObject).join(" -> ")}`,
-    charge: chargeOf(child, inherited, above, isAttached, root),
+    charge: chargeOf(child, inherited, above, isAttached, root, perRoute),
   };
   children.set(versionOf(child), inclusions.slice(1 - MAX_KEPT).concat(inclusion));
   return inclusion;

@@ -47,7 +47,7 @@ export function defineLargeRoots(graph: Graph, written: Source<CompiledProxy>): 
   return graph.derive((read, key) => {
     const proxy = read(written, key);
     if (!proxy) return undefined;
-    const inherited = [proxy.root?.policy, proxy.root?.claim, proxy.size.perRoute];
+    const inherited = [proxy.root?.policy, proxy.routePolicies, proxy.root?.claim, proxy.size.perRoute];
     return { member: { ...rootMember(proxy), generation: 0 }, inherited };
   });
 }

@@ -2,6 +2,7 @@ import { flatMapInSteps, mapInSteps, type Steps } from "../../incremental/index.
 import { isDelegatedTo, type Member, NO_POLICY, type Route, unavailable } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
 import { stemOf } from "../hosts/paths.ts";
+import type { AppliedPolicy } from "../policy/route-policy.ts";
 import { joinConditions } from "./conditions.ts";
 import type { RootPolicy } from "./host-policy.ts";
 import { replacementFor, splitAtSlash, withNewPrefix } from "./rewrite.ts";
@@ -14,8 +15,9 @@ export function* placeRoutes(
   member: Member,
   included: readonly Route[],
   policy: RootPolicy,
+  belowHost: readonly AppliedPolicy[],
 ): Steps<Route[]> {
-  const placed = yield* mapInSteps(own, (route) => placeRoute(route, member, policy));
+  const placed = yield* mapInSteps(own, (route) => placeRoute(route, member, policy, belowHost));
   return yield* splitRewrites(placed, member, included);
 }
 
@@ -25,7 +27,12 @@ interface PlacedRoute {
   readonly routes: readonly Route[];
 }
 
-function placeRoute(compiled: CompiledRoute, member: Member, policy: RootPolicy): PlacedRoute {
+function placeRoute(
+  compiled: CompiledRoute,
+  member: Member,
+  policy: RootPolicy,
+  belowHost: readonly AppliedPolicy[],
+): PlacedRoute {
   const findings = new Findings(compiled.at, [...compiled.problems]);
   const { matches, isValid } = joinConditions(member.inherited, compiled.conditions, findings);
   const routes = matches.map(
@@ -43,7 +50,10 @@ function placeRoute(compiled: CompiledRoute, member: Member, policy: RootPolicy)
       isAlias: index > 0,
     }),
   );
-  return { compiled, routes: routes.map((route) => withRootPolicy(route, compiled.policy, policy)) };
+  return {
+    compiled,
+    routes: routes.map((route) => withRootPolicy(route, compiled.policy, policy, belowHost)),
+  };
 }
 
 /** Splits a rewrite into `/app` and `/app/`, unless another route at or below this object already has that prefix. */

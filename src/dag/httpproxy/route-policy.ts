@@ -9,6 +9,7 @@ import { readPolicies } from "../policy/index.ts";
 import { requireJwt } from "../policy/jwt.ts";
 import { attempt, Invalid, type PolicyLayer, type Setting } from "../policy/layer.ts";
 import { mergePolicy } from "../policy/merge.ts";
+import type { AppliedPolicy } from "../policy/route-policy.ts";
 import type { RootPolicy } from "./host-policy.ts";
 
 export interface RoutePolicySpec {
@@ -70,7 +71,12 @@ function readProviderName(
 }
 
 /** Resolves the route's policy on this root's host, and merges the two. */
-export function withRootPolicy(route: Route, spec: RoutePolicySpec, root: RootPolicy): Route {
+export function withRootPolicy(
+  route: Route,
+  spec: RoutePolicySpec,
+  root: RootPolicy,
+  belowHost: readonly AppliedPolicy[],
+): Route {
   const findings = new Findings(route.at);
   const jwt = resolveJwt(spec.jwtProvider, root, findings.at("jwtVerificationPolicy", "require"));
   if (spec.skipsDefaultProvider && root.jwtProviders?.ofDefault)
@@ -97,7 +103,7 @@ export function withRootPolicy(route: Route, spec: RoutePolicySpec, root: RootPo
   const problems = findings.problems.length > 0 ? [...route.problems, ...findings.problems] : route.problems;
   const checked = { ...route, permitInsecure, problems };
   const layer = { jwt, ...spec.layer, ...extAuthLayer(host, spec.authPolicy, permitInsecure) };
-  return mergePolicy(findings.hasError ? asHeld(checked) : checked, root, layer);
+  return mergePolicy(findings.hasError ? asHeld(checked) : checked, root, layer, belowHost);
 }
 
 function resolveJwt(

@@ -28,11 +28,12 @@ export function chargeOf(
   above: readonly ObjectId[],
   isAttached: boolean,
   root: CompiledProxy,
+  perRoute: number,
 ): Charge {
   const ownQuota = quotaOf([...above, child.id]);
   return {
     depth: above.length,
-    size: sizeAt(child.size, inherited, root.size.perRoute, root.root?.claim),
+    size: sizeAt(child.size, inherited, root.size.perRoute + perRoute, root.root?.claim),
     quota: isAttached ? ownQuota : quotaOf(above),
     ownQuota,
   };

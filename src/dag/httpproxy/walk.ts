@@ -16,8 +16,10 @@ import { Findings } from "../findings.ts";
 import { heldRoute } from "../hosts/constructors.ts";
 import { namespaceOf } from "../hosts/members.ts";
 import { mergePolicy } from "../policy/merge.ts";
+import { NO_POLICIES, sizeOfPolicies } from "../policy/route-policies.ts";
+import type { AppliedPolicy } from "../policy/route-policy.ts";
 import type { CompiledGrant } from "./attachment.ts";
-import { type CompiledProxy, isEmpty } from "./compile.ts";
+import { type CompiledProxy, hostPolicyOf, isEmpty } from "./compile.ts";
 import { type Joined, joinConditions, noConditions } from "./conditions.ts";
 import type { RootPolicy } from "./host-policy.ts";
 import { type CompiledInclude, checkTarget } from "./include.ts";
@@ -64,6 +66,8 @@ export class Walk implements Walked {
   readonly limits = new TreeLimits();
   private links = 0;
   private readonly policy: RootPolicy;
+  /** The RoutePolicies of each child and of the children above it, for those that have any. */
+  private readonly belowHost = new Map<Member, readonly AppliedPolicy[]>();
   private readonly recallJoined: Recall<Link, JoinedLink>;
   private readonly recallRoutes: Recall<Member, OwnRoutes>;
 
@@ -73,7 +77,7 @@ export class Walk implements Walked {
     private readonly root: CompiledProxy,
     private readonly size: number,
   ) {
-    this.policy = root.root?.policy ?? { layers: [] };
+    this.policy = hostPolicyOf(root);
     this.recallJoined = joinedLinks.over(size);
     this.recallRoutes = ownRoutes.over(size);
   }
@@ -111,7 +115,7 @@ export class Walk implements Walked {
     const own = this.recallRoutes(member, hasRewrite ? [proxy.routes, ...included] : [proxy.routes], () => ({
       routes: undefined,
     }));
-    own.routes ??= yield* placeRoutes(proxy.routes, member, included, this.policy);
+    own.routes ??= yield* placeRoutes(proxy.routes, member, included, this.policy, this.policiesAt(member));
     const routes = attached.concat(included, own.routes);
     const broken = proxy.otherNodes.find(({ requirement }) => requirement);
     if (!broken) return routes;
@@ -170,11 +174,25 @@ export class Walk implements Walked {
     { matches }: Joined,
     parent: Member,
   ): Steps<Pick<RejectedChild, "isCycle" | "message"> | undefined> {
-    const { member, cycle, charge } = inclusionOf(child, link, matches[0], parent, this.root);
+    const above = this.policiesAt(parent);
+    const policies = child.routePolicies.length > 0 ? [...above, ...child.routePolicies] : above;
+    const { member, cycle, charge } = inclusionOf(
+      child,
+      link,
+      matches[0],
+      parent,
+      this.root,
+      sizeOfPolicies(policies),
+    );
     const message = cycle ?? this.limits.add(child, charge);
     if (message !== undefined) return { isCycle: cycle !== undefined, message };
+    if (policies.length > 0) this.belowHost.set(member, policies);
     yield* this.visit(child, member);
     return undefined;
+  }
+
+  private policiesAt(member: Member): readonly AppliedPolicy[] {
+    return this.belowHost.get(member) ?? NO_POLICIES;
   }
 
   private join(link: Link, member: Member): JoinedLink {
@@ -188,7 +206,9 @@ export class Walk implements Walked {
   private hold(link: Link, member: Member, joined: Joined, problems: readonly Problem[]): void {
     const inputs = [member, ...problems.map(({ message }) => message)];
     const held = heldLinks.over(this.size)(link, inputs, () =>
-      holdMatches(link, member, joined, problems, this.policy),
+      holdMatches(link, member, joined, problems, (route) =>
+        mergePolicy(route, this.policy, route.policy, this.policiesAt(member)),
+      ),
     );
     this.routes.push(...held);
   }
@@ -199,10 +219,10 @@ function holdMatches(
   member: Member,
   joined: Joined,
   problems: readonly Problem[],
-  policy: RootPolicy,
+  withPolicy: (route: Route) => Route,
 ): Route[] {
   const held = joined.matches.map((match, index) =>
-    mergePolicy(heldRoute(badGateway, { member, at: link.at, problems, match, isAlias: index > 0 }), policy),
+    withPolicy(heldRoute(badGateway, { member, at: link.at, problems, match, isAlias: index > 0 })),
   );
   return "isDuplicate" in link && link.isDuplicate
     ? held.map((route) => ({ ...route, verdict: "dropped" }))

@@ -29,6 +29,7 @@ import { ANNOTATIONS } from "../inputs/options.ts";
 import { boundTimeout } from "../limits.ts";
 import { fitsOnRoutes } from "../policy/ip-filter.ts";
 import { clientRequirement, Invalid } from "../policy/layer.ts";
+import { policiesOfObject } from "../policy/route-policies.ts";
 import { readBackend } from "../refs/backends.ts";
 import {
   ALLOW_HTTP,
@@ -114,9 +115,13 @@ export function* compileIngress(
   problems.push(...unusedEntries(tlsEntries, tls));
   addDefaultBackend(routes, ownHosts);
   const hostWideAnnotation = hostWideIn(annotations);
+  const routePolicies = policiesOfObject(id, context);
+  const copies = sumOf(withCopies, ([host]) => copiesOf(host));
   const ingressOn = (host: string, own: readonly Route[]): IngressOnHost => ({
     member,
     routes: own,
+    routePolicies,
+    copies,
     tls: tls.byHost.get(host),
     withoutTls:
       options.plainHttp === "refuse" && (host !== ANY_HOST || tls.byHost.size === 0)

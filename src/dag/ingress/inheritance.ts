@@ -7,6 +7,7 @@ import { asChallenge, isChallenge } from "../hosts/acme.ts";
 import type { IngressOnHost } from "../hosts/ingresses.ts";
 import { namespaceOf } from "../hosts/members.ts";
 import { copiesOf, sumOf } from "../hosts/size.ts";
+import { sizeOfPolicies } from "../policy/route-policies.ts";
 
 export interface Wildcards {
   /** The Ingresses on a wildcard that may use the name. */
@@ -34,7 +35,11 @@ export function withInherited(
   const broader = nearestIngresses(name, wildcards);
   // Only a namespace that has some of those rules can ask for the copy, and it counts against that Ingress's size.
   const namespaces = new Set(broader.map(({ member }) => namespaceOf(member)));
-  const size = sumOf(broader, (ingress) => ingress.size) * copiesOf(name);
+  const size =
+    sumOf(
+      broader,
+      (ingress) => ingress.size + ingress.routes.length * sizeOfPolicies(ingress.routePolicies),
+    ) * copiesOf(name);
   const mayInherit = ({
     member,
     isOnlyForAcme,

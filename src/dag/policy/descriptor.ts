@@ -34,6 +34,8 @@ export interface PolicyDescriptor<Value> {
   warnIfIgnored?(spec: PolicySpec, settings: Settings, findings: Findings): void;
   /** For a policy whose layers add up. Without this, the innermost layer wins. */
   combine?(outer: Value, inner: Value): Value;
+  /** For an access control that HTTPProxy's own fields combine by other rules: how RoutePolicies add to those, and to one another. */
+  addUp?(outer: Value, inner: Value): Value;
   /** For a policy that changes the route itself, such as its backends' clusters. Gets a working route, and the merged value. */
   applyTo?(route: Route, value: Value): Route;
   /** What another namespace's route must also require before it may take this route's requests. */

@@ -1,7 +1,7 @@
 import { isIP } from "node:net";
 import type { IPFilterRule } from "../../api/index.ts";
 import type { Requirement } from "../../model/index.ts";
-import { type CidrRange, type IpFilter, quote } from "../../model/index.ts";
+import { ALLOW_ANY_IP, type CidrRange, type IpFilter, quote } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import { MAX_SIZE, sumOf } from "../hosts/size.ts";
 import type { PolicyDescriptor, PolicySpec } from "./descriptor.ts";
@@ -16,6 +16,7 @@ export const ipFilter: PolicyDescriptor<IpFilter> = {
   controlsAccess: true,
   isSharedByRoutes: true,
   read: (spec, _context, findings) => readIpFilter(spec, findings),
+  addUp: (outer, inner) => allOf([outer, inner]) ?? inner,
   requirements(filter) {
     const requirements =
       requirementsByFilter.get(filter) ??
@@ -63,7 +64,7 @@ export function readCidr(cidr: string, isRemote: boolean, findings: Findings): C
 
 /** A filter that a client passes only if it passes each of these. */
 export function allOf(filters: readonly IpFilter[]): IpFilter | undefined {
-  const [first, ...and] = filters.flatMap(listsOf);
+  const [first, ...and] = filters.filter((filter) => filter !== ALLOW_ANY_IP).flatMap(listsOf);
   return first && and.length > 0 ? { ...first, and } : first;
 }
 

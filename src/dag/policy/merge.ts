@@ -1,42 +1,77 @@
 /* The one way in which a route of any API gets its policy. */
 
-import type { Policy, PolicyKey, PolicyUpstream, Problem, Requirement, Route } from "../../model/index.ts";
-import { asHeld, error, isWorking, NO_POLICY, warning } from "../../model/index.ts";
+import type {
+  Policy,
+  PolicyKey,
+  PolicySource,
+  PolicyUpstream,
+  Problem,
+  Requirement,
+  Route,
+} from "../../model/index.ts";
+import { asHeld, describeObject, error, isWorking, NO_POLICY, warning } from "../../model/index.ts";
 import type { PolicyDescriptor } from "./descriptor.ts";
 import { POLICY_KEYS, policies } from "./index.ts";
-import type { PolicyLayer, Setting } from "./layer.ts";
+import type { PolicyLayer } from "./layer.ts";
 import { clientRequirement, Invalid, ifValid } from "./layer.ts";
 import { tooManyChecks } from "./pausing-filters.ts";
+import type { AppliedPolicy } from "./route-policy.ts";
+import { type Stacked, stack } from "./stack.ts";
 
 /** The layers around the routes of one host. */
 export interface HostPolicy {
-  /** The outermost comes first: the administrator's, then the Gateway's or the host's. */
+  /** The administrator's comes first, then the host's own fields. */
   readonly layers: readonly PolicyLayer[];
+  /** Those of the Gateway and the listener, or of the root. The outermost comes first. */
+  readonly routePolicies?: readonly AppliedPolicy[] | undefined;
   /** What the host sets on Envoy's virtual host, from `sharedByRoutes`. */
   readonly shared?: Policy | undefined;
   /** The host's own policies cannot be read at all, so none of its routes may serve. */
   readonly unreadable?: Invalid;
 }
 
-/** Merges the host's layers with the route's own. If an access control is invalid, the route answers 5xx. */
-export function mergePolicy(route: Route, host: HostPolicy, own: PolicyLayer = route.policy): Route {
-  const layers = [...host.layers, own];
-  const merged = POLICY_KEYS.flatMap((key) => mergeOne(key, layers) ?? []);
+/**
+ * Merges the host's layers with the route's own, and with the RoutePolicies between the two, which are `narrower`.
+ * If an access control is invalid, the route answers 5xx.
+ */
+export function mergePolicy(
+  route: Route,
+  host: HostPolicy,
+  own: PolicyLayer = route.policy,
+  narrower: readonly AppliedPolicy[] = [],
+): Route {
+  const { routePolicies: ofHost = [] } = host;
+  const routePolicies = [...ofHost, ...narrower];
+  const levels = { layers: [...host.layers, own], routePolicies, ofHost: ofHost.length };
+  const merged = POLICY_KEYS.flatMap((key) => stack(key, levels) ?? []);
   // In the order that a request meets them, since a message about a bypass names the first.
-  const required = merged.toReversed().flatMap(({ requirements }) => requirements);
-  const requirements = required.length > 0 ? [...required, ...route.requirements] : route.requirements;
-  if (!isWorking(route)) return { ...route, requirements, policy: NO_POLICY };
+  const required = [
+    ...merged.toReversed().flatMap(({ requirements }) => requirements),
+    ...routePolicies.flatMap(requirementOfFault),
+  ];
+  const base: Route = {
+    ...route,
+    requirements: required.length > 0 ? [...required, ...route.requirements] : route.requirements,
+    ...(routePolicies.length > 0 && { policySources: routePolicies.map((one) => sourceOf(one, merged)) }),
+  };
+  if (!isWorking(route)) return { ...base, policy: NO_POLICY };
 
-  const fault = host.unreadable ?? firstFault(merged) ?? tooManyChecks(merged);
-  if (fault)
-    return asHeld({ ...route, requirements, problems: [...route.problems, problemOf(fault, route)] });
+  const fault = host.unreadable
+    ? problemOf(host.unreadable, route)
+    : firstFault(merged, routePolicies, route);
+  if (fault) return asHeld({ ...base, problems: [...route.problems, fault] });
 
   const onRoute = merged.filter(({ key, setting }) => setting !== host.shared?.[key]);
   const policy: Policy =
     onRoute.length > 0 ? Object.fromEntries(onRoute.map(({ key, setting }) => [key, setting])) : NO_POLICY;
-  const parts = route.action.kind === "weighted" ? route.action.actions : [];
-  const upstreams = [{ policy }, ...parts].flatMap((part) => upstreamsOf(part.policy));
-  return { ...route, requirements, policy, ...(upstreams.length > 0 && { policyUpstreams: upstreams }) };
+  const upstreams = upstreamsOf(policy);
+  const leftOut = routePolicies.flatMap((one) => warningsOfLeftOut(one, route));
+  return merged.reduce(apply, {
+    ...base,
+    policy,
+    ...(upstreams.length > 0 && { policyUpstreams: upstreams }),
+    ...(leftOut.length > 0 && { problems: [...route.problems, ...leftOut] }),
+  });
 }
 
 /** The valid policies of a host's layer that its routes share. Undefined if there are none. */
@@ -45,53 +80,59 @@ export function sharedByRoutes(layer: PolicyLayer): Policy | undefined {
   return keys.length > 0 ? Object.fromEntries(keys.map((key) => [key, layer[key]])) : undefined;
 }
 
-interface Merged {
-  readonly key: PolicyKey;
-  readonly setting: unknown;
-  readonly requirements: readonly Requirement[];
-}
-
-function mergeOne(key: PolicyKey, layers: readonly PolicyLayer[]): Merged | undefined {
+function apply(route: Route, { key, setting }: Stacked): Route {
   const descriptor: PolicyDescriptor<unknown> = policies[key];
-  const setting = layers.reduce<unknown>(
-    (outer, layer) => override(outer, layer[key], descriptor),
-    undefined,
-  );
-  return setting ? { key, setting, requirements: requirementsOf(setting, descriptor) } : undefined;
+  return descriptor.applyTo && isWorking(route) ? descriptor.applyTo(route, setting) : route;
 }
 
-function override<Value>(
-  outer: Setting<Value>,
-  inner: Setting<Value>,
-  policy: PolicyDescriptor<Value>,
-): Setting<Value> {
-  if (inner === undefined || (inner instanceof Invalid && !policy.controlsAccess)) return outer;
-  if (!policy.combine || !outer || !inner || inner instanceof Invalid) return inner;
-  return outer instanceof Invalid ? outer : policy.combine(outer, inner);
+function requirementOfFault({ fault, source }: AppliedPolicy): Requirement[] {
+  return fault ? [clientRequirement("a RoutePolicy", { invalid: source.policy })] : [];
 }
 
-/** An invalid access control counts too, or breaking one would let other namespaces bypass it. */
-function requirementsOf<Value>(
-  setting: Value | Invalid,
-  policy: PolicyDescriptor<Value>,
-): readonly Requirement[] {
-  if (!policy.requirements) return [];
-  const { name, isWaived } = policy;
-  const requirements =
-    setting instanceof Invalid
-      ? (setting.requirements ?? [clientRequirement(name, { invalid: setting.message })])
-      : policy.requirements(setting);
-  return isWaived ? requirements.map((requirement) => ({ ...requirement, isWaived })) : requirements;
+function sourceOf(policy: AppliedPolicy, merged: readonly Stacked[]): PolicySource {
+  const given = merged.flatMap(({ key, from }) => (from.includes(policy) ? key : []));
+  const isInvalid = (key: PolicyKey): boolean => policy.layer[key] instanceof Invalid;
+  return {
+    keys: given.filter((key) => !isInvalid(key)),
+    invalid: POLICY_KEYS.filter(
+      (key) => isInvalid(key) && (!policies[key].controlsAccess || given.includes(key)),
+    ),
+    ...policy.source,
+  };
 }
+
+const OF_POLICY = "RouteError/RoutePolicyNotValid";
 
 /** A fault in an object comes before one of the administrator's, since the route's owner can act on it. */
-function firstFault(merged: readonly Merged[]): Invalid | undefined {
-  const faults = merged.flatMap(({ setting }) => (setting instanceof Invalid ? setting : []));
-  return faults.find(({ code }) => !code) ?? faults[0];
+function firstFault(
+  merged: readonly Stacked[],
+  routePolicies: readonly AppliedPolicy[],
+  route: Route,
+): Problem | undefined {
+  const faults = [...routePolicies.map(({ fault }) => fault), ...merged.map(({ setting }) => setting)].filter(
+    (setting) => setting instanceof Invalid,
+  );
+  const first = faults.find(({ code }) => !code) ?? faults[0] ?? tooManyChecks(merged);
+  if (!first) return undefined;
+  const isOfPolicy = routePolicies.some(({ fault, layer }) =>
+    [fault, ...Object.values(layer)].includes(first),
+  );
+  return isOfPolicy && !first.code ? warning(OF_POLICY, route.at, first.message) : problemOf(first, route);
 }
 
 function problemOf({ code, message }: Invalid, { at }: Route): Problem {
   return code ? error(code, at, message) : warning("RouteError/HostNotServing", at, message);
+}
+
+function warningsOfLeftOut({ layer, source }: AppliedPolicy, { at }: Route): Problem[] {
+  return POLICY_KEYS.filter((key) => layer[key] instanceof Invalid && !policies[key].controlsAccess).map(
+    (key) =>
+      warning(
+        "RouteError/RoutePolicyIgnored",
+        at,
+        `serves without ${policies[key].name} of ${describeObject(source.policy)}, which does not work; see its status`,
+      ),
+  );
 }
 
 function upstreamsOf(policy: Policy): PolicyUpstream[] {
