@@ -12,7 +12,7 @@ const dump = /\b[a-z_]+(?:: "| \{)/;
 export function redactNack(type: ResourceType, message: string): string {
   // The resource may come before the broken constraint, or after it.
   const constraint = message.lastIndexOf("Proto constraint validation failed");
-  const printsResource = type === "secret" || constraint >= 0;
+  const printsResource = type === "secret" || constraint >= 0 || /Unable to (unpack|parse)/.test(message);
   const reason = printsResource ? (message.slice(Math.max(constraint, 0)).split(dump)[0] ?? "") : message;
   const cleaned = reason
     .replace(/-----BEGIN[\s\S]*/, "[redacted]")
