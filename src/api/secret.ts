@@ -21,7 +21,7 @@ export function readSecret(raw: unknown): Secret {
   return { type, data: Object.fromEntries(entries) };
 }
 
-/** A ConfigMap with a CA bundle is kept among the Secrets, with this as its type. */
+/** A ConfigMap that something names is kept among the Secrets, with this as its type. */
 export const CONFIG_MAP = "ConfigMap";
 
 /** The key of a ConfigMap among the Secrets. `key` is the ConfigMap's `namespace/name`. */
@@ -30,6 +30,9 @@ export function configMapKey(key: string): string {
 }
 
 export function readConfigMap(raw: unknown): Secret {
-  const bundle = textOf(fieldsOf(fieldsOf(raw).data)["ca.crt"]);
-  return { type: CONFIG_MAP, data: bundle ? { "ca.crt": bundle } : {} };
+  const entries = Object.entries(fieldsOf(fieldsOf(raw).data)).map(([name, text]) => [
+    name,
+    textOf(text) ?? "",
+  ]);
+  return { type: CONFIG_MAP, data: Object.fromEntries(entries) };
 }

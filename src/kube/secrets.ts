@@ -41,7 +41,7 @@ const SECRET_KEY = /^[a-z0-9][-a-z0-9]{0,62}\/[a-z0-9][-.a-z0-9]{0,252}$/;
 
 /**
  * Keeps the data of only the Secrets in use: it watches metadata, and reads a Secret when an owner names it. The owner waits for
- * that read, so a Secret never looks missing while it loads. ConfigMaps with CA bundles are kept in the same way, under
+ * that read, so a Secret never looks missing while it loads. ConfigMaps are kept in the same way, under
  * `configMapKey`.
  */
 export class SecretStore {

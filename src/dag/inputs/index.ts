@@ -11,7 +11,7 @@ import type { KindInputs, RowName } from "./kinds.ts";
 
 /** Everything that the model is a function of: an input for each row of the table of kinds, and these. */
 export interface Inputs extends KindInputs {
-  /** Also the ConfigMaps with CA bundles. Each one that an object names must be set before that object is. */
+  /** Also ConfigMaps. Each one that an object names must be set before that object is. */
   readonly secrets: Input<Secret>;
   /** The bundle version of each Gateway API CRD, by the CRD's name. */
   readonly gatewayReleases: Input<string>;

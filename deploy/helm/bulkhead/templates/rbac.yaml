@@ -32,7 +32,7 @@ rules:
 - { apiGroups: [projectcontour.io], resources: [httpproxies, tlscertificatedelegations, extensionservices], verbs: [get, list, watch] }
 - { apiGroups: [networking.k8s.io], resources: [ingresses], verbs: [get, list, watch] }
 - { apiGroups: [bulkhead.dev], resources: [routepolicies], verbs: [get, list, watch] }
-- { apiGroups: [""], resources: [services, secrets], verbs: [get, list, watch] }
+- { apiGroups: [""], resources: [services, secrets, configmaps], verbs: [get, list, watch] }
 - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch] }
 {{- if not (include "bulkhead.isShadow" .) }}
 - { apiGroups: [projectcontour.io], resources: [httpproxies/status, extensionservices/status], verbs: [patch] }
@@ -68,7 +68,6 @@ rules:
 - { apiGroups: [gateway.networking.k8s.io], resources: [{{ join ", " $withStatus }}, referencegrants], verbs: [get, list, watch] }
 - { apiGroups: [gateway.networking.k8s.io], resources: [{{ join "/status, " $withStatus }}/status], verbs: [patch] }
 - { apiGroups: [bulkhead.dev], resources: [gatewayparameters], verbs: [list, watch] }
-- { apiGroups: [""], resources: [configmaps], verbs: [get, list, watch] }
 {{- if and .Values.gateway.provision (not (include "bulkhead.isShadow" .)) }}
 - { apiGroups: [""], resources: [services, secrets, serviceaccounts], verbs: [get, list, watch, create, patch, delete] }
 - { apiGroups: [apps], resources: [deployments], verbs: [get, list, watch, create, patch, delete] }
