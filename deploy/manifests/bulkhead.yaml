@@ -4899,6 +4899,70 @@ spec:
                       minimum: 0
                   required:
                     - path
+                maxRequestBodySize:
+                  description: The largest request body, as a quantity such as 10Mi. A larger one gets 413. 0 means no limit.
+                  anyOf:
+                    - type: integer
+                    - type: string
+                  x-kubernetes-int-or-string: true
+                errorPages:
+                  description: Pages that replace the body of error responses. For each status, the narrowest policy's wins.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      statusCodes:
+                        type: array
+                        items:
+                          type: integer
+                          minimum: 400
+                          maximum: 599
+                        minItems: 1
+                        description: The statuses that get this page, whether the backend or Envoy answers with them. The status stays.
+                      configMap:
+                        description: The page, from a ConfigMap. Give this or `service`.
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            minLength: 1
+                            description: The ConfigMap's name, in this namespace.
+                          key:
+                            type: string
+                            minLength: 1
+                            description: The entry of its `data` that has the page, of 32 KiB at most.
+                          contentType:
+                            description: The page's Content-Type. By default `text/html; charset=utf-8`.
+                            type: string
+                            minLength: 1
+                            maxLength: 256
+                        required:
+                          - name
+                          - key
+                      service:
+                        description: The page, from a Service that Envoy asks each time.
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            minLength: 1
+                            description: The Service's name, in this namespace.
+                          port:
+                            type: integer
+                            minimum: 1
+                            maximum: 65535
+                            description: The Service's port.
+                          path:
+                            description: The path to GET, `/` by default. The header X-Code has the status, and X-Format the client's Accept.
+                            type: string
+                            pattern: ^/
+                            maxLength: 1024
+                        required:
+                          - name
+                          - port
+                    required:
+                      - statusCodes
+                  maxItems: 16
                 luaPolicy:
                   description: Runs Lua on each request, if the administrator allows it. A host's script runs before a route's.
                   type: object
@@ -5388,7 +5452,7 @@ rules:
   - { apiGroups: [projectcontour.io], resources: [httpproxies, tlscertificatedelegations, extensionservices], verbs: [get, list, watch] }
   - { apiGroups: [networking.k8s.io], resources: [ingresses], verbs: [get, list, watch] }
   - { apiGroups: [bulkhead.dev], resources: [routepolicies], verbs: [get, list, watch] }
-  - { apiGroups: [""], resources: [services, secrets], verbs: [get, list, watch] }
+  - { apiGroups: [""], resources: [services, secrets, configmaps], verbs: [get, list, watch] }
   - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch] }
   - { apiGroups: [projectcontour.io], resources: [httpproxies/status, extensionservices/status], verbs: [patch] }
   - { apiGroups: [networking.k8s.io], resources: [ingresses/status], verbs: [patch] }
@@ -5409,7 +5473,6 @@ rules:
   - { apiGroups: [gateway.networking.k8s.io], resources: [gateways, listenersets, httproutes, grpcroutes, tlsroutes, tcproutes, udproutes, backendtlspolicies, referencegrants], verbs: [get, list, watch] }
   - { apiGroups: [gateway.networking.k8s.io], resources: [gateways/status, listenersets/status, httproutes/status, grpcroutes/status, tlsroutes/status, tcproutes/status, udproutes/status, backendtlspolicies/status], verbs: [patch] }
   - { apiGroups: [bulkhead.dev], resources: [gatewayparameters], verbs: [list, watch] }
-  - { apiGroups: [""], resources: [configmaps], verbs: [get, list, watch] }
   - { apiGroups: [""], resources: [services, secrets, serviceaccounts], verbs: [get, list, watch, create, patch, delete] }
   - { apiGroups: [apps], resources: [deployments], verbs: [get, list, watch, create, patch, delete] }
 ---

@@ -1,6 +1,14 @@
 /* A fleet may run several versions of Envoy. Each gets the routes as it can enforce them, and status says what differs. */
 import { memoize } from "../incremental/index.ts";
-import { asHeld, type Hold, type Host, type PolicyKey, type Route, routeId } from "../model/index.ts";
+import {
+  asHeld,
+  type Hold,
+  type Host,
+  type PolicyKey,
+  type Route,
+  routeId,
+  withErrorPages,
+} from "../model/index.ts";
 import type { EnvoyAbilities, Filter, Unsupported } from "./filters/filter.ts";
 import { filters } from "./filters/index.ts";
 
@@ -31,7 +39,7 @@ export function routeAdapter(envoy: EnvoyAbilities): (route: Route) => Route {
     if (lacks.length === 0) return route;
     const replaced = lacks.map(({ key, instead }) => [key, instead ?? undefined]);
     const adapted = { ...route, policy: { ...route.policy, ...Object.fromEntries(replaced) } };
-    return lacks.some(isRefusal) ? asHeld(adapted) : adapted;
+    return lacks.some(isRefusal) ? withErrorPages(asHeld(adapted), route.policy.errorPages) : adapted;
   });
 }
 

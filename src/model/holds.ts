@@ -1,3 +1,4 @@
+import { type ErrorPage, upstreamsOfPages } from "./error-pages.ts";
 import { describeMatch, type Match } from "./match.ts";
 import { formatPath } from "./object.ts";
 import type { PolicyKey } from "./policy.ts";
@@ -107,4 +108,10 @@ function withoutHttp({ members: [member], otherNodes }: Host, hold: Hold | undef
 
 function withFault<N extends TreeNode>(node: N, hold: Hold): N {
   return { ...node, problems: [...node.problems, error(hold.code, node.at, hold.message)] };
+}
+
+/** A route that is held, with the error pages for what it answers. It keeps no other policy. */
+export function withErrorPages(held: Route, errorPages: readonly ErrorPage[] | undefined): Route {
+  if (!errorPages || held.verdict !== "held") return held;
+  return { ...held, policy: { errorPages }, policyUpstreams: upstreamsOfPages(errorPages) };
 }

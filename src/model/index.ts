@@ -1,6 +1,7 @@
 export * from "./access-control.ts";
 export * from "./action.ts";
 export * from "./crash.ts";
+export * from "./error-pages.ts";
 export * from "./ext-auth-settings.ts";
 export * from "./gateway.ts";
 export * from "./header-spellings.ts";

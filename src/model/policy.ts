@@ -1,4 +1,5 @@
 import type { ExtAuth, GlobalRateLimit, IpFilter, JwtRequirement, LocalRateLimit } from "./access-control.ts";
+import type { ErrorPage } from "./error-pages.ts";
 import type { PathMatch, ValueMatch } from "./match.ts";
 import type { ApiKeyAuth, BasicAuth } from "./passwords.ts";
 import type { Timeout, Upstream } from "./upstream.ts";
@@ -20,6 +21,8 @@ export interface Policy {
   readonly globalRateLimit?: GlobalRateLimit | undefined;
   readonly lua?: LuaScripts | undefined;
   readonly tracing?: { readonly samplingPercent: number } | undefined;
+  readonly bodyLimit?: BodyLimit | undefined;
+  readonly errorPages?: readonly ErrorPage[] | undefined;
   readonly cors?: Cors | undefined;
   readonly headers?: HeaderPolicy | undefined;
   readonly rewrite?: PathRewrite | undefined;
@@ -100,6 +103,13 @@ export interface RefusedPath {
   readonly except: readonly PathMatch[];
   readonly headers: readonly ValueMatch[];
   readonly onlyOn: Scheme | undefined;
+}
+
+export interface BodyLimit {
+  /** Zero for no limit. */
+  readonly bytes: number;
+  /** Set for an Envoy that cannot count a body as it streams: what happens to one that has no Content-Length. */
+  readonly withoutLength?: "buffer" | "pass";
 }
 
 export interface Timeouts {

@@ -20,7 +20,7 @@ type Options = https.RequestOptions & { readonly body?: string };
 export class Gate {
   constructor(
     readonly address: string,
-    private readonly ports = { http: 8080, https: 8443 },
+    readonly ports = { http: 8080, https: 8443 },
   ) {}
 
   /** The URL gives the Host, the SNI and the path, which is sent as written. A new connection, unless given an agent. */

@@ -2,6 +2,8 @@ import { z } from "zod";
 import { routeSpec } from "../httpproxy/route.ts";
 import { virtualHostSpec } from "../httpproxy/virtual-host.ts";
 import { attachmentFields } from "./attachment.ts";
+import { maxRequestBodySize } from "./body-limit.ts";
+import { errorPages } from "./error-pages.ts";
 import { apiKeyAuth, basicAuth } from "./passwords.ts";
 
 const [ofHost, ofRoute] = [virtualHostSpec.shape, routeSpec.shape];
@@ -31,6 +33,9 @@ export const policyFields = z.object({
   enableWebsockets: ofRoute.enableWebsockets,
   loadBalancerPolicy: ofRoute.loadBalancerPolicy,
   healthCheckPolicy: ofRoute.healthCheckPolicy,
+
+  maxRequestBodySize,
+  errorPages,
 
   luaPolicy: ofRoute.luaPolicy,
   tracingPolicy: ofRoute.tracingPolicy,

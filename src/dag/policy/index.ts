@@ -5,9 +5,11 @@ import type { Findings } from "../findings.ts";
 import { secretKeys } from "../refs/secrets.ts";
 import { apiKeyAuth } from "./api-key-auth.ts";
 import { basicAuth } from "./basic-auth.ts";
+import { bodyLimit } from "./body-limit.ts";
 import { cookieRewrites } from "./cookie-rewrites.ts";
 import { cors } from "./cors.ts";
 import type { Level, PolicyDescriptor, PolicySpec } from "./descriptor.ts";
+import { errorPages } from "./error-pages.ts";
 import { extAuth, globalExtAuth } from "./ext-auth.ts";
 import { globalRateLimit } from "./global-rate-limit.ts";
 import { headers } from "./headers.ts";
@@ -40,6 +42,8 @@ export const policies: { readonly [Key in PolicyKey]: PolicyDescriptor<PolicyVal
   globalRateLimit,
   lua,
   tracing,
+  bodyLimit,
+  errorPages,
   cors,
   headers,
   rewrite,

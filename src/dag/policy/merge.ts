@@ -9,8 +9,17 @@ import type {
   Requirement,
   Route,
 } from "../../model/index.ts";
-import { asHeld, describeObject, error, isWorking, NO_POLICY, warning } from "../../model/index.ts";
+import {
+  asHeld,
+  describeObject,
+  error,
+  isWorking,
+  NO_POLICY,
+  warning,
+  withErrorPages,
+} from "../../model/index.ts";
 import type { PolicyDescriptor } from "./descriptor.ts";
+import { pagesWhileHeld } from "./error-pages.ts";
 import { POLICY_KEYS, policies } from "./index.ts";
 import type { PolicyLayer } from "./layer.ts";
 import { clientRequirement, Invalid, ifValid } from "./layer.ts";
@@ -54,12 +63,13 @@ export function mergePolicy(
     requirements: required.length > 0 ? [...required, ...route.requirements] : route.requirements,
     ...(routePolicies.length > 0 && { policySources: routePolicies.map((one) => sourceOf(one, merged)) }),
   };
-  if (!isWorking(route)) return { ...base, policy: NO_POLICY };
+  const pages = (): Policy["errorPages"] => pagesWhileHeld(base, merged);
+  if (!isWorking(route)) return withErrorPages({ ...base, policy: NO_POLICY }, pages());
 
   const fault = host.unreadable
     ? problemOf(host.unreadable, route)
     : firstFault(merged, routePolicies, route);
-  if (fault) return asHeld({ ...base, problems: [...route.problems, fault] });
+  if (fault) return withErrorPages(asHeld({ ...base, problems: [...route.problems, fault] }), pages());
 
   const onRoute = merged.filter(({ key, setting }) => setting !== host.shared?.[key]);
   const policy: Policy =

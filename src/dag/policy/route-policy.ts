@@ -24,8 +24,9 @@ import { bytesOf, bytesOfSpellings, expandedSize, instructionsIn } from "../host
 import { readOptions } from "../inputs/options.ts";
 import { deniedBy } from "../limits.ts";
 import type { PolicyDescriptor } from "./descriptor.ts";
+import { sizeOfPageScript } from "./error-pages.ts";
 import { isSet, POLICY_KEYS, policies, regexesOfPolicies } from "./index.ts";
-import { Invalid, type PolicyLayer } from "./layer.ts";
+import { Invalid, ifValid, type PolicyLayer } from "./layer.ts";
 
 /** What a RoutePolicy asks of each route below its target. */
 export interface PolicyContent {
@@ -167,7 +168,10 @@ function checkFields(policy: RoutePolicy, faults: Findings, others: Findings): v
 }
 
 function sizeOf(layer: PolicyLayer, spec: PolicyFields): number {
-  const bytes = bytesOf(layer) + bytesOfSpellings(spec.requestHeadersPolicy);
+  const bytes =
+    bytesOf(layer) +
+    bytesOfSpellings(spec.requestHeadersPolicy) +
+    sizeOfPageScript(ifValid(layer.errorPages));
   return expandedSize({ bytes, instructions: instructionsIn(regexesOfPolicies(spec)) }, 1);
 }
 

@@ -10,6 +10,7 @@ import { IDLE_COMPOSITE } from "./route-filters.ts";
 
 const IDLE_WHEN_EMPTY = [
   "cors.v3.Cors",
+  "custom_response.v3.CustomResponse",
   "header_mutation.v3.HeaderMutation",
   "lua.v3.Lua",
   "rbac.v3.RBAC",

@@ -2,9 +2,11 @@ import type { Policy, PolicyKey } from "../../model/index.ts";
 import { policyOn } from "../../model/index.ts";
 import { apiKeyAuth } from "./api-key-auth.ts";
 import { basicAuth } from "./basic-auth.ts";
+import { bodyLimit } from "./body-limit.ts";
 import { compression } from "./compression.ts";
 import { cookieRewrites } from "./cookie-rewrites.ts";
 import { cors } from "./cors.ts";
+import { errorPages } from "./error-pages.ts";
 import { extAuth, globalExtAuth } from "./ext-auth.ts";
 import {
   type ChainContext,
@@ -54,9 +56,11 @@ const inOrder = [
   compression,
   grpcWeb,
   grpcStats,
+  errorPages,
   refusedPaths,
   cors,
   localRateLimit,
+  bodyLimit,
   cookieRewrites,
   ipFilter,
   jwt,

@@ -11,6 +11,7 @@ import {
 import { type Message, wrap } from "../../proto/index.ts";
 import { clusterName } from "../clusters/cluster.ts";
 import { weightScale } from "../clusters/load-balancing.ts";
+import { tooLongMatch } from "../filters/body-limit.ts";
 import { cookieFields } from "../filters/cookie-rewrites.ts";
 import type { EnvoyRoute, RouteContext } from "../filters/filter.ts";
 import { grpcWebFieldsIn } from "../filters/grpc.ts";
@@ -39,12 +40,17 @@ export function envoyRoutes(route: Route, name: string | undefined, context: Rou
       ? withoutRequestsPort(translated, chosen.defaultPort, context.host.name)
       : [translated];
   };
-  if (action.kind !== "weighted") return translate(action, route.policy, common);
+  const tooLong = backendsOf(action).length > 0 ? tooLongMatch(route.policy, common.match) : undefined;
+  const { errorPages, headers } = route.policy;
+  const refusing = tooLong
+    ? translate({ kind: "respond", status: 413 }, { errorPages, headers }, { ...common, match: tooLong })
+    : [];
+  if (action.kind !== "weighted") return [...refusing, ...translate(action, route.policy, common)];
 
   // Envoy picks one random number for a request, and tests it against each route's fraction in turn.
   const total = totalWeight(action.actions);
   let soFar = 0;
-  return action.actions.flatMap((part) => {
+  const parts = action.actions.flatMap((part) => {
     soFar += part.weight;
     const default_value = { numerator: Math.round((soFar / total) * 1e6), denominator: "MILLION" as const };
     return translate(part.action, withOverrides(route.policy, part.policy), {
@@ -52,6 +58,7 @@ export function envoyRoutes(route: Route, name: string | undefined, context: Rou
       match: { ...common.match, runtime_fraction: { default_value } },
     });
   });
+  return [...refusing, ...parts];
 }
 
 /** A key that is undefined in `overrides` keeps the route's value. */

@@ -889,6 +889,70 @@ spec:
                       minimum: 0
                   required:
                     - path
+                maxRequestBodySize:
+                  description: The largest request body, as a quantity such as 10Mi. A larger one gets 413. 0 means no limit.
+                  anyOf:
+                    - type: integer
+                    - type: string
+                  x-kubernetes-int-or-string: true
+                errorPages:
+                  description: Pages that replace the body of error responses. For each status, the narrowest policy's wins.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      statusCodes:
+                        type: array
+                        items:
+                          type: integer
+                          minimum: 400
+                          maximum: 599
+                        minItems: 1
+                        description: The statuses that get this page, whether the backend or Envoy answers with them. The status stays.
+                      configMap:
+                        description: The page, from a ConfigMap. Give this or `service`.
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            minLength: 1
+                            description: The ConfigMap's name, in this namespace.
+                          key:
+                            type: string
+                            minLength: 1
+                            description: The entry of its `data` that has the page, of 32 KiB at most.
+                          contentType:
+                            description: The page's Content-Type. By default `text/html; charset=utf-8`.
+                            type: string
+                            minLength: 1
+                            maxLength: 256
+                        required:
+                          - name
+                          - key
+                      service:
+                        description: The page, from a Service that Envoy asks each time.
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            minLength: 1
+                            description: The Service's name, in this namespace.
+                          port:
+                            type: integer
+                            minimum: 1
+                            maximum: 65535
+                            description: The Service's port.
+                          path:
+                            description: The path to GET, `/` by default. The header X-Code has the status, and X-Format the client's Accept.
+                            type: string
+                            pattern: ^/
+                            maxLength: 1024
+                        required:
+                          - name
+                          - port
+                    required:
+                      - statusCodes
+                  maxItems: 16
                 luaPolicy:
                   description: Runs Lua on each request, if the administrator allows it. A host's script runs before a route's.
                   type: object
