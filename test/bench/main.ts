@@ -8,6 +8,7 @@ import { timeCheck, timePage } from "./commands.ts";
 import { underChurn, whenIdle, withSimulatedEnvoys } from "./conditions.ts";
 import { measureFairness } from "./fairness.ts";
 import { envoysFloor } from "./floor.ts";
+import { measurePolicies } from "./policies.ts";
 import { print, type Result, ratiosOf } from "./report.ts";
 import { noteRequestCosts } from "./requests.ts";
 import { Run } from "./run.ts";
@@ -33,6 +34,7 @@ const ALONE = [
   "hostless-500",
   "hostless-500-ingress",
   "floor",
+  "policies",
   "fairness",
 ];
 const OTHER_RUNS = {
@@ -40,6 +42,7 @@ const OTHER_RUNS = {
   envoys: withFourEnvoys,
   clutter: amongClutter,
   floor: envoysFloor,
+  policies: measurePolicies,
   fairness: () => measureFairness(),
 };
 
@@ -53,7 +56,7 @@ A RUN is SHAPE-SIZE[-ingress|-httproute][-sharded], with any size from 100. The 
 ${Object.entries(SHAPES)
   .map(([shape, meaning]) => `  ${shape.padEnd(13)} ${meaning}`)
   .join("\n")}
-Other runs are floor, fairness, check-SIZE, envoys-SIZE and clutter-SIZE. Without a RUN, these have the peer:
+Other runs are floor, fairness, policies, check-SIZE, envoys-SIZE and clutter-SIZE. Without a RUN, these have the peer:
   ${WITH_PEER.join(" ")}
 and these do not:
   ${ALONE.join(" ")}`;
@@ -66,7 +69,7 @@ const { values, positionals } = parseArgs({
 });
 const { peer, profile, chart, quick, fill, help, ...unknown } = values as Record<string, string>;
 const isKnown = (name: string) =>
-  workloadNamed(name) || /^((envoys|clutter)-[1-9]\d{2,}|check-[1-9]\d*|floor|fairness)$/.test(name);
+  workloadNamed(name) || /^((envoys|clutter)-[1-9]\d{2,}|check-[1-9]\d*|floor|policies|fairness)$/.test(name);
 if (help || Object.keys(unknown).length > 0 || !positionals.every(isKnown)) {
   console.error(USAGE);
   process.exit(help ? 0 : 2);

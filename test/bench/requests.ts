@@ -1,6 +1,7 @@
 /* What a request costs Envoy. The machine's speed drifts, so the Envoys that are compared take turns. */
 import { Agent } from "node:http";
 import { Agent as SecureAgent } from "node:https";
+import type { Envoy } from "../cluster/envoy.ts";
 import { times, urlOf } from "./apps.ts";
 import { cpu, median } from "./measure.ts";
 import type { Run } from "./run.ts";
@@ -22,17 +23,29 @@ export async function noteRequestCosts(runs: readonly Run[]): Promise<void> {
   }
 }
 
-/** Each connection asks one app, and those are evenly spread. The main thread serves no request. */
-async function costOfRound({ envoy, workload }: Run, agent: Agent): Promise<number> {
+/** Each connection asks one app, and those are evenly spread. */
+function costOfRound({ envoy, workload }: Run, agent: Agent): Promise<number> {
+  const urls = times(CONNECTIONS, (connection) =>
+    urlOf(workload, 2 * Math.floor(((connection + 0.5) * workload.size) / CONNECTIONS / 2)),
+  );
+  return costOfRequests(envoy, urls, REQUESTS_EACH, { agent });
+}
+
+/** Asks all the URLs at once, each so many times. Returns the microseconds for a request. The main thread serves none. */
+export async function costOfRequests(
+  envoy: Envoy,
+  urls: readonly string[],
+  count: number,
+  options: Parameters<Envoy["request"]>[1],
+): Promise<number> {
   const workers = (): number => cpu(envoy.program) - cpu(envoy.program, "main");
   const before = workers();
-  const ask = async (connection: number): Promise<void> => {
-    const url = urlOf(workload, 2 * Math.floor(((connection + 0.5) * workload.size) / CONNECTIONS / 2));
-    for (let sent = 0; sent < REQUESTS_EACH; sent++) {
-      const { status } = await envoy.request(url, { agent });
+  const ask = async (url: string): Promise<void> => {
+    for (let sent = 0; sent < count; sent++) {
+      const { status } = await envoy.request(url, options);
       if (status !== 200) throw new Error(`${url} answered ${status}`);
     }
   };
-  await Promise.all(times(CONNECTIONS, ask));
-  return ((workers() - before) / (CONNECTIONS * REQUESTS_EACH)) * 1000;
+  await Promise.all(urls.map(ask));
+  return ((workers() - before) / (urls.length * count)) * 1000;
 }

@@ -174,11 +174,7 @@ export class Run {
   }
 
   /** The CPU is counted until both programs are quiet again, so it includes writing status. */
-  private async costOf(
-    name: string,
-    objects: KubeObject[],
-    hasLanded: () => Promise<boolean>,
-  ): Promise<Figures> {
+  async costOf(name: string, objects: KubeObject[], hasLanded: () => Promise<boolean>): Promise<Figures> {
     const [controller, envoy] = [this.controller.program, this.envoy.program];
     await untilQuiet([controller, envoy]);
     const before = [cpu(controller), cpu(envoy, "main")];
@@ -193,12 +189,12 @@ export class Run {
   }
 
   /** Odd numbers, spread over the workload. The even apps stay as they are, for the cost of a request. */
-  private appToChange(sample: number): number {
+  appToChange(sample: number): number {
     return 1 + 2 * Math.floor((((sample * 8) % 21) * this.workload.size) / 42);
   }
 
   /** A TLS host needs a connection of its own. */
-  private get(url: string) {
+  get(url: string) {
     return this.envoy.request(url, url.startsWith("https") ? {} : { agent: this.agent });
   }
 }
