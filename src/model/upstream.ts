@@ -94,6 +94,8 @@ export interface Upstream {
   readonly dns?: DnsName | undefined;
   /** Part of the cluster's name, for a caller that must never use an earlier version while the new one warms. */
   readonly revision?: string | undefined;
+  /** Set for the server of one JWKS, which its `revision` stands for. */
+  readonly cachesJwksForSeconds?: number | undefined;
   /** Set for an ExtensionService. Listeners refer to its cluster, which must therefore keep its name. */
   readonly extension?: { readonly cluster: string; readonly longestCall?: Timeout } | undefined;
 }

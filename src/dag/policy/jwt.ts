@@ -66,7 +66,7 @@ export function readJwtProviders(
         own
           .at("name")
           .error("JWTVerificationError/DuplicateProviderName", `${quote(spec.name)} is taken; rename one`);
-      return readProvider(spec, context, own);
+      return readProvider(spec, context, own, readRemoteJwks);
     });
     byName.set(spec.name, provider);
     if (!spec.default) continue;
@@ -82,7 +82,14 @@ export function readJwtProviders(
   };
 }
 
-function readProvider(provider: JWTProvider, context: Context, findings: Findings): JwtProvider | undefined {
+type RemoteJwksSpec = NonNullable<JWTProvider["remoteJWKS"]>;
+
+export function readProvider<Remote extends RemoteJwksSpec>(
+  provider: Omit<JWTProvider, "remoteJWKS"> & { readonly remoteJWKS?: Remote | undefined },
+  context: Context,
+  findings: Findings,
+  readRemote: (spec: Remote, context: Context, findings: Findings) => RemoteJwks | undefined,
+): JwtProvider | undefined {
   const { name, issuer, audiences = [], forwardJWT = false, remoteJWKS: remote, localJWKS: local } = provider;
   if (remote && local)
     return findings.error(
@@ -92,7 +99,7 @@ function readProvider(provider: JWTProvider, context: Context, findings: Finding
   if (!remote && !local)
     return findings.error("JWTVerificationError/JWKSSourceMissing", "needs remoteJWKS or localJWKS");
   const jwks = remote
-    ? readRemoteJwks(remote, context, findings.at("remoteJWKS"))
+    ? readRemote(remote, context, findings.at("remoteJWKS"))
     : local && readLocalJwks(local, context, findings.at("localJWKS"));
   return jwks ? { name, issuer, audiences, forward: forwardJWT, jwks } : undefined;
 }
@@ -132,16 +139,11 @@ function readCacheDuration(
   return bounded && Math.min(bounded, YEAR);
 }
 
-function readRemoteJwks(
-  spec: NonNullable<JWTProvider["remoteJWKS"]>,
+export function readJwksTimes(
+  spec: Pick<RemoteJwksSpec, "timeout" | "cacheDuration">,
   context: Context,
   findings: Findings,
-): RemoteJwks | undefined {
-  if (!context.limits.features.remoteJWKS)
-    return findings.error("LimitError/FeatureDenied", deniedBy("remoteJWKS"));
-  const validation =
-    spec.validation &&
-    readValidation(spec.validation, context, findings.at("validation"), JWKS_SERVER_REASONS);
+): Pick<RemoteJwks, "timeout" | "cacheDuration"> {
   const written = readTimeout(
     spec.timeout,
     findings.at("timeout"),
@@ -150,6 +152,16 @@ function readRemoteJwks(
   const timeout =
     boundTimeout(written, "jwks", context.limits, findings.at("timeout")) ?? DEFAULT_TIMEOUTS.jwks;
   const cacheDuration = readCacheDuration(spec.cacheDuration, context, findings.at("cacheDuration"));
+  return { timeout: Math.min(timeout, YEAR), cacheDuration };
+}
+
+function readRemoteJwks(spec: RemoteJwksSpec, context: Context, findings: Findings): RemoteJwks | undefined {
+  if (!context.limits.features.remoteJWKS)
+    return findings.error("LimitError/FeatureDenied", deniedBy("remoteJWKS"));
+  const validation =
+    spec.validation &&
+    readValidation(spec.validation, context, findings.at("validation"), JWKS_SERVER_REASONS);
+  const { timeout, cacheDuration } = readJwksTimes(spec, context, findings);
 
   const url = URL.canParse(spec.uri) ? new URL(spec.uri) : undefined;
   // The address is not quoted: it may hold a credential.
@@ -172,7 +184,7 @@ function readRemoteJwks(
       .error("JWTVerificationError/RemoteJWKSURIInvalid", "would lead to Envoy's admin pages");
   return {
     uri: `${url.origin}${url.pathname}${url.search}`,
-    timeout: Math.min(timeout, YEAR),
+    timeout,
     cacheDuration,
     upstream: {
       namespace: context.namespace,

@@ -11,6 +11,7 @@ import { circuitBreakers } from "./circuit-breakers.ts";
 import { loadAssignment } from "./endpoints.ts";
 import { extAuthSpellingFilters } from "./ext-auth-spellings.ts";
 import { FEW_HOPS } from "./hop-limit.ts";
+import { jwksCacheFilters } from "./jwks-cache.ts";
 import { balancing } from "./load-balancing.ts";
 import { slowWarming } from "./warming.ts";
 
@@ -99,7 +100,7 @@ function protocolOptions(
   settings: EnvoySettings,
 ): Cluster["typed_extension_protocol_options"] {
   const [{ http2, idleTimeout, extension }, { clusters }] = [upstream, settings];
-  const http_filters = extAuthSpellingFilters(upstream);
+  const http_filters = jwksCacheFilters(upstream) ?? extAuthSpellingFilters(upstream);
   const common = {
     idle_timeout: timeout(idleTimeout),
     max_stream_duration: timeout(extension?.longestCall),
