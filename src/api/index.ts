@@ -35,6 +35,7 @@ export { parseQuantity } from "./quantity.ts";
 export * from "./record.ts";
 export { GATEWAY_GROUP, type ResourceType, resources, typeOfKind } from "./resources.ts";
 export type { PolicyTargetRef } from "./route-policy/attachment.ts";
+export type { ClaimsToHeaders, PolicyJWTProvider } from "./route-policy/jwt.ts";
 export { type RoutePolicy, readRoutePolicy } from "./route-policy/read.ts";
 export type { ServerSpec } from "./route-policy/server.ts";
 export type { PolicyFields, RoutePolicySpec } from "./route-policy/spec.ts";

@@ -2,6 +2,7 @@ import type { ExtAuth, GlobalRateLimit, IpFilter, JwtRequirement, LocalRateLimit
 import type { ErrorPage } from "./error-pages.ts";
 import type { PathMatch, ValueMatch } from "./match.ts";
 import type { ApiKeyAuth, BasicAuth } from "./passwords.ts";
+import type { JwtVerification } from "./sign-in.ts";
 import type { Timeout, Upstream } from "./upstream.ts";
 
 /**
@@ -15,6 +16,8 @@ export interface Policy {
   readonly jwt?: JwtRequirement | undefined;
   readonly apiKeyAuth?: readonly ApiKeyAuth[] | undefined;
   readonly basicAuth?: readonly BasicAuth[] | undefined;
+  /** Those of RoutePolicies. Each must pass. */
+  readonly jwtVerifications?: readonly JwtVerification[] | undefined;
   readonly ipFilter?: IpFilter | undefined;
   readonly refusedPaths?: readonly RefusedPath[] | undefined;
   readonly localRateLimit?: LocalRateLimit | undefined;

@@ -79,6 +79,7 @@ const codes = {
   "IngressError/UnsupportedAccessControl": "spec",
   "IPFilterError/IncompatibleIPAddressFilters": "spec",
   "IPFilterError/InvalidCIDR": "spec",
+  "JWTVerificationError/ClaimsNotValid": "spec",
   "JWTVerificationError/DuplicateProviderName": "spec",
   "JWTVerificationError/InvalidJWTVerificationPolicy": "spec",
   "JWTVerificationError/JWKSSourceConflict": "spec",

@@ -4,6 +4,7 @@ import { virtualHostSpec } from "../httpproxy/virtual-host.ts";
 import { attachmentFields } from "./attachment.ts";
 import { maxRequestBodySize } from "./body-limit.ts";
 import { errorPages } from "./error-pages.ts";
+import { jwtFields } from "./jwt.ts";
 import { apiKeyAuth, basicAuth } from "./passwords.ts";
 
 const [ofHost, ofRoute] = [virtualHostSpec.shape, routeSpec.shape];
@@ -16,8 +17,7 @@ export const policyFields = z.object({
   basicAuth: basicAuth.optional(),
   apiKeyAuth: apiKeyAuth.optional(),
 
-  jwtProviders: ofHost.jwtProviders,
-  jwtVerificationPolicy: ofRoute.jwtVerificationPolicy,
+  ...jwtFields,
 
   authorization: ofHost.authorization,
 

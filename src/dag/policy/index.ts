@@ -16,6 +16,7 @@ import { headers } from "./headers.ts";
 import { internalRedirect } from "./internal-redirect.ts";
 import { ipFilter } from "./ip-filter.ts";
 import { jwt } from "./jwt.ts";
+import { jwtVerifications } from "./jwt-verification.ts";
 import type { PolicyLayer } from "./layer.ts";
 import { attempt } from "./layer.ts";
 import { hashPolicies } from "./load-balancing.ts";
@@ -36,6 +37,7 @@ export const policies: { readonly [Key in PolicyKey]: PolicyDescriptor<PolicyVal
   extAuth,
   globalExtAuth,
   jwt,
+  jwtVerifications,
   ipFilter,
   refusedPaths,
   localRateLimit,

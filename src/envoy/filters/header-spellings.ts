@@ -30,7 +30,7 @@ export const removeSpellingsOfEnvoyHeaders: readonly Mutation[] = [
   removal(X_ENVOY_SPELLINGS),
 ];
 
-function removal(regex: string): Mutation {
+export function removal(regex: string): Mutation {
   return { remove_on_match: { key_matcher: { safe_regex: { regex } } } };
 }
 

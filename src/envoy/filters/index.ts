@@ -23,6 +23,7 @@ import { headers } from "./headers.ts";
 import { internalRedirect } from "./internal-redirect.ts";
 import { ipFilter, ipFilterAfterExtAuth } from "./ip-filter.ts";
 import { jwt } from "./jwt.ts";
+import { jwtVerifications } from "./jwt-verification.ts";
 import { hashPolicies } from "./load-balancing.ts";
 import { localRateLimit } from "./local-rate-limit.ts";
 import { lua } from "./lua.ts";
@@ -48,6 +49,7 @@ const accessControls = [
   // One on each line.
   apiKeyAuth,
   basicAuth,
+  jwtVerifications,
 ] as const;
 
 /** In the order that a request meets them. Those between `headerSpellings` and `router` only configure the router. */

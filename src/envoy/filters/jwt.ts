@@ -34,7 +34,7 @@ export const jwt: Filter<"jwt"> = {
     ),
 };
 
-function provider({
+export function provider({
   issuer,
   audiences,
   forward,
