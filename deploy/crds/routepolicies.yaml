@@ -174,7 +174,7 @@ spec:
                     - secretName
                   description: Asks for an API key. The backend does not get the key.
                 jwtProviders:
-                  description: Token issuers that routes can require. Needs TLS.
+                  description: Requests need a JWT from one of these providers, or get 401.
                   type: array
                   items:
                     type: object
@@ -182,9 +182,9 @@ spec:
                       name:
                         type: string
                         minLength: 1
-                        description: What routes call this provider. Unique within the host.
+                        description: What `jwtVerificationPolicy.require` calls this provider.
                       default:
-                        description: Applies to each route with services that has no JWT policy of its own. One provider at most.
+                        description: Only this provider's tokens pass, unless `require` names another.
                         type: boolean
                       issuer:
                         description: The `iss` that a token must have. Any if absent.
@@ -201,7 +201,7 @@ spec:
                           uri:
                             type: string
                             minLength: 1
-                            description: The HTTP or HTTPS address of the key set.
+                            description: The HTTP or HTTPS address of the key set. With `service`, only its path.
                           validation:
                             description: How to verify the key server's certificate.
                             type: object
@@ -244,6 +244,26 @@ spec:
                               - auto
                               - v4
                               - v6
+                          service:
+                            description: The Service that serves the key set.
+                            type: object
+                            properties:
+                              name:
+                                type: string
+                                minLength: 1
+                                description: The Service's name.
+                              namespace:
+                                description: Its namespace, if it is not this one. A ReferenceGrant there must allow it.
+                                type: string
+                                minLength: 1
+                              port:
+                                type: integer
+                                minimum: 1
+                                maximum: 65535
+                                description: The Service's port.
+                            required:
+                              - name
+                              - port
                         required:
                           - uri
                       localJWKS:
@@ -264,18 +284,231 @@ spec:
                       forwardJWT:
                         description: Passes the token on to the backend.
                         type: boolean
+                      claimsToHeaders:
+                        description: Claims that the backend gets as headers. A client's own headers of these names are removed.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            claim:
+                              type: string
+                              minLength: 1
+                              maxLength: 256
+                              description: The claim. Dots reach into an object.
+                            header:
+                              type: string
+                              minLength: 1
+                              maxLength: 64
+                              description: The request header that gets its value.
+                          required:
+                            - claim
+                            - header
+                        maxItems: 16
                     required:
                       - name
+                  maxItems: 8
                 jwtVerificationPolicy:
-                  description: Which token a request needs.
+                  description: Which tokens pass.
                   type: object
                   properties:
                     require:
-                      description: The host's provider that must accept the token.
+                      description: The one of this policy's providers that must accept the token.
                       type: string
                     disabled:
-                      description: Asks for no token, even if the host has a default provider.
+                      description: This policy asks for no token. It does not switch off another's JWT, which takes `optOut`.
                       type: boolean
+                    requiredClaims:
+                      description: A token must satisfy every entry, or its request gets 403.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            minLength: 1
+                            maxLength: 256
+                            description: The claim. Dots reach into an object, as in `realm_access.roles`.
+                          values:
+                            type: array
+                            items:
+                              type: string
+                              minLength: 1
+                            minItems: 1
+                            maxItems: 64
+                            description: The claim must be one of these, or a list that has one. `scope` and `scp` count as lists.
+                        required:
+                          - name
+                          - values
+                      maxItems: 16
+                oidc:
+                  description: Browsers must sign in at an OpenID provider.
+                  type: object
+                  properties:
+                    provider:
+                      type: object
+                      properties:
+                        issuer:
+                          description: The `iss` of its ID tokens. Required with `jwksURI`.
+                          type: string
+                          minLength: 1
+                          maxLength: 2048
+                        authorizationEndpoint:
+                          type: string
+                          minLength: 1
+                          maxLength: 2048
+                          description: Where a browser is sent to sign in.
+                        tokenEndpoint:
+                          type: string
+                          minLength: 1
+                          maxLength: 2048
+                          description: Where Envoy gets tokens. With `service`, only its path.
+                        endSessionEndpoint:
+                          description: Where a browser is sent to sign out. Without it, the session at the provider goes on.
+                          type: string
+                          minLength: 1
+                          maxLength: 2048
+                        jwksURI:
+                          description: The keys by which Envoy verifies the ID token on each request. With `service`, only their path.
+                          type: string
+                          minLength: 1
+                          maxLength: 2048
+                        service:
+                          description: The Service at which Envoy reaches `tokenEndpoint` and `jwksURI`.
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                              minLength: 1
+                              description: The Service's name.
+                            namespace:
+                              description: Its namespace, if it is not this one. A ReferenceGrant there must allow it.
+                              type: string
+                              minLength: 1
+                            port:
+                              type: integer
+                              minimum: 1
+                              maximum: 65535
+                              description: The Service's port.
+                          required:
+                            - name
+                            - port
+                        validation:
+                          description: Which certificate the provider must present to Envoy. By default, one for its name from a public CA.
+                          type: object
+                          properties:
+                            caSecret:
+                              type: string
+                              minLength: 1
+                              maxLength: 317
+                              description: "The Secret whose `ca.crt` is trusted: `name`, or `namespace/name` if it is delegated."
+                            subjectName:
+                              type: string
+                              minLength: 1
+                              maxLength: 250
+                              description: A name that the certificate must carry.
+                            subjectNames:
+                              description: Names of which the certificate must carry one. The first repeats `subjectName`.
+                              type: array
+                              items:
+                                type: string
+                              minItems: 1
+                              maxItems: 8
+                          required:
+                            - caSecret
+                            - subjectName
+                          x-kubernetes-validations:
+                            - rule: "!has(self.subjectNames) || self.subjectNames[0] == self.subjectName"
+                              message: the first of subjectNames must be the same as subjectName
+                      required:
+                        - authorizationEndpoint
+                        - tokenEndpoint
+                      description: The provider's endpoints, from its `/.well-known/openid-configuration`.
+                    clientID:
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                      description: The client that is registered at the provider.
+                    secretName:
+                      type: string
+                      minLength: 1
+                      description: A Secret in this namespace with the key `client-secret`. With a `cookie-secret` too, sessions outlive a change of the first.
+                    clientAuthentication:
+                      description: How Envoy sends the client secret. `client_secret_post` if absent.
+                      type: string
+                      enum:
+                        - client_secret_post
+                        - client_secret_basic
+                    scopes:
+                      description: What to ask for besides `openid`.
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                      maxItems: 32
+                    callbackPath:
+                      description: The path of the redirect URI. By default `oauth2/callback` below the route's path prefix.
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                    signOutPath:
+                      description: The path that signs out. By default `oauth2/sign_out` below the route's path prefix.
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                    shareSession:
+                      description: One sign-in holds for all of a namespace's routes on a host that have this policy, and not only for one object's.
+                      type: boolean
+                    forwardAccessToken:
+                      description: The backend gets the access token in `Authorization`.
+                      type: boolean
+                    requiredClaims:
+                      description: The ID token must satisfy every entry, or requests get 403.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            minLength: 1
+                            maxLength: 256
+                            description: The claim. Dots reach into an object, as in `realm_access.roles`.
+                          values:
+                            type: array
+                            items:
+                              type: string
+                              minLength: 1
+                            minItems: 1
+                            maxItems: 64
+                            description: The claim must be one of these, or a list that has one. `scope` and `scp` count as lists.
+                        required:
+                          - name
+                          - values
+                      maxItems: 16
+                    claimsToHeaders:
+                      description: Claims that the backend gets as headers. A client's own headers of these names are removed.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          claim:
+                            type: string
+                            minLength: 1
+                            maxLength: 256
+                            description: The claim. Dots reach into an object.
+                          header:
+                            type: string
+                            minLength: 1
+                            maxLength: 64
+                            description: The request header that gets its value.
+                        required:
+                          - claim
+                          - header
+                      maxItems: 16
+                  required:
+                    - provider
+                    - clientID
+                    - secretName
                 authorization:
                   description: Asks a server about each request. Needs TLS.
                   type: object

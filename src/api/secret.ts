@@ -4,6 +4,8 @@ export interface Secret {
   readonly type: string;
   /** The decoded entries. Of a type other than Opaque, only those that TLS uses or that may be a JWKS. */
   readonly data: Readonly<Record<string, string>>;
+  /** Random, and hidden from those who may not read the Secret. Only an Opaque one keeps it. */
+  readonly uid?: string;
   /** Marks a placeholder for a Secret that `check` or `explain` cannot see. A placeholder is valid for any use. */
   readonly isAssumed?: true;
 }
@@ -18,7 +20,8 @@ export function readSecret(raw: unknown): Secret {
     .filter(
       ([name, content]) => type === "Opaque" || TLS_ENTRIES.includes(name) || content.includes('"keys"'),
     );
-  return { type, data: Object.fromEntries(entries) };
+  const uid = type === "Opaque" && textOf(fieldsOf(secret.metadata).uid);
+  return { type, data: Object.fromEntries(entries), ...(uid && { uid }) };
 }
 
 /** A ConfigMap that something names is kept among the Secrets, with this as its type. */

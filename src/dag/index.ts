@@ -25,6 +25,7 @@ import { defineHostGrants } from "./hosts/grants.ts";
 import { defineListeners } from "./hosts/listeners.ts";
 import { defineOwnership } from "./hosts/ownership.ts";
 import { definePlaceholders } from "./hosts/placeholders.ts";
+import { withSignIn } from "./hosts/sign-in.ts";
 import { refuseOtherSpellings } from "./hosts/spellings/index.ts";
 import { defineRootClaims } from "./httpproxy/claims.ts";
 import type { HTTPProxyStages } from "./httpproxy/index.ts";
@@ -41,6 +42,7 @@ import { defineBackendTls } from "./refs/backend-tls.ts";
 import { defineEndpoints, isReady } from "./refs/endpoints.ts";
 import type { ExtensionStages } from "./refs/extension-services.ts";
 import { defineExtensions } from "./refs/extension-services.ts";
+import { defineOidcSecrets } from "./refs/oidc-secrets.ts";
 import { defineReferenceGrants } from "./refs/reference-grants.ts";
 import { defineSecrets } from "./refs/secrets.ts";
 import { definePlacements } from "./reports/index.ts";
@@ -112,7 +114,9 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
     defineFallbackChain(graph, httpProxies.hosts, settings),
   );
   const withPathsChecked = (table: Table<Host>): Table<Host> =>
-    graph.mapInSteps(table, (_read, host) => refuseOtherSpellings(host, settings));
+    graph.mapInSteps(table, function* (_read, host) {
+      return withSignIn(yield* refuseOtherSpellings(host, settings));
+    });
   const hosts = withPathsChecked(written);
   const placeholders = definePlaceholders(graph, hosts, dependencies.ownership, [
     httpProxies.buildWildcard,
@@ -131,6 +135,7 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
       hasEndpoints,
       keyPairs: dependencies.secrets.keyPairs,
       caBundles: dependencies.secrets.caBundles,
+      genericSecrets: defineOidcSecrets(graph, inputs),
     },
     plans: gateways.plans,
     defineReports: (holdsByHost) => {

@@ -6,6 +6,7 @@ import {
   l4Needs,
   routeNeeds,
   type SecretUse,
+  secretsOfRoute,
   secretsOfTermination,
   secretsOfUpstream,
   tlsShardNeeds,
@@ -48,8 +49,7 @@ export interface DesiredConfig {
 /** Projections that change less often than their sources, so fewer hosts are recomputed. */
 interface Projections {
   readonly hasEndpoints: Source<boolean>;
-  readonly keyPairVersions: Source<string>;
-  readonly caBundleVersions: Source<string>;
+  readonly secretVersions: Readonly<Record<SecretUse["kind"], Source<string>>>;
 }
 
 /** A route or an L4 proxy. */
@@ -58,6 +58,8 @@ interface Part {
   readonly compiled: unknown;
   /** The upstreams that it cannot work without. */
   readonly upstreams: readonly Upstream[];
+  /** Besides those of its upstreams. */
+  readonly secrets?: readonly SecretUse[];
   readonly needs: readonly ResourceName[];
 }
 
@@ -87,8 +89,11 @@ export function defineDesiredConfigs(
 ): Table<DesiredConfig> {
   const projections: Projections = {
     hasEndpoints: model.hasEndpoints,
-    keyPairVersions: graph.derive((read, key) => digest(read(model.keyPairs, key)?.chain ?? "")),
-    caBundleVersions: graph.derive((read, key) => digest(read(model.caBundles, key) ?? "")),
+    secretVersions: {
+      keyPair: graph.derive((read, key) => digest(read(model.keyPairs, key)?.chain ?? "")),
+      ca: graph.derive((read, key) => digest(read(model.caBundles, key) ?? "")),
+      generic: graph.derive((read, key) => digest(read(model.genericSecrets, key) ?? "")),
+    },
   };
   const byHost = graph.map(model.hosts, (read, host) =>
     sharesOf(host, commonTo(host, read, projections, settings)),
@@ -106,8 +111,8 @@ export function defineDesiredConfigs(
   );
 }
 
-function versionOf({ key, isCa }: SecretUse, read: Reader, projections: Projections): string | undefined {
-  return read(isCa ? projections.caBundleVersions : projections.keyPairVersions, key);
+function versionOf({ key, kind }: SecretUse, read: Reader, projections: Projections): string | undefined {
+  return read(projections.secretVersions[kind], key);
 }
 
 function commonTo(host: Host, read: Reader, projections: Projections, settings: EnvoySettings): OfHost {
@@ -161,7 +166,7 @@ function* desiredConfigOf(
   const missing = yield* flatMapInSteps(parts, (part) => missingEndpointsOf(part, read, projections));
   const missingEndpoints = [...new Set(missing)];
   const compiled = yield* mapInSteps(parts, (part) => {
-    const secrets = part.upstreams.flatMap(({ tls }) => secretsOfUpstream(tls));
+    const secrets = part.upstreams.flatMap(({ tls }) => secretsOfUpstream(tls)).concat(part.secrets ?? []);
     return JSON.stringify([part.compiled, secrets.map((use) => versionOf(use, read, projections))]);
   });
   return {
@@ -199,6 +204,7 @@ function routePart(route: Route): Part {
     at,
     compiled: [match, action, permitInsecure, policy, scheme, forceSslRedirect],
     upstreams: [...(split?.written ?? backendsOf(action)), ...required].map(({ upstream }) => upstream),
+    secrets: secretsOfRoute(route),
     needs: routeNeeds(route),
   };
 }

@@ -20,7 +20,7 @@ import type { UdpBackends } from "./listeners/udp-proxy.ts";
 import { httpsTable, misdirected, tablePiece } from "./routes/route-table.ts";
 import { tablesFor, wildcardTableName } from "./routes/shards.ts";
 import { virtualHost, wildcardHosts } from "./routes/virtual-host.ts";
-import { type SecretUse, secretsOfTermination } from "./secret.ts";
+import { type SecretUse, secretsOfRoute, secretsOfTermination } from "./secret.ts";
 
 /** One host's encoded part of a resource that many hosts share. */
 export interface Piece {
@@ -85,7 +85,10 @@ export function* translateHost(
     ],
     table: hasOwnTable(host) ? yield* httpsTable(host, neighbours.narrower, settings) : undefined,
     tables: https?.sharedChain?.tables,
-    secrets: secretsOfTermination(https?.termination),
+    secrets: [
+      ...secretsOfTermination(https?.termination),
+      ...host.routes.filter(({ policy }) => policy.oidcSession).flatMap(secretsOfRoute),
+    ],
     upstreams: yield* upstreamsOf(host),
   };
 }

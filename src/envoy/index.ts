@@ -15,7 +15,7 @@ export {
 } from "./required-resources.ts";
 export { httpsTableHost } from "./routes/route-table.ts";
 export { runtimeLayerFor } from "./runtime.ts";
-export { type SecretUse, secretsOfTermination, secretsOfUpstream } from "./secret.ts";
+export { type SecretUse, secretsOfRoute, secretsOfTermination, secretsOfUpstream } from "./secret.ts";
 export { assemble } from "./shared-resources.ts";
 export { defineTranslation, fleetResourceKey, type Translation } from "./translation.ts";
 export { blamesSentinel, invalidSecret, sampleListener, trialBody } from "./trials.ts";

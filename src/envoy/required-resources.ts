@@ -8,7 +8,7 @@ import { udpClusterName } from "./listeners/udp-proxy.ts";
 import { followsRedirects } from "./routes/redirect-targets.ts";
 import { httpsTableName } from "./routes/route-table.ts";
 import { allTablesFor } from "./routes/shards.ts";
-import { secretsOfTermination } from "./secret.ts";
+import { secretsOfRoute, secretsOfTermination } from "./secret.ts";
 
 /* The resources that Envoy must acknowledge before a part of a host works. */
 
@@ -62,7 +62,7 @@ export function fallbackNeeds({ fallback }: Host): ResourceName[] {
 
 /** In addition to those of its host. */
 export function routeNeeds(route: Route): ResourceName[] {
-  return upstreamsOfRoute(route).flatMap(upstreamNeeds);
+  return [...upstreamsOfRoute(route).flatMap(upstreamNeeds), ...secretsOfRoute(route)];
 }
 
 function upstreamNeeds(upstream: Upstream): ResourceName[] {

@@ -1,4 +1,5 @@
-import type { KeyPair, Termination, UpstreamTls, UpstreamValidation } from "../model/index.ts";
+import type { KeyPair, Route, Termination, UpstreamTls, UpstreamValidation } from "../model/index.ts";
+import { secretsOfSession } from "../model/index.ts";
 import { encode } from "../proto/index.ts";
 import { createResource, type Resource, type ResourceName, resourceMessages } from "../proto/resource.ts";
 
@@ -25,7 +26,7 @@ export function versionedCa({ ca, caVersion }: UpstreamValidation): string {
 /** An SDS secret, with its key in the model. */
 export interface SecretUse extends ResourceName {
   readonly key: string;
-  readonly isCa: boolean;
+  readonly kind: "keyPair" | "ca" | "generic";
 }
 
 export function secretsOfTermination(termination: Termination | undefined): SecretUse[] {
@@ -37,10 +38,17 @@ export function secretsOfUpstream(tls: UpstreamTls | undefined): SecretUse[] {
   return uses(clientKeyPair ? [clientKeyPair] : [], validation?.ca, validation && versionedCa(validation));
 }
 
+export function secretsOfRoute({ policy: { oidcSession } }: Route): readonly SecretUse[] {
+  const keys = oidcSession ? Object.values(secretsOfSession(oidcSession)) : [];
+  return keys.map((key) => ({ type: "secret", name: key, key, kind: "generic" }));
+}
+
 function uses(keyPairs: readonly string[], ca: string | undefined, caAs = ca): SecretUse[] {
   const type = "secret";
-  const own = keyPairs.map((key): SecretUse => ({ type, name: keyPairName(key, caAs), key, isCa: false }));
-  return ca && caAs ? [...own, { type, name: caName(caAs), key: ca, isCa: true }] : own;
+  const own = keyPairs.map(
+    (key): SecretUse => ({ type, name: keyPairName(key, caAs), key, kind: "keyPair" }),
+  );
+  return ca && caAs ? [...own, { type, name: caName(caAs), key: ca, kind: "ca" }] : own;
 }
 
 export function keyPairSecret(name: string, { chain, key }: KeyPair): Resource {
@@ -49,6 +57,11 @@ export function keyPairSecret(name: string, { chain, key }: KeyPair): Resource {
     private_key: { inline_string: key },
   };
   return createResource("secret", name, encode(resourceMessages.secret, { name, tls_certificate }));
+}
+
+export function genericSecret(name: string, value: string): Resource {
+  const generic_secret = { secret: { inline_string: value } };
+  return createResource("secret", name, encode(resourceMessages.secret, { name, generic_secret }));
 }
 
 /** Where Envoy's images keep the public CAs. */

@@ -18,7 +18,7 @@ import { tlsShardClusters } from "./listeners/tls-shards.ts";
 import { type UdpBackends, udpCluster, udpClusterName, udpEndpoints } from "./listeners/udp-proxy.ts";
 import { defineNeighbours, type Lookup } from "./neighbours.ts";
 import { runtimeLayer } from "./runtime.ts";
-import { caSecret, keyPairSecret, type SecretUse, secretsOfUpstream } from "./secret.ts";
+import { caSecret, genericSecret, keyPairSecret, type SecretUse, secretsOfUpstream } from "./secret.ts";
 import { assemble, type Frame, framesOf, tableFrames } from "./shared-resources.ts";
 
 export interface HostPiece {
@@ -137,8 +137,12 @@ function defineUpstreamResources(
   ];
 }
 
-function secretFor({ name, key, isCa }: SecretUse, model: Model, read: Reader): Resource | undefined {
-  if (!isCa) {
+function secretFor({ name, key, kind }: SecretUse, model: Model, read: Reader): Resource | undefined {
+  if (kind === "generic") {
+    const value = read(model.genericSecrets, key);
+    return value === undefined ? undefined : genericSecret(name, value);
+  }
+  if (kind === "keyPair") {
     const keyPair = read(model.keyPairs, key);
     return keyPair && keyPairSecret(name, keyPair);
   }

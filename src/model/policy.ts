@@ -2,7 +2,7 @@ import type { ExtAuth, GlobalRateLimit, IpFilter, JwtRequirement, LocalRateLimit
 import type { ErrorPage } from "./error-pages.ts";
 import type { PathMatch, ValueMatch } from "./match.ts";
 import type { ApiKeyAuth, BasicAuth } from "./passwords.ts";
-import type { JwtVerification } from "./sign-in.ts";
+import type { JwtVerification, Oidc, OidcSession } from "./sign-in.ts";
 import type { Timeout, Upstream } from "./upstream.ts";
 
 /**
@@ -18,6 +18,11 @@ export interface Policy {
   readonly basicAuth?: readonly BasicAuth[] | undefined;
   /** Those of RoutePolicies. Each must pass. */
   readonly jwtVerifications?: readonly JwtVerification[] | undefined;
+  /** A route with more than one answers 5xx. */
+  readonly oidc?: readonly Oidc[] | undefined;
+  readonly oidcSession?: OidcSession | undefined;
+  /** On a host that several namespaces share, if any has sign-in. */
+  readonly hidesSessionCookies?: true | undefined;
   readonly ipFilter?: IpFilter | undefined;
   readonly refusedPaths?: readonly RefusedPath[] | undefined;
   readonly localRateLimit?: LocalRateLimit | undefined;

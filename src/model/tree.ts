@@ -230,6 +230,7 @@ export interface Model {
   readonly keyPairs: Source<KeyPair>;
   /** CA bundles, as PEM. */
   readonly caBundles: Source<string>;
+  readonly genericSecrets: Source<string>;
 }
 
 export const DEFAULT_FLEET = "default";

@@ -5,6 +5,7 @@ import { attachmentFields } from "./attachment.ts";
 import { maxRequestBodySize } from "./body-limit.ts";
 import { errorPages } from "./error-pages.ts";
 import { jwtFields } from "./jwt.ts";
+import { oidc } from "./oidc.ts";
 import { apiKeyAuth, basicAuth } from "./passwords.ts";
 
 const [ofHost, ofRoute] = [virtualHostSpec.shape, routeSpec.shape];
@@ -18,6 +19,7 @@ export const policyFields = z.object({
   apiKeyAuth: apiKeyAuth.optional(),
 
   ...jwtFields,
+  oidc: oidc.optional().describe("Browsers must sign in at an OpenID provider."),
 
   authorization: ofHost.authorization,
 

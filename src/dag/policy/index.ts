@@ -23,6 +23,7 @@ import { hashPolicies } from "./load-balancing.ts";
 import { localRateLimit } from "./local-rate-limit.ts";
 import { lua } from "./lua.ts";
 import { mirrors } from "./mirrors.ts";
+import { hidesSessionCookies, oidc, oidcSession } from "./oidc.ts";
 import { refusedPaths } from "./refused-paths.ts";
 import { retry } from "./retry.ts";
 import { rewrite } from "./rewrite.ts";
@@ -38,6 +39,9 @@ export const policies: { readonly [Key in PolicyKey]: PolicyDescriptor<PolicyVal
   globalExtAuth,
   jwt,
   jwtVerifications,
+  oidc,
+  oidcSession,
+  hidesSessionCookies,
   ipFilter,
   refusedPaths,
   localRateLimit,

@@ -89,7 +89,7 @@ export function resolveUrl(
 }
 
 /** No message quotes the text, which may hold a credential. */
-function parseUrl(text: string, findings: Findings): URL | undefined {
+export function parseUrl(text: string, findings: Findings): URL | undefined {
   if (!/^https?:\/\//i.test(text)) return findings.error(INVALID, "must start with https:// or http://");
   const url = /^[!-[\]-~]+$/.test(text) && URL.canParse(text) ? new URL(text) : undefined;
   if (!url || url.port === "0" || !isHostname(hostOf(url))) return findings.error(INVALID, "is not a URL");

@@ -13,6 +13,7 @@ const IDLE_WHEN_EMPTY = [
   "custom_response.v3.CustomResponse",
   "header_mutation.v3.HeaderMutation",
   "lua.v3.Lua",
+  "oauth2.v3.OAuth2",
   "rbac.v3.RBAC",
 ].map((type) => typeUrl(`envoy.extensions.filters.http.${type}`));
 /** It is enabled for no share of the requests unless its configuration says so. */

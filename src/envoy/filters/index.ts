@@ -29,6 +29,8 @@ import { localRateLimit } from "./local-rate-limit.ts";
 import { lua } from "./lua.ts";
 import { mergeFields } from "./merge-fields.ts";
 import { mirrors } from "./mirrors.ts";
+import { oidc } from "./oidc.ts";
+import { hidesSessionCookies, oidcSession } from "./oidc-cookies.ts";
 import { refusedPaths } from "./refused-paths.ts";
 import { removeAllTrailers, requestTrailers } from "./request-trailers.ts";
 import { retry } from "./retry.ts";
@@ -49,6 +51,8 @@ const accessControls = [
   // One on each line.
   apiKeyAuth,
   basicAuth,
+  oidc,
+  oidcSession,
   jwtVerifications,
 ] as const;
 
@@ -70,6 +74,7 @@ const inOrder = [
   extAuth,
   ipFilterAfterExtAuth,
   ...accessControls,
+  hidesSessionCookies,
   slots,
   globalRateLimit,
   lua,

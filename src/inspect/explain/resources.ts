@@ -39,7 +39,8 @@ export class Resources {
       return input;
     };
     const none = tableOf<never>();
-    const unused = { fleets: none, endpoints: none, hasEndpoints: none, keyPairs: none, caBundles: none };
+    const secrets = { keyPairs: none, caBundles: none, genericSecrets: none };
+    const unused = { fleets: none, endpoints: none, hasEndpoints: none, ...secrets };
     const listeners = tableOf([[inFleet(listener.fleet, listener.name), listener]]);
     const model = { ...unused, listeners, hosts: tableOf(hosts) };
     // TLS shards only spread the same filter chains over more listeners, and a name selects the same chain.
