@@ -1,6 +1,8 @@
 /* As test/cluster/run.ts, with the servers that the policies call installed first: the sandbox has no network. */
+import { installChromium } from "../cluster/browser.ts";
 import { rateLimiter, redisPath } from "../servers/programs.ts";
 
+installChromium();
 redisPath();
 rateLimiter.build();
 await import("../cluster/run.ts");
