@@ -38,6 +38,7 @@ export const defaultSettings: Settings = {
   status: { addresses: [], envoyService: { name: "envoy" } },
   ready: { mode: "Full", unconfirmedAfter: 5_000, vanishedWait: 15_000, warmingTimeout: 5_000 },
   routing: {
+    ingressNginx: { classes: [], allowSnippets: false },
     ungrantedHosts: "Shared",
     onInvalid: "Drop",
     rootNamespaces: [],
@@ -59,6 +60,7 @@ export const defaultSettings: Settings = {
     stats: { address: "0.0.0.0", port: 8002 },
     adminPort: 9001,
     allowsLua: false,
+    servesIngressNginx: false,
     limits,
     compression: "gzip",
     serverHeader: "overwrite",

@@ -42,7 +42,11 @@ export function settingsFromFile(file: ConfigFile): Settings {
       controllerName: file.gateway.controllerName,
       bound: file.gateway.gatewayRef,
     },
-    envoy: { ...envoySettings(file), limits: limitSettings(file) },
+    envoy: {
+      ...envoySettings(file),
+      limits: limitSettings(file),
+      servesIngressNginx: file.ingressNginx.classes.length > 0,
+    },
   };
 }
 
@@ -54,6 +58,7 @@ function routingSettings(file: ConfigFile): RoutingSettings {
   const { policy, tls } = file;
   return {
     ...defaultSettings.routing,
+    ingressNginx: file.ingressNginx,
     ungrantedHosts: file.hosts.ungranted,
     onInvalid: file["on-invalid"],
     disablePermitInsecure: file.disablePermitInsecure,

@@ -100,6 +100,8 @@ export interface EnvoySettings {
   readonly overloadProbe?: Endpoint;
   /** Whether any namespace may use Lua. If none may, the Lua filters are left out. */
   readonly allowsLua: boolean;
+  /** Whether any class gets ingress-nginx's behaviour. If none does, what only those need is left out. */
+  readonly servesIngressNginx: boolean;
   /** They bound the default retries. */
   readonly limits: LimitSettings;
   readonly compression: (typeof COMPRESSIONS)[number];
@@ -145,7 +147,16 @@ export type OnInvalid = (typeof ON_INVALID_CHOICES)[number];
 
 export const UNGRANTED_HOST_CHOICES = ["Shared", "FirstNamespace", "Denied"] as const;
 
+export interface IngressNginxSettings {
+  /** The Ingress classes that get ingress-nginx's behaviour. The empty string stands for no class. */
+  readonly classes: readonly string[];
+  readonly allowSnippets: boolean;
+  /** A Secret's `namespace/name`. */
+  readonly defaultCertificate?: string;
+}
+
 export interface RoutingSettings {
+  readonly ingressNginx: IngressNginxSettings;
   /** Who may use a host name that no HostGrant covers. */
   readonly ungrantedHosts: (typeof UNGRANTED_HOST_CHOICES)[number];
   /** For objects without the annotation. */

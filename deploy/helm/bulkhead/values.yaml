@@ -39,6 +39,13 @@ ingressClass:
   # A new install also leaves Ingresses with no class alone if another controller has an IngressClass.
   takeUnclassed: auto
 
+# For taking over from ingress-nginx; see docs/from-ingress-nginx.md. These are added to `config.ingressNginx`.
+ingressNginx:
+  # The Ingress classes that get its behaviour, such as [nginx].
+  classes: []
+  # Serves the common directives of its snippets.
+  allowSnippets: false
+
 # Gateway API; see docs/gateway-api.md. Its CRDs are not part of this chart.
 gateway:
   # Grants the permissions to read it and to write its status.

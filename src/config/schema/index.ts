@@ -12,6 +12,7 @@ import {
 import { cluster, listener, network, timeouts } from "./connections.ts";
 import { accessLogService, globalExtAuth, rateLimitService, tracing } from "./extension-services.ts";
 import { evenIfUnquoted, flag, key, optionalText, reference, section, wait } from "./fields.ts";
+import { ingressNginx } from "./ingress-nginx.ts";
 import { limits } from "./limits.ts";
 import { accessLogKeys, metrics, overloadProbe } from "./observability.ts";
 import { tls } from "./tls.ts";
@@ -211,6 +212,7 @@ export const configFile = z.strictObject({
       "With `Shared` any namespace can take another's requests. Take `Denied` where teams do not trust each other.",
     ),
   }),
+  ingressNginx,
   gateway: gateways,
   ready: readiness,
   "on-invalid": key(

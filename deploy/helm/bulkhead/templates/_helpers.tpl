@@ -200,3 +200,14 @@ the Ingresses with no class, so a new install ignores them where it finds one. A
 {{- $own := printf "bulkhead.dev/gateway-controller/%s/%s" .Release.Namespace .Release.Name }}
 {{- $name | default (eq (include "bulkhead.takesUnclassed" .) "true" | ternary "bulkhead.dev/gateway-controller" $own) }}
 {{- end }}
+
+{{/* The configuration file: `config`, with the values under `ingressNginx` that are set. */}}
+{{- define "bulkhead.config" -}}
+{{- $config := deepCopy (.Values.config | default dict) }}
+{{- range $key, $value := .Values.ingressNginx }}
+{{- if $value }}
+{{- $config = mergeOverwrite $config (dict "ingressNginx" (dict $key $value)) }}
+{{- end }}
+{{- end }}
+{{- toYaml $config }}
+{{- end }}

@@ -8,7 +8,7 @@ metadata:
   {{- include "bulkhead.metadata" $self | nindent 2 }}
 data:
   bulkhead.yaml: |
-    {{- toYaml .Values.config | nindent 4 }}
+    {{- include "bulkhead.config" . | nindent 4 }}
 ---
 apiVersion: v1
 kind: Service
@@ -38,7 +38,7 @@ spec:
       labels:
         {{- merge (include "bulkhead.labels" $self | fromYaml) .Values.controller.podLabels | toYaml | nindent 8 }}
       annotations:
-        {{- merge (dict "checksum/config" (toYaml .Values.config | sha256sum)) .Values.controller.podAnnotations | toYaml | nindent 8 }}
+        {{- merge (dict "checksum/config" (include "bulkhead.config" . | sha256sum)) .Values.controller.podAnnotations | toYaml | nindent 8 }}
     spec:
       serviceAccountName: {{ .Release.Name }}-controller
       {{- include "bulkhead.podSettings" $self | nindent 6 }}

@@ -84,6 +84,10 @@ rules:
 - { apiGroups: [""], resources: [secrets], verbs: [create] }
 - { apiGroups: [""], resources: [secrets], resourceNames: [{{ .Release.Name }}-controller-gateway-ca], verbs: [get, list, watch, update] }
 {{- end }}
+{{- if dig "ingressNginx" "classes" list (include "bulkhead.config" . | fromYaml) }}
+- { apiGroups: [""], resources: [secrets], verbs: [create] }
+- { apiGroups: [""], resources: [secrets], resourceNames: [{{ .Release.Name }}-controller-default-certificate], verbs: [get] }
+{{- end }}
 {{- if not (include "bulkhead.ownCertificates" .) }}
 - { apiGroups: [""], resources: [secrets], verbs: [create] }
 - apiGroups: [""]
