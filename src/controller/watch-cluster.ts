@@ -11,6 +11,7 @@ import {
   secretsOfSettings,
 } from "../dag/index.ts";
 import { type Access, inform } from "../kube/index.ts";
+import { loadSelfSigned } from "./default-certificate.ts";
 import { DefaultClassChoice } from "./default-classes.ts";
 import type { Watches } from "./watches.ts";
 
@@ -51,6 +52,8 @@ export async function watchCluster(watches: Watches, observer: ClusterObserver):
     watchRecords(watches, observer),
     settleDefaultClasses(watches),
   ]);
+  // After the lists, which wait for the API server.
+  await loadSelfSigned(watches);
   await gatewayApiListed;
   await watches.secrets.idle();
 }

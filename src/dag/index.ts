@@ -49,7 +49,7 @@ import { definePlacements } from "./reports/index.ts";
 import { defineRoutePolicyReports } from "./reports/route-policies.ts";
 import { defineSharedHostWarnings } from "./reports/shared-hosts.ts";
 
-export { classOf, INGRESS_CONTROLLER } from "./inputs/classes.ts";
+export { classOf, INGRESS_CONTROLLER, isForIngressNginx } from "./inputs/classes.ts";
 export {
   CA_CONFIG_MAPS,
   INSTALLATION,
@@ -60,7 +60,7 @@ export {
 } from "./inputs/index.ts";
 export * from "./inputs/kinds.ts";
 export { recordEntry } from "./inputs/records.ts";
-export { secretsOfSettings } from "./refs/secrets.ts";
+export { SELF_SIGNED, secretsOfSettings } from "./refs/secrets.ts";
 
 /** A table for each kind that has status, under the keys of its input. */
 export type Reports = Pick<ReportTables, RowWithStatus | "routePolicies">;
@@ -106,12 +106,12 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
     hasReadyEndpoints,
     onCrash,
   );
+  const ofProxiesAndIngresses = graph.merge(httpProxies.hosts, ingresses.defineHosts(owners, policyOf));
   const written = graph.merge(
-    httpProxies.hosts,
-    ingresses.defineHosts(owners, policyOf),
+    ofProxiesAndIngresses,
     bound.hosts,
     extensionServices.hosts,
-    defineFallbackChain(graph, httpProxies.hosts, settings),
+    defineFallbackChain(graph, ofProxiesAndIngresses, dependencies),
   );
   const withPathsChecked = (table: Table<Host>): Table<Host> =>
     graph.mapInSteps(table, function* (_read, host) {

@@ -65,5 +65,6 @@ export function wrapIfSet(value: number | undefined): { value: number } | undefi
 export function settingsOf(fleet: string, settings: EnvoySettings): EnvoySettings {
   if (fleet === DEFAULT_FLEET) return settings;
   const { authorization } = settings.extensionServices;
-  return { ...settings, extensionServices: authorization?.coverGateways ? { authorization } : {} };
+  const extensionServices = authorization?.coverGateways ? { authorization } : {};
+  return { ...settings, extensionServices, servesIngressNginx: false };
 }

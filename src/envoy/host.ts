@@ -131,7 +131,7 @@ function* routePieces(
 
 function* fallbackPieces(host: Host, { redirectingIn }: Neighbours, settings: EnvoySettings): Steps<Piece[]> {
   const tables = host.fallback?.tables;
-  if (!tables || !hasOwnTable(host)) return [];
+  if (!tables || !(hasOwnTable(host) || (host.fallback?.termination && !host.https && !host.l4))) return [];
   const context = { host, scheme: "https", tables, settings } as const;
   return inTables(tables, host.name, tablePiece(yield* virtualHost(context, redirectingIn(tables))));
 }

@@ -7,7 +7,7 @@ import { listenerWithChain } from "./listeners/tls-shard-names.ts";
 import { udpClusterName } from "./listeners/udp-proxy.ts";
 import { followsRedirects } from "./routes/redirect-targets.ts";
 import { httpsTableName } from "./routes/route-table.ts";
-import { allTablesFor } from "./routes/shards.ts";
+import { allTablesFor, tablesFor } from "./routes/shards.ts";
 import { secretsOfRoute, secretsOfTermination } from "./secret.ts";
 
 /* The resources that Envoy must acknowledge before a part of a host works. */
@@ -49,15 +49,24 @@ export function tlsShardNeeds(
   { name, http, https, l4, fallback }: Host,
   settings: EnvoySettings,
 ): ResourceName[] {
-  const node = https ?? (l4?.transport === "tls" ? l4 : undefined) ?? (http?.termination && http);
+  const node = https ?? (l4?.transport === "tls" ? l4 : undefined) ?? (http?.termination && http) ?? fallback;
   if (!node || settings.tlsShards === 0) return [];
   const chains = [name, http?.serverName ?? name, fallback ? ANY_HOST : name];
   const listeners = new Set(chains.map((chain) => listenerWithChain(node.listener, chain, settings)));
   return [...listeners].map((listener) => ({ type: "listener", name: listener }));
 }
 
-export function fallbackNeeds({ fallback }: Host): ResourceName[] {
-  return fallback ? [{ type: "routes", name: fallback.tables.name }] : [];
+export function fallbackNeeds({ name, fallback }: Host): ResourceName[] {
+  if (!fallback) return [];
+  const tables = tablesFor(fallback.tables, name);
+  return [
+    ...(fallback.termination ? [{ type: "listener", name: fallback.listener } as const] : []),
+    ...(fallback.tables.isSharded ? tables : []).map(
+      (table): ResourceName => ({ type: "scope", name: table }),
+    ),
+    ...tables.map((table): ResourceName => ({ type: "routes", name: table })),
+    ...secretsOfTermination(fallback.termination),
+  ];
 }
 
 /** In addition to those of its host. */

@@ -14,7 +14,7 @@ export interface Forward {
   readonly weights: "given" | "zero" | "none";
 }
 
-export interface Redirect extends Omit<PathRewrite, "regex"> {
+export interface Redirect extends PathRewrite {
   readonly kind: "redirect";
   readonly status: number;
   readonly scheme: string | undefined;
@@ -22,6 +22,16 @@ export interface Redirect extends Omit<PathRewrite, "regex"> {
   readonly port: number | undefined;
   /** Without `host` and `port`: the scheme's default port, which takes the place of one in the request's Host. */
   readonly defaultPort?: number | undefined;
+}
+
+/** How plain HTTP is redirected, if not by a 301 to the same host, port and path. The request's port is dropped. */
+export interface HttpsRedirect {
+  readonly status: number;
+  /** A final `/` is left out, unless a query follows it. */
+  readonly stripsSlash: boolean;
+  readonly port: number | undefined;
+  /** A request that a trusted proxy received on HTTPS is served, if the route may be served on plain HTTP at all. */
+  readonly trustsProxy: boolean;
 }
 
 export interface DirectResponse {
@@ -46,6 +56,8 @@ export interface WeightedAction {
 export type Action = SingleAction | WeightedAction;
 
 export const unavailable: DirectResponse = { kind: "respond", status: 503 };
+/** For the paths of a host that no object wrote. */
+export const NOT_FOUND: DirectResponse = { kind: "respond", status: 404 };
 export const internalError: DirectResponse = { kind: "respond", status: 500 };
 export const badGateway: DirectResponse = { kind: "respond", status: 502 };
 

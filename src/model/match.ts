@@ -6,6 +6,8 @@ export interface PathMatch {
   readonly value: string;
   /** An exact match that no object wrote. It ranks just after a prefix of its value, so it outranks no written route for that path. */
   readonly ranksAsPrefix?: true;
+  /** For a regex of ingress-nginx's, the text that was written. It ranks among the prefixes, by that text's length. */
+  readonly written?: string;
 }
 
 /** A test of one header or query parameter. */
@@ -47,7 +49,7 @@ const testOrder: readonly ValueMatch["kind"][] = [
 export function compareMatches(a: Match, b: Match): number {
   return (
     comparePaths(a.path, b.path) ||
-    compareText(b.path.value, a.path.value) ||
+    compareText(b.path.written ?? b.path.value, a.path.written ?? a.path.value) ||
     compareText(b.path.kind, a.path.kind) ||
     compareTestCounts(a, b) ||
     compareTestLists(a.headers, b.headers) ||
@@ -61,11 +63,16 @@ export function compareSpecificity(a: Match, b: Match): number {
 }
 
 function comparePaths(a: PathMatch, b: PathMatch): number {
-  return orderOf(a) - orderOf(b) || b.value.length - a.value.length;
+  return orderOf(a) - orderOf(b) || lengthOf(b) - lengthOf(a);
 }
 
-function orderOf({ kind, ranksAsPrefix }: PathMatch): number {
-  return pathOrder[ranksAsPrefix ? "prefix" : kind];
+/** nginx counts a prefix with the slash that ends it. */
+function lengthOf({ value, written }: PathMatch): number {
+  return written === undefined ? value.length : written.length - 1;
+}
+
+function orderOf({ kind, ranksAsPrefix, written }: PathMatch): number {
+  return pathOrder[ranksAsPrefix || written ? "prefix" : kind];
 }
 
 function compareTestCounts(a: Match, b: Match): number {

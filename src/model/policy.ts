@@ -32,6 +32,10 @@ export interface Policy {
   readonly bodyLimit?: BodyLimit | undefined;
   readonly errorPages?: readonly ErrorPage[] | undefined;
   readonly cors?: Cors | undefined;
+  readonly forwardedHeaders?: ForwardedHeaders | undefined;
+  /** The value of Strict-Transport-Security. */
+  readonly hsts?: { readonly value: string; readonly onlyOn: "https" } | undefined;
+  readonly uncompressed?: true | undefined;
   readonly headers?: HeaderPolicy | undefined;
   readonly rewrite?: PathRewrite | undefined;
   readonly timeouts?: Timeouts | undefined;
@@ -86,6 +90,16 @@ export interface HeaderPolicy {
   readonly host?: string | undefined;
   /** The request header whose value becomes that Host. */
   readonly hostFromHeader?: string | undefined;
+}
+
+/** The request headers by which ingress-nginx tells a backend about the client. */
+export interface ForwardedHeaders {
+  /** The host and port that a proxy in front has sent are passed on. */
+  readonly trustsProxy: boolean;
+  /** X-Forwarded-For keeps what came, and is not replaced by the client's address. */
+  readonly appendsAddress: boolean;
+  /** Headers with an underscore in their name are dropped. */
+  readonly dropsUnderscores: boolean;
 }
 
 export interface PathRewrite {

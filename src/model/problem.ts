@@ -74,6 +74,7 @@ const codes = {
   "IncludeError/RootIncludesRoot": "reference",
   "IncludeError/TreeTooLarge": "spec",
   "IngressError/AddressTaken": "spec",
+  "IngressError/AnnotationDiffers": "spec",
   "IngressError/HostTaken": "spec",
   "IngressError/IgnoredAnnotation": "spec",
   "IngressError/UnsupportedAccessControl": "spec",

@@ -1,6 +1,6 @@
 import type { Source, Table } from "../incremental/index.ts";
 import type { ChainPolicy } from "./access-control.ts";
-import type { Action, Backend, DirectResponse } from "./action.ts";
+import type { Action, Backend, DirectResponse, HttpsRedirect } from "./action.ts";
 import { backendsOf, unavailable } from "./action.ts";
 import type { Match } from "./match.ts";
 import { describeObject, type FieldPath, formatPath, type ObjectId } from "./object.ts";
@@ -90,6 +90,7 @@ export interface Route extends TreeNode {
   readonly scheme?: Scheme | undefined;
   /** Plain HTTP is redirected even if the host has no TLS, since a load balancer in front may terminate it. */
   readonly forceSslRedirect?: boolean | undefined;
+  readonly httpsRedirect?: HttpsRedirect | undefined;
   /** It splits its match by weight with the routes of the same `id`. Its action has only the backends that get traffic. */
   readonly split?: { readonly id: string; readonly written: readonly Backend[] };
   /** On a host with TLS, plain HTTP gets the action too, and not a redirect. */
@@ -170,7 +171,7 @@ export interface Host {
   readonly http: Http | undefined;
   readonly https: Https | undefined;
   readonly l4?: L4Proxy | undefined;
-  /** The tables behind the fallback certificate, for clients that send no SNI. */
+  /** The tables behind the filter chain for clients with no SNI, or an unknown one. With a `termination`, the host needs no TLS of its own. */
   readonly fallback?: Http | undefined;
   /** Set on Envoy's virtual host, so that all routes share its state, such as a rate limit's bucket. */
   readonly policy?: Policy | undefined;

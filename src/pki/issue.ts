@@ -55,6 +55,12 @@ export async function createCa(name: string, options: CaOptions = {}): Promise<K
   return certify(keys, itself, { ...options, commonName: name, isCa: true });
 }
 
+/** Makes a certificate for a server that no client is meant to trust. */
+export async function createSelfSigned(name: string, options: CertificateOptions): Promise<KeyPair> {
+  const keys = await generateKeys(options.keyType);
+  return certify(keys, { name: subjectName(name), ...keys }, { ...options, commonName: name });
+}
+
 /** Renews a CA with the same name and key, so the old and the new certificate verify the same leaves. */
 export async function renewCa(ca: KeyPair, notAfter: Date): Promise<KeyPair> {
   const signer = await signerOf(ca);

@@ -49,6 +49,13 @@ export interface IngressOnHost {
   readonly isOnlyForAcme?: boolean;
   /** An annotation that is meant to protect the whole host, and that we cannot enforce. */
   readonly hostWideAnnotation: string | undefined;
+  /** Set for an Ingress of one of `ingressNginx.classes`. */
+  readonly nginx?: HostOptions;
+}
+
+/** What ingress-nginx's annotations on an Ingress ask of its hosts. */
+export interface HostOptions {
+  readonly isForIngressNginx: true;
 }
 
 /** What a host applies to the Ingresses on it. */
@@ -143,7 +150,7 @@ function* placeIngress(
   const fault = ofNamespace ?? faultOfSize(ingress, terms.policy);
   const { routePolicies } = ingress;
   const challenges: Route[] = [];
-  const routes = yield* mapInSteps(ingress.routes, (written) => {
+  const routes = yield* mapInSteps(terms.acmeNamespaces ? besideRoot(ingress) : ingress.routes, (written) => {
     const route = asChallenge(written, terms.acmeNamespaces) ?? written;
     if (route !== written) {
       const exempt = exemptOnHttp(route);
@@ -158,6 +165,11 @@ function* placeIngress(
     return mergePolicy(confined, policy, layerOf(confined, ingress, policy), routePolicies);
   });
   return { routes, challenges };
+}
+
+/** On an HTTPProxy's host, the paths that nobody wrote are not for an Ingress's hidden `/` to answer. */
+function besideRoot({ routes, nginx }: IngressOnHost): readonly Route[] {
+  return nginx ? routes.filter(({ at }) => at.at(-1) !== "rules") : routes;
 }
 
 /** Uses the TLS of the oldest Ingress whose certificate works. */
@@ -210,7 +222,7 @@ function httpsOnly(route: Route, { tcpProxy }: Terms): Route {
 }
 
 function withinLimits(route: Route, { mayPermitInsecure }: IngressOnHost): Route {
-  if (mayPermitInsecure || !route.permitInsecure) return route;
+  if (mayPermitInsecure || !route.permitInsecure || route.forceSslRedirect) return route;
   const problem = warning(
     "LimitError/FeatureDenied",
     route.at,

@@ -36,9 +36,26 @@ export function replacementFault(replacement: string, isWholePath = false): stri
 /** The text that every path in the match starts with. */
 export function literalPrefix({ path, requiredPrefix = "/" }: Match): string {
   if (path.kind !== "regex") return path.value;
-  // The character before a quantifier may be absent, and an alternative may start anywhere.
-  const literal = path.value.includes("|") ? "" : (/^\^?((?:[\w/-](?![*?{]))*)/.exec(path.value)?.[1] ?? "");
+  // An alternative may start anywhere.
+  const ofRegex = path.value.includes("|") ? "" : leadingText(path.value);
+  const literal = path.written ? literalStart(path.written) : ofRegex;
   return literal.length > requiredPrefix.length ? literal : requiredPrefix;
+}
+
+/** The character before a quantifier may be absent. */
+function leadingText(regex: string): string {
+  return /^\^?((?:[\w/-](?![*?{]))*)/.exec(regex)?.[1] ?? "";
+}
+
+/** The text, in lower case, that every match of a regex begins with. Alternatives inside a group do not matter. */
+export function literalStart(regex: string): string {
+  let depth = 0;
+  for (const [token] of regex.matchAll(/\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|[()|]/gs)) {
+    // Quoted text and named classes could hide a bracket from this count.
+    if ((token === "|" && depth <= 0) || token === "\\Q" || token.includes("[:")) return "";
+    depth += Number(token === "(") - Number(token === ")");
+  }
+  return leadingText(regex).toLowerCase();
 }
 
 /** `sorted` is in the order of `compareText`. */

@@ -9,7 +9,7 @@ import {
   type Termination,
 } from "../../model/index.ts";
 import { newHost } from "./constructors.ts";
-import { fallbackTables } from "./fallback-certificate.ts";
+import { defaultCertificateTables, fallbackTables } from "./fallback-certificate.ts";
 import { HTTP_LISTENER, HTTPS_LISTENER } from "./listeners.ts";
 
 export interface Slot {
@@ -28,6 +28,7 @@ export const DEFAULT_SLOTS = {
   http: { fleet: DEFAULT_FLEET, ...plainHttp(HTTP_LISTENER) },
   chains: { fleet: DEFAULT_FLEET, listener: HTTPS_LISTENER },
   fallback: { fleet: DEFAULT_FLEET, listener: HTTPS_LISTENER, tables: fallbackTables.tables },
+  defaultCertificate: { fleet: DEFAULT_FLEET, ...defaultCertificateTables },
 } satisfies Record<string, Slot>;
 
 export function slotKey({ fleet, listener, tables }: Slot): string {
@@ -58,7 +59,7 @@ export function slotsOf(host: Host): Slot[] {
   const { fleet, http, https, fallback } = host;
   const slots = [
     http && { fleet, ...http, isBehindSharedChain: http.termination !== undefined },
-    fallback && { fleet, ...fallback, termination: https?.termination },
+    fallback && { fleet, termination: https?.termination, ...fallback },
     chainSlotOf(host),
   ];
   return slots.filter((slot) => slot !== undefined);
@@ -79,7 +80,7 @@ export function partIn(slot: Slot, host: Host): Host {
   }
   if (fallback?.tables.name === slot.tables.name)
     return newHost(fleet, name, {
-      http: { ...fallback, termination: https?.termination },
+      http: { termination: https?.termination, ...fallback },
       policy,
       routes: host.routes,
     });

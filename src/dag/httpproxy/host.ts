@@ -14,7 +14,6 @@ import {
 } from "../../model/index.ts";
 import { arrangeRoutes } from "../hosts/arrange.ts";
 import { heldRoute, newHost } from "../hosts/constructors.ts";
-import { fallbackTables } from "../hosts/fallback-certificate.ts";
 import { type IngressOnHost, withIngresses } from "../hosts/ingresses.ts";
 import { HTTP_LISTENER, HTTPS_LISTENER } from "../hosts/listeners.ts";
 import { withPoliciesOnConnections } from "../policy/connections.ts";
@@ -53,7 +52,7 @@ export function* buildHost(
   const hasChildren = proxy.includes.length > 0 || lookup.admittedBy(proxy).length > 0;
   const size = hasChildren ? Infinity : proxy.routes.length + ingresses.length;
   const member = parts?.memberOf(proxy) ?? memberOfRoot(proxy, size);
-  const { https, hasFallback, acmeNamespaces = [] } = proxy.root ?? {};
+  const { https, fallbackTables, acmeNamespaces = [] } = proxy.root ?? {};
   const policy = hostPolicyOf(proxy);
   const host = newHost(DEFAULT_FLEET, name, {
     http: PLAIN_HTTP,
@@ -63,7 +62,7 @@ export function* buildHost(
       listener: HTTPS_LISTENER,
       verdict: https.termination ? "serving" : "held",
     },
-    ...(hasFallback && https?.termination && { fallback: fallbackTables }),
+    ...(fallbackTables && https?.termination && { fallback: fallbackTables }),
     ...(parts && { rootGeneration: proxy.ref.generation }),
     ...(policy.shared && { policy: policy.shared }),
   });

@@ -1,4 +1,5 @@
 import type { HTTPProxySpec, VirtualHostSpec } from "../../api/index.ts";
+import type { Http } from "../../model/index.ts";
 import {
   type ChainPolicy,
   error,
@@ -11,6 +12,7 @@ import {
 } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import { Findings } from "../findings.ts";
+import { fallbackTablesOf } from "../hosts/fallback-certificate.ts";
 import type { PolicySpec } from "../policy/descriptor.ts";
 import { ACCESS_CONTROL_FIELDS, isSet } from "../policy/index.ts";
 import { secretKey } from "../refs/secrets.ts";
@@ -29,7 +31,7 @@ export interface CompiledRoot {
   readonly https: CompiledHttps | undefined;
   /** Its TLS connections go to its TCP proxy. */
   readonly hasTcpProxy?: boolean;
-  readonly hasFallback?: boolean;
+  readonly fallbackTables?: Http | undefined;
   readonly policy: RootPolicy;
   /** The namespaces whose ACME challenges are served: its own, and its Secret's. */
   readonly acmeNamespaces: readonly string[];
@@ -60,7 +62,10 @@ export function compileRoot(spec: HTTPProxySpec, owner: string, context: Context
     hasTcpProxy,
     ...readClaim(host, context),
     https: readHttps(host, hasTcpProxy, policy, context),
-    hasFallback: host.tls?.enableFallbackCertificate && mayUseFallback(host, hasTcpProxy, context, fallback),
+    fallbackTables:
+      host.tls?.enableFallbackCertificate && mayUseFallback(host, hasTcpProxy, context, fallback)
+        ? fallbackTablesOf(context.settings)
+        : undefined,
     policy,
     acmeNamespaces: acmeNamespacesOf(host, context.namespace),
     invalidFields: byField([...findings.problems, ...fallback.problems]),

@@ -1,4 +1,4 @@
-import type { Ingress, IngressPath } from "../../api/index.ts";
+import type { Ingress, IngressPath, ObjectMeta } from "../../api/index.ts";
 import { endsStep, mapInSteps, type Steps } from "../../incremental/index.ts";
 import type { Policy } from "../../model/index.ts";
 import {
@@ -57,13 +57,8 @@ export function* compileIngress(
   context: Context,
   onCrash: CrashListener,
 ): Steps<CompiledIngress> {
-  const { namespace, name, generation, creationTimestamp, annotations } = ingress.metadata;
-  const id = objectId("Ingress", namespace, name);
-  // It ranks like an attached child that is younger than any other. "~" sorts after every date.
-  const member: Member = {
-    ...firstMember(id, generation),
-    attachment: { namespace, prefix: "/", since: `~${creationTimestamp}`, trail: id },
-  };
+  const { annotations } = ingress.metadata;
+  const member = memberOfIngress(ingress.metadata);
   const paths = [...pathsOf(ingress)];
   const tlsEntries = readTlsEntries(ingress, context);
   const ruleHosts = ruleHostsOf(ingress);
@@ -100,7 +95,7 @@ export function* compileIngress(
       try {
         return readForward(path, options, context, findings);
       } catch (cause) {
-        onCrash(id, cause);
+        onCrash(member.object, cause);
         return findings.error("SpecError/InternalError", CRASH_MESSAGE);
       }
     });
@@ -115,7 +110,7 @@ export function* compileIngress(
   problems.push(...unusedEntries(tlsEntries, tls));
   addDefaultBackend(routes, ownHosts);
   const hostWideAnnotation = hostWideIn(annotations);
-  const routePolicies = policiesOfObject(id, context);
+  const routePolicies = policiesOfObject(member.object, context);
   const copies = sumOf(withCopies, ([host]) => copiesOf(host));
   const ingressOn = (host: string, own: readonly Route[]): IngressOnHost => ({
     member,
@@ -137,6 +132,17 @@ export function* compileIngress(
     object: refOf("Ingress", ingress.metadata),
     byHost: new Map(yield* mapInSteps([...routes], ([host, own]) => [host, ingressOn(host, own)] as const)),
     problems,
+  };
+}
+
+/** It ranks like an attached child that is younger than any other. `trail` breaks a tie in age. */
+export function memberOfIngress(metadata: ObjectMeta, trail?: string): Member {
+  const { namespace, name, generation, creationTimestamp } = metadata;
+  const id = objectId("Ingress", namespace, name);
+  return {
+    ...firstMember(id, generation),
+    // "~" sorts after every date.
+    attachment: { namespace, prefix: "/", since: `~${creationTimestamp}`, trail: trail ?? id },
   };
 }
 
@@ -193,9 +199,10 @@ function readPath(
   };
 }
 
-function readForward(
+/** Without `options`, websockets are on. */
+export function readForward(
   { backend: target }: IngressPath,
-  { websocketPaths }: IngressOptions,
+  options: IngressOptions | undefined,
   context: Context,
   route: Findings,
 ): Forward | undefined {
@@ -207,7 +214,9 @@ function readForward(
   const shared = {
     usesDefaultHeaders: context.settings.routing.headers.onIngress,
     howToAllowWebsockets:
-      websocketPaths.length === 0 ? "list the path in projectcontour.io/websocket-routes" : undefined,
+      options?.websocketPaths.length === 0
+        ? "list the path in projectcontour.io/websocket-routes"
+        : undefined,
     idleConnectionTimeout: boundTimeout(undefined, "idleConnection", context.limits, findings),
   };
   const backend = readBackend(target, shared, context, findings.at("service"));

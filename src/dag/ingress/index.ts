@@ -34,13 +34,16 @@ import { HTTP_LISTENER } from "../hosts/listeners.ts";
 import { namespaceOf } from "../hosts/members.ts";
 import type { HostClaim } from "../hosts/ownership.ts";
 import type { WildcardBuilder } from "../hosts/placeholders.ts";
-import { classOf, INGRESS_CONTROLLER, isOurClass } from "../inputs/classes.ts";
+import { classOf, INGRESS_CONTROLLER, isForIngressNginx, isOurClass } from "../inputs/classes.ts";
 import type { HostPolicy } from "../policy/merge.ts";
 import type { Placement } from "../reports/placements.ts";
 import type { Displaced, SharedHostWarnings } from "../reports/shared-hosts.ts";
 import { compileIngress } from "./compile.ts";
 import { type GrantedIngress, notGrantedProblems, withinGrants } from "./host-grants.ts";
 import { spansLabels, withInherited } from "./inheritance.ts";
+import { defineDefaultCertificate } from "./nginx/certificates.ts";
+import { compileNginxIngress } from "./nginx/compile.ts";
+import { defineServers } from "./nginx/servers.ts";
 import { pathsOf, ruleHostsOf } from "./paths.ts";
 
 /** The other APIs, which take precedence over Ingresses for a hostname. */
@@ -71,14 +74,19 @@ export function defineIngresses(
   dependencies: Dependencies,
   onCrash: CrashListener,
 ): IngressStages {
+  const serverOf = defineServers(graph, dependencies);
   const compiled = graph.mapInSteps(dependencies.inputs.ingresses, function* (read, ingress) {
     if (!isOurs(ingress, read, dependencies)) return undefined;
     const context = contextIn(ingress.metadata.namespace, read, dependencies);
-    return yield* withinGrants(yield* compileIngress(ingress, context, onCrash), context);
+    const routes = isForIngressNginx(ingress, dependencies.settings)
+      ? compileNginxIngress(ingress, context, serverOf, onCrash)
+      : compileIngress(ingress, context, onCrash);
+    return yield* withinGrants(yield* routes, context);
   });
   const byHost = graph.group(compiled, (ingress) =>
     [...ingress.byHost].map(([name, onHost]) => [inFleet(DEFAULT_FLEET, name), onHost] as const),
   );
+  const withDefaultCertificate = defineDefaultCertificate(graph, byHost, dependencies);
   const ingressesOn = (read: Reader, wildcard: string, name: string): IngressOnHost[] =>
     (read(byHost, inFleet(DEFAULT_FLEET, wildcard)) ?? []).filter(
       ({ member }) => !dependencies.ownership.refusal(read, namespaceOf(member), name),
@@ -92,7 +100,8 @@ export function defineIngresses(
           owners.hasProxy(read, host) || owners.hasGateway(read, host);
         if (isTaken(name)) return undefined;
         const wildcards = { isTaken, ingressesOn: (wildcard: string) => ingressesOn(read, wildcard, name) };
-        return yield* buildHost(name, withInherited(name, ingresses, wildcards), policyOf(read));
+        const host = yield* buildHost(name, withInherited(name, ingresses, wildcards), policyOf(read));
+        return host && withDefaultCertificate(read, host, ingresses, isTaken);
       }),
     wildcardBuilder:
       (policyOf) =>
@@ -104,7 +113,7 @@ export function defineIngresses(
         };
         const ingresses = withInherited(wildcard, wildcards.ingressesOn(wildcard), wildcards);
         const host = finish(buildHost(wildcard, ingresses, policyOf(read)));
-        return host ? [host] : [];
+        return host ? [withDefaultCertificate(read, host, ingresses, wildcards.isTaken)] : [];
       },
     defineDisplaced: (owners) =>
       graph.map(compiled, (read, { object, byHost: own }) => {
@@ -158,10 +167,12 @@ export function defineIngressClaims(
 
 /** With no class configured, an IngressClass of any name can ask for us. */
 function isOurs(
-  { metadata, className }: Ingress,
+  ingress: Ingress,
   read: Reader,
   { inputs, settings }: Pick<Dependencies, "inputs" | "settings">,
 ): boolean {
+  if (isForIngressNginx(ingress, settings)) return true;
+  const { metadata, className } = ingress;
   const { ingressClasses } = settings.routing;
   if (isOurClass({ read, inputs, settings }, "Ingress", classOf(metadata, className))) return true;
   return (

@@ -36,7 +36,7 @@ export function isRegex({ path, pathType }: Omit<IngressPath, "backend">): boole
 }
 
 /** The API allows spaces and any letter in a path, and a request carries them percent-encoded. */
-function asSent(path: string): string {
+export function asSent(path: string): string {
   return path.replace(/[ \u0080-\ud7ff\ue000-\u{10ffff}]/gu, encodeURIComponent);
 }
 

@@ -70,7 +70,7 @@ export function readTlsEntries({ metadata, tls }: Ingress, context: Context): In
   });
 }
 
-function resolveKeyPair(reference: string, context: Context, findings: Findings): string | undefined {
+export function resolveKeyPair(reference: string, context: Context, findings: Findings): string | undefined {
   return context.secrets.resolve("keyPair", reference, context, findings, SERVER_CERTIFICATE_REASONS);
 }
 

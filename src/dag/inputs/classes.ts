@@ -1,5 +1,5 @@
-import type { ObjectMeta } from "../../api/index.ts";
-import { DEFAULT_CLASSES } from "../../config/settings.ts";
+import type { Ingress, ObjectMeta } from "../../api/index.ts";
+import { DEFAULT_CLASSES, type Settings } from "../../config/settings.ts";
 import type { ClusterContext } from "../context.ts";
 import { INSTALLATION } from "./index.ts";
 
@@ -14,6 +14,11 @@ export function classOf({ annotations }: ObjectMeta, className: string | undefin
     className ||
     ""
   );
+}
+
+/** ingress-nginx reads `ingressClassName` before the annotation. */
+export function isForIngressNginx({ metadata, className }: Ingress, { routing }: Settings): boolean {
+  return routing.ingressNginx.classes.includes(className || classOf(metadata, undefined));
 }
 
 /** Whether an object is ours to serve. Any other counts as absent, and its status is left alone. */

@@ -11,6 +11,7 @@ import {
   gatewayRouteSpec,
   gatewaySpec,
   type HTTPProxy,
+  type Ingress,
   type ResourceType,
   readAttachedPolicy,
   readConfigMap,
@@ -36,6 +37,7 @@ import type { Settings } from "../../config/settings.ts";
 import type { Input, Steps } from "../../incremental/index.ts";
 import { secretsOfBackendTls, secretsOfGateway, secretsOfListenerSet } from "../gateway/named-secrets.ts";
 import { secretsNamedBy } from "../httpproxy/named-secrets.ts";
+import { referencesOf } from "../ingress/nginx/table.ts";
 import { secretsOfIngress } from "../ingress/tls.ts";
 import { secretsOfRoutePolicy } from "../policy/index.ts";
 import { secretsOfExtension } from "../refs/extension-upstream.ts";
@@ -87,7 +89,9 @@ export const kindTable = {
     types: [resources.ingress],
     stage: "start",
     read: readIngress,
-    secretsOf: secretsOfIngress,
+    secretsOf: (ingress: Ingress) => [
+      ...new Set([...secretsOfIngress(ingress), ...referencesOf(ingress.metadata)]),
+    ],
     hasStatus: true,
   }),
   ingressClasses: row({

@@ -11,6 +11,7 @@ import { cors } from "./cors.ts";
 import type { Level, PolicyDescriptor, PolicySpec } from "./descriptor.ts";
 import { errorPages } from "./error-pages.ts";
 import { extAuth, globalExtAuth } from "./ext-auth.ts";
+import { forwardedHeaders, hsts, uncompressed } from "./forwarded-headers.ts";
 import { globalRateLimit } from "./global-rate-limit.ts";
 import { headers } from "./headers.ts";
 import { internalRedirect } from "./internal-redirect.ts";
@@ -51,6 +52,9 @@ export const policies: { readonly [Key in PolicyKey]: PolicyDescriptor<PolicyVal
   bodyLimit,
   errorPages,
   cors,
+  forwardedHeaders,
+  hsts,
+  uncompressed,
   headers,
   rewrite,
   timeouts,

@@ -65,8 +65,12 @@ export function secretKeys(references: readonly (string | undefined)[], namespac
 }
 
 export function secretsOfSettings({ routing }: Settings): string[] {
-  return secretKeys([routing.fallbackCertificate, routing.clientCertificate], "");
+  const { fallbackCertificate, clientCertificate, ingressNginx } = routing;
+  return secretKeys([fallbackCertificate, clientCertificate, ingressNginx.defaultCertificate], "");
 }
+
+/** The key of the certificate that we make for hosts that have none. It has no slash, so no object can name it. */
+export const SELF_SIGNED = "self-signed";
 
 const AND = "+";
 

@@ -1,6 +1,6 @@
 import { any } from "../../proto/index.ts";
 import type { EnvoySettings } from "../common.ts";
-import type { Filter, HttpFilter } from "./filter.ts";
+import { DISABLED, type Filter, type HttpFilter, perRoute } from "./filter.ts";
 
 const contentTypes: readonly string[] = [
   ...["css", "ecmascript", "html", "javascript", "js", "jscript", "plain", "x-javascript", "x-js", "xml"].map(
@@ -21,7 +21,13 @@ const libraries = {
   zstd: "envoy.extensions.compression.zstd.compressor.v3.Zstd",
 } as const;
 
-export const compression: Filter = { httpFilters: ({ settings }) => compressor(settings.compression) };
+const NAME = "envoy.filters.http.compressor";
+
+export const compression: Filter<"uncompressed"> = {
+  policy: "uncompressed",
+  httpFilters: ({ settings }) => compressor(settings.compression),
+  routeFields: ({ uncompressed }) => uncompressed && perRoute(NAME, DISABLED),
+};
 
 function compressor(name: EnvoySettings["compression"]): HttpFilter[] {
   if (name === "disabled") return [];
@@ -36,5 +42,5 @@ function compressor(name: EnvoySettings["compression"]): HttpFilter[] {
       weaken_etag_on_compress: true,
     },
   });
-  return [{ name: "envoy.filters.http.compressor", typed_config }];
+  return [{ name: NAME, typed_config }];
 }

@@ -16,6 +16,7 @@ import {
   type HttpFilter,
   type RouteContext,
 } from "./filter.ts";
+import { forwardedHeaders, hsts } from "./forwarded-headers.ts";
 import { globalRateLimit } from "./global-rate-limit.ts";
 import { grpcStats, grpcWeb } from "./grpc.ts";
 import { headerSpellings } from "./header-spellings.ts";
@@ -63,6 +64,8 @@ const inOrder = [
   grpcWeb,
   grpcStats,
   errorPages,
+  forwardedHeaders,
+  hsts,
   refusedPaths,
   cors,
   localRateLimit,

@@ -10,10 +10,14 @@ type Rewrite = Pick<Message<"envoy.config.route.v3.RouteAction">, "prefix_rewrit
 export const rewrite: Filter<"rewrite"> = routerSettings(
   "rewrite",
   ({ path, newPrefix, regex }, { route }) => {
-    if (regex) return replacing(`^(?:${regex.pattern})$`, ...regex.replacement);
+    if (regex) return regexRewrite(regex);
     return path === undefined ? route && prefixRewrite(route.path, newPrefix) : replacing("^.*$", path);
   },
 );
+
+export function regexRewrite({ pattern, replacement }: RegexRewrite): Rewrite {
+  return replacing(`^(?:${pattern})$`, ...replacement);
+}
 
 export function prefixRewrite({ kind, value }: PathMatch, newPrefix: string | undefined): Rewrite {
   // The rest of the path may start with its own slash.

@@ -2,6 +2,7 @@ import type { Scheme } from "../../model/index.ts";
 import { any, type Message, wrap } from "../../proto/index.ts";
 import { type EnvoySettings, earlyMutation, timeout, wrapIfSet } from "../common.ts";
 import type { ChainContext } from "../filters/filter.ts";
+import { keepForwardedFor } from "../filters/forwarded-headers.ts";
 import { removeSpellingsOfEnvoyHeaders } from "../filters/header-spellings.ts";
 import { httpFilters } from "../filters/index.ts";
 import { tracingConfig } from "../filters/tracing.ts";
@@ -30,6 +31,7 @@ export function connectionManager(
         ...(settings.headersWithUnderscores === "allow"
           ? [earlyMutation(...removeSpellingsOfEnvoyHeaders)]
           : []),
+        ...(settings.servesIngressNginx ? [keepForwardedFor] : []),
       ],
       http_filters: httpFilters(chain),
       server_header_transformation: serverHeaders[settings.serverHeader],

@@ -11,6 +11,7 @@ import {
 import { encode } from "../../proto/index.ts";
 import type { EnvoyRoute, RouteContext, VirtualHostContext } from "../filters/filter.ts";
 import { type Marker, markersNeeded, requireMarkers, routesAfterMarked } from "../listeners/markers.ts";
+import { redirectToHttps } from "./https-redirect.ts";
 import { type EncodedRoute, placeInTree } from "./matcher-tree.ts";
 import {
   catchingAbnormalPaths,
@@ -18,7 +19,7 @@ import {
   hasAmbiguousRedirects,
   nameAsTarget,
 } from "./redirect-targets.ts";
-import { envoyRoutes, redirectToHttps } from "./route.ts";
+import { envoyRoutes } from "./route.ts";
 
 /** What decides the bytes of all routes of one virtual host, besides each route itself. */
 interface Shared {
@@ -104,7 +105,7 @@ const needsHostName = memoize((encoded: readonly EncodedRoute[]) =>
 
 function encodeRoute({ route, isRedirected, name }: Use, shared: Shared): EncodedRoute[] {
   const { context, markers, catchesRedirects } = shared;
-  const messages = isRedirected ? [redirectToHttps(route, context)] : envoyRoutes(route, name, context);
+  const messages = isRedirected ? redirectToHttps(route, context) : envoyRoutes(route, name, context);
   return messages
     .map((message) => requireMarkers(message, markers))
     .flatMap((message) => (catchesRedirects ? catchingChangedHeaders(message) : [message]))

@@ -19,7 +19,7 @@ import { spellingFields } from "../filters/header-spellings.ts";
 import { headerFields } from "../filters/headers.ts";
 import { policyFields } from "../filters/index.ts";
 import { mergeMetadata } from "../filters/merge-fields.ts";
-import { prefixRewrite } from "../filters/rewrite.ts";
+import { prefixRewrite, regexRewrite } from "../filters/rewrite.ts";
 import { routeMatch } from "./match.ts";
 import { routeIdentity } from "./metadata.ts";
 import { withoutRequestsPort } from "./redirect-port.ts";
@@ -66,11 +66,7 @@ function withOverrides(policy: Policy, overrides: Policy): Policy {
   return { ...policy, ...Object.fromEntries(Object.entries(overrides).filter(([, value]) => value)) };
 }
 
-export function redirectToHttps(route: Route, context: RouteContext): EnvoyRoute {
-  return { ...commonFields(route, undefined, context), redirect: { https_redirect: true } };
-}
-
-function commonFields(
+export function commonFields(
   { match, member }: Route,
   name: string | undefined,
   { host, settings }: RouteContext,
@@ -124,6 +120,6 @@ function redirect(action: Redirect, path: PathMatch): RedirectAction {
     host_redirect: action.host,
     port_redirect: action.port,
     path_redirect: action.path,
-    ...prefixRewrite(path, action.newPrefix),
+    ...(action.regex ? regexRewrite(action.regex) : prefixRewrite(path, action.newPrefix)),
   };
 }

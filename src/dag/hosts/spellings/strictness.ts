@@ -1,10 +1,12 @@
 /* Which routes of a host are stricter than another, and whose requests they may have refused. */
 import { Memo, NO_INPUTS } from "../../../incremental/index.ts";
 import {
+  type Action,
   backendsOf,
   type Host,
   hasTls,
   lineage,
+  NOT_FOUND,
   type Route,
   redirectsToHttps,
 } from "../../../model/index.ts";
@@ -62,7 +64,7 @@ function traitsOf(route: Route, host: Host): Traits {
   const namespaces = [...lineage(member)].map(namespaceOf);
   const ofBackends = backendsOf(action).map(({ upstream }) => upstream.namespace);
   const traits = {
-    refusesAll: verdict !== "held" && action.kind === "respond" && action.status >= 400,
+    refusesAll: verdict !== "held" && isRefusal(action),
     isHeld: verdict === "held",
     isHttpsOnly: isHttpsOnly(route, host),
     namespace: namespaceOf(member),
@@ -78,11 +80,15 @@ export function areAllAlike(host: Host): boolean {
   if (!first || !second) return true;
   return host.routes.every(
     (route) =>
-      route.action.kind !== "respond" &&
+      !isRefusal(route.action) &&
       isHttpsOnly(route, host) === isHttpsOnly(first, host) &&
       route.requirements.length === first.requirements.length &&
       route.requirements.every(({ key }, index) => key === first.requirements[index]?.key),
   );
+}
+
+function isRefusal(action: Action): boolean {
+  return action.kind === "respond" && action.status >= 400 && action !== NOT_FOUND;
 }
 
 function isHttpsOnly(route: Route, host: Host): boolean {

@@ -1,0 +1,7 @@
+import { type Family, notServed } from "../family.ts";
+
+export const customHeaders: Family = {
+  rows: {
+    "custom-headers": notServed(),
+  },
+};

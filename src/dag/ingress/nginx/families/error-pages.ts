@@ -1,0 +1,9 @@
+import { type Family, notServed } from "../family.ts";
+
+export const errorPages: Family = {
+  rows: {
+    "custom-http-errors": notServed(),
+    "disable-proxy-intercept-errors": notServed(),
+    "default-backend": notServed(),
+  },
+};

@@ -1,0 +1,9 @@
+import { type Family, notServed } from "../family.ts";
+
+export const mirrors: Family = {
+  rows: {
+    "mirror-target": notServed(),
+    "mirror-host": notServed(),
+    "mirror-request-body": notServed(),
+  },
+};
