@@ -28,6 +28,7 @@ export default defineConfig({
         "features",
         "policies",
         "gateway",
+        "ingress-nginx",
         "inspect",
         "survival",
         "tenancy",

@@ -1,0 +1,39 @@
+/** The recorded scenarios whose annotations are not served yet. They are replayed and counted, and may differ. */
+export const PENDING: readonly string[] = [
+  // The body limit
+  "plain-defaults",
+  "body-size",
+  "bad-values",
+  // Timeouts
+  "read-timeout",
+  // Backends
+  "backend-https",
+  // Aliases
+  "from-to-www",
+  "alias-vhost",
+  // Snippets
+  "snippet-headers",
+  // CORS
+  "cors-defaults",
+  "cors-listed",
+  // IP lists
+  "ip-lists",
+  // Basic auth
+  "basic-auth",
+  // IP lists or basic auth
+  "satisfy",
+  // Forward auth
+  "auth-url",
+  "auth-signin",
+  // Basic auth, CORS and IP lists
+  "guard-order",
+  // Canaries
+  "canary-header",
+  "canary-weight",
+  // Affinity
+  "affinity",
+  // Rate limits
+  "limit-rps",
+  // Error pages
+  "error-pages",
+];
