@@ -11,6 +11,7 @@ import {
   httpRoute,
   listener,
   parent,
+  referenceGrant,
   rule,
 } from "../cluster/gateway-objects.ts";
 import {
@@ -244,6 +245,18 @@ describe("on Gateway API", () => {
     ]);
     expect(listsOn(offline)).toEqual({ "/": [] });
     expect(reportOf(offline, "edge/p").notAccepted).toMatchObject([{ at: ["spec", "targetRefs", 1] }]);
+  });
+
+  test("a policy cannot forge a client certificate for another namespace's Service", () => {
+    const set = ["x-forwarded-client-cert", "x-team"].map((name) => ({ name, value: "web" }));
+    const offline = cluster([
+      referenceGrant("team/grant", "HTTPRoute", "web", "Service"),
+      gatewayRoutes("web/r", [rule("/", "a", { backendRefs: [{ namespace: "team", name: "a", port: 80 }] })]),
+      routePolicy("web/p", ["HTTPRoute/r"], { requestHeadersPolicy: { set } }),
+    ]);
+    const { policy, problems } = routesOf(offline)["/"];
+    expect(policy.headers.request.set.map(({ name }) => name)).toEqual(["x-team"]);
+    expect(reasons(problems)).toContain("RoutePolicyIgnored");
   });
 
   test("a TCP listener closes under its Gateway's access control, unless the route may opt out", () => {

@@ -16,6 +16,7 @@ import { faultIfTooLarge } from "../policy/route-policies.ts";
 import { actionOf } from "./action.ts";
 import { type ActiveListener, tablesOf } from "./active-listeners.ts";
 import { type AttachedRoute, emptyHost, memberOf, ownerOf } from "./attached-routes.ts";
+import { withoutForgedByPolicies } from "./foreign-backends.ts";
 import { mergeWeighted } from "./route-policies.ts";
 import { bytesOfPolicies } from "./size.ts";
 
@@ -92,9 +93,10 @@ export function routesOf(
         precedence: { host: rank, grpcMethod, age },
         errorResponse: refusal,
       };
-      return parts
+      const merged = parts
         ? mergeWeighted(route, parts, host, routePolicies)
         : mergePolicy(route, host, policy, routePolicies);
+      return withoutForgedByPolicies(merged, rule.trustedHeaders);
     }),
   );
 }

@@ -18,7 +18,7 @@ import type { AppliedPolicy } from "../policy/route-policy.ts";
 import { readHeaders } from "../refs/backends.ts";
 import { type RouteContext, resolveUpstream } from "./backends.ts";
 import { applyFilters, type FilterEffects, noEffects } from "./filters.ts";
-import { withoutForgedHeaders } from "./foreign-backends.ts";
+import { headersTrustedBy, withoutForgedHeaders } from "./foreign-backends.ts";
 import { type RuleMatch, readMatch } from "./matches.ts";
 import { readTiming, type Timing } from "./timeouts.ts";
 
@@ -38,6 +38,8 @@ export interface Rule {
   readonly targets: readonly Target[];
   /** Those below the listener's, without those of single backends. */
   readonly routePolicies: readonly AppliedPolicy[];
+  /** Set if it sends requests to another namespace, which may trust these headers. */
+  readonly trustedHeaders?: readonly string[] | undefined;
   readonly timing: Timing;
   readonly allowsWebsockets: boolean;
   readonly verdict: Verdict;
@@ -74,6 +76,7 @@ export function readRule(
     matches,
     targets: verdict === "held" ? [] : targets,
     routePolicies: effects.routePolicies,
+    trustedHeaders: headersTrustedBy(targets, context),
     timing,
     allowsWebsockets: !isGrpc,
     verdict,

@@ -121,7 +121,9 @@ const ATTACHMENT_FIELDS: readonly unknown[] = ["targetRefs", "allowOptOut", "opt
 
 /** Includes the fields that are unreadable. */
 function policyFieldsIn({ spec, unreadable }: RoutePolicy): string[] {
-  const set = Object.entries(spec).flatMap(([field, value]) => (isSet(value) ? field : []));
+  const set = Object.entries(spec).flatMap(([field, value]) =>
+    value === false || isSet(value) ? field : [],
+  );
   const fields = new Set([...set, ...unreadable.map(({ at }) => String(at[1]))]);
   return [...fields].filter((field) => !ATTACHMENT_FIELDS.includes(field));
 }

@@ -66,7 +66,7 @@ function leavesNamespace({ action, policy }: Route, namespace: string): boolean 
 
 function usesClientAddress({ ipFilter, globalRateLimit }: Policy): boolean {
   return Boolean(
-    ipFilter?.ranges.some(({ isRemote }) => isRemote) ||
+    [ipFilter, ...(ipFilter?.and ?? [])].some((list) => list?.ranges.some(({ isRemote }) => isRemote)) ||
       globalRateLimit?.descriptors.flat().some(({ kind }) => kind === "address"),
   );
 }
