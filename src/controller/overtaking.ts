@@ -21,9 +21,14 @@ export function mayOvertake(pipeline: Pipeline, overtaking: Overtaking): boolean
   const { lanes, earlierLanes, changesOf } = overtaking;
   if (lanes.includes(REJECTIONS) || earlierLanes.every((lane) => lane === REJECTIONS)) return true;
   const hosts = changesOf(pipeline.model.hosts);
+  // A ListenerSet's routes, and a route whose own policy goes, may rely on a RoutePolicy of the Gateway.
+  const { gatewayRoutes, routePolicies } = pipeline.inputs;
+  const mayRelyOnGateway = changesOf(gatewayRoutes).length + changesOf(routePolicies).length > 0;
+  const listeners = mayRelyOnGateway ? hosts.flatMap(([host]) => host?.parentListener ?? []) : [];
   const above = new Set([
+    ...listeners.flatMap(({ namespace, gatewayNamespace }) => [namespace, gatewayNamespace]),
     ...hosts.flatMap(([host]) => (host ? namespacesAbove(host) : [])),
-    ...changesOf(pipeline.inputs.gatewayRoutes).flatMap(
+    ...changesOf(gatewayRoutes).flatMap(
       ([route]) => route?.spec.parentRefs.flatMap(({ namespace }) => namespace ?? []) ?? [],
     ),
   ]);
@@ -57,6 +62,7 @@ function addsErrors({ reports }: Pipeline, { changesOf }: Overtaking): boolean {
   return (
     adds(changesOf(reports.httpProxies), ({ problems }) => problems) ||
     adds(changesOf(reports.extensionServices), ({ problems }) => problems) ||
+    adds(changesOf(reports.routePolicies), ({ problems }) => problems) ||
     adds(changesOf(reports.ingresses), ({ problems }) => problems) ||
     adds(changesOf(reports.gatewayRoutes), ({ parents }) =>
       parents.flatMap(({ report }) => report.problems),

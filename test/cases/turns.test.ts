@@ -8,10 +8,21 @@ import { Scheduler } from "../../src/incremental/index.ts";
 import { createCa } from "../../src/pki/issue.ts";
 import { besideLargeObjects, largeObjects } from "../bench/fairness/large-objects.ts";
 import { gateway, gatewayClass, httpRoute, referenceGrant, rule } from "../cluster/gateway-objects.ts";
-import { child, httpProxy, include, ingress, ingressPath, root, route, service } from "../cluster/objects.ts";
+import {
+  child,
+  httpProxy,
+  include,
+  ingress,
+  ingressPath,
+  root,
+  route,
+  routePolicy,
+  service,
+} from "../cluster/objects.ts";
 import { anyGatewayObject, gatewayTree } from "../support/gateway-worlds.ts";
 import { anyGrantObject } from "../support/grant-worlds.ts";
 import { Offline } from "../support/offline.ts";
+import { allow } from "../support/route-policies.ts";
 import { anyObject, tree } from "../support/worlds.ts";
 
 const withBound = { ...defaultSettings, gateway: { ...defaultSettings.gateway, bound: "a/g" } };
@@ -135,6 +146,11 @@ test.for([
     later: httpRoute("b/route", "a/g", "route.test", [rule("/", "app")]),
   },
   {
+    edit: "relaxes its own policy under that namespace's Gateway",
+    earlier: routePolicy("a/office", ["Gateway/g"], allow(1)),
+    later: routePolicy("b/office", ["HTTPRoute/under-a"], {}),
+  },
+  {
     edit: "only includes a child of that namespace",
     later: site("b/other", { includes: [include("/", "a/child")] }),
     overtakes: true,
@@ -147,6 +163,8 @@ test.for([
         ...["a/app", "b/app"].map((key) => service(key)),
         gatewayClass("bulkhead"),
         ...["a/g", "c/g"].map((key) => gateway(key)),
+        httpRoute("b/under-a", "a/g", "under-a.test", [rule("/", "app")]),
+        routePolicy("b/office", ["HTTPRoute/under-a"], allow(1)),
         httpProxy("a/child", toApp),
         site("a/parent", { allowChildren: [{ namespaces: ["b"] }] }),
         site("b/site", { routes: [route("/", "app"), route("/more", "app")] }),
