@@ -13,16 +13,20 @@ import {
 import {
   endpointSlice,
   hostGrant,
+  ingress,
+  ingressPath,
   labelledNamespace,
   root,
   route,
+  routePolicy,
   service,
   tlsSecret,
 } from "../cluster/objects.ts";
 import { anyGatewayObject, gatewayTree } from "../support/gateway-worlds.ts";
 import { anyGrantObject, settingsWith, waysToAsk } from "../support/grant-worlds.ts";
 import { Offline } from "../support/offline.ts";
-import { policyWorld } from "../support/policy-worlds.ts";
+import { anyRoutePolicy, policyWorld } from "../support/policy-worlds.ts";
+import { allow, extensionRef } from "../support/route-policies.ts";
 import { anyObject, tree } from "../support/worlds.ts";
 
 // The hosts of random clusters are small, and only a large one would keep the results for its routes.
@@ -52,10 +56,15 @@ test.for([
       recorded: lastValid,
       support: objects.filter(({ metadata }) => !lastValid.some((one) => one.metadata.uid === metadata.uid)),
     })),
-    edited: policyWorld(1).chain(({ objects }) =>
-      fc.constantFrom(...objects.filter(({ kind }) => ["HTTPProxy", "HTTPRoute", "Ingress"].includes(kind))),
+    edited: fc.oneof(
+      anyRoutePolicy,
+      policyWorld(1).chain(({ objects }) =>
+        fc.constantFrom(
+          ...objects.filter(({ kind }) => ["HTTPProxy", "HTTPRoute", "Ingress"].includes(kind)),
+        ),
+      ),
     ),
-    numRuns: 20,
+    numRuns: 30,
   },
   ...["Shared", "FirstNamespace", "Denied"].map((ungrantedHosts) => ({
     api: `HostGrants under ${ungrantedHosts}`,
@@ -153,6 +162,33 @@ test("a grant's edit recomputes only the names that it covers, among 2,000 grant
   expect(large).toEqual(small);
   expect(large.revoked.sent).toEqual(["cluster", "endpoints", "routes"]);
   expect(large.newLabel).toEqual({ runs: 0, sent: [] });
+});
+
+test("a RoutePolicy's edit costs the same among 5,000 protected hosts as among 50, and changes no listener", () => {
+  const ways = [
+    (key: string, host: string) => root(key, host, { routes: [route("/", "app")] }),
+    (key: string, host: string) => ingress(key, host, [ingressPath("/", "app")]),
+    (key: string, host: string) => httpRoute(key, "edge/g", host, [rule("/", "app")]),
+    (key: string, host: string) =>
+      httpRoute(key, "edge/g", host, [rule("/", "app", { filters: [extensionRef("shared")] })]),
+  ];
+  const siteOf = (n: number) => ways[n % ways.length](`team/site-${n}`, `site-${n}.test`);
+  const policyOf = (n: number, name: string, list: number) =>
+    routePolicy(`team/${name}-${n}`, [`${siteOf(n).kind}/site-${n}`], allow(list));
+  const [small, large] = [50, 5000].map((size) => {
+    const controller = new Offline([
+      ...[gatewayClass("bulkhead"), gateway("edge/g"), service("team/app")],
+      routePolicy("edge/all", ["Gateway/g"], allow(1)),
+      routePolicy("team/shared", [], allow(2)),
+      ...Array.from({ length: size }, (_, n) => [siteOf(n), policyOf(n, "first", 3)]).flat(),
+    ]);
+    return ways.flatMap((_, n) => [
+      costOf(controller, [policyOf(n, "second", 4)]),
+      costOf(controller, [policyOf(n, "second", 5)]),
+    ]);
+  });
+  expect(large).toEqual(small);
+  for (const { sent } of large) expect(sent).toEqual(["routes"]);
 });
 
 test("a renewal sends the secret alone", async () => {

@@ -9,8 +9,9 @@ import { mergePolicy } from "../../src/dag/policy/merge.ts";
 import { suspectsOf } from "../../src/delivery/quarantine/rejection.ts";
 import { routeMatch } from "../../src/envoy/routes/match.ts";
 import { digest } from "../../src/proto/resource.ts";
-import { endpointSlice, httpProxy, include, root, route, service } from "../cluster/objects.ts";
+import { endpointSlice, httpProxy, include, root, route, routePolicy, service } from "../cluster/objects.ts";
 import { Offline } from "../support/offline.ts";
+import { allow } from "../support/route-policies.ts";
 import { HOST, keyOf, range, sharedHosts } from "../support/shared-hosts.ts";
 
 vi.mock("../../src/dag/hosts/spellings/allowance.ts", { spy: true });
@@ -53,8 +54,14 @@ describe.for(sharedHosts)("$layout", ({ layout, cluster, objectAt }) => {
     const [small, large] = [20, 2000].map((size) => {
       const controller = new Offline([...cluster(size), service("team-7/other")]);
       const { graph } = controller.pipeline;
+      const policyOf = (n: number, list: number) =>
+        routePolicy(keyOf(n), [`${objectAt(n).kind}/app-${n}`], allow(list));
+      // The host's first access control has every route checked against it, once.
+      controller.apply(policyOf(10, 1));
+      const policies = [workOf(controller, policyOf(11, 1)), workOf(controller, policyOf(11, 2))];
       const before = graph.runs;
       return {
+        policies,
         backend: workOf(controller, objectAt(7, { backend: "other" })),
         path: workOf(controller, objectAt(8, { path: "/v2" })),
         endpoints: workOf(controller, endpointSlice(keyOf(9), [], 8080)),

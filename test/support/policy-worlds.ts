@@ -11,7 +11,14 @@ import {
   listener,
   parent,
 } from "../cluster/gateway-objects.ts";
-import { delegation, endpointSlice, extensionService, httpProxy, object } from "../cluster/objects.ts";
+import {
+  delegation,
+  endpointSlice,
+  extensionService,
+  httpProxy,
+  object,
+  routePolicy,
+} from "../cluster/objects.ts";
 import { conditions, NAMESPACES, prefix, sometimes, supportIn } from "./worlds.ts";
 
 const one = fc.constantFrom;
@@ -369,11 +376,20 @@ const filters = fc.array(
         exposeHeaders: one(["*"], []),
       }),
     ),
-    filter("ExtensionRef", "extensionRef", one({ group: "x", kind: "Y", name: "z" })),
+    filter(
+      "ExtensionRef",
+      "extensionRef",
+      mostly([{ group: "bulkhead.dev", kind: "RoutePolicy", name: "p" }], {
+        group: "x",
+        kind: "Y",
+        name: "z",
+      }),
+    ),
   ),
   { maxLength: 2 },
 );
 export const rule = fc.record({
+  name: sometimes(one("named"), 2),
   matches: fc.array(
     fc.record({
       path: one({ value: "/" }, { value: "/x" }, { type: "Exact", value: "/y" }),
@@ -406,6 +422,36 @@ function routeOn(kind: string, key: string, hosts: string[]) {
     .map(([fields, more]) => asJson(gatewayObject(kind, key, fields, { ...more, uid: kind + key })));
 }
 
+const policyTargets = fc.subarray(
+  [
+    ...["Gateway/g", "Gateway/g/http-80", "HTTPRoute/r", "HTTPRoute/r/named", "Ingress/i"],
+    ...["HTTPProxy/root-0", "HTTPProxy/included-0", "HTTPProxy/attached-0"],
+  ],
+  { maxLength: 3 },
+);
+const policySpec = fc.record(
+  someOf(
+    {
+      ...onHostOrRoute,
+      ...onRouteOrService,
+      corsPolicy: onHost.corsPolicy,
+      basicAuth: mostly([{ secretName: "users" }], { secretName: "missing" }),
+      timeoutPolicy: one({ response: "9s" }, { idle: "1m" }),
+      healthCheckPolicy: one({ path: "/" }),
+      allowOptOut: one(true),
+      optOut: one(["ipAllowPolicy"], ["basicAuth", "authorization"]),
+    },
+    4,
+  ),
+);
+
+export const anyRoutePolicy = fc
+  .tuple(one(...NAMESPACES), one("p", "q"), policyTargets, policySpec, metadata)
+  .map(([namespace, name, targets, spec, { creationTimestamp }]) => {
+    const policy = asJson(routePolicy(`${namespace}/${name}`, targets, spec));
+    return { ...policy, metadata: { ...policy.metadata, creationTimestamp } };
+  });
+
 const publicKey = generateKeyPairSync("ec", { namedCurve: "P-256" }).publicKey.export({ format: "jwk" });
 const support = [
   gatewayClass("bulkhead"),
@@ -421,6 +467,10 @@ const support = [
     object("v1", "Secret", `${namespace}/jwks`, {
       type: "Opaque",
       data: { set: btoa(JSON.stringify({ keys: [publicKey] })) },
+    }),
+    object("v1", "Secret", `${namespace}/users`, {
+      type: "Opaque",
+      data: { auth: btoa("ann:{SHA}W6ph5Mm5Pz8GgiULbPgzG37mj9g=") },
     }),
     endpointSlice(`${namespace}/s`, ["10.0.0.1"], 8080),
     extensionService(`${namespace}/s`),
