@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { type RoutePolicy, resources } from "../api/index.ts";
 import type { Settings } from "../config/index.ts";
 import { CA_CONFIG_MAPS, type Inputs, type Kind } from "../dag/index.ts";
 import { EVERY_LANE, type Input, type Steps } from "../incremental/index.ts";
@@ -11,6 +12,7 @@ import {
   SecretStore,
 } from "../kube/index.ts";
 import type { ObjectId } from "../model/index.ts";
+import { LoadingPolicies } from "./loading-policies.ts";
 import type { Rebuilder } from "./rebuilder.ts";
 
 export interface WatchesOptions {
@@ -25,6 +27,7 @@ export interface WatchesOptions {
 /** Carries objects from their informers to the inputs. */
 export class Watches {
   readonly secrets: SecretStore;
+  private readonly loadingPolicies = new LoadingPolicies();
 
   constructor(
     readonly context: KubeContext,
@@ -55,12 +58,28 @@ export class Watches {
       const value = raw === undefined ? undefined : (prepared ?? kind.read(raw));
       const namespace = namespaceOfKey(key);
       const enter = (): void => this.set(kind.input(inputs), kind.keyOf(key), value, namespace);
-      if (kind.secretsOf) this.secrets.admit(id, value === undefined ? [] : kind.secretsOf(value), enter);
+      const secrets = value === undefined ? [] : (kind.secretsOf?.(value) ?? []);
+      if (type === resources.routePolicy) this.admitPolicy(key, value as RoutePolicy | undefined, secrets);
+      else if (kind.secretsOf) this.secrets.admit(id, secrets, enter);
       else enter();
       if (kind.hasStatus) observe(id, raw);
     };
     const prepare = readInSteps && ((raw: unknown): Promise<unknown> => inTurns(readInSteps(raw)));
     await informIn(this.context, this.namespacesOf(kind), { type, metadataOnly, onAccess, prepare }, take);
+  }
+
+  private admitPolicy(key: string, policy: RoutePolicy | undefined, secrets: readonly string[]): void {
+    const id = `${resources.routePolicy.kind}/${key}`;
+    const set = (value: RoutePolicy | undefined): void =>
+      this.set(this.options.inputs.routePolicies, key, value, namespaceOfKey(key));
+    let hasEntered = false;
+    this.secrets.admit(id, secrets, () => {
+      hasEntered = true;
+      this.loadingPolicies.entered(id, policy);
+      set(policy);
+    });
+    const loading = policy && !hasEntered && this.loadingPolicies.whileLoading(id, policy);
+    if (loading) set(loading);
   }
 
   /** For an optional kind: records in the inputs whether we are forbidden to read it. */

@@ -33,6 +33,8 @@ export type PolicyAncestor = Pick<ObjectRef, "kind" | "namespace" | "name">;
 export interface RoutePolicyReport {
   readonly object: ObjectRef;
   readonly readyMode: ReadyMode;
+  /** Its Secrets are still being read. */
+  readonly isLoading: boolean;
   /** The objects that exist and that it applies to. */
   readonly targets: readonly PolicyTarget[];
   /** Of those targets that are ours. There may be more than status has room for, and the policy applies under all. */

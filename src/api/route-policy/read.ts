@@ -8,6 +8,8 @@ import { type RoutePolicySpec, routePolicySpec } from "./spec.ts";
 export interface RoutePolicy extends AttachedPolicy<RoutePolicySpec> {
   /** The spec lacks each top-level field that one of these is in. */
   readonly unreadable: readonly Unreadable[];
+  /** Some of its Secrets and ConfigMaps have not been read yet. */
+  readonly isLoading?: true;
 }
 
 /** Never throws: a policy that vanished because of one bad field would leave its targets open. */

@@ -108,10 +108,16 @@ export function secretsOfPolicies(spec: PolicySpec, namespace: string): (string 
 }
 
 /** The keys of the Secrets and ConfigMaps that compiling a RoutePolicy may read. */
-export function secretsOfRoutePolicy({ metadata: { namespace }, spec }: RoutePolicy): string[] {
-  const names = new Set(descriptors.flatMap(({ configMaps }) => configMaps?.(spec) ?? []));
+export function secretsOfRoutePolicy(
+  { metadata: { namespace }, spec }: RoutePolicy,
+  wanted = descriptors,
+): string[] {
+  const names = new Set(wanted.flatMap(({ configMaps }) => configMaps?.(spec) ?? []));
   return [
-    ...secretKeys(secretsOfPolicies(spec, namespace), namespace),
+    ...secretKeys(
+      wanted.flatMap(({ secrets }) => secrets?.(spec, namespace) ?? []),
+      namespace,
+    ),
     ...[...names].flatMap((name) => (name ? configMapKey(objectKey(namespace, name)) : [])),
   ];
 }

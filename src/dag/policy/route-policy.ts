@@ -25,7 +25,7 @@ import { readOptions } from "../inputs/options.ts";
 import { deniedBy } from "../limits.ts";
 import type { PolicyDescriptor } from "./descriptor.ts";
 import { sizeOfPageScript } from "./error-pages.ts";
-import { isSet, POLICY_KEYS, policies, regexesOfPolicies } from "./index.ts";
+import { isSet, POLICY_KEYS, policies, regexesOfPolicies, secretsOfRoutePolicy } from "./index.ts";
 import { Invalid, ifValid, type PolicyLayer } from "./layer.ts";
 
 /** What a RoutePolicy asks of each route below its target. */
@@ -50,6 +50,7 @@ export interface CompiledRoutePolicy {
   readonly age: string;
   readonly readyMode: ReadyMode;
   readonly targetRefs: NonNullable<RoutePolicy["spec"]["targetRefs"]>;
+  readonly isLoading: boolean;
   readonly content: PolicyContent;
   /** The errors for which its routes answer 5xx. */
   readonly notAccepted: readonly Problem[];
@@ -72,6 +73,12 @@ export function compileRoutePolicy(
     return first && new Invalid(`answers 5xx while ${formatPath(first.at)} of ${owner} does not work`);
   };
   const read = keysWrittenIn(policy).map((key) => {
+    if (isWaitingForSecret(policies[key], policy, context)) {
+      const setting = new Invalid(
+        `answers 5xx until the Secrets of ${describeObject(idOf(object))} are read`,
+      );
+      return { key, problems: [], setting };
+    }
     const { value, problems } = readOne(policies[key], policy, context, (cause) =>
       onCrash(idOf(object), cause),
     );
@@ -96,6 +103,7 @@ export function compileRoutePolicy(
     age: ageOf(metadata),
     readyMode: options.readyMode,
     targetRefs: spec.targetRefs ?? [],
+    isLoading: policy.isLoading ?? false,
     content: {
       layer: size > MAX_POLICY_SIZE ? {} : layer,
       fault,
@@ -131,6 +139,15 @@ function policyFieldsIn({ spec, unreadable }: RoutePolicy): string[] {
 function keysWrittenIn(policy: RoutePolicy): PolicyKey[] {
   const written = new Set(policyFieldsIn(policy).flatMap(keysOfField));
   return POLICY_KEYS.filter((key) => written.has(key));
+}
+
+function isWaitingForSecret(
+  descriptor: PolicyDescriptor<unknown>,
+  policy: RoutePolicy,
+  { read, inputs }: Context,
+): boolean {
+  if (!policy.isLoading) return false;
+  return secretsOfRoutePolicy(policy, [descriptor]).some((key) => !read(inputs.secrets, key));
 }
 
 function readOne(

@@ -57,7 +57,7 @@ export function defineRoutePolicyReports(
   const namedUnder = graph.group(uses, ({ key, ancestor }) => [[key, ancestor]]);
 
   return graph.map(policies, (read, policy, key) => {
-    const { object, readyMode } = policy;
+    const { object, readyMode, isLoading } = policy;
     const checked = policy.targetRefs.map((ref, index) => checkTarget(policy, ref, index, read, found));
     const targets = [
       ...checked.flatMap(({ target }) => target ?? []),
@@ -75,6 +75,7 @@ export function defineRoutePolicyReports(
     return {
       object,
       readyMode,
+      isLoading,
       targets,
       ancestors: [...new Map(ancestors.map((one) => [idOf(one), one])).values()].sort((a, b) =>
         compareText(idOf(a), idOf(b)),
