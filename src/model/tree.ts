@@ -205,6 +205,8 @@ export interface Listener {
   readonly port: number;
   /** The port that clients use, for a Gateway's listener that HTTPProxies do not share. */
   readonly gatewayPort?: number;
+  /** Overrides the configuration, on whether connections start with a PROXY protocol header. */
+  readonly readsProxyProtocol?: boolean;
 }
 
 export interface Endpoint {

@@ -96,6 +96,8 @@ export interface Upstream {
   readonly revision?: string | undefined;
   /** Set for the server of one JWKS, which its `revision` stands for. */
   readonly cachesJwksForSeconds?: number | undefined;
+  /** Each connection starts with a PROXY protocol header of version 1. Only for a TCP proxy. */
+  readonly sendsProxyProtocol?: true;
   /** Set for an ExtensionService. Listeners refer to its cluster, which must therefore keep its name. */
   readonly extension?: { readonly cluster: string; readonly longestCall?: Timeout } | undefined;
 }

@@ -33,7 +33,7 @@ export const UNKNOWN_CHAIN: FilterChain = { name: "unknown" };
 
 /** A listener without hosts. Appending a `listenerPiece` to these bytes adds a filter chain. */
 export function listenerHead(
-  { fleet, name, label, protocol, address, port }: Listener,
+  { fleet, name, label, protocol, address, port, readsProxyProtocol }: Listener,
   general: EnvoySettings,
   defaultChain: FilterChain = UNKNOWN_CHAIN,
 ): Buffer {
@@ -54,7 +54,7 @@ export function listenerHead(
     per_connection_buffer_limit_bytes: wrapIfSet(connections.bufferBytes),
     connection_balance_config: connections.exactBalance ? { exact_balance: {} } : undefined,
     listener_filters: [
-      ...(settings.useProxyProtocol ? [proxyProtocol()] : []),
+      ...((readsProxyProtocol ?? settings.useProxyProtocol) ? [proxyProtocol()] : []),
       ...(protocol === "https" ? [tlsInspector()] : []),
     ],
     // This chain gets the connections that match no host.
