@@ -39,7 +39,7 @@ export function routeAdapter(envoy: EnvoyAbilities): (route: Route) => Route {
     if (lacks.length === 0) return route;
     const replaced = lacks.map(({ key, instead }) => [key, instead ?? undefined]);
     const adapted = { ...route, policy: { ...route.policy, ...Object.fromEntries(replaced) } };
-    return lacks.some(isRefusal) ? withErrorPages(asHeld(adapted), route.policy.errorPages) : adapted;
+    return lacks.some(isRefusal) ? withErrorPages(asHeld(adapted), adapted.policy.errorPages) : adapted;
   });
 }
 
@@ -50,7 +50,9 @@ function isRefusal({ instead }: Lack): boolean {
 /** What status must say of a host whose fleet has these Envoys. */
 export function holdsForAbilities({ routes }: Host, envoys: readonly EnvoyAbilities[]): Hold[] {
   return routes.flatMap((route) => {
-    const lacking = envoys.flatMap((envoy) => lacksOf(route, envoy).map((lack) => ({ lack, envoy })));
+    const lacking = envoys.flatMap((envoy) =>
+      lacksOf(route, envoy).flatMap((lack) => (lack.reason || isRefusal(lack) ? { lack, envoy } : [])),
+    );
     const reasons = new Map(lacking.map(({ lack }) => [lack.reason, lack]));
     return [...reasons.values()].map((lack) => {
       const affected = lacking.filter((one) => one.lack.reason === lack.reason).map(({ envoy }) => envoy);

@@ -5,6 +5,8 @@ import type { Upstream } from "./upstream.ts";
 export interface ErrorPage {
   readonly statusCodes: readonly number[];
   readonly source: TextPage | BackendPage;
+  /** Set for an Envoy that can show no page without a script. */
+  readonly byScript?: true;
 }
 
 export interface TextPage {
@@ -43,5 +45,7 @@ export function upstreamsOfPages(pages: readonly ErrorPage[]): PolicyUpstream[] 
 
 /** Only a script can fetch a page, or keep the header with which a 401 asks for a password. */
 export function needsScript(pages: readonly ErrorPage[]): boolean {
-  return pages.some(({ source, statusCodes }) => source.kind === "backend" || statusCodes.includes(401));
+  return pages.some(
+    ({ source, statusCodes, byScript }) => byScript || source.kind === "backend" || statusCodes.includes(401),
+  );
 }

@@ -1,29 +1,42 @@
-/* Envoy's own filter shows pages of text. Any other needs a script, which costs each route a Lua machine. */
+/*
+ * Envoy's own filter shows pages of text. Any other needs a script, which costs each route a Lua machine. A route carries
+ * either one: Envoy would log a warning for each filter chain that named the first.
+ */
 import { type ErrorPage, needsScript, type TextPage } from "../../model/index.ts";
 import { any, type Message } from "../../proto/index.ts";
 import type { AnyMessage } from "../../proto/values.ts";
 import { ORIGIN_HEADER, pageScript } from "./error-page-script.ts";
-import { type Filter, perRoute } from "./filter.ts";
-import { LUA_KEEPING_ROUTE, luaSource } from "./lua.ts";
+import { type EnvoyRoute, type Filter, perRoute } from "./filter.ts";
+import { compositeConfig, compositeFilter, execute } from "./route-filters.ts";
 
-const [TEXT, SCRIPT] = ["bulkhead.error_pages", "bulkhead.error_page_script"];
+export const ERROR_PAGES_FILTER = "bulkhead.error_pages";
 const CUSTOM_RESPONSE = "envoy.extensions.filters.http.custom_response.v3.CustomResponse";
 
 export const errorPages: Filter<"errorPages"> = {
   policy: "errorPages",
-  httpFilters: () => [
-    { name: TEXT, disabled: true, typed_config: any(CUSTOM_RESPONSE, {}) },
-    { name: SCRIPT, disabled: true, typed_config: LUA_KEEPING_ROUTE },
-  ],
+  httpFilters: () => [compositeFilter(ERROR_PAGES_FILTER)],
   routeFields({ errorPages: pages }) {
     if (!pages?.length) return undefined;
-    if (!needsScript(pages)) return perRoute(TEXT, customResponse(pages));
+    if (!needsScript(pages)) return running(customResponse(pages));
+    const script = any("envoy.extensions.filters.http.lua.v3.Lua", {
+      default_source_code: { inline_string: pageScript(pages) },
+      clear_route_cache: { value: false },
+    });
     return {
-      ...perRoute(SCRIPT, luaSource(pageScript(pages))),
+      ...running(script),
       response_headers_to_add: [overwrite(ORIGIN_HEADER, "%RESPONSE_CODE_DETAILS%")],
     };
   },
+  // Before 1.40 a route cannot carry Envoy's own filter.
+  unsupported: (pages, { minor }) =>
+    minor >= 40 || needsScript(pages)
+      ? undefined
+      : { instead: pages.map((page) => ({ ...page, byScript: true })) },
 };
+
+function running(filter: AnyMessage): EnvoyRoute {
+  return perRoute(ERROR_PAGES_FILTER, compositeConfig({ on_no_match: execute([filter]) }));
+}
 
 function overwrite(key: string, value: string): Message<"envoy.config.core.v3.HeaderValueOption"> {
   return { header: { key, value }, append_action: "OVERWRITE_IF_EXISTS_OR_ADD" };

@@ -68,8 +68,8 @@ export interface EnvoyAbilities {
 }
 
 export interface Unsupported<Value> {
-  /** For status, such as "JWT verification needs Envoy 1.40". */
-  readonly reason: string;
+  /** For status, such as "JWT verification needs Envoy 1.40". Absent if `instead` does the same job. */
+  readonly reason?: string;
   /** What that Envoy gets in its place, or null for nothing. If absent, the route answers 5xx there. */
   readonly instead?: Value | null;
 }

@@ -10,7 +10,6 @@ import { IDLE_COMPOSITE } from "./route-filters.ts";
 
 const IDLE_WHEN_EMPTY = [
   "cors.v3.Cors",
-  "custom_response.v3.CustomResponse",
   "header_mutation.v3.HeaderMutation",
   "lua.v3.Lua",
   "oauth2.v3.OAuth2",

@@ -4,6 +4,7 @@
  * the routes with shorter prefixes, and all keep their order.
  */
 import { any, embedEach, fieldNumber, type Message, typeUrl } from "../../proto/index.ts";
+import { ERROR_PAGES_FILTER } from "../filters/error-pages.ts";
 import type { EnvoyRoute } from "../filters/filter.ts";
 import { carriesFilters } from "../filters/route-filters.ts";
 
@@ -133,8 +134,9 @@ const CONFIGS_WITH_STATE = [
 ];
 
 function hasState({ typed_per_filter_config: configs = {} }: EnvoyRoute): boolean {
-  return Object.values(configs).some((config) =>
-    CONFIGS_WITH_STATE.includes(Reflect.get(config, "type_url")),
+  return (
+    ERROR_PAGES_FILTER in configs ||
+    Object.values(configs).some((config) => CONFIGS_WITH_STATE.includes(Reflect.get(config, "type_url")))
   );
 }
 
