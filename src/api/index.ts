@@ -34,6 +34,7 @@ export { type Annotations, type ObjectMeta, objectKey, readMeta } from "./meta.t
 export { parseQuantity } from "./quantity.ts";
 export * from "./record.ts";
 export { GATEWAY_GROUP, type ResourceType, resources, typeOfKind } from "./resources.ts";
+export * from "./route-policy/affected.ts";
 export type { PolicyTargetRef } from "./route-policy/attachment.ts";
 export type { ClaimsToHeaders, PolicyJWTProvider } from "./route-policy/jwt.ts";
 export type { OidcSpec } from "./route-policy/oidc.ts";

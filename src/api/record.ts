@@ -1,5 +1,6 @@
 /*
  * A Fall Back record: one object's last valid spec, as a ConfigMap in our own namespace.
+ * An Ingress has no Fall Back and no conditions, and its record only says that a RoutePolicy applies to it.
  * Records outlive releases. A change to this format needs a new version, and the old one stays readable.
  */
 import { z } from "zod";

@@ -4,7 +4,7 @@ import type { Settings } from "../config/index.ts";
 import { AckAggregator, type Delivery, type FleetAbilities, type Rejection } from "../delivery/index.ts";
 import type { Provisioner } from "../fleet/provisioner.ts";
 import type { KubeContext, Membership } from "../kube/index.ts";
-import { type ObjectId, objectId, splitFleetKey } from "../model/index.ts";
+import { type ObjectId, objectId, ROUTE_POLICY, splitFleetKey } from "../model/index.ts";
 import {
   Addresses,
   fieldManagerOf,
@@ -63,6 +63,7 @@ export class Leadership {
     kube.metrics.collectors.add(() => kube.metrics.statusBacklog.set(this.term?.writer.backlog ?? 0));
     this.addresses.onChange = () => this.term?.writer.enqueueAll();
     followReports(pipeline, (id) => this.term?.writer.enqueue(id));
+    pipeline.inputs.unreadableKinds.listen((kind) => kind === ROUTE_POLICY && this.term?.writer.enqueueAll());
     pipeline.plans.listen((gateway) => this.term?.provisioner.enqueue(gateway));
     context.dataPlanes.workloads.onChange = (gateway) => this.term?.provisioner.enqueue(gateway);
   }
@@ -101,7 +102,8 @@ export class Leadership {
       { identity, delivery, membership, vanishedWait: settings.ready.vanishedWait },
       {
         objectsChanged: (desiredConfigs) => {
-          for (const desired of desiredConfigs) writer.enqueue(splitFleetKey(desired).key);
+          for (const desired of desiredConfigs)
+            this.noteProgress(splitFleetKey(desired).key, writer, readiness);
         },
         fleetChanged: () => writer.enqueueLater(readiness.undecided),
         rejectionsChanged: (rejections) => this.showRejections(rejections),
@@ -121,6 +123,7 @@ export class Leadership {
     });
     const builders = createStatusBuilders(pipeline, {
       readiness,
+      fleets: aggregator,
       addresses,
       provisioner,
       controllerName: settings.gateway.controllerName,
@@ -137,6 +140,13 @@ export class Leadership {
     this.lastHostGrants.lead(duringTerm);
     aggregator.refresh();
     writer.enqueueAll();
+  }
+
+  /** A policy waits for the objects that it affects. */
+  private noteProgress(id: ObjectId, writer: StatusWriter, readiness: Readiness): void {
+    writer.enqueue(id);
+    for (const { policy } of this.context.pipeline.reports.policyEffects.policiesOn.get(id) ?? [])
+      if (readiness.isUndecided(policy)) writer.enqueue(policy);
   }
 
   private end(): void {

@@ -64,6 +64,7 @@ function addsErrors({ reports }: Pipeline, { changesOf }: Overtaking): boolean {
     adds(changesOf(reports.extensionServices), ({ problems }) => problems) ||
     adds(changesOf(reports.routePolicies), ({ problems }) => problems) ||
     adds(changesOf(reports.ingresses), ({ problems }) => problems) ||
+    adds(changesOf(reports.routePolicies), ({ problems }) => problems) ||
     adds(changesOf(reports.gatewayRoutes), ({ parents }) =>
       parents.flatMap(({ report }) => report.problems),
     ) ||

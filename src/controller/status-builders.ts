@@ -1,8 +1,17 @@
-import { classOf, kindTable, ROWS_WITH_STATUS, type RowWithStatus } from "../dag/index.ts";
+import { objectKey } from "../api/index.ts";
+import {
+  classOf,
+  kindTable,
+  policyOfAncestorKey,
+  ROWS_WITH_STATUS,
+  type RowWithStatus,
+} from "../dag/index.ts";
+import type { AckAggregator } from "../delivery/index.ts";
 import type { Provisioner } from "../fleet/provisioner.ts";
-import { type DataPlaneState, idOf, type ObjectId } from "../model/index.ts";
+import { type DataPlaneState, DEFAULT_FLEET, idOf, type ObjectId, splitObjectId } from "../model/index.ts";
 import {
   type Addresses,
+  AffectingPolicies,
   extensionServiceStatusBuilder,
   gatewayClassStatusBuilder,
   gatewayStatusBuilder,
@@ -11,8 +20,10 @@ import {
   IngressStatusBuilder,
   listenerSetStatusBuilder,
   type Observed,
+  PolicyPropagation,
   policyStatusBuilder,
   type Readiness,
+  RoutePolicyStatusBuilder,
   RouteStatusBuilder,
   type StatusBuilder,
 } from "../status/index.ts";
@@ -20,6 +31,7 @@ import type { Pipeline } from "./pipeline.ts";
 
 export interface BuilderContext {
   readonly readiness: Readiness;
+  readonly fleets: Pick<AckAggregator, "propagationOf">;
   /** Of the default fleet. */
   readonly addresses: Addresses;
   readonly provisioner: Provisioner;
@@ -30,9 +42,12 @@ export interface BuilderContext {
 
 /** By kind. */
 export function createStatusBuilders(
-  { inputs, reports }: Pipeline,
-  { readiness, addresses, provisioner, controllerName, showsForeignAddress }: BuilderContext,
+  pipeline: Pipeline,
+  context: BuilderContext,
 ): Map<string, StatusBuilder> {
+  const { inputs, reports } = pipeline;
+  const { readiness, addresses, provisioner, controllerName, showsForeignAddress } = context;
+  const policies = new AffectingPolicies(reports.policyEffects.policiesOn, inputs);
   const defaultFleet = (): DataPlaneState => ({
     addresses: addresses.current?.flatMap(({ ip, hostname }) => ip ?? hostname ?? []) ?? [],
     isAvailable: true,
@@ -43,26 +58,57 @@ export function createStatusBuilders(
     return ingress !== undefined && classOf(ingress.metadata, ingress.className) === "";
   };
   const builders: Record<RowWithStatus, StatusBuilder> = {
-    httpProxies: new HTTPProxyStatusBuilder(inputs.httpProxies, reports.httpProxies, readiness, addresses),
+    httpProxies: new HTTPProxyStatusBuilder(
+      inputs.httpProxies,
+      reports.httpProxies,
+      readiness,
+      addresses,
+      policies,
+    ),
     extensionServices: extensionServiceStatusBuilder(reports.extensionServices, readiness),
-    ingresses: new IngressStatusBuilder(reports.ingresses, addresses, keepsAddress),
+    ingresses: new IngressStatusBuilder(reports.ingresses, addresses, keepsAddress, policies),
     hostGrants: hostGrantStatusBuilder(reports.hostGrants),
     gatewayClasses: gatewayClassStatusBuilder(reports.gatewayClasses),
-    gateways: gatewayStatusBuilder(reports.gateways, controllerName, (key, { isBound }) =>
+    gateways: gatewayStatusBuilder(reports.gateways, controllerName, policies, (key, { isBound }) =>
       isBound ? defaultFleet() : provisioner.stateOf(key),
     ),
-    listenerSets: listenerSetStatusBuilder(reports.listenerSets, controllerName),
+    listenerSets: listenerSetStatusBuilder(reports.listenerSets, controllerName, policies),
     backendTlsPolicies: policyStatusBuilder(reports.backendTlsPolicies, controllerName),
     gatewayRoutes: new RouteStatusBuilder(
       inputs.gatewayRoutes,
       reports.gatewayRoutes,
       readiness,
+      policies,
       controllerName,
     ),
+    routePolicies: routePolicyStatusBuilder(pipeline, context),
   };
   return new Map(
     ROWS_WITH_STATUS.flatMap((row) => kindTable[row].types.map(({ kind }) => [kind, builders[row]])),
   );
+}
+
+function routePolicyStatusBuilder(
+  { inputs, reports, desiredConfigs }: Pipeline,
+  { readiness, fleets, controllerName }: BuilderContext,
+): StatusBuilder {
+  return new RoutePolicyStatusBuilder({
+    reports: reports.routePolicies,
+    effects: reports.policyEffects,
+    readiness,
+    controllerName,
+    fleetOf: ({ kind, namespace, name }) =>
+      (kind === "Gateway" && reports.gateways.get(objectKey(namespace, name))?.fleet) || DEFAULT_FLEET,
+    isOfAnotherClass: (id) => {
+      const { kind, namespace, name } = splitObjectId(id);
+      const [row, key] = [
+        kind === "Ingress" ? "ingresses" : "httpProxies",
+        objectKey(namespace, name),
+      ] as const;
+      return kind !== "Gateway" && inputs[row].get(key) !== undefined && !reports[row].get(key);
+    },
+    follow: (objects, fleet) => new PolicyPropagation(objects, fleet, desiredConfigs, fleets),
+  });
 }
 
 /** Calls `onChange` for each object whose report appears, changes or goes. */
@@ -73,4 +119,6 @@ export function followReports({ reports }: Pipeline, onChange: (id: ObjectId) =>
       if (object) onChange(idOf(object));
     });
   }
+  reports.policyEffects.policiesOn.listen((id) => onChange(id));
+  reports.policyEffects.refusals.listen((key) => onChange(policyOfAncestorKey(key)));
 }

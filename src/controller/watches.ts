@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { type RoutePolicy, resources } from "../api/index.ts";
+import { type RoutePolicy, readAffectedSections, resources } from "../api/index.ts";
 import type { Settings } from "../config/index.ts";
 import { CA_CONFIG_MAPS, type Inputs, type Kind } from "../dag/index.ts";
 import { EVERY_LANE, type Input, type Steps } from "../incremental/index.ts";
@@ -58,6 +58,7 @@ export class Watches {
       const value = raw === undefined ? undefined : (prepared ?? kind.read(raw));
       const namespace = namespaceOfKey(key);
       const enter = (): void => this.set(kind.input(inputs), kind.keyOf(key), value, namespace);
+      if (kind.hasStatus) this.noteAffectedSections(id, raw, namespace);
       const secrets = value === undefined ? [] : (kind.secretsOf?.(value) ?? []);
       if (type === resources.routePolicy) this.admitPolicy(key, value as RoutePolicy | undefined, secrets);
       else if (kind.secretsOf) this.secrets.admit(id, secrets, enter);
@@ -104,6 +105,16 @@ export class Watches {
   /** Namespaces take turns. What belongs to none is the administrator's, and no later change overtakes it. */
   set<Value>(input: Input<Value>, key: string, value: Value | undefined, namespace = ""): void {
     this.options.rebuilder.set(namespace || EVERY_LANE, input, key, value);
+  }
+
+  private noteAffectedSections(id: ObjectId, raw: unknown, namespace: string): void {
+    const { inputs, settings } = this.options;
+    this.set(
+      inputs.affectedSections,
+      id,
+      readAffectedSections(raw, settings.gateway.controllerName),
+      namespace,
+    );
   }
 
   /** Empty for the whole cluster. */

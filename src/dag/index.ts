@@ -46,6 +46,7 @@ import { defineOidcSecrets } from "./refs/oidc-secrets.ts";
 import { defineReferenceGrants } from "./refs/reference-grants.ts";
 import { defineSecrets } from "./refs/secrets.ts";
 import { definePlacements } from "./reports/index.ts";
+import { definePolicyEffects, type PolicyEffects } from "./reports/policy-effects.ts";
 import { defineRoutePolicyReports } from "./reports/route-policies.ts";
 import { defineSharedHostWarnings } from "./reports/shared-hosts.ts";
 
@@ -61,9 +62,15 @@ export {
 export * from "./inputs/kinds.ts";
 export { recordEntry } from "./inputs/records.ts";
 export { SELF_SIGNED, secretsOfSettings } from "./refs/secrets.ts";
+export {
+  ancestorKey,
+  type PolicyEffects,
+  type PolicyOnObject,
+  policyOfAncestorKey,
+} from "./reports/policy-effects.ts";
 
 /** A table for each kind that has status, under the keys of its input. */
-export type Reports = Pick<ReportTables, RowWithStatus | "routePolicies">;
+export type Reports = Pick<ReportTables, RowWithStatus> & { readonly policyEffects: PolicyEffects };
 
 interface ReportTables extends GatewayReports {
   readonly httpProxies: Table<Report>;
@@ -153,7 +160,9 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
         hostGrants: grants.reports,
         ...gateways.defineReports(placements, holdsByHost, warnings),
       };
-      return { ...reports, routePolicies: defineRoutePolicyReports(graph, routePolicies, inputs, reports) };
+      const ofPolicies = defineRoutePolicyReports(graph, routePolicies, inputs, reports, hasEndpoints);
+      const policyEffects = definePolicyEffects(graph, hosts, holdsByHost, ofPolicies);
+      return { ...reports, routePolicies: ofPolicies, policyEffects };
     },
   };
 }

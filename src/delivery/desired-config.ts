@@ -25,6 +25,7 @@ import {
 import type { Upstream } from "../model/index.ts";
 import {
   backendsOf,
+  describeNoEndpoints,
   type FieldPath,
   formatPath,
   generationOf,
@@ -213,12 +214,7 @@ function routePart(route: Route): Part {
 function missingEndpointsOf({ at, upstreams }: Part, read: Reader, projections: Projections): string[] {
   return upstreams
     .filter(({ endpoints }) => !read(projections.hasEndpoints, endpoints))
-    .map(({ service, port, extension }) => {
-      const lack = extension
-        ? `ExtensionService ${extension.cluster.split("/", 3).slice(1).join("/")} has no ready endpoint`
-        : `Service ${service} has no ready endpoint for port ${port}`;
-      return `${formatPath(at)}: ${lack}`;
-    });
+    .map((upstream) => `${formatPath(at)}: ${describeNoEndpoints(upstream)}`);
 }
 
 function* merge(shares: readonly DesiredConfig[]): Steps<DesiredConfig | undefined> {

@@ -65,6 +65,7 @@ export function* statusesIn({ reports }: View): Generator<ObjectStatus> {
         ? { problems: parents.flatMap(({ report }) => report.problems), reports: parents }
         : undefined,
     ),
+    routePolicies: each(reports.routePolicies, ({ problems }) => ({ problems })),
     backendTlsPolicies: each(reports.backendTlsPolicies, ({ notAccepted, problems }) => ({
       problems: [...notAccepted, ...problems],
     })),

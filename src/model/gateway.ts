@@ -42,6 +42,7 @@ export interface GatewayReport {
   readonly problems: readonly Problem[];
   readonly listeners: readonly ListenerReport[];
   readonly attachedSets: number;
+  readonly fleet: string;
   /** The default fleet serves it. */
   readonly isBound: boolean;
   readonly addresses: readonly string[];

@@ -206,6 +206,11 @@ export function isError(problem: Problem): boolean {
   return problem.severity === "error";
 }
 
+/** An error, or the warning of a route that answers 5xx for an error in a RoutePolicy. */
+export function dropsRule(problem: Problem): boolean {
+  return isError(problem) || problem.code === "RouteError/RoutePolicyNotValid";
+}
+
 export function concernOf(problem: Problem): Concern {
   return codes[problem.code];
 }

@@ -2,9 +2,16 @@ import type { Match } from "./match.ts";
 import type { FieldPath, ObjectId, ObjectRef } from "./object.ts";
 import type { Problem } from "./problem.ts";
 import type { Verdict } from "./tree.ts";
+import type { Upstream } from "./upstream.ts";
 
 /** What `Ready` waits for. `Off` leaves the condition out. */
 export type ReadyMode = "Full" | "IgnoreEndpoints" | "Off";
+
+export function describeNoEndpoints({ service, port, extension }: Upstream): string {
+  return extension
+    ? `ExtensionService ${extension.cluster.split("/", 3).slice(1).join("/")} has no ready endpoint`
+    : `Service ${service} has no ready endpoint for port ${port}`;
+}
 
 export interface Score {
   readonly serving: number;

@@ -43,4 +43,6 @@ export interface RoutePolicyReport {
   readonly notAccepted: readonly Problem[];
   /** Includes those. */
   readonly problems: readonly Problem[];
+  /** A message for each server that it cannot work without, and that has no ready endpoint. */
+  readonly missingEndpoints: readonly string[];
 }

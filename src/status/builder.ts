@@ -5,6 +5,8 @@ import type { Observed } from "./observed.ts";
 /** Problems that get an Event though no status shows them. */
 export interface PendingEvents {
   readonly problems: readonly Problem[];
+  /** For a Normal Event: the RoutePolicies that now apply. */
+  readonly policies?: string | undefined;
   /** See `EventRecorder.record`. */
   readonly occurrence: string;
 }

@@ -13,7 +13,8 @@ const MAX_PENDING = 2 * MAX_INGRESS_EVENTS;
 const MAX_NAME_PREFIX = 200;
 const WORKERS = 4;
 
-type Fault = Pick<SubCondition, "reason" | "message">;
+/** A Warning, unless it is Normal. */
+type Fault = Pick<SubCondition, "reason" | "message"> & { readonly isNormal?: boolean };
 
 /** The errors that the new status shows and the previous one did not. */
 export function newlyShown(problems: readonly Problem[], before: Fields, after: Fields): SubCondition[] {
@@ -38,7 +39,7 @@ export class EventRecorder {
 
   constructor(private readonly context: KubeContext) {}
 
-  /** Queues a Warning Event for each fault. Calls with the same `occurrence` record a fault only once. */
+  /** Queues an Event for each fault. Calls with the same `occurrence` record a fault only once. */
   record(type: ResourceType, object: ObjectRef, faults: readonly Fault[], occurrence: string): void {
     if (faults.length === 0) return;
     const [id, max] = [idOf(object), object.kind === "Ingress" ? MAX_INGRESS_EVENTS : MAX_EVENTS];
@@ -83,7 +84,7 @@ export class EventRecorder {
 function eventOf(
   type: ResourceType,
   { kind, namespace, name, uid }: ObjectRef,
-  { reason, message }: Fault,
+  { reason, message, isNormal }: Fault,
   occurrence: string,
 ): object {
   const id = createHash("sha256").update(`${uid} ${occurrence} ${message}`).digest("hex").slice(0, 16);
@@ -91,7 +92,7 @@ function eventOf(
   return {
     metadata: { name: `${name.slice(0, MAX_NAME_PREFIX).replace(/[-.]+$/, "")}.${id}` },
     involvedObject: { apiVersion: `${type.group}/${type.version}`, kind, namespace, name, uid },
-    type: "Warning",
+    type: isNormal ? "Normal" : "Warning",
     reason,
     message,
     source: { component: "bulkhead" },

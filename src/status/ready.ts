@@ -13,16 +13,21 @@ import {
 import { listSome, shorten } from "./budget.ts";
 import { type DesiredCondition, describeFaults, faultsOf } from "./conditions.ts";
 
+type ReadyReport = Pick<Report, "object" | "readyMode" | "problems" | "nodes" | "hasOwnLoss">;
+
 /** One object of any kind, towards one fleet. */
 export interface Subject {
   /** Distinguishes the subjects of one object. */
   readonly slot: string;
   readonly fleet: string;
-  readonly report: Report;
+  readonly report: ReadyReport;
   /** Its current Ready condition. */
   readonly shown: Readonly<Record<string, unknown>>;
   /** Its current status may reflect a NACK. */
   readonly mayShowNack: boolean;
+  /** These two are for a policy, which reaches Envoy only as a part of other objects. */
+  readonly desired?: DesiredConfig;
+  propagation?(): Propagation;
 }
 
 export interface Timing {
@@ -72,6 +77,10 @@ export class Readiness {
     return this.waiting;
   }
 
+  isUndecided(id: ObjectId): boolean {
+    return this.waiting.has(id);
+  }
+
   /** Takes all the subjects of one object, and returns a Ready condition for each. */
   evaluate(
     id: ObjectId,
@@ -103,7 +112,7 @@ export class Readiness {
     if (!known && this.mustWaitForFleet(subject)) return { isTooEarly: true, until: this.graceEndsAt };
     if (subject.report.readyMode === "Off") return { state: {} };
     const key = inFleet(subject.fleet, id);
-    const desired = this.desiredConfigs.get(key);
+    const desired = subject.desired ?? this.desiredConfigs.get(key);
     const notReady = whyNotReady(subject.report, desired);
     if (notReady || !desired) return { state: {}, condition: notReady };
 
@@ -112,7 +121,9 @@ export class Readiness {
     const { latched, waitingSince = performance.now() }: ReadyState =
       known ?? (isInherited ? { latched: desired.content } : {});
     const propagation =
-      latched === desired.content ? undefined : this.fleets.propagationOf(key, desired.content);
+      latched === desired.content
+        ? undefined
+        : (subject.propagation?.() ?? this.fleets.propagationOf(key, desired.content));
     if (propagation && propagation.state !== "acked")
       return { ...this.whileWaiting(propagation, waitingSince, subject.fleet), state: { waitingSince } };
     if (propagation) this.onConfirmed((performance.now() - waitingSince) / 1000);
@@ -161,7 +172,7 @@ function isCurrent({ shown, report }: Subject): boolean {
 
 /** The reason why Ready is False whatever Envoy has acknowledged, if there is one. The checks are in order of precedence. */
 export function whyNotReady(
-  report: Report,
+  report: ReadyReport,
   desired: DesiredConfig | undefined,
 ): DesiredCondition | undefined {
   const faults = report.problems.filter((problem) => isError(problem) && concernOf(problem) !== "delivery");

@@ -104,8 +104,10 @@ export class StatusWriter {
 
   private recordPendingEvents({ object, events }: DesiredStatus): void {
     const type = typeOfKind(object.kind);
-    if (type && events)
-      this.events.record(type, object, events.problems.map(subCondition), events.occurrence);
+    if (!type || !events) return;
+    const { problems, policies, occurrence } = events;
+    const notices = policies ? [{ reason: "PolicyAffected", message: policies, isNormal: true }] : [];
+    this.events.record(type, object, [...notices, ...problems.map(subCondition)], occurrence);
   }
 
   /** Returns the number of earlier failures. */

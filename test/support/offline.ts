@@ -64,10 +64,13 @@ export class Offline {
   /** All that the pipeline gives, as plain data. */
   output() {
     const { translation, reports, desiredConfigs, plans } = this.pipeline;
+    const { policyEffects, ...tables } = reports;
     const resources = translation.resources.flatMap((table) => [...table.entries()]);
     return {
       resources: Object.fromEntries(resources.map(([key, { body }]) => [key, body.toString("latin1")])),
-      reports: Object.values(reports).map((table) => Object.fromEntries(table.entries())),
+      reports: Object.values({ ...tables, ...policyEffects }).map((table) =>
+        Object.fromEntries(table.entries()),
+      ),
       plans: Object.fromEntries(plans.entries()),
       desiredConfigs: Object.fromEntries(desiredConfigs.entries()),
     };

@@ -66,6 +66,7 @@ function loadRecord(object, { inputs }) {
 function statusBuilders(pipeline, settings) {
   const fleets = { hasCaughtUp: () => true, propagationOf: () => ({ state: "acked" }) };
   return createStatusBuilders(pipeline, {
+    fleets,
     readiness: new Readiness(settings.ready, pipeline.desiredConfigs, fleets, () => undefined),
     addresses: { current: [{ ip: "192.0.2.1" }] },
     provisioner: { stateOf: () => ({ addresses: ["192.0.2.2"], isAvailable: true, fault: undefined }) },

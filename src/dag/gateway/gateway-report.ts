@@ -44,6 +44,7 @@ export function reportOnGateway(
     ],
     listeners: merged.listeners.map((listener) => reportOnListener(listener, read, sources)),
     attachedSets: isAccepted(merged) ? merged.servingSets : 0,
+    fleet,
     isBound: fleet === DEFAULT_FLEET,
     addresses,
     letsAnyClientIn: letsAnyClientIn(frontend),

@@ -1,9 +1,9 @@
 import type { Reader, Source } from "../../incremental/index.ts";
 import {
+  dropsRule,
   error,
   formatPath,
   type Hold,
-  isError,
   type Problem,
   type Report,
   type RouteReport,
@@ -79,7 +79,7 @@ function reportOnParent(
     fleet === attachment.fleet && attachment.listeners.length > 0 ? problem : [],
   );
   const dropped = [...rules, ...nodes].filter(
-    ({ verdict, problems }) => verdict === "held" && problems.some(isError),
+    ({ verdict, problems }) => verdict === "held" && problems.some(dropsRule),
   );
   const losses = [...new Set(dropped.map(({ at }) => formatPath(at)))];
   const serving = rules.filter(

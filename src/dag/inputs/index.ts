@@ -21,6 +21,10 @@ export interface Inputs extends KindInputs {
   readonly lastValidParameters: Input<LastValid<GatewayParametersSpec>>;
   /** One entry: the stored copy of all HostGrants, which is used while we may not read them. */
   readonly lastHostGrants: Input<readonly HostGrant[]>;
+  /** By an object's id: its parts whose status names a RoutePolicy. Used, like the next, while we may not read that kind. */
+  readonly affectedSections: Input<readonly string[]>;
+  /** By UID: the id of each Ingress whose record says that a RoutePolicy applies. */
+  readonly affectedIngresses: Input<string>;
   /** The optional kinds that we are forbidden to read. Each turns one feature off. */
   readonly unreadableKinds: Input<true>;
   /** Under `INSTALLATION`, with `--unclassed-ingresses=auto`. */
@@ -47,6 +51,8 @@ export function defineInputs(graph: Graph, rows: readonly RowName[]): Inputs {
     lastValidRoutes: graph.input(),
     lastValidParameters: graph.input(),
     lastHostGrants: graph.input(),
+    affectedSections: graph.input(),
+    affectedIngresses: graph.input(),
     unreadableKinds: graph.input(),
     leftToOthers: graph.input(),
     clock: graph.input(),

@@ -137,6 +137,7 @@ export const kindTable = {
     stage: "start",
     read: readRoutePolicy,
     secretsOf: secretsOfRoutePolicy,
+    hasStatus: true,
   }),
   gatewayClasses: row({
     types: [resources.gatewayClass],

@@ -9,6 +9,7 @@ import {
   readRecord,
 } from "../../api/index.ts";
 import type { Input } from "../../incremental/index.ts";
+import { idOf } from "../../model/index.ts";
 import { secretsNamedBy } from "../httpproxy/named-secrets.ts";
 import type { Inputs } from "./index.ts";
 
@@ -33,6 +34,13 @@ export function recordEntry(inputs: Inputs, owner: RecordOwner, configMap: unkno
   if (owner.kind === "HTTPProxy")
     return entry(inputs.lastValidProxies, httpProxySpec, (spec) => secretsNamedBy(spec, owner.namespace));
   if (ROUTE_KINDS.some((kind) => kind === owner.kind)) return entry(inputs.lastValidRoutes, gatewayRouteSpec);
+  // It only says that a RoutePolicy applies, and does so even if it is damaged.
+  if (owner.kind === "Ingress")
+    return {
+      input: inputs.affectedIngresses,
+      record: configMap === undefined ? undefined : idOf(owner),
+      secrets: [],
+    };
   const hasParameters = owner.kind === "Gateway" || owner.kind === "GatewayClass";
   return hasParameters ? entry(inputs.lastValidParameters, gatewayParametersSpec) : undefined;
 }

@@ -5,6 +5,7 @@ import type {
   PolicyKey,
   PolicySource,
   PolicyUpstream,
+  PolicyValue,
   Problem,
   Requirement,
   Route,
@@ -145,9 +146,9 @@ function warningsOfLeftOut({ layer, source }: AppliedPolicy, { at }: Route): Pro
   );
 }
 
-function upstreamsOf(policy: Policy): PolicyUpstream[] {
+export function upstreamsOf(policy: PolicyLayer): PolicyUpstream[] {
   const ofOne = <Key extends PolicyKey>(key: Key): readonly PolicyUpstream[] => {
-    const value = policy[key];
+    const value = ifValid<PolicyValue<Key>>(policy[key]);
     return (value && policies[key].upstreams?.(value)) ?? [];
   };
   return POLICY_KEYS.flatMap(ofOne);

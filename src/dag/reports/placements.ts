@@ -208,6 +208,7 @@ function record(node: TreeNode, match: Match | undefined, placements: Placements
 const TRAFFIC_WARNINGS: readonly Code[] = [
   "RouteError/HostNotServing",
   "RouteError/RouteOverridden",
+  "RouteError/RoutePolicyNotValid",
   "RouteError/NoBackends",
   "GatewayError/NoBackends",
 ];

@@ -3,6 +3,7 @@ import { type GatewayRouteSpec, objectKey, type PolicyTargetRef, parentOfSet } f
 import type { Graph, Reader, Source, Table } from "../../incremental/index.ts";
 import {
   compareText,
+  describeNoEndpoints,
   error,
   idOf,
   type ListenerSetReport,
@@ -17,6 +18,7 @@ import {
   warning,
 } from "../../model/index.ts";
 import type { Inputs } from "../inputs/index.ts";
+import { upstreamsOf } from "../policy/merge.ts";
 import { controlsAccess, namesRoutePolicy, TARGET_TYPES, typeOfTarget } from "../policy/route-policies.ts";
 import type { CompiledRoutePolicy } from "../policy/route-policy.ts";
 import { describeKind } from "../refs/reference-grants.ts";
@@ -44,6 +46,7 @@ export function defineRoutePolicyReports(
   policies: Table<CompiledRoutePolicy>,
   inputs: Inputs,
   reports: TargetReports,
+  hasEndpoints: Source<boolean>,
 ): Table<RoutePolicyReport> {
   const found = graph.derive((read, id) => findTarget(id, read, inputs, reports));
   const naming = graph.map(inputs.gatewayRoutes, (read, { metadata, spec }, id) => {
@@ -82,6 +85,9 @@ export function defineRoutePolicyReports(
       ),
       notAccepted: [...ofTargets.filter(({ severity }) => severity === "error"), ...policy.notAccepted],
       problems: [...ofTargets, ...policy.problems],
+      missingEndpoints: upstreamsOf(policy.content.layer).flatMap(({ upstream, isRequired }) =>
+        isRequired && !read(hasEndpoints, upstream.endpoints) ? describeNoEndpoints(upstream) : [],
+      ),
     };
   });
 }

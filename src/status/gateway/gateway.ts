@@ -1,7 +1,9 @@
 import { isIP, SocketAddress } from "node:net";
+import { POLICY_AFFECTED } from "../../api/index.ts";
 import type { Fields } from "../../api/lenient.ts";
 import type { Table } from "../../incremental/index.ts";
 import type { DataPlaneState, GatewayReport } from "../../model/index.ts";
+import { type AffectingPolicies, bySection, type ConditionOfSection } from "../affecting-policies.ts";
 import { isSameGeneration, keyIn, type StatusBuilder } from "../builder.ts";
 import { type DesiredCondition, describeFaults, faultsOf, fromFaults, resolvedRefs } from "../conditions.ts";
 import { resetIfOurs, signedBy } from "./abandoned.ts";
@@ -10,13 +12,14 @@ import { describeNotServing, listenerStatuses } from "./listeners.ts";
 import { Pacing } from "./pacing.ts";
 
 const INSECURE = "InsecureFrontendValidationMode";
-const TYPES = ["Accepted", "Programmed", "ResolvedRefs", INSECURE, "AddressesAssigned"];
+const TYPES = ["Accepted", "Programmed", "ResolvedRefs", INSECURE, "AddressesAssigned", POLICY_AFFECTED];
 const MAX_ADDRESSES = 16;
 
 /** `stateOf` returns undefined while the data plane's state is not known yet. */
 export function gatewayStatusBuilder(
   reports: Table<GatewayReport>,
   controllerName: string,
+  policies: AffectingPolicies,
   stateOf: (key: string, report: GatewayReport) => DataPlaneState | undefined,
 ): StatusBuilder {
   const pacing = new Pacing();
@@ -27,7 +30,7 @@ export function gatewayStatusBuilder(
       if (!report) return resetIfOurs(id, observed, controllerName, TYPES);
       const state = stateOf(keyIn(id), report);
       if (!state || !isSameGeneration(observed, report.object)) return undefined;
-      const status = gatewayStatus(report, state, observed.status, controllerName);
+      const status = gatewayStatus(report, state, observed.status, controllerName, bySection(policies, id));
       return {
         ...pacing.of(id, status, observed.status),
         object: report.object,
@@ -44,6 +47,7 @@ function gatewayStatus(
   state: DataPlaneState,
   shown: Fields,
   controllerName: string,
+  affected: ConditionOfSection,
 ): Fields {
   const { listeners, attachedSets, problems } = report;
   const { generation } = report.object;
@@ -64,6 +68,7 @@ function gatewayStatus(
     resolvedRefsCondition(report),
     report.letsAnyClientIn ? insecure : undefined,
     isLive ? addressesCondition(report.addresses, state.addresses) : undefined,
+    affected(shown.conditions),
   ];
   const addresses = state.addresses
     .slice(0, MAX_ADDRESSES)
@@ -71,7 +76,7 @@ function gatewayStatus(
   return {
     conditions: mergeLimited(conditions, generation, shown.conditions, TYPES),
     addresses: addresses.length > 0 ? addresses : undefined,
-    listeners: listenerStatuses(listeners, isLive, generation, shown.listeners),
+    listeners: listenerStatuses(listeners, isLive, generation, shown.listeners, affected),
     attachedListenerSets: attachedSets,
   };
 }

@@ -1,5 +1,7 @@
+import { POLICY_AFFECTED } from "../../api/index.ts";
 import type { Table } from "../../incremental/index.ts";
 import type { ListenerSetReport } from "../../model/index.ts";
+import { type AffectingPolicies, bySection } from "../affecting-policies.ts";
 import { isSameGeneration, keyIn, type StatusBuilder } from "../builder.ts";
 import type { DesiredCondition } from "../conditions.ts";
 import { resetIfOurs, signedBy } from "./abandoned.ts";
@@ -7,11 +9,12 @@ import { condition, fromProblem, mergeLimited } from "./conditions.ts";
 import { describeNotServing, listenerStatuses } from "./listeners.ts";
 import { Pacing } from "./pacing.ts";
 
-const TYPES = ["Accepted", "Programmed"];
+const TYPES = ["Accepted", "Programmed", POLICY_AFFECTED];
 
 export function listenerSetStatusBuilder(
   reports: Table<ListenerSetReport>,
   controllerName: string,
+  policies: AffectingPolicies,
 ): StatusBuilder {
   const pacing = new Pacing();
   return {
@@ -21,16 +24,17 @@ export function listenerSetStatusBuilder(
       if (!report) return resetIfOurs(id, observed, controllerName, TYPES);
       if (!isSameGeneration(observed, report.object)) return undefined;
       const { object, listeners, notAccepted, isParentAccepted } = report;
-      const shown = observed.status;
+      const [shown, affected] = [observed.status, bySection(policies, id)];
       const conditions = [
         setCondition("Accepted", report),
         signedBy(controllerName, setCondition("Programmed", report)),
+        affected(shown.conditions),
       ];
       const status = {
         conditions: mergeLimited(conditions, object.generation, shown.conditions, TYPES),
         listeners:
           listeners.length > 0
-            ? listenerStatuses(listeners, isParentAccepted, object.generation, shown.listeners)
+            ? listenerStatuses(listeners, isParentAccepted, object.generation, shown.listeners, affected)
             : undefined,
       };
       const problems = [...notAccepted, ...listeners.flatMap((listener) => listener.problems)];

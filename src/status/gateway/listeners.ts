@@ -1,10 +1,25 @@
-import { acceptedPortMessage, type Fields, fieldsOf, GATEWAY_GROUP, itemsOf } from "../../api/index.ts";
+import {
+  acceptedPortMessage,
+  type Fields,
+  fieldsOf,
+  GATEWAY_GROUP,
+  itemsOf,
+  POLICY_AFFECTED,
+} from "../../api/index.ts";
 import { isError, type ListenerReport } from "../../model/index.ts";
+import type { ConditionOfSection } from "../affecting-policies.ts";
 import { listSome } from "../budget.ts";
 import { type DesiredCondition, describeFaults, fromFaults, resolvedRefs } from "../conditions.ts";
 import { condition, fromProblem, mergeLimited, withWarnings } from "./conditions.ts";
 
-const TYPES = ["Accepted", "Programmed", "ResolvedRefs", "Conflicted", "OverlappingTLSConfig"];
+const TYPES = [
+  "Accepted",
+  "Programmed",
+  "ResolvedRefs",
+  "Conflicted",
+  "OverlappingTLSConfig",
+  POLICY_AFFECTED,
+];
 
 /** It names no other listener, which may be another team's, and so it is not written again as those come and go. */
 const OVERLAPPING = condition(
@@ -20,16 +35,18 @@ export function listenerStatuses(
   isLive: boolean,
   generation: number,
   shown: unknown,
+  affected: ConditionOfSection,
 ): Fields[] {
   return listeners.map((listener) => {
     const before = itemsOf(shown)
       .map(fieldsOf)
       .find(({ name }) => name === listener.name);
+    const conditions = [...listenerConditions(listener, isLive), affected(before?.conditions, listener.name)];
     return {
       name: listener.name,
       supportedKinds: listener.kinds.map((kind) => ({ group: GATEWAY_GROUP, kind })),
       attachedRoutes: listener.attachedRoutes,
-      conditions: mergeLimited(listenerConditions(listener, isLive), generation, before?.conditions, TYPES),
+      conditions: mergeLimited(conditions, generation, before?.conditions, TYPES),
     };
   });
 }

@@ -1,13 +1,15 @@
-import type { Fields, GatewayRouteSpec, Specified } from "../../api/index.ts";
+import { type Fields, type GatewayRouteSpec, POLICY_AFFECTED, type Specified } from "../../api/index.ts";
 import type { Table } from "../../incremental/index.ts";
 import {
-  isError,
+  dropsRule,
   type ObjectId,
   type Report,
+  type RouteParentReport,
   type RouteReport,
   splitObjectId,
   uniqueProblems,
 } from "../../model/index.ts";
+import { type AffectingPolicies, shownReady } from "../affecting-policies.ts";
 import { type DesiredStatus, isSameGeneration, type StatusBuilder } from "../builder.ts";
 import {
   type DesiredCondition,
@@ -15,14 +17,13 @@ import {
   fromFaults,
   partiallyInvalid,
   resolvedRefs,
-  shownCondition,
 } from "../conditions.ts";
 import type { Observed } from "../observed.ts";
 import { type Readiness, type Subject, withoutRecord } from "../ready.ts";
 import { mergeLimited, withWarnings } from "./conditions.ts";
 import { ownEntries, refKey, type SharedList, withOwnEntries } from "./entries.ts";
 
-const TYPES = ["Accepted", "ResolvedRefs", "PartiallyInvalid", "Ready"];
+const TYPES = ["Accepted", "ResolvedRefs", "PartiallyInvalid", "Ready", POLICY_AFFECTED];
 
 /** For routes of all five kinds. */
 export class RouteStatusBuilder implements StatusBuilder {
@@ -32,6 +33,7 @@ export class RouteStatusBuilder implements StatusBuilder {
     private readonly routes: Table<Specified<GatewayRouteSpec>>,
     private readonly reports: Table<RouteReport>,
     private readonly readiness: Readiness,
+    private readonly policies: AffectingPolicies,
     controllerName: string,
   ) {
     this.list = { refField: "parentRef", controllerName, max: 32 };
@@ -49,15 +51,22 @@ export class RouteStatusBuilder implements StatusBuilder {
     if (parents.length === 0) this.forget(id);
     if (!object || !isSameGeneration(observed, object) || parents.length + shown.size === 0) return undefined;
 
-    const subjects = parents.map(({ ref, fleet, report }) =>
-      subjectOf(refKey(ref), fleet, report, shown.get(refKey(ref))),
+    const before = parents.map(({ ref }) => shown.get(refKey(ref))?.conditions);
+    const affected = parents.map(({ fleet }, index) =>
+      this.policies.conditionOf(id, before[index], (one) => (one.fleet ?? fleet) === fleet),
+    );
+    const subjects = parents.map((parent, index) =>
+      subjectOf(parent, shownReady(before[index], affected[index])),
     );
     const { conditions, ...timing } = this.readiness.evaluate(id, subjects);
     const status = (recordFault: string | undefined): Fields => {
       const entries = parents.map(({ ref, report }, index) => {
-        const all = [...parentConditions(report), withoutRecord(conditions[index], recordFault)];
-        const before = shown.get(refKey(ref))?.conditions;
-        return { ref, conditions: mergeLimited(all, object.generation, before, TYPES) };
+        const all = [
+          ...parentConditions(report),
+          withoutRecord(conditions[index], recordFault),
+          affected[index],
+        ];
+        return { ref, conditions: mergeLimited(all, object.generation, before[index], TYPES) };
       });
       return { parents: withOwnEntries(observed.status.parents, entries, this.list) };
     };
@@ -70,9 +79,8 @@ export class RouteStatusBuilder implements StatusBuilder {
   }
 }
 
-function subjectOf(ref: string, fleet: string, report: Report, entry: Fields | undefined): Subject {
-  const shown = shownCondition(entry?.conditions, "Ready");
-  return { slot: `${fleet} ${ref}`, fleet, report, shown, mayShowNack: shown.reason === "Failed" };
+function subjectOf({ ref, fleet, report }: RouteParentReport, shown: Subject["shown"]): Subject {
+  return { slot: `${fleet} ${refKey(ref)}`, fleet, report, shown, mayShowNack: shown.reason === "Failed" };
 }
 
 function parentConditions(report: Report): (DesiredCondition | undefined)[] {
@@ -89,6 +97,6 @@ function parentConditions(report: Report): (DesiredCondition | undefined)[] {
 
 function partiallyInvalidCondition(report: Report): DesiredCondition | undefined {
   const partial = partiallyInvalid(report);
-  const cause = report.fallback ? "" : `, because of ${describeFaults(report.problems.filter(isError))}`;
+  const cause = report.fallback ? "" : `, because of ${describeFaults(report.problems.filter(dropsRule))}`;
   return partial && { ...partial, reason: "UnsupportedValue", message: partial.message + cause };
 }

@@ -2,6 +2,7 @@ import type { HTTPProxy } from "../../api/index.ts";
 import type { Table } from "../../incremental/index.ts";
 import type { ObjectId, Report } from "../../model/index.ts";
 import type { Addresses } from "../addresses.ts";
+import type { AffectingPolicies } from "../affecting-policies.ts";
 import { type DesiredStatus, keyIn, type StatusBuilder } from "../builder.ts";
 import type { Observed } from "../observed.ts";
 import { type Readiness, withoutRecord } from "../ready.ts";
@@ -17,10 +18,12 @@ export class HTTPProxyStatusBuilder implements StatusBuilder {
     private readonly reports: Table<Report>,
     private readonly readiness: Readiness,
     private readonly addresses: Addresses,
+    private readonly policies: AffectingPolicies,
   ) {}
 
   build(id: ObjectId, observed: Observed): DesiredStatus | undefined {
-    const evaluation = evaluateInDefaultFleet(id, observed, this.reports, this.readiness);
+    const affected = this.policies.conditionOf(id, observed.status.conditions);
+    const evaluation = evaluateInDefaultFleet(id, observed, this.reports, this.readiness, affected);
     if (!evaluation) return undefined;
     const [{ report, ready, timing }, shown] = [evaluation, observed.status];
     return {
@@ -30,7 +33,7 @@ export class HTTPProxyStatusBuilder implements StatusBuilder {
       problems: report.problems,
       status: (recordFault) =>
         httpProxyStatus(
-          { report, ready: withoutRecord(ready, recordFault), addresses: this.addresses.current },
+          { report, ready: withoutRecord(ready, recordFault), affected, addresses: this.addresses.current },
           shown,
         ),
     };

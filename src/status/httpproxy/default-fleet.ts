@@ -1,7 +1,8 @@
 import type { Table } from "../../incremental/index.ts";
 import { DEFAULT_FLEET, type ObjectId, type Report } from "../../model/index.ts";
+import { shownReady } from "../affecting-policies.ts";
 import { isSameGeneration, keyIn } from "../builder.ts";
-import { type DesiredCondition, shownCondition } from "../conditions.ts";
+import type { DesiredCondition } from "../conditions.ts";
 import type { Observed } from "../observed.ts";
 import type { Readiness, Timing } from "../ready.ts";
 import { mayShowNack } from "./status.ts";
@@ -18,6 +19,7 @@ export function evaluateInDefaultFleet(
   observed: Observed,
   reports: Table<Report>,
   readiness: Readiness,
+  affected?: DesiredCondition,
 ): Evaluation | undefined {
   const report = reports.get(keyIn(id));
   if (!report) readiness.forget(id);
@@ -27,7 +29,7 @@ export function evaluateInDefaultFleet(
     slot: "",
     fleet: DEFAULT_FLEET,
     report,
-    shown: shownCondition(status.conditions, "Ready"),
+    shown: shownReady(status.conditions, affected),
     mayShowNack: mayShowNack(status),
   };
   const { conditions, ...timing } = readiness.evaluate(id, [subject]);

@@ -6,6 +6,7 @@ import type {
   ShareStatus,
   SubCondition,
 } from "../../api/index.ts";
+import { POLICY_AFFECTED } from "../../api/index.ts";
 import { type Fields, fieldsOf, itemsOf } from "../../api/lenient.ts";
 import {
   describeMatch,
@@ -34,25 +35,41 @@ import {
 /** The fields that Contour's own CRD lacks, and so prunes. */
 export const ADDED_FIELDS: readonly string[] = ["observedGeneration", "routes", "nodes", "parents", "shares"];
 
-export const CONDITION_TYPES = ["Valid", "Accepted", "ResolvedRefs", "PartiallyInvalid", "Ready"];
+export const CONDITION_TYPES = [
+  "Valid",
+  "Accepted",
+  "ResolvedRefs",
+  "PartiallyInvalid",
+  "Ready",
+  POLICY_AFFECTED,
+];
 const LIST_BUDGET = 64 * 1024;
 const MAX_NODE_CONDITIONS = 10;
 
 export interface StatusInput {
   readonly report: Report;
   readonly ready: DesiredCondition | undefined;
+  /** It names the RoutePolicies that apply. */
+  readonly affected?: DesiredCondition | undefined;
   /** Undefined while unknown. The current addresses are then kept. */
   readonly addresses: readonly LoadBalancerIngress[] | undefined;
 }
 
 /** Every status field that we own. An undefined field is to be removed. */
-export function httpProxyStatus({ report, ready, addresses }: StatusInput, shown: Fields): Fields {
+export function httpProxyStatus({ report, ready, affected, addresses }: StatusInput, shown: Fields): Fields {
   const { generation } = report.object;
   const { serving, total } = report.score;
   const validity = valid(report);
   const orphaned = report.isOrphan ? report.notAccepted.map(subCondition)[0] : undefined;
   const accepted = fromFaults("Accepted", report.notAccepted, "The object has a place in a host");
-  const conditions = [validity, accepted, resolvedRefs(report.problems), partiallyInvalid(report), ready];
+  const conditions = [
+    validity,
+    accepted,
+    resolvedRefs(report.problems),
+    partiallyInvalid(report),
+    ready,
+    affected,
+  ];
   return {
     currentStatus: orphaned ? "orphaned" : validity.status === "True" ? "valid" : "invalid",
     description: (orphaned ?? validity).message,

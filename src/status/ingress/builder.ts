@@ -2,6 +2,7 @@ import { type Fields, fieldsOf } from "../../api/lenient.ts";
 import type { Table } from "../../incremental/index.ts";
 import { describeProblem, type IngressReport, type ObjectId, warning } from "../../model/index.ts";
 import type { Addresses } from "../addresses.ts";
+import type { AffectingPolicies } from "../affecting-policies.ts";
 import {
   type DesiredStatus,
   isSameGeneration,
@@ -19,7 +20,7 @@ const ADDRESS_TAKEN = warning(
 
 /** An Ingress's status has only addresses, so its problems are reported as Events. */
 export class IngressStatusBuilder implements StatusBuilder {
-  /** The problems of each Ingress when it was last reconciled. */
+  /** The problems and the policies of each Ingress when it was last reconciled. */
   private readonly reported = new Map<ObjectId, ReadonlySet<string>>();
 
   constructor(
@@ -27,6 +28,7 @@ export class IngressStatusBuilder implements StatusBuilder {
     private readonly addresses: Addresses,
     /** Whether the address that this Ingress shows is another controller's, and must stay. */
     private readonly keepsAddress: (key: string, observed: Observed) => boolean,
+    private readonly policies: AffectingPolicies,
   ) {}
 
   build(id: ObjectId, observed: Observed): DesiredStatus | undefined {
@@ -37,6 +39,7 @@ export class IngressStatusBuilder implements StatusBuilder {
     const problems = keepsAddress ? [...report.problems, ADDRESS_TAKEN] : report.problems;
     return {
       object: report.object,
+      record: { recording: this.policies.recordingOf(report.object), spec: { isPolicyAffected: true } },
       problems: [],
       events: this.takeEvents(id, { ...report, problems }),
       status: () => (keepsAddress ? {} : this.statusFor(observed)),
@@ -48,11 +51,16 @@ export class IngressStatusBuilder implements StatusBuilder {
   }
 
   private takeEvents(id: ObjectId, { object, problems }: IngressReport): PendingEvents {
+    const policies = this.policies.describe(id);
     const before = this.reported.get(id);
-    this.reported.set(id, new Set(problems.map(describeProblem)));
+    this.reported.set(id, new Set(problems.map(describeProblem).concat(policies ?? [])));
     // The previous leader may have recorded these Events already. Using the generation keeps them from being recorded twice.
     const occurrence = before ? new Date().toISOString() : String(object.generation);
-    return { occurrence, problems: problems.filter((problem) => !before?.has(describeProblem(problem))) };
+    return {
+      occurrence,
+      problems: problems.filter((problem) => !before?.has(describeProblem(problem))),
+      policies: policies && !before?.has(policies) ? policies : undefined,
+    };
   }
 
   private statusFor({ status }: Observed): Fields {
