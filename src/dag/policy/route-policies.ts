@@ -28,6 +28,7 @@ import {
   compileRoutePolicy,
   type PolicyContent,
 } from "./route-policy.ts";
+import { defineUnreadablePolicies } from "./unreadable.ts";
 
 export interface RoutePolicies {
   /** Those that name exactly this object and section, the oldest last. */
@@ -80,9 +81,14 @@ export function defineRoutePolicies(
   const byTarget = graph.group(compiled, (policy) =>
     [...byTargetKey(policy)].map(([key, applied]) => [key, { age: policy.age, applied }] as const),
   );
-  const ordered = graph.map(byTarget, (_read, entries) =>
+  const readable = graph.map(byTarget, (_read, entries) =>
     entries.toSorted((a, b) => byAge(b, a)).flatMap((entry) => entry.applied),
   );
+  const unreadable = graph.distinct(defineUnreadablePolicies(graph, earlier.inputs), (standIns, target) => [
+    [target, standIns],
+    ...standIns.map((one) => [targetKey(target, one.source.sectionName), [one]] as const),
+  ]);
+  const ordered = graph.merge<readonly AppliedPolicy[]>(readable, unreadable);
   const routePolicies: RoutePolicies = {
     on: (read, target, sectionName) => read(ordered, targetKey(target, sectionName)) ?? NO_POLICIES,
     onAnyPartOf: (read, target) => read(ordered, target) ?? NO_POLICIES,
