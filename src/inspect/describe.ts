@@ -16,6 +16,7 @@ import {
   type Upstream,
 } from "../model/index.ts";
 import { nameOf } from "./finding.ts";
+import { namesOfSources } from "./policy-sources.ts";
 
 /** An object's include or route, with all the conditions that lead to it. */
 export interface Link {
@@ -83,9 +84,9 @@ export function describePolicies(
     order.flatMap((key) => {
       if (policies[key].controlsAccess !== controlsAccess) return [];
       const texts = new Set(variants.map((policy) => describePolicy(key, policy)));
-      return [...texts].flatMap((text) =>
-        text ? `${text}${texts.size > 1 ? " (on some backends)" : ""}` : [],
-      );
+      const sources = namesOfSources(route?.policySources, key);
+      const notes = `${texts.size > 1 ? " (on some backends)" : ""}${sources && ` (from ${sources})`}`;
+      return [...texts].flatMap((text) => (text ? `${text}${notes}` : []));
     });
   const caveats = [
     clients?.isOptional && "if one is shown",

@@ -15,6 +15,7 @@ import {
 import { accessControlsOf, describeAction, describeL4Proxy } from "../describe.ts";
 import { pathMeets } from "../explain/match.ts";
 import { nameOf } from "../finding.ts";
+import { namesOfSources } from "../policy-sources.ts";
 import { counted } from "../terminal.ts";
 import { describeHost, hostsIn, takesTraffic, type View } from "../view.ts";
 
@@ -95,9 +96,11 @@ function routeTraffic(route: Route, host: Host, view: View): Traffic {
   const { action, policy, match } = route;
   const lacksEndpoints = backendsOf(action).some(({ upstream }) => view.hasEndpoints(upstream) === false);
   const controls = accessControlsOf(route, host).length;
+  const sources = namesOfSources(route.policySources);
   const notes = [
     lacksEndpoints && "no ready endpoint",
     controls > 0 && counted(controls, "access control"),
+    sources && `under ${sources}`,
     redirectsToHttps(route, host) && "HTTPS only",
   ].filter(Boolean);
   const owned = ownedBy(route, [describeAction(action), ...notes].join(", "));

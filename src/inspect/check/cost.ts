@@ -1,5 +1,6 @@
 /* A problem's effect on traffic, read from the nodes that have the problem. */
 import { dequal } from "dequal";
+import { objectKey } from "../../api/index.ts";
 import { covers, overlap } from "../../dag/hosts/bypass.ts";
 import {
   describeMatch,
@@ -12,7 +13,9 @@ import {
   isWorking,
   type ObjectId,
   type Problem,
+  ROUTE_POLICY,
   type Route,
+  splitObjectId,
   type TreeNode,
 } from "../../model/index.ts";
 import { listSome } from "../../status/budget.ts";
@@ -25,11 +28,15 @@ export function problemKey(id: ObjectId, problem: Problem): string {
 export class Costs {
   private readonly byProblem = new Map<string, Set<string>>();
 
-  constructor(view: View) {
+  /** By a RoutePolicy's id: the routes that answer 5xx because of it. */
+  private readonly byPolicy = new Map<ObjectId, Set<string>>();
+
+  constructor(private readonly view: View) {
     for (const [, host] of hostsIn(view)) {
       const name = (): string => describeHost(host, view);
       for (const route of host.routes)
         this.note(route, () => (takesTraffic(host) ? ofRoute(route, host, name()) : ofExtension(route)));
+      for (const route of host.routes) this.notePolicies(route, () => ofRoute(route, host, name()));
       for (const policy of host.otherNodes) this.note(policy, () => ofPolicy(policy, host, name()));
       const { https, l4 } = host;
       if (https)
@@ -45,6 +52,8 @@ export class Costs {
     const costs = this.byProblem.get(problemKey(id, problem));
     if (costs) return listSome([...costs], 3, "; ");
     if (!isError(problem)) return undefined;
+    const ofPolicy = this.ofRoutePolicy(id, problem);
+    if (ofPolicy) return ofPolicy;
     if (listenerProblems?.some((one) => describeProblem(one) === describeProblem(problem)))
       return problem.at[1] === "listeners" ? "this listener serves nothing" : "none of its listeners serves";
     const ofOrphan = reports.some(({ report }) => report.isOrphan) && onceIncluded(problem);
@@ -54,6 +63,22 @@ export class Costs {
     return /^(parentRefs|virtualhost)$/.test(String(problem.at[1]))
       ? "it gets no requests through this parent"
       : "this field has no effect";
+  }
+
+  private ofRoutePolicy(id: ObjectId, problem: Problem): string | undefined {
+    const { kind, namespace, name } = splitObjectId(id);
+    const report =
+      kind === ROUTE_POLICY ? this.view.reports.routePolicies.get(objectKey(namespace, name)) : undefined;
+    if (!report?.notAccepted.some((one) => dequal(one, problem))) return undefined;
+    if (problem.at[1] === "targetRefs") return "the policy applies to nothing";
+    return listSome([...(this.byPolicy.get(id) ?? ["its routes answer 5xx"])], 3, "; ");
+  }
+
+  private notePolicies({ verdict, policySources = [] }: Route, describe: () => string | undefined): void {
+    for (const { policy, invalid } of policySources) {
+      const cost = verdict === "held" && invalid.length > 0 && describe();
+      if (cost) this.byPolicy.set(policy, (this.byPolicy.get(policy) ?? new Set<string>()).add(cost));
+    }
   }
 
   private note({ member, problems }: TreeNode, describe: () => string | undefined): void {

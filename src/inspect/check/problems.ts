@@ -8,7 +8,7 @@ import {
   splitObjectId,
 } from "../../model/index.ts";
 import type { Admitted } from "../admission/index.ts";
-import { isParentKind, type MissingRef, NOT_IN_FILES, notInFiles } from "../dry-run/missing.ts";
+import { hasRoutes, isParentKind, type MissingRef, NOT_IN_FILES, notInFiles } from "../dry-run/missing.ts";
 import { type Finding, findingOn, type Subject } from "../finding.ts";
 import { type ObjectStatus, statusesIn, type View } from "../view.ts";
 import { Costs } from "./cost.ts";
@@ -96,7 +96,7 @@ export class Evaluation {
 function isExplainedBy({ target, isAssumed, at }: MissingRef, problem: Problem, mode: Mode): boolean {
   const { kind } = splitObjectId(target);
   if (isAssumed) return isParentKind(kind) && isWithin(problem.at, at);
-  return mode === "lenient" && kind === "HTTPProxy" && problem.code.endsWith("NotFound");
+  return mode === "lenient" && hasRoutes(kind) && problem.code.endsWith("NotFound");
 }
 
 const BY_SELECTOR: readonly Code[] = [

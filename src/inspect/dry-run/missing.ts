@@ -20,8 +20,12 @@ export interface MissingRef extends Reference {
   readonly isAssumed: boolean;
 }
 
-/** Whether a missing object of this kind is assumed to exist. An HTTPProxy never is, since its routes cannot be guessed. */
+/** Whether a missing object of this kind is assumed to exist. One with routes never is, since they cannot be guessed. */
 export type IsAssumed = (kind: string) => boolean;
+
+export function hasRoutes(kind: string): boolean {
+  return kind === "HTTPProxy" || kind === "Ingress" || kind.endsWith("Route");
+}
 
 export function isParentKind(kind: string): boolean {
   return ["GatewayClass", "Gateway", "ListenerSet"].includes(kind);
@@ -43,7 +47,7 @@ export function addPlaceholders(
   }
   const unresolved = [...missing].flatMap(([target, uses]) => {
     const { kind } = splitObjectId(target);
-    const isAssumed = kind !== "HTTPProxy" && assumes(kind);
+    const isAssumed = !hasRoutes(kind) && assumes(kind);
     if (isAssumed) addPlaceholder(target, uses, dryRun);
     const details = { description: nameOf(target), suggestion: names.suggest(target), isAssumed };
     return uses.map((use) => ({ ...use, ...details }));

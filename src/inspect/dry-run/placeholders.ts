@@ -1,5 +1,5 @@
 /* Placeholders for objects that the files refer to and do not contain, so that their absence hides no other problem. */
-import { configMapKey, GATEWAY_GROUP, objectKey } from "../../api/index.ts";
+import { configMapKey, GATEWAY_GROUP, objectKey, typeOfKind } from "../../api/index.ts";
 import { type Fields, fieldsOf, integerOf, textOf } from "../../api/lenient.ts";
 import { secretsOfSettings } from "../../dag/index.ts";
 import { type ObjectId, objectId, splitObjectId } from "../../model/index.ts";
@@ -32,6 +32,7 @@ function specFor(target: ObjectId, references: readonly Reference[], dryRun: Dry
     case "ExtensionService":
       return { protocol: "h2c", services: [{ name: dependency("Service", namespace), port: DEFAULT_PORT }] };
     case "GatewayParameters":
+    case "RoutePolicy":
       return {};
     case "GatewayClass":
       return { controllerName: dryRun.settings.gateway.controllerName };
@@ -98,7 +99,8 @@ export function grantKindFor({ from, target }: Reference): string | undefined {
   const { kind, namespace } = splitObjectId(target);
   if (namespace === splitObjectId(from.id).namespace || !["Service", "Secret", "ConfigMap"].includes(kind))
     return undefined;
-  if (String(from.stored.apiVersion).startsWith(GATEWAY_GROUP)) return "ReferenceGrant";
+  const isServerOfPolicy = from.kind === "RoutePolicy" && kind === "Service";
+  if (isServerOfPolicy || String(from.stored.apiVersion).startsWith(GATEWAY_GROUP)) return "ReferenceGrant";
   return kind === "Secret" ? "TLSCertificateDelegation" : undefined;
 }
 
@@ -107,7 +109,7 @@ export function addPlaceholderGrant(kind: string, { from, target }: Reference, d
   const spec =
     kind === "ReferenceGrant"
       ? {
-          from: [{ group: GATEWAY_GROUP, kind: user.kind, namespace: user.namespace }],
+          from: [{ group: typeOfKind(user.kind)?.group, kind: user.kind, namespace: user.namespace }],
           to: [{ group: "", kind: targetKind, name }],
         }
       : { delegations: [{ secretName: name, targetNamespaces: [user.namespace] }] };

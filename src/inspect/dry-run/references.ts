@@ -14,7 +14,8 @@ export interface Reference {
   readonly written: Fields;
 }
 
-const REFERRERS = /^(HTTPProxy|ExtensionService|Ingress|Gateway.*|ListenerSet|.*Route|BackendTLSPolicy)$/;
+const REFERRERS =
+  /^(HTTPProxy|ExtensionService|Ingress|Gateway.*|ListenerSet|.*Route|BackendTLSPolicy|RoutePolicy)$/;
 const SECRET_FIELD = /^secretName$|Secret$/;
 
 /** The kind that each field refers to if the reference has no `kind`. */
@@ -22,6 +23,7 @@ const DEFAULT_KINDS = new Map(
   Object.entries({
     Service: "services service backendRefs backendRef targetRefs",
     Secret: "certificateRefs clientCertificateRef caCertificateRefs",
+    ConfigMap: "configMap",
     HTTPProxy: "includes include from",
     Gateway: "parentRefs parentRef",
     ExtensionService: "extensionRef",
@@ -35,7 +37,12 @@ const GROUPS: Readonly<Record<string, string>> = {
   ConfigMap: "",
   Gateway: GATEWAY_GROUP,
   ListenerSet: GATEWAY_GROUP,
+  HTTPRoute: GATEWAY_GROUP,
+  GRPCRoute: GATEWAY_GROUP,
+  Ingress: "networking.k8s.io",
+  HTTPProxy: "projectcontour.io",
   GatewayParameters: "bulkhead.dev",
+  RoutePolicy: "bulkhead.dev",
 };
 
 export function referencesOf(from: Admitted): Reference[] {

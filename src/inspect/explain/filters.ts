@@ -4,13 +4,14 @@ import type { EnvoyRoute } from "../../envoy/filters/filter.ts";
 import { REFUSED_PATHS_FILTER } from "../../envoy/filters/refused-paths.ts";
 import type { RefusedPath } from "../../model/index.ts";
 import type { Message } from "../../proto/index.ts";
+import { hasJwt } from "./credentials.ts";
 import type { Routing } from "./listener.ts";
 import { matchesPermission, matchesString } from "./match.ts";
-import { type HttpRequest, parameterOf } from "./request.ts";
+import type { HttpRequest } from "./request.ts";
 import { unpack } from "./resources.ts";
 
 type CorsPolicy = Message<"envoy.extensions.filters.http.cors.v3.CorsPolicy">;
-type LocalReply = { readonly status: number; readonly reason: string };
+export type LocalReply = { readonly status: number; readonly reason: string };
 
 export function localReplyTo(route: EnvoyRoute, routing: Routing): LocalReply | undefined {
   const { request, manager, virtualHost } = routing;
@@ -28,9 +29,7 @@ export function localReplyTo(route: EnvoyRoute, routing: Routing): LocalReply | 
     if (cors && route.route && answersPreflight(cors, request))
       return { status: 200, reason: "Envoy answers a CORS preflight itself" };
     const jwt = unpack("envoy.extensions.filters.http.jwt_authn.v3.PerRouteConfig", [config]);
-    const hasJwt =
-      request.headers.get("authorization")?.includes("Bearer ") || parameterOf("access_token", request);
-    if (jwt?.requirement_name && !hasJwt)
+    if (jwt?.requirement_name && !hasJwt(request))
       return { status: 401, reason: "the route needs a JWT, and the request has none" };
   }
   return undefined;

@@ -15,6 +15,7 @@ import {
 import { UserError } from "../../telemetry/errors.ts";
 import { describePolicies, type Link, linkTo } from "../describe.ts";
 import { nameOf } from "../finding.ts";
+import { originsOf, type PolicyOrigin } from "../policy-sources.ts";
 import { gatewayOf, hostsIn, type View } from "../view.ts";
 import { amongClusters } from "./action.ts";
 import { chainFor, listenerFor, type Routing, routingIn } from "./listener.ts";
@@ -38,6 +39,8 @@ export interface Explanation extends Outcome {
   readonly guards: readonly string[];
   /** The route's other policies. */
   readonly policies: readonly string[];
+  /** The RoutePolicies at and above the route. Absent if there are none. */
+  readonly routePolicies?: readonly PolicyOrigin[];
   readonly nearMisses: readonly NearMiss[];
   /** Other Gateways whose Envoys have a route for the request. */
   readonly alsoServedBy?: readonly string[];
@@ -132,6 +135,7 @@ function traceRoutes(routing: Routing, clients: ClientValidation | undefined): T
     ...outcome,
     ...(node ? chainTo(node, describeMatch(node.match)) : { chain: [] }),
     ...describePolicies({ route, host, scheme: schemeOf(request) }, clients, FILTER_ORDER),
+    ...(route?.policySources?.length && { routePolicies: originsOf(route) }),
     nearMisses: host ? missedRoutes(host, node, request) : [],
   };
 }

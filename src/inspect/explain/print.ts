@@ -1,4 +1,5 @@
 import { type Link, percent } from "../describe.ts";
+import { describeOrigin } from "../policy-sources.ts";
 import type { Answer } from "./action.ts";
 import type { Explanation } from "./index.ts";
 
@@ -16,6 +17,7 @@ export function sectionsOf(explanation: Explanation): [label: string, lines: str
     Problems: explanation.route?.problems,
     "Access control": explanation.guards,
     Policies: explanation.policies,
+    RoutePolicies: explanation.routePolicies?.map(describeOrigin),
     Timeouts: [limits.join(", ")],
     "Near misses": explanation.nearMisses.map(
       ({ object, field, match, why }) => `${[object, field, `(${match})`].filter(Boolean).join(" ")}: ${why}`,

@@ -6,6 +6,7 @@ import { describeNode, emittedRoutes, type Route } from "../../model/index.ts";
 import { duration, type Message } from "../../proto/index.ts";
 import { describeUpstream } from "../describe.ts";
 import { type Answer, answersOf } from "./action.ts";
+import { refusalWithoutCredentials } from "./credentials.ts";
 import { localReplyTo } from "./filters.ts";
 import type { Routing } from "./listener.ts";
 import { matchesRoute, meets } from "./match.ts";
@@ -30,7 +31,11 @@ export function walkRoutes(routing: Routing): Outcome & { node?: Route; redirect
   const { request, resources } = routing;
   const chosen = chooseRoutes(routing).map(({ route, share }) => {
     const node = nodeOf(route, routing);
-    const reply = route === NOT_FOUND ? undefined : localReplyTo(route, routing);
+    // The redirect to HTTPS has none of its route's policies.
+    const policy = route.redirect?.https_redirect ? undefined : node?.policy;
+    const reply =
+      (route === NOT_FOUND ? undefined : localReplyTo(route, routing)) ??
+      (policy && refusalWithoutCredentials(policy, request));
     const answers = reply ? [{ share: 1, status: reply.status }] : answersOf(route, request, resources);
     const reason = reply?.reason ?? (node ? reasonFor(route, node, answers) : whyNoRoute(route, routing));
     return { route, node, reason, answers: answers.map((one) => ({ ...one, share: one.share * share })) };

@@ -14,6 +14,7 @@ import {
 import { shorten } from "../../status/budget.ts";
 import { accessControlsOf, describeAction, describeUpstream, percent } from "../describe.ts";
 import { nameOf } from "../finding.ts";
+import { describeOrigin, originsOf } from "../policy-sources.ts";
 import type { View } from "../view.ts";
 import { type Html, html } from "./html.ts";
 import { type Branch, nodesOf, nodesUnder, outline, scoreOf, verdictOf } from "./outline.ts";
@@ -61,7 +62,7 @@ function branchItem(branch: Branch, view: View, host: Host): Html {
     const answer =
       verdict !== "dropped" &&
       (backends.length > 0 ? backendList(backends, view) : html` → <code>${describeAction(action)}</code>`);
-    return html`<li>${head(verdict, describeMatch(match), formatPath(at))}${answer}${accessControlsOf(route, host).map((text) => html`<p class="access-control">Access control: ${shorten(text)}</p>`)}${problemList(problems)}</li>`;
+    return html`<li>${head(verdict, describeMatch(match), formatPath(at))}${answer}${accessControlsOf(route, host).map((text) => html`<p class="access-control">Access control: ${shorten(text)}</p>`)}${originsOf(route).map((origin) => html`<p class="route-policy">${shorten(describeOrigin(origin))}</p>`)}${problemList(problems)}</li>`;
   };
   return html`<li>${head(verdictOf(nodesUnder(branch)), nameOf(member.object), include)}
 ${member.fallBackFaults && html`<p class="warning">Falls back to generation ${member.generation}.</p>${problemList(member.fallBackFaults)}`}
