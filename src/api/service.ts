@@ -21,6 +21,7 @@ export interface Service {
   readonly prefersIPv6?: true;
   /** Set if its `sessionAffinity` is ClientIP. */
   readonly hasAffinity?: true;
+  readonly trafficDistribution?: string;
   readonly annotations: Annotations;
   readonly ports: readonly ServicePort[];
 }
@@ -29,6 +30,7 @@ export function readService(raw: unknown): Service {
   const { namespace, name, annotations } = readMeta(raw);
   const spec = fieldsOf(fieldsOf(raw).spec);
   const externalName = textOf(spec.externalName);
+  const trafficDistribution = textOf(spec.trafficDistribution);
   return {
     namespace,
     name,
@@ -36,6 +38,7 @@ export function readService(raw: unknown): Service {
     ...(externalName && { externalName }),
     ...(itemsOf(spec.ipFamilies)[0] === "IPv6" && { prefersIPv6: true }),
     ...(spec.sessionAffinity === "ClientIP" && { hasAffinity: true }),
+    ...(trafficDistribution && { trafficDistribution }),
     annotations,
     ports: itemsOf(spec.ports).flatMap((port) => readServicePort(port) ?? []),
   };

@@ -92,7 +92,7 @@ class Controller {
     const snapshot = new Snapshot(translation.resources);
     const loaded = once(this.events, "loaded").then(() => undefined);
     this.delivery = new Delivery(
-      { model, translation, snapshot, settings, logger, metrics },
+      { model, translation, snapshot, settings, ownNamespace: namespace, logger, metrics },
       desiredConfigs,
       loaded,
     );

@@ -45,6 +45,7 @@ import { defineExtensions } from "./refs/extension-services.ts";
 import { defineOidcSecrets } from "./refs/oidc-secrets.ts";
 import { defineReferenceGrants } from "./refs/reference-grants.ts";
 import { defineSecrets } from "./refs/secrets.ts";
+import { defineEnvoyLocations } from "./refs/topology.ts";
 import { definePlacements } from "./reports/index.ts";
 import { definePolicyEffects, type PolicyEffects } from "./reports/policy-effects.ts";
 import { defineRoutePolicyReports } from "./reports/route-policies.ts";
@@ -140,6 +141,7 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
       hosts: withTlsOnlyNames(graph, graph.merge(hosts, withPathsChecked(placeholders)), settings),
       endpoints,
       hasEndpoints,
+      envoyLocations: defineEnvoyLocations(graph, inputs, settings),
       keyPairs: dependencies.secrets.keyPairs,
       caBundles: dependencies.secrets.caBundles,
       genericSecrets: defineOidcSecrets(graph, inputs),

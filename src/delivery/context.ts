@@ -10,6 +10,7 @@ export interface DeliveryContext {
   readonly translation: Translation;
   readonly snapshot: Snapshot;
   readonly settings: Settings;
+  readonly ownNamespace: string;
   readonly logger: Logger;
   readonly metrics: Metrics;
 }

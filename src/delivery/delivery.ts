@@ -6,6 +6,7 @@ import { abilitiesOf } from "./adapted-hosts.ts";
 import type { DeliveryContext } from "./context.ts";
 import type { DesiredConfig } from "./desired-config.ts";
 import { Layouts } from "./layouts.ts";
+import { LocatedView } from "./located-view.ts";
 import { PendingAcks } from "./pending-acks.ts";
 import type { Rejection } from "./quarantine/rejection.ts";
 import {
@@ -23,6 +24,7 @@ export interface Connection {
   readonly name: string;
   readonly stream: EnvoyStream;
   readonly group: VersionGroup;
+  readonly view: LocatedView;
   readonly disconnect: (reason: string) => void;
   hasCaughtUp: boolean;
 }
@@ -102,6 +104,7 @@ export class Delivery implements StreamHandler, ReplicaStatus {
         { changed: [...changes.values()].flatMap((keys) => [...keys].slice(0, 20)) },
         "publishing",
       );
+    for (const { view, stream } of this.connections) view.relocate(stream);
     for (const group of this.groups.values()) {
       if (model.fleets.get(group.fleet)) group.refresh(changes.get(group.fleet) ?? [], hosts, namespace);
       else this.disconnectGroup(group);
@@ -124,17 +127,13 @@ export class Delivery implements StreamHandler, ReplicaStatus {
       },
       closed: (): void => this.remove(connection),
     };
-    const stream = new EnvoyStream(
-      peer,
-      wire,
-      group.view,
-      observer,
-      this.context.settings.ready.warmingTimeout,
-    );
+    const view = new LocatedView(group.view, peer, this.context);
+    const stream = new EnvoyStream(peer, wire, view, observer, this.context.settings.ready.warmingTimeout);
     const connection: Connection = {
       name: envoyName(fleet, peer.id),
       stream,
       group,
+      view,
       disconnect,
       hasCaughtUp: false,
     };

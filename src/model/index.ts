@@ -7,6 +7,7 @@ export * from "./gateway.ts";
 export * from "./header-spellings.ts";
 export * from "./holds.ts";
 export * from "./hostnames.ts";
+export * from "./location.ts";
 export * from "./match.ts";
 export * from "./object.ts";
 export * from "./objects-on-host.ts";

@@ -2,6 +2,7 @@ import type { Source, Table } from "../incremental/index.ts";
 import type { ChainPolicy } from "./access-control.ts";
 import type { Action, Backend, DirectResponse, HttpsRedirect } from "./action.ts";
 import { backendsOf, unavailable } from "./action.ts";
+import type { Location } from "./location.ts";
 import type { Match } from "./match.ts";
 import { describeObject, type FieldPath, formatPath, type ObjectId } from "./object.ts";
 import type { PathRewrite, Policy, PolicyUpstream, Scheme } from "./policy.ts";
@@ -217,6 +218,9 @@ export interface Endpoint {
   readonly isTerminating?: true;
   /** Its share of the traffic, from 0 to 1. Absent if all endpoints share equally. */
   readonly share?: number | undefined;
+  /** The Envoys on these nodes, and else those in these zones, prefer it. */
+  readonly forNodes?: readonly string[] | undefined;
+  readonly forZones?: readonly string[] | undefined;
 }
 
 /**
@@ -230,6 +234,8 @@ export interface Model {
   readonly hosts: Table<Host>;
   readonly endpoints: Source<readonly Endpoint[]>;
   readonly hasEndpoints: Source<boolean>;
+  /** By the `namespace/name` of an Envoy's Pod. */
+  readonly envoyLocations: Table<Location>;
   readonly keyPairs: Source<KeyPair>;
   /** CA bundles, as PEM. */
   readonly caBundles: Source<string>;

@@ -26,6 +26,8 @@ export interface Resource extends ResourceName {
   /** Resources that must follow it on the stream before it can be used. */
   readonly companions?: readonly ResourceName[];
   readonly warming?: SlowWarming | undefined;
+  /** Set if an Envoy gets other bytes once its zone or node is known. */
+  readonly seenFrom?: (zone: string | undefined, node: string | undefined) => Resource;
 }
 
 /** Of a cluster that also waits for a DNS answer or its first health probes. */

@@ -16,6 +16,8 @@ export interface Peer {
   readonly fleet?: string;
   readonly id: string;
   readonly version: string;
+  /** From its `--service-zone`. */
+  readonly zone?: string | undefined;
   /** It is a real Envoy, and its bootstrap does not enable them. */
   readonly lacksInternalListeners?: boolean;
   /** It is a real Envoy, and its bootstrap does not lead to `bulkhead envoy sidecar`. */

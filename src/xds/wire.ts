@@ -66,6 +66,7 @@ export function readPeer(
     fleet: certificate ? fleetNamedIn(certificate.subjectaltname) : fleetOfUri(node?.cluster ?? ""),
     id: node?.id?.slice(0, MAX_ID_LENGTH) || "unnamed",
     version: version || node?.user_agent_version?.slice(0, MAX_ID_LENGTH) || UNKNOWN_VERSION,
+    zone: node?.locality?.zone?.slice(0, MAX_ID_LENGTH) || undefined,
     lacksInternalListeners: Boolean(build) && !node?.metadata?.fields?.[INTERNAL_LISTENERS_KEY]?.boolValue,
     lacksSidecar: Boolean(build) && !node?.metadata?.fields?.[SIDECAR_KEY]?.boolValue,
   };

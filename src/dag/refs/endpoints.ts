@@ -3,6 +3,7 @@ import { type EndpointSlice, objectKey } from "../../api/index.ts";
 import type { Graph, Reader, Source } from "../../incremental/index.ts";
 import { compareText, type Endpoint, totalWeight } from "../../model/index.ts";
 import type { Inputs } from "../inputs/index.ts";
+import { withHints } from "./topology.ts";
 
 export function endpointsKey(namespace: string, service: string, portName: string, protocol = "TCP"): string {
   if (protocol !== "TCP") return `${namespace}/${service}/${portName}/${protocol}`;
@@ -35,8 +36,8 @@ export function defineEndpoints(graph: Graph, inputs: Inputs): Source<readonly E
     const port = { name: portName, protocol, healthPortName };
     const [v4, v6] = [endpointsOfFamily("IPv4", slices, port), endpointsOfFamily("IPv6", slices, port)];
     // A Pod has an address of each family, and may listen on only one. The ClusterIP is of the Service's first.
-    if (v4.length > 0 && v6.length > 0) return read(inputs.services, serviceKey)?.prefersIPv6 ? v6 : v4;
-    return v4.length > 0 ? v4 : v6;
+    const isV6 = v4.length === 0 || (v6.length > 0 && read(inputs.services, serviceKey)?.prefersIPv6);
+    return withHints(isV6 ? v6 : v4, slices, () => read(inputs.services, serviceKey)?.trafficDistribution);
   };
   return graph.derive((read, key) => {
     if (!/[+*]/.test(key)) return ofPort(read, key);

@@ -42,7 +42,7 @@ export class Resources {
     const secrets = { keyPairs: none, caBundles: none, genericSecrets: none };
     const unused = { fleets: none, endpoints: none, hasEndpoints: none, ...secrets };
     const listeners = tableOf([[inFleet(listener.fleet, listener.name), listener]]);
-    const model = { ...unused, listeners, hosts: tableOf(hosts) };
+    const model = { ...unused, envoyLocations: none, listeners, hosts: tableOf(hosts) };
     // TLS shards only spread the same filter chains over more listeners, and a name selects the same chain.
     const settings = { ...view.settings.envoy, tlsShards: 0 };
     // A node that crashes the translation is held, as in `serve`, and so is part of the answer.
