@@ -620,11 +620,11 @@ spec:
                           description: Sends the body as bytes, not as UTF-8 text.
                           type: boolean
                 rateLimitPolicy:
-                  description: Limits requests to this route.
+                  description: Limits requests.
                   type: object
                   properties:
                     local:
-                      description: A limit that each Envoy counts for itself.
+                      description: A limit that each Envoy counts for each route.
                       type: object
                       properties:
                         requests:
@@ -666,6 +666,20 @@ spec:
                             required:
                               - name
                               - value
+                        perClient:
+                          description: Counts for each client. `{}` is for each address.
+                          type: object
+                          properties:
+                            headerName:
+                              description: Tells clients apart by this header, and not by their address. Requests without it share one limit.
+                              type: string
+                              minLength: 1
+                            exemptCIDRs:
+                              description: Addresses or ranges that are not limited. Not with `headerName`.
+                              type: array
+                              items:
+                                type: string
+                                minLength: 1
                       required:
                         - requests
                         - unit
@@ -836,6 +850,10 @@ spec:
                       description: How long an unused connection to the backend stays open. 1h if absent.
                       type: string
                       pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|infinity|infinite)$
+                    connect:
+                      description: How long a connection to the backend may take to open. 2s if absent.
+                      type: string
+                      pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+)$
                 retryPolicy:
                   description: Tries a failed request again. Never, if absent.
                   type: object
@@ -898,6 +916,22 @@ spec:
                             description: What the backend sees in place of the prefix.
                         required:
                           - replacement
+                    replaceRegex:
+                      description: Replaces the path, in place of `replacePrefix`.
+                      type: object
+                      properties:
+                        pattern:
+                          type: string
+                          minLength: 1
+                          description: An RE2 expression for the whole path. A path that does not match stays as it is.
+                        replacement:
+                          type: string
+                          minLength: 1
+                          maxLength: 1024
+                          description: The new path. `$1` to `$9` are the pattern's groups, and `$$` is a dollar sign.
+                      required:
+                        - pattern
+                        - replacement
                 requestHeadersPolicy:
                   description: Edits the headers of requests.
                   type: object
@@ -1122,6 +1156,86 @@ spec:
                       minimum: 0
                   required:
                     - path
+                outlierDetection:
+                  description: Stops sending requests to an endpoint whose answers keep failing.
+                  type: object
+                  properties:
+                    ejectOn:
+                      description: "What counts as an error besides a failed connection: any 5xx (the default), or 502, 503 and 504."
+                      type: string
+                      enum:
+                        - 5xx
+                        - gateway-error
+                    consecutiveErrors:
+                      description: Errors in a row that eject an endpoint. 5 if absent.
+                      type: integer
+                      format: int32
+                      minimum: 1
+                    baseEjectionTime:
+                      description: How long its first ejection lasts. Each further one adds as much. 30s if absent.
+                      type: string
+                      pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+)$
+                    maxEjectionTime:
+                      description: The longest ejection. 5m if absent.
+                      type: string
+                      pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+)$
+                    maxEjectionPercent:
+                      description: The share of a backend's endpoints that may be ejected at once. 50 if absent.
+                      type: integer
+                      format: int32
+                      minimum: 0
+                      maximum: 100
+                sessionPersistence:
+                  description: Keeps each client on one endpoint.
+                  type: object
+                  properties:
+                    type:
+                      description: "What carries the session: `Cookie` (the default) or `Header`."
+                      type: string
+                    cookie:
+                      description: For the type `Cookie`.
+                      type: object
+                      properties:
+                        name:
+                          description: Its name. If absent, each route has a name of its own.
+                          type: string
+                        path:
+                          description: Its Path. `/` if absent.
+                          type: string
+                        lifetimeType:
+                          description: "`Session` (the default) ends with the browser. `Permanent` has `absoluteTimeout` as its Max-Age."
+                          type: string
+                        domain:
+                          description: Its Domain.
+                          type: string
+                        sameSite:
+                          description: Its SameSite.
+                          type: string
+                          enum:
+                            - Strict
+                            - Lax
+                            - None
+                        secure:
+                          description: Whether it is Secure. If absent, it is on HTTPS.
+                          type: boolean
+                    header:
+                      description: For the type `Header`.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          minLength: 1
+                          description: Responses have this header, and the client sends it back.
+                      required:
+                        - name
+                    absoluteTimeout:
+                      description: How long a session lasts. For ever, if absent.
+                      type: string
+                      pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+)$
+                    idleTimeout:
+                      description: How long a session lasts with no request. For ever, if absent.
+                      type: string
+                      pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+)$
                 maxRequestBodySize:
                   description: The largest request body, as a quantity such as 10Mi. A larger one gets 413. 0 means no limit.
                   anyOf:

@@ -40,6 +40,7 @@ export type { ClaimsToHeaders, PolicyJWTProvider } from "./route-policy/jwt.ts";
 export type { OidcSpec } from "./route-policy/oidc.ts";
 export { type RoutePolicy, readRoutePolicy } from "./route-policy/read.ts";
 export type { ServerSpec } from "./route-policy/server.ts";
+export type { SessionPersistenceSpec } from "./route-policy/session-persistence.ts";
 export type { PolicyFields, RoutePolicySpec } from "./route-policy/spec.ts";
 export { CONFIG_MAP, configMapKey, readConfigMap, readSecret, type Secret } from "./secret.ts";
 export { type Port, readService, type Service, type ServicePort } from "./service.ts";

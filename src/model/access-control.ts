@@ -24,13 +24,25 @@ export interface IpFilter {
 /** Denies nobody. On a route, it overrides the IP filter of the host. */
 export const ALLOW_ANY_IP: IpFilter = { action: "DENY", ranges: [] };
 
-/** A token bucket in each Envoy. */
-export interface LocalRateLimit {
+export interface TokenBucket {
   readonly requests: number;
   readonly periodSeconds: number;
   readonly capacity: number;
+}
+
+/** A token bucket in each Envoy, or one there for each client. */
+export interface LocalRateLimit extends TokenBucket {
   readonly status: number;
   readonly headers: readonly Header[];
+  readonly perClient?: PerClient;
+}
+
+export interface PerClient {
+  /** If absent, clients are told apart by their addresses. */
+  readonly header?: string | undefined;
+  readonly exempt: readonly CidrRange[];
+  /** A second bucket for each client, whose period is a multiple of the first one's. */
+  readonly also?: TokenBucket | undefined;
 }
 
 export type DescriptorEntry =

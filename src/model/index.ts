@@ -17,6 +17,7 @@ export * from "./problem.ts";
 export * from "./rank.ts";
 export * from "./report.ts";
 export * from "./route-policy.ts";
+export * from "./session.ts";
 export * from "./sign-in.ts";
 export * from "./splits.ts";
 export * from "./tls.ts";

@@ -129,3 +129,7 @@ export function describeTest(subject: string, test: ValueMatch): string {
   const value = test.kind === "present" ? "" : ` ${JSON.stringify(test.value)}`;
   return `${subject} ${test.name} ${operator}${value}`;
 }
+
+export function matchingRegex(name: string, value: string): ValueMatch {
+  return { name, kind: "regex", value, invert: false, ignoreCase: false, missingAsEmpty: false };
+}

@@ -2,8 +2,9 @@ import type { ExtAuth, GlobalRateLimit, IpFilter, JwtRequirement, LocalRateLimit
 import type { ErrorPage } from "./error-pages.ts";
 import type { PathMatch, ValueMatch } from "./match.ts";
 import type { ApiKeyAuth, BasicAuth } from "./passwords.ts";
+import type { SessionPersistence } from "./session.ts";
 import type { JwtVerification, Oidc, OidcSession } from "./sign-in.ts";
-import type { Timeout, Upstream } from "./upstream.ts";
+import type { HealthCheck, LoadBalancing, OutlierDetection, Timeout, Upstream } from "./upstream.ts";
 
 /**
  * Everything that is done to a request besides its route's action, whichever API asked for it.
@@ -28,6 +29,8 @@ export interface Policy {
   readonly localRateLimit?: LocalRateLimit | undefined;
   readonly globalRateLimit?: GlobalRateLimit | undefined;
   readonly lua?: LuaScripts | undefined;
+  /** The Lua scripts of RoutePolicies. All run, the outermost first. */
+  readonly scripts?: readonly string[] | undefined;
   readonly tracing?: { readonly samplingPercent: number } | undefined;
   readonly bodyLimit?: BodyLimit | undefined;
   readonly errorPages?: readonly ErrorPage[] | undefined;
@@ -40,9 +43,12 @@ export interface Policy {
   readonly rewrite?: PathRewrite | undefined;
   readonly timeouts?: Timeouts | undefined;
   readonly retry?: Retry | undefined;
-  readonly websockets?: true | undefined;
+  readonly websockets?: Websockets | undefined;
   readonly mirrors?: readonly Mirror[] | undefined;
-  readonly hashPolicies?: readonly HashPolicy[] | undefined;
+  readonly loadBalancer?: LoadBalancer | undefined;
+  readonly healthCheck?: HealthCheck | undefined;
+  readonly outlierDetection?: Partial<OutlierDetection> | undefined;
+  readonly sessionPersistence?: SessionPersistence | undefined;
   readonly cookieRewrites?: readonly CookieRewrite[] | undefined;
   readonly internalRedirect?: InternalRedirect | undefined;
 }
@@ -74,6 +80,8 @@ export type HeaderValue = readonly ({ readonly text: string } | { readonly varia
 export interface Header {
   readonly name: string;
   readonly value: HeaderValue;
+  /** Set for a header that backends trust: the namespace of its author, whose Services alone may get it. */
+  readonly onlyTo?: string;
 }
 
 export interface HeaderEdits {
@@ -90,6 +98,10 @@ export interface HeaderPolicy {
   readonly host?: string | undefined;
   /** The request header whose value becomes that Host. */
   readonly hostFromHeader?: string | undefined;
+  /** Until the merge: the headers that some of the route's backends edit themselves. */
+  readonly editedByBackends?: { readonly request: readonly string[]; readonly response: readonly string[] };
+  /** During the merge: the outer layers' edits of those. On the route, Envoy would apply them over a backend's. */
+  readonly underBackends?: HeaderPolicy;
 }
 
 /** The request headers by which ingress-nginx tells a backend about the client. */
@@ -108,6 +120,14 @@ export interface PathRewrite {
   /** Replaces the whole path. */
   readonly path?: string | undefined;
   readonly regex?: RegexRewrite | undefined;
+  /** Until the merge, which picks the one for the route's match. */
+  readonly replacements?: readonly PrefixReplacement[];
+}
+
+/** An empty `prefix` applies to whatever prefix the route ends up with. */
+export interface PrefixReplacement {
+  readonly prefix: string;
+  readonly replacement: string;
 }
 
 /** Replaces a path that matches `pattern` as a whole. Any other path stays as it is. */
@@ -137,7 +157,14 @@ export interface BodyLimit {
 export interface Timeouts {
   readonly response: Timeout;
   readonly idle: Timeout;
+  /** Those of the two that nobody wrote, and that an outer layer may therefore set. */
+  readonly defaults?: readonly ("response" | "idle")[];
+  readonly idleConnection?: Timeout;
+  readonly connect?: Timeout;
 }
+
+/** `byDefault` allows them unless an outer layer says otherwise. */
+export type Websockets = true | "byDefault" | "off";
 
 /** Envoy's retry conditions under which the backend has not processed the request. */
 export const BEFORE_REQUEST: readonly string[] = [
@@ -150,6 +177,8 @@ export const BEFORE_REQUEST: readonly string[] = [
 export interface Retry {
   readonly count: number;
   readonly on: readonly string[];
+  /** Nobody wrote `on`, so an outer layer may set it. */
+  readonly hasDefaultConditions?: boolean;
   readonly statusCodes: readonly number[];
   readonly perTryTimeout: Timeout;
   /** The base interval, in milliseconds. */
@@ -179,6 +208,12 @@ export interface Cors {
   readonly allowPrivateNetwork?: boolean | undefined;
   /** A preflight from an origin that is not allowed goes on to the backend. */
   readonly forwardNotMatchingPreflights?: boolean | undefined;
+}
+
+/** With nothing set, round robin. */
+export interface LoadBalancer {
+  readonly strategy?: LoadBalancing["strategy"];
+  readonly hashPolicies?: readonly HashPolicy[];
 }
 
 export interface HashPolicy {

@@ -63,9 +63,19 @@ export function probeTimeout({ timeout }: Pick<HealthCheck, "timeout">): number 
 export interface LoadBalancing {
   readonly strategy?: "least-request" | "random" | "hash" | undefined;
   /** The Service asks for this hash, so no route has to. */
-  readonly hashesClientIp?: true;
+  readonly hashesClientIp?: true | undefined;
   readonly slowStart?: SlowStart | undefined;
   readonly healthCheck?: HealthCheck | undefined;
+  readonly outlierDetection?: OutlierDetection | undefined;
+}
+
+/** Times are in milliseconds. */
+export interface OutlierDetection {
+  readonly ejectOn: "5xx" | "gateway-error";
+  readonly consecutiveErrors: number;
+  readonly baseEjectionTime: number;
+  readonly maxEjectionTime: number;
+  readonly maxEjectionPercent: number;
 }
 
 /** A name that Envoy resolves itself. */
@@ -89,6 +99,8 @@ export interface Upstream {
   readonly http2: boolean;
   readonly tls: UpstreamTls | undefined;
   readonly idleTimeout: Timeout;
+  /** If absent, the configured one is used. */
+  readonly connectTimeout?: Timeout;
   readonly limits: CircuitBreakers | undefined;
   readonly balancing?: LoadBalancing | undefined;
   readonly dns?: DnsName | undefined;

@@ -164,7 +164,7 @@ test.for([
   { filters: [{ type: "URLRewrite", urlRewrite: { path: { type: "ReplaceRegex" } } }] },
   { filters: [{ type: "ExternalAuth" }] },
   { backendRefs: [{ name: "a", port: 80, filters: [{ type: "ExternalAuth" }] }] },
-  { sessionPersistence: { type: "Cookie" } },
+  { sessionPersistence: { type: "Cookie", cookie: { name: "a b" } } },
 ])("a rule with %j is not accepted, and answers 500", (written) => {
   expect(compile("HTTPRoute", written)).toMatchObject({
     Accepted: "False/UnsupportedValue",

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { sessionPersistence } from "../route-policy/session-persistence.ts";
 import { objectReference, parentRef, serviceReference } from "./references.ts";
 
 export const ROUTE_KINDS = ["HTTPRoute", "GRPCRoute", "TLSRoute", "TCPRoute", "UDPRoute"] as const;
@@ -90,7 +91,12 @@ const rule = z.object({
       backoff: z.string().optional(),
     })
     .optional(),
-  sessionPersistence: z.object({}).optional(),
+  sessionPersistence: sessionPersistence
+    .extend({
+      sessionName: z.string().optional(),
+      cookieConfig: z.object({ lifetimeType: z.string().optional() }).optional(),
+    })
+    .optional(),
 });
 export type RuleSpec = z.infer<typeof rule>;
 

@@ -6,7 +6,10 @@ import { maxRequestBodySize } from "./body-limit.ts";
 import { errorPages } from "./error-pages.ts";
 import { jwtFields } from "./jwt.ts";
 import { oidc } from "./oidc.ts";
+import { outlierDetection } from "./outlier-detection.ts";
 import { apiKeyAuth, basicAuth } from "./passwords.ts";
+import { sessionPersistence } from "./session-persistence.ts";
+import { widerPathRewritePolicy, widerRateLimitPolicy, widerTimeoutPolicy } from "./traffic.ts";
 
 const [ofHost, ofRoute] = [virtualHostSpec.shape, routeSpec.shape];
 
@@ -23,11 +26,11 @@ export const policyFields = z.object({
 
   authorization: ofHost.authorization,
 
-  rateLimitPolicy: ofRoute.rateLimitPolicy,
+  rateLimitPolicy: widerRateLimitPolicy,
   corsPolicy: ofHost.corsPolicy,
-  timeoutPolicy: ofRoute.timeoutPolicy,
+  timeoutPolicy: widerTimeoutPolicy,
   retryPolicy: ofRoute.retryPolicy,
-  pathRewritePolicy: ofRoute.pathRewritePolicy,
+  pathRewritePolicy: widerPathRewritePolicy,
   requestHeadersPolicy: ofRoute.requestHeadersPolicy,
   responseHeadersPolicy: ofRoute.responseHeadersPolicy,
   cookieRewritePolicies: ofRoute.cookieRewritePolicies,
@@ -35,6 +38,8 @@ export const policyFields = z.object({
   enableWebsockets: ofRoute.enableWebsockets,
   loadBalancerPolicy: ofRoute.loadBalancerPolicy,
   healthCheckPolicy: ofRoute.healthCheckPolicy,
+  outlierDetection,
+  sessionPersistence: sessionPersistence.optional().describe("Keeps each client on one endpoint."),
 
   maxRequestBodySize,
   errorPages,

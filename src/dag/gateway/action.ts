@@ -32,7 +32,7 @@ export function actionOf(
   listener: ActiveListener,
   errorResponse: DirectResponse,
 ): RuleHandling {
-  const { targets, routePolicies } = rule;
+  const { targets, routePolicies, sessionPersistence } = rule;
   const refuse = { action: errorResponse, policy: NO_POLICY };
   const serve = (effects: FilterEffects, some: readonly Target[]): Handling<SingleAction> => {
     const { redirect: filter, policy } = effects;
@@ -50,7 +50,9 @@ export function actionOf(
     routePolicies: target.effects.routePolicies,
     ...serve(target.effects, [target]),
   }));
-  return { action: { kind: "weighted", actions: parts }, policy: NO_POLICY, routePolicies, parts };
+  // A session is the whole rule's, since it keeps a client on one of the parts.
+  const policy = sessionPersistence ? { sessionPersistence } : NO_POLICY;
+  return { action: { kind: "weighted", actions: parts }, policy, routePolicies, parts };
 }
 
 /** A Gateway presents its client certificate to every backend that it connects to over TLS. */
@@ -59,7 +61,7 @@ export function withClientCertificate(upstream: Upstream, { clientKeyPair }: Act
 }
 
 function forward(
-  { timing, allowsWebsockets }: Rule,
+  { timing, allowsWebsockets, sessionPersistence }: Rule,
   { policy, rewrite }: FilterEffects,
   targets: readonly Target[],
   path: PathMatch,
@@ -73,8 +75,9 @@ function forward(
   return {
     action: { kind: "forward", backends, weights: "given" },
     policy: {
-      websockets: allowsWebsockets || undefined,
+      websockets: allowsWebsockets ? "byDefault" : undefined,
       rewrite: rewrite && { path: rewrite.path, newPrefix: newPrefixOf(rewrite, path) },
+      ...(sessionPersistence && { sessionPersistence }),
       ...timing,
       ...policy,
       mirrors: policy.mirrors?.map((mirror) => ({

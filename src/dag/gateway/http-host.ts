@@ -16,7 +16,6 @@ import { faultIfTooLarge } from "../policy/route-policies.ts";
 import { actionOf } from "./action.ts";
 import { type ActiveListener, tablesOf } from "./active-listeners.ts";
 import { type AttachedRoute, emptyHost, memberOf, ownerOf } from "./attached-routes.ts";
-import { withoutForgedByPolicies } from "./foreign-backends.ts";
 import { mergeWeighted } from "./route-policies.ts";
 import { bytesOfPolicies } from "./size.ts";
 
@@ -93,10 +92,9 @@ export function routesOf(
         precedence: { host: rank, grpcMethod, age },
         errorResponse: refusal,
       };
-      const merged = parts
+      return parts
         ? mergeWeighted(route, parts, host, routePolicies)
         : mergePolicy(route, host, policy, routePolicies);
-      return withoutForgedByPolicies(merged, rule.trustedHeaders);
     }),
   );
 }

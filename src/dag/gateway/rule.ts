@@ -1,4 +1,5 @@
 /* Compiles one rule of a route of any kind, independently of its listeners. */
+
 import type { BackendRefSpec, RuleSpec } from "../../api/index.ts";
 import {
   type Code,
@@ -9,6 +10,7 @@ import {
   type HeaderPolicy,
   isError,
   type Problem,
+  type SessionPersistence,
   type Upstream,
   type Verdict,
 } from "../../model/index.ts";
@@ -18,8 +20,9 @@ import type { AppliedPolicy } from "../policy/route-policy.ts";
 import { readHeaders } from "../refs/backends.ts";
 import { type RouteContext, resolveUpstream } from "./backends.ts";
 import { applyFilters, type FilterEffects, noEffects } from "./filters.ts";
-import { headersTrustedBy, withoutForgedHeaders } from "./foreign-backends.ts";
+import { withoutForgedHeaders } from "./foreign-backends.ts";
 import { type RuleMatch, readMatch } from "./matches.ts";
+import { readRuleSession } from "./session-persistence.ts";
 import { readTiming, type Timing } from "./timeouts.ts";
 
 /** A share of a rule's traffic. With neither an upstream nor a redirect, it gets an error. */
@@ -38,9 +41,8 @@ export interface Rule {
   readonly targets: readonly Target[];
   /** Those below the listener's, without those of single backends. */
   readonly routePolicies: readonly AppliedPolicy[];
-  /** Set if it sends requests to another namespace, which may trust these headers. */
-  readonly trustedHeaders?: readonly string[] | undefined;
   readonly timing: Timing;
+  readonly sessionPersistence?: SessionPersistence;
   readonly allowsWebsockets: boolean;
   readonly verdict: Verdict;
   readonly problems: readonly Problem[];
@@ -58,8 +60,7 @@ export function readRule(
     readMatch(match, isGrpc, findings.at("matches", index)),
   );
   const timing = readTiming(spec, context, findings);
-  if (spec.sessionPersistence)
-    findings.at("sessionPersistence").error("GatewayError/UnsupportedValue", "is not supported");
+  const sessionPersistence = readRuleSession(spec, findings);
   const effects = applyFilters({ ...noEffects, routePolicies: attached }, spec.filters, context, findings);
   const backends = spec.backendRefs.map((backend, index) =>
     readTarget(backend, effects, context, findings.at("backendRefs", index)),
@@ -76,8 +77,8 @@ export function readRule(
     matches,
     targets: verdict === "held" ? [] : targets,
     routePolicies: effects.routePolicies,
-    trustedHeaders: headersTrustedBy(targets, context),
     timing,
+    ...(sessionPersistence && { sessionPersistence }),
     allowsWebsockets: !isGrpc,
     verdict,
     problems: findings.problems,

@@ -3,6 +3,7 @@ import type { Steps } from "../../incremental/index.ts";
 import { bytesOf, bytesOfSpellings, copiesOf, countInstructions, type Size, sumOf } from "../hosts/size.ts";
 import type { HostPolicy } from "../policy/merge.ts";
 import { sizeOfPolicies } from "../policy/route-policies.ts";
+import { SESSION_SCRIPT_BYTES } from "../policy/session-persistence.ts";
 import type { Attachment } from "./attachment.ts";
 import type { Rule } from "./rule.ts";
 
@@ -26,7 +27,10 @@ export function* sizeOfRules(rules: readonly RuleSpec[]): Steps<Size> {
       : 1;
     const ofBackends = bytesOf(backendRefs) + sumOf(backendRefs, spellingsIn);
     const ofShared = bytesOf(shared) + spellingsIn(shared);
-    return bytesOf(matches) * actions + (matches.length || 1) * (ofBackends + ofShared * actions);
+    // Each backend's sessions have a route of their own, and each route has the script.
+    const routes = shared.sessionPersistence ? actions + backendRefs.length : actions;
+    const ofRoute = shared.sessionPersistence ? ofShared + SESSION_SCRIPT_BYTES : ofShared;
+    return bytesOf(matches) * routes + (matches.length || 1) * (ofBackends + ofRoute * routes);
   });
   const instructions = yield* countInstructions(
     rules.flatMap(({ matches = [] }) => matches.flatMap(regexesIn)),

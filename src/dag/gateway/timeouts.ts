@@ -30,7 +30,7 @@ export function readTiming(
   const timeoutsFor = (written: Timeout, field: Findings): Timing["timeouts"] => {
     const response = responseTimeout(written, context, field, isUnlimited ? Infinity : undefined);
     const wait = written !== undefined || isUnlimited ? response : undefined;
-    return timeoutsOf(response, idleTimeoutFor(wait, context, findings));
+    return timeoutsOf(response, idleTimeoutFor(wait, context, findings), { response: written });
   };
   if (retry?.attempts) {
     const policy = readRetry(

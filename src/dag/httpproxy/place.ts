@@ -2,10 +2,11 @@ import { flatMapInSteps, mapInSteps, type Steps } from "../../incremental/index.
 import { isDelegatedTo, type Member, NO_POLICY, type Route, unavailable } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
 import { stemOf } from "../hosts/paths.ts";
+import { replacementFor } from "../policy/rewrite.ts";
 import type { AppliedPolicy } from "../policy/route-policy.ts";
 import { joinConditions } from "./conditions.ts";
 import type { RootPolicy } from "./host-policy.ts";
-import { replacementFor, splitAtSlash, withNewPrefix } from "./rewrite.ts";
+import { splitAtSlash, withNewPrefix } from "./rewrite.ts";
 import type { CompiledRoute } from "./route.ts";
 import { withRootPolicy } from "./route-policy.ts";
 

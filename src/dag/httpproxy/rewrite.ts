@@ -1,44 +1,24 @@
 import type { RouteSpec } from "../../api/index.ts";
-import { type Match, type PathMatch, quote, type Route } from "../../model/index.ts";
+import type { PathMatch, PrefixReplacement, Route } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
-import { replacementFault, stemOf } from "../hosts/paths.ts";
+import { stemOf } from "../hosts/paths.ts";
+import { readReplacements } from "../policy/rewrite.ts";
 import type { Conditions } from "./conditions.ts";
 
-/** An empty `prefix` applies to whatever prefix the route ends up with. */
-export interface Replacement {
-  readonly prefix: string;
-  readonly replacement: string;
-}
-
-export function readReplacements(route: RouteSpec, conditions: Conditions, node: Findings): Replacement[] {
-  const written = route.pathRewritePolicy?.replacePrefix ?? [];
-  const findings = node.at("pathRewritePolicy", "replacePrefix");
-  if (written.length > 0 && conditions.paths.some(({ condition }) => condition.kind !== "prefix")) {
-    findings.error("PrefixReplaceError/MustHavePrefix", "needs a route that matches by prefix");
-  }
-  const seen = new Set<string>();
-  return written.map(({ prefix = "", replacement }, index) => {
-    const entry = findings.at(index);
-    if (seen.has(prefix) && prefix) {
-      entry.error(
-        "PrefixReplaceError/DuplicateReplacement",
-        `is a second entry for ${quote(prefix)}; keep one`,
-      );
-    } else if (seen.has(prefix)) {
-      entry.error("PrefixReplaceError/AmbiguousReplacement", "is a second entry with no prefix; keep one");
-    }
-    const fault = replacementFault(replacement);
-    if (fault) entry.at("replacement").error("PrefixReplaceError/ReplacementNotValid", fault);
-    seen.add(prefix);
-    return { prefix, replacement };
-  });
-}
-
-export function replacementFor(replacements: readonly Replacement[], match: Match): string | undefined {
-  if (match.path.kind !== "prefix") return undefined;
-  const entryFor = (prefix: string): Replacement | undefined =>
-    replacements.find((entry) => entry.prefix === prefix);
-  return (entryFor(match.path.value) ?? entryFor(""))?.replacement;
+export function readOwnReplacements(
+  { pathRewritePolicy }: RouteSpec,
+  conditions: Conditions,
+  route: Findings,
+): PrefixReplacement[] {
+  const findings = route.at("pathRewritePolicy");
+  if (
+    pathRewritePolicy?.replacePrefix?.length &&
+    conditions.paths.some(({ condition }) => condition.kind !== "prefix")
+  )
+    findings
+      .at("replacePrefix")
+      .error("PrefixReplaceError/MustHavePrefix", "needs a route that matches by prefix");
+  return readReplacements(pathRewritePolicy, findings);
 }
 
 export function withNewPrefix(route: Route, newPrefix: string): Route {

@@ -1,11 +1,11 @@
 /* A route's access controls. Some name the root's JWT providers and authorization server, so they are resolved for each host. */
 import type { AuthPolicy, RouteSpec } from "../../api/index.ts";
-import { asHeld, type JwtRequirement, type Policy, quote, type Route } from "../../model/index.ts";
+import { asHeld, type JwtRequirement, quote, type Route } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import { Findings } from "../findings.ts";
 import { deniedBy } from "../limits.ts";
 import { extAuthLayer, type HostExtAuth, readAuthPolicy } from "../policy/ext-auth.ts";
-import { readPolicies } from "../policy/index.ts";
+import { withoutForwarding } from "../policy/index.ts";
 import { requireJwt } from "../policy/jwt.ts";
 import { attempt, Invalid, type PolicyLayer, type Setting } from "../policy/layer.ts";
 import { mergePolicy } from "../policy/merge.ts";
@@ -25,7 +25,7 @@ export interface RoutePolicySpec {
 
 export function readRoutePolicy(
   spec: RouteSpec,
-  forwarding: Policy,
+  layer: PolicyLayer,
   context: Context,
   findings: Findings,
 ): RoutePolicySpec {
@@ -36,12 +36,11 @@ export function readRoutePolicy(
     findings
       .at("rateLimitPolicy", "global")
       .warn("RouteError/IgnoredField", "only affects a route with services");
-  const layer = readPolicies(spec, "route", "the route", context, findings);
   const provider = attempt(findings.at("jwtVerificationPolicy"), "the route", (own) =>
     readProviderName(spec, context, own),
   );
   return {
-    layer: isLocalReply ? { ...layer, globalRateLimit: false } : { ...forwarding, ...layer },
+    layer: isLocalReply ? { ...withoutForwarding(layer), globalRateLimit: false } : layer,
     authPolicy: readAuthPolicy(spec.authPolicy, context, findings.at("authPolicy")),
     // As in Contour, the host's default provider leaves out a redirect or a direct response.
     jwtProvider: provider ?? (isLocalReply ? false : undefined),

@@ -4,7 +4,7 @@ import {
   type FieldPath,
   type Forward,
   isError,
-  type Policy,
+  type PrefixReplacement,
   type Problem,
   type Requirement,
   unavailable,
@@ -12,30 +12,25 @@ import {
 } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import { Findings } from "../findings.ts";
-import { deniedBy } from "../limits.ts";
-import { readCookieEdits } from "../policy/cookie-rewrites.ts";
+import { boundTimeout, deniedBy } from "../limits.ts";
 import type { PolicySpec } from "../policy/descriptor.ts";
-import { readHeaderPolicy } from "../policy/headers.ts";
-import { readHealthCheck } from "../policy/health-checks.ts";
-import { FORWARDING_FIELDS } from "../policy/index.ts";
-import { readInternalRedirect } from "../policy/internal-redirect.ts";
-import { readBalancing } from "../policy/load-balancing.ts";
-import { warnOfOverriddenHeaders } from "../policy/overridden-headers.ts";
-import { readRetry } from "../policy/retry.ts";
+import { withEditsOfBackends } from "../policy/headers.ts";
+import { FORWARDING_FIELDS, readPolicies } from "../policy/index.ts";
+import { ifValid, type PolicyLayer } from "../policy/layer.ts";
+import { readTimeouts } from "../policy/timeouts.ts";
 import { readBackends, weightsOf } from "../refs/backends.ts";
 import { type Conditions, readConditions } from "./conditions.ts";
 import { readDirectResponse } from "./direct-response.ts";
 import { readRedirect } from "./redirect.ts";
-import { type Replacement, readReplacements } from "./rewrite.ts";
+import { readOwnReplacements } from "./rewrite.ts";
 import { type RoutePolicySpec, readRoutePolicy } from "./route-policy.ts";
-import { readIdleConnectionTimeout, readTimeouts } from "./timeouts.ts";
 
 /** A route, compiled as far as is possible without knowing where it is included. */
 export interface CompiledRoute {
   readonly at: FieldPath;
   readonly conditions: Conditions;
   readonly action: Action;
-  readonly replacements: readonly Replacement[];
+  readonly replacements: readonly PrefixReplacement[];
   readonly requirements: readonly Requirement[];
   readonly policy: RoutePolicySpec;
   readonly permitInsecure: boolean;
@@ -46,11 +41,12 @@ export interface CompiledRoute {
 export function compileRoute(spec: RouteSpec, at: FieldPath, context: Context): CompiledRoute {
   const findings = new Findings(at);
   const conditions = readConditions(spec.conditions ?? [], "route", findings);
-  const replacements = readReplacements(spec, conditions, findings);
-  const { forward, policy: forwarding } = readForward(spec, context, findings);
+  const replacements = readOwnReplacements(spec, conditions, findings);
+  const written = readPolicies(spec, "route", "the route", context, findings);
+  const { forward, layer } = readForward(spec, written, context, findings);
   const action = readAction(spec, forward, findings);
   const permitInsecure = readPermitInsecure(spec, context, findings);
-  const policy = readRoutePolicy(spec, forwarding, context, findings);
+  const policy = readRoutePolicy(spec, layer, context, findings);
 
   const verdict = verdictOf(action, findings.problems);
   const { problems } = findings;
@@ -96,59 +92,37 @@ function readAction(spec: RouteSpec, forward: Forward, findings: Findings): Acti
   return action ?? unavailable;
 }
 
-/** The backends, and the policies that only affect a route with backends. */
+/** The backends, and what they add to the route's own layer. */
 function readForward(
   spec: RouteSpec,
+  written: PolicyLayer,
   context: Context,
   findings: Findings,
-): { forward: Forward; policy: Policy } {
+): { forward: Forward; layer: PolicyLayer } {
   const { services = [] } = spec;
-  const { limits, namespace, settings } = context;
-  const headers = readHeaderPolicy(
-    spec,
-    "route",
-    new Map([["CONTOUR_NAMESPACE", namespace]]),
-    limits,
-    findings,
-  );
-  warnOfOverriddenHeaders(spec.responseHeadersPolicy, settings, findings.at("responseHeadersPolicy"));
-  const { strategy, hashPolicies } = readBalancing(spec.loadBalancerPolicy, true, findings);
-  const cookieRewrites = readCookieEdits(spec.cookieRewritePolicies, findings);
+  const [headers, loadBalancer] = [ifValid(written.headers), ifValid(written.loadBalancer)];
+  const timeouts = ifValid(written.timeouts) ?? readTimeouts(undefined, context, findings);
+  // A service's own fields are checked against these, and a mirror gets them too.
   const shared = {
-    balancing: { strategy, healthCheck: readHealthCheck(spec.healthCheckPolicy, context, findings) },
-    namesStrategy: Boolean(spec.loadBalancerPolicy?.strategy),
+    balancing: { strategy: loadBalancer?.strategy, healthCheck: ifValid(written.healthCheck) },
+    namesStrategy: Boolean(loadBalancer),
     host: headers?.host,
-    idleConnectionTimeout: readIdleConnectionTimeout(
-      spec.timeoutPolicy,
-      context,
-      findings.at("timeoutPolicy"),
-    ),
-    cookieRewrites,
+    idleConnectionTimeout:
+      timeouts?.idleConnection ?? boundTimeout(undefined, "idleConnection", context.limits, findings),
     usesDefaultHeaders: true,
     howToAllowWebsockets: spec.enableWebsockets === undefined ? "set enableWebsockets" : undefined,
   };
   if (services.length > 0 && services.every(({ mirror }) => mirror))
     findings.at("services").warn("RouteError/NoBackends", "has only a mirror, so requests get 503");
   const { backends, mirrors } = readBackends(services, shared, context, findings);
-  const policy: Policy = {
-    headers,
-    timeouts: readTimeouts(spec.timeoutPolicy, context, findings.at("timeoutPolicy")),
-    retry: readRetry(spec.retryPolicy, limits, findings.at("retryPolicy")),
-    websockets: spec.enableWebsockets || undefined,
-    mirrors,
-    hashPolicies,
-    cookieRewrites,
-    internalRedirect: readInternalRedirect(
-      spec.internalRedirectPolicy,
-      limits,
-      findings.at("internalRedirectPolicy"),
-    ),
+  return {
+    forward: { kind: "forward", backends, weights: weightsOf(services) },
+    layer: { ...written, timeouts, mirrors, headers: withEditsOfBackends(headers, services) },
   };
-  return { forward: { kind: "forward", backends, weights: weightsOf(services) }, policy };
 }
 
 function warnOfForwardingFields(spec: PolicySpec, findings: Findings): void {
-  for (const field of [...FORWARDING_FIELDS, "healthCheckPolicy" as const].sort()) {
+  for (const field of FORWARDING_FIELDS.toSorted()) {
     if (spec[field]) findings.at(field).warn("RouteError/IgnoredField", "only affects a route with services");
   }
 }

@@ -23,7 +23,7 @@ export const parseTimeouts: Parser = (annotations, context, findings) => {
     findings.at(name).warn(IGNORED, `${quote(text)} is not a duration; write it like 30s or infinity`);
   const response = responseTimeout(milliseconds || undefined, context, findings.at(name));
   const idle = idleTimeoutFor(milliseconds ? response : undefined, context, findings);
-  return { policy: { timeouts: timeoutsOf(response, idle) } };
+  return { policy: { timeouts: timeoutsOf(response, idle, { response: milliseconds || undefined }) } };
 };
 
 export const parseRetry: Parser = (annotations, { limits }, findings) => {

@@ -3,26 +3,39 @@ import { type CookieRewrite, quote } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import type { PolicyDescriptor } from "./descriptor.ts";
 import { FORWARDING } from "./descriptor.ts";
+import { withBackends } from "./forwarding.ts";
 
 export const cookieRewrites: PolicyDescriptor<readonly CookieRewrite[]> = {
   name: "cookie rewrites",
   fields: ["cookieRewritePolicies"],
   ...FORWARDING,
+  read: ({ cookieRewritePolicies }, _context, findings) => readCookieEdits(cookieRewritePolicies, findings),
+  combine,
+  // A backend's rewrites take the place of the route's in Envoy.
+  applyTo: (route, all) =>
+    withBackends(route, (backend) =>
+      backend.cookieRewrites ? { ...backend, cookieRewrites: combine(all, backend.cookieRewrites) } : backend,
+    ),
   describe: (all) => `cookies are rewritten: ${all.map(({ name }) => name).join(", ")}`,
 };
 
 const FAULT = "RouteError/CookieRewritePoliciesInvalid";
 
-/** `owner` is a route or a service. A service's rewrites override the route's (`below`), attribute by attribute. */
+/** Cookie by cookie, and attribute by attribute. */
+function combine(outer: readonly CookieRewrite[], inner: readonly CookieRewrite[]): CookieRewrite[] {
+  const edits = new Map<string, CookieRewrite>();
+  for (const edit of [...outer, ...inner]) edits.set(edit.name, { ...edits.get(edit.name), ...edit });
+  return [...edits.values()];
+}
+
+/** `owner` is a route, a service or a RoutePolicy. */
 export function readCookieEdits(
   policies: readonly CookieRewritePolicy[] | undefined,
   owner: Findings,
-  below: readonly CookieRewrite[] = [],
 ): CookieRewrite[] | undefined {
   if (!policies?.length) return undefined;
-  const edits = new Map(below.map((edit) => [edit.name, edit]));
   const seen = new Set<string>();
-  for (const [index, { name, pathRewrite, domainRewrite, secure, sameSite }] of policies.entries()) {
+  return policies.map(({ name, pathRewrite, domainRewrite, secure, sameSite }, index) => {
     const findings = owner.at("cookieRewritePolicies", index);
     const changes = {
       ...(pathRewrite && { path: pathRewrite.value }),
@@ -34,7 +47,6 @@ export function readCookieEdits(
     if (Object.keys(changes).length === 0)
       findings.error(FAULT, "changes nothing; give pathRewrite, domainRewrite, secure or sameSite");
     seen.add(name);
-    edits.set(name, { ...edits.get(name), name, ...changes });
-  }
-  return [...edits.values()];
+    return { name, ...changes };
+  });
 }

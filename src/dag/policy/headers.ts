@@ -1,6 +1,8 @@
 import type { HeadersPolicy } from "../../api/index.ts";
 import type { Limits } from "../../config/index.ts";
 import type { Code, HeaderEdits, HeaderPolicy } from "../../model/index.ts";
+import { withDashes } from "../../model/index.ts";
+import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
 import type { PolicyDescriptor } from "./descriptor.ts";
 import { FORWARDING } from "./descriptor.ts";
@@ -12,12 +14,19 @@ import {
   checkValue,
   isHost,
 } from "./header-checks.ts";
+import { applyHeaders, combineHeaders } from "./header-merge.ts";
 import { hasPlaceholder, hostSourceHeader, type KnownValues, parseHeaderValue } from "./header-values.ts";
+import { warnOfOverriddenHeaders } from "./overridden-headers.ts";
 
 export const headers: PolicyDescriptor<HeaderPolicy> = {
   name: "header edits",
   fields: ["requestHeadersPolicy", "responseHeadersPolicy"],
   ...FORWARDING,
+  read: (spec, context, findings) => readRouteHeaders(spec, context, findings),
+  readRoutePolicy: (spec, context, findings) =>
+    confineTrusted(readRouteHeaders(spec, context, findings), context),
+  combine: combineHeaders,
+  applyTo: applyHeaders,
   describe: ({ response, ...request }) =>
     `${[Object.values(request).some(Boolean) && "request", response && "response"].filter(Boolean).join(" and ")} headers are edited`,
 };
@@ -44,6 +53,54 @@ const faults: Record<Owner, Readonly<Record<"request" | "response" | "ignored", 
 
 // Envoy's own limit.
 const MOST_EDITS = 1000;
+
+function readRouteHeaders(
+  spec: Written,
+  { namespace, limits, settings }: Context,
+  findings: Findings,
+): HeaderPolicy | undefined {
+  const policy = readHeaderPolicy(
+    spec,
+    "route",
+    new Map([["CONTOUR_NAMESPACE", namespace]]),
+    limits,
+    findings,
+  );
+  warnOfOverriddenHeaders(spec.responseHeadersPolicy, settings, findings.at("responseHeadersPolicy"));
+  return policy;
+}
+
+/** A policy may reach the backends of other namespaces, and must not speak for Envoy or the administrator to them. */
+function confineTrusted(
+  policy: HeaderPolicy | undefined,
+  { namespace, settings }: Context,
+): HeaderPolicy | undefined {
+  if (!policy?.request) return policy;
+  const trusted = trustedHeaders(settings.routing.headers.request);
+  const set = policy.request.set.map((header) =>
+    trusted.includes(withDashes(header.name)) ? { ...header, onlyTo: namespace } : header,
+  );
+  return { ...policy, request: { ...policy.request, set } };
+}
+
+/** The request headers that a backend may believe, given the administrator's header policy. */
+export function trustedHeaders({ set = [], remove = [] }: HeadersPolicy = {}): string[] {
+  const names = ["x-forwarded-client-cert", ...set.map(({ name }) => name), ...remove];
+  return names.map((name) => withDashes(name.toLowerCase()));
+}
+
+/** Tells the merge which headers the services edit, since those edits are narrower than any policy's. */
+export function withEditsOfBackends(
+  own: HeaderPolicy | undefined,
+  services: readonly Written[],
+): HeaderPolicy | undefined {
+  const namesIn = (field: keyof Written): string[] =>
+    services
+      .flatMap(({ [field]: { set = [], remove = [] } = {} }) => [...set.map(({ name }) => name), ...remove])
+      .map((name) => name.toLowerCase());
+  const [request, response] = [namesIn("requestHeadersPolicy"), namesIn("responseHeadersPolicy")];
+  return request.length + response.length > 0 ? { ...own, editedByBackends: { request, response } } : own;
+}
 
 export function readHeaderPolicy(
   { requestHeadersPolicy: request, responseHeadersPolicy: response }: Written,

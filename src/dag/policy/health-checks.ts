@@ -4,11 +4,27 @@ import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
 import { boundTimeout, DEFAULT_TIMEOUTS, describeDuration } from "../limits.ts";
 import { hasControlCharacter, LARGEST_UINT32 } from "../text.ts";
+import { FORWARDING, type PolicyDescriptor } from "./descriptor.ts";
+import { withBalancing, withUpstreams } from "./forwarding.ts";
+import { allowsSlowStart } from "./load-balancing.ts";
 import { readTimeout } from "./timeouts.ts";
 
 const FAULT = "RouteError/HealthCheckPolicyInvalid";
 
-/** `owner` is the route or the TCP proxy. */
+export const healthCheck: PolicyDescriptor<HealthCheck> = {
+  name: "health checks",
+  fields: ["healthCheckPolicy"],
+  ...FORWARDING,
+  read: ({ healthCheckPolicy }, context, findings) => readHealthCheck(healthCheckPolicy, context, findings),
+  applyTo: (route, check) =>
+    withUpstreams(route, (upstream) =>
+      upstream.balancing?.healthCheck === check ? upstream : withBalancing(upstream, { healthCheck: check }),
+    ),
+  describe: ({ http, interval }) =>
+    `each endpoint is probed at ${http?.path} every ${describeDuration(interval)}`,
+};
+
+/** `owner` is the route, the RoutePolicy or the TCP proxy. */
 export function readHealthCheck(
   policy: HTTPHealthCheckPolicy | TCPHealthCheckPolicy | undefined,
   { limits }: Context,
@@ -71,7 +87,7 @@ export function readSlowStart(
 ): SlowStart | undefined {
   if (!policy) return undefined;
   const [findings, code] = [service.at("slowStartPolicy"), "ServiceError/SlowStartInvalid"] as const;
-  if (strategy && strategy !== "least-request")
+  if (!allowsSlowStart(strategy))
     findings.error(code, "needs the strategy RoundRobin or WeightedLeastRequest");
   const window = readTimeout(policy.window, findings.at("window"), code);
   const aggression = Number(policy.aggression);

@@ -14,20 +14,23 @@ import { extAuth, globalExtAuth } from "./ext-auth.ts";
 import { forwardedHeaders, hsts, uncompressed } from "./forwarded-headers.ts";
 import { globalRateLimit } from "./global-rate-limit.ts";
 import { headers } from "./headers.ts";
+import { healthCheck } from "./health-checks.ts";
 import { internalRedirect } from "./internal-redirect.ts";
 import { ipFilter } from "./ip-filter.ts";
 import { jwt } from "./jwt.ts";
 import { jwtVerifications } from "./jwt-verification.ts";
 import type { PolicyLayer } from "./layer.ts";
 import { attempt } from "./layer.ts";
-import { hashPolicies } from "./load-balancing.ts";
+import { loadBalancer } from "./load-balancing.ts";
 import { localRateLimit } from "./local-rate-limit.ts";
-import { lua } from "./lua.ts";
+import { lua, scripts } from "./lua.ts";
 import { mirrors } from "./mirrors.ts";
 import { hidesSessionCookies, oidc, oidcSession } from "./oidc.ts";
+import { outlierDetection } from "./outlier-detection.ts";
 import { refusedPaths } from "./refused-paths.ts";
 import { retry } from "./retry.ts";
 import { rewrite } from "./rewrite.ts";
+import { sessionPersistence } from "./session-persistence.ts";
 import { timeouts } from "./timeouts.ts";
 import { tracing } from "./tracing.ts";
 import { websockets } from "./websockets.ts";
@@ -48,6 +51,7 @@ export const policies: { readonly [Key in PolicyKey]: PolicyDescriptor<PolicyVal
   localRateLimit,
   globalRateLimit,
   lua,
+  scripts,
   tracing,
   bodyLimit,
   errorPages,
@@ -61,7 +65,10 @@ export const policies: { readonly [Key in PolicyKey]: PolicyDescriptor<PolicyVal
   retry,
   websockets,
   mirrors,
-  hashPolicies,
+  loadBalancer,
+  healthCheck,
+  outlierDetection,
+  sessionPersistence,
   cookieRewrites,
   internalRedirect,
 };
@@ -92,7 +99,7 @@ export function readPolicies(
   findings: Findings,
 ): PolicyLayer {
   const written = POLICY_KEYS.filter(
-    (key) => policies[key].read && policies[key].fields.some((field) => spec[field]),
+    (key) => policies[key].read && policies[key].fields.some((field) => spec[field] !== undefined),
   );
   for (const key of written) policies[key].warnIfIgnored?.(spec, context.settings, findings);
   return Object.fromEntries(
@@ -133,4 +140,10 @@ export function partsCopiedToRoutes(spec: PolicySpec): unknown[] {
 export function describePolicy<Key extends PolicyKey>(key: Key, policy: Policy): string | undefined {
   const value = policy[key];
   return value && policies[key].describe(value);
+}
+
+/** For a route that has no backends. */
+export function withoutForwarding(layer: PolicyLayer): PolicyLayer {
+  const keys = POLICY_KEYS.filter((key) => key in layer && !policies[key].needsBackends);
+  return Object.fromEntries(keys.map((key) => [key, layer[key]]));
 }

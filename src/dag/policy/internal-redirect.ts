@@ -9,11 +9,13 @@ export const internalRedirect: PolicyDescriptor<InternalRedirect> = {
   name: "internal redirects",
   fields: ["internalRedirectPolicy"],
   ...FORWARDING,
+  read: ({ internalRedirectPolicy }, { limits }, findings) =>
+    readInternalRedirect(internalRedirectPolicy, limits, findings.at("internalRedirectPolicy")),
   describe: ({ maxRedirects = 1 }) =>
     `Envoy follows up to ${maxRedirects} of the backend's redirects itself, into routes of the same namespace`,
 };
 
-export function readInternalRedirect(
+function readInternalRedirect(
   policy: PolicySpec["internalRedirectPolicy"],
   limits: Limits,
   findings: Findings,

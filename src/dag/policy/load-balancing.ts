@@ -1,21 +1,50 @@
 import type { LoadBalancerPolicy } from "../../api/index.ts";
-import { type HashPolicy, type LoadBalancing, quote } from "../../model/index.ts";
+import {
+  backendsOf,
+  type HashPolicy,
+  type LoadBalancer,
+  quote,
+  type Route,
+  type Upstream,
+} from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import { isToken } from "../text.ts";
 import type { PolicyDescriptor } from "./descriptor.ts";
 import { FORWARDING } from "./descriptor.ts";
+import { withBalancing, withUpstreams, withWarning } from "./forwarding.ts";
 
-export const hashPolicies: PolicyDescriptor<readonly HashPolicy[]> = {
-  name: "request hashing",
+export const loadBalancer: PolicyDescriptor<LoadBalancer> = {
+  name: "load balancing",
   fields: ["loadBalancerPolicy"],
   ...FORWARDING,
-  describe: (all) =>
-    `the endpoint is chosen by a hash of ${all.map(({ kind, name }) => `${kind} ${name}`.trim()).join(", ")}`,
+  read({ loadBalancerPolicy }, _context, findings) {
+    const choice = readBalancing(loadBalancerPolicy, true, findings);
+    return loadBalancerPolicy?.strategy ? choice : undefined;
+  },
+  applyTo,
+  describe: ({ strategy = "round robin", hashPolicies }) =>
+    `the endpoint is chosen by ${hashPolicies ? `a hash of ${hashPolicies.map(({ kind, name }) => `${kind} ${name}`.trim()).join(", ")}` : strategy}`,
 };
 
-export interface Choice {
-  readonly strategy?: LoadBalancing["strategy"];
-  readonly hashPolicies?: readonly HashPolicy[];
+/** A strategy takes the place of a Service's session affinity. A service's own slow start is narrower, and needs its strategy. */
+function applyTo(route: Route, { strategy }: LoadBalancer): Route {
+  const isKept = ({ balancing }: Upstream): boolean =>
+    Boolean(balancing?.slowStart) && !allowsSlowStart(strategy);
+  const changed = withUpstreams(route, (upstream) =>
+    isKept(upstream) || (upstream.balancing?.strategy === strategy && !upstream.balancing?.hashesClientIp)
+      ? upstream
+      : withBalancing(upstream, { strategy, hashesClientIp: undefined }),
+  );
+  return backendsOf(route.action).some(({ upstream }) => isKept(upstream))
+    ? withWarning(
+        changed,
+        "has a service with a slowStartPolicy, to which a RoutePolicy's strategy does not apply",
+      )
+    : changed;
+}
+
+export function allowsSlowStart(strategy: LoadBalancer["strategy"]): boolean {
+  return !strategy || strategy === "least-request";
 }
 
 const IGNORED = "SpecError/IgnoredField";
@@ -26,10 +55,10 @@ export function readBalancing(
   policy: LoadBalancerPolicy | undefined,
   hasRequests: boolean,
   owner: Findings,
-): Choice {
+): LoadBalancer {
   const { strategy, requestHashPolicies = [] } = policy ?? {};
   const findings = owner.at("loadBalancerPolicy");
-  const roundRobin = (reason: string): Choice =>
+  const roundRobin = (reason: string): LoadBalancer =>
     findings.at("strategy").warn(IGNORED, `${reason}, so RoundRobin is used`) ?? {};
   if (requestHashPolicies.length > 0 && strategy !== "RequestHash")
     findings.at("requestHashPolicies").warn(IGNORED, "needs the strategy RequestHash");

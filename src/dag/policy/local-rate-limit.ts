@@ -1,11 +1,12 @@
-import type { RateLimitPolicy } from "../../api/index.ts";
-import type { Code, LocalRateLimit } from "../../model/index.ts";
+import type { Code, LocalRateLimit, PerClient } from "../../model/index.ts";
+import { quote } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
-import { LARGEST_UINT32 } from "../text.ts";
-import type { PolicyDescriptor } from "./descriptor.ts";
+import { isToken, LARGEST_UINT32 } from "../text.ts";
+import type { PolicyDescriptor, PolicySpec } from "./descriptor.ts";
 import { RATE_LIMIT_FAULTS } from "./global-rate-limit.ts";
 import { checkName, checkValue, isHost, withoutFraming } from "./header-checks.ts";
 import { parseHeaderValue } from "./header-values.ts";
+import { readCidr } from "./ip-filter.ts";
 import { clientRequirement } from "./layer.ts";
 
 const SECONDS = { second: 1, minute: 60, hour: 3600 } as const;
@@ -24,19 +25,22 @@ export const localRateLimit: PolicyDescriptor<LocalRateLimit> = {
       RATE_LIMIT_FAULTS[level],
       findings.at("rateLimitPolicy", "local"),
     ),
-  requirements: ({ requests, periodSeconds, capacity }) => [
-    clientRequirement(localRateLimit.name, [requests, periodSeconds, capacity]),
+  requirements: ({ requests, periodSeconds, capacity, perClient }) => [
+    clientRequirement(localRateLimit.name, [
+      requests,
+      periodSeconds,
+      capacity,
+      ...(perClient ? [perClient] : []),
+    ]),
   ],
   isWaived: "always",
-  describe: ({ requests, periodSeconds, status }) =>
-    `at most ${requests} requests in ${periodSeconds}s on each Envoy, then ${status}`,
+  describe: ({ requests, periodSeconds, status, perClient }) =>
+    `at most ${requests} requests in ${periodSeconds}s${perClient ? ` for each ${perClient.header ?? "client address"}` : ""} on each Envoy, then ${status}`,
 };
 
-function readLocalRateLimit(
-  spec: RateLimitPolicy["local"],
-  code: Code,
-  findings: Findings,
-): LocalRateLimit | undefined {
+type LocalSpec = NonNullable<PolicySpec["rateLimitPolicy"]>["local"];
+
+function readLocalRateLimit(spec: LocalSpec, code: Code, findings: Findings): LocalRateLimit | undefined {
   if (!spec) return undefined;
   const { requests, unit, burst = 0, responseStatusCode: status = 429, responseHeadersToAdd = [] } = spec;
   if (requests < 1) findings.at("requests").error(code, "must be 1 or more");
@@ -57,5 +61,23 @@ function readLocalRateLimit(
     capacity: Math.min(requests + burst, LARGEST_UINT32),
     status,
     headers: withoutFraming(headers, findings.at("responseHeadersToAdd")),
+    ...(spec.perClient && { perClient: readPerClient(spec.perClient, code, findings.at("perClient")) }),
+  };
+}
+
+function readPerClient(
+  { headerName, exemptCIDRs = [] }: NonNullable<NonNullable<LocalSpec>["perClient"]>,
+  code: Code,
+  findings: Findings,
+): PerClient {
+  if (headerName !== undefined && !isToken(headerName))
+    findings.at("headerName").error(code, `${quote(headerName)} is not a header name`);
+  if (headerName && exemptCIDRs.length > 0)
+    findings.at("exemptCIDRs").error(code, "cannot be used with headerName; keep one");
+  return {
+    header: headerName?.toLowerCase(),
+    exempt: exemptCIDRs.flatMap(
+      (cidr, index) => readCidr(cidr, true, findings.at("exemptCIDRs", index)) ?? [],
+    ),
   };
 }

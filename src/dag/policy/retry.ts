@@ -12,16 +12,26 @@ export const retry: PolicyDescriptor<Retry> = {
   name: "retries",
   fields: ["retryPolicy"],
   ...FORWARDING,
+  read: ({ retryPolicy }, { limits }, findings) => readRetry(retryPolicy, limits, findings.at("retryPolicy")),
+  combine,
   describe: ({ count, on }) => (count > 0 ? `up to ${count} retries, on ${on.join(", ")}` : "no retries"),
 };
 
+function combine(outer: Retry, inner: Retry): Retry {
+  const { on, statusCodes, hasDefaultConditions } =
+    inner.hasDefaultConditions && outer.on.length > 0 ? outer : inner;
+  return {
+    ...inner,
+    on,
+    statusCodes,
+    hasDefaultConditions,
+    perTryTimeout: inner.perTryTimeout ?? outer.perTryTimeout,
+  };
+}
+
 export const NO_RETRIES: Retry = { count: 0, on: [], statusCodes: [], perTryTimeout: undefined };
 
-export function readRetry(
-  policy: RouteSpec["retryPolicy"],
-  limits: Limits,
-  findings: Findings,
-): Retry | undefined {
+function readRetry(policy: RouteSpec["retryPolicy"], limits: Limits, findings: Findings): Retry | undefined {
   if (!policy) return undefined;
   const { count, retryOn = [], retriableStatusCodes: statusCodes = [] } = policy;
   for (const [index, code] of statusCodes.entries()) {
@@ -43,6 +53,7 @@ export function readRetry(
       findings.at("count"),
     ),
     on: retryOn.length > 0 ? retryOn : ["5xx"],
+    hasDefaultConditions: retryOn.length === 0,
     statusCodes,
     perTryTimeout: readPerTryTimeout(policy.perTryTimeout, limits, findings.at("perTryTimeout")),
   };

@@ -1,4 +1,5 @@
 /* Compiles one RoutePolicy, once for all its targets. */
+
 import type { PolicyFields, RoutePolicy } from "../../api/index.ts";
 import {
   CRASH_MESSAGE,
@@ -20,7 +21,7 @@ import {
 import type { Context } from "../context.ts";
 import { Findings } from "../findings.ts";
 import { ageOf } from "../hosts/age.ts";
-import { bytesOf, bytesOfSpellings, expandedSize, instructionsIn } from "../hosts/size.ts";
+import { bytesOf, bytesOfSpellings, expandedSize, instructionsIn, sumOf } from "../hosts/size.ts";
 import { readOptions } from "../inputs/options.ts";
 import { deniedBy } from "../limits.ts";
 import type { PolicyDescriptor } from "./descriptor.ts";
@@ -189,6 +190,7 @@ function checkFields(policy: RoutePolicy, faults: Findings, others: Findings): v
 function sizeOf(layer: PolicyLayer, spec: PolicyFields): number {
   const bytes =
     bytesOf(layer) +
+    sumOf(POLICY_KEYS, (key) => (layer[key] && policies[key].addedBytes) || 0) +
     bytesOfSpellings(spec.requestHeadersPolicy) +
     sizeOfPageScript(ifValid(layer.errorPages));
   return expandedSize({ bytes, instructions: instructionsIn(regexesOfPolicies(spec)) }, 1);

@@ -1,9 +1,16 @@
+import type { Websockets } from "../../model/index.ts";
 import type { PolicyDescriptor } from "./descriptor.ts";
 import { FORWARDING } from "./descriptor.ts";
 
-export const websockets: PolicyDescriptor<true> = {
+export const websockets: PolicyDescriptor<Websockets> = {
   name: "websockets",
   fields: ["enableWebsockets"],
   ...FORWARDING,
-  describe: () => "websockets are allowed",
+  read: ({ enableWebsockets }) => enableWebsockets || "off",
+  combine,
+  describe: (value) => (value === "off" ? "" : "websockets are allowed"),
 };
+
+function combine(outer: Websockets, inner: Websockets): Websockets {
+  return inner === "byDefault" ? outer : inner;
+}

@@ -2,7 +2,6 @@ import type { HeadersPolicy, ServiceSpec } from "../../api/index.ts";
 import type {
   Backend,
   Code,
-  CookieRewrite,
   Forward,
   HeaderPolicy,
   LoadBalancing,
@@ -28,7 +27,6 @@ export interface BackendOptions {
   readonly namesStrategy?: boolean;
   readonly host?: string | undefined;
   readonly idleConnectionTimeout?: Timeout;
-  readonly cookieRewrites?: readonly CookieRewrite[] | undefined;
   /** The administrator's header policy applies. */
   readonly usesDefaultHeaders: boolean;
   /** Given if websockets are off and the author has not said so: how to allow them. */
@@ -94,7 +92,7 @@ export function readBackend(
   );
   const headers = readHeaders(spec, target?.upstream.port ?? port, shared, context, findings);
   warnOfOverriddenHeaders(spec.responseHeadersPolicy, context.settings, findings.at("responseHeadersPolicy"));
-  const cookieRewrites = readCookieEdits(spec.cookieRewritePolicies, findings, shared.cookieRewrites);
+  const cookieRewrites = readCookieEdits(spec.cookieRewritePolicies, findings);
   if (target && isForWebsockets(target) && shared.howToAllowWebsockets) {
     const message = `has the appProtocol ${target.appProtocol}, but websockets are off; ${shared.howToAllowWebsockets}`;
     findings.at("port").warn("ServiceError/IgnoredField", message);

@@ -32,6 +32,7 @@ export function clusterName(upstream: Upstream): string {
   if (extension) return extension.cluster;
   const extras = choice || dns ? [choice, dns, upstream.endpoints] : [];
   if (upstream.revision) extras.push(upstream.revision);
+  if (upstream.connectTimeout) extras.push(`connect ${upstream.connectTimeout}`);
   const isDefault = !http2 && !tls && idleTimeout === undefined && extras.length === 0;
   const options = isDefault ? "" : JSON.stringify([http2, asHashed(tls), String(idleTimeout), ...extras]);
   return `${namespace}/${service}/${port}/${createHash("sha1").update(options).digest("hex").slice(0, 10)}`;
@@ -48,12 +49,10 @@ export function cluster(upstream: Upstream, settings: EnvoySettings): Resource {
   const name = clusterName(upstream);
   const body = encode(resourceMessages.cluster, {
     name,
-    alt_stat_name: upstream.extension
-      ? name.split("/", 3).join("_")
-      : `${upstream.namespace}_${upstream.service}_${upstream.port}`,
+    alt_stat_name: upstream.extension ? name.split("/", 3).join("_") : statName(upstream),
     ...discovery(name, upstream, settings),
     ...balancing(upstream),
-    connect_timeout: timeout(connectTimeout(upstream, settings)),
+    connect_timeout: timeout(upstream.connectTimeout ?? connectTimeout(upstream, settings)),
     per_connection_buffer_limit_bytes: wrapIfSet(settings.clusters.bufferBytes),
     circuit_breakers: circuitBreakers(upstream, settings),
     upstream_connection_options: { tcp_keepalive: KEEPALIVE },
@@ -65,6 +64,10 @@ export function cluster(upstream: Upstream, settings: EnvoySettings): Resource {
     warming: slowWarming(upstream),
     ...createResource("cluster", name, body),
   };
+}
+
+export function statName({ namespace, service, port }: Upstream): string {
+  return `${namespace}_${service}_${port}`;
 }
 
 /** A cluster stays warming until these arrive. */

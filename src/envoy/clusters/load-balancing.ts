@@ -1,6 +1,7 @@
 import {
   type Backend,
   type HealthCheck,
+  type OutlierDetection,
   probeTimeout,
   type SlowStart,
   totalWeight,
@@ -13,7 +14,7 @@ type Cluster = Message<"envoy.config.cluster.v3.Cluster">;
 const policies = { "least-request": "LEAST_REQUEST", random: "RANDOM", hash: "RING_HASH" } as const;
 
 export function balancing(upstream: Upstream): Cluster {
-  const { strategy, slowStart, healthCheck } = upstream.balancing ?? {};
+  const { strategy, slowStart, healthCheck, outlierDetection } = upstream.balancing ?? {};
   return {
     lb_policy: strategy && policies[strategy],
     // Panic mode would send requests to endpoints that are known to be down.
@@ -22,11 +23,29 @@ export function balancing(upstream: Upstream): Cluster {
       (strategy
         ? { least_request_lb_config: slowStartConfig(slowStart) }
         : { round_robin_lb_config: slowStartConfig(slowStart) })),
+    outlier_detection: outlierDetection && outlierConfig(outlierDetection),
     // An endpoint that Kubernetes has removed goes at once, even if it still passes its health check.
     ...(healthCheck && {
       health_checks: [healthCheckConfig(healthCheck, upstream)],
       ignore_health_on_host_removal: true,
     }),
+  };
+}
+
+function outlierConfig(detection: OutlierDetection): Cluster["outlier_detection"] {
+  const { ejectOn, consecutiveErrors, baseEjectionTime, maxEjectionTime, maxEjectionPercent } = detection;
+  return {
+    consecutive_5xx: wrap(consecutiveErrors),
+    consecutive_gateway_failure: wrap(consecutiveErrors),
+    enforcing_consecutive_5xx: wrap(ejectOn === "5xx" ? 100 : 0),
+    enforcing_consecutive_gateway_failure: wrap(ejectOn === "5xx" ? 0 : 100),
+    // Envoy would otherwise also eject by comparing endpoints, which nobody asked for.
+    enforcing_success_rate: wrap(0),
+    // An ejection ends only at one of these sweeps.
+    interval: duration(Math.min(baseEjectionTime, 10_000)),
+    base_ejection_time: duration(baseEjectionTime),
+    max_ejection_time: duration(Math.max(baseEjectionTime, maxEjectionTime)),
+    max_ejection_percent: wrap(maxEjectionPercent),
   };
 }
 

@@ -25,9 +25,9 @@ import { internalRedirect } from "./internal-redirect.ts";
 import { ipFilter, ipFilterAfterExtAuth } from "./ip-filter.ts";
 import { jwt } from "./jwt.ts";
 import { jwtVerifications } from "./jwt-verification.ts";
-import { hashPolicies } from "./load-balancing.ts";
+import { healthCheck, loadBalancer, outlierDetection } from "./load-balancing.ts";
 import { localRateLimit } from "./local-rate-limit.ts";
-import { lua } from "./lua.ts";
+import { lua, scripts } from "./lua.ts";
 import { mergeFields } from "./merge-fields.ts";
 import { mirrors } from "./mirrors.ts";
 import { oidc } from "./oidc.ts";
@@ -39,6 +39,7 @@ import { rewrite } from "./rewrite.ts";
 import { inSlots, slots } from "./route-filters.ts";
 import { router } from "./router.ts";
 import { requireSameControls, sameControls } from "./same-controls.ts";
+import { sessionPersistence } from "./session-persistence.ts";
 import { timeouts } from "./timeouts.ts";
 import { tracing } from "./tracing.ts";
 import { websockets } from "./websockets.ts";
@@ -55,6 +56,7 @@ const accessControls = [
   oidc,
   oidcSession,
   jwtVerifications,
+  scripts,
 ] as const;
 
 /** In the order that a request meets them. Those between `headerSpellings` and `router` only configure the router. */
@@ -82,6 +84,7 @@ const inOrder = [
   globalRateLimit,
   lua,
   sameControls,
+  sessionPersistence,
   requestTrailers,
   headerSpellings,
   headers,
@@ -90,7 +93,9 @@ const inOrder = [
   retry,
   websockets,
   mirrors,
-  hashPolicies,
+  loadBalancer,
+  healthCheck,
+  outlierDetection,
   tracing,
   internalRedirect,
   router,

@@ -6,9 +6,13 @@ import { routerSettings } from "./filter.ts";
 
 type EnvoyHashPolicy = NonNullable<Message<"envoy.config.route.v3.RouteAction">["hash_policy"]>[number];
 
-export const hashPolicies: Filter<"hashPolicies"> = routerSettings("hashPolicies", (all) => ({
-  hash_policy: all.map(hashPolicy),
+export const loadBalancer: Filter<"loadBalancer"> = routerSettings("loadBalancer", ({ hashPolicies }) => ({
+  hash_policy: hashPolicies?.map(hashPolicy),
 }));
+
+/** These are settings of the route's clusters. */
+export const healthCheck: Filter<"healthCheck"> = { policy: "healthCheck" };
+export const outlierDetection: Filter<"outlierDetection"> = { policy: "outlierDetection" };
 
 function hashPolicy({ kind, name, terminal }: HashPolicy): EnvoyHashPolicy {
   switch (kind) {

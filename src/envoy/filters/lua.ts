@@ -17,6 +17,17 @@ export const lua: Filter<"lua"> = {
     },
 };
 
+export const scripts: Filter<"scripts"> = {
+  policy: "scripts",
+  routeFilters: (policy) =>
+    policy.scripts?.map((inline_string) =>
+      any("envoy.extensions.filters.http.lua.v3.Lua", {
+        default_source_code: { inline_string },
+        clear_route_cache: { value: false },
+      }),
+    ),
+};
+
 function filterName(level: string): string {
   return `bulkhead.${level}_script`;
 }

@@ -20,6 +20,7 @@ import { headerFields } from "../filters/headers.ts";
 import { policyFields } from "../filters/index.ts";
 import { mergeMetadata } from "../filters/merge-fields.ts";
 import { prefixRewrite, regexRewrite } from "../filters/rewrite.ts";
+import { withSessionRoutes } from "../filters/session-persistence.ts";
 import { routeMatch } from "./match.ts";
 import { routeIdentity } from "./metadata.ts";
 import { withoutRequestsPort } from "./redirect-port.ts";
@@ -27,8 +28,12 @@ import { withoutRequestsPort } from "./redirect-port.ts";
 type RouteAction = Message<"envoy.config.route.v3.RouteAction">;
 type RedirectAction = Message<"envoy.config.route.v3.RedirectAction">;
 
-/** One Envoy route, or one for each part of a weighted action. */
 export function envoyRoutes(route: Route, name: string | undefined, context: RouteContext): EnvoyRoute[] {
+  return withSessionRoutes(route).flatMap((one) => routesOfAction(one, name, context));
+}
+
+/** One Envoy route, or one for each part of a weighted action. */
+function routesOfAction(route: Route, name: string | undefined, context: RouteContext): EnvoyRoute[] {
   const { action, match } = route;
   const common = commonFields(route, name, context);
   const translate = (chosen: SingleAction, policy: Policy, fields: EnvoyRoute): EnvoyRoute[] => {

@@ -17,9 +17,15 @@ export function dotSegments(regex: string, onlyOn?: "http"): RefusedPath {
 }
 
 /** Replacing `/f` with `/public/` would turn `/f../private` into `/public/../private`. */
-export function madeDotSegments({ match: { path }, action, policy }: Route): RefusedPath[] {
-  if (action.kind !== "redirect" && policy.rewrite?.regex)
-    return malformedResults(policy.rewrite.regex).map((regexes) => ({ ...dotSegments(""), regexes }));
+export function madeDotSegments(route: Route): RefusedPath[] {
+  const byRegex = new Set(forwardingsOf(route).flatMap(({ rewrite }) => rewrite?.regex ?? []));
+  const malformed = [...byRegex]
+    .flatMap(malformedResults)
+    .map((regexes) => ({ ...dotSegments(""), regexes }));
+  return [...madeByPrefix(route), ...malformed];
+}
+
+function madeByPrefix({ match: { path }, action, policy }: Route): RefusedPath[] {
   const newPrefix = action.kind === "redirect" ? action.newPrefix : policy.rewrite?.newPrefix;
   const addsSlash =
     newPrefix && path.kind === "prefix" && !path.value.endsWith("/") && decodePath(newPrefix).endsWith("/");

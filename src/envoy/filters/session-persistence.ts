@@ -1,0 +1,174 @@
+/*
+ * Envoy's own stateful_session filter cannot keep a session on one of several weighted backends, nor end a session whose
+ * cookie has no Max-Age. So the token names the backend, which a route matches, and the endpoint, which a script asks for.
+ * Envoy takes that endpoint only if the route's cluster has it, so a forged token reaches nothing else.
+ */
+import { createHash } from "node:crypto";
+import { RE2JS } from "re2js";
+import type { Backend, Policy, Route, Scheme, SessionCookie, SessionPersistence } from "../../model/index.ts";
+import { backendsOf, MOST_PINNED_BACKENDS, matchingRegex } from "../../model/index.ts";
+import { statName } from "../clusters/cluster.ts";
+import { type Filter, perRoute } from "./filter.ts";
+import { luaFilter, luaSource, luaString } from "./lua.ts";
+
+const NAME = "bulkhead.session";
+/** Tells the script which endpoint answered. It does not leave Envoy. */
+const ANSWERED_BY = "x-bulkhead-upstream";
+
+/**
+ * A token is entries joined by `_`, each `backend-endpoint-started-used`. Routes with other backends may share its name, so
+ * their entries are kept. An entry that has ended is dropped first, so that the next request is weighted afresh.
+ */
+const SCRIPT = `
+local function token(headers)
+  if not session.attributes then return headers:get(session.name) or "" end
+  local found = ""
+  for name, value in (headers:get("cookie") or ""):gmatch("([^=;%s]*)=?([^;]*)") do
+    if name == session.name and #found < 1024 then found = found .. "_" .. value end
+  end
+  return found
+end
+
+local function parse(text)
+  local own, others = nil, {}
+  for part in text:sub(1, 1024):gmatch("[^_]+") do
+    local id, endpoint, started, used = part:match("^(%x+)%-(%x+)%-(%d+)%-(%d+)$")
+    local rank = id and session.ranks[id]
+    if rank and (not own or rank < own.rank) then
+      own = { rank = rank, id = id, endpoint = endpoint, started = tonumber(started), used = tonumber(used), text = part }
+    elseif id and not rank and #others < 7 then others[#others + 1] = part end
+  end
+  return own, others
+end
+
+local function hasEnded(entry, now)
+  return now - entry.started >= session.absolute or now - entry.used >= session.idle
+end
+
+function envoy_on_request(handle)
+  local text, now = token(handle:headers()), handle:timestamp()
+  local own, metadata = parse(text), handle:streamInfo():dynamicMetadata()
+  metadata:set("${NAME}", "token", text:sub(1, 1024):gsub("[^%x_-]", "x") .. "")
+  metadata:set("${NAME}", "now", now)
+  if not own or hasEnded(own, now) then return end
+  local address = own.endpoint:gsub("..", function(byte) return string.char(tonumber(byte, 16)) end)
+  if address:match("^[%x.:%[%]]+:%d+$") then pcall(handle.setUpstreamOverrideHost, handle, address, false) end
+end
+
+local function nextEntry(own, answeredBy, now)
+  local cluster, address = answeredBy:match("^(%S+) (%S+:%d+)$")
+  local id = cluster and session.ids[cluster]
+  local ended = own and hasEnded(own, now)
+  if not id or (ended and session.weighted) then return nil end
+  local endpoint = address:gsub(".", function(letter) return ("%02x"):format(letter:byte()) end)
+  local continues = own and not ended and own.id == id and own.endpoint == endpoint
+  if continues and session.idle == math.huge then return own.text, true end
+  return ("%s-%s-%.0f-%.0f"):format(id, endpoint, continues and own.started or now, now), false, continues and own.started
+end
+
+function envoy_on_response(handle)
+  local headers = handle:headers()
+  local answeredBy = headers:get("${ANSWERED_BY}") or ""
+  headers:remove("${ANSWERED_BY}")
+  local request = handle:streamInfo():dynamicMetadata():get("${NAME}")
+  if not request then return end
+  local own, entries = parse(request.token)
+  local entry, isUnchanged, started = nextEntry(own, answeredBy, request.now)
+  if not own and not entry then return end
+  table.insert(entries, 1, entry or "0")
+  local value = table.concat(entries, "_")
+  if not session.attributes then return headers:replace(session.name, value) end
+  if isUnchanged then return end
+  local age, cookie = math.floor((request.now - (started or request.now)) / 1000), session.name .. "=" .. value
+  if session.expires then cookie = cookie .. os.date("!; Expires=%a, %d-%b-%y %H:%M:%S GMT", os.time() + session.expires - age) end
+  if session.maxAge then cookie = cookie .. "; Max-Age=" .. (session.maxAge - age) end
+  headers:add("set-cookie", cookie .. session.attributes)
+end
+`;
+
+export const sessionPersistence: Filter<"sessionPersistence"> = {
+  policy: "sessionPersistence",
+  httpFilters: () => [luaFilter(NAME)],
+  routeFields({ sessionPersistence: session }, { route, scheme }) {
+    if (!session || !route?.backends.length) return undefined;
+    const header = { key: ANSWERED_BY, value: "%UPSTREAM_CLUSTER% %UPSTREAM_HOST%" };
+    return {
+      ...perRoute(NAME, luaSource(`local session = ${settings(session, route.backends, scheme)}${SCRIPT}`)),
+      response_headers_to_add: [{ header, append_action: "OVERWRITE_IF_EXISTS_OR_ADD" }],
+    };
+  },
+};
+
+function settings(
+  session: SessionPersistence,
+  own: readonly Pick<Backend, "upstream">[],
+  scheme: Scheme,
+): string {
+  const { name, cookie, absoluteTimeout, idleTimeout, backends = own } = session;
+  const table = (entries: readonly string[]): string => `{ ${entries.join(", ")} }`;
+  const fields = {
+    name: luaString(name),
+    ids: table(backends.map((backend) => `[${luaString(statName(backend.upstream))}] = "${idOf(backend)}"`)),
+    ranks: table(backends.map((backend, index) => `["${idOf(backend)}"] = ${index}`)),
+    weighted: backends.length > 1,
+    absolute: absoluteTimeout ?? "math.huge",
+    idle: idleTimeout ?? "math.huge",
+    attributes: cookie && luaString(attributesOf(cookie, scheme)),
+    maxAge: cookie?.maxAge,
+    expires: cookie?.expires,
+  };
+  return table(Object.entries(fields).map(([field, value]) => `${field} = ${value ?? "nil"}`));
+}
+
+function attributesOf({ path, domain, sameSite, secure }: SessionCookie, scheme: Scheme): string {
+  const attributes = [
+    domain && `Domain=${domain}`,
+    `Path=${path}`,
+    (secure ?? scheme === "https") && "Secure",
+    "HttpOnly",
+    sameSite && `SameSite=${sameSite}`,
+  ];
+  return attributes.map((attribute) => (attribute ? `; ${attribute}` : "")).join("");
+}
+
+/** It stays the same whatever happens to the weights, or to the cluster's settings. */
+function idOf({ upstream }: Pick<Backend, "upstream">): string {
+  return createHash("sha256").update(statName(upstream)).digest("hex").slice(0, 8);
+}
+
+/** The route, after one more for each of its backends that takes the requests of that backend's sessions. */
+export function withSessionRoutes(route: Route): Route[] {
+  const { action, match, policy } = route;
+  const backends = backendsOf(action);
+  const isWeighted = backends.length > 1 || action.kind === "weighted";
+  if (!policy.sessionPersistence || !isWeighted || backends.length > MOST_PINNED_BACKENDS) return [route];
+  const session = { ...policy.sessionPersistence, backends };
+  const inSession = (own: Policy): Policy => ({ ...own, sessionPersistence: session });
+  const actions =
+    action.kind === "weighted"
+      ? action.actions.map((part) => ({ ...part, policy: inSession(part.policy) }))
+      : undefined;
+  const shared: Route = {
+    ...route,
+    policy: inSession(policy),
+    action: actions ? { kind: "weighted", actions } : action,
+  };
+  const parts = actions ?? [{ action, policy: undefined }];
+  const pinned = parts.flatMap((part) =>
+    backendsOf(part.action).map((backend): Route => {
+      const only = { kind: "forward", backends: [backend], weights: "given" } as const;
+      const entry = `(?:[^;]*_)?${idOf(backend)}-[0-9a-f]+-[0-9]+-[0-9]+(?:[_;].*)?`;
+      const [name, value] = session.cookie
+        ? ["cookie", `(?:.*; *)?${RE2JS.quote(session.name)}=${entry}`]
+        : [session.name, entry];
+      return {
+        ...shared,
+        match: { ...match, headers: [...match.headers, matchingRegex(name, value)] },
+        action: part.policy
+          ? { kind: "weighted", actions: [{ weight: 1, action: only, policy: part.policy }] }
+          : only,
+      };
+    }),
+  );
+  return [...pinned, shared];
+}
