@@ -123,10 +123,15 @@ spec:
                       type: string
                       minLength: 1
                       description: An Opaque Secret in this namespace, with htpasswd lines under the key `auth`. The hashes may be bcrypt, apr1 or SHA.
+                    layout:
+                      description: With `Map`, the Secret has an entry for each user instead, whose value is the hash.
+                      type: string
+                      enum:
+                        - File
+                        - Map
                     realm:
                       description: The realm that a client is told. `Restricted` by default.
                       type: string
-                      minLength: 1
                       maxLength: 255
                     userHeader:
                       description: A request header that gives the backend the user's name. A client's own is replaced.

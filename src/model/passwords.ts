@@ -3,6 +3,8 @@
 export interface BasicAuth {
   /** The Secret's `namespace/name`. */
   readonly secret: string;
+  /** A `File` has htpasswd lines under the key `auth`. In a `Map`, each entry is a user's name and hash. */
+  readonly layout: "File" | "Map";
   /** Lines of `user:hash`, each usable and each for another user. */
   readonly users: string;
   /** Envoy cannot do this check itself. */

@@ -71,7 +71,7 @@ function responseTo({ attempt, realm, userHeader }: Query, verdict: Verdict): Ch
         }
       : {
           status: { code: "Unauthorized" },
-          headers: [header("www-authenticate", `Basic realm="${realm}"`)],
+          headers: [header("www-authenticate", `Basic realm="${realm.replace(/["\\]/g, "\\$&")}"`)],
           body: "A user name and password are required.\n",
         };
   return { status: { code: status.PERMISSION_DENIED }, denied_response };

@@ -8,7 +8,13 @@ export const basicAuth = z
     secretName: nonEmptyText.describe(
       "An Opaque Secret in this namespace, with htpasswd lines under the key `auth`. The hashes may be bcrypt, apr1 or SHA.",
     ),
-    realm: name.optional().describe("The realm that a client is told. `Restricted` by default."),
+    layout: z
+      .enum(["File", "Map"])
+      .optional()
+      .describe("With `Map`, the Secret has an entry for each user instead, whose value is the hash."),
+    realm: text({ maxLength: 255 })
+      .optional()
+      .describe("The realm that a client is told. `Restricted` by default."),
     userHeader: name
       .optional()
       .describe("A request header that gives the backend the user's name. A client's own is replaced."),

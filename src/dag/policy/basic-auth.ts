@@ -21,12 +21,13 @@ export const basicAuth: PolicyDescriptor<readonly BasicAuth[]> = {
     if (!spec) return undefined;
     const findings = outer.at("basicAuth");
     const secret = objectKey(context.namespace, spec.secretName);
-    const users = readUsers(secret, "file", context, findings.at("secretName"));
+    const { layout = "File" } = spec;
+    const users = readUsers(secret, layout, context, findings.at("secretName"));
     const realm = readRealm(spec.realm ?? "Restricted", findings.at("realm"));
     const userHeader = readIdentityHeader(spec.userHeader, SPEC, findings.at("userHeader"));
     // Envoy's own filter takes only SHA, and before 1.40 no realm.
     const needsSidecar = !users?.hasOnlySha || spec.realm !== undefined;
-    return users && [{ secret, users: users.users, needsSidecar, realm, userHeader }];
+    return users && [{ secret, layout, users: users.users, needsSidecar, realm, userHeader }];
   },
   secrets: ({ basicAuth: spec }, namespace) => [spec && objectKey(namespace, spec.secretName)],
   combine: (outer, inner) => [...outer, ...inner],
@@ -36,17 +37,15 @@ export const basicAuth: PolicyDescriptor<readonly BasicAuth[]> = {
     `the client must give a user and password of ${checks.map(({ secret }) => `Secret ${secret}`).join(" and of ")}, or 401`,
 };
 
-/** Returns it as the inside of a quoted string. */
 export function readRealm(realm: string, findings: Findings): string {
   checkValue(realm, SPEC, findings);
-  return realm.replace(/["\\]/g, "\\$&");
+  return realm;
 }
 
-/** A `file` has htpasswd lines under the key `auth`. In a `map`, each entry is a user's name and hash. */
-type Layout = "file" | "map";
+type Layout = BasicAuth["layout"];
 
 /** Many objects may name one Secret, so each is read once. */
-const readers = { file: reader("file"), map: reader("map") };
+const readers = { File: reader("File"), Map: reader("Map") };
 
 function reader(layout: Layout): (secret: Secret) => Users | "too many" {
   return memoize((secret) => {
@@ -62,7 +61,7 @@ export function readUsers(
   context: Pick<Context, "read" | "inputs">,
   findings: Findings,
 ): Users | undefined {
-  const secret = credentialsSecret(key, layout === "file" ? ENTRY : undefined, context, SECRET, findings);
+  const secret = credentialsSecret(key, layout === "File" ? ENTRY : undefined, context, SECRET, findings);
   if (!secret || secret.isAssumed) return secret && usersIn([]);
   const found = readers[layout](secret);
   const subject = `Secret ${quote(key)}`;
@@ -75,7 +74,7 @@ export function readUsers(
 }
 
 function linesOf({ data }: Secret, layout: Layout): HtpasswdLine[] {
-  if (layout === "file") return htpasswdLines(data[ENTRY] ?? "");
+  if (layout === "File") return htpasswdLines(data[ENTRY] ?? "");
   return Object.keys(data)
     .sort()
     .map((user) => ({ place: `the entry ${quote(user)}`, user, hash: data[user]?.trim() }));
