@@ -18,8 +18,6 @@ export const PENDING: readonly string[] = [
   "cors-listed",
   // IP lists
   "ip-lists",
-  // Basic auth
-  "basic-auth",
   // IP lists or basic auth
   "satisfy",
   // Forward auth
