@@ -38,6 +38,8 @@ export interface Policy {
   readonly forwardedHeaders?: ForwardedHeaders | undefined;
   /** The value of Strict-Transport-Security. */
   readonly hsts?: { readonly value: string; readonly onlyOn: "https" } | undefined;
+  /** Added to a response unless it is an error, as by nginx's `add_header`. */
+  readonly successHeaders?: readonly Header[] | undefined;
   readonly uncompressed?: true | undefined;
   readonly headers?: HeaderPolicy | undefined;
   readonly rewrite?: PathRewrite | undefined;

@@ -1,4 +1,4 @@
-/* What ingress-nginx does by default. No field sets these: the other APIs have header policies. */
+/* What only ingress-nginx's classes ask for. No field sets these: the other APIs have header policies. */
 import type { PolicyValue } from "../../model/index.ts";
 import { FORWARDING, type PolicyDescriptor } from "./descriptor.ts";
 
@@ -14,6 +14,13 @@ export const hsts: PolicyDescriptor<PolicyValue<"hsts">> = {
   fields: [],
   controlsAccess: false,
   describe: () => "responses on HTTPS get Strict-Transport-Security",
+};
+
+export const successHeaders: PolicyDescriptor<PolicyValue<"successHeaders">> = {
+  name: "headers for successful responses",
+  fields: [],
+  controlsAccess: false,
+  describe: () => "responses that are no errors get more headers",
 };
 
 export const uncompressed: PolicyDescriptor<true> = {

@@ -11,7 +11,7 @@ import { cors } from "./cors.ts";
 import type { Level, PolicyDescriptor, PolicySpec } from "./descriptor.ts";
 import { errorPages } from "./error-pages.ts";
 import { extAuth, globalExtAuth } from "./ext-auth.ts";
-import { forwardedHeaders, hsts, uncompressed } from "./forwarded-headers.ts";
+import { forwardedHeaders, hsts, successHeaders, uncompressed } from "./forwarded-headers.ts";
 import { globalRateLimit } from "./global-rate-limit.ts";
 import { headers } from "./headers.ts";
 import { healthCheck } from "./health-checks.ts";
@@ -58,6 +58,7 @@ export const policies: { readonly [Key in PolicyKey]: PolicyDescriptor<PolicyVal
   cors,
   forwardedHeaders,
   hsts,
+  successHeaders,
   uncompressed,
   headers,
   rewrite,

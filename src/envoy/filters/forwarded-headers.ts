@@ -1,9 +1,11 @@
 /* The headers that ingress-nginx sets and drops. */
-import type { ForwardedHeaders, Scheme } from "../../model/index.ts";
+import type { ForwardedHeaders, Header, Scheme } from "../../model/index.ts";
 import { any, type Message } from "../../proto/index.ts";
 import { earlyMutation } from "../common.ts";
-import { type Filter, perRoute } from "./filter.ts";
+import { type EnvoyRoute, type Filter, perRoute } from "./filter.ts";
+import { formatString } from "./headers.ts";
 
+type Mutation = Message<"envoy.config.common.mutation_rules.v3.HeaderMutation">;
 type Addition = Message<"envoy.config.core.v3.HeaderValueOption">;
 
 const NAME = "bulkhead.forwarded_headers";
@@ -16,12 +18,7 @@ export const keepForwardedFor = earlyMutation(
   { append: overwriting(SENT_FORWARDED_FOR, "%REQ(x-forwarded-for)%") },
 );
 
-const DROPPING_UNDERSCORES = perRoute(
-  NAME,
-  any("envoy.extensions.filters.http.header_mutation.v3.HeaderMutationPerRoute", {
-    mutations: { request_mutations: [{ remove_on_match: { key_matcher: { contains: "_" } } }] },
-  }),
-);
+const DROP_UNDERSCORES: Mutation = { remove_on_match: { key_matcher: { contains: "_" } } };
 
 /** It comes before the access controls, which then see no header that the backend will not. */
 export const forwardedHeaders: Filter<"forwardedHeaders"> = {
@@ -34,9 +31,9 @@ export const forwardedHeaders: Filter<"forwardedHeaders"> = {
       typed_config: any("envoy.extensions.filters.http.header_mutation.v3.HeaderMutation", {}),
     },
   ],
-  routeFields: ({ forwardedHeaders: policy, headers }, { scheme }) =>
+  routeFields: ({ forwardedHeaders: policy, headers, successHeaders }, { scheme }) =>
     policy && {
-      ...(policy.dropsUnderscores && DROPPING_UNDERSCORES),
+      ...mutating(policy, successHeaders),
       request_headers_to_add: additionsOf(policy, scheme).filter(
         ({ header }) => !headers?.request?.remove.includes(header?.key ?? ""),
       ),
@@ -62,6 +59,58 @@ function additionsOf({ trustsProxy, appendsAddress }: ForwardedHeaders, scheme: 
   return [
     ...Object.entries(values).map(([name, value]) => overwriting(name, value)),
     trustsProxy ? { ...port, append_action: "ADD_IF_ABSENT" } : port,
+  ];
+}
+
+/** Both policies are one configuration of the filter above, so this gives it only where that one is absent. */
+export const successHeaders: Filter<"successHeaders"> = {
+  policy: "successHeaders",
+  isAvailable: ({ settings }) => settings.servesIngressNginx,
+  routeFields: ({ successHeaders: headers, forwardedHeaders: forwarded }) =>
+    forwarded ? undefined : mutating(undefined, headers),
+};
+
+function mutating(
+  forwarded: ForwardedHeaders | undefined,
+  onSuccess: readonly Header[] | undefined,
+): EnvoyRoute | undefined {
+  if (!forwarded?.dropsUnderscores && !onSuccess) return undefined;
+  const mutations = {
+    request_mutations: forwarded?.dropsUnderscores ? [DROP_UNDERSCORES] : [],
+    response_mutations: onSuccess && addingOnSuccess(onSuccess),
+  };
+  return perRoute(
+    NAME,
+    any("envoy.extensions.filters.http.header_mutation.v3.HeaderMutationPerRoute", { mutations }),
+  );
+}
+
+const CARRIER = "x-bulkhead-success";
+const IF_SUCCESS =
+  "%CEL(response.headers[':status'] in ['200','201','204','206','301','302','303','304','307','308']?'1':'')%";
+
+/** Each value passes through a header that only a success has, so that none becomes part of an expression. */
+function addingOnSuccess(headers: readonly Header[]): Mutation[] {
+  const passOn = ({ name, value }: Header): Mutation[] => [
+    {
+      append: {
+        header: { key: CARRIER, value: formatString(value) },
+        append_action: "OVERWRITE_IF_EXISTS",
+        keep_empty_value: true,
+      },
+    },
+    {
+      append: {
+        header: { key: name, value: `%RESP(${CARRIER})%` },
+        append_action: "APPEND_IF_EXISTS_OR_ADD",
+      },
+    },
+  ];
+  return [
+    { remove: CARRIER },
+    { append: overwriting(CARRIER, IF_SUCCESS) },
+    ...headers.flatMap(passOn),
+    { remove: CARRIER },
   ];
 }
 

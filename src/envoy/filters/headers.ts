@@ -73,7 +73,7 @@ function additions({ set, add = [] }: HeaderEdits, isRead: (name: string) => boo
   ];
 }
 
-function formatString(value: HeaderValue): string {
+export function formatString(value: HeaderValue): string {
   return value
     .map((part) => ("text" in part ? part.text.replaceAll("%", "%%") : `%${part.variable}%`))
     .join("");

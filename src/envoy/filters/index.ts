@@ -16,7 +16,7 @@ import {
   type HttpFilter,
   type RouteContext,
 } from "./filter.ts";
-import { forwardedHeaders, hsts } from "./forwarded-headers.ts";
+import { forwardedHeaders, hsts, successHeaders } from "./forwarded-headers.ts";
 import { globalRateLimit } from "./global-rate-limit.ts";
 import { grpcStats, grpcWeb } from "./grpc.ts";
 import { headerSpellings } from "./header-spellings.ts";
@@ -67,6 +67,7 @@ const inOrder = [
   grpcStats,
   errorPages,
   forwardedHeaders,
+  successHeaders,
   hsts,
   refusedPaths,
   cors,
