@@ -11,8 +11,6 @@ export const PENDING: readonly string[] = [
   // Aliases
   "from-to-www",
   "alias-vhost",
-  // Snippets
-  "snippet-headers",
   // CORS
   "cors-defaults",
   "cors-listed",

@@ -58,7 +58,7 @@ const UNSUPPORTED: readonly Unsupported[] = [
 const HARMLESS =
   /^(?:(?:more_set_headers|more_clear_headers|add_header|proxy_hide_header|expires)\s[^{}]*|(?:proxy|grpc)_set_header\s+\S+\s+[^\s{}][^{}]*)?$/;
 
-function mayControlAccess(snippet: string): boolean {
+export function mayControlAccess(snippet: string): boolean {
   // A quote or a # means something only at the start of a word.
   const bare = snippet.replace(/(?<!\S)(?:"[^"\\]*"|'[^'\\]*'|#.*)/g, (token) =>
     token.startsWith("#") || token.length === 2 ? "" : "text",

@@ -13,7 +13,7 @@ import {
   objectId,
 } from "../../../model/index.ts";
 import type { Dependencies } from "../../context.ts";
-import { oldest } from "../../hosts/age.ts";
+import { byAge, oldest } from "../../hosts/age.ts";
 import { isForIngressNginx } from "../../inputs/classes.ts";
 import { asksForRegex } from "./families/rewrites.ts";
 import { hostsOf, isSolver } from "./locations.ts";
@@ -33,6 +33,9 @@ export interface Server {
   readonly hasTlsElsewhere: boolean;
   /** Another namespace has the path `/`. */
   readonly isRootElsewhere: boolean;
+  /** The `server-snippet` of the namespace's oldest Ingress that has one. */
+  readonly snippet: string | undefined;
+  readonly isSnippetElsewhere: boolean;
 }
 
 export type ServerOf = (read: Reader, namespace: string, host: string) => Server;
@@ -47,6 +50,7 @@ interface Claim {
   readonly isRegex: boolean;
   readonly hasTls: boolean;
   readonly hasRoot: boolean;
+  readonly snippet: string | undefined;
 }
 
 /** The claims of one host, summed up. */
@@ -58,6 +62,7 @@ interface Summary {
   readonly regex: ReadonlySet<string>;
   readonly tls: ReadonlySet<string>;
   readonly root: ReadonlySet<string>;
+  readonly snippets: ReadonlyMap<string, string | undefined>;
 }
 
 const NOTHING = summaryOf([]);
@@ -103,6 +108,7 @@ function claimOf(ingress: Ingress, host: string): Claim {
     // A canary adds no paths, and its other annotations are not read.
     isSecondary: isSolver(ingress) || annotations.flag("canary"),
     isRegex: !annotations.flag("canary") && paths.some(({ path }) => asksForRegex(annotations, path)),
+    snippet: annotations.flag("canary") ? undefined : annotations.written("server-snippet"),
     hasTls: tls.length > 0 && host !== ANY_HOST,
     hasRoot: paths.some(({ path }) => /^\/(?![\w-])/.test(path) && !path.startsWith("/.well-known")),
   };
@@ -121,11 +127,17 @@ function summaryOf(claims: readonly Claim[]): Summary {
     regex: namespacesWith("isRegex"),
     tls: namespacesWith("hasTls"),
     root: namespacesWith("hasRoot"),
+    snippets: new Map(
+      claims
+        .filter(({ snippet }) => snippet)
+        .toSorted((a, b) => byAge(b, a))
+        .map(({ namespace, snippet }) => [namespace, snippet]),
+    ),
   };
 }
 
 function serverIn(namespace: string, host: Summary, wildcard: Summary): Server {
-  const hasOther = (namespaces: ReadonlySet<string>): boolean =>
+  const hasOther = (namespaces: Pick<ReadonlySet<string>, "size" | "has">): boolean =>
     namespaces.size > Number(namespaces.has(namespace));
   const since = host.since.get(namespace) ?? "";
   const hasTls = [host, wildcard].some(
@@ -138,5 +150,7 @@ function serverIn(namespace: string, host: Summary, wildcard: Summary): Server {
     hasTls,
     hasTlsElsewhere: !hasTls && (hasOther(host.tls) || hasOther(wildcard.tls)),
     isRootElsewhere: hasOther(host.root),
+    snippet: host.snippets.get(namespace),
+    isSnippetElsewhere: hasOther(host.snippets),
   };
 }
