@@ -132,7 +132,7 @@ export default [
     name: "lua",
     recipe: "Run a script",
     setUp: async ({ namespace, configure }) =>
-      configure({ limits: { namespaces: { [namespace]: { features: { lua: true } } } } }),
+      configure({ limits: { namespaces: { [namespace]: { features: { lua: "allow" } } } } }),
     async check(client) {
       expect(await client.outcome("/", { headers: { "x-client-version": "1" } })).toBe(410);
       expect(await client.outcome()).toBe("app");
