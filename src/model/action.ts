@@ -1,10 +1,13 @@
+import type { ValueMatch } from "./match.ts";
 import type { PathRewrite, Policy } from "./policy.ts";
 import type { Upstream } from "./upstream.ts";
 
 export interface Backend extends Pick<Policy, "headers" | "cookieRewrites"> {
   readonly upstream: Upstream;
-  /** Above zero. */
+  /** Above zero, unless its action has `pins`. */
   readonly weight: number;
+  /** Under session persistence, its requests are weighted afresh. */
+  readonly keepsNoSessions?: true;
 }
 
 export interface Forward {
@@ -12,6 +15,8 @@ export interface Forward {
   readonly backends: readonly Backend[];
   /** Whether the author gave any weight above zero, only zeros, or none. The last two share equally. */
   readonly weights: "given" | "zero" | "none";
+  /** The first header test that passes picks a backend by its index, whatever the weights. A session comes before these. */
+  readonly pins?: readonly { readonly header: ValueMatch; readonly backend: number }[];
 }
 
 export interface Redirect extends PathRewrite {
@@ -22,6 +27,8 @@ export interface Redirect extends PathRewrite {
   readonly port: number | undefined;
   /** Without `host` and `port`: the scheme's default port, which takes the place of one in the request's Host. */
   readonly defaultPort?: number | undefined;
+  /** A final `/` is left out, unless a query follows it. */
+  readonly stripsSlash?: true;
 }
 
 /** How plain HTTP is redirected, if not by a 301 to the same host, port and path. The request's port is dropped. */

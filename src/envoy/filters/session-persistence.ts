@@ -155,20 +155,22 @@ export function withSessionRoutes(route: Route): Route[] {
   };
   const parts = actions ?? [{ action, policy: undefined }];
   const pinned = parts.flatMap((part) =>
-    backendsOf(part.action).map((backend): Route => {
-      const only = { kind: "forward", backends: [backend], weights: "given" } as const;
-      const entry = `(?:[^;]*_)?${idOf(backend)}-[0-9a-f]+-[0-9]+-[0-9]+(?:[_;].*)?`;
-      const [name, value] = session.cookie
-        ? ["cookie", `(?:.*; *)?${RE2JS.quote(session.name)}=${entry}`]
-        : [session.name, entry];
-      return {
-        ...shared,
-        match: { ...match, headers: [...match.headers, matchingRegex(name, value)] },
-        action: part.policy
-          ? { kind: "weighted", actions: [{ weight: 1, action: only, policy: part.policy }] }
-          : only,
-      };
-    }),
+    backendsOf(part.action)
+      .filter(({ keepsNoSessions }) => !keepsNoSessions)
+      .map((backend): Route => {
+        const only = { kind: "forward", backends: [{ ...backend, weight: 1 }], weights: "given" } as const;
+        const entry = `(?:[^;]*_)?${idOf(backend)}-[0-9a-f]+-[0-9]+-[0-9]+(?:[_;].*)?`;
+        const [name, value] = session.cookie
+          ? ["cookie", `(?:.*; *)?${RE2JS.quote(session.name)}=${entry}`]
+          : [session.name, entry];
+        return {
+          ...shared,
+          match: { ...match, headers: [...match.headers, matchingRegex(name, value)] },
+          action: part.policy
+            ? { kind: "weighted", actions: [{ weight: 1, action: only, policy: part.policy }] }
+            : only,
+        };
+      }),
   );
   return [...pinned, shared];
 }

@@ -2,15 +2,11 @@
 import type { HttpsRedirect, Route } from "../../model/index.ts";
 import type { Message } from "../../proto/index.ts";
 import type { EnvoyRoute, RouteContext } from "../filters/filter.ts";
+import { narrowed, strippingFinalSlash } from "./final-slash.ts";
 import { withoutRequestsPort } from "./redirect-port.ts";
 import { commonFields, envoyRoutes, redirectCodes } from "./route.ts";
 
 type HeaderMatcher = Message<"envoy.config.route.v3.HeaderMatcher">;
-
-const ENDS_IN_SLASH: HeaderMatcher[] = [
-  { name: ":path", string_match: { suffix: "/" } },
-  { name: ":path", string_match: { contains: "?" }, invert_match: true },
-];
 
 /** Envoy overwrites this header unless it trusts a proxy in front. */
 const CAME_ON_HTTPS: HeaderMatcher[] = [{ name: "x-forwarded-proto", string_match: { exact: "https" } }];
@@ -30,11 +26,5 @@ export function redirectToHttps(route: Route, context: RouteContext): EnvoyRoute
 
 function redirectsOf(common: EnvoyRoute, { status, stripsSlash, port }: HttpsRedirect): EnvoyRoute[] {
   const redirect = { https_redirect: true, response_code: redirectCodes.get(status), port_redirect: port };
-  const regex_rewrite = { pattern: { regex: "(.)/$" }, substitution: "\\1" };
-  const stripping = narrowed({ ...common, redirect: { ...redirect, regex_rewrite } }, ENDS_IN_SLASH);
-  return [...(stripsSlash ? [stripping] : []), { ...common, redirect }];
-}
-
-function narrowed(route: EnvoyRoute, headers: readonly HeaderMatcher[]): EnvoyRoute {
-  return { ...route, match: { ...route.match, headers: [...(route.match?.headers ?? []), ...headers] } };
+  return stripsSlash ? strippingFinalSlash({ ...common, redirect }) : [{ ...common, redirect }];
 }

@@ -21,15 +21,19 @@ import { policyFields } from "../filters/index.ts";
 import { mergeMetadata } from "../filters/merge-fields.ts";
 import { prefixRewrite, regexRewrite } from "../filters/rewrite.ts";
 import { withSessionRoutes } from "../filters/session-persistence.ts";
+import { strippingFinalSlash } from "./final-slash.ts";
 import { routeMatch } from "./match.ts";
 import { routeIdentity } from "./metadata.ts";
+import { withPinnedRoutes } from "./pins.ts";
 import { withoutRequestsPort } from "./redirect-port.ts";
 
 type RouteAction = Message<"envoy.config.route.v3.RouteAction">;
 type RedirectAction = Message<"envoy.config.route.v3.RedirectAction">;
 
 export function envoyRoutes(route: Route, name: string | undefined, context: RouteContext): EnvoyRoute[] {
-  return withSessionRoutes(route).flatMap((one) => routesOfAction(one, name, context));
+  return withSessionRoutes(route)
+    .flatMap(withPinnedRoutes)
+    .flatMap((one) => routesOfAction(one, name, context));
 }
 
 /** One Envoy route, or one for each part of a weighted action. */
@@ -41,6 +45,7 @@ function routesOfAction(route: Route, name: string | undefined, context: RouteCo
     const { route: forwarding, ...ofPolicy } = policyFields(policy, { route: target, ...context });
     const translated = { ...fields, ...ofPolicy, ...actionFields(chosen, match.path, forwarding) };
     if (ofPolicy.metadata) translated.metadata = mergeMetadata(fields, ofPolicy);
+    if (chosen.kind === "redirect" && chosen.stripsSlash) return strippingFinalSlash(translated);
     return chosen.kind === "redirect" && chosen.defaultPort
       ? withoutRequestsPort(translated, chosen.defaultPort, context.host.name)
       : [translated];
