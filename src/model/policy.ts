@@ -198,6 +198,8 @@ export interface Mirror {
   readonly share: number;
   /** Otherwise Envoy adds `-shadow` to the copy's Host. */
   readonly keepsHost?: true;
+  /** The copy's Host, in place of either. */
+  readonly host?: string;
 }
 
 export interface Cors {

@@ -4,10 +4,11 @@ import type { Filter } from "./filter.ts";
 import { routerSettings } from "./filter.ts";
 
 export const mirrors: Filter<"mirrors"> = routerSettings("mirrors", (all) => ({
-  request_mirror_policies: all.map(({ upstream, share, keepsHost }) => ({
+  request_mirror_policies: all.map(({ upstream, share, keepsHost, host }) => ({
     cluster: clusterName(upstream),
     runtime_fraction: { default_value: fraction(share) },
     disable_shadow_host_suffix_append: keepsHost,
+    host_rewrite_literal: host,
   })),
 }));
 
