@@ -151,6 +151,7 @@ export interface IngressNginxSettings {
   /** The Ingress classes that get ingress-nginx's behaviour. The empty string stands for no class. */
   readonly classes: readonly string[];
   readonly allowSnippets: boolean;
+  readonly sslPassthrough: boolean;
   /** A Secret's `namespace/name`. */
   readonly defaultCertificate?: string;
 }

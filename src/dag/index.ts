@@ -227,7 +227,7 @@ function defineApis(
   hasReadyEndpoints: Source<boolean>,
   onCrash: CrashListener,
 ): ApiStages {
-  const ingresses = defineIngresses(graph, dependencies, onCrash);
+  const ingresses = defineIngresses(graph, dependencies, hasReadyEndpoints, onCrash);
   const httpProxies = defineHTTPProxies(graph, {
     ...dependencies,
     // A canary that is being deleted must give up its share while its Pods still serve.

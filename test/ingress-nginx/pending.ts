@@ -8,8 +8,7 @@ export const PENDING: readonly string[] = [
   "read-timeout",
   // Backends
   "backend-https",
-  // Aliases
-  "from-to-www",
+  // upstream-vhost
   "alias-vhost",
   // CORS
   "cors-defaults",
@@ -23,9 +22,6 @@ export const PENDING: readonly string[] = [
   "auth-signin",
   // Basic auth, CORS and IP lists
   "guard-order",
-  // Canaries
-  "canary-header",
-  "canary-weight",
   // Affinity
   "affinity",
   // Rate limits

@@ -7,6 +7,7 @@ import {
   type Host,
   type Https,
   isIngress,
+  type L4Proxy,
   type Member,
   type ObjectId,
   type Problem,
@@ -23,6 +24,7 @@ import { compareAge } from "./age.ts";
 import { faultOfSize, hostWideFaults, layerOf } from "./ingress-policy.ts";
 import { HTTPS_LISTENER } from "./listeners.ts";
 import { namespaceOf } from "./members.ts";
+import { withPassthrough } from "./passthrough.ts";
 
 /** One Ingress on one host. */
 export interface IngressOnHost {
@@ -56,6 +58,8 @@ export interface IngressOnHost {
 /** What ingress-nginx's annotations on an Ingress ask of its hosts. */
 export interface HostOptions {
   readonly isForIngressNginx: true;
+  /** Where `ssl-passthrough` sends the connections of this host. */
+  readonly passthrough?: L4Proxy["backends"] | undefined;
 }
 
 /** What a host applies to the Ingresses on it. */
@@ -126,7 +130,7 @@ export function* withIngresses(
     for (const route of known.result.routes) ingressRoutes.push(route);
   }
   const https = host.https ?? ingressHttps;
-  return {
+  const shared: Host = {
     ...host,
     https,
     routes: challenges.concat(rules.arrange(own.concat(ingressRoutes))),
@@ -140,6 +144,7 @@ export function* withIngresses(
         ),
     ],
   };
+  return withPassthrough(shared, ingresses);
 }
 
 function* placeIngress(

@@ -41,9 +41,12 @@ import type { Displaced, SharedHostWarnings } from "../reports/shared-hosts.ts";
 import { compileIngress } from "./compile.ts";
 import { type GrantedIngress, notGrantedProblems, withinGrants } from "./host-grants.ts";
 import { spansLabels, withInherited } from "./inheritance.ts";
+import { defineCanaries } from "./nginx/canaries.ts";
 import { defineDefaultCertificate } from "./nginx/certificates.ts";
 import { compileNginxIngress } from "./nginx/compile.ts";
+import { namesAskedFor } from "./nginx/other-names.ts";
 import { defineServers } from "./nginx/servers.ts";
+import { readerOf } from "./nginx/table.ts";
 import { pathsOf, ruleHostsOf } from "./paths.ts";
 
 /** The other APIs, which take precedence over Ingresses for a hostname. */
@@ -72,14 +75,16 @@ export interface IngressStages {
 export function defineIngresses(
   graph: Graph,
   dependencies: Dependencies,
+  hasEndpoints: Source<boolean>,
   onCrash: CrashListener,
 ): IngressStages {
   const serverOf = defineServers(graph, dependencies);
+  const canaries = defineCanaries(graph, dependencies, hasEndpoints);
   const compiled = graph.mapInSteps(dependencies.inputs.ingresses, function* (read, ingress) {
     if (!isOurs(ingress, read, dependencies)) return undefined;
     const context = contextIn(ingress.metadata.namespace, read, dependencies);
     const routes = isForIngressNginx(ingress, dependencies.settings)
-      ? compileNginxIngress(ingress, context, serverOf, onCrash)
+      ? compileNginxIngress(ingress, context, { serverOf, canaries }, onCrash)
       : compileIngress(ingress, context, onCrash);
     return yield* withinGrants(yield* routes, context);
   });
@@ -156,6 +161,9 @@ export function defineIngressClaims(
       ...[...pathsOf(ingress)].map(([host]) => host),
       ...ruleHostsOf(ingress),
       ...tls.flatMap(({ hosts }) => hosts),
+      ...(isForIngressNginx(ingress, sources.settings)
+        ? namesAskedFor(ingress, readerOf(metadata.annotations))
+        : []),
     ];
     return {
       object: objectId("Ingress", metadata.namespace, metadata.name),

@@ -1,11 +1,13 @@
 /* An Ingress of one of `ingressNginx.classes`, as routes. */
-import type { Ingress } from "../../../api/index.ts";
+import { type Ingress, objectKey } from "../../../api/index.ts";
 import { endsStep, type Steps } from "../../../incremental/index.ts";
 import {
+  type Action,
   asHeld,
   CRASH_MESSAGE,
   type CrashListener,
   error,
+  type Forward,
   isWildcard,
   type Member,
   objectId,
@@ -32,10 +34,13 @@ import { policiesOfObject } from "../../policy/route-policies.ts";
 import { type CompiledIngress, memberOfIngress } from "../compile.ts";
 import { sizeOfRoutes } from "../size.ts";
 import { outcomeOf, parseFamilies, reportSupport } from "./annotations.ts";
+import { type Canaries, withCanary } from "./canaries.ts";
 import { readCertificates } from "./certificates.ts";
 import { nginxConfigIn } from "./config.ts";
 import type { Location, NginxContext } from "./family.ts";
 import { hostsOf, locationsOf, type WrittenLocation } from "./locations.ts";
+import { otherNamesOf, redirectTo, withAliases } from "./other-names.ts";
+import { passthroughsOf } from "./passthrough.ts";
 import { heldRouteOf, routesOf } from "./routes.ts";
 import { laterNameFirst, type ServerOf } from "./servers.ts";
 import { readerOf } from "./table.ts";
@@ -44,22 +49,27 @@ import { REQUEST_VARIABLES, withConstants } from "./variables.ts";
 export function* compileNginxIngress(
   ingress: Ingress,
   general: Context,
-  serverOf: ServerOf,
+  { serverOf, canaries }: { readonly serverOf: ServerOf; readonly canaries: Canaries },
   onCrash: CrashListener,
 ): Steps<CompiledIngress> {
   const { metadata } = ingress;
+  const ofCanary = canaries.problemsOf(general.read, objectKey(metadata.namespace, metadata.name));
+  if (ofCanary) return { object: refOf("Ingress", metadata), byHost: new Map(), problems: ofCanary };
   const context = { config: nginxConfigIn(general), name: metadata.name, ...general };
   const member = memberOfIngress(metadata, laterNameFirst(metadata));
   const annotations = readerOf(metadata.annotations, context.config.defaults);
   reportSupport(metadata.annotations, annotations);
   const effects = parseFamilies(annotations, context);
-  const locations = locationsIn(ingress, context, serverOf);
-  const hosts = hostsOf(ingress);
+  const { aliases, redirected } = otherNamesOf(ingress, annotations, context, serverOf);
+  const locations = withAliases(locationsIn(ingress, context, serverOf), aliases);
+  const hosts = [...hostsOf(ingress), ...aliases.keys(), ...redirected.keys()];
 
   const routes = new Map<string, Route[]>(hosts.map((host) => [host, []]));
-  const built = yield* withinSize(locations, (location) =>
-    contained(location, member, onCrash, () => routesOf(location, member, effects, context)),
-  );
+  const built = yield* withinSize(locations, (location) => {
+    const canary = location.backend && canaries.of(context, member.object, location.backend);
+    const build = (one: Location): Route[] => routesOf(one, member, effects, context);
+    return contained(location, member, onCrash, () => withCanary(location, canary, build));
+  });
   if (!built)
     annotations.findings.error("SpecError/TooLarge", `on each of its paths, the Ingress ${TOO_LARGE}`);
   for (const [index, location] of locations.entries()) {
@@ -69,6 +79,8 @@ export function* compileNginxIngress(
     // One held route stands for all the paths of a wildcard, which is in every shard.
     else if (onHost.length === 0) onHost.push(heldRouteOf({ ...location, path: "/" }, member));
   }
+  for (const [name, host] of redirected) routes.set(name, [redirectTo(host, member, context)]);
+  const passthroughs = passthroughsOf(locations, annotations, context);
   const routePolicies = policiesOfObject(member.object, context);
   const copies = sumOf([...routes], ([host, own]) => own.length * copiesOf(host));
 
@@ -86,7 +98,9 @@ export function* compileNginxIngress(
     mayPermitInsecure: context.limits.features.permitInsecure,
     routePolicies,
     copies,
-    nginx: effects.onHost,
+    nginx: passthroughs.has(host)
+      ? { ...effects.onHost, passthrough: passthroughs.get(host) }
+      : effects.onHost,
   });
   const byHost = new Map([...routes].map(([host, own]) => [host, onHost(host, own)]));
   const ofRoutes = [...byHost.values()].flatMap((one) => one.routes).flatMap((route) => route.problems);
@@ -136,7 +150,8 @@ function* withinSize(
     const instructions = yield* countInstructions(routes.flatMap(regexesOf));
     const bytes = sumOf(
       routes,
-      ({ match, action, policy }) => BYTES_PER_ROUTE + bytesOf([match, action, policy]),
+      ({ match, action, policy }) =>
+        (BYTES_PER_ROUTE + bytesOf([match, action, policy])) * (1 + pinsOf(action).length),
     );
     size += expandedSize({ bytes, instructions }, copiesOf(location.host));
     if (size > MAX_SIZE) return undefined;
@@ -145,8 +160,15 @@ function* withinSize(
   return built;
 }
 
-function regexesOf({ match: { path, headers }, policy }: Route): (string | undefined)[] {
-  const tests = [path, ...headers].flatMap(({ kind, value }) => (kind === "regex" ? value : []));
+/** Envoy gets one more route for each. */
+function pinsOf(action: Action): NonNullable<Forward["pins"]> {
+  return (action.kind === "forward" && action.pins) || [];
+}
+
+function regexesOf({ match: { path, headers }, action, policy }: Route): (string | undefined)[] {
+  const tests = [path, ...headers, ...pinsOf(action).map(({ header }) => header)].flatMap(
+    ({ kind, value }) => (kind === "regex" ? value : []),
+  );
   return [...tests, policy.rewrite?.regex?.pattern];
 }
 

@@ -15,6 +15,7 @@ import {
 import type { Dependencies } from "../../context.ts";
 import { byAge, oldest } from "../../hosts/age.ts";
 import { isForIngressNginx } from "../../inputs/classes.ts";
+import { aliasesIn } from "./families/hosts.ts";
 import { asksForRegex } from "./families/rewrites.ts";
 import { hostsOf, isSolver } from "./locations.ts";
 import { readerOf } from "./table.ts";
@@ -36,6 +37,10 @@ export interface Server {
   /** The `server-snippet` of the namespace's oldest Ingress that has one. */
   readonly snippet: string | undefined;
   readonly isSnippetElsewhere: boolean;
+  /** Those of the namespace's oldest Ingress that has any. */
+  readonly aliases: readonly string[];
+  /** It has aliases, and another namespace has paths that they do not get. */
+  readonly hasPathsElsewhere: boolean;
 }
 
 export type ServerOf = (read: Reader, namespace: string, host: string) => Server;
@@ -51,6 +56,7 @@ interface Claim {
   readonly hasTls: boolean;
   readonly hasRoot: boolean;
   readonly snippet: string | undefined;
+  readonly aliases: readonly string[];
 }
 
 /** The claims of one host, summed up. */
@@ -59,6 +65,7 @@ interface Summary {
   readonly firstTls: string | undefined;
   /** By namespace. */
   readonly since: ReadonlyMap<string, string>;
+  readonly aliases: ReadonlyMap<string, readonly string[]>;
   readonly regex: ReadonlySet<string>;
   readonly tls: ReadonlySet<string>;
   readonly root: ReadonlySet<string>;
@@ -69,8 +76,9 @@ const NOTHING = summaryOf([]);
 
 export function defineServers(graph: Graph, { inputs, settings, ownership }: Dependencies): ServerOf {
   if (settings.routing.ingressNginx.classes.length === 0) return () => serverIn("", NOTHING, NOTHING);
+  // A canary adds no paths, and its other annotations are not read.
   const claims = graph.map(inputs.ingresses, (read, ingress) =>
-    isForIngressNginx(ingress, settings)
+    isForIngressNginx(ingress, settings) && !isCanary(ingress)
       ? hostsOf(ingress)
           .filter((host) => !ownership.refusal(read, ingress.metadata.namespace, host))
           .map((host) => [host, claimOf(ingress, host)] as const)
@@ -89,6 +97,10 @@ export function defineServers(graph: Graph, { inputs, settings, ownership }: Dep
   return (read, namespace, host) => read(servers, `${namespace} ${host}`) ?? serverIn("", NOTHING, NOTHING);
 }
 
+export function isCanary({ metadata }: Ingress): boolean {
+  return readerOf(metadata.annotations).flag("canary");
+}
+
 /** Of two Ingresses of the same second, ingress-nginx prefers the later name. This sorts that one first. */
 export function laterNameFirst({ namespace, name }: ObjectMeta): string {
   const mirrored = [...`${namespace}/${name}`].map((letter) =>
@@ -105,10 +117,10 @@ function claimOf(ingress: Ingress, host: string): Claim {
     object: objectId("Ingress", metadata.namespace, metadata.name),
     namespace: metadata.namespace,
     age: `${metadata.creationTimestamp} ${laterNameFirst(metadata)}`,
-    // A canary adds no paths, and its other annotations are not read.
-    isSecondary: isSolver(ingress) || annotations.flag("canary"),
-    isRegex: !annotations.flag("canary") && paths.some(({ path }) => asksForRegex(annotations, path)),
-    snippet: annotations.flag("canary") ? undefined : annotations.written("server-snippet"),
+    isSecondary: isSolver(ingress),
+    isRegex: paths.some(({ path }) => asksForRegex(annotations, path)),
+    snippet: annotations.written("server-snippet"),
+    aliases: aliasesIn(annotations),
     hasTls: tls.length > 0 && host !== ANY_HOST,
     hasRoot: paths.some(({ path }) => /^\/(?![\w-])/.test(path) && !path.startsWith("/.well-known")),
   };
@@ -124,6 +136,12 @@ function summaryOf(claims: readonly Claim[]): Summary {
     oldest: oldest(claims.filter((claim) => !claim.isSecondary))?.object,
     firstTls: oldest(claims.filter(({ hasTls }) => hasTls))?.age,
     since,
+    aliases: new Map(
+      claims
+        .filter(({ aliases }) => aliases.length > 0)
+        .sort((a, b) => byAge(b, a))
+        .map(({ namespace, aliases }) => [namespace, aliases]),
+    ),
     regex: namespacesWith("isRegex"),
     tls: namespacesWith("hasTls"),
     root: namespacesWith("hasRoot"),
@@ -152,5 +170,7 @@ function serverIn(namespace: string, host: Summary, wildcard: Summary): Server {
     isRootElsewhere: hasOther(host.root),
     snippet: host.snippets.get(namespace),
     isSnippetElsewhere: hasOther(host.snippets),
+    aliases: host.aliases.get(namespace) ?? [],
+    hasPathsElsewhere: host.aliases.has(namespace) && host.since.size > 1,
   };
 }
