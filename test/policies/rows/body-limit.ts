@@ -6,6 +6,8 @@ import { row } from "../row.ts";
 import { echoOverWebsocket, portOf } from "../streams.ts";
 
 const LIMIT = 8192;
+/** An earlier Envoy does not count the frame that ends a request. */
+const HTTP2_FRAME = 16_384;
 /** The backend answers without reading the body, and must not be quicker than the 413. */
 const SLOWLY = "/?delay=15000";
 
@@ -41,7 +43,8 @@ export default [
 
       expect(await client.outcome(SLOWLY, post(LIMIT + 1))).toBe(413);
       expect(await client.outcome(SLOWLY, post(LIMIT + 1, chunked))).toBe(413);
-      expect(await overHttp2(client, SLOWLY, LIMIT + 1)).toBe(413);
+      const uncounted = client.version.startsWith("1.40") ? 0 : HTTP2_FRAME;
+      expect(await overHttp2(client, SLOWLY, LIMIT + uncounted + 1)).toBe(413);
       const noUpgrade = { ...chunked, upgrade: "websocket" };
       expect(await client.outcome(SLOWLY, post(LIMIT + 1, noUpgrade))).toBe(413);
 
