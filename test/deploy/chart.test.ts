@@ -32,6 +32,20 @@ test("Envoy's bootstrap gets its container's memory limit, and the limit on conn
   ]);
 });
 
+test("the ports of tcp-services and udp-services lead to those that Envoy listens on", async () => {
+  const objects = await render("envoy.service.tcpPorts={22,5432,8080}", "envoy.service.udpPorts={53}");
+  const all = (list) => list.flat().filter((port) => /^(tcp|udp)-/.test(port?.name));
+  const ofService = all(objects.map(({ spec }) => spec?.ports));
+  const ofPod = all(objects.flatMap(({ spec }) => spec?.template?.spec.containers.map(({ ports }) => ports)));
+  const leadsTo = ({ targetPort }) => ofPod.find(({ name }) => name === targetPort).containerPort;
+  expect(ofService.map((port) => `${port.protocol} ${port.port} ${leadsTo(port)}`)).toEqual([
+    "TCP 22 10022",
+    "TCP 5432 5432",
+    "TCP 8080 18080",
+    "UDP 53 10053",
+  ]);
+});
+
 test("helm finds nothing to lint", async () => {
   expect(await cluster.helm("lint", "--strict", CHART)).toContain("0 chart(s) failed");
 });
@@ -41,6 +55,7 @@ test.for([
     [
       "envoy.autoscaling.enabled=true",
       "networkPolicy.enabled=true",
+      "envoy.service.udpPorts={53}",
       "networkPolicy.metricsFrom[0].namespaceSelector.matchLabels.a=b",
     ],
     ["HorizontalPodAutoscaler", "NetworkPolicy"],

@@ -136,6 +136,9 @@ envoy:
     ports: { http: 80, https: 443 }
     # 0 lets Kubernetes choose.
     nodePorts: { http: 0, https: 0 }
+    # The keys of ingress-nginx's tcp-services and udp-services, such as [22, 5432]. They are host ports too, if those are enabled.
+    tcpPorts: []
+    udpPorts: []
   # Pod Security's baseline and restricted levels both forbid host ports.
   hostPorts: { enabled: false, http: 80, https: 443 }
   autoscaling: { enabled: false, minReplicas: 2, maxReplicas: 10, targetCPUUtilizationPercentage: 70 }

@@ -30,6 +30,9 @@ spec:
       nodePort: {{ . }}
       {{- end }}
     {{- end }}
+    {{- range include "bulkhead.streamPorts" $ | fromYamlArray }}
+    - { name: {{ .name }}, protocol: {{ .protocol }}, port: {{ .port }}, targetPort: {{ .name }} }
+    {{- end }}
 ---
 # A Service of its own, so that the load balancer does not publish the stats.
 apiVersion: v1

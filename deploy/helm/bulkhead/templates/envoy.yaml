@@ -97,6 +97,14 @@ spec:
               hostPort: {{ get $envoy.hostPorts $name }}
               {{- end }}
             {{- end }}
+            {{- range include "bulkhead.streamPorts" $ | fromYamlArray }}
+            - name: {{ .name }}
+              protocol: {{ .protocol }}
+              containerPort: {{ .target }}
+              {{- if $envoy.hostPorts.enabled }}
+              hostPort: {{ .port }}
+              {{- end }}
+            {{- end }}
             - { name: metrics, containerPort: 8002 }
           # There is no liveness probe: restarting an Envoy that has lost the controller would lose its configuration.
           readinessProbe:

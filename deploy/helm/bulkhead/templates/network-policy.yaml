@@ -18,6 +18,9 @@ spec:
       {{- end }}
     {{- if eq $component "envoy" }}
     - ports: [{ port: http }, { port: https }]
+    {{- range include "bulkhead.streamPorts" $ | fromYamlArray }}
+    - ports: [{ protocol: {{ .protocol }}, port: {{ .name }} }]
+    {{- end }}
     {{- else }}
     - ports: [{ port: xds }]
       from:
