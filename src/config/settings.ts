@@ -154,6 +154,13 @@ export interface IngressNginxSettings {
   readonly sslPassthrough: boolean;
   /** A Secret's `namespace/name`. */
   readonly defaultCertificate?: string;
+  /** These are `namespace/name` too: of three ConfigMaps, and of a Service. */
+  readonly configMap?: string;
+  readonly tcpServices?: string;
+  readonly udpServices?: string;
+  readonly defaultBackend?: string;
+  /** Keys of `configMap`. */
+  readonly ignoredKeys: readonly string[];
 }
 
 export interface RoutingSettings {

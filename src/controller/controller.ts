@@ -24,6 +24,7 @@ import { type Keyring, XdsServer } from "../xds/index.ts";
 import { openKeyring } from "./certificates.ts";
 import { DataPlanes } from "./data-planes.ts";
 import { advertisedAddress, newIdentity, ownNamespace } from "./identity.ts";
+import { logConfigProblems } from "./ingress-nginx.ts";
 import { Leadership } from "./leadership.ts";
 import { measureObjects } from "./object-metrics.ts";
 import { pages } from "./pages.ts";
@@ -91,6 +92,7 @@ class Controller {
     hintAtTlsShards(translation, settings, logger);
     const snapshot = new Snapshot(translation.resources);
     const loaded = once(this.events, "loaded").then(() => undefined);
+    logConfigProblems(this.pipeline.ingressNginxProblems, loaded, logger);
     this.delivery = new Delivery(
       { model, translation, snapshot, settings, ownNamespace: namespace, logger, metrics },
       desiredConfigs,

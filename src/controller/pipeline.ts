@@ -1,5 +1,5 @@
 import type { Settings } from "../config/index.ts";
-import { defineDag, type Inputs, type Reports } from "../dag/index.ts";
+import { type Dag, defineDag, type Inputs, type Reports } from "../dag/index.ts";
 import { type DesiredConfig, defineDesiredConfigs, holdsOn, type Rejection } from "../delivery/index.ts";
 import {
   defineTranslation,
@@ -24,6 +24,7 @@ export interface Pipeline {
   /** The nodes of each host that Envoy rejected or cannot enforce, or that our code threw on. */
   readonly holds: Table<readonly Hold[]>;
   readonly plans: Table<Plan>;
+  readonly ingressNginxProblems: Dag["ingressNginxProblems"];
   readonly translation: Translation;
   readonly desiredConfigs: Table<DesiredConfig>;
   readonly reports: Reports;
@@ -31,7 +32,7 @@ export interface Pipeline {
 
 export function definePipeline(settings: Settings, onCrash: CrashListener): Pipeline {
   const graph = new Graph(onCrash);
-  const { inputs, model, plans, defineReports } = defineDag(graph, settings, onCrash);
+  const { inputs, model, plans, ingressNginxProblems, defineReports } = defineDag(graph, settings, onCrash);
   const translation = defineTranslation(graph, model, settings.envoy, onCrash);
   const rejections = graph.input<readonly Rejection[]>();
   const abilities = graph.input<readonly EnvoyAbilities[]>();
@@ -52,6 +53,7 @@ export function definePipeline(settings: Settings, onCrash: CrashListener): Pipe
     model,
     holds,
     plans,
+    ingressNginxProblems,
     translation,
     desiredConfigs,
     reports: defineReports(holds),

@@ -1,7 +1,13 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { type RoutePolicy, readAffectedSections, resources } from "../api/index.ts";
+import {
+  configMapKey,
+  type RoutePolicy,
+  readAffectedSections,
+  resources,
+  type Secret,
+} from "../api/index.ts";
 import type { Settings } from "../config/index.ts";
-import { CA_CONFIG_MAPS, type Inputs, type Kind } from "../dag/index.ts";
+import { CA_CONFIG_MAPS, headerConfigMapsOf, type Inputs, type Kind } from "../dag/index.ts";
 import { EVERY_LANE, type Input, type Steps } from "../incremental/index.ts";
 import {
   type Access,
@@ -37,7 +43,7 @@ export class Watches {
       context,
       options.settings.kubernetes.watchNamespaces,
       {
-        set: (namespace, key, secret) => this.set(options.inputs.secrets, key, secret, namespace),
+        set: (namespace, key, secret) => this.setSecret(namespace, key, secret),
         committed: () => options.rebuilder.committed(),
       },
       this.noteAccess(CA_CONFIG_MAPS),
@@ -115,6 +121,14 @@ export class Watches {
       readAffectedSections(raw, settings.gateway.controllerName),
       namespace,
     );
+  }
+
+  private setSecret(namespace: string, key: string, secret: Secret | undefined): void {
+    const { inputs, settings } = this.options;
+    const { configMap } = settings.routing.ingressNginx;
+    this.set(inputs.secrets, key, secret, namespace);
+    if (configMap && key === configMapKey(configMap))
+      this.secrets.admit("ingress-nginx's ConfigMap", headerConfigMapsOf(secret), () => undefined);
   }
 
   /** Empty for the whole cluster. */

@@ -18,6 +18,8 @@ export interface Dependencies {
   readonly referenceGrants: Source<true>;
   readonly backendTls: BackendTls;
   readonly routePolicies: RoutePolicies;
+  /** By an upstream's `endpoints`. */
+  readonly hasEndpoints: Source<boolean>;
   readonly ownership: Ownership;
   readonly settings: Settings;
 }
@@ -47,6 +49,7 @@ export function contextIn(namespace: string, read: Reader, dependencies: Depende
     referenceGrants,
     backendTls,
     routePolicies,
+    hasEndpoints: dependencies.hasEndpoints,
     ownership,
     settings,
     namespace,

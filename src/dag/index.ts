@@ -10,6 +10,7 @@ import {
   type IngressReport,
   type Model,
   type Plan,
+  type Problem,
   type Report,
   type RoutePolicyReport,
 } from "../model/index.ts";
@@ -27,11 +28,13 @@ import { defineOwnership } from "./hosts/ownership.ts";
 import { definePlaceholders } from "./hosts/placeholders.ts";
 import { withSignIn } from "./hosts/sign-in.ts";
 import { refuseOtherSpellings } from "./hosts/spellings/index.ts";
+import { defineStreamServices } from "./hosts/stream-services.ts";
 import { defineRootClaims } from "./httpproxy/claims.ts";
 import type { HTTPProxyStages } from "./httpproxy/index.ts";
 import { defineHTTPProxies } from "./httpproxy/index.ts";
 import type { IngressStages } from "./ingress/index.ts";
 import { defineIngressClaims, defineIngresses, type HostOwners } from "./ingress/index.ts";
+import { defineConfigProblems } from "./ingress/nginx/config-reports.ts";
 import { defineInputs, type Inputs } from "./inputs/index.ts";
 import { ROWS, type RowWithStatus } from "./inputs/kinds.ts";
 import { administratorsPolicy } from "./policy/administrator.ts";
@@ -51,6 +54,7 @@ import { definePolicyEffects, type PolicyEffects } from "./reports/policy-effect
 import { defineRoutePolicyReports } from "./reports/route-policies.ts";
 import { defineSharedHostWarnings } from "./reports/shared-hosts.ts";
 
+export { headerConfigMapsOf } from "./ingress/nginx/config-headers.ts";
 export { classOf, INGRESS_CONTROLLER, isForIngressNginx } from "./inputs/classes.ts";
 export {
   CA_CONFIG_MAPS,
@@ -86,6 +90,8 @@ export interface Dag {
   readonly model: Model;
   /** For each Gateway, by `namespace/name`. */
   readonly plans: Table<Plan>;
+  /** Of the ConfigMaps and the Service that `ingressNginx` names, by their ids. */
+  readonly ingressNginxProblems: Table<readonly Problem[]>;
   /** Reports come last in the graph, because they include the errors that later stages find. */
   defineReports(holdsByHost: Source<readonly Hold[]>): Reports;
 }
@@ -104,9 +110,11 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
   const { dependencies, grants, extensionServices, routePolicies } = defineDependencies(
     graph,
     inputs,
+    hasEndpoints,
     settings,
     onCrash,
   );
+  const streams = defineStreamServices(graph, dependencies);
   const policyOf = (read: Reader): HostPolicy => administratorsPolicy({ ...dependencies, read });
   const { ingresses, httpProxies, gateways, bound, owners } = defineApis(
     graph,
@@ -137,8 +145,12 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
     inputs,
     model: {
       fleets: graph.merge(defaultFleet, gateways.fleets),
-      listeners: graph.merge(defineListeners(graph, settings.envoy), gateways.listeners),
-      hosts: withTlsOnlyNames(graph, graph.merge(hosts, withPathsChecked(placeholders)), settings),
+      listeners: graph.merge(defineListeners(graph, settings.envoy), gateways.listeners, streams.listeners),
+      hosts: withTlsOnlyNames(
+        graph,
+        graph.merge(hosts, withPathsChecked(placeholders), streams.hosts),
+        settings,
+      ),
       endpoints,
       hasEndpoints,
       envoyLocations: defineEnvoyLocations(graph, inputs, settings),
@@ -147,6 +159,7 @@ export function defineDag(graph: Graph, settings: Settings, onCrash: CrashListen
       genericSecrets: defineOidcSecrets(graph, inputs),
     },
     plans: gateways.plans,
+    ingressNginxProblems: graph.merge(defineConfigProblems(graph, dependencies), streams.problems),
     defineReports: (holdsByHost) => {
       const placements = definePlacements(graph, hosts, holdsByHost);
       const displaced = [
@@ -180,6 +193,7 @@ interface SharedStages {
 function defineDependencies(
   graph: Graph,
   inputs: Inputs,
+  hasEndpoints: Source<boolean>,
   settings: Settings,
   onCrash: CrashListener,
 ): SharedStages {
@@ -202,6 +216,7 @@ function defineDependencies(
     referenceGrants,
     backendTls,
     routePolicies: BEFORE_ROUTE_POLICIES,
+    hasEndpoints,
     ownership,
     settings,
   };

@@ -12,7 +12,19 @@ export interface CidrRange {
   readonly length: number;
   /** Tests the client's address as trusted proxies report it, and not the connection's. */
   readonly isRemote: boolean;
+  /** Tests the address that the route's `realIp` finds, and neither of those. */
+  readonly isRealIp?: true;
 }
+
+/** Finds the client's address for one route: the last in a header that is not a trusted proxy's. */
+export interface RealIp {
+  readonly header: string;
+  /** An IPv6 range among them is `::/0`. */
+  readonly trusted: readonly CidrRange[];
+}
+
+/** It has that address from before the access controls on. */
+export const REAL_IP_HEADER = "x-real-ip";
 
 export interface IpFilter {
   readonly action: "ALLOW" | "DENY";

@@ -1,4 +1,11 @@
-import type { ExtAuth, GlobalRateLimit, IpFilter, JwtRequirement, LocalRateLimit } from "./access-control.ts";
+import type {
+  ExtAuth,
+  GlobalRateLimit,
+  IpFilter,
+  JwtRequirement,
+  LocalRateLimit,
+  RealIp,
+} from "./access-control.ts";
 import type { ErrorPage } from "./error-pages.ts";
 import type { PathMatch, ValueMatch } from "./match.ts";
 import type { ApiKeyAuth, BasicAuth } from "./passwords.ts";
@@ -32,6 +39,7 @@ export interface Policy {
   /** The Lua scripts of RoutePolicies. All run, the outermost first. */
   readonly scripts?: readonly string[] | undefined;
   readonly tracing?: { readonly samplingPercent: number } | undefined;
+  readonly realIp?: RealIp | undefined;
   readonly bodyLimit?: BodyLimit | undefined;
   readonly errorPages?: readonly ErrorPage[] | undefined;
   readonly cors?: Cors | undefined;
@@ -141,7 +149,7 @@ export interface RegexRewrite {
 
 /** Requests that match a route and get 403, because its backend may read their path as one that the route does not offer. */
 export interface RefusedPath {
-  readonly reason: "dot-segment" | "protected-path";
+  readonly reason: "dot-segment" | "protected-path" | "blocked";
   /** The path must match all of these, and none of `except`. */
   readonly regexes: readonly string[];
   readonly except: readonly PathMatch[];
@@ -152,6 +160,8 @@ export interface RefusedPath {
 export interface BodyLimit {
   /** Zero for no limit. */
   readonly bytes: number;
+  /** The route did not ask for it, so a RoutePolicy's replaces it. */
+  readonly isDefault?: true;
   /** Set for an Envoy that cannot count a body as it streams: what happens to one that has no Content-Length. */
   readonly withoutLength?: "buffer" | "pass";
 }

@@ -77,6 +77,7 @@ const codes = {
   "IngressError/AnnotationDiffers": "spec",
   "IngressError/HostTaken": "spec",
   "IngressError/IgnoredAnnotation": "spec",
+  "IngressError/StreamServiceNotValid": "spec",
   "IngressError/UnsupportedAccessControl": "spec",
   "IPFilterError/IncompatibleIPAddressFilters": "spec",
   "IPFilterError/InvalidCIDR": "spec",

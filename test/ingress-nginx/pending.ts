@@ -1,9 +1,5 @@
 /** The recorded scenarios whose annotations are not served yet. They are replayed and counted, and may differ. */
 export const PENDING: readonly string[] = [
-  // The body limit
-  "plain-defaults",
-  "body-size",
-  "bad-values",
   // Timeouts
   "read-timeout",
   // Backends
@@ -26,6 +22,4 @@ export const PENDING: readonly string[] = [
   "affinity",
   // Rate limits
   "limit-rps",
-  // Error pages
-  "error-pages",
 ];

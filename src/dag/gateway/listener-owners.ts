@@ -2,10 +2,12 @@
  * Places the listeners of Gateways and ListenerSets. Those of ListenerSets are placed in groups that could conflict, so
  * one more ListenerSet costs the same among thousands.
  */
+
 import { objectKey } from "../../api/index.ts";
 import type { Graph, Reader, Table } from "../../incremental/index.ts";
-import { idOf, type ObjectId, type ObjectRef } from "../../model/index.ts";
+import { DEFAULT_FLEET, idOf, type ObjectId, type ObjectRef } from "../../model/index.ts";
 import { byAge } from "../hosts/age.ts";
+import { streamServicePorts } from "../hosts/stream-services.ts";
 import type { GatewayDependencies } from "./context.ts";
 import type { CompiledGateway, CompiledListenerSet } from "./gateway.ts";
 import type { CompiledListener } from "./listener.ts";
@@ -97,6 +99,7 @@ function place(
   return placeListeners(ofGateway, ofSets, {
     fleet,
     settings,
+    keptPorts: fleet === DEFAULT_FLEET ? streamServicePorts({ read, inputs, settings }) : [],
     proxyOwning: (name) => proxyOwning(read, name),
     acceptedPortsOf: ({ namespace, name }) =>
       read(inputs.listenerSets, objectKey(namespace, name))?.acceptedPorts ?? [],

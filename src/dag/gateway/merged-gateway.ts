@@ -55,15 +55,17 @@ export interface PlacementContext {
   /** The HTTPProxy that has a host, if one does. */
   proxyOwning(name: string): string | undefined;
   acceptedPortsOf(set: ObjectRef): readonly PortUse[];
+  /** Envoy's ports that the administrator gave to something else. */
+  readonly keptPorts: readonly Pick<CompiledListener, "protocol" | "port">[];
 }
 
 /** `ofSets` has the oldest ListenerSet's listeners first. Returns all listeners in the order given. */
 export function placeListeners(
   ofGateway: readonly CompiledListener[],
   ofSets: readonly (readonly CompiledListener[])[],
-  { fleet, settings, proxyOwning, acceptedPortsOf }: PlacementContext,
+  { fleet, settings, proxyOwning, acceptedPortsOf, keptPorts }: PlacementContext,
 ): PlacedListener[] {
-  const ports = new Ports(fleet, settings.envoy);
+  const ports = new Ports(fleet, settings.envoy, keptPorts);
   return refuseConflicts(refuseKeptPorts(ofGateway, ofSets, ports, acceptedPortsOf)).map((listener) =>
     place(listener, ports, settings, proxyOwning),
   );

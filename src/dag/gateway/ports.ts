@@ -1,11 +1,9 @@
 /* Maps a Gateway's ports to Envoy's. Envoy is not root, so it cannot bind ports below 1024. */
 import type { EnvoySettings } from "../../config/settings.ts";
 import { DEFAULT_FLEET, type Listener, OWN_PORTS } from "../../model/index.ts";
-import { HTTP_LISTENER, HTTPS_LISTENER } from "../hosts/listeners.ts";
+import { HTTP_LISTENER, HTTPS_LISTENER, ownPortsOf } from "../hosts/listeners.ts";
 import type { CompiledListener } from "./listener.ts";
 import { familyOf, portKey } from "./listener-conflicts.ts";
-
-const SHUTDOWN_MANAGER_PORT = 8090;
 
 /** Allocates the ports of one fleet. The first listener to ask for a port keeps it. */
 export class Ports {
@@ -15,12 +13,10 @@ export class Ports {
   constructor(
     private readonly fleet: string,
     private readonly settings: EnvoySettings,
+    keptPorts: readonly Pick<CompiledListener, "protocol" | "port">[],
   ) {
-    const { http, https, stats, adminPort } = settings;
-    const reserved =
-      fleet === DEFAULT_FLEET
-        ? [http.port, https.port, stats.port, adminPort, SHUTDOWN_MANAGER_PORT]
-        : Object.values(OWN_PORTS);
+    for (const kept of keptPorts) this.taken.set(portKey(kept), 0);
+    const reserved = fleet === DEFAULT_FLEET ? ownPortsOf(settings) : Object.values(OWN_PORTS);
     for (const port of reserved) this.taken.set(portKey({ protocol: "TCP", port }), 0);
   }
 

@@ -24,3 +24,10 @@ export function defineListeners(graph: Graph, settings: Settings["envoy"]): Tabl
   }
   return listeners;
 }
+
+const SHUTDOWN_MANAGER_PORT = 8090;
+
+/** The TCP ports that the shared Envoys' Pods use themselves. */
+export function ownPortsOf({ http, https, stats, adminPort }: Settings["envoy"]): number[] {
+  return [http.port, https.port, stats.port, adminPort, SHUTDOWN_MANAGER_PORT];
+}

@@ -9,6 +9,7 @@ export const bodyLimit: PolicyDescriptor<BodyLimit> = {
   ...FORWARDING,
   describe: ({ bytes }) =>
     bytes > 0 ? `a request body over ${bytes} bytes gets 413` : "request bodies have no limit",
+  combine: (outer, inner) => (inner.isDefault ? outer : inner),
   readRoutePolicy({ maxRequestBodySize: written }, _context, findings) {
     const bytes = parseQuantity(written);
     // In a quantity, `10m` is a hundredth of a byte.

@@ -27,6 +27,7 @@ import { lua, scripts } from "./lua.ts";
 import { mirrors } from "./mirrors.ts";
 import { hidesSessionCookies, oidc, oidcSession } from "./oidc.ts";
 import { outlierDetection } from "./outlier-detection.ts";
+import { realIp } from "./real-ip.ts";
 import { refusedPaths } from "./refused-paths.ts";
 import { retry } from "./retry.ts";
 import { rewrite } from "./rewrite.ts";
@@ -53,6 +54,7 @@ export const policies: { readonly [Key in PolicyKey]: PolicyDescriptor<PolicyVal
   lua,
   scripts,
   tracing,
+  realIp,
   bodyLimit,
   errorPages,
   cors,

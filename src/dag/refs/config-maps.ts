@@ -14,6 +14,10 @@ export function readConfigMapEntries(
 ): ConfigMapEntries {
   const found = read(inputs.secrets, configMapKey(key));
   if (found) return { entries: new Map(Object.entries(found.data)), isAssumed: found.isAssumed === true };
+  return { fault: whyNoConfigMap({ read, inputs }) };
+}
+
+export function whyNoConfigMap({ read, inputs }: Pick<ClusterContext, "read" | "inputs">): string {
   const isForbidden = read(inputs.unreadableKinds, CA_CONFIG_MAPS);
-  return { fault: isForbidden ? "cannot be read: Bulkhead may not read ConfigMaps" : "does not exist" };
+  return isForbidden ? "cannot be read: Bulkhead may not read ConfigMaps" : "does not exist";
 }

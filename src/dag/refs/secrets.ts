@@ -1,4 +1,4 @@
-import { CONFIG_MAP, objectKey, type Secret } from "../../api/index.ts";
+import { CONFIG_MAP, configMapKey, objectKey, type Secret } from "../../api/index.ts";
 import type { Settings } from "../../config/index.ts";
 import { type Graph, type Reader, type Source, type Steps, stepsTo } from "../../incremental/index.ts";
 import { type Code, type KeyPair, quote, type TrustedCas } from "../../model/index.ts";
@@ -66,7 +66,11 @@ export function secretKeys(references: readonly (string | undefined)[], namespac
 
 export function secretsOfSettings({ routing }: Settings): string[] {
   const { fallbackCertificate, clientCertificate, ingressNginx } = routing;
-  return secretKeys([fallbackCertificate, clientCertificate, ingressNginx.defaultCertificate], "");
+  const { defaultCertificate, configMap, tcpServices, udpServices } = ingressNginx;
+  return [
+    ...secretKeys([fallbackCertificate, clientCertificate, defaultCertificate], ""),
+    ...secretKeys([configMap, tcpServices, udpServices], "").map(configMapKey),
+  ];
 }
 
 /** The key of the certificate that we make for hosts that have none. It has no slash, so no object can name it. */

@@ -13,6 +13,7 @@ import { extAuthSpellingFilters } from "./ext-auth-spellings.ts";
 import { FEW_HOPS } from "./hop-limit.ts";
 import { jwksCacheFilters } from "./jwks-cache.ts";
 import { balancing } from "./load-balancing.ts";
+import { SENDING_PROXY_PROTOCOL } from "./proxy-protocol.ts";
 import { slowWarming } from "./warming.ts";
 
 type Cluster = Message<typeof resourceMessages.cluster>;
@@ -33,6 +34,7 @@ export function clusterName(upstream: Upstream): string {
   const extras = choice || dns ? [choice, dns, upstream.endpoints] : [];
   if (upstream.revision) extras.push(upstream.revision);
   if (upstream.connectTimeout) extras.push(`connect ${upstream.connectTimeout}`);
+  if (upstream.sendsProxyProtocol) extras.push("proxy protocol");
   const isDefault = !http2 && !tls && idleTimeout === undefined && extras.length === 0;
   const options = isDefault ? "" : JSON.stringify([http2, asHashed(tls), String(idleTimeout), ...extras]);
   return `${namespace}/${service}/${port}/${createHash("sha1").update(options).digest("hex").slice(0, 10)}`;
@@ -56,7 +58,9 @@ export function cluster(upstream: Upstream, settings: EnvoySettings): Resource {
     per_connection_buffer_limit_bytes: wrapIfSet(settings.clusters.bufferBytes),
     circuit_breakers: circuitBreakers(upstream, settings),
     upstream_connection_options: { tcp_keepalive: KEEPALIVE },
-    transport_socket: upstream.tls && upstreamTls(upstream.tls, upstream.http2, settings),
+    transport_socket: upstream.sendsProxyProtocol
+      ? SENDING_PROXY_PROTOCOL
+      : upstream.tls && upstreamTls(upstream.tls, upstream.http2, settings),
     typed_extension_protocol_options: protocolOptions(upstream, settings),
   });
   return {

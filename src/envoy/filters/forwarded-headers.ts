@@ -1,24 +1,47 @@
 /* The headers that ingress-nginx sets and drops. */
-import type { ForwardedHeaders, Header, Scheme } from "../../model/index.ts";
+import {
+  type ForwardedHeaders,
+  type Header,
+  type Policy,
+  REAL_IP_HEADER,
+  type Scheme,
+} from "../../model/index.ts";
 import { any, type Message } from "../../proto/index.ts";
 import { earlyMutation } from "../common.ts";
 import { type EnvoyRoute, type Filter, perRoute } from "./filter.ts";
 import { formatString } from "./headers.ts";
+import { setRealIp } from "./real-ip.ts";
 
 type Mutation = Message<"envoy.config.common.mutation_rules.v3.HeaderMutation">;
 type Addition = Message<"envoy.config.core.v3.HeaderValueOption">;
 
 const NAME = "bulkhead.forwarded_headers";
+const PER_ROUTE = "envoy.extensions.filters.http.header_mutation.v3.HeaderMutationPerRoute";
+const ADDRESS = "%DOWNSTREAM_REMOTE_ADDRESS_WITHOUT_PORT%";
 
 /** X-Forwarded-For as it came, before Envoy appends to it. Every virtual host removes this header. */
 export const SENT_FORWARDED_FOR = "x-bulkhead-forwarded-for";
 
+/** The same for X-Forwarded-Proto, which Envoy overwrites unless it trusts a proxy for the whole listener. */
+export const SENT_FORWARDED_PROTO = "x-bulkhead-forwarded-proto";
+
 export const keepForwardedFor = earlyMutation(
   { remove: SENT_FORWARDED_FOR },
   { append: overwriting(SENT_FORWARDED_FOR, "%REQ(x-forwarded-for)%") },
+  { remove: SENT_FORWARDED_PROTO },
+  { append: overwriting(SENT_FORWARDED_PROTO, "%REQ(x-forwarded-proto)%") },
 );
 
-const DROP_UNDERSCORES: Mutation = { remove_on_match: { key_matcher: { contains: "_" } } };
+function mutationsOf({ forwardedHeaders: policy, realIp }: Policy): Mutation[] {
+  const listed = realIp?.header === "x-forwarded-for" ? SENT_FORWARDED_FOR : realIp?.header;
+  return [
+    ...(listed ? [setRealIp(`%REQ(${listed})%,${ADDRESS}`)] : []),
+    ...(policy?.trustsProxy
+      ? [{ append: overwriting("x-forwarded-proto", `%REQ(${SENT_FORWARDED_PROTO})%`) }]
+      : []),
+    ...(policy?.dropsUnderscores ? [{ remove_on_match: { key_matcher: { contains: "_" } } }] : []),
+  ];
+}
 
 /** It comes before the access controls, which then see no header that the backend will not. */
 export const forwardedHeaders: Filter<"forwardedHeaders"> = {
@@ -31,20 +54,29 @@ export const forwardedHeaders: Filter<"forwardedHeaders"> = {
       typed_config: any("envoy.extensions.filters.http.header_mutation.v3.HeaderMutation", {}),
     },
   ],
-  routeFields: ({ forwardedHeaders: policy, headers, successHeaders }, { scheme }) =>
-    policy && {
-      ...mutating(policy, successHeaders),
-      request_headers_to_add: additionsOf(policy, scheme).filter(
-        ({ header }) => !headers?.request?.remove.includes(header?.key ?? ""),
-      ),
+  routeFields(whole, { scheme }) {
+    const { forwardedHeaders: policy, headers, realIp } = whole;
+    const early = mutating(whole);
+    if (!policy) return early;
+    return {
+      ...early,
+      request_headers_to_add: additionsOf(
+        policy,
+        scheme,
+        realIp ? `%REQ(${REAL_IP_HEADER})%` : ADDRESS,
+      ).filter(({ header }) => !headers?.request?.remove.includes(header?.key ?? "")),
       // An empty value is not added, and would leave the client's.
       request_headers_to_remove: ["proxy", "x-original-forwarded-for", "x-original-forwarded-host"],
       response_headers_to_remove: ["server"],
-    },
+    };
+  },
 };
 
-function additionsOf({ trustsProxy, appendsAddress }: ForwardedHeaders, scheme: Scheme): Addition[] {
-  const address = "%DOWNSTREAM_REMOTE_ADDRESS_WITHOUT_PORT%";
+function additionsOf(
+  { trustsProxy, appendsAddress }: ForwardedHeaders,
+  scheme: Scheme,
+  address: string,
+): Addition[] {
   const port = overwriting("x-forwarded-port", scheme === "https" ? "443" : "80");
   const proto = trustsProxy ? "%REQ(x-forwarded-proto)%" : scheme;
   const values = {
@@ -66,23 +98,14 @@ function additionsOf({ trustsProxy, appendsAddress }: ForwardedHeaders, scheme: 
 export const successHeaders: Filter<"successHeaders"> = {
   policy: "successHeaders",
   isAvailable: ({ settings }) => settings.servesIngressNginx,
-  routeFields: ({ successHeaders: headers, forwardedHeaders: forwarded }) =>
-    forwarded ? undefined : mutating(undefined, headers),
 };
 
-function mutating(
-  forwarded: ForwardedHeaders | undefined,
-  onSuccess: readonly Header[] | undefined,
-): EnvoyRoute | undefined {
-  if (!forwarded?.dropsUnderscores && !onSuccess) return undefined;
-  const mutations = {
-    request_mutations: forwarded?.dropsUnderscores ? [DROP_UNDERSCORES] : [],
-    response_mutations: onSuccess && addingOnSuccess(onSuccess),
-  };
-  return perRoute(
-    NAME,
-    any("envoy.extensions.filters.http.header_mutation.v3.HeaderMutationPerRoute", { mutations }),
-  );
+function mutating(policy: Policy): EnvoyRoute | undefined {
+  const { successHeaders: onSuccess } = policy;
+  const request_mutations = mutationsOf(policy);
+  if (request_mutations.length === 0 && !onSuccess) return undefined;
+  const mutations = { request_mutations, response_mutations: onSuccess && addingOnSuccess(onSuccess) };
+  return perRoute(NAME, any(PER_ROUTE, { mutations }));
 }
 
 const CARRIER = "x-bulkhead-success";

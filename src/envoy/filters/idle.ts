@@ -11,6 +11,7 @@ import { IDLE_COMPOSITE } from "./route-filters.ts";
 const IDLE_WHEN_EMPTY = [
   "cors.v3.Cors",
   "header_mutation.v3.HeaderMutation",
+  "header_to_metadata.v3.Config",
   "lua.v3.Lua",
   "oauth2.v3.OAuth2",
   "rbac.v3.RBAC",

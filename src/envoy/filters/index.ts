@@ -32,6 +32,7 @@ import { mergeFields } from "./merge-fields.ts";
 import { mirrors } from "./mirrors.ts";
 import { oidc } from "./oidc.ts";
 import { hidesSessionCookies, oidcSession } from "./oidc-cookies.ts";
+import { realIp } from "./real-ip.ts";
 import { refusedPaths } from "./refused-paths.ts";
 import { removeAllTrailers, requestTrailers } from "./request-trailers.ts";
 import { retry } from "./retry.ts";
@@ -68,6 +69,7 @@ const inOrder = [
   errorPages,
   forwardedHeaders,
   successHeaders,
+  realIp,
   hsts,
   refusedPaths,
   cors,

@@ -5,6 +5,7 @@ import { PEER_KEY, PEER_TEXT_KEY } from "../listeners/client-addresses.ts";
 import type { Filter, HttpFilter } from "./filter.ts";
 import { perRoute } from "./filter.ts";
 import { ipv4Regexes } from "./ipv4-regex.ts";
+import { REAL_IP_KEYS } from "./real-ip.ts";
 
 const NAME = "envoy.filters.http.rbac";
 const AFTER_EXT_AUTH = "bulkhead.rbac_after_authorization";
@@ -53,8 +54,13 @@ function passing({ action, ranges }: IpFilter, scheme: Scheme): Principal {
   return action === "ALLOW" ? listed : { not_id: listed };
 }
 
-function principalsOf(ranges: readonly CidrRange[], scheme: Scheme): Principal[] {
+function principalsOf(all: readonly CidrRange[], scheme: Scheme): Principal[] {
+  const ranges = all.filter(({ isRealIp }) => !isRealIp);
   return [
+    ...inFilterState(
+      all.filter(({ isRealIp }) => isRealIp),
+      REAL_IP_KEYS,
+    ),
     ...ranges.map((range) =>
       range.isRemote ? { remote_ip: cidr(range) } : { direct_remote_ip: cidr(range) },
     ),
@@ -67,14 +73,18 @@ function principalsOf(ranges: readonly CidrRange[], scheme: Scheme): Principal[]
  * because a connection that drains after `listener.tls-shards` is switched off is judged by the newest routes.
  */
 function peersOfTlsShards(ranges: readonly CidrRange[]): Principal[] {
+  return inFilterState(ranges, { address: PEER_KEY, text: PEER_TEXT_KEY });
+}
+
+function inFilterState(ranges: readonly CidrRange[], keys: typeof REAL_IP_KEYS): Principal[] {
   const isIpv6 = ({ address }: CidrRange): boolean => address.includes(":");
   const ipv6 = ranges.filter(isIpv6).map(cidr);
   // Envoy logs a long warning for each range of an `address_match`, so IPv4 is matched as text.
   return [
     ...ipv4Regexes(ranges.filter((range) => !isIpv6(range))).map((regex) => ({
-      filter_state: { key: PEER_TEXT_KEY, string_match: { safe_regex: { regex } } },
+      filter_state: { key: keys.text, string_match: { safe_regex: { regex } } },
     })),
-    ...(ipv6.length > 0 ? [{ filter_state: { key: PEER_KEY, address_match: { ranges: ipv6 } } }] : []),
+    ...(ipv6.length > 0 ? [{ filter_state: { key: keys.address, address_match: { ranges: ipv6 } } }] : []),
   ];
 }
 

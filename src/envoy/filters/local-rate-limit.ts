@@ -7,6 +7,7 @@ import { headerMatcher } from "../routes/match.ts";
 import type { Filter } from "./filter.ts";
 import { perRoute } from "./filter.ts";
 import { headerFields } from "./headers.ts";
+import { ipv4Regexes } from "./ipv4-regex.ts";
 
 const NAME = "envoy.filters.http.local_ratelimit";
 const CONFIG = "envoy.extensions.filters.http.local_ratelimit.v3.LocalRateLimit";
@@ -73,7 +74,12 @@ type Action = NonNullable<Message<"envoy.config.route.v3.RateLimit">["actions"]>
 /** Each action, with the key of the entry that it makes. */
 function clientDescriptor({ header, exempt }: PerClient): { key: string; action: Action }[] {
   if (header) {
-    const headers = [headerMatcher(matchingRegex(header, HEADER_VALUE))];
+    // Beside `exempt`, the header is one that has the client's address.
+    const others = ipv4Regexes(exempt.filter(({ address }) => !address.includes(":"))).map((regex) => ({
+      ...matchingRegex(header, regex),
+      invert: true,
+    }));
+    const headers = [matchingRegex(header, HEADER_VALUE), ...others].map(headerMatcher);
     return [
       { key: "header_match", action: { header_value_match: { descriptor_value: "short", headers } } },
       { key: "client", action: { request_headers: { descriptor_key: "client", header_name: header } } },

@@ -2,14 +2,14 @@
 import type { HttpsRedirect, Route } from "../../model/index.ts";
 import type { Message } from "../../proto/index.ts";
 import type { EnvoyRoute, RouteContext } from "../filters/filter.ts";
+import { SENT_FORWARDED_PROTO } from "../filters/forwarded-headers.ts";
 import { narrowed, strippingFinalSlash } from "./final-slash.ts";
 import { withoutRequestsPort } from "./redirect-port.ts";
 import { commonFields, envoyRoutes, redirectCodes } from "./route.ts";
 
 type HeaderMatcher = Message<"envoy.config.route.v3.HeaderMatcher">;
 
-/** Envoy overwrites this header unless it trusts a proxy in front. */
-const CAME_ON_HTTPS: HeaderMatcher[] = [{ name: "x-forwarded-proto", string_match: { exact: "https" } }];
+const CAME_ON_HTTPS: HeaderMatcher[] = [{ name: SENT_FORWARDED_PROTO, string_match: { exact: "https" } }];
 
 export function redirectToHttps(route: Route, context: RouteContext): EnvoyRoute[] {
   const { httpsRedirect: options, permitInsecure } = route;

@@ -9,7 +9,7 @@ import {
   resources,
 } from "../../api/index.ts";
 import { type Fields, fieldsOf } from "../../api/lenient.ts";
-import { type Kind, listedKinds, recordEntry } from "../../dag/index.ts";
+import { headerConfigMapsOf, type Kind, listedKinds, recordEntry } from "../../dag/index.ts";
 import { Credentials, hasStatus, KubeClient, list, pathOf } from "../../kube/index.ts";
 import { errorMessage, UserError } from "../../telemetry/errors.ts";
 import type { Finding } from "../finding.ts";
@@ -59,10 +59,12 @@ export class ClusterReader {
 
   /** Fetches the referenced Secrets that are not loaded yet. One that we may not read is assumed to be valid. */
   async readSecrets(): Promise<void> {
-    const { namedSecrets, inputs } = this.dryRun;
+    const { namedSecrets, inputs, settings } = this.dryRun;
     const wanted = [...namedSecrets].filter((key) => !this.fetched.has(key) && !inputs.secrets.get(key));
     const limit = pLimit(16);
     await Promise.all(wanted.map((key) => limit(() => this.readSecret(key))));
+    const ofNginx = inputs.secrets.get(configMapKey(settings.routing.ingressNginx.configMap ?? ""));
+    await Promise.all(headerConfigMapsOf(ofNginx).map((key) => this.readSecret(key)));
     this.dryRun.settle();
   }
 

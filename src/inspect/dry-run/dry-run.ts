@@ -1,7 +1,15 @@
 import { z } from "zod";
 import { type Fields, objectKey, readMeta } from "../../api/index.ts";
 import type { Settings } from "../../config/index.ts";
-import { defineDag, everyKind, type Inputs, NOW, type Reports, secretsOfSettings } from "../../dag/index.ts";
+import {
+  type Dag,
+  defineDag,
+  everyKind,
+  type Inputs,
+  NOW,
+  type Reports,
+  secretsOfSettings,
+} from "../../dag/index.ts";
 import { Graph } from "../../incremental/index.ts";
 import { type Hold, type Model, type ObjectId, objectId, type Upstream } from "../../model/index.ts";
 import type { View } from "../view.ts";
@@ -12,6 +20,7 @@ const KINDS = new Map(everyKind.map((kind) => [kind.type.kind, kind]));
 export class DryRun implements View {
   readonly graph = new Graph();
   readonly inputs: Inputs;
+  readonly ingressNginxProblems: Dag["ingressNginxProblems"];
   readonly model: Model;
   readonly reports: Reports;
   /** The raw objects. */
@@ -27,6 +36,7 @@ export class DryRun implements View {
     });
     this.inputs = dag.inputs;
     this.model = dag.model;
+    this.ingressNginxProblems = dag.ingressNginxProblems;
     this.reports = dag.defineReports(this.graph.input<readonly Hold[]>());
     this.namedSecrets = new Set(secretsOfSettings(settings));
     this.inputs.clock.set(NOW, Date.now());

@@ -37,6 +37,7 @@ export function localReplyTo(route: EnvoyRoute, routing: Routing): LocalReply | 
 
 const REFUSALS: Readonly<Record<RefusedPath["reason"], string>> = {
   "dot-segment": "the backend could read a dot segment in this path, and leave the route's prefix",
+  blocked: "ingress-nginx's ConfigMap blocks this User-Agent or Referer",
   "protected-path": "the backend could read this path as that of a stricter route",
 };
 

@@ -44,7 +44,7 @@ import { passthroughsOf } from "./passthrough.ts";
 import { heldRouteOf, routesOf } from "./routes.ts";
 import { laterNameFirst, type ServerOf } from "./servers.ts";
 import { readerOf } from "./table.ts";
-import { REQUEST_VARIABLES, withConstants } from "./variables.ts";
+import { BEHIND_PROXIES, REQUEST_VARIABLES, withConstants } from "./variables.ts";
 
 export function* compileNginxIngress(
   ingress: Ingress,
@@ -122,7 +122,7 @@ function locationsIn(ingress: Ingress, context: NginxContext, serverOf: ServerOf
   const complete = ({ at, ...written }: WrittenLocation): Location => ({
     server: serverOf(read, namespace, written.host),
     skipsAuth: config.noAuthLocations.some((prefix) => written.path.startsWith(prefix)),
-    variables: withConstants(REQUEST_VARIABLES, {
+    variables: withConstants(config.realIp ? BEHIND_PROXIES : REQUEST_VARIABLES, {
       namespace,
       ingress_name: name,
       service_name: written.backend?.name ?? "",

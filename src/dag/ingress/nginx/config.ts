@@ -1,11 +1,23 @@
 /* The settings in ingress-nginx's ConfigMap that change what a request gets, with its defaults. */
-import { splitList } from "../../../config/index.ts";
+import { configMapKey, type Secret } from "../../../api/index.ts";
+import { type Settings, splitList } from "../../../config/index.ts";
+import { memoize } from "../../../incremental/index.ts";
+import { error, type Problem } from "../../../model/index.ts";
 import type { ClusterContext } from "../../context.ts";
-import { parseFlag, parseInteger } from "./reader.ts";
+import { Findings } from "../../findings.ts";
+import { whyNoConfigMap } from "../../refs/config-maps.ts";
+import { type AccessConfig, readAccessConfig } from "./config-access.ts";
+import { HEADER_KEYS } from "./config-headers.ts";
+import { ANNOTATION_DEFAULTS, problemsOfKeys } from "./config-keys.ts";
+import { parseFlag, parseInteger, UNENFORCEABLE } from "./reader.ts";
 
 type Entries = Readonly<Record<string, string>>;
 
-export interface NginxConfig {
+export interface NginxConfig extends AccessConfig {
+  /** With an error, every Ingress of the classes answers 503. */
+  readonly problems: readonly Problem[];
+  /** Whether it sets or hides any. */
+  readonly hasHeaders: boolean;
   /** Every entry as written, for a family that reads keys of its own, such as `global-auth-url`. */
   readonly entries: Entries;
   /** The entries that are defaults for the annotations of the same names. */
@@ -24,15 +36,6 @@ export interface NginxConfig {
   readonly allowedResponseHeaders: readonly string[];
 }
 
-export const ANNOTATION_DEFAULTS: readonly string[] = [
-  ...["proxy-body-size", "proxy-connect-timeout", "proxy-read-timeout", "proxy-send-timeout"],
-  ...["proxy-next-upstream", "proxy-next-upstream-tries", "proxy-next-upstream-timeout"],
-  ...["proxy-cookie-domain", "proxy-cookie-path", "proxy-redirect-from", "proxy-redirect-to"],
-  ...["ssl-redirect", "force-ssl-redirect", "preserve-trailing-slash", "use-port-in-redirects"],
-  ...["relative-redirects", "whitelist-source-range", "denylist-source-range"],
-  ...["custom-http-errors", "disable-proxy-intercept-errors", "load-balance", "service-upstream"],
-];
-
 const ACME = "/.well-known/acme-challenge";
 
 export function readNginxConfig(entries: Entries): NginxConfig {
@@ -44,7 +47,11 @@ export function readNginxConfig(entries: Entries): NginxConfig {
     ...(flag("hsts-include-subdomains", true) ? ["includeSubDomains"] : []),
     ...(flag("hsts-preload") ? ["preload"] : []),
   ];
+  const findings = new Findings(["data"]);
   return {
+    ...readAccessConfig(entries, findings),
+    problems: findings.problems,
+    hasHeaders: HEADER_KEYS.some((key) => entries[key]),
     entries,
     defaults: Object.fromEntries(
       Object.entries(entries).filter(([key]) => ANNOTATION_DEFAULTS.includes(key)),
@@ -63,6 +70,19 @@ export function readNginxConfig(entries: Entries): NginxConfig {
 
 const DEFAULT_CONFIG = readNginxConfig({});
 
-export function nginxConfigIn(_context: ClusterContext): NginxConfig {
-  return DEFAULT_CONFIG;
+const configsUnder = memoize((settings: Settings) =>
+  memoize(({ data }: Secret): NginxConfig => {
+    const config = readNginxConfig(data);
+    return { ...config, problems: [...config.problems, ...problemsOfKeys(data, settings)] };
+  }),
+);
+
+/** One that is missing might have had an allow list, so that is an error. */
+export function nginxConfigIn(context: ClusterContext): NginxConfig {
+  const { read, inputs, settings } = context;
+  const { configMap } = settings.routing.ingressNginx;
+  if (configMap === undefined) return DEFAULT_CONFIG;
+  const stored = read(inputs.secrets, configMapKey(configMap));
+  if (stored) return configsUnder(settings)(stored);
+  return { ...DEFAULT_CONFIG, problems: [error(UNENFORCEABLE, [], whyNoConfigMap(context))] };
 }

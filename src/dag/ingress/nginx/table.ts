@@ -8,6 +8,7 @@ import { bodySize } from "./families/body-size.ts";
 import { buffers } from "./families/buffers.ts";
 import { canaries } from "./families/canaries.ts";
 import { clientCertificates } from "./families/client-certificates.ts";
+import { configMapAccess, configMapHeaders } from "./families/config-map.ts";
 import { cors } from "./families/cors.ts";
 import { customHeaders } from "./families/custom-headers.ts";
 import { defaults } from "./families/defaults.ts";
@@ -30,6 +31,7 @@ import { AnnotationReader } from "./reader.ts";
 /** In the order in which they edit a route. Those that answer a request themselves come last. */
 export const FAMILIES: readonly Family[] = [
   defaults,
+  configMapHeaders,
   httpsRedirect,
   buffers,
   modules,
@@ -54,6 +56,7 @@ export const FAMILIES: readonly Family[] = [
   cors,
   snippets,
   redirects,
+  configMapAccess,
 ];
 
 export const ROWS: ReadonlyMap<string, Row> = new Map(FAMILIES.flatMap(({ rows }) => Object.entries(rows)));

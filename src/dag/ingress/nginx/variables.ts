@@ -1,5 +1,5 @@
 /* nginx's variables in a value, such as `https://$host$request_uri`. Whatever is not a known variable stays text. */
-import type { HeaderValue } from "../../../model/index.ts";
+import { type HeaderValue, REAL_IP_HEADER } from "../../../model/index.ts";
 
 /** By the name without `$`. */
 export type Variables = ReadonlyMap<string, HeaderValue>;
@@ -46,6 +46,15 @@ export const REQUEST_VARIABLES: Variables = new Map(
     ssl_client_fingerprint: envoy("DOWNSTREAM_PEER_FINGERPRINT_1"),
   }),
 );
+
+const REAL_IP = envoy(`REQ(${REAL_IP_HEADER})`);
+
+/** For a route that has a `realIp`. */
+export const BEHIND_PROXIES: Variables = new Map([
+  ...REQUEST_VARIABLES,
+  ["remote_addr", REAL_IP],
+  ["binary_remote_addr", REAL_IP],
+]);
 
 export function withConstants(variables: Variables, constants: Readonly<Record<string, string>>): Variables {
   const added = Object.entries(constants).map(([name, text]): [string, HeaderValue] => [name, [{ text }]]);
