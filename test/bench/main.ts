@@ -8,6 +8,7 @@ import { timeCheck, timePage } from "./commands.ts";
 import { underChurn, whenIdle, withSimulatedEnvoys } from "./conditions.ts";
 import { measureFairness } from "./fairness.ts";
 import { envoysFloor } from "./floor.ts";
+import { amongAnnotated } from "./ingress-nginx.ts";
 import { measurePolicies } from "./policies.ts";
 import { print, type Result, ratiosOf } from "./report.ts";
 import { noteRequestCosts } from "./requests.ts";
@@ -35,12 +36,14 @@ const ALONE = [
   "hostless-500-ingress",
   "floor",
   "policies",
+  "annotated-1000",
   "fairness",
 ];
 const OTHER_RUNS = {
   check: timeCheck,
   envoys: withFourEnvoys,
   clutter: amongClutter,
+  annotated: amongAnnotated,
   floor: envoysFloor,
   policies: measurePolicies,
   fairness: () => measureFairness(),
@@ -56,7 +59,7 @@ A RUN is SHAPE-SIZE[-ingress|-httproute][-sharded], with any size from 100. The 
 ${Object.entries(SHAPES)
   .map(([shape, meaning]) => `  ${shape.padEnd(13)} ${meaning}`)
   .join("\n")}
-Other runs are floor, fairness, policies, check-SIZE, envoys-SIZE and clutter-SIZE. Without a RUN, these have the peer:
+Other runs are floor, fairness, policies, annotated-SIZE, check-SIZE, envoys-SIZE and clutter-SIZE. Without a RUN, these have the peer:
   ${WITH_PEER.join(" ")}
 and these do not:
   ${ALONE.join(" ")}`;
@@ -69,7 +72,8 @@ const { values, positionals } = parseArgs({
 });
 const { peer, profile, chart, quick, fill, help, ...unknown } = values as Record<string, string>;
 const isKnown = (name: string) =>
-  workloadNamed(name) || /^((envoys|clutter)-[1-9]\d{2,}|check-[1-9]\d*|floor|policies|fairness)$/.test(name);
+  workloadNamed(name) ||
+  /^((envoys|clutter|annotated)-[1-9]\d{2,}|check-[1-9]\d*|floor|policies|fairness)$/.test(name);
 if (help || Object.keys(unknown).length > 0 || !positionals.every(isKnown)) {
   console.error(USAGE);
   process.exit(help ? 0 : 2);

@@ -43,12 +43,13 @@ export class Run {
     readonly workload: Workload,
     private readonly peer: string | undefined,
     nodeFlags: string[],
+    moreConfig: object = {},
   ) {
     const config = workload.api === "httproute" ? { gateway: { gatewayRef: parent(EDGE) } } : {};
     const shards = workload.isSharded ? { listener: { "tls-shards": SHARDS } } : {};
     this.controller = peer
       ? new Peer(cluster, peer, config, PEER_FLAGS)
-      : cluster.controller({ config: { ...config, ...shards }, nodeFlags });
+      : cluster.controller({ config: { ...config, ...shards, ...moreConfig }, nodeFlags });
     this.next = workload.size;
   }
 

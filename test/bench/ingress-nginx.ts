@@ -1,0 +1,76 @@
+/* So many annotated Ingresses of the class nginx, beside as many plain ones, on the same Services. */
+import { Agent } from "node:http";
+import { object } from "../cluster/objects.ts";
+import { ingressObject, nginxIngress } from "../ingress-nginx/scenario.ts";
+import { keyOf, times, urlOf } from "./apps.ts";
+import { type Figures, medians } from "./measure.ts";
+import { costOfRequests } from "./requests.ts";
+import { Run } from "./run.ts";
+import { clusterWith } from "./stored.ts";
+
+/** The most used annotations. Each Ingress has those of one line, and the common ones. */
+const ANNOTATIONS = [
+  { "use-regex": "true", "rewrite-target": "/" },
+  { "enable-cors": "true", "cors-allow-origin": "https://app.test" },
+  { affinity: "cookie", "session-cookie-name": "route" },
+  { "allowlist-source-range": "10.0.0.0/8", "limit-rps": "100000" },
+  { "upstream-vhost": "app.internal", "proxy-next-upstream-tries": "2" },
+];
+const COMMON = { "proxy-body-size": "8m", "proxy-read-timeout": "120", "ssl-redirect": "false" };
+
+const hostOf = (n: number) => `nginx-${n}.test`;
+
+function annotated(n: number, path = "/") {
+  const annotations = { ...ANNOTATIONS[n % ANNOTATIONS.length], ...COMMON };
+  const [namespace, service] = keyOf(n).split("/");
+  return ingressObject(
+    nginxIngress(`nginx-${n}`, hostOf(n), { annotations, paths: { [path]: service } }),
+    namespace,
+  );
+}
+
+const configMap = (turn: number) =>
+  object("v1", "ConfigMap", "default/nginx", { data: { "hide-headers": turn % 2 ? "x-backend" : "" } });
+
+export async function amongAnnotated(size: number): Promise<Figures> {
+  const workload = { shape: "plain", size, api: "ingress" } as const;
+  const cluster = await clusterWith(workload);
+  await cluster.api.apply(configMap(0), ...times(size, (n) => annotated(n)));
+  const ingressNginx = { classes: ["nginx"], configMap: { namespace: "default", name: "nginx" } };
+  const run = new Run(cluster, workload, undefined, [], { ingressNginx });
+  await run.coldStart();
+  await run.edits();
+  await run.note((sample) => {
+    const n = run.appToChange(sample);
+    const url = `http://${hostOf(n)}/`;
+    const hasMoved = async () =>
+      (await run.get(url)).status === 404 && (await run.get(`${url}moved`)).status === 200;
+    return run.costOf("edit of an annotated one", [annotated(n, "/moved")], hasMoved);
+  });
+  await run.note((sample) => {
+    const isHidden = async () => !(await run.get(`http://${hostOf(0)}/`)).backend === (sample % 2 === 0);
+    return run.costOf("edit of the ConfigMap", [configMap(sample + 1)], isHidden);
+  });
+  run.notePeaks();
+  await noteRequestCosts(run);
+  await cluster.stop();
+  return run.figures;
+}
+
+/** The even apps were not edited. Five of them have each kind of annotation. */
+async function noteRequestCosts({ envoy, workload, figures }: Run): Promise<void> {
+  const agent = new Agent({ keepAlive: true });
+  const costOf = (url: (n: number) => string) =>
+    costOfRequests(
+      envoy,
+      times(ANNOTATIONS.length, (n) => url(2 * n)),
+      100,
+      { agent },
+    );
+  const costs = await medians(async () => ({
+    "Envoy CPU per request, µs": await costOf((n) => urlOf(workload, n)),
+    "the same for an annotated one, µs": await costOf((n) => `http://${hostOf(n)}/`),
+  }));
+  Object.assign(figures, costs);
+  agent.destroy();
+}
