@@ -36,6 +36,7 @@ export * from "./record.ts";
 export { GATEWAY_GROUP, type ResourceType, resources, typeOfKind } from "./resources.ts";
 export * from "./route-policy/affected.ts";
 export type { PolicyTargetRef } from "./route-policy/attachment.ts";
+export type { ForwardAuthSpec } from "./route-policy/forward-auth.ts";
 export type { ClaimsToHeaders, PolicyJWTProvider } from "./route-policy/jwt.ts";
 export type { OidcSpec } from "./route-policy/oidc.ts";
 export { type RoutePolicy, readRoutePolicy } from "./route-policy/read.ts";

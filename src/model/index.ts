@@ -3,6 +3,7 @@ export * from "./action.ts";
 export * from "./crash.ts";
 export * from "./error-pages.ts";
 export * from "./ext-auth-settings.ts";
+export * from "./forward-auth.ts";
 export * from "./gateway.ts";
 export * from "./header-spellings.ts";
 export * from "./holds.ts";

@@ -7,6 +7,7 @@ import type {
   RealIp,
 } from "./access-control.ts";
 import type { ErrorPage } from "./error-pages.ts";
+import type { AuthServer } from "./forward-auth.ts";
 import type { PathMatch, ValueMatch } from "./match.ts";
 import type { ApiKeyAuth, BasicAuth } from "./passwords.ts";
 import type { SessionPersistence } from "./session.ts";
@@ -31,6 +32,11 @@ export interface Policy {
   readonly oidcSession?: OidcSession | undefined;
   /** On a host that several namespaces share, if any has sign-in. */
   readonly hidesSessionCookies?: true | undefined;
+  /** A RoutePolicy's `authorization`. In this list and the next two, each server must admit the request. */
+  readonly authorization?: readonly AuthServer[] | undefined;
+  readonly forwardAuth?: readonly AuthServer[] | undefined;
+  /** Gateway API's filter. */
+  readonly externalAuth?: readonly AuthServer[] | undefined;
   readonly ipFilter?: IpFilter | undefined;
   readonly refusedPaths?: readonly RefusedPath[] | undefined;
   readonly localRateLimit?: LocalRateLimit | undefined;

@@ -110,6 +110,8 @@ export interface Upstream {
   readonly cachesJwksForSeconds?: number | undefined;
   /** Each connection starts with a PROXY protocol header of version 1. Only for a TCP proxy. */
   readonly sendsProxyProtocol?: true;
+  /** Only the checks of an `AuthServer` use its cluster, which has a script for them. */
+  readonly forwardAuth?: true;
   /** Set for an ExtensionService. Listeners refer to its cluster, which must therefore keep its name. */
   readonly extension?: { readonly cluster: string; readonly longestCall?: Timeout } | undefined;
 }

@@ -179,7 +179,7 @@ test("Fall Back keeps the last valid rules through a restart, but not when the e
   const filters = [
     {
       type: "ExternalAuth",
-      externalAuth: { protocol: "HTTP", http: {}, backendRef: { name: "b", port: 80 } },
+      externalAuth: { protocol: "HTTP", http: {}, backendRef: { name: "gone", port: 80 } },
     },
   ];
   await cluster.api.apply(site("careful", [rule("/", "a", { filters })], FALL_BACK));

@@ -49,6 +49,17 @@ const filter = z.object({
       maxAge: z.number().default(5),
     })
     .optional(),
+  externalAuth: z
+    .object({
+      protocol: z.string(),
+      backendRef: serviceReference,
+      grpc: z.object({ allowedHeaders: texts }).optional(),
+      http: z
+        .object({ path: z.string().optional(), allowedHeaders: texts, allowedResponseHeaders: texts })
+        .optional(),
+      forwardBody: z.object({ maxSize: z.number().optional() }).optional(),
+    })
+    .optional(),
   extensionRef: objectReference.optional(),
 });
 export type FilterSpec = z.infer<typeof filter>;

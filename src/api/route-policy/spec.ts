@@ -4,6 +4,7 @@ import { virtualHostSpec } from "../httpproxy/virtual-host.ts";
 import { attachmentFields } from "./attachment.ts";
 import { maxRequestBodySize } from "./body-limit.ts";
 import { errorPages } from "./error-pages.ts";
+import { forwardAuth } from "./forward-auth.ts";
 import { jwtFields } from "./jwt.ts";
 import { oidc } from "./oidc.ts";
 import { outlierDetection } from "./outlier-detection.ts";
@@ -25,6 +26,9 @@ export const policyFields = z.object({
   oidc: oidc.optional().describe("Browsers must sign in at an OpenID provider."),
 
   authorization: ofHost.authorization,
+  forwardAuth: forwardAuth
+    .optional()
+    .describe("A server that must admit each request, such as oauth2-proxy."),
 
   rateLimitPolicy: widerRateLimitPolicy,
   corsPolicy: ofHost.corsPolicy,

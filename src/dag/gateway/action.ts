@@ -37,8 +37,8 @@ export function actionOf(
   const serve = (effects: FilterEffects, some: readonly Target[]): Handling<SingleAction> => {
     const { redirect: filter, policy } = effects;
     const response = policy.headers?.response;
-    if (filter)
-      return { action: redirect(filter, path, listener), policy: { headers: response && { response } } };
+    const ofRedirect = { headers: response && { response }, externalAuth: policy.externalAuth };
+    if (filter) return { action: redirect(filter, path, listener), policy: ofRedirect };
     return some.every(({ upstream }) => upstream) ? forward(rule, effects, some, path, listener) : refuse;
   };
   const [first] = targets;

@@ -16,10 +16,12 @@ export interface RouteContext extends GatewayContext {
   readonly services: Set<string>;
 }
 
+/** `kind` says what is sent there, if that is not the requests of the route itself. */
 export function resolveUpstream(
   target: ServiceReference,
   context: RouteContext,
   findings: Findings,
+  kind: string = context.object.kind,
 ): Upstream | undefined {
   const { object, limits, mayOriginateTls } = context;
   const { namespace = object.namespace, name, port = 0 } = target;
@@ -32,19 +34,19 @@ export function resolveUpstream(
   if (!isPermitted(target, context, findings)) return undefined;
   const key = objectKey(namespace, name);
   if (mayOriginateTls) context.services.add(key);
-  const transport = object.kind === "UDPRoute" ? "UDP" : "TCP";
+  const transport = kind === "UDPRoute" ? "UDP" : "TCP";
   const found = resolveServicePort(
     context,
     { namespace, name, port, transport },
     findings,
     "GatewayError/BackendNotFound",
   );
-  if (!found || !checkAppProtocol(found, object.kind, findings)) return undefined;
+  if (!found || !checkAppProtocol(found, kind, findings)) return undefined;
   const security = mayOriginateTls ? upstreamTlsOf(key, found, context, findings) : { tls: undefined };
   if (!security) return undefined;
 
-  const asksForHttp2 = object.kind === "HTTPRoute" && (found.protocol === "h2" || found.protocol === "h2c");
-  const http2 = object.kind === "GRPCRoute" || asksForHttp2;
+  const asksForHttp2 = kind === "HTTPRoute" && (found.protocol === "h2" || found.protocol === "h2c");
+  const http2 = kind === "GRPCRoute" || asksForHttp2;
   return {
     ...found.upstream,
     http2,

@@ -8,6 +8,7 @@ import { warnOfOverriddenHeaders } from "../policy/overridden-headers.ts";
 import type { AppliedPolicy } from "../policy/route-policy.ts";
 import { type RouteContext, resolveUpstream } from "./backends.ts";
 import { readCors } from "./cors.ts";
+import { readExternalAuth } from "./external-auth.ts";
 import { chainEdits, readRequestEdits, readResponseEdits } from "./headers.ts";
 import { resolveExtensionRef } from "./route-policies.ts";
 
@@ -62,7 +63,11 @@ export function applyFilters(
 
 function effectOf(
   filter: FilterSpec,
-  { policy: { headers = {}, mirrors = [] }, rewrite, routePolicies }: FilterEffects,
+  {
+    policy: { headers = {}, mirrors = [], externalAuth: servers = [] },
+    rewrite,
+    routePolicies,
+  }: FilterEffects,
   context: RouteContext,
   findings: Findings,
 ): Partial<FilterEffects> | undefined {
@@ -73,6 +78,7 @@ function effectOf(
     requestRedirect,
     urlRewrite,
     cors,
+    externalAuth,
     extensionRef,
   } = filter;
   if (requestHeaderModifier) {
@@ -106,6 +112,10 @@ function effectOf(
   if (requestRedirect)
     return { redirect: readRedirectFilter(requestRedirect, findings.at("requestRedirect")) };
   if (cors) return { policy: { cors: readCors(cors, findings.at("cors")) } };
+  if (externalAuth) {
+    const server = readExternalAuth(externalAuth, context, findings.at("externalAuth"));
+    return server && { policy: { externalAuth: [...servers, server] } };
+  }
   if (extensionRef)
     return {
       routePolicies: [
@@ -158,7 +168,7 @@ function readPathChange(
   return isWhole ? { path: text || "/" } : { prefix: text.replace(/\/+$/, "") };
 }
 
-const KNOWN_FILTERS = [
+const HARMLESS_FILTERS = [
   "RequestHeaderModifier",
   "ResponseHeaderModifier",
   "RequestMirror",
@@ -167,7 +177,7 @@ const KNOWN_FILTERS = [
   "CORS",
 ];
 
-/** A filter that we do not know may be an access control. */
+/** That is ExternalAuth, and any filter that we do not know. */
 export function mayControlAccess({ type }: FilterSpec): boolean {
-  return !KNOWN_FILTERS.includes(type);
+  return !HARMLESS_FILTERS.includes(type);
 }

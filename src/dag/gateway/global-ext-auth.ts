@@ -9,12 +9,14 @@ import type { HostPolicy } from "../policy/merge.ts";
 import type { ActiveListener } from "./active-listeners.ts";
 
 export function policyOfListener(listener: ActiveListener, context: ClusterContext): HostPolicy {
-  if (listener.envoyListener.fleet === DEFAULT_FLEET) return administratorsPolicy(context);
-  if (!context.settings.envoy.extensionServices.authorization?.coverGateways) return { layers: [] };
+  const client = { keyPair: listener.clientKeyPair };
+  if (listener.envoyListener.fleet === DEFAULT_FLEET)
+    return { ...administratorsPolicy(context), ...(client.keyPair && { client }) };
+  if (!context.settings.envoy.extensionServices.authorization?.coverGateways) return { layers: [], client };
   const extAuth = administratorsExtAuth(context);
   const server = ifValid(extAuth.global);
   const global = server ? withGatewaysKeyPair(server, listener) : extAuth.global;
-  return { layers: [extAuthLayer({ ...extAuth, global }, undefined, false)] };
+  return { layers: [extAuthLayer({ ...extAuth, global }, undefined, false)], client };
 }
 
 /** The Gateway's namespace can read all that its Envoys get, so the administrator's client certificate never goes there. */

@@ -79,7 +79,7 @@ export function routesOf(
       const { action, policy, routePolicies, parts } = actionOf(rule, match.path, listener, refusal);
       const route: Route = {
         member,
-        requirements: [],
+        requirements: rule.requirements ?? [],
         permitInsecure: true,
         isAlias: false,
         at: rule.at,

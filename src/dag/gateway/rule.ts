@@ -10,6 +10,7 @@ import {
   type HeaderPolicy,
   isError,
   type Problem,
+  type Requirement,
   type SessionPersistence,
   type Upstream,
   type Verdict,
@@ -19,6 +20,7 @@ import { POLICY_KEYS, policies } from "../policy/index.ts";
 import type { AppliedPolicy } from "../policy/route-policy.ts";
 import { readHeaders } from "../refs/backends.ts";
 import { type RouteContext, resolveUpstream } from "./backends.ts";
+import { requirementsOfHeldRule } from "./external-auth.ts";
 import { applyFilters, type FilterEffects, noEffects } from "./filters.ts";
 import { withoutForgedHeaders } from "./foreign-backends.ts";
 import { type RuleMatch, readMatch } from "./matches.ts";
@@ -41,6 +43,8 @@ export interface Rule {
   readonly targets: readonly Target[];
   /** Those below the listener's, without those of single backends. */
   readonly routePolicies: readonly AppliedPolicy[];
+  /** What a held rule would have required, so that no other namespace can serve paths below it meanwhile. */
+  readonly requirements?: readonly Requirement[];
   readonly timing: Timing;
   readonly sessionPersistence?: SessionPersistence;
   readonly allowsWebsockets: boolean;
@@ -77,6 +81,7 @@ export function readRule(
     matches,
     targets: verdict === "held" ? [] : targets,
     routePolicies: effects.routePolicies,
+    ...(verdict === "held" && { requirements: requirementsOfHeldRule(spec, context) }),
     timing,
     ...(sessionPersistence && { sessionPersistence }),
     allowsWebsockets: !isGrpc,
@@ -139,7 +144,10 @@ function checkCombinations(
   if (all.some(({ redirect, rewrite }) => redirect && rewrite))
     findings.error("GatewayError/IncompatibleFilters", "cannot both redirect and rewrite");
   const ignored = POLICY_KEYS.filter(
-    (key) => key !== "headers" && all.some(({ redirect, policy }) => redirect && policy[key]),
+    (key) =>
+      key !== "headers" &&
+      key !== "externalAuth" &&
+      all.some(({ redirect, policy }) => redirect && policy[key]),
   );
   if (ignored.length > 0) {
     const names = ignored.map((key) => policies[key].name).join(" and ");

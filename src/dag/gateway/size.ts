@@ -25,8 +25,8 @@ export function* sizeOfRules(rules: readonly RuleSpec[]): Steps<Size> {
     const actions = backendRefs.some(({ filters, namespace }) => filters || (namespace && editsHeaders))
       ? backendRefs.length
       : 1;
-    const ofBackends = bytesOf(backendRefs) + sumOf(backendRefs, spellingsIn);
-    const ofShared = bytesOf(shared) + spellingsIn(shared);
+    const ofBackends = bytesOf(backendRefs) + sumOf(backendRefs, overheadOf);
+    const ofShared = bytesOf(shared) + overheadOf(shared);
     // Each backend's sessions have a route of their own, and each route has the script.
     const routes = shared.sessionPersistence ? actions + backendRefs.length : actions;
     const ofRoute = shared.sessionPersistence ? ofShared + SESSION_SCRIPT_BYTES : ofShared;
@@ -38,8 +38,16 @@ export function* sizeOfRules(rules: readonly RuleSpec[]): Steps<Size> {
   return { bytes: ofRules, instructions };
 }
 
-function spellingsIn({ filters = [] }: Pick<RuleSpec, "filters">): number {
-  return sumOf(filters, ({ requestHeaderModifier }) => bytesOfSpellings(requestHeaderModifier));
+/** About the size of an ext_authz filter, without its lists of headers. */
+const BYTES_PER_EXTERNAL_AUTH = 1200;
+
+/** What the filters take in Envoy beyond their own text. */
+function overheadOf({ filters = [] }: Pick<RuleSpec, "filters">): number {
+  return sumOf(
+    filters,
+    ({ requestHeaderModifier, externalAuth }) =>
+      bytesOfSpellings(requestHeaderModifier) + (externalAuth ? BYTES_PER_EXTERNAL_AUTH : 0),
+  );
 }
 
 function regexesIn({ path, method, headers = [], queryParams = [] }: RuleMatchSpec): (string | undefined)[] {

@@ -143,7 +143,7 @@ export function readExtAuthServer(
 type RequestBody = Authorization["withRequestBody"];
 
 /** Never zero, which would mean the default size. */
-function boundBody(body: RequestBody, { limits }: Context, findings: Findings): RequestBody {
+export function boundBody(body: RequestBody, { limits }: Context, findings: Findings): RequestBody {
   if (!body) return undefined;
   return {
     ...body,

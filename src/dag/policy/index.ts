@@ -4,6 +4,7 @@ import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
 import { secretKeys } from "../refs/secrets.ts";
 import { apiKeyAuth } from "./api-key-auth.ts";
+import { authorization } from "./authorization.ts";
 import { basicAuth } from "./basic-auth.ts";
 import { bodyLimit } from "./body-limit.ts";
 import { cookieRewrites } from "./cookie-rewrites.ts";
@@ -11,6 +12,7 @@ import { cors } from "./cors.ts";
 import type { Level, PolicyDescriptor, PolicySpec } from "./descriptor.ts";
 import { errorPages } from "./error-pages.ts";
 import { extAuth, globalExtAuth } from "./ext-auth.ts";
+import { externalAuth, forwardAuth } from "./forward-auth.ts";
 import { forwardedHeaders, hsts, successHeaders, uncompressed } from "./forwarded-headers.ts";
 import { globalRateLimit } from "./global-rate-limit.ts";
 import { headers } from "./headers.ts";
@@ -47,6 +49,9 @@ export const policies: { readonly [Key in PolicyKey]: PolicyDescriptor<PolicyVal
   oidc,
   oidcSession,
   hidesSessionCookies,
+  authorization,
+  forwardAuth,
+  externalAuth,
   ipFilter,
   refusedPaths,
   localRateLimit,

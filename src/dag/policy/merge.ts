@@ -19,6 +19,7 @@ import {
   warning,
   withErrorPages,
 } from "../../model/index.ts";
+import { withClientKeyPair } from "./auth-servers.ts";
 import type { PolicyDescriptor } from "./descriptor.ts";
 import { pagesWhileHeld } from "./error-pages.ts";
 import { POLICY_KEYS, policies } from "./index.ts";
@@ -36,6 +37,8 @@ export interface HostPolicy {
   readonly routePolicies?: readonly AppliedPolicy[] | undefined;
   /** What the host sets on Envoy's virtual host, from `sharedByRoutes`. */
   readonly shared?: Policy | undefined;
+  /** Set if Envoy presents a Gateway's client certificate, or none, in place of the administrator's. */
+  readonly client?: { readonly keyPair: string | undefined };
   /** The host's own policies cannot be read at all, so none of its routes may serve. */
   readonly unreadable?: Invalid;
 }
@@ -73,8 +76,9 @@ export function mergePolicy(
   if (fault) return withErrorPages(asHeld({ ...base, problems: [...route.problems, fault] }), pages());
 
   const onRoute = merged.filter(({ key, setting }) => setting !== host.shared?.[key]);
-  const policy: Policy =
+  const written: Policy =
     onRoute.length > 0 ? Object.fromEntries(onRoute.map(({ key, setting }) => [key, setting])) : NO_POLICY;
+  const policy = host.client ? withClientKeyPair(written, host.client.keyPair) : written;
   const upstreams = upstreamsOf(policy);
   const leftOut = routePolicies.flatMap((one) => warningsOfLeftOut(one, route));
   return merged.reduce(apply, {

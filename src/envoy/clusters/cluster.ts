@@ -10,6 +10,7 @@ import { upstreamTls } from "../tls.ts";
 import { circuitBreakers } from "./circuit-breakers.ts";
 import { loadAssignment } from "./endpoints.ts";
 import { extAuthSpellingFilters } from "./ext-auth-spellings.ts";
+import { forwardAuthFilters } from "./forward-auth.ts";
 import { FEW_HOPS } from "./hop-limit.ts";
 import { jwksCacheFilters } from "./jwks-cache.ts";
 import { balancing } from "./load-balancing.ts";
@@ -35,6 +36,7 @@ export function clusterName(upstream: Upstream): string {
   if (upstream.revision) extras.push(upstream.revision);
   if (upstream.connectTimeout) extras.push(`connect ${upstream.connectTimeout}`);
   if (upstream.sendsProxyProtocol) extras.push("proxy protocol");
+  if (upstream.forwardAuth) extras.push("forwardAuth");
   const isDefault = !http2 && !tls && idleTimeout === undefined && extras.length === 0;
   const options = isDefault ? "" : JSON.stringify([http2, asHashed(tls), String(idleTimeout), ...extras]);
   return `${namespace}/${service}/${port}/${createHash("sha1").update(options).digest("hex").slice(0, 10)}`;
@@ -107,7 +109,8 @@ function protocolOptions(
   settings: EnvoySettings,
 ): Cluster["typed_extension_protocol_options"] {
   const [{ http2, idleTimeout, extension }, { clusters }] = [upstream, settings];
-  const http_filters = jwksCacheFilters(upstream) ?? extAuthSpellingFilters(upstream);
+  const http_filters =
+    jwksCacheFilters(upstream) ?? forwardAuthFilters(upstream) ?? extAuthSpellingFilters(upstream);
   const common = {
     idle_timeout: timeout(idleTimeout),
     max_stream_duration: timeout(extension?.longestCall),

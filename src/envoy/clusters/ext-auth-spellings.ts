@@ -3,26 +3,20 @@
  * spellings to the headers that the server asks Envoy to remove. It runs in the server's cluster, because in the
  * filter chains it would take a Lua VM for each TLS host.
  */
-import type { Upstream } from "../../model/index.ts";
+import { SPELLING_LIMITS, type Upstream } from "../../model/index.ts";
 import { any } from "../../proto/index.ts";
 import type { HttpFilter } from "../filters/filter.ts";
 import { upstreamCodec } from "../filters/lua.ts";
 
-/** These bound the work that one answer can cause. */
-const MOST_SEPARATORS = 8;
-const MOST_SPELLINGS = 1024;
-const LONGEST_NAME = 120;
-
-/** The field numbers are those of CheckResponse, OkHttpResponse, HeaderValueOption and HeaderValue. */
-const SCRIPT = `
+export const SPELLINGS = `
 local function spellings_of(names)
   local is_set, found = {}, {}
   for _, name in ipairs(names) do is_set[name:lower()] = true end
   for _, written in ipairs(names) do
-    if #found > ${MOST_SPELLINGS} then break end
+    if #found > ${SPELLING_LIMITS.spellings} then break end
     local name = written:lower()
     local _, separators = name:gsub("[-_]", "")
-    if separators <= ${MOST_SEPARATORS} and #name <= ${LONGEST_NAME} then
+    if separators <= ${SPELLING_LIMITS.separators} and #name <= ${SPELLING_LIMITS.nameLength} then
       for bits = 1, 2 ^ separators - 1 do
         local rest = bits * 2
         local spelling = name:gsub("[-_]", function()
@@ -35,7 +29,9 @@ local function spellings_of(names)
   end
   return found
 end
+`;
 
+export const PROTOBUF = `
 local function read_varint(bytes, at)
   local value = 0
   for place = 0, 9 do
@@ -51,38 +47,53 @@ local function varint(value)
   return string.char(value % 128 + 128) .. varint(math.floor(value / 128))
 end
 
--- The length-delimited fields with this number. These messages have only those and varints.
+-- The length-delimited fields with this number. These messages have only those and varints, and the second result says so.
 local function fields(bytes, number)
-  local found, at = {}, 1
+  local found, at, is_plain = {}, 1, true
   while at <= #bytes do
     local tag, size
     tag, at = read_varint(bytes, at)
     size, at = read_varint(bytes, at)
     if tag == number * 8 + 2 then found[#found + 1] = bytes:sub(at, at + size - 1) end
     if tag % 8 == 2 then at = at + size end
+    is_plain = is_plain and tag < 2 ^ 28 and (tag % 8 == 0 or tag % 8 == 2)
   end
-  return found
+  return found, is_plain and at == #bytes + 1
 end
 
 local function field(number, bytes)
   return varint(number * 8 + 2) .. varint(#bytes) .. bytes
 end
 
+-- The name in a HeaderValueOption.
+local function name_of(option)
+  return fields(fields(option, 1)[1] or "", 1)[1]
+end
+
+-- What gRPC puts before a message of this size.
+local function frame_of(size)
+  local function byte(place) return math.floor(size / 256 ^ place) % 256 end
+  return string.char(0, byte(3), byte(2), byte(1), byte(0))
+end
+
+local function framed(message) return frame_of(#message) .. message end
+`;
+
+/** The field numbers are those of CheckResponse and OkHttpResponse. */
+const SCRIPT = `${SPELLINGS}${PROTOBUF}
 local function over_grpc(body)
   local message = body:getBytes(0, body:length()):sub(6)
   local ok = fields(message, 3)[1]
   if not ok then return end
   local names = fields(ok, 5)
   for _, option in ipairs(fields(ok, 2)) do
-    names[#names + 1] = fields(fields(option, 1)[1] or "", 1)[1]
+    names[#names + 1] = name_of(option)
   end
   local removals = spellings_of(names)
   if #removals == 0 then return end
   for index, name in ipairs(removals) do removals[index] = field(5, name) end
   -- Protobuf merges a second ok_response into the first.
-  message = message .. field(3, table.concat(removals))
-  local function byte(place) return math.floor(#message / 256 ^ place) % 256 end
-  body:setBytes(string.char(0, byte(3), byte(2), byte(1), byte(0)) .. message)
+  body:setBytes(framed(message .. field(3, table.concat(removals))))
 end
 
 local function over_http(headers)
@@ -107,8 +118,12 @@ end
 /** The upstream HTTP filters of a cluster. Undefined unless an authorization server may be behind it. */
 export function extAuthSpellingFilters({ extension }: Upstream): HttpFilter[] | undefined {
   if (!extension || extension.cluster.split("/")[3] === "ratelimit") return undefined;
+  return asUpstreamFilters("bulkhead.ext_authz_spellings", SCRIPT);
+}
+
+export function asUpstreamFilters(name: string, script: string): HttpFilter[] {
   const typed_config = any("envoy.extensions.filters.http.lua.v3.Lua", {
-    default_source_code: { inline_string: SCRIPT },
+    default_source_code: { inline_string: script },
   });
-  return [{ name: "bulkhead.ext_authz_spellings", typed_config }, upstreamCodec()];
+  return [{ name, typed_config }, upstreamCodec()];
 }

@@ -16,6 +16,7 @@ import {
   type HttpFilter,
   type RouteContext,
 } from "./filter.ts";
+import { authorization, externalAuth, forwardAuth } from "./forward-auth.ts";
 import { forwardedHeaders, hsts, successHeaders } from "./forwarded-headers.ts";
 import { globalRateLimit } from "./global-rate-limit.ts";
 import { grpcStats, grpcWeb } from "./grpc.ts";
@@ -57,6 +58,9 @@ const accessControls = [
   oidc,
   oidcSession,
   jwtVerifications,
+  authorization,
+  forwardAuth,
+  externalAuth,
   scripts,
 ] as const;
 

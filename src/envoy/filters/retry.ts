@@ -50,7 +50,10 @@ function withinLimits(count: number, { limits }: EnvoySettings, member: Member |
   return Math.min(Math.max(count, bounds.retries?.min ?? 0), bounds.retries?.max ?? Infinity);
 }
 
-const OTHER_ENDPOINTS: RetryPolicy = {
+export const OTHER_ENDPOINTS: Pick<
+  RetryPolicy,
+  "retry_host_predicate" | "host_selection_retry_max_attempts"
+> = {
   retry_host_predicate: [
     {
       name: "envoy.retry_host_predicates.previous_hosts",

@@ -624,6 +624,173 @@ spec:
                         packAsBytes:
                           description: Sends the body as bytes, not as UTF-8 text.
                           type: boolean
+                forwardAuth:
+                  description: A server that must admit each request, such as oauth2-proxy.
+                  type: object
+                  properties:
+                    service:
+                      description: The server, as a Service. Give this or `url`.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          minLength: 1
+                          description: The Service's name.
+                        namespace:
+                          description: Its namespace, if it is not this one. A ReferenceGrant there must allow it.
+                          type: string
+                          minLength: 1
+                        port:
+                          type: integer
+                          minimum: 1
+                          maximum: 65535
+                          description: The Service's port.
+                      required:
+                        - name
+                        - port
+                    url:
+                      description: The server, as a URL. Unless it is that of a Service in this namespace, the administrator's `limits` must allow it.
+                      type: string
+                      minLength: 1
+                      maxLength: 2048
+                    validation:
+                      description: Which certificate the server must present. It overrides a BackendTLSPolicy.
+                      type: object
+                      properties:
+                        caSecret:
+                          type: string
+                          minLength: 1
+                          maxLength: 317
+                          description: "The Secret whose `ca.crt` is trusted: `name`, or `namespace/name` if it is delegated."
+                        subjectName:
+                          type: string
+                          minLength: 1
+                          maxLength: 250
+                          description: A name that the certificate must carry.
+                        subjectNames:
+                          description: Names of which the certificate must carry one. The first repeats `subjectName`.
+                          type: array
+                          items:
+                            type: string
+                          minItems: 1
+                          maxItems: 8
+                      required:
+                        - caSecret
+                        - subjectName
+                      x-kubernetes-validations:
+                        - rule: "!has(self.subjectNames) || self.subjectNames[0] == self.subjectName"
+                          message: the first of subjectNames must be the same as subjectName
+                    serviceType:
+                      description: "How the server is asked: by a plain request (the default), or by Envoy's `ext_authz` API."
+                      type: string
+                      enum:
+                        - http
+                        - grpc
+                    path:
+                      description: "With `service` and `http`: the path to ask, with any query. `/` if absent."
+                      type: string
+                      maxLength: 2048
+                    method:
+                      description: "With `http`: the method to ask with. `GET` if absent."
+                      type: string
+                      enum:
+                        - GET
+                        - HEAD
+                        - POST
+                        - PUT
+                        - PATCH
+                        - DELETE
+                        - OPTIONS
+                    responseTimeout:
+                      description: How long a check may take. 10s if absent.
+                      type: string
+                      pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+)$
+                    withRequestBody:
+                      description: Shows the server the request's body too.
+                      type: object
+                      properties:
+                        maxRequestBytes:
+                          default: 1024
+                          description: How much of a body Envoy buffers.
+                          type: integer
+                          format: int32
+                          minimum: 1
+                        allowPartialMessage:
+                          description: Checks the start of a longer body, where otherwise it gets 413.
+                          type: boolean
+                        packAsBytes:
+                          description: Sends the body as bytes, not as UTF-8 text.
+                          type: boolean
+                    headersToServer:
+                      description: The client's headers that the server sees. All of them if absent.
+                      type: array
+                      items:
+                        type: string
+                      maxItems: 64
+                    setHeaders:
+                      description: "With `http`: more headers for the server, with the variables of `requestHeadersPolicy`."
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            minLength: 1
+                            description: The header's name.
+                          value:
+                            type: string
+                            minLength: 1
+                            description: The header's value.
+                        required:
+                          - name
+                          - value
+                      maxItems: 64
+                    context:
+                      description: "With `grpc`: pairs that go with each check."
+                      type: object
+                      additionalProperties:
+                        type: string
+                    headersToBackend:
+                      description: The headers of an approval that the backend gets. A client's own copy is always removed. A gRPC server may set others too.
+                      type: array
+                      items:
+                        type: string
+                      maxItems: 64
+                    headersToClient:
+                      description: "With `http`: the headers of an approval that are added to the response. `Set-Cookie` if absent."
+                      type: array
+                      items:
+                        type: string
+                      maxItems: 64
+                    refusals:
+                      description: With `http`. `Relay`, the default, gives the client the server's 3xx or 4xx whole. `StatusOnly` gives it a bare 401 or 403, and 500 for any other status.
+                      type: string
+                      enum:
+                        - Relay
+                        - StatusOnly
+                    signIn:
+                      description: Turns the server's 401 into a redirect.
+                      type: object
+                      properties:
+                        url:
+                          type: string
+                          minLength: 1
+                          maxLength: 2048
+                          description: "The sign-in page: a URL, or a path on the request's host. It may hold the variables of a header's value."
+                        redirectParameter:
+                          description: The query parameter that tells the page where to send the client back. `rd` if absent.
+                          type: string
+                          minLength: 1
+                          maxLength: 64
+                        redirectValue:
+                          description: "What that parameter holds: the request's whole URL (the default), or its path and query."
+                          type: string
+                          enum:
+                            - URL
+                            - Path
+                            - None
+                      required:
+                        - url
                 rateLimitPolicy:
                   description: Limits requests.
                   type: object
