@@ -14,6 +14,10 @@ export function redisPath(): string {
   return join(condaEnvironment("redis", ["redis-server=8.8.0"]), "bin", "redis-server");
 }
 
+export function oauth2ProxyPath(): string {
+  return join(condaEnvironment("oauth2-proxy", ["oauth2-proxy=7.15.1"]), "bin", "oauth2-proxy");
+}
+
 export function installServers(): void {
   redisPath();
   collector.build();
