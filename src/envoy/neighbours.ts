@@ -1,6 +1,7 @@
 /* What a host's translation must know about the other hosts of its fleet. Each host reads only a few keys. */
 import { type Graph, type Table, Tally } from "../incremental/index.ts";
 import { broaderNames, type Host, inFleet, isWildcard, type TableSet } from "../model/index.ts";
+import type { EnvoySettings } from "./common.ts";
 import { chainListenerOf, hasOwnTable, type Neighbours } from "./host.ts";
 import { namespaceOfRoute, redirectingNamespaces } from "./routes/redirect-targets.ts";
 import { MIN_HOSTS_FOR_STUBS } from "./routes/wildcard-stub.ts";
@@ -9,8 +10,12 @@ export type Lookup = <V>(table: Table<V>, key: string) => V | undefined;
 
 const namespaces = new Tally(namespaceOfRoute);
 
-export function defineNeighbours(graph: Graph, hosts: Table<Host>): (host: Host, look: Lookup) => Neighbours {
-  const overlapsOf = defineOverlaps(graph, hosts);
+export function defineNeighbours(
+  graph: Graph,
+  hosts: Table<Host>,
+  settings: EnvoySettings,
+): (host: Host, look: Lookup) => Neighbours {
+  const overlapsOf = defineOverlaps(graph, hosts, settings);
   const redirecting = graph.distinct(hosts, (host) =>
     [...redirectingNamespaces(host)].flatMap((namespace) =>
       sharedTablesOf(host).map(({ name }) => [keyIn(host, name, namespace), true] as const),
@@ -49,6 +54,7 @@ interface WildcardChain {
 function defineOverlaps(
   graph: Graph,
   hosts: Table<Host>,
+  settings: EnvoySettings,
 ): (host: Host, look: Lookup) => Pick<Neighbours, "narrower" | "misdirectedIn"> {
   const wildcards = graph.distinct(hosts, (host): [string, WildcardChain][] => {
     const listener = isWildcard(host.name) && chainListenerOf(host);
@@ -80,9 +86,13 @@ function defineOverlaps(
       name === host.http?.listener ? [] : [[keyIn(host, name, host.name), true] as const],
     ),
   );
+  const aboveHttpOnly = settings.servesIngressNginx ? defineWildcardsAboveHttpOnly(graph, hosts) : () => [];
   return (host, look) => {
     const listener = isWildcard(host.name) && chainListenerOf(host);
-    const broader = wildcardsOver(host, look).flatMap(({ sharedTables }) => sharedTables);
+    const broader = [
+      ...wildcardsOver(host, look).flatMap(({ sharedTables }) => sharedTables),
+      ...aboveHttpOnly(host, look),
+    ];
     return {
       narrower: (listener && look(narrower, keyIn(host, listener, host.name))) || [],
       misdirectedIn: [...new Map(broader.map((tables) => [tables.name, tables])).values()].filter(
@@ -91,4 +101,22 @@ function defineOverlaps(
       ),
     };
   };
+}
+
+/** A wildcard behind the default certificate must not answer on HTTPS for a name that is served only on plain HTTP. */
+function defineWildcardsAboveHttpOnly(
+  graph: Graph,
+  hosts: Table<Host>,
+): (host: Host, look: Lookup) => TableSet[] {
+  const wildcards = graph.distinct(hosts, ({ fleet, name, fallback }) =>
+    isWildcard(name) && fallback?.termination ? [[inFleet(fleet, name), fallback.tables] as const] : [],
+  );
+  // A filter chain adds the name's 421 itself, and a placeholder may have one beside the host.
+  const withChain = graph.distinct(hosts, (host) =>
+    chainListenerOf(host) ? [[inFleet(host.fleet, host.name), true] as const] : [],
+  );
+  return ({ fleet, name, http, fallback, reservedFor }, look) =>
+    !http || fallback || reservedFor || look(withChain, inFleet(fleet, name))
+      ? []
+      : broaderNames(name).flatMap((wildcard) => look(wildcards, inFleet(fleet, wildcard)) ?? []);
 }

@@ -51,7 +51,7 @@ export function defineTranslation(
   settings: EnvoySettings,
   onCrash: CrashListener,
 ): Translation {
-  const neighboursOf = defineNeighbours(graph, model.hosts);
+  const neighboursOf = defineNeighbours(graph, model.hosts, settings);
   const translate = (
     host: Host,
     look: Lookup,
