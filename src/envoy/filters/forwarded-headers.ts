@@ -7,8 +7,8 @@ import {
   type Scheme,
 } from "../../model/index.ts";
 import { any, type Message } from "../../proto/index.ts";
-import { earlyMutation } from "../common.ts";
-import { type EnvoyRoute, type Filter, perRoute } from "./filter.ts";
+import { type EnvoySettings, earlyMutation } from "../common.ts";
+import { type EnvoyRoute, type Filter, perRoute, type VirtualHostContext } from "./filter.ts";
 import { formatString } from "./headers.ts";
 import { setRealIp } from "./real-ip.ts";
 
@@ -19,8 +19,8 @@ const NAME = "bulkhead.forwarded_headers";
 const PER_ROUTE = "envoy.extensions.filters.http.header_mutation.v3.HeaderMutationPerRoute";
 const ADDRESS = "%DOWNSTREAM_REMOTE_ADDRESS_WITHOUT_PORT%";
 
-/** X-Forwarded-For as it came, before Envoy appends to it. Every virtual host removes this header. */
-export const SENT_FORWARDED_FOR = "x-bulkhead-forwarded-for";
+/** X-Forwarded-For as it came, before Envoy appends to it. No backend gets this header. */
+const SENT_FORWARDED_FOR = "x-bulkhead-forwarded-for";
 
 /** The same for X-Forwarded-Proto, which Envoy overwrites unless it trusts a proxy for the whole listener. */
 export const SENT_FORWARDED_PROTO = "x-bulkhead-forwarded-proto";
@@ -41,6 +41,24 @@ function mutationsOf({ forwardedHeaders: policy, realIp }: Policy): Mutation[] {
       : []),
     ...(policy?.dropsUnderscores ? [{ remove_on_match: { key_matcher: { contains: "_" } } }] : []),
   ];
+}
+
+/** ingress-nginx sends no Server header. So the connection manager leaves it alone, and every other host sets it. */
+export function setsServerByHost({ servesIngressNginx, serverHeader }: EnvoySettings): boolean {
+  return servesIngressNginx && serverHeader === "overwrite";
+}
+
+/** For every virtual host of Envoys that serve ingress-nginx's classes. */
+export function virtualHostHeaders({
+  host,
+  settings,
+}: VirtualHostContext): Message<"envoy.config.route.v3.VirtualHost"> {
+  if (!settings.servesIngressNginx) return {};
+  const setsServer = setsServerByHost(settings) && !host.routes.every(({ httpsRedirect }) => httpsRedirect);
+  return {
+    request_headers_to_remove: [SENT_FORWARDED_FOR, SENT_FORWARDED_PROTO],
+    response_headers_to_add: setsServer ? [overwriting("server", "envoy")] : undefined,
+  };
 }
 
 /** It comes before the access controls, which then see no header that the backend will not. */

@@ -2,7 +2,7 @@ import type { Scheme } from "../../model/index.ts";
 import { any, type Message, wrap } from "../../proto/index.ts";
 import { type EnvoySettings, earlyMutation, timeout, wrapIfSet } from "../common.ts";
 import type { ChainContext } from "../filters/filter.ts";
-import { keepForwardedFor } from "../filters/forwarded-headers.ts";
+import { keepForwardedFor, setsServerByHost } from "../filters/forwarded-headers.ts";
 import { removeSpellingsOfEnvoyHeaders } from "../filters/header-spellings.ts";
 import { httpFilters } from "../filters/index.ts";
 import { tracingConfig } from "../filters/tracing.ts";
@@ -34,7 +34,8 @@ export function connectionManager(
         ...(settings.servesIngressNginx ? [keepForwardedFor] : []),
       ],
       http_filters: httpFilters(chain),
-      server_header_transformation: serverHeaders[settings.serverHeader],
+      server_header_transformation:
+        serverHeaders[setsServerByHost(settings) ? "pass_through" : settings.serverHeader],
       tracing: tracingConfig(settings),
       access_log: accessLogs(settings[listener.protocol].accessLog, "Http", settings),
       use_remote_address: wrap(true),

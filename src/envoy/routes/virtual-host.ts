@@ -2,7 +2,7 @@ import type { Steps } from "../../incremental/index.ts";
 import type { TableSet } from "../../model/index.ts";
 import { embedEach, encode, fieldNumber, wrap } from "../../proto/index.ts";
 import type { VirtualHostContext } from "../filters/filter.ts";
-import { SENT_FORWARDED_FOR, SENT_FORWARDED_PROTO } from "../filters/forwarded-headers.ts";
+import { virtualHostHeaders } from "../filters/forwarded-headers.ts";
 import { policyFields } from "../filters/index.ts";
 import { defaultRetryPolicy } from "../filters/retry.ts";
 import { encodedRoutes } from "./encoded-routes.ts";
@@ -49,9 +49,7 @@ function virtualHostOf(routes: readonly EncodedRoute[], domain: string, context:
       matcher,
       // Otherwise the connection's small buffer would be the limit for retries and filters too.
       request_body_buffer_limit: wrap(settings.connections.bodyBufferBytes),
-      request_headers_to_remove: settings.servesIngressNginx
-        ? [SENT_FORWARDED_FOR, SENT_FORWARDED_PROTO]
-        : undefined,
+      ...virtualHostHeaders(context),
       retry_policy: defaultRetryPolicy(settings),
       typed_per_filter_config: host.policy && policyFields(host.policy, context).typed_per_filter_config,
     }),
