@@ -11,6 +11,7 @@ import { Visitor } from "../../support/visitor.ts";
 import { times } from "../apps.ts";
 import { type Figures, median, untilQuiet } from "../measure.ts";
 import { costOfRequests } from "../requests.ts";
+import { filterChainCosts } from "./filter-chains.ts";
 import { sampleObjects, samples } from "./samples.ts";
 
 const [ROUNDS, CONNECTIONS, REQUESTS_EACH] = [9, 8, 40];
@@ -65,7 +66,7 @@ export async function requestCosts(cluster: Cluster): Promise<Figures> {
     cluster.controllers.map(({ program }) => program),
     500,
   );
-  const figures = await inTurns(subjects);
+  const figures = { ...(await inTurns(subjects)), ...(await filterChainCosts(cluster, envoy, bare)) };
   await provider.stop();
   return figures;
 }
