@@ -842,6 +842,29 @@ spec:
                           description: Counts for each client. `{}` is for each address.
                           type: object
                           properties:
+                            also:
+                              description: A second limit for each client, over a longer `unit`.
+                              type: object
+                              properties:
+                                requests:
+                                  type: integer
+                                  format: int32
+                                  minimum: 1
+                                  description: Requests allowed in each `unit` of time.
+                                unit:
+                                  type: string
+                                  enum:
+                                    - second
+                                    - minute
+                                    - hour
+                                  description: The time over which requests are counted.
+                                burst:
+                                  description: Further requests that a quiet spell saves up.
+                                  type: integer
+                                  format: int32
+                              required:
+                                - requests
+                                - unit
                             headerName:
                               description: Tells clients apart by this header, and not by their address. Requests without it share one limit.
                               type: string
@@ -1027,7 +1050,7 @@ spec:
                       type: string
                       pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+)$
                 retryPolicy:
-                  description: Tries a failed request again. Never, if absent.
+                  description: Tries a failed request again.
                   type: object
                   properties:
                     count:
@@ -1068,6 +1091,28 @@ spec:
                       items:
                         type: integer
                         format: int32
+                    retryOnIfIdempotent:
+                      description: Further failures to retry, unless the method is POST, PATCH or LOCK.
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - 5xx
+                          - gateway-error
+                          - reset
+                          - reset-before-request
+                          - connect-failure
+                          - envoy-ratelimited
+                          - retriable-4xx
+                          - refused-stream
+                          - retriable-status-codes
+                          - retriable-headers
+                          - http3-post-connect-failure
+                          - cancelled
+                          - deadline-exceeded
+                          - internal
+                          - resource-exhausted
+                          - unavailable
                 pathRewritePolicy:
                   description: Edits the path before it is forwarded.
                   type: object
@@ -1277,6 +1322,22 @@ spec:
                           terminal:
                             description: Skips the later entries if this one yields a hash.
                             type: boolean
+                          cookieHashOptions:
+                            description: Hashes a cookie that the application sets.
+                            type: object
+                            properties:
+                              cookieName:
+                                type: string
+                                minLength: 1
+                                description: The cookie's name.
+                            required:
+                              - cookieName
+                          hashPath:
+                            description: Hashes the request's path.
+                            type: string
+                            enum:
+                              - WithQuery
+                              - WithoutQuery
                 healthCheckPolicy:
                   description: Has Envoy probe each endpoint over HTTP.
                   type: object

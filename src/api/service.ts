@@ -17,6 +17,7 @@ export interface Service {
   readonly name: string;
   readonly type: string;
   readonly externalName?: string;
+  readonly clusterIP?: string;
   /** Set if IPv6 is the first of its `ipFamilies`. */
   readonly prefersIPv6?: true;
   /** Set if its `sessionAffinity` is ClientIP. */
@@ -31,11 +32,13 @@ export function readService(raw: unknown): Service {
   const spec = fieldsOf(fieldsOf(raw).spec);
   const externalName = textOf(spec.externalName);
   const trafficDistribution = textOf(spec.trafficDistribution);
+  const clusterIP = textOf(spec.clusterIP);
   return {
     namespace,
     name,
     type: textOf(spec.type) ?? "ClusterIP",
     ...(externalName && { externalName }),
+    ...(clusterIP && { clusterIP }),
     ...(itemsOf(spec.ipFamilies)[0] === "IPv6" && { prefersIPv6: true }),
     ...(spec.sessionAffinity === "ClientIP" && { hasAffinity: true }),
     ...(trafficDistribution && { trafficDistribution }),

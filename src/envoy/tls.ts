@@ -32,7 +32,7 @@ export function downstreamTls(
 }
 
 export function upstreamTls(
-  { sni, validation, clientKeyPair }: UpstreamTls,
+  { sni, validation, clientKeyPair, parameters }: UpstreamTls,
   http2: boolean,
   settings: EnvoySettings,
 ): TransportSocket {
@@ -42,13 +42,31 @@ export function upstreamTls(
       sni,
       common_tls_context: {
         alpn_protocols: http2 ? ["h2"] : [],
-        tls_params: tlsParameters(settings.clusters.tls),
+        tls_params: tlsParameters(narrowed(settings.clusters.tls, parameters)),
         tls_certificate_sds_secret_configs: clientKeyPair
           ? [bySds(keyPairName(clientKeyPair, validation && versionedCa(validation)))]
           : [],
         combined_validation_context: validation && upstreamValidation(validation),
       },
     }),
+  };
+}
+
+function narrowed(configured: TlsSettings, asked: UpstreamTls["parameters"]): TlsSettings {
+  if (!asked) return configured;
+  const { minimumVersion, maximumVersion, cipherSuites } = configured;
+  const [first = minimumVersion, last] = [minimumVersion, maximumVersion].filter((one) =>
+    asked.versions.includes(one),
+  );
+  const isOne = !last && asked.versions.includes(first);
+  const ciphers = asked.cipherSuites.filter(
+    (cipher) =>
+      cipherSuites.length === 0 || cipherSuites.some((entry) => entry.split(/[[|\]]/).includes(cipher)),
+  );
+  return {
+    minimumVersion: first,
+    maximumVersion: isOne ? first : maximumVersion,
+    cipherSuites: ciphers.length > 0 ? ciphers : cipherSuites,
   };
 }
 

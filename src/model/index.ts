@@ -1,6 +1,7 @@
 export * from "./access-control.ts";
 export * from "./action.ts";
 export * from "./crash.ts";
+export * from "./endpoint.ts";
 export * from "./error-pages.ts";
 export * from "./ext-auth-settings.ts";
 export * from "./forward-auth.ts";
@@ -8,7 +9,6 @@ export * from "./gateway.ts";
 export * from "./header-spellings.ts";
 export * from "./holds.ts";
 export * from "./hostnames.ts";
-export * from "./location.ts";
 export * from "./match.ts";
 export * from "./object.ts";
 export * from "./objects-on-host.ts";

@@ -195,6 +195,10 @@ export const BEFORE_REQUEST: readonly string[] = [
 export interface Retry {
   readonly count: number;
   readonly on: readonly string[];
+  /** Further conditions, for the methods other than POST, PATCH and LOCK. */
+  readonly onIfIdempotent?: readonly string[] | undefined;
+  /** Nobody wrote any of it, so an outer layer replaces it. */
+  readonly isDefault?: boolean;
   /** Nobody wrote `on`, so an outer layer may set it. */
   readonly hasDefaultConditions?: boolean;
   readonly statusCodes: readonly number[];
@@ -237,7 +241,8 @@ export interface LoadBalancer {
 }
 
 export interface HashPolicy {
-  readonly kind: "cookie" | "header" | "query" | "address";
+  /** Envoy sets a `cookie` that a request lacks, and not a `sentCookie`. A `path` has no query. */
+  readonly kind: "cookie" | "sentCookie" | "header" | "path" | "query" | "address";
   readonly name: string;
   /** If it yields a hash, the later ones are skipped. */
   readonly terminal: boolean;

@@ -2,7 +2,7 @@ import type { Source, Table } from "../incremental/index.ts";
 import type { ChainPolicy } from "./access-control.ts";
 import type { Action, Backend, DirectResponse, HttpsRedirect } from "./action.ts";
 import { backendsOf, unavailable } from "./action.ts";
-import type { Location } from "./location.ts";
+import type { Endpoint, Location } from "./endpoint.ts";
 import type { Match } from "./match.ts";
 import { describeObject, type FieldPath, formatPath, type ObjectId } from "./object.ts";
 import type { PathRewrite, Policy, PolicyUpstream, Scheme } from "./policy.ts";
@@ -208,19 +208,6 @@ export interface Listener {
   readonly gatewayPort?: number;
   /** Overrides the configuration, on whether connections start with a PROXY protocol header. */
   readonly readsProxyProtocol?: boolean;
-}
-
-export interface Endpoint {
-  readonly address: string;
-  readonly port: number;
-  readonly healthPort?: number | undefined;
-  /** It still serves, and is used because its Service has no ready endpoint. */
-  readonly isTerminating?: true;
-  /** Its share of the traffic, from 0 to 1. Absent if all endpoints share equally. */
-  readonly share?: number | undefined;
-  /** The Envoys on these nodes, and else those in these zones, prefer it. */
-  readonly forNodes?: readonly string[] | undefined;
-  readonly forZones?: readonly string[] | undefined;
 }
 
 /**

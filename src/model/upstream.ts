@@ -19,6 +19,10 @@ export interface UpstreamTls {
   readonly validation: UpstreamValidation | undefined;
   /** The key, in `Model.keyPairs`, of the client certificate that Envoy presents. */
   readonly clientKeyPair?: string | undefined;
+  /** Each list narrows the configured one, unless that would leave nothing. */
+  readonly parameters?:
+    | { readonly versions: readonly string[]; readonly cipherSuites: readonly string[] }
+    | undefined;
 }
 
 export interface CircuitBreakers {

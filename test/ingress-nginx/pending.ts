@@ -1,14 +1,5 @@
 /** The recorded scenarios whose annotations are not served yet. They are replayed and counted, and may differ. */
 export const PENDING: readonly string[] = [
-  // Timeouts
-  "read-timeout",
-  // Backends
-  "backend-https",
-  // upstream-vhost
-  "alias-vhost",
-  // CORS
-  "cors-defaults",
-  "cors-listed",
   // IP lists
   "ip-lists",
   // IP lists or basic auth
@@ -18,8 +9,4 @@ export const PENDING: readonly string[] = [
   "auth-signin",
   // Basic auth, CORS and IP lists
   "guard-order",
-  // Affinity
-  "affinity",
-  // Rate limits
-  "limit-rps",
 ];

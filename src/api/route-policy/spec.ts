@@ -10,7 +10,13 @@ import { oidc } from "./oidc.ts";
 import { outlierDetection } from "./outlier-detection.ts";
 import { apiKeyAuth, basicAuth } from "./passwords.ts";
 import { sessionPersistence } from "./session-persistence.ts";
-import { widerPathRewritePolicy, widerRateLimitPolicy, widerTimeoutPolicy } from "./traffic.ts";
+import {
+  widerLoadBalancerPolicy,
+  widerPathRewritePolicy,
+  widerRateLimitPolicy,
+  widerRetryPolicy,
+  widerTimeoutPolicy,
+} from "./traffic.ts";
 
 const [ofHost, ofRoute] = [virtualHostSpec.shape, routeSpec.shape];
 
@@ -33,14 +39,14 @@ export const policyFields = z.object({
   rateLimitPolicy: widerRateLimitPolicy,
   corsPolicy: ofHost.corsPolicy,
   timeoutPolicy: widerTimeoutPolicy,
-  retryPolicy: ofRoute.retryPolicy,
+  retryPolicy: widerRetryPolicy,
   pathRewritePolicy: widerPathRewritePolicy,
   requestHeadersPolicy: ofRoute.requestHeadersPolicy,
   responseHeadersPolicy: ofRoute.responseHeadersPolicy,
   cookieRewritePolicies: ofRoute.cookieRewritePolicies,
   internalRedirectPolicy: ofRoute.internalRedirectPolicy,
   enableWebsockets: ofRoute.enableWebsockets,
-  loadBalancerPolicy: ofRoute.loadBalancerPolicy,
+  loadBalancerPolicy: widerLoadBalancerPolicy,
   healthCheckPolicy: ofRoute.healthCheckPolicy,
   outlierDetection,
   sessionPersistence: sessionPersistence.optional().describe("Keeps each client on one endpoint."),

@@ -1,11 +1,20 @@
 /* Policies that HTTPProxy has too, with the fields that only a RoutePolicy adds. */
+
 import { z } from "zod";
 import { duration, nonEmptyText, optionalList, text } from "../fields.ts";
+import { loadBalancerPolicy } from "../httpproxy/balancing.ts";
 import { rateLimitPolicy } from "../httpproxy/rate-limit.ts";
+import { retryPolicy } from "../httpproxy/retries.ts";
 import { pathRewritePolicy } from "../httpproxy/rewrite.ts";
 import { timeoutPolicy } from "../httpproxy/timeouts.ts";
 
+const localFields = rateLimitPolicy.shape.local.unwrap();
+
 const perClient = z.object({
+  also: localFields
+    .pick({ requests: true, unit: true, burst: true })
+    .optional()
+    .describe("A second limit for each client, over a longer `unit`."),
   headerName: nonEmptyText
     .optional()
     .describe(
@@ -14,7 +23,7 @@ const perClient = z.object({
   exemptCIDRs: optionalList(nonEmptyText, "Addresses or ranges that are not limited. Not with `headerName`."),
 });
 
-const localRateLimit = rateLimitPolicy.shape.local.unwrap().extend({
+const localRateLimit = localFields.extend({
   perClient: perClient.optional().describe("Counts for each client. `{}` is for each address."),
 });
 
@@ -47,3 +56,25 @@ export const widerTimeoutPolicy = timeoutPolicy
   })
   .optional()
   .describe("Time limits, such as `1m30s`, or `infinity` for none.");
+
+export const widerRetryPolicy = retryPolicy
+  .extend({
+    retryOnIfIdempotent: retryPolicy.shape.retryOn.describe(
+      "Further failures to retry, unless the method is POST, PATCH or LOCK.",
+    ),
+  })
+  .optional()
+  .describe("Tries a failed request again.");
+
+const requestHashPolicy = loadBalancerPolicy.shape.requestHashPolicies.unwrap().element.extend({
+  cookieHashOptions: z
+    .object({ cookieName: nonEmptyText.describe("The cookie's name.") })
+    .optional()
+    .describe("Hashes a cookie that the application sets."),
+  hashPath: z.enum(["WithQuery", "WithoutQuery"]).optional().describe("Hashes the request's path."),
+});
+
+export const widerLoadBalancerPolicy = loadBalancerPolicy
+  .extend({ requestHashPolicies: optionalList(requestHashPolicy, "What RequestHash hashes, in order.") })
+  .optional()
+  .describe("How an endpoint is chosen.");

@@ -1,4 +1,3 @@
-import type { LoadBalancerPolicy } from "../../api/index.ts";
 import {
   backendsOf,
   type HashPolicy,
@@ -9,7 +8,7 @@ import {
 } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import { isToken } from "../text.ts";
-import type { PolicyDescriptor } from "./descriptor.ts";
+import type { PolicyDescriptor, PolicySpec } from "./descriptor.ts";
 import { FORWARDING } from "./descriptor.ts";
 import { withBalancing, withUpstreams, withWarning } from "./forwarding.ts";
 
@@ -47,6 +46,8 @@ export function allowsSlowStart(strategy: LoadBalancer["strategy"]): boolean {
   return !strategy || strategy === "least-request";
 }
 
+type LoadBalancerPolicy = NonNullable<PolicySpec["loadBalancerPolicy"]>;
+
 const IGNORED = "SpecError/IgnoredField";
 const AFFINITY: HashPolicy = { kind: "cookie", name: "X-Contour-Session-Affinity", terminal: false };
 
@@ -83,24 +84,33 @@ function readSources(
   findings: Findings,
 ): HashPolicy[] {
   const seen = new Set<string>();
-  return entries.flatMap(
-    (
-      { headerHashOptions: header, queryParameterHashOptions: query, hashSourceIP, terminal = false },
-      index,
-    ): HashPolicy[] => {
-      const skip = (reason: string): [] => findings.at(index).warn(IGNORED, reason) ?? [];
-      if ([header, query, hashSourceIP].filter(Boolean).length !== 1)
-        return skip("needs exactly one of headerHashOptions, queryParameterHashOptions and hashSourceIP");
-      if (header && !isToken(header.headerName))
-        return skip(`${quote(header.headerName)} is not a header name`);
-      const kind = header ? "header" : query ? "query" : "address";
-      const written = header?.headerName ?? query?.parameterName ?? "";
-      const name = written.toLowerCase();
-      if (seen.has(`${kind} ${name}`)) return skip("repeats an earlier entry");
-      seen.add(`${kind} ${name}`);
-      // Objects written for Contour may rely on the parameter being looked up in lower case.
-      const spellings = query ? new Set([name, written]) : [name];
-      return [...spellings].map((spelling) => ({ kind, name: spelling, terminal }));
-    },
-  );
+  return entries.flatMap((entry, index): HashPolicy[] => {
+    const skip = (reason: string): [] => findings.at(index).warn(IGNORED, reason) ?? [];
+    const [source, ...others] = sourcesIn(entry);
+    if (!source || others.length > 0)
+      return skip("needs exactly one of headerHashOptions, queryParameterHashOptions and hashSourceIP");
+    const { kind, name: written } = source;
+    if (entry.headerHashOptions && !isToken(written)) return skip(`${quote(written)} is not a header name`);
+    const name = kind === "sentCookie" ? written : written.toLowerCase();
+    if (seen.has(`${kind} ${name}`)) return skip("repeats an earlier entry");
+    seen.add(`${kind} ${name}`);
+    // Objects written for Contour may rely on the parameter being looked up in lower case.
+    const spellings = kind === "query" ? new Set([name, written]) : [name];
+    return [...spellings].map((spelling) => ({ kind, name: spelling, terminal: entry.terminal ?? false }));
+  });
+}
+
+function sourcesIn(
+  entry: NonNullable<LoadBalancerPolicy["requestHashPolicies"]>[number],
+): Pick<HashPolicy, "kind" | "name">[] {
+  const names = [
+    ["header", entry.headerHashOptions?.headerName],
+    ["query", entry.queryParameterHashOptions?.parameterName],
+    ["address", entry.hashSourceIP ? "" : undefined],
+    ["sentCookie", entry.cookieHashOptions?.cookieName],
+    entry.hashPath === "WithQuery"
+      ? (["header", ":path"] as const)
+      : (["path", entry.hashPath && ""] as const),
+  ] as const;
+  return names.flatMap(([kind, name]) => (name === undefined ? [] : { kind, name }));
 }

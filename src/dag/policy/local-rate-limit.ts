@@ -1,4 +1,4 @@
-import type { Code, LocalRateLimit, PerClient } from "../../model/index.ts";
+import type { Code, LocalRateLimit, PerClient, TokenBucket } from "../../model/index.ts";
 import { quote } from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import { isToken, LARGEST_UINT32 } from "../text.ts";
@@ -12,7 +12,7 @@ import { clientRequirement } from "./layer.ts";
 const SECONDS = { second: 1, minute: 60, hour: 3600 } as const;
 
 /** Envoy rejects a status code that is not in its enum. */
-const KNOWN_STATUS = /^(40\d|41[0-7]|42[1-4689]|431|50[0-8]|51[01])$/;
+export const KNOWN_STATUS = /^(40\d|41[0-7]|42[1-4689]|431|50[0-8]|51[01])$/;
 
 export const localRateLimit: PolicyDescriptor<LocalRateLimit> = {
   name: "a local rate limit",
@@ -42,9 +42,8 @@ type LocalSpec = NonNullable<PolicySpec["rateLimitPolicy"]>["local"];
 
 function readLocalRateLimit(spec: LocalSpec, code: Code, findings: Findings): LocalRateLimit | undefined {
   if (!spec) return undefined;
-  const { requests, unit, burst = 0, responseStatusCode: status = 429, responseHeadersToAdd = [] } = spec;
-  if (requests < 1) findings.at("requests").error(code, "must be 1 or more");
-  if (burst < 0) findings.at("burst").error(code, "cannot be negative");
+  const { responseStatusCode: status = 429, responseHeadersToAdd = [] } = spec;
+  const bucket = readBucket(spec, code, findings);
   if (!KNOWN_STATUS.test(String(status)))
     findings.at("responseStatusCode").error(code, `Envoy does not know the status ${status}`);
   const seen = new Set<string>();
@@ -56,17 +55,28 @@ function readLocalRateLimit(spec: LocalSpec, code: Code, findings: Findings): Lo
     return { name: name.toLowerCase(), value: parseHeaderValue(value, new Map()) };
   });
   return {
-    requests,
-    periodSeconds: SECONDS[unit],
-    capacity: Math.min(requests + burst, LARGEST_UINT32),
+    ...bucket,
     status,
     headers: withoutFraming(headers, findings.at("responseHeadersToAdd")),
-    ...(spec.perClient && { perClient: readPerClient(spec.perClient, code, findings.at("perClient")) }),
+    ...(spec.perClient && {
+      perClient: readPerClient(spec.perClient, bucket, code, findings.at("perClient")),
+    }),
   };
 }
 
+function readBucket(
+  { requests, unit, burst = 0 }: Pick<NonNullable<LocalSpec>, "requests" | "unit" | "burst">,
+  code: Code,
+  findings: Findings,
+): TokenBucket {
+  if (requests < 1) findings.at("requests").error(code, "must be 1 or more");
+  if (burst < 0) findings.at("burst").error(code, "cannot be negative");
+  return { requests, periodSeconds: SECONDS[unit], capacity: Math.min(requests + burst, LARGEST_UINT32) };
+}
+
 function readPerClient(
-  { headerName, exemptCIDRs = [] }: NonNullable<NonNullable<LocalSpec>["perClient"]>,
+  { also, headerName, exemptCIDRs = [] }: NonNullable<NonNullable<LocalSpec>["perClient"]>,
+  first: TokenBucket,
   code: Code,
   findings: Findings,
 ): PerClient {
@@ -74,7 +84,11 @@ function readPerClient(
     findings.at("headerName").error(code, `${quote(headerName)} is not a header name`);
   if (headerName && exemptCIDRs.length > 0)
     findings.at("exemptCIDRs").error(code, "cannot be used with headerName; keep one");
+  const second = also && readBucket(also, code, findings.at("also"));
+  if (second && second.periodSeconds <= first.periodSeconds)
+    findings.at("also", "unit").error(code, "must be longer than the unit of the first limit");
   return {
+    ...(second && { also: second }),
     header: headerName?.toLowerCase(),
     exempt: exemptCIDRs.flatMap(
       (cidr, index) => readCidr(cidr, true, findings.at("exemptCIDRs", index)) ?? [],

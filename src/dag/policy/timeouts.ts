@@ -109,7 +109,7 @@ export function responseTimeout(
 }
 
 /** Stands for no idle timeout. An Envoy that is short of memory can shorten a long one, but not one that is off. */
-const LONGEST_IDLE = 30 * 24 * 3_600_000;
+export const LONGEST_IDLE = 30 * 24 * 3_600_000;
 
 /** For a route that sets no idle timeout. The default must not end a request before the `wait` that the route allows. */
 export function idleTimeoutFor(wait: Timeout, context: TimeoutContext, findings: Findings): Timeout {

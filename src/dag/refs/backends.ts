@@ -94,7 +94,7 @@ export function readBackend(
   warnOfOverriddenHeaders(spec.responseHeadersPolicy, context.settings, findings.at("responseHeadersPolicy"));
   const cookieRewrites = readCookieEdits(spec.cookieRewritePolicies, findings);
   if (target && isForWebsockets(target) && shared.howToAllowWebsockets) {
-    const message = `has the appProtocol ${target.appProtocol}, but websockets are off; ${shared.howToAllowWebsockets}`;
+    const message = `has the appProtocol ${target.appProtocol}, but websockets are off unless a RoutePolicy allows them; ${shared.howToAllowWebsockets}`;
     findings.at("port").warn("ServiceError/IgnoredField", message);
   }
   const protocol = spec.protocol ?? target?.protocol ?? (validation && "tls");
@@ -131,7 +131,9 @@ function withHealthCheckPort(
   if (!port || port === upstream.port) return upstream;
   if (!shared.balancing?.healthCheck)
     return (
-      findings.at("healthPort").warn("ServiceError/IgnoredField", "needs a healthCheckPolicy") ?? upstream
+      findings
+        .at("healthPort")
+        .warn("ServiceError/IgnoredField", "needs a healthCheckPolicy on its own route") ?? upstream
     );
   const checked = resolveServicePort(
     context,

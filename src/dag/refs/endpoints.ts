@@ -1,7 +1,7 @@
 import { isIP } from "node:net";
 import { type EndpointSlice, objectKey } from "../../api/index.ts";
 import type { Graph, Reader, Source } from "../../incremental/index.ts";
-import { compareText, type Endpoint, totalWeight } from "../../model/index.ts";
+import { compareText, type Endpoint, totalWeight, type Upstream } from "../../model/index.ts";
 import type { Inputs } from "../inputs/index.ts";
 import { withHints } from "./topology.ts";
 
@@ -13,6 +13,15 @@ export function endpointsKey(namespace: string, service: string, portName: strin
 /** The same endpoints, each with the port of this name for its health checks. */
 export function withHealthPort(key: string, portName: string): string {
   return `${key}@${portName}`;
+}
+
+const CLUSTER_IP = "#clusterIP";
+
+/** The same Service port, with its ClusterIP as the only endpoint. */
+export function throughClusterIp(upstream: Upstream): Upstream {
+  return upstream.dns
+    ? upstream
+    : { ...upstream, endpoints: upstream.endpoints + CLUSTER_IP, revision: CLUSTER_IP };
 }
 
 /** The key of several Service ports' endpoints together. With no weight above zero, all get an equal share. */
@@ -39,7 +48,16 @@ export function defineEndpoints(graph: Graph, inputs: Inputs): Source<readonly E
     const isV6 = v4.length === 0 || (v6.length > 0 && read(inputs.services, serviceKey)?.prefersIPv6);
     return withHints(isV6 ? v6 : v4, slices, () => read(inputs.services, serviceKey)?.trafficDistribution);
   };
+  const ofClusterIp = (read: Reader, key: string): Endpoint[] => {
+    const [namespace = "", name = "", portName = ""] = key.split("/");
+    const { clusterIP: address = "", ports = [] } = read(inputs.services, objectKey(namespace, name)) ?? {};
+    const port = ports.find((one) => one.name === portName)?.port;
+    const pods = ofPort(read, key);
+    // With no Pod behind it, the route must not count as Ready. A headless Service has only its Pods.
+    return pods.length > 0 && port && isIP(address) ? [{ address, port }] : pods;
+  };
   return graph.derive((read, key) => {
+    if (key.endsWith(CLUSTER_IP)) return ofClusterIp(read, key.slice(0, -CLUSTER_IP.length));
     if (!/[+*]/.test(key)) return ofPort(read, key);
     const parts = key.split("+").map((part) => part.split("*"));
     const all = parts.map(([part = "", weight]) => ({

@@ -5,7 +5,7 @@ import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
 import type { Reasons } from "./secrets.ts";
 
-const UPSTREAM_CA_REASONS: Reasons = {
+export const UPSTREAM_CA_REASONS: Reasons = {
   undelegated: "TLSError/CACertificateNotDelegated",
   unusable: "ServiceError/TLSUpstreamValidation",
 };

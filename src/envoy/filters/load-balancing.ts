@@ -19,6 +19,10 @@ function hashPolicy({ kind, name, terminal }: HashPolicy): EnvoyHashPolicy {
     case "cookie":
       // With a lifetime of zero Envoy sets a session cookie.
       return { terminal, cookie: { name, ttl: duration(0), path: "/" } };
+    case "sentCookie":
+      return { terminal, cookie: { name } };
+    case "path":
+      return { terminal, header: { header_name: ":path", regex_rewrite: { pattern: { regex: "\\?.*" } } } };
     case "header":
       return { terminal, header: { header_name: name } };
     case "query":

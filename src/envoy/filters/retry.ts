@@ -81,10 +81,18 @@ function conditionsOf(on: Retry["on"]): string {
   return [...new Set(on)].join();
 }
 
-function headersOf({ on, repeatsSafeMethods, perTryTimeout, timesWholeResponse }: Retry): Header[] {
+function conditionsByMethod({ on, onIfIdempotent }: Retry): string {
+  if (!onIfIdempotent) return conditionsOf(on);
+  return `%CEL(request.method in ['POST','PATCH','LOCK']?'${conditionsOf(on)}':'${conditionsOf([...on, ...onIfIdempotent])}')%`;
+}
+
+function headersOf(retry: Retry): Header[] {
+  const { on, onIfIdempotent, repeatsSafeMethods, perTryTimeout, timesWholeResponse } = retry;
   const isTimed = timesWholeResponse && perTryTimeout !== undefined && perTryTimeout !== Infinity;
   return [
-    ...(repeatsSafeMethods || on.length === 0 ? [] : [ifAbsent(RETRY_ON, conditionsOf(on))]),
+    ...(repeatsSafeMethods || (on.length === 0 && !onIfIdempotent)
+      ? []
+      : [ifAbsent(RETRY_ON, conditionsByMethod(retry))]),
     // `per_try_timeout` ends with the response's headers. An Upgrade header makes this no number, so Envoy ignores it.
     ...(isTimed ? [streamDuration(`%REQ(upgrade)%${perTryTimeout}`)] : []),
   ];

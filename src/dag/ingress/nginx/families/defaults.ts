@@ -5,7 +5,7 @@ export const defaults: Family = {
   rows: {},
   parse: (_annotations, { config, settings }) => ({
     policy: {
-      websockets: true,
+      websockets: "byDefault",
       forwardedHeaders: {
         trustsProxy: config.useForwardedHeaders || settings.envoy.trustedHops > 0,
         appendsAddress: config.useForwardedHeaders && config.computeFullForwardedFor,
