@@ -47,7 +47,8 @@ export async function timeUntil(check: () => Promise<boolean>, pause = 1): Promi
 
 /** Waits until the programs together use under this share of a core. */
 export async function untilQuiet(programs: readonly Program[], window = 100, share = 0.1): Promise<void> {
-  const total = (): number => programs.reduce((sum, program) => sum + cpu(program), 0);
+  // A profiler has a thread of its own, which is never quiet.
+  const total = (): number => programs.reduce((sum, program) => sum + cpu(program, "main"), 0);
   await timeUntil(async () => {
     const before = total();
     await sleep(window);
