@@ -12,13 +12,15 @@ const MAX_INGRESS_EVENTS = 50;
 const MAX_PENDING = 2 * MAX_INGRESS_EVENTS;
 const MAX_NAME_PREFIX = 200;
 const WORKERS = 4;
+/** A status has room for only its first errors, and searching it for each of thousands would stop the event loop. */
+const MAX_SEARCHED = 250;
 
 /** A Warning, unless it is Normal. */
 type Fault = Pick<SubCondition, "reason" | "message"> & { readonly isNormal?: boolean };
 
 /** The errors that the new status shows and the previous one did not. */
 export function newlyShown(problems: readonly Problem[], before: Fields, after: Fields): SubCondition[] {
-  const faults = problems.filter(isError).map(subCondition);
+  const faults = problems.filter(isError).slice(0, MAX_SEARCHED).map(subCondition);
   if (faults.length === 0) return [];
   const [old, current] = [JSON.stringify(before), JSON.stringify(after)];
   return faults.filter(({ message }) => {
