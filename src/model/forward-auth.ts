@@ -1,5 +1,6 @@
 /* An authorization server whose settings are carried whole in a route, whichever API named it. */
-import type { ExtAuthSettings, HeaderNameMatch } from "./access-control.ts";
+import type { ExtAuthSettings, HeaderNameMatch, IpFilter } from "./access-control.ts";
+import type { BasicAuth } from "./passwords.ts";
 import type { Header, HeaderValue } from "./policy.ts";
 import type { Upstream } from "./upstream.ts";
 
@@ -30,6 +31,8 @@ export interface Subrequest {
   readonly setHeaders: readonly Header[];
   /** More of the client's headers that the server must not see. */
   readonly hiddenHeaders: readonly string[];
+  /** Otherwise a server that sees all headers still sees none with an underscore, which many read as a dash. */
+  readonly showsUnderscores?: true;
   /** The headers of an approval that are added to the response. */
   readonly headersToClient: readonly string[];
   /**
@@ -55,6 +58,13 @@ export interface AuthServer extends Omit<ExtAuthSettings, "http"> {
   readonly reservedHeaders: readonly string[];
   /** Where the client is sent in place of the server's 401. */
   readonly signIn?: UrlTemplate | undefined;
+}
+
+/** A request passes if it passes one of these. */
+export interface AnyOf {
+  readonly addresses: IpFilter | undefined;
+  readonly password: BasicAuth | undefined;
+  readonly server: AuthServer | undefined;
 }
 
 /** The route's own requests to a server carry its settings in headers with this prefix. */

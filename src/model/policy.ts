@@ -7,7 +7,7 @@ import type {
   RealIp,
 } from "./access-control.ts";
 import type { ErrorPage } from "./error-pages.ts";
-import type { AuthServer } from "./forward-auth.ts";
+import type { AnyOf, AuthServer } from "./forward-auth.ts";
 import type { PathMatch, ValueMatch } from "./match.ts";
 import type { ApiKeyAuth, BasicAuth } from "./passwords.ts";
 import type { SessionPersistence } from "./session.ts";
@@ -37,6 +37,7 @@ export interface Policy {
   readonly forwardAuth?: readonly AuthServer[] | undefined;
   /** Gateway API's filter. */
   readonly externalAuth?: readonly AuthServer[] | undefined;
+  readonly anyOf?: AnyOf | undefined;
   readonly ipFilter?: IpFilter | undefined;
   readonly refusedPaths?: readonly RefusedPath[] | undefined;
   readonly localRateLimit?: LocalRateLimit | undefined;

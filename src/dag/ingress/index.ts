@@ -41,6 +41,7 @@ import type { Displaced, SharedHostWarnings } from "../reports/shared-hosts.ts";
 import { compileIngress } from "./compile.ts";
 import { type GrantedIngress, notGrantedProblems, withinGrants } from "./host-grants.ts";
 import { spansLabels, withInherited } from "./inheritance.ts";
+import { definePlainBackends } from "./nginx/auth/plain-backends.ts";
 import { defineCanaries } from "./nginx/canaries.ts";
 import { defineDefaultCertificate } from "./nginx/certificates.ts";
 import { compileNginxIngress } from "./nginx/compile.ts";
@@ -79,12 +80,13 @@ export function defineIngresses(
   onCrash: CrashListener,
 ): IngressStages {
   const serverOf = defineServers(graph, dependencies);
+  const plainBackendAt = definePlainBackends(graph, dependencies);
   const canaries = defineCanaries(graph, dependencies, hasEndpoints);
   const compiled = graph.mapInSteps(dependencies.inputs.ingresses, function* (read, ingress) {
     if (!isOurs(ingress, read, dependencies)) return undefined;
     const context = contextIn(ingress.metadata.namespace, read, dependencies);
     const routes = isForIngressNginx(ingress, dependencies.settings)
-      ? compileNginxIngress(ingress, context, { serverOf, canaries }, onCrash)
+      ? compileNginxIngress(ingress, context, { serverOf, canaries, plainBackendAt }, onCrash)
       : compileIngress(ingress, context, onCrash);
     return yield* withinGrants(yield* routes, context);
   });

@@ -3,6 +3,7 @@ import type { Policy, PolicyKey, PolicyValue } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
 import { secretKeys } from "../refs/secrets.ts";
+import { anyOf } from "./any-of.ts";
 import { apiKeyAuth } from "./api-key-auth.ts";
 import { authorization } from "./authorization.ts";
 import { basicAuth } from "./basic-auth.ts";
@@ -52,6 +53,7 @@ export const policies: { readonly [Key in PolicyKey]: PolicyDescriptor<PolicyVal
   authorization,
   forwardAuth,
   externalAuth,
+  anyOf,
   ipFilter,
   refusedPaths,
   localRateLimit,

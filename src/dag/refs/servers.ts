@@ -65,6 +65,16 @@ export function resolveServer(
   return upstream && serverOfService(upstream);
 }
 
+/** For a Service that an Ingress has as a backend, and so may give the port by name. */
+export function resolveOwnService(
+  { name, port }: { readonly name: string; readonly port: number | string },
+  context: Context,
+  findings: Findings,
+): Upstream | undefined {
+  const found = resolveServicePort(context, { namespace: context.namespace, name, port }, findings);
+  return found && serviceUpstream(found, undefined, { urls: "listed" }, context, findings);
+}
+
 /** A Service is called by its name in the cluster's DNS. */
 export function serverOfService(upstream: Upstream): Server {
   const { service, namespace, port, dns, tls } = upstream;

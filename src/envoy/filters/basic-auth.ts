@@ -2,7 +2,7 @@ import { type BasicAuth, namespaceOfId, type ObjectId, type PasswordCheck } from
 import { type AnyMessage, any, duration } from "../../proto/index.ts";
 import { SIDECAR_CLUSTER } from "../bootstrap.ts";
 import { grpcService } from "../common.ts";
-import type { Filter } from "./filter.ts";
+import type { EnvoyRoute, Filter } from "./filter.ts";
 import { removingHeaders } from "./header-spellings.ts";
 
 /** Longer than a namespace's full queue takes in the sidecar. */
@@ -19,10 +19,8 @@ export const basicAuth: Filter<"basicAuth"> = {
     ],
   routeFields({ basicAuth: checks }, { route }) {
     if (!route || !checks?.some(({ needsSidecar }) => needsSidecar)) return undefined;
-    const entries = checks.flatMap((check, index) =>
-      check.needsSidecar ? [[metadataKey(index), forSidecar(check, route.member.object)]] : [],
-    );
-    return { metadata: { typed_filter_metadata: Object.fromEntries(entries) } };
+    const forIt = [...checks.entries()].filter(([, { needsSidecar }]) => needsSidecar);
+    return sidecarMetadata(forIt, route.member.object);
   },
   unsupported: (checks, { hasSidecar }) =>
     hasSidecar || !checks.some(({ needsSidecar }) => needsSidecar)
@@ -41,17 +39,28 @@ function ownCheck({ users, realm, userHeader }: BasicAuth): AnyMessage {
   });
 }
 
-function metadataKey(index: number): string {
-  return `bulkhead.basic_auth.${index}`;
+/** Tells a route's checks apart. */
+type CheckId = number | string;
+
+function metadataKey(id: CheckId): string {
+  return `bulkhead.basic_auth.${id}`;
 }
 
-function askSidecar(index: number): AnyMessage {
+export function sidecarMetadata(
+  checks: readonly (readonly [CheckId, BasicAuth])[],
+  object: ObjectId,
+): EnvoyRoute {
+  const entries = checks.map(([id, check]) => [metadataKey(id), forSidecar(check, object)]);
+  return { metadata: { typed_filter_metadata: Object.fromEntries(entries) } };
+}
+
+export function askSidecar(id: CheckId): AnyMessage {
   return any("envoy.extensions.filters.http.ext_authz.v3.ExtAuthz", {
     grpc_service: { ...grpcService(SIDECAR_CLUSTER), timeout: duration(TIMEOUT) },
     transport_api_version: "V3",
     status_on_error: { code: "ServiceUnavailable" },
     allowed_headers: { patterns: [{ exact: "authorization" }] },
-    route_typed_metadata_context_namespaces: [metadataKey(index)],
+    route_typed_metadata_context_namespaces: [metadataKey(id)],
   });
 }
 

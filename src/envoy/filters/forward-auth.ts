@@ -45,7 +45,7 @@ function mutationRules({ call, headersToBackend }: AuthServer): ExtAuthz["decode
 /** A policy on a Gateway is on each of its routes. */
 const encoded = new WeakMap<AuthServer, AnyMessage>();
 
-function extAuthz(server: AuthServer): AnyMessage {
+export function extAuthz(server: AuthServer): AnyMessage {
   const config =
     encoded.get(server) ??
     any(EXT_AUTHZ, {
@@ -91,14 +91,18 @@ function overHttp(server: AuthServer): ExtAuthz {
     setHeaders = [],
     hiddenHeaders = [],
     headersToClient = [],
+    showsUnderscores,
   } = call.kind === "subrequest" ? call : {};
   const hidden = new Set([...hiddenHeaders, ...setHeaders.map(({ name }) => name)]);
   // Envoy sends this one unless it is disallowed.
   if (shown && !shown.some(({ value }) => value === "authorization")) hidden.add("authorization");
   return {
     allowed_headers: shown ? names(shown) : { patterns: [ANY_NAME] },
-    // Many servers read X_Real_IP as X-Real-IP.
-    disallowed_headers: names([...NEVER_SENT, ...exactNames([...hidden]), ...(shown ? [] : [UNDERSCORES])]),
+    disallowed_headers: names([
+      ...NEVER_SENT,
+      ...exactNames([...hidden]),
+      ...(shown || showsUnderscores ? [] : [UNDERSCORES]),
+    ]),
     http_service: {
       server_uri: {
         uri: "http://authorization.invalid",

@@ -1,5 +1,6 @@
 import type { Policy, PolicyKey } from "../../model/index.ts";
 import { policyOn } from "../../model/index.ts";
+import { anyOf } from "./any-of.ts";
 import { apiKeyAuth } from "./api-key-auth.ts";
 import { basicAuth } from "./basic-auth.ts";
 import { bodyLimit } from "./body-limit.ts";
@@ -61,6 +62,7 @@ const accessControls = [
   authorization,
   forwardAuth,
   externalAuth,
+  anyOf,
   scripts,
 ] as const;
 

@@ -39,13 +39,16 @@ type Principal = Message<"envoy.config.rbac.v3.Principal">;
 function rules(filter: IpFilter, scheme: Scheme): AnyMessage {
   const { ranges, and } = filter;
   const action = and ? "ALLOW" : filter.action;
-  const principals = and
-    ? [{ and_ids: { ids: [filter, ...and].map((list) => passing(list, scheme)) } }]
-    : principalsOf(ranges, scheme);
+  const principals = and ? [passingAll(filter, scheme)] : principalsOf(ranges, scheme);
   const policy = { permissions: [{ any: true }], principals };
   return any(PER_ROUTE, {
     rbac: { rules: { action, policies: ranges.length > 0 ? { "ip-rules": policy } : undefined } },
   });
+}
+
+/** The clients that all of a filter's lists let in. */
+export function passingAll(filter: IpFilter, scheme: Scheme): Principal {
+  return { and_ids: { ids: [filter, ...(filter.and ?? [])].map((list) => passing(list, scheme)) } };
 }
 
 /** The clients that one list lets in. */

@@ -34,6 +34,7 @@ import { policiesOfObject } from "../../policy/route-policies.ts";
 import { type CompiledIngress, memberOfIngress } from "../compile.ts";
 import { sizeOfRoutes } from "../size.ts";
 import { outcomeOf, parseFamilies, reportSupport } from "./annotations.ts";
+import type { PlainBackendAt } from "./auth/plain-backends.ts";
 import { type Canaries, withCanary } from "./canaries.ts";
 import { readCertificates } from "./certificates.ts";
 import { nginxConfigIn } from "./config.ts";
@@ -46,16 +47,28 @@ import { laterNameFirst, type ServerOf } from "./servers.ts";
 import { readerOf } from "./table.ts";
 import { BEHIND_PROXIES, REQUEST_VARIABLES, withConstants } from "./variables.ts";
 
+/** What compiling one Ingress may know of the others. */
+interface OtherIngresses {
+  readonly serverOf: ServerOf;
+  readonly canaries: Canaries;
+  readonly plainBackendAt: PlainBackendAt;
+}
+
 export function* compileNginxIngress(
   ingress: Ingress,
   general: Context,
-  { serverOf, canaries }: { readonly serverOf: ServerOf; readonly canaries: Canaries },
+  { serverOf, canaries, plainBackendAt }: OtherIngresses,
   onCrash: CrashListener,
 ): Steps<CompiledIngress> {
   const { metadata } = ingress;
   const ofCanary = canaries.problemsOf(general.read, objectKey(metadata.namespace, metadata.name));
   if (ofCanary) return { object: refOf("Ingress", metadata), byHost: new Map(), problems: ofCanary };
-  const context = { config: nginxConfigIn(general), name: metadata.name, ...general };
+  const context: NginxContext = {
+    config: nginxConfigIn(general),
+    name: metadata.name,
+    plainBackendAt: (host, path) => plainBackendAt(general.read, metadata.namespace, host, path),
+    ...general,
+  };
   const member = memberOfIngress(metadata, laterNameFirst(metadata));
   const annotations = readerOf(metadata.annotations, context.config.defaults);
   reportSupport(metadata.annotations, annotations);

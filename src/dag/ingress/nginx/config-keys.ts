@@ -23,6 +23,16 @@ export const SERVED_KEYS: readonly string[] = [
   ...["compute-full-forwarded-for", "enable-underscores-in-headers", "use-gzip", "enable-brotli"],
   ...["add-headers", "proxy-set-headers", "hide-headers", "global-allowed-response-headers"],
   ...["block-cidrs", "block-user-agents", "block-referers", "limit-req-status-code"],
+  ...[
+    "url",
+    "method",
+    "signin",
+    "signin-redirect-param",
+    "response-headers",
+    "request-redirect",
+    "snippet",
+    "always-set-cookie",
+  ].map((name) => `global-auth-${name}`),
 ];
 
 /** They tune nginx's processes, memory and caches, or its admission webhook. */
@@ -43,7 +53,8 @@ const NO_EFFECT = new RegExp(
 );
 
 /** Unless they are off, they may refuse requests in ingress-nginx. */
-const MAY_CONTROL_ACCESS = /-snippet$|modsecurity|^global-(auth|rate-limit)|-source-range$|^plugins$/;
+const MAY_CONTROL_ACCESS =
+  /-snippet$|modsecurity|^global-(auth(?!-cache)|rate-limit)|-source-range$|^plugins$/;
 
 /** These concern every class and API on an Envoy, so the ConfigMap of one class does not decide them. */
 const OWN_SETTINGS: readonly (readonly [RegExp, string])[] = [

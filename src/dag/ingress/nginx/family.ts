@@ -41,6 +41,8 @@ export interface NginxContext extends Context {
   readonly config: NginxConfig;
   /** The Ingress's name. */
   readonly name: string;
+  /** The namespace's Service that gets the requests for this path unchanged, if there is one. */
+  plainBackendAt(host: string, path: string): IngressPath["backend"];
 }
 
 /** One path of an Ingress, which nginx calls a location. The hidden `/` of a host is one too. */

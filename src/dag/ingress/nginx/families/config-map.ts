@@ -72,7 +72,7 @@ function hashOfRealIp(hash: HashPolicy): HashPolicy {
   return hash.kind === "address" ? { ...hash, kind: "header", name: REAL_IP_HEADER } : hash;
 }
 
-function ofRealIp({ action, ranges, and }: IpFilter): IpFilter {
+export function ofRealIp({ action, ranges, and }: IpFilter): IpFilter {
   return {
     action,
     ranges: ranges.map((range) => ({ ...range, isRealIp: true })),
