@@ -1,5 +1,6 @@
 import { dequal } from "dequal";
 import { Memo } from "../../incremental/index.ts";
+import type { PolicyKey } from "../../model/index.ts";
 import {
   type Backend,
   compareMatches,
@@ -14,6 +15,7 @@ import {
   routeId,
   warning,
 } from "../../model/index.ts";
+import type { PolicyDescriptor } from "../policy/descriptor.ts";
 import { POLICY_KEYS, policies } from "../policy/index.ts";
 import { tenantOf } from "./members.ts";
 
@@ -146,9 +148,15 @@ function weightedBackends({ backends, weights }: Forward): Backend[] {
   );
 }
 
+/** Each route's backends keep their own clusters. */
+function sharedPart({ policy }: Route, key: PolicyKey): unknown {
+  const { sharedInSplit }: PolicyDescriptor<unknown> = policies[key];
+  return policy[key] && sharedInSplit ? sharedInSplit(policy[key]) : policy[key];
+}
+
 function differences(route: Forwarding, primary: Forwarding): Route["problems"] {
   const names = [
-    ...POLICY_KEYS.filter((key) => !dequal(route.policy[key], primary.policy[key])).map(
+    ...POLICY_KEYS.filter((key) => !dequal(sharedPart(route, key), sharedPart(primary, key))).map(
       (key) => policies[key].name,
     ),
     ...(route.permitInsecure === primary.permitInsecure ? [] : ["permitInsecure"]),

@@ -38,6 +38,8 @@ export interface PolicyDescriptor<Value> {
   addUp?(outer: Value, inner: Value): Value;
   /** For a policy that changes the route itself, such as its backends' clusters. Gets a working route, and the merged value. */
   applyTo?(route: Route, value: Value): Route;
+  /** The part of the value that routes which split one match must agree on. All of it, without this. */
+  sharedInSplit?(value: Value): unknown;
   /** What another namespace's route must also require before it may take this route's requests. */
   requirements?(value: Value): readonly Requirement[];
   /** Applies to each of its `requirements`, valid or not. */

@@ -15,6 +15,7 @@ export const healthCheck: PolicyDescriptor<HealthCheck> = {
   name: "health checks",
   fields: ["healthCheckPolicy"],
   ...FORWARDING,
+  sharedInSplit: () => undefined,
   read: ({ healthCheckPolicy }, context, findings) => readHealthCheck(healthCheckPolicy, context, findings),
   applyTo: (route, check) =>
     withUpstreams(route, (upstream) =>

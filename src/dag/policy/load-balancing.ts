@@ -21,6 +21,7 @@ export const loadBalancer: PolicyDescriptor<LoadBalancer> = {
     return loadBalancerPolicy?.strategy ? choice : undefined;
   },
   applyTo,
+  sharedInSplit: ({ hashPolicies }) => hashPolicies,
   describe: ({ strategy = "round robin", hashPolicies }) =>
     `the endpoint is chosen by ${hashPolicies ? `a hash of ${hashPolicies.map(({ kind, name }) => `${kind} ${name}`.trim()).join(", ")}` : strategy}`,
 };

@@ -21,6 +21,7 @@ export const outlierDetection: PolicyDescriptor<Partial<OutlierDetection>> = {
   name: "outlier detection",
   fields: ["outlierDetection"],
   ...FORWARDING,
+  sharedInSplit: () => undefined,
   readRoutePolicy: ({ outlierDetection: spec }, _context, findings) =>
     spec && readOutlierDetection(spec, findings.at("outlierDetection")),
   combine: (outer, inner) => ({ ...outer, ...inner }),

@@ -13,6 +13,7 @@ export const retry: PolicyDescriptor<Retry> = {
   ...FORWARDING,
   read: ({ retryPolicy }, { limits }, findings) => readRetry(retryPolicy, limits, findings.at("retryPolicy")),
   combine,
+  sharedInSplit: (value) => ({ ...value, hasDefaultConditions: undefined }),
   describe: ({ count, on, onIfIdempotent = [] }) =>
     count > 0 ? `up to ${count} retries, on ${[...on, ...onIfIdempotent].join(", ")}` : "no retries",
 };

@@ -10,12 +10,15 @@ import { FORWARDING } from "./descriptor.ts";
 import { withPolicy, withWarning } from "./forwarding.ts";
 import { parseMilliseconds } from "./timeouts.ts";
 
+const GENERATED = "bulkhead-session-";
+
 export const SESSION_SCRIPT_BYTES = 4096;
 
 export const sessionPersistence: PolicyDescriptor<SessionPersistence> = {
   name: "session persistence",
   fields: ["sessionPersistence"],
   ...FORWARDING,
+  sharedInSplit: (value) => ({ ...value, name: value.name.startsWith(GENERATED) ? "" : value.name }),
   readRoutePolicy: ({ sessionPersistence: spec }, _context, findings) =>
     spec &&
     readSessionPersistence(spec, "RouteError/SessionPersistenceNotValid", findings.at("sessionPersistence")),
@@ -39,7 +42,7 @@ function applyTo(route: Route, session: SessionPersistence): Route {
 /** Gateway API gives each rule its own sessions. */
 function nameFor({ member, at }: Route): string {
   const hash = createHash("sha256").update(`${member.object} ${formatPath(at)}`);
-  return `bulkhead-session-${hash.digest("hex").slice(0, 10)}`;
+  return `${GENERATED}${hash.digest("hex").slice(0, 10)}`;
 }
 
 /** Envoy, or every client, would give these another meaning. */

@@ -14,6 +14,7 @@ export const timeouts: PolicyDescriptor<Timeouts> = {
   name: "timeouts",
   fields: ["timeoutPolicy"],
   ...FORWARDING,
+  sharedInSplit: ({ response, idle }) => ((response ?? idle) === undefined ? undefined : [response, idle]),
   read: ({ timeoutPolicy }, context, findings) =>
     readTimeouts(timeoutPolicy, context, findings.at("timeoutPolicy")),
   combine,

@@ -8,6 +8,7 @@ export const websockets: PolicyDescriptor<Websockets> = {
   ...FORWARDING,
   read: ({ enableWebsockets }) => enableWebsockets || "off",
   combine,
+  sharedInSplit: (value) => value !== "off" || undefined,
   describe: (value) => (value === "off" ? "" : "websockets are allowed"),
 };
 
