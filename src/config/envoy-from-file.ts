@@ -155,6 +155,7 @@ function tracing({ tracing: keys }: ConfigFile): ExtensionServiceSettings["traci
   return {
     service: keys.extensionService,
     serviceName: keys.serviceName,
+    coverGateways: keys.coverGateways,
     includePodDetail: keys.includePodDetail,
     sampling: Number(keys.overallSampling || 100),
     maxPathTagLength: keys.maxPathTagLength ?? 256,

@@ -19,12 +19,14 @@ export interface RateLimitService {
   readonly failOpen: boolean;
   readonly enableXRateLimitHeaders: boolean;
   readonly enableResourceExhaustedCode: boolean;
+  readonly coverGateways: boolean;
   readonly defaultPolicy: GlobalRateLimit | undefined;
 }
 
 export interface Tracing {
   readonly service: string;
   readonly serviceName: string;
+  readonly coverGateways: boolean;
   readonly includePodDetail: boolean;
   /** A percentage. */
   readonly sampling: number;

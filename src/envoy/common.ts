@@ -61,10 +61,15 @@ export function wrapIfSet(value: number | undefined): { value: number } | undefi
   return value ? wrap(asUint32(value)) : undefined;
 }
 
-/** A Gateway's own Envoys get no ExtensionService but an authorization server that covers them, so their filters must call no other. */
+/** A Gateway's own Envoys get no ExtensionService but those that cover them, so their filters must call no other. */
 export function settingsOf(fleet: string, settings: EnvoySettings): EnvoySettings {
   if (fleet === DEFAULT_FLEET) return settings;
-  const { authorization } = settings.extensionServices;
-  const extensionServices = authorization?.coverGateways ? { authorization } : {};
+  const { authorization, rateLimit, tracing } = settings.extensionServices;
+  const extensionServices = {
+    ...(authorization?.coverGateways && { authorization }),
+    ...(rateLimit?.coverGateways && { rateLimit }),
+    // The collector's cluster comes with a route that asks for traces, so no other route may make any.
+    ...(tracing?.coverGateways && { tracing: { ...tracing, sampling: 0 } }),
+  };
   return { ...settings, extensionServices, servesIngressNginx: false };
 }

@@ -6,6 +6,8 @@ import { decode } from "../../src/proto/index.ts";
 import { resourceMessages } from "../../src/proto/resource.ts";
 import { gateway, gatewayClass, httpRoute, referenceGrant, rule } from "../cluster/gateway-objects.ts";
 import {
+  endpointSlice,
+  extensionService,
   httpProxy,
   include,
   ingress,
@@ -235,4 +237,49 @@ test.for([
 ])("a session in an earlier Gateway API's form, %j, keeps its backend", ([sessionPersistence, header]) => {
   const { routes } = compile(rules(rule("/", "a", { sessionPersistence, ...weighted(undefined) })));
   expect(routes.map(({ match }) => match.headers?.[0].name)).toEqual([header, header, undefined]);
+});
+
+describe("a Gateway's own Envoys", () => {
+  const limit = { rateLimitPolicy: { global: { descriptors: [{ entries: [{ remoteAddress: {} }] }] } } };
+  const server = extensionService("web/b");
+
+  test("refuse a route with a global rate limit, unless the service covers them", () => {
+    const { routes, warnings } = compile(
+      [...rules(rule("/", "a")), server, onRoute(limit)],
+      "rateLimitService: {extensionService: web/b}",
+    );
+    expect(routes[0].direct_response.status).toBe(500);
+    expect(warnings).toEqual([expect.stringContaining("rateLimitService.coverGateways")]);
+  });
+
+  test("say that they do not trace, unless the collector covers them", () => {
+    const { routes, warnings } = compile(
+      [...rules(rule("/", "a")), server, onRoute({ tracingPolicy: { overallSampling: "5" } })],
+      "tracing: {extensionService: web/b}",
+    );
+    expect([routes[0].tracing, Boolean(routes[0].route)]).toEqual([undefined, true]);
+    expect(warnings).toEqual([expect.stringContaining("tracing.coverGateways")]);
+  });
+});
+
+test("a canary keeps the settings of its own clusters, with no warning", () => {
+  const own = {
+    healthCheckPolicy: { path: "/" },
+    loadBalancerPolicy: { strategy: "Random" },
+    timeoutPolicy: { idleConnection: "1m" },
+    enableWebsockets: false,
+  };
+  const canary = httpProxy("web/next", {
+    virtualhost: { from: [{ name: "site" }] },
+    routes: [route("/", "b", { ...own, services: [{ name: "b", port: 80, weight: 10 }] })],
+  });
+  const { routes, clusters, warnings } = compile([
+    site([route("/", "a")]),
+    canary,
+    ...["web/a", "web/b"].map((key) => endpointSlice(key, ["10.0.0.1"], 80)),
+    onSite({ sessionPersistence: {} }),
+  ]);
+  expect(routes.at(-1).route.weighted_clusters.clusters).toHaveLength(2);
+  expect(clusters.map(({ lb_policy }) => lb_policy).sort()).toEqual(["RANDOM", undefined]);
+  expect(warnings).toEqual([]);
 });

@@ -147,6 +147,10 @@ export const rateLimitService = requiringService({
     "A limited gRPC call gets RESOURCE_EXHAUSTED in place of UNAVAILABLE.",
     "Clients retry UNAVAILABLE by themselves. Switch it on to stop that.",
   ),
+  coverGateways: flag(
+    "Lets a RoutePolicy's global limit work on Gateways that have their own Envoys.",
+    "Off, such routes answer 5xx. Their Pods must be able to reach the service.",
+  ),
   defaultGlobalRateLimitPolicy: key(
     defaultPolicy.optional(),
     "A `rateLimitPolicy.global` for each HTTPProxy host that has none.",
@@ -174,6 +178,10 @@ export const tracing = requiringService({
     z.string().default("contour"),
     "The service that the spans belong to.",
     "Existing dashboards know this one. Give each installation its own.",
+  ),
+  coverGateways: flag(
+    "Lets a RoutePolicy's `tracingPolicy` work on Gateways that have their own Envoys.",
+    "Off, such routes get a warning. Their other routes are never traced.",
   ),
   includePodDetail: key(
     z.boolean().default(true),

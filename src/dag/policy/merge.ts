@@ -25,6 +25,7 @@ import { pagesWhileHeld } from "./error-pages.ts";
 import { POLICY_KEYS, policies } from "./index.ts";
 import type { PolicyLayer } from "./layer.ts";
 import { clientRequirement, Invalid, ifValid } from "./layer.ts";
+import { type OwnEnvoys, onOwnEnvoys, warningsOfOwnEnvoys } from "./own-envoys.ts";
 import { tooManyChecks } from "./pausing-filters.ts";
 import type { AppliedPolicy } from "./route-policy.ts";
 import { type Stacked, stack } from "./stack.ts";
@@ -39,6 +40,8 @@ export interface HostPolicy {
   readonly shared?: Policy | undefined;
   /** Set if Envoy presents a Gateway's client certificate, or none, in place of the administrator's. */
   readonly client?: { readonly keyPair: string | undefined };
+  /** Set on a Gateway's own Envoys. */
+  readonly ownEnvoys?: OwnEnvoys;
   /** The host's own policies cannot be read at all, so none of its routes may serve. */
   readonly unreadable?: Invalid;
 }
@@ -53,10 +56,11 @@ export function mergePolicy(
   own: PolicyLayer = route.policy,
   narrower: readonly AppliedPolicy[] = [],
 ): Route {
-  const { routePolicies: ofHost = [] } = host;
+  const { routePolicies: ofHost = [], ownEnvoys } = host;
   const routePolicies = [...ofHost, ...narrower];
   const levels = { layers: [...host.layers, own], routePolicies, ofHost: ofHost.length };
-  const merged = POLICY_KEYS.flatMap((key) => stack(key, levels) ?? []);
+  const asked = POLICY_KEYS.flatMap((key) => stack(key, levels) ?? []);
+  const merged = ownEnvoys ? asked.flatMap((one) => onOwnEnvoys(one, ownEnvoys)) : asked;
   // In the order that a request meets them, since a message about a bypass names the first.
   const required = [
     ...merged.toReversed().flatMap(({ requirements }) => requirements),
@@ -79,8 +83,9 @@ export function mergePolicy(
   const written: Policy =
     onRoute.length > 0 ? Object.fromEntries(onRoute.map(({ key, setting }) => [key, setting])) : NO_POLICY;
   const policy = host.client ? withClientKeyPair(written, host.client.keyPair) : written;
-  const upstreams = upstreamsOf(policy);
+  const upstreams = upstreamsOf(policy).concat((policy.tracing && ownEnvoys?.collector) || []);
   const leftOut = routePolicies.flatMap((one) => warningsOfLeftOut(one, route));
+  if (ownEnvoys) leftOut.push(...warningsOfOwnEnvoys(asked, ownEnvoys, route));
   return merged.reduce(apply, {
     ...base,
     policy,

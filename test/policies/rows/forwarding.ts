@@ -123,7 +123,7 @@ export default [
     spec: { tracingPolicy: { overallSampling: "100" } },
     async setUp({ cluster, key, configure, onStop }) {
       onStop((await startCollector(cluster, key("traces"))).stop);
-      configure({ tracing: { extensionService: key("traces"), overallSampling: 0 } });
+      configure({ tracing: { extensionService: key("traces"), overallSampling: 0, coverGateways: true } });
     },
     check: async (client) => expect((await client.seen()).headers.traceparent).toMatch(/-01$/),
     broken: [],
@@ -137,6 +137,12 @@ export default [
       expect(await client.outcome("/", { headers: { "x-client-version": "1" } })).toBe(410);
       expect(await client.outcome()).toBe("app");
     },
-    broken: { spec: { luaPolicy: { script: "function (" } }, fails: "closed", says: /Envoy/ },
+    broken: [],
+  }),
+  row({
+    name: "lua-denied",
+    spec: {},
+    check: async (client) => expect(await client.outcome()).toBe("app"),
+    broken: { spec: { luaPolicy: { script: "-- nothing" } }, fails: "closed", says: /limits\.features\.lua/ },
   }),
 ];

@@ -74,7 +74,9 @@ export default [
       const descriptors = [{ key: "user", rate_limit: { unit: "day", requests_per_unit: 2 } }];
       const limiter = await startRateLimiter(cluster, key("limiter"), { domain: "edge", descriptors });
       onStop(limiter.stop);
-      configure({ rateLimitService: { extensionService: key("limiter"), domain: "edge" } });
+      configure({
+        rateLimitService: { extensionService: key("limiter"), domain: "edge", coverGateways: true },
+      });
     },
     check: async (client) => expect(await thrice(client, as(client.id))).toEqual(LIMITED),
     broken: {
