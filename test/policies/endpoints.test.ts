@@ -126,7 +126,7 @@ const answering = async (gate: Gate, url: string, options?, count = 12) =>
 describe("a rule's session", () => {
   const url = (path) => `http://sessions.test${path}`;
   const cookieOf = ({ headers }) => headers["set-cookie"]?.[0].split(";")[0];
-  const sending = (cookie) => ({ headers: { cookie } });
+  const sending = (cookie) => ({ headers: { cookie: `theme=dark; ${cookie}; lang=en` } });
 
   /** The cookie of a session on a Pod whose name starts like this. */
   async function sessionOn(path: string, name: string) {

@@ -23,7 +23,7 @@ const SCRIPT = `
 local function token(headers)
   if not session.attributes then return headers:get(session.name) or "" end
   local found = ""
-  for name, value in (headers:get("cookie") or ""):gmatch("([^=;%s]*)=?([^;]*)") do
+  for name, value in (headers:get("cookie") or ""):gmatch("%s*([^=;]*)=?([^;]*)") do
     if name == session.name and #found < 1024 then found = found .. "_" .. value end
   end
   return found
