@@ -97,6 +97,7 @@ export class RoutePolicyStatusBuilder implements StatusBuilder {
         mayShowNack: ready.reason === "Failed",
         desired: { content, needs: [], missingEndpoints: report.missingEndpoints },
         propagation: () => {
+          if (report.isLoading) return { state: "waiting", for: ["the API server, of the policy's Secrets"] };
           const version = `${key} ${content}`;
           const propagation = before?.get(version) ?? follow(effects.objectsUnder.get(key) ?? [], fleet);
           now.set(version, propagation);
