@@ -1,4 +1,5 @@
 /* One controller, and four Envoys: the default version and the oldest, among the shared ones and for a Gateway of its own. */
+import { expect, vi } from "vitest";
 import { merge } from "../../src/cli/merge.ts";
 import type { KeyPair } from "../../src/pki/issue.ts";
 import type { Controller, ControllerOptions } from "../cluster/bulkhead.ts";
@@ -8,7 +9,7 @@ import { gateway, gatewayClass, httpsListener, listener, parent } from "../clust
 import { endpointSlice, service, tlsSecret } from "../cluster/objects.ts";
 import { DEFAULT_ENVOY, OLDEST_ENVOY } from "../cluster/programs.ts";
 import { fleetUri } from "../support/gateways.ts";
-import { ALONE } from "../support/stage.ts";
+import { ALONE, conditionOf } from "../support/stage.ts";
 import { type Client, clientOf, type Entrance } from "./client.ts";
 import type { Place } from "./row.ts";
 import { type AttachedPolicy, GATEWAYS } from "./targets.ts";
@@ -75,6 +76,21 @@ export class Stage {
         startEnvoy("own", version),
       ]),
     );
+  }
+
+  /** An Envoy that rejects a route table is live without it, until the culprit is quarantined. */
+  untilSettled(): Promise<void> {
+    const check = async () => {
+      const policies = await this.cluster.api.list("/apis/bulkhead.dev/v1alpha1/routepolicies");
+      const undecided = policies.filter(({ status }) => {
+        const ready = conditionOf(status, "Ready");
+        return !ready || ready.status === "Unknown" || ready.reason === "Pending";
+      });
+      expect(undecided.map(({ metadata }) => `${metadata.namespace}/${metadata.name}`)).toEqual([]);
+      const { envoys } = await this.controller.fleet();
+      expect(envoys.flatMap(({ lagsOn, refused }) => [...lagsOn, ...refused])).toEqual([]);
+    };
+    return vi.waitFor(check, { timeout: 120_000, interval: 500 });
   }
 
   /** A client for each way to reach the routes of a policy. */

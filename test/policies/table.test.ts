@@ -1,18 +1,22 @@
 /* Each policy by each API, on HTTP and HTTPS, on the shared Envoys and a Gateway's own, on two versions of Envoy: working, and broken. */
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { policyFields } from "../../src/api/route-policy/spec.ts";
 import { OLDEST_ENVOY } from "../cluster/programs.ts";
-import { useCluster } from "../support/stage.ts";
+import { eventually, useCluster, verdict } from "../support/stage.ts";
 import type { Client, RequestOptions } from "./client.ts";
-import { readRecipe } from "./recipes.ts";
+import { readRecipe, recipes } from "./recipes.ts";
 import { brokenFormsOf, type Failure, type Row } from "./row.ts";
 import { rows } from "./rows.ts";
 import { Stage, throughEach } from "./stage.ts";
-import { attachEverywhere } from "./targets.ts";
+import { expectAffected } from "./status.ts";
+import { type AttachedPolicy, attachEverywhere } from "./targets.ts";
 
 const cluster = useCluster();
 const stage = new Stage(cluster);
 /** By the row's name. A row that could not be applied fails only its own tests. */
 const applied = new Map<string, ReturnType<typeof apply>>();
+
+const COVERAGE = "each recipe of the manual and each field of RoutePolicy has a row";
 
 async function apply(row: Row) {
   const place = await stage.addPlace(row.name, row.pods);
@@ -31,22 +35,36 @@ async function apply(row: Row) {
       ...targets.map(({ object }) => object),
     ]),
   );
-  return { state, working, broken };
+  return { state, spec, working, broken };
 }
 
 // biome-ignore lint/correctness/noEmptyPattern: vitest requires a pattern here.
 beforeAll(async ({}, file) => {
   await stage.addGateways();
-  const isChosen = (row: Row) => file.tasks.some(({ name, mode }) => name === row.name && mode !== "skip");
+  const isChosen = (row: Row) =>
+    file.tasks.some(({ name, mode }) => (name === row.name || name === COVERAGE) && mode !== "skip");
   for (const row of rows.filter(isChosen)) applied.set(row.name, apply(row));
   await Promise.allSettled(applied.values());
   await stage.start();
+  await stage.untilSettled();
 }, 300_000);
 afterAll(() => stage.stop());
 
 async function expectFailure(client: Client, failure: Failure, options?: RequestOptions) {
   const { status, backend = "none" } = await client.request("/", options);
   expect(`${status} from ${backend}`).toMatch(failure === "closed" ? /^5\d\d from (?!app)/ : /^200 from app/);
+}
+
+/** `ready` is the policy's, and its routes have the same status. Without it the routes serve, whatever the policy's is. */
+async function expectStatus({ policy, targets }: AttachedPolicy, ready: string | undefined, says = /./) {
+  await eventually(async () => {
+    const { conditions = [] } = (await cluster.api.get(policy)).status;
+    const text = conditions.map(({ reason, message }) => `${reason}: ${message}`).join("\n");
+    expect(text).toMatch(says);
+    if (ready) expect(await verdict(cluster, policy), text).toBe(ready);
+  });
+  for (const { object } of targets)
+    await expectAffected(cluster, object, policy, ready?.split("/")[0] ?? "True");
 }
 
 for (const row of rows) {
@@ -58,6 +76,8 @@ for (const row of rows) {
           ? expectFailure(client, row.onOldestEnvoy, brokenFormsOf(row)[0].request?.(state))
           : row.check(client, state),
       );
+      if (row.onOldestEnvoy === "closed") await expectStatus(working, "False/Failed", /Envoy/);
+      else await expectStatus(working, "True/Ready");
     });
 
     for (const [index, form] of brokenFormsOf(row).entries()) {
@@ -67,7 +87,14 @@ for (const row of rows) {
           await expectFailure(client, form.fails, form.request?.(state));
           await form.check?.(client, state);
         });
+        await expectStatus(broken[index], form.fails === "closed" ? "False/Blocked" : undefined, form.says);
       });
     }
   });
 }
+
+test(COVERAGE, async () => {
+  const tried = (await Promise.all(applied.values())).flatMap(({ spec }) => Object.keys(spec));
+  expect(Object.keys(policyFields.shape).filter((field) => !tried.includes(field))).toEqual([]);
+  expect([...recipes.keys()].filter((heading) => !rows.some(({ recipe }) => recipe === heading))).toEqual([]);
+});
