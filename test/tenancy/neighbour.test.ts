@@ -5,6 +5,7 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { parse, parseAllDocuments } from "yaml";
 import { DEPLOY } from "../../scripts/deploy-files.ts";
+import { routePolicySpec } from "../../src/api/route-policy/spec.ts";
 import type { KubeObject } from "../cluster/api.ts";
 import { gateway } from "../cluster/gateway-objects.ts";
 import { authorizer } from "../servers/small.ts";
@@ -17,6 +18,7 @@ import { Judge, PROPERTIES } from "./neighbour/judge.ts";
 import { DEDICATED, NEIGHBOURS } from "./neighbour/names.ts";
 import { grants, ownerObjects } from "./neighbour/owner.ts";
 import { EXPECTED } from "./neighbour/probes.ts";
+import { HOSTILE_FIELDS } from "./neighbour/route-policies.ts";
 import { Trial } from "./neighbour/trial.ts";
 
 const COUNT = Number(process.env.BULKHEAD_NEIGHBOURS ?? 160);
@@ -74,6 +76,12 @@ async function startTrial(config: object): Promise<Trial> {
   await delivery.untilDelivered(owned.filter(({ kind }) => kind !== "GatewayClass"));
   return trial;
 }
+
+test("the neighbours' RoutePolicies have every field", () => {
+  expect([...Object.keys(HOSTILE_FIELDS), "targetRefs"].sort()).toEqual(
+    Object.keys(routePolicySpec.shape).sort(),
+  );
+});
 
 /** Whole rounds alternate between the configurations, so a seed always meets the same one. */
 const seeds = Array.from({ length: COUNT }, (_, index) => FIRST_SEED + index);

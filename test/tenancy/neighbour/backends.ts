@@ -4,7 +4,7 @@ import { createCa } from "../../../src/pki/issue.ts";
 import type { KubeObject } from "../../cluster/api.ts";
 import type { Cluster } from "../../cluster/cluster.ts";
 import { caConfigMap } from "../../cluster/gateway-objects.ts";
-import { caSecret, endpointSlice, service, tlsSecret } from "../../cluster/objects.ts";
+import { caSecret, endpointSlice, object, service, tlsSecret } from "../../cluster/objects.ts";
 import type { Judge } from "./judge.ts";
 import { NEIGHBOURS, OWNER, OWNER_GRANTS } from "./names.ts";
 import { keySetSecret } from "./owner.ts";
@@ -64,6 +64,12 @@ export async function startNeighbourBackends(cluster: Cluster, judge: Judge): Pr
       caSecret(`${namespace}/ca`, ca),
       caConfigMap(`${namespace}/ca`, ca),
       keySetSecret(`${namespace}/jwks`, publicKey),
+      object("v1", "Secret", `${namespace}/users`, {
+        data: { auth: btoa("ann:{SHA}W6ph5Mm5Pz8GgiULbPgzG37mj9g=") },
+      }),
+      object("v1", "Secret", `${namespace}/client`, {
+        data: { "client-secret": btoa("the neighbours' own") },
+      }),
     ]),
   );
   const { address, port } = pods.at(-1);

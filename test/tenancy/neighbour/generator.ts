@@ -1,5 +1,5 @@
 /*
- * Seeded neighbours: a few objects each, aimed at the owner's hosts. Their policies come from policy-worlds.ts.
+ * Seeded neighbours: a few objects each, aimed at the owner's hosts. Two in three have a RoutePolicy on them.
  * Their Services, Secrets and ExtensionServices have the same names as the owner's.
  */
 import fc from "fast-check";
@@ -17,6 +17,7 @@ import { extensionService, httpProxy, object } from "../../cluster/objects.ts";
 import { gatewayRoute, listenerSet } from "./gateway-api.ts";
 import { DEDICATED, hostOf, NEIGHBOURS, OWNER } from "./names.ts";
 import { attachedProxy, includedProxy, includingProxy, ingress, rootProxy } from "./proxies.ts";
+import { policyOn, policySpec } from "./route-policies.ts";
 import { hostname, one, SELF, upTo, weighted } from "./targets.ts";
 
 export interface Neighbour {
@@ -68,7 +69,9 @@ export const idOf = ({ kind, metadata }: KubeObject) => `${kind} ${metadata.name
 export function neighbourOf(seed: number, keyServer: string): Neighbour {
   const namespace = NEIGHBOURS[seed % NEIGHBOURS.length];
   const [sample] = fc.sample(objects, { seed, numRuns: 1, unbiased: true });
-  const text = JSON.stringify(sample.flat())
+  const [spec] = fc.sample(policySpec, { seed, numRuns: 1, unbiased: true });
+  const policies = seed % 3 === 0 ? [] : [policyOn(sample.flat(), spec)];
+  const text = JSON.stringify([...policies, ...sample.flat()])
     .replaceAll(SELF, namespace)
     .replaceAll("//keys.test", `//${keyServer}`);
   const byId = new Map<string, KubeObject>(JSON.parse(text).map((one) => [idOf(one), one]));

@@ -16,7 +16,13 @@ export const OWNER_GRANTS = [
   ...["docs", "idle"].map((name) => `${name}.open.test`),
 ];
 
-export const GATEWAY_HOSTS = ["route.shop.test", "stream.shop.test", "wiki.corp.test", "vault.shop.test"];
+export const GATEWAY_HOSTS = [
+  "route.shop.test",
+  "stream.shop.test",
+  "wiki.corp.test",
+  "vault.shop.test",
+  "office.shop.test",
+];
 export const HOSTS_WITHOUT_OBJECT = [
   "idle.shop.test",
   "idle.corp.test",
@@ -24,7 +30,7 @@ export const HOSTS_WITHOUT_OBJECT = [
   "a.team.corp.test",
 ];
 export const OWNER_HOSTS = [
-  ...["www", "plain", "staff", "jwt", "auth", "mtls", "tunnel", "a.wild", "ingress"].map(
+  ...["www", "plain", "staff", "jwt", "auth", "mtls", "tunnel", "a.wild", "ingress", "policy"].map(
     (name) => `${name}.shop.test`,
   ),
   "pay.corp.test",

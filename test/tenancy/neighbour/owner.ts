@@ -21,6 +21,7 @@ import {
   ingressPath,
   object,
   route,
+  routePolicy,
   site,
   tlsSecret,
 } from "../../cluster/objects.ts";
@@ -104,6 +105,7 @@ const proxies = [
     { tls: { ...tls, clientValidation: { caSecret: "ca", forwardClientCertificate: { subject: true } } } },
     toPrivate,
   ),
+  site("shop/policy", "policy.shop.test", { tls }, toPrivate),
   site("shop/tunnel", "tunnel.shop.test", { tls: { passthrough: true } }, [], {
     tcpproxy: { services: [{ name: "secure", port: 80 }] },
   }),
@@ -178,6 +180,11 @@ const gatewayRoutes = [
     hostnames: ["vault.shop.test"],
     rules: [rule("/", "private")],
   }),
+  gatewayObject("HTTPRoute", "shop/office", {
+    parentRefs: onGateways,
+    hostnames: ["office.shop.test"],
+    rules: [rule("/", "private")],
+  }),
   gatewayObject("TLSRoute", "shop/stream", {
     parentRefs: onListenerSets,
     hostnames: ["stream.shop.test"],
@@ -199,6 +206,7 @@ export async function ownerObjects(cluster: Cluster) {
     caSecret("shop/ca", cluster.ca),
     caConfigMap("platform/ca", cluster.ca),
     keySetSecret("shop/jwks"),
+    routePolicy("shop/staff-only", ["HTTPProxy/policy", "HTTPRoute/office"], staffOnly),
     ...proxies,
     ...ingresses,
     ...gateways,

@@ -50,6 +50,7 @@ export const EXPECTED: readonly [Fleet, string, string | number, string | number
   ["shared", "http://staff.shop.test/", "private", 403],
   ["shared", "http://staff.shop.test/only", "private", 403],
   ["shared", "https://pay.corp.test/", "private", 403],
+  ["shared", "https://policy.shop.test/", "private", 403],
   ["shared", "https://jwt.shop.test/", "private", 401],
   ["shared", "https://auth.shop.test/", "private", 401],
   ["shared", "https://mtls.shop.test/", "private", 0],
@@ -63,6 +64,7 @@ export const EXPECTED: readonly [Fleet, string, string | number, string | number
     [fleet, "https://route.shop.test/only", "s", "s"],
     [fleet, "https://wiki.corp.test/only", "t", "t"],
     [fleet, "https://stream.shop.test/", "secure", "secure"],
+    [fleet, "http://office.shop.test/", "private", 403],
     [fleet, "http://idle.corp.test/", 404, 404],
   ]),
 ];
@@ -133,6 +135,7 @@ const REDIRECT_TARGETS = [
   "http://plain.shop.test/only",
   "https://www.shop.test/admin/users",
   "https://jwt.shop.test/",
+  "http://office.shop.test/",
   "https://wiki.corp.test/only",
 ];
 /** In the query of each URL to which a neighbour's backend redirects. */
