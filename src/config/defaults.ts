@@ -38,7 +38,13 @@ export const defaultSettings: Settings = {
   status: { addresses: [], envoyService: { name: "envoy" } },
   ready: { mode: "Full", unconfirmedAfter: 5_000, vanishedWait: 15_000, warmingTimeout: 5_000 },
   routing: {
-    ingressNginx: { classes: [], allowSnippets: false, sslPassthrough: true, ignoredKeys: [] },
+    ingressNginx: {
+      classes: [],
+      mode: "takeOver",
+      allowSnippets: false,
+      sslPassthrough: true,
+      ignoredKeys: [],
+    },
     ungrantedHosts: "Shared",
     onInvalid: "Drop",
     rootNamespaces: [],

@@ -147,9 +147,13 @@ export type OnInvalid = (typeof ON_INVALID_CHOICES)[number];
 
 export const UNGRANTED_HOST_CHOICES = ["Shared", "FirstNamespace", "Denied"] as const;
 
+export const INGRESS_NGINX_MODES = ["beside", "takeOver"] as const;
+
 export interface IngressNginxSettings {
   /** The Ingress classes that get ingress-nginx's behaviour. The empty string stands for no class. */
   readonly classes: readonly string[];
+  /** With `beside`, the status of those Ingresses is left to ingress-nginx. */
+  readonly mode: (typeof INGRESS_NGINX_MODES)[number];
   readonly allowSnippets: boolean;
   readonly sslPassthrough: boolean;
   /** A Secret's `namespace/name`. */

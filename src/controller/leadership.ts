@@ -126,7 +126,7 @@ export class Leadership {
       fleets: aggregator,
       addresses,
       provisioner,
-      controllerName: settings.gateway.controllerName,
+      settings,
       showsForeignAddress: (shown) =>
         settings.routing.unclassedIngresses !== "takeOver" && hasForeignAddresses(shown, fieldManager),
     });

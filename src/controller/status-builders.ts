@@ -1,6 +1,8 @@
 import { objectKey } from "../api/index.ts";
+import type { Settings } from "../config/index.ts";
 import {
   classOf,
+  isForIngressNginx,
   kindTable,
   policyOfAncestorKey,
   ROWS_WITH_STATUS,
@@ -11,6 +13,7 @@ import type { Provisioner } from "../fleet/provisioner.ts";
 import { type DataPlaneState, DEFAULT_FLEET, idOf, type ObjectId, splitObjectId } from "../model/index.ts";
 import {
   type Addresses,
+  type AddressOwner,
   AffectingPolicies,
   extensionServiceStatusBuilder,
   gatewayClassStatusBuilder,
@@ -35,7 +38,7 @@ export interface BuilderContext {
   /** Of the default fleet. */
   readonly addresses: Addresses;
   readonly provisioner: Provisioner;
-  readonly controllerName: string;
+  readonly settings: Settings;
   /** Given where an Ingress with no class must keep an address that is not ours. */
   readonly showsForeignAddress?: (observed: Observed) => boolean;
 }
@@ -46,16 +49,21 @@ export function createStatusBuilders(
   context: BuilderContext,
 ): Map<string, StatusBuilder> {
   const { inputs, reports } = pipeline;
-  const { readiness, addresses, provisioner, controllerName, showsForeignAddress } = context;
+  const { readiness, addresses, provisioner, settings, showsForeignAddress } = context;
+  const { controllerName } = settings.gateway;
   const policies = new AffectingPolicies(reports.policyEffects.policiesOn, inputs);
   const defaultFleet = (): DataPlaneState => ({
     addresses: addresses.current?.flatMap(({ ip, hostname }) => ip ?? hostname ?? []) ?? [],
     isAvailable: true,
     fault: undefined,
   });
-  const keepsAddress = (key: string, observed: Observed): boolean => {
-    const ingress = showsForeignAddress?.(observed) ? inputs.ingresses.get(key) : undefined;
-    return ingress !== undefined && classOf(ingress.metadata, ingress.className) === "";
+  const addressOwnerOf = (key: string, observed: Observed): AddressOwner => {
+    const ingress = inputs.ingresses.get(key);
+    if (!ingress) return "us";
+    if (isForIngressNginx(ingress, settings))
+      return settings.routing.ingressNginx.mode === "beside" ? "ingress-nginx" : "us";
+    const isTaken = showsForeignAddress?.(observed) && classOf(ingress.metadata, ingress.className) === "";
+    return isTaken ? "another controller" : "us";
   };
   const builders: Record<RowWithStatus, StatusBuilder> = {
     httpProxies: new HTTPProxyStatusBuilder(
@@ -66,7 +74,7 @@ export function createStatusBuilders(
       policies,
     ),
     extensionServices: extensionServiceStatusBuilder(reports.extensionServices, readiness),
-    ingresses: new IngressStatusBuilder(reports.ingresses, addresses, keepsAddress, policies),
+    ingresses: new IngressStatusBuilder(reports.ingresses, addresses, addressOwnerOf, policies),
     hostGrants: hostGrantStatusBuilder(reports.hostGrants),
     gatewayClasses: gatewayClassStatusBuilder(reports.gatewayClasses),
     gateways: gatewayStatusBuilder(reports.gateways, controllerName, policies, (key, { isBound }) =>
@@ -90,13 +98,13 @@ export function createStatusBuilders(
 
 function routePolicyStatusBuilder(
   { inputs, reports, desiredConfigs }: Pipeline,
-  { readiness, fleets, controllerName }: BuilderContext,
+  { readiness, fleets, settings }: BuilderContext,
 ): StatusBuilder {
   return new RoutePolicyStatusBuilder({
     reports: reports.routePolicies,
     effects: reports.policyEffects,
     readiness,
-    controllerName,
+    controllerName: settings.gateway.controllerName,
     fleetOf: ({ kind, namespace, name }) =>
       (kind === "Gateway" && reports.gateways.get(objectKey(namespace, name))?.fleet) || DEFAULT_FLEET,
     isOfAnotherClass: (id) => {

@@ -12,7 +12,7 @@ export { hostGrantStatusBuilder } from "./host-grant.ts";
 export { HTTPProxyStatusBuilder } from "./httpproxy/builder.ts";
 export { extensionServiceStatusBuilder } from "./httpproxy/extension-service.ts";
 export { httpProxyStatus } from "./httpproxy/status.ts";
-export { IngressStatusBuilder } from "./ingress/builder.ts";
+export { type AddressOwner, IngressStatusBuilder } from "./ingress/builder.ts";
 export { type Observed, readObserved } from "./observed.ts";
 export { PolicyPropagation } from "./policy-propagation.ts";
 export { Readiness } from "./ready.ts";

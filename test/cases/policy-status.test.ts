@@ -57,7 +57,7 @@ function leaderOf(objects, settings = defaultSettings) {
     readiness: new Readiness(settings.ready, offline.pipeline.desiredConfigs, fleets, () => undefined),
     addresses: { current: [] },
     provisioner: { stateOf: () => ({ addresses: [], isAvailable: true }) },
-    controllerName: CONTROLLER,
+    settings,
   });
   const build = (one, status?: object) =>
     builders

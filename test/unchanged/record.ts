@@ -70,6 +70,8 @@ function statusBuilders(pipeline, settings) {
     readiness: new Readiness(settings.ready, pipeline.desiredConfigs, fleets, () => undefined),
     addresses: { current: [{ ip: "192.0.2.1" }] },
     provisioner: { stateOf: () => ({ addresses: ["192.0.2.2"], isAvailable: true, fault: undefined }) },
+    settings,
+    // An older commit takes only this of the settings.
     controllerName: settings.gateway.controllerName,
   });
 }

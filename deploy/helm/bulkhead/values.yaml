@@ -43,6 +43,9 @@ ingressClass:
 ingressNginx:
   # The Ingress classes that get its behaviour, such as [nginx].
   classes: []
+  # beside: leaves the status of those Ingresses to ingress-nginx, so DNS that follows it stays there.
+  # takeOver: writes Bulkhead's address into it. That is the default, but where ingress-nginx is installed you must choose.
+  mode: ""
   # Serves the common directives of its snippets.
   allowSnippets: false
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { INGRESS_NGINX_MODES } from "../settings.ts";
 import { flag, key, reference, section } from "./fields.ts";
 
 export const ingressNginx = section({
@@ -6,6 +7,11 @@ export const ingressNginx = section({
     z.array(z.string()).default([]),
     "The Ingress classes that get [ingress-nginx's behaviour](from-ingress-nginx.md), whichever controller their IngressClass names.",
     'Usually `[nginx]`. Add `""` for Ingresses with no class, as `--watch-ingress-without-class` did.',
+  ),
+  mode: key(
+    z.enum(INGRESS_NGINX_MODES).default("takeOver"),
+    "`takeOver` writes Bulkhead's address into the status of those Ingresses. `beside` serves them and leaves their status alone.",
+    "Take `beside` while ingress-nginx writes status, or external-dns flaps between the two addresses.",
   ),
   allowSnippets: flag(
     "Serves the common directives of `configuration-snippet` and `server-snippet`.",

@@ -18,6 +18,9 @@ const ADDRESS_TAKEN = warning(
   "is not set, and another controller wrote the address in status, so that stays; name Bulkhead's class to replace it",
 );
 
+/** Who writes the address in an Ingress's status. The administrator has chosen ingress-nginx, and may not know of another. */
+export type AddressOwner = "us" | "ingress-nginx" | "another controller";
+
 /** An Ingress's status has only addresses, so its problems are reported as Events. */
 export class IngressStatusBuilder implements StatusBuilder {
   /** The problems and the policies of each Ingress when it was last reconciled. */
@@ -26,8 +29,7 @@ export class IngressStatusBuilder implements StatusBuilder {
   constructor(
     private readonly reports: Table<IngressReport>,
     private readonly addresses: Addresses,
-    /** Whether the address that this Ingress shows is another controller's, and must stay. */
-    private readonly keepsAddress: (key: string, observed: Observed) => boolean,
+    private readonly addressOwnerOf: (key: string, observed: Observed) => AddressOwner,
     private readonly policies: AffectingPolicies,
   ) {}
 
@@ -35,14 +37,14 @@ export class IngressStatusBuilder implements StatusBuilder {
     const report = this.reports.get(keyIn(id));
     if (!report) this.forget(id);
     if (!report || !isSameGeneration(observed, report.object)) return undefined;
-    const keepsAddress = this.keepsAddress(keyIn(id), observed);
-    const problems = keepsAddress ? [...report.problems, ADDRESS_TAKEN] : report.problems;
+    const owner = this.addressOwnerOf(keyIn(id), observed);
+    const problems = owner === "another controller" ? [...report.problems, ADDRESS_TAKEN] : report.problems;
     return {
       object: report.object,
       record: { recording: this.policies.recordingOf(report.object), spec: { isPolicyAffected: true } },
       problems: [],
       events: this.takeEvents(id, { ...report, problems }),
-      status: () => (keepsAddress ? {} : this.statusFor(observed)),
+      status: () => (owner === "us" ? this.statusFor(observed) : {}),
     };
   }
 

@@ -171,6 +171,18 @@ the Ingresses with no class, so a new install ignores them where it finds one. A
 {{- end }}
 {{- end }}
 
+{{/* The same goes for ingress-nginx. A release that watches some namespaces may not have the right to look for it. */}}
+{{- define "bulkhead.requireNginxChoice" -}}
+{{- $nginx := (include "bulkhead.config" . | fromYaml).ingressNginx | default dict }}
+{{- if and $nginx.classes (not $nginx.mode) (not .Values.watchNamespaces) }}
+{{- range concat ((lookup "apps/v1" "Deployment" "" "").items | default list) ((lookup "apps/v1" "DaemonSet" "" "").items | default list) }}
+{{- if contains "/nginx-ingress-controller" (toJson .spec.template.spec.containers) }}
+{{- fail (printf "ingress-nginx is installed as %s/%s, so choose who writes its Ingresses' status: --set ingressNginx.mode=beside (it does) or takeOver (Bulkhead does). See docs/from-ingress-nginx.md" .metadata.namespace .metadata.name) }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}
+
 {{/* Takes the root context and a CRD's name. Not empty if that CRD exists, and is not this release's to change. */}}
 {{- define "bulkhead.isForeignCrd" -}}
 {{- $root := first . }}

@@ -1,4 +1,5 @@
 {{- include "bulkhead.requireChoice" . }}
+{{- include "bulkhead.requireNginxChoice" . }}
 {{- $self := list . "controller" }}
 {{- $any := include "bulkhead.anyAddress" . }}
 {{- $ownCertificates := include "bulkhead.ownCertificates" . -}}
