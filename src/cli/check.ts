@@ -36,7 +36,7 @@ export function checkCommand(): Command {
       "helm template shop ./chart | bulkhead check --namespace shop -",
       "bulkhead check --strict --output github --config-path bulkhead.yaml deploy/",
       "bulkhead check --cluster proxy.yaml   # the blast radius of this edit",
-      "bulkhead check --cluster              # what a switch from Contour would change",
+      "bulkhead check --cluster              # what a switch from Contour or ingress-nginx would change",
     ),
   );
 }
@@ -57,7 +57,8 @@ async function resultOf(paths: string[], flags: Flags): Promise<CheckResult> {
     import("../inspect/check/index.ts"),
     import("../inspect/manifests/index.ts"),
   ]);
-  if (paths.length === 0) return check.auditCluster(options, flags);
+  if (paths.length === 0)
+    return check.auditCluster(options, flags, (additions) => inspectSettingsOf(flags, additions).settings);
   const reading = await readPaths(paths);
   return flags.cluster
     ? check.checkOverCluster(reading, options, flags)

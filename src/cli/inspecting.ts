@@ -4,6 +4,7 @@ import { loadConfigFile } from "../config/index.ts";
 import type { InspectSettings } from "../inspect/dry-run/index.ts";
 import { UserError } from "../telemetry/errors.ts";
 import { type Flag, flag, objectName, withOptions } from "./flags.ts";
+import { merge } from "./merge.ts";
 import { type ServeFlags, serveOptions } from "./serve-flags.ts";
 import { resolveSettings } from "./serve-settings.ts";
 
@@ -43,10 +44,11 @@ export function outputOption<Format extends string>(...formats: Format[]): Flag<
   return new Option("-o, --output <format>", "How the result is printed.").choices(formats).default("text");
 }
 
-export function inspectSettingsOf(flags: Partial<InspectFlags>): InspectSettings {
+/** `additions` are more keys for the configuration file. */
+export function inspectSettingsOf(flags: Partial<InspectFlags>, additions: object = {}): InspectSettings {
   const settings = resolveSettings(
     { ...withOptions(new Command(), serveOptions).opts<ServeFlags>(), ...flags, insecure: true },
-    loadConfigFile(flags.configPath),
+    loadConfigFile(flags.configPath, (content) => merge(content, additions)),
   );
   return { settings, namespace: flags.namespace };
 }

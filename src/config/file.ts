@@ -11,11 +11,16 @@ interface Fault {
   readonly message: string;
 }
 
+/** Changes what a file has before that is checked. */
+type Edit = (content: unknown) => unknown;
+
+const unchanged: Edit = (content) => content;
+
 /** Returns the defaults if there is no path. */
-export function loadConfigFile(path: string | undefined): ConfigFile {
-  if (path === undefined) return configFile.parse({});
+export function loadConfigFile(path: string | undefined, edit = unchanged): ConfigFile {
+  if (path === undefined) return parseConfigFile("", "the configuration", edit);
   try {
-    return parseConfigFile(readFileSync(path, "utf8"), path);
+    return parseConfigFile(readFileSync(path, "utf8"), path, edit);
   } catch (cause) {
     if (cause instanceof UserError) throw cause;
     throw new UserError(`cannot read the configuration file ${path}: ${fileErrorMessage(cause)}`);
@@ -23,7 +28,7 @@ export function loadConfigFile(path: string | undefined): ConfigFile {
 }
 
 /** Reports all errors at once, each with its line number. */
-export function parseConfigFile(text: string, name: string): ConfigFile {
+export function parseConfigFile(text: string, name: string, edit = unchanged): ConfigFile {
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
   const located = (offset: number, message: string): string =>
@@ -31,7 +36,7 @@ export function parseConfigFile(text: string, name: string): ConfigFile {
   if (document.errors.length > 0) {
     throw new UserError(document.errors.map(({ pos, message }) => located(pos[0], message)).join("\n"));
   }
-  const content = contentOf(document, name);
+  const content = edit(contentOf(document, name));
   const parsed = configFile.safeParse(content);
   if (parsed.success) return parsed.data;
   throw errorOf(parsed.error, ({ path, message }) =>

@@ -55,6 +55,8 @@ import { defineRoutePolicyReports } from "./reports/route-policies.ts";
 import { defineSharedHostWarnings } from "./reports/shared-hosts.ts";
 
 export { headerConfigMapsOf } from "./ingress/nginx/config-headers.ts";
+export { parseFlag } from "./ingress/nginx/reader.ts";
+export { rowOf } from "./ingress/nginx/table.ts";
 export { classOf, INGRESS_CONTROLLER, isForIngressNginx } from "./inputs/classes.ts";
 export {
   CA_CONFIG_MAPS,

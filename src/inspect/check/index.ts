@@ -1,5 +1,6 @@
 import { isStored } from "../admission/index.ts";
 import type { ClusterAccess } from "../dry-run/cluster.ts";
+import { DryRun } from "../dry-run/dry-run.ts";
 import { type InspectSettings, loadCluster, loadFiles } from "../dry-run/index.ts";
 import { addPlaceholders, isParentKind } from "../dry-run/missing.ts";
 import { type Finding, inOrder } from "../finding.ts";
@@ -7,6 +8,7 @@ import type { Reading } from "../manifests/index.ts";
 import { statusesIn } from "../view.ts";
 import { type Change, changesBetween, stateOf, type TreeState } from "./blast-radius.ts";
 import { problemKey } from "./cost.ts";
+import type { NginxAudit, SettingsWith } from "./ingress-nginx/index.ts";
 import { Evaluation } from "./problems.ts";
 
 export interface CheckResult {
@@ -15,6 +17,8 @@ export interface CheckResult {
   readonly findings: readonly Finding[];
   /** Only for files over a cluster. */
   readonly blastRadius?: readonly Change[];
+  /** Only for the audit of a cluster that has ingress-nginx. */
+  readonly ingressNginx?: readonly NginxAudit[];
 }
 
 export function checkFiles(reading: Reading, options: InspectSettings, isStrict: boolean): CheckResult {
@@ -52,9 +56,32 @@ export async function checkOverCluster(
   };
 }
 
-export async function auditCluster(options: InspectSettings, access: ClusterAccess): Promise<CheckResult> {
-  const { audit } = await import("./audit.ts");
-  const { dryRun, findings } = await loadCluster({ manifests: [], findings: [] }, options, access);
-  const found = [...new Evaluation(dryRun, "cluster").ofCluster(() => true), ...audit(dryRun), ...findings];
-  return { objects: [...statusesIn(dryRun)].length, findings: inOrder(found) };
+export async function auditCluster(
+  { settings }: InspectSettings,
+  access: ClusterAccess,
+  settingsWith: SettingsWith,
+): Promise<CheckResult> {
+  const [{ audit }, { auditIngressNginx }, { ClusterReader }] = await Promise.all([
+    import("./audit.ts"),
+    import("./ingress-nginx/index.ts"),
+    import("../dry-run/cluster.ts"),
+  ]);
+  return ClusterReader.with(new DryRun(settings), access, async (cluster) => {
+    const installations = await auditIngressNginx(cluster, settingsWith);
+    const dryRuns =
+      installations.length > 0 ? [...new Set(installations.map(({ dryRun }) => dryRun))] : [cluster.dryRun];
+    const found = [
+      ...dryRuns.flatMap((dryRun) => [
+        ...new Evaluation(dryRun, "cluster").ofCluster(() => true),
+        ...audit(dryRun),
+      ]),
+      ...installations.flatMap(({ findings }) => findings),
+      ...cluster.findings,
+    ];
+    return {
+      objects: new Set(dryRuns.flatMap((dryRun) => [...statusesIn(dryRun)].map(({ id }) => id))).size,
+      findings: inOrder([...new Map(found.map((finding) => [JSON.stringify(finding), finding])).values()]),
+      ...(installations.length > 0 && { ingressNginx: installations.map((one) => one.audit) }),
+    };
+  });
 }

@@ -4,19 +4,21 @@ import type { Finding } from "../finding.ts";
 import { asJson, type Colour, counted, escapeControls, type Paint, paintFor } from "../terminal.ts";
 import type { Change } from "./blast-radius.ts";
 import type { CheckResult } from "./index.ts";
+import { printAudit } from "./ingress-nginx/print.ts";
 
 export type Format = "text" | "json" | "github";
 
 export function printResult(result: CheckResult, format: Format, paint: Paint): string {
-  const { objects, findings, blastRadius } = result;
+  const { objects, findings, blastRadius, ingressNginx } = result;
   const errors = findings.filter(({ severity }) => severity === "error").length;
   const warnings = findings.length - errors;
-  if (format === "json") return asJson({ objects, errors, warnings, findings, blastRadius });
+  if (format === "json") return asJson({ objects, errors, warnings, findings, blastRadius, ingressNginx });
   const lines = [
     ...findings.map((finding) =>
       format === "github" ? asAnnotation(finding) : printFinding(finding, paint),
     ),
     ...(blastRadius ? printRadius(blastRadius, format, paint) : []),
+    ...(ingressNginx ?? []).flatMap((audit) => printAudit(audit, paint)),
     paint(
       errors > 0 ? "red" : "green",
       `${counted(objects, "object")}: ${counted(errors, "error")}, ${counted(warnings, "warning")}`,

@@ -9,11 +9,12 @@ import {
   resources,
 } from "../../api/index.ts";
 import { type Fields, fieldsOf } from "../../api/lenient.ts";
+import type { Settings } from "../../config/index.ts";
 import { headerConfigMapsOf, type Kind, listedKinds, recordEntry } from "../../dag/index.ts";
 import { Credentials, hasStatus, KubeClient, list, pathOf } from "../../kube/index.ts";
 import { errorMessage, UserError } from "../../telemetry/errors.ts";
 import type { Finding } from "../finding.ts";
-import type { DryRun } from "./dry-run.ts";
+import { DryRun } from "./dry-run.ts";
 
 export interface ClusterAccess {
   readonly kubeconfig: string | undefined;
@@ -25,15 +26,16 @@ export interface ClusterAccess {
 const REQUIRED: readonly ResourceType[] = [resources.httpProxy, resources.service, resources.endpointSlice];
 
 export class ClusterReader {
-  /** What RBAC keeps this user from reading, as parts of messages. */
-  private readonly forbidden = new Set<string>();
   private readonly fetched = new Set<string>();
 
   private constructor(
     private readonly client: KubeClient,
-    private readonly dryRun: DryRun,
+    readonly dryRun: DryRun,
+    private readonly access: ClusterAccess,
     /** The namespace of the kubeconfig's context. */
     readonly namespace: string | undefined,
+    /** What RBAC keeps this user from reading, as parts of messages. */
+    private readonly forbidden = new Set<string>(),
   ) {}
 
   /** Loads the cluster, then calls `use` with a reader that can fetch more Secrets. */
@@ -45,7 +47,7 @@ export class ClusterReader {
     const credentials = await Credentials.load({ incluster: false, kubeconfig: access.kubeconfig });
     const client = new KubeClient(credentials, { isReadOnly: true });
     try {
-      const reader = new ClusterReader(client, dryRun, credentials.contextNamespace);
+      const reader = new ClusterReader(client, dryRun, access, credentials.contextNamespace);
       await Promise.all([
         ...listedKinds.map((kind) => reader.readKind(kind)),
         reader.readRecords(access.controllerNamespace),
@@ -66,6 +68,23 @@ export class ClusterReader {
     const ofNginx = inputs.secrets.get(configMapKey(settings.routing.ingressNginx.configMap ?? ""));
     await Promise.all(headerConfigMapsOf(ofNginx).map((key) => this.readSecret(key)));
     this.dryRun.settle();
+  }
+
+  /** The same objects under other settings, which may name further Secrets and ConfigMaps. */
+  async under(settings: Settings): Promise<DryRun> {
+    const dryRun = new DryRun(settings);
+    for (const raw of this.dryRun.objects.values()) dryRun.put(raw);
+    const reader = new ClusterReader(this.client, dryRun, this.access, this.namespace, this.forbidden);
+    await reader.readRecords(this.access.controllerNamespace);
+    await reader.readSecrets();
+    return dryRun;
+  }
+
+  /** Lists a kind that the controller does not read, in all namespaces. Empty if that is forbidden. */
+  async listOthers(type: ResourceType): Promise<Fields[]> {
+    const items: Fields[] = [];
+    await this.list(type, undefined, undefined, (raw) => items.push(raw));
+    return items;
   }
 
   get findings(): Finding[] {

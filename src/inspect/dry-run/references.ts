@@ -6,8 +6,8 @@ import { secretKey } from "../../dag/refs/secrets.ts";
 import { type FieldPath, type ObjectId, objectId, splitObjectId } from "../../model/index.ts";
 import type { Admitted } from "../admission/index.ts";
 
-export interface Reference {
-  readonly from: Admitted;
+export interface Reference<From = Admitted> {
+  readonly from: From;
   readonly at: FieldPath;
   readonly target: ObjectId;
   /** The whole reference, if it is more than a name. */
@@ -45,8 +45,10 @@ const GROUPS: Readonly<Record<string, string>> = {
   RoutePolicy: "bulkhead.dev",
 };
 
-export function referencesOf(from: Admitted): Reference[] {
-  const found: Reference[] = [];
+type Referrer = Pick<Admitted, "id" | "kind" | "stored">;
+
+export function referencesOf<From extends Referrer>(from: From): Reference<From>[] {
+  const found: Reference<From>[] = [];
   const visit = (value: unknown, at: FieldPath, field: string): void => {
     const target = targetOf(value, field, from);
     if (target) found.push({ from, at, target, written: fieldsOf(value) });
@@ -58,7 +60,7 @@ export function referencesOf(from: Admitted): Reference[] {
   return found;
 }
 
-function targetOf(value: unknown, field: string, from: Admitted): ObjectId | undefined {
+function targetOf(value: unknown, field: string, from: Referrer): ObjectId | undefined {
   const { id, kind: owner, stored } = from;
   const text = textOf(value);
   if (text && field === "gatewayClassName") return objectId("GatewayClass", "", text);
