@@ -87,6 +87,8 @@ export interface JwtRequirement {
   readonly provider: string;
   /** Absent for a local JWKS. */
   readonly jwksServer: Upstream | undefined;
+  /** The token stays in the request. */
+  readonly isForwarded?: true;
   readonly onlyOn?: Scheme | undefined;
 }
 

@@ -12,6 +12,7 @@ import {
   root,
   route,
   routePolicy,
+  site,
   tlsSecret,
 } from "../cluster/objects.ts";
 import { GATEWAY } from "../cluster/sandbox.ts";
@@ -94,6 +95,11 @@ afterAll(() => provider?.stop());
 /** A policy and its target come by different watches, so the target may be Ready first. */
 function untilProtected(url: string, status = 302) {
   return eventually(async () => expect(await envoy.outcome(url)).toBe(status));
+}
+
+/** The Envoy, for requests that all have these options. */
+function sending(always: object) {
+  return { outcome: (url, options) => envoy.outcome(url, { ...options, ...always }) } as Envoy;
 }
 
 async function signedIn(url: string) {
@@ -239,11 +245,57 @@ test("a JWKS outlives its server while a neighbour's edits reload the route tabl
   expect(await envoy.outcome("http://brief.test/", token)).toBe(401);
 
   keys.stop();
-  const withToken = { outcome: (url, options) => envoy.outcome(url, { ...options, ...token }) };
-  const load = steadyLoad(withToken as Envoy, "http://api.test/api/");
+  const load = steadyLoad(sending(token), "http://api.test/api/");
   for (const prefix of ["/1", "/2", "/3", "/4", "/5"]) await deploy(cluster, host(prefix));
   expect(await envoy.outcome("http://api.test/api/", token)).toBe("app");
   expect(Object.keys(await load.stop())).toEqual(["app"]);
+});
+
+test("the JWTs of an HTTPProxy and of two policies must all pass", async () => {
+  const { keySet, bearing } = signer();
+  const localJWKS = { secretName: "jwks", key: "keys" };
+  const requiring = (name: string) =>
+    routePolicy(`blog/${name}`, ["HTTPProxy/stacked"], {
+      jwtProviders: [{ name, localJWKS }],
+      jwtVerificationPolicy: { requiredClaims: [{ name, values: ["yes"] }] },
+    });
+  const stacked = (forwardJWT: boolean) => {
+    const jwtProviders = [{ name: "own", default: true, issuer: "me", localJWKS, forwardJWT }];
+    return site("blog/stacked", "stacked.test", { tls: { secretName: "tls" }, jwtProviders }, [
+      route("/", "app"),
+    ]);
+  };
+  const secret = object("v1", "Secret", "blog/jwks", { data: { keys: btoa(keySet) } });
+  await cluster.api.apply(secret, requiring("a"), requiring("b"), stacked(true));
+  const all = { iss: "me", a: "yes", b: "yes" };
+  const tokens = [all, { ...all, iss: "you" }, { ...all, a: "no" }, { ...all, b: "no" }].map(bearing);
+  const outcomes = () => Promise.all(tokens.map((token) => envoy.outcome("https://stacked.test/", token)));
+  await expect.poll(outcomes).toEqual(["app", 401, 403, 403]);
+  expect((await seen(envoy, "https://stacked.test/", tokens[0])).headers).not.toHaveProperty("authorization");
+
+  await cluster.api.apply(stacked(false));
+  expect(JSON.stringify(await until(cluster, stacked(false), "False/Blocked"))).toContain("has forwardJWT");
+  await expect.poll(outcomes).toEqual([503, 503, 503, 503]);
+});
+
+test("a signed-in visitor loses no request while the policy and a neighbour are edited", async () => {
+  const host = (prefix: string) =>
+    root("blog/busy", "busy.test", {
+      routes: [route(prefix, "app")],
+      includes: [include("/shop", "shop/busy")],
+    });
+  const url = "http://busy.test/shop/";
+  await deploy(cluster, signIn("shop/busy", ["busy"]), app("shop/busy"), host("/0"));
+  await untilProtected(url);
+  const headers = { cookie: (await signedIn(url)).cookieFor(url) };
+  const loads = [steadyLoad(sending({ headers }), url), steadyLoad(envoy, url, 1)];
+  for (const step of ["1", "2", "3", "4"]) {
+    const claimsToHeaders = [{ claim: "sub", header: `x-${step}` }];
+    await deploy(cluster, signIn("shop/busy", ["busy"], { claimsToHeaders }), host(`/${step}`));
+    await expect.poll(async () => (await seen(envoy, url, { headers })).headers[`x-${step}`]).toBe("alice");
+  }
+  const counts = await Promise.all(loads.map((load) => load.stop()));
+  expect(counts.map(Object.keys)).toEqual([["app"], ["302"]]);
 });
 
 test("a session holds on a new Envoy of a restarted controller, and no secret was shown anywhere", async () => {

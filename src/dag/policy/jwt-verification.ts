@@ -1,7 +1,7 @@
 /* A RoutePolicy's JWT. Its providers travel in the route, unlike those of an HTTPProxy's host. */
 import type { PolicyJWTProvider, ServerSpec } from "../../api/index.ts";
-import type { JwtVerification, PolicyUpstream, RemoteJwks } from "../../model/index.ts";
-import { quote } from "../../model/index.ts";
+import type { JwtVerification, PolicyUpstream, RemoteJwks, Route } from "../../model/index.ts";
+import { asHeld, error, quote } from "../../model/index.ts";
 import { digest } from "../../proto/resource.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
@@ -23,8 +23,18 @@ export const jwtVerifications: PolicyDescriptor<readonly JwtVerification[]> = {
   requirements: (all) => all.map((one) => clientRequirement(jwt.name, digest(JSON.stringify(one)))),
   pausingFilters: (all) => all.length,
   upstreams: (all) => all.flatMap(jwksServersOf),
+  applyTo: afterHostsProvider,
   describe: (all) => all.map(describeOne).join("; "),
 };
+
+/** An HTTPProxy's own provider runs first, and by default removes the token. */
+function afterHostsProvider(route: Route): Route {
+  const { jwt: ofHost } = route.policy;
+  if (!ofHost || ofHost.isForwarded) return route;
+  const message = `answers 5xx until the provider ${quote(ofHost.provider)} has forwardJWT, since a RoutePolicy needs the token too`;
+  const problem = error("JWTVerificationError/InvalidJWTVerificationPolicy", route.at, message);
+  return asHeld({ ...route, problems: [...route.problems, problem] });
+}
 
 function describeOne({ providers, requiredClaims }: JwtVerification): string {
   const names = providers.map(({ name }) => name).join(" or ");

@@ -36,11 +36,12 @@ export interface JwtProviders {
 /** As in Contour, a route with `permitInsecure` needs no JWT on plain HTTP. */
 export function requireJwt(provider: JwtProvider | Invalid | undefined): Setting<JwtRequirement> {
   if (!provider || provider instanceof Invalid) return provider;
-  const { name, jwks } = provider;
+  const { name, jwks, forward } = provider;
   return {
     provider: name,
     jwksServer: typeof jwks === "string" ? undefined : jwks.upstream,
     onlyOn: "https",
+    ...(forward && { isForwarded: true }),
   };
 }
 
