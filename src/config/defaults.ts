@@ -8,6 +8,7 @@ const limits: Settings["routing"]["limits"] = {
       permitInsecure: true,
       externalName: false,
       disableAuthorization: true,
+      disableAccessLog: true,
       internalRedirect: true,
       lua: false,
       crossNamespaceExtensionService: true,

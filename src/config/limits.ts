@@ -28,6 +28,7 @@ export const FEATURES = [
   "permitInsecure",
   "externalName",
   "disableAuthorization",
+  "disableAccessLog",
   "internalRedirect",
   "lua",
   "crossNamespaceExtensionService",

@@ -45,8 +45,10 @@ export interface Policy {
   readonly lua?: LuaScripts | undefined;
   /** The Lua scripts of RoutePolicies. All run, the outermost first. */
   readonly scripts?: readonly string[] | undefined;
-  readonly tracing?: { readonly samplingPercent: number } | undefined;
   readonly realIp?: RealIp | undefined;
+  readonly tracing?: Tracing | undefined;
+  readonly accessLog?: { readonly isDisabled: boolean } | undefined;
+  readonly responseRewrites?: ResponseRewrites | undefined;
   readonly bodyLimit?: BodyLimit | undefined;
   readonly errorPages?: readonly ErrorPage[] | undefined;
   readonly cors?: Cors | undefined;
@@ -248,6 +250,21 @@ export interface HashPolicy {
   /** If it yields a hash, the later ones are skipped. */
   readonly terminal: boolean;
 }
+
+export interface Tracing {
+  /** As configured if absent. */
+  readonly samplingPercent?: number | undefined;
+  readonly operation?: HeaderValue | undefined;
+}
+
+export interface Replacement {
+  readonly from: string;
+  readonly to: string;
+}
+
+export type ResponseRewrites = {
+  readonly [Part in "location" | "cookieDomain" | "cookiePath"]?: Replacement | undefined;
+};
 
 export interface CookieRewrite {
   readonly name: string;

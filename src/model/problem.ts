@@ -134,6 +134,7 @@ const codes = {
   "RouteError/RouteActionCountNotValid": "spec",
   "RouteError/RouteConflict": "spec",
   "RouteError/RouteOverridden": "spec",
+  "RouteError/ResponseRewriteInvalid": "spec",
   "RouteError/RoutePolicyIgnored": "spec",
   "RouteError/RoutePolicyNotValid": "spec",
   "RouteError/RouteRepeated": "spec",

@@ -6,6 +6,7 @@ import {
   ingress,
   ingressPath,
   route,
+  routePolicy,
   service,
   site,
   tlsSecret,
@@ -227,7 +228,11 @@ describe("tracing and access logs", () => {
   });
   const sampled = (overallSampling) => ({ tracingPolicy: { overallSampling } });
 
+  const named = (name: string) =>
+    routePolicy(`web/${name}`, [`HTTPProxy/${name}`], { tracingPolicy: { operationName: "100% shop" } });
+
   test("cost no request while their servers are missing or down, and arrive while they are up", async () => {
+    await cluster.api.apply(named("traced"), named("untraced"));
     await deploy(
       cluster,
       site("web/traced", "traced.test", sampled("100"), [
@@ -265,6 +270,7 @@ describe("tracing and access logs", () => {
       )
       .toEqual([urls[2], urls[2], urls[3], urls[3]]);
     expect(traced()[0]).toMatchObject({
+      name: "100% shop",
       "service.name": "edge",
       zone: "north",
       user: "kim",

@@ -17,7 +17,12 @@ export async function startCollector(cluster: Cluster, key: string) {
   const outlet = createServer(async (request, response) => {
     for (const { resource, scopeSpans } of ((await json(request)) as { resourceSpans }).resourceSpans) {
       for (const span of scopeSpans.flatMap((scope) => scope.spans))
-        spans.push({ traceId: span.traceId, ...flat(resource.attributes), ...flat(span.attributes) });
+        spans.push({
+          traceId: span.traceId,
+          name: span.name,
+          ...flat(resource.attributes),
+          ...flat(span.attributes),
+        });
     }
     response.end();
   });

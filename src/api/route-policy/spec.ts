@@ -6,6 +6,7 @@ import { maxRequestBodySize } from "./body-limit.ts";
 import { errorPages } from "./error-pages.ts";
 import { forwardAuth } from "./forward-auth.ts";
 import { jwtFields } from "./jwt.ts";
+import { observabilityFields } from "./observability.ts";
 import { oidc } from "./oidc.ts";
 import { outlierDetection } from "./outlier-detection.ts";
 import { apiKeyAuth, basicAuth } from "./passwords.ts";
@@ -17,6 +18,7 @@ import {
   widerRetryPolicy,
   widerTimeoutPolicy,
 } from "./traffic.ts";
+import { responseRewritePolicy } from "./response-rewrites.ts";
 
 const [ofHost, ofRoute] = [virtualHostSpec.shape, routeSpec.shape];
 
@@ -53,9 +55,10 @@ export const policyFields = z.object({
 
   maxRequestBodySize,
   errorPages,
+  responseRewritePolicy,
 
   luaPolicy: ofRoute.luaPolicy,
-  tracingPolicy: ofRoute.tracingPolicy,
+  ...observabilityFields,
 });
 export type PolicyFields = z.infer<typeof policyFields>;
 

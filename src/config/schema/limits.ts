@@ -112,6 +112,12 @@ const limitKeys = {
       "Login pages need it. Deny it if `globalExtAuth` must see every request.",
       "allow",
     ),
+    disableAccessLog: key(
+      choice,
+      "`allow` or `deny` leaving a route out of the access logs. Denied, its requests are logged.",
+      "Health checks fill logs. Deny it if the log must show every request.",
+      "allow",
+    ),
     internalRedirect: key(
       choice,
       "`allow` or `deny` `internalRedirectPolicy`. Denied, the client gets the redirect.",

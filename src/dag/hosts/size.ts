@@ -10,6 +10,9 @@ export const MAX_SIZE = 16 * 1024 * 1024;
 export const TOO_LARGE = `expands to over ${MAX_SIZE / 1024 / 1024} MiB of configuration`;
 export const HOW_TO_SHRINK = "use fewer or smaller regexes, and move what is large off what is repeated";
 
+/** What one of our own scripts counts for, on each route that has it. Envoy keeps a Lua machine for it. */
+export const SIZE_OF_SCRIPT = 8192;
+
 /** A wildcard host is copied into every shard of the shared route tables. */
 export function copiesOf(hostName = ""): number {
   return isWildcard(hostName) ? 64 : 1;

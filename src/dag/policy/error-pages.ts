@@ -3,7 +3,7 @@ import type { BackendPage, ErrorPage, PolicyKey, Route, TextPage } from "../../m
 import { backendsOf, isWorking, needsScript, quote, upstreamsOfPages } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
-import { bytesOf } from "../hosts/size.ts";
+import { bytesOf, SIZE_OF_SCRIPT } from "../hosts/size.ts";
 import { readConfigMapEntries } from "../refs/config-maps.ts";
 import { resolveServer } from "../refs/servers.ts";
 import type { PolicyDescriptor } from "./descriptor.ts";
@@ -132,5 +132,5 @@ function readTextPage(
 
 /** For the size limit: what a route's script adds. It spells each byte of a page with up to four. */
 export function sizeOfPageScript(pages: readonly ErrorPage[] = []): number {
-  return needsScript(pages) ? 8192 + 3 * bytesOf(pages) : 0;
+  return needsScript(pages) ? SIZE_OF_SCRIPT + 3 * bytesOf(pages) : 0;
 }

@@ -4,6 +4,7 @@ import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
 import { secretKeys } from "../refs/secrets.ts";
 import { anyOf } from "./any-of.ts";
+import { accessLog } from "./access-log.ts";
 import { apiKeyAuth } from "./api-key-auth.ts";
 import { authorization } from "./authorization.ts";
 import { basicAuth } from "./basic-auth.ts";
@@ -32,6 +33,7 @@ import { hidesSessionCookies, oidc, oidcSession } from "./oidc.ts";
 import { outlierDetection } from "./outlier-detection.ts";
 import { realIp } from "./real-ip.ts";
 import { refusedPaths } from "./refused-paths.ts";
+import { responseRewrites } from "./response-rewrites.ts";
 import { retry } from "./retry.ts";
 import { rewrite } from "./rewrite.ts";
 import { sessionPersistence } from "./session-persistence.ts";
@@ -62,6 +64,8 @@ export const policies: { readonly [Key in PolicyKey]: PolicyDescriptor<PolicyVal
   scripts,
   tracing,
   realIp,
+  accessLog,
+  responseRewrites,
   bodyLimit,
   errorPages,
   cors,

@@ -4,6 +4,7 @@ import { quote } from "../../model/index.ts";
 import { digest } from "../../proto/resource.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
+import { SIZE_OF_SCRIPT } from "../hosts/size.ts";
 import { oidcSecretFault } from "../refs/oidc-secrets.ts";
 import { parseUrl } from "../refs/servers.ts";
 import { describeClaims, readClaimsToHeaders } from "./claims.ts";
@@ -20,6 +21,7 @@ export const oidc: PolicyDescriptor<readonly Oidc[]> = {
     spec && readOidc(spec, context, findings.at("oidc")),
   combine: (outer, inner) => [...new Set([...outer, ...inner])],
   requirements: (all) => all.map((one) => clientRequirement(oidc.name, digest(JSON.stringify(one)))),
+  addedBytes: SIZE_OF_SCRIPT,
   pausingFilters: (all) => all.filter(({ idToken }) => idToken).length,
   upstreams: (all) =>
     all.flatMap(({ tokenEndpoint: { upstream }, idToken }) => [

@@ -2,18 +2,25 @@ import type { PolicyValue } from "../../model/index.ts";
 import type { PolicyDescriptor } from "./descriptor.ts";
 
 export const tracing: PolicyDescriptor<PolicyValue<"tracing">> = {
-  name: "trace sampling",
+  name: "tracing",
   fields: ["tracingPolicy"],
   controlsAccess: false,
-  read: ({ tracingPolicy }, { settings }) =>
-    settings.envoy.extensionServices.tracing && {
-      samplingPercent: Math.min(Number(tracingPolicy?.overallSampling) || 0, 100),
-    },
+  read({ tracingPolicy: { overallSampling, operationName } = {} }, { settings }) {
+    if (!settings.envoy.extensionServices.tracing) return undefined;
+    return {
+      ...(overallSampling !== undefined && { samplingPercent: Math.min(Number(overallSampling) || 0, 100) }),
+      ...(operationName && { operation: [{ text: operationName }] }),
+    };
+  },
+  combine: (outer, inner) => ({ ...outer, ...inner }),
   warnIfIgnored(_spec, { envoy }, findings) {
     if (envoy.extensionServices.tracing) return;
     findings
       .at("tracingPolicy")
       .warn("SpecError/IgnoredField", "has no effect, because the administrator has no tracing");
   },
-  describe: ({ samplingPercent }) => `${samplingPercent}% of requests are traced`,
+  describe: ({ samplingPercent }) =>
+    samplingPercent === undefined
+      ? "requests are traced as configured"
+      : `${samplingPercent}% of requests are traced`,
 };

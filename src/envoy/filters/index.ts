@@ -1,6 +1,7 @@
 import type { Policy, PolicyKey } from "../../model/index.ts";
 import { policyOn } from "../../model/index.ts";
 import { anyOf } from "./any-of.ts";
+import { accessLog } from "./access-log.ts";
 import { apiKeyAuth } from "./api-key-auth.ts";
 import { basicAuth } from "./basic-auth.ts";
 import { bodyLimit } from "./body-limit.ts";
@@ -37,6 +38,7 @@ import { hidesSessionCookies, oidcSession } from "./oidc-cookies.ts";
 import { realIp } from "./real-ip.ts";
 import { refusedPaths } from "./refused-paths.ts";
 import { removeAllTrailers, requestTrailers } from "./request-trailers.ts";
+import { responseRewrites } from "./response-rewrites.ts";
 import { retry } from "./retry.ts";
 import { rewrite } from "./rewrite.ts";
 import { inSlots, slots } from "./route-filters.ts";
@@ -69,6 +71,7 @@ const accessControls = [
 /** In the order that a request meets them. Those between `headerSpellings` and `router` only configure the router. */
 const inOrder = [
   wildcardTable,
+  accessLog,
   compression,
   grpcWeb,
   grpcStats,
@@ -94,6 +97,7 @@ const inOrder = [
   lua,
   sameControls,
   sessionPersistence,
+  responseRewrites,
   requestTrailers,
   headerSpellings,
   headers,

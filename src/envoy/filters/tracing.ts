@@ -2,6 +2,7 @@ import { extensionCluster } from "../../model/index.ts";
 import { any, type Message, wrap } from "../../proto/index.ts";
 import { type EnvoySettings, grpcService } from "../common.ts";
 import type { Filter } from "./filter.ts";
+import { formatString } from "./headers.ts";
 
 type Tracing =
   Message<"envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager">["tracing"];
@@ -13,12 +14,18 @@ const POD_TAGS = [
 
 export const tracing: Filter<"tracing"> = {
   policy: "tracing",
-  routeFields: ({ tracing: set }) =>
-    set && {
+  routeFields({ tracing: set }, { settings }) {
+    const configured = settings.extensionServices.tracing;
+    if (!set || !configured) return undefined;
+    // A route that sets anything of tracing would otherwise trace every request.
+    const { samplingPercent = configured.sampling, operation } = set;
+    return {
       tracing: {
-        overall_sampling: { numerator: Math.round(set.samplingPercent * 100), denominator: "TEN_THOUSAND" },
+        overall_sampling: { numerator: Math.round(samplingPercent * 100), denominator: "TEN_THOUSAND" },
+        operation: operation && formatString(operation),
       },
-    },
+    };
+  },
 };
 
 /** The connection manager's part. */

@@ -3,6 +3,7 @@ import { extensionCluster } from "../../model/index.ts";
 import { any, type Message, textStruct } from "../../proto/index.ts";
 import type { EnvoySettings } from "../common.ts";
 import { grpcService } from "../common.ts";
+import { UNLESS_HINTED } from "../filters/access-log.ts";
 import { ROUTED_BY } from "../routes/metadata.ts";
 import { withClientAddresses } from "./client-addresses.ts";
 
@@ -18,7 +19,12 @@ const TEXT_FORMAT = [
 ].join(" ");
 
 export function accessLogs(path: string, traffic: "Http" | "Tcp", settings: EnvoySettings): AccessLog[] {
-  return [...fileLogs(path, traffic, settings), ...serviceLogs(traffic, settings)];
+  const logs = [...fileLogs(path, traffic, settings), ...serviceLogs(traffic, settings)];
+  if (traffic === "Tcp") return logs;
+  return logs.map(({ filter, ...log }) => ({
+    ...log,
+    filter: filter ? { and_filter: { filters: [filter, UNLESS_HINTED] } } : UNLESS_HINTED,
+  }));
 }
 
 /** A line for each DNS query would drown the rest, so only sessions that fail are logged. */
