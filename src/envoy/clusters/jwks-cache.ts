@@ -4,6 +4,8 @@ import { any } from "../../proto/index.ts";
 import type { HttpFilter } from "../filters/filter.ts";
 import { upstreamCodec } from "../filters/lua.ts";
 
+const LARGEST_JWKS = 256 * 1024;
+
 const SCRIPT = `
 local keys, expiry = nil, 0
 
@@ -13,7 +15,7 @@ end
 
 function envoy_on_response(handle)
   local body = handle:headers():get(":status") == "200" and handle:body()
-  local text = body and body:getBytes(0, body:length())
+  local text = body and body:length() < ${LARGEST_JWKS} and body:getBytes(0, body:length())
   if text and text:find('"kty"', 1, true) then keys, expiry = text, os.time() + seconds end
 end
 `;
