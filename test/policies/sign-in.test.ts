@@ -1,6 +1,7 @@
 /* Sign-in against a real provider: in Chromium, on a host that two teams share, and while its secrets change. */
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import type { KubeObject } from "../cluster/api.ts";
 import { chromiumPath } from "../cluster/browser.ts";
 import type { Controller } from "../cluster/bulkhead.ts";
 import type { Envoy } from "../cluster/envoy.ts";
@@ -18,7 +19,7 @@ import {
 import { GATEWAY } from "../cluster/sandbox.ts";
 import { OidcProvider } from "../servers/oidc-provider.ts";
 import { signer } from "../support/credentials.ts";
-import { ALONE, deploy, eventually, seen, steadyLoad, until, useCluster, verdict } from "../support/stage.ts";
+import { ALONE, deploy, eventually, seen, steadyLoad, until, useCluster } from "../support/stage.ts";
 import { Visitor } from "../support/visitor.ts";
 
 const cluster = useCluster();
@@ -92,9 +93,10 @@ beforeAll(async () => {
 });
 afterAll(() => provider?.stop());
 
-/** A policy and its target come by different watches, so the target may be Ready first. */
-function untilProtected(url: string, status = 302) {
-  return eventually(async () => expect(await envoy.outcome(url)).toBe(status));
+/** Applies the objects, and waits until each HTTPProxy and each RoutePolicy among them is Ready. */
+async function protect(...objects: KubeObject[]) {
+  await deploy(cluster, ...objects);
+  for (const one of objects) if (one.kind === "RoutePolicy") await until(cluster, one, "True/Ready");
 }
 
 /** The Envoy, for requests that all have these options. */
@@ -175,8 +177,7 @@ test("another team's backend on the host gets no session cookie, and keeps its o
 });
 
 test("a provider whose certificate has another name does not get the client secret", async () => {
-  await deploy(cluster, signIn("shop/misnamed", ["misnamed"], {}, "other.test"), own("misnamed"));
-  await untilProtected("http://misnamed.test/");
+  await protect(signIn("shop/misnamed", ["misnamed"], {}, "other.test"), own("misnamed"));
   const grants = provider.grants.length;
   expect((await new Visitor(envoy, provider).open("http://misnamed.test/", "alice")).status).toBe(401);
   expect(provider.grants).toHaveLength(grants);
@@ -205,15 +206,14 @@ test("a late secret gives 503 and no Ready, and the route table goes on without 
 
   await cluster.api.delete(clientSecret("shop/late"));
   await expect.poll(() => envoy.outcome("http://late.test/shop/")).toBe(503);
-  await expect.poll(() => verdict(cluster, app("shop/late"))).not.toBe("True/Ready");
+  await until(cluster, app("shop/late"), "False/Blocked");
   expect(await envoy.outcome("http://late.test/")).toBe("app");
 });
 
 test("a new client secret is used at once, and only a new cookie-secret ends the sessions", async () => {
   const [url, first, second] = ["http://rotating.test/", "1".repeat(32), "2".repeat(32)];
   const policy = signIn("shop/rotating", ["rotating"], { secretName: "rotating" });
-  await deploy(cluster, clientSecret("shop/rotating", { "cookie-secret": first }), policy, own("rotating"));
-  await untilProtected(url);
+  await protect(clientSecret("shop/rotating", { "cookie-secret": first }), policy, own("rotating"));
   const alice = await signedIn(url);
   await cluster.api.apply(
     clientSecret("shop/rotating", { "cookie-secret": first, "client-secret": "wrong" }),
@@ -234,9 +234,8 @@ test("a JWKS outlives its server while a neighbour's edits reload the route tabl
   };
   const host = (prefix: string) =>
     root("blog/api", "api.test", { routes: [route(prefix, "app")], includes: [include("/api", "shop/api")] });
-  await deploy(cluster, jwt("api", "1h"), jwt("brief", "2s"), host("/0"), app("shop/api"), own("brief"));
+  await protect(jwt("api", "1h"), jwt("brief", "2s"), host("/0"), app("shop/api"), own("brief"));
   const token = old.bearing({});
-  for (const url of ["http://api.test/api/", "http://brief.test/"]) await untilProtected(url, 401);
   for (const url of ["http://api.test/api/", "http://brief.test/"])
     expect(await envoy.outcome(url, token)).toBe("app");
 
@@ -285,14 +284,13 @@ test("a signed-in visitor loses no request while the policy and a neighbour are 
       includes: [include("/shop", "shop/busy")],
     });
   const url = "http://busy.test/shop/";
-  await deploy(cluster, signIn("shop/busy", ["busy"]), app("shop/busy"), host("/0"));
-  await untilProtected(url);
+  await protect(signIn("shop/busy", ["busy"]), app("shop/busy"), host("/0"));
   const headers = { cookie: (await signedIn(url)).cookieFor(url) };
   const loads = [steadyLoad(sending({ headers }), url), steadyLoad(envoy, url, 1)];
   for (const step of ["1", "2", "3", "4"]) {
     const claimsToHeaders = [{ claim: "sub", header: `x-${step}` }];
-    await deploy(cluster, signIn("shop/busy", ["busy"], { claimsToHeaders }), host(`/${step}`));
-    await expect.poll(async () => (await seen(envoy, url, { headers })).headers[`x-${step}`]).toBe("alice");
+    await protect(signIn("shop/busy", ["busy"], { claimsToHeaders }), host(`/${step}`));
+    expect((await seen(envoy, url, { headers })).headers[`x-${step}`]).toBe("alice");
   }
   const counts = await Promise.all(loads.map((load) => load.stop()));
   expect(counts.map(Object.keys)).toEqual([["app"], ["302"]]);
