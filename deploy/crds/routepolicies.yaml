@@ -1533,6 +1533,61 @@ spec:
                     required:
                       - statusCodes
                   maxItems: 16
+                responseRewritePolicy:
+                  description: For a backend that does not know the address under which clients reach it.
+                  type: object
+                  properties:
+                    location:
+                      description: Replaces the beginning of the URL in `Location` and `Refresh`.
+                      type: object
+                      properties:
+                        from:
+                          type: string
+                          minLength: 1
+                          maxLength: 1024
+                          description: What the backend writes.
+                        to:
+                          type: string
+                          minLength: 1
+                          maxLength: 1024
+                          description: What the client gets instead.
+                      required:
+                        - from
+                        - to
+                    cookieDomain:
+                      description: Replaces the `Domain` of any cookie. Letter case and a leading dot are ignored.
+                      type: object
+                      properties:
+                        from:
+                          type: string
+                          minLength: 1
+                          maxLength: 1024
+                          description: What the backend writes.
+                        to:
+                          type: string
+                          minLength: 1
+                          maxLength: 1024
+                          description: What the client gets instead.
+                      required:
+                        - from
+                        - to
+                    cookiePath:
+                      description: Replaces the beginning of the `Path` of any cookie.
+                      type: object
+                      properties:
+                        from:
+                          type: string
+                          minLength: 1
+                          maxLength: 1024
+                          description: What the backend writes.
+                        to:
+                          type: string
+                          minLength: 1
+                          maxLength: 1024
+                          description: What the client gets instead.
+                      required:
+                        - from
+                        - to
                 luaPolicy:
                   description: Runs Lua on each request, if the administrator allows it. A host's script runs before a route's.
                   type: object
@@ -1545,15 +1600,27 @@ spec:
                   required:
                     - script
                 tracingPolicy:
-                  description: Overrides the configured sampling. A route's overrides its host's.
+                  description: How requests are traced, if the administrator has tracing.
                   type: object
                   properties:
                     overallSampling:
+                      description: The percentage of requests that are traced, such as `0.5`. As configured if absent.
                       type: string
                       pattern: ^(100(\.0*)?|[0-9]?[0-9](\.[0-9]*)?)$
-                      description: The percentage of requests that are traced, such as `0.5`.
+                    operationName:
+                      description: The name of a request's span.
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                accessLogPolicy:
+                  description: Whether requests are written to Envoy's access logs.
+                  type: object
+                  properties:
+                    disabled:
+                      type: boolean
+                      description: Leaves the requests out. `false` undoes a broader policy's.
                   required:
-                    - overallSampling
+                    - disabled
               description: Access controls add up with those of other policies. Of other settings, the narrowest wins.
             status:
               default:
