@@ -15,6 +15,12 @@ const entryPoints = {
   inspect: ["test/inspect/run.ts", "node_modules/vitest/vitest.mjs", "run", "--project=inspect"],
   clients: ["test/clients/run.ts", "node_modules/vitest/vitest.mjs", "run", "--project=clients"],
   policies: ["test/policies/run.ts", "node_modules/vitest/vitest.mjs", "run", "--project=policies"],
+  "ingress-nginx": [
+    "test/ingress-nginx/run.ts",
+    "node_modules/vitest/vitest.mjs",
+    "run",
+    "--project=ingress-nginx",
+  ],
   soak: ["test/cluster/run.ts", "--import", "tsx", "test/soak/main.ts"],
   compare: ["test/cluster/run.ts", "--import", "tsx", "test/compare/main.ts"],
   "compare-commit": ["test/unchanged/main.ts"],

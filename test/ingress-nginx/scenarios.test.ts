@@ -12,6 +12,8 @@ const [recorded, rows] = [chosen(RECORDED), chosen(await loadRows())];
 const cluster = useCluster();
 const stage = useScenarios(cluster, [...recorded, ...rows], {
   ingressNginx: { classes: ["nginx"], allowSnippets: true },
+  tracing: { extensionService: "observability/traces" },
+  accessLogService: { extensionService: "observability/logs" },
 });
 
 function unexplained(scenario: string, { request, got, mismatches }: Result): readonly string[] {
