@@ -10,7 +10,7 @@ export interface Secret {
   readonly isAssumed?: true;
 }
 
-const TLS_ENTRIES = ["tls.crt", "tls.key", "ca.crt", "cacert.pem", "crl.pem"];
+const TLS_ENTRIES = ["tls.crt", "tls.key", "ca.crt", "cacert.pem", "crl.pem", "ca.crl"];
 
 export function readSecret(raw: unknown): Secret {
   const secret = fieldsOf(raw);

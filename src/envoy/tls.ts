@@ -1,7 +1,7 @@
 import type { MetricsEndpoint, TlsSettings } from "../config/index.ts";
 import type { ClientValidation, Termination, UpstreamTls, UpstreamValidation } from "../model/index.ts";
 import { any, type Message, wrap } from "../proto/index.ts";
-import { awaitedFromAds, type EnvoySettings } from "./common.ts";
+import { awaitedFromAds, type EnvoySettings, wrapIfSet } from "./common.ts";
 import { caName, keyPairName, versionedCa } from "./secret.ts";
 
 type TransportSocket = Message<"envoy.config.core.v3.TransportSocket">;
@@ -16,14 +16,19 @@ export function downstreamTls(
   protocols: string[],
   settings: EnvoySettings,
 ): TransportSocket {
-  const { keyPairs, clientValidation: clients } = termination;
+  const { keyPairs, clientValidation: clients, cipherSuites = settings.tls.cipherSuites } = termination;
+  // Envoy does not validate the certificate of a resumed session, and would tell the routes that it is not valid.
+  const cannotResume = clients?.trust ? true : undefined;
   return {
     name: TLS_SOCKET,
     typed_config: any("envoy.extensions.transport_sockets.tls.v3.DownstreamTlsContext", {
       require_client_certificate: clients && wrap(!clients.isOptional),
+      disable_stateless_session_resumption: cannotResume,
+      disable_stateful_session_resumption: cannotResume,
+      prefer_client_ciphers: termination.prefersClientCiphers,
       common_tls_context: {
         alpn_protocols: protocols,
-        tls_params: tlsParameters({ ...termination, cipherSuites: settings.tls.cipherSuites }),
+        tls_params: tlsParameters({ ...termination, cipherSuites }),
         tls_certificate_sds_secret_configs: keyPairs.map((key) => bySds(keyPairName(key, clients?.ca))),
         ...(clients && clientValidation(clients)),
       },
@@ -101,10 +106,16 @@ function tlsParameters({
   };
 }
 
-function clientValidation({ ca, acceptsUntrusted, onlyVerifyLeafCrl }: ClientValidation): CommonContext {
+function clientValidation({
+  ca,
+  acceptsUntrusted,
+  onlyVerifyLeafCrl,
+  maxDepth,
+}: ClientValidation): CommonContext {
   const options = {
     trust_chain_verification: acceptsUntrusted ? ("ACCEPT_UNTRUSTED" as const) : undefined,
     only_verify_leaf_cert_crl: onlyVerifyLeafCrl,
+    max_verify_depth: wrapIfSet(maxDepth),
   };
   if (!ca) return { validation_context: options };
   return {

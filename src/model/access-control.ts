@@ -1,7 +1,7 @@
 /* The values of the policies that can refuse a request. */
 
 import type { ValueMatch } from "./match.ts";
-import type { Header, PolicyUpstream, Scheme } from "./policy.ts";
+import type { Header, HeaderValue, PolicyUpstream, Scheme } from "./policy.ts";
 import type { Timeout, Upstream } from "./upstream.ts";
 
 /** How many of the filters that a route carries may pause a request, as one does to ask a server. */
@@ -40,6 +40,20 @@ export interface TokenBucket {
   readonly requests: number;
   readonly periodSeconds: number;
   readonly capacity: number;
+}
+
+/** What a route asks of the client's certificate. */
+export interface ClientCertificate {
+  /** The `trust` of the filter chain's client validation. No other chain's verdict counts. */
+  readonly trust: string;
+  /** `optional` admits a client without one, and `unverified` also one whose certificate is not valid. */
+  readonly mode: "required" | "optional" | "unverified";
+  /** Matches the whole subject. */
+  readonly subjectRegex: string | undefined;
+  /** Where a refused client is redirected. Without it, it gets 400. */
+  readonly errorPage: HeaderValue | undefined;
+  /** The backend gets the whole certificate. */
+  readonly isForwarded: boolean;
 }
 
 /** A token bucket in each Envoy, or one there for each client. */

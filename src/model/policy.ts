@@ -1,4 +1,5 @@
 import type {
+  ClientCertificate,
   ExtAuth,
   GlobalRateLimit,
   IpFilter,
@@ -38,6 +39,7 @@ export interface Policy {
   /** Gateway API's filter. */
   readonly externalAuth?: readonly AuthServer[] | undefined;
   readonly anyOf?: AnyOf | undefined;
+  readonly clientCertificate?: ClientCertificate | undefined;
   readonly ipFilter?: IpFilter | undefined;
   readonly refusedPaths?: readonly RefusedPath[] | undefined;
   readonly localRateLimit?: LocalRateLimit | undefined;

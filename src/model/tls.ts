@@ -17,6 +17,10 @@ export interface ClientValidation {
   readonly acceptsUntrusted: boolean;
   /** Only the client's own certificate is checked against the CRL, and not its issuers. */
   readonly onlyVerifyLeafCrl?: boolean | undefined;
+  /** How many CAs may stand above the certificate, with the root. */
+  readonly maxDepth?: number | undefined;
+  /** Set if routes judge the certificate: a digest of all that makes one valid. */
+  readonly trust?: string | undefined;
   /** The details of the certificate that go to the backend in X-Forwarded-Client-Cert. */
   readonly forwarded:
     | Readonly<Partial<Record<"subject" | "cert" | "chain" | "dns" | "uri", boolean>>>
@@ -29,6 +33,9 @@ export interface Termination {
   readonly clientValidation?: ClientValidation | undefined;
   readonly minimumVersion: TlsVersion;
   readonly maximumVersion: TlsVersion;
+  /** In place of the configured ones. */
+  readonly cipherSuites?: readonly string[] | undefined;
+  readonly prefersClientCiphers?: boolean | undefined;
 }
 
 export interface KeyPair {

@@ -22,6 +22,14 @@ import type { AppliedPolicy } from "../policy/route-policy.ts";
 import { asChallenge, exemptOnHttp, isChallenge } from "./acme.ts";
 import { compareAge } from "./age.ts";
 import { faultOfSize, hostWideFaults, layerOf } from "./ingress-policy.ts";
+import {
+  type CiphersOption,
+  type ClientsOption,
+  type IngressTlsOptions,
+  tlsDecider,
+  tlsOptionsOf,
+  withHandshake,
+} from "./ingress-tls.ts";
 import { HTTPS_LISTENER } from "./listeners.ts";
 import { namespaceOf } from "./members.ts";
 import { withPassthrough } from "./passthrough.ts";
@@ -60,6 +68,8 @@ export interface HostOptions {
   readonly isForIngressNginx: true;
   /** Where `ssl-passthrough` sends the connections of this host. */
   readonly passthrough?: L4Proxy["backends"] | undefined;
+  readonly clients?: ClientsOption;
+  readonly ciphers?: CiphersOption;
 }
 
 /** What a host applies to the Ingresses on it. */
@@ -78,6 +88,7 @@ interface Terms extends Pick<HostRules, "policy"> {
   readonly hasIngressTls: boolean;
   /** The object whose TCP proxy gets the host's connections. */
   readonly tcpProxy: ObjectId | undefined;
+  readonly certificates: IngressTlsOptions["certificates"];
 }
 
 interface PlacedIngress {
@@ -116,9 +127,20 @@ export function* withIngresses(
     : host.routes;
 
   const faults = hostWideFaults(ingresses);
+  const { handshake, certificates, warnings } = tlsOptionsOf(
+    ingresses,
+    tlsDecider(host, ingressHttps, ingresses),
+  );
   const { policy, acmeNamespaces } = rules;
   const tcpProxy = host.l4?.member.object;
-  const terms: Terms = { policy, acmeNamespaces, hasOwnTls, hasIngressTls: Boolean(ingressHttps), tcpProxy };
+  const terms: Terms = {
+    policy,
+    acmeNamespaces,
+    hasOwnTls,
+    hasIngressTls: Boolean(ingressHttps),
+    tcpProxy,
+    certificates,
+  };
   const results = placed.map(ingresses, [terms, faults], (ingress) => ({ ingress, result: undefined }));
   const [challenges, ingressRoutes]: [Route[], Route[]] = [[], []];
   for (const known of results) {
@@ -132,11 +154,12 @@ export function* withIngresses(
   const https = host.https ?? ingressHttps;
   const shared: Host = {
     ...host,
-    https,
+    https: withHandshake(https, handshake),
     routes: challenges.concat(rules.arrange(own.concat(ingressRoutes))),
     members: [...host.members, ...ingresses.map(({ member }) => member)],
     otherNodes: [
       ...host.otherNodes,
+      ...warnings,
       ...ingresses
         .filter(({ tls, withoutTls }) => tls || withoutTls)
         .flatMap((ingress) =>
@@ -154,6 +177,7 @@ function* placeIngress(
 ): Steps<PlacedIngress> {
   const fault = ofNamespace ?? faultOfSize(ingress, terms.policy);
   const { routePolicies } = ingress;
+  const clientCertificate = terms.certificates.get(namespaceOf(ingress.member));
   const challenges: Route[] = [];
   const routes = yield* mapInSteps(terms.acmeNamespaces ? besideRoot(ingress) : ingress.routes, (written) => {
     const route = asChallenge(written, terms.acmeNamespaces) ?? written;
@@ -167,7 +191,9 @@ function* placeIngress(
         ? withinLimits(route, ingress)
         : route;
     const policy = fault && !isChallenge(route) ? { ...terms.policy, unreadable: fault } : terms.policy;
-    return mergePolicy(confined, policy, layerOf(confined, ingress, policy), routePolicies);
+    const layer = layerOf(confined, ingress, policy);
+    const own = clientCertificate && !isChallenge(route) ? { ...layer, clientCertificate } : layer;
+    return mergePolicy(confined, policy, own, routePolicies);
   });
   return { routes, challenges };
 }

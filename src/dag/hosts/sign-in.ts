@@ -75,7 +75,8 @@ function settle(host: Host): Map<Route, Outcome> {
 
 /** Envoy never asks for the secrets of a route that only redirects, so Ready must not wait for them. */
 function isReachable(route: Route, host: Host): boolean {
-  return Boolean(host.https?.termination ?? host.http?.termination) || !redirectsToHttps(route, host);
+  const hasTermination = [host.https, host.http, host.fallback].some((node) => node?.termination);
+  return hasTermination || !redirectsToHttps(route, host);
 }
 
 /** Another provider or client ends the sessions too. */

@@ -9,6 +9,7 @@ import { apiKeyAuth } from "./api-key-auth.ts";
 import { authorization } from "./authorization.ts";
 import { basicAuth } from "./basic-auth.ts";
 import { bodyLimit } from "./body-limit.ts";
+import { clientCertificate } from "./client-certificate.ts";
 import { cookieRewrites } from "./cookie-rewrites.ts";
 import { cors } from "./cors.ts";
 import type { Level, PolicyDescriptor, PolicySpec } from "./descriptor.ts";
@@ -56,6 +57,7 @@ export const policies: { readonly [Key in PolicyKey]: PolicyDescriptor<PolicyVal
   forwardAuth,
   externalAuth,
   anyOf,
+  clientCertificate,
   ipFilter,
   refusedPaths,
   localRateLimit,

@@ -117,9 +117,7 @@ export function defineSecrets(graph: Graph, inputs: Inputs): Secrets {
     const health = read(use === "keyPair" ? keyPairHealth : caBundleHealth, key);
     if (!checkHealth(health, `Secret ${quote(secret)}`, reasons.unusable, findings)) return undefined;
     // A new list gets a new name. Its host's connections then drain, so that none outlives its certificate.
-    return use === "revocations"
-      ? `${key}#${digest(read(inputs.secrets, secret)?.data["crl.pem"] ?? "")}`
-      : key;
+    return use === "revocations" ? `${key}#${digest(revocationsIn(read(inputs.secrets, secret)))}` : key;
   };
 
   return {
@@ -203,7 +201,14 @@ function* readCaBundle(secret: Secret | undefined): Steps<UsableBundle | Unusabl
 
 function readRevocations(secret: Secret | undefined): ReturnType<typeof checkRevocations> {
   if (secret?.isAssumed) return { ok: true, bundle: "" };
-  return shapeFault(secret, ["crl.pem"]) ?? checkRevocations(secret?.data["crl.pem"] ?? "");
+  return (
+    shapeFault(secret, revocationsIn(secret) ? [] : ["crl.pem"]) ?? checkRevocations(revocationsIn(secret))
+  );
+}
+
+/** The second is ingress-nginx's name for them. */
+function revocationsIn(secret: Secret | undefined): string {
+  return secret?.data["crl.pem"] || secret?.data["ca.crl"] || "";
 }
 
 function shapeFault(secret: Secret | undefined, needed: readonly string[]): Unusable | undefined {

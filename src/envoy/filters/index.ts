@@ -5,6 +5,7 @@ import { accessLog } from "./access-log.ts";
 import { apiKeyAuth } from "./api-key-auth.ts";
 import { basicAuth } from "./basic-auth.ts";
 import { bodyLimit } from "./body-limit.ts";
+import { clientCertificate } from "./client-certificate.ts";
 import { compression } from "./compression.ts";
 import { cookieRewrites } from "./cookie-rewrites.ts";
 import { cors } from "./cors.ts";
@@ -56,6 +57,7 @@ import { wildcardTable } from "./wildcard-table.ts";
  */
 const accessControls = [
   // One on each line.
+  clientCertificate,
   apiKeyAuth,
   basicAuth,
   oidc,

@@ -20,7 +20,14 @@ import { httpsTableName } from "../routes/route-table.ts";
 import { shardedRouting } from "../routes/shards.ts";
 import { downstreamTls } from "../tls.ts";
 import { connectionManager } from "./connection-manager.ts";
-import { chainPolicyMarkers, globalMarkers, l4Markers, markerFilters, tlsMarkers } from "./markers.ts";
+import {
+  chainPolicyMarkers,
+  globalMarkers,
+  l4Markers,
+  markerFilters,
+  tlsMarkers,
+  trustMarker,
+} from "./markers.ts";
 import { tcpProxy } from "./tcp-proxy.ts";
 import { ANY_DATAGRAM, udpProxy } from "./udp-proxy.ts";
 
@@ -107,7 +114,7 @@ export function httpsChain(
   const routing = tables.isSharded
     ? shardedRouting(tables.name)
     : { rds: { route_config_name: tables.name, config_source: awaitedFromAds } };
-  const details = termination.clientValidation?.forwarded;
+  const { forwarded: details, trust } = termination.clientValidation ?? {};
   const forwarding = details && {
     forward_client_cert_details: "SANITIZE_SET" as const,
     set_current_client_cert_details: { ...details, subject: details.subject ? wrap(true) : undefined },
@@ -117,6 +124,7 @@ export function httpsChain(
     filters: [
       ...markerFilters([
         ...tlsMarkers(termination),
+        ...(trust ? [trustMarker(trust)] : []),
         ...chainPolicyMarkers(chain),
         ...globalMarkers(settings),
       ]),

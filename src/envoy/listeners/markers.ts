@@ -53,6 +53,11 @@ function clientMarkers(clients: ClientValidation | undefined): Marker[] {
   ];
 }
 
+/** Unlike the others, only the routes that judge a client's certificate need this one. */
+export function trustMarker(value: string): Marker {
+  return { name: "client_trust", value };
+}
+
 /** Envoy compiles the regex for each route, so a larger bundle is compared as a whole. */
 const MAX_LISTED_CAS = 8;
 
@@ -103,6 +108,8 @@ function keyOf({ name }: Marker): string {
   return `bulkhead.guard.${name}`;
 }
 
+export const TRUST_KEY = keyOf(trustMarker(""));
+
 export function markerFilters(markers: readonly Marker[]): Message<"envoy.config.listener.v3.Filter">[] {
   if (markers.length === 0) return [];
   const on_new_connection = markers.map((marker) => ({
@@ -125,7 +132,10 @@ export function requireMarkers(route: EnvoyRoute, markers: readonly Marker[]): E
     key: keyOf(marker),
     string_match: marker.regex ? { safe_regex: { regex: marker.regex } } : { exact: marker.value },
   }));
-  return { ...route, match: { ...route.match, filter_state } };
+  return {
+    ...route,
+    match: { ...route.match, filter_state: [...(route.match?.filter_state ?? []), ...filter_state] },
+  };
 }
 
 /** The last routes of a host that needs markers. An older connection gets 421, which tells a client to open a new one. */

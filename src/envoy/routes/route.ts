@@ -12,6 +12,7 @@ import { type Message, wrap } from "../../proto/index.ts";
 import { clusterName } from "../clusters/cluster.ts";
 import { weightScale } from "../clusters/load-balancing.ts";
 import { tooLongMatch } from "../filters/body-limit.ts";
+import { byClientCertificate } from "../filters/client-certificate.ts";
 import { cookieFields } from "../filters/cookie-rewrites.ts";
 import type { EnvoyRoute, RouteContext } from "../filters/filter.ts";
 import { grpcWebFieldsIn } from "../filters/grpc.ts";
@@ -31,9 +32,11 @@ type RouteAction = Message<"envoy.config.route.v3.RouteAction">;
 type RedirectAction = Message<"envoy.config.route.v3.RedirectAction">;
 
 export function envoyRoutes(route: Route, name: string | undefined, context: RouteContext): EnvoyRoute[] {
-  return withSessionRoutes(route)
+  const routes = withSessionRoutes(route)
     .flatMap(withPinnedRoutes)
     .flatMap((one) => routesOfAction(one, name, context));
+  const { clientCertificate } = route.policy;
+  return clientCertificate ? routes.flatMap((one) => byClientCertificate(one, clientCertificate)) : routes;
 }
 
 /** One Envoy route, or one for each part of a weighted action. */

@@ -1,5 +1,6 @@
 /* Envoy's matchers, evaluated for one request. */
 import { RE2JS } from "re2js";
+import { TRUST_KEY } from "../../envoy/listeners/markers.ts";
 import { routeMatch } from "../../envoy/routes/match.ts";
 import { ANY_HOST, everyRequest, isWildcard, type Match } from "../../model/index.ts";
 import type { Message } from "../../proto/index.ts";
@@ -17,12 +18,21 @@ export function assertNoOthers(others: object): void {
 
 /** The fraction is left to the caller, since it decides how many of the matching requests the route gets. */
 export function matchesRoute(
-  { headers = [], query_parameters = [], filter_state = [], runtime_fraction: _, ...path }: RouteMatch,
+  {
+    headers = [],
+    query_parameters = [],
+    filter_state = [],
+    tls_context,
+    runtime_fraction: _,
+    ...path
+  }: RouteMatch,
   request: HttpRequest,
 ): boolean {
   // Every matcher is evaluated, so that an unknown one throws whatever the request is.
   return [
     matchesPath(path, request.path),
+    // The client is taken to have a valid certificate, wherever its filter chain asks for one.
+    !tls_context || request.filterState?.has(TRUST_KEY),
     ...headers.map(({ name = "", ...matcher }) => matchesValue(matcher, headerOf(name, request))),
     ...query_parameters.map(({ name = "", ...matcher }) => matchesValue(matcher, parameterOf(name, request))),
     ...filter_state.map(({ key = "", ...matcher }) => matchesValue(matcher, request.filterState?.get(key))),

@@ -18,6 +18,7 @@ import type { Context, Dependencies } from "../../context.ts";
 import { Findings } from "../../findings.ts";
 import { compareAge } from "../../hosts/age.ts";
 import { defaultKeyPairs, fallbackTablesOf, terminationWith } from "../../hosts/fallback-certificate.ts";
+import { handshakeOf } from "../../hosts/ingress-tls.ts";
 import type { IngressOnHost } from "../../hosts/ingresses.ts";
 import { HTTPS_LISTENER } from "../../hosts/listeners.ts";
 import { namespaceOf } from "../../hosts/members.ts";
@@ -97,7 +98,7 @@ export function defineDefaultCertificate(
   return (read, host, ingresses, isTaken) => {
     const { member, nginx } = ingresses.reduce((a, b) => (compareAge(b.member, a.member) < 0 ? b : a));
     const own = host.https?.termination;
-    if (!nginx || host.l4 || (host.https && !own) || own?.clientValidation) return host;
+    if (!nginx || host.l4 || (host.https && !own)) return host;
     const { ofHosts, ofChain } = defaultKeyPairs(read, dependencies);
     const fallback = hasDefaultChain
       ? { ...fallbackTablesOf(settings), termination: terminationWith(ofChain, settings) }
@@ -108,9 +109,11 @@ export function defineDefaultCertificate(
     const wildcards = broaderNames(host.name).slice(0, -1);
     const above = wildcards.map((name) => read(ofWildcards, inFleet(DEFAULT_FLEET, name)) ?? []);
     const isUnderWildcard = above.some(({ length }) => length > 0) || wildcards.some(isTaken);
-    if (hasDefaultChain && !isUnderWildcard && ofHosts === ofChain) return { ...host, fallback };
+    const handshake = handshakeOf(ingresses, namespaceOf(member));
+    if (hasDefaultChain && !isUnderWildcard && ofHosts === ofChain && !handshake)
+      return { ...host, fallback };
     const inherited = above[0]?.find(({ namespace }) => namespace === namespaceOf(member))?.termination;
-    const termination = terminationWith(inherited?.keyPairs[0] ?? ofHosts, settings);
+    const termination = { ...terminationWith(inherited?.keyPairs[0] ?? ofHosts, settings), ...handshake };
     const https: Https = {
       member,
       at: ["spec"],
