@@ -10,6 +10,7 @@ import { observabilityFields } from "./observability.ts";
 import { oidc } from "./oidc.ts";
 import { outlierDetection } from "./outlier-detection.ts";
 import { apiKeyAuth, basicAuth } from "./passwords.ts";
+import { responseRewritePolicy } from "./response-rewrites.ts";
 import { sessionPersistence } from "./session-persistence.ts";
 import {
   widerLoadBalancerPolicy,
@@ -18,7 +19,6 @@ import {
   widerRetryPolicy,
   widerTimeoutPolicy,
 } from "./traffic.ts";
-import { responseRewritePolicy } from "./response-rewrites.ts";
 
 const [ofHost, ofRoute] = [virtualHostSpec.shape, routeSpec.shape];
 

@@ -95,3 +95,18 @@ test("the administrator can keep every route in the access log", () => {
   expect(offline.host("a.test").routes[0].policy.accessLog).toBeUndefined();
   expect(problemsOfIngress(offline, "shop/app")).toEqual([expect.stringContaining("so requests are logged")]);
 });
+
+test.for([
+  ["its own", {}, { "server-alias": "b.test" }],
+  ["a sibling's", { "server-alias": "b.test" }, {}],
+])("%s server-alias needs the client certificate too", ([, ofSibling, own]) => {
+  const sibling = nginxObject("shop/sibling", "a.test", { annotations: ofSibling as Record<string, string> });
+  const offline = new Offline(
+    [...common, sibling, asking("shop/app", "a.test", own as object)],
+    nginxSettings(),
+  );
+  const { routes, https } = offline.host("b.test");
+  expect(new Set(routes.map(({ policy }) => policy.clientCertificate?.trust))).toEqual(
+    new Set([https.termination.clientValidation.trust]),
+  );
+});
