@@ -1,7 +1,7 @@
 import type { Policy, PolicyKey } from "../../model/index.ts";
 import { policyOn } from "../../model/index.ts";
-import { anyOf } from "./any-of.ts";
 import { accessLog } from "./access-log.ts";
+import { anyOf } from "./any-of.ts";
 import { apiKeyAuth } from "./api-key-auth.ts";
 import { basicAuth } from "./basic-auth.ts";
 import { bodyLimit } from "./body-limit.ts";
