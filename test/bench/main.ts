@@ -37,7 +37,7 @@ const ALONE = [
   "floor",
   "policies",
   "annotated-1000",
-  "fairness",
+  "burst",
 ];
 const OTHER_RUNS = {
   check: timeCheck,
@@ -46,6 +46,7 @@ const OTHER_RUNS = {
   annotated: amongAnnotated,
   floor: envoysFloor,
   policies: measurePolicies,
+  burst: () => measureFairness(["broken-objects"]),
   fairness: () => measureFairness(),
 };
 
@@ -59,7 +60,7 @@ A RUN is SHAPE-SIZE[-ingress|-httproute][-sharded], with any size from 100. The 
 ${Object.entries(SHAPES)
   .map(([shape, meaning]) => `  ${shape.padEnd(13)} ${meaning}`)
   .join("\n")}
-Other runs are floor, fairness, policies, annotated-SIZE, check-SIZE, envoys-SIZE and clutter-SIZE. Without a RUN, these have the peer:
+Other runs are floor, burst, fairness, policies, annotated-SIZE, check-SIZE, envoys-SIZE and clutter-SIZE. Without a RUN, these have the peer:
   ${WITH_PEER.join(" ")}
 and these do not:
   ${ALONE.join(" ")}`;
@@ -73,7 +74,7 @@ const { values, positionals } = parseArgs({
 const { peer, profile, chart, quick, fill, help, ...unknown } = values as Record<string, string>;
 const isKnown = (name: string) =>
   workloadNamed(name) ||
-  /^((envoys|clutter|annotated)-[1-9]\d{2,}|check-[1-9]\d*|floor|policies|fairness)$/.test(name);
+  /^((envoys|clutter|annotated)-[1-9]\d{2,}|check-[1-9]\d*|floor|policies|burst|fairness)$/.test(name);
 if (help || Object.keys(unknown).length > 0 || !positionals.every(isKnown)) {
   console.error(USAGE);
   process.exit(help ? 0 : 2);
@@ -90,6 +91,7 @@ async function measure(workload: Workload, program?: string): Promise<Run> {
   if (hasTls(workload)) await run.renewals();
   if (workload.shape !== "wide" && workload.shape !== "hostless") await run.edits();
   run.notePeaks();
+  if (workload.shape === "plain" && workload.api === "httproute") await run.routesWithManyMatches();
   if (objectsKey(workload) === "plain-5000-httpproxy" && !program) await measureConditions(run);
   await run.stopControlPlane();
   run.envoy.program.signal("SIGSTOP");
