@@ -90,7 +90,12 @@ export const HOSTILE_FIELDS = {
     ]),
   ),
   luaPolicy: one({ script: "function envoy_on_request(handle) end" }),
-  tracingPolicy: one({ overallSampling: "100" }),
+  tracingPolicy: one({ overallSampling: "100" }, { operationName: "100%" }),
+  accessLogPolicy: one({ disabled: true }),
+  responseRewritePolicy: one(
+    { location: { from: "/", to: '"]]%1' } },
+    { cookieDomain: { from: "a", to: "shop.test" }, cookiePath: { from: "/", to: "/; Secure" } },
+  ),
 };
 
 export const policySpec = upTo(3, one(...Object.keys(HOSTILE_FIELDS))).chain((fields) =>
