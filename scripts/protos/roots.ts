@@ -80,6 +80,7 @@ export const roots: readonly string[] = [
   "envoy.extensions.internal_redirect.previous_routes.v3.PreviousRoutesConfig",
   "envoy.extensions.internal_redirect.safe_cross_scheme.v3.SafeCrossSchemeConfig",
   "envoy.extensions.retry.host.previous_hosts.v3.PreviousHostsPredicate",
+  "envoy.extensions.retry.priority.previous_priorities.v3.PreviousPrioritiesConfig",
   "envoy.extensions.transport_sockets.internal_upstream.v3.InternalUpstreamTransport",
   "envoy.extensions.transport_sockets.proxy_protocol.v3.ProxyProtocolUpstreamTransport",
   "envoy.extensions.transport_sockets.raw_buffer.v3.RawBuffer",

@@ -19,6 +19,7 @@ const ANNOTATION_PREFIXES = [
   "kubernetes.io/ingress.",
   "ingress.kubernetes.io/",
   "nginx.ingress.kubernetes.io/",
+  "service.kubernetes.io/topology-",
 ];
 
 export function objectKey(namespace: string, name: string): string {

@@ -107,6 +107,8 @@ export interface Upstream {
   readonly connectTimeout?: Timeout;
   readonly limits: CircuitBreakers | undefined;
   readonly balancing?: LoadBalancing | undefined;
+  /** Its Service asks for nearby endpoints. This is no part of the cluster. */
+  readonly prefersNearby?: true;
   readonly dns?: DnsName | undefined;
   /** Part of the cluster's name, for a caller that must never use an earlier version while the new one warms. */
   readonly revision?: string | undefined;

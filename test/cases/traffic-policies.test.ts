@@ -283,3 +283,18 @@ test("a canary keeps the settings of its own clusters, with no warning", () => {
   expect(clusters.map(({ lb_policy }) => lb_policy).sort()).toEqual(["RANDOM", undefined]);
   expect(warnings).toEqual([]);
 });
+
+test("explain follows a route that keeps sessions, limits each client and prefers its zone", () => {
+  const near = { ...SERVICES[0], spec: { ...SERVICES[0].spec, trafficDistribution: "PreferClose" } };
+  const local = { requests: 1, unit: "second", perClient: {} };
+  const policy = onSite({ sessionPersistence: {}, rateLimitPolicy: { local } });
+  const explain = explainer(
+    asYaml(
+      near,
+      SERVICES[1],
+      site([route("/", "a", { services: ["a", "b"].map((name) => ({ name, port: 80 })) })]),
+      policy,
+    ),
+  );
+  expect(explain("http://site.test/").answers.map(({ backend }) => backend.service)).toEqual(["a", "b"]);
+});

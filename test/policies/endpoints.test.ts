@@ -250,4 +250,9 @@ describe("zones", () => {
     pods["west-1"].health = 500;
     await expect.poll(() => reached(flagged, "probed")).toEqual(["east-1", "east-2"]);
   });
+
+  test("a retry leaves the zone when its only Pod has died", async () => {
+    pods["west-1"].stop();
+    expect(await reached(flagged, "zone")).toEqual(["east-1", "east-2"]);
+  });
 });

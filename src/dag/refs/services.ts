@@ -78,6 +78,7 @@ export function resolveServicePort(
     // The Service's namespace counts, because the routes of every namespace share its cluster.
     limits: circuitBreakersOf(service, limitsIn(settings.routing.limits, namespace), findings.at("name")),
     ...(service.hasAffinity && transport === "TCP" && !host && { balancing: CLIENT_IP_AFFINITY }),
+    ...(prefersNearby(service) && { prefersNearby: true }),
   };
   return {
     name: port.name,
@@ -85,6 +86,13 @@ export function resolveServicePort(
     appProtocol: port.appProtocol?.toLowerCase(),
     upstream,
   };
+}
+
+function prefersNearby({ trafficDistribution, annotations }: Service): boolean {
+  const mode =
+    annotations["service.kubernetes.io/topology-mode"] ??
+    annotations["service.kubernetes.io/topology-aware-hints"];
+  return Boolean(trafficDistribution) || mode?.toLowerCase() === "auto";
 }
 
 /** An ExternalName is only an alias in DNS, so it works on any port. */

@@ -22,10 +22,17 @@ export const repeatSafeMethods = ifAbsent(
 export const retry: Filter<"retry"> = {
   policy: "retry",
   routeFields({ retry: own }, { route, settings }) {
-    if (own) return { route: { retry_policy: retryPolicy(own) }, request_headers_to_add: headersOf(own) };
+    const farther = route?.backends.some(({ upstream }) => upstream.prefersNearby)
+      ? FARTHER_ENDPOINTS
+      : undefined;
+    if (own)
+      return {
+        route: { retry_policy: { ...retryPolicy(own), ...farther } },
+        request_headers_to_add: headersOf(own),
+      };
     const count = route && defaultRetries(settings, route.member);
-    if (count === undefined || count === defaultRetries(settings)) return undefined;
-    return { route: { retry_policy: defaultRetryPolicy(settings, route?.member) } };
+    if (count === undefined || (count === defaultRetries(settings) && !farther)) return undefined;
+    return { route: { retry_policy: { ...defaultRetryPolicy(settings, route?.member), ...farther } } };
   },
 };
 
@@ -62,6 +69,16 @@ export const OTHER_ENDPOINTS: Pick<
   ],
   // A random or hashed choice between two endpoints needs many. After the last, Envoy takes the same endpoint again.
   host_selection_retry_max_attempts: 24,
+};
+
+/** Otherwise a retry would return to a zone's only endpoint, which has just failed. */
+const FARTHER_ENDPOINTS: RetryPolicy = {
+  retry_priority: {
+    name: "envoy.retry_priorities.previous_priorities",
+    typed_config: any("envoy.extensions.retry.priority.previous_priorities.v3.PreviousPrioritiesConfig", {
+      update_frequency: 1,
+    }),
+  },
 };
 
 function retryPolicy({ count, on, statusCodes, perTryTimeout, backoff }: Retry): RetryPolicy {
