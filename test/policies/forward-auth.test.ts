@@ -388,6 +388,8 @@ test("a server can choose no route, path, Host or timeout, and cannot frame a re
 
     const outcome = (answer: object) => envoy.outcome("http://grpc.test/", answering(answer));
     expect(await outcome({ ok_response: { response_headers_to_add: framing } })).toBe(503);
+    const framed = answering({ ok_response: { response_headers_to_add: framing } });
+    expect(await envoy.outcome("https://own.test/", framed)).toBe(503);
     expect(await outcome({ ok_response: { headers: headerOptions({ "x-a": "1\r\nx-b: 2" }) } })).toBe(500);
     const denial = { status: { code: 7 }, denied_response: { headers: framing, body: "the whole refusal" } };
     expect((await envoy.request("http://grpc.test/", answering(denial))).body).toBe("the whole refusal");
@@ -410,6 +412,11 @@ test("a client can neither instruct a check nor pass while its server is down", 
     );
     expect([got.headers["x-groups"], http.last.url]).toEqual(["a,b", "/"]);
     expect(JSON.stringify(http.last.headers)).not.toMatch(/bulkhead|192\.0\.2\.1"|x-envoy-internal/);
+    const upgrade = answering({}, { connection: "upgrade", upgrade: "websocket" });
+    expect([await envoy.outcome("http://filters.test/copied", upgrade), http.last.headers.upgrade]).toEqual([
+      101,
+      undefined,
+    ]);
     expect(await envoy.outcome("http://down.test/")).toBe(503);
     for (const url of ["http://down.test/", "https://own-down.test/"]) {
       const { backend, headers: answered } = await envoy.request(url, asGrpc);

@@ -5,7 +5,7 @@
  */
 import { RESERVED_HEADER_PREFIX, type Upstream } from "../../model/index.ts";
 import type { HttpFilter } from "../filters/filter.ts";
-import { asUpstreamFilters, PROTOBUF, SPELLINGS } from "./ext-auth-spellings.ts";
+import { asUpstreamFilters, GRPC_ANSWERS, SPELLINGS } from "./ext-auth-lua.ts";
 
 /** A URL, or other long text, travels as one header for each part, numbered from 1, whose first letter says how to encode the rest. */
 export type Setting =
@@ -138,9 +138,6 @@ end
 
 /** The field numbers are those of CheckResponse, DeniedHttpResponse, HttpStatus, OkHttpResponse and HeaderValueOption. */
 const OVER_GRPC = `
-local function status_field(code) return field(1, varint(8) .. varint(code)) end
-
--- Protobuf merges this into the message, as it does any repeated part.
 local function addition_to(message, check)
   local denied = fields(message, 2)[1]
   if denied then
@@ -155,27 +152,8 @@ local function addition_to(message, check)
   return field(3, table.concat(found))
 end
 
-local REFUSAL = status_field(7) .. field(2, status_field(503))
-local FRAMING = { ["content-length"] = true, ["transfer-encoding"] = true, connection = true, upgrade = true }
-
--- Follows these field numbers down to the names of headers. What we cannot read as Envoy would counts as framing.
-local function has_framing(bytes, number, ...)
-  if not number then return FRAMING[bytes:lower()] or bytes:find("^:") end
-  local found, is_plain = fields(bytes, number)
-  for _, part in ipairs(found) do
-    if has_framing(part, ...) then return true end
-  end
-  return not is_plain
-end
-
 local function over_grpc(handle, check)
-  local body = handle:body()
-  if not body or body:length() < 5 then return end
-  handle:headers():remove("content-length")
-  local message = body:getBytes(0, body:length()):sub(6)
-  -- A false length would let the response run into the next one, on a connection that hosts share.
-  if has_framing(message, 3, 6, 1, 1) then return body:setBytes(framed(REFUSAL)) end
-  body:setBytes(framed(message .. addition_to(message, check)))
+  edit_answer(handle, function(message) return addition_to(message, check) end)
 end
 `;
 
@@ -186,7 +164,7 @@ function envoy_on_response(handle)
 end
 `;
 
-const SCRIPT = [SPELLINGS, PROTOBUF, REQUEST, REMOVALS, OVER_HTTP, OVER_GRPC, RESPONSE].join("");
+const SCRIPT = [SPELLINGS, GRPC_ANSWERS, REQUEST, REMOVALS, OVER_HTTP, OVER_GRPC, RESPONSE].join("");
 
 /** The upstream HTTP filters of a cluster that only the checks of routes use. */
 export function forwardAuthFilters({ forwardAuth }: Upstream): HttpFilter[] | undefined {
