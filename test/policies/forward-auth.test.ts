@@ -396,6 +396,22 @@ test("a server can choose no route, path, Host or timeout, and cannot frame a re
   }
 });
 
+test("a refusal that would not be one whole response gives 503", async () => {
+  const denials = [
+    ...[5, 100, 101, 99_999].map((code) => ({ status: { code } })),
+    { status: { code: 204 }, body: "HTTP/1.1 200 OK" },
+    { status: { code: 204 } },
+    { headers: headerOptions({ ":status": "none" }) },
+  ];
+  for (const envoy of envoys)
+    for (const url of ["http://grpc.test/", "https://own.test/"]) {
+      const outcomes = denials.map((denied_response) =>
+        envoy.outcome(url, answering({ status: { code: 7 }, denied_response })),
+      );
+      expect(await Promise.all(outcomes), url).toEqual([503, 503, 503, 503, 503, 204, 403]);
+    }
+});
+
 test("a client can neither instruct a check nor pass while its server is down", async () => {
   const headers = {
     "x-bulkhead-path-2": "r/public",

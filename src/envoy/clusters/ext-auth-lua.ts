@@ -92,14 +92,28 @@ local function has_framing(bytes, number, ...)
   return not is_plain
 end
 
+-- Envoy sends any number as the status, and a body even with a status that has none. Zero stands for its default.
+local function has_false_status(denials)
+  local denial = table.concat(denials)
+  local statuses, is_plain = fields(denial, 1)
+  for _, status in ipairs(statuses) do
+    local code = read_varint(status, 2)
+    local is_empty = code == 204 or code == 304
+    local is_final = code == 0 or code >= 200 and code <= 599 and not (is_empty and table.concat((fields(denial, 3))) ~= "")
+    if status ~= "" and (status ~= varint(8) .. varint(code) or not is_final) then return true end
+  end
+  return not is_plain
+end
+
 -- Protobuf merges what is appended into the message, as it does any repeated part.
 local function edit_answer(handle, addition_to)
   local body = handle:body()
   if not body or body:length() < 5 then return end
   handle:headers():remove("content-length")
   local message = body:getBytes(0, body:length()):sub(6)
-  -- A false length would let the response run into the next one, on a connection that hosts share.
-  body:setBytes(framed(has_framing(message, 3, 6, 1, 1) and REFUSAL or message .. addition_to(message)))
+  -- A false length or status would let the response run into the next one, on a connection that hosts share.
+  local is_unsafe = has_framing(message, 3, 6, 1, 1) or has_false_status((fields(message, 2))) or has_false_status((fields(message, 5)))
+  body:setBytes(framed(is_unsafe and REFUSAL or message .. addition_to(message)))
 end
 `;
 
