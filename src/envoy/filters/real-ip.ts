@@ -35,7 +35,7 @@ export const realIp: Filter<"realIp"> = {
     { name: PICK, disabled: true, typed_config: any(TO_METADATA, {}) },
     compositeFilter(KEEP),
   ],
-  routeFields({ realIp: policy, ipFilter }) {
+  routeFields({ realIp: policy, ipFilter, anyOf }) {
     if (!policy) return undefined;
     const on_header_present = {
       metadata_namespace: "bulkhead.real_ip",
@@ -46,7 +46,7 @@ export const realIp: Filter<"realIp"> = {
       typed_per_filter_config: {
         [PICK]: any(TO_METADATA, { request_rules: [{ header: REAL_IP_HEADER, on_header_present }] }),
         [KEEP]: compositeConfig({
-          on_no_match: execute(ipFilter ? [IN_HEADER, IN_FILTER_STATE] : [IN_HEADER]),
+          on_no_match: execute(ipFilter || anyOf?.addresses ? [IN_HEADER, IN_FILTER_STATE] : [IN_HEADER]),
         }),
       },
     };
