@@ -5,6 +5,7 @@
 import type { AnyOf, Scheme } from "../../model/index.ts";
 import { type AnyMessage, any, encode, type Message } from "../../proto/index.ts";
 import { askSidecar, basicAuth, sidecarMetadata } from "./basic-auth.ts";
+import { withCertificateHeaders } from "./client-certificate.ts";
 import { EXT_AUTHZ } from "./ext-auth.ts";
 import type { Filter } from "./filter.ts";
 import { extAuthz } from "./forward-auth.ts";
@@ -19,7 +20,7 @@ const NAME = "any_of";
 
 export const anyOf: Filter<"anyOf"> = {
   policy: "anyOf",
-  routeFilters({ anyOf: controls }, { scheme }) {
+  routeFilters({ anyOf: controls, clientCertificate }, { scheme }) {
     if (!controls) return undefined;
     const { password, server } = controls;
     // A check that does not run removes nothing. The server may need the client's credentials, though.
@@ -28,7 +29,9 @@ export const anyOf: Filter<"anyOf"> = {
     return [
       ...removingHeaders(reserved),
       chooser(controls, scheme),
-      ...(server ? [unless(["address", "password"], extAuthz(server))] : []),
+      ...(server
+        ? [unless(["address", "password"], extAuthz(withCertificateHeaders(server, clientCertificate)))]
+        : []),
       ...(password
         ? [unless(["address", "server"], askSidecar(NAME)), ...removingHeaders(["authorization"])]
         : []),

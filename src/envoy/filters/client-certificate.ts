@@ -1,5 +1,5 @@
 /* A route that judges the client's certificate itself, on a filter chain that lets any client connect. */
-import type { ClientCertificate } from "../../model/index.ts";
+import type { AuthServer, ClientCertificate } from "../../model/index.ts";
 import { otherSpellings } from "../../model/index.ts";
 import { any, wrap } from "../../proto/index.ts";
 import type { AnyMessage } from "../../proto/values.ts";
@@ -22,6 +22,32 @@ export const clientCertificate: Filter<"clientCertificate"> = {
       ...(policy.subjectRegex ? [requiringSubject(policy.subjectRegex)] : []),
     ],
 };
+
+/**
+ * A server from which the client's own copies of these headers are hidden gets the true ones. The route has refused any
+ * certificate that is not valid, unless it is `unverified`.
+ */
+export function withCertificateHeaders(
+  server: AuthServer,
+  policy: ClientCertificate | undefined,
+): AuthServer {
+  const { call } = server;
+  if (
+    !policy ||
+    policy.mode === "unverified" ||
+    call.kind !== "subrequest" ||
+    !call.hiddenHeaders.includes(VERIFY)
+  )
+    return server;
+  const variables = {
+    [VERIFY]: "CEL(connection.mtls?'SUCCESS':'NONE')",
+    [SUBJECT]: "DOWNSTREAM_PEER_SUBJECT",
+    [ISSUER]: "DOWNSTREAM_PEER_ISSUER",
+    ...(policy.isForwarded && { [CERT]: "DOWNSTREAM_PEER_CERT" }),
+  };
+  const headers = Object.entries(variables).map(([name, variable]) => ({ name, value: [{ variable }] }));
+  return { ...server, call: { ...call, setHeaders: [...headers, ...call.setHeaders] } };
+}
 
 function setting(key: string, value: string): NonNullable<EnvoyRoute["request_headers_to_add"]>[number] {
   return { header: { key, value }, append_action: "OVERWRITE_IF_EXISTS_OR_ADD" };

@@ -13,13 +13,18 @@ import type { AnyMessage } from "../../proto/values.ts";
 import { clusterName } from "../clusters/cluster.ts";
 import { AS_IS, ENCODED, type Setting } from "../clusters/forward-auth.ts";
 import { grpcService, timeout } from "../common.ts";
+import { withCertificateHeaders } from "./client-certificate.ts";
 import { bodySettings, EXT_AUTHZ, type ExtAuthz, names, withoutGrpcContentType } from "./ext-auth.ts";
 import type { Filter } from "./filter.ts";
 import { formatString } from "./headers.ts";
 import { OTHER_ENDPOINTS } from "./retry.ts";
 
 function carried<Key extends "authorization" | "forwardAuth" | "externalAuth">(key: Key): Filter<Key> {
-  return { policy: key, routeFilters: (policy) => policy[key]?.map(extAuthz) };
+  return {
+    policy: key,
+    routeFilters: (policy) =>
+      policy[key]?.map((server) => extAuthz(withCertificateHeaders(server, policy.clientCertificate))),
+  };
 }
 
 export const authorization = carried("authorization");

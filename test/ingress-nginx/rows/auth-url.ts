@@ -54,6 +54,7 @@ export default [
         "auth-cache-key": "$http_authorization",
         "auth-cache-duration": "200 202 10m, 401 1m 30s",
         "auth-keepalive": "10",
+        "enable-global-auth": "false",
       },
       post: { "auth-method": "POST", "auth-request-redirect": "/back!" },
       map: { "auth-proxy-set-headers": "auth-request/headers" },
@@ -201,6 +202,24 @@ export default [
       { url: "http://alone.auth-own-host.test/", headers: bearer("good"), answer: CLOSED },
     ],
     events: { alone: [/add "https:\/\/alone\.auth-own-host\.test\/oauth2\/auth" to limits\.allowedURLs/] },
+  },
+  {
+    name: "auth-certificate",
+    what: "the server is told about the client's certificate",
+    services,
+    certificates: { tls: ["app.auth-certificate.test"], alice: ["alice"] },
+    ingresses: ingressesOf("auth-certificate", {
+      app: { "auth-tls-secret": "auth-certificate/tls", "auth-tls-verify-client": "optional" },
+    }),
+    requests: [
+      ["alice", "SUCCESS", "CN=alice"],
+      [undefined, "NONE", null],
+    ].map(([clientCertificate, verify, subject]) => ({
+      url: "https://app.auth-certificate.test/",
+      clientCertificate,
+      headers: bearer("good", { "ssl-client-verify": "FORGED", "ssl-client-subject-dn": "CN=root" }),
+      answer: { ...ADMITTED, authSaw: { "ssl-client-verify": verify, "ssl-client-subject-dn": subject } },
+    })),
   },
   {
     name: "auth-faults",
