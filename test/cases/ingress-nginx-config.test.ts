@@ -23,7 +23,7 @@ test.for(
   Object.entries({
     "http-snippet": "deny all;",
     "enable-modsecurity": "true",
-    "global-auth-snippet": "x",
+    "location-snippet": "return 403;",
     "block-cidrs": "office",
     "block-user-agents": "~(?=x)",
     "whitelist-source-range": "office",
