@@ -4,6 +4,7 @@ import { defaultSettings } from "../../src/config/index.ts";
 import { selectCiphers } from "../../src/dag/ingress/nginx/cipher-list.ts";
 import { createCa, issueCertificate } from "../../src/pki/issue.ts";
 import { caSecret, root, route, service, tlsSecret } from "../cluster/objects.ts";
+import { asYaml, briefly, check, explainer } from "../support/files.ts";
 import { nginxObject, nginxSettings, problemsOfIngress } from "../support/nginx.ts";
 import { Offline } from "../support/offline.ts";
 
@@ -109,4 +110,17 @@ test.for([
   expect(new Set(routes.map(({ policy }) => policy.clientCertificate?.trust))).toEqual(
     new Set([https.termination.clientValidation.trust]),
   );
+});
+
+test("check and explain assume a Secret that an annotation names and the files lack", () => {
+  const annotations = { "auth-tls-secret": "shop/ca" };
+  const { metadata, ...ingress } = nginxObject("shop/app", "a.test", { annotations });
+  const named = { name: "app", namespace: "shop", annotations: metadata.annotations };
+  const text = asYaml(service("shop/web"), { ...ingress, metadata: named });
+  expect(briefly(check(text, { settings: nginxSettings() }))).toEqual([
+    expect.stringMatching(/^warning NotInFiles .*auth-tls-secret/),
+  ]);
+  const answerFor = (url: string) => JSON.stringify(explainer(text, nginxSettings())(url));
+  expect(answerFor("https://a.test/")).toContain("a valid client certificate");
+  expect(answerFor("http://a.test/")).toContain('"status":400');
 });

@@ -1,7 +1,9 @@
 /* Finds an object's references by their field names. Used only to report what is missing from the files. */
 import { type Fields, fieldsOf, GATEWAY_GROUP, isFields, readMeta, textOf } from "../../api/index.ts";
 import { didYouMean } from "../../config/nearest.ts";
+import { referencesOf as namedByAnnotations } from "../../dag/ingress/nginx/table.ts";
 import { secretReference } from "../../dag/ingress/tls.ts";
+import { ANNOTATIONS } from "../../dag/inputs/options.ts";
 import { secretKey } from "../../dag/refs/secrets.ts";
 import { type FieldPath, type ObjectId, objectId, splitObjectId } from "../../model/index.ts";
 import type { Admitted } from "../admission/index.ts";
@@ -57,7 +59,17 @@ export function referencesOf<From extends Referrer>(from: From): Reference<From>
       for (const [name, member] of Object.entries(value)) visit(member, [...at, name], name);
   };
   if (REFERRERS.test(from.kind)) visit(from.stored.spec, ["spec"], "spec");
-  return found;
+  return from.kind === "Ingress" ? [...found, ...secretsInAnnotations(from)] : found;
+}
+
+function secretsInAnnotations<From extends Referrer>(from: From): Reference<From>[] {
+  const metadata = { ...readMeta(from.stored), namespace: splitObjectId(from.id).namespace };
+  const named = namedByAnnotations(metadata);
+  return Object.entries(metadata.annotations).flatMap(([name, value = ""]) => {
+    const key = secretKey(value.trim(), metadata.namespace);
+    const isSecret = name.endsWith("-secret") && named.includes(key);
+    return isSecret ? { from, at: [...ANNOTATIONS, name], target: `Secret/${key}`, written: {} } : [];
+  });
 }
 
 function targetOf(value: unknown, field: string, from: Referrer): ObjectId | undefined {
