@@ -54,11 +54,15 @@ describe.for(sharedHosts)("$layout", ({ layout, cluster, objectAt }) => {
     const [small, large] = [20, 2000].map((size) => {
       const controller = new Offline([...cluster(size), service("team-7/other")]);
       const { graph } = controller.pipeline;
-      const policyOf = (n: number, list: number) =>
-        routePolicy(keyOf(n), [`${objectAt(n).kind}/app-${n}`], allow(list));
-      // The host's first access control has every route checked against it, once.
-      controller.apply(policyOf(10, 1));
-      const policies = [workOf(controller, policyOf(11, 1)), workOf(controller, policyOf(11, 2))];
+      const policyOf = (name: string, list: number) =>
+        routePolicy(`team-11/${name}`, [`${objectAt(11).kind}/app-11`], allow(list));
+      // When a path is first protected, the other routes of its own namespace begin to refuse its other spellings.
+      const { routesBuilt, proxiesCompiled } = workOf(controller, policyOf("first", 1));
+      const policies = [
+        { routesBuilt, proxiesCompiled },
+        workOf(controller, policyOf("second", 2)),
+        workOf(controller, policyOf("second", 3)),
+      ];
       const before = graph.runs;
       return {
         policies,
