@@ -1,5 +1,6 @@
 import { expect } from "vitest";
 import { routePolicy } from "../../cluster/objects.ts";
+import { eventually } from "../../support/stage.ts";
 import { nginxIngress, type Scenario } from "../scenario.ts";
 
 const PASSED = { "ssl-passthrough": "true" };
@@ -123,7 +124,9 @@ export default [
       { url: "http://mirror.test/a?b=1", method: "POST", bytes: 5, answer: { status: 200, backend: "web" } },
     ],
     async check(_envoy, { seen }) {
-      await expect.poll(() => seen.copy).toMatchObject([{ host: "shadow.test", path: "/a?b=1", bytes: 5 }]);
+      await eventually(async () =>
+        expect(seen.copy).toMatchObject([{ host: "shadow.test", path: "/a?b=1", bytes: 5 }]),
+      );
       seen.copy.length = 0;
     },
     events: { outside: [/limits\.allowedURLs/] },
