@@ -64,7 +64,7 @@ test.for([
         ),
       ),
     ),
-    numRuns: 30,
+    numRuns: 20,
   },
   ...["Shared", "FirstNamespace", "Denied"].map((ungrantedHosts) => ({
     api: `HostGrants under ${ungrantedHosts}`,

@@ -389,7 +389,6 @@ const filters = fc.array(
   { maxLength: 2 },
 );
 export const rule = fc.record({
-  name: sometimes(one("named"), 2),
   matches: fc.array(
     fc.record({
       path: one({ value: "/" }, { value: "/x" }, { type: "Exact", value: "/y" }),
@@ -415,7 +414,10 @@ function routeOn(kind: string, key: string, hosts: string[]) {
   const spec = fc.record({
     parentRefs: one([parent("a/g")]),
     hostnames: fc.subarray(hosts, { maxLength: 1 }),
-    rules: fc.array(rule, { minLength: 1, maxLength: 3 }),
+    // A rule's name must be unique.
+    rules: fc
+      .tuple(fc.array(rule, { minLength: 1, maxLength: 3 }), sometimes(one("named"), 2))
+      .map(([[first, ...others], name]) => [{ name, ...first }, ...others]),
   });
   return fc
     .tuple(spec, metadata)
