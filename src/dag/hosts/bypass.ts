@@ -20,7 +20,7 @@ import {
 import { compareAge } from "./age.ts";
 import { areDisjoint, MatchIndex } from "./match-index.ts";
 import { namespaceOf, tenantOf } from "./members.ts";
-import { literalPrefix } from "./paths.ts";
+import { literalPrefix, takesWholeSegments } from "./paths.ts";
 
 /** Which routes of a host must give way to which. */
 interface Order {
@@ -39,14 +39,18 @@ const AMONG_PEERS: Order = {
   mayGiveWay: () => true,
   precedes(other, route) {
     // With no root to delegate, a route for every path is what the others are expected to take requests from.
-    if (namespaceOf(other.member) === namespaceOf(route.member) || covers(other.match, everyRequest))
-      return false;
+    if (namespaceOf(other.member) === namespaceOf(route.member) || isForEveryPath(other.match)) return false;
     const [a, b] = [other.precedence, route.precedence];
     return a && b
       ? a.host === b.host && compareText(a.age, b.age) < 0
       : compareAge(other.member, route.member) < 0;
   },
 };
+
+/** ingress-nginx's rewrites write that as `/(.*)` or `/?(.*)`. */
+function isForEveryPath(match: Match): boolean {
+  return covers(match, everyRequest) || /^\/[()?*.]+$/.test(match.path.written ?? "");
+}
 
 /** For a host of Ingresses alone, or of a Gateway's routes. */
 export function preventBypassesAmongPeers(ranked: readonly Route[]): readonly Route[] {
@@ -166,10 +170,15 @@ export function overlap(earlier: Match, later: Match): boolean {
 }
 
 function sharePaths(earlier: Match, later: Match): boolean {
-  const [a, b] = [literalPrefix(earlier), literalPrefix(later)];
-  if (earlier.path.kind !== "exact" && b.startsWith(a)) return true;
+  const { kind, written } = earlier.path;
+  const [a, b] = [
+    literalPrefix(earlier),
+    written ? literalPrefix(later).toLowerCase() : literalPrefix(later),
+  ];
+  const end = written && takesWholeSegments(earlier.path) ? "/" : "";
+  if (kind !== "exact" && (b + end).startsWith(a + end)) return true;
   if (later.path.kind === "exact") return a === b;
-  return later.path.kind === "segments" ? `${a}/`.startsWith(`${b}/`) : a.startsWith(b);
+  return takesWholeSegments(later.path) ? `${a}/`.startsWith(`${b}/`) : a.startsWith(b);
 }
 
 /** Returns false when in doubt. */

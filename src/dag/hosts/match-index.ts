@@ -45,7 +45,7 @@ function exactTestsOf({ headers, query }: Pick<Match, "headers" | "query">): Exa
 
 export class MatchIndex {
   private readonly tests: readonly ExactTests[];
-  /** By literal prefix, then by `namesKey`. */
+  /** By literal prefix in lower case, since some regexes ignore case. Then by `namesKey`. */
   private readonly groups = new Map<string, Map<string, Group>>();
   private readonly lengths = new Set<number>();
   private sortedPrefixes: string[] | undefined;
@@ -58,7 +58,7 @@ export class MatchIndex {
         : recall(match, NO_INPUTS, () => exactTestsOf(match)),
     );
     for (const [position, { match }] of ranked.entries())
-      this.add(position, literalPrefix(match), this.tests[position] ?? NO_TESTS);
+      this.add(position, literalPrefix(match).toLowerCase(), this.tests[position] ?? NO_TESTS);
   }
 
   /** In their order, the later routes that may overlap the one at this position. Some of them may not. */
@@ -72,7 +72,7 @@ export class MatchIndex {
   }
 
   private prefixesAround({ match, precedence }: Route): string[] {
-    const prefix = literalPrefix(match);
+    const prefix = literalPrefix(match).toLowerCase();
     const shorter: string[] = [];
     for (const length of this.lengths) if (length < prefix.length) shorter.push(prefix.slice(0, length));
     // Only these rank ahead of longer prefixes.

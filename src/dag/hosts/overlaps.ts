@@ -2,6 +2,7 @@
 import { itemsGone, itemsNew, ListMemo, MIN_ITEMS_TO_KEEP } from "../../incremental/index.ts";
 import type { Match, PathMatch, Route } from "../../model/index.ts";
 import { areDisjoint } from "./match-index.ts";
+import { literalStart, takesWholeSegments } from "./paths.ts";
 
 /** The most routes of one path that another route is compared with. */
 const MAX_COMPARED = 4;
@@ -95,7 +96,8 @@ function search(ranked: readonly Route[], keys: readonly string[]): (readonly Ov
 const NONE: never[] = [];
 
 /** What every matching path starts with. That of an exact path ends in a character that no path has. */
-function keyOf({ kind, value }: PathMatch): string {
+function keyOf({ kind, value, written }: PathMatch): string {
+  if (written) return literalStart(written);
   if (kind === "exact") return `${value}\n`;
   if (kind !== "regex") return value;
   return value.includes("|") ? "" : value.replace(/^\^/, "").replace(/(.[*?{]|[\\$.+([]).*/s, "");
@@ -103,8 +105,8 @@ function keyOf({ kind, value }: PathMatch): string {
 
 /** The path of `inner`, which has this key, is known to start with that of `outer`. */
 function mayOverlap(outer: Match, inner: Match, innerKey: string): boolean {
-  const next = innerKey[outer.path.value.length] ?? "/";
-  if (outer.path.kind === "segments" && next !== "/" && next !== "\n") return false;
+  const next = innerKey[outer.path.written ? keyOf(outer.path).length : outer.path.value.length] ?? "/";
+  if (takesWholeSegments(outer.path) && next !== "/" && next !== "\n") return false;
   return !areDisjoint(outer.headers, inner.headers) && !areDisjoint(outer.query, inner.query);
 }
 

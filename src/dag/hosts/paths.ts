@@ -1,5 +1,5 @@
 /* Paths as text. */
-import { type Match, quote } from "../../model/index.ts";
+import { type Match, type PathMatch, quote } from "../../model/index.ts";
 import { hasControlCharacter } from "../text.ts";
 
 /** A prefix without trailing slashes: a rewrite treats `/app` and `/app/` as the same prefix. */
@@ -40,6 +40,13 @@ export function literalPrefix({ path, requiredPrefix = "/" }: Match): string {
   const ofRegex = path.value.includes("|") ? "" : leadingText(path.value);
   const literal = path.written ? literalStart(path.written) : ofRegex;
   return literal.length > requiredPrefix.length ? literal : requiredPrefix;
+}
+
+/** Whether a slash or the path's end follows its literal prefix, as in ingress-nginx's usual `/app(/|$)(.*)`. */
+export function takesWholeSegments({ kind, written }: PathMatch): boolean {
+  return written
+    ? /^\(\/\|\$\)(?![*?{])/.test(written.slice(literalStart(written).length))
+    : kind === "segments";
 }
 
 /** The character before a quantifier may be absent. */
