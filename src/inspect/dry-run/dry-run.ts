@@ -8,6 +8,7 @@ import {
   type Inputs,
   NOW,
   type Reports,
+  SELF_SIGNED,
   secretsOfSettings,
 } from "../../dag/index.ts";
 import { Graph } from "../../incremental/index.ts";
@@ -39,6 +40,7 @@ export class DryRun implements View {
     this.ingressNginxProblems = dag.ingressNginxProblems;
     this.reports = dag.defineReports(this.graph.input<readonly Hold[]>());
     this.namedSecrets = new Set(secretsOfSettings(settings));
+    this.assumeSecret(SELF_SIGNED);
     this.inputs.clock.set(NOW, Date.now());
   }
 
