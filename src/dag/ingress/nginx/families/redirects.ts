@@ -1,4 +1,4 @@
-import { type HeaderValue, quote, type Route } from "../../../../model/index.ts";
+import { type HeaderValue, NOT_FOUND, quote, type Route, unavailable } from "../../../../model/index.ts";
 import { answering, ORIGIN, redirecting } from "../answers.ts";
 import { exact, type Family, type Location, rough } from "../family.ts";
 import type { AnnotationReader } from "../reader.ts";
@@ -66,13 +66,18 @@ export const redirects: Family = {
           redirect && expanded(redirect.name, redirect.url.replace(/^(?=\/)/, origin), location, annotations);
         return [
           ...appRootOn(route, location),
-          url ? redirecting(route, redirect.status, url) : route,
+          url && !isAnswered(route) ? redirecting(route, redirect.status, url) : route,
           ...addingFinalSlash(route, location, origin),
         ];
       },
     };
   },
 };
+
+/** By a CORS preflight or a snippet, which come first. */
+function isAnswered({ action }: Route): boolean {
+  return action.kind === "respond" && action !== unavailable && action !== NOT_FOUND;
+}
 
 interface WrittenRedirect {
   readonly name: string;
