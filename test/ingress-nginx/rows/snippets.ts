@@ -68,6 +68,40 @@ export default [
     events: { app: [/IgnoredAnnotation.*proxy_buffering, which is not served/] },
   },
   {
+    name: "snippet-last",
+    what: "a rewrite that nginx would match again is served where it leads to the same path's backend",
+    services: { web: {} },
+    ingresses: [
+      nginxIngress("app", "snippet-last.test", {
+        annotations: {
+          "server-snippet": `
+            rewrite ^/.well-known/webfinger /index.php/.well-known/webfinger last;
+            rewrite ^/.well-known/host-meta /public.php?service=host-meta;
+            rewrite ^/panel /admin/users last;`,
+          "configuration-snippet": "if ($http_x_block) { return 403; }",
+        },
+      }),
+      nginxIngress("admin", "snippet-last.test", { paths: { "/admin": "web" }, ...snippet("deny all;") }),
+      nginxIngress("tested", "tested.snippet-last.test", {
+        annotations: { "server-snippet": "rewrite ^/a /secret last; location /secret { deny all; }" },
+      }),
+    ],
+    requests: [
+      ...on("snippet-last.test", [
+        [
+          "/.well-known/webfinger?a=1",
+          { ...served, backendSaw: { path: "/index.php/.well-known/webfinger?a=1" } },
+        ],
+        ["/.well-known/host-meta", { ...served, backendSaw: { path: "/public.php?service=host-meta" } }],
+        ["/.well-known/webfinger", refused(403), { headers: { "x-block": "1" } }],
+        ["/panel", refused(503)],
+        ["/", served],
+      ]),
+      ...on("tested.snippet-last.test", [["/a", refused(503)]]),
+    ],
+    events: { app: [/PathRewriteNotValid.*another path of the host/] },
+  },
+  {
     name: "snippet-guards",
     what: "allow and deny are enforced, and a directive that we lack closes its paths",
     services: { web: {} },

@@ -37,6 +37,8 @@ export interface Server {
   /** The `server-snippet` of the namespace's oldest Ingress that has one. */
   readonly snippet: string | undefined;
   readonly isSnippetElsewhere: boolean;
+  /** The namespace's paths, if a snippet of its has a rewrite that may lead from one to another. */
+  readonly paths: readonly string[];
   /** Those of the namespace's oldest Ingress that has any. */
   readonly aliases: readonly string[];
   /** It has aliases, and another namespace has paths that they do not get. */
@@ -55,6 +57,8 @@ interface Claim {
   readonly isRegex: boolean;
   readonly hasTls: boolean;
   readonly hasRoot: boolean;
+  readonly paths: readonly string[];
+  readonly hasRewrite: boolean;
   readonly snippet: string | undefined;
   readonly aliases: readonly string[];
 }
@@ -69,6 +73,7 @@ interface Summary {
   readonly regex: ReadonlySet<string>;
   readonly tls: ReadonlySet<string>;
   readonly root: ReadonlySet<string>;
+  readonly paths: ReadonlyMap<string, readonly string[]>;
   readonly snippets: ReadonlyMap<string, string | undefined>;
 }
 
@@ -121,18 +126,27 @@ function claimOf(ingress: Ingress, host: string): Claim {
     isRegex: paths.some(({ path }) => asksForRegex(annotations, path)),
     snippet: annotations.written("server-snippet"),
     aliases: aliasesIn(annotations),
+    paths: paths.map(({ path }) => path),
+    hasRewrite: ["server-snippet", "configuration-snippet"].some((name) =>
+      annotations.written(name)?.includes("rewrite"),
+    ),
     hasTls: tls.length > 0 && host !== ANY_HOST,
     hasRoot: paths.some(({ path }) => /^\/(?![\w-])/.test(path) && !path.startsWith("/.well-known")),
   };
 }
 
 function summaryOf(claims: readonly Claim[]): Summary {
-  const namespacesWith = (fact: "isRegex" | "hasTls" | "hasRoot"): Set<string> =>
+  const namespacesWith = (fact: "isRegex" | "hasTls" | "hasRoot" | "hasRewrite"): Set<string> =>
     new Set(claims.filter((claim) => claim[fact]).map(({ namespace }) => namespace));
   const since = new Map<string, string>();
   for (const { namespace, age } of claims)
     if (compareText(age, since.get(namespace) ?? age) <= 0) since.set(namespace, age);
+  const paths = new Map(
+    [...namespacesWith("hasRewrite")].map((namespace): [string, string[]] => [namespace, []]),
+  );
+  for (const claim of claims) paths.get(claim.namespace)?.push(...claim.paths);
   return {
+    paths,
     oldest: oldest(claims.filter((claim) => !claim.isSecondary))?.object,
     firstTls: oldest(claims.filter(({ hasTls }) => hasTls))?.age,
     since,
@@ -168,6 +182,7 @@ function serverIn(namespace: string, host: Summary, wildcard: Summary): Server {
     hasTls,
     hasTlsElsewhere: !hasTls && (hasOther(host.tls) || hasOther(wildcard.tls)),
     isRootElsewhere: hasOther(host.root),
+    paths: host.paths.get(namespace)?.toSorted() ?? [],
     snippet: host.snippets.get(namespace),
     isSnippetElsewhere: hasOther(host.snippets),
     aliases: host.aliases.get(namespace) ?? [],

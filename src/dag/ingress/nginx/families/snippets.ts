@@ -2,8 +2,8 @@ import { quote, type Route } from "../../../../model/index.ts";
 import { IGNORED } from "../../parser.ts";
 import { mayControlAccess } from "../../unsupported.ts";
 import { ACCESS_CONTROL, type Family, type Location, type NginxContext, rough } from "../family.ts";
-import type { AnnotationReader } from "../reader.ts";
-import { asRoutes, type Branches, type Level, runDirectives } from "../snippets/routes.ts";
+import { type AnnotationReader, UNENFORCEABLE } from "../reader.ts";
+import { asRoutes, type Branches, type Level, leadsIntoBranch, runDirectives } from "../snippets/routes.ts";
 import { type Directive, parseSnippet, SnippetFault } from "../snippets/syntax.ts";
 
 const [OF_LOCATION, OF_SERVER] = ["configuration-snippet", "server-snippet"];
@@ -54,8 +54,12 @@ export const snippets: Family = {
             ),
           inner,
         );
-        if (whole.branches.length <= MOST_BRANCHES) return asRoutes(whole);
-        location.findings.error("SpecError/TooLarge", `its snippets have over ${MOST_BRANCHES} conditions`);
+        const { findings } = location;
+        if (whole.branches.length > MOST_BRANCHES)
+          findings.error("SpecError/TooLarge", `its snippets have over ${MOST_BRANCHES} conditions`);
+        else if (leadsIntoBranch(whole))
+          findings.error(UNENFORCEABLE, "a snippet rewrites to a path that a snippet tests again");
+        else return asRoutes(whole);
         return route;
       },
     };

@@ -1,13 +1,13 @@
 /* What a snippet's directives make of a route. Each `if`, `location` and `rewrite` is one more route before it. */
+import { RE2JS } from "re2js";
 import { NOT_FOUND, type Route, type ValueMatch } from "../../../../model/index.ts";
 import { allOf } from "../../../policy/ip-filter.ts";
-import { hasControlCharacter, regexFault } from "../../../text.ts";
-import { answering, ORIGIN, redirecting } from "../answers.ts";
+import { answering } from "../answers.ts";
 import type { Location, NginxContext } from "../family.ts";
-import { rewriting } from "../rewriting.ts";
 import { expandVariables, type Variables } from "../variables.ts";
+import { returning, rewritten } from "./actions.ts";
 import { isAddressRule, readAddressRules } from "./addresses.ts";
-import { type Condition, conditionOn, hidingEscapes, readCondition, readLocation } from "./conditions.ts";
+import { type Condition, hidingEscapes, readCondition, readLocation } from "./conditions.ts";
 import { editsRequest, editsResponse, withHeaderDirective } from "./header-directives.ts";
 import { type Directive, nameOf, SnippetFault } from "./syntax.ts";
 
@@ -27,6 +27,8 @@ export interface Scope {
 export interface Branch {
   readonly conditions: readonly Condition[];
   readonly route: Route;
+  /** For a rewrite after which nginx would run the directives again: the new path. */
+  readonly leadsTo?: string;
 }
 
 /** The first branch that matches a request gets it, and `rest` the others. */
@@ -61,8 +63,8 @@ export function runDirectives(
     const result = run(base, directive, level, scope);
     if (result instanceof SnippetFault) scope.refuse(result.message);
     else if (result.isFinal) return { ...result, branches: deciding };
-    // A branch that only edits headers must not keep a request from a later one that refuses it.
-    else for (const one of result.branches) (decides(one.route, base) ? deciding : others).push(one);
+    // A branch that only edits headers or the path must not keep a request from a later one that refuses it.
+    else for (const one of result.branches) (decides(one, base) ? deciding : others).push(one);
   }
   return { branches: [...deciding, ...others], rest: base };
 }
@@ -73,8 +75,8 @@ function rankOf({ name, args }: Directive): number {
   return args[0] === "=" ? 1 : args[0]?.startsWith("~") ? 2 : 3 + 1 / (args.at(-1)?.length ?? 1);
 }
 
-function decides(route: Route, base: Route): boolean {
-  return route.action !== base.action || route.policy.rewrite !== base.policy.rewrite;
+function decides({ route, leadsTo }: Branch, base: Route): boolean {
+  return !leadsTo && (route.action !== base.action || route.policy.rewrite !== base.policy.rewrite);
 }
 
 /** `set` is served only where it always runs. */
@@ -133,7 +135,10 @@ function run(
     const rest = returning(route, args, scope.location.variables);
     return rest instanceof SnippetFault ? rest : { branches: [], rest, isFinal: true };
   }
-  if (name === "rewrite" && !block) return rewritten(route, args, level, scope.location);
+  if (name === "rewrite" && !block) {
+    const branch = rewritten(route, args, level, scope.location);
+    return branch instanceof SnippetFault ? branch : { branches: [branch], rest: route };
+  }
   if (!block || level === "if" || (name !== "if" && (name !== "location" || level !== "server")))
     return new SnippetFault(`has ${name} where Bulkhead cannot serve it`);
   if (name === "location" && isOutranked(args, scope.location)) return { branches: [], rest: route };
@@ -155,49 +160,14 @@ function isOutranked(args: readonly string[], { path }: Location): boolean {
   return (args.length === 1 || args[0] === "^~") && path !== prefix && path.startsWith(prefix);
 }
 
-const REDIRECTS = [301, 302, 303, 307, 308];
-/** Envoy's own limit for a direct response. */
-const LONGEST_BODY = 4096;
-
-function returning(route: Route, args: readonly string[], variables: Variables): Route | SnippetFault {
-  const fault = new SnippetFault("has a return that Bulkhead cannot give");
-  const [code = "", text, ...more] = /^(?:https?|\$scheme):/.test(args[0] ?? "") ? ["302", ...args] : args;
-  if (!/^[2-5]\d\d$/.test(code) || more.length > 0) return fault;
-  // 444 closes the connection, which no route can.
-  const status = code === "444" ? 403 : Number(code);
-  if (text === undefined) return answering(route, { kind: "respond", status });
-  const isRedirect = REDIRECTS.includes(status);
-  const value = expandVariables(isRedirect && text.startsWith("/") ? ORIGIN + text : text, variables);
-  if (typeof value === "string" || Buffer.byteLength(text) > LONGEST_BODY / 2) return fault;
-  const body = value.map((part) => ("text" in part ? part.text : "")).join("");
-  if (Buffer.byteLength(body) > LONGEST_BODY) return fault;
-  if (isRedirect) return hasControlCharacter(body) ? fault : redirecting(route, status, value);
-  return value.every((part) => "text" in part) ? answering(route, { kind: "respond", status, body }) : fault;
-}
-
-const REWRITE_STATUS = new Map([
-  ["permanent", 301],
-  ["redirect", 302],
-]);
-
-function rewritten(
-  route: Route,
-  args: readonly string[],
-  level: Level,
-  location: Location,
-): Branches | SnippetFault {
-  const [regex = "", target = "", flag = "", ...more] = args;
-  const status = REWRITE_STATUS.get(flag) ?? (/^(?:https?|\$scheme):/.test(target) ? 302 : undefined);
-  // Without `break`, or outside a location, nginx would match the new path against the host's paths again.
-  if (more.length > 0 || (!status && (flag !== "break" || level !== "location")))
-    return new SnippetFault("has a rewrite that neither redirects nor ends in break");
-  const condition = conditionOn("$uri", regex, false);
-  if (condition instanceof SnippetFault) return condition;
-  const pattern = `.*?(?:${regex}).*`;
-  const isValid = /^[!-~]{1,1024}$/.test(target) && !regexFault(pattern);
-  const result = isValid ? rewriting(route, { pattern, target, status }, location) : "";
-  if (typeof result === "string") return new SnippetFault("has a rewrite that Bulkhead cannot make");
-  return { branches: [{ conditions: [condition], route: result }], rest: route };
+/** Whether a rewrite leads to a path about which another branch decides, or may. */
+export function leadsIntoBranch({ branches }: Branches): boolean {
+  const tests = branches.flatMap(({ conditions, leadsTo }) =>
+    leadsTo ? [] : conditions.map(({ test }) => test),
+  );
+  const meets = (path: string, { name, value, invert }: ValueMatch): boolean =>
+    name === ":path" && RE2JS.matches(value, path) !== invert;
+  return branches.some(({ leadsTo }) => leadsTo && tests.some((test) => meets(leadsTo, test)));
 }
 
 const ALWAYS: ValueMatch = {
