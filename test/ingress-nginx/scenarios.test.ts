@@ -4,6 +4,7 @@ import { useCluster } from "../support/stage.ts";
 import { DIFFERENCES } from "./differences.ts";
 import { PENDING } from "./pending.ts";
 import { mismatchesOf, type Result, replay } from "./replay.ts";
+import { SETTINGS } from "./rows/custom-headers.ts";
 import { chosen, expectScenario, loadRows, RECORDED, useScenarios } from "./stage.ts";
 
 vi.setConfig({ maxConcurrency: 8 });
@@ -11,7 +12,11 @@ vi.setConfig({ maxConcurrency: 8 });
 const [recorded, rows] = [chosen(RECORDED), chosen(await loadRows())];
 const cluster = useCluster();
 const stage = useScenarios(cluster, [...recorded, ...rows], {
-  ingressNginx: { classes: ["nginx"], allowSnippets: true },
+  ingressNginx: {
+    classes: ["nginx"],
+    allowSnippets: true,
+    configMap: rows.some(({ name }) => name === SETTINGS.namespace) ? SETTINGS : undefined,
+  },
   tracing: { extensionService: "observability/traces" },
   accessLogService: { extensionService: "observability/logs" },
 });
