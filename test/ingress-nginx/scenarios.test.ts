@@ -2,7 +2,6 @@
 import { afterAll, describe, expect, test, vi } from "vitest";
 import { useCluster } from "../support/stage.ts";
 import { DIFFERENCES } from "./differences.ts";
-import { PENDING } from "./pending.ts";
 import { mismatchesOf, type Result, replay } from "./replay.ts";
 import { SETTINGS } from "./rows/custom-headers.ts";
 import { chosen, expectScenario, loadRows, RECORDED, useScenarios } from "./stage.ts";
@@ -37,13 +36,12 @@ afterAll(() => {
 });
 
 describe.concurrent("scenarios", () => {
-  test.for(recorded)("$name: as recorded", async (scenario, { skip }) => {
+  test.for(recorded)("$name: as recorded", async (scenario) => {
     const own = await replay(scenario, stage.envoys[0], stage.places[scenario.name]);
     results.push(...own);
     const failures = own.flatMap((result, index) =>
       unexplained(scenario.name, result).map((text) => `request ${index}, ${result.request.url}: ${text}`),
     );
-    skip(failures.length > 0 && PENDING.includes(scenario.name), failures.join("\n"));
     expect(failures).toEqual([]);
   });
 
