@@ -29,7 +29,11 @@ describe("the table", () => {
   test.for([...ROWS].filter(([, { support }]) => support === "notServed"))(
     "%s is reported by name",
     ([name, row]) => {
-      const offline = cluster(nginxObject("a/app", "shop.test", { annotations: { [name]: name === "mirror-request-body" ? "off" : "7" } }));
+      const offline = cluster(
+        nginxObject("a/app", "shop.test", {
+          annotations: { [name]: name === "mirror-request-body" ? "off" : "7" },
+        }),
+      );
       expect(problemsOfIngress(offline, "a/app").join("\n")).toContain(`nginx.ingress.kubernetes.io/${name}`);
       expect(at(offline, "/")).toBe(row.controlsAccess ? 503 : "a/web");
     },
