@@ -2,6 +2,7 @@ import { objectKey, type Secret } from "../../api/index.ts";
 import { type ApiKeyAuth, type ApiKeySource, quote } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import type { Findings } from "../findings.ts";
+import { sumOf } from "../hosts/size.ts";
 import { isToken } from "../text.ts";
 import {
   credentialsSecret,
@@ -19,6 +20,9 @@ const SPEC = "APIKeyAuthError/PolicyNotValid";
 const SECRET = "APIKeyAuthError/SecretNotValid";
 const IGNORED = "APIKeyAuthError/KeyIgnored";
 
+/** Envoy logs a warning of this many bytes for each key, whenever it loads the route. */
+const LOGGED_FOR_EACH_KEY = 500;
+
 const DEFAULT_SOURCES: readonly ApiKeySource[] = [{ kind: "header", name: "x-api-key" }];
 const KINDS = ["header", "query", "cookie"] as const;
 
@@ -31,6 +35,7 @@ export const apiKeyAuth: PolicyDescriptor<readonly ApiKeyAuth[]> = {
   secrets: ({ apiKeyAuth: spec }, namespace) => [spec && objectKey(namespace, spec.secretName)],
   combine: (outer, inner) => [...outer, ...inner],
   requirements: (checks) => checks.map(({ secret }) => clientRequirement(apiKeyAuth.name, secret)),
+  addedBytes: (checks) => sumOf(checks, ({ credentials }) => credentials.length) * LOGGED_FOR_EACH_KEY,
   describe: (checks) => `the client must give ${checks.map(describeOne).join(", and ")}, or 401`,
 };
 

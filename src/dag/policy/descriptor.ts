@@ -52,7 +52,7 @@ export interface PolicyDescriptor<Value> {
   /** The same for ConfigMaps, by name. Only a RoutePolicy's are loaded. */
   configMaps?(spec: PolicySpec): readonly (string | undefined)[];
   /** For the size limit: what each route gets besides the value, such as a script of ours. */
-  readonly addedBytes?: number;
+  addedBytes?(value: Value): number;
   /** For the size limit: the regexes that Envoy compiles for it. */
   regexes?(spec: PolicySpec): readonly string[];
   /** For the size limit: the part of a host's spec that is copied to each route. */

@@ -187,10 +187,16 @@ function checkFields(policy: RoutePolicy, faults: Findings, others: Findings): v
     others.warn("SpecError/NothingDefined", "sets no policy, so it protects nothing");
 }
 
+function addedBytesOf(key: PolicyKey, layer: PolicyLayer): number {
+  const descriptor: PolicyDescriptor<unknown> = policies[key];
+  const value = ifValid<unknown>(layer[key]);
+  return (value ? descriptor.addedBytes?.(value) : undefined) ?? 0;
+}
+
 function sizeOf(layer: PolicyLayer, spec: PolicyFields): number {
   const bytes =
     bytesOf(layer) +
-    sumOf(POLICY_KEYS, (key) => (layer[key] && policies[key].addedBytes) || 0) +
+    sumOf(POLICY_KEYS, (key) => addedBytesOf(key, layer)) +
     bytesOfSpellings(spec.requestHeadersPolicy) +
     sizeOfPageScript(ifValid(layer.errorPages));
   return expandedSize({ bytes, instructions: instructionsIn(regexesOfPolicies(spec)) }, 1);

@@ -23,7 +23,7 @@ export const sessionPersistence: PolicyDescriptor<SessionPersistence> = {
     spec &&
     readSessionPersistence(spec, "RouteError/SessionPersistenceNotValid", findings.at("sessionPersistence")),
   applyTo,
-  addedBytes: SESSION_SCRIPT_BYTES,
+  addedBytes: () => SESSION_SCRIPT_BYTES,
   describe: ({ name, cookie, absoluteTimeout }) =>
     `a session keeps its endpoint${absoluteTimeout ? ` for ${describeDuration(absoluteTimeout)}` : ""}, by the ${cookie ? "cookie" : "header"} ${name}`,
 };
