@@ -1588,6 +1588,26 @@ spec:
                       required:
                         - from
                         - to
+                disableCompression:
+                  description: Leaves responses as the backend sent them.
+                  type: boolean
+                stripTrailingSlashInRedirects:
+                  description: A redirect that keeps the request's path leaves out its final `/`, unless a query follows, as ingress-nginx's redirect to HTTPS does.
+                  type: boolean
+                directResponsePolicy:
+                  description: Answers every request that passes the access controls, in place of the backends.
+                  type: object
+                  properties:
+                    statusCode:
+                      type: integer
+                      minimum: 200
+                      maximum: 599
+                      description: The answer's status.
+                    body:
+                      description: The answer's body. Empty if absent.
+                      type: string
+                  required:
+                    - statusCode
                 luaPolicy:
                   description: Runs Lua on each request, if the administrator allows it. A host's script runs before a route's.
                   type: object

@@ -7,6 +7,7 @@ import type {
   LocalRateLimit,
   RealIp,
 } from "./access-control.ts";
+import type { DirectResponse } from "./action.ts";
 import type { ErrorPage } from "./error-pages.ts";
 import type { AnyOf, AuthServer } from "./forward-auth.ts";
 import type { PathMatch, ValueMatch } from "./match.ts";
@@ -72,6 +73,9 @@ export interface Policy {
   readonly sessionPersistence?: SessionPersistence | undefined;
   readonly cookieRewrites?: readonly CookieRewrite[] | undefined;
   readonly internalRedirect?: InternalRedirect | undefined;
+  /** The merge makes it the route's action. */
+  readonly directResponse?: DirectResponse | undefined;
+  readonly stripsTrailingSlash?: true | undefined;
 }
 
 export type PolicyKey = keyof Policy;

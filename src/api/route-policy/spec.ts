@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { flag } from "../fields.ts";
 import { routeSpec } from "../httpproxy/route.ts";
 import { virtualHostSpec } from "../httpproxy/virtual-host.ts";
 import { attachmentFields } from "./attachment.ts";
@@ -56,6 +57,13 @@ export const policyFields = z.object({
   maxRequestBodySize,
   errorPages,
   responseRewritePolicy,
+  disableCompression: flag("Leaves responses as the backend sent them."),
+  stripTrailingSlashInRedirects: flag(
+    "A redirect that keeps the request's path leaves out its final `/`, unless a query follows, as ingress-nginx's redirect to HTTPS does.",
+  ),
+  directResponsePolicy: ofRoute.directResponsePolicy.describe(
+    "Answers every request that passes the access controls, in place of the backends.",
+  ),
 
   luaPolicy: ofRoute.luaPolicy,
   ...observabilityFields,

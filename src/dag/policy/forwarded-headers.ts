@@ -1,4 +1,4 @@
-/* What only ingress-nginx's classes ask for. No field sets these: the other APIs have header policies. */
+/* What only ingress-nginx's classes ask for. No field sets the headers: the other APIs have header policies. */
 import type { PolicyValue } from "../../model/index.ts";
 import { FORWARDING, type PolicyDescriptor } from "./descriptor.ts";
 
@@ -25,7 +25,8 @@ export const successHeaders: PolicyDescriptor<PolicyValue<"successHeaders">> = {
 
 export const uncompressed: PolicyDescriptor<true> = {
   name: "no compression",
-  fields: [],
+  fields: ["disableCompression"],
   ...FORWARDING,
+  readRoutePolicy: (spec) => spec.disableCompression,
   describe: () => "responses are not compressed",
 };

@@ -13,6 +13,7 @@ import { clientCertificate } from "./client-certificate.ts";
 import { cookieRewrites } from "./cookie-rewrites.ts";
 import { cors } from "./cors.ts";
 import type { Level, PolicyDescriptor, PolicySpec } from "./descriptor.ts";
+import { directResponse } from "./direct-response.ts";
 import { errorPages } from "./error-pages.ts";
 import { extAuth, globalExtAuth } from "./ext-auth.ts";
 import { externalAuth, forwardAuth } from "./forward-auth.ts";
@@ -40,6 +41,7 @@ import { rewrite } from "./rewrite.ts";
 import { sessionPersistence } from "./session-persistence.ts";
 import { timeouts } from "./timeouts.ts";
 import { tracing } from "./tracing.ts";
+import { stripsTrailingSlash } from "./trailing-slash.ts";
 import { websockets } from "./websockets.ts";
 
 /** The order is that in which an object's problems are reported. Envoy's is in envoy/filters. */
@@ -87,6 +89,8 @@ export const policies: { readonly [Key in PolicyKey]: PolicyDescriptor<PolicyVal
   sessionPersistence,
   cookieRewrites,
   internalRedirect,
+  directResponse,
+  stripsTrailingSlash,
 };
 
 export const POLICY_KEYS = Object.keys(policies) as readonly PolicyKey[];

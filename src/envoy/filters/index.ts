@@ -1,6 +1,7 @@
 import type { Policy, PolicyKey } from "../../model/index.ts";
 import { policyOn } from "../../model/index.ts";
 import { accessLog } from "./access-log.ts";
+import { directResponse, stripsTrailingSlash } from "./actions.ts";
 import { anyOf } from "./any-of.ts";
 import { apiKeyAuth } from "./api-key-auth.ts";
 import { basicAuth } from "./basic-auth.ts";
@@ -113,6 +114,8 @@ const inOrder = [
   outlierDetection,
   tracing,
   internalRedirect,
+  directResponse,
+  stripsTrailingSlash,
   router,
 ] as const;
 

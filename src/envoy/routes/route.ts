@@ -48,10 +48,11 @@ function routesOfAction(route: Route, name: string | undefined, context: RouteCo
     const { route: forwarding, ...ofPolicy } = policyFields(policy, { route: target, ...context });
     const translated = { ...fields, ...ofPolicy, ...actionFields(chosen, match.path, forwarding) };
     if (ofPolicy.metadata) translated.metadata = mergeMetadata(fields, ofPolicy);
-    if (chosen.kind === "redirect" && chosen.stripsSlash) return strippingFinalSlash(translated);
-    return chosen.kind === "redirect" && chosen.defaultPort
-      ? withoutRequestsPort(translated, chosen.defaultPort, context.host.name)
-      : [translated];
+    if (chosen.kind !== "redirect") return [translated];
+    const { stripsSlash, defaultPort } = chosen;
+    return (stripsSlash ? strippingFinalSlash(translated) : [translated]).flatMap((one) =>
+      defaultPort ? withoutRequestsPort(one, defaultPort, context.host.name) : one,
+    );
   };
   const tooLong = backendsOf(action).length > 0 ? tooLongMatch(route.policy, common.match) : undefined;
   const { errorPages, headers } = route.policy;
