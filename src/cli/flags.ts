@@ -92,6 +92,11 @@ export const objectName = checked(
   (value) => DNS_NAME.test(value),
   "a Kubernetes name, in lower case",
 );
+export const namespacedName = checked(
+  String,
+  (value) => value.split("/").length === 2 && value.split("/").every((part) => DNS_NAME.test(part)),
+  "a namespace and a name, such as edge/public",
+);
 export const objectNames = checked(
   splitList,
   (names) => names.every((name) => DNS_NAME.test(name)),

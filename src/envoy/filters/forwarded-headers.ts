@@ -90,14 +90,14 @@ export const forwardedHeaders: Filter<"forwardedHeaders"> = {
   },
 };
 
-function additionsOf(
+/** As Envoy's format strings, by name. X-Forwarded-Port is not among them. */
+export function forwardedValues(
   { trustsProxy, appendsAddress }: ForwardedHeaders,
   scheme: Scheme,
-  address: string,
-): Addition[] {
-  const port = overwriting("x-forwarded-port", scheme === "https" ? "443" : "80");
+  address = ADDRESS,
+): Record<string, string> {
   const proto = trustsProxy ? "%REQ(x-forwarded-proto)%" : scheme;
-  const values = {
+  return {
     "x-real-ip": address,
     ...(!appendsAddress && { "x-forwarded-for": address }),
     "x-forwarded-host": trustsProxy ? "%REQ(x-forwarded-host?:authority)%" : "%REQ(:authority)%",
@@ -106,9 +106,15 @@ function additionsOf(
     "x-original-forwarded-for": `%REQ(${SENT_FORWARDED_FOR})%`,
     "x-original-forwarded-host": "%REQ(x-forwarded-host)%",
   };
+}
+
+function additionsOf(policy: ForwardedHeaders, scheme: Scheme, address: string): Addition[] {
+  const port = overwriting("x-forwarded-port", scheme === "https" ? "443" : "80");
   return [
-    ...Object.entries(values).map(([name, value]) => overwriting(name, value)),
-    trustsProxy ? { ...port, append_action: "ADD_IF_ABSENT" } : port,
+    ...Object.entries(forwardedValues(policy, scheme, address)).map(([name, value]) =>
+      overwriting(name, value),
+    ),
+    policy.trustsProxy ? { ...port, append_action: "ADD_IF_ABSENT" } : port,
   ];
 }
 

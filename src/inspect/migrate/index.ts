@@ -1,9 +1,10 @@
-/* HTTPProxies for IngressRoutes and Ingresses. */
+/* HTTPProxies for IngressRoutes and Ingresses, or Gateway API's objects for Ingresses. */
 import { Document } from "yaml";
 import { z } from "zod";
-import { type Fields, fieldsOf, objectKey, readMeta, readService, textOf } from "../../api/index.ts";
-import { defaultSettings } from "../../config/index.ts";
+import { type Fields, fieldsOf, readMeta, readRoutePolicy, readService, textOf } from "../../api/index.ts";
+import { defaultSettings, type Settings } from "../../config/index.ts";
 import { classOf } from "../../dag/inputs/classes.ts";
+import { objectId } from "../../model/index.ts";
 import { subjectOf } from "../admission/index.ts";
 import { asWholeObject, schemaOf } from "../admission/kinds.ts";
 import { HEPTIO_GROUP, splitApiVersion } from "../admission/recognise.ts";
@@ -13,7 +14,8 @@ import { checkFiles } from "../check/index.ts";
 import { statement } from "../check/print.ts";
 import { type Finding, findingOn, inOrder, nameOf } from "../finding.ts";
 import type { Manifest, Reading } from "../manifests/index.ts";
-import { type Converted, convertedFrom, Original } from "./converted.ts";
+import { asManifest, type Converted, convertedFrom, keyOf, Original } from "./converted.ts";
+import { toGatewayApi } from "./gateway-api/index.ts";
 import { asV1, readPaths } from "./ingress-paths.ts";
 import { ingressRouteSpec } from "./ingress-route-schema.ts";
 import { fromIngressRoutes } from "./ingress-routes.ts";
@@ -24,13 +26,29 @@ export interface Migration {
   readonly findings: readonly Finding[];
 }
 
-export function migrate({ manifests, findings: ofFiles }: Reading, namespace: string | undefined): Migration {
+export interface MigrateOptions {
+  readonly to?: "httpproxy" | "gateway-api";
+  /** Those of the controller that serves the Ingresses. */
+  readonly settings?: Settings;
+  /** The new Gateway's `namespace/name`. */
+  readonly gateway?: string | undefined;
+  readonly gatewayClass?: string;
+}
+
+export function migrate(
+  { manifests, findings: ofFiles }: Reading,
+  namespace: string | undefined,
+  { to, settings = defaultSettings, gateway, gatewayClass = "bulkhead" }: MigrateOptions = {},
+): Migration {
   const placed = manifests.map((manifest) => inNamespace(manifest, namespace));
   const findings = [...ofFiles];
   const read = placed.flatMap((manifest) => readOriginal(manifest, findings) ?? []);
   const originals = [...new Map(read.map((one) => [one.subject.id, one])).values()];
-  const results = convert(originals, placed);
-  warnOfErrors(results);
+  noteRoutePolicies(originals, placed);
+  const results =
+    to === "gateway-api"
+      ? toGatewayApi(onlyIngresses(originals), placed, { settings, gateway, gatewayClass })
+      : toHttpProxies(originals, placed, settings);
   findings.push(...originals.flatMap((original) => original.findings));
   if (originals.length === 0 && findings.length === 0)
     findings.push({
@@ -38,7 +56,7 @@ export function migrate({ manifests, findings: ofFiles }: Reading, namespace: st
       code: "Migration/NothingFound",
       message: "the files contain no IngressRoute and no Ingress",
     });
-  return { yaml: results.map(print).join(""), findings: inOrder(findings) };
+  return { yaml: printAll(results), findings: inOrder(findings) };
 }
 
 function inNamespace({ raw, locate }: Manifest, namespace: string | undefined): Manifest {
@@ -78,7 +96,28 @@ function readOriginal(manifest: Manifest, findings: Finding[]): Original | undef
   return errors.every(({ isPruned }) => isPruned) ? original : undefined;
 }
 
-function convert(originals: readonly Original[], manifests: readonly Manifest[]): Converted[] {
+function noteRoutePolicies(originals: readonly Original[], manifests: readonly Manifest[]): void {
+  const byId = new Map(originals.map((original) => [original.subject.id, original]));
+  for (const { raw } of manifests.filter((one) => one.raw.kind === "RoutePolicy")) {
+    const { metadata, spec } = readRoutePolicy(raw);
+    for (const { kind, name } of spec.targetRefs ?? [])
+      byId.get(objectId(kind, metadata.namespace || "default", name))?.routePolicies.push(metadata.name);
+  }
+}
+
+function onlyIngresses(originals: readonly Original[]): Original[] {
+  return originals.filter(
+    (original) =>
+      original.raw.kind === "Ingress" ||
+      original.fail([], "is not converted: only an Ingress becomes an HTTPRoute"),
+  );
+}
+
+function toHttpProxies(
+  originals: readonly Original[],
+  manifests: readonly Manifest[],
+  settings: Settings,
+): Converted[] {
   const ofKind = (kind: string): Original[] => originals.filter(({ raw }) => raw.kind === kind);
   const given = (kind: string): Fields[] => manifests.flatMap(({ raw }) => (raw.kind === kind ? [raw] : []));
   const proxies = fromIngressRoutes(
@@ -89,21 +128,15 @@ function convert(originals: readonly Original[], manifests: readonly Manifest[])
   const delegations = ofKind("TLSCertificateDelegation").map((original) =>
     convertedFrom(original, "TLSCertificateDelegation", fieldsOf(original.raw.spec)),
   );
-  const ingresses = ofKind("Ingress").map((original) => readPaths(original, services));
-  return [...proxies, ...fromIngresses(ingresses, usedNames), ...delegations];
-}
-
-function keyOf(raw: Fields): string {
-  const { namespace, name } = readMeta(raw);
-  return objectKey(namespace || "default", name);
+  const ingresses = ofKind("Ingress").map((original) => readPaths(original, services, settings));
+  const results = [...proxies, ...fromIngresses(ingresses, usedNames), ...delegations];
+  warnOfErrors(results);
+  return results;
 }
 
 /** Runs `check` on the new objects, whatever their class, and turns its errors into warnings on the originals. */
 function warnOfErrors(results: readonly Converted[]): void {
-  const manifests = results.map(({ object: raw }) => ({
-    raw: JSON.parse(JSON.stringify(raw)),
-    locate: () => ({ file: "", line: 0, column: 0 }),
-  }));
+  const manifests = results.map(({ object }) => asManifest(object));
   const classes = manifests.map(({ raw }) =>
     classOf(readMeta(raw), textOf(fieldsOf(raw.spec).ingressClassName)),
   );
@@ -119,7 +152,16 @@ function warnOfErrors(results: readonly Converted[]): void {
   }
 }
 
-/** Repeats the warnings as comments above the object. YAML 1.1 quotes strings such as `yes`, which kubectl would misread. */
+/** Repeats an original's findings as comments above the first object that it became. */
+function printAll(results: readonly Converted[]): string {
+  const commented = new Set<Original>();
+  const isNew = (original: Original): boolean => !commented.has(original) && Boolean(commented.add(original));
+  return results
+    .map(({ object, originals }) => print({ object, originals: originals.filter(isNew) }))
+    .join("");
+}
+
+/** YAML 1.1 quotes strings such as `yes`, which kubectl would misread. */
 function print({ object: content, originals }: Converted): string {
   const document = new Document(content, { version: "1.1", aliasDuplicateObjects: false });
   const comments = originals.flatMap(({ findings }) => findings).map((one) => `# ${statement(one)}\n`);

@@ -1,15 +1,21 @@
 /* Converts one Ingress's paths to HTTPProxy routes, with the parsers that `serve` uses. */
 import { type Ingress, type IngressPath, objectKey, readIngress, type Service } from "../../api/index.ts";
 import { type Fields, fieldsOf, itemsOf } from "../../api/lenient.ts";
-import { defaultSettings, limitsIn } from "../../config/index.ts";
+import { defaultSettings, limitsIn, type Settings } from "../../config/index.ts";
 import { Findings } from "../../dag/findings.ts";
 import { readAnnotations } from "../../dag/ingress/annotations.ts";
+import { asksForRegex } from "../../dag/ingress/nginx/families/rewrites.ts";
+import { NGINX_PREFIX } from "../../dag/ingress/nginx/family.ts";
+import { wholePathRegex } from "../../dag/ingress/nginx/locations.ts";
+import type { AnnotationReader } from "../../dag/ingress/nginx/reader.ts";
+import { readerOf } from "../../dag/ingress/nginx/table.ts";
 import type { IngressOptions } from "../../dag/ingress/parser.ts";
 import { pathsOf, readMatch } from "../../dag/ingress/paths.ts";
 import { ANNOTATIONS } from "../../dag/inputs/options.ts";
 import { describeDuration } from "../../dag/limits.ts";
 import { ANY_HOST, type FieldPath, type PathMatch, splitObjectId } from "../../model/index.ts";
 import { annotationsOf, type Original, unlessEmpty } from "./converted.ts";
+import { rowAt, wasForIngressNginx } from "./ingress-nginx.ts";
 
 export interface Entry {
   readonly host: string;
@@ -23,6 +29,10 @@ export interface ReadIngress {
   readonly original: Original;
   readonly ingress: Ingress;
   readonly plain: IngressOptions["plainHttp"];
+  /** It was written for ingress-nginx. */
+  readonly isForNginx: boolean;
+  /** As in ingress-nginx, plain HTTP is redirected as soon as the host has TLS. */
+  readonly redirectsWithTls: boolean;
   /** It has an access control that an HTTPProxy cannot express, so its routes must answer 503. */
   readonly isHeld: boolean;
   /** Of equal matches the first wins. */
@@ -30,14 +40,29 @@ export interface ReadIngress {
 }
 
 /** `services` are by `namespace/name`, and give the numbers of named ports. */
-export function readPaths(original: Original, services: ReadonlyMap<string, Service>): ReadIngress {
+export function readPaths(
+  original: Original,
+  services: ReadonlyMap<string, Service>,
+  settings: Settings,
+): ReadIngress {
   const { namespace } = splitObjectId(original.subject.id);
   const metadata = { ...fieldsOf(original.raw.metadata), namespace, annotations: annotationsOf(original) };
   const ingress = readIngress({ ...original.raw, metadata });
   const findings = new Findings(ANNOTATIONS);
   const context = { settings: defaultSettings, limits: limitsIn(defaultSettings.routing.limits, namespace) };
   const options = readAnnotations(ingress.metadata.annotations, context, findings);
-  const entries = [...pathsOf(ingress)].flatMap(([host, at, path]) => {
+  const isForNginx = wasForIngressNginx(ingress, settings);
+  const ofNginx = isForNginx ? readerOf(ingress.metadata.annotations) : undefined;
+  // As a route of its own, a canary would get all of the path's requests or none.
+  const isCanary = readerOf(ingress.metadata.annotations).flag("canary");
+  if (isCanary)
+    original.fail(
+      [],
+      "is a canary, and is left out, so its Service gets no requests",
+      "add it to its route's services, or use --to gateway-api",
+    );
+  const entries = [...(isCanary ? [] : pathsOf(ingress))].flatMap(([host, at, written]) => {
+    const path = ofNginx ? asNginxReadsIt(written, ofNginx) : written;
     if (host === ANY_HOST)
       return original.warn(at, "is left out: an HTTPProxy needs a host", "keep an Ingress for it") ?? [];
     const match = readMatch(path, new Findings([...at, "path"], findings.problems));
@@ -46,15 +71,37 @@ export function readPaths(original: Original, services: ReadonlyMap<string, Serv
       ? { host, at, match, route: { services: [service], ...policiesOf(options, path) } }
       : [];
   });
-  for (const { at, message } of findings.problems) original.warn(at, message);
+  for (const { at, message } of isCanary ? [] : findings.problems) {
+    const changesTraffic = isForNginx && (rowAt(at)?.support ?? "noEffect") !== "noEffect";
+    if (isForNginx && at.at(-1) === `${NGINX_PREFIX}ssl-redirect`) continue;
+    if (changesTraffic) original.fail(at, message, "use --to gateway-api, or keep the Ingress");
+    else original.warn(at, message);
+  }
+  for (const name of original.routePolicies)
+    original.fail([], `is a target of RoutePolicy ${name}`, "add the HTTPProxy to its targetRefs");
   if (options.policy.ipFilter?.and)
     original.warn(
       ANNOTATIONS,
       "has several lists of source ranges, and a route takes one",
       "merge the lists",
     );
-  const isHeld = Boolean(options.invalid || options.policy.ipFilter?.and);
-  return { original, ingress, isHeld, plain: options.plainHttp, entries: entries.reverse() };
+  return {
+    original,
+    ingress,
+    isForNginx,
+    redirectsWithTls: ofNginx?.flag("ssl-redirect", true) ?? false,
+    isHeld: Boolean(options.invalid || options.policy.ipFilter?.and || original.routePolicies.length > 0),
+    plain: options.plainHttp,
+    entries: entries.reverse(),
+  };
+}
+
+/** There, `ImplementationSpecific` is `Prefix`, and a regex ignores case and may match only the start. */
+function asNginxReadsIt(written: IngressPath, annotations: AnnotationReader): IngressPath {
+  const { path, pathType } = written;
+  if (path !== "/" && asksForRegex(annotations, path))
+    return { ...written, path: wholePathRegex(path), pathType: "ImplementationSpecific" };
+  return pathType === "Exact" ? written : { ...written, pathType: "Prefix" };
 }
 
 function serviceOf(

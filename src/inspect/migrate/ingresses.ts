@@ -3,7 +3,6 @@ import { dequal } from "dequal";
 import { secretReference } from "../../dag/ingress/tls.ts";
 import { hostWideIn } from "../../dag/ingress/unsupported.ts";
 import { classOf } from "../../dag/inputs/classes.ts";
-import { ANNOTATIONS } from "../../dag/inputs/options.ts";
 import {
   compareMatches,
   compareText,
@@ -14,7 +13,15 @@ import {
   type PathMatch,
 } from "../../model/index.ts";
 import { pathMeets } from "../explain/match.ts";
-import { annotationsOf, type Converted, converted, type Original, unlessEmpty } from "./converted.ts";
+import {
+  type Converted,
+  contourType,
+  converted,
+  keptAnnotations,
+  unlessEmpty,
+  unusedName,
+  warnOfCertManager,
+} from "./converted.ts";
 import type { Entry, ReadIngress } from "./ingress-paths.ts";
 
 /** `usedNames` has the `namespace/name` of each HTTPProxy so far. The new names are added to it. */
@@ -35,16 +42,15 @@ function byAge({ ingress: a, original: x }: ReadIngress, { ingress: b, original:
   );
 }
 
-const INGRESS_ONLY = /^(projectcontour\.io\/|(nginx\.)?ingress\.kubernetes\.io\/|kubernetes\.io\/ingress\.)/;
-const FOR_CERT_MANAGER = /^((acme\.)?cert-manager\.io\/|kubernetes\.io\/tls-acme$)/;
-
-function warnOfLosses({ original, ingress }: ReadIngress, hosts: ReadonlySet<string>): void {
-  for (const name of Object.keys(annotationsOf(original)).filter((key) => FOR_CERT_MANAGER.test(key)))
+function warnOfLosses({ original, ingress, isForNginx }: ReadIngress, hosts: ReadonlySet<string>): void {
+  const className = classOf(ingress.metadata, ingress.className);
+  if (isForNginx && className && hosts.size > 0)
     original.warn(
-      [...ANNOTATIONS, name],
-      "is left out: cert-manager does not watch HTTPProxies, so the certificate would not be renewed",
-      "write a Certificate",
+      [],
+      `loses its class ${className}, and with it ingress-nginx's address, ConfigMap and defaults, such as HSTS and the limit on bodies`,
+      "set ingressClassName if it must not be served at Bulkhead's default address",
     );
+  warnOfCertManager(original, "HTTPProxies");
   const covered = new Set([...hosts].flatMap(listedAs));
   for (const [index, { hosts: names, secretName }] of ingress.tls.entries()) {
     if (!secretName) original.warn(["spec", "tls", index], "is left out: it needs a secretName");
@@ -107,20 +113,14 @@ function proxiesFor(host: string, ingresses: readonly ReadIngress[], usedNames: 
       routes: routes.flatMap(({ source, route }) => (members.includes(source) ? route : [])),
     };
     const originals = members.map(({ original }) => original);
-    return converted("HTTPProxy", name, spec, originals, keptAnnotations(originals));
+    return converted(contourType("HTTPProxy"), name, spec, originals, keptAnnotations(originals));
   });
 }
 
-function classIn({ ingress }: ReadIngress): string | undefined {
-  return classOf(ingress.metadata, ingress.className) || undefined;
+/** Bulkhead serves no HTTPProxy of ingress-nginx's class. */
+function classIn({ ingress, isForNginx }: ReadIngress): string | undefined {
+  return (!isForNginx && classOf(ingress.metadata, ingress.className)) || undefined;
 }
-
-function keptAnnotations(originals: readonly Original[]): Record<string, unknown> {
-  const all = originals.toReversed().flatMap((original) => Object.entries(annotationsOf(original)));
-  return Object.fromEntries(all.filter(([key]) => !INGRESS_ONLY.test(key) && !FOR_CERT_MANAGER.test(key)));
-}
-
-const LONGEST_STEM = 240;
 
 /** The Ingress's name, followed by the host if it has several hosts, and by a number if the name is in use. */
 function freeName(
@@ -129,13 +129,8 @@ function freeName(
   usedNames: Set<string>,
 ): string {
   const hasSeveral = entries.some((entry) => entry.host !== host);
-  const stem = (hasSeveral ? `${metadata.name}-${host.replace("*", "any")}` : metadata.name)
-    .slice(0, LONGEST_STEM)
-    .replace(/[-.]+$/, "");
-  let name = stem;
-  for (let suffix = 2; usedNames.has(`${metadata.namespace}/${name}`); suffix++) name = `${stem}-${suffix}`;
-  usedNames.add(`${metadata.namespace}/${name}`);
-  return name;
+  const wanted = hasSeveral ? `${metadata.name}-${host.replace("*", "any")}` : metadata.name;
+  return unusedName(wanted, metadata.namespace, usedNames);
 }
 
 /** The host's routes in the order that they are tried, without those that no request can reach. */
@@ -166,7 +161,7 @@ function routesOn(
     for (const condition of conditions) seen.add(JSON.stringify(condition));
     if (conditions.length === 0)
       source.original.warn(entry.at, "is left out, because another path has all its requests");
-    const permitInsecure = (hasTls && source.plain === "serve") || undefined;
+    const permitInsecure = (hasTls && source.plain === "serve" && !source.redirectsWithTls) || undefined;
     const route =
       source.isHeld || closed.has(source.ingress.metadata.namespace) ? held(source, entry) : entry.route;
     return conditions.map((condition) => ({
@@ -178,7 +173,7 @@ function routesOn(
 
 /** The path keeps its match, or a broader route would serve it unprotected. */
 function held({ original }: ReadIngress, { at }: Entry): object {
-  original.warn(
+  original.fail(
     at,
     "answers 503, because its access control cannot be converted",
     "write that, and the services",
