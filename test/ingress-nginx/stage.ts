@@ -89,7 +89,7 @@ async function applyOldestFirst(cluster: Cluster, scenarios: readonly Scenario[]
   }
 }
 
-async function prepare(scenario: Scenario, place: Place, servers: Server[]): Promise<KubeObject[]> {
+export async function prepare(scenario: Scenario, place: Place, servers: Server[]): Promise<KubeObject[]> {
   const { name: namespace, certificates = {}, secrets = {}, configMaps = {}, services = {} } = scenario;
   const { cluster } = place;
   const secret = (name: string, type: string, stringData: object): KubeObject =>
