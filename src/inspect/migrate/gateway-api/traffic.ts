@@ -50,6 +50,10 @@ export const trafficWriters: Writers = {
     return { retryPolicy };
   },
 
+  accessLog: ({ isDisabled }) => ({ accessLogPolicy: { disabled: isDisabled } }),
+
+  responseRewrites: (responseRewritePolicy) => ({ responseRewritePolicy }),
+
   uncompressed: () => ({ disableCompression: true }),
 
   directResponse: ({ status, body }) => ({ directResponsePolicy: { statusCode: status, body } }),
