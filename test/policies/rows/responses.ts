@@ -30,4 +30,11 @@ export default [
     },
     broken: [],
   }),
+  // test/ingress-nginx/migrated.test.ts tries it on redirects.
+  row({
+    name: "slash-only-in-redirects",
+    spec: { stripTrailingSlashInRedirects: true },
+    check: async (client) => expect(JSON.stringify(await client.seen("/dir/"))).toContain('"/dir/"'),
+    broken: [],
+  }),
 ];

@@ -29,6 +29,9 @@ export const HOSTILE_FIELDS = {
     secretName: secret("users"),
     keySources: one([{ header: "x-probe" }], [{ header: "host" }]),
   }),
+  directResponsePolicy: one({ statusCode: 403 }, { statusCode: 503, body: "%REQ(cookie)% 100%" }),
+  disableCompression: one(true),
+  stripTrailingSlashInRedirects: one(true),
   jwtProviders: fc
     .tuple(secret("jwks"), claimsToHeaders)
     .map(([secretName, headers]) => [
