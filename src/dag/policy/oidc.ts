@@ -21,7 +21,7 @@ export const oidc: PolicyDescriptor<readonly Oidc[]> = {
     spec && readOidc(spec, context, findings.at("oidc")),
   combine: (outer, inner) => [...new Set([...outer, ...inner])],
   requirements: (all) => all.map((one) => clientRequirement(oidc.name, digest(JSON.stringify(one)))),
-  addedBytes: SIZE_OF_SCRIPT,
+  addedBytes: () => SIZE_OF_SCRIPT,
   pausingFilters: (all) => all.filter(({ idToken }) => idToken).length,
   upstreams: (all) =>
     all.flatMap(({ tokenEndpoint: { upstream }, idToken }) => [

@@ -9,7 +9,7 @@ export const responseRewrites: PolicyDescriptor<ResponseRewrites> = {
   name: "response rewrites",
   fields: ["responseRewritePolicy"],
   ...FORWARDING,
-  addedBytes: SIZE_OF_SCRIPT,
+  addedBytes: () => SIZE_OF_SCRIPT,
   readRoutePolicy({ responseRewritePolicy: written = {} }, _context, findings) {
     const parts = PARTS.filter((part) => written[part]);
     for (const part of parts) check(part, written[part], findings.at("responseRewritePolicy", part));
