@@ -90,7 +90,8 @@ function narrowest(
   const kept = descriptor.controlsAccess ? layersOf(setting).filter((layer) => layer[key]) : [];
   const value = innermost(all, key, descriptor) || innermost(kept, key, descriptor);
   if (!value) return undefined;
-  const isMerged = descriptor.combine && !(value instanceof Invalid);
+  // `combine` may also choose one level's value whole.
+  const isMerged = !(value instanceof Invalid) && !all.some((layer) => layer[key] === value);
   const from = setting.filter(({ layer: { [key]: one } }) =>
     isMerged ? one && !(one instanceof Invalid) : one === value,
   );
