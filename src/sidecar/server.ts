@@ -1,15 +1,17 @@
 /* Envoy's ext_authz service, for basic auth. */
+import { once } from "node:events";
 import { chmodSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
-import { promisify } from "node:util";
-import { type handleUnaryCall, Server, ServerCredentials, status } from "@grpc/grpc-js";
 import type { MessageTypeDefinition, ServiceDefinition } from "@grpc/proto-loader";
 import type { PasswordCheck } from "../model/passwords.ts";
 import { loadProtos } from "../proto/load.ts";
 import type { Message } from "../proto/messages.ts";
 import type { PasswordChecker, Verdict } from "./checker.ts";
 import { type Attempt, readAttempt } from "./credentials.ts";
+import { unaryServer } from "./unary-calls.ts";
 
+/** gRPC's status codes. */
+const [OK, PERMISSION_DENIED] = [0, 7];
 const SETTINGS = "envoy.extensions.filters.http.ext_authz.v3.CheckSettings";
 type CheckRequest = Message<"envoy.service.auth.v3.CheckRequest">;
 type CheckResponse = Message<"envoy.service.auth.v3.CheckResponse">;
@@ -31,19 +33,13 @@ interface Query extends Pick<PasswordCheck, "realm" | "userHeader"> {
 export async function serveChecks(socket: string, checker: PasswordChecker): Promise<void> {
   const { Check: method } = service;
   if (!method) throw new Error("protos/ has no method Check");
-  const answer: handleUnaryCall<Query, CheckResponse> = ({ request: query }, respond) =>
-    (query.attempt ? checker.check(query.attempt) : Promise.resolve("denied" as const)).then(
-      (verdict) => respond(null, responseTo(query, verdict)),
-      () => respond({ code: status.INTERNAL }),
+  const answer = async (query: Query): Promise<Buffer> =>
+    method.responseSerialize(
+      responseTo(query, query.attempt ? await checker.check(query.attempt) : "denied"),
     );
-  const requestDeserialize = (bytes: Buffer): Query => readQuery(method.requestDeserialize(bytes));
-  const server = new Server({ "grpc.enable_channelz": 0 });
-  server.addService({ Check: { ...method, requestDeserialize } }, { Check: answer });
+  const server = unaryServer(async (request) => answer(readQuery(method.requestDeserialize(request))));
   rmSync(socket, { force: true });
-  await promisify(server.bindAsync.bind(server))(
-    `unix:${resolve(socket)}`,
-    ServerCredentials.createInsecure(),
-  );
+  await once(server.listen(resolve(socket)), "listening");
   // Envoy may run as another user of the Pod's group.
   chmodSync(socket, 0o660);
 }
@@ -60,7 +56,7 @@ function readQuery({ attributes }: CheckRequest): Query {
 function responseTo({ attempt, realm, userHeader }: Query, verdict: Verdict): CheckResponse {
   if (verdict === "allowed" && attempt) {
     const headers = userHeader ? [header(userHeader, attempt.user)] : [];
-    return { status: { code: status.OK }, ok_response: { headers } };
+    return { status: { code: OK }, ok_response: { headers } };
   }
   const denied_response: CheckResponse["denied_response"] =
     verdict === "overloaded"
@@ -74,7 +70,7 @@ function responseTo({ attempt, realm, userHeader }: Query, verdict: Verdict): Ch
           headers: [header("www-authenticate", `Basic realm="${realm.replace(/["\\]/g, "\\$&")}"`)],
           body: "A user name and password are required.\n",
         };
-  return { status: { code: status.PERMISSION_DENIED }, denied_response };
+  return { status: { code: PERMISSION_DENIED }, denied_response };
 }
 
 /** It replaces any header of that name. */
