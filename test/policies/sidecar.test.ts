@@ -42,6 +42,13 @@ beforeAll(async () => {
     users("shop/admins", { ann: HASHES.apr1, cat: HASHES.apr1, eve: HASHES.apr1 }),
     users("shop/sha", { ann: HASHES.sha, bob: HASHES.sha, eve: HASHES.sha }),
     users("shop/edited", { ann: HASHES.bcrypt2y }),
+    users(
+      "shop/many",
+      Object.fromEntries(
+        Array.from({ length: 1000 }, (_, index) => [String(index).padStart(38, "u"), HASHES.bcrypt2y]),
+      ),
+    ),
+    ...site("shop", "many", basicAuth("many")),
     users("loud/staff", { ann: COSTLY_HASH }),
     opaqueSecret("shop/keys", { acme: KEY, globex: "k-other" }),
     opaqueSecret("shop/fewer-keys", { acme: KEY }),
@@ -81,6 +88,11 @@ test("each of several policies must pass", async () => {
   ]);
   expect(await envoy.outcome(`http://keys.test/first?key=${KEY}`)).toBe("app");
   expect(await envoy.outcome("http://keys.test/?key=k-other")).toBe(401);
+});
+
+test("a page loads under a file of the largest size", async () => {
+  const page = await Promise.all(Array.from({ length: 100 }, () => signIn("many", "999".padStart(38, "u"))));
+  expect(new Set(page)).toEqual(new Set(["app"]));
 });
 
 test("a changed password ends the cached verdict", async () => {
