@@ -42,7 +42,7 @@ export class GatewayStatuses {
       readiness: { evaluate, forget: () => undefined },
       addresses: { current: [] },
       provisioner: { stateOf: () => this.dataPlane },
-      controllerName: settings.gateway.controllerName,
+      settings,
     });
     this.apply(gatewayClass("bulkhead"), ...objects);
   }
