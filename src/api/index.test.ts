@@ -29,6 +29,7 @@ test("a Service keeps its ports and our annotations", () => {
     namespace: "shop",
     name: "web",
     type: "ClusterIP",
+    clusterIP: "10.0.0.1",
     annotations: { "projectcontour.io/max-requests": "9" },
     ports: [
       { name: "", port: 80, protocol: "TCP" },
