@@ -56,13 +56,13 @@ describe.for(sharedHosts)("$layout", ({ layout, cluster, objectAt }) => {
       const { graph } = controller.pipeline;
       const policyOf = (name: string, list: number) =>
         routePolicy(`team-11/${name}`, [`${objectAt(11).kind}/app-11`], allow(list));
-      // When a path is first protected, the other routes of its own namespace begin to refuse its other spellings.
-      const { routesBuilt, proxiesCompiled } = workOf(controller, policyOf("first", 1));
-      const policies = [
-        { routesBuilt, proxiesCompiled },
-        workOf(controller, policyOf("second", 2)),
-        workOf(controller, policyOf("second", 3)),
-      ];
+      const policies = [policyOf("first", 1), policyOf("second", 2), policyOf("second", 3)].map((policy) => {
+        const { routesBuilt, proxiesCompiled, routesEncoded } = workOf(controller, policy);
+        // The other routes of its own namespace must refuse the path's other spellings. Each is encoded with its refusals.
+        const ofNamespace = range(size).filter((n) => keyOf(n).startsWith("team-11/"));
+        expect(routesEncoded).toBeLessThanOrEqual(4 * ofNamespace.length);
+        return { routesBuilt, proxiesCompiled };
+      });
       const before = graph.runs;
       return {
         policies,
