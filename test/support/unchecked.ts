@@ -24,7 +24,7 @@ export const checksOff = [
     with: "export function isHostName(text) { return true;",
   },
   {
-    file: "dag/httpproxy/direct-response.js",
+    file: "dag/policy/direct-response.js",
     replace: "MAX_BODY_BYTES = 4096",
     with: "MAX_BODY_BYTES = Infinity",
   },

@@ -1,5 +1,10 @@
 /* Plants a test's faults in the built code as Node loads it, so that the product needs no switch for them. */
+import { existsSync } from "node:fs";
+
 const faults = JSON.parse(process.env.BULKHEAD_FAULTS);
+for (const { file } of faults)
+  if (!existsSync(new URL(`../../../dist/${file}`, import.meta.url)))
+    throw new Error(`${file} no longer exists`);
 
 export async function load(url, context, nextLoad) {
   const loaded = await nextLoad(url, context);
