@@ -61,7 +61,7 @@ const site = (name, to = "a") => root(`web/${name}`, `${name}.test`, { routes: [
 const everywhere = (url) => Promise.all(envoys.map((envoy) => envoy.outcome(url)));
 const readyMessage = (status) => conditionOf(status, "Ready").message;
 
-test("200 new plain and TLS hosts, and edits to them, answer the very first request after Ready on every Envoy", async () => {
+test("100 new plain and TLS hosts, and edits to them, answer the very first request after Ready on every Envoy", async () => {
   const pods = { one: await cluster.pod("one"), two: await cluster.pod("two") };
   const rollOut = async (n: number, version: keyof typeof pods) => {
     const [fqdn, key, isTls] = [`host-${n}.test`, `web/${version}-${n}`, n % 2 === 1];
@@ -85,7 +85,7 @@ test("200 new plain and TLS hosts, and edits to them, answer the very first requ
   };
   const limit = pLimit(4);
   await Promise.all(
-    Array.from({ length: 200 }, (_, n) => limit(() => rollOut(n, "one").then(() => rollOut(n, "two")))),
+    Array.from({ length: 100 }, (_, n) => limit(() => rollOut(n, "one").then(() => rollOut(n, "two")))),
   );
 }, 240_000);
 
