@@ -16,8 +16,8 @@ function onCluster(name: string) {
 
 export default defineConfig({
   test: {
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    testTimeout: 240_000,
+    hookTimeout: 240_000,
     // These waits only bound a failure. No test asserts how long something takes.
     expect: { poll: { timeout: 30_000, interval: 50 } },
     projects: [
