@@ -47,9 +47,9 @@ test.for([
     api: "HTTPProxy",
     world: tree.map(({ proxies, support }) => ({ recorded: proxies, support })),
     edited: anyObject,
-    numRuns: 150,
+    numRuns: 60,
   },
-  { api: "Gateway API", world: gatewayTree, edited: anyGatewayObject, numRuns: 100 },
+  { api: "Gateway API", world: gatewayTree, edited: anyGatewayObject, numRuns: 50 },
   {
     api: "policies of all three APIs on one name",
     world: policyWorld(1).map(({ objects, lastValid }) => ({

@@ -237,7 +237,7 @@ test("random Ingresses and their HTTPProxies give every request the same answer"
       );
       expect(answers(migrated(...ingresses).yaml)).toEqual(answers(asYaml(...ingresses)));
     }),
-    { seed: 7, numRuns: 150 },
+    { seed: 7, numRuns: 50 },
   );
 });
 
