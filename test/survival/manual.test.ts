@@ -8,6 +8,7 @@ import { ingress, ingressPath, object, root, route } from "../cluster/objects.ts
 import { Program } from "../cluster/process.ts";
 import { DEFAULT_ENVOY, envoyPath, programPath } from "../cluster/programs.ts";
 import { asYaml } from "../support/files.ts";
+import { HASHES, htpasswd } from "../support/passwords.ts";
 import { useCluster } from "../support/stage.ts";
 
 const cluster = useCluster({ crds: false });
@@ -20,9 +21,9 @@ const env = {
 };
 const running: Program[] = [];
 
-/** They need a container engine, a kubelet, public DNS or Contour's chart, or are this project's own scripts. */
+/** They need a container engine, a kubelet, a terminal, public DNS or another project's chart, or are this project's own scripts. */
 const NOT_RUN =
-  /^(docker|npm) |port-forward|^curl (https|localhost:9001)|contour\/contour|kubectl wait -n shop/;
+  /^(docker|npm|htpasswd) |port-forward|^curl (https|localhost:9001)|contour\/contour|ingress-nginx\/ingress-nginx|kubectl wait -n shop/;
 /** Their examples are broken on purpose. */
 const FINDS_ERRORS = /check (--cluster|--strict)/;
 
@@ -79,6 +80,7 @@ test("running without the chart, and every other page on what that serves", {
   for (const key of ["default/app", "team/app", "edge/home", "shop/shop", "blog/blog"])
     await cluster.reserve(key, 8080);
   writeFileSync(join(home, "app.yaml"), asYaml(app("default")));
+  writeFileSync(join(home, "auth"), htpasswd({ ann: HASHES.sha }));
   await cluster.kubectl("apply", "-f", join(repository, "examples/1-site.yaml"));
   const template = { metadata: { labels: { a: "b" } }, spec: { containers: [{ name: "a", image: "a" }] } };
   await cluster.api.apply(
@@ -92,11 +94,18 @@ test("running without the chart, and every other page on what that serves", {
     }),
   );
   const others = readdirSync(join(repository, "docs")).filter(
-    (name) => name.endsWith(".md") && !/^(install|envoy|from-contour)\./.test(name),
+    (name) => name.endsWith(".md") && !/^(install|envoy|from-contour|from-ingress-nginx)\./.test(name),
   );
   await follow("docs/ready.md");
   for (const page of others) await follow(`docs/${page}`);
   expect(running.map(({ isRunning }) => isRunning)).toEqual([true, true]);
   await Promise.all(running.map((program) => program.stop()));
   await follow("docs/from-contour.md");
+  await run("helm", ["uninstall", "edge", "--namespace", "bulkhead"], env);
+  // The CRDs above are not the chart's.
+  writeFileSync(
+    join(home, "values.yaml"),
+    "crds: {install: false}\ningressNginx: {classes: [nginx], mode: beside}\n",
+  );
+  await follow("docs/from-ingress-nginx.md");
 });
