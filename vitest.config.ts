@@ -3,9 +3,6 @@ import { defineConfig } from "vitest/config";
 /** The tests that need no cluster run first, on every core. */
 const OFFLINE = { fileParallelism: true, maxWorkers: "100%", sequence: { groupOrder: 0 } };
 
-/** These count calls by replacing modules, so each needs a process of its own. */
-const WITH_SPIES = ["test/cases/{incremental,shared-hosts}.test.ts"];
-
 /** One file at a time: each has a whole cluster, on the same ports. */
 function onCluster(name: string) {
   const test = {
@@ -25,18 +22,7 @@ export default defineConfig({
     expect: { poll: { timeout: 30_000, interval: 50 } },
     projects: [
       { extends: true, test: { ...OFFLINE, name: "unit", include: ["{src,scripts}/**/*.test.ts"] } },
-      // Loading the code for each file would take longer than most of their tests.
-      {
-        extends: true,
-        test: {
-          ...OFFLINE,
-          name: "cases",
-          include: ["test/cases/**/*.test.ts"],
-          exclude: WITH_SPIES,
-          isolate: false,
-        },
-      },
-      { extends: true, test: { ...OFFLINE, name: "spies", include: WITH_SPIES } },
+      { extends: true, test: { ...OFFLINE, name: "cases", include: ["test/cases/**/*.test.ts"] } },
       ...[
         "e2e",
         "features",
