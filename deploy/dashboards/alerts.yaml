@@ -1,4 +1,4 @@
-# Prometheus alert rules. One installation is one `job`. docs/troubleshooting.md says what to do about each.
+# Prometheus alert rules. One installation is one `job`. docs/platform-teams/troubleshooting.md says what to do about each.
 groups:
   - name: bulkhead
     rules:

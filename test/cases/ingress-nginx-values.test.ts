@@ -98,7 +98,10 @@ describe("the manual", () => {
   });
 
   test("names each recorded answer that we do not give", () => {
-    const page = readFileSync(new URL("../../docs/from-ingress-nginx.md", import.meta.url), "utf8");
+    const page = readFileSync(
+      new URL("../../docs/platform-teams/from-ingress-nginx.md", import.meta.url),
+      "utf8",
+    );
     for (const { heading } of DIFFERENCES) expect(page).toContain(`**${heading}`);
     const recorded = RECORDED.flatMap(({ requests }) => requests);
     expect(1 - DIFFERENCES.length / recorded.length).toBeGreaterThanOrEqual(0.95);

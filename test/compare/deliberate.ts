@@ -1,4 +1,4 @@
-/* The differences of docs/from-contour.md that the probes meet. Each rule is narrow, so that it hides no other. */
+/* The differences of docs/platform-teams/from-contour.md that the probes meet. Each rule is narrow, so that it hides no other. */
 import { type Probe, valuesOf } from "./probes.ts";
 
 /** `ours` and `theirs` are one observed answer each. Returns the row's subject if the difference is deliberate. */

@@ -1,4 +1,4 @@
-/* The steps of docs/from-contour.md, there and back. */
+/* The steps of docs/platform-teams/from-contour.md, there and back. */
 import assert from "node:assert/strict";
 import { bulkhead } from "../cluster/bulkhead.ts";
 import type { Cluster } from "../cluster/cluster.ts";

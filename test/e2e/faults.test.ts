@@ -1,4 +1,4 @@
-/* One test for each row of the table in docs/failure-model.md. The faults pile up in one cluster. */
+/* One test for each row of the table in docs/reference/failure-model.md. The faults pile up in one cluster. */
 import { beforeAll, expect, test } from "vitest";
 import type { Controller } from "../cluster/bulkhead.ts";
 import type { Envoy } from "../cluster/envoy.ts";

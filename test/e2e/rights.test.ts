@@ -1,4 +1,4 @@
-/* The controller under its own service account, with the rights that docs/security.md lists and no more. */
+/* The controller under its own service account, with the rights that docs/platform-teams/security.md lists and no more. */
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
@@ -12,7 +12,7 @@ const cluster = useCluster();
 let controller: Controller;
 let envoy: Envoy;
 
-const manual = readFileSync(new URL("../../docs/security.md", import.meta.url), "utf8");
+const manual = readFileSync(new URL("../../docs/platform-teams/security.md", import.meta.url), "utf8");
 const rights = parse(/```yaml\n(watched:.*?)```/s.exec(manual)[1]);
 
 function grant(name: string, rules, namespace?: string) {

@@ -1,4 +1,4 @@
-/* The recorded answers that we do not give, on purpose. docs/from-ingress-nginx.md names each under `heading`. */
+/* The recorded answers that we do not give, on purpose. docs/platform-teams/from-ingress-nginx.md names each under `heading`. */
 import type { Answer } from "./scenario.ts";
 
 export interface Difference {

@@ -8,7 +8,7 @@ const PAGES = ["access-control.md", "traffic-policies.md"];
 /** The YAML of each recipe, by its heading. */
 export const recipes = new Map<string, string>(
   PAGES.flatMap((page) =>
-    readFileSync(new URL(`../../docs/${page}`, import.meta.url), "utf8").split(/^#{2,3} /m),
+    readFileSync(new URL(`../../docs/app-teams/${page}`, import.meta.url), "utf8").split(/^#{2,3} /m),
   )
     .map((section) => [section.split("\n")[0], /^```yaml\n(.*?)^```/ms.exec(section)?.[1]] as const)
     .filter(([, yaml]) => yaml?.includes("kind: RoutePolicy")),

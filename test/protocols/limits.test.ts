@@ -1,4 +1,4 @@
-/* Each limit of docs/protocols.md is set low by its key, and shows in the access log when it strikes. */
+/* Each limit of docs/reference/protocols.md is set low by its key, and shows in the access log when it strikes. */
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import net from "node:net";

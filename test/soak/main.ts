@@ -1,4 +1,4 @@
-/* Random edits under steady load, while replicas, Envoys and the API server are killed and frozen. docs/resilience.md has the method. */
+/* Random edits under steady load, while replicas, Envoys and the API server are killed and frozen. docs/platform-teams/resilience.md has the method. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { Cluster } from "../cluster/cluster.ts";

@@ -66,14 +66,14 @@ beforeAll(() => {
 
 afterAll(() => Promise.all(running.map((program) => program.stop())));
 
-test("installing, upgrading and removing", () => follow("docs/install.md"));
+test("installing, upgrading and removing", () => follow("docs/platform-teams/install.md"));
 
 test("running without the chart, and every other page on what that serves", {
   timeout: 240_000,
 }, async () => {
   await cluster.installGatewayApi("standard");
   await cluster.installCrds();
-  await follow("docs/envoy.md");
+  await follow("docs/reference/envoy.md");
   const app = (namespace: string) =>
     root(`${namespace}/app`, `${namespace}.test`, { routes: [route("/", "app")] });
   // No backend runs, since Envoy has their port here.
@@ -93,19 +93,19 @@ test("running without the chart, and every other page on what that serves", {
       spec: { selector: { matchLabels: { a: "b" } }, template },
     }),
   );
-  const others = readdirSync(join(repository, "docs")).filter(
-    (name) => name.endsWith(".md") && !/^(install|envoy|from-contour|from-ingress-nginx)\./.test(name),
+  const others = readdirSync(join(repository, "docs"), { recursive: true, encoding: "utf8" }).filter(
+    (name) => name.endsWith(".md") && !/\/(install|envoy|from-contour|from-ingress-nginx)\./.test(name),
   );
-  await follow("docs/ready.md");
+  await follow("docs/app-teams/ready.md");
   for (const page of others) await follow(`docs/${page}`);
   expect(running.map(({ isRunning }) => isRunning)).toEqual([true, true]);
   await Promise.all(running.map((program) => program.stop()));
-  await follow("docs/from-contour.md");
+  await follow("docs/platform-teams/from-contour.md");
   await run("helm", ["uninstall", "edge", "--namespace", "bulkhead"], env);
   // The CRDs above are not the chart's.
   writeFileSync(
     join(home, "values.yaml"),
     "crds: {install: false}\ningressNginx: {classes: [nginx], mode: beside}\n",
   );
-  await follow("docs/from-ingress-nginx.md");
+  await follow("docs/platform-teams/from-ingress-nginx.md");
 });

@@ -1,4 +1,4 @@
-/* Who may use a host name, under a controller that has only the rights that docs/security.md lists. */
+/* Who may use a host name, under a controller that has only the rights that docs/platform-teams/security.md lists. */
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
@@ -15,7 +15,7 @@ const cluster = useCluster();
 let controller: Controller;
 let envoy: Envoy;
 
-const manual = readFileSync(new URL("../../docs/security.md", import.meta.url), "utf8");
+const manual = readFileSync(new URL("../../docs/platform-teams/security.md", import.meta.url), "utf8");
 const {
   hostGrants,
   provisioning: _unused,

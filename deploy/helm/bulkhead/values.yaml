@@ -5,7 +5,7 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
-# Bulkhead's configuration file; see docs/configuration.md. A change rolls the controller.
+# Bulkhead's configuration file; see docs/reference/configuration.md. A change rolls the controller.
 config: {}
 
 # IPv4, IPv6 or DualStack: what Envoy and the controller listen on, and what their Services get.
@@ -23,7 +23,7 @@ crds:
   # Takes over CRDs that belong to something else, such as Contour. Give Helm --take-ownership too.
   adopt: false
 
-# Needed where the cluster has Contour's CRDs; see docs/from-contour.md.
+# Needed where the cluster has Contour's CRDs; see docs/platform-teams/from-contour.md.
 contour:
   # ownClass: serves only this release's class, beside Contour.
   # shadow: serves Contour's objects too, on its own Envoys, and writes nothing to the cluster.
@@ -39,7 +39,7 @@ ingressClass:
   # A new install also leaves Ingresses with no class alone if another controller has an IngressClass.
   takeUnclassed: auto
 
-# For taking over from ingress-nginx; see docs/from-ingress-nginx.md. These are added to `config.ingressNginx`.
+# For taking over from ingress-nginx; see docs/platform-teams/from-ingress-nginx.md. These are added to `config.ingressNginx`.
 ingressNginx:
   # The Ingress classes that get its behaviour, such as [nginx].
   classes: []
@@ -49,7 +49,7 @@ ingressNginx:
   # Serves the common directives of its snippets.
   allowSnippets: false
 
-# Gateway API; see docs/gateway-api.md. Its CRDs are not part of this chart.
+# Gateway API; see docs/reference/gateway-api.md. Its CRDs are not part of this chart.
 gateway:
   # Grants the permissions to read it and to write its status.
   # auto: yes, unless watchNamespaces is set, because GatewayClasses need a cluster-wide permission.
@@ -110,7 +110,7 @@ envoy:
   # Worker threads. 0 leaves the choice to Envoy.
   concurrency: 0
   extraArgs: []
-  # Merged into the bootstrap; see docs/envoy.md.
+  # Merged into the bootstrap; see docs/reference/envoy.md.
   bootstrap: {}
   # The most connections that one Envoy takes from clients. 0 for no limit but memory.
   maxConnections: 0

@@ -1,4 +1,4 @@
-/* The configuration file. Its keys are Contour's where Contour has one. docs/configuration.md is made from this. */
+/* The configuration file. Its keys are Contour's where Contour has one. docs/reference/configuration.md is made from this. */
 import { z } from "zod";
 import { SHARD_HEADER } from "../../model/index.ts";
 import { defaultSettings } from "../defaults.ts";

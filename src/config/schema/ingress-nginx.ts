@@ -5,7 +5,7 @@ import { flag, key, reference, section } from "./fields.ts";
 export const ingressNginx = section({
   classes: key(
     z.array(z.string()).default([]),
-    "The Ingress classes that get [ingress-nginx's behaviour](from-ingress-nginx.md), whichever controller their IngressClass names.",
+    "The Ingress classes that get [ingress-nginx's behaviour](../platform-teams/from-ingress-nginx.md), whichever controller their IngressClass names.",
     'Usually `[nginx]`. Add `""` for Ingresses with no class, as `--watch-ingress-without-class` did.',
   ),
   mode: key(
@@ -23,7 +23,7 @@ export const ingressNginx = section({
     "Set it to false if ingress-nginx ran without that flag. Envoy then terminates TLS for those hosts too.",
   ),
   configMap: reference(
-    "Its ConfigMap, as `--configmap` named it. [Edits take effect at once](from-ingress-nginx.md#the-configmap-and-flags).",
+    "Its ConfigMap, as `--configmap` named it. [Edits take effect at once](../platform-teams/from-ingress-nginx.md#the-configmap-and-flags).",
     "While it is missing, or outside the watched namespaces, those classes answer 503.",
   ),
   ignoredKeys: key(

@@ -166,7 +166,7 @@ the Ingresses with no class, so a new install ignores them where it finds one. A
 {{- $hasChosen := or .Values.crds.adopt (ne (toString .Values.ingressClass.takeUnclassed) "auto") (and .Values.ingressClass.name (eq (include "bulkhead.takesUnclassed" .) "false")) }}
 {{- $wasShadow := contains "--shadow" (toJson (lookup "apps/v1" "Deployment" .Release.Namespace (printf "%s-controller" .Release.Name)).spec) }}
 {{- if or $wasShadow (and .Release.IsInstall $isContours (not $hasChosen)) }}
-{{- fail "this cluster has Contour's CRDs, so choose how to run beside it: --set contour.mode=ownClass (only our own class), shadow (its objects too, writing nothing) or takeOver (once its controller is stopped). See docs/from-contour.md" }}
+{{- fail "this cluster has Contour's CRDs, so choose how to run beside it: --set contour.mode=ownClass (only our own class), shadow (its objects too, writing nothing) or takeOver (once its controller is stopped). See docs/platform-teams/from-contour.md" }}
 {{- end }}
 {{- end }}
 {{- end }}
@@ -177,7 +177,7 @@ the Ingresses with no class, so a new install ignores them where it finds one. A
 {{- if and $nginx.classes (not $nginx.mode) (not .Values.watchNamespaces) }}
 {{- range concat ((lookup "apps/v1" "Deployment" "" "").items | default list) ((lookup "apps/v1" "DaemonSet" "" "").items | default list) }}
 {{- if contains "/nginx-ingress-controller" (toJson .spec.template.spec.containers) }}
-{{- fail (printf "ingress-nginx is installed as %s/%s, so choose who writes its Ingresses' status: --set ingressNginx.mode=beside (it does) or takeOver (Bulkhead does). See docs/from-ingress-nginx.md" .metadata.namespace .metadata.name) }}
+{{- fail (printf "ingress-nginx is installed as %s/%s, so choose who writes its Ingresses' status: --set ingressNginx.mode=beside (it does) or takeOver (Bulkhead does). See docs/platform-teams/from-ingress-nginx.md" .metadata.namespace .metadata.name) }}
 {{- end }}
 {{- end }}
 {{- end }}

@@ -14,7 +14,7 @@ const KEPT_OPEN = "Connections to the server are always kept open.";
 
 const rows: Family["rows"] = {
   "auth-url": exact(
-    "That server must admit each request. Any but a Service of this namespace must be in [`limits.allowedURLs`](limits.md#urls). Of the variables in its host, only `$host` and constants work.",
+    "That server must admit each request. Any but a Service of this namespace must be in [`limits.allowedURLs`](../reference/limits.md#urls). Of the variables in its host, only `$host` and constants work.",
     ACCESS_CONTROL,
   ),
   "auth-method": exact("The method of the check, in place of GET. CONNECT gives 503.", ACCESS_CONTROL),
