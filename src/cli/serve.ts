@@ -48,9 +48,12 @@ async function serve(settings: Settings, format: LogFormat): Promise<void> {
   const stopping = new AbortController();
   // Once each, so that a second signal ends a stop that hangs.
   for (const signal of ["SIGTERM", "SIGINT"]) process.once(signal, () => stopping.abort());
+  const logger = createLogger({ debug: settings.debug, format });
+  // Node would print its warnings as plain text, between the lines of a JSON log.
+  process.removeAllListeners("warning");
+  process.on("warning", ({ name, message }) => logger.warn({ warning: name }, message));
   // Loaded late, so that the other commands and a wrong flag answer quickly.
   const { runController } = await import("../controller/controller.ts");
-  const logger = createLogger({ debug: settings.debug, format });
   await runController(packageVersion(), settings, logger, stopping.signal);
   process.exit(0);
 }
