@@ -9,7 +9,7 @@ import { delimiter } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const entryPoints = {
-  start: ["test/cluster/start.ts"],
+  start: ["test/playground/start.ts"],
   test: ["test/cluster/run.ts", "node_modules/vitest/vitest.mjs", "run"],
   features: ["test/servers/run.ts", "node_modules/vitest/vitest.mjs", "run", "--project=features"],
   inspect: ["test/inspect/run.ts", "node_modules/vitest/vitest.mjs", "run", "--project=inspect"],

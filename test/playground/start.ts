@@ -1,8 +1,8 @@
 /* `npm start`, outside the sandbox: forwards three ports on 127.0.0.1 into it, and runs the demo there. */
 import { join } from "node:path";
-import { DEFAULT_ENVOY, installPrograms } from "./programs.ts";
-import { Relay } from "./relay.ts";
-import { runInSandbox, scratchFolder } from "./sandbox.ts";
+import { DEFAULT_ENVOY, installPrograms } from "../cluster/programs.ts";
+import { Relay } from "../cluster/relay.ts";
+import { runInSandbox, scratchFolder } from "../cluster/sandbox.ts";
 
 const USUAL_PORTS = { api: 6443, http: 8080, https: 8443 };
 
@@ -27,7 +27,7 @@ try {
     process.execPath,
     "--import",
     "tsx",
-    "test/cluster/demo.ts",
+    "test/playground/inside.ts",
     JSON.stringify({ ports, exits }),
   ];
   process.exit(await runInSandbox(demo, folder, exits ? 130 : 0));

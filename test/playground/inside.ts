@@ -1,12 +1,12 @@
 /* `npm start`, inside the sandbox: a whole cluster with the examples, and the tour. */
 import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { Cluster } from "./cluster.ts";
-import type { Envoy } from "./envoy.ts";
-import { caSecret, tlsSecret } from "./objects.ts";
-import { programPath } from "./programs.ts";
-import { Relay } from "./relay.ts";
-import { sandboxFolder } from "./sandbox.ts";
+import { Cluster } from "../cluster/cluster.ts";
+import type { Envoy } from "../cluster/envoy.ts";
+import { caSecret, tlsSecret } from "../cluster/objects.ts";
+import { programPath } from "../cluster/programs.ts";
+import { Relay } from "../cluster/relay.ts";
+import { sandboxFolder } from "../cluster/sandbox.ts";
 import { Tour } from "./tour.ts";
 
 const { ports, exits } = JSON.parse(process.argv[2]);

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Cluster } from "./cluster.ts";
-import type { Envoy } from "./envoy.ts";
+import type { Cluster } from "../cluster/cluster.ts";
+import type { Envoy } from "../cluster/envoy.ts";
 
 const condition = (type: string, field: string): string =>
   `{.status.conditions[?(@.type=="${type}")].${field}}`;
