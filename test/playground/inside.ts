@@ -1,66 +1,68 @@
-/* `npm start`, inside the sandbox: a whole cluster with the examples, and the tour. */
-import { writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+/* `npm start`, inside the sandbox: a whole cluster with the examples. It writes the file `env` once they all serve. */
+import { createWriteStream } from "node:fs";
+import { join } from "node:path";
+import type { Controller } from "../cluster/bulkhead.ts";
 import { Cluster } from "../cluster/cluster.ts";
 import type { Envoy } from "../cluster/envoy.ts";
-import { caSecret, tlsSecret } from "../cluster/objects.ts";
-import { programPath } from "../cluster/programs.ts";
 import { Relay } from "../cluster/relay.ts";
 import { sandboxFolder } from "../cluster/sandbox.ts";
-import { Tour } from "./tour.ts";
+import { startApps } from "./apps.ts";
+import { type Ports, prepareShell } from "./shell.ts";
 
-const { ports, exits } = JSON.parse(process.argv[2]);
+const ports: Ports = JSON.parse(process.argv[2]);
+const folder = sandboxFolder();
 
-/** What the examples name. In a real cluster these would be Deployments, and certificates from an issuer. */
-async function startWorkloads(cluster: Cluster): Promise<void> {
-  for (const key of ["edge/home", "shop/shop", "blog/blog"]) await cluster.backend(key);
-  for (const key of ["admin/admin", "admin/admin-canary"]) {
-    await cluster.backend(key, { port: 443, tls: await cluster.certificate("admin") });
-  }
-  const certificate = await cluster.certificate("apps.localhost");
-  await cluster.api.apply(tlsSecret("edge/apps-tls", certificate), caSecret("admin/backend-ca", cluster.ca));
+async function startController(cluster: Cluster): Promise<Controller> {
+  const controller = cluster.controller({
+    config: { gateway: { gatewayRef: { namespace: "edge", name: "shared" } } },
+    flags: [
+      "--ingress-status-address=127.0.0.1",
+      ...["http", "https"].map((scheme) => `--envoy-${scheme}-access-log=${join(folder, "access.log")}`),
+    ],
+  });
+  await controller.start();
+  const log = createWriteStream(join(folder, "bulkhead.log"));
+  log.write(controller.log);
+  for (const stream of [controller.program.child.stdout, controller.program.child.stderr])
+    stream?.pipe(log, { end: false });
+  return controller;
 }
 
-async function forwardPorts(cluster: Cluster, envoy: Envoy): Promise<void> {
+async function applyExamples(cluster: Cluster): Promise<void> {
+  await cluster.kubectl("apply", "-f", "examples", "-f", "examples/playground");
+  const wait = (...args: string[]) => cluster.kubectl("wait", "--all", "-A", "--timeout=120s", ...args);
+  await wait("httpproxy", "--for=condition=Ready");
+  await wait("httproute", '--for=jsonpath={.status.parents[0].conditions[?(@.type=="Ready")].status}=True');
+}
+
+async function forwardPorts(cluster: Cluster, controller: Controller, envoy: Envoy): Promise<void> {
   const targets = {
     api: { host: "127.0.0.1", port: cluster.apiServer.port },
-    http: { host: envoy.address, port: 8080 },
-    https: { host: envoy.address, port: 8443 },
+    http: { host: envoy.address, port: envoy.ports.http },
+    https: { host: envoy.address, port: envoy.ports.https },
+    debug: { host: "127.0.0.1", port: controller.debugPort },
   };
-  for (const [name, target] of Object.entries(targets)) {
-    await new Relay(target).listen({ path: join(sandboxFolder(), `${name}.sock`) });
-  }
-}
-
-function invitation(cluster: Cluster): string {
-  const caFile = join(sandboxFolder(), "ca.crt");
-  writeFileSync(caFile, cluster.ca.certificate);
-  return `
-The cluster is yours. In another terminal:
-
-  export KUBECONFIG=${cluster.apiServer.kubeconfig(ports.api)}
-  export PATH=${dirname(programPath("kubectl"))}:$PATH
-  kubectl get httpproxy --all-namespaces
-  curl -H 'Host: site.localhost' http://127.0.0.1:${ports.http}/shop
-  curl --cacert ${caFile} --resolve apps.localhost:${ports.https}:127.0.0.1 https://apps.localhost:${ports.https}/admin
-  kubectl apply -f examples/    # fixes what the tour broke
-
-Ctrl-C ends it all, and leaves nothing behind.`;
+  for (const [name, target] of Object.entries(targets))
+    await new Relay(target).listen({ path: join(folder, `${name}.sock`) });
 }
 
 try {
   console.log("Starting etcd and kube-apiserver");
   const cluster = await new Cluster().start();
-  await cluster.installCrds();
-  console.log("Starting Bulkhead, Envoy and the sample backends");
-  const envoy = await cluster.envoy(await cluster.controller().start()).start();
-  await startWorkloads(cluster);
-  await forwardPorts(cluster, envoy);
+  await Promise.all([cluster.installCrds(), startApps(cluster)]);
+  await cluster.installGatewayApi();
+  console.log("Starting Bulkhead and Envoy");
+  const controller = await startController(cluster);
+  const envoy = await cluster.envoy(controller, { sidecar: true }).start();
+  console.log("Applying examples/ and examples/playground/");
+  await applyExamples(cluster);
+  await forwardPorts(cluster, controller, envoy);
+  prepareShell(folder, ports, cluster.apiServer.kubeconfig(ports.api), cluster.ca.certificate);
 
-  const wentAsExpected = await new Tour(cluster, envoy).give();
-  if (!wentAsExpected) console.error("\nSome answers were not the expected ones.");
-  if (exits) process.exit(wentAsExpected ? 0 : 1);
-  console.log(invitation(cluster));
+  const ended = await Promise.race(
+    [controller.program, envoy.program, envoy.sidecar].map((program) => program.exited.then(() => program)),
+  );
+  throw new Error(`${ended.name} has stopped:\n${ended.output.slice(-4000)}`);
 } catch (error) {
   console.error(`error: ${error.message}`);
   process.exit(1);

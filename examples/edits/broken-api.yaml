@@ -1,0 +1,17 @@
+# The API team's mistake: it misspells the Service of /orders.
+apiVersion: gateway.networking.k8s.io/v1
+kind: HTTPRoute
+metadata:
+  name: api
+  namespace: api
+spec:
+  parentRefs:
+    - { name: shared, namespace: edge }
+  hostnames: [api.localhost]
+  rules:
+    - backendRefs:
+        - { name: api, port: 80 }
+    - matches:
+        - path: { type: PathPrefix, value: /orders }
+      backendRefs:
+        - { name: order, port: 80 }

@@ -1,0 +1,19 @@
+# The wiki team's mistake: it misspells the Service of /search.
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  name: wiki
+  namespace: wiki
+spec:
+  rules:
+    - host: wiki.localhost
+      http:
+        paths:
+          - path: /
+            pathType: Prefix
+            backend:
+              service: { name: wiki, port: { number: 80 } }
+          - path: /search
+            pathType: Prefix
+            backend:
+              service: { name: serach, port: { number: 80 } }
