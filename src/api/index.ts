@@ -27,6 +27,7 @@ export type * from "./httpproxy/tls.ts";
 export type * from "./httpproxy/upstream-tls.ts";
 export type * from "./httpproxy/virtual-host.ts";
 export * from "./ingress.ts";
+export * from "./ingress-status.ts";
 export { type LabelSelector, type Labels, readLabels, selects } from "./label-selector.ts";
 export * from "./lenient.ts";
 export { type LoadBalancerIngress, readLoadBalancer } from "./load-balancer.ts";

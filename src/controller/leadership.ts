@@ -127,6 +127,7 @@ export class Leadership {
       addresses,
       provisioner,
       settings,
+      fieldManager,
       showsForeignAddress: (shown) =>
         settings.routing.unclassedIngresses !== "takeOver" && hasForeignAddresses(shown, fieldManager),
     });

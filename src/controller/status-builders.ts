@@ -20,6 +20,7 @@ import {
   gatewayStatusBuilder,
   HTTPProxyStatusBuilder,
   hostGrantStatusBuilder,
+  IngressReadiness,
   IngressStatusBuilder,
   listenerSetStatusBuilder,
   type Observed,
@@ -39,6 +40,7 @@ export interface BuilderContext {
   readonly addresses: Addresses;
   readonly provisioner: Provisioner;
   readonly settings: Settings;
+  readonly fieldManager: string;
   /** Given where an Ingress with no class must keep an address that is not ours. */
   readonly showsForeignAddress?: (observed: Observed) => boolean;
 }
@@ -74,7 +76,15 @@ export function createStatusBuilders(
       policies,
     ),
     extensionServices: extensionServiceStatusBuilder(reports.extensionServices, readiness),
-    ingresses: new IngressStatusBuilder(reports.ingresses, addresses, addressOwnerOf, policies),
+    ingresses: new IngressStatusBuilder({
+      ingresses: inputs.ingresses,
+      reports: reports.ingresses,
+      readiness: new IngressReadiness(readiness, pipeline.desiredConfigs, context.fleets),
+      controller: context.fieldManager,
+      addresses,
+      addressOwnerOf,
+      policies,
+    }),
     hostGrants: hostGrantStatusBuilder(reports.hostGrants),
     gatewayClasses: gatewayClassStatusBuilder(reports.gatewayClasses),
     gateways: gatewayStatusBuilder(reports.gateways, controllerName, policies, (key, { isBound }) =>
@@ -85,6 +95,7 @@ export function createStatusBuilders(
     gatewayRoutes: new RouteStatusBuilder(
       inputs.gatewayRoutes,
       reports.gatewayRoutes,
+      reports.missingParents,
       readiness,
       policies,
       controllerName,
@@ -120,13 +131,16 @@ function routePolicyStatusBuilder(
 }
 
 /** Calls `onChange` for each object whose report appears, changes or goes. */
-export function followReports({ reports }: Pipeline, onChange: (id: ObjectId) => void): void {
+export function followReports({ inputs, reports }: Pipeline, onChange: (id: ObjectId) => void): void {
   for (const row of ROWS_WITH_STATUS) {
     reports[row].listen((_key, report, previous) => {
       const object = (report ?? previous)?.object;
       if (object) onChange(idOf(object));
     });
   }
+  // An Ingress's status says which annotations it is about, even if they left its report as it was.
+  inputs.ingresses.listen((key) => onChange(`Ingress/${key}`));
+  reports.missingParents.listen((id) => onChange(id));
   reports.policyEffects.policiesOn.listen((id) => onChange(id));
   reports.policyEffects.refusals.listen((key) => onChange(policyOfAncestorKey(key)));
 }

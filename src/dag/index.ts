@@ -77,7 +77,9 @@ export {
 } from "./reports/policy-effects.ts";
 
 /** A table for each kind that has status, under the keys of its input. */
-export type Reports = Pick<ReportTables, RowWithStatus> & { readonly policyEffects: PolicyEffects };
+export type Reports = Pick<ReportTables, RowWithStatus | "missingParents"> & {
+  readonly policyEffects: PolicyEffects;
+};
 
 interface ReportTables extends GatewayReports {
   readonly httpProxies: Table<Report>;

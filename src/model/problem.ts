@@ -51,6 +51,7 @@ const codes = {
   "GatewayError/NotAllowedByListeners": "spec",
   "GatewayError/NoValidCACertificate": "spec",
   "GatewayError/ParametersNotFound": "reference",
+  "GatewayError/ParentNotFound": "reference",
   "GatewayError/PolicyNotFound": "reference",
   "GatewayError/PortUnavailable": "spec",
   "GatewayError/ProtocolConflict": "spec",

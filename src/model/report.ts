@@ -75,7 +75,16 @@ export interface Report {
   readonly hasOwnLoss: boolean;
 }
 
-/** An Ingress has no conditions, so its problems become Events. */
-export type IngressReport = Pick<Report, "object" | "problems">;
+/** Its `nodes` and `score` are of the paths that it writes. */
+export interface IngressReport
+  extends Pick<Report, "object" | "readyMode" | "problems" | "nodes" | "score" | "hasOwnLoss"> {
+  /** For a canary of ingress-nginx: the Ingresses whose routes it joins, and a message for each backend without endpoints. */
+  readonly canary:
+    | { readonly primaries: readonly ObjectId[]; readonly missingEndpoints: readonly string[] }
+    | undefined;
+}
+
+/** The `parentRefs` of a Gateway API route that name nothing. */
+export type MissingParentsReport = Pick<Report, "object" | "problems">;
 
 export type HostGrantReport = Pick<Report, "object" | "problems">;

@@ -1,15 +1,7 @@
-import type { Fields } from "../api/lenient.ts";
+import type { Annotations, Fields } from "../api/index.ts";
 import type { ObjectId, ObjectRef, Problem, Recording } from "../model/index.ts";
+import type { Notice } from "./event-schedule.ts";
 import type { Observed } from "./observed.ts";
-
-/** Problems that get an Event though no status shows them. */
-export interface PendingEvents {
-  readonly problems: readonly Problem[];
-  /** For a Normal Event: the RoutePolicies that now apply. */
-  readonly policies?: string | undefined;
-  /** See `EventRecorder.record`. */
-  readonly occurrence: string;
-}
 
 /** The status to write for one generation of one object. */
 export interface DesiredStatus {
@@ -22,7 +14,12 @@ export interface DesiredStatus {
   readonly until?: number | undefined;
   /** Each problem that the previous status did not show gets an Event. */
   readonly problems: readonly Problem[];
-  readonly events?: PendingEvents;
+  /** What gets an Event though no condition shows it. */
+  readonly notices?: readonly Notice[] | undefined;
+  /** The annotations to change, through the status subresource. Null removes one. */
+  readonly annotations?: Readonly<Record<string, string | null>>;
+  /** The status is built again when one of these objects' is. */
+  readonly waitsFor?: readonly ObjectId[] | undefined;
   /** Every field that we own; an undefined one is to be removed. `recordFault` is why the Fall Back record could not be stored. */
   status(recordFault: string | undefined): Fields;
 }
@@ -42,6 +39,11 @@ export interface StatusBuilder {
 /** Whether a report is of the observed generation. If it is not, the next report triggers another reconcile. */
 export function isSameGeneration(observed: Observed, { uid, generation }: ObjectRef): boolean {
   return uid === observed.uid && generation === observed.generation;
+}
+
+/** The patch that removes these annotations. */
+export function removalOf(annotations: Annotations = {}): Record<string, null> {
+  return Object.fromEntries(Object.keys(annotations).map((name) => [name, null]));
 }
 
 /** An object's `namespace/name`, or its bare name if it has no namespace. */

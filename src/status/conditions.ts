@@ -1,13 +1,32 @@
 import type { Condition, SubCondition } from "../api/index.ts";
 import { fieldsOf, itemsOf, textOf } from "../api/lenient.ts";
 import { concernOf, describeProblem, isError, type Problem, type Report, splitCode } from "../model/index.ts";
-import { listSome, shorten } from "./budget.ts";
+import { listSome, shorten, withinBudget } from "./budget.ts";
 
 /** A condition without its transition time. It has a generation only if that is not the current one. */
 export type DesiredCondition = Omit<Condition, "lastTransitionTime">;
 
 export function subCondition(problem: Problem): SubCondition {
   return { ...splitCode(problem.code), status: "True", message: shorten(describeProblem(problem)) };
+}
+
+/** A NACK shows on the object itself, on its ancestors, and on the children of a host that lost HTTPS to it. */
+export const NACK_REASONS: readonly string[] = [
+  "RefusedByEnvoy",
+  "UnsupportedByEnvoy",
+  "ChildHasErrors",
+  "HostNotServing",
+];
+
+/** As many as fit in this many bytes, and then how many more there are. */
+export function listProblems(problems: readonly Problem[], bytes: number): SubCondition[] {
+  const listed = withinBudget(problems, subCondition, bytes);
+  const rest = problems.length - listed.length;
+  if (rest === 0) return listed;
+  return [
+    ...listed,
+    { type: "SpecError", status: "True", reason: "NotAllListed", message: `and ${rest} more` },
+  ];
 }
 
 export function resolvedRefs(problems: readonly Problem[]): DesiredCondition {

@@ -13,6 +13,7 @@ export { HTTPProxyStatusBuilder } from "./httpproxy/builder.ts";
 export { extensionServiceStatusBuilder } from "./httpproxy/extension-service.ts";
 export { httpProxyStatus } from "./httpproxy/status.ts";
 export { type AddressOwner, IngressStatusBuilder } from "./ingress/builder.ts";
+export { IngressReadiness } from "./ingress/readiness.ts";
 export { type Observed, readObserved } from "./observed.ts";
 export { PolicyPropagation } from "./policy-propagation.ts";
 export { Readiness } from "./ready.ts";

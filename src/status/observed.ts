@@ -1,4 +1,4 @@
-import { readMeta } from "../api/index.ts";
+import { type Annotations, readMeta, readStatusAnnotations } from "../api/index.ts";
 import { type Fields, fieldsOf, textOf } from "../api/lenient.ts";
 import { resourceVersionOf } from "../kube/index.ts";
 import { readAddressManager } from "./address-owner.ts";
@@ -11,6 +11,8 @@ export interface Observed {
   readonly uid: string;
   readonly generation: number;
   readonly status: Fields;
+  /** The annotations that hold an Ingress's status. */
+  readonly annotations: Annotations | undefined;
   /** The field manager that wrote the addresses in it. */
   readonly addressManager: string | undefined;
 }
@@ -24,6 +26,7 @@ export function readObserved(raw: unknown): Observed {
     uid,
     generation,
     status: fieldsOf(fieldsOf(raw).status),
+    annotations: readStatusAnnotations(raw),
     addressManager: readAddressManager(raw),
   };
 }

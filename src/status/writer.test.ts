@@ -16,7 +16,9 @@ test.for(["HTTPProxy", "Ingress", "HTTPRoute"])(
     const problems = [error("SpecError/TooLarge", ["spec"], "is broken")];
     const build = (id) => ({
       object: { ...splitObjectId(id), uid: id, generation: 1 },
-      ...(kind === "Ingress" ? { problems: [], events: { problems, occurrence: "1" } } : { problems }),
+      ...(kind === "Ingress"
+        ? { problems: [], notices: [{ reason: "TooLarge", message: "is broken" }] }
+        : { problems }),
       status: () => ({ description: "spec: is broken" }),
     });
     const observed = new Map(Array.from({ length: 100 }, (_, n) => [`${kind}/team/${n}`, readObserved({})]));

@@ -5,8 +5,8 @@ import { hasStatus, isWorthLogging, type KubeContext, pathOf, retryDelay, Worker
 import { type ObjectId, splitObjectId } from "../model/index.ts";
 import { errorMessage } from "../telemetry/index.ts";
 import { sparingForeignAddresses } from "./address-owner.ts";
-import type { DesiredStatus, StatusBuilder } from "./builder.ts";
-import { subCondition } from "./conditions.ts";
+import { type DesiredStatus, removalOf, type StatusBuilder } from "./builder.ts";
+import { EventSchedule } from "./event-schedule.ts";
 import { EventRecorder, newlyShown } from "./events.ts";
 import { type Observed, readObserved } from "./observed.ts";
 import type { RecordKeeper } from "./record-keeper.ts";
@@ -27,6 +27,9 @@ export class StatusWriter {
     (id) => splitObjectId(id).namespace,
   );
   private readonly events: EventRecorder;
+  private readonly schedule = new EventSchedule();
+  /** For an object: those whose status waits for it. */
+  private readonly waiting = new Map<ObjectId, Set<ObjectId>>();
   private readonly failures = new Map<ObjectId, number>();
   /** Writes that an older CRD pruned. Repeating one would change nothing. */
   private readonly pruned = new WeakMap<Observed, Fields>();
@@ -49,6 +52,8 @@ export class StatusWriter {
 
   enqueue(id: ObjectId): void {
     this.workers.enqueue(id);
+    for (const other of this.waiting.get(id) ?? []) this.workers.enqueue(other);
+    this.waiting.delete(id);
   }
 
   /** Queues objects behind those that were edited recently. */
@@ -86,28 +91,37 @@ export class StatusWriter {
     if (!observed) {
       builder?.forget?.(id);
       this.events.forget(id);
+      this.schedule.forget(id);
     }
     const desired = observed && builder?.build(id, observed);
-    if (desired?.until !== undefined) this.workers.enqueueAfter(id, desired.until - performance.now());
-    if (!builder || !observed || !desired || desired.isTooEarly) return true;
+    if (!builder || !observed || !desired) return true;
+    const until = Math.min(desired.until ?? Infinity, this.recordNotices(id, desired));
+    if (until < Infinity) this.workers.enqueueAfter(id, until - performance.now());
+    for (const other of desired.waitsFor ?? [])
+      this.waiting.set(other, (this.waiting.get(other) ?? new Set<ObjectId>()).add(id));
+    if (desired.isTooEarly) return true;
 
-    this.recordPendingEvents(desired);
     // Whoever reads the status may make a bad edit next, so the record comes first.
     const recordFault = await this.keeper.follow(desired);
     const whole = desired.status(desired.record?.recording === "due" ? recordFault : undefined);
     const status = sparingForeignAddresses(whole, observed, this.sources.fieldManager);
     this.context.metrics.statusUpdates.total.inc({ kind });
-    if (this.shows(observed, status, builder)) this.context.metrics.statusUpdates.noop.inc({ kind });
+    if (!desired.annotations && this.shows(observed, status, builder))
+      this.context.metrics.statusUpdates.noop.inc({ kind });
     else await this.publish(id, desired, observed, status);
     return recordFault === undefined;
   }
 
-  private recordPendingEvents({ object, events }: DesiredStatus): void {
+  /** Returns when the next Event is due. */
+  private recordNotices(id: ObjectId, { object, notices }: DesiredStatus): number {
     const type = typeOfKind(object.kind);
-    if (!type || !events) return;
-    const { problems, policies, occurrence } = events;
-    const notices = policies ? [{ reason: "PolicyAffected", message: policies, isNormal: true }] : [];
-    this.events.record(type, object, [...notices, ...problems.map(subCondition)], occurrence);
+    if (!type || !notices) {
+      this.schedule.forget(id);
+      return Infinity;
+    }
+    const { due, until } = this.schedule.take(id, object, notices);
+    this.events.record(type, object, due);
+    return until;
   }
 
   /** Returns the number of earlier failures. */
@@ -126,20 +140,37 @@ export class StatusWriter {
 
   private async publish(
     id: ObjectId,
-    { object, problems }: DesiredStatus,
+    { object, problems, annotations }: DesiredStatus,
     observed: Observed,
     status: Fields,
   ): Promise<void> {
     const [builder, known] = [this.sources.builders.get(object.kind), typeOfKind(object.kind)];
     if (!builder || !known) return;
     const type = { ...known, version: observed.version ?? known.version };
-    const written = await this.write(type, id, observed, status);
+    const written = await this.write(type, id, observed, status, annotations).catch(async (cause) => {
+      // The annotations may be too large, or an admission policy may refuse them. The address must not wait for that,
+      // and annotations that cannot be corrected are better removed.
+      const removal =
+        hasStatus(cause, 422) && observed.annotations ? removalOf(observed.annotations) : undefined;
+      if (
+        annotations &&
+        hasStatus(cause, 400, 403, 422) &&
+        (removal || !this.shows(observed, status, builder))
+      )
+        await this.write(type, id, observed, status, removal);
+      throw cause;
+    });
     if (this.sources.observed.get(id) === observed) this.sources.observed.set(id, written);
     if (builder.learnFrom?.(written)) this.enqueueAll();
     const current = this.sources.observed.get(id);
     if (current?.resourceVersion === written.resourceVersion && !this.shows(current, status, builder))
       this.pruned.set(current, status);
-    this.events.record(type, object, newlyShown(problems, observed.status, status), observed.resourceVersion);
+    const faults = newlyShown(problems, observed.status, status);
+    this.events.record(
+      type,
+      object,
+      faults.map((fault) => ({ occurrence: observed.resourceVersion, ...fault })),
+    );
   }
 
   private async write(
@@ -147,12 +178,13 @@ export class StatusWriter {
     id: ObjectId,
     observed: Observed,
     status: Fields,
+    annotations: DesiredStatus["annotations"],
   ): Promise<Observed> {
     const { client, logger, metrics, signal } = this.context;
     const { kind, namespace, name } = splitObjectId(id);
     const body = {
       // The status, with other controllers' entries, was built from this resource version.
-      metadata: { resourceVersion: observed.resourceVersion },
+      metadata: { resourceVersion: observed.resourceVersion, annotations },
       status: Object.fromEntries(Object.entries(status).map(([field, value]) => [field, value ?? null])),
     };
     const stopClock = metrics.statusDuration.startTimer({ kind });

@@ -1,9 +1,19 @@
 import { get } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, describe, expect, test } from "vitest";
-import { delegation, ingress, ingressPath, object, route, site, tlsSecret } from "../cluster/objects.ts";
+import { readIngressStatus } from "../../src/api/index.ts";
+import {
+  delegation,
+  ingress,
+  ingressPath,
+  object,
+  route,
+  service,
+  site,
+  tlsSecret,
+} from "../cluster/objects.ts";
 import { authorizer } from "../servers/small.ts";
-import { deploy, eventsOn, expectOutcomes, useCluster } from "../support/stage.ts";
+import { deploy, eventsOn, expectOutcomes, ingressVerdict, useCluster } from "../support/stage.ts";
 import { certified, useFleet } from "./fleet.ts";
 
 const cluster = useCluster();
@@ -209,6 +219,70 @@ test("another class is left alone, until its IngressClass asks for us", async ()
     spec: { controller: "bulkhead.dev/ingress-controller" },
   });
   await expectOutcomes(envoys[0], { "http://foreign.test": "a" });
+});
+
+describe("its status annotations", () => {
+  const statusOf = async (object) => readIngressStatus(await cluster.api.get(object));
+  const until = (object, ready) =>
+    expect.poll(() => ingressVerdict(cluster, object), { interval: 5 }).toBe(ready);
+
+  test("a request sent after reading Ready succeeds, after an edit of the spec or of an annotation", async () => {
+    for (let round = 0; round < 5; round++) {
+      const [host, backend] = [`ready-${round}.test`, "ab"[round % 2]];
+      const edits = [
+        [{}, backend],
+        [{ "ingress.kubernetes.io/force-ssl-redirect": "true" }, 301],
+      ];
+      for (const [annotations, outcome] of edits) {
+        const object = ingress("web/ready", host, [ingressPath("/", backend)], { annotations });
+        await cluster.api.apply(object);
+        await until(object, "True/Ready");
+        for (const envoy of envoys) expect(await envoy.outcome(`http://${host}`)).toBe(outcome);
+      }
+    }
+  });
+
+  test("they show a fault for as long as it lasts, with no write after a restart, and leave with the class", async () => {
+    const object = ingress("web/shown", "shown.test", [ingressPath("/", "a"), ingressPath("/x", "late")]);
+    await cluster.api.apply(object);
+    await until(object, "False/Blocked");
+    expect(await statusOf(object)).toMatchObject({
+      routes: { serving: 1, total: 2 },
+      errors: [
+        { reason: "ServiceUnresolvedReference", message: expect.stringContaining("paths[1].backend") },
+      ],
+    });
+    await cluster.api.apply(service("web/late"));
+    await until(object, "False/NoEndpoints");
+    await cluster.backend("web/late");
+    await until(object, "True/Ready");
+    expect(await statusOf(object)).toMatchObject({ routes: { serving: 2, total: 2 }, errors: [] });
+
+    const [controller] = cluster.controllers;
+    const versions = async () =>
+      (await cluster.api.list("/apis/networking.k8s.io/v1/ingresses")).map(
+        (one) => one.metadata.resourceVersion,
+      );
+    const before = await versions();
+    await controller.restart();
+    await expect
+      .poll(() => controller.metric('contour_status_update_noop_total{kind="Ingress"}'))
+      .toBeGreaterThanOrEqual(before.length);
+    expect(await versions()).toEqual(before);
+
+    await cluster.api.patch(object, { metadata: { annotations: { "status.bulkhead.dev/ready": "forged" } } });
+    await until(object, "True/Ready");
+    await cluster.api.patch(object, { spec: { ingressClassName: "other" } });
+    await expect.poll(async () => (await cluster.api.get(object)).metadata.annotations).toBeUndefined();
+  });
+
+  test("an Ingress with no room for them still gets its address", async () => {
+    const annotations = { filler: "x".repeat(256 * 1024 - 50) };
+    const full = ingress("web/full", "full.test", [ingressPath("/", "a")], { annotations });
+    await cluster.api.apply(full);
+    await expect.poll(async () => (await cluster.api.get(full)).status.loadBalancer.ingress).toHaveLength(2);
+    await cluster.api.delete(full);
+  });
 });
 
 describe("on an HTTPProxy's host", () => {

@@ -2,6 +2,7 @@
 import { Agent } from "node:http";
 import { Agent as SecureAgent } from "node:https";
 import { afterAll, beforeAll, beforeEach, expect, vi } from "vitest";
+import { readIngressStatus } from "../../src/api/index.ts";
 import type { KubeObject } from "../cluster/api.ts";
 import type { Controller } from "../cluster/bulkhead.ts";
 import { Cluster } from "../cluster/cluster.ts";
@@ -51,6 +52,12 @@ export async function verdict(cluster: Cluster, object: KubeObject, type = "Read
   return condition?.observedGeneration === metadata.generation
     ? `${condition.status}/${condition.reason}`
     : undefined;
+}
+
+/** The same for an Ingress, whose status is in annotations. */
+export async function ingressVerdict(cluster: Cluster, object: KubeObject) {
+  const { isCurrent, ready } = readIngressStatus(await cluster.api.get(object)) ?? {};
+  return isCurrent && ready ? `${ready.status}/${ready.reason}` : undefined;
 }
 
 /** Waits for a verdict of Ready, and returns the status. */

@@ -11,6 +11,7 @@ import {
   inFleet,
   type Listener,
   type ListenerSetReport,
+  type MissingParentsReport,
   type Plan,
   type PolicyReport,
   type RouteReport,
@@ -31,6 +32,7 @@ import { policyOfListener } from "./global-ext-auth.ts";
 import { defineHosts, type HostnameOwners } from "./hosts.ts";
 import { defineListenerOwners, type OwnerSources } from "./listener-owners.ts";
 import { asParent, defineMergedGateways, type MergedGateway } from "./merged-gateway.ts";
+import { defineMissingParents } from "./missing-parents.ts";
 import { defineTlsOverlaps } from "./overlapping-tls.ts";
 import { classParameters } from "./parameters.ts";
 import { type CompiledRoute, compileRoute } from "./route.ts";
@@ -44,6 +46,8 @@ export interface GatewayReports {
   readonly listenerSets: Table<ListenerSetReport>;
   readonly gatewayRoutes: Table<RouteReport>;
   readonly backendTlsPolicies: Table<PolicyReport>;
+  /** By the route's id. These routes may be of no controller. */
+  readonly missingParents: Table<MissingParentsReport>;
 }
 
 export interface GatewayStages {
@@ -127,6 +131,7 @@ export function defineGateways(
           reportOnRoute(route, read, { owners, placements, holds, warnings }),
         ),
         backendTlsPolicies: backendTls.defineReports(ancestors),
+        missingParents: defineMissingParents(graph, dependencies, classes),
       };
     },
   };

@@ -38,6 +38,7 @@ import {
   warnOfUnknownWebsocketPaths,
 } from "./annotations.ts";
 import { addDefaultBackend, copiesOfDefaultBackend } from "./default-backend.ts";
+import type { CanaryOutcome } from "./nginx/canaries.ts";
 import type { IngressOptions } from "./parser.ts";
 import { longerPrefixesLast, pathsOf, readMatch, ruleHostsOf } from "./paths.ts";
 import { excessIn, sizeOfRoutes } from "./size.ts";
@@ -50,6 +51,8 @@ export interface CompiledIngress {
   readonly byHost: ReadonlyMap<string, IngressOnHost>;
   /** The problems that do not depend on what else is on its hosts. */
   readonly problems: readonly Problem[];
+  /** Set for a canary of ingress-nginx, which is on no host itself. */
+  readonly canary?: CanaryOutcome;
 }
 
 export function* compileIngress(

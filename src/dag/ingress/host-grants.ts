@@ -44,8 +44,8 @@ export function* withinGrants(
 export function notGrantedProblems(
   { notGranted, byHost }: GrantedIngress,
   isPlacedOn: (name: string) => boolean,
-): Problem[] {
-  return [...(notGranted ?? [])].flatMap(([name, problem]) =>
-    isPlacedOn(name) && byHost.get(name)?.routes.some(({ at }) => at === problem.at) ? [] : problem,
+): [host: string, Problem][] {
+  return [...(notGranted ?? [])].filter(
+    ([name, problem]) => !(isPlacedOn(name) && byHost.get(name)?.routes.some(({ at }) => at === problem.at)),
   );
 }

@@ -10,18 +10,13 @@ import {
 import {
   type CrashListener,
   DEFAULT_FLEET,
-  error,
   type Host,
   type IngressReport,
   idOf,
   inFleet,
   objectId,
-  type Problem,
   plainHttp,
-  quote,
   splitFleetKey,
-  uniqueProblems,
-  warning,
 } from "../../model/index.ts";
 import { contextIn, type Dependencies } from "../context.ts";
 import { ageOf } from "../hosts/age.ts";
@@ -35,11 +30,12 @@ import { namespaceOf } from "../hosts/members.ts";
 import type { HostClaim } from "../hosts/ownership.ts";
 import type { WildcardBuilder } from "../hosts/placeholders.ts";
 import { classOf, INGRESS_CONTROLLER, isForIngressNginx, isOurClass } from "../inputs/classes.ts";
+import { readReadyMode } from "../inputs/options.ts";
 import type { HostPolicy } from "../policy/merge.ts";
 import type { Placement } from "../reports/placements.ts";
 import type { Displaced, SharedHostWarnings } from "../reports/shared-hosts.ts";
 import { compileIngress } from "./compile.ts";
-import { type GrantedIngress, notGrantedProblems, withinGrants } from "./host-grants.ts";
+import { withinGrants } from "./host-grants.ts";
 import { spansLabels, withInherited } from "./inheritance.ts";
 import { definePlainBackends } from "./nginx/auth/plain-backends.ts";
 import { defineCanaries } from "./nginx/canaries.ts";
@@ -49,6 +45,7 @@ import { namesAskedFor } from "./nginx/other-names.ts";
 import { defineServers } from "./nginx/servers.ts";
 import { readerOf } from "./nginx/table.ts";
 import { pathsOf, ruleHostsOf } from "./paths.ts";
+import { reportOnIngress } from "./report.ts";
 
 /** The other APIs, which take precedence over Ingresses for a hostname. */
 export interface HostOwners {
@@ -139,15 +136,16 @@ export function defineIngresses(
         return lost.length > 0 ? lost : undefined;
       }),
     defineReports: (owners, placements, warnings) =>
-      graph.map(compiled, (read, ingress) => {
-        const places = read(placements, idOf(ingress.object)) ?? [];
-        const problems = [
-          ...ingress.problems,
-          ...places.flatMap((place) => place.problems),
-          ...unservedHosts(ingress, places, (host) => owners.hasGateway(read, host)),
-          ...(read(warnings, idOf(ingress.object)) ?? []).map(({ problem }) => problem),
-        ];
-        return { object: ingress.object, problems: uniqueProblems(problems) };
+      graph.map(compiled, (read, ingress, key) => {
+        const written = read(dependencies.inputs.ingresses, key);
+        if (!written) return undefined;
+        return reportOnIngress(ingress, {
+          written,
+          options: readReadyMode(written.metadata, dependencies.settings),
+          warnings: (read(warnings, idOf(ingress.object)) ?? []).map(({ problem }) => problem),
+          placementsOf: (id) => read(placements, id) ?? [],
+          hasGateway: (host) => owners.hasGateway(read, host),
+        });
       }),
   };
 }
@@ -203,32 +201,4 @@ function* buildHost(
     policy,
     arrange: (routes) => preventBypassesAmongPeers(dropShadowed(rankAgain(routes))),
   });
-}
-
-/** Reports the hostnames on which the Ingress is not served. */
-function unservedHosts(
-  ingress: GrantedIngress,
-  places: readonly Placement[],
-  hasGateway: (name: string) => boolean,
-): Problem[] {
-  const placed = new Set(places.map(({ host }) => host));
-  const isPlacedOn = (name: string): boolean => placed.has(inFleet(DEFAULT_FLEET, name));
-  const unserved = [...ingress.byHost].flatMap(
-    ([name, { routes, tls, isOnlyForAcme, isTlsUsedElsewhere }]) => {
-      const at = (routes[0] ?? tls)?.at;
-      if (!at || isOnlyForAcme || isTlsUsedElsewhere || isPlacedOn(name)) return [];
-      if (hasGateway(name))
-        return error(
-          "IngressError/HostTaken",
-          at,
-          `gets no requests for ${quote(name)}, which the Gateway on these Envoys has`,
-        );
-      return warning(
-        "TLSError/IgnoredField",
-        at,
-        `is not used for ${quote(name)}, because no rule or default backend of this namespace serves that host`,
-      );
-    },
-  );
-  return [...notGrantedProblems(ingress, isPlacedOn), ...unserved];
 }

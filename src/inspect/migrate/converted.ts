@@ -47,8 +47,8 @@ export interface Converted {
   readonly originals: readonly Original[];
 }
 
-/** Annotations that record how the old object was applied. */
-const BOOKKEEPING = /^(kubectl\.kubernetes\.io|meta\.helm\.sh)\//;
+/** Annotations that record how the old object was applied, and its status. */
+const BOOKKEEPING = /^(kubectl\.kubernetes\.io|meta\.helm\.sh|status\.bulkhead\.dev)\//;
 
 /** The new object with the name and annotations of its one original. */
 export function convertedFrom(original: Original, kind: string, spec: object): Converted {

@@ -2,6 +2,7 @@ import { type Fields, type GatewayRouteSpec, POLICY_AFFECTED, type Specified } f
 import type { Table } from "../../incremental/index.ts";
 import {
   dropsRule,
+  type MissingParentsReport,
   type ObjectId,
   type Report,
   type RouteParentReport,
@@ -17,6 +18,7 @@ import {
   fromFaults,
   partiallyInvalid,
   resolvedRefs,
+  subCondition,
 } from "../conditions.ts";
 import type { Observed } from "../observed.ts";
 import { type Readiness, type Subject, withoutRecord } from "../ready.ts";
@@ -25,6 +27,9 @@ import { ownEntries, refKey, type SharedList, withOwnEntries } from "./entries.t
 
 const TYPES = ["Accepted", "ResolvedRefs", "PartiallyInvalid", "Ready", POLICY_AFFECTED];
 
+/** A route is often applied just before its Gateway. */
+const MISSING_PARENT_DELAY = 2000;
+
 /** For routes of all five kinds. */
 export class RouteStatusBuilder implements StatusBuilder {
   private readonly list: SharedList;
@@ -32,6 +37,7 @@ export class RouteStatusBuilder implements StatusBuilder {
   constructor(
     private readonly routes: Table<Specified<GatewayRouteSpec>>,
     private readonly reports: Table<RouteReport>,
+    private readonly missingParents: Table<MissingParentsReport>,
     private readonly readiness: Readiness,
     private readonly policies: AffectingPolicies,
     controllerName: string,
@@ -49,7 +55,13 @@ export class RouteStatusBuilder implements StatusBuilder {
     const shown = ownEntries(observed.status.parents, this.list);
     const { parents = [], recording = "settled" } = this.reports.get(id) ?? {};
     if (parents.length === 0) this.forget(id);
-    if (!object || !isSameGeneration(observed, object) || parents.length + shown.size === 0) return undefined;
+    if (!object || !isSameGeneration(observed, object)) return undefined;
+    const notices = (this.missingParents.get(id)?.problems ?? []).map((problem) => ({
+      repeats: true,
+      delay: MISSING_PARENT_DELAY,
+      ...subCondition(problem),
+    }));
+    if (parents.length + shown.size === 0) return { object, problems: [], notices, status: () => ({}) };
 
     const before = parents.map(({ ref }) => shown.get(refKey(ref))?.conditions);
     const affected = parents.map(({ fleet }, index) =>
@@ -71,7 +83,7 @@ export class RouteStatusBuilder implements StatusBuilder {
       return { parents: withOwnEntries(observed.status.parents, entries, this.list) };
     };
     const problems = uniqueProblems(parents.flatMap(({ report }) => report.problems));
-    return { ...timing, object, record: { recording, spec: route.spec }, problems, status };
+    return { ...timing, object, record: { recording, spec: route.spec }, problems, notices, status };
   }
 
   forget(id: ObjectId): void {

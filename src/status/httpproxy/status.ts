@@ -4,7 +4,6 @@ import type {
   NodeStatus,
   ParentStatus,
   ShareStatus,
-  SubCondition,
 } from "../../api/index.ts";
 import { POLICY_AFFECTED } from "../../api/index.ts";
 import { type Fields, fieldsOf, itemsOf } from "../../api/lenient.ts";
@@ -15,7 +14,6 @@ import {
   type Match,
   type NodeReport,
   type ParentReport,
-  type Problem,
   type Report,
   type ShareReport,
   splitObjectId,
@@ -25,7 +23,9 @@ import { shorten, withinBudget } from "../budget.ts";
 import {
   type DesiredCondition,
   fromFaults,
+  listProblems,
   mergeConditions,
+  NACK_REASONS,
   partiallyInvalid,
   resolvedRefs,
   shownCondition,
@@ -83,19 +83,21 @@ export function httpProxyStatus({ report, ready, affected, addresses }: StatusIn
   };
 }
 
-/** A NACK shows on the object itself, on its ancestors, and on the children of a host that lost HTTPS to it. */
 export function mayShowNack(shown: Fields): boolean {
   const { errors, warnings } = shownCondition(shown.conditions, "Valid");
   const reasons = [...itemsOf(errors), ...itemsOf(warnings)].map((entry) => fieldsOf(entry).reason);
-  return ["RefusedByEnvoy", "UnsupportedByEnvoy", "ChildHasErrors", "HostNotServing"].some((reason) =>
-    reasons.includes(reason),
-  );
+  return NACK_REASONS.some((reason) => reasons.includes(reason));
 }
 
 /** Other tools read these reasons and messages, so they are Contour's to the letter. */
 export function valid({ problems, object }: Report): DesiredCondition {
-  const errors = unlessEmpty(listProblems(problems.filter(isError)));
-  const warnings = unlessEmpty(listProblems(problems.filter((problem) => !isError(problem))));
+  const errors = unlessEmpty(listProblems(problems.filter(isError), LIST_BUDGET));
+  const warnings = unlessEmpty(
+    listProblems(
+      problems.filter((problem) => !isError(problem)),
+      LIST_BUDGET,
+    ),
+  );
   const verdict: Omit<DesiredCondition, "type"> = errors
     ? {
         status: "False",
@@ -109,16 +111,6 @@ export function valid({ problems, object }: Report): DesiredCondition {
     ...(errors && { errors: [...errors] }),
     ...(warnings && { warnings: [...warnings] }),
   };
-}
-
-function listProblems(problems: readonly Problem[]): SubCondition[] {
-  const listed = withinBudget(problems, subCondition, LIST_BUDGET);
-  const rest = problems.length - listed.length;
-  if (rest === 0) return listed;
-  return [
-    ...listed,
-    { type: "SpecError", status: "True", reason: "NotAllListed", message: `and ${rest} more` },
-  ];
 }
 
 const verdicts = { degraded: "Degraded", held: "Held", dropped: "Dropped" } as const;

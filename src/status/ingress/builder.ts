@@ -1,16 +1,31 @@
-import { type Fields, fieldsOf } from "../../api/lenient.ts";
+import { dequal } from "dequal";
+import {
+  type Annotations,
+  asStatusAnnotations,
+  type Fields,
+  fieldsOf,
+  type Ingress,
+  type IngressStatus,
+  type ObjectMeta,
+  parseIngressStatus,
+} from "../../api/index.ts";
 import type { Table } from "../../incremental/index.ts";
-import { describeProblem, type IngressReport, type ObjectId, warning } from "../../model/index.ts";
+import {
+  type IngressReport,
+  isError,
+  type ObjectId,
+  type Problem,
+  refOf,
+  warning,
+} from "../../model/index.ts";
 import type { Addresses } from "../addresses.ts";
 import type { AffectingPolicies } from "../affecting-policies.ts";
-import {
-  type DesiredStatus,
-  isSameGeneration,
-  keyIn,
-  type PendingEvents,
-  type StatusBuilder,
-} from "../builder.ts";
+import { type DesiredStatus, isSameGeneration, keyIn, removalOf, type StatusBuilder } from "../builder.ts";
+import { listProblems, subCondition } from "../conditions.ts";
+import type { Notice } from "../event-schedule.ts";
 import type { Observed } from "../observed.ts";
+import type { IngressReadiness } from "./readiness.ts";
+import { Rewrites } from "./rewrites.ts";
 
 const ADDRESS_TAKEN = warning(
   "IngressError/AddressTaken",
@@ -18,56 +33,114 @@ const ADDRESS_TAKEN = warning(
   "is not set, and another controller wrote the address in status, so that stays; name Bulkhead's class to replace it",
 );
 
+/** For each of the errors and the warnings. All of an object's annotations share 256 KiB, which are mostly its author's. */
+const LIST_BUDGET = 8 * 1024;
+
 /** Who writes the address in an Ingress's status. The administrator has chosen ingress-nginx, and may not know of another. */
 export type AddressOwner = "us" | "ingress-nginx" | "another controller";
 
-/** An Ingress's status has only addresses, so its problems are reported as Events. */
-export class IngressStatusBuilder implements StatusBuilder {
-  /** The problems and the policies of each Ingress when it was last reconciled. */
-  private readonly reported = new Map<ObjectId, ReadonlySet<string>>();
+export interface IngressSources {
+  readonly ingresses: Table<Ingress>;
+  readonly reports: Table<IngressReport>;
+  readonly addresses: Addresses;
+  readonly policies: AffectingPolicies;
+  readonly readiness: IngressReadiness;
+  /** This installation's field manager. */
+  readonly controller: string;
+  addressOwnerOf(key: string, observed: Observed): AddressOwner;
+}
 
-  constructor(
-    private readonly reports: Table<IngressReport>,
-    private readonly addresses: Addresses,
-    private readonly addressOwnerOf: (key: string, observed: Observed) => AddressOwner,
-    private readonly policies: AffectingPolicies,
-  ) {}
+/** An Ingress's status has only addresses, so the rest is written as annotations and Events. */
+export class IngressStatusBuilder implements StatusBuilder {
+  private readonly rewrites = new Rewrites();
+
+  constructor(private readonly sources: IngressSources) {}
 
   build(id: ObjectId, observed: Observed): DesiredStatus | undefined {
-    const report = this.reports.get(keyIn(id));
-    if (!report) this.forget(id);
-    if (!report || !isSameGeneration(observed, report.object)) return undefined;
-    const owner = this.addressOwnerOf(keyIn(id), observed);
-    const problems = owner === "another controller" ? [...report.problems, ADDRESS_TAKEN] : report.problems;
+    const { ingresses, reports, policies, readiness, addressOwnerOf } = this.sources;
+    const metadata = ingresses.get(keyIn(id))?.metadata;
+    const object = metadata && refOf("Ingress", metadata);
+    if (!metadata || !object || !isSameGeneration(observed, object)) return undefined;
+    const report = reports.get(keyIn(id));
+    const owner = report && addressOwnerOf(keyIn(id), observed);
+    if (owner !== "us") readiness.forget(id);
+    const common = { object, problems: [], status: () => (owner === "us" ? this.statusFor(observed) : {}) };
+    if (!report) return { ...common, ...this.withdraw(id, observed, metadata) };
     return {
-      object: report.object,
-      record: { recording: this.policies.recordingOf(report.object), spec: { isPolicyAffected: true } },
-      problems: [],
-      events: this.takeEvents(id, { ...report, problems }),
-      status: () => (owner === "us" ? this.statusFor(observed) : {}),
+      ...common,
+      record: { recording: policies.recordingOf(object), spec: { isPolicyAffected: true } },
+      notices: noticesOf(report, owner, policies.describe(id)),
+      ...(owner === "us"
+        ? this.annotate(id, observed, metadata, report)
+        : this.withdraw(id, observed, metadata)),
     };
   }
 
   forget(id: ObjectId): void {
-    this.reported.delete(id);
+    this.sources.readiness.forget(id);
+    this.rewrites.forget(id);
   }
 
-  private takeEvents(id: ObjectId, { object, problems }: IngressReport): PendingEvents {
-    const policies = this.policies.describe(id);
-    const before = this.reported.get(id);
-    this.reported.set(id, new Set(problems.map(describeProblem).concat(policies ?? [])));
-    // The previous leader may have recorded these Events already. Using the generation keeps them from being recorded twice.
-    const occurrence = before ? new Date().toISOString() : String(object.generation);
-    return {
-      occurrence,
-      problems: problems.filter((problem) => !before?.has(describeProblem(problem))),
-      policies: policies && !before?.has(policies) ? policies : undefined,
-    };
+  private annotate(
+    id: ObjectId,
+    observed: Observed,
+    metadata: ObjectMeta,
+    report: IngressReport,
+  ): Partial<DesiredStatus> {
+    const { controller, readiness } = this.sources;
+    const policies = this.sources.policies.describe(id);
+    const shown = parseIngressStatus(observed.annotations, metadata);
+    // A new leader takes a True as confirmed, so it must have been written for just this.
+    const isInherited = shown?.isCurrent && shown.controller === controller && shown.policies === policies;
+    const { ready, ...timing } = readiness.evaluate(id, report, isInherited ? shown : undefined);
+    if (timing.isTooEarly) return timing;
+    const { problems, score: routes } = report;
+    const errors = listed(problems.filter(isError));
+    const warnings = listed(problems.filter((problem) => !isError(problem)));
+    const status = { ready, controller, routes, policies, errors, warnings };
+    const annotations = ready || problems.length > 0 ? asStatusAnnotations(status, metadata) : undefined;
+    return { ...timing, ...this.changeTo(id, observed, annotations, timing.until) };
+  }
+
+  /** Another installation's annotations stay. */
+  private withdraw(id: ObjectId, observed: Observed, metadata: ObjectMeta): Partial<DesiredStatus> {
+    const isOurs = parseIngressStatus(observed.annotations, metadata)?.controller === this.sources.controller;
+    return isOurs ? this.changeTo(id, observed, undefined) : {};
+  }
+
+  private changeTo(
+    id: ObjectId,
+    { annotations: shown }: Observed,
+    wanted: Annotations | undefined,
+    until = Infinity,
+  ): Partial<DesiredStatus> {
+    if (dequal(shown, wanted)) return {};
+    const notBefore = this.rewrites.pauseFor(id, wanted);
+    if (notBefore !== undefined) return { until: Math.min(until, notBefore) };
+    return { annotations: { ...removalOf(shown), ...wanted } };
   }
 
   private statusFor({ status }: Observed): Fields {
-    const ingress = this.addresses.current?.map(({ ipMode: _unknownThere, ...address }) => address);
+    const ingress = this.sources.addresses.current?.map(({ ipMode: _unknownThere, ...address }) => address);
     if (ingress?.length) return { loadBalancer: { ingress } };
     return ingress && fieldsOf(status.loadBalancer).ingress ? { loadBalancer: undefined } : {};
   }
+}
+
+function listed(problems: readonly Problem[]): IngressStatus["errors"] {
+  return listProblems(problems, LIST_BUDGET).map(({ type, reason, message }) => ({ type, reason, message }));
+}
+
+function noticesOf(
+  { problems }: IngressReport,
+  owner: AddressOwner | undefined,
+  policies: string | undefined,
+): Notice[] {
+  return [
+    ...(policies ? [{ reason: "PolicyAffected", message: policies, isNormal: true }] : []),
+    ...(owner === "another controller" ? [...problems, ADDRESS_TAKEN] : problems).map((problem) => ({
+      repeats: owner !== "us" && isError(problem),
+      ...subCondition(problem),
+    })),
+  ];
 }

@@ -6,8 +6,10 @@ import { dequal } from "dequal";
 import type { Ingress, IngressPath } from "../../../api/index.ts";
 import type { Graph, Reader, Source } from "../../../incremental/index.ts";
 import {
+  describeNoEndpoints,
   describeObject,
   type FieldPath,
+  formatPath,
   type ObjectId,
   objectId,
   type Problem,
@@ -41,18 +43,29 @@ export interface Canaries {
   /** The canary that shares the requests of this Ingress for this backend. */
   of(context: Context, ingress: ObjectId, backend: Backend): Canary | undefined;
   /** Undefined unless the Ingress with this `namespace/name` is a canary. */
-  problemsOf(read: Reader, key: string): readonly Problem[] | undefined;
+  outcomeOf(read: Reader, key: string): CanaryOutcome | undefined;
+}
+
+export interface CanaryOutcome {
+  readonly problems: readonly Problem[];
+  /** Each of its paths that has a primary, with that one's path. */
+  readonly joins: readonly {
+    readonly at: FieldPath;
+    readonly primary: ObjectId;
+    readonly primaryAt: FieldPath;
+  }[];
+  readonly missingEndpoints: readonly string[];
 }
 
 /** One path of an Ingress that is no canary. */
 interface Primary extends Pick<Canary, "object" | "age" | "backend"> {
   readonly namespace: string;
+  readonly at: FieldPath;
   readonly serviceSettings: readonly (string | undefined)[];
 }
 
-interface Joined {
+interface Joined extends CanaryOutcome {
   readonly shares: readonly { readonly service: string; readonly at: FieldPath; readonly canary: Canary }[];
-  readonly problems: readonly Problem[];
 }
 
 /** In ingress-nginx a canary has its own of these. */
@@ -66,7 +79,7 @@ export function defineCanaries(
 ): Canaries {
   const { inputs, settings } = dependencies;
   if (settings.routing.ingressNginx.classes.length === 0)
-    return { of: () => undefined, problemsOf: () => undefined };
+    return { of: () => undefined, outcomeOf: () => undefined };
   const primaries = graph.group(inputs.ingresses, (ingress) =>
     isForIngressNginx(ingress, settings) && !isCanary(ingress) ? primariesIn(ingress) : [],
   );
@@ -87,9 +100,10 @@ export function defineCanaries(
       const canary = context.read(byService, serviceKey(context.namespace, backend));
       return canary && !lackedPolicy(canary.policies, ingress, context) ? canary : undefined;
     },
-    problemsOf(read, key) {
-      const { shares, problems } = read(joined, key) ?? {};
-      if (!shares || !problems) return undefined;
+    outcomeOf(read, key) {
+      const found = read(joined, key);
+      if (!found) return undefined;
+      const { shares, problems, ...rest } = found;
       const lost: Problem[] = [];
       for (const { service, at, canary } of shares) {
         const first = read(byService, service) ?? canary;
@@ -97,7 +111,7 @@ export function defineCanaries(
         const message = `gets no requests, because ${describeObject(first.object)} already has a canary for that Service`;
         new Findings(at, lost).warn(NOT_JOINED, message);
       }
-      return uniqueProblems([...problems, ...lost]);
+      return { problems: uniqueProblems([...problems, ...lost]), ...rest };
     },
   };
 }
@@ -125,7 +139,9 @@ function primariesIn(ingress: Ingress): Map<string, Primary> {
     ...identityOf(ingress),
   };
   const entries = [...locationsOf(ingress, () => false)].flatMap((location) =>
-    location.backend ? [[pathKey(location), { backend: location.backend, ...common }] as const] : [],
+    location.backend
+      ? [[pathKey(location), { backend: location.backend, at: location.at, ...common }] as const]
+      : [],
   );
   // Of equal paths, the first counts.
   return new Map(entries.toReversed());
@@ -154,12 +170,17 @@ function join(
     .map(({ source }) => source.policy);
   const common = { policies, ...identity, ...readShaping(annotations) };
   const { problems } = annotations.findings;
+  const [joins, missingEndpoints]: [CanaryOutcome["joins"][number][], string[]] = [[], []];
   const shares = [...locationsOf(ingress, () => false)].flatMap((location) => {
     const { at, backend } = location;
     const findings = new Findings(at, problems);
     const primary = primaryAmong(read(primaries, pathKey(location)) ?? [], policies, context, findings);
     const upstream = readForward(location, undefined, context, findings)?.backends[0]?.upstream;
-    if (!primary || !backend || !upstream || dequal(backend, primary.backend)) return [];
+    if (!primary || !backend || !upstream) return [];
+    const isUp = read(hasEndpoints, upstream.endpoints);
+    joins.push({ at, primary: primary.object, primaryAt: primary.at });
+    if (!isUp) missingEndpoints.push(`${formatPath(at)}: ${describeNoEndpoints(upstream)}`);
+    if (dequal(backend, primary.backend)) return [];
     for (const [index, name] of SERVICE_SETTINGS.entries()) {
       if (
         annotations.written(name) !== undefined &&
@@ -170,10 +191,10 @@ function join(
           `is not read on a canary, which gets that of ${describeObject(primary.object)}`,
         );
     }
-    if (!read(hasEndpoints, upstream.endpoints)) return [];
+    if (!isUp) return [];
     return { service: serviceKey(namespace, primary.backend), at, canary: { backend, ...common } };
   });
-  return { shares, problems };
+  return { shares, problems, joins, missingEndpoints };
 }
 
 function primaryAmong(

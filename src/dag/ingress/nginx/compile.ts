@@ -61,8 +61,14 @@ export function* compileNginxIngress(
   onCrash: CrashListener,
 ): Steps<CompiledIngress> {
   const { metadata } = ingress;
-  const ofCanary = canaries.problemsOf(general.read, objectKey(metadata.namespace, metadata.name));
-  if (ofCanary) return { object: refOf("Ingress", metadata), byHost: new Map(), problems: ofCanary };
+  const ofCanary = canaries.outcomeOf(general.read, objectKey(metadata.namespace, metadata.name));
+  if (ofCanary)
+    return {
+      object: refOf("Ingress", metadata),
+      byHost: new Map(),
+      problems: ofCanary.problems,
+      canary: ofCanary,
+    };
   const context: NginxContext = {
     config: nginxConfigIn(general),
     name: metadata.name,
