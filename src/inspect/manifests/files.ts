@@ -1,6 +1,8 @@
 /* From the paths that were given to the text of each file. */
+
 import { createReadStream, readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { fileText } from "../../api/file-text.ts";
 import { fileErrorMessage, UserError } from "../../telemetry/errors.ts";
 import { MAX_FILE_SIZE, MIB, UnreadableError } from "./limits.ts";
 
@@ -56,20 +58,7 @@ export async function textOfFile(path: string): Promise<string> {
   }
   if (size > MAX_FILE_SIZE)
     throw new UnreadableError("TooLarge", `is larger than ${MAX_FILE_SIZE / MIB} MiB; split it`);
-  return decode(Buffer.concat(chunks));
-}
-
-/** Files that were joined with `cat` have a byte order mark each. */
-function decode(bytes: Buffer): string {
-  const order = byteOrderOf(bytes);
-  if (order === "be") bytes.subarray(0, bytes.length & ~1).swap16();
-  const text = bytes.toString(order ? "utf16le" : "utf8");
+  const text = fileText(Buffer.concat(chunks));
   if (text.includes("\0")) throw new UnreadableError("NotText", "is not text in UTF-8 or UTF-16");
-  return text.replace(/\r\n?/g, "\n").replace(/^\uFEFF+/gm, "");
-}
-
-/** The byte order of UTF-16, from its mark or from the zeros of a first letter in ASCII. */
-function byteOrderOf([first, second]: Buffer): "le" | "be" | undefined {
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return "le";
-  return (first === 0xfe && second === 0xff) || (first === 0 && second) ? "be" : undefined;
+  return text;
 }
