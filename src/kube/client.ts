@@ -60,8 +60,9 @@ export class KubeClient {
     private readonly credentials: Credentials,
     private readonly options: ClientOptions = {},
   ) {
+    const { checkServerIdentity } = credentials;
     this.transport = credentials.server.protocol === "https:" ? https : http;
-    this.agent = new this.transport.Agent({ keepAlive: true });
+    this.agent = new this.transport.Agent({ keepAlive: true, checkServerIdentity });
   }
 
   async call(call: Call): Promise<unknown> {
@@ -115,24 +116,26 @@ export class KubeClient {
   private async open(call: Call): Promise<http.IncomingMessage> {
     const { method = "GET", path } = call;
     if (this.options.isReadOnly && method !== "GET") throw new Error(`a shadow must not ${method} ${path}`);
-    const response = await this.send(call, await this.credentials.requestOptions());
+    const options = this.credentials.requestOptions();
+    const response = await this.send(call, await options);
     const status = response.statusCode ?? 0;
     this.options.logger?.info({ method, path, status }, "called the API server");
     if (status >= 200 && status < 300) return response;
-    if (status === 401) this.credentials.expire();
+    if (status === 401) this.credentials.expire(options);
     throw new ApiError(status, `${status} ${reasonIn(await text(response)).slice(0, MAX_ERROR_LENGTH)}`);
   }
 
   private send(call: Call, base: https.RequestOptions): Promise<http.IncomingMessage> {
     const { method = "GET", body, accept = "application/json", timeout = DEFAULT_TIMEOUT, signal } = call;
     const { contentType = method === "PATCH" ? "application/merge-patch+json" : "application/json" } = call;
+    const { isProxied, checkServerIdentity } = this.credentials;
     const content = body === undefined ? undefined : JSON.stringify(body);
     const requestOptions: https.RequestOptions = {
       ...base,
       method,
       signal,
       timeout,
-      agent: this.credentials.isProxied ? base.agent : this.agent,
+      ...(isProxied ? { checkServerIdentity } : { agent: this.agent }),
       headers: {
         ...(base.headers as http.OutgoingHttpHeaders),
         accept,
