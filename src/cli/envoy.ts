@@ -3,9 +3,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Command } from "commander";
 import { defaultBootstrapOptions, sidecarSocket } from "../config/bootstrap-options.ts";
 import { drain } from "../fleet/drain.ts";
+import { hookLogger, printHookLog } from "../sidecar/hook-log.ts";
 import { superviseChecker } from "../sidecar/supervisor.ts";
 import {
   createLogger,
+  errorMessage,
   fileErrorMessage,
   type HttpHandler,
   type LogFormat,
@@ -46,9 +48,19 @@ type SidecarFlags = FlagsOf<typeof sidecarOptions> & { readonly logFormat: LogFo
 
 const shutdownOptions = [
   adminOption,
-  flag("--drain-delay <duration>", "The wait before Envoy starts to drain.", delay, 0),
-  flag("--check-delay <duration>", "The wait after that, before connections are first counted.", delay, 0),
-  flag("--check-interval <duration>", "How often they are counted.", duration, 5000),
+  flag(
+    "--drain-delay <duration>",
+    "How long Envoy first serves as usual. It stays ready, so kube-proxy goes on using the last Envoy of a node.",
+    delay,
+    0,
+  ),
+  flag(
+    "--check-delay <duration>",
+    "How long Envoy then fails `/ready` and asks clients to close, before its connections are first counted. Use it for a load balancer that probes `/ready` itself.",
+    delay,
+    0,
+  ),
+  flag("--check-interval <duration>", "How often Envoy's connections are counted.", duration, 5000),
   flag("--min-open-connections <count>", "Envoy has drained when it has no more than this.", count, 0),
   readyFileOption,
 ];
@@ -83,6 +95,7 @@ async function runManager({ serveAddress, servePort, readyFile, logFormat }: Man
   const logger = createLogger({ format: logFormat });
   // A file left by an earlier run of this container would let Envoy stop without draining.
   rmSync(readyFile, { force: true });
+  printHookLog(readyFile, logger);
   const untilDrained: HttpHandler = async (_request, response) => {
     while (!existsSync(readyFile) && !response.destroyed) await sleep(FILE_POLL);
     response.end("OK\n");
@@ -96,13 +109,18 @@ async function runManager({ serveAddress, servePort, readyFile, logFormat }: Man
     logger,
   );
   logger.info({ port: servePort }, "the shutdown manager is listening");
+  // Kubernetes takes a Pod out of its Services while any container is down. We keep no state that an error could spoil.
+  process.on("uncaughtException", (cause) =>
+    logger.error({ error: errorMessage(cause) }, "the shutdown manager goes on after an unexpected error"),
+  );
   // SIGTERM comes as soon as the drain has ended, before Envoy's preStop hook has had its response.
   for (const signal of ["SIGTERM", "SIGINT"])
     process.once(signal, () => setTimeout(() => process.exit(0), 2 * FILE_POLL));
 }
 
 async function runShutdown({ adminAddress, readyFile, logFormat, ...options }: ShutdownFlags): Promise<void> {
-  await drain({ ...options, adminSocket: adminAddress }, createLogger({ format: logFormat }));
+  const logger = hookLogger(readyFile, createLogger({ format: logFormat }));
+  await drain({ ...options, adminSocket: adminAddress }, logger);
   try {
     writeFileSync(readyFile, "");
   } catch (cause) {

@@ -15,6 +15,7 @@ export interface DrainOptions {
 
 const ATTEMPTS = 4;
 const ADMIN_TIMEOUT = 5000;
+const LOG_INTERVAL = 5000;
 /** Probes and scrapes reach these listeners, so their connections never end. */
 const OWN_LISTENERS = /^listener\.(admin|stats-health|envoy-admin)\./;
 const ACCEPTED = String.raw`^listener\..*\.downstream_cx_active`;
@@ -24,24 +25,35 @@ const STATS = [ACCEPTED, FORWARDED, UNSENT_BYTES].join("|");
 
 /** Resolves once Envoy may be stopped. An Envoy that cannot be reached has nothing left to drain. */
 export async function drain(options: DrainOptions, logger: Logger): Promise<void> {
-  await sleep(options.drainDelay);
+  if (options.drainDelay > 0) {
+    logger.info(
+      { seconds: options.drainDelay / 1000 },
+      "Envoy is stopping, and serves as usual until it drains",
+    );
+    await sleep(options.drainDelay);
+  }
   try {
     await askAdmin(options.adminSocket, "POST", "/healthcheck/fail");
     logger.info("Envoy is draining");
     await sleep(options.checkDelay);
-    for (;;) {
-      const open = openConnections(
-        await askAdmin(options.adminSocket, "GET", `/stats?filter=${encodeURIComponent(STATS)}`),
-      );
-      logger.info({ open }, "counted Envoy's connections");
-      if (open <= options.minOpenConnections) return;
-      await sleep(options.checkInterval);
-    }
+    await untilConnectionsClose(options, logger);
+    logger.info("Envoy has drained");
   } catch (cause) {
     logger.warn(
       { socket: options.adminSocket, error: errorMessage(cause) },
       "cannot reach Envoy, so not waiting for it",
     );
+  }
+}
+
+async function untilConnectionsClose(options: DrainOptions, logger: Logger): Promise<void> {
+  for (let loggedAt = 0; ; await sleep(options.checkInterval)) {
+    const stats = await askAdmin(options.adminSocket, "GET", `/stats?filter=${encodeURIComponent(STATS)}`);
+    const open = openConnections(stats);
+    if (open <= options.minOpenConnections) return;
+    if (Date.now() - loggedAt < LOG_INTERVAL) continue;
+    logger.info({ open }, "waiting for Envoy's connections to close");
+    loggedAt = Date.now();
   }
 }
 

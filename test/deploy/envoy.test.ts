@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { afterEach, beforeAll, expect, test } from "vitest";
 import { BULKHEAD, bulkhead } from "../cluster/bulkhead.ts";
@@ -58,7 +59,7 @@ test("only read-only admin pages are exposed, and the fuller ones only on loopba
   expect(await envoy.admin("/listeners")).toContain("envoy-admin::127.0.0.1:9001");
 });
 
-test("`envoy shutdown` fails readiness and waits for a slow request, and the manager waits for it", async ({
+test("`envoy shutdown` fails readiness and waits for a slow request, and the manager waits for it and logs it", async ({
   onTestFinished,
 }) => {
   const envoy = await cluster.envoy(await cluster.controller({ flags: [ALONE] }).start()).start();
@@ -74,14 +75,20 @@ test("`envoy shutdown` fails readiness and waits for a slow request, and the man
   onTestFinished(() => manager.stop().then(() => undefined));
   await manager.until(async () => (await fetch(`http://127.0.0.1:${port}/healthz`)).ok);
 
+  // Nothing that it is sent ends the manager, whose container must stay up for the Pod to be ready.
+  connect(`${readyFile}.sock`).end("not JSON\n");
+  await expect.poll(() => manager.output).toContain("goes on after an unexpected error");
+
   const order = [];
   const hook = fetch(`http://127.0.0.1:${port}/shutdown`).then(() => order.push("hook"));
   const slow = envoy.outcome("http://site.test/?delay=4000").then((outcome) => order.push(outcome));
+  const idle = connect(8080, envoy.address);
   const shutdown = bulkhead(
     "envoy",
     "shutdown",
     `--admin-address=${envoy.adminSocket}`,
     `--ready-file=${readyFile}`,
+    "--drain-delay=100ms",
     "--check-interval=100ms",
   );
   await expect.poll(() => statsOf(envoy).outcome("http://envoy/ready")).toBe(503);
@@ -89,8 +96,11 @@ test("`envoy shutdown` fails readiness and waits for a slow request, and the man
     backend: "a",
     headers: { connection: "close" },
   });
+  await expect.poll(() => manager.output).toMatch(/waiting for Envoy's connections to close" open=\d/);
+  idle.destroy();
   await Promise.all([hook, slow, shutdown]);
   expect(order).toEqual(["a", "hook"]);
+  await expect.poll(() => manager.output).toMatch(/Envoy is stopping.*Envoy is draining.*Envoy has drained/s);
 });
 
 test("`envoy shutdown` does not wait for an Envoy that is gone", async () => {
