@@ -23,6 +23,7 @@ export class Container {
   isReady = false;
   restarts = -1;
   private process: Running | undefined;
+  private hasStarted = false;
   private readonly probes = new Map<object, { at: number; failures: number }>();
 
   constructor(
@@ -37,24 +38,34 @@ export class Container {
     return this.output.since();
   }
 
-  /** Runs it, or another command in it, to the end. */
-  run(command = this.command): Promise<number> {
-    return this.spawn(command).exited;
+  /** Runs it to the end. */
+  run(): Promise<number> {
+    return this.spawn(this.command).exited;
   }
 
   /** Starts it if it is not running, and runs the probes that are due. */
   async tend(): Promise<void> {
     if (!this.process) this.restart();
-    const { readinessProbe, livenessProbe } = this.spec;
-    const unready = readinessProbe ? await this.failuresOf(readinessProbe) : 0;
-    this.isReady = unready === 0 || (this.isReady && unready < readinessProbe.failureThreshold);
-    if (livenessProbe && (await this.failuresOf(livenessProbe)) >= livenessProbe.failureThreshold)
-      await this.stop();
+    const { startupProbe, livenessProbe } = this.spec;
+    const probe = this.hasStarted ? livenessProbe : startupProbe;
+    const failures = probe ? await this.failuresOf(probe) : 0;
+    if (probe && failures >= probe.failureThreshold) return this.stop();
+    this.hasStarted ||= failures === 0;
+    await this.probeReadiness();
+  }
+
+  /** The only probe that goes on while the Pod terminates. */
+  async probeReadiness(): Promise<void> {
+    if (!this.process || !this.hasStarted) return;
+    const { readinessProbe } = this.spec;
+    const failures = readinessProbe ? await this.failuresOf(readinessProbe) : 0;
+    const passes = failures === 0 || (this.isReady && failures < readinessProbe.failureThreshold);
+    this.isReady = passes && this.process !== undefined;
   }
 
   async stop(): Promise<void> {
     const hook = this.process && this.spec.lifecycle?.preStop;
-    if (hook?.exec) await this.run(hook.exec.command);
+    if (hook?.exec) await this.exec(hook.exec.command);
     if (hook?.sleep) await sleep(hook.sleep.seconds * 1000);
     if (hook?.httpGet) await this.answers(hook.httpGet, 3600);
     await this.kill("SIGTERM");
@@ -71,17 +82,23 @@ export class Container {
     return [...(this.spec.command ?? imageNamed(this.spec.image).entrypoint), ...(this.spec.args ?? [])];
   }
 
+  /** What a hook or a probe prints is not in the container's log. */
+  private exec(command: readonly string[]): Promise<number> {
+    return this.spawn(command, { isMain: false }).exited;
+  }
+
   private restart(): void {
     this.restarts++;
-    this.isReady = false;
+    this.hasStarted = false;
     this.probes.clear();
     this.process = this.spawn(this.command);
     this.process.exited.then(() => {
       this.process = undefined;
+      this.isReady = false;
     });
   }
 
-  private spawn(command: readonly string[]): Running {
+  private spawn(command: readonly string[], { isMain = true } = {}): Running {
     const env = this.environment();
     const expanded = command.map((word) =>
       word.replace(/\$\((\w+)\)/g, (written, name) => env[name] ?? written),
@@ -89,12 +106,13 @@ export class Container {
     const args = [
       `--net=/proc/${this.pod.pause.child.pid}/ns/net`,
       programPath("bwrap"),
+      // As the first process of its PID namespace, it gets only the signals that it has a handler for.
+      ...(isMain ? ["--unshare-pid", "--as-pid-1"] : []),
       ...this.confinement(env),
       ...expanded,
     ];
-    const wrapper = this.output.appendWith((log) =>
-      spawn("nsenter", args, { stdio: ["ignore", log, log, "pipe"] }),
-    );
+    const start = (log: number | "ignore") => spawn("nsenter", args, { stdio: ["ignore", log, log, "pipe"] });
+    const wrapper = isMain ? this.output.appendWith(start) : start("ignore");
     const pid = once(wrapper.stdio[3], "data").then(([info]) =>
       Number(/"child-pid": (\d+)/.exec(String(info))?.[1]),
     );
@@ -141,7 +159,7 @@ export class Container {
     const last = this.probes.get(probe) ?? { at: 0, failures: 0 };
     if (Date.now() - last.at < probe.periodSeconds * 1000) return last.failures;
     const passes = probe.exec
-      ? (await this.run(probe.exec.command)) === 0
+      ? (await this.exec(probe.exec.command)) === 0
       : await this.answers(probe.httpGet, probe.timeoutSeconds);
     this.probes.set(probe, { at: Date.now(), failures: passes ? 0 : last.failures + 1 });
     return passes ? 0 : last.failures + 1;

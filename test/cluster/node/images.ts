@@ -30,7 +30,7 @@ export function imageNamed(name: string): Image {
   const [, program] = [...programs].find(([part]) => name.includes(part)) ?? [];
   if (program)
     return { files: [...system, ...readOnly(program, "/program")], env: {}, entrypoint: ["/program"] };
-  if (name.startsWith("envoyproxy/envoy:")) {
+  if (/^(docker\.io\/)?envoyproxy\/envoy:/.test(name)) {
     return {
       files: [...system, ...readOnly(envoyPath(DEFAULT_ENVOY), "/opt/bin/envoy")],
       env: { PATH: "/opt/bin" },

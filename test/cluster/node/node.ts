@@ -83,7 +83,7 @@ export class Node {
   private async syncPods(): Promise<void> {
     const { api } = this.cluster;
     for (const manifest of await api.list("/api/v1/pods")) {
-      const { uid, name, namespace, deletionTimestamp } = manifest.metadata;
+      const { uid, name, namespace, deletionTimestamp, deletionGracePeriodSeconds } = manifest.metadata;
       if (!manifest.spec.nodeName) {
         await api.post(`/api/v1/namespaces/${namespace}/pods/${name}/binding`, {
           metadata: { name },
@@ -91,7 +91,7 @@ export class Node {
         });
       }
       if (!this.pods.has(uid)) this.pods.set(uid, new Pod(this.cluster, manifest).start());
-      if (deletionTimestamp) this.pods.get(uid).end();
+      if (deletionTimestamp) this.pods.get(uid).end(deletionGracePeriodSeconds);
     }
   }
 }

@@ -44,19 +44,18 @@ export class Pod {
     return this;
   }
 
-  /** Runs each container's hook, stops it, and then lets the API server forget the Pod. */
-  async end(): Promise<void> {
+  /** Runs each container's hook, stops it, and then lets the API server forget the Pod. Readiness is reported throughout. */
+  async end(graceSeconds: number = this.manifest.spec.terminationGracePeriodSeconds): Promise<void> {
     if (this.isEnding) return;
     this.isEnding = true;
     await this.life;
     const { namespace } = this.manifest.metadata;
-    const grace = new AbortController();
-    const stopped = Promise.all(this.containers.map((container) => container.stop()));
-    const patience = sleep(this.manifest.spec.terminationGracePeriodSeconds * 1000, undefined, {
-      signal: grace.signal,
-    });
-    await Promise.race([stopped, patience]);
-    grace.abort();
+    const deadline = Date.now() + graceSeconds * 1000;
+    const stopped = Promise.all(this.containers.map((container) => container.stop())).then(() => true);
+    while (!(await Promise.race([stopped, sleep(250, false)])) && Date.now() < deadline) {
+      await Promise.all(this.containers.map((container) => container.probeReadiness()));
+      await this.report().catch(() => undefined);
+    }
     await this.kill();
     const path = `/api/v1/namespaces/${namespace}/pods/${this.name}?gracePeriodSeconds=0`;
     await this.cluster.api.send("DELETE", path).catch(() => undefined);
@@ -81,6 +80,8 @@ export class Pod {
       while (!this.isEnding && (await container.run()) !== 0) await sleep(1000);
     }
     for (let round = 1; !this.isEnding; round++) {
+      // A container that has ended makes the Pod unready, however soon it is back.
+      if (round > 1) await this.report().catch(() => undefined);
       await Promise.all(this.containers.map((container) => container.tend()));
       await this.report().catch(() => undefined);
       if (round % 16 === 0) await writeVolumes(this);

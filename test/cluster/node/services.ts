@@ -8,7 +8,7 @@ import { DatagramRelay } from "./datagram-relay.ts";
 /** A Service may ask the load balancer for an address that starts like this, and gets no other that it asks for. */
 export const STATIC_POOL = `${BALANCER_NETWORK}.200.`;
 
-/** Cluster IPs, load balancer addresses and their DNS names. Each new connection goes to a ready endpoint. */
+/** Cluster IPs, load balancer addresses and their DNS names. Each new connection goes to an endpoint that kube-proxy would choose. */
 export class Services {
   /** By address, port, protocol and Service. */
   private readonly relays = new Map<string, Relay | DatagramRelay>();
@@ -89,21 +89,26 @@ export class Services {
   }
 
   private pickEndpoint({ namespace, name }, portName: string) {
-    const ready = this.slices
+    const serving = this.slices
       .filter(
         ({ metadata }) =>
           metadata.namespace === namespace && metadata.labels?.["kubernetes.io/service-name"] === name,
       )
       .flatMap(({ endpoints, ports }) =>
         (endpoints ?? [])
-          .filter(({ conditions }) => conditions.ready)
-          .map(({ addresses: [host] }) => ({
+          .filter(({ conditions }) => conditions.ready || (conditions.serving && conditions.terminating))
+          .map(({ addresses: [host], conditions }) => ({
             host,
+            isReady: conditions.ready,
             port: ports?.find((port) => port.name === portName)?.port,
           })),
       )
       .filter(({ port }) => port);
-    return ready[Math.floor(Math.random() * ready.length)];
+    // A terminating Pod is used only while no other is ready.
+    const ready = serving.filter(({ isReady }) => isReady);
+    const choices = ready.length > 0 ? ready : serving;
+    const chosen = choices[Math.floor(Math.random() * choices.length)];
+    return chosen && { host: chosen.host, port: chosen.port };
   }
 
   /** An A record for `name.namespace.svc`, and an empty answer to anything else (RFC 1035). */
