@@ -36,6 +36,7 @@ export default defineConfig({
         "scale",
         "clients",
         "deploy",
+        "node",
       ].map(onCluster),
     ],
   },

@@ -25,6 +25,7 @@ const entryPoints = {
   compare: ["test/cluster/run.ts", "--import", "tsx", "test/compare/main.ts"],
   "compare-commit": ["test/unchanged/main.ts"],
   conformance: ["test/conformance/main.ts"],
+  node: ["test/node/main.ts"],
   bench: ["test/cluster/run.ts", "--import", "tsx", "test/bench/main.ts"],
   "bench-fairness": ["test/cluster/run.ts", "--import", "tsx", "test/bench/fairness.ts"],
 };

@@ -33,6 +33,7 @@ export class Api {
     private readonly port: number,
     ca: string,
     private readonly token: string,
+    private readonly host = "127.0.0.1",
   ) {
     this.agent = new Agent({ keepAlive: true, ca });
   }
@@ -82,12 +83,9 @@ export class Api {
   send(method: string, path: string, body?: object, contentType = "application/json") {
     const headers = { authorization: `Bearer ${this.token}`, "content-type": contentType };
     return new Promise<{ status?: number; body: string }>((resolve, reject) => {
-      request(
-        { host: "127.0.0.1", port: this.port, agent: this.agent, method, path, headers },
-        (response) => {
-          text(response).then((answer) => resolve({ status: response.statusCode, body: answer }), reject);
-        },
-      )
+      request({ host: this.host, port: this.port, agent: this.agent, method, path, headers }, (response) => {
+        text(response).then((answer) => resolve({ status: response.statusCode, body: answer }), reject);
+      })
         .on("error", reject)
         .end(body && JSON.stringify(body));
     });
