@@ -107,7 +107,9 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   name: contourconfigurations.projectcontour.io
 spec:
   group: projectcontour.io
@@ -1010,7 +1012,9 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   name: extensionservices.projectcontour.io
 spec:
   group: projectcontour.io
@@ -1324,7 +1328,9 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   name: gatewayparameters.bulkhead.dev
 spec:
   group: bulkhead.dev
@@ -1440,7 +1446,9 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   name: hostgrants.bulkhead.dev
 spec:
   group: bulkhead.dev
@@ -1658,7 +1666,9 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   name: httpproxies.projectcontour.io
 spec:
   group: projectcontour.io
@@ -4012,7 +4022,9 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   name: routepolicies.bulkhead.dev
 spec:
   group: bulkhead.dev
@@ -5931,7 +5943,9 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   name: tlscertificatedelegations.projectcontour.io
 spec:
   group: projectcontour.io
@@ -6468,6 +6482,8 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       enableServiceLinks: false
+      nodeSelector:
+        kubernetes.io/os: linux
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
           maxSkew: 1
@@ -6508,7 +6524,7 @@ spec:
             - --unclassed-ingresses=auto
             - --gateway-controller-name=bulkhead.dev/gateway-controller
             - --gateway-xds-address=bulkhead-controller.bulkhead.svc
-            - --gateway-envoy-image=envoyproxy/envoy:distroless-v1.40.2
+            - --gateway-envoy-image=docker.io/envoyproxy/envoy:distroless-v1.40.2
             - --gateway-helper-image=bulkhead:0.1.0
             - --certgen
             - --secrets-name-suffix=-bulkhead
@@ -6598,6 +6614,8 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       enableServiceLinks: false
+      nodeSelector:
+        kubernetes.io/os: linux
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
           maxSkew: 1
@@ -6625,6 +6643,7 @@ spec:
             - /config/envoy.json
             - --xds-address=bulkhead-controller.bulkhead.svc
             - --dns-lookup-family=v4
+            - --log-format=text
             - --namespace=bulkhead
             - --resources-dir=/config/resources
             - --envoy-cafile=/certs/ca.crt
@@ -6648,7 +6667,7 @@ spec:
             - { name: additions, mountPath: /additions, readOnly: true }
       containers:
         - name: envoy
-          image: "envoyproxy/envoy:distroless-v1.40.2"
+          image: "docker.io/envoyproxy/envoy:distroless-v1.40.2"
           imagePullPolicy: IfNotPresent
           command: [envoy]
           args:
@@ -6661,6 +6680,8 @@ spec:
             - --log-level
             - warn
             - --disable-hot-restart
+            - --concurrency
+            - "8"
           env:
             - name: POD_NAME
               valueFrom:
@@ -6704,15 +6725,23 @@ spec:
           image: "bulkhead:0.1.0"
           imagePullPolicy: IfNotPresent
           command: [bulkhead]
-          args: [envoy, sidecar, "--serve-address=0.0.0.0"]
-          readinessProbe:
+          args: [envoy, sidecar, "--serve-address=0.0.0.0", --log-format=text]
+          # Not a readiness probe, so that a busy sidecar never takes a healthy Envoy out of its Service.
+          startupProbe:
             httpGet: { path: /healthz, port: 8090 }
-            periodSeconds: 2
+            periodSeconds: 1
+            failureThreshold: 120
             timeoutSeconds: 5
           lifecycle:
             preStop:
               exec:
-                command: [bulkhead, envoy, shutdown, --check-delay=15s, --check-interval=1s]
+                command:
+                  - bulkhead
+                  - envoy
+                  - shutdown
+                  # Envoy stays ready meanwhile, because kube-proxy drops a terminating Pod whose probe fails.
+                  - --drain-delay=15s
+                  - --check-interval=1s
           resources:
             limits:
               memory: 256Mi

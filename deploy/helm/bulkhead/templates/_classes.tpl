@@ -1,7 +1,7 @@
 {{/* Which objects this release serves. */}}
 
 {{- define "bulkhead.className" -}}
-{{ .Values.ingressClass.name | default .Release.Name }}
+{{ .Values.ingressClass.name | default (include "bulkhead.name" .) }}
 {{- end }}
 
 {{/*
@@ -25,7 +25,7 @@ so the first one marks its IngressClass, and keeps its choice through upgrades.
 {{- $isFree := true }}
 {{- range (lookup "networking.k8s.io/v1" "IngressClass" "" "").items }}
 {{- $mark := dig "metadata" "annotations" "bulkhead.dev/takes-unclassed" "" . }}
-{{- if eq .metadata.name $.Release.Name }}{{ $own = $mark }}{{ else if eq $mark "true" }}{{ $isFree = false }}{{ end }}
+{{- if eq .metadata.name (include "bulkhead.name" $) }}{{ $own = $mark }}{{ else if eq $mark "true" }}{{ $isFree = false }}{{ end }}
 {{- end }}
 {{- $own | default (toString $isFree) }}
 {{- end }}
@@ -40,7 +40,7 @@ the Ingresses with no class, so a new install ignores them where it finds one. A
 {{- else if or (ne (toString .Values.ingressClass.takeUnclassed) "auto") (.Values.contour).mode }}
 {{- "takeOver" }}
 {{- else }}
-{{- $running := toJson (lookup "apps/v1" "Deployment" .Release.Namespace (printf "%s-controller" .Release.Name)).spec }}
+{{- $running := toJson (lookup "apps/v1" "Deployment" .Release.Namespace (printf "%s-controller" (include "bulkhead.name" .))).spec }}
 {{- if and .Release.IsUpgrade (contains "--default-classes" $running) }}
 {{- regexFind "--unclassed-ingresses=[a-zA-Z]+" $running | trimPrefix "--unclassed-ingresses=" | default "serve" }}
 {{- else }}
@@ -64,7 +64,7 @@ the Ingresses with no class, so a new install ignores them where it finds one. A
 {{- end }}
 
 {{- define "bulkhead.gatewayClassName" -}}
-{{ ((.Values.gateway).class).name | default .Release.Name }}
+{{ ((.Values.gateway).class).name | default (include "bulkhead.name" .) }}
 {{- end }}
 
 {{/* Two releases with one name would both provision each Gateway. A class's cannot be changed, so it keeps the one it has. */}}
@@ -74,6 +74,6 @@ the Ingresses with no class, so a new install ignores them where it finds one. A
 {{- $class := lookup "gateway.networking.k8s.io/v1" "GatewayClass" "" (include "bulkhead.gatewayClassName" .) }}
 {{- if eq (dig "metadata" "annotations" "meta.helm.sh/release-name" "" $class) .Release.Name }}{{ $name = $class.spec.controllerName }}{{ end }}
 {{- end }}
-{{- $own := printf "bulkhead.dev/gateway-controller/%s/%s" .Release.Namespace .Release.Name }}
+{{- $own := printf "bulkhead.dev/gateway-controller/%s/%s" .Release.Namespace (include "bulkhead.name" .) }}
 {{- $name | default (eq (include "bulkhead.takesUnclassed" .) "true" | ternary "bulkhead.dev/gateway-controller" $own) }}
 {{- end }}

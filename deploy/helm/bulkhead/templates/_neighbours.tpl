@@ -14,7 +14,7 @@
 {{- $crd := lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" "httpproxies.projectcontour.io" }}
 {{- $isContours := dig "metadata" "annotations" "controller-gen.kubebuilder.io/version" "" $crd }}
 {{- $hasChosen := or .Values.crds.adopt (ne (toString .Values.ingressClass.takeUnclassed) "auto") (and .Values.ingressClass.name (eq (include "bulkhead.takesUnclassed" .) "false")) }}
-{{- $wasShadow := contains "--shadow" (toJson (lookup "apps/v1" "Deployment" .Release.Namespace (printf "%s-controller" .Release.Name)).spec) }}
+{{- $wasShadow := contains "--shadow" (toJson (lookup "apps/v1" "Deployment" .Release.Namespace (printf "%s-controller" (include "bulkhead.name" .))).spec) }}
 {{- if or $wasShadow (and .Release.IsInstall $isContours (not $hasChosen)) }}
 {{- fail "this cluster has Contour's CRDs, so choose how to run beside it: --set contour.mode=ownClass (only our own class), shadow (its objects too, writing nothing) or takeOver (once its controller is stopped). See docs/platform-teams/from-contour.md" }}
 {{- end }}
@@ -33,11 +33,16 @@
 {{- end }}
 {{- end }}
 
-{{/* Takes the root context and a CRD's name. Not empty if that CRD exists, and is not this release's to change. */}}
+{{/* Takes the root context and a CRD's name. Not empty if that CRD is not this release's to change. */}}
 {{- define "bulkhead.isForeignCrd" -}}
 {{- $root := first . }}
 {{- with lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" (last .) }}
 {{- $owner := list (dig "metadata" "annotations" "meta.helm.sh/release-namespace" "" .) (dig "metadata" "annotations" "meta.helm.sh/release-name" "" .) }}
 {{- if and (not $root.Values.crds.adopt) (ne (join "/" $owner) (printf "%s/%s" $root.Release.Namespace $root.Release.Name)) }}true{{ end }}
+{{- else }}
+{{- /* `helm template` sees no cluster, not even an empty list. There, a mode is the word that Contour's CRDs exist. */}}
+{{- if and ($root.Values.contour).mode (hasSuffix ".projectcontour.io" (last .)) (not $root.Values.crds.adopt) }}
+{{- if not (lookup "networking.k8s.io/v1" "IngressClass" "" "") }}true{{ end }}
+{{- end }}
 {{- end }}
 {{- end }}

@@ -1,16 +1,33 @@
 {{/* Addresses and ports. */}}
 
+{{/*
+`ipFamily`, except on a cluster that has no IPv4 addresses for Services, and would refuse the default.
+Whoever installs without cluster-wide roles may not have the right to look.
+*/}}
+{{- define "bulkhead.ipFamily" -}}
+{{- $ranges := "" }}
+{{- if and (eq .Values.ipFamily "IPv4") .Values.rbac.create (not .Values.watchNamespaces) (.Capabilities.APIVersions.Has "networking.k8s.io/v1/ServiceCIDR") }}
+{{- $ranges = lookup "networking.k8s.io/v1" "ServiceCIDR" "" "kubernetes" | dig "spec" "cidrs" list | join "," }}
+{{- end }}
+{{- and (contains ":" $ranges) (not (contains "." $ranges)) | ternary "IPv6" .Values.ipFamily }}
+{{- end }}
+
 {{/* "::" takes IPv4 connections too. */}}
 {{- define "bulkhead.anyAddress" -}}
-{{ eq .Values.ipFamily "IPv4" | ternary "0.0.0.0" "::" }}
+{{ eq (include "bulkhead.ipFamily" .) "IPv4" | ternary "0.0.0.0" "::" }}
 {{- end }}
 
 {{- define "bulkhead.ipFamilies" -}}
 {{- if eq .Values.ipFamily "DualStack" -}}
 ipFamilyPolicy: PreferDualStack
 {{- else -}}
-ipFamilies: [{{ .Values.ipFamily }}]
+ipFamilies: [{{ include "bulkhead.ipFamily" . }}]
 {{- end }}
+{{- end }}
+
+{{/* The ports on which Envoy listens for HTTP and HTTPS, as a map. */}}
+{{- define "bulkhead.containerPorts" -}}
+{{- merge (dict) (.Values.envoy.containerPorts | default dict) (dict "http" 8080 "https" 8443) | toYaml }}
 {{- end }}
 
 {{/* The ports of tcp-services and udp-services, as a list. Envoy is not root, and has some ports in use, so it listens on those 10000 higher. */}}

@@ -1,7 +1,14 @@
 {{/* What the Pods are made of. */}}
 
 {{- define "bulkhead.imageName" -}}
-{{ .Values.image.repository }}:{{ toString (.Values.image.tag | default .Chart.AppVersion) }}
+{{ .Values.image.repository }}:{{ toString (.Values.image.tag | default .Chart.AppVersion) }}{{ with .Values.image.digest }}@{{ . }}{{ end }}
+{{- end }}
+
+{{/* CRI-O refuses a name with no registry. It is added here, so that values kept from an earlier install get it too. */}}
+{{- define "bulkhead.envoyImageName" -}}
+{{- with .Values.envoy.image }}
+{{- if hasPrefix "envoyproxy/" .repository }}docker.io/{{ end }}{{ .repository }}:{{ .tag }}{{ with .digest }}@{{ . }}{{ end }}
+{{- end }}
 {{- end }}
 
 {{- define "bulkhead.image" -}}
@@ -24,14 +31,49 @@ securityContext:
       fieldPath: {{ last . }}
 {{- end }}
 
+{{/* OpenShift gives each namespace its own range of ids, and refuses others. Ids that the user chose stay. */}}
+{{- define "bulkhead.podSecurityContext" -}}
+{{- $context := .Values.podSecurityContext | default dict }}
+{{- $choice := toString .Values.openShift }}
+{{- if or (eq $choice "true") (and (ne $choice "false") (.Capabilities.APIVersions.Has "security.openshift.io/v1")) }}
+{{- range list "runAsUser" "runAsGroup" "fsGroup" }}
+{{- if eq (int (get $context .)) 65532 }}{{ $context = omit $context . }}{{ end }}
+{{- end }}
+{{- end }}
+{{- toYaml $context }}
+{{- end }}
+
+{{/* Takes a quantity, such as 500m or 1Gi, and gives it as a plain number. */}}
+{{- define "bulkhead.quantity" -}}
+{{- $units := dict "m" 1e-3 "k" 1e3 "M" 1e6 "G" 1e9 "T" 1e12 "Ki" 1024 "Mi" 1048576 "Gi" 1073741824 "Ti" 1099511627776 }}
+{{- $text := toString (. | default 0) }}
+{{- $unit := regexFind "[a-zA-Z]+$" $text }}
+{{- mulf (trimSuffix $unit $text) (get $units $unit | default 1) }}
+{{- end }}
+
+{{/* Envoy would start a worker for each of the node's cores, and every worker takes memory. Empty leaves it at that. */}}
+{{- define "bulkhead.concurrency" -}}
+{{- $resources := .Values.envoy.resources }}
+{{- if .Values.envoy.concurrency }}
+{{- .Values.envoy.concurrency }}
+{{- else if regexMatch "--(concurrency|cpuset-threads)" (toJson .Values.envoy.extraArgs) }}
+{{- else if (($resources).limits).cpu }}
+{{- include "bulkhead.quantity" $resources.limits.cpu | ceil }}
+{{- else if (($resources).limits).memory }}
+{{- max 1 (include "bulkhead.quantity" ($resources.requests).cpu | ceil) (divf (include "bulkhead.quantity" $resources.limits.memory) 134217728 | floor) }}
+{{- end }}
+{{- end }}
+
 {{/* What the two kinds of Pod have in common. */}}
 {{- define "bulkhead.podSettings" -}}
 {{- $values := (first .).Values }}
 {{- $own := get $values (last .) -}}
 securityContext:
-  {{- toYaml $values.podSecurityContext | nindent 2 }}
+  {{- include "bulkhead.podSecurityContext" (first .) | nindent 2 }}
 enableServiceLinks: false
-{{- range $field, $value := merge (pick $own "nodeSelector" "tolerations" "affinity" "priorityClassName") (pick $values "imagePullSecrets") }}
+nodeSelector:
+  {{- merge (dict) ($own.nodeSelector | default dict) (dict "kubernetes.io/os" "linux") | toYaml | nindent 2 }}
+{{- range $field, $value := merge (pick $own "tolerations" "affinity" "priorityClassName") (pick $values "imagePullSecrets") }}
 {{- if $value }}
 {{ dict $field $value | toYaml }}
 {{- end }}

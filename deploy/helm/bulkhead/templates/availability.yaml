@@ -26,7 +26,7 @@ kind: HorizontalPodAutoscaler
 metadata:
   {{- include "bulkhead.metadata" (list $ "envoy") | nindent 2 }}
 spec:
-  scaleTargetRef: { apiVersion: apps/v1, kind: Deployment, name: {{ $.Release.Name }}-envoy }
+  scaleTargetRef: { apiVersion: apps/v1, kind: Deployment, name: {{ include "bulkhead.name" $ }}-envoy }
   minReplicas: {{ .minReplicas }}
   maxReplicas: {{ .maxReplicas }}
   metrics:

@@ -1,3 +1,4 @@
+{{- include "bulkhead.checkSubchart" . }}
 {{- include "bulkhead.requireChoice" . }}
 {{- include "bulkhead.requireNginxChoice" . }}
 {{- $self := list . "controller" }}
@@ -27,6 +28,10 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   {{- include "bulkhead.metadata" $self | nindent 2 }}
+  {{- with .Values.controller.annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
 spec:
   replicas: {{ .Values.controller.replicas }}
   strategy:
@@ -41,7 +46,7 @@ spec:
       annotations:
         {{- merge (dict "checksum/config" (include "bulkhead.config" . | sha256sum)) .Values.controller.podAnnotations | toYaml | nindent 8 }}
     spec:
-      serviceAccountName: {{ .Release.Name }}-controller
+      serviceAccountName: {{ include "bulkhead.name" . }}-controller
       {{- include "bulkhead.podSettings" $self | nindent 6 }}
       {{- if and (include "bulkhead.isShadow" .) (not $ownCertificates) }}
       # A shadow writes nothing, so its certificates are made before it starts.
@@ -55,8 +60,12 @@ spec:
             - --incluster
             - --namespace={{ .Release.Namespace }}
             - --secrets-format=compact
-            - --secrets-name-suffix=-{{ .Release.Name }}
+            - --secrets-name-suffix=-{{ include "bulkhead.name" . }}
             - --certificate-lifetime={{ .Values.certificates.lifetimeDays }}
+          {{- with .Values.controller.env }}
+          env:
+            {{- toYaml . | nindent 12 }}
+          {{- end }}
           resources:
             {{- toYaml .Values.controller.resources | nindent 12 }}
           {{- include "bulkhead.containerSecurity" . | nindent 10 }}
@@ -73,16 +82,21 @@ spec:
             {{- range list "xds" "http" "health" "stats" "envoy-service-http" "envoy-service-https" }}
             - "--{{ . }}-address={{ $any }}"
             {{- end }}
-            - --envoy-service-name={{ .Release.Name }}-envoy
-            - --leader-election-resource-name={{ .Release.Name }}-controller
+            {{- range $name, $port := include "bulkhead.containerPorts" . | fromYaml }}
+            {{- if ne (int $port) (get (dict "http" 8080 "https" 8443) $name) }}
+            - --envoy-service-{{ $name }}-port={{ $port }}
+            {{- end }}
+            {{- end }}
+            - --envoy-service-name={{ include "bulkhead.name" . }}-envoy
+            - --leader-election-resource-name={{ include "bulkhead.name" . }}-controller
             - --ingress-class-name={{ include "bulkhead.className" . }}
             {{- with include "bulkhead.unclassedIngresses" . }}
             - --default-classes
             - --unclassed-ingresses={{ . }}
             {{- end }}
             - --gateway-controller-name={{ include "bulkhead.gatewayController" . }}
-            - --gateway-xds-address={{ .Release.Name }}-controller.{{ .Release.Namespace }}.svc
-            - --gateway-envoy-image={{ .Values.envoy.image.repository }}:{{ .Values.envoy.image.tag }}
+            - --gateway-xds-address={{ include "bulkhead.name" . }}-controller.{{ .Release.Namespace }}.svc
+            - --gateway-envoy-image={{ include "bulkhead.envoyImageName" . }}
             - --gateway-helper-image={{ include "bulkhead.imageName" . }}
             {{- if $ownCertificates }}
             - --contour-cafile=/certs/ca.crt
@@ -90,7 +104,7 @@ spec:
             - --contour-key-file=/certs/tls.key
             {{- else }}
             - --certgen
-            - --secrets-name-suffix=-{{ .Release.Name }}
+            - --secrets-name-suffix=-{{ include "bulkhead.name" . }}
             - --certificate-lifetime={{ .Values.certificates.lifetimeDays }}
             {{- end }}
             {{- with .Values.watchNamespaces }}
@@ -112,6 +126,9 @@ spec:
             {{- include "bulkhead.fieldEnv" (list "POD_NAME" "metadata.name") | nindent 12 }}
             {{- include "bulkhead.fieldEnv" (list "POD_NAMESPACE" "metadata.namespace") | nindent 12 }}
             {{- include "bulkhead.fieldEnv" (list "POD_IP" "status.podIP") | nindent 12 }}
+            {{- with .Values.controller.env }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
           ports:
             - { name: xds, containerPort: 8001 }
             - { name: metrics, containerPort: 8000 }
@@ -133,12 +150,21 @@ spec:
             {{- if $ownCertificates }}
             - { name: certs, mountPath: /certs, readOnly: true }
             {{- end }}
+            {{- with .Values.controller.extraVolumeMounts }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+        {{- with .Values.controller.extraContainers }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
       volumes:
         - name: config
           configMap:
-            name: {{ .Release.Name }}-controller
+            name: {{ include "bulkhead.name" . }}-controller
         {{- if $ownCertificates }}
         - name: certs
           secret:
             secretName: {{ quote $ownCertificates }}
+        {{- end }}
+        {{- with .Values.controller.extraVolumes }}
+        {{- toYaml . | nindent 8 }}
         {{- end }}

@@ -4,6 +4,11 @@ apiVersion: v1
 kind: Service
 metadata:
   {{- include "bulkhead.metadata" $self | nindent 2 }}
+    {{- range $label, $value := $service.labels }}
+    {{- if not (hasKey (include "bulkhead.labels" $self | fromYaml) $label) }}
+    {{ quote $label }}: {{ quote $value }}
+    {{- end }}
+    {{- end }}
   {{- with $service.annotations }}
   annotations:
     {{- toYaml . | nindent 4 }}
@@ -14,7 +19,7 @@ spec:
   {{- if ne $service.type "ClusterIP" }}
   externalTrafficPolicy: {{ $service.externalTrafficPolicy }}
   {{- end }}
-  {{- range $field, $value := pick $service "loadBalancerClass" "loadBalancerSourceRanges" }}
+  {{- range $field, $value := pick $service "loadBalancerClass" "loadBalancerSourceRanges" "loadBalancerIP" "externalIPs" }}
   {{- if $value }}
   {{- dict $field $value | toYaml | nindent 2 }}
   {{- end }}
@@ -38,7 +43,7 @@ spec:
 apiVersion: v1
 kind: Service
 metadata:
-  name: {{ .Release.Name }}-stats
+  name: {{ include "bulkhead.name" . }}-stats
   namespace: {{ .Release.Namespace | quote }}
   labels:
     {{- include "bulkhead.labels" $self | nindent 4 }}

@@ -1,5 +1,10 @@
 {{- $self := list . "envoy" }}
-{{- $envoy := .Values.envoy -}}
+{{- $envoy := .Values.envoy }}
+{{- $ports := include "bulkhead.containerPorts" . | fromYaml }}
+{{- $usesNodePorts := or $envoy.hostPorts.enabled $envoy.hostNetwork | default false }}
+{{- if and $envoy.hostNetwork $envoy.hostPorts.enabled }}
+{{- fail "set envoy.hostNetwork or envoy.hostPorts.enabled, not both: on the node's network, Envoy's ports are envoy.containerPorts" }}
+{{- end -}}
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -12,17 +17,21 @@ apiVersion: apps/v1
 kind: {{ $envoy.kind }}
 metadata:
   {{- include "bulkhead.metadata" $self | nindent 2 }}
+  {{- with $envoy.annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
 spec:
   {{- if eq $envoy.kind "DaemonSet" }}
   updateStrategy:
     # Two Pods on a node cannot share a host port, so with those the old one must go first.
-    rollingUpdate: {{ $envoy.hostPorts.enabled | ternary "{ maxSurge: 0, maxUnavailable: 1 }" "{ maxSurge: 10%, maxUnavailable: 0 }" }}
+    rollingUpdate: {{ $usesNodePorts | ternary "{ maxSurge: 0, maxUnavailable: 1 }" "{ maxSurge: 10%, maxUnavailable: 0 }" }}
   {{- else }}
   {{- if not $envoy.autoscaling.enabled }}
   replicas: {{ $envoy.replicas }}
   {{- end }}
   strategy:
-    rollingUpdate: {{ $envoy.hostPorts.enabled | ternary "{ maxSurge: 0, maxUnavailable: 1 }" "{ maxSurge: 25%, maxUnavailable: 0 }" }}
+    rollingUpdate: {{ $usesNodePorts | ternary "{ maxSurge: 0, maxUnavailable: 1 }" "{ maxSurge: 25%, maxUnavailable: 0 }" }}
   {{- end }}
   selector:
     matchLabels:
@@ -34,9 +43,14 @@ spec:
       annotations:
         {{- merge (dict "checksum/bootstrap" (toYaml $envoy.bootstrap | sha256sum)) $envoy.podAnnotations | toYaml | nindent 8 }}
     spec:
-      serviceAccountName: {{ .Release.Name }}-envoy
+      serviceAccountName: {{ include "bulkhead.name" . }}-envoy
       terminationGracePeriodSeconds: {{ $envoy.drain.gracePeriodSeconds }}
       {{- include "bulkhead.podSettings" $self | nindent 6 }}
+      {{- if $envoy.hostNetwork }}
+      hostNetwork: true
+      # Otherwise Envoy would use the node's DNS, which does not know the controller's Service.
+      dnsPolicy: ClusterFirstWithHostNet
+      {{- end }}
       initContainers:
         - name: bootstrap
           {{- include "bulkhead.image" . | nindent 10 }}
@@ -44,8 +58,9 @@ spec:
           args:
             - bootstrap
             - /config/envoy.json
-            - --xds-address={{ .Release.Name }}-controller.{{ .Release.Namespace }}.svc
-            - --dns-lookup-family={{ get (dict "IPv4" "v4" "IPv6" "v6" "DualStack" "auto") .Values.ipFamily }}
+            - --xds-address={{ include "bulkhead.name" . }}-controller.{{ .Release.Namespace }}.svc
+            - --dns-lookup-family={{ get (dict "IPv4" "v4" "IPv6" "v6" "DualStack" "all") (include "bulkhead.ipFamily" .) }}
+            - --log-format={{ .Values.controller.logFormat }}
             - --namespace={{ .Release.Namespace }}
             - --resources-dir=/config/resources
             - --envoy-cafile=/certs/ca.crt
@@ -66,20 +81,20 @@ spec:
             - { name: additions, mountPath: /additions, readOnly: true }
       containers:
         - name: envoy
-          image: "{{ $envoy.image.repository }}:{{ $envoy.image.tag }}"
+          image: {{ include "bulkhead.envoyImageName" . | quote }}
           imagePullPolicy: {{ $envoy.image.pullPolicy }}
           command: [envoy]
           args:
             - --config-path
             - /config/envoy.json
             - --service-cluster
-            - {{ .Release.Name }}-envoy
+            - {{ include "bulkhead.name" . }}-envoy
             - --service-node
             - $(POD_NAME)
             - --log-level
             - {{ $envoy.logLevel }}
             - --disable-hot-restart
-            {{- with $envoy.concurrency }}
+            {{- with include "bulkhead.concurrency" . }}
             - --concurrency
             - {{ quote . }}
             {{- end }}
@@ -89,8 +104,11 @@ spec:
           env:
             {{- include "bulkhead.fieldEnv" (list "POD_NAME" "metadata.name") | nindent 12 }}
             {{- include "bulkhead.fieldEnv" (list "CONTOUR_NAMESPACE" "metadata.namespace") | nindent 12 }}
+            {{- with $envoy.env }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
           ports:
-            {{- range $name, $port := dict "http" 8080 "https" 8443 }}
+            {{- range $name, $port := $ports }}
             - name: {{ $name }}
               containerPort: {{ $port }}
               {{- if $envoy.hostPorts.enabled }}
@@ -121,31 +139,52 @@ spec:
             - { name: config, mountPath: /config, readOnly: true }
             - { name: certs, mountPath: /certs, readOnly: true }
             - { name: admin, mountPath: /admin }
+            {{- with $envoy.extraVolumeMounts }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
         # No liveness probe here either: a restart would run the hook, and drain an Envoy that is to stay.
         - name: shutdown-manager
           {{- include "bulkhead.image" . | nindent 10 }}
           command: [bulkhead]
-          args: [envoy, sidecar, "--serve-address={{ include "bulkhead.anyAddress" . }}"]
-          readinessProbe:
+          args: [envoy, sidecar, "--serve-address={{ include "bulkhead.anyAddress" . }}", --log-format={{ .Values.controller.logFormat }}]
+          # Not a readiness probe, so that a busy sidecar never takes a healthy Envoy out of its Service.
+          startupProbe:
             httpGet: { path: /healthz, port: 8090 }
-            periodSeconds: 2
+            periodSeconds: 1
+            failureThreshold: 120
             timeoutSeconds: 5
           lifecycle:
             preStop:
               exec:
-                command: [bulkhead, envoy, shutdown, --check-delay={{ $envoy.drain.delay }}, --check-interval={{ $envoy.drain.checkInterval }}]
+                command:
+                  - bulkhead
+                  - envoy
+                  - shutdown
+                  # Envoy stays ready meanwhile, because kube-proxy drops a terminating Pod whose probe fails.
+                  - --drain-delay={{ $envoy.drain.delay }}
+                  {{- if $envoy.hostNetwork }}
+                  # A load balancer that probes Envoy itself only starts to notice after that.
+                  - --check-delay={{ $envoy.drain.delay }}
+                  {{- end }}
+                  - --check-interval={{ $envoy.drain.checkInterval }}
           resources:
             {{- toYaml $envoy.helperResources | nindent 12 }}
           {{- include "bulkhead.containerSecurity" . | nindent 10 }}
           volumeMounts:
             - { name: admin, mountPath: /admin }
+        {{- with $envoy.extraContainers }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
       volumes:
         - { name: config, emptyDir: {} }
         - { name: admin, emptyDir: {} }
         - name: additions
           configMap:
-            name: {{ .Release.Name }}-envoy
+            name: {{ include "bulkhead.name" . }}-envoy
         # Unless it is the user's, the controller makes this Secret, and the Pod waits for it.
         - name: certs
           secret:
-            secretName: {{ .Values.certificates.envoySecret | default (printf "envoycert-%s" .Release.Name) | quote }}
+            secretName: {{ .Values.certificates.envoySecret | default (printf "envoycert-%s" (include "bulkhead.name" .)) | quote }}
+        {{- with $envoy.extraVolumes }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}

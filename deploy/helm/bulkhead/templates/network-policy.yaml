@@ -23,6 +23,8 @@ spec:
     {{- end }}
     {{- else }}
     - ports: [{ port: xds }]
+      {{- /* No selector matches a Pod on the node's network. mTLS still keeps others out. */}}
+      {{- if not $.Values.envoy.hostNetwork }}
       from:
         {{- range list "controller" "envoy" }}
         - podSelector:
@@ -34,6 +36,7 @@ spec:
           podSelector:
             matchExpressions: [{ key: bulkhead.dev/gateway, operator: Exists }]
         {{- end }}
+      {{- end }}
     {{- end }}
 {{- end }}
 {{- end }}

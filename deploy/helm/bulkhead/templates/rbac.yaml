@@ -6,7 +6,7 @@
 apiVersion: rbac.authorization.k8s.io/v1
 kind: {{ $kind }}{{ $suffix }}
 metadata:
-  name: {{ $.root.Release.Namespace }}:{{ $.root.Release.Name }}:{{ $.name }}
+  name: {{ $.root.Release.Namespace }}:{{ include "bulkhead.name" $.root }}:{{ $.name }}
   {{- with $.namespace }}
   namespace: {{ quote . }}
   {{- end }}
@@ -16,10 +16,10 @@ metadata:
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: {{ $kind }}
-  name: {{ $.root.Release.Namespace }}:{{ $.root.Release.Name }}:{{ $.name }}
+  name: {{ $.root.Release.Namespace }}:{{ include "bulkhead.name" $.root }}:{{ $.name }}
 subjects:
   - kind: ServiceAccount
-    name: {{ $.root.Release.Name }}-controller
+    name: {{ include "bulkhead.name" $.root }}-controller
     namespace: {{ $.root.Release.Namespace | quote }}
 {{- else }}
 rules:
@@ -82,17 +82,17 @@ rules:
 {{- if include "bulkhead.servesGateways" . }}
 - { apiGroups: [bulkhead.dev], resources: [gatewayparameters], verbs: [list, watch] }
 - { apiGroups: [""], resources: [secrets], verbs: [create] }
-- { apiGroups: [""], resources: [secrets], resourceNames: [{{ .Release.Name }}-controller-gateway-ca], verbs: [get, list, watch, update] }
+- { apiGroups: [""], resources: [secrets], resourceNames: [{{ include "bulkhead.name" . }}-controller-gateway-ca], verbs: [get, list, watch, update] }
 {{- end }}
 {{- if dig "ingressNginx" "classes" list (include "bulkhead.config" . | fromYaml) }}
 - { apiGroups: [""], resources: [secrets], verbs: [create] }
-- { apiGroups: [""], resources: [secrets], resourceNames: [{{ .Release.Name }}-controller-default-certificate], verbs: [get] }
+- { apiGroups: [""], resources: [secrets], resourceNames: [{{ include "bulkhead.name" . }}-controller-default-certificate], verbs: [get] }
 {{- end }}
 {{- if not (include "bulkhead.ownCertificates" .) }}
 - { apiGroups: [""], resources: [secrets], verbs: [create] }
 - apiGroups: [""]
   resources: [secrets]
-  resourceNames: [bulkhead-ca-{{ .Release.Name }}, contourcert-{{ .Release.Name }}, envoycert-{{ .Release.Name }}]
+  resourceNames: [bulkhead-ca-{{ include "bulkhead.name" . }}, contourcert-{{ include "bulkhead.name" . }}, envoycert-{{ include "bulkhead.name" . }}]
   verbs: [get, update]
 {{- end }}
 {{- end }}
@@ -103,6 +103,10 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   {{- include "bulkhead.metadata" (list $ $component) | nindent 2 }}
+  {{- with (get $.Values $component).serviceAccountAnnotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
 automountServiceAccountToken: {{ eq $component "controller" }}
 {{- end }}
 
