@@ -1,15 +1,14 @@
 /* The README's installation, through its life. Each test goes on from the one before. */
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, expect, test, vi } from "vitest";
 import { parameters } from "../cluster/gateway-objects.ts";
-import { CHART, CHECKOUT } from "./layout.ts";
+import { CHART } from "./layout.ts";
 import { createGateway, gatewayObjects, probe, site, siteTarget, startApp } from "./support/apps.ts";
 import {
   api,
   eventually,
   helm,
+  helmAsIn,
   kubectl,
   NAMESPACE,
   podsOf,
@@ -46,9 +45,7 @@ async function scaleGateway(replicas: number): Promise<void> {
 }
 
 test("the README's `helm install` serves an HTTPProxy as soon as it is Ready", async () => {
-  const readme = readFileSync(join(CHECKOUT, "README.md"), "utf8").replaceAll("\\\n", " ");
-  const [, ...args] = /^helm install .*/m.exec(readme)[0].split(/\s+/);
-  await helm(...args);
+  await helmAsIn("README.md", "install");
   shared = await deploySite("shop");
   await underLoad("install", [shared], () => deploySite("blog"));
 });

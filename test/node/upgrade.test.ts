@@ -8,6 +8,7 @@ import {
   eventually,
   FOLDER,
   helm,
+  helmAsIn,
   NAMESPACE,
   podsOf,
   untilReady,
@@ -20,6 +21,7 @@ vi.setConfig({ testTimeout: 600_000 });
 useNode();
 beforeAll(startApp);
 
+const MANUAL = "docs/platform-teams/upgrading.md";
 const FLAGS = [`--namespace=${NAMESPACE}`, "--wait"];
 const IMAGE = `--set=image.repository=${IMAGES.repository}`;
 const DEPLOYMENTS = [
@@ -96,7 +98,7 @@ test("the previous release serves an HTTPProxy from its Fall Back record, and a 
 
 test("`helm upgrade` keeps its records and certificates", async () => {
   await underLoad("upgrade", targets, async () => {
-    await helm("upgrade", "edge", CHART, ...FLAGS, IMAGE);
+    await helmAsIn(MANUAL, "upgrade", "--set=image.tag=");
     await untilAllRun(false);
     expect(await probe(await deployAndBreak("newer"))).toEqual([200, 200]);
   });
@@ -105,7 +107,7 @@ test("`helm upgrade` keeps its records and certificates", async () => {
 
 test("`helm rollback` keeps them too, and reads the records that this release wrote", async () => {
   await underLoad("roll back", [...targets, await siteTarget("newer")], async () => {
-    await helm("rollback", "edge", ...FLAGS);
+    await helmAsIn(MANUAL, "rollback");
     await untilAllRun(true);
     await api.apply(site("later"));
     await untilReady(site("later"));

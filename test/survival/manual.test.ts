@@ -93,8 +93,10 @@ test("running without the chart, and every other page on what that serves", {
       spec: { selector: { matchLabels: { a: "b" } }, template },
     }),
   );
+  // The commands of upgrading.md need an earlier release, so `npm run test:node` runs them.
   const others = readdirSync(join(repository, "docs"), { recursive: true, encoding: "utf8" }).filter(
-    (name) => name.endsWith(".md") && !/\/(install|envoy|from-contour|from-ingress-nginx)\./.test(name),
+    (name) =>
+      name.endsWith(".md") && !/\/(install|upgrading|envoy|from-contour|from-ingress-nginx)\./.test(name),
   );
   await follow("docs/app-teams/ready.md");
   for (const page of others) await follow(`docs/${page}`);

@@ -25,6 +25,13 @@ export const kubectl = (...args: string[]) => run([programPath("kubectl"), ...ar
 export const helm = (...args: string[]) => run([programPath("helm"), ...args], { env, cwd: CHECKOUT });
 export const runOnNode = (...command: string[]) => run([...onNode(pid, FOLDER), ...command]);
 
+/** Runs the first `helm <verb>` command of this page, as it is written there. */
+export function helmAsIn(page: string, verb: string, ...moreArgs: string[]): Promise<string> {
+  const text = readFileSync(join(CHECKOUT, page), "utf8").replaceAll("\\\n", " ");
+  const [, ...args] = new RegExp(`^helm ${verb} .*`, "m").exec(text)[0].trim().split(/\s+/);
+  return helm(...args, ...moreArgs);
+}
+
 /** The wait only bounds a failure. */
 export function eventually<T>(check: () => T | Promise<T>, interval = 250): Promise<T> {
   return vi.waitFor(check, { timeout: 180_000, interval });
