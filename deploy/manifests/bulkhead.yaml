@@ -6341,6 +6341,7 @@ metadata:
 rules:
   - { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, watch, create, patch, delete] }
   - { apiGroups: [""], resources: [services], verbs: [list, watch] }
+  - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch] }
   - { apiGroups: [projectcontour.io], resources: [contourconfigurations], verbs: [get] }
   - { apiGroups: [""], resources: [configmaps], verbs: [list, watch, create, update, delete] }
   - { apiGroups: [bulkhead.dev], resources: [gatewayparameters], verbs: [list, watch] }

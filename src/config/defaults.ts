@@ -37,7 +37,13 @@ export const defaultSettings: Settings = {
     retryPeriod: 2_000,
   },
   status: { addresses: [], envoyService: { name: "envoy" } },
-  ready: { mode: "Full", unconfirmedAfter: 5_000, vanishedWait: 15_000, warmingTimeout: 5_000 },
+  ready: {
+    mode: "Full",
+    unconfirmedAfter: 5_000,
+    vanishedWait: 15_000,
+    warmingTimeout: 5_000,
+    kubeProxyWait: 2_000,
+  },
   routing: {
     ingressNginx: {
       classes: [],

@@ -31,6 +31,7 @@ export function settingsFromFile(file: ConfigFile): Settings {
       unconfirmedAfter: file.ready["unconfirmed-after"],
       vanishedWait: file.ready["vanished-wait"],
       warmingTimeout: file.ready["warming-timeout"],
+      kubeProxyWait: file.ready["kube-proxy-wait"],
     },
     servers: {
       ...defaultSettings.servers,

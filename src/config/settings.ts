@@ -255,6 +255,8 @@ export interface ReadySettings {
   readonly unconfirmedAfter: number;
   readonly vanishedWait: number;
   readonly warmingTimeout: number;
+  /** Zero does not wait for Envoy's Service at all. */
+  readonly kubeProxyWait: number;
 }
 
 export interface GatewaySettings {

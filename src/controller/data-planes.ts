@@ -1,9 +1,13 @@
-import { readSecret, resources } from "../api/index.ts";
+import { objectKey, readSecret, resources } from "../api/index.ts";
 import type { Settings } from "../config/index.ts";
+import { EnvoyServices } from "../fleet/envoy-services.ts";
 import type { PodSettings } from "../fleet/manifests.ts";
+import { workloadKey } from "../fleet/names.ts";
 import { type Issuer, Provisioner, type ProvisionerOptions } from "../fleet/provisioner.ts";
 import { Workloads } from "../fleet/workloads.ts";
 import { inform, type KubeContext } from "../kube/index.ts";
+import { gatewayOf } from "../model/index.ts";
+import type { FleetService } from "../status/index.ts";
 import type { Keyring } from "../xds/index.ts";
 import { isWildcardAddress } from "./identity.ts";
 import type { Pipeline } from "./pipeline.ts";
@@ -13,6 +17,8 @@ const YEAR = 365 * 24 * 3_600_000;
 /** Every replica's part in the Envoys of Gateways: it trusts their CA, and watches their Deployments and Services. */
 export class DataPlanes {
   readonly workloads: Workloads;
+  readonly services = new EnvoyServices();
+  private readonly sharedService: string;
   private keyring: Keyring | undefined;
 
   constructor(
@@ -21,13 +27,30 @@ export class DataPlanes {
     private readonly namespace: string,
   ) {
     this.workloads = new Workloads(settings.gateway.controllerName);
+    const { name, namespace: ofService = namespace } = settings.status.envoyService;
+    this.sharedService = objectKey(ofService, name);
+    if (this.waitsForServices) this.services.watch(kube, [ofService], `kubernetes.io/service-name=${name}`);
+  }
+
+  serviceOf(fleet: string): FleetService {
+    const gateway = gatewayOf(fleet);
+    const key = gateway ? workloadKey(gateway) : this.sharedService;
+    const { hasEndpoints = false, readySince = new Map() } = this.services.get(key) ?? {};
+    return {
+      key,
+      expectsPods: hasEndpoints || (this.workloads.get(resources.deployment, key)?.expectsPods ?? false),
+      readySince,
+      addressSince: this.workloads.get(resources.service, key)?.addressSince,
+    };
   }
 
   /** To be called once Gateway API is found in the cluster. */
   watch(keyring: Keyring | undefined): void {
     const { kube, namespace } = this;
     this.keyring = keyring;
-    void this.workloads.watch(kube, this.settings.kubernetes.watchNamespaces);
+    const { watchNamespaces } = this.settings.kubernetes;
+    void this.workloads.watch(kube, watchNamespaces);
+    if (this.waitsForServices) this.services.watch(kube, watchNamespaces, this.workloads.labelSelector);
     if (!keyring) return;
     const selection = {
       type: resources.secret,
@@ -54,6 +77,10 @@ export class DataPlanes {
       lifetime: this.lifetime,
       ...listener,
     });
+  }
+
+  private get waitsForServices(): boolean {
+    return !this.settings.isShadow && this.settings.ready.kubeProxyWait > 0;
   }
 
   private get caSecretName(): string {

@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import type { RecordOwner } from "../api/index.ts";
 import type { Settings } from "../config/index.ts";
 import { AckAggregator, type Delivery, type FleetAbilities, type Rejection } from "../delivery/index.ts";
+import { workloadKey } from "../fleet/names.ts";
 import type { Provisioner } from "../fleet/provisioner.ts";
 import type { KubeContext, Membership } from "../kube/index.ts";
 import { type ObjectId, objectId, ROUTE_POLICY, splitFleetKey } from "../model/index.ts";
@@ -10,6 +11,7 @@ import {
   fieldManagerOf,
   hasForeignAddresses,
   type Observed,
+  Reachability,
   Readiness,
   RecordKeeper,
   Records,
@@ -40,6 +42,7 @@ interface Term {
   readonly writer: StatusWriter;
   readonly keeper: RecordKeeper;
   readonly provisioner: Provisioner;
+  readonly reachability: Reachability;
   readonly ending: AbortController;
 }
 
@@ -65,7 +68,11 @@ export class Leadership {
     followReports(pipeline, (id) => this.term?.writer.enqueue(id));
     pipeline.inputs.unreadableKinds.listen((kind) => kind === ROUTE_POLICY && this.term?.writer.enqueueAll());
     pipeline.plans.listen((gateway) => this.term?.provisioner.enqueue(gateway));
-    context.dataPlanes.workloads.onChange = (gateway) => this.term?.provisioner.enqueue(gateway);
+    context.dataPlanes.workloads.onChange = (gateway) => {
+      this.term?.provisioner.enqueue(gateway);
+      this.noteService(workloadKey(gateway));
+    };
+    context.dataPlanes.services.onChange = (service) => this.noteService(service);
   }
 
   get aggregator(): AckAggregator | undefined {
@@ -114,8 +121,15 @@ export class Leadership {
     setMaxListeners(0, ending.signal);
     const duringTerm = { ...kube, signal: ending.signal };
     const { observed, addresses, records, fieldManager } = this;
-    const readiness = new Readiness(settings.ready, pipeline.desiredConfigs, aggregator, (seconds) =>
-      kube.metrics.timeToReady.observe(seconds),
+    const reachability = new Reachability(settings.ready.kubeProxyWait, (fleet) =>
+      dataPlanes.serviceOf(fleet),
+    );
+    const readiness = new Readiness(
+      settings.ready,
+      pipeline.desiredConfigs,
+      aggregator,
+      (seconds) => kube.metrics.timeToReady.observe(seconds),
+      reachability,
     );
     const provisioner = dataPlanes.provisioner(duringTerm, pipeline.plans, {
       onChange: (gateway) => writer.enqueue(`Gateway/${gateway}`),
@@ -123,6 +137,7 @@ export class Leadership {
     });
     const builders = createStatusBuilders(pipeline, {
       readiness,
+      reachability,
       fleets: aggregator,
       addresses,
       provisioner,
@@ -137,10 +152,14 @@ export class Leadership {
       { observed, builders, fieldManager, settle: () => rebuilder.catchUp(REJECTIONS) },
       keeper,
     );
-    this.term = { aggregator, writer, keeper, provisioner, ending };
+    this.term = { aggregator, writer, keeper, provisioner, reachability, ending };
     this.lastHostGrants.lead(duringTerm);
     aggregator.refresh();
     writer.enqueueAll();
+  }
+
+  private noteService(service: string): void {
+    this.term?.writer.enqueueLater(this.term.reachability.release(service));
   }
 
   /** A policy waits for the objects that it affects. */

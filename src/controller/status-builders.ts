@@ -26,6 +26,7 @@ import {
   type Observed,
   PolicyPropagation,
   policyStatusBuilder,
+  type Reachability,
   type Readiness,
   RoutePolicyStatusBuilder,
   RouteStatusBuilder,
@@ -35,6 +36,7 @@ import type { Pipeline } from "./pipeline.ts";
 
 export interface BuilderContext {
   readonly readiness: Readiness;
+  readonly reachability?: Reachability;
   readonly fleets: Pick<AckAggregator, "propagationOf">;
   /** Of the default fleet. */
   readonly addresses: Addresses;
@@ -51,7 +53,7 @@ export function createStatusBuilders(
   context: BuilderContext,
 ): Map<string, StatusBuilder> {
   const { inputs, reports } = pipeline;
-  const { readiness, addresses, provisioner, settings, showsForeignAddress } = context;
+  const { readiness, reachability, addresses, provisioner, settings, showsForeignAddress } = context;
   const { controllerName } = settings.gateway;
   const policies = new AffectingPolicies(reports.policyEffects.policiesOn, inputs);
   const defaultFleet = (): DataPlaneState => ({
@@ -87,10 +89,14 @@ export function createStatusBuilders(
     }),
     hostGrants: hostGrantStatusBuilder(reports.hostGrants),
     gatewayClasses: gatewayClassStatusBuilder(reports.gatewayClasses),
-    gateways: gatewayStatusBuilder(reports.gateways, controllerName, policies, (key, { isBound }) =>
-      isBound ? defaultFleet() : provisioner.stateOf(key),
+    gateways: gatewayStatusBuilder(
+      reports.gateways,
+      controllerName,
+      policies,
+      (key, { isBound }) => (isBound ? defaultFleet() : provisioner.stateOf(key)),
+      reachability,
     ),
-    listenerSets: listenerSetStatusBuilder(reports.listenerSets, controllerName, policies),
+    listenerSets: listenerSetStatusBuilder(reports.listenerSets, controllerName, policies, reachability),
     backendTlsPolicies: policyStatusBuilder(reports.backendTlsPolicies, controllerName),
     gatewayRoutes: new RouteStatusBuilder(
       inputs.gatewayRoutes,

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { objectKey } from "../api/index.ts";
 
 /** A label on every object that we create for a Gateway. Its value identifies the installation. */
 export const CONTROLLER_LABEL = "bulkhead.dev/gateway-controller";
@@ -14,6 +15,12 @@ export function workloadName(gateway: string): string {
   const plain = `gateway-${gateway}`;
   if (plain.length <= MAX_NAME_LENGTH && !plain.includes(".")) return plain;
   return `${plain.replaceAll(".", "-").slice(0, MAX_NAME_LENGTH)}-${shortHash(gateway)}`;
+}
+
+/** The `namespace/name` of those objects, from the Gateway's. */
+export function workloadKey(gateway: string): string {
+  const [namespace = "", name = ""] = gateway.split("/");
+  return objectKey(namespace, workloadName(name));
 }
 
 function shortHash(text: string): string {

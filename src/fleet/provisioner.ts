@@ -1,4 +1,4 @@
-import { objectKey, type ResourceType, resources } from "../api/index.ts";
+import { type ResourceType, resources } from "../api/index.ts";
 import type { Table } from "../incremental/index.ts";
 import {
   hasStatus,
@@ -14,7 +14,7 @@ import type { DataPlane, DataPlaneState, Plan } from "../model/index.ts";
 import type { Identity } from "../pki/identity.ts";
 import { errorMessage } from "../telemetry/index.ts";
 import { type Manifest, manifestsOf, type PodSettings } from "./manifests.ts";
-import { workloadName } from "./names.ts";
+import { workloadKey } from "./names.ts";
 import { contentOf, hashOf, WORKLOAD_TYPES, type Workload, type Workloads } from "./workloads.ts";
 
 /** Returns a fleet's identity: the one in its Secret's current entries, or a new one. */
@@ -159,6 +159,7 @@ export class Provisioner {
 }
 
 function locate(type: ResourceType, gateway: string): { key: string; path: string } {
-  const [namespace = "", name = ""] = gateway.split("/");
-  return { key: objectKey(namespace, workloadName(name)), path: pathOf(type, namespace, workloadName(name)) };
+  const key = workloadKey(gateway);
+  const [namespace, name] = key.split("/");
+  return { key, path: pathOf(type, namespace, name) };
 }

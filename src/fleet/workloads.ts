@@ -27,8 +27,12 @@ export interface Workload {
   readonly content: string;
   /** A Service's. */
   readonly addresses: readonly string[];
+  /** Since when it has had any, on the monotonic clock. */
+  readonly addressSince: number | undefined;
   /** A Deployment's. */
   readonly isAvailable: boolean;
+  /** It asks for Pods, and the Deployment controller has begun to make them. */
+  readonly expectsPods: boolean;
   /** A Secret's. */
   readonly entries: Readonly<Record<string, string>>;
 }
@@ -46,12 +50,17 @@ export class Workloads {
     this.mark = controllerHash(controllerName);
   }
 
+  /** Matches these objects, their Pods and their EndpointSlices. */
+  get labelSelector(): string {
+    return `${CONTROLLER_LABEL}=${this.mark}`;
+  }
+
   /** The rights for these watches are optional. */
   async watch(context: KubeContext, namespaces: readonly string[]): Promise<void> {
     const watches = WORKLOAD_TYPES.map((type) => {
       const selection = {
         type,
-        labelSelector: `${CONTROLLER_LABEL}=${this.mark}`,
+        labelSelector: this.labelSelector,
         onAccess: (): void => undefined,
       };
       return informIn(context, namespaces, selection, (key, raw) => {
@@ -71,7 +80,7 @@ export class Workloads {
   /** Takes an object as the API server returned it, or undefined once it is deleted. */
   note(type: ResourceType, key: string, raw: unknown): Workload | undefined {
     const gateway = raw === undefined ? undefined : (ownerOf(raw) ?? this.get(type, key)?.gateway);
-    if (gateway) this.known.set(`${type.kind} ${key}`, readWorkload(raw, gateway));
+    if (gateway) this.known.set(`${type.kind} ${key}`, readWorkload(raw, gateway, this.get(type, key)));
     else this.known.delete(`${type.kind} ${key}`);
     return this.get(type, key);
   }
@@ -115,9 +124,9 @@ function ownerOf(raw: unknown): string | undefined {
   return name && objectKey(readMeta(raw).namespace, name);
 }
 
-function readWorkload(raw: unknown, gateway: string): Workload {
+function readWorkload(raw: unknown, gateway: string, before: Workload | undefined): Workload {
   const { status, spec } = fieldsOf(raw);
-  const { type, clusterIPs } = fieldsOf(spec);
+  const { type, clusterIPs, replicas } = fieldsOf(spec);
   const addresses =
     type === "LoadBalancer"
       ? readLoadBalancer(raw).map(({ ip, hostname }) => ip ?? hostname)
@@ -126,6 +135,8 @@ function readWorkload(raw: unknown, gateway: string): Workload {
     gateway,
     content: contentOf(raw),
     addresses: addresses.flatMap((address) => textOf(address) ?? []),
+    addressSince: addresses.length > 0 ? (before?.addressSince ?? performance.now()) : undefined,
+    expectsPods: replicas !== 0 && itemsOf(fieldsOf(status).conditions).length > 0,
     isAvailable: (integerOf(fieldsOf(status).availableReplicas) ?? 0) > 0,
     entries: readSecret(raw).data,
   };

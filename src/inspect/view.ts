@@ -4,6 +4,7 @@ import type { Table } from "../incremental/index.ts";
 import {
   applyHolds,
   type GatewayReport,
+  gatewayOf,
   type Hold,
   type Host,
   idOf,
@@ -99,11 +100,6 @@ function ofListeners(
       ...listeners.flatMap(({ isServing, problems }) => (isServing ? [] : problems)),
     ],
   };
-}
-
-/** `namespace/name` of the Gateway that a fleet belongs to. The default fleet has none. */
-export function gatewayOf(fleet: string): string | undefined {
-  return fleet.includes("/") ? fleet.split("/", 2).join("/") : undefined;
 }
 
 /** A placeholder Gateway's listeners are numbered from here, above every real port. */

@@ -54,6 +54,7 @@ export interface ListenerSetReport {
   /** Why its Gateway does not accept it. */
   readonly notAccepted: readonly Problem[];
   readonly isParentAccepted: boolean;
+  readonly fleet: string;
   readonly listeners: readonly ListenerReport[];
 }
 

@@ -239,6 +239,11 @@ export function inFleet(fleet: string, key: string): string {
   return `${fleet} ${key}`;
 }
 
+/** The `namespace/name` of the Gateway whose own Envoys this fleet is. */
+export function gatewayOf(fleet: string): string | undefined {
+  return fleet.includes("/") ? fleet.split("/", 2).join("/") : undefined;
+}
+
 export function splitFleetKey(fleetKey: string): { fleet: string; key: string } {
   const space = fleetKey.indexOf(" ");
   return { fleet: fleetKey.slice(0, space), key: fleetKey.slice(space + 1) };

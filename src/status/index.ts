@@ -16,6 +16,7 @@ export { type AddressOwner, IngressStatusBuilder } from "./ingress/builder.ts";
 export { IngressReadiness } from "./ingress/readiness.ts";
 export { type Observed, readObserved } from "./observed.ts";
 export { PolicyPropagation } from "./policy-propagation.ts";
+export { type FleetService, Reachability } from "./reachability.ts";
 export { Readiness } from "./ready.ts";
 export { RecordKeeper } from "./record-keeper.ts";
 export { Records } from "./records.ts";

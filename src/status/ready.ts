@@ -12,6 +12,7 @@ import {
 } from "../model/index.ts";
 import { listSome, shorten } from "./budget.ts";
 import { type DesiredCondition, describeFaults, faultsOf } from "./conditions.ts";
+import type { Reachability, Unreachable } from "./reachability.ts";
 
 type ReadyReport = Pick<Report, "object" | "readyMode" | "problems" | "nodes" | "hasOwnLoss">;
 
@@ -68,6 +69,7 @@ export class Readiness {
     private readonly desiredConfigs: Pick<Table<DesiredConfig>, "get">,
     private readonly fleets: Pick<AckAggregator, "hasCaughtUp" | "propagationOf">,
     private readonly onConfirmed: (secondsWaited: number) => void,
+    private readonly reachability?: Reachability,
   ) {
     this.graceEndsAt = performance.now() + settings.vanishedWait;
   }
@@ -86,9 +88,11 @@ export class Readiness {
     id: ObjectId,
     subjects: readonly Subject[],
   ): Timing & { readonly conditions: (DesiredCondition | undefined)[] } {
-    const outcomes = subjects.map((subject) =>
-      this.evaluateSubject(id, subject, this.states.get(id)?.[subject.slot]),
-    );
+    const before = this.states.get(id);
+    // A slot that appears in this term inherits nothing: its status may be about a deleted Gateway of the same name.
+    const stateOf = ({ slot }: Subject): ReadyState | undefined =>
+      before && !(slot in before) ? {} : before?.[slot];
+    const outcomes = subjects.map((subject) => this.evaluateSubject(id, subject, stateOf(subject)));
     this.states.set(
       id,
       Object.fromEntries(subjects.map(({ slot }, index) => [slot, outcomes[index]?.state])),
@@ -126,6 +130,9 @@ export class Readiness {
         : (subject.propagation?.() ?? this.fleets.propagationOf(key, desired.content));
     if (propagation && propagation.state !== "acked")
       return { ...this.whileWaiting(propagation, waitingSince, subject.fleet), state: { waitingSince } };
+    const unreachable =
+      propagation && this.reachability?.whyUnreachable(id, subject.fleet, listenersIn(desired));
+    if (unreachable) return { ...whileUnreachable(unreachable, waitingSince), state: { waitingSince } };
     if (propagation) this.onConfirmed((performance.now() - waitingSince) / 1000);
     return {
       state: { latched: desired.content },
@@ -155,6 +162,16 @@ export class Readiness {
     if (this.fleets.hasCaughtUp(subject.fleet) || performance.now() >= this.graceEndsAt) return false;
     return isCurrent(subject) && (subject.mayShowNack || subject.shown.status === "Unknown");
   }
+}
+
+function listenersIn({ needs }: DesiredConfig): string[] {
+  return needs.flatMap(({ type, name }) => (type === "listener" ? name : []));
+}
+
+function whileUnreachable({ message, until }: Unreachable, since: number): ReadyVerdict {
+  const writeAt = since + PENDING_AFTER;
+  if (performance.now() < writeAt) return { isTooEarly: true, until: Math.min(writeAt, until ?? Infinity) };
+  return { condition: ready("False", "Pending", `Envoy has it, but ${message}`), until };
 }
 
 /** An object that asks for Fall Back is not ready until its record is stored. */

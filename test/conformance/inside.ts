@@ -20,7 +20,9 @@ const cluster = await new Cluster().start();
 await cluster.installCrds();
 await cluster.installGatewayApi();
 await new Node(cluster).start();
-const controller = await cluster.controller({ tlsFlags: ["--certgen"] }).start();
+// The suite repeats each first request until it succeeds, so waiting for kube-proxy would only make it slower.
+const config = { ready: { "kube-proxy-wait": "0s" } };
+const controller = await cluster.controller({ tlsFlags: ["--certgen"], config }).start();
 
 // Dozens of Gateways run at once on one machine.
 const small = parameters("default/small", { replicas: 1, concurrency: 1, drainSeconds: 1 });

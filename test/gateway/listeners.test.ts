@@ -167,3 +167,27 @@ test("the bound Gateway shares the Envoys of HTTPProxies, which win a host that 
   await expectVerdicts(cluster, contested, { Ready: "True/Ready" });
   expect(await envoy.outcome("http://both.test/")).toBe("a");
 });
+
+test("Ready waits for the shared Envoys' Service while it lists only Pods that are not ready", async () => {
+  const slice = endpointSlice("default/envoy", [`${POD_NETWORK}.0.99`], 8080);
+  const starting = { ...slice, endpoints: [{ ...slice.endpoints[0], conditions: { ready: false } }] };
+  const [early, late] = ["early", "late"].map((name) =>
+    root(`web/${name}`, `${name}.test`, { routes: [route("/", "a")] }),
+  );
+  await cluster.envoy(controller).start();
+  await deploy(cluster, early);
+  const events = () =>
+    controller.metric('contour_eventhandler_operation_total{op="add",kind="EndpointSlice"}');
+  const before = await events();
+  await cluster.api.apply(starting);
+  // Two watches see it.
+  await expect.poll(events).toBe(before + 2);
+  await cluster.api.apply(late);
+  await expect
+    .poll(() => messageOf(cluster, late, "Ready"))
+    .toBe("Envoy has it, but Service default/envoy does not lead to a ready Envoy yet");
+  await expectVerdicts(cluster, early, { Ready: "True/Ready" });
+
+  await cluster.api.apply(slice);
+  await expectVerdicts(cluster, late, { Ready: "True/Ready" });
+});

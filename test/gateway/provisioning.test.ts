@@ -4,6 +4,7 @@ import { Client, credentials } from "@grpc/grpc-js";
 import { beforeAll, expect, test } from "vitest";
 import { serviceDefinition } from "../../src/proto/index.ts";
 import type { Controller } from "../cluster/bulkhead.ts";
+import { Gate } from "../cluster/gate.ts";
 import {
   gateway,
   gatewayClass,
@@ -103,8 +104,6 @@ test.for(Object.keys(holders))("the parameters of a %s go through every row of t
   const gate = await balancerOf(cluster, edge);
   await deployRoutes(cluster, httpRoute(`web/${name}`, `web/${name}`, undefined, [rule("/", "a")]));
   const { generation } = (await deploymentOf(edge)).metadata;
-  // Ready says nothing of the load balancer, which learns of the Pod a little later.
-  await expectOutcomes(gate, { "http://site.test": "a" });
   const load = steadyLoad(gate, "http://site.test", 1);
 
   for (const [edit, resolved] of [
@@ -176,6 +175,23 @@ test("a Gateway's fields win, but it cannot set an image, nor take an object tha
     gateway("web/own", { gatewayClassName: "theirs" }),
   );
   await expect.poll(() => deploymentOf(edge).catch((error) => error.message)).toContain("404");
+});
+
+test("the first request after Ready succeeds, on a new Gateway and on a new port", async () => {
+  const edge = gateway("web/first");
+  await deployRoutes(cluster, edge, httpRoute("web/first", "web/first", undefined, [rule("/", "a")]));
+  const address = (await cluster.api.get(workload("Service", edge))).spec.clusterIP;
+  expect(await new Gate(address, { http: 80, https: 0 }).outcome("http://site.test")).toBe("a");
+
+  const late = httpRoute("web/late", "web/first", "late.test", [rule("/", "a")]);
+  late.spec.parentRefs[0].port = 81;
+  await deployRoutes(
+    cluster,
+    gateway("web/first", { listeners: [listener("HTTP", 80), listener("HTTP", 81)] }),
+    late,
+  );
+  expect(await new Gate(address, { http: 81, https: 0 }).outcome("http://late.test")).toBe("a");
+  await cluster.api.delete(edge);
 });
 
 test("drift is repaired, and a new listener rolls nothing", async () => {

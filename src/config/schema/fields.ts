@@ -68,13 +68,13 @@ export function timeout(fallback: number | undefined, ...doc: KeyDoc): z.ZodType
   );
 }
 
-export function wait(fallback: number, meaning: string, advice: string): z.ZodType<number> {
+export function wait(fallback: number, meaning: string, advice: string, least = 1000): z.ZodType<number> {
   const isInRange = (text: string): boolean => {
-    const milliseconds = parseDuration(text) ?? 0;
-    return milliseconds >= 1000 && milliseconds <= 3_600_000;
+    const milliseconds = parseDuration(text) ?? -1;
+    return milliseconds >= least && milliseconds <= 3_600_000;
   };
   const schema = durationText
-    .refine(isInRange, "must be a duration from 1s to 1h")
+    .refine(isInRange, `must be a duration from ${least / 1000}s to 1h`)
     .optional()
     .transform((text = "") => parseDuration(text) ?? fallback);
   return key(schema, meaning, advice, `${fallback / 1000}s`);

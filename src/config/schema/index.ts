@@ -40,6 +40,12 @@ const readiness = section({
     "When a cluster that is still warming counts as rejected.",
     "One stuck cluster delays every Ready this long. Raise it only for Envoys that are short of CPU.",
   ),
+  "kube-proxy-wait": wait(
+    ready.kubeProxyWait,
+    "How long the Service in front of the Envoys must have had a ready endpoint before `Ready` and `Programmed` turn True. With `0s` they do not wait for that Service at all.",
+    "kube-proxy applies an EndpointSlice up to its `minSyncPeriod`, 1s by default, after it is written. Raise this where that period is longer, or the cluster has many thousands of Services.",
+    0,
+  ),
 });
 
 const gateways = section({

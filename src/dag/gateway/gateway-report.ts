@@ -52,14 +52,14 @@ export function reportOnGateway(
 }
 
 export function reportOnSet(
-  { object, notAccepted }: CompiledListenerSet,
+  { object, notAccepted, fleet }: CompiledListenerSet,
   placed: readonly PlacedListener[],
   isParentAccepted: boolean,
   read: Reader,
   sources: ListenerReportSources,
 ): ListenerSetReport {
   const listeners = placed.map((listener) => reportOnListener(listener, read, sources));
-  return { object, notAccepted, isParentAccepted, listeners };
+  return { object, notAccepted, isParentAccepted, fleet, listeners };
 }
 
 /** Returns undefined for a Gateway that is not accepted, so that its Deployment and Service stay as they are. */

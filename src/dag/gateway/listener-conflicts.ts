@@ -1,3 +1,4 @@
+import type { PortUse } from "../../api/index.ts";
 import { type Code, describeObject, error, objectId } from "../../model/index.ts";
 import type { CompiledListener } from "./listener.ts";
 
@@ -59,7 +60,7 @@ export function refused(
   };
 }
 
-export function portKey({ protocol, port }: Pick<CompiledListener, "protocol" | "port">): string {
+export function portKey({ protocol, port }: PortUse): string {
   return `${protocol === "UDP" ? "udp" : "tcp"}-${port}`;
 }
 

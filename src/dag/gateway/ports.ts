@@ -1,4 +1,5 @@
 /* Maps a Gateway's ports to Envoy's. Envoy is not root, so it cannot bind ports below 1024. */
+import type { PortUse } from "../../api/index.ts";
 import type { EnvoySettings } from "../../config/settings.ts";
 import { DEFAULT_FLEET, type Listener, OWN_PORTS } from "../../model/index.ts";
 import { HTTP_LISTENER, HTTPS_LISTENER, ownPortsOf } from "../hosts/listeners.ts";
@@ -56,7 +57,7 @@ export class Ports {
 }
 
 /** Listeners with the same key need the same port of Envoy. */
-export function targetKeyOf({ protocol, port }: CompiledListener, fleet: string): string {
+export function targetKeyOf({ protocol, port }: PortUse, fleet: string): string {
   return portKey({ protocol, port: targetOf(port, fleet) });
 }
 

@@ -7,6 +7,7 @@ import {
   describeMatch,
   describeNode,
   describeProblem,
+  gatewayOf,
   type Host,
   lineage,
   type TreeNode,
@@ -16,7 +17,7 @@ import { UserError } from "../../telemetry/errors.ts";
 import { describePolicies, type Link, linkTo } from "../describe.ts";
 import { nameOf } from "../finding.ts";
 import { originsOf, type PolicyOrigin } from "../policy-sources.ts";
-import { gatewayOf, hostsIn, type View } from "../view.ts";
+import { hostsIn, type View } from "../view.ts";
 import { amongClusters } from "./action.ts";
 import { chainFor, listenerFor, type Routing, routingIn } from "./listener.ts";
 import { specificity } from "./match.ts";

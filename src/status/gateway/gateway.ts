@@ -6,14 +6,18 @@ import type { DataPlaneState, GatewayReport } from "../../model/index.ts";
 import { type AffectingPolicies, bySection, type ConditionOfSection } from "../affecting-policies.ts";
 import { isSameGeneration, keyIn, type StatusBuilder } from "../builder.ts";
 import { type DesiredCondition, describeFaults, faultsOf, fromFaults, resolvedRefs } from "../conditions.ts";
+import type { Reachability, Unreachable } from "../reachability.ts";
 import { resetIfOurs, signedBy } from "./abandoned.ts";
 import { acceptedFromParameters, condition, mergeLimited, withWarnings } from "./conditions.ts";
 import { describeNotServing, listenerStatuses } from "./listeners.ts";
 import { Pacing } from "./pacing.ts";
+import { whyListenersUnreachable } from "./programmed.ts";
 
 const INSECURE = "InsecureFrontendValidationMode";
 const TYPES = ["Accepted", "Programmed", "ResolvedRefs", INSECURE, "AddressesAssigned", POLICY_AFFECTED];
 const MAX_ADDRESSES = 16;
+
+type State = DataPlaneState & { readonly unreachable: Unreachable | undefined };
 
 /** `stateOf` returns undefined while the data plane's state is not known yet. */
 export function gatewayStatusBuilder(
@@ -21,6 +25,7 @@ export function gatewayStatusBuilder(
   controllerName: string,
   policies: AffectingPolicies,
   stateOf: (key: string, report: GatewayReport) => DataPlaneState | undefined,
+  reachability?: Reachability,
 ): StatusBuilder {
   const pacing = new Pacing();
   return {
@@ -30,8 +35,16 @@ export function gatewayStatusBuilder(
       if (!report) return resetIfOurs(id, observed, controllerName, TYPES);
       const state = stateOf(keyIn(id), report);
       if (!state || !isSameGeneration(observed, report.object)) return undefined;
-      const status = gatewayStatus(report, state, observed.status, controllerName, bySection(policies, id));
+      const unreachable = whyListenersUnreachable(report, observed, reachability);
+      const status = gatewayStatus(
+        report,
+        { ...state, unreachable },
+        observed.status,
+        controllerName,
+        bySection(policies, id),
+      );
       return {
+        until: unreachable?.until,
         ...pacing.of(id, status, observed.status),
         object: report.object,
         record: { recording: report.parameters.recording, spec: report.parameters.values },
@@ -44,7 +57,7 @@ export function gatewayStatusBuilder(
 
 function gatewayStatus(
   report: GatewayReport,
-  state: DataPlaneState,
+  state: State,
   shown: Fields,
   controllerName: string,
   affected: ConditionOfSection,
@@ -98,7 +111,7 @@ function acceptedCondition({ parameters, notAccepted, listeners }: GatewayReport
 
 function programmedCondition(
   { addresses: asked, isBound, listeners }: GatewayReport,
-  { addresses, isAvailable, fault }: DataPlaneState,
+  { addresses, isAvailable, fault, unreachable }: State,
 ): DesiredCondition {
   const not = (reason: string, message: string): DesiredCondition =>
     condition("Programmed", false, reason, message);
@@ -113,6 +126,7 @@ function programmedCondition(
   if (!isAvailable) return not("NoResources", "None of its Envoys is ready yet");
   if (!listeners.some(({ isServing }) => isServing))
     return not("Invalid", describeNotServing(listeners) ?? "");
+  if (unreachable) return not("Pending", unreachable.message);
   return condition("Programmed", true, "Programmed", "Envoy is configured for it");
 }
 

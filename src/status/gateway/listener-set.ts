@@ -4,10 +4,12 @@ import type { ListenerSetReport } from "../../model/index.ts";
 import { type AffectingPolicies, bySection } from "../affecting-policies.ts";
 import { isSameGeneration, keyIn, type StatusBuilder } from "../builder.ts";
 import type { DesiredCondition } from "../conditions.ts";
+import type { Reachability } from "../reachability.ts";
 import { resetIfOurs, signedBy } from "./abandoned.ts";
 import { condition, fromProblem, mergeLimited } from "./conditions.ts";
 import { describeNotServing, listenerStatuses } from "./listeners.ts";
 import { Pacing } from "./pacing.ts";
+import { whyListenersUnreachable } from "./programmed.ts";
 
 const TYPES = ["Accepted", "Programmed", POLICY_AFFECTED];
 
@@ -15,6 +17,7 @@ export function listenerSetStatusBuilder(
   reports: Table<ListenerSetReport>,
   controllerName: string,
   policies: AffectingPolicies,
+  reachability?: Reachability,
 ): StatusBuilder {
   const pacing = new Pacing();
   return {
@@ -25,9 +28,15 @@ export function listenerSetStatusBuilder(
       if (!isSameGeneration(observed, report.object)) return undefined;
       const { object, listeners, notAccepted, isParentAccepted } = report;
       const [shown, affected] = [observed.status, bySection(policies, id)];
+      const programmed = setCondition("Programmed", report);
+      const unreachable =
+        programmed.status === "True" ? whyListenersUnreachable(report, observed, reachability) : undefined;
       const conditions = [
         setCondition("Accepted", report),
-        signedBy(controllerName, setCondition("Programmed", report)),
+        signedBy(
+          controllerName,
+          unreachable ? condition("Programmed", false, "Pending", unreachable.message) : programmed,
+        ),
         affected(shown.conditions),
       ];
       const status = {
@@ -38,7 +47,13 @@ export function listenerSetStatusBuilder(
             : undefined,
       };
       const problems = [...notAccepted, ...listeners.flatMap((listener) => listener.problems)];
-      return { ...pacing.of(id, status, shown), object, problems, status: () => status };
+      return {
+        until: unreachable?.until,
+        ...pacing.of(id, status, shown),
+        object,
+        problems,
+        status: () => status,
+      };
     },
   };
 }
