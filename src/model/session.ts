@@ -10,6 +10,8 @@ export interface SessionPersistence {
   readonly idleTimeout?: number | undefined;
   /** Set where one route becomes several for Envoy: the backends of them all. */
   readonly backends?: readonly { readonly upstream: Upstream }[];
+  /** Set for an Envoy before 1.40, whose routes cannot share a Lua VM. */
+  readonly hasOwnVm?: boolean;
 }
 
 export interface SessionCookie {

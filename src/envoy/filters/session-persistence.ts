@@ -7,9 +7,10 @@ import { createHash } from "node:crypto";
 import { RE2JS } from "re2js";
 import type { Backend, Policy, Route, Scheme, SessionCookie, SessionPersistence } from "../../model/index.ts";
 import { backendsOf, MOST_PINNED_BACKENDS, matchingRegex } from "../../model/index.ts";
+import { any, textStruct } from "../../proto/index.ts";
 import { statName } from "../clusters/cluster.ts";
 import { type Filter, perRoute } from "./filter.ts";
-import { luaFilter, luaSource, luaString } from "./lua.ts";
+import { luaFilter } from "./lua.ts";
 
 const NAME = "bulkhead.session";
 /** Tells the script which endpoint answered. It does not leave Envoy. */
@@ -20,7 +21,14 @@ const ANSWERED_BY = "x-bulkhead-upstream";
  * their entries are kept. An entry that has ended is dropped first, so that the next request is weighted afresh.
  */
 const SCRIPT = `
-local function token(headers)
+local function sessionOf(handle)
+  local session = {}
+  for key, value in pairs(handle:filterContext()) do session[key] = value end
+  session.absolute, session.idle = tonumber(session.absolute) or math.huge, tonumber(session.idle) or math.huge
+  return session
+end
+
+local function token(session, headers)
   if not session.attributes then return headers:get(session.name) or "" end
   local found = ""
   for name, value in (headers:get("cookie") or ""):gmatch("%s*([^=;]*)=?([^;]*)") do
@@ -29,11 +37,11 @@ local function token(headers)
   return found
 end
 
-local function parse(text)
+local function parse(session, text)
   local own, others = nil, {}
   for part in text:sub(1, 1024):gmatch("[^_]+") do
     local id, endpoint, started, used = part:match("^(%x+)%-(%x+)%-(%d+)%-(%d+)$")
-    local rank = id and session.ranks[id]
+    local rank = id and tonumber(session["rank of " .. id])
     if rank and (not own or rank < own.rank) then
       own = { rank = rank, id = id, endpoint = endpoint, started = tonumber(started), used = tonumber(used), text = part }
     elseif id and not rank and #others < 7 then others[#others + 1] = part end
@@ -41,24 +49,25 @@ local function parse(text)
   return own, others
 end
 
-local function hasEnded(entry, now)
+local function hasEnded(session, entry, now)
   return now - entry.started >= session.absolute or now - entry.used >= session.idle
 end
 
 function envoy_on_request(handle)
-  local text, now = token(handle:headers()), handle:timestamp()
-  local own, metadata = parse(text), handle:streamInfo():dynamicMetadata()
+  local session = sessionOf(handle)
+  local text, now = token(session, handle:headers()), handle:timestamp()
+  local own, metadata = parse(session, text), handle:streamInfo():dynamicMetadata()
   metadata:set("${NAME}", "token", text:sub(1, 1024):gsub("[^%x_-]", "x") .. "")
   metadata:set("${NAME}", "now", now)
-  if not own or hasEnded(own, now) then return end
+  if not own or hasEnded(session, own, now) then return end
   local address = own.endpoint:gsub("..", function(byte) return string.char(tonumber(byte, 16)) end)
   if address:match("^[%x.:%[%]]+:%d+$") then pcall(handle.setUpstreamOverrideHost, handle, address, false) end
 end
 
-local function nextEntry(own, answeredBy, now)
+local function nextEntry(session, own, answeredBy, now)
   local cluster, address = answeredBy:match("^(%S+) (%S+:%d+)$")
-  local id = cluster and session.ids[cluster]
-  local ended = own and hasEnded(own, now)
+  local id = cluster and session["id of " .. cluster]
+  local ended = own and hasEnded(session, own, now)
   if not id or (ended and session.weighted) then return nil end
   local endpoint = address:gsub(".", function(letter) return ("%02x"):format(letter:byte()) end)
   local continues = own and not ended and own.id == id and own.endpoint == endpoint
@@ -72,8 +81,9 @@ function envoy_on_response(handle)
   headers:remove("${ANSWERED_BY}")
   local request = handle:streamInfo():dynamicMetadata():get("${NAME}")
   if not request then return end
-  local own, entries = parse(request.token)
-  local entry, isUnchanged, started = nextEntry(own, answeredBy, request.now)
+  local session = sessionOf(handle)
+  local own, entries = parse(session, request.token)
+  local entry, isUnchanged, started = nextEntry(session, own, answeredBy, request.now)
   if not own and not entry then return end
   table.insert(entries, 1, entry or "0")
   local value = table.concat(entries, "_")
@@ -92,32 +102,40 @@ export const sessionPersistence: Filter<"sessionPersistence"> = {
   routeFields({ sessionPersistence: session }, { route, scheme }) {
     if (!session || !route?.backends.length) return undefined;
     const header = { key: ANSWERED_BY, value: "%UPSTREAM_CLUSTER% %UPSTREAM_HOST%" };
+    const config = any("envoy.extensions.filters.http.lua.v3.LuaPerRoute", {
+      source_code: { inline_string: SCRIPT },
+      filter_context: textStruct(filterContextOf(session, route.backends, scheme)),
+      // Starting a VM takes as long as loading several routes, and every edit in the route table would pay for it.
+      shared_vm_id: session.hasOwnVm ? undefined : NAME,
+    });
     return {
-      ...perRoute(NAME, luaSource(`local session = ${settings(session, route.backends, scheme)}${SCRIPT}`)),
+      ...perRoute(NAME, config),
       response_headers_to_add: [{ header, append_action: "OVERWRITE_IF_EXISTS_OR_ADD" }],
     };
   },
+  unsupported: (session, { minor }) => (minor < 40 ? { instead: { ...session, hasOwnVm: true } } : undefined),
 };
 
-function settings(
+function filterContextOf(
   session: SessionPersistence,
   own: readonly Pick<Backend, "upstream">[],
   scheme: Scheme,
-): string {
+): [string, string][] {
   const { name, cookie, absoluteTimeout, idleTimeout, backends = own } = session;
-  const table = (entries: readonly string[]): string => `{ ${entries.join(", ")} }`;
   const fields = {
-    name: luaString(name),
-    ids: table(backends.map((backend) => `[${luaString(statName(backend.upstream))}] = "${idOf(backend)}"`)),
-    ranks: table(backends.map((backend, index) => `["${idOf(backend)}"] = ${index}`)),
-    weighted: backends.length > 1,
-    absolute: absoluteTimeout ?? "math.huge",
-    idle: idleTimeout ?? "math.huge",
-    attributes: cookie && luaString(attributesOf(cookie, scheme)),
+    name,
+    weighted: backends.length > 1 || undefined,
+    absolute: absoluteTimeout,
+    idle: idleTimeout,
+    attributes: cookie && attributesOf(cookie, scheme),
     maxAge: cookie?.maxAge,
     expires: cookie?.expires,
+    ...Object.fromEntries(backends.map((backend) => [`id of ${statName(backend.upstream)}`, idOf(backend)])),
+    ...Object.fromEntries(backends.map((backend, index) => [`rank of ${idOf(backend)}`, index])),
   };
-  return table(Object.entries(fields).map(([field, value]) => `${field} = ${value ?? "nil"}`));
+  return Object.entries(fields).flatMap(([key, value]) =>
+    value === undefined ? [] : [[key, String(value)]],
+  );
 }
 
 function attributesOf({ path, domain, sameSite, secure }: SessionCookie, scheme: Scheme): string {
