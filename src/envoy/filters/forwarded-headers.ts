@@ -72,10 +72,12 @@ export const forwardedHeaders: Filter<"forwardedHeaders"> = {
       typed_config: any("envoy.extensions.filters.http.header_mutation.v3.HeaderMutation", {}),
     },
   ],
-  routeFields(whole, { scheme }) {
+  routeFields(whole, { scheme, route }) {
     const { forwardedHeaders: policy, headers, realIp } = whole;
     const early = mutating(whole);
     if (!policy) return early;
+    // Envoy parses each value whenever it loads the route table, so a route that forwards nothing gets none.
+    if (route?.backends.length === 0) return { ...early, response_headers_to_remove: ["server"] };
     return {
       ...early,
       request_headers_to_add: additionsOf(

@@ -50,7 +50,9 @@ function virtualHostOf(routes: readonly EncodedRoute[], domain: string, context:
       // Otherwise the connection's small buffer would be the limit for retries and filters too.
       request_body_buffer_limit: wrap(settings.connections.bodyBufferBytes),
       ...virtualHostHeaders(context),
-      retry_policy: defaultRetryPolicy(settings),
+      retry_policy: host.routes.every(({ policy }) => policy.retry)
+        ? undefined
+        : defaultRetryPolicy(settings),
       typed_per_filter_config: host.policy && policyFields(host.policy, context).typed_per_filter_config,
     }),
   ]);
