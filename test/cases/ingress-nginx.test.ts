@@ -70,6 +70,7 @@ describe("between namespaces", () => {
     ["/admin", {}, "/(?:other|admin/users)", REGEX],
     ["/admin", {}, "/other|/admin/users", REGEX],
     ["/admin(/|$)(.*)", REGEX, "/admin/users/and/more", {}],
+    ["/....", REGEX, "/admin/users", {}],
   ] as const)(
     "under a protected %s %o, a younger %s %o gets nothing",
     ([older, ofOlder, younger, ofYounger]) => {
@@ -80,6 +81,8 @@ describe("between namespaces", () => {
 
   test.for([
     ["/(.*)", "/oauth2"],
+    ["/?(.*)", "/oauth2"],
+    ["/()(.*)", "/oauth2/x"],
     ["/app(/|$)(.*)", "/application-of-b"],
     ["/apps(/|$)(.*)", "/app(/|$)(.*)(.*)"],
   ])("beside a protected %s, a younger %s serves", ([older, younger]) => {

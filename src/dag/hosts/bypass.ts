@@ -47,9 +47,10 @@ const AMONG_PEERS: Order = {
   },
 };
 
-/** ingress-nginx's rewrites write that as `/(.*)` or `/?(.*)`. */
+/** ingress-nginx's rewrites write that as `/(.*)`, `/?(.*)`, `/()(.*)` or `/*`. */
 function isForEveryPath(match: Match): boolean {
-  return covers(match, everyRequest) || /^\/[()?*.]+$/.test(match.path.written ?? "");
+  const ungrouped = match.path.written?.replace(/[()]/g, "") ?? "";
+  return covers(match, everyRequest) || /^\/[?*]?(\.\*\??)*$/.test(ungrouped);
 }
 
 /** For a host of Ingresses alone, or of a Gateway's routes. */
