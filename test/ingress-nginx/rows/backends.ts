@@ -220,6 +220,16 @@ export default [
     },
   },
   {
+    name: "allowlist",
+    what: "the allow list under its newer name",
+    services: { web: {} },
+    ingresses: byPath("allowlist.test", "web", { inside: { "allowlist-source-range": "10.244.200.0/24" } }),
+    requests: [
+      { url: "http://allowlist.test/inside", from: "10.244.200.7", answer: { status: 200, backend: "web" } },
+      { url: "http://allowlist.test/inside", from: "10.244.201.7", answer: { status: 403, backend: null } },
+    ],
+  },
+  {
     name: "limit-rpm",
     what: "a limit for a minute beside one for a second, and the clients that have none",
     services: { web: {} },
