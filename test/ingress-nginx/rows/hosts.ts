@@ -131,4 +131,26 @@ export default [
     },
     events: { outside: [/limits\.allowedURLs/] },
   },
+  {
+    name: "host-variable",
+    what: "$host has neither the port nor the letter case of the request's Host",
+    services: { web: {} },
+    ingresses: [
+      nginxIngress("app", "host-variable.test", {
+        annotations: {
+          "configuration-snippet": "proxy_set_header X-Name $host; proxy_set_header X-Sent $http_host;",
+        },
+      }),
+    ],
+    requests: [
+      {
+        url: "http://host-variable.test/",
+        headers: { host: "Host-Variable.test:8080" },
+        answer: {
+          status: 200,
+          backendSaw: { "x-name": "host-variable.test", "x-sent": "Host-Variable.test:8080" },
+        },
+      },
+    ],
+  },
 ] satisfies Scenario[];

@@ -146,7 +146,7 @@ function locationsIn(ingress: Ingress, context: NginxContext, serverOf: ServerOf
       ingress_name: name,
       service_name: written.backend?.name ?? "",
       service_port: String(written.backend?.port ?? ""),
-      ...(!isWildcard(written.host) && { server_name: written.host }),
+      ...(!isWildcard(written.host) && { server_name: written.host, host: written.host }),
     }),
     findings: new Findings(at),
     ...written,
