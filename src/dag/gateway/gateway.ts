@@ -8,6 +8,7 @@ import {
   objectKey,
   type Specified,
 } from "../../api/index.ts";
+import { isLabel } from "../../config/gateway-parameters.ts";
 import {
   DEFAULT_FLEET,
   error,
@@ -25,7 +26,6 @@ import { type FrontendTls, readFrontendTls } from "./frontend-tls.ts";
 import { warnIfNotCovered } from "./global-ext-auth.ts";
 import { admitsOthersRoutes, errorsIfNoneGranted, isSharedGateway, refuseUngranted } from "./host-grants.ts";
 import { type CompiledListener, readListeners } from "./listener.ts";
-import { isLabel } from "./parameter-values.ts";
 import { gatewayParameters, withinLimits } from "./parameters.ts";
 
 export interface CompiledGateway {

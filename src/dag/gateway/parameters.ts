@@ -1,12 +1,12 @@
 import { dequal } from "dequal";
 import { type GatewayParametersSpec, type ObjectReference, objectKey, resources } from "../../api/index.ts";
+import { validateParameters } from "../../config/gateway-parameters.ts";
 import { type ParametersOutcome, quote } from "../../model/index.ts";
 import { Findings } from "../findings.ts";
 import { recordStateOf } from "../hosts/fall-back.ts";
 import { boundCount } from "../limits.ts";
 import { describeKind } from "../refs/reference-grants.ts";
 import type { GatewayContext } from "./context.ts";
-import { validateParameters } from "./parameter-values.ts";
 
 /** With these a Gateway's author could run a program of their own under our rights. */
 const CLASS_ONLY = ["image", "imagePullSecrets"] as const;

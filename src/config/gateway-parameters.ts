@@ -1,6 +1,6 @@
 /* Validates GatewayParameters, so that the API server accepts the Deployment and Service made from them. */
-import { type GatewayParametersSpec, parseQuantity } from "../../api/index.ts";
-import { quote } from "../../model/index.ts";
+import { type GatewayParametersSpec, parseQuantity } from "../api/index.ts";
+import { quote } from "../model/index.ts";
 
 type Resources = NonNullable<GatewayParametersSpec["resources"]>;
 type Toleration = NonNullable<GatewayParametersSpec["tolerations"]>[number];
