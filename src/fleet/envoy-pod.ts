@@ -147,13 +147,14 @@ function envoyContainer(
 /** The container keeps the name that administrators' patches refer to. */
 function sidecar({ helperImage, anyAddress }: PodSettings, drainSeconds: number): Fields {
   const serving = [`--serve-address=${anyAddress}`, `--serve-port=${OWN_PORTS.shutdown}`];
-  const drain = ["bulkhead", "envoy", "shutdown", `--check-delay=${drainSeconds}s`, "--check-interval=1s"];
+  const drain = ["bulkhead", "envoy", "shutdown", `--drain-delay=${drainSeconds}s`, "--check-interval=1s"];
   return {
     name: "shutdown-manager",
     image: helperImage,
     command: ["bulkhead"],
     args: ["envoy", "sidecar", ...serving],
-    readinessProbe: probe("/healthz", OWN_PORTS.shutdown),
+    // With a readiness probe, a busy sidecar would take a healthy Envoy out of its Service.
+    startupProbe: { ...probe("/healthz", OWN_PORTS.shutdown), periodSeconds: 1, failureThreshold: 120 },
     lifecycle: { preStop: { exec: { command: drain } } },
     resources: { requests: { cpu: "50m", memory: "96Mi" }, limits: { memory: "256Mi" } },
     securityContext: SECURITY_CONTEXT,
