@@ -1,3 +1,4 @@
+import { isIPv4 } from "node:net";
 import { objectKey, readSecret, resources } from "../api/index.ts";
 import type { Settings } from "../config/index.ts";
 import { EnvoyServices } from "../fleet/envoy-services.ts";
@@ -99,6 +100,8 @@ export class DataPlanes {
     return {
       ...gateway,
       xds: { address: gateway.xdsAddress ?? ownAddress, port: xds.port },
+      // `auto` asks for AAAA alone first, and the search for that goes on to name servers outside the cluster.
+      dnsLookupFamily: isIPv4(xds.address) ? "v4" : "all",
       anyAddress: envoy.stats.address,
     };
   }

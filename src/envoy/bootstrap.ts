@@ -93,11 +93,7 @@ function adsConfig(): Json {
 
 function xdsCluster({ xds, namespace, dnsLookupFamily }: BootstrapOptions, tls: Json | undefined): Json {
   const address = { socket_address: { address: xds.address, port_value: xds.port } };
-  const byName = {
-    type: "STRICT_DNS",
-    dns_lookup_family: lookupFamilies[dnsLookupFamily],
-    dns_refresh_rate: "3s",
-  };
+  const byName = { type: "STRICT_DNS", dns_lookup_family: lookupFamilies[dnsLookupFamily] };
   // An Envoy must leave a silent replica before Ready stops waiting for that replica.
   const http2_protocol_options = { connection_keepalive: { interval: "4s", timeout: "8s" } };
   return {

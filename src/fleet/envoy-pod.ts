@@ -2,7 +2,12 @@
 import { posix } from "node:path";
 import type { Fields } from "../api/lenient.ts";
 import { parseQuantity } from "../api/quantity.ts";
-import { defaultBootstrapOptions, type Endpoint, type GatewaySettings } from "../config/index.ts";
+import {
+  type DnsLookupFamily,
+  defaultBootstrapOptions,
+  type Endpoint,
+  type GatewaySettings,
+} from "../config/index.ts";
 import { type BootstrapFiles, bootstrapFiles } from "../envoy/bootstrap.ts";
 import { type DataPlane, OWN_PORTS } from "../model/index.ts";
 import type { Identity } from "../pki/identity.ts";
@@ -11,6 +16,7 @@ import { envoyUri } from "../pki/names.ts";
 /** The settings that are the same for every Gateway. */
 export interface PodSettings extends Pick<GatewaySettings, "controllerName" | "envoyImage" | "helperImage"> {
   readonly xds: Endpoint;
+  readonly dnsLookupFamily: DnsLookupFamily;
   /** What the Pod's own servers listen on. */
   readonly anyAddress: string;
 }
@@ -88,7 +94,7 @@ export function identityFiles({ ca, cert, key }: Identity, podSettings: PodSetti
 }
 
 function bootstrapOf(
-  { xds, helperImage }: PodSettings,
+  { xds, dnsLookupFamily, helperImage }: PodSettings,
   namespace: string,
   hasIdentity: boolean,
   memoryLimitBytes?: number,
@@ -97,6 +103,7 @@ function bootstrapOf(
   return bootstrapFiles({
     ...defaultBootstrapOptions,
     xds,
+    dnsLookupFamily,
     namespace,
     memoryLimitBytes,
     lacksSidecar: !helperImage,
