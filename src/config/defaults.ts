@@ -65,7 +65,7 @@ export const defaultSettings: Settings = {
   },
   gateway: {
     controllerName: "bulkhead.dev/gateway-controller",
-    envoyImage: "envoyproxy/envoy:distroless-v1.40.2",
+    envoyImage: "docker.io/envoyproxy/envoy:distroless-v1.40.2",
   },
   envoy: {
     http: { address: "0.0.0.0", port: 8080, accessLog: "/dev/stdout" },

@@ -42,6 +42,8 @@ export function settingsFromFile(file: ConfigFile): Settings {
       ...defaultSettings.gateway,
       controllerName: file.gateway.controllerName,
       bound: file.gateway.gatewayRef,
+      parameters: file.gateway.parameters,
+      podSecurityContext: file.gateway.podSecurityContext,
     },
     envoy: {
       ...envoySettings(file),

@@ -1,4 +1,4 @@
-import type { HeadersPolicy } from "../api/index.ts";
+import type { Fields, GatewayParametersSpec, HeadersPolicy } from "../api/index.ts";
 import type { CircuitBreakers, ReadyMode, Timeout, TlsVersion } from "../model/index.ts";
 import type { ExtensionServiceSettings } from "./extension-services.ts";
 import type { LimitSettings } from "./limits.ts";
@@ -263,6 +263,9 @@ export interface GatewaySettings {
   readonly controllerName: string;
   /** The Gateway that the default fleet serves, as `namespace/name`. */
   readonly bound?: string;
+  /** The defaults, under those of a GatewayClass and of a Gateway. */
+  readonly parameters?: GatewayParametersSpec;
+  readonly podSecurityContext?: Fields;
   readonly envoyImage: string;
   /** Bulkhead's own image, for the shutdown manager. Without it the Pod has no such container. */
   readonly helperImage?: string;

@@ -4,6 +4,7 @@ import type { Settings } from "../config/index.ts";
 import { EnvoyServices } from "../fleet/envoy-services.ts";
 import type { PodSettings } from "../fleet/manifests.ts";
 import { workloadKey } from "../fleet/names.ts";
+import { PodFailures } from "../fleet/pod-failures.ts";
 import { type Issuer, Provisioner, type ProvisionerOptions } from "../fleet/provisioner.ts";
 import { Workloads } from "../fleet/workloads.ts";
 import { inform, type KubeContext } from "../kube/index.ts";
@@ -18,6 +19,7 @@ const YEAR = 365 * 24 * 3_600_000;
 /** Every replica's part in the Envoys of Gateways: it trusts their CA, and watches their Deployments and Services. */
 export class DataPlanes {
   readonly workloads: Workloads;
+  readonly pods = new PodFailures();
   readonly services = new EnvoyServices();
   private readonly sharedService: string;
   private keyring: Keyring | undefined;
@@ -52,6 +54,7 @@ export class DataPlanes {
     const { watchNamespaces } = this.settings.kubernetes;
     void this.workloads.watch(kube, watchNamespaces);
     if (this.waitsForServices) this.services.watch(kube, watchNamespaces, this.workloads.labelSelector);
+    if (!this.settings.isShadow) this.pods.watch(kube, watchNamespaces, this.workloads.labelSelector);
     if (!keyring) return;
     const selection = {
       type: resources.secret,
@@ -73,6 +76,7 @@ export class DataPlanes {
     return new Provisioner(duringTerm, {
       plans,
       workloads: this.workloads,
+      pods: this.pods,
       podSettings: this.podSettings,
       issue,
       lifetime: this.lifetime,

@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import type { RecordOwner } from "../api/index.ts";
+import { type RecordOwner, resources } from "../api/index.ts";
 import type { Settings } from "../config/index.ts";
 import { AckAggregator, type Delivery, type FleetAbilities, type Rejection } from "../delivery/index.ts";
 import { workloadKey } from "../fleet/names.ts";
@@ -68,11 +68,7 @@ export class Leadership {
     followReports(pipeline, (id) => this.term?.writer.enqueue(id));
     pipeline.inputs.unreadableKinds.listen((kind) => kind === ROUTE_POLICY && this.term?.writer.enqueueAll());
     pipeline.plans.listen((gateway) => this.term?.provisioner.enqueue(gateway));
-    context.dataPlanes.workloads.onChange = (gateway) => {
-      this.term?.provisioner.enqueue(gateway);
-      this.noteService(workloadKey(gateway));
-    };
-    context.dataPlanes.services.onChange = (service) => this.noteService(service);
+    this.followDataPlanes(context.dataPlanes);
   }
 
   get aggregator(): AckAggregator | undefined {
@@ -158,8 +154,17 @@ export class Leadership {
     writer.enqueueAll();
   }
 
-  private noteService(service: string): void {
-    this.term?.writer.enqueueLater(this.term.reachability.release(service));
+  private followDataPlanes({ workloads, services, pods }: DataPlanes): void {
+    services.onChange = (service) => this.term?.writer.enqueueLater(this.term.reachability.release(service));
+    workloads.onChange = (gateway) => {
+      this.term?.provisioner.enqueue(gateway);
+      services.onChange(workloadKey(gateway));
+    };
+    pods.onAccess = () => this.term?.writer.enqueueAll();
+    pods.onChange = (deployment) => {
+      const gateway = workloads.get(resources.deployment, deployment)?.gateway;
+      if (gateway) this.term?.writer.enqueue(`Gateway/${gateway}`);
+    };
   }
 
   /** A policy waits for the objects that it affects. */

@@ -25,12 +25,15 @@ import {
 import type { Upstream } from "../model/index.ts";
 import {
   backendsOf,
+  DEFAULT_FLEET,
   describeNoEndpoints,
   type FieldPath,
   formatPath,
   generationOf,
   type Host,
   inFleet,
+  type Listener,
+  listenerKeyOf,
   type Model,
   type ObjectOnHost,
   objectsOn,
@@ -49,6 +52,7 @@ export interface DesiredConfig {
 
 /** Projections that change less often than their sources, so fewer hosts are recomputed. */
 interface Projections {
+  readonly listeners: Source<Listener>;
   readonly hasEndpoints: Source<boolean>;
   readonly secretVersions: Readonly<Record<SecretUse["kind"], Source<string>>>;
 }
@@ -89,6 +93,7 @@ export function defineDesiredConfigs(
   settings: EnvoySettings,
 ): Table<DesiredConfig> {
   const projections: Projections = {
+    listeners: model.listeners,
     hasEndpoints: model.hasEndpoints,
     secretVersions: {
       keyPair: graph.derive((read, key) => digest(read(model.keyPairs, key)?.chain ?? "")),
@@ -118,7 +123,12 @@ function versionOf({ key, kind }: SecretUse, read: Reader, projections: Projecti
 
 function commonTo(host: Host, read: Reader, projections: Projections, settings: EnvoySettings): OfHost {
   const termination = host.https?.termination ?? host.http?.termination;
+  // A Gateway's parameters change how its listeners read requests.
+  const listener =
+    host.fleet === DEFAULT_FLEET ? undefined : read(projections.listeners, listenerKeyOf(host));
+  const overrides = [listener?.readsProxyProtocol, listener?.trustedHops];
   const content = [
+    ...(overrides.some((value) => value !== undefined) ? overrides : []),
     host.name,
     host.http?.tables.name,
     termination,

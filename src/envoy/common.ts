@@ -1,5 +1,5 @@
 import type { Settings } from "../config/settings.ts";
-import type { Timeout } from "../model/index.ts";
+import type { Listener, Timeout } from "../model/index.ts";
 import { DEFAULT_FLEET } from "../model/index.ts";
 import { any, duration, type Message, wrap } from "../proto/index.ts";
 
@@ -59,6 +59,11 @@ export function asUint32(value: number): number {
 
 export function wrapIfSet(value: number | undefined): { value: number } | undefined {
   return value ? wrap(asUint32(value)) : undefined;
+}
+
+/** With what the listener overrides. */
+export function settingsOn(listener: Listener | undefined, settings: EnvoySettings): EnvoySettings {
+  return listener?.trustedHops === undefined ? settings : { ...settings, trustedHops: listener.trustedHops };
 }
 
 /** A Gateway's own Envoys get no ExtensionService but those that cover them, so their filters must call no other. */

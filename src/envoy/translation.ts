@@ -3,6 +3,7 @@ import {
   type CrashListener,
   type Host,
   inFleet,
+  listenerKeyOf,
   type Model,
   SYSTEM_CA,
   splitFleetKey,
@@ -10,7 +11,7 @@ import {
 import { type Resource, type ResourceName, resourceKey } from "../proto/resource.ts";
 import { cluster } from "./clusters/cluster.ts";
 import { endpointSet } from "./clusters/endpoints.ts";
-import type { EnvoySettings } from "./common.ts";
+import { type EnvoySettings, settingsOn } from "./common.ts";
 import { type ContainedOutput, translateContained } from "./crash-containment.ts";
 import { translateHost } from "./host.ts";
 import { adminListeners } from "./listeners/admin.ts";
@@ -58,14 +59,17 @@ export function defineTranslation(
     under: EnvoySettings,
     isTrial = false,
   ): Steps<ContainedOutput> => {
-    const { fleet, https, l4 } = host;
-    const listener = (https ?? l4)?.listener;
+    const listener = look(model.listeners, listenerKeyOf(host));
     const context = {
       ...neighboursOf(host, look),
       ...(isTrial && { hasManyHosts: () => false }),
-      label: (listener && look(model.listeners, inFleet(fleet, listener))?.label) || "",
+      label: listener?.label ?? "",
     };
-    return translateContained(host, (candidate) => translateHost(candidate, context, under), onCrash);
+    return translateContained(
+      host,
+      (candidate) => translateHost(candidate, context, settingsOn(listener, under)),
+      onCrash,
+    );
   };
   const outputs = graph.mapInSteps(model.hosts, (read, host) => translate(host, read, settings));
   const peek: Lookup = (table, key) => table.get(key);

@@ -1,6 +1,6 @@
 /* The Pod of a Gateway's Envoy. It meets Pod Security's restricted level, and knows nothing of the listeners. */
 import { posix } from "node:path";
-import type { Fields } from "../api/lenient.ts";
+import type { Fields, GatewayParametersSpec } from "../api/index.ts";
 import { parseQuantity } from "../api/quantity.ts";
 import {
   type DnsLookupFamily,
@@ -14,7 +14,8 @@ import type { Identity } from "../pki/identity.ts";
 import { envoyUri } from "../pki/names.ts";
 
 /** The settings that are the same for every Gateway. */
-export interface PodSettings extends Pick<GatewaySettings, "controllerName" | "envoyImage" | "helperImage"> {
+export interface PodSettings
+  extends Pick<GatewaySettings, "controllerName" | "envoyImage" | "helperImage" | "podSecurityContext"> {
   readonly xds: Endpoint;
   readonly dnsLookupFamily: DnsLookupFamily;
   /** What the Pod's own servers listen on. */
@@ -29,10 +30,23 @@ interface PodOptions {
 }
 
 const USER = 65_532;
+const POD_SECURITY_CONTEXT = {
+  runAsNonRoot: true,
+  runAsUser: USER,
+  runAsGroup: USER,
+  fsGroup: USER,
+  seccompProfile: { type: "RuntimeDefault" },
+};
 const DEFAULT_DRAIN_SECONDS = 15;
 /** How long open connections may last after the drain time. */
 const CLOSING_SECONDS = 285;
 const DEFAULT_RESOURCES = { requests: { cpu: "100m", memory: "128Mi" }, limits: { memory: "1Gi" } };
+const SIDECAR_RESOURCES = { requests: { cpu: "50m", memory: "96Mi" }, limits: { memory: "256Mi" } };
+const MEMORY_PER_WORKER = parseQuantity("128Mi");
+const DEFAULT_SPREAD = [
+  { topologyKey: "kubernetes.io/hostname" },
+  { topologyKey: "topology.kubernetes.io/zone" },
+];
 const CERTS = "/certs";
 const ADMIN_MOUNT = { name: "admin", mountPath: "/admin" };
 const SECURITY_CONTEXT = {
@@ -46,7 +60,7 @@ export function envoyPod(
   podSettings: PodSettings,
   { name, selector, hasIdentity }: PodOptions,
 ): Fields {
-  const { nodeSelector, tolerations, imagePullSecrets } = plan.parameters;
+  const { nodeSelector, tolerations, imagePullSecrets, priorityClassName } = plan.parameters;
   const drainSeconds = plan.parameters.drainSeconds ?? DEFAULT_DRAIN_SECONDS;
   const files = Object.keys(identityFiles({ ca: "", cert: "", key: "" }, podSettings));
   const items = files.map((key) => ({ key, path: key.endsWith(".json") ? `sds/${key}` : key }));
@@ -55,27 +69,22 @@ export function envoyPod(
     automountServiceAccountToken: false,
     enableServiceLinks: false,
     terminationGracePeriodSeconds: drainSeconds + CLOSING_SECONDS,
-    securityContext: {
-      runAsNonRoot: true,
-      runAsUser: USER,
-      runAsGroup: USER,
-      fsGroup: USER,
-      seccompProfile: { type: "RuntimeDefault" },
-    },
-    nodeSelector,
+    securityContext: podSettings.podSecurityContext ?? POD_SECURITY_CONTEXT,
+    nodeSelector: { "kubernetes.io/os": "linux", ...nodeSelector },
+    priorityClassName,
     tolerations,
     imagePullSecrets: imagePullSecrets?.map((secret) => ({ name: secret })),
-    topologySpreadConstraints: ["kubernetes.io/hostname", "topology.kubernetes.io/zone"].map(
-      (topologyKey) => ({
-        topologyKey,
+    topologySpreadConstraints: (plan.parameters.topologySpreadConstraints ?? DEFAULT_SPREAD).map(
+      (constraint) => ({
         maxSkew: 1,
         whenUnsatisfiable: "ScheduleAnyway",
+        ...constraint,
         labelSelector: { matchLabels: selector },
       }),
     ),
     containers: [
       envoyContainer(plan, podSettings, hasIdentity),
-      ...(podSettings.helperImage ? [sidecar(podSettings, drainSeconds)] : []),
+      ...(podSettings.helperImage ? [sidecar(plan.parameters, podSettings, drainSeconds)] : []),
     ],
     volumes: [
       { name: "admin", emptyDir: {} },
@@ -119,9 +128,10 @@ function envoyContainer(
   const {
     image = podSettings.envoyImage,
     logLevel = "warn",
-    concurrency,
+    imagePullPolicy,
     resources = DEFAULT_RESOURCES,
   } = parameters;
+  const concurrency = parameters.concurrency || workersWithin(resources.limits);
   const memoryLimit = parseQuantity(resources.limits?.memory) || undefined;
   const { bootstrap } = bootstrapOf(podSettings, owner.namespace, hasIdentity, memoryLimit);
   const drainSeconds = parameters.drainSeconds ?? DEFAULT_DRAIN_SECONDS;
@@ -131,6 +141,7 @@ function envoyContainer(
   return {
     name: "envoy",
     image,
+    imagePullPolicy,
     command: ["envoy"],
     args: [
       ...["--config-yaml", JSON.stringify(bootstrap)],
@@ -151,19 +162,32 @@ function envoyContainer(
   };
 }
 
+/** Left to itself, Envoy starts a worker for each core of the node, and 96 of them do not fit in 1Gi. */
+function workersWithin({ cpu, memory }: Readonly<Record<string, string | number>> = {}): number | undefined {
+  const bounds = [Math.ceil(parseQuantity(cpu)), parseQuantity(memory) / MEMORY_PER_WORKER].filter(
+    (bound) => bound > 0,
+  );
+  return bounds.length > 0 ? Math.max(Math.floor(Math.min(...bounds)), 1) : undefined;
+}
+
 /** The container keeps the name that administrators' patches refer to. */
-function sidecar({ helperImage, anyAddress }: PodSettings, drainSeconds: number): Fields {
+function sidecar(
+  { sidecarResources = SIDECAR_RESOURCES, sidecarImagePullPolicy }: GatewayParametersSpec,
+  { helperImage, anyAddress }: PodSettings,
+  drainSeconds: number,
+): Fields {
   const serving = [`--serve-address=${anyAddress}`, `--serve-port=${OWN_PORTS.shutdown}`];
   const drain = ["bulkhead", "envoy", "shutdown", `--drain-delay=${drainSeconds}s`, "--check-interval=1s"];
   return {
     name: "shutdown-manager",
     image: helperImage,
+    imagePullPolicy: sidecarImagePullPolicy,
     command: ["bulkhead"],
     args: ["envoy", "sidecar", ...serving],
     // With a readiness probe, a busy sidecar would take a healthy Envoy out of its Service.
     startupProbe: { ...probe("/healthz", OWN_PORTS.shutdown), periodSeconds: 1, failureThreshold: 120 },
     lifecycle: { preStop: { exec: { command: drain } } },
-    resources: { requests: { cpu: "50m", memory: "96Mi" }, limits: { memory: "256Mi" } },
+    resources: sidecarResources,
     securityContext: SECURITY_CONTEXT,
     volumeMounts: [ADMIN_MOUNT],
   };

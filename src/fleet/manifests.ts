@@ -2,8 +2,12 @@
 import { type Fields, GATEWAY_GROUP, type ResourceType, resources } from "../api/index.ts";
 import type { DataPlane } from "../model/index.ts";
 import type { Identity } from "../pki/identity.ts";
+import { autoscalerSpec, disruptionBudgetSpec } from "./availability.ts";
 import { envoyPod, identityFiles, type PodSettings } from "./envoy-pod.ts";
-import { CONTROLLER_LABEL, controllerHash, inBase64, workloadName } from "./names.ts";
+import { CONTROLLER_LABEL, controllerHash, GATEWAY_LABEL, inBase64, workloadName } from "./names.ts";
+import { initialReplicas, replicasAnnotation } from "./replicas.ts";
+import { serviceAnnotations, serviceSpec } from "./service.ts";
+import type { Workload } from "./workloads.ts";
 
 export type { PodSettings };
 
@@ -13,17 +17,17 @@ export interface Manifest {
 }
 
 const MAX_LABEL_LENGTH = 63;
-const DEFAULT_REPLICAS = 2;
 
 /** In the order in which they are applied. Without an identity, xDS has no TLS. */
 export function manifestsOf(
   plan: DataPlane,
   podSettings: PodSettings,
   identity: Identity | undefined,
+  storedService?: Workload,
 ): Manifest[] {
   const { name: gateway, namespace, uid } = plan.owner;
   const name = workloadName(gateway);
-  const selector = { "bulkhead.dev/gateway": name };
+  const selector = { [GATEWAY_LABEL]: name };
   const labels = {
     "app.kubernetes.io/name": "bulkhead",
     "app.kubernetes.io/component": "gateway",
@@ -40,17 +44,21 @@ export function manifestsOf(
   const ownerReferences = [
     { apiVersion: `${GATEWAY_GROUP}/v1`, kind: "Gateway", name: gateway, uid, controller: true },
   ];
-  const manifest = (type: ResourceType, fields: Fields): Manifest => ({
+  const manifest = (
+    type: ResourceType,
+    fields: Fields,
+    annotations: Fields = plan.annotations,
+  ): Manifest => ({
     type,
     body: {
       apiVersion: type.group ? `${type.group}/${type.version}` : type.version,
       kind: type.kind,
-      metadata: { name, namespace, ...marks, labels: { ...labels, ...ofClass }, ownerReferences },
+      metadata: { name, namespace, annotations, labels: { ...labels, ...ofClass }, ownerReferences },
       ...fields,
     },
   });
   const deployment = {
-    replicas: plan.parameters.replicas ?? DEFAULT_REPLICAS,
+    replicas: initialReplicas(plan.parameters),
     strategy: { type: "RollingUpdate", rollingUpdate: { maxSurge: "25%", maxUnavailable: 0 } },
     selector: { matchLabels: selector },
     template: {
@@ -59,21 +67,24 @@ export function manifestsOf(
     },
   };
   const data = identity && inBase64(identityFiles(identity, podSettings));
+  const [budget, autoscaler] = [
+    disruptionBudgetSpec(plan.parameters, selector),
+    autoscalerSpec(plan.parameters, name),
+  ];
   return [
     manifest(resources.serviceAccount, { automountServiceAccountToken: false }),
     ...(data ? [manifest(resources.secret, { type: "kubernetes.io/tls", data })] : []),
-    manifest(resources.service, { spec: { ...serviceSpec(plan), selector } }),
-    manifest(resources.deployment, { spec: deployment }),
+    manifest(
+      resources.service,
+      { spec: { ...serviceSpec(plan, storedService), selector } },
+      serviceAnnotations(plan),
+    ),
+    manifest(
+      resources.deployment,
+      { spec: deployment },
+      { ...plan.annotations, ...replicasAnnotation(plan.parameters) },
+    ),
+    ...(budget ? [manifest(resources.disruptionBudget, { spec: budget })] : []),
+    ...(autoscaler ? [manifest(resources.autoscaler, { spec: autoscaler })] : []),
   ];
-}
-
-/** An address is asked of the load balancer. `externalIPs` would let a Gateway's author take any address's traffic. */
-function serviceSpec({ parameters, addresses, ports }: DataPlane): Fields {
-  const { serviceType: type = "LoadBalancer", externalTrafficPolicy = "Local" } = parameters;
-  return {
-    type,
-    ...(type !== "ClusterIP" && { externalTrafficPolicy }),
-    ...(type === "LoadBalancer" && { loadBalancerIP: addresses[0] }),
-    ports: ports.map((port) => ({ name: `${port.protocol.toLowerCase()}-${port.port}`, ...port })),
-  };
 }

@@ -4,6 +4,9 @@ import { objectKey } from "../api/index.ts";
 /** A label on every object that we create for a Gateway. Its value identifies the installation. */
 export const CONTROLLER_LABEL = "bulkhead.dev/gateway-controller";
 
+/** Selects a Gateway's Pods. Its value is the name of their Deployment. */
+export const GATEWAY_LABEL = "bulkhead.dev/gateway";
+
 const MAX_NAME_LENGTH = 52;
 
 export function controllerHash(controllerName: string): string {

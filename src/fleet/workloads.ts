@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { EventEmitter, once } from "node:events";
+import { dequal } from "dequal";
 import {
   objectKey,
   type ResourceType,
@@ -8,16 +9,23 @@ import {
   readSecret,
   resources,
 } from "../api/index.ts";
-import { fieldsOf, integerOf, itemsOf, textOf } from "../api/lenient.ts";
+import { type Fields, fieldsOf, integerOf, itemsOf, textOf } from "../api/lenient.ts";
 import { APPLY_MANAGER, informIn, type KubeContext } from "../kube/index.ts";
+import { appliedFieldsOf, managersOf } from "./managed-fields.ts";
 import { CONTROLLER_LABEL, controllerHash } from "./names.ts";
+import { quoteCondition } from "./pod-failures.ts";
 
-export const WORKLOAD_TYPES: readonly ResourceType[] = [
+export const REQUIRED_TYPES: readonly ResourceType[] = [
   resources.deployment,
   resources.service,
   resources.secret,
   resources.serviceAccount,
 ];
+
+/** A Gateway serves without these, and an install's rights may predate them. */
+export const OPTIONAL_TYPES: readonly ResourceType[] = [resources.autoscaler, resources.disruptionBudget];
+
+export const WORKLOAD_TYPES = [...OPTIONAL_TYPES, ...REQUIRED_TYPES];
 
 /** What we keep of an object that was made for a Gateway. */
 export interface Workload {
@@ -25,6 +33,14 @@ export interface Workload {
   readonly gateway: string;
   /** A hash of all but its status. */
   readonly content: string;
+  /** Only the fields of its spec that decide what we apply or report. */
+  readonly spec: Fields;
+  /** The fields of its spec that we own. */
+  readonly appliedFields: readonly string[];
+  /** Why a Deployment cannot create Pods, or why a HorizontalPodAutoscaler cannot scale. */
+  readonly failure: string | undefined;
+  /** That a Deployment's rollout has timed out. */
+  readonly stall: string | undefined;
   /** A Service's. */
   readonly addresses: readonly string[];
   /** Since when it has had any, on the monotonic clock. */
@@ -57,19 +73,21 @@ export class Workloads {
 
   /** The rights for these watches are optional. */
   async watch(context: KubeContext, namespaces: readonly string[]): Promise<void> {
-    const watches = WORKLOAD_TYPES.map((type) => {
+    const watch = (type: ResourceType): Promise<unknown> => {
       const selection = {
         type,
         labelSelector: this.labelSelector,
         onAccess: (): void => undefined,
       };
       return informIn(context, namespaces, selection, (key, raw) => {
-        const gateway = this.get(type, key)?.gateway;
-        const touched = this.note(type, key, raw)?.gateway ?? gateway;
-        if (touched) this.onChange(touched);
+        const [before, after] = [this.get(type, key), this.note(type, key, raw)];
+        const gateway = (after ?? before)?.gateway;
+        // An autoscaler's status changes every few seconds.
+        if (gateway && !dequal(before, after)) this.onChange(gateway);
       });
-    });
-    await Promise.all(watches);
+    };
+    for (const type of OPTIONAL_TYPES) void watch(type);
+    await Promise.all(REQUIRED_TYPES.map(watch));
     this.events.emit("listed");
   }
 
@@ -104,8 +122,7 @@ function markOf(raw: unknown): string | undefined {
 
 /** The field manager still shows it after someone has removed the labels. */
 function isMadeByBulkhead(raw: unknown): boolean {
-  const entries = itemsOf(fieldsOf(fieldsOf(raw).metadata).managedFields);
-  return markOf(raw) !== undefined || entries.some((entry) => fieldsOf(entry).manager === APPLY_MANAGER);
+  return markOf(raw) !== undefined || managersOf(raw).some(({ manager }) => manager === APPLY_MANAGER);
 }
 
 export function hashOf(value: unknown): string {
@@ -126,7 +143,7 @@ function ownerOf(raw: unknown): string | undefined {
 
 function readWorkload(raw: unknown, gateway: string, before: Workload | undefined): Workload {
   const { status, spec } = fieldsOf(raw);
-  const { type, clusterIPs, replicas } = fieldsOf(spec);
+  const { type, clusterIPs, replicas, loadBalancerClass, ipFamilies } = fieldsOf(spec);
   const addresses =
     type === "LoadBalancer"
       ? readLoadBalancer(raw).map(({ ip, hostname }) => ip ?? hostname)
@@ -134,6 +151,11 @@ function readWorkload(raw: unknown, gateway: string, before: Workload | undefine
   return {
     gateway,
     content: contentOf(raw),
+    spec: { type, replicas, loadBalancerClass, ipFamilies },
+    appliedFields: appliedFieldsOf(raw),
+    failure:
+      quoteCondition(status, "ReplicaFailure", "True") ?? quoteCondition(status, "ScalingActive", "False"),
+    stall: quoteCondition(status, "Progressing", "False"),
     addresses: addresses.flatMap((address) => textOf(address) ?? []),
     addressSince: addresses.length > 0 ? (before?.addressSince ?? performance.now()) : undefined,
     expectsPods: replicas !== 0 && itemsOf(fieldsOf(status).conditions).length > 0,

@@ -85,8 +85,8 @@ export class KubeClient {
   }
 
   /** Server-side apply. It takes back any field that someone else has changed. */
-  apply(path: string, body: unknown, signal: AbortSignal): Promise<unknown> {
-    const query = { fieldManager: APPLY_MANAGER, force: "true" };
+  apply(path: string, body: unknown, signal: AbortSignal, fieldManager = APPLY_MANAGER): Promise<unknown> {
+    const query = { fieldManager, force: "true" };
     return this.call({
       method: "PATCH",
       path,

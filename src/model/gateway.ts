@@ -103,7 +103,15 @@ export type Plan = DataPlane | "none";
 
 export interface DataPlaneState {
   readonly addresses: readonly string[];
+  /** The Gateway's own addresses were asked for by an annotation, and not by `loadBalancerIP`. */
+  readonly isAskedByAnnotation?: boolean;
+  /** Its load balancer does not tell its IP addresses. */
+  readonly hasOnlyHostnames?: boolean;
   readonly isAvailable: boolean;
+  /** Why some of its Pods are missing, in Kubernetes' words. */
+  readonly podFailure?: string | undefined;
+  /** What is not as the plan has it, though the Gateway can serve. */
+  readonly warnings?: readonly string[];
   /** Why the Pods and the Service could not be updated to match the plan. */
   readonly fault: string | undefined;
 }

@@ -40,6 +40,7 @@ const codes = {
   "GatewayError/InvalidCertificateRef": "reference",
   "GatewayError/InvalidClientCertificateRef": "reference",
   "GatewayError/InvalidKind": "reference",
+  "GatewayError/InheritedProxySetting": "spec",
   "GatewayError/InvalidParameters": "spec",
   "GatewayError/InvalidRouteKinds": "reference",
   "GatewayError/ListenerNotServing": "spec",

@@ -208,6 +208,8 @@ export interface Listener {
   readonly gatewayPort?: number;
   /** Overrides the configuration, on whether connections start with a PROXY protocol header. */
   readonly readsProxyProtocol?: boolean;
+  /** Overrides the configuration too. */
+  readonly trustedHops?: number;
 }
 
 /**
@@ -233,6 +235,11 @@ export const DEFAULT_FLEET = "default";
 
 /** The ports that are reserved in the Pods of a Gateway's own fleet. */
 export const OWN_PORTS = { stats: 19001, admin: 19002, shutdown: 19003 } as const;
+
+/** The key of a listener that serves the host. The hosts of a Gateway have only one. */
+export function listenerKeyOf({ fleet, http, https, l4 }: Host): string {
+  return inFleet(fleet, (https ?? l4 ?? http)?.listener ?? "");
+}
 
 /** Qualifies a key with its fleet. */
 export function inFleet(fleet: string, key: string): string {

@@ -30,7 +30,7 @@ function granted(verb, roleKind = "ClusterRole") {
 test.for(["list", "watch"])("the chart may %s the kinds that we watch, and no others", (verb) => {
   const watched = everyKind.filter((kind) => !kind.isUnused?.(settings)).map(({ type }) => type);
   const listedOnce = verb === "list" ? [resources.ingressClass] : [];
-  const expected = [...watched, ...listedOnce, ...WORKLOAD_TYPES, resources.crd];
+  const expected = [...watched, ...listedOnce, ...WORKLOAD_TYPES, resources.pod, resources.crd];
   expect(new Set(granted(verb))).toEqual(new Set(expected.map(nameOf)));
 });
 

@@ -16,7 +16,7 @@ import {
   rule,
 } from "../cluster/gateway-objects.ts";
 import { Node } from "../cluster/node/node.ts";
-import { labelledNamespace, service, tlsSecret } from "../cluster/objects.ts";
+import { labelledNamespace, object, service, tlsSecret } from "../cluster/objects.ts";
 import { GATEWAY } from "../cluster/sandbox.ts";
 import {
   balancerOf,
@@ -191,6 +191,24 @@ test("the first request after Ready succeeds, on a new Gateway and on a new port
     late,
   );
   expect(await new Gate(address, { http: 81, https: 0 }).outcome("http://late.test")).toBe("a");
+  await cluster.api.delete(edge);
+});
+
+test("status quotes the quota that keeps a Gateway's Pods from being made", async () => {
+  const hard = { "limits.cpu": "4" };
+  const quota = object("v1", "ResourceQuota", "frugal/limits", { spec: { hard } });
+  await cluster.api.apply(quota);
+  await cluster.api.patch(quota, { status: { hard, used: { "limits.cpu": "0" } } }, "/status");
+  const edge = gateway("frugal/edge", { infrastructure: { parametersRef: parametersRef("edge") } });
+  await cluster.api.apply(parameters("frugal/edge", {}), edge);
+  await expect
+    .poll(() => messageOf(cluster, edge, "Programmed"))
+    .toMatch(/None of its Envoys is ready: .*FailedCreate: .*failed quota: limits: must specify limits.cpu/);
+
+  await cluster.api.apply(parameters("frugal/edge", { resources: { limits: { cpu: 1 } } }));
+  await expectVerdicts(cluster, edge, { Programmed: "True/Programmed" });
+  const [{ log }] = node.running("gateway-edge");
+  expect(log).not.toContain("dns_refresh_rate");
   await cluster.api.delete(edge);
 });
 

@@ -60,9 +60,15 @@ export async function balancerOf(cluster: Cluster, gateway: KubeObject): Promise
   return new Gate((await cluster.api.get(gateway)).status.addresses[0].value, { http: 80, https: 443 });
 }
 
+const API_VERSIONS = {
+  Deployment: "apps/v1",
+  HorizontalPodAutoscaler: "autoscaling/v2",
+  PodDisruptionBudget: "policy/v1",
+};
+
 export function workload(kind: string, { metadata: { namespace, name } }: KubeObject): KubeObject {
   return {
-    apiVersion: kind === "Deployment" ? "apps/v1" : "v1",
+    apiVersion: API_VERSIONS[kind] ?? "v1",
     kind,
     metadata: { namespace, name: `gateway-${name}` },
   };

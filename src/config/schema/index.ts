@@ -11,13 +11,14 @@ import {
 } from "../settings.ts";
 import { cluster, listener, network, timeouts } from "./connections.ts";
 import { accessLogService, globalExtAuth, rateLimitService, tracing } from "./extension-services.ts";
-import { evenIfUnquoted, flag, key, optionalText, reference, section, wait } from "./fields.ts";
+import { evenIfUnquoted, flag, key, optionalText, section, wait } from "./fields.ts";
+import { gateways } from "./gateway.ts";
 import { ingressNginx } from "./ingress-nginx.ts";
 import { limits } from "./limits.ts";
 import { accessLogKeys, metrics, overloadProbe } from "./observability.ts";
 import { tls } from "./tls.ts";
 
-const { gateway, ready, routing, status } = defaultSettings;
+const { ready, routing, status } = defaultSettings;
 
 const readiness = section({
   default: key(
@@ -45,21 +46,6 @@ const readiness = section({
     "How long the Service in front of the Envoys must have had a ready endpoint before `Ready` and `Programmed` turn True. With `0s` they do not wait for that Service at all.",
     "kube-proxy applies an EndpointSlice up to its `minSyncPeriod`, 1s by default, after it is written. Raise this where that period is longer, or the cluster has many thousands of Services.",
     0,
-  ),
-});
-
-const gateways = section({
-  controllerName: key(
-    z
-      .string()
-      .regex(/^[a-z0-9][-.a-z0-9]*\/\S+$/, "must be a domain and a path, such as example.com/edge")
-      .default(gateway.controllerName),
-    "GatewayClasses with this `controllerName` are ours.",
-    "Each installation in a cluster needs its own.",
-  ),
-  gatewayRef: reference(
-    "A Gateway that the Envoys of HTTPProxies serve, and that gets none of its own.",
-    "Set it to move from HTTPProxy to Gateway API behind one address.",
   ),
 });
 

@@ -84,7 +84,7 @@ const limitKeys = {
     "Envoy buffers and sends each copy. 1 is enough for a trial, and 0 forbids mirrors.",
   ),
   gatewayReplicas: most(
-    "the `replicas` that a Gateway's own parameters ask for",
+    "the `replicas`, or the bounds of `autoscaling`, that a Gateway's own parameters ask for",
     "Each Envoy is a stream that every controller may have to serve. Its class's parameters are not limited.",
   ),
   allowedURLs: key(

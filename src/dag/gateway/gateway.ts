@@ -26,14 +26,14 @@ import { type FrontendTls, readFrontendTls } from "./frontend-tls.ts";
 import { warnIfNotCovered } from "./global-ext-auth.ts";
 import { admitsOthersRoutes, errorsIfNoneGranted, isSharedGateway, refuseUngranted } from "./host-grants.ts";
 import { type CompiledListener, readListeners } from "./listener.ts";
-import { gatewayParameters, withinLimits } from "./parameters.ts";
+import { gatewayParameters, mergeParameters, warnOfSharedSettings, withinLimits } from "./parameters.ts";
 
 export interface CompiledGateway {
   readonly object: ObjectRef;
   readonly className: string;
   readonly fleet: string;
   readonly parameters: ParametersOutcome;
-  /** The GatewayClass's parameters, overridden by the Gateway's. */
+  /** The controller's defaults, overridden by the GatewayClass's parameters, and those by the Gateway's. */
   readonly settings: GatewayParametersSpec;
   readonly labels: Readonly<Record<string, string>>;
   readonly annotations: Readonly<Record<string, string>>;
@@ -73,9 +73,10 @@ export function readGateway(
   const key = objectKey(object.namespace, object.name);
   const isBound = key === settings.gateway.bound;
   const [notAccepted, findings] = [new Findings(["spec"]), new Findings(["spec"])];
+  const inherited = mergeParameters(settings.gateway.parameters, ofClass);
   const parameters = gatewayParameters(
     isBound ? undefined : spec.infrastructure?.parametersRef,
-    ofClass ?? {},
+    inherited,
     context,
   );
   if (!ofClass && !isBound) {
@@ -88,7 +89,11 @@ export function readGateway(
   }
   (parameters.values ? findings : notAccepted).problems.push(...parameters.faults);
   warnOfIgnoredFields(spec, isBound, findings);
-  if (!isBound) warnIfNotCovered(context, findings);
+  const merged = mergeParameters(inherited, withinLimits(parameters.values ?? {}, context, findings));
+  if (!isBound) {
+    warnIfNotCovered(context, findings);
+    warnOfSharedSettings(merged, context, findings);
+  }
 
   const allowedSets = spec.allowedListeners?.namespaces ?? {};
   checkNamespaceSelector(allowedSets, context, findings.at("allowedListeners", "namespaces"));
@@ -103,7 +108,7 @@ export function readGateway(
     // The UID is included, so that an xDS certificate is worthless to a new Gateway of the same name.
     fleet: isBound ? DEFAULT_FLEET : `${key}/${object.uid}`,
     parameters,
-    settings: { ...ofClass, ...withinLimits(parameters.values ?? {}, context, findings) },
+    settings: isBound ? {} : merged,
     labels: readLabels(spec, findings),
     annotations: spec.infrastructure?.annotations ?? {},
     addresses: readAddresses(spec, notAccepted),

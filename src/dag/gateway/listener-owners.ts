@@ -47,11 +47,11 @@ export function defineListenerOwners(graph: Graph, sources: OwnerSources): Table
     if (!gateway) return undefined;
     const own = gateway.listeners.filter((one) => targetKeyOf(one, gateway.fleet) === first.targetKey);
     const ofSets = contenders.toSorted(byAge).map(({ listeners }) => listeners);
-    return place(gateway.fleet, own, ofSets, read, sources).slice(own.length);
+    return place(gateway, own, ofSets, read, sources).slice(own.length);
   });
   const bySet = graph.group(placed, (listeners) => groupBy(listeners, ({ owner }) => idOf(owner)));
   const ofGateways = graph.map(gateways, (read, gateway) =>
-    ownerOf(gateway.object, gateway, place(gateway.fleet, gateway.listeners, [], read, sources)),
+    ownerOf(gateway.object, gateway, place(gateway, gateway.listeners, [], read, sources)),
   );
   const ofSets = graph.map(sets, (read, { object, gateway: key }) => {
     const gateway = read(gateways, key);
@@ -90,7 +90,7 @@ function defineContenders(graph: Graph, sets: Table<CompiledListenerSet>): Table
 }
 
 function place(
-  fleet: string,
+  { fleet, settings: parameters }: CompiledGateway,
   ofGateway: readonly CompiledListener[],
   ofSets: readonly (readonly CompiledListener[])[],
   read: Reader,
@@ -99,6 +99,7 @@ function place(
   return placeListeners(ofGateway, ofSets, {
     fleet,
     settings,
+    parameters,
     keptPorts: fleet === DEFAULT_FLEET ? streamServicePorts({ read, inputs, settings }) : [],
     proxyOwning: (name) => proxyOwning(read, name),
     acceptedPortsOf: ({ namespace, name }) =>

@@ -1,6 +1,6 @@
 /* A Gateway with its ListenerSets: their listeners are checked for conflicts and mapped to Envoy listeners. */
 
-import type { PortUse } from "../../api/index.ts";
+import type { GatewayParametersSpec, PortUse } from "../../api/index.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Graph, Table } from "../../incremental/index.ts";
 import {
@@ -52,6 +52,7 @@ export interface Parent {
 export interface PlacementContext {
   readonly fleet: string;
   readonly settings: Settings;
+  readonly parameters: GatewayParametersSpec;
   /** The HTTPProxy that has a host, if one does. */
   proxyOwning(name: string): string | undefined;
   acceptedPortsOf(set: ObjectRef): readonly PortUse[];
@@ -63,9 +64,9 @@ export interface PlacementContext {
 export function placeListeners(
   ofGateway: readonly CompiledListener[],
   ofSets: readonly (readonly CompiledListener[])[],
-  { fleet, settings, proxyOwning, acceptedPortsOf, keptPorts }: PlacementContext,
+  { fleet, settings, parameters, proxyOwning, acceptedPortsOf, keptPorts }: PlacementContext,
 ): PlacedListener[] {
-  const ports = new Ports(fleet, settings.envoy, keptPorts);
+  const ports = new Ports(fleet, settings.envoy, parameters, keptPorts);
   return refuseConflicts(refuseKeptPorts(ofGateway, ofSets, ports, acceptedPortsOf)).map((listener) =>
     place(listener, ports, settings, proxyOwning),
   );

@@ -1,5 +1,5 @@
 /* Maps a Gateway's ports to Envoy's. Envoy is not root, so it cannot bind ports below 1024. */
-import type { PortUse } from "../../api/index.ts";
+import type { GatewayParametersSpec, PortUse } from "../../api/index.ts";
 import type { EnvoySettings } from "../../config/settings.ts";
 import { DEFAULT_FLEET, type Listener, OWN_PORTS } from "../../model/index.ts";
 import { HTTP_LISTENER, HTTPS_LISTENER, ownPortsOf } from "../hosts/listeners.ts";
@@ -14,6 +14,7 @@ export class Ports {
   constructor(
     private readonly fleet: string,
     private readonly settings: EnvoySettings,
+    private readonly parameters: GatewayParametersSpec,
     keptPorts: readonly Pick<CompiledListener, "protocol" | "port">[],
   ) {
     for (const kept of keptPorts) this.taken.set(portKey(kept), 0);
@@ -35,14 +36,17 @@ export class Ports {
     if ((this.taken.get(name) ?? written.port) !== written.port)
       return `needs Envoy's port ${port}, which is in use; choose another`;
     this.taken.set(name, written.port);
+    const { proxyProtocol, numTrustedHops } = this.parameters;
     return {
       fleet,
       name,
       protocol,
       label: `${protocol}-${written.port}`,
-      address: settings.http.address,
+      address: addressFor(this.parameters, settings.http.address),
       port,
       gatewayPort: written.port,
+      ...(proxyProtocol !== undefined && { readsProxyProtocol: proxyProtocol }),
+      ...(numTrustedHops !== undefined && { trustedHops: numTrustedHops }),
     };
   }
 
@@ -54,6 +58,15 @@ export class Ports {
   sharedListenerOf({ protocol, port }: CompiledListener): SharedListener | undefined {
     return this.fleet === DEFAULT_FLEET && protocol !== "UDP" ? sharedListeners.get(port) : undefined;
   }
+}
+
+/** A Service that may have IPv6 needs Envoy on `::`, which takes IPv4 too. */
+function addressFor(
+  { ipFamilies = [], ipFamilyPolicy = "SingleStack" }: GatewayParametersSpec,
+  configured: string,
+): string {
+  const mayHaveIPv6 = ipFamilyPolicy !== "SingleStack" || ipFamilies.includes("IPv6");
+  return mayHaveIPv6 && configured === "0.0.0.0" ? "::" : configured;
 }
 
 /** Listeners with the same key need the same port of Envoy. */

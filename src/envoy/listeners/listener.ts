@@ -11,6 +11,7 @@ import {
   awaitedFromAds,
   type EnvoySettings,
   settingsOf,
+  settingsOn,
   socketAddress,
   timeout,
   wrapIfSet,
@@ -40,11 +41,12 @@ export const UNKNOWN_CHAIN: FilterChain = { name: "unknown" };
 
 /** A listener without hosts. Appending a `listenerPiece` to these bytes adds a filter chain. */
 export function listenerHead(
-  { fleet, name, label, protocol, address, port, readsProxyProtocol }: Listener,
+  listener: Listener,
   general: EnvoySettings,
   defaultChain: FilterChain = UNKNOWN_CHAIN,
 ): Buffer {
-  const settings = settingsOf(fleet, general);
+  const { fleet, name, label, protocol, address, port, readsProxyProtocol } = listener;
+  const settings = settingsOn(listener, settingsOf(fleet, general));
   const { connections } = settings;
   if (protocol === "udp") {
     return encode(LISTENER, {

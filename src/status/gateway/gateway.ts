@@ -1,4 +1,4 @@
-import { isIP, SocketAddress } from "node:net";
+import { isIP } from "node:net";
 import { POLICY_AFFECTED } from "../../api/index.ts";
 import type { Fields } from "../../api/lenient.ts";
 import type { Table } from "../../incremental/index.ts";
@@ -6,18 +6,21 @@ import type { DataPlaneState, GatewayReport } from "../../model/index.ts";
 import { type AffectingPolicies, bySection, type ConditionOfSection } from "../affecting-policies.ts";
 import { isSameGeneration, keyIn, type StatusBuilder } from "../builder.ts";
 import { type DesiredCondition, describeFaults, faultsOf, fromFaults, resolvedRefs } from "../conditions.ts";
-import type { Reachability, Unreachable } from "../reachability.ts";
+import type { Reachability } from "../reachability.ts";
 import { resetIfOurs, signedBy } from "./abandoned.ts";
 import { acceptedFromParameters, condition, mergeLimited, withWarnings } from "./conditions.ts";
 import { describeNotServing, listenerStatuses } from "./listeners.ts";
 import { Pacing } from "./pacing.ts";
-import { whyListenersUnreachable } from "./programmed.ts";
+import {
+  addressesCondition,
+  type FleetState,
+  programmedCondition,
+  whyListenersUnreachable,
+} from "./programmed.ts";
 
 const INSECURE = "InsecureFrontendValidationMode";
 const TYPES = ["Accepted", "Programmed", "ResolvedRefs", INSECURE, "AddressesAssigned", POLICY_AFFECTED];
 const MAX_ADDRESSES = 16;
-
-type State = DataPlaneState & { readonly unreachable: Unreachable | undefined };
 
 /** `stateOf` returns undefined while the data plane's state is not known yet. */
 export function gatewayStatusBuilder(
@@ -57,7 +60,7 @@ export function gatewayStatusBuilder(
 
 function gatewayStatus(
   report: GatewayReport,
-  state: State,
+  state: FleetState,
   shown: Fields,
   controllerName: string,
   affected: ConditionOfSection,
@@ -80,7 +83,7 @@ function gatewayStatus(
     signedBy(controllerName, programmed),
     resolvedRefsCondition(report),
     report.letsAnyClientIn ? insecure : undefined,
-    isLive ? addressesCondition(report.addresses, state.addresses) : undefined,
+    isLive ? addressesCondition(report.addresses, state) : undefined,
     affected(shown.conditions),
   ];
   const addresses = state.addresses
@@ -109,43 +112,6 @@ function acceptedCondition({ parameters, notAccepted, listeners }: GatewayReport
   );
 }
 
-function programmedCondition(
-  { addresses: asked, isBound, listeners }: GatewayReport,
-  { addresses, isAvailable, fault, unreachable }: State,
-): DesiredCondition {
-  const not = (reason: string, message: string): DesiredCondition =>
-    condition("Programmed", false, reason, message);
-  if (fault) return not("NoResources", `Its Pods and Service cannot be brought up to date: ${fault}`);
-  const lacking = lackingOf(asked, addresses);
-  if (lacking.length > 0 && (asked.length > 1 || addresses.length > 0)) {
-    const hint = asked.length > 1 ? "; a load balancer can be asked for one address only" : "";
-    return not("AddressNotUsable", `Its Service does not have ${lacking.join(", ")}${hint}`);
-  }
-  if (addresses.length === 0 && (!isBound || asked.length > 0))
-    return not("AddressNotAssigned", "Its Service has no address yet");
-  if (!isAvailable) return not("NoResources", "None of its Envoys is ready yet");
-  if (!listeners.some(({ isServing }) => isServing))
-    return not("Invalid", describeNotServing(listeners) ?? "");
-  if (unreachable) return not("Pending", unreachable.message);
-  return condition("Programmed", true, "Programmed", "Envoy is configured for it");
-}
-
-/** Absent while a Gateway that asks for no address waits for one. */
-function addressesCondition(
-  asked: readonly string[],
-  assigned: readonly string[],
-): DesiredCondition | undefined {
-  const [type, lacking] = ["AddressesAssigned", lackingOf(asked, assigned)];
-  if (lacking.length === 0)
-    return assigned.length > 0 ? condition(type, true, type, "It has its addresses") : undefined;
-  const reason = lacking.length < asked.length ? "PartiallyAssigned" : "NotAssigned";
-  return condition(type, false, reason, `Its Service does not have ${lacking.join(", ")}`);
-}
-
-function lackingOf(asked: readonly string[], assigned: readonly string[]): string[] {
-  return asked.filter((address) => !assigned.map(canonical).includes(canonical(address)));
-}
-
 function resolvedRefsCondition({ problems, listeners }: GatewayReport): DesiredCondition {
   const problemsOfListeners = listeners.flatMap((listener) => listener.problems);
   const ofListeners = faultsOf(problemsOfListeners, "reference");
@@ -153,9 +119,4 @@ function resolvedRefsCondition({ problems, listeners }: GatewayReport): DesiredC
   return own.status === "True" && ofListeners.length > 0
     ? condition("ResolvedRefs", false, "ListenersNotResolved", describeFaults(ofListeners))
     : own;
-}
-
-/** An IPv6 address has many spellings. */
-function canonical(address: string): string {
-  return isIP(address) === 6 ? new SocketAddress({ address, family: "ipv6" }).address : address;
 }

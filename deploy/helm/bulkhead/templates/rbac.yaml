@@ -71,6 +71,9 @@ rules:
 {{- if and .Values.gateway.provision (not (include "bulkhead.isShadow" .)) }}
 - { apiGroups: [""], resources: [services, secrets, serviceaccounts], verbs: [get, list, watch, create, patch, delete] }
 - { apiGroups: [apps], resources: [deployments], verbs: [get, list, watch, create, patch, delete] }
+- { apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [get, list, watch, create, patch, delete] }
+- { apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [get, list, watch, create, patch, delete] }
+- { apiGroups: [""], resources: [pods], verbs: [list, watch] }
 {{- end }}
 {{- end }}
 
