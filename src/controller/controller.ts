@@ -10,6 +10,7 @@ import {
   Snapshot,
 } from "../delivery/index.ts";
 import {
+  CrdWatch,
   Credentials,
   Election,
   KubeClient,
@@ -43,7 +44,11 @@ export async function runController(
 ): Promise<void> {
   // Reports a wrong certificate path before anything else is tried.
   if (settings.xds.tls) readIdentity(settings.xds.tls);
-  const credentials = await Credentials.load(settings.kubernetes);
+  if (signal.aborted) return;
+  // An exec plugin may take minutes.
+  const stopped = once(signal, "abort").then(() => undefined);
+  const credentials = await Promise.race([Credentials.load(settings.kubernetes), stopped]);
+  if (!credentials) return;
   const { qps, burst, logsCalls } = settings.kubernetes;
   const clientOptions = { isReadOnly: settings.isShadow, logger: logsCalls ? logger : undefined };
   const client = new KubeClient(credentials, {
@@ -58,7 +63,8 @@ export async function runController(
   // A throttled replica would lose its Leases and certificates to its own status writes.
   const unthrottled = new KubeClient(credentials, clientOptions);
   const probe = new RefusalProbe(unthrottled, settings.kubernetes.watchNamespaces[0], signal);
-  const kube = { client, probe, logger, metrics, signal };
+  const context = { client, probe, logger, metrics, signal };
+  const kube = { ...context, crds: new CrdWatch(context) };
   const leaseKube = { ...kube, client: unthrottled };
   await new Controller(settings, kube, leaseKube, ownNamespace(credentials.contextNamespace)).run();
 }

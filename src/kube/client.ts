@@ -5,6 +5,7 @@ import type { ResourceType } from "../api/index.ts";
 import { fieldsOf, textOf } from "../api/lenient.ts";
 import type { Logger } from "../telemetry/index.ts";
 import type { Credentials } from "./credentials.ts";
+import { pause } from "./retry.ts";
 import type { Throttle } from "./throttle.ts";
 
 /** An error response from the API server. */
@@ -12,6 +13,8 @@ export class ApiError extends Error {
   constructor(
     readonly status: number,
     message: string,
+    /** How long the server asks us to stay away, in milliseconds. */
+    readonly retryAfter?: number,
   ) {
     super(message);
   }
@@ -32,10 +35,15 @@ export interface Call {
   /** How long the connection may be silent, in milliseconds. */
   readonly timeout?: number;
   readonly signal?: AbortSignal;
+  /** With it, the call is repeated for as long as it gets 429, and this is told each time. */
+  readonly onThrottled?: (cause: ApiError) => void;
 }
 
 export const APPLY_MANAGER = "bulkhead";
 const DEFAULT_TIMEOUT = 20_000;
+/** As in kubectl. */
+const MAX_RETRIES = 10;
+const MAX_RETRY_AFTER = 60_000;
 const MAX_ERROR_LENGTH = 500;
 
 export function pathOf({ group, version, plural }: ResourceType, namespace?: string, name?: string): string {
@@ -113,7 +121,25 @@ export class KubeClient {
     this.agent.destroy();
   }
 
+  /** Repeats a request when the server says to, so that a throttled page does not start its list again. */
   private async open(call: Call): Promise<http.IncomingMessage> {
+    // A call with a timeout of its own, such as a Lease's renewal, is of no use later.
+    const deadline = performance.now() + (call.timeout ?? Number.POSITIVE_INFINITY);
+    for (let retries = 0; ; retries++) {
+      try {
+        return await this.openOnce(call);
+      } catch (cause) {
+        if (!(cause instanceof ApiError) || cause.retryAfter === undefined) throw cause;
+        if (call.onThrottled && cause.status === 429) call.onThrottled(cause);
+        else if (call.onThrottled || retries === MAX_RETRIES) throw cause;
+        else if (performance.now() + cause.retryAfter > deadline) throw cause;
+        await pause(cause.retryAfter, call.signal);
+        call.signal?.throwIfAborted();
+      }
+    }
+  }
+
+  private async openOnce(call: Call): Promise<http.IncomingMessage> {
     const { method = "GET", path } = call;
     if (this.options.isReadOnly && method !== "GET") throw new Error(`a shadow must not ${method} ${path}`);
     const options = this.credentials.requestOptions();
@@ -122,7 +148,8 @@ export class KubeClient {
     this.options.logger?.info({ method, path, status }, "called the API server");
     if (status >= 200 && status < 300) return response;
     if (status === 401) this.credentials.expire(options);
-    throw new ApiError(status, `${status} ${reasonIn(await text(response)).slice(0, MAX_ERROR_LENGTH)}`);
+    const reason = reasonIn(await text(response)).slice(0, MAX_ERROR_LENGTH);
+    throw new ApiError(status, `${status} ${reason}`, retryAfter(status, response.headers["retry-after"]));
   }
 
   private send(call: Call, base: https.RequestOptions): Promise<http.IncomingMessage> {
@@ -172,6 +199,13 @@ export class KubeClient {
   private dropIdleConnections(): void {
     for (const socket of Object.values(this.agent.freeSockets).flat()) socket?.destroy();
   }
+}
+
+/** In milliseconds, and at least a second, with jitter so that throttled calls do not all return together. */
+export function retryAfter(status: number, seconds: unknown): number | undefined {
+  if (status !== 429 && (status < 500 || !Number.isFinite(Number(seconds)))) return undefined;
+  const asked = Math.min(Math.max(Number(seconds) || 0, 1) * 1000, MAX_RETRY_AFTER);
+  return asked * (1 + Math.random() / 5);
 }
 
 function reasonIn(body: string): string {

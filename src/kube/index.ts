@@ -1,5 +1,6 @@
 export { APPLY_MANAGER, ApiError, hasStatus, KubeClient, pathOf } from "./client.ts";
 export type { KubeContext } from "./context.ts";
+export { CrdWatch } from "./crd-watch.ts";
 export { Credentials } from "./credentials.ts";
 export { Election } from "./election.ts";
 export {

@@ -1,11 +1,12 @@
 import { objectKey, type ResourceType } from "../api/index.ts";
 import { fieldsOf, integerOf, textOf } from "../api/lenient.ts";
 import { errorMessage, UserError } from "../telemetry/index.ts";
-import { ApiError, type Call, hasStatus, pathOf } from "./client.ts";
+import { ApiError, type Call, hasStatus, pathOf, retryAfter } from "./client.ts";
 import type { KubeContext } from "./context.ts";
 import { list, resourceVersionOf } from "./list.ts";
+import { ListBackoff } from "./list-backoff.ts";
 import { Refusals, versionsOf } from "./refusals.ts";
-import { isWorthLogging, pause, retryDelay } from "./retry.ts";
+import { isWorthLogging, pause } from "./retry.ts";
 
 export interface Selection {
   readonly type: ResourceType;
@@ -28,8 +29,6 @@ export type ObjectHandler = (key: string, raw: unknown, prepared?: unknown) => v
 /** The server ends each watch after this long, so silence that lasts longer is a dead connection. */
 const WATCH_SECONDS = 30;
 const WATCH_TIMEOUT = (WATCH_SECONDS + 10) * 1000;
-/** Shorter than later, since nothing is served until every kind is listed. */
-const MAX_PAUSE_AT_START = 1000;
 
 /** Lists and watches one kind, through any failure, until the context's signal aborts. Resolves after the first list. */
 export function inform(context: KubeContext, selection: Selection, handler: ObjectHandler): Promise<void> {
@@ -71,6 +70,7 @@ class Informer {
   private readonly refusals: Refusals;
   private failures = 0;
   private lastHeard = performance.now();
+  private readonly backoff: ListBackoff;
 
   constructor(
     private readonly context: KubeContext,
@@ -84,16 +84,19 @@ class Informer {
       namespace,
       isOptional: Boolean(onAccess),
     });
-    const silenceSeconds = (): number => (performance.now() - this.lastHeard) / 1000;
+    this.backoff = new ListBackoff(context, type);
+    const silenceSeconds = (): number =>
+      this.backoff.isRefused ? 0 : (performance.now() - this.lastHeard) / 1000;
     context.metrics.watches.add({ kind: selection.type.kind, silenceSeconds });
   }
 
   async run(onListed: () => void): Promise<void> {
     const { signal } = this.context;
     while (!signal.aborted) {
-      // After any failure it lists afresh: the server may have come back with an older history.
+      // After any failure but a 429 it lists afresh: the server may have come back with an older history.
       try {
         await this.listAnyVersion();
+        this.backoff.noteList();
         this.setAccess("readable");
         onListed();
         for (;;) await this.watch();
@@ -103,11 +106,11 @@ class Informer {
         if (access) {
           this.doWithout(access, cause);
           onListed();
+          await this.backoff.afterRefusal(access === "absent");
         } else {
           this.noteFailure(cause);
+          await this.backoff.afterFailure(cause, !this.access);
         }
-        const delay = retryDelay(this.failures++);
-        await pause(this.access ? delay : Math.min(delay, MAX_PAUSE_AT_START), signal);
       }
     }
   }
@@ -142,16 +145,27 @@ class Informer {
       timeoutSeconds: String(WATCH_SECONDS),
     };
     const call = { ...this.callFor(query, "PartialObjectMetadata"), timeout: WATCH_TIMEOUT };
-    for await (const event of this.context.client.stream(call)) await this.apply(event);
-    if (performance.now() - startedAt < 1000) throw new Error("the API server ended the watch at once");
+    const hasLasted = (): boolean => performance.now() - startedAt >= 1000;
+    try {
+      for await (const event of this.context.client.stream(call)) await this.apply(event);
+    } catch (cause) {
+      if (!(cause instanceof ApiError) || cause.status !== 429) throw cause;
+      this.noteFailure(cause);
+      return await pause(cause.retryAfter ?? 0, this.context.signal);
+    } finally {
+      if (hasLasted()) this.backoff.noteWatch();
+    }
+    if (!hasLasted()) throw new Error("the API server ended the watch at once");
     this.noteSuccess();
   }
 
   private async apply(event: unknown): Promise<void> {
     const { type, object } = fieldsOf(event);
     if (type === "ERROR") {
-      const { code, message } = fieldsOf(object);
-      throw new ApiError(integerOf(code) ?? 500, `${code} ${textOf(message) ?? ""}`);
+      const { code, message, details } = fieldsOf(object);
+      const status = integerOf(code) ?? 500;
+      const wait = retryAfter(status, fieldsOf(details).retryAfterSeconds);
+      throw new ApiError(status, `${code} ${textOf(message) ?? ""}`, wait);
     }
     if (type === "ADDED" || type === "MODIFIED")
       // If that fails, the handler fails in the same way, and reports it.
@@ -194,6 +208,7 @@ class Informer {
       query: { ...query, fieldSelector, labelSelector },
       accept: metadataOnly ? `application/json;as=${metadataKind};g=meta.k8s.io;v=v1` : undefined,
       signal: this.context.signal,
+      onThrottled: (cause) => this.noteFailure(cause),
     };
   }
 
@@ -238,7 +253,6 @@ class Informer {
         `the cluster has no CRD ${plural}.${group}; install it with: bulkhead crds | kubectl apply --server-side -f -`,
       );
     }
-    this.lastHeard = performance.now();
     if (access === this.access) return;
     this.setAccess(access);
     const level = access === "forbidden" ? "warn" : "info";
@@ -249,7 +263,7 @@ class Informer {
     const { kind } = this.selection.type;
     const mayBeAChoice = !this.access && this.selection.onAccess && hasStatus(cause, 403, 404);
     if (!mayBeAChoice) this.context.metrics.watchErrors.inc({ kind });
-    if (!isWorthLogging(this.failures)) return;
+    if (!isWorthLogging(this.failures++)) return;
     this.context.logger.warn({ kind, error: errorMessage(cause) }, "cannot list or watch; trying again");
   }
 }

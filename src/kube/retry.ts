@@ -9,7 +9,7 @@ export function retryDelay(failures: number): number {
 }
 
 /** Ends early, and quietly, on the signal. */
-export async function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
+export async function pause(milliseconds: number, signal?: AbortSignal): Promise<void> {
   await sleep(milliseconds, undefined, { signal }).catch(() => undefined);
 }
 
