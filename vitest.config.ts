@@ -35,6 +35,7 @@ export default defineConfig({
         "protocols",
         "scale",
         "clients",
+        "neighbours",
         "deploy",
         "node",
       ].map(onCluster),

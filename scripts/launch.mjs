@@ -21,6 +21,7 @@ const entryPoints = {
     "run",
     "--project=ingress-nginx",
   ],
+  neighbours: ["test/neighbours/run.ts"],
   soak: ["test/cluster/run.ts", "--import", "tsx", "test/soak/main.ts"],
   compare: ["test/cluster/run.ts", "--import", "tsx", "test/compare/main.ts"],
   "compare-commit": ["test/unchanged/main.ts"],
