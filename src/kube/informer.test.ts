@@ -121,13 +121,13 @@ test("an absent kind is not asked for until its CRD appears, and then at once", 
 });
 
 test.for([403, 404])(
-  "with no CRDs to watch, a kind that gets %i is asked for at most 30 s apart",
+  "with no CRDs to watch, a kind that gets %i is asked for about every 15 s",
   async (status) => {
     const { requests, context } = await start(300, (_request, response) => response.writeHead(status).end());
     await inform(context, optional, () => undefined);
     await untilTimeIsUp();
     const late = requests.filter(([, at]) => at > 120).length;
-    expect(late).toBeGreaterThanOrEqual(5);
-    expect(late).toBeLessThanOrEqual(9);
+    expect(late).toBeGreaterThanOrEqual(11);
+    expect(late).toBeLessThanOrEqual(17);
   },
 );

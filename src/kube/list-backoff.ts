@@ -5,7 +5,9 @@ import { pause, retryDelay } from "./retry.ts";
 
 /** Shorter than later, since nothing is served until every kind is listed. */
 const MAX_PAUSE_AT_START = 1000;
-const MAX_LONG_PAUSE = 30_000;
+/** The longest that a new right may go unnoticed. */
+const MAX_PAUSE_WHEN_REFUSED = 15_000;
+const MAX_PAUSE_BETWEEN_LISTS = 30_000;
 
 /** Decides when an informer lists again. */
 export class ListBackoff {
@@ -41,7 +43,7 @@ export class ListBackoff {
     const { crds, signal } = this.context;
     this.hasJustListed = false;
     this.refusedSince ??= performance.now();
-    const delay = longDelay(this.refusedSince);
+    const delay = longDelay(this.refusedSince, MAX_PAUSE_WHEN_REFUSED);
     if (!crds || !isAbsent) return pause(delay, signal);
     if (await crds.untilChanged(this.type, delay, signal)) this.refusedSince = performance.now();
   }
@@ -52,7 +54,7 @@ export class ListBackoff {
     if (this.hasJustListed) {
       // A whole list is costly, so one whose watch keeps failing is repeated ever more rarely.
       if (this.unwatchedSince === undefined) this.unwatchedSince = performance.now();
-      else delay = longDelay(this.unwatchedSince);
+      else delay = longDelay(this.unwatchedSince, MAX_PAUSE_BETWEEN_LISTS);
     }
     this.hasJustListed = false;
     const asked = (cause instanceof ApiError && cause.retryAfter) || 0;
@@ -60,8 +62,8 @@ export class ListBackoff {
   }
 }
 
-/** Half as long as a state has lasted, from one second to 30, with jitter. */
-function longDelay(since: number): number {
-  const delay = Math.min(Math.max((performance.now() - since) / 2, 1000), MAX_LONG_PAUSE);
+/** Half as long as a state has lasted, from one second up to `max`, with jitter. */
+function longDelay(since: number, max: number): number {
+  const delay = Math.min(Math.max((performance.now() - since) / 2, 1000), max);
   return delay * (0.75 + Math.random() / 4);
 }

@@ -169,7 +169,8 @@ test.for([403, 404])(
 
 test("a kind with no CRD is done without after one list, and a later 403 for it closes no route", async () => {
   await cluster.api.delete(httpRoute("web/inner", "web/edge", "backend-tls.test", []));
-  await cluster.kubectl("delete", "crd", `backendtlspolicies.${GROUP}`);
+  const crd = JSON.parse(await cluster.kubectl("get", "crd", `backendtlspolicies.${GROUP}`, "-o=json"));
+  await cluster.kubectl("delete", "crd", crd.metadata.name);
   await expectOutcomes(envoy, { "http://backend-tls.test": 404 });
   const { "http://backend-tls.test": _deleted, ...served } = SERVED;
   let lists = 0;
@@ -178,6 +179,8 @@ test("a kind with no CRD is done without after one list, and a later 403 for it 
     faultProxy.intercept = ({ pathname }, response) =>
       pathname.endsWith("/v1/backendtlspolicies") && ++lists > 1 && Boolean(response.writeHead(403).end());
     await controller.start();
+    const { name, annotations } = crd.metadata;
+    await cluster.api.apply({ ...crd, metadata: { name, annotations }, status: undefined });
     await expect.poll(() => lists).toBeGreaterThan(3);
   }, served);
   expect(controller.log).toMatch(/doing without.*BackendTLSPolicy.*404/);
