@@ -78,6 +78,8 @@ export interface Report {
 /** Its `nodes` and `score` are of the paths that it writes. */
 export interface IngressReport
   extends Pick<Report, "object" | "readyMode" | "problems" | "nodes" | "score" | "hasOwnLoss"> {
+  /** HostGrants leave it no host. It then gets no address, so that external-dns makes no record for it. */
+  readonly isRefusedEveryHost: boolean;
   /** For a canary of ingress-nginx: the Ingresses whose routes it joins, and a message for each backend without endpoints. */
   readonly canary:
     | { readonly primaries: readonly ObjectId[]; readonly missingEndpoints: readonly string[] }

@@ -223,6 +223,9 @@ test("a plugin can give a client certificate", async () => {
   file("answer", JSON.stringify({ apiVersion: EXEC_V1, kind: "ExecCredential", status }));
   save(config({}, pluginUser('exec cat "$HOME/answer"')));
   await expectBoth({ certificate: "ann" });
+  const own = { "client-certificate-data": btoa(certificate), "client-key-data": btoa(key) };
+  save(config({}, { ...own, ...pluginUser("exit 1") }));
+  await expectBoth({ certificate: "ann" });
 });
 
 test("a plugin's prompt is seen and answered on a terminal", async () => {

@@ -58,7 +58,11 @@ beforeAll(async () => {
   }
   await cluster.api.apply(gatewayClass("bulkhead"));
   controller = await cluster
-    .controller({ kubeconfig, flags: [ALONE], env: { POD_NAMESPACE: "ingress" } })
+    .controller({
+      kubeconfig,
+      flags: [ALONE, "--ingress-status-address=192.0.2.1"],
+      env: { POD_NAMESPACE: "ingress" },
+    })
     .start();
   envoy = await cluster.envoy(controller).start();
 });
@@ -91,6 +95,11 @@ test("a grant gives the host back, and the other objects say why they get nothin
     "http://pay.test/login": "pay",
     "https://pay.test/login": 0,
   });
+  // external-dns makes a record for whatever has an address.
+  const addressOf = async (one) => (await cluster.api.get(one)).status.loadBalancer?.ingress?.[0].ip;
+  await expect
+    .poll(() => Promise.all([own, taker, login].map(addressOf)))
+    .toEqual(["192.0.2.1", undefined, undefined]);
 });
 
 test("no wildcard, certificate or default backend of another namespace answers for a granted name", async () => {

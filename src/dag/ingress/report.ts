@@ -63,6 +63,10 @@ export function reportOnIngress(ingress: GrantedIngress, context: ReportContext)
     nodes,
     score: { serving, total },
     hasOwnLoss: places.some((place) => place.hasOwnLoss) || problems.some(isLoss),
+    isRefusedEveryHost:
+      places.length === 0 &&
+      !canary?.joins.length &&
+      problems.some(({ code }) => code === "VirtualHostError/HostNotGranted"),
     canary: canary && {
       primaries: [...new Set(canary.joins.map(({ primary }) => primary))],
       missingEndpoints: canary.missingEndpoints,

@@ -26,16 +26,18 @@ export class HTTPProxyStatusBuilder implements StatusBuilder {
     const evaluation = evaluateInDefaultFleet(id, observed, this.reports, this.readiness, affected);
     if (!evaluation) return undefined;
     const [{ report, ready, timing }, shown] = [evaluation, observed.status];
+    // With an address, external-dns could point the name away from its owner's Gateway.
+    const isRefused = [...report.problems, ...(report.fallback?.faults ?? [])].some(
+      ({ code }) => code === "VirtualHostError/HostNotGranted",
+    );
+    const addresses = isRefused ? [] : this.addresses.current;
     return {
       ...timing,
       object: report.object,
       record: { recording: report.recording, spec: this.proxies.get(keyIn(id))?.spec },
       problems: report.problems,
       status: (recordFault) =>
-        httpProxyStatus(
-          { report, ready: withoutRecord(ready, recordFault), affected, addresses: this.addresses.current },
-          shown,
-        ),
+        httpProxyStatus({ report, ready: withoutRecord(ready, recordFault), affected, addresses }, shown),
     };
   }
 

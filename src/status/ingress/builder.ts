@@ -64,7 +64,11 @@ export class IngressStatusBuilder implements StatusBuilder {
     const report = reports.get(keyIn(id));
     const owner = report && addressOwnerOf(keyIn(id), observed);
     if (owner !== "us") readiness.forget(id);
-    const common = { object, problems: [], status: () => (owner === "us" ? this.statusFor(observed) : {}) };
+    const common = {
+      object,
+      problems: [],
+      status: () => (owner === "us" ? this.statusFor(observed, report) : {}),
+    };
     if (!report) return { ...common, ...this.withdraw(id, observed, metadata) };
     return {
       ...common,
@@ -120,8 +124,9 @@ export class IngressStatusBuilder implements StatusBuilder {
     return { annotations: { ...removalOf(shown), ...wanted } };
   }
 
-  private statusFor({ status }: Observed): Fields {
-    const ingress = this.sources.addresses.current?.map(({ ipMode: _unknownThere, ...address }) => address);
+  private statusFor({ status }: Observed, report: IngressReport | undefined): Fields {
+    const addresses = report?.isRefusedEveryHost ? [] : this.sources.addresses.current;
+    const ingress = addresses?.map(({ ipMode: _unknownThere, ...address }) => address);
     if (ingress?.length) return { loadBalancer: { ingress } };
     return ingress && fieldsOf(status.loadBalancer).ingress ? { loadBalancer: undefined } : {};
   }
