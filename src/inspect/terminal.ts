@@ -19,10 +19,16 @@ export function escapeControls(text: string): string {
   );
 }
 
+/** For a text whose line breaks are our own. */
+export function escapeLines(text: string): string {
+  return text.split("\n").map(escapeControls).join("\n");
+}
+
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** JSON escapes only the first 32 control characters by itself. */
 export function asJson(value: unknown): string {
-  return `${JSON.stringify(value, undefined, 2)}\n`;
+  return `${escapeLines(JSON.stringify(value, undefined, 2))}\n`;
 }

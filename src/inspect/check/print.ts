@@ -47,7 +47,7 @@ export function reportFindings(findings: readonly Finding[]): boolean {
 export function printFinding(finding: Finding, paint: Paint): string {
   const { file, line, column, severity, code } = finding;
   const place = file === undefined ? "" : `${paint("bold", escapeControls(`${file}:${line}:${column}:`))} `;
-  const head = `${place}${paint(severity === "error" ? "red" : "yellow", `${severity}:`)} ${statement(finding)} ${paint("dim", `[${code}]`)}`;
+  const head = `${place}${paint(severity === "error" ? "red" : "yellow", `${severity}:`)} ${statement(finding)} ${paint("dim", `[${escapeControls(code)}]`)}`;
   return [head, ...details(finding)].join("\n    ");
 }
 
