@@ -56,6 +56,14 @@ export function withOptions(command: Command, options: readonly Option[]): Comma
   return options.reduce((result, option) => result.addOption(option), command);
 }
 
+/** The flags that the user gave, without those that only have their default. */
+export function givenFlags<Flags extends object>(command: Command): Partial<Flags> {
+  const given = Object.entries(command.opts()).filter(
+    ([name]) => command.getOptionValueSource(name) !== "default",
+  );
+  return Object.fromEntries(given) as Partial<Flags>;
+}
+
 function checked<Value>(
   convert: Parser<Value>,
   isRight: (value: Value) => boolean,

@@ -1,10 +1,12 @@
 import { setFlagsFromString } from "node:v8";
 import { Command } from "commander";
 import { resources } from "../api/index.ts";
-import { configurationAsFile, loadConfigFile, type Settings } from "../config/index.ts";
+import { loadConfigFileAsWritten, type WrittenConfig } from "../config/file.ts";
+import { configurationAsFile, type Settings } from "../config/index.ts";
+import { publicSettings } from "../config/published.ts";
 import { ownNamespace } from "../controller/identity.ts";
 import { createLogger, errorMessage, type LogFormat, UserError } from "../telemetry/index.ts";
-import { withOptions } from "./flags.ts";
+import { givenFlags, withOptions } from "./flags.ts";
 import { type ServeFlags, serveOptions } from "./serve-flags.ts";
 import { resolveSettings } from "./serve-settings.ts";
 import { packageVersion } from "./version.ts";
@@ -16,16 +18,22 @@ export function serveCommand(): Command {
 
 async function settingsOf(command: Command): Promise<Settings> {
   const flags = command.opts<ServeFlags>();
-  if (!flags.contourConfigName) return resolveSettings(flags, loadConfigFile(flags.configPath));
-  const { file, args } = configurationAsFile(await fetchConfiguration(flags));
+  if (!flags.contourConfigName) return withPublished(flags, loadConfigFileAsWritten(flags.configPath));
+  const { args, ...configuration } = configurationAsFile(await fetchConfiguration(flags));
   const complain = (text: string): void =>
     void process.stderr.write(`ContourConfiguration ${flags.contourConfigName}: ${text}`);
   const stored = withOptions(new Command(), serveOptions)
     .configureOutput({ outputError: complain })
     .parse(args, { from: "user" })
     .opts<ServeFlags>();
-  const given = Object.entries(flags).filter(([name]) => command.getOptionValueSource(name) !== "default");
-  return resolveSettings({ ...stored, ...Object.fromEntries(given) }, file);
+  return withPublished({ ...stored, ...givenFlags(command) }, configuration);
+}
+
+function withPublished(flags: ServeFlags, { file, content }: WrittenConfig): Settings {
+  return {
+    ...resolveSettings(flags, file),
+    published: { version: packageVersion(), ...publicSettings(flags, content) },
+  };
 }
 
 async function fetchConfiguration(flags: ServeFlags): Promise<unknown> {

@@ -1,10 +1,9 @@
 import { configurationRows } from "../api/contour-configuration.ts";
 import { fieldsOf, isFields, readMeta } from "../api/index.ts";
-import { errorOf } from "./file.ts";
-import { type ConfigFile, configFile } from "./schema/index.ts";
+import { errorOf, type WrittenConfig } from "./file.ts";
+import { configFile } from "./schema/index.ts";
 
-export interface Translated {
-  readonly file: ConfigFile;
+export interface Translated extends WrittenConfig {
   /** Flags, as on the command line. */
   readonly args: readonly string[];
 }
@@ -22,7 +21,7 @@ export function configurationAsFile(raw: unknown): Translated {
     else if (value) args.push(value === true ? meaning : `${meaning}=${value}`);
   }
   const parsed = configFile.safeParse(content);
-  if (parsed.success) return { file: parsed.data, args };
+  if (parsed.success) return { file: parsed.data, content, args };
   const spec = `ContourConfiguration ${namespace}/${name}: spec`;
   throw errorOf(parsed.error, ({ path, message }) => `${spec}.${fieldFor(path.join("."))}: ${message}`);
 }

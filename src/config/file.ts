@@ -27,6 +27,21 @@ export function loadConfigFile(path: string | undefined, edit = unchanged): Conf
   }
 }
 
+export interface WrittenConfig {
+  readonly file: ConfigFile;
+  /** The same as it was written, with no defaults. */
+  readonly content: unknown;
+}
+
+export function loadConfigFileAsWritten(path: string | undefined): WrittenConfig {
+  let content: unknown;
+  const file = loadConfigFile(path, (written) => {
+    content = written;
+    return written;
+  });
+  return { file, content };
+}
+
 /** Reports all errors at once, each with its line number. */
 export function parseConfigFile(text: string, name: string, edit = unchanged): ConfigFile {
   const lineCounter = new LineCounter();

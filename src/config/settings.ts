@@ -2,6 +2,7 @@ import type { Fields, GatewayParametersSpec, HeadersPolicy } from "../api/index.
 import type { CircuitBreakers, ReadyMode, Timeout, TlsVersion } from "../model/index.ts";
 import type { ExtensionServiceSettings } from "./extension-services.ts";
 import type { LimitSettings } from "./limits.ts";
+import type { Published } from "./published.ts";
 
 export interface Endpoint {
   readonly address: string;
@@ -292,4 +293,6 @@ export interface Settings {
   readonly routing: RoutingSettings;
   readonly gateway: GatewaySettings;
   readonly envoy: EnvoySettings;
+  /** What the leader publishes of them. */
+  readonly published?: Omit<Published, "leftToOthers">;
 }

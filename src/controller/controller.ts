@@ -31,6 +31,7 @@ import { measureObjects } from "./object-metrics.ts";
 import { pages } from "./pages.ts";
 import { definePipeline, type Pipeline, viewOf } from "./pipeline.ts";
 import { Rebuilder } from "./rebuilder.ts";
+import { SettingsPublisher } from "./settings-publisher.ts";
 import { hintAtTlsShards } from "./tls-shards-hint.ts";
 import { watchCluster } from "./watch-cluster.ts";
 import { Watches } from "./watches.ts";
@@ -78,6 +79,7 @@ class Controller {
   private readonly delivery: Delivery;
   private readonly membership: Membership | undefined;
   private readonly dataPlanes: DataPlanes;
+  private readonly publisher: SettingsPublisher;
   private readonly leadership: Leadership;
   private keyring: Keyring | undefined;
   private xds: XdsServer | undefined;
@@ -114,6 +116,12 @@ class Controller {
       settings.leaderElection.enabled && !settings.isShadow ? this.createMembership() : undefined;
     this.dataPlanes = new DataPlanes(kube, settings, namespace);
     const { pipeline, rebuilder, delivery, membership, identity, dataPlanes } = this;
+    this.publisher = new SettingsPublisher(leaseKube, {
+      settings,
+      inputs: pipeline.inputs,
+      identity,
+      namespace,
+    });
     this.leadership = new Leadership({
       kube,
       settings,
@@ -122,6 +130,7 @@ class Controller {
       delivery,
       membership,
       dataPlanes,
+      publisher: this.publisher,
       identity,
       namespace,
     });
@@ -145,7 +154,7 @@ class Controller {
     logger.info("stopping");
     this.leadership.set(false);
     this.xds?.close();
-    await Promise.all([leases, http.close()]);
+    await Promise.all([leases, this.publisher.released, http.close()]);
   }
 
   private async serveXds(): Promise<void> {

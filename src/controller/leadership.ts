@@ -5,7 +5,7 @@ import { AckAggregator, type Delivery, type FleetAbilities, type Rejection } fro
 import { workloadKey } from "../fleet/names.ts";
 import type { Provisioner } from "../fleet/provisioner.ts";
 import type { KubeContext, Membership } from "../kube/index.ts";
-import { type ObjectId, objectId, ROUTE_POLICY, splitFleetKey } from "../model/index.ts";
+import { DEFAULT_FLEET, type ObjectId, objectId, ROUTE_POLICY, splitFleetKey } from "../model/index.ts";
 import {
   Addresses,
   fieldManagerOf,
@@ -23,6 +23,7 @@ import { LastHostGrants } from "./last-host-grants.ts";
 import { REJECTIONS } from "./overtaking.ts";
 import type { Pipeline } from "./pipeline.ts";
 import type { Rebuilder } from "./rebuilder.ts";
+import type { SettingsPublisher } from "./settings-publisher.ts";
 import { createStatusBuilders, followReports } from "./status-builders.ts";
 
 export interface LeadershipContext {
@@ -33,6 +34,7 @@ export interface LeadershipContext {
   readonly delivery: Delivery;
   readonly membership: Membership | undefined;
   readonly dataPlanes: DataPlanes;
+  readonly publisher: SettingsPublisher;
   readonly identity: string;
   readonly namespace: string;
 }
@@ -150,6 +152,7 @@ export class Leadership {
     );
     this.term = { aggregator, writer, keeper, provisioner, reachability, ending };
     this.lastHostGrants.lead(duringTerm);
+    this.context.publisher.lead(ending.signal);
     aggregator.refresh();
     writer.enqueueAll();
   }
@@ -189,6 +192,7 @@ export class Leadership {
     const { pipeline, rebuilder } = this.context;
     const before = this.fleetsWithEnvoys;
     this.fleetsWithEnvoys = abilities.map(({ fleet }) => fleet);
+    this.context.publisher.noteSharedEnvoys(this.fleetsWithEnvoys.includes(DEFAULT_FLEET));
     for (const fleet of new Set([...before, ...this.fleetsWithEnvoys])) {
       const list = abilities.filter((one) => one.fleet === fleet);
       rebuilder.set(REJECTIONS, pipeline.abilities, fleet, list.length > 0 ? list : undefined);

@@ -97,5 +97,8 @@ test("Fall Back says when it cannot read its records, and delays Ready while it 
   );
   await grant("records", rights.fallBack, "ingress");
   await until(cluster, proxy, "True/Ready");
-  expect(await cluster.api.list("/api/v1/namespaces/ingress/configmaps")).toHaveLength(1);
+  const configMaps = "/api/v1/namespaces/ingress/configmaps?labelSelector=bulkhead.dev";
+  expect(await cluster.api.list(`${configMaps}/last-valid-spec`)).toHaveLength(1);
+  // The same rights let the leader publish its settings.
+  await expect.poll(() => cluster.api.list(`${configMaps}/settings`)).toHaveLength(1);
 });
