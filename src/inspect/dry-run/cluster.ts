@@ -10,16 +10,24 @@ import {
 } from "../../api/index.ts";
 import { type Fields, fieldsOf } from "../../api/lenient.ts";
 import type { Settings } from "../../config/index.ts";
-import { headerConfigMapsOf, type Kind, listedKinds, recordEntry } from "../../dag/index.ts";
-import { Credentials, hasStatus, KubeClient, list, pathOf } from "../../kube/index.ts";
-import { errorMessage, UserError } from "../../telemetry/errors.ts";
+import {
+  headerConfigMapsOf,
+  INSTALLATION,
+  type Kind,
+  type LeftToOthers,
+  listedKinds,
+  recordEntry,
+} from "../../dag/index.ts";
+import { UserError } from "../../telemetry/errors.ts";
 import type { Finding } from "../finding.ts";
+import { FORBIDDEN, type KubeAccess, ObjectReader } from "../object-reader.ts";
 import { DryRun } from "./dry-run.ts";
 
-export interface ClusterAccess {
-  readonly kubeconfig: string | undefined;
+export interface ClusterAccess extends KubeAccess {
   /** Where the Fall Back records are. */
   readonly controllerNamespace: string;
+  /** What the controller's `--unclassed-ingresses=auto` chose. */
+  readonly leftToOthers?: LeftToOthers | undefined;
 }
 
 /** Without these kinds, every answer would be wrong. */
@@ -29,14 +37,14 @@ export class ClusterReader {
   private readonly fetched = new Set<string>();
 
   private constructor(
-    private readonly client: KubeClient,
+    private readonly source: ObjectReader,
     readonly dryRun: DryRun,
     private readonly access: ClusterAccess,
-    /** The namespace of the kubeconfig's context. */
-    readonly namespace: string | undefined,
     /** What RBAC keeps this user from reading, as parts of messages. */
     private readonly forbidden = new Set<string>(),
-  ) {}
+  ) {
+    dryRun.inputs.leftToOthers.set(INSTALLATION, access.leftToOthers);
+  }
 
   /** Loads the cluster, then calls `use` with a reader that can fetch more Secrets. */
   static async with<Result>(
@@ -44,19 +52,20 @@ export class ClusterReader {
     access: ClusterAccess,
     use: (reader: ClusterReader) => Promise<Result>,
   ): Promise<Result> {
-    const credentials = await Credentials.load({ incluster: false, kubeconfig: access.kubeconfig });
-    const client = new KubeClient(credentials, { isReadOnly: true });
-    try {
-      const reader = new ClusterReader(client, dryRun, access, credentials.contextNamespace);
+    return ObjectReader.with(access, async (source) => {
+      const reader = new ClusterReader(source, dryRun, access);
       await Promise.all([
         ...listedKinds.map((kind) => reader.readKind(kind)),
         reader.readRecords(access.controllerNamespace),
       ]);
       await reader.readSecrets();
-      return await use(reader);
-    } finally {
-      client.close();
-    }
+      return use(reader);
+    });
+  }
+
+  /** The namespace of the kubeconfig's context. */
+  get namespace(): string | undefined {
+    return this.source.namespace;
   }
 
   /** Fetches the referenced Secrets that are not loaded yet. One that we may not read is assumed to be valid. */
@@ -74,7 +83,7 @@ export class ClusterReader {
   async under(settings: Settings): Promise<DryRun> {
     const dryRun = new DryRun(settings);
     for (const raw of this.dryRun.objects.values()) dryRun.put(raw);
-    const reader = new ClusterReader(this.client, dryRun, this.access, this.namespace, this.forbidden);
+    const reader = new ClusterReader(this.source, dryRun, this.access, this.forbidden);
     await reader.readRecords(this.access.controllerNamespace);
     await reader.readSecrets();
     return dryRun;
@@ -105,6 +114,7 @@ export class ClusterReader {
         throw new UserError(
           `you may not list ${kind.type.plural} in ${namespace ?? "all namespaces"}; --watch-namespaces narrows what is read`,
         );
+      this.dryRun.unreadKinds.add(kind.type.kind);
       this.forbidden.add(`${kind.type.plural}, so none are assumed to exist`);
     }
   }
@@ -121,49 +131,30 @@ export class ClusterReader {
   }
 
   /** Returns false if listing is forbidden. A kind whose CRD is not installed has no objects. */
-  private async list(
+  private list(
     type: ResourceType,
     namespace: string | undefined,
     labelSelector: string | undefined,
     onItem: (raw: Fields) => void,
   ): Promise<boolean> {
-    for (const version of [type.version, ...(type.olderVersions ?? [])]) {
-      try {
-        const request = { path: pathOf({ ...type, version }, namespace), query: { labelSelector } };
-        await list(this.client, request, (raw) => onItem(trimmed(raw, type)));
-        return true;
-      } catch (cause) {
-        if (hasStatus(cause, 403)) return false;
-        if (!hasStatus(cause, 404)) throw cannotRead(cause);
-      }
-    }
-    return true;
+    return this.source.each(type, namespace, labelSelector, (raw) => onItem(trimmed(raw)));
   }
 
   private async readSecret(key: string): Promise<void> {
     this.fetched.add(key);
     const isConfigMap = key.startsWith(configMapKey(""));
     const [namespace, name, ...rest] = key.slice(isConfigMap ? configMapKey("").length : 0).split("/");
-    if (!namespace || !name || rest.length > 0 || /^\.\.?$/.test(name) || /^\.\.?$/.test(namespace)) return;
-    const type = isConfigMap ? resources.configMap : resources.secret;
-    try {
-      const raw = await this.client.get(pathOf(type, namespace, name));
-      if (raw) this.dryRun.put(trimmed(raw, type));
-    } catch (cause) {
-      if (hasStatus(cause, 400)) return;
-      if (!hasStatus(cause, 403)) throw cannotRead(cause);
+    if (!namespace || !name || rest.length > 0) return;
+    const raw = await this.source.get(isConfigMap ? resources.configMap : resources.secret, namespace, name);
+    if (raw === FORBIDDEN) {
       this.dryRun.assumeSecret(key);
       this.forbidden.add(`some ${isConfigMap ? CONFIG_MAP : "Secret"}s, so they are assumed to be valid`);
-    }
+    } else if (raw) this.dryRun.put(trimmed(raw));
   }
 }
 
-/** Drops `managedFields`, and adds the `kind` that the items of a list lack. */
-function trimmed(raw: unknown, { kind }: ResourceType): Fields {
-  const { managedFields: _unread, ...metadata } = fieldsOf(fieldsOf(raw).metadata);
-  return { ...fieldsOf(raw), kind, metadata };
-}
-
-function cannotRead(cause: unknown): UserError {
-  return new UserError(`cannot read the cluster: ${errorMessage(cause)}`);
+/** Drops `managedFields`. */
+function trimmed(raw: Fields): Fields {
+  const { managedFields: _unread, ...metadata } = fieldsOf(raw.metadata);
+  return { ...raw, metadata };
 }

@@ -30,6 +30,8 @@ export class DryRun implements View {
   readonly namedSecrets: Set<string>;
   /** The Services whose EndpointSlices Kubernetes has not created yet, by `namespace/name`. */
   readonly awaitingEndpoints = new Set<string>();
+  /** The kinds that the user may not list in the cluster. */
+  readonly unreadKinds = new Set<string>();
 
   constructor(readonly settings: Settings) {
     const dag = defineDag(this.graph, settings, (_subject, cause) => {

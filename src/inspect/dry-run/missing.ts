@@ -64,7 +64,7 @@ export function notInFiles(missing: MissingRef, severity: Finding["severity"]): 
   return findingOn(from, at, { severity, code: NOT_IN_FILES, message, suggestion });
 }
 
-function isPresent(target: ObjectId, { objects, inputs, settings }: DryRun): boolean {
+export function isPresent(target: ObjectId, { objects, inputs, settings }: DryRun): boolean {
   const { kind, namespace, name } = splitObjectId(target);
   if (kind === "Secret") return inputs.secrets.get(`${namespace}/${name}`) !== undefined;
   if (kind === "ConfigMap") return inputs.secrets.get(configMapKey(`${namespace}/${name}`)) !== undefined;
