@@ -2,15 +2,16 @@ import { Command } from "commander";
 import type { CheckResult } from "../inspect/check/index.ts";
 import { paintFor } from "../inspect/terminal.ts";
 import { UserError } from "../telemetry/errors.ts";
-import { type FlagsOf, flag, withOptions } from "./flags.ts";
+import { type FlagsOf, flag, givenFlags, withOptions } from "./flags.ts";
 import {
   examples,
   type InspectFlags,
   inspectOptions,
-  inspectSettingsOf,
   outputOption,
+  settingsOf,
   withExitCode,
 } from "./inspecting.ts";
+import { underEachInstallation } from "./installations.ts";
 
 const checkOptions = [
   flag("--strict", "A reference to something outside the files is an error."),
@@ -41,26 +42,29 @@ export function checkCommand(): Command {
   );
 }
 
-async function run(paths: string[], flags: Flags): Promise<boolean> {
-  const result = await resultOf(paths, flags);
+async function run(paths: string[], flags: Flags, command: Command): Promise<boolean> {
+  const result = await resultOf(paths, flags, givenFlags(command));
   const { printResult } = await import("../inspect/check/print.ts");
   process.stdout.write(printResult(result, flags.output, paintFor(process.stdout)));
   return result.findings.every(({ severity }) => severity !== "error");
 }
 
-async function resultOf(paths: string[], flags: Flags): Promise<CheckResult> {
+async function resultOf(paths: string[], flags: Flags, given: Partial<Flags>): Promise<CheckResult> {
   if (paths.length === 0 && !flags.cluster)
     throw new UserError("give files, folders or -, or --cluster to audit the cluster");
-  if (flags.kubeconfig && !flags.cluster) throw new UserError("--kubeconfig is for --cluster");
-  const options = inspectSettingsOf(flags);
+  const misplaced = (["kubeconfig", "context", "installation"] as const).find((name) => flags[name]);
+  if (misplaced && !flags.cluster) throw new UserError(`--${misplaced} is for --cluster`);
+  const options = { settings: settingsOf(given), namespace: flags.namespace };
   const [check, { readPaths }] = await Promise.all([
     import("../inspect/check/index.ts"),
     import("../inspect/manifests/index.ts"),
   ]);
-  if (paths.length === 0)
-    return check.auditCluster(options, flags, (additions) => inspectSettingsOf(flags, additions).settings);
   const reading = await readPaths(paths);
-  return flags.cluster
-    ? check.checkOverCluster(reading, options, flags)
-    : check.checkFiles(reading, options, flags.strict ?? false);
+  if (!flags.cluster) return check.checkFiles(reading, options, flags.strict ?? false);
+  const results = await underEachInstallation(given, ({ settings, access, settingsWith }) =>
+    paths.length === 0
+      ? check.auditCluster({ ...options, settings }, access, settingsWith)
+      : check.checkOverCluster(reading, { ...options, settings }, access),
+  );
+  return check.combineResults(results);
 }

@@ -1,14 +1,15 @@
 import { Command } from "commander";
 import { asJson, escapeControls, paintFor } from "../inspect/terminal.ts";
-import { type Flag, type FlagsOf, flag, withOptions } from "./flags.ts";
+import { type Flag, type FlagsOf, flag, givenFlags, withOptions } from "./flags.ts";
 import {
   examples,
   type InspectFlags,
   inspectOptions,
-  inspectSettingsOf,
   outputOption,
+  settingsOf,
   withExitCode,
 } from "./inspecting.ts";
+import { underEachInstallation } from "./installations.ts";
 
 function repeated<Usage extends string>(
   usage: Usage,
@@ -53,23 +54,35 @@ export function explainCommand(): Command {
   );
 }
 
-async function run(url: string, flags: Flags): Promise<boolean> {
-  const [{ explain, readRequest }, { isSuccess, sectionsOf }, sources, { readPaths }, { reportFindings }] =
-    await Promise.all([
-      import("../inspect/explain/index.ts"),
-      import("../inspect/explain/print.ts"),
-      import("../inspect/dry-run/index.ts"),
-      import("../inspect/manifests/index.ts"),
-      import("../inspect/check/print.ts"),
-    ]);
+async function run(url: string, flags: Flags, command: Command): Promise<boolean> {
+  const [
+    { explainAmong },
+    { readRequest },
+    { isSuccess, sectionsOf },
+    sources,
+    { readPaths },
+    { reportFindings },
+  ] = await Promise.all([
+    import("../inspect/explain/installations.ts"),
+    import("../inspect/explain/request.ts"),
+    import("../inspect/explain/print.ts"),
+    import("../inspect/dry-run/index.ts"),
+    import("../inspect/manifests/index.ts"),
+    import("../inspect/check/print.ts"),
+  ]);
   const request = readRequest({ url, method: flags.request, headers: flags.header, gateway: flags.gateway });
-  const [options, reading] = [inspectSettingsOf(flags), await readPaths(flags.filename ?? [])];
-  const { dryRun, findings } =
+  const given = givenFlags<Flags>(command);
+  const options = { settings: settingsOf(given), namespace: flags.namespace };
+  const reading = await readPaths(flags.filename ?? []);
+  const candidates =
     flags.filename && !flags.cluster
-      ? sources.withPlaceholders(sources.loadFiles(reading, options))
-      : await sources.loadCluster(reading, options, flags);
-  const isValid = reportFindings(findings);
-  const explanation = explain(request, dryRun);
+      ? [sources.withPlaceholders(sources.loadFiles(reading, options))]
+      : await underEachInstallation(given, async ({ name, settings, access }) => ({
+          installation: name,
+          ...(await sources.loadCluster(reading, { ...options, settings }, access)),
+        }));
+  const { explanation, chosen } = explainAmong(request, candidates);
+  const isValid = reportFindings(chosen.findings);
   process.stdout.write(
     flags.output === "json" ? asJson(explanation) : asText(sectionsOf(explanation), isSuccess(explanation)),
   );

@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { choice, type FlagsOf, flag, namespacedName, objectName, withOptions } from "./flags.ts";
-import { examples, inspectSettingsOf, withExitCode } from "./inspecting.ts";
+import { examples, settingsOf, withExitCode } from "./inspecting.ts";
 
 const migrateOptions = [
   choice("--to <api>", "What to write: httpproxy or gateway-api.", ["httpproxy", "gateway-api"], "httpproxy"),
@@ -41,7 +41,7 @@ async function run(paths: string[], { namespace, configPath, ...options }: Flags
     import("../inspect/manifests/index.ts"),
     import("../inspect/check/print.ts"),
   ]);
-  const { settings } = inspectSettingsOf({ configPath });
+  const settings = settingsOf({ configPath });
   const { yaml, findings } = migrate(await readPaths(paths), namespace, { ...options, settings });
   const isValid = reportFindings(findings);
   process.stdout.write(yaml);

@@ -158,3 +158,12 @@ export function ingress(
     { annotations },
   );
 }
+
+export function ingressClass(name: string, controller: string, annotations?: object): KubeObject {
+  return {
+    apiVersion: "networking.k8s.io/v1",
+    kind: "IngressClass",
+    metadata: { name, annotations },
+    spec: { controller },
+  };
+}

@@ -1,7 +1,7 @@
 import type { Ingress, ObjectMeta } from "../../api/index.ts";
 import { DEFAULT_CLASSES, type Settings } from "../../config/settings.ts";
 import type { ClusterContext } from "../context.ts";
-import { INSTALLATION } from "./index.ts";
+import { INSTALLATION, type LeftToOthers } from "./index.ts";
 
 /** In the `controller` of our IngressClasses. */
 export const INGRESS_CONTROLLER = "bulkhead.dev/ingress-controller";
@@ -27,11 +27,20 @@ export function isOurClass(
   kind: "Ingress" | "HTTPProxy" | "ExtensionService",
   name: string,
 ): boolean {
-  const { ingressClasses, namedClasses, unclassedIngresses } = settings.routing;
+  return takesClass(settings, kind, name, () => read(inputs.leftToOthers, INSTALLATION));
+}
+
+export function takesClass(
+  { routing }: Settings,
+  kind: "Ingress" | "HTTPProxy" | "ExtensionService",
+  name: string,
+  leftToOthers: () => LeftToOthers | undefined,
+): boolean {
+  const { ingressClasses, namedClasses, unclassedIngresses } = routing;
   if (!(ingressClasses.length > 0 ? ingressClasses : DEFAULT_CLASSES).includes(name)) return false;
   if (namedClasses.includes(name)) return true;
   const isUnclassedIngress = kind === "Ingress" && name === "";
   if (unclassedIngresses !== "auto") return !(isUnclassedIngress && unclassedIngresses === "ignore");
-  const left = read(inputs.leftToOthers, INSTALLATION) ?? "Nothing";
+  const left = leftToOthers() ?? "Nothing";
   return left === "Nothing" || (left === "UnclassedIngresses" && !isUnclassedIngress);
 }

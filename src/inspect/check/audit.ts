@@ -57,8 +57,9 @@ function isOffline({ id, problems }: ObjectStatus, { objects }: DryRun, hasHostC
     ({ type, observedGeneration }) =>
       type === "Valid" && observedGeneration === fieldsOf(metadata).generation,
   );
-  if (valid && !conditions.some(({ type }) => type === "Accepted"))
-    return itemsOf(valid.errors).some((error) => isFatal(fieldsOf(error)));
+  // Contour writes no Accepted, so Bulkhead serves such an object already.
+  const isOurs = conditions.some(({ type }) => type === "Accepted");
+  if (valid) return !isOurs && itemsOf(valid.errors).some((error) => isFatal(fieldsOf(error)));
   const errors = problems.filter(isError);
   return hasHostConflict || errors.some(({ code, at }) => isFatal(splitCode(code), at[1] === "includes"));
 }

@@ -3,13 +3,14 @@ import type { ClusterAccess } from "../dry-run/cluster.ts";
 import { DryRun } from "../dry-run/dry-run.ts";
 import { type InspectSettings, loadCluster, loadFiles } from "../dry-run/index.ts";
 import { addPlaceholders, isParentKind } from "../dry-run/missing.ts";
-import { type Finding, inOrder } from "../finding.ts";
+import { type Finding, inOrder, nameOf } from "../finding.ts";
 import type { Reading } from "../manifests/index.ts";
 import { statusesIn } from "../view.ts";
 import { type Change, changesBetween, stateOf, type TreeState } from "./blast-radius.ts";
 import { problemKey } from "./cost.ts";
 import type { NginxAudit, SettingsWith } from "./ingress-nginx/index.ts";
-import { Evaluation } from "./problems.ts";
+import { Evaluation, OTHER_CLASS } from "./problems.ts";
+import { MISTYPED_CLASS, mistypedClasses, unclaimedIn } from "./unclaimed.ts";
 
 export interface CheckResult {
   /** How many objects were checked. */
@@ -19,6 +20,8 @@ export interface CheckResult {
   readonly blastRadius?: readonly Change[];
   /** Only for the audit of a cluster that has ingress-nginx. */
   readonly ingressNginx?: readonly NginxAudit[];
+  /** Only over a cluster: the objects that these settings take, as findings name them. */
+  readonly takes?: ReadonlySet<string>;
 }
 
 export function checkFiles(reading: Reading, options: InspectSettings, isStrict: boolean): CheckResult {
@@ -51,8 +54,14 @@ export async function checkOverCluster(
   );
   return {
     objects: objects.length,
-    findings: inOrder([...findings, ...evaluation.ofFiles(stored, missing), ...causedElsewhere]),
+    findings: inOrder([
+      ...findings,
+      ...evaluation.ofFiles(stored, missing),
+      ...causedElsewhere,
+      ...mistypedClasses(dryRun, stored),
+    ]),
     blastRadius: changesBetween(before, stateOf(dryRun)),
+    takes: takenIn([dryRun]),
   };
 }
 
@@ -74,14 +83,45 @@ export async function auditCluster(
       ...dryRuns.flatMap((dryRun) => [
         ...new Evaluation(dryRun, "cluster").ofCluster(() => true),
         ...audit(dryRun),
+        ...unclaimedIn(dryRun),
       ]),
       ...installations.flatMap(({ findings }) => findings),
       ...cluster.findings,
     ];
+    const takes = takenIn(dryRuns);
     return {
-      objects: new Set(dryRuns.flatMap((dryRun) => [...statusesIn(dryRun)].map(({ id }) => id))).size,
-      findings: inOrder([...new Map(found.map((finding) => [JSON.stringify(finding), finding])).values()]),
+      objects: takes.size,
+      takes,
+      findings: inOrder(unique(found)),
       ...(installations.length > 0 && { ingressNginx: installations.map((one) => one.audit) }),
     };
   });
+}
+
+/** Joins the results under each installation's settings. An object is another controller's only if none of them takes it. */
+export function combineResults(results: readonly CheckResult[]): CheckResult {
+  const isNotTaken = ({ code }: Finding): boolean => code === OTHER_CLASS || code === MISTYPED_CLASS;
+  const isLeftByAll = ({ object }: Finding): boolean =>
+    results.every(({ takes }) => !takes?.has(object ?? ""));
+  const findings = results
+    .flatMap((result) => result.findings)
+    .filter((one) => !isNotTaken(one) || isLeftByAll(one));
+  const isOverFiles = results.some(({ blastRadius }) => blastRadius);
+  const ingressNginx = unique(results.flatMap((result) => result.ingressNginx ?? []));
+  return {
+    objects: isOverFiles
+      ? (results[0]?.objects ?? 0)
+      : new Set(results.flatMap(({ takes = [] }) => [...takes])).size,
+    findings: inOrder(unique(findings)),
+    ...(isOverFiles && { blastRadius: unique(results.flatMap(({ blastRadius = [] }) => blastRadius)) }),
+    ...(ingressNginx.length > 0 && { ingressNginx }),
+  };
+}
+
+function takenIn(dryRuns: readonly DryRun[]): Set<string> {
+  return new Set(dryRuns.flatMap((dryRun) => [...statusesIn(dryRun)].map(({ id }) => nameOf(id))));
+}
+
+function unique<Item>(items: readonly Item[]): Item[] {
+  return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
 }

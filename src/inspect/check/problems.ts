@@ -12,6 +12,7 @@ import { hasRoutes, isParentKind, type MissingRef, NOT_IN_FILES, notInFiles } fr
 import { type Finding, findingOn, type Subject } from "../finding.ts";
 import { type ObjectStatus, statusesIn, type View } from "../view.ts";
 import { Costs } from "./cost.ts";
+import { parentNotFound } from "./unclaimed.ts";
 
 /**
  * - lenient: objects outside the files may exist.
@@ -119,16 +120,14 @@ function doubtAbout({ code, message }: Problem, mayBeSelected: boolean): string 
 function ofMissing(missing: readonly MissingRef[], mode: Mode): Finding[] {
   if (mode === "lenient") return missing.map((one) => notInFiles(one, "warning"));
   const parents = missing.filter(({ target }) => isParentKind(splitObjectId(target).kind));
-  const cost = "nothing is served through it, and no status says so";
-  return parents.map((one) => {
-    const inCluster = { code: "Outside/NotFound", message: `${one.description} does not exist`, cost };
-    return { ...notInFiles(one, "error"), ...(mode === "cluster" && inCluster) };
-  });
+  return parents.map((one) => (mode === "cluster" ? parentNotFound(one) : notInFiles(one, "error")));
 }
+
+export const OTHER_CLASS = "File/OtherClass";
 
 const NOT_OURS = {
   severity: "warning",
-  code: "File/OtherClass",
+  code: OTHER_CLASS,
   message: "is left to another controller by its class or its parents, so only its schema is checked",
 } as const;
 

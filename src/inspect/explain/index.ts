@@ -32,6 +32,8 @@ export { type HttpRequest, readRequest } from "./request.ts";
 export interface Explanation extends Outcome {
   /** Absent on the Envoys that HTTPProxies and Ingresses share. */
   readonly gateway?: string | undefined;
+  /** Only if the cluster has several. */
+  readonly installation?: string | undefined;
   readonly host?: string | undefined;
   readonly route?: Link & { readonly verdict: Verdict; readonly problems: readonly string[] };
   /** From the root to the route. */

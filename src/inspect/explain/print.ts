@@ -12,6 +12,7 @@ export function sectionsOf(explanation: Explanation): [label: string, lines: str
       (answer) => `${describeAnswer(answer)}${answers.length > 1 ? `  (${percent(answer.share)})` : ""}`,
     ),
     Because: [explanation.reason],
+    Installation: [explanation.installation],
     Host: [host && `${host}${gateway ? `, on Gateway ${gateway}` : ""}`],
     Chain: explanation.chain.map(describeLink),
     Problems: explanation.route?.problems,
