@@ -13,6 +13,8 @@ check() {
   npm install --silent --no-audit --no-fund "$2"
   bulkhead=node_modules/.bin/bulkhead
   test "$($bulkhead version)" = "$(node -p "require('$checkout/package.json').version")"
+  node_modules/.bin/kubectl-bulkhead --help | grep -q '^Usage: kubectl bulkhead'
+  node_modules/.bin/kubectl_complete-bulkhead sta | grep -qx status
   $bulkhead crds | grep -q 'name: httpproxies.projectcontour.io'
   $bulkhead bootstrap - | grep -q DELTA_GRPC
   # Getting as far as the kubeconfig means that the whole controller and its protos have loaded.

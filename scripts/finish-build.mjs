@@ -24,4 +24,4 @@ await build({
     js: 'import { createRequire } from "node:module"; const require = createRequire(import.meta.url);',
   },
 });
-chmodSync("dist/cli/main.js", 0o755);
+for (const command of ["main", "kubectl-complete"]) chmodSync(`dist/cli/${command}.js`, 0o755);

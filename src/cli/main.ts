@@ -23,8 +23,10 @@ process.stdout.on("error", () => process.exit());
 try {
   // Loaded only now, so that no signal is lost while it loads.
   const { createProgram } = await import("./program.ts");
-  const program = await createProgram(process.argv[2]);
-  await program.parseAsync();
+  const [first, ...rest] = process.argv.slice(2);
+  // The words to complete are a half-written command line, which commander would refuse.
+  if (first === "__complete") await (await import("./complete.ts")).printCompletions(rest);
+  else await (await createProgram(first)).parseAsync();
 } catch (cause) {
   if (!(cause instanceof UserError)) throw cause;
   process.stderr.write(`error: ${cause.message}\n`);

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { Command, Option } from "commander";
 import { packageVersion, versionCommand } from "./version.ts";
 
@@ -5,6 +6,8 @@ const HINT = "Add --help to see what can be given.";
 
 const COMMANDS = new Map<string, () => Promise<Command>>([
   ["serve", async () => (await import("./serve.ts")).serveCommand()],
+  ["status", async () => (await import("./status.ts")).statusCommand()],
+  ["wait", async () => (await import("./wait.ts")).waitCommand()],
   ["check", async () => (await import("./check.ts")).checkCommand()],
   ["explain", async () => (await import("./explain.ts")).explainCommand()],
   ["migrate", async () => (await import("./migrate.ts")).migrateCommand()],
@@ -13,12 +16,14 @@ const COMMANDS = new Map<string, () => Promise<Command>>([
   ["envoy", async () => (await import("./envoy.ts")).envoyCommand()],
   ["crds", async () => (await import("./crds.ts")).crdsCommand()],
   ["hand-back", async () => (await import("./hand-back.ts")).handBackCommand()],
+  ["completion", async () => (await import("./completion.ts")).completionCommand()],
   ["version", async () => versionCommand()],
 ]);
 
 /** If the first argument names a command, only that one is loaded, which starts sooner. */
 export async function createProgram(firstArgument = ""): Promise<Command> {
-  const program = new Command("bulkhead")
+  const isPlugin = basename(process.argv[1] ?? "") === "kubectl-bulkhead";
+  const program = new Command(isPlugin ? "kubectl bulkhead" : "bulkhead")
     .description("A Kubernetes ingress controller for Envoy, in which a wrong object harms only itself.")
     .version(packageVersion(), "--version")
     .addOption(
