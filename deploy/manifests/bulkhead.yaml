@@ -6237,6 +6237,38 @@ spec:
 
 
 ---
+# Source: bulkhead/templates/rbac-readers.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: bulkhead:bulkhead:view
+  labels:
+    app.kubernetes.io/name: bulkhead
+    app.kubernetes.io/instance: "bulkhead"
+    app.kubernetes.io/component: controller
+    app.kubernetes.io/version: "0.1.0"
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - { apiGroups: [projectcontour.io], resources: [httpproxies, tlscertificatedelegations, extensionservices], verbs: [get, list, watch] }
+  - { apiGroups: [bulkhead.dev], resources: [routepolicies, gatewayparameters, hostgrants], verbs: [get, list, watch] }
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [gatewayclasses, gateways, listenersets, httproutes, grpcroutes, tlsroutes, tcproutes, udproutes, backendtlspolicies, referencegrants]
+    verbs: [get, list, watch]
+---
+# Source: bulkhead/templates/rbac-readers.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: bulkhead:bulkhead:settings-readers
+  labels:
+    app.kubernetes.io/name: bulkhead
+    app.kubernetes.io/instance: "bulkhead"
+    app.kubernetes.io/component: controller
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - { apiGroups: [networking.k8s.io], resources: [ingressclasses], verbs: [list] }
+  - { apiGroups: [gateway.networking.k8s.io], resources: [gatewayclasses], verbs: [list] }
+---
 # Source: bulkhead/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -6332,6 +6364,24 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
 rules:
   - { apiGroups: [""], resources: [namespaces], verbs: [list, watch] }
+---
+# Source: bulkhead/templates/rbac-readers.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: bulkhead:bulkhead:settings-readers
+  labels:
+    app.kubernetes.io/name: bulkhead
+    app.kubernetes.io/instance: "bulkhead"
+    app.kubernetes.io/component: controller
+    app.kubernetes.io/version: "0.1.0"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: bulkhead:bulkhead:settings-readers
+subjects:
+  - { apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:authenticated" }
+
 ---
 # Source: bulkhead/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -6448,6 +6498,21 @@ subjects:
     namespace: "bulkhead"
 
 ---
+# Source: bulkhead/templates/rbac-readers.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: bulkhead:bulkhead:settings-readers
+  namespace: "bulkhead"
+  labels:
+    app.kubernetes.io/name: bulkhead
+    app.kubernetes.io/instance: "bulkhead"
+    app.kubernetes.io/component: controller
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - { apiGroups: [""], resources: [configmaps], resourceNames: [bulkhead-controller-settings], verbs: [get] }
+  - { apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [bulkhead-controller-settings], verbs: [get] }
+---
 # Source: bulkhead/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -6473,6 +6538,24 @@ rules:
     resources: [secrets]
     resourceNames: [bulkhead-ca-bulkhead, contourcert-bulkhead, envoycert-bulkhead]
     verbs: [get, update]
+---
+# Source: bulkhead/templates/rbac-readers.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: bulkhead:bulkhead:settings-readers
+  namespace: "bulkhead"
+  labels:
+    app.kubernetes.io/name: bulkhead
+    app.kubernetes.io/instance: "bulkhead"
+    app.kubernetes.io/component: controller
+    app.kubernetes.io/version: "0.1.0"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: bulkhead:bulkhead:settings-readers
+subjects:
+  - { apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:authenticated" }
 ---
 # Source: bulkhead/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -6901,5 +6984,6 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
   annotations:
     bulkhead.dev/takes-unclassed: "true"
+    bulkhead.dev/installation: bulkhead/bulkhead-controller
 spec:
   controller: bulkhead.dev/ingress-controller

@@ -19,7 +19,9 @@ const settings = {
 const nameOf = ({ group, plural }) => `${group}/${plural}`;
 
 function granted(verb, roleKind = "ClusterRole") {
-  const rules = manifests.flatMap((object) => (object?.kind === roleKind ? object.rules : []));
+  const isOfController = (object) =>
+    object?.kind === roleKind && !/:(view|settings-readers)$/.test(object.metadata.name);
+  const rules = manifests.flatMap((object) => (isOfController(object) ? object.rules : []));
   return rules
     .filter(({ verbs }) => verbs.includes(verb))
     .flatMap((rule) =>
@@ -42,4 +44,18 @@ test("the chart may patch the status of the kinds whose status we write, and no 
 test("a kind that is watched in our own namespace too is granted there", () => {
   const expected = everyKind.filter((kind) => kind.inOwnNamespace).map(({ type }) => nameOf(type));
   expect(granted("watch", "Role")).toEqual(expect.arrayContaining(expected));
+});
+
+test("the view role gains every custom kind whose status we write, and no role for users allows a write", () => {
+  const named = (end) => manifests.filter((object) => object?.rules && object.metadata.name.endsWith(end));
+  const [view] = named(":view");
+  const custom = everyKind.filter(({ hasStatus, type }) => hasStatus && type !== resources.ingress);
+  expect(view.metadata.labels["rbac.authorization.k8s.io/aggregate-to-view"]).toBe("true");
+  expect(view.rules.flatMap((rule) => rule.resources.map((plural) => `${rule.apiGroups}/${plural}`))).toEqual(
+    expect.arrayContaining(custom.map(({ type }) => nameOf(type))),
+  );
+  const verbs = [view, ...named(":settings-readers")].flatMap(({ rules }) =>
+    rules.flatMap((rule) => rule.verbs),
+  );
+  expect(new Set(verbs)).toEqual(new Set(["get", "list", "watch"]));
 });

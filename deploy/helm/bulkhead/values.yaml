@@ -90,6 +90,10 @@ rbac:
   listNamespaces: false
   # With watchNamespaces, also grants the cluster-wide permission to read HostGrants.
   listHostGrants: false
+  # Adds Bulkhead's and Gateway API's kinds to Kubernetes' view role, and so the right to read them to edit and admin. Not with watchNamespaces.
+  aggregateToView: true
+  # These groups may read the settings that the controller publishes, which hold no secret, and list IngressClasses and GatewayClasses. bulkhead status and explain use that.
+  settingsReaders: [system:authenticated]
 
 # mTLS between Envoy and the controller. By default the controller keeps its own CA, and renews the certificates itself.
 certificates:

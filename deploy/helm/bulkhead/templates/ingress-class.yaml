@@ -7,6 +7,9 @@ metadata:
     {{- include "bulkhead.labels" (list . "controller") | nindent 4 }}
   annotations:
     bulkhead.dev/takes-unclassed: {{ include "bulkhead.takesUnclassed" . | quote }}
+    {{- if not (include "bulkhead.isShadow" .) }}
+    bulkhead.dev/installation: {{ .Release.Namespace }}/{{ include "bulkhead.name" . }}-controller
+    {{- end }}
 spec:
   controller: bulkhead.dev/ingress-controller
 {{- end }}
