@@ -24,6 +24,8 @@ const running: Program[] = [];
 /** They need a container engine, a kubelet, a terminal, public DNS or another project's chart, or are this project's own scripts. */
 const NOT_RUN =
   /^(docker|npm|htpasswd) |port-forward|^curl (https|localhost:9001)|contour\/contour|ingress-nginx\/ingress-nginx|kubectl wait -n shop/;
+/** Their exit code depends on all that other pages have applied. test/inspect/status.test.ts runs them. */
+const ON_OTHER_OBJECTS = /^bulkhead (status( --namespace shop)?$|wait httproute\/cart )/;
 /** Their examples are broken on purpose. */
 const FINDS_ERRORS = /check (--cluster|--strict)/;
 
@@ -31,7 +33,7 @@ function commandsIn(page: string): string[] {
   const blocks = [...readFileSync(join(repository, page), "utf8").matchAll(/```sh\n(.*?)```/gs)];
   return blocks
     .flatMap(([, block]) => block.replaceAll("\\\n", "").trim().split("\n"))
-    .filter((line) => !NOT_RUN.test(line));
+    .filter((line) => !NOT_RUN.test(line) && !ON_OTHER_OBJECTS.test(line));
 }
 
 /** Nothing here starts Pods or empties a namespace. */
