@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { parseAllDocuments } from "yaml";
 import type { KubeObject } from "../cluster/api.ts";
 
-const PAGES = ["access-control.md", "traffic-policies.md"];
+const PAGES = ["password.md", "sign-in.md", "access-control.md", "traffic-policies.md"];
 
 /** The YAML of each recipe, by its heading. */
 export const recipes = new Map<string, string>(

@@ -7,7 +7,7 @@ import type { AnnotationReader } from "../reader.ts";
 export const basicAuth: Family = {
   rows: {
     "auth-type": exact(
-      "`basic` [asks for a password](../app-teams/access-control.md#ask-for-a-password), and needs the sidecar. With `digest` the paths answer 503.",
+      "`basic` [asks for a password](../app-teams/password.md), and needs the sidecar. With `digest` the paths answer 503.",
       ACCESS_CONTROL,
     ),
     "auth-secret": exact(
