@@ -5,8 +5,8 @@ import { seen } from "../support/stage.ts";
 
 export type RequestOptions = Parameters<Gate["request"]>[1];
 
-/** How the policy gets onto the route: by a `targetRef` to one of three kinds, or by an HTTPRoute's filter. */
-export type Api = "HTTPProxy" | "Ingress" | "HTTPRoute" | "ExtensionRef";
+/** How the policy gets onto the route: by a `targetRef` to one of four kinds, or by an HTTPRoute's filter. */
+export type Api = "HTTPProxy" | "Ingress" | "HTTPRoute" | "GRPCRoute" | "ExtensionRef";
 
 /** One Envoy, and its HTTP and HTTPS ports. */
 export interface Entrance {

@@ -1,9 +1,12 @@
 /* Each policy by each API, on HTTP and HTTPS, on the shared Envoys and a Gateway's own, on two versions of Envoy: working, and broken. */
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { policyFields } from "../../src/api/route-policy/spec.ts";
+import { routePolicy } from "../cluster/objects.ts";
 import { OLDEST_ENVOY } from "../cluster/programs.ts";
-import { eventually, useCluster, verdict } from "../support/stage.ts";
-import type { Client, RequestOptions } from "./client.ts";
+import { HASHES, htpasswd, opaqueSecret, signedIn } from "../support/passwords.ts";
+import { eventually, until, useCluster, verdict } from "../support/stage.ts";
+import { type Client, clientOf, type RequestOptions } from "./client.ts";
+import { grpcOutcomes, grpcRoute, startEchoService } from "./grpc.ts";
 import { readRecipe, recipes } from "./recipes.ts";
 import { brokenFormsOf, type Failure, type Row } from "./row.ts";
 import { rows } from "./rows.ts";
@@ -92,6 +95,59 @@ for (const row of rows) {
     }
   });
 }
+
+test("a password covers a GRPCRoute, one rule of it or a rule that names it, and fails closed", async () => {
+  const password = { basicAuth: { secretName: "staff" } };
+  const extensionRef = { group: "bulkhead.dev", kind: "RoutePolicy", name: "works" };
+  const routeWith = (name: string, ...rules: object[]) =>
+    grpcRoute(`grpc/${name}`, `${name}.gw.test`, ...rules);
+  const [whole, section, filter, broken] = [
+    routeWith("whole", {}),
+    routeWith(
+      "section",
+      { name: "unary", matches: [{ method: { service: "demo.Echo", method: "Unary" } }] },
+      {},
+    ),
+    routeWith("filter", { filters: [{ type: "ExtensionRef", extensionRef }] }),
+    routeWith("broken", {}),
+  ];
+  const working = routePolicy("grpc/works", ["GRPCRoute/whole", "GRPCRoute/section/unary"], password);
+  const failing = routePolicy("grpc/fails", ["GRPCRoute/broken"], { basicAuth: { secretName: "missing" } });
+  await startEchoService(cluster, "grpc/echo");
+  await cluster.api.apply(
+    opaqueSecret("grpc/staff", { auth: htpasswd({ ann: HASHES.apr1 }) }),
+    working,
+    failing,
+  );
+  await cluster.api.apply(whole, section, filter, broken);
+  await until(cluster, working, "True/Ready");
+  for (const route of [whole, section, filter]) await expectAffected(cluster, route, working, "True");
+  await expectAffected(cluster, broken, failing, "False");
+
+  const through = ({ spec }, check: (client: Client) => Promise<unknown>) =>
+    throughEach(
+      stage.entrances.flatMap((entrance) =>
+        (["http", "https"] as const).map((scheme) =>
+          clientOf(entrance, "GRPCRoute", spec.hostnames[0], scheme),
+        ),
+      ),
+      check,
+    );
+  const { headers } = signedIn("ann");
+  for (const route of [whole, section, filter]) {
+    await through(route, async (client) => {
+      const stream = route === section ? "OK" : "UNAUTHENTICATED";
+      expect(await grpcOutcomes(client, cluster.ca)).toEqual({ unary: "UNAUTHENTICATED", stream });
+      expect(await grpcOutcomes(client, cluster.ca, headers)).toEqual({ unary: "OK", stream: "OK" });
+    });
+  }
+  // A fault is reported without waiting for Envoy.
+  await through(broken, (client) =>
+    expect
+      .poll(() => grpcOutcomes(client, cluster.ca, headers))
+      .toEqual({ unary: "UNAVAILABLE", stream: "UNAVAILABLE" }),
+  );
+});
 
 test(COVERAGE, async () => {
   const tried = (await Promise.all(applied.values())).flatMap(({ spec }) => Object.keys(spec));
