@@ -14,7 +14,10 @@ const folder = sandboxFolder();
 
 async function startController(cluster: Cluster): Promise<Controller> {
   const controller = cluster.controller({
-    config: { gateway: { gatewayRef: { namespace: "edge", name: "shared" } } },
+    config: {
+      gateway: { gatewayRef: { namespace: "edge", name: "shared" } },
+      ingressNginx: { classes: ["nginx"] },
+    },
     flags: [
       "--ingress-status-address=127.0.0.1",
       ...["http", "https"].map((scheme) => `--envoy-${scheme}-access-log=${join(folder, "access.log")}`),

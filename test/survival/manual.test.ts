@@ -7,8 +7,8 @@ import { BULKHEAD, run } from "../cluster/bulkhead.ts";
 import { ingress, ingressPath, object, root, route } from "../cluster/objects.ts";
 import { Program } from "../cluster/process.ts";
 import { DEFAULT_ENVOY, envoyPath, programPath } from "../cluster/programs.ts";
+import { HOW_TOS, TUTORIAL } from "../playground/pages.ts";
 import { asYaml } from "../support/files.ts";
-import { HASHES, htpasswd } from "../support/passwords.ts";
 import { useCluster } from "../support/stage.ts";
 
 const cluster = useCluster({ crds: false });
@@ -82,7 +82,6 @@ test("running without the chart, and every other page on what that serves", {
   for (const key of ["default/app", "team/app", "edge/home", "shop/shop", "blog/blog"])
     await cluster.reserve(key, 8080);
   writeFileSync(join(home, "app.yaml"), asYaml(app("default")));
-  writeFileSync(join(home, "auth"), htpasswd({ ann: HASHES.sha }));
   await cluster.kubectl("apply", "-f", join(repository, "examples/1-site.yaml"));
   const template = { metadata: { labels: { a: "b" } }, spec: { containers: [{ name: "a", image: "a" }] } };
   await cluster.api.apply(
@@ -101,7 +100,9 @@ test("running without the chart, and every other page on what that serves", {
       name.endsWith(".md") && !/\/(install|upgrading|envoy|from-contour|from-ingress-nginx)\./.test(name),
   );
   await follow("docs/app-teams/ready.md");
-  for (const page of others) await follow(`docs/${page}`);
+  // playground.test.ts follows these.
+  const inPlayground = [TUTORIAL, ...HOW_TOS];
+  for (const page of others) if (!inPlayground.includes(`docs/${page}`)) await follow(`docs/${page}`);
   expect(running.map(({ isRunning }) => isRunning)).toEqual([true, true]);
   await Promise.all(running.map((program) => program.stop()));
   await follow("docs/platform-teams/from-contour.md");
