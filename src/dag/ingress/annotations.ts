@@ -51,7 +51,7 @@ const TABLE: readonly AnnotationRow[] = [
   { names: contour("ingress.class"), controlsAccess: false },
 ];
 
-const KNOWN = new Set(TABLE.flatMap(({ names }) => names));
+export const KNOWN_ANNOTATIONS = new Set(TABLE.flatMap(({ names }) => names));
 
 export interface ParsedAnnotations extends IngressOptions {
   /** The first access control that cannot be enforced. */
@@ -98,7 +98,7 @@ export function warnOfUnknownWebsocketPaths(
 function warnOfUnknown(annotations: Annotations, findings: Findings): void {
   const refused = unsupportedIn(annotations).map(({ name }) => name);
   for (const name of Object.keys(annotations)) {
-    if (KNOWN.has(name) || refused.includes(name)) continue;
+    if (KNOWN_ANNOTATIONS.has(name) || refused.includes(name)) continue;
     if (/^(nginx\.)?ingress\.kubernetes\.io\//.test(name))
       findings.at(name).warn(IGNORED, "is for ingress-nginx, and does nothing here");
     else if (name.startsWith(CONTOUR)) findings.at(name).warn(IGNORED, "does nothing on an Ingress");
