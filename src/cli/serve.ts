@@ -62,6 +62,7 @@ async function serve(settings: Settings, format: LogFormat): Promise<void> {
   process.on("warning", ({ name, message }) => logger.warn({ warning: name }, message));
   // Loaded late, so that the other commands and a wrong flag answer quickly.
   const { runController } = await import("../controller/controller.ts");
-  await runController(packageVersion(), settings, logger, stopping.signal);
+  const gateway = { ...settings.gateway, logFormat: format };
+  await runController(packageVersion(), { ...settings, gateway }, logger, stopping.signal);
   process.exit(0);
 }

@@ -1,5 +1,6 @@
 import type { Fields, GatewayParametersSpec, HeadersPolicy } from "../api/index.ts";
 import type { CircuitBreakers, ReadyMode, Timeout, TlsVersion } from "../model/index.ts";
+import type { LogFormat } from "../telemetry/index.ts";
 import type { ExtensionServiceSettings } from "./extension-services.ts";
 import type { LimitSettings } from "./limits.ts";
 import type { Published } from "./published.ts";
@@ -270,6 +271,8 @@ export interface GatewaySettings {
   readonly envoyImage: string;
   /** Bulkhead's own image, for the shutdown manager. Without it the Pod has no such container. */
   readonly helperImage?: string;
+  /** Our own, which their sidecars follow. */
+  readonly logFormat?: LogFormat;
   /** The address at which the Envoys of Gateways reach us. If absent, it is derived from the xDS address. */
   readonly xdsAddress?: string;
 }

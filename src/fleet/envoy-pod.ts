@@ -15,7 +15,10 @@ import { envoyUri } from "../pki/names.ts";
 
 /** The settings that are the same for every Gateway. */
 export interface PodSettings
-  extends Pick<GatewaySettings, "controllerName" | "envoyImage" | "helperImage" | "podSecurityContext"> {
+  extends Pick<
+    GatewaySettings,
+    "controllerName" | "envoyImage" | "helperImage" | "podSecurityContext" | "logFormat"
+  > {
   readonly xds: Endpoint;
   readonly dnsLookupFamily: DnsLookupFamily;
   /** What the Pod's own servers listen on. */
@@ -173,7 +176,7 @@ function workersWithin({ cpu, memory }: Readonly<Record<string, string | number>
 /** The container keeps the name that administrators' patches refer to. */
 function sidecar(
   { sidecarResources = SIDECAR_RESOURCES, sidecarImagePullPolicy }: GatewayParametersSpec,
-  { helperImage, anyAddress }: PodSettings,
+  { helperImage, anyAddress, logFormat = "text" }: PodSettings,
   drainSeconds: number,
 ): Fields {
   const serving = [`--serve-address=${anyAddress}`, `--serve-port=${OWN_PORTS.shutdown}`];
@@ -183,7 +186,7 @@ function sidecar(
     image: helperImage,
     imagePullPolicy: sidecarImagePullPolicy,
     command: ["bulkhead"],
-    args: ["envoy", "sidecar", ...serving],
+    args: ["envoy", "sidecar", ...serving, `--log-format=${logFormat}`],
     // With a readiness probe, a busy sidecar would take a healthy Envoy out of its Service.
     startupProbe: { ...probe("/healthz", OWN_PORTS.shutdown), periodSeconds: 1, failureThreshold: 120 },
     lifecycle: { preStop: { exec: { command: drain } } },
