@@ -4,6 +4,7 @@ export * from "./crash.ts";
 export * from "./endpoint.ts";
 export * from "./error-pages.ts";
 export * from "./ext-auth-settings.ts";
+export * from "./fleet.ts";
 export * from "./forward-auth.ts";
 export * from "./gateway.ts";
 export * from "./header-spellings.ts";

@@ -3,6 +3,7 @@ import type { ChainPolicy } from "./access-control.ts";
 import type { Action, Backend, DirectResponse, HttpsRedirect } from "./action.ts";
 import { backendsOf, unavailable } from "./action.ts";
 import type { Endpoint, Location } from "./endpoint.ts";
+import { inFleet } from "./fleet.ts";
 import type { Match } from "./match.ts";
 import { describeObject, type FieldPath, formatPath, type ObjectId } from "./object.ts";
 import type { PathRewrite, Policy, PolicyUpstream, Scheme } from "./policy.ts";
@@ -231,29 +232,9 @@ export interface Model {
   readonly genericSecrets: Source<string>;
 }
 
-export const DEFAULT_FLEET = "default";
-
-/** The ports that are reserved in the Pods of a Gateway's own fleet. */
-export const OWN_PORTS = { stats: 19001, admin: 19002, shutdown: 19003 } as const;
-
 /** The key of a listener that serves the host. The hosts of a Gateway have only one. */
 export function listenerKeyOf({ fleet, http, https, l4 }: Host): string {
   return inFleet(fleet, (https ?? l4 ?? http)?.listener ?? "");
-}
-
-/** Qualifies a key with its fleet. */
-export function inFleet(fleet: string, key: string): string {
-  return `${fleet} ${key}`;
-}
-
-/** The `namespace/name` of the Gateway whose own Envoys this fleet is. */
-export function gatewayOf(fleet: string): string | undefined {
-  return fleet.includes("/") ? fleet.split("/", 2).join("/") : undefined;
-}
-
-export function splitFleetKey(fleetKey: string): { fleet: string; key: string } {
-  const space = fleetKey.indexOf(" ");
-  return { fleet: fleetKey.slice(0, space), key: fleetKey.slice(space + 1) };
 }
 
 /** A placeholder is in one set of route tables, or is one filter chain. That of a chain with its own table is found by its name alone. */
