@@ -13,6 +13,7 @@ import {
 import type { DataPlane, DataPlaneState, Plan } from "../model/index.ts";
 import type { Identity } from "../pki/identity.ts";
 import { errorMessage } from "../telemetry/index.ts";
+import { findForeign } from "./foreign.ts";
 import { type Manifest, manifestsOf, type PodSettings } from "./manifests.ts";
 import { workloadKey } from "./names.ts";
 import type { PodFailures } from "./pod-failures.ts";
@@ -133,7 +134,7 @@ export class Provisioner {
       if (!OPTIONAL_TYPES.includes(manifest.type)) await apply();
       else
         await this.optionally(manifest.type, state, "applied", () =>
-          this.lookUp(manifest.type, gateway).then(apply),
+          this.checkIsFirst(gateway, manifest).then(apply),
         );
     }
   }
@@ -152,6 +153,16 @@ export class Provisioner {
       if (hasStatus(cause, 409)) throw cause;
       warnings.set(kind, `its ${kind} cannot be ${done}: ${errorMessage(cause)}`);
     }
+  }
+
+  /** Two autoscalers would stop each other, and Kubernetes evicts no Pod that has two budgets. */
+  private async checkIsFirst(gateway: string, { type, body }: Manifest): Promise<void> {
+    await this.lookUp(type, gateway);
+    const foreign = this.known(type, gateway) ? undefined : await findForeign(this.context, type, body);
+    if (foreign)
+      throw new Error(
+        `${type.kind} ${foreign} already applies to its Pods; delete that, or set enabled: false`,
+      );
   }
 
   private async lookUp(type: ResourceType, gateway: string): Promise<void> {

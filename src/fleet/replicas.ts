@@ -1,7 +1,8 @@
 /* Who sets the `replicas` of a Gateway's Deployment: its parameters, our HorizontalPodAutoscaler, or someone else. */
 import { autoscalingOf, type GatewayParametersSpec, readMeta, resources } from "../api/index.ts";
 import { type Fields, fieldsOf, integerOf } from "../api/lenient.ts";
-import { hasStatus, type KubeContext, list, pathOf, resourceVersionOf } from "../kube/index.ts";
+import { type KubeContext, resourceVersionOf } from "../kube/index.ts";
+import { findForeign } from "./foreign.ts";
 import { appliedFieldsOf, managersOf, specFieldsOf } from "./managed-fields.ts";
 
 /** On the Deployment: what its parameters last asked for. */
@@ -51,25 +52,8 @@ async function isScaledByAnother(
   );
   const isAsBefore =
     readMeta(stored).annotations[REPLICAS_ANNOTATION] === String(initialReplicas(parameters));
-  return (
-    (wasScaled && isAsBefore) || (replicasOf(stored) > 0 && (await hasForeignAutoscaler(context, stored)))
-  );
-}
-
-/** Our own has the Deployment's name and owner. Without the right to look, there is taken to be none. */
-async function hasForeignAutoscaler({ client, signal }: KubeContext, deployment: unknown): Promise<boolean> {
-  const { namespace, name } = readMeta(deployment);
-  let isFound = false;
-  try {
-    await list(client, { path: pathOf(resources.autoscaler, namespace), signal }, (raw) => {
-      const target = fieldsOf(fieldsOf(fieldsOf(raw).spec).scaleTargetRef);
-      const isOurs = appliedFieldsOf(raw).length > 0;
-      isFound ||= target.kind === resources.deployment.kind && target.name === name && !isOurs;
-    });
-  } catch (cause) {
-    if (!hasStatus(cause, 403)) throw cause;
-  }
-  return isFound;
+  if (wasScaled && isAsBefore) return true;
+  return replicasOf(stored) > 0 && (await findForeign(context, resources.autoscaler, stored)) !== undefined;
 }
 
 /** Server-side apply resets a field that its last owner leaves out, which would leave one Pod. So it gets a second owner first. */

@@ -212,7 +212,7 @@ test("the API server takes every field, and what the parameters stop asking for 
 });
 
 test("replicas pass to an autoscaler and back, and never drop on the way", async () => {
-  const { edge, set, get, specOf } = await gatewayWith("scaled", { replicas: 5 });
+  const { edge, set, get, specOf, programmed } = await gatewayWith("scaled", { replicas: 5 });
   const scale = (replicas: number) =>
     cluster.api.patch(workload("Deployment", edge), { spec: { replicas } }, "/scale");
   let edits = 0;
@@ -237,18 +237,24 @@ test("replicas pass to an autoscaler and back, and never drop on the way", async
   expect(await after({ replicas: 4 })).toEqual([4, "ours"]);
 
   const scaleTargetRef = { apiVersion: "apps/v1", kind: "Deployment", name: "gateway-scaled" };
-  const theirs = object("autoscaling/v2", "HorizontalPodAutoscaler", "web/gateway-scaled", {
+  const theirs = object("autoscaling/v2", "HorizontalPodAutoscaler", "web/keda", {
     spec: { scaleTargetRef, maxReplicas: 20 },
   });
   await cluster.api.apply(theirs);
   expect(await after({ replicas: 4 })).toEqual([4, "not ours"]);
   await scale(12);
   expect(await after({ replicas: 2 })).toEqual([12, "not ours"]);
-  await after({ autoscaling: { maxReplicas: 30 } });
-  await expect
-    .poll(() => messageOf(cluster, edge, "Programmed"))
-    .toContain("web/gateway-scaled exists, and is not this Gateway's");
-  await specOf("HorizontalPodAutoscaler").toMatchObject({ maxReplicas: 20 });
+
+  const selector = { matchLabels: { "bulkhead.dev/gateway": "gateway-scaled" } };
+  await cluster.api.apply(
+    object("policy/v1", "PodDisruptionBudget", "web/own", { spec: { selector, minAvailable: 1 } }),
+  );
+  expect(await after({ autoscaling: {}, disruptionBudget: {} })).toEqual([12, "not ours"]);
+  await programmed().toMatch(
+    /HorizontalPodAutoscaler keda already applies.*PodDisruptionBudget own already applies/,
+  );
+  await specOf("HorizontalPodAutoscaler").toBe("absent");
+  await specOf("PodDisruptionBudget").toBe("absent");
 });
 
 test("status quotes why a Pod does not start, as a warning while other Envoys serve", async () => {
