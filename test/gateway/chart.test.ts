@@ -43,6 +43,9 @@ test("the examples are served by two replicas under the chart's rights, and new 
   );
 
   const [old] = node.running("gateway-public");
+  // It finds the controller by name, with no deprecated field and no search for an AAAA record.
+  expect(old.log).not.toMatch(/deprecated option 'envoy\.config\.(cluster|bootstrap)/);
+  expect(old.manifest.spec.containers[0].args.join()).toContain('"dns_lookup_family":"V4_ONLY"');
   const load = steadyLoad(gate, "http://shop.example.com/?delay=20");
   await cluster.api.patch(parameters("default/standard", {}), { spec: { logLevel: "error" } });
   await expect.poll(() => old.pause.isRunning, { timeout: 60_000 }).toBe(false);

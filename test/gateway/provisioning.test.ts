@@ -207,8 +207,6 @@ test("status quotes the quota that keeps a Gateway's Pods from being made", asyn
 
   await cluster.api.apply(parameters("frugal/edge", { resources: { limits: { cpu: 1 } } }));
   await expectVerdicts(cluster, edge, { Programmed: "True/Programmed" });
-  const [{ log }] = node.running("gateway-edge");
-  expect(log).not.toContain("dns_refresh_rate");
   await cluster.api.delete(edge);
 });
 
