@@ -11,7 +11,7 @@ import { printStatus } from "../../src/inspect/status/print.ts";
 import { Waiter } from "../../src/inspect/status/wait.ts";
 import { asJson, paintFor } from "../../src/inspect/terminal.ts";
 import { error, warning } from "../../src/model/index.ts";
-import { fromFaults, resolvedRefs } from "../../src/status/conditions.ts";
+import { fromFaults, resolvedRefs, subCondition } from "../../src/status/conditions.ts";
 import { withWarnings } from "../../src/status/gateway/conditions.ts";
 import {
   CONTROLLER,
@@ -205,6 +205,55 @@ test("wait does not take the last generation's Ready, nor one parent's for all",
   expect(await wait(source, "httproute/a")).toMatchObject({
     ready: false,
     findings: [{ field: "spec.parentRefs[1]" }],
+  });
+});
+
+test("a child's fault is one finding on its parent and does not hold up wait, but an expired certificate does", async () => {
+  const showing = (problem, ...more) => [
+    { type: "Valid", warnings: [subCondition(problem)] },
+    resolvedRefs([]),
+    READY,
+    ...more,
+  ];
+  const ofChild = warning(
+    "IncludeError/ChildHasErrors",
+    ["spec", "includes", 0],
+    "HTTPProxy blog/b has errors",
+  );
+  const dropped = {
+    type: "PartiallyInvalid",
+    status: "True",
+    reason: "DroppedRule",
+    message: "Dropped Rule: a",
+  };
+  const expired = warning(
+    "TLSError/CertificateExpired",
+    ["spec"],
+    'the certificate in Secret "a" expired on 2020-01-01',
+  );
+  const objects = [
+    ...one,
+    proxy("shop/a", {}, showing(ofChild, dropped)),
+    proxy("shop/b", {}, showing(expired)),
+  ];
+  expect(await brief(objects)).toEqual([
+    "faults",
+    "error HTTPProxy shop/a ChildHasErrors",
+    "error HTTPProxy shop/b CertificateExpired",
+  ]);
+  expect(await wait(memorySource(objects), "proxy/a")).toMatchObject({
+    ready: true,
+    findings: [{ severity: "warning" }],
+  });
+  expect(await wait(memorySource(objects), "proxy/b")).toMatchObject({ ready: false });
+});
+
+test("a Gateway that is programmed shows the warning about its Pods", async () => {
+  const message = `${CONTROLLER}: Envoy is configured for it. Warning: its rollout is stuck`;
+  const conditions = current([{ type: "Programmed", status: "True", reason: "Programmed", message }]);
+  expect(await status([{ ...gateway("shop/a"), status: { conditions } }])).toMatchObject({
+    result: "ok",
+    findings: [{ severity: "warning", message: "its rollout is stuck" }],
   });
 });
 

@@ -136,7 +136,7 @@ async function notTaken(raw: Fields, claim: Claim, context: Context): Promise<Ve
       ...cause,
       reason: "ClassNotFound",
       message: `IngressClass ${quote(name)} does not exist, and no controller has answered`,
-      hint: hint ?? `Bulkhead serves ${ours.join(", ")}.`,
+      hint: hint ?? `Bulkhead serves ${ours.join(", ")}`,
     });
   if (hint || classController) return notReady({ ...cause, hint });
   // It may be the class of a controller that writes no status.

@@ -20,6 +20,11 @@ export function isError({ severity }: Fault): boolean {
   return severity === "error";
 }
 
+/** An error in the object itself, and not in a child of it, which may be another team's. */
+export function isOwnError(one: Fault): boolean {
+  return isError(one) && one.reason !== "ChildHasErrors" && one.reason !== "DroppedRule";
+}
+
 const FIELD = /^((?:spec|metadata)\S*?)?: (.*)$/s;
 const NEXT_FAULT = /; (?=(?:spec|metadata)\S*: )/;
 const UNLISTED = / and (\d+) more$/;
@@ -35,7 +40,8 @@ const EXPIRED = /^the certificate in .* expired on /;
 function parseOne(text: string, reason: string, severity: Fault["severity"]): Fault {
   const [, field, message = text] = FIELD.exec(text) ?? [];
   const isSummary = !field && SUMMARIES.includes(reason);
-  return { severity: EXPIRED.test(message) ? "error" : severity, reason, field, message, isSummary };
+  const losesTraffic = EXPIRED.test(message) || reason === "ChildHasErrors";
+  return { severity: losesTraffic ? "error" : severity, reason, field, message, isSummary };
 }
 
 /** Takes `spec.a: text; spec.b: text; spec.c: text and 2 more`. */
@@ -85,7 +91,7 @@ export function faultsInCondition(condition: Fields): Fault[] {
   const reason = textOf(condition.reason) ?? String(type);
   const [message = "", warnings] = splitOnce(
     textOf(condition.message) ?? "",
-    type === "Accepted" && WARNINGS,
+    (type === "Accepted" || type === "Programmed") && WARNINGS,
   );
   const trailing = warnings ? parseList(warnings, "Warning", "warning") : [];
   if (type === "Valid") return faultsInLists(condition);

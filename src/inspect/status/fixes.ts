@@ -12,6 +12,7 @@ const FIXES: readonly (readonly [RegExp, string])[] = [
   [/^(ClassNotFound|ClassNotServed) /, "Name a class that a running controller serves."],
   [/^ControllerNotFound /, "The field cannot be edited, so create the class again with the right name."],
   [/^ParentNotFound /, "Correct the parent's name or namespace, or create the parent."],
+  [/^Warning : /, "Look at the Gateway's Deployment with `kubectl describe`, and at the controller's log."],
   [/^FallBack /, "Your last edit is not live. Correct its errors and apply it again."],
   [
     /^NoEndpoints /,
@@ -67,16 +68,18 @@ const FIXES: readonly (readonly [RegExp, string])[] = [
   ],
   [/^\S+ spec\.targetRefs/, "Name a target that exists in the policy's namespace."],
   [/\bSecret\b/, "Create or correct the Secret, or name another."],
-  [/\bService\b/, "Create the Service, or correct the name or the port."],
+  [/ has no \w* ?port /, "Use one of the Service's ports, or add this one to it."],
+  [/Service \S+ does not exist/, "Create the Service in that namespace, or correct the name."],
   [/does not exist|not found/, "Create it, or correct the name."],
   [/^Ignored\w+ /, "Remove it, since it has no effect."],
 ];
 
 export function fixFor({ reason, field = "", message, hint }: Fault): string {
+  if (hint?.startsWith("did you mean")) return hint;
   const text = `${reason} ${field}: ${message}`;
   const general = field
     ? "Correct this field, and apply the object again."
     : "`kubectl describe` shows the object's whole status.";
   const fix = FIXES.find(([pattern]) => pattern.test(text))?.[1] ?? general;
-  return hint ? `${hint.replace(/(?<![.?])$/, ".")} ${fix}` : fix;
+  return hint ? `${hint[0]?.toUpperCase()}${hint.slice(1)}. ${fix}` : fix;
 }

@@ -55,7 +55,7 @@ export async function judgeGatewayClass(raw: Fields, context: Context): Promise<
       "ControllerNotFound",
       "spec.controllerName",
       message,
-      hint ?? `Bulkhead's is ${known.join(" or ")}.`,
+      hint ?? `Bulkhead's is ${known.join(" or ")}`,
     ),
   );
 }

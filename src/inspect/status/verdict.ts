@@ -1,6 +1,14 @@
 import { type Fields, fieldsOf, readMeta } from "../../api/index.ts";
 import type { Installation, Selector } from "../installations/installation.ts";
-import { distinct, type Fault, fault, faultsInCondition, isError, ownConditions } from "./faults.ts";
+import {
+  distinct,
+  type Fault,
+  fault,
+  faultsInCondition,
+  isError,
+  isOwnError,
+  ownConditions,
+} from "./faults.ts";
 import type { Lookups } from "./lookups.ts";
 
 /**
@@ -58,9 +66,9 @@ export function byReady(
 ): Verdict {
   const faults = distinct([...more, ...conditions.flatMap(faultsInCondition)]);
   const ready = conditions.filter(({ type }) => type === "Ready");
-  if (ready.length === 0)
-    return { state: faults.some(isError) ? "notReady" : "unconfirmed", faults, servedBy };
-  return { state: ready.every(({ status }) => status === "True") ? "ready" : "notReady", faults, servedBy };
+  if (faults.some(isOwnError) || ready.some(({ status }) => status !== "True"))
+    return { state: "notReady", faults, servedBy };
+  return { state: ready.length > 0 ? "ready" : "unconfirmed", faults, servedBy };
 }
 
 /** For a kind that has none. */

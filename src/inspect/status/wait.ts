@@ -130,8 +130,10 @@ export class Waiter {
   }
 }
 
-/** Adds a finding for the states that are not ready although they have no fault. */
+/** Makes the findings agree with the state: an object has an error if it is not ready, and only then. */
 function explained(judged: Judged): Judged {
+  if (judged.state === "ready")
+    return { ...judged, findings: judged.findings.map((finding) => ({ ...finding, severity: "warning" })) };
   const remark = judged.state === "unused" ? UNUSED : HOPELESS[judged.state];
   if (!remark) return judged;
   return {
