@@ -29,6 +29,10 @@ const THINGS_TO_TRY: Record<string, readonly Command[]> = {
     },
     { line: "curl -f http://wiki.localhost/search http://wiki.localhost/", prints: refusedThen(503, "wiki") },
     { line: "curl -f http://api.localhost/orders http://api.localhost/", prints: refusedThen(500, "api") },
+    {
+      line: "bulkhead status",
+      prints: /(?=.*HTTPProxy blog\/blog)(?=.*Ingress wiki\/wiki)(?=.*HTTPRoute api\/api)/s,
+    },
     { line: "kubectl apply -f examples -f examples/playground", note: "repairs them", prints: /configured/ },
   ],
   "Put a password on each, with the same kind of policy.": [
