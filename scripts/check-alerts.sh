@@ -15,4 +15,4 @@ if ! command -v promtool >/dev/null; then
 fi
 
 promtool check rules alerts.yaml
-promtool test rules ../../test/deploy/alerts.promtool.yaml
+promtool test rules ../../test/deploy/alerts.promtool.yaml ../../test/cases/alerts.promtool.yaml

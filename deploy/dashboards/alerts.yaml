@@ -51,4 +51,23 @@ groups:
         expr: max by (job, namespace, reason) (bulkhead_dropped_routes) > 0
         for: 30m
         labels: { severity: info }
-        annotations: { summary: "Routes in {{ $labels.namespace }} do not serve: {{ $labels.reason }}." }
+        annotations:
+          summary: "Routes in {{ $labels.namespace }} do not serve: {{ $labels.reason }}."
+          description: "bulkhead status --namespace {{ $labels.namespace }} names each one."
+      # A fault that has raised the alert above does not raise this one too.
+      - alert: BulkheadObjectsAreBroken
+        expr: >
+          max by (job, namespace, kind, reason) (bulkhead_broken_objects) > 0
+          unless on (job, namespace, reason) bulkhead_dropped_routes
+        for: 30m
+        labels: { severity: info }
+        annotations:
+          summary: "{{ $labels.kind }} objects{{ with $labels.namespace }} in {{ . }}{{ end }} have a fault: {{ $labels.reason }}."
+          description: "bulkhead status {{ $labels.kind }} names each one."
+      - alert: BulkheadRoutesHaveNoEndpoints
+        expr: max by (job, namespace, kind) (bulkhead_objects_without_endpoints) > 0
+        for: 30m
+        labels: { severity: info }
+        annotations:
+          summary: "{{ $labels.kind }} objects in {{ $labels.namespace }} need a Service that has no ready endpoint."
+          description: "bulkhead status --namespace {{ $labels.namespace }} names each one."

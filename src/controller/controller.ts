@@ -111,7 +111,7 @@ class Controller {
       (namespace) => this.delivery.publish(namespace),
       metrics.rebuilds,
     );
-    metrics.collectors.add(() => measureObjects(this.pipeline, metrics));
+    metrics.collectors.add(() => measureObjects(this.pipeline, viewOf(this.pipeline, settings), metrics));
     this.membership =
       settings.leaderElection.enabled && !settings.isShadow ? this.createMembership() : undefined;
     this.dataPlanes = new DataPlanes(kube, settings, namespace);

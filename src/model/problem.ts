@@ -217,6 +217,27 @@ export function dropsRule(problem: Problem): boolean {
   return isError(problem) || problem.code === "RouteError/RoutePolicyNotValid";
 }
 
+/** The warnings that mean that some of an object's requests do not get the answer that it describes. */
+const LOSSES: readonly Code[] = [
+  "GatewayError/NoBackends",
+  "RouteError/HostNotServing",
+  "RouteError/NoBackends",
+  "RouteError/RouteConflict",
+  "RouteError/RouteOverridden",
+  "RouteError/RoutePolicyNotValid",
+  "TLSError/TLSConfigNotValid",
+  "VirtualHostError/HostNotGranted",
+];
+
+export function losesRequests(problem: Problem): boolean {
+  return isError(problem) || LOSSES.includes(problem.code);
+}
+
+/** The one problem to name, in a metric or a log, for something that does not serve. */
+export function mainCause(problems: readonly Problem[]): Problem | undefined {
+  return problems.find(isError) ?? problems.findLast(losesRequests) ?? problems.at(-1);
+}
+
 export function concernOf(problem: Problem): Concern {
   return codes[problem.code];
 }

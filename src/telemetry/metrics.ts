@@ -13,8 +13,17 @@ export class Metrics {
   readonly collectors = new Set<() => void>([() => this.#measureSilence()]);
   readonly watches = new Set<WatchProbe>();
 
-  readonly buildInfo = this.#gauge("contour_build_info", "Always 1.", "branch", "revision", "version");
-  readonly leader = this.#gauge("bulkhead_leader", "1 on the replica that writes status, else 0.");
+  readonly buildInfo = this.#gauge(
+    "contour_build_info",
+    "Always 1. Its labels name the version of Bulkhead.",
+    "branch",
+    "revision",
+    "version",
+  );
+  readonly leader = this.#gauge(
+    "bulkhead_leader",
+    "1 on the replica that leads and writes status, and 0 on the others.",
+  );
   readonly internalErrors = this.#counter(
     "bulkhead_internal_errors_total",
     "Exceptions in Bulkhead's own code. The log has each one.",
@@ -26,13 +35,13 @@ export class Metrics {
 
   readonly watchEvents = this.#counter(
     "contour_eventhandler_operation_total",
-    "Objects added, updated and deleted.",
+    "Additions, updates and deletions of objects that the watches have seen.",
     "op",
     "kind",
   );
   readonly watchErrors = this.#counter(
     "bulkhead_watch_errors_total",
-    "Failed lists, watches and reads.",
+    "Lists, watches and reads of the API server that failed.",
     "kind",
   );
   readonly watchSilence = this.#gauge(
@@ -42,38 +51,64 @@ export class Metrics {
   );
 
   readonly objects = {
+    all: this.#gauge(
+      "bulkhead_objects",
+      "Objects that Bulkhead serves or applies, of every kind that has status. A route whose parent does not exist counts too.",
+      "kind",
+      "namespace",
+    ),
+    broken: this.#gauge(
+      "bulkhead_broken_objects",
+      "Objects with an error, or that lose some of their requests. Each counts once, under the reason of its first fault.",
+      "kind",
+      "namespace",
+      "reason",
+    ),
+    withoutEndpoints: this.#gauge(
+      "bulkhead_objects_without_endpoints",
+      "Objects that need a Service which has no ready endpoint. Those whose bulkhead.dev/ready is not Full are left out.",
+      "kind",
+      "namespace",
+    ),
     proxies: this.#gauge("contour_httpproxy", "HTTPProxies of our class.", "namespace"),
-    roots: this.#gauge("contour_httpproxy_root", "Those that are roots.", "namespace"),
-    orphans: this.#gauge("contour_httpproxy_orphaned", "Those that no root reaches.", "namespace"),
+    roots: this.#gauge("contour_httpproxy_root", "HTTPProxies that are roots.", "namespace"),
+    orphans: this.#gauge("contour_httpproxy_orphaned", "HTTPProxies that no root reaches.", "namespace"),
     valid: this.#gauge(
       "contour_httpproxy_valid",
-      "Those without an error. A child's vhost is empty.",
+      "HTTPProxies without an error, orphans aside. The vhost of a child is empty.",
       "namespace",
       "vhost",
     ),
     invalid: this.#gauge(
       "contour_httpproxy_invalid",
-      "Those with an error, orphans aside.",
+      "HTTPProxies with an error, orphans aside.",
       "namespace",
       "vhost",
     ),
-    fallingBack: this.#gauge("bulkhead_falling_back", "Those whose last valid spec serves.", "namespace"),
+    fallingBack: this.#gauge(
+      "bulkhead_falling_back",
+      "HTTPProxies and Gateway API routes whose last valid spec serves in place of the present one.",
+      "namespace",
+    ),
     droppedRoutes: this.#gauge(
       "bulkhead_dropped_routes",
-      "Routes and includes that are held or left out. Only the leader counts those that Envoy rejected.",
+      "Routes and includes of HTTPProxies, paths of Ingresses and rules of Gateway API routes that answer 5xx or get no requests because of a fault. Only the leader counts those that Envoy rejected.",
       "namespace",
       "reason",
     ),
     cached: this.#gauge(
       "contour_dag_cache_object",
-      "Objects in memory. Of Secrets, only those in use.",
+      "Objects in the controller's memory. Of Secrets, it keeps only those in use.",
       "kind",
     ),
   };
 
   readonly rebuilds = {
-    total: this.#counter("contour_dagrebuild_total", "Incremental rebuilds of the graph."),
-    last: this.#gauge("contour_dagrebuild_timestamp", "When the last one ended."),
+    total: this.#counter(
+      "contour_dagrebuild_total",
+      "Rebuilds of the configuration. Each recomputes only what one change affects.",
+    ),
+    last: this.#gauge("contour_dagrebuild_timestamp", "When the last rebuild ended."),
     building: this.#summary("contour_dagrebuild_seconds", "How long a rebuild took to compute."),
     publishing: this.#summary(
       "contour_cachehandler_onupdate_duration_seconds",
@@ -95,19 +130,27 @@ export class Metrics {
   );
 
   readonly statusUpdates = {
-    total: this.#counter("contour_status_update_total", "Statuses computed.", "kind"),
-    noop: this.#counter("contour_status_update_noop_total", "Those that needed no write.", "kind"),
-    success: this.#counter("contour_status_update_success_total", "Those that were written.", "kind"),
-    conflict: this.#counter(
-      "contour_status_update_conflict_total",
-      "Those where someone else wrote first.",
+    total: this.#counter("contour_status_update_total", "Statuses that were computed.", "kind"),
+    noop: this.#counter(
+      "contour_status_update_noop_total",
+      "Statuses that were already up to date, and needed no write.",
       "kind",
     ),
-    failed: this.#counter("contour_status_update_failed_total", "Those whose write failed.", "kind"),
+    success: this.#counter("contour_status_update_success_total", "Statuses that were written.", "kind"),
+    conflict: this.#counter(
+      "contour_status_update_conflict_total",
+      "Status writes that are tried again because someone else wrote to the object first.",
+      "kind",
+    ),
+    failed: this.#counter(
+      "contour_status_update_failed_total",
+      "Status writes that failed for any other cause than a conflict.",
+      "kind",
+    ),
   };
   readonly statusDuration = this.#summary(
     "contour_status_update_duration_seconds",
-    "How long a write took.",
+    "How long a status write took.",
     "kind",
     "error",
   );

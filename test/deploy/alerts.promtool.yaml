@@ -34,7 +34,9 @@ tests:
       - { series: 'bulkhead_internal_errors_total{job="b"}', values: 0x85 1x5 }
       - { series: 'bulkhead_xds_certificate_expiry_timestamp_seconds{job="b"}', values: 86400x90 }
       - { series: 'bulkhead_dropped_routes{job="b"}', values: 1x90 }
+      - { series: 'bulkhead_broken_objects{job="b",reason="Other"}', values: 1x90 }
+      - { series: 'bulkhead_objects_without_endpoints{job="b"}', values: 1x90 }
     promql_expr_test:
       - expr: count(count by (alertname) (ALERTS{alertstate="firing"}))
         eval_time: 90m
-        exp_samples: [{ labels: "{}", value: 10 }]
+        exp_samples: [{ labels: "{}", value: 12 }]

@@ -9,7 +9,7 @@ import {
   type IngressReport,
   idOf,
   inFleet,
-  isError,
+  losesRequests,
   type NodeReport,
   type ObjectId,
   type Problem,
@@ -33,14 +33,6 @@ export interface ReportContext {
   hasGateway(name: string): boolean;
 }
 
-/** Warnings that mean that some of the Ingress's requests do not reach its backends. */
-const LOSSES: readonly Problem["code"][] = [
-  "RouteError/HostNotServing",
-  "RouteError/RouteConflict",
-  "TLSError/TLSConfigNotValid",
-  "VirtualHostError/HostNotGranted",
-];
-
 export function reportOnIngress(ingress: GrantedIngress, context: ReportContext): IngressReport {
   const { object, canary } = ingress;
   const places = context.placementsOf(idOf(object));
@@ -62,7 +54,7 @@ export function reportOnIngress(ingress: GrantedIngress, context: ReportContext)
     problems,
     nodes,
     score: { serving, total },
-    hasOwnLoss: places.some((place) => place.hasOwnLoss) || problems.some(isLoss),
+    hasOwnLoss: places.some((place) => place.hasOwnLoss) || problems.some(losesRequests),
     isRefusedEveryHost:
       places.length === 0 &&
       !canary?.joins.length &&
@@ -72,10 +64,6 @@ export function reportOnIngress(ingress: GrantedIngress, context: ReportContext)
       missingEndpoints: canary.missingEndpoints,
     },
   };
-}
-
-function isLoss(problem: Problem): boolean {
-  return isError(problem) || LOSSES.includes(problem.code);
 }
 
 /** One node for each written path that does not fully serve, however many routes and hosts it became. */
@@ -90,7 +78,9 @@ function judgePaths(
     const field = formatPath(node.at);
     if ((byField.get(field)?.verdict ?? "degraded") === "degraded") byField.set(field, node);
   }
-  const lostByCanary = new Map(ofCanary.filter(isLoss).map((problem) => [pathOf(problem.at), problem]));
+  const lostByCanary = new Map(
+    ofCanary.filter(losesRequests).map((problem) => [pathOf(problem.at), problem]),
+  );
   const paths = [...pathsOf(written)];
   const nodes = paths.flatMap(([host, at, path]): NodeReport[] | NodeReport => {
     const cause = unserved.get(host) ?? lostByCanary.get(formatPath(at));

@@ -1,6 +1,5 @@
 import { endsStep, Memo, type Steps } from "../../incremental/index.ts";
 import {
-  type Code,
   describeNode,
   describeObject,
   describeProblem,
@@ -9,6 +8,7 @@ import {
   isError,
   isWorking,
   lineage,
+  losesRequests,
   type Match,
   type Member,
   type NodeReport,
@@ -201,21 +201,8 @@ function record(node: TreeNode, match: Match | undefined, placements: Placements
 
   own.nodes.push({ at, match, verdict, problems });
   own.losses.push(formatPath(at));
-  own.hasOwnLoss ||= !problems.every(isHarmless);
+  own.hasOwnLoss ||= problems.some(losesRequests);
   reportToAncestors(node, placements);
-}
-
-const TRAFFIC_WARNINGS: readonly Code[] = [
-  "RouteError/HostNotServing",
-  "RouteError/RouteOverridden",
-  "RouteError/RoutePolicyNotValid",
-  "RouteError/NoBackends",
-  "GatewayError/NoBackends",
-];
-
-/** Whether requests still get the responses that the object's author intended. */
-function isHarmless({ code, severity }: Problem): boolean {
-  return severity === "warning" && !TRAFFIC_WARNINGS.includes(code);
 }
 
 function reportToAncestors(node: TreeNode, placements: Placements): void {

@@ -5,10 +5,10 @@ import { explain, readRequest } from "../explain/index.ts";
 import { isSuccess, sectionsOf } from "../explain/print.ts";
 import { nameOf } from "../finding.ts";
 import { counted } from "../terminal.ts";
-import type { ObjectStatus, View } from "../view.ts";
+import type { View } from "../view.ts";
 import { grantsBox, listGrants } from "./grants.ts";
 import { type Html, html } from "./html.ts";
-import { listHosts, listUnplaced } from "./selection.ts";
+import { listHosts, listUnplaced, type Unplaced } from "./selection.ts";
 import { STYLE } from "./style.ts";
 import { hostTree, problemList } from "./tree.ts";
 
@@ -77,7 +77,7 @@ function answerBox(view: View, query: URLSearchParams): Html {
   }
 }
 
-function unplacedBox(unplaced: readonly ObjectStatus[]): Html | undefined {
+function unplacedBox(unplaced: readonly Unplaced[]): Html | undefined {
   const items = unplaced.map(
     ({ id, problems }) =>
       html`<li><span class="node dropped"><b>${nameOf(id)}</b></span>${problemList(problems)}</li>`,

@@ -5,15 +5,16 @@ import {
   compareText,
   describeMatch,
   type Host,
-  isError,
   type L4Proxy,
+  losesRequests,
   type Problem,
   type Route,
   type TreeNode,
 } from "../../model/index.ts";
+import { allProblems } from "../all-problems.ts";
 import { describeUpstream } from "../describe.ts";
 import { nameOf } from "../finding.ts";
-import { describeHost, hostsIn, type ObjectStatus, statusesIn, takesTraffic, type View } from "../view.ts";
+import { describeHost, hostsIn, type ObjectStatus, takesTraffic, type View } from "../view.ts";
 import { isBroken, nodesOf } from "./outline.ts";
 
 export interface Filter {
@@ -78,15 +79,18 @@ export function listHosts(
   };
 }
 
-/** The errors that no host's tree shows, such as those of an orphan or a Gateway. */
-export function listUnplaced(view: View, { search }: Filter): ObjectStatus[] {
+export type Unplaced = Pick<ObjectStatus, "id" | "problems">;
+
+/** The faults that no host's tree shows, such as those of an orphan, a Gateway, a policy or a route whose parent is missing. */
+export function listUnplaced(view: View, { search }: Filter): Unplaced[] {
   const shown = new Set<string>();
   for (const [, host] of hostsIn(view, takesTraffic)) {
     for (const { member, problems } of nodesOf(host))
       for (const { message } of problems) shown.add(`${member.object} ${message}`);
   }
-  const isUnshown = (id: string, one: Problem): boolean => isError(one) && !shown.has(`${id} ${one.message}`);
-  return [...statusesIn(view)]
+  const isUnshown = (id: string, one: Problem): boolean =>
+    losesRequests(one) && !shown.has(`${id} ${one.message}`);
+  return [...allProblems(view)]
     .map((one) => ({ ...one, problems: one.problems.filter((problem) => isUnshown(one.id, problem)) }))
     .filter(({ id, problems }) =>
       problems.some(({ code, message }) => `${nameOf(id)} ${code} ${message}`.toLowerCase().includes(search)),
