@@ -2,6 +2,17 @@
 
 export const LOG_METADATA = "envoy.access_loggers.file";
 
+/** In a route's metadata: its name, if Envoy's name for it is taken, and the reason of the fault that it answers 5xx for. */
+export const [ROUTE_KEY, REASON_KEY] = ["dev.bulkhead.route", "dev.bulkhead.reason"];
+
+/** Where a route's name is, as operators of Envoy's COALESCE. */
+export const ROUTE_SOURCES = [
+  { command: "METADATA", param: `ROUTE:${LOG_METADATA}:${ROUTE_KEY}` },
+  "ROUTE_NAME",
+];
+
+export const REASON_FORMAT = `%METADATA(ROUTE:${LOG_METADATA}:${REASON_KEY})%`;
+
 /** An Envoy format for a part of the name of the object that routed a request. */
 function routedBy(part: "kind" | "namespace" | "name"): string {
   return `%METADATA(ROUTE:${LOG_METADATA}:io.projectcontour.${part})%`;
@@ -16,6 +27,8 @@ const aliases = new Map<string, string>([
   ["method", "%REQ(:METHOD)%"],
   ["path", "%REQ(X-ENVOY-ORIGINAL-PATH?:PATH)%"],
   ["upstream_service_time", "%RESP(X-ENVOY-UPSTREAM-SERVICE-TIME)%"],
+  ["bulkhead_route", `%COALESCE(${JSON.stringify({ operators: ROUTE_SOURCES })})%`],
+  ["bulkhead_reason", REASON_FORMAT],
   ...headerFields.map(
     (name) => [name, `%REQ(${name.replace("request_id", "x_request_id").replaceAll("_", "-")})%`] as const,
   ),
@@ -37,6 +50,7 @@ export const DEFAULT_LOG_FIELDS: readonly string[] = [
   ...["bytes_received", "bytes_sent", "duration"],
   ...["upstream_cluster", "upstream_host", "upstream_local_address", "upstream_service_time"],
   ...["contour_config_kind", "contour_config_namespace", "contour_config_name"],
+  ...["bulkhead_route", "bulkhead_reason"],
 ];
 
 export function isLogField(written: string): boolean {

@@ -1,21 +1,21 @@
-import { DEFAULT_LOG_FIELDS, readLogField } from "../../config/log-fields.ts";
+import { DEFAULT_LOG_FIELDS, REASON_FORMAT, readLogField } from "../../config/log-fields.ts";
 import { extensionCluster } from "../../model/index.ts";
 import { any, type Message, textStruct } from "../../proto/index.ts";
 import type { EnvoySettings } from "../common.ts";
 import { grpcService } from "../common.ts";
 import { UNLESS_HINTED } from "../filters/access-log.ts";
-import { ROUTED_BY } from "../routes/metadata.ts";
+import { ROUTE_COLUMNS } from "../routes/metadata.ts";
 import { withClientAddresses } from "./client-addresses.ts";
 
 type AccessLog = Message<"envoy.config.accesslog.v3.AccessLog">;
 type Traffic = "Http" | "Tcp" | "Udp";
 
-/** Envoy's own format, with the object that routed the request and the cause of the response at the end. */
+/** Envoy's own format, and then the object, its route, Envoy's cause of the response and ours. Parsers rely on it, so a new column goes last. */
 const TEXT_FORMAT = [
   '[%START_TIME%] "%REQ(:METHOD)% %REQ(X-ENVOY-ORIGINAL-PATH?:PATH)% %PROTOCOL%" %RESPONSE_CODE% %RESPONSE_FLAGS%',
   "%BYTES_RECEIVED% %BYTES_SENT% %DURATION% %RESP(X-ENVOY-UPSTREAM-SERVICE-TIME)%",
   '"%REQ(X-FORWARDED-FOR)%" "%REQ(USER-AGENT)%" "%REQ(X-REQUEST-ID)%" "%REQ(:AUTHORITY)%" "%UPSTREAM_HOST%"',
-  `"${ROUTED_BY}" "%RESPONSE_CODE_DETAILS%"\n`,
+  `${ROUTE_COLUMNS} "%RESPONSE_CODE_DETAILS%" "${REASON_FORMAT}"\n`,
 ].join(" ");
 
 export function accessLogs(path: string, traffic: "Http" | "Tcp", settings: EnvoySettings): AccessLog[] {

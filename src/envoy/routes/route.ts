@@ -46,8 +46,12 @@ function routesOfAction(route: Route, name: string | undefined, context: RouteCo
   const translate = (chosen: SingleAction, policy: Policy, fields: EnvoyRoute): EnvoyRoute[] => {
     const target = { path: match.path, backends: backendsOf(chosen), member: route.member };
     const { route: forwarding, ...ofPolicy } = policyFields(policy, { route: target, ...context });
-    const translated = { ...fields, ...ofPolicy, ...actionFields(chosen, match.path, forwarding) };
-    if (ofPolicy.metadata) translated.metadata = mergeMetadata(fields, ofPolicy);
+    const fails = chosen.kind === "respond" && chosen.status >= 500;
+    const named = fails
+      ? { ...fields, ...routeIdentity(route, { targetName: name, fails }, context.settings) }
+      : fields;
+    const translated = { ...named, ...ofPolicy, ...actionFields(chosen, match.path, forwarding) };
+    if (ofPolicy.metadata) translated.metadata = mergeMetadata(named, ofPolicy);
     if (chosen.kind !== "redirect") return [translated];
     const { stripsSlash, defaultPort } = chosen;
     return (stripsSlash ? strippingFinalSlash(translated) : [translated]).flatMap((one) =>
@@ -81,11 +85,11 @@ function withOverrides(policy: Policy, overrides: Policy): Policy {
 }
 
 export function commonFields(
-  { match, member }: Route,
-  name: string | undefined,
+  route: Route,
+  targetName: string | undefined,
   { host, settings }: RouteContext,
 ): EnvoyRoute {
-  return { match: routeMatch(match, host), ...routeIdentity(member.object, name, settings) };
+  return { match: routeMatch(route.match, host), ...routeIdentity(route, { targetName }, settings) };
 }
 
 function actionFields(action: SingleAction, path: PathMatch, forwarding: EnvoyRoute["route"]): EnvoyRoute {
