@@ -1,7 +1,11 @@
-/** Writes docs/reference/configuration.md from the schema of the configuration file and from the commands' flags, and the table of ingress-nginx's annotations. */
-import { writeFileSync } from "node:fs";
+/** Writes the generated pages of docs/reference, and the table of ingress-nginx's annotations. */
+import { mkdirSync, writeFileSync } from "node:fs";
 import { ANNOTATIONS_PAGE, annotationsPage } from "./annotations-page.ts";
-import { configurationPage } from "./configuration-page.ts";
+import { REFERENCE, referencePages } from "./docs/index.ts";
 
-writeFileSync(new URL("../docs/reference/configuration.md", import.meta.url), configurationPage());
+mkdirSync(new URL("api/", REFERENCE), { recursive: true });
+for (const { path, text, undescribed } of await referencePages()) {
+  writeFileSync(new URL(path, REFERENCE), text);
+  if (undescribed.length > 0) console.error(`${path} has no description of: ${undescribed.join(", ")}`);
+}
 writeFileSync(ANNOTATIONS_PAGE, annotationsPage());

@@ -1,6 +1,7 @@
 /* A ContourConfiguration has the settings of the configuration file and of some flags, under other names. */
 import { z } from "zod";
 import { conditions } from "./conditions.ts";
+import { describeSetting, GROUPS } from "./contour-configuration-descriptions.ts";
 import { int32, integer } from "./fields.ts";
 import { authorization } from "./httpproxy/authorization.ts";
 import { globalRateLimit } from "./httpproxy/rate-limit.ts";
@@ -183,18 +184,23 @@ export const configurationRows: readonly Row[] = [
   ...dashed({ onInvalid: text }),
 ];
 
-function schemaOf(rows: readonly Row[]): z.ZodObject {
+function schemaOf(rows: readonly Row[], prefix = ""): z.ZodObject {
   const names = new Set(rows.map(([field]) => field.replace(/\..*/, "")));
   const memberOf = (name: string): z.ZodType => {
     const [, meaning, type] = rows.find(([field]) => field === name) ?? [];
-    if (type) return type.optional().describe(`As \`${meaning}\` in the manual.`);
+    if (type) return type.optional().describe(describeSetting(meaning ?? ""));
     const below = rows.filter(([field]) => field.startsWith(`${name}.`));
-    return schemaOf(below.map(([field, ...rest]) => [field.slice(name.length + 1), ...rest])).optional();
+    const members = below.map(([field, ...rest]): Row => [field.slice(name.length + 1), ...rest]);
+    return schemaOf(members, `${prefix}${name}.`)
+      .optional()
+      .describe(GROUPS[prefix + name] ?? "");
   };
   return z.object(Object.fromEntries([...names].map((name) => [name, memberOf(name)])));
 }
 
-export const contourConfigurationSpec = schemaOf(configurationRows).describe("The settings.");
+export const contourConfigurationSpec = schemaOf(configurationRows).describe(
+  "The settings of the controller and of its Envoys.",
+);
 
 export const contourConfigurationStatus = z
   .object({ conditions: conditions.optional().describe("Left to other controllers.") })

@@ -22,8 +22,12 @@ export function configKeys(): ConfigKey[] {
 }
 
 function keysOf(schema: Schema, defaults: unknown, path: readonly string[]): ConfigKey[] {
-  const { description, advice, shownDefault = defaults === undefined ? "" : `\`${defaults}\`` } = schema;
-  if (description)
+  const {
+    description = "",
+    advice = "",
+    shownDefault = defaults === undefined ? "" : `\`${defaults}\``,
+  } = schema;
+  if (description || !schema.properties)
     return [
       { name: path.join("."), description, advice: String(advice), shownDefault: String(shownDefault) },
     ];
