@@ -141,92 +141,100 @@ spec:
               type: object
               properties:
                 xdsServer:
+                  description: Where the controller listens for Envoys.
                   type: object
                   properties:
                     address:
-                      description: As `--xds-address` in the manual.
+                      description: Does what the flag `--xds-address` of `bulkhead serve` does.
                       type: string
                     port:
-                      description: As `--xds-port` in the manual.
+                      description: Does what the flag `--xds-port` of `bulkhead serve` does.
                       type: integer
                     tls:
+                      description: The certificates for the connections between the controller and its Envoys.
                       type: object
                       properties:
                         caFile:
-                          description: As `--contour-cafile` in the manual.
+                          description: Does what the flag `--contour-cafile` of `bulkhead serve` does.
                           type: string
                         certFile:
-                          description: As `--contour-cert-file` in the manual.
+                          description: Does what the flag `--contour-cert-file` of `bulkhead serve` does.
                           type: string
                         keyFile:
-                          description: As `--contour-key-file` in the manual.
+                          description: Does what the flag `--contour-key-file` of `bulkhead serve` does.
                           type: string
                         insecure:
-                          description: As `--insecure` in the manual.
+                          description: Does what the flag `--insecure` of `bulkhead serve` does.
                           type: boolean
                 debug:
+                  description: Where the controller serves its debug pages.
                   type: object
                   properties:
                     address:
-                      description: As `--debug-http-address` in the manual.
+                      description: Does what the flag `--debug-http-address` of `bulkhead serve` does.
                       type: string
                     port:
-                      description: As `--debug-http-port` in the manual.
+                      description: Does what the flag `--debug-http-port` of `bulkhead serve` does.
                       type: integer
                 health:
+                  description: Where the controller answers liveness and readiness probes.
                   type: object
                   properties:
                     address:
-                      description: As `--health-address` in the manual.
+                      description: Does what the flag `--health-address` of `bulkhead serve` does.
                       type: string
                     port:
-                      description: As `--health-port` in the manual.
+                      description: Does what the flag `--health-port` of `bulkhead serve` does.
                       type: integer
                 metrics:
+                  description: Where the controller serves its metrics.
                   type: object
                   properties:
                     address:
-                      description: As `metrics.contour.address` in the manual.
+                      description: Does what the key `metrics.contour.address` of the configuration file does.
                       type: string
                     port:
-                      description: As `metrics.contour.port` in the manual.
+                      description: Does what the key `metrics.contour.port` of the configuration file does.
                       type: integer
                     tls:
+                      description: Serves the controller's metrics over HTTPS.
                       type: object
                       properties:
                         caFile:
-                          description: As `metrics.contour.ca-certificate-path` in the manual.
+                          description: Does what the key `metrics.contour.ca-certificate-path` of the configuration file does.
                           type: string
                         certFile:
-                          description: As `metrics.contour.server-certificate-path` in the manual.
+                          description: Does what the key `metrics.contour.server-certificate-path` of the configuration file does.
                           type: string
                         keyFile:
-                          description: As `metrics.contour.server-key-path` in the manual.
+                          description: Does what the key `metrics.contour.server-key-path` of the configuration file does.
                           type: string
                 ingress:
+                  description: Which ingress classes are served, and which address their status shows.
                   type: object
                   properties:
                     classNames:
-                      description: As `--ingress-class-name` in the manual.
+                      description: Does what the flag `--ingress-class-name` of `bulkhead serve` does.
                       type: array
                       items:
                         type: string
                     statusAddress:
-                      description: As `ingress-status-address` in the manual.
+                      description: Does what the key `ingress-status-address` of the configuration file does.
                       type: string
                 httpproxy:
+                  description: Rules that hold for all HTTPProxies.
                   type: object
                   properties:
                     rootNamespaces:
-                      description: As `--root-namespaces` in the manual.
+                      description: Does what the flag `--root-namespaces` of `bulkhead serve` does.
                       type: array
                       items:
                         type: string
                     disablePermitInsecure:
-                      description: As `disablePermitInsecure` in the manual.
+                      description: Does what the key `disablePermitInsecure` of the configuration file does.
                       type: boolean
                     fallbackCertificate:
-                      description: As `tls.fallback-certificate` in the manual.
+                      description: Does what the key `tls.fallback-certificate` of the configuration file does.
                       type: object
                       properties:
                         namespace:
@@ -239,10 +247,11 @@ spec:
                         - namespace
                         - name
                 gateway:
+                  description: Settings for Gateway API.
                   type: object
                   properties:
                     gatewayRef:
-                      description: As `gateway.gatewayRef` in the manual.
+                      description: Does what the key `gateway.gatewayRef` of the configuration file does.
                       type: object
                       properties:
                         namespace:
@@ -255,21 +264,22 @@ spec:
                         - namespace
                         - name
                 enableExternalNameService:
-                  description: As `enableExternalNameService` in the manual.
+                  description: Does what the key `enableExternalNameService` of the configuration file does.
                   type: boolean
                 featureFlags:
-                  description: As `featureFlags` in the manual.
+                  description: Does what the key `featureFlags` of the configuration file does.
                   type: array
                   items:
                     type: string
                 policy:
+                  description: Headers to set or remove on every route.
                   type: object
                   properties:
                     applyToIngress:
-                      description: As `policy.applyToIngress` in the manual.
+                      description: Does what the key `policy.applyToIngress` of the configuration file does.
                       type: boolean
                     requestHeaders:
-                      description: As `policy.request-headers` in the manual.
+                      description: Does what the key `policy.request-headers` of the configuration file does.
                       type: object
                       properties:
                         set:
@@ -283,7 +293,7 @@ spec:
                           items:
                             type: string
                     responseHeaders:
-                      description: As `policy.response-headers` in the manual.
+                      description: Does what the key `policy.response-headers` of the configuration file does.
                       type: object
                       properties:
                         set:
@@ -297,10 +307,11 @@ spec:
                           items:
                             type: string
                 globalExtAuth:
+                  description: An authorization server that checks the requests of all hosts.
                   type: object
                   properties:
                     extensionRef:
-                      description: As `globalExtAuth.extensionService` in the manual.
+                      description: Does what the key `globalExtAuth.extensionService` of the configuration file does.
                       type: object
                       properties:
                         apiVersion:
@@ -316,13 +327,13 @@ spec:
                           type: string
                           minLength: 1
                     serviceType:
-                      description: As `globalExtAuth.serviceType` in the manual.
+                      description: Does what the key `globalExtAuth.serviceType` of the configuration file does.
                       type: string
                       enum:
                         - grpc
                         - http
                     httpSettings:
-                      description: As `globalExtAuth.httpSettings` in the manual.
+                      description: Does what the key `globalExtAuth.httpSettings` of the configuration file does.
                       type: object
                       properties:
                         pathPrefix:
@@ -371,7 +382,7 @@ spec:
                                 description: "Changes nothing: names are always compared without regard to letter case."
                                 type: boolean
                     authPolicy:
-                      description: As `globalExtAuth.authPolicy` in the manual.
+                      description: Does what the key `globalExtAuth.authPolicy` of the configuration file does.
                       type: object
                       properties:
                         disabled:
@@ -383,14 +394,14 @@ spec:
                           additionalProperties:
                             type: string
                     responseTimeout:
-                      description: As `globalExtAuth.responseTimeout` in the manual.
+                      description: Does what the key `globalExtAuth.responseTimeout` of the configuration file does.
                       type: string
                       pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|infinity|infinite)$
                     failOpen:
-                      description: As `globalExtAuth.failOpen` in the manual.
+                      description: Does what the key `globalExtAuth.failOpen` of the configuration file does.
                       type: boolean
                     withRequestBody:
-                      description: As `globalExtAuth.withRequestBody` in the manual.
+                      description: Does what the key `globalExtAuth.withRequestBody` of the configuration file does.
                       type: object
                       properties:
                         maxRequestBytes:
@@ -406,10 +417,11 @@ spec:
                           description: Sends the body as bytes, not as UTF-8 text.
                           type: boolean
                 rateLimitService:
+                  description: The service that counts global rate limits.
                   type: object
                   properties:
                     extensionService:
-                      description: As `rateLimitService.extensionService` in the manual.
+                      description: Does what the key `rateLimitService.extensionService` of the configuration file does.
                       type: object
                       properties:
                         namespace:
@@ -422,19 +434,19 @@ spec:
                         - namespace
                         - name
                     domain:
-                      description: As `rateLimitService.domain` in the manual.
+                      description: Does what the key `rateLimitService.domain` of the configuration file does.
                       type: string
                     failOpen:
-                      description: As `rateLimitService.failOpen` in the manual.
+                      description: Does what the key `rateLimitService.failOpen` of the configuration file does.
                       type: boolean
                     enableXRateLimitHeaders:
-                      description: As `rateLimitService.enableXRateLimitHeaders` in the manual.
+                      description: Does what the key `rateLimitService.enableXRateLimitHeaders` of the configuration file does.
                       type: boolean
                     enableResourceExhaustedCode:
-                      description: As `rateLimitService.enableResourceExhaustedCode` in the manual.
+                      description: Does what the key `rateLimitService.enableResourceExhaustedCode` of the configuration file does.
                       type: boolean
                     defaultGlobalRateLimitPolicy:
-                      description: As `rateLimitService.defaultGlobalRateLimitPolicy` in the manual.
+                      description: Does what the key `rateLimitService.defaultGlobalRateLimitPolicy` of the configuration file does.
                       type: object
                       properties:
                         descriptors:
@@ -541,10 +553,11 @@ spec:
                           description: Opts out of the default policy in the controller's configuration.
                           type: boolean
                 tracing:
+                  description: Where Envoy sends traces, and what they contain.
                   type: object
                   properties:
                     extensionService:
-                      description: As `tracing.extensionService` in the manual.
+                      description: Does what the key `tracing.extensionService` of the configuration file does.
                       type: object
                       properties:
                         namespace:
@@ -557,20 +570,20 @@ spec:
                         - namespace
                         - name
                     serviceName:
-                      description: As `tracing.serviceName` in the manual.
+                      description: Does what the key `tracing.serviceName` of the configuration file does.
                       type: string
                     includePodDetail:
-                      description: As `tracing.includePodDetail` in the manual.
+                      description: Does what the key `tracing.includePodDetail` of the configuration file does.
                       type: boolean
                     overallSampling:
-                      description: As `tracing.overallSampling` in the manual.
+                      description: Does what the key `tracing.overallSampling` of the configuration file does.
                       type: string
                     maxPathTagLength:
-                      description: As `tracing.maxPathTagLength` in the manual.
+                      description: Does what the key `tracing.maxPathTagLength` of the configuration file does.
                       type: integer
                       format: int32
                     customTags:
-                      description: As `tracing.customTags` in the manual.
+                      description: Does what the key `tracing.customTags` of the configuration file does.
                       type: array
                       items:
                         type: object
@@ -587,10 +600,11 @@ spec:
                         required:
                           - tagName
                 accessLogService:
+                  description: A gRPC service that receives Envoy's access logs.
                   type: object
                   properties:
                     extensionService:
-                      description: As `accessLogService.extensionService` in the manual.
+                      description: Does what the key `accessLogService.extensionService` of the configuration file does.
                       type: object
                       properties:
                         namespace:
@@ -603,13 +617,14 @@ spec:
                         - namespace
                         - name
                     logName:
-                      description: As `accessLogService.logName` in the manual.
+                      description: Does what the key `accessLogService.logName` of the configuration file does.
                       type: string
                 envoy:
+                  description: Settings of the Envoys.
                   type: object
                   properties:
                     clientCertificate:
-                      description: As `tls.envoy-client-certificate` in the manual.
+                      description: Does what the key `tls.envoy-client-certificate` of the configuration file does.
                       type: object
                       properties:
                         namespace:
@@ -622,269 +637,286 @@ spec:
                         - namespace
                         - name
                     defaultHTTPVersions:
-                      description: As `default-http-versions` in the manual.
+                      description: Does what the key `default-http-versions` of the configuration file does.
                       type: array
                       items:
                         type: string
                     service:
+                      description: The Service in front of the Envoys, whose address is written into status.
                       type: object
                       properties:
                         name:
-                          description: As `envoy-service-name` in the manual.
+                          description: Does what the key `envoy-service-name` of the configuration file does.
                           type: string
                         namespace:
-                          description: As `envoy-service-namespace` in the manual.
+                          description: Does what the key `envoy-service-namespace` of the configuration file does.
                           type: string
                     http:
+                      description: Envoy's listener for plain HTTP.
                       type: object
                       properties:
                         address:
-                          description: As `--envoy-service-http-address` in the manual.
+                          description: Does what the flag `--envoy-service-http-address` of `bulkhead serve` does.
                           type: string
                         port:
-                          description: As `--envoy-service-http-port` in the manual.
+                          description: Does what the flag `--envoy-service-http-port` of `bulkhead serve` does.
                           type: integer
                         accessLog:
-                          description: As `--envoy-http-access-log` in the manual.
+                          description: Does what the flag `--envoy-http-access-log` of `bulkhead serve` does.
                           type: string
                     https:
+                      description: Envoy's listener for HTTPS.
                       type: object
                       properties:
                         address:
-                          description: As `--envoy-service-https-address` in the manual.
+                          description: Does what the flag `--envoy-service-https-address` of `bulkhead serve` does.
                           type: string
                         port:
-                          description: As `--envoy-service-https-port` in the manual.
+                          description: Does what the flag `--envoy-service-https-port` of `bulkhead serve` does.
                           type: integer
                         accessLog:
-                          description: As `--envoy-https-access-log` in the manual.
+                          description: Does what the flag `--envoy-https-access-log` of `bulkhead serve` does.
                           type: string
                     health:
+                      description: Where Envoy answers readiness probes.
                       type: object
                       properties:
                         address:
-                          description: As `--stats-address` in the manual.
+                          description: Does what the flag `--stats-address` of `bulkhead serve` does.
                           type: string
                         port:
-                          description: As `--stats-port` in the manual.
+                          description: Does what the flag `--stats-port` of `bulkhead serve` does.
                           type: integer
                     omEnforcedHealth:
+                      description: One more health listener, which fails while Envoy is overloaded.
                       type: object
                       properties:
                         address:
-                          description: As `omEnforcedHealthListener.address` in the manual.
+                          description: Does what the key `omEnforcedHealthListener.address` of the configuration file does.
                           type: string
                         port:
-                          description: As `omEnforcedHealthListener.port` in the manual.
+                          description: Does what the key `omEnforcedHealthListener.port` of the configuration file does.
                           type: integer
                     metrics:
+                      description: Where Envoy serves its metrics.
                       type: object
                       properties:
                         address:
-                          description: As `metrics.envoy.address` in the manual.
+                          description: Does what the key `metrics.envoy.address` of the configuration file does.
                           type: string
                         port:
-                          description: As `metrics.envoy.port` in the manual.
+                          description: Does what the key `metrics.envoy.port` of the configuration file does.
                           type: integer
                         tls:
+                          description: Serves Envoy's metrics over HTTPS.
                           type: object
                           properties:
                             caFile:
-                              description: As `metrics.envoy.ca-certificate-path` in the manual.
+                              description: Does what the key `metrics.envoy.ca-certificate-path` of the configuration file does.
                               type: string
                             certFile:
-                              description: As `metrics.envoy.server-certificate-path` in the manual.
+                              description: Does what the key `metrics.envoy.server-certificate-path` of the configuration file does.
                               type: string
                             keyFile:
-                              description: As `metrics.envoy.server-key-path` in the manual.
+                              description: Does what the key `metrics.envoy.server-key-path` of the configuration file does.
                               type: string
                     logging:
+                      description: The format and the level of Envoy's access log.
                       type: object
                       properties:
                         accessLogFormat:
-                          description: As `accesslog-format` in the manual.
+                          description: Does what the key `accesslog-format` of the configuration file does.
                           type: string
                         accessLogFormatString:
-                          description: As `accesslog-format-string` in the manual.
+                          description: Does what the key `accesslog-format-string` of the configuration file does.
                           type: string
                         accessLogJSONFields:
-                          description: As `json-fields` in the manual.
+                          description: Does what the key `json-fields` of the configuration file does.
                           type: array
                           items:
                             type: string
                         accessLogLevel:
-                          description: As `accesslog-level` in the manual.
+                          description: Does what the key `accesslog-level` of the configuration file does.
                           type: string
                     network:
+                      description: How Envoy treats the proxies in front of it, and where its admin pages are.
                       type: object
                       properties:
                         adminPort:
-                          description: As `network.admin-port` in the manual.
+                          description: Does what the key `network.admin-port` of the configuration file does.
                           type: integer
                         numTrustedHops:
-                          description: As `network.num-trusted-hops` in the manual.
+                          description: Does what the key `network.num-trusted-hops` of the configuration file does.
                           type: integer
                           format: int32
                         stripTrailingHostDot:
-                          description: As `network.strip-trailing-host-dot` in the manual.
+                          description: Does what the key `network.strip-trailing-host-dot` of the configuration file does.
                           type: boolean
                     timeouts:
+                      description: The time limits for all connections and requests.
                       type: object
                       properties:
                         connectTimeout:
-                          description: As `timeouts.connect-timeout` in the manual.
+                          description: Does what the key `timeouts.connect-timeout` of the configuration file does.
                           type: string
                         connectionIdleTimeout:
-                          description: As `timeouts.connection-idle-timeout` in the manual.
+                          description: Does what the key `timeouts.connection-idle-timeout` of the configuration file does.
                           type: string
                         connectionShutdownGracePeriod:
-                          description: As `timeouts.connection-shutdown-grace-period` in the manual.
+                          description: Does what the key `timeouts.connection-shutdown-grace-period` of the configuration file does.
                           type: string
                         delayedCloseTimeout:
-                          description: As `timeouts.delayed-close-timeout` in the manual.
+                          description: Does what the key `timeouts.delayed-close-timeout` of the configuration file does.
                           type: string
                         maxConnectionDuration:
-                          description: As `timeouts.max-connection-duration` in the manual.
+                          description: Does what the key `timeouts.max-connection-duration` of the configuration file does.
                           type: string
                         requestTimeout:
-                          description: As `timeouts.request-timeout` in the manual.
+                          description: Does what the key `timeouts.request-timeout` of the configuration file does.
                           type: string
                         streamIdleTimeout:
-                          description: As `timeouts.stream-idle-timeout` in the manual.
+                          description: Does what the key `timeouts.stream-idle-timeout` of the configuration file does.
                           type: string
                     cluster:
+                      description: How Envoy connects to backends.
                       type: object
                       properties:
                         maxRequestsPerConnection:
-                          description: As `cluster.max-requests-per-connection` in the manual.
+                          description: Does what the key `cluster.max-requests-per-connection` of the configuration file does.
                           type: integer
                           format: int32
                         per-connection-buffer-limit-bytes:
-                          description: As `cluster.per-connection-buffer-limit-bytes` in the manual.
+                          description: Does what the key `cluster.per-connection-buffer-limit-bytes` of the configuration file does.
                           type: integer
                           format: int32
                         dnsLookupFamily:
-                          description: As `cluster.dns-lookup-family` in the manual.
+                          description: Does what the key `cluster.dns-lookup-family` of the configuration file does.
                           type: string
                         upstreamTLS:
+                          description: The TLS versions and ciphers that Envoy offers to backends.
                           type: object
                           properties:
                             minimumProtocolVersion:
-                              description: As `cluster.upstream-tls.minimum-protocol-version` in the manual.
+                              description: Does what the key `cluster.upstream-tls.minimum-protocol-version` of the configuration file does.
                               type: string
                             maximumProtocolVersion:
-                              description: As `cluster.upstream-tls.maximum-protocol-version` in the manual.
+                              description: Does what the key `cluster.upstream-tls.maximum-protocol-version` of the configuration file does.
                               type: string
                             cipherSuites:
-                              description: As `cluster.upstream-tls.cipher-suites` in the manual.
+                              description: Does what the key `cluster.upstream-tls.cipher-suites` of the configuration file does.
                               type: array
                               items:
                                 type: string
                         circuitBreakers:
+                          description: The default limits on connections and requests to one backend.
                           type: object
                           properties:
                             maxConnections:
-                              description: As `cluster.circuit-breakers.max-connections` in the manual.
+                              description: Does what the key `cluster.circuit-breakers.max-connections` of the configuration file does.
                               type: integer
                               format: int32
                             maxPendingRequests:
-                              description: As `cluster.circuit-breakers.max-pending-requests` in the manual.
+                              description: Does what the key `cluster.circuit-breakers.max-pending-requests` of the configuration file does.
                               type: integer
                               format: int32
                             maxRequests:
-                              description: As `cluster.circuit-breakers.max-requests` in the manual.
+                              description: Does what the key `cluster.circuit-breakers.max-requests` of the configuration file does.
                               type: integer
                               format: int32
                             maxRetries:
-                              description: As `cluster.circuit-breakers.max-retries` in the manual.
+                              description: Does what the key `cluster.circuit-breakers.max-retries` of the configuration file does.
                               type: integer
                               format: int32
                             perHostMaxConnections:
-                              description: As `cluster.circuit-breakers.per-host-max-connections` in the manual.
+                              description: Does what the key `cluster.circuit-breakers.per-host-max-connections` of the configuration file does.
                               type: integer
                               format: int32
                     listener:
+                      description: How Envoy treats the connections of clients.
                       type: object
                       properties:
                         compression:
+                          description: How Envoy compresses responses.
                           type: object
                           properties:
                             algorithm:
-                              description: As `compression.algorithm` in the manual.
+                              description: Does what the key `compression.algorithm` of the configuration file does.
                               type: string
                         disableAllowChunkedLength:
-                          description: As `disableAllowChunkedLength` in the manual.
+                          description: Does what the key `disableAllowChunkedLength` of the configuration file does.
                           type: boolean
                         disableMergeSlashes:
-                          description: As `disableMergeSlashes` in the manual.
+                          description: Does what the key `disableMergeSlashes` of the configuration file does.
                           type: boolean
                         serverHeaderTransformation:
-                          description: As `serverHeaderTransformation` in the manual.
+                          description: Does what the key `serverHeaderTransformation` of the configuration file does.
                           type: string
                         tls:
+                          description: The TLS versions and ciphers that Envoy accepts from clients.
                           type: object
                           properties:
                             minimumProtocolVersion:
-                              description: As `tls.minimum-protocol-version` in the manual.
+                              description: Does what the key `tls.minimum-protocol-version` of the configuration file does.
                               type: string
                             maximumProtocolVersion:
-                              description: As `tls.maximum-protocol-version` in the manual.
+                              description: Does what the key `tls.maximum-protocol-version` of the configuration file does.
                               type: string
                             cipherSuites:
-                              description: As `tls.cipher-suites` in the manual.
+                              description: Does what the key `tls.cipher-suites` of the configuration file does.
                               type: array
                               items:
                                 type: string
                         useProxyProtocol:
-                          description: As `--use-proxy-protocol` in the manual.
+                          description: Does what the flag `--use-proxy-protocol` of `bulkhead serve` does.
                           type: boolean
                         maxRequestsPerConnection:
-                          description: As `listener.max-requests-per-connection` in the manual.
+                          description: Does what the key `listener.max-requests-per-connection` of the configuration file does.
                           type: integer
                           format: int32
                         per-connection-buffer-limit-bytes:
-                          description: As `listener.per-connection-buffer-limit-bytes` in the manual.
+                          description: Does what the key `listener.per-connection-buffer-limit-bytes` of the configuration file does.
                           type: integer
                           format: int32
                         connectionBalancer:
-                          description: As `listener.connection-balancer` in the manual.
+                          description: Does what the key `listener.connection-balancer` of the configuration file does.
                           type: string
                         maxConnectionsPerListener:
-                          description: As `listener.max-connections-per-listener` in the manual.
+                          description: Does what the key `listener.max-connections-per-listener` of the configuration file does.
                           type: integer
                           format: int32
                         socketOptions:
+                          description: The options of Envoy's listening sockets.
                           type: object
                           properties:
                             tos:
-                              description: As `listener.socket-options.tos` in the manual.
+                              description: Does what the key `listener.socket-options.tos` of the configuration file does.
                               type: integer
                               format: int32
                             trafficClass:
-                              description: As `listener.socket-options.traffic-class` in the manual.
+                              description: Does what the key `listener.socket-options.traffic-class` of the configuration file does.
                               type: integer
                               format: int32
                         httpMaxConcurrentStreams:
-                          description: As `listener.http2-max-concurrent-streams` in the manual.
+                          description: Does what the key `listener.http2-max-concurrent-streams` of the configuration file does.
                           type: integer
                           format: int32
                         maxRequestsPerIOCycle:
-                          description: As `listener.max-requests-per-io-cycle` in the manual.
+                          description: Does what the key `listener.max-requests-per-io-cycle` of the configuration file does.
                           type: integer
                           format: int32
                 limits:
-                  description: As `limits` in the manual.
+                  description: Does what the key `limits` of the configuration file does.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 ready:
-                  description: As `ready` in the manual.
+                  description: Does what the key `ready` of the configuration file does.
                   type: object
                   additionalProperties:
                     type: string
                 onInvalid:
-                  description: As `on-invalid` in the manual.
+                  description: Does what the key `on-invalid` of the configuration file does.
                   type: string
-              description: The settings.
+              description: The settings of the controller and of its Envoys.
             status:
               type: object
               properties:
