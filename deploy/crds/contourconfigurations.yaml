@@ -176,12 +176,12 @@ spec:
                       type: object
                       properties:
                         set:
-                          description: Values by name.
+                          description: The headers to set, as values by name.
                           type: object
                           additionalProperties:
                             type: string
                         remove:
-                          description: Names.
+                          description: The names of headers to remove.
                           type: array
                           items:
                             type: string
@@ -190,12 +190,12 @@ spec:
                       type: object
                       properties:
                         set:
-                          description: Values by name.
+                          description: The headers to set, as values by name.
                           type: object
                           additionalProperties:
                             type: string
                         remove:
-                          description: Names.
+                          description: The names of headers to remove.
                           type: array
                           items:
                             type: string
@@ -230,7 +230,7 @@ spec:
                       type: object
                       properties:
                         pathPrefix:
-                          description: Goes in front of the request's path in each check.
+                          description: A prefix that is put in front of the request's path in each check.
                           type: string
                         allowedAuthorizationHeaders:
                           description: The request headers that the server sees, beside Host and Authorization.
@@ -239,37 +239,37 @@ spec:
                             type: object
                             properties:
                               exact:
-                                description: The whole name.
+                                description: Matches the header that has this name.
                                 type: string
                               prefix:
-                                description: How the name starts.
+                                description: Matches the headers whose name starts with this text.
                                 type: string
                               suffix:
-                                description: How the name ends.
+                                description: Matches the headers whose name ends with this text.
                                 type: string
                               contains:
-                                description: Any part of the name.
+                                description: Matches the headers whose name contains this text.
                                 type: string
                               ignoreCase:
                                 description: "Changes nothing: names are always compared without regard to letter case."
                                 type: boolean
                         allowedUpstreamHeaders:
-                          description: The headers of its approval that the backend gets.
+                          description: The headers of the server's response that the backend gets when a request is allowed.
                           type: array
                           items:
                             type: object
                             properties:
                               exact:
-                                description: The whole name.
+                                description: Matches the header that has this name.
                                 type: string
                               prefix:
-                                description: How the name starts.
+                                description: Matches the headers whose name starts with this text.
                                 type: string
                               suffix:
-                                description: How the name ends.
+                                description: Matches the headers whose name ends with this text.
                                 type: string
                               contains:
-                                description: Any part of the name.
+                                description: Matches the headers whose name contains this text.
                                 type: string
                               ignoreCase:
                                 description: "Changes nothing: names are always compared without regard to letter case."
@@ -282,7 +282,7 @@ spec:
                           description: Lets requests through without asking the authorization server.
                           type: boolean
                         context:
-                          description: Pairs that go to the server with each check. A route's are laid over the host's.
+                          description: Keys and values that are sent to the server with each check. A route's entries override the host's.
                           type: object
                           additionalProperties:
                             type: string
@@ -299,12 +299,12 @@ spec:
                       properties:
                         maxRequestBytes:
                           default: 1024
-                          description: How much of a body Envoy buffers.
+                          description: How many bytes of a request's body Envoy buffers for the check.
                           type: integer
                           format: int32
                           minimum: 1
                         allowPartialMessage:
-                          description: Checks the start of a longer body, where otherwise it gets 413.
+                          description: Sends only the start of a body that is longer than `maxRequestBytes`. Otherwise such a request gets 413.
                           type: boolean
                         packAsBytes:
                           description: Sends the body as bytes, not as UTF-8 text.
@@ -343,7 +343,7 @@ spec:
                       type: object
                       properties:
                         descriptors:
-                          description: What the service is told about a request.
+                          description: What Envoy tells the rate limit service about each request.
                           type: array
                           items:
                             type: object
@@ -354,7 +354,7 @@ spec:
                                   type: object
                                   properties:
                                     genericKey:
-                                      description: A constant.
+                                      description: An entry with a fixed value.
                                       type: object
                                       properties:
                                         key:
@@ -367,7 +367,7 @@ spec:
                                       required:
                                         - value
                                     requestHeader:
-                                      description: The value of a request header.
+                                      description: An entry with the value of a request header.
                                       type: object
                                       properties:
                                         headerName:
@@ -382,7 +382,7 @@ spec:
                                         - headerName
                                         - descriptorKey
                                     requestHeaderValueMatch:
-                                      description: A constant, if headers match.
+                                      description: An entry with a fixed value, which is sent only if the request's headers match.
                                       type: object
                                       properties:
                                         headers:
@@ -426,7 +426,7 @@ spec:
                                           minItems: 1
                                         expectMatch:
                                           default: true
-                                          description: False makes the entry when they do not match.
+                                          description: If false, the entry is sent when the headers do not match.
                                           type: boolean
                                         value:
                                           type: string
@@ -823,7 +823,7 @@ spec:
                         type: string
                         maxLength: 316
                         pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                        description: What is being judged.
+                        description: What the condition is about, such as `Ready`.
                       status:
                         type: string
                         enum:
@@ -842,7 +842,7 @@ spec:
                         maxLength: 32768
                         description: The cause in a sentence, for people.
                       observedGeneration:
-                        description: The generation that was judged.
+                        description: The generation of the object that this condition is about.
                         type: integer
                         format: int64
                         minimum: 0
@@ -860,7 +860,7 @@ spec:
                               type: string
                               maxLength: 316
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              description: What is being judged.
+                              description: What the condition is about, such as `Ready`.
                             status:
                               type: string
                               enum:
@@ -884,7 +884,7 @@ spec:
                             - reason
                             - message
                       warnings:
-                        description: What deserves a look but is no fault of this object.
+                        description: Problems that do not make the object invalid, each with its field's path.
                         type: array
                         items:
                           type: object
@@ -893,7 +893,7 @@ spec:
                               type: string
                               maxLength: 316
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              description: What is being judged.
+                              description: What the condition is about, such as `Ready`.
                             status:
                               type: string
                               enum:

@@ -76,7 +76,7 @@ spec:
                   enum:
                     - v3
                 validation:
-                  description: How to verify the server's certificate. Without this, any is taken.
+                  description: How to verify the server's certificate. Without this, Envoy accepts any certificate.
                   type: object
                   properties:
                     caSecret:
@@ -146,7 +146,7 @@ spec:
                   type: object
                   properties:
                     response:
-                      description: How long the backend has for its whole answer. 15s if absent.
+                      description: How long the backend has for its whole response. The default is 15s.
                       type: string
                       pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|infinity|infinite)$
                     idle:
@@ -158,39 +158,39 @@ spec:
                       type: string
                       pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|infinity|infinite)$
                 circuitBreakerPolicy:
-                  description: The most that one Envoy asks of the server at once.
+                  description: Limits on what one Envoy sends to the server at once.
                   type: object
                   properties:
                     maxConnections:
-                      description: Connections from one Envoy.
+                      description: The most connections from one Envoy.
                       type: integer
                       format: int32
                     perHostMaxConnections:
-                      description: Connections from one Envoy to one endpoint.
+                      description: The most connections from one Envoy to one endpoint.
                       type: integer
                       format: int32
                     maxPendingRequests:
-                      description: Calls that wait for a connection.
+                      description: The most calls that may wait for a connection.
                       type: integer
                       format: int32
                     maxRequests:
-                      description: Calls in flight.
+                      description: The most calls in flight.
                       type: integer
                       format: int32
                     maxRetries:
-                      description: Retries in flight.
+                      description: The most retries in flight.
                       type: integer
                       format: int32
               required:
                 - services
-              description: The server.
+              description: Where the server runs, and how Envoy calls it.
             status:
               default:
                 observedGeneration: -1
               type: object
               properties:
                 observedGeneration:
-                  description: The generation that was judged, or -1 before the first.
+                  description: The generation of the object that this status is about, or -1 before Bulkhead has seen it.
                   type: integer
                   format: int64
                 conditions:
@@ -203,7 +203,7 @@ spec:
                         type: string
                         maxLength: 316
                         pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                        description: What is being judged.
+                        description: What the condition is about, such as `Ready`.
                       status:
                         type: string
                         enum:
@@ -222,7 +222,7 @@ spec:
                         maxLength: 32768
                         description: The cause in a sentence, for people.
                       observedGeneration:
-                        description: The generation that was judged.
+                        description: The generation of the object that this condition is about.
                         type: integer
                         format: int64
                         minimum: 0
@@ -240,7 +240,7 @@ spec:
                               type: string
                               maxLength: 316
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              description: What is being judged.
+                              description: What the condition is about, such as `Ready`.
                             status:
                               type: string
                               enum:
@@ -264,7 +264,7 @@ spec:
                             - reason
                             - message
                       warnings:
-                        description: What deserves a look but is no fault of this object.
+                        description: Problems that do not make the object invalid, each with its field's path.
                         type: array
                         items:
                           type: object
@@ -273,7 +273,7 @@ spec:
                               type: string
                               maxLength: 316
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              description: What is being judged.
+                              description: What the condition is about, such as `Ready`.
                             status:
                               type: string
                               enum:

@@ -81,7 +81,7 @@ spec:
                     type: string
                     minLength: 1
                 ipAllowPolicy:
-                  description: Admits only these clients. Not together with `ipDenyPolicy`.
+                  description: Admits only clients with these addresses. It cannot be used with `ipDenyPolicy`.
                   type: array
                   items:
                     type: object
@@ -91,7 +91,7 @@ spec:
                         enum:
                           - Peer
                           - Remote
-                        description: Peer tests the connection's address; Remote, the client's as trusted proxies report it.
+                        description: "`Peer` tests the address of the connection. `Remote` tests the client's address as trusted proxies report it."
                       cidr:
                         type: string
                         description: A range such as `10.0.0.0/8`, or one address.
@@ -99,7 +99,7 @@ spec:
                       - source
                       - cidr
                 ipDenyPolicy:
-                  description: Turns these clients away. Not together with `ipAllowPolicy`.
+                  description: Refuses clients with these addresses. It cannot be used with `ipAllowPolicy`.
                   type: array
                   items:
                     type: object
@@ -109,7 +109,7 @@ spec:
                         enum:
                           - Peer
                           - Remote
-                        description: Peer tests the connection's address; Remote, the client's as trusted proxies report it.
+                        description: "`Peer` tests the address of the connection. `Remote` tests the client's address as trusted proxies report it."
                       cidr:
                         type: string
                         description: A range such as `10.0.0.0/8`, or one address.
@@ -313,7 +313,7 @@ spec:
                       - name
                   maxItems: 8
                 jwtVerificationPolicy:
-                  description: Which tokens pass.
+                  description: Which JWTs this policy accepts.
                   type: object
                   properties:
                     require:
@@ -515,21 +515,21 @@ spec:
                     - clientID
                     - secretName
                 authorization:
-                  description: Asks a server about each request. Needs TLS.
+                  description: Has an authorization server allow or deny each request. It needs TLS.
                   type: object
                   properties:
                     serviceType:
-                      description: How the server is asked. `grpc` if absent.
+                      description: The protocol that the authorization server speaks. The default is `grpc`.
                       type: string
                       enum:
                         - grpc
                         - http
                     httpSettings:
-                      description: For a server of type `http`.
+                      description: Settings for an authorization server of type `http`.
                       type: object
                       properties:
                         pathPrefix:
-                          description: Goes in front of the request's path in each check.
+                          description: A prefix that is put in front of the request's path in each check.
                           type: string
                         allowedAuthorizationHeaders:
                           description: The request headers that the server sees, beside Host and Authorization.
@@ -538,43 +538,43 @@ spec:
                             type: object
                             properties:
                               exact:
-                                description: The whole name.
+                                description: Matches the header that has this name.
                                 type: string
                               prefix:
-                                description: How the name starts.
+                                description: Matches the headers whose name starts with this text.
                                 type: string
                               suffix:
-                                description: How the name ends.
+                                description: Matches the headers whose name ends with this text.
                                 type: string
                               contains:
-                                description: Any part of the name.
+                                description: Matches the headers whose name contains this text.
                                 type: string
                               ignoreCase:
                                 description: "Changes nothing: names are always compared without regard to letter case."
                                 type: boolean
                         allowedUpstreamHeaders:
-                          description: The headers of its approval that the backend gets.
+                          description: The headers of the server's response that the backend gets when a request is allowed.
                           type: array
                           items:
                             type: object
                             properties:
                               exact:
-                                description: The whole name.
+                                description: Matches the header that has this name.
                                 type: string
                               prefix:
-                                description: How the name starts.
+                                description: Matches the headers whose name starts with this text.
                                 type: string
                               suffix:
-                                description: How the name ends.
+                                description: Matches the headers whose name ends with this text.
                                 type: string
                               contains:
-                                description: Any part of the name.
+                                description: Matches the headers whose name contains this text.
                                 type: string
                               ignoreCase:
                                 description: "Changes nothing: names are always compared without regard to letter case."
                                 type: boolean
                     extensionRef:
-                      description: The ExtensionService that decides.
+                      description: The ExtensionService of the authorization server.
                       type: object
                       properties:
                         apiVersion:
@@ -590,14 +590,14 @@ spec:
                           type: string
                           minLength: 1
                     authPolicy:
-                      description: The policy of routes that have none of their own.
+                      description: The authorization settings for routes that have no `authPolicy` of their own.
                       type: object
                       properties:
                         disabled:
                           description: Lets requests through without asking the authorization server.
                           type: boolean
                         context:
-                          description: Pairs that go to the server with each check. A route's are laid over the host's.
+                          description: Keys and values that are sent to the server with each check. A route's entries override the host's.
                           type: object
                           additionalProperties:
                             type: string
@@ -606,20 +606,20 @@ spec:
                       type: string
                       pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|infinity|infinite)$
                     failOpen:
-                      description: Lets a request through when the check fails to answer. Otherwise it gets 403.
+                      description: Lets a request through if the authorization server does not answer. Otherwise the request gets 403.
                       type: boolean
                     withRequestBody:
-                      description: Shows the server the request's body too.
+                      description: Sends the request's body to the authorization server too.
                       type: object
                       properties:
                         maxRequestBytes:
                           default: 1024
-                          description: How much of a body Envoy buffers.
+                          description: How many bytes of a request's body Envoy buffers for the check.
                           type: integer
                           format: int32
                           minimum: 1
                         allowPartialMessage:
-                          description: Checks the start of a longer body, where otherwise it gets 413.
+                          description: Sends only the start of a body that is longer than `maxRequestBytes`. Otherwise such a request gets 413.
                           type: boolean
                         packAsBytes:
                           description: Sends the body as bytes, not as UTF-8 text.
@@ -706,17 +706,17 @@ spec:
                       type: string
                       pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+)$
                     withRequestBody:
-                      description: Shows the server the request's body too.
+                      description: Sends the request's body to the authorization server too.
                       type: object
                       properties:
                         maxRequestBytes:
                           default: 1024
-                          description: How much of a body Envoy buffers.
+                          description: How many bytes of a request's body Envoy buffers for the check.
                           type: integer
                           format: int32
                           minimum: 1
                         allowPartialMessage:
-                          description: Checks the start of a longer body, where otherwise it gets 413.
+                          description: Sends only the start of a body that is longer than `maxRequestBytes`. Otherwise such a request gets 413.
                           type: boolean
                         packAsBytes:
                           description: Sends the body as bytes, not as UTF-8 text.
@@ -792,7 +792,7 @@ spec:
                       required:
                         - url
                 rateLimitPolicy:
-                  description: Limits requests.
+                  description: Limits the rate of requests.
                   type: object
                   properties:
                     local:
@@ -812,17 +812,17 @@ spec:
                             - hour
                           description: The time over which requests are counted.
                         burst:
-                          description: Further requests that a quiet spell saves up.
+                          description: How many requests above the limit may pass in a burst, after a quiet time.
                           type: integer
                           format: int32
                         responseStatusCode:
-                          description: What a request over the limit gets. 429 if absent.
+                          description: The status that a request over the limit gets. The default is 429.
                           type: integer
                           format: int32
                           minimum: 400
                           maximum: 599
                         responseHeadersToAdd:
-                          description: Headers for that answer.
+                          description: Headers for the response to a request over the limit.
                           type: array
                           items:
                             type: object
@@ -859,7 +859,7 @@ spec:
                                     - hour
                                   description: The time over which requests are counted.
                                 burst:
-                                  description: Further requests that a quiet spell saves up.
+                                  description: How many requests above the limit may pass in a burst, after a quiet time.
                                   type: integer
                                   format: int32
                               required:
@@ -879,11 +879,11 @@ spec:
                         - requests
                         - unit
                     global:
-                      description: A limit that the rate limit service counts for the fleet.
+                      description: A limit that the rate limit service counts for all Envoys together.
                       type: object
                       properties:
                         descriptors:
-                          description: What the service is told about a request.
+                          description: What Envoy tells the rate limit service about each request.
                           type: array
                           items:
                             type: object
@@ -894,7 +894,7 @@ spec:
                                   type: object
                                   properties:
                                     genericKey:
-                                      description: A constant.
+                                      description: An entry with a fixed value.
                                       type: object
                                       properties:
                                         key:
@@ -907,7 +907,7 @@ spec:
                                       required:
                                         - value
                                     requestHeader:
-                                      description: The value of a request header.
+                                      description: An entry with the value of a request header.
                                       type: object
                                       properties:
                                         headerName:
@@ -922,7 +922,7 @@ spec:
                                         - headerName
                                         - descriptorKey
                                     requestHeaderValueMatch:
-                                      description: A constant, if headers match.
+                                      description: An entry with a fixed value, which is sent only if the request's headers match.
                                       type: object
                                       properties:
                                         headers:
@@ -966,7 +966,7 @@ spec:
                                           minItems: 1
                                         expectMatch:
                                           default: true
-                                          description: False makes the entry when they do not match.
+                                          description: If false, the entry is sent when the headers do not match.
                                           type: boolean
                                         value:
                                           type: string
@@ -986,7 +986,7 @@ spec:
                           description: Opts out of the default policy in the controller's configuration.
                           type: boolean
                 corsPolicy:
-                  description: What pages of other origins may do with this host.
+                  description: "CORS: which requests a browser may send from pages of other origins."
                   type: object
                   properties:
                     allowOrigin:
@@ -994,36 +994,36 @@ spec:
                       items:
                         type: string
                       minItems: 1
-                      description: "Who may call: `*`, exact origins or RE2 expressions."
+                      description: "The origins that may send requests: `*`, exact origins or RE2 expressions."
                     allowMethods:
                       type: array
                       items:
                         type: string
                         pattern: ^[a-zA-Z0-9!#$%&'*+.^_`|~-]+$
                       minItems: 1
-                      description: The methods that they may use.
+                      description: The methods that other origins may use.
                     allowHeaders:
-                      description: The request headers that they may send.
+                      description: The request headers that other origins may send.
                       type: array
                       items:
                         type: string
                         pattern: ^[a-zA-Z0-9!#$%&'*+.^_`|~-]+$
                       minItems: 1
                     exposeHeaders:
-                      description: The response headers that their scripts may read.
+                      description: The response headers that scripts of other origins may read.
                       type: array
                       items:
                         type: string
                         pattern: ^[a-zA-Z0-9!#$%&'*+.^_`|~-]+$
                       minItems: 1
                     allowCredentials:
-                      description: Lets them send cookies and other credentials.
+                      description: Lets other origins send cookies and other credentials.
                       type: boolean
                     allowPrivateNetwork:
                       description: Lets a public page call this host on a private network.
                       type: boolean
                     maxAge:
-                      description: How long a browser may remember a preflight. `0` is not at all.
+                      description: How long a browser may cache the answer to a preflight request. `0` turns that off.
                       type: string
                       pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|0)$
                   required:
@@ -1034,7 +1034,7 @@ spec:
                   type: object
                   properties:
                     response:
-                      description: How long the backend has for its whole answer. 15s if absent.
+                      description: How long the backend has for its whole response. The default is 15s.
                       type: string
                       pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|infinity|infinite)$
                     idle:
@@ -1124,7 +1124,7 @@ spec:
                         type: object
                         properties:
                           prefix:
-                            description: Use this entry where the route's prefix, with all it inherits, is this. Elsewhere if absent.
+                            description: This entry applies where the route's whole prefix, with all that it inherits, is this text. An entry without a prefix applies everywhere else.
                             type: string
                             minLength: 1
                           replacement:
@@ -1171,12 +1171,12 @@ spec:
                           - name
                           - value
                     remove:
-                      description: Names of headers to take out.
+                      description: The names of headers to remove.
                       type: array
                       items:
                         type: string
                 responseHeadersPolicy:
-                  description: Edits the headers of answers.
+                  description: Edits the headers of responses.
                   type: object
                   properties:
                     set:
@@ -1197,7 +1197,7 @@ spec:
                           - name
                           - value
                     remove:
-                      description: Names of headers to take out.
+                      description: The names of headers to remove.
                       type: array
                       items:
                         type: string
@@ -1426,33 +1426,33 @@ spec:
                       description: "What carries the session: `Cookie` (the default) or `Header`."
                       type: string
                     cookie:
-                      description: For the type `Cookie`.
+                      description: The cookie that carries the session, for the type `Cookie`.
                       type: object
                       properties:
                         name:
-                          description: Its name. If absent, each route has a name of its own.
+                          description: The cookie's name. If absent, each route has a name of its own.
                           type: string
                         path:
-                          description: Its Path. `/` if absent.
+                          description: The cookie's Path. The default is `/`.
                           type: string
                         lifetimeType:
                           description: "`Session` (the default) ends with the browser. `Permanent` has `absoluteTimeout` as its Max-Age."
                           type: string
                         domain:
-                          description: Its Domain.
+                          description: The cookie's Domain.
                           type: string
                         sameSite:
-                          description: Its SameSite.
+                          description: The cookie's SameSite.
                           type: string
                           enum:
                             - Strict
                             - Lax
                             - None
                         secure:
-                          description: Whether it is Secure. If absent, it is on HTTPS.
+                          description: Whether the cookie is Secure. If absent, it is Secure on HTTPS only.
                           type: boolean
                     header:
-                      description: For the type `Header`.
+                      description: The header that carries the session, for the type `Header`.
                       type: object
                       properties:
                         name:
@@ -1534,7 +1534,7 @@ spec:
                       - statusCodes
                   maxItems: 16
                 responseRewritePolicy:
-                  description: For a backend that does not know the address under which clients reach it.
+                  description: Rewrites redirects and cookies, for a backend that does not know the address under which clients reach it.
                   type: object
                   properties:
                     location:
@@ -1589,7 +1589,7 @@ spec:
                         - from
                         - to
                 disableCompression:
-                  description: Leaves responses as the backend sent them.
+                  description: Turns off Envoy's compression of responses.
                   type: boolean
                 stripTrailingSlashInRedirects:
                   description: A redirect that keeps the request's path leaves out its final `/`, unless a query follows, as ingress-nginx's redirect to HTTPS does.
@@ -1602,9 +1602,9 @@ spec:
                       type: integer
                       minimum: 200
                       maximum: 599
-                      description: The answer's status.
+                      description: The status of the response.
                     body:
-                      description: The answer's body. Empty if absent.
+                      description: The body of the response. The default is an empty body.
                       type: string
                   required:
                     - statusCode
@@ -1641,7 +1641,7 @@ spec:
                       description: Leaves the requests out. `false` undoes a broader policy's.
                   required:
                     - disabled
-              description: Access controls add up with those of other policies. Of other settings, the narrowest wins.
+              description: The targets, and what to apply to them. Access controls add up with those of other policies. For any other setting, the policy with the narrowest target wins.
             status:
               default:
                 observedGeneration: -1
@@ -1661,7 +1661,7 @@ spec:
                         type: string
                         maxLength: 316
                         pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                        description: What is being judged.
+                        description: What the condition is about, such as `Ready`.
                       status:
                         type: string
                         enum:
@@ -1680,7 +1680,7 @@ spec:
                         maxLength: 32768
                         description: The cause in a sentence, for people.
                       observedGeneration:
-                        description: The generation that was judged.
+                        description: The generation of the object that this condition is about.
                         type: integer
                         format: int64
                         minimum: 0
@@ -1698,7 +1698,7 @@ spec:
                               type: string
                               maxLength: 316
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              description: What is being judged.
+                              description: What the condition is about, such as `Ready`.
                             status:
                               type: string
                               enum:
@@ -1722,7 +1722,7 @@ spec:
                             - reason
                             - message
                       warnings:
-                        description: What deserves a look but is no fault of this object.
+                        description: Problems that do not make the object invalid, each with its field's path.
                         type: array
                         items:
                           type: object
@@ -1731,7 +1731,7 @@ spec:
                               type: string
                               maxLength: 316
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              description: What is being judged.
+                              description: What the condition is about, such as `Ready`.
                             status:
                               type: string
                               enum:
@@ -1803,7 +1803,7 @@ spec:
                               type: string
                               maxLength: 316
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              description: What is being judged.
+                              description: What the condition is about, such as `Ready`.
                             status:
                               type: string
                               enum:
@@ -1822,7 +1822,7 @@ spec:
                               maxLength: 32768
                               description: The cause in a sentence, for people.
                             observedGeneration:
-                              description: The generation that was judged.
+                              description: The generation of the object that this condition is about.
                               type: integer
                               format: int64
                               minimum: 0
@@ -1840,7 +1840,7 @@ spec:
                                     type: string
                                     maxLength: 316
                                     pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                                    description: What is being judged.
+                                    description: What the condition is about, such as `Ready`.
                                   status:
                                     type: string
                                     enum:
@@ -1864,7 +1864,7 @@ spec:
                                   - reason
                                   - message
                             warnings:
-                              description: What deserves a look but is no fault of this object.
+                              description: Problems that do not make the object invalid, each with its field's path.
                               type: array
                               items:
                                 type: object
@@ -1873,7 +1873,7 @@ spec:
                                     type: string
                                     maxLength: 316
                                     pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                                    description: What is being judged.
+                                    description: What the condition is about, such as `Ready`.
                                   status:
                                     type: string
                                     enum:
@@ -1909,7 +1909,7 @@ spec:
                       - ancestorRef
                       - controllerName
                   maxItems: 16
-              description: Written by Bulkhead.
+              description: Whether the object is accepted and in effect. Bulkhead writes this.
           required:
             - metadata
             - spec

@@ -283,12 +283,12 @@ spec:
                       type: object
                       properties:
                         set:
-                          description: Values by name.
+                          description: The headers to set, as values by name.
                           type: object
                           additionalProperties:
                             type: string
                         remove:
-                          description: Names.
+                          description: The names of headers to remove.
                           type: array
                           items:
                             type: string
@@ -297,12 +297,12 @@ spec:
                       type: object
                       properties:
                         set:
-                          description: Values by name.
+                          description: The headers to set, as values by name.
                           type: object
                           additionalProperties:
                             type: string
                         remove:
-                          description: Names.
+                          description: The names of headers to remove.
                           type: array
                           items:
                             type: string
@@ -337,7 +337,7 @@ spec:
                       type: object
                       properties:
                         pathPrefix:
-                          description: Goes in front of the request's path in each check.
+                          description: A prefix that is put in front of the request's path in each check.
                           type: string
                         allowedAuthorizationHeaders:
                           description: The request headers that the server sees, beside Host and Authorization.
@@ -346,37 +346,37 @@ spec:
                             type: object
                             properties:
                               exact:
-                                description: The whole name.
+                                description: Matches the header that has this name.
                                 type: string
                               prefix:
-                                description: How the name starts.
+                                description: Matches the headers whose name starts with this text.
                                 type: string
                               suffix:
-                                description: How the name ends.
+                                description: Matches the headers whose name ends with this text.
                                 type: string
                               contains:
-                                description: Any part of the name.
+                                description: Matches the headers whose name contains this text.
                                 type: string
                               ignoreCase:
                                 description: "Changes nothing: names are always compared without regard to letter case."
                                 type: boolean
                         allowedUpstreamHeaders:
-                          description: The headers of its approval that the backend gets.
+                          description: The headers of the server's response that the backend gets when a request is allowed.
                           type: array
                           items:
                             type: object
                             properties:
                               exact:
-                                description: The whole name.
+                                description: Matches the header that has this name.
                                 type: string
                               prefix:
-                                description: How the name starts.
+                                description: Matches the headers whose name starts with this text.
                                 type: string
                               suffix:
-                                description: How the name ends.
+                                description: Matches the headers whose name ends with this text.
                                 type: string
                               contains:
-                                description: Any part of the name.
+                                description: Matches the headers whose name contains this text.
                                 type: string
                               ignoreCase:
                                 description: "Changes nothing: names are always compared without regard to letter case."
@@ -389,7 +389,7 @@ spec:
                           description: Lets requests through without asking the authorization server.
                           type: boolean
                         context:
-                          description: Pairs that go to the server with each check. A route's are laid over the host's.
+                          description: Keys and values that are sent to the server with each check. A route's entries override the host's.
                           type: object
                           additionalProperties:
                             type: string
@@ -406,12 +406,12 @@ spec:
                       properties:
                         maxRequestBytes:
                           default: 1024
-                          description: How much of a body Envoy buffers.
+                          description: How many bytes of a request's body Envoy buffers for the check.
                           type: integer
                           format: int32
                           minimum: 1
                         allowPartialMessage:
-                          description: Checks the start of a longer body, where otherwise it gets 413.
+                          description: Sends only the start of a body that is longer than `maxRequestBytes`. Otherwise such a request gets 413.
                           type: boolean
                         packAsBytes:
                           description: Sends the body as bytes, not as UTF-8 text.
@@ -450,7 +450,7 @@ spec:
                       type: object
                       properties:
                         descriptors:
-                          description: What the service is told about a request.
+                          description: What Envoy tells the rate limit service about each request.
                           type: array
                           items:
                             type: object
@@ -461,7 +461,7 @@ spec:
                                   type: object
                                   properties:
                                     genericKey:
-                                      description: A constant.
+                                      description: An entry with a fixed value.
                                       type: object
                                       properties:
                                         key:
@@ -474,7 +474,7 @@ spec:
                                       required:
                                         - value
                                     requestHeader:
-                                      description: The value of a request header.
+                                      description: An entry with the value of a request header.
                                       type: object
                                       properties:
                                         headerName:
@@ -489,7 +489,7 @@ spec:
                                         - headerName
                                         - descriptorKey
                                     requestHeaderValueMatch:
-                                      description: A constant, if headers match.
+                                      description: An entry with a fixed value, which is sent only if the request's headers match.
                                       type: object
                                       properties:
                                         headers:
@@ -533,7 +533,7 @@ spec:
                                           minItems: 1
                                         expectMatch:
                                           default: true
-                                          description: False makes the entry when they do not match.
+                                          description: If false, the entry is sent when the headers do not match.
                                           type: boolean
                                         value:
                                           type: string
@@ -930,7 +930,7 @@ spec:
                         type: string
                         maxLength: 316
                         pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                        description: What is being judged.
+                        description: What the condition is about, such as `Ready`.
                       status:
                         type: string
                         enum:
@@ -949,7 +949,7 @@ spec:
                         maxLength: 32768
                         description: The cause in a sentence, for people.
                       observedGeneration:
-                        description: The generation that was judged.
+                        description: The generation of the object that this condition is about.
                         type: integer
                         format: int64
                         minimum: 0
@@ -967,7 +967,7 @@ spec:
                               type: string
                               maxLength: 316
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              description: What is being judged.
+                              description: What the condition is about, such as `Ready`.
                             status:
                               type: string
                               enum:
@@ -991,7 +991,7 @@ spec:
                             - reason
                             - message
                       warnings:
-                        description: What deserves a look but is no fault of this object.
+                        description: Problems that do not make the object invalid, each with its field's path.
                         type: array
                         items:
                           type: object
@@ -1000,7 +1000,7 @@ spec:
                               type: string
                               maxLength: 316
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              description: What is being judged.
+                              description: What the condition is about, such as `Ready`.
                             status:
                               type: string
                               enum:
@@ -1120,7 +1120,7 @@ spec:
                   enum:
                     - v3
                 validation:
-                  description: How to verify the server's certificate. Without this, any is taken.
+                  description: How to verify the server's certificate. Without this, Envoy accepts any certificate.
                   type: object
                   properties:
                     caSecret:
@@ -1190,7 +1190,7 @@ spec:
                   type: object
                   properties:
                     response:
-                      description: How long the backend has for its whole answer. 15s if absent.
+                      description: How long the backend has for its whole response. The default is 15s.
                       type: string
                       pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|infinity|infinite)$
                     idle:
@@ -1202,39 +1202,39 @@ spec:
                       type: string
                       pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|infinity|infinite)$
                 circuitBreakerPolicy:
-                  description: The most that one Envoy asks of the server at once.
+                  description: Limits on what one Envoy sends to the server at once.
                   type: object
                   properties:
                     maxConnections:
-                      description: Connections from one Envoy.
+                      description: The most connections from one Envoy.
                       type: integer
                       format: int32
                     perHostMaxConnections:
-                      description: Connections from one Envoy to one endpoint.
+                      description: The most connections from one Envoy to one endpoint.
                       type: integer
                       format: int32
                     maxPendingRequests:
-                      description: Calls that wait for a connection.
+                      description: The most calls that may wait for a connection.
                       type: integer
                       format: int32
                     maxRequests:
-                      description: Calls in flight.
+                      description: The most calls in flight.
                       type: integer
                       format: int32
                     maxRetries:
-                      description: Retries in flight.
+                      description: The most retries in flight.
                       type: integer
                       format: int32
               required:
                 - services
-              description: The server.
+              description: Where the server runs, and how Envoy calls it.
             status:
               default:
                 observedGeneration: -1
               type: object
               properties:
                 observedGeneration:
-                  description: The generation that was judged, or -1 before the first.
+                  description: The generation of the object that this status is about, or -1 before Bulkhead has seen it.
                   type: integer
                   format: int64
                 conditions:
@@ -1247,7 +1247,7 @@ spec:
                         type: string
                         maxLength: 316
                         pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                        description: What is being judged.
+                        description: What the condition is about, such as `Ready`.
                       status:
                         type: string
                         enum:
@@ -1266,7 +1266,7 @@ spec:
                         maxLength: 32768
                         description: The cause in a sentence, for people.
                       observedGeneration:
-                        description: The generation that was judged.
+                        description: The generation of the object that this condition is about.
                         type: integer
                         format: int64
                         minimum: 0
@@ -1284,7 +1284,7 @@ spec:
                               type: string
                               maxLength: 316
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              description: What is being judged.
+                              description: What the condition is about, such as `Ready`.
                             status:
                               type: string
                               enum:
@@ -1308,7 +1308,7 @@ spec:
                             - reason
                             - message
                       warnings:
-                        description: What deserves a look but is no fault of this object.
+                        description: Problems that do not make the object invalid, each with its field's path.
                         type: array
                         items:
                           type: object
@@ -1317,7 +1317,7 @@ spec:
                               type: string
                               maxLength: 316
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              description: What is being judged.
+                              description: What the condition is about, such as `Ready`.
                             status:
                               type: string
                               enum:
@@ -1646,14 +1646,14 @@ spec:
                     maxLength: 254
                     pattern: ^(\*|(\*\.)?[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?(\.[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?)*\.?)$
                   minItems: 1
-                  description: A wildcard covers any depth. `*` alone covers every name, and rules without a host.
+                  description: The host names to grant. A wildcard covers any depth. `*` alone covers every name, and rules without a host.
                 namespaces:
-                  description: The namespaces that may use them. `*` stands for all.
+                  description: The namespaces that may use the host names. `*` stands for all.
                   type: array
                   items:
                     type: string
                 namespaceSelector:
-                  description: Namespaces with these labels may use them too.
+                  description: Namespaces with these labels may use the host names too.
                   type: object
                   properties:
                     matchLabels:
@@ -1677,9 +1677,9 @@ spec:
                               - NotIn
                               - Exists
                               - DoesNotExist
-                            description: How to test it.
+                            description: How the label is compared with `values`.
                           values:
-                            description: For `In` and `NotIn`.
+                            description: The values to compare the label with, for `In` and `NotIn`.
                             type: array
                             items:
                               type: string
@@ -1688,7 +1688,7 @@ spec:
                           - operator
               required:
                 - hostnames
-              description: The most specific hostname among all grants decides. Grants of the same hostname add up.
+              description: Which namespaces may use which host names. The most specific hostname among all grants decides, and grants of the same hostname add up.
             status:
               type: object
               properties:
@@ -1702,7 +1702,7 @@ spec:
                         type: string
                         maxLength: 316
                         pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                        description: What is being judged.
+                        description: What the condition is about, such as `Ready`.
                       status:
                         type: string
                         enum:
@@ -1721,7 +1721,7 @@ spec:
                         maxLength: 32768
                         description: The cause in a sentence, for people.
                       observedGeneration:
-                        description: The generation that was judged.
+                        description: The generation of the object that this condition is about.
                         type: integer
                         format: int64
                         minimum: 0
@@ -1739,7 +1739,7 @@ spec:
                               type: string
                               maxLength: 316
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              description: What is being judged.
+                              description: What the condition is about, such as `Ready`.
                             status:
                               type: string
                               enum:
@@ -1763,7 +1763,7 @@ spec:
                             - reason
                             - message
                       warnings:
-                        description: What deserves a look but is no fault of this object.
+                        description: Problems that do not make the object invalid, each with its field's path.
                         type: array
                         items:
                           type: object
@@ -1772,7 +1772,7 @@ spec:
                               type: string
                               maxLength: 316
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              description: What is being judged.
+                              description: What the condition is about, such as `Ready`.
                             status:
                               type: string
                               enum:
@@ -1804,7 +1804,7 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
-              description: Written by Bulkhead.
+              description: Whether the object is accepted and in effect. Bulkhead writes this.
           required:
             - metadata
             - spec
@@ -1877,7 +1877,7 @@ spec:
                   type: object
                   properties:
                     fqdn:
-                      description: The host's name. A leading `*.` stands for one label.
+                      description: The host name to serve, such as `shop.example.com`. A leading `*.` stands for one label.
                       type: string
                       pattern: ^(\*\.)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     from:
@@ -1902,10 +1902,10 @@ spec:
                           description: "The Secret with `tls.crt` and `tls.key`: `name`, or `namespace/name` if it is delegated."
                           type: string
                         minimumProtocolVersion:
-                          description: "The oldest TLS to speak: 1.2 (the default) or 1.3."
+                          description: "The lowest TLS version that clients may use: 1.2 (the default) or 1.3."
                           type: string
                         maximumProtocolVersion:
-                          description: "The newest TLS to speak: 1.2 or 1.3 (the default)."
+                          description: "The highest TLS version that clients may use: 1.2 or 1.3 (the default)."
                           type: string
                         passthrough:
                           description: Hands the connection to `tcpproxy` still encrypted, so no Secret is needed.
@@ -1929,46 +1929,46 @@ spec:
                               description: Admits a client with no certificate. One that is shown is still checked.
                               type: boolean
                             skipClientCertValidation:
-                              description: Asks for a certificate, and leaves judging it to others.
+                              description: Asks clients for a certificate, but leaves verifying it to the backend or the authorization server.
                               type: boolean
                             forwardClientCertificate:
                               description: What the backend learns of the certificate, in `x-forwarded-client-cert`.
                               type: object
                               properties:
                                 subject:
-                                  description: Its subject.
+                                  description: Forwards the certificate's subject.
                                   type: boolean
                                 cert:
-                                  description: The certificate, as URL-encoded PEM.
+                                  description: Forwards the certificate, as URL-encoded PEM.
                                   type: boolean
                                 chain:
-                                  description: The whole chain, as URL-encoded PEM.
+                                  description: Forwards the whole chain, as URL-encoded PEM.
                                   type: boolean
                                 dns:
-                                  description: Its DNS names.
+                                  description: Forwards the certificate's DNS names.
                                   type: boolean
                                 uri:
-                                  description: Its URI name.
+                                  description: Forwards the certificate's URI name.
                                   type: boolean
                         enableFallbackCertificate:
                           description: Also serves clients that send no SNI, with the fallback certificate.
                           type: boolean
                     authorization:
-                      description: Asks a server about each request. Needs TLS.
+                      description: Has an authorization server allow or deny each request. It needs TLS.
                       type: object
                       properties:
                         serviceType:
-                          description: How the server is asked. `grpc` if absent.
+                          description: The protocol that the authorization server speaks. The default is `grpc`.
                           type: string
                           enum:
                             - grpc
                             - http
                         httpSettings:
-                          description: For a server of type `http`.
+                          description: Settings for an authorization server of type `http`.
                           type: object
                           properties:
                             pathPrefix:
-                              description: Goes in front of the request's path in each check.
+                              description: A prefix that is put in front of the request's path in each check.
                               type: string
                             allowedAuthorizationHeaders:
                               description: The request headers that the server sees, beside Host and Authorization.
@@ -1977,43 +1977,43 @@ spec:
                                 type: object
                                 properties:
                                   exact:
-                                    description: The whole name.
+                                    description: Matches the header that has this name.
                                     type: string
                                   prefix:
-                                    description: How the name starts.
+                                    description: Matches the headers whose name starts with this text.
                                     type: string
                                   suffix:
-                                    description: How the name ends.
+                                    description: Matches the headers whose name ends with this text.
                                     type: string
                                   contains:
-                                    description: Any part of the name.
+                                    description: Matches the headers whose name contains this text.
                                     type: string
                                   ignoreCase:
                                     description: "Changes nothing: names are always compared without regard to letter case."
                                     type: boolean
                             allowedUpstreamHeaders:
-                              description: The headers of its approval that the backend gets.
+                              description: The headers of the server's response that the backend gets when a request is allowed.
                               type: array
                               items:
                                 type: object
                                 properties:
                                   exact:
-                                    description: The whole name.
+                                    description: Matches the header that has this name.
                                     type: string
                                   prefix:
-                                    description: How the name starts.
+                                    description: Matches the headers whose name starts with this text.
                                     type: string
                                   suffix:
-                                    description: How the name ends.
+                                    description: Matches the headers whose name ends with this text.
                                     type: string
                                   contains:
-                                    description: Any part of the name.
+                                    description: Matches the headers whose name contains this text.
                                     type: string
                                   ignoreCase:
                                     description: "Changes nothing: names are always compared without regard to letter case."
                                     type: boolean
                         extensionRef:
-                          description: The ExtensionService that decides.
+                          description: The ExtensionService of the authorization server.
                           type: object
                           properties:
                             apiVersion:
@@ -2029,14 +2029,14 @@ spec:
                               type: string
                               minLength: 1
                         authPolicy:
-                          description: The policy of routes that have none of their own.
+                          description: The authorization settings for routes that have no `authPolicy` of their own.
                           type: object
                           properties:
                             disabled:
                               description: Lets requests through without asking the authorization server.
                               type: boolean
                             context:
-                              description: Pairs that go to the server with each check. A route's are laid over the host's.
+                              description: Keys and values that are sent to the server with each check. A route's entries override the host's.
                               type: object
                               additionalProperties:
                                 type: string
@@ -2045,26 +2045,26 @@ spec:
                           type: string
                           pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|infinity|infinite)$
                         failOpen:
-                          description: Lets a request through when the check fails to answer. Otherwise it gets 403.
+                          description: Lets a request through if the authorization server does not answer. Otherwise the request gets 403.
                           type: boolean
                         withRequestBody:
-                          description: Shows the server the request's body too.
+                          description: Sends the request's body to the authorization server too.
                           type: object
                           properties:
                             maxRequestBytes:
                               default: 1024
-                              description: How much of a body Envoy buffers.
+                              description: How many bytes of a request's body Envoy buffers for the check.
                               type: integer
                               format: int32
                               minimum: 1
                             allowPartialMessage:
-                              description: Checks the start of a longer body, where otherwise it gets 413.
+                              description: Sends only the start of a body that is longer than `maxRequestBytes`. Otherwise such a request gets 413.
                               type: boolean
                             packAsBytes:
                               description: Sends the body as bytes, not as UTF-8 text.
                               type: boolean
                     jwtProviders:
-                      description: Token issuers that routes can require. Needs TLS.
+                      description: The JWT providers whose tokens routes can require. They need TLS.
                       type: array
                       items:
                         type: object
@@ -2157,7 +2157,7 @@ spec:
                         required:
                           - name
                     corsPolicy:
-                      description: What pages of other origins may do with this host.
+                      description: "CORS: which requests a browser may send from pages of other origins."
                       type: object
                       properties:
                         allowOrigin:
@@ -2165,36 +2165,36 @@ spec:
                           items:
                             type: string
                           minItems: 1
-                          description: "Who may call: `*`, exact origins or RE2 expressions."
+                          description: "The origins that may send requests: `*`, exact origins or RE2 expressions."
                         allowMethods:
                           type: array
                           items:
                             type: string
                             pattern: ^[a-zA-Z0-9!#$%&'*+.^_`|~-]+$
                           minItems: 1
-                          description: The methods that they may use.
+                          description: The methods that other origins may use.
                         allowHeaders:
-                          description: The request headers that they may send.
+                          description: The request headers that other origins may send.
                           type: array
                           items:
                             type: string
                             pattern: ^[a-zA-Z0-9!#$%&'*+.^_`|~-]+$
                           minItems: 1
                         exposeHeaders:
-                          description: The response headers that their scripts may read.
+                          description: The response headers that scripts of other origins may read.
                           type: array
                           items:
                             type: string
                             pattern: ^[a-zA-Z0-9!#$%&'*+.^_`|~-]+$
                           minItems: 1
                         allowCredentials:
-                          description: Lets them send cookies and other credentials.
+                          description: Lets other origins send cookies and other credentials.
                           type: boolean
                         allowPrivateNetwork:
                           description: Lets a public page call this host on a private network.
                           type: boolean
                         maxAge:
-                          description: How long a browser may remember a preflight. `0` is not at all.
+                          description: How long a browser may cache the answer to a preflight request. `0` turns that off.
                           type: string
                           pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|0)$
                       required:
@@ -2221,17 +2221,17 @@ spec:
                                 - hour
                               description: The time over which requests are counted.
                             burst:
-                              description: Further requests that a quiet spell saves up.
+                              description: How many requests above the limit may pass in a burst, after a quiet time.
                               type: integer
                               format: int32
                             responseStatusCode:
-                              description: What a request over the limit gets. 429 if absent.
+                              description: The status that a request over the limit gets. The default is 429.
                               type: integer
                               format: int32
                               minimum: 400
                               maximum: 599
                             responseHeadersToAdd:
-                              description: Headers for that answer.
+                              description: Headers for the response to a request over the limit.
                               type: array
                               items:
                                 type: object
@@ -2251,11 +2251,11 @@ spec:
                             - requests
                             - unit
                         global:
-                          description: A limit that the rate limit service counts for the fleet.
+                          description: A limit that the rate limit service counts for all Envoys together.
                           type: object
                           properties:
                             descriptors:
-                              description: What the service is told about a request.
+                              description: What Envoy tells the rate limit service about each request.
                               type: array
                               items:
                                 type: object
@@ -2266,7 +2266,7 @@ spec:
                                       type: object
                                       properties:
                                         genericKey:
-                                          description: A constant.
+                                          description: An entry with a fixed value.
                                           type: object
                                           properties:
                                             key:
@@ -2279,7 +2279,7 @@ spec:
                                           required:
                                             - value
                                         requestHeader:
-                                          description: The value of a request header.
+                                          description: An entry with the value of a request header.
                                           type: object
                                           properties:
                                             headerName:
@@ -2294,7 +2294,7 @@ spec:
                                             - headerName
                                             - descriptorKey
                                         requestHeaderValueMatch:
-                                          description: A constant, if headers match.
+                                          description: An entry with a fixed value, which is sent only if the request's headers match.
                                           type: object
                                           properties:
                                             headers:
@@ -2338,7 +2338,7 @@ spec:
                                               minItems: 1
                                             expectMatch:
                                               default: true
-                                              description: False makes the entry when they do not match.
+                                              description: If false, the entry is sent when the headers do not match.
                                               type: boolean
                                             value:
                                               type: string
@@ -2358,7 +2358,7 @@ spec:
                               description: Opts out of the default policy in the controller's configuration.
                               type: boolean
                     ipAllowPolicy:
-                      description: Admits only these clients. Not together with `ipDenyPolicy`.
+                      description: Admits only clients with these addresses. It cannot be used with `ipDenyPolicy`.
                       type: array
                       items:
                         type: object
@@ -2368,7 +2368,7 @@ spec:
                             enum:
                               - Peer
                               - Remote
-                            description: Peer tests the connection's address; Remote, the client's as trusted proxies report it.
+                            description: "`Peer` tests the address of the connection. `Remote` tests the client's address as trusted proxies report it."
                           cidr:
                             type: string
                             description: A range such as `10.0.0.0/8`, or one address.
@@ -2376,7 +2376,7 @@ spec:
                           - source
                           - cidr
                     ipDenyPolicy:
-                      description: Turns these clients away. Not together with `ipAllowPolicy`.
+                      description: Refuses clients with these addresses. It cannot be used with `ipAllowPolicy`.
                       type: array
                       items:
                         type: object
@@ -2386,7 +2386,7 @@ spec:
                             enum:
                               - Peer
                               - Remote
-                            description: Peer tests the connection's address; Remote, the client's as trusted proxies report it.
+                            description: "`Peer` tests the address of the connection. `Remote` tests the client's address as trusted proxies report it."
                           cidr:
                             type: string
                             description: A range such as `10.0.0.0/8`, or one address.
@@ -2516,19 +2516,19 @@ spec:
                               maximum: 65535
                               description: One of the Service's ports, by number.
                             weight:
-                              description: Its share of requests. With no weights all share alike; otherwise 0 gets nothing.
+                              description: This Service's share of the requests. If no Service has a weight, all get the same share. Otherwise one with weight 0 gets nothing.
                               type: integer
                               format: int64
                               minimum: 0
                             protocol:
-                              description: HTTP/2 with TLS, HTTP/2 without, or HTTP/1.1 with TLS. If absent, the Service decides.
+                              description: "`h2` is HTTP/2 with TLS, `h2c` is HTTP/2 without TLS, and `tls` is HTTP/1.1 with TLS. If absent, the Service decides."
                               type: string
                               enum:
                                 - h2
                                 - h2c
                                 - tls
                             validation:
-                              description: How to verify the backend's certificate. Without this, any is taken.
+                              description: How to verify the backend's certificate. Without this, Envoy accepts any certificate.
                               type: object
                               properties:
                                 caSecret:
@@ -2555,7 +2555,7 @@ spec:
                                 - rule: "!has(self.subjectNames) || self.subjectNames[0] == self.subjectName"
                                   message: the first of subjectNames must be the same as subjectName
                             mirror:
-                              description: Gets copies of requests, and its answers are dropped. `weight` is then a percentage.
+                              description: Sends this Service copies of the requests, and discards its responses. `weight` is then the percentage to copy.
                               type: boolean
                             healthPort:
                               description: The Service's port for health checks, if it is not `port`.
@@ -2563,7 +2563,7 @@ spec:
                               minimum: 1
                               maximum: 65535
                             requestHeadersPolicy:
-                              description: Edits requests that go to this Service.
+                              description: Edits the headers of requests that go to this Service.
                               type: object
                               properties:
                                 set:
@@ -2584,12 +2584,12 @@ spec:
                                       - name
                                       - value
                                 remove:
-                                  description: Names of headers to take out.
+                                  description: The names of headers to remove.
                                   type: array
                                   items:
                                     type: string
                             responseHeadersPolicy:
-                              description: Edits answers that come from this Service.
+                              description: Edits the headers of responses that come from this Service.
                               type: object
                               properties:
                                 set:
@@ -2610,12 +2610,12 @@ spec:
                                       - name
                                       - value
                                 remove:
-                                  description: Names of headers to take out.
+                                  description: The names of headers to remove.
                                   type: array
                                   items:
                                     type: string
                             cookieRewritePolicies:
-                              description: Edits cookies that it sets.
+                              description: Edits the cookies that this Service sets.
                               type: array
                               items:
                                 type: object
@@ -2663,7 +2663,7 @@ spec:
                                 required:
                                   - name
                             slowStartPolicy:
-                              description: Eases new endpoints into traffic.
+                              description: Raises a new endpoint's share of the requests gradually.
                               type: object
                               properties:
                                 window:
@@ -2688,7 +2688,7 @@ spec:
                             - name
                             - port
                       requestRedirectPolicy:
-                        description: Redirects, in place of `services`.
+                        description: Answers with a redirect, in place of forwarding to `services`.
                         type: object
                         properties:
                           scheme:
@@ -2729,16 +2729,16 @@ spec:
                               - 308
                             format: int32
                       directResponsePolicy:
-                        description: Answers from Envoy, in place of `services`.
+                        description: Has Envoy send a fixed response, in place of forwarding to `services`.
                         type: object
                         properties:
                           statusCode:
                             type: integer
                             minimum: 200
                             maximum: 599
-                            description: The answer's status.
+                            description: The status of the response.
                           body:
-                            description: The answer's body. Empty if absent.
+                            description: The body of the response. The default is an empty body.
                             type: string
                         required:
                           - statusCode
@@ -2753,7 +2753,7 @@ spec:
                         type: object
                         properties:
                           response:
-                            description: How long the backend has for its whole answer. 15s if absent.
+                            description: How long the backend has for its whole response. The default is 15s.
                             type: string
                             pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|infinity|infinite)$
                           idle:
@@ -2765,7 +2765,7 @@ spec:
                             type: string
                             pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|infinity|infinite)$
                       retryPolicy:
-                        description: Tries a failed request again. Never, if absent.
+                        description: Which failed requests Envoy tries again, and how often.
                         type: object
                         properties:
                           count:
@@ -2817,7 +2817,7 @@ spec:
                               type: object
                               properties:
                                 prefix:
-                                  description: Use this entry where the route's prefix, with all it inherits, is this. Elsewhere if absent.
+                                  description: This entry applies where the route's whole prefix, with all that it inherits, is this text. An entry without a prefix applies everywhere else.
                                   type: string
                                   minLength: 1
                                 replacement:
@@ -2848,12 +2848,12 @@ spec:
                                 - name
                                 - value
                           remove:
-                            description: Names of headers to take out.
+                            description: The names of headers to remove.
                             type: array
                             items:
                               type: string
                       responseHeadersPolicy:
-                        description: Edits the headers of answers.
+                        description: Edits the headers of responses.
                         type: object
                         properties:
                           set:
@@ -2874,7 +2874,7 @@ spec:
                                 - name
                                 - value
                           remove:
-                            description: Names of headers to take out.
+                            description: The names of headers to remove.
                             type: array
                             items:
                               type: string
@@ -3055,12 +3055,12 @@ spec:
                             description: Lets requests through without asking the authorization server.
                             type: boolean
                           context:
-                            description: Pairs that go to the server with each check. A route's are laid over the host's.
+                            description: Keys and values that are sent to the server with each check. A route's entries override the host's.
                             type: object
                             additionalProperties:
                               type: string
                       jwtVerificationPolicy:
-                        description: Which token a request needs.
+                        description: Which JWT a request to this route needs.
                         type: object
                         properties:
                           require:
@@ -3090,17 +3090,17 @@ spec:
                                   - hour
                                 description: The time over which requests are counted.
                               burst:
-                                description: Further requests that a quiet spell saves up.
+                                description: How many requests above the limit may pass in a burst, after a quiet time.
                                 type: integer
                                 format: int32
                               responseStatusCode:
-                                description: What a request over the limit gets. 429 if absent.
+                                description: The status that a request over the limit gets. The default is 429.
                                 type: integer
                                 format: int32
                                 minimum: 400
                                 maximum: 599
                               responseHeadersToAdd:
-                                description: Headers for that answer.
+                                description: Headers for the response to a request over the limit.
                                 type: array
                                 items:
                                   type: object
@@ -3120,11 +3120,11 @@ spec:
                               - requests
                               - unit
                           global:
-                            description: A limit that the rate limit service counts for the fleet.
+                            description: A limit that the rate limit service counts for all Envoys together.
                             type: object
                             properties:
                               descriptors:
-                                description: What the service is told about a request.
+                                description: What Envoy tells the rate limit service about each request.
                                 type: array
                                 items:
                                   type: object
@@ -3135,7 +3135,7 @@ spec:
                                         type: object
                                         properties:
                                           genericKey:
-                                            description: A constant.
+                                            description: An entry with a fixed value.
                                             type: object
                                             properties:
                                               key:
@@ -3148,7 +3148,7 @@ spec:
                                             required:
                                               - value
                                           requestHeader:
-                                            description: The value of a request header.
+                                            description: An entry with the value of a request header.
                                             type: object
                                             properties:
                                               headerName:
@@ -3163,7 +3163,7 @@ spec:
                                               - headerName
                                               - descriptorKey
                                           requestHeaderValueMatch:
-                                            description: A constant, if headers match.
+                                            description: An entry with a fixed value, which is sent only if the request's headers match.
                                             type: object
                                             properties:
                                               headers:
@@ -3207,7 +3207,7 @@ spec:
                                                 minItems: 1
                                               expectMatch:
                                                 default: true
-                                                description: False makes the entry when they do not match.
+                                                description: If false, the entry is sent when the headers do not match.
                                                 type: boolean
                                               value:
                                                 type: string
@@ -3227,7 +3227,7 @@ spec:
                                 description: Opts out of the default policy in the controller's configuration.
                                 type: boolean
                       ipAllowPolicy:
-                        description: Admits only these clients. Not together with `ipDenyPolicy`.
+                        description: Admits only clients with these addresses. It cannot be used with `ipDenyPolicy`.
                         type: array
                         items:
                           type: object
@@ -3237,7 +3237,7 @@ spec:
                               enum:
                                 - Peer
                                 - Remote
-                              description: Peer tests the connection's address; Remote, the client's as trusted proxies report it.
+                              description: "`Peer` tests the address of the connection. `Remote` tests the client's address as trusted proxies report it."
                             cidr:
                               type: string
                               description: A range such as `10.0.0.0/8`, or one address.
@@ -3245,7 +3245,7 @@ spec:
                             - source
                             - cidr
                       ipDenyPolicy:
-                        description: Turns these clients away. Not together with `ipAllowPolicy`.
+                        description: Refuses clients with these addresses. It cannot be used with `ipAllowPolicy`.
                         type: array
                         items:
                           type: object
@@ -3255,7 +3255,7 @@ spec:
                               enum:
                                 - Peer
                                 - Remote
-                              description: Peer tests the connection's address; Remote, the client's as trusted proxies report it.
+                              description: "`Peer` tests the address of the connection. `Remote` tests the client's address as trusted proxies report it."
                             cidr:
                               type: string
                               description: A range such as `10.0.0.0/8`, or one address.
@@ -3284,7 +3284,7 @@ spec:
                         required:
                           - overallSampling
                 includes:
-                  description: Hands parts of the host to other HTTPProxies.
+                  description: Delegates parts of the host to other HTTPProxies, which may be in other namespaces.
                   type: array
                   items:
                     type: object
@@ -3379,7 +3379,7 @@ spec:
                     required:
                       - name
                 allowChildren:
-                  description: "Who may attach with `virtualhost.from`, and where. Absent: this namespace. Empty: nobody."
+                  description: Which HTTPProxies may attach with `virtualhost.from`, and where. If absent, those of this namespace may. An empty list admits none.
                   type: array
                   items:
                     type: object
@@ -3414,9 +3414,9 @@ spec:
                                     - NotIn
                                     - Exists
                                     - DoesNotExist
-                                  description: How to test it.
+                                  description: How the label is compared with `values`.
                                 values:
-                                  description: For `In` and `NotIn`.
+                                  description: The values to compare the label with, for `In` and `NotIn`.
                                   type: array
                                   items:
                                     type: string
@@ -3523,19 +3523,19 @@ spec:
                             maximum: 65535
                             description: One of the Service's ports, by number.
                           weight:
-                            description: Its share of requests. With no weights all share alike; otherwise 0 gets nothing.
+                            description: This Service's share of the requests. If no Service has a weight, all get the same share. Otherwise one with weight 0 gets nothing.
                             type: integer
                             format: int64
                             minimum: 0
                           protocol:
-                            description: HTTP/2 with TLS, HTTP/2 without, or HTTP/1.1 with TLS. If absent, the Service decides.
+                            description: "`h2` is HTTP/2 with TLS, `h2c` is HTTP/2 without TLS, and `tls` is HTTP/1.1 with TLS. If absent, the Service decides."
                             type: string
                             enum:
                               - h2
                               - h2c
                               - tls
                           validation:
-                            description: How to verify the backend's certificate. Without this, any is taken.
+                            description: How to verify the backend's certificate. Without this, Envoy accepts any certificate.
                             type: object
                             properties:
                               caSecret:
@@ -3562,7 +3562,7 @@ spec:
                               - rule: "!has(self.subjectNames) || self.subjectNames[0] == self.subjectName"
                                 message: the first of subjectNames must be the same as subjectName
                           mirror:
-                            description: Gets copies of requests, and its answers are dropped. `weight` is then a percentage.
+                            description: Sends this Service copies of the requests, and discards its responses. `weight` is then the percentage to copy.
                             type: boolean
                           healthPort:
                             description: The Service's port for health checks, if it is not `port`.
@@ -3570,7 +3570,7 @@ spec:
                             minimum: 1
                             maximum: 65535
                           requestHeadersPolicy:
-                            description: Edits requests that go to this Service.
+                            description: Edits the headers of requests that go to this Service.
                             type: object
                             properties:
                               set:
@@ -3591,12 +3591,12 @@ spec:
                                     - name
                                     - value
                               remove:
-                                description: Names of headers to take out.
+                                description: The names of headers to remove.
                                 type: array
                                 items:
                                   type: string
                           responseHeadersPolicy:
-                            description: Edits answers that come from this Service.
+                            description: Edits the headers of responses that come from this Service.
                             type: object
                             properties:
                               set:
@@ -3617,12 +3617,12 @@ spec:
                                     - name
                                     - value
                               remove:
-                                description: Names of headers to take out.
+                                description: The names of headers to remove.
                                 type: array
                                 items:
                                   type: string
                           cookieRewritePolicies:
-                            description: Edits cookies that it sets.
+                            description: Edits the cookies that this Service sets.
                             type: array
                             items:
                               type: object
@@ -3670,7 +3670,7 @@ spec:
                               required:
                                 - name
                           slowStartPolicy:
-                            description: Eases new endpoints into traffic.
+                            description: Raises a new endpoint's share of the requests gradually.
                             type: object
                             properties:
                               window:
@@ -3777,7 +3777,7 @@ spec:
                           description: Successes that bring an endpoint back. 2 if absent.
                           type: integer
                           format: int32
-              description: What to serve.
+              description: The host, the routes and the includes of this HTTPProxy.
             status:
               default:
                 currentStatus: NotReconciled
@@ -3789,7 +3789,7 @@ spec:
                   description: valid, invalid, orphaned, or NotReconciled at first.
                   type: string
                 observedGeneration:
-                  description: The generation that was judged, or -1 before the first.
+                  description: The generation of the object that this status is about, or -1 before Bulkhead has seen it.
                   type: integer
                   format: int64
                 description:
@@ -3805,7 +3805,7 @@ spec:
                         type: string
                         maxLength: 316
                         pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                        description: What is being judged.
+                        description: What the condition is about, such as `Ready`.
                       status:
                         type: string
                         enum:
@@ -3824,7 +3824,7 @@ spec:
                         maxLength: 32768
                         description: The cause in a sentence, for people.
                       observedGeneration:
-                        description: The generation that was judged.
+                        description: The generation of the object that this condition is about.
                         type: integer
                         format: int64
                         minimum: 0
@@ -3842,7 +3842,7 @@ spec:
                               type: string
                               maxLength: 316
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              description: What is being judged.
+                              description: What the condition is about, such as `Ready`.
                             status:
                               type: string
                               enum:
@@ -3866,7 +3866,7 @@ spec:
                             - reason
                             - message
                       warnings:
-                        description: What deserves a look but is no fault of this object.
+                        description: Problems that do not make the object invalid, each with its field's path.
                         type: array
                         items:
                           type: object
@@ -3875,7 +3875,7 @@ spec:
                               type: string
                               maxLength: 316
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              description: What is being judged.
+                              description: What the condition is about, such as `Ready`.
                             status:
                               type: string
                               enum:
@@ -3908,7 +3908,7 @@ spec:
                   x-kubernetes-list-map-keys:
                     - type
                 routes:
-                  description: How much serves, of this object and all below it.
+                  description: How many routes serve, counting this object and all below it.
                   type: object
                   properties:
                     serving:
@@ -3923,7 +3923,7 @@ spec:
                       description: All routes. A held include counts as one.
                     score:
                       type: string
-                      description: The two together, such as `3/4`.
+                      description: "`serving` and `total` together, such as `3/4`."
                   required:
                     - serving
                     - total
@@ -3938,7 +3938,7 @@ spec:
                         type: string
                         description: Where it is in the spec, such as `spec.routes[1]`.
                       match:
-                        description: The requests that it stands for.
+                        description: The requests that this part matches.
                         type: string
                       verdict:
                         type: string
@@ -3948,7 +3948,7 @@ spec:
                           - Dropped
                         description: Degraded serves in part. Held keeps its match and answers 5xx. Dropped is left out.
                       conditions:
-                        description: What is wrong with it.
+                        description: What is wrong with this part.
                         type: array
                         items:
                           type: object
@@ -3957,7 +3957,7 @@ spec:
                               type: string
                               maxLength: 316
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              description: What is being judged.
+                              description: What the condition is about, such as `Ready`.
                             status:
                               type: string
                               enum:
@@ -4097,7 +4097,7 @@ spec:
                         description: The host on which it shares a match with other objects' routes.
                       match:
                         type: string
-                        description: That match.
+                        description: The match that is shared.
                       weight:
                         type: integer
                         format: int64
@@ -4107,7 +4107,7 @@ spec:
                         type: integer
                         format: int64
                         minimum: 0
-                        description: The same, over all that share the match.
+                        description: The weight of all routes that share the match.
                       share:
                         type: string
                         description: The part of the requests that it gets, such as `9.1%`.
@@ -4160,7 +4160,7 @@ spec:
                                 - protocol
                             x-kubernetes-list-type: atomic
                       x-kubernetes-list-type: atomic
-              description: What is served, and why not the rest.
+              description: Which parts of this HTTPProxy serve, and why the others do not.
           required:
             - metadata
             - spec
@@ -4253,7 +4253,7 @@ spec:
                     type: string
                     minLength: 1
                 ipAllowPolicy:
-                  description: Admits only these clients. Not together with `ipDenyPolicy`.
+                  description: Admits only clients with these addresses. It cannot be used with `ipDenyPolicy`.
                   type: array
                   items:
                     type: object
@@ -4263,7 +4263,7 @@ spec:
                         enum:
                           - Peer
                           - Remote
-                        description: Peer tests the connection's address; Remote, the client's as trusted proxies report it.
+                        description: "`Peer` tests the address of the connection. `Remote` tests the client's address as trusted proxies report it."
                       cidr:
                         type: string
                         description: A range such as `10.0.0.0/8`, or one address.
@@ -4271,7 +4271,7 @@ spec:
                       - source
                       - cidr
                 ipDenyPolicy:
-                  description: Turns these clients away. Not together with `ipAllowPolicy`.
+                  description: Refuses clients with these addresses. It cannot be used with `ipAllowPolicy`.
                   type: array
                   items:
                     type: object
@@ -4281,7 +4281,7 @@ spec:
                         enum:
                           - Peer
                           - Remote
-                        description: Peer tests the connection's address; Remote, the client's as trusted proxies report it.
+                        description: "`Peer` tests the address of the connection. `Remote` tests the client's address as trusted proxies report it."
                       cidr:
                         type: string
                         description: A range such as `10.0.0.0/8`, or one address.
@@ -4485,7 +4485,7 @@ spec:
                       - name
                   maxItems: 8
                 jwtVerificationPolicy:
-                  description: Which tokens pass.
+                  description: Which JWTs this policy accepts.
                   type: object
                   properties:
                     require:
@@ -4687,21 +4687,21 @@ spec:
                     - clientID
                     - secretName
                 authorization:
-                  description: Asks a server about each request. Needs TLS.
+                  description: Has an authorization server allow or deny each request. It needs TLS.
                   type: object
                   properties:
                     serviceType:
-                      description: How the server is asked. `grpc` if absent.
+                      description: The protocol that the authorization server speaks. The default is `grpc`.
                       type: string
                       enum:
                         - grpc
                         - http
                     httpSettings:
-                      description: For a server of type `http`.
+                      description: Settings for an authorization server of type `http`.
                       type: object
                       properties:
                         pathPrefix:
-                          description: Goes in front of the request's path in each check.
+                          description: A prefix that is put in front of the request's path in each check.
                           type: string
                         allowedAuthorizationHeaders:
                           description: The request headers that the server sees, beside Host and Authorization.
@@ -4710,43 +4710,43 @@ spec:
                             type: object
                             properties:
                               exact:
-                                description: The whole name.
+                                description: Matches the header that has this name.
                                 type: string
                               prefix:
-                                description: How the name starts.
+                                description: Matches the headers whose name starts with this text.
                                 type: string
                               suffix:
-                                description: How the name ends.
+                                description: Matches the headers whose name ends with this text.
                                 type: string
                               contains:
-                                description: Any part of the name.
+                                description: Matches the headers whose name contains this text.
                                 type: string
                               ignoreCase:
                                 description: "Changes nothing: names are always compared without regard to letter case."
                                 type: boolean
                         allowedUpstreamHeaders:
-                          description: The headers of its approval that the backend gets.
+                          description: The headers of the server's response that the backend gets when a request is allowed.
                           type: array
                           items:
                             type: object
                             properties:
                               exact:
-                                description: The whole name.
+                                description: Matches the header that has this name.
                                 type: string
                               prefix:
-                                description: How the name starts.
+                                description: Matches the headers whose name starts with this text.
                                 type: string
                               suffix:
-                                description: How the name ends.
+                                description: Matches the headers whose name ends with this text.
                                 type: string
                               contains:
-                                description: Any part of the name.
+                                description: Matches the headers whose name contains this text.
                                 type: string
                               ignoreCase:
                                 description: "Changes nothing: names are always compared without regard to letter case."
                                 type: boolean
                     extensionRef:
-                      description: The ExtensionService that decides.
+                      description: The ExtensionService of the authorization server.
                       type: object
                       properties:
                         apiVersion:
@@ -4762,14 +4762,14 @@ spec:
                           type: string
                           minLength: 1
                     authPolicy:
-                      description: The policy of routes that have none of their own.
+                      description: The authorization settings for routes that have no `authPolicy` of their own.
                       type: object
                       properties:
                         disabled:
                           description: Lets requests through without asking the authorization server.
                           type: boolean
                         context:
-                          description: Pairs that go to the server with each check. A route's are laid over the host's.
+                          description: Keys and values that are sent to the server with each check. A route's entries override the host's.
                           type: object
                           additionalProperties:
                             type: string
@@ -4778,20 +4778,20 @@ spec:
                       type: string
                       pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|infinity|infinite)$
                     failOpen:
-                      description: Lets a request through when the check fails to answer. Otherwise it gets 403.
+                      description: Lets a request through if the authorization server does not answer. Otherwise the request gets 403.
                       type: boolean
                     withRequestBody:
-                      description: Shows the server the request's body too.
+                      description: Sends the request's body to the authorization server too.
                       type: object
                       properties:
                         maxRequestBytes:
                           default: 1024
-                          description: How much of a body Envoy buffers.
+                          description: How many bytes of a request's body Envoy buffers for the check.
                           type: integer
                           format: int32
                           minimum: 1
                         allowPartialMessage:
-                          description: Checks the start of a longer body, where otherwise it gets 413.
+                          description: Sends only the start of a body that is longer than `maxRequestBytes`. Otherwise such a request gets 413.
                           type: boolean
                         packAsBytes:
                           description: Sends the body as bytes, not as UTF-8 text.
@@ -4878,17 +4878,17 @@ spec:
                       type: string
                       pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+)$
                     withRequestBody:
-                      description: Shows the server the request's body too.
+                      description: Sends the request's body to the authorization server too.
                       type: object
                       properties:
                         maxRequestBytes:
                           default: 1024
-                          description: How much of a body Envoy buffers.
+                          description: How many bytes of a request's body Envoy buffers for the check.
                           type: integer
                           format: int32
                           minimum: 1
                         allowPartialMessage:
-                          description: Checks the start of a longer body, where otherwise it gets 413.
+                          description: Sends only the start of a body that is longer than `maxRequestBytes`. Otherwise such a request gets 413.
                           type: boolean
                         packAsBytes:
                           description: Sends the body as bytes, not as UTF-8 text.
@@ -4964,7 +4964,7 @@ spec:
                       required:
                         - url
                 rateLimitPolicy:
-                  description: Limits requests.
+                  description: Limits the rate of requests.
                   type: object
                   properties:
                     local:
@@ -4984,17 +4984,17 @@ spec:
                             - hour
                           description: The time over which requests are counted.
                         burst:
-                          description: Further requests that a quiet spell saves up.
+                          description: How many requests above the limit may pass in a burst, after a quiet time.
                           type: integer
                           format: int32
                         responseStatusCode:
-                          description: What a request over the limit gets. 429 if absent.
+                          description: The status that a request over the limit gets. The default is 429.
                           type: integer
                           format: int32
                           minimum: 400
                           maximum: 599
                         responseHeadersToAdd:
-                          description: Headers for that answer.
+                          description: Headers for the response to a request over the limit.
                           type: array
                           items:
                             type: object
@@ -5031,7 +5031,7 @@ spec:
                                     - hour
                                   description: The time over which requests are counted.
                                 burst:
-                                  description: Further requests that a quiet spell saves up.
+                                  description: How many requests above the limit may pass in a burst, after a quiet time.
                                   type: integer
                                   format: int32
                               required:
@@ -5051,11 +5051,11 @@ spec:
                         - requests
                         - unit
                     global:
-                      description: A limit that the rate limit service counts for the fleet.
+                      description: A limit that the rate limit service counts for all Envoys together.
                       type: object
                       properties:
                         descriptors:
-                          description: What the service is told about a request.
+                          description: What Envoy tells the rate limit service about each request.
                           type: array
                           items:
                             type: object
@@ -5066,7 +5066,7 @@ spec:
                                   type: object
                                   properties:
                                     genericKey:
-                                      description: A constant.
+                                      description: An entry with a fixed value.
                                       type: object
                                       properties:
                                         key:
@@ -5079,7 +5079,7 @@ spec:
                                       required:
                                         - value
                                     requestHeader:
-                                      description: The value of a request header.
+                                      description: An entry with the value of a request header.
                                       type: object
                                       properties:
                                         headerName:
@@ -5094,7 +5094,7 @@ spec:
                                         - headerName
                                         - descriptorKey
                                     requestHeaderValueMatch:
-                                      description: A constant, if headers match.
+                                      description: An entry with a fixed value, which is sent only if the request's headers match.
                                       type: object
                                       properties:
                                         headers:
@@ -5138,7 +5138,7 @@ spec:
                                           minItems: 1
                                         expectMatch:
                                           default: true
-                                          description: False makes the entry when they do not match.
+                                          description: If false, the entry is sent when the headers do not match.
                                           type: boolean
                                         value:
                                           type: string
@@ -5158,7 +5158,7 @@ spec:
                           description: Opts out of the default policy in the controller's configuration.
                           type: boolean
                 corsPolicy:
-                  description: What pages of other origins may do with this host.
+                  description: "CORS: which requests a browser may send from pages of other origins."
                   type: object
                   properties:
                     allowOrigin:
@@ -5166,36 +5166,36 @@ spec:
                       items:
                         type: string
                       minItems: 1
-                      description: "Who may call: `*`, exact origins or RE2 expressions."
+                      description: "The origins that may send requests: `*`, exact origins or RE2 expressions."
                     allowMethods:
                       type: array
                       items:
                         type: string
                         pattern: ^[a-zA-Z0-9!#$%&'*+.^_`|~-]+$
                       minItems: 1
-                      description: The methods that they may use.
+                      description: The methods that other origins may use.
                     allowHeaders:
-                      description: The request headers that they may send.
+                      description: The request headers that other origins may send.
                       type: array
                       items:
                         type: string
                         pattern: ^[a-zA-Z0-9!#$%&'*+.^_`|~-]+$
                       minItems: 1
                     exposeHeaders:
-                      description: The response headers that their scripts may read.
+                      description: The response headers that scripts of other origins may read.
                       type: array
                       items:
                         type: string
                         pattern: ^[a-zA-Z0-9!#$%&'*+.^_`|~-]+$
                       minItems: 1
                     allowCredentials:
-                      description: Lets them send cookies and other credentials.
+                      description: Lets other origins send cookies and other credentials.
                       type: boolean
                     allowPrivateNetwork:
                       description: Lets a public page call this host on a private network.
                       type: boolean
                     maxAge:
-                      description: How long a browser may remember a preflight. `0` is not at all.
+                      description: How long a browser may cache the answer to a preflight request. `0` turns that off.
                       type: string
                       pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|0)$
                   required:
@@ -5206,7 +5206,7 @@ spec:
                   type: object
                   properties:
                     response:
-                      description: How long the backend has for its whole answer. 15s if absent.
+                      description: How long the backend has for its whole response. The default is 15s.
                       type: string
                       pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|infinity|infinite)$
                     idle:
@@ -5296,7 +5296,7 @@ spec:
                         type: object
                         properties:
                           prefix:
-                            description: Use this entry where the route's prefix, with all it inherits, is this. Elsewhere if absent.
+                            description: This entry applies where the route's whole prefix, with all that it inherits, is this text. An entry without a prefix applies everywhere else.
                             type: string
                             minLength: 1
                           replacement:
@@ -5343,12 +5343,12 @@ spec:
                           - name
                           - value
                     remove:
-                      description: Names of headers to take out.
+                      description: The names of headers to remove.
                       type: array
                       items:
                         type: string
                 responseHeadersPolicy:
-                  description: Edits the headers of answers.
+                  description: Edits the headers of responses.
                   type: object
                   properties:
                     set:
@@ -5369,7 +5369,7 @@ spec:
                           - name
                           - value
                     remove:
-                      description: Names of headers to take out.
+                      description: The names of headers to remove.
                       type: array
                       items:
                         type: string
@@ -5598,33 +5598,33 @@ spec:
                       description: "What carries the session: `Cookie` (the default) or `Header`."
                       type: string
                     cookie:
-                      description: For the type `Cookie`.
+                      description: The cookie that carries the session, for the type `Cookie`.
                       type: object
                       properties:
                         name:
-                          description: Its name. If absent, each route has a name of its own.
+                          description: The cookie's name. If absent, each route has a name of its own.
                           type: string
                         path:
-                          description: Its Path. `/` if absent.
+                          description: The cookie's Path. The default is `/`.
                           type: string
                         lifetimeType:
                           description: "`Session` (the default) ends with the browser. `Permanent` has `absoluteTimeout` as its Max-Age."
                           type: string
                         domain:
-                          description: Its Domain.
+                          description: The cookie's Domain.
                           type: string
                         sameSite:
-                          description: Its SameSite.
+                          description: The cookie's SameSite.
                           type: string
                           enum:
                             - Strict
                             - Lax
                             - None
                         secure:
-                          description: Whether it is Secure. If absent, it is on HTTPS.
+                          description: Whether the cookie is Secure. If absent, it is Secure on HTTPS only.
                           type: boolean
                     header:
-                      description: For the type `Header`.
+                      description: The header that carries the session, for the type `Header`.
                       type: object
                       properties:
                         name:
@@ -5706,7 +5706,7 @@ spec:
                       - statusCodes
                   maxItems: 16
                 responseRewritePolicy:
-                  description: For a backend that does not know the address under which clients reach it.
+                  description: Rewrites redirects and cookies, for a backend that does not know the address under which clients reach it.
                   type: object
                   properties:
                     location:
@@ -5761,7 +5761,7 @@ spec:
                         - from
                         - to
                 disableCompression:
-                  description: Leaves responses as the backend sent them.
+                  description: Turns off Envoy's compression of responses.
                   type: boolean
                 stripTrailingSlashInRedirects:
                   description: A redirect that keeps the request's path leaves out its final `/`, unless a query follows, as ingress-nginx's redirect to HTTPS does.
@@ -5774,9 +5774,9 @@ spec:
                       type: integer
                       minimum: 200
                       maximum: 599
-                      description: The answer's status.
+                      description: The status of the response.
                     body:
-                      description: The answer's body. Empty if absent.
+                      description: The body of the response. The default is an empty body.
                       type: string
                   required:
                     - statusCode
@@ -5813,7 +5813,7 @@ spec:
                       description: Leaves the requests out. `false` undoes a broader policy's.
                   required:
                     - disabled
-              description: Access controls add up with those of other policies. Of other settings, the narrowest wins.
+              description: The targets, and what to apply to them. Access controls add up with those of other policies. For any other setting, the policy with the narrowest target wins.
             status:
               default:
                 observedGeneration: -1
@@ -5833,7 +5833,7 @@ spec:
                         type: string
                         maxLength: 316
                         pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                        description: What is being judged.
+                        description: What the condition is about, such as `Ready`.
                       status:
                         type: string
                         enum:
@@ -5852,7 +5852,7 @@ spec:
                         maxLength: 32768
                         description: The cause in a sentence, for people.
                       observedGeneration:
-                        description: The generation that was judged.
+                        description: The generation of the object that this condition is about.
                         type: integer
                         format: int64
                         minimum: 0
@@ -5870,7 +5870,7 @@ spec:
                               type: string
                               maxLength: 316
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              description: What is being judged.
+                              description: What the condition is about, such as `Ready`.
                             status:
                               type: string
                               enum:
@@ -5894,7 +5894,7 @@ spec:
                             - reason
                             - message
                       warnings:
-                        description: What deserves a look but is no fault of this object.
+                        description: Problems that do not make the object invalid, each with its field's path.
                         type: array
                         items:
                           type: object
@@ -5903,7 +5903,7 @@ spec:
                               type: string
                               maxLength: 316
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              description: What is being judged.
+                              description: What the condition is about, such as `Ready`.
                             status:
                               type: string
                               enum:
@@ -5975,7 +5975,7 @@ spec:
                               type: string
                               maxLength: 316
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              description: What is being judged.
+                              description: What the condition is about, such as `Ready`.
                             status:
                               type: string
                               enum:
@@ -5994,7 +5994,7 @@ spec:
                               maxLength: 32768
                               description: The cause in a sentence, for people.
                             observedGeneration:
-                              description: The generation that was judged.
+                              description: The generation of the object that this condition is about.
                               type: integer
                               format: int64
                               minimum: 0
@@ -6012,7 +6012,7 @@ spec:
                                     type: string
                                     maxLength: 316
                                     pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                                    description: What is being judged.
+                                    description: What the condition is about, such as `Ready`.
                                   status:
                                     type: string
                                     enum:
@@ -6036,7 +6036,7 @@ spec:
                                   - reason
                                   - message
                             warnings:
-                              description: What deserves a look but is no fault of this object.
+                              description: Problems that do not make the object invalid, each with its field's path.
                               type: array
                               items:
                                 type: object
@@ -6045,7 +6045,7 @@ spec:
                                     type: string
                                     maxLength: 316
                                     pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                                    description: What is being judged.
+                                    description: What the condition is about, such as `Ready`.
                                   status:
                                     type: string
                                     enum:
@@ -6081,7 +6081,7 @@ spec:
                       - ancestorRef
                       - controllerName
                   maxItems: 16
-              description: Written by Bulkhead.
+              description: Whether the object is accepted and in effect. Bulkhead writes this.
           required:
             - metadata
             - spec
@@ -6159,7 +6159,7 @@ spec:
                         type: string
                         maxLength: 316
                         pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                        description: What is being judged.
+                        description: What the condition is about, such as `Ready`.
                       status:
                         type: string
                         enum:
@@ -6178,7 +6178,7 @@ spec:
                         maxLength: 32768
                         description: The cause in a sentence, for people.
                       observedGeneration:
-                        description: The generation that was judged.
+                        description: The generation of the object that this condition is about.
                         type: integer
                         format: int64
                         minimum: 0
@@ -6196,7 +6196,7 @@ spec:
                               type: string
                               maxLength: 316
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              description: What is being judged.
+                              description: What the condition is about, such as `Ready`.
                             status:
                               type: string
                               enum:
@@ -6220,7 +6220,7 @@ spec:
                             - reason
                             - message
                       warnings:
-                        description: What deserves a look but is no fault of this object.
+                        description: Problems that do not make the object invalid, each with its field's path.
                         type: array
                         items:
                           type: object
@@ -6229,7 +6229,7 @@ spec:
                               type: string
                               maxLength: 316
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              description: What is being judged.
+                              description: What the condition is about, such as `Ready`.
                             status:
                               type: string
                               enum:

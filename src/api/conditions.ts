@@ -8,7 +8,7 @@ export const qualifiedName = text({
 });
 
 export const subCondition = z.object({
-  type: qualifiedName.describe("What is being judged."),
+  type: qualifiedName.describe("What the condition is about, such as `Ready`."),
   status: z.enum(["True", "False", "Unknown"]).describe("Whether the condition is true."),
   reason: text({
     minLength: 1,
@@ -20,10 +20,15 @@ export const subCondition = z.object({
 export type SubCondition = z.infer<typeof subCondition>;
 
 const condition = subCondition.extend({
-  observedGeneration: int64({ minimum: 0 }).optional().describe("The generation that was judged."),
+  observedGeneration: int64({ minimum: 0 })
+    .optional()
+    .describe("The generation of the object that this condition is about."),
   lastTransitionTime: z.string().meta({ format: "date-time" }).describe("When `status` last changed."),
   errors: z.array(subCondition).optional().describe("Every fault, each with its field's path."),
-  warnings: z.array(subCondition).optional().describe("What deserves a look but is no fault of this object."),
+  warnings: z
+    .array(subCondition)
+    .optional()
+    .describe("Problems that do not make the object invalid, each with its field's path."),
 });
 export type Condition = z.infer<typeof condition>;
 

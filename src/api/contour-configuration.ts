@@ -13,8 +13,8 @@ const [text, toggle, list] = [z.string(), z.boolean(), z.array(z.string())];
 const [number, count] = [integer(), int32()];
 const named = z.object({ namespace: text.describe("Its namespace."), name: text.describe("Its name.") });
 const headers = z.object({
-  set: z.record(text, text).optional().describe("Values by name."),
-  remove: list.optional().describe("Names."),
+  set: z.record(text, text).optional().describe("The headers to set, as values by name."),
+  remove: list.optional().describe("The names of headers to remove."),
 });
 const tag = z.object({
   tagName: text.describe("Its name."),

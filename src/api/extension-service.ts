@@ -14,11 +14,11 @@ const target = z.object({
 });
 
 export const circuitBreakerPolicy = z.object({
-  maxConnections: int32().optional().describe("Connections from one Envoy."),
-  perHostMaxConnections: int32().optional().describe("Connections from one Envoy to one endpoint."),
-  maxPendingRequests: int32().optional().describe("Calls that wait for a connection."),
-  maxRequests: int32().optional().describe("Calls in flight."),
-  maxRetries: int32().optional().describe("Retries in flight."),
+  maxConnections: int32().optional().describe("The most connections from one Envoy."),
+  perHostMaxConnections: int32().optional().describe("The most connections from one Envoy to one endpoint."),
+  maxPendingRequests: int32().optional().describe("The most calls that may wait for a connection."),
+  maxRequests: int32().optional().describe("The most calls in flight."),
+  maxRetries: int32().optional().describe("The most retries in flight."),
 });
 
 export const extensionServiceSpec = z
@@ -33,7 +33,7 @@ export const extensionServiceSpec = z
     protocolVersion: z.enum(["v3"]).optional().describe("The version of Envoy's API that the server speaks."),
     validation: upstreamValidation
       .optional()
-      .describe("How to verify the server's certificate. Without this, any is taken."),
+      .describe("How to verify the server's certificate. Without this, Envoy accepts any certificate."),
     loadBalancerPolicy: loadBalancerPolicy
       .optional()
       .describe("How an endpoint is chosen. Nothing is hashed here."),
@@ -42,16 +42,16 @@ export const extensionServiceSpec = z
       .describe("`response` bounds each authorization or rate limit call."),
     circuitBreakerPolicy: circuitBreakerPolicy
       .optional()
-      .describe("The most that one Envoy asks of the server at once."),
+      .describe("Limits on what one Envoy sends to the server at once."),
   })
-  .describe("The server.");
+  .describe("Where the server runs, and how Envoy calls it.");
 export type ExtensionServiceSpec = z.infer<typeof extensionServiceSpec>;
 
 export const extensionServiceStatus = z
   .object({
     observedGeneration: int64()
       .optional()
-      .describe("The generation that was judged, or -1 before the first."),
+      .describe("The generation of the object that this status is about, or -1 before Bulkhead has seen it."),
     conditions: conditions
       .optional()
       .describe("`Valid` lists every fault. `Ready` says that Envoy has it, with endpoints."),

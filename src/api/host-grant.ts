@@ -11,20 +11,26 @@ export const hostGrantSpec = z
   .object({
     hostnames: nonEmptyList(
       text({ maxLength: 254, pattern: `^(\\*|(\\*\\.)?${LABEL}(\\.${LABEL})*\\.?)$` }),
-    ).describe("A wildcard covers any depth. `*` alone covers every name, and rules without a host."),
+    ).describe(
+      "The host names to grant. A wildcard covers any depth. `*` alone covers every name, and rules without a host.",
+    ),
     namespaces: z
       .array(z.string())
       .optional()
-      .describe("The namespaces that may use them. `*` stands for all."),
-    namespaceSelector: labelSelector.optional().describe("Namespaces with these labels may use them too."),
+      .describe("The namespaces that may use the host names. `*` stands for all."),
+    namespaceSelector: labelSelector
+      .optional()
+      .describe("Namespaces with these labels may use the host names too."),
   })
-  .describe("The most specific hostname among all grants decides. Grants of the same hostname add up.");
+  .describe(
+    "Which namespaces may use which host names. The most specific hostname among all grants decides, and grants of the same hostname add up.",
+  );
 
 export const hostGrantStatus = z
   .object({
     conditions: conditions.optional().describe("`Accepted` is False if a part of the grant is invalid."),
   })
-  .describe("Written by Bulkhead.");
+  .describe("Whether the object is accepted and in effect. Bulkhead writes this.");
 
 export interface HostGrant {
   readonly metadata: ObjectMeta;

@@ -3,8 +3,13 @@ import { fieldsOf } from "./lenient.ts";
 
 const requirement = z.object({
   key: z.string().describe("The label to test."),
-  operator: z.enum(["In", "NotIn", "Exists", "DoesNotExist"]).describe("How to test it."),
-  values: z.array(z.string()).optional().describe("For `In` and `NotIn`."),
+  operator: z
+    .enum(["In", "NotIn", "Exists", "DoesNotExist"])
+    .describe("How the label is compared with `values`."),
+  values: z
+    .array(z.string())
+    .optional()
+    .describe("The values to compare the label with, for `In` and `NotIn`."),
 });
 
 export const labelSelector = z.object({

@@ -6,7 +6,9 @@ export const authPolicy = z.object({
   context: z
     .record(z.string(), z.string())
     .optional()
-    .describe("Pairs that go to the server with each check. A route's are laid over the host's."),
+    .describe(
+      "Keys and values that are sent to the server with each check. A route's entries override the host's.",
+    ),
 });
 export type AuthPolicy = z.infer<typeof authPolicy>;
 
@@ -17,39 +19,52 @@ const extensionReference = z.object({
 });
 
 export const requestBody = z.object({
-  maxRequestBytes: int32({ minimum: 1 }).default(1024).describe("How much of a body Envoy buffers."),
-  allowPartialMessage: flag("Checks the start of a longer body, where otherwise it gets 413."),
+  maxRequestBytes: int32({ minimum: 1 })
+    .default(1024)
+    .describe("How many bytes of a request's body Envoy buffers for the check."),
+  allowPartialMessage: flag(
+    "Sends only the start of a body that is longer than `maxRequestBytes`. Otherwise such a request gets 413.",
+  ),
   packAsBytes: flag("Sends the body as bytes, not as UTF-8 text."),
 });
 
 const headerNames = z.array(
   z.object({
-    exact: optionalText("The whole name."),
-    prefix: optionalText("How the name starts."),
-    suffix: optionalText("How the name ends."),
-    contains: optionalText("Any part of the name."),
+    exact: optionalText("Matches the header that has this name."),
+    prefix: optionalText("Matches the headers whose name starts with this text."),
+    suffix: optionalText("Matches the headers whose name ends with this text."),
+    contains: optionalText("Matches the headers whose name contains this text."),
     ignoreCase: flag("Changes nothing: names are always compared without regard to letter case."),
   }),
 );
 export type HeaderNames = z.infer<typeof headerNames>;
 
 export const httpSettings = z.object({
-  pathPrefix: optionalText("Goes in front of the request's path in each check."),
+  pathPrefix: optionalText("A prefix that is put in front of the request's path in each check."),
   allowedAuthorizationHeaders: headerNames
     .optional()
     .describe("The request headers that the server sees, beside Host and Authorization."),
   allowedUpstreamHeaders: headerNames
     .optional()
-    .describe("The headers of its approval that the backend gets."),
+    .describe("The headers of the server's response that the backend gets when a request is allowed."),
 });
 
 export const authorization = z.object({
-  serviceType: z.enum(["grpc", "http"]).optional().describe("How the server is asked. `grpc` if absent."),
-  httpSettings: httpSettings.optional().describe("For a server of type `http`."),
-  extensionRef: extensionReference.optional().describe("The ExtensionService that decides."),
-  authPolicy: authPolicy.optional().describe("The policy of routes that have none of their own."),
+  serviceType: z
+    .enum(["grpc", "http"])
+    .optional()
+    .describe("The protocol that the authorization server speaks. The default is `grpc`."),
+  httpSettings: httpSettings.optional().describe("Settings for an authorization server of type `http`."),
+  extensionRef: extensionReference.optional().describe("The ExtensionService of the authorization server."),
+  authPolicy: authPolicy
+    .optional()
+    .describe("The authorization settings for routes that have no `authPolicy` of their own."),
   responseTimeout: timeout.optional().describe("How long a check may take."),
-  failOpen: flag("Lets a request through when the check fails to answer. Otherwise it gets 403."),
-  withRequestBody: requestBody.optional().describe("Shows the server the request's body too."),
+  failOpen: flag(
+    "Lets a request through if the authorization server does not answer. Otherwise the request gets 403.",
+  ),
+  withRequestBody: requestBody
+    .optional()
+    .describe("Sends the request's body to the authorization server too."),
 });
 export type Authorization = z.infer<typeof authorization>;

@@ -2,6 +2,6 @@ import { z } from "zod";
 import { integer, optionalText } from "../fields.ts";
 
 export const directResponsePolicy = z.object({
-  statusCode: integer({ minimum: 200, maximum: 599 }).describe("The answer's status."),
-  body: optionalText("The answer's body. Empty if absent."),
+  statusCode: integer({ minimum: 200, maximum: 599 }).describe("The status of the response."),
+  body: optionalText("The body of the response. The default is an empty body."),
 });

@@ -9,6 +9,6 @@ export type HeaderValue = z.infer<typeof headerValue>;
 
 export const headersPolicy = z.object({
   set: optionalList(headerValue, "Headers to write, in place of any with the same name."),
-  remove: optionalList(z.string(), "Names of headers to take out."),
+  remove: optionalList(z.string(), "The names of headers to remove."),
 });
 export type HeadersPolicy = z.infer<typeof headersPolicy>;

@@ -3,7 +3,9 @@ import { z } from "zod";
 const ipFilterRule = z.object({
   source: z
     .enum(["Peer", "Remote"])
-    .describe("Peer tests the connection's address; Remote, the client's as trusted proxies report it."),
+    .describe(
+      "`Peer` tests the address of the connection. `Remote` tests the client's address as trusted proxies report it.",
+    ),
   cidr: z.string().describe("A range such as `10.0.0.0/8`, or one address."),
 });
 export type IPFilterRule = z.infer<typeof ipFilterRule>;
@@ -13,9 +15,9 @@ export const ipFilterFields = {
   ipAllowPolicy: z
     .array(ipFilterRule)
     .optional()
-    .describe("Admits only these clients. Not together with `ipDenyPolicy`."),
+    .describe("Admits only clients with these addresses. It cannot be used with `ipDenyPolicy`."),
   ipDenyPolicy: z
     .array(ipFilterRule)
     .optional()
-    .describe("Turns these clients away. Not together with `ipAllowPolicy`."),
+    .describe("Refuses clients with these addresses. It cannot be used with `ipAllowPolicy`."),
 };

@@ -6,11 +6,13 @@ import { headerCondition } from "./match.ts";
 const localRateLimit = z.object({
   requests: int32({ minimum: 1 }).describe("Requests allowed in each `unit` of time."),
   unit: z.enum(["second", "minute", "hour"]).describe("The time over which requests are counted."),
-  burst: int32().optional().describe("Further requests that a quiet spell saves up."),
+  burst: int32()
+    .optional()
+    .describe("How many requests above the limit may pass in a burst, after a quiet time."),
   responseStatusCode: int32({ minimum: 400, maximum: 599 })
     .optional()
-    .describe("What a request over the limit gets. 429 if absent."),
-  responseHeadersToAdd: optionalList(headerValue, "Headers for that answer."),
+    .describe("The status that a request over the limit gets. The default is 429."),
+  responseHeadersToAdd: optionalList(headerValue, "Headers for the response to a request over the limit."),
 });
 
 const genericKey = z.object({
@@ -25,14 +27,19 @@ const requestHeader = z.object({
 
 const requestHeaderValueMatch = z.object({
   headers: nonEmptyList(headerCondition).optional().describe("Tests that must all pass to count as a match."),
-  expectMatch: z.boolean().default(true).describe("False makes the entry when they do not match."),
+  expectMatch: z
+    .boolean()
+    .default(true)
+    .describe("If false, the entry is sent when the headers do not match."),
   value: nonEmptyText.describe("The entry's value."),
 });
 
 const descriptorEntry = z.object({
-  genericKey: genericKey.optional().describe("A constant."),
-  requestHeader: requestHeader.optional().describe("The value of a request header."),
-  requestHeaderValueMatch: requestHeaderValueMatch.optional().describe("A constant, if headers match."),
+  genericKey: genericKey.optional().describe("An entry with a fixed value."),
+  requestHeader: requestHeader.optional().describe("An entry with the value of a request header."),
+  requestHeaderValueMatch: requestHeaderValueMatch
+    .optional()
+    .describe("An entry with a fixed value, which is sent only if the request's headers match."),
   remoteAddress: z.object({}).optional().describe("The client's address."),
 });
 
@@ -41,13 +48,17 @@ const descriptor = z.object({
 });
 
 export const globalRateLimit = z.object({
-  descriptors: nonEmptyList(descriptor).optional().describe("What the service is told about a request."),
+  descriptors: nonEmptyList(descriptor)
+    .optional()
+    .describe("What Envoy tells the rate limit service about each request."),
   disabled: flag("Opts out of the default policy in the controller's configuration."),
 });
 
 export const rateLimitPolicy = z.object({
   local: localRateLimit.optional().describe("A limit that each Envoy counts for itself."),
-  global: globalRateLimit.optional().describe("A limit that the rate limit service counts for the fleet."),
+  global: globalRateLimit
+    .optional()
+    .describe("A limit that the rate limit service counts for all Envoys together."),
 });
 export type RateLimitPolicy = z.infer<typeof rateLimitPolicy>;
 export type GlobalRateLimit = z.infer<typeof globalRateLimit>;

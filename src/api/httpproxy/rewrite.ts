@@ -4,7 +4,9 @@ import { nonEmptyText, optionalList } from "../fields.ts";
 const replacePrefix = z.object({
   prefix: nonEmptyText
     .optional()
-    .describe("Use this entry where the route's prefix, with all it inherits, is this. Elsewhere if absent."),
+    .describe(
+      "This entry applies where the route's whole prefix, with all that it inherits, is this text. An entry without a prefix applies everywhere else.",
+    ),
   replacement: nonEmptyText.describe("What the backend sees in place of the prefix."),
 });
 

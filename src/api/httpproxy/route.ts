@@ -24,18 +24,20 @@ export const routeSpec = z.object({
   ),
 
   services: optionalList(serviceSpec, "Forwards the request to these backends."),
-  requestRedirectPolicy: requestRedirectPolicy.optional().describe("Redirects, in place of `services`."),
+  requestRedirectPolicy: requestRedirectPolicy
+    .optional()
+    .describe("Answers with a redirect, in place of forwarding to `services`."),
   directResponsePolicy: directResponsePolicy
     .optional()
-    .describe("Answers from Envoy, in place of `services`."),
+    .describe("Has Envoy send a fixed response, in place of forwarding to `services`."),
 
   permitInsecure: flag("Serves the route on plain HTTP too, where a TLS host would redirect."),
   enableWebsockets: flag("Lets a request upgrade to a WebSocket."),
   timeoutPolicy: timeoutPolicy.optional().describe("Time limits, such as `1m30s`, or `infinity` for none."),
-  retryPolicy: retryPolicy.optional().describe("Tries a failed request again. Never, if absent."),
+  retryPolicy: retryPolicy.optional().describe("Which failed requests Envoy tries again, and how often."),
   pathRewritePolicy: pathRewritePolicy.optional().describe("Edits the path before it is forwarded."),
   requestHeadersPolicy: headersPolicy.optional().describe("Edits the headers of requests."),
-  responseHeadersPolicy: headersPolicy.optional().describe("Edits the headers of answers."),
+  responseHeadersPolicy: headersPolicy.optional().describe("Edits the headers of responses."),
   cookieRewritePolicies: optionalList(cookieRewritePolicy, "Edits cookies that backends set."),
   internalRedirectPolicy: internalRedirectPolicy
     .optional()
@@ -44,7 +46,9 @@ export const routeSpec = z.object({
   healthCheckPolicy: httpHealthCheckPolicy.optional().describe("Has Envoy probe each endpoint over HTTP."),
 
   authPolicy: authPolicy.optional().describe("Overrides the host's authorization policy."),
-  jwtVerificationPolicy: jwtVerificationPolicy.optional().describe("Which token a request needs."),
+  jwtVerificationPolicy: jwtVerificationPolicy
+    .optional()
+    .describe("Which JWT a request to this route needs."),
   rateLimitPolicy: rateLimitPolicy.optional().describe("Limits requests to this route."),
   ...ipFilterFields,
   ...addedPolicyFields,

@@ -18,12 +18,17 @@ export const httpProxySpec = z
       .array(routeSpec)
       .optional()
       .describe("What to do with requests. The most specific match wins, wherever it is in the list."),
-    includes: z.array(includeSpec).optional().describe("Hands parts of the host to other HTTPProxies."),
+    includes: z
+      .array(includeSpec)
+      .optional()
+      .describe("Delegates parts of the host to other HTTPProxies, which may be in other namespaces."),
     allowChildren: z
       .array(grantSpec)
       .optional()
-      .describe("Who may attach with `virtualhost.from`, and where. Absent: this namespace. Empty: nobody."),
+      .describe(
+        "Which HTTPProxies may attach with `virtualhost.from`, and where. If absent, those of this namespace may. An empty list admits none.",
+      ),
     tcpproxy: tcpProxySpec.optional().describe("Forwards the host's TLS connections without reading HTTP."),
   })
-  .describe("What to serve.");
+  .describe("The host, the routes and the includes of this HTTPProxy.");
 export type HTTPProxySpec = z.infer<typeof httpProxySpec>;

@@ -2,7 +2,9 @@ import { z } from "zod";
 import { timeout } from "../fields.ts";
 
 export const timeoutPolicy = z.object({
-  response: timeout.optional().describe("How long the backend has for its whole answer. 15s if absent."),
+  response: timeout
+    .optional()
+    .describe("How long the backend has for its whole response. The default is 15s."),
   idle: timeout
     .optional()
     .describe(

@@ -12,15 +12,22 @@ import { tlsSpec } from "./tls.ts";
 export const virtualHostSpec = z.object({
   fqdn: text({ pattern: `^(\\*\\.)?${DNS_NAME}$` })
     .optional()
-    .describe("The host's name. A leading `*.` stands for one label."),
+    .describe("The host name to serve, such as `shop.example.com`. A leading `*.` stands for one label."),
   from: optionalList(
     parentReference,
     "In place of `fqdn`: attaches this object to each of these parents, if the parent allows it.",
   ),
   tls: tlsSpec.optional().describe("Serves the host on HTTPS, and redirects plain HTTP there."),
-  authorization: authorization.optional().describe("Asks a server about each request. Needs TLS."),
-  jwtProviders: optionalList(jwtProvider, "Token issuers that routes can require. Needs TLS."),
-  corsPolicy: corsPolicy.optional().describe("What pages of other origins may do with this host."),
+  authorization: authorization
+    .optional()
+    .describe("Has an authorization server allow or deny each request. It needs TLS."),
+  jwtProviders: optionalList(
+    jwtProvider,
+    "The JWT providers whose tokens routes can require. They need TLS.",
+  ),
+  corsPolicy: corsPolicy
+    .optional()
+    .describe("CORS: which requests a browser may send from pages of other origins."),
   rateLimitPolicy: rateLimitPolicy.optional().describe("Limits requests to the whole host."),
   ...ipFilterFields,
   ...addedPolicyFields,

@@ -35,7 +35,9 @@ export const forwardAuth = z.object({
     .optional()
     .describe("With `http`: the method to ask with. `GET` if absent."),
   responseTimeout: duration.optional().describe("How long a check may take. 10s if absent."),
-  withRequestBody: requestBody.optional().describe("Shows the server the request's body too."),
+  withRequestBody: requestBody
+    .optional()
+    .describe("Sends the request's body to the authorization server too."),
   headersToServer: headerNames("The client's headers that the server sees. All of them if absent."),
   setHeaders: z
     .array(headerValue)

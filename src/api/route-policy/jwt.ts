@@ -62,5 +62,5 @@ export const jwtFields = {
       requiredClaims,
     })
     .optional()
-    .describe("Which tokens pass."),
+    .describe("Which JWTs this policy accepts."),
 };

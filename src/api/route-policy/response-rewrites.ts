@@ -22,4 +22,6 @@ export const responseRewritePolicy = z
     cookiePath: replacement("Replaces the beginning of the `Path` of any cookie."),
   })
   .optional()
-  .describe("For a backend that does not know the address under which clients reach it.");
+  .describe(
+    "Rewrites redirects and cookies, for a backend that does not know the address under which clients reach it.",
+  );

@@ -57,7 +57,7 @@ export const policyFields = z.object({
   maxRequestBodySize,
   errorPages,
   responseRewritePolicy,
-  disableCompression: flag("Leaves responses as the backend sent them."),
+  disableCompression: flag("Turns off Envoy's compression of responses."),
   stripTrailingSlashInRedirects: flag(
     "A redirect that keeps the request's path leaves out its final `/`, unless a query follows, as ingress-nginx's redirect to HTTPS does.",
   ),
@@ -72,5 +72,7 @@ export type PolicyFields = z.infer<typeof policyFields>;
 
 export const routePolicySpec = z
   .object({ ...attachmentFields, ...policyFields.shape })
-  .describe("Access controls add up with those of other policies. Of other settings, the narrowest wins.");
+  .describe(
+    "The targets, and what to apply to them. Access controls add up with those of other policies. For any other setting, the policy with the narrowest target wins.",
+  );
 export type RoutePolicySpec = z.infer<typeof routePolicySpec>;

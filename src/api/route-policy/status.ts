@@ -27,4 +27,4 @@ export const routePolicyStatus = z
       .optional()
       .describe("An entry for each Gateway, HTTPProxy or Ingress that the policy affects."),
   })
-  .describe("Written by Bulkhead.");
+  .describe("Whether the object is accepted and in effect. Bulkhead writes this.");

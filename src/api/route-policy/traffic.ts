@@ -30,7 +30,7 @@ const localRateLimit = localFields.extend({
 export const widerRateLimitPolicy = rateLimitPolicy
   .extend({ local: localRateLimit.optional().describe("A limit that each Envoy counts for each route.") })
   .optional()
-  .describe("Limits requests.");
+  .describe("Limits the rate of requests.");
 
 const replaceRegex = z.object({
   pattern: nonEmptyText.describe(

@@ -50,14 +50,14 @@ spec:
                     maxLength: 254
                     pattern: ^(\*|(\*\.)?[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?(\.[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?)*\.?)$
                   minItems: 1
-                  description: A wildcard covers any depth. `*` alone covers every name, and rules without a host.
+                  description: The host names to grant. A wildcard covers any depth. `*` alone covers every name, and rules without a host.
                 namespaces:
-                  description: The namespaces that may use them. `*` stands for all.
+                  description: The namespaces that may use the host names. `*` stands for all.
                   type: array
                   items:
                     type: string
                 namespaceSelector:
-                  description: Namespaces with these labels may use them too.
+                  description: Namespaces with these labels may use the host names too.
                   type: object
                   properties:
                     matchLabels:
@@ -81,9 +81,9 @@ spec:
                               - NotIn
                               - Exists
                               - DoesNotExist
-                            description: How to test it.
+                            description: How the label is compared with `values`.
                           values:
-                            description: For `In` and `NotIn`.
+                            description: The values to compare the label with, for `In` and `NotIn`.
                             type: array
                             items:
                               type: string
@@ -92,7 +92,7 @@ spec:
                           - operator
               required:
                 - hostnames
-              description: The most specific hostname among all grants decides. Grants of the same hostname add up.
+              description: Which namespaces may use which host names. The most specific hostname among all grants decides, and grants of the same hostname add up.
             status:
               type: object
               properties:
@@ -106,7 +106,7 @@ spec:
                         type: string
                         maxLength: 316
                         pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                        description: What is being judged.
+                        description: What the condition is about, such as `Ready`.
                       status:
                         type: string
                         enum:
@@ -125,7 +125,7 @@ spec:
                         maxLength: 32768
                         description: The cause in a sentence, for people.
                       observedGeneration:
-                        description: The generation that was judged.
+                        description: The generation of the object that this condition is about.
                         type: integer
                         format: int64
                         minimum: 0
@@ -143,7 +143,7 @@ spec:
                               type: string
                               maxLength: 316
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              description: What is being judged.
+                              description: What the condition is about, such as `Ready`.
                             status:
                               type: string
                               enum:
@@ -167,7 +167,7 @@ spec:
                             - reason
                             - message
                       warnings:
-                        description: What deserves a look but is no fault of this object.
+                        description: Problems that do not make the object invalid, each with its field's path.
                         type: array
                         items:
                           type: object
@@ -176,7 +176,7 @@ spec:
                               type: string
                               maxLength: 316
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              description: What is being judged.
+                              description: What the condition is about, such as `Ready`.
                             status:
                               type: string
                               enum:
@@ -208,7 +208,7 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
-              description: Written by Bulkhead.
+              description: Whether the object is accepted and in effect. Bulkhead writes this.
           required:
             - metadata
             - spec

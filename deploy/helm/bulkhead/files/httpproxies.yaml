@@ -61,7 +61,7 @@ spec:
                   type: object
                   properties:
                     fqdn:
-                      description: The host's name. A leading `*.` stands for one label.
+                      description: The host name to serve, such as `shop.example.com`. A leading `*.` stands for one label.
                       type: string
                       pattern: ^(\*\.)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     from:
@@ -86,10 +86,10 @@ spec:
                           description: "The Secret with `tls.crt` and `tls.key`: `name`, or `namespace/name` if it is delegated."
                           type: string
                         minimumProtocolVersion:
-                          description: "The oldest TLS to speak: 1.2 (the default) or 1.3."
+                          description: "The lowest TLS version that clients may use: 1.2 (the default) or 1.3."
                           type: string
                         maximumProtocolVersion:
-                          description: "The newest TLS to speak: 1.2 or 1.3 (the default)."
+                          description: "The highest TLS version that clients may use: 1.2 or 1.3 (the default)."
                           type: string
                         passthrough:
                           description: Hands the connection to `tcpproxy` still encrypted, so no Secret is needed.
@@ -113,46 +113,46 @@ spec:
                               description: Admits a client with no certificate. One that is shown is still checked.
                               type: boolean
                             skipClientCertValidation:
-                              description: Asks for a certificate, and leaves judging it to others.
+                              description: Asks clients for a certificate, but leaves verifying it to the backend or the authorization server.
                               type: boolean
                             forwardClientCertificate:
                               description: What the backend learns of the certificate, in `x-forwarded-client-cert`.
                               type: object
                               properties:
                                 subject:
-                                  description: Its subject.
+                                  description: Forwards the certificate's subject.
                                   type: boolean
                                 cert:
-                                  description: The certificate, as URL-encoded PEM.
+                                  description: Forwards the certificate, as URL-encoded PEM.
                                   type: boolean
                                 chain:
-                                  description: The whole chain, as URL-encoded PEM.
+                                  description: Forwards the whole chain, as URL-encoded PEM.
                                   type: boolean
                                 dns:
-                                  description: Its DNS names.
+                                  description: Forwards the certificate's DNS names.
                                   type: boolean
                                 uri:
-                                  description: Its URI name.
+                                  description: Forwards the certificate's URI name.
                                   type: boolean
                         enableFallbackCertificate:
                           description: Also serves clients that send no SNI, with the fallback certificate.
                           type: boolean
                     authorization:
-                      description: Asks a server about each request. Needs TLS.
+                      description: Has an authorization server allow or deny each request. It needs TLS.
                       type: object
                       properties:
                         serviceType:
-                          description: How the server is asked. `grpc` if absent.
+                          description: The protocol that the authorization server speaks. The default is `grpc`.
                           type: string
                           enum:
                             - grpc
                             - http
                         httpSettings:
-                          description: For a server of type `http`.
+                          description: Settings for an authorization server of type `http`.
                           type: object
                           properties:
                             pathPrefix:
-                              description: Goes in front of the request's path in each check.
+                              description: A prefix that is put in front of the request's path in each check.
                               type: string
                             allowedAuthorizationHeaders:
                               description: The request headers that the server sees, beside Host and Authorization.
@@ -161,43 +161,43 @@ spec:
                                 type: object
                                 properties:
                                   exact:
-                                    description: The whole name.
+                                    description: Matches the header that has this name.
                                     type: string
                                   prefix:
-                                    description: How the name starts.
+                                    description: Matches the headers whose name starts with this text.
                                     type: string
                                   suffix:
-                                    description: How the name ends.
+                                    description: Matches the headers whose name ends with this text.
                                     type: string
                                   contains:
-                                    description: Any part of the name.
+                                    description: Matches the headers whose name contains this text.
                                     type: string
                                   ignoreCase:
                                     description: "Changes nothing: names are always compared without regard to letter case."
                                     type: boolean
                             allowedUpstreamHeaders:
-                              description: The headers of its approval that the backend gets.
+                              description: The headers of the server's response that the backend gets when a request is allowed.
                               type: array
                               items:
                                 type: object
                                 properties:
                                   exact:
-                                    description: The whole name.
+                                    description: Matches the header that has this name.
                                     type: string
                                   prefix:
-                                    description: How the name starts.
+                                    description: Matches the headers whose name starts with this text.
                                     type: string
                                   suffix:
-                                    description: How the name ends.
+                                    description: Matches the headers whose name ends with this text.
                                     type: string
                                   contains:
-                                    description: Any part of the name.
+                                    description: Matches the headers whose name contains this text.
                                     type: string
                                   ignoreCase:
                                     description: "Changes nothing: names are always compared without regard to letter case."
                                     type: boolean
                         extensionRef:
-                          description: The ExtensionService that decides.
+                          description: The ExtensionService of the authorization server.
                           type: object
                           properties:
                             apiVersion:
@@ -213,14 +213,14 @@ spec:
                               type: string
                               minLength: 1
                         authPolicy:
-                          description: The policy of routes that have none of their own.
+                          description: The authorization settings for routes that have no `authPolicy` of their own.
                           type: object
                           properties:
                             disabled:
                               description: Lets requests through without asking the authorization server.
                               type: boolean
                             context:
-                              description: Pairs that go to the server with each check. A route's are laid over the host's.
+                              description: Keys and values that are sent to the server with each check. A route's entries override the host's.
                               type: object
                               additionalProperties:
                                 type: string
@@ -229,26 +229,26 @@ spec:
                           type: string
                           pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|infinity|infinite)$
                         failOpen:
-                          description: Lets a request through when the check fails to answer. Otherwise it gets 403.
+                          description: Lets a request through if the authorization server does not answer. Otherwise the request gets 403.
                           type: boolean
                         withRequestBody:
-                          description: Shows the server the request's body too.
+                          description: Sends the request's body to the authorization server too.
                           type: object
                           properties:
                             maxRequestBytes:
                               default: 1024
-                              description: How much of a body Envoy buffers.
+                              description: How many bytes of a request's body Envoy buffers for the check.
                               type: integer
                               format: int32
                               minimum: 1
                             allowPartialMessage:
-                              description: Checks the start of a longer body, where otherwise it gets 413.
+                              description: Sends only the start of a body that is longer than `maxRequestBytes`. Otherwise such a request gets 413.
                               type: boolean
                             packAsBytes:
                               description: Sends the body as bytes, not as UTF-8 text.
                               type: boolean
                     jwtProviders:
-                      description: Token issuers that routes can require. Needs TLS.
+                      description: The JWT providers whose tokens routes can require. They need TLS.
                       type: array
                       items:
                         type: object
@@ -341,7 +341,7 @@ spec:
                         required:
                           - name
                     corsPolicy:
-                      description: What pages of other origins may do with this host.
+                      description: "CORS: which requests a browser may send from pages of other origins."
                       type: object
                       properties:
                         allowOrigin:
@@ -349,36 +349,36 @@ spec:
                           items:
                             type: string
                           minItems: 1
-                          description: "Who may call: `*`, exact origins or RE2 expressions."
+                          description: "The origins that may send requests: `*`, exact origins or RE2 expressions."
                         allowMethods:
                           type: array
                           items:
                             type: string
                             pattern: ^[a-zA-Z0-9!#$%&'*+.^_`|~-]+$
                           minItems: 1
-                          description: The methods that they may use.
+                          description: The methods that other origins may use.
                         allowHeaders:
-                          description: The request headers that they may send.
+                          description: The request headers that other origins may send.
                           type: array
                           items:
                             type: string
                             pattern: ^[a-zA-Z0-9!#$%&'*+.^_`|~-]+$
                           minItems: 1
                         exposeHeaders:
-                          description: The response headers that their scripts may read.
+                          description: The response headers that scripts of other origins may read.
                           type: array
                           items:
                             type: string
                             pattern: ^[a-zA-Z0-9!#$%&'*+.^_`|~-]+$
                           minItems: 1
                         allowCredentials:
-                          description: Lets them send cookies and other credentials.
+                          description: Lets other origins send cookies and other credentials.
                           type: boolean
                         allowPrivateNetwork:
                           description: Lets a public page call this host on a private network.
                           type: boolean
                         maxAge:
-                          description: How long a browser may remember a preflight. `0` is not at all.
+                          description: How long a browser may cache the answer to a preflight request. `0` turns that off.
                           type: string
                           pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|0)$
                       required:
@@ -405,17 +405,17 @@ spec:
                                 - hour
                               description: The time over which requests are counted.
                             burst:
-                              description: Further requests that a quiet spell saves up.
+                              description: How many requests above the limit may pass in a burst, after a quiet time.
                               type: integer
                               format: int32
                             responseStatusCode:
-                              description: What a request over the limit gets. 429 if absent.
+                              description: The status that a request over the limit gets. The default is 429.
                               type: integer
                               format: int32
                               minimum: 400
                               maximum: 599
                             responseHeadersToAdd:
-                              description: Headers for that answer.
+                              description: Headers for the response to a request over the limit.
                               type: array
                               items:
                                 type: object
@@ -435,11 +435,11 @@ spec:
                             - requests
                             - unit
                         global:
-                          description: A limit that the rate limit service counts for the fleet.
+                          description: A limit that the rate limit service counts for all Envoys together.
                           type: object
                           properties:
                             descriptors:
-                              description: What the service is told about a request.
+                              description: What Envoy tells the rate limit service about each request.
                               type: array
                               items:
                                 type: object
@@ -450,7 +450,7 @@ spec:
                                       type: object
                                       properties:
                                         genericKey:
-                                          description: A constant.
+                                          description: An entry with a fixed value.
                                           type: object
                                           properties:
                                             key:
@@ -463,7 +463,7 @@ spec:
                                           required:
                                             - value
                                         requestHeader:
-                                          description: The value of a request header.
+                                          description: An entry with the value of a request header.
                                           type: object
                                           properties:
                                             headerName:
@@ -478,7 +478,7 @@ spec:
                                             - headerName
                                             - descriptorKey
                                         requestHeaderValueMatch:
-                                          description: A constant, if headers match.
+                                          description: An entry with a fixed value, which is sent only if the request's headers match.
                                           type: object
                                           properties:
                                             headers:
@@ -522,7 +522,7 @@ spec:
                                               minItems: 1
                                             expectMatch:
                                               default: true
-                                              description: False makes the entry when they do not match.
+                                              description: If false, the entry is sent when the headers do not match.
                                               type: boolean
                                             value:
                                               type: string
@@ -542,7 +542,7 @@ spec:
                               description: Opts out of the default policy in the controller's configuration.
                               type: boolean
                     ipAllowPolicy:
-                      description: Admits only these clients. Not together with `ipDenyPolicy`.
+                      description: Admits only clients with these addresses. It cannot be used with `ipDenyPolicy`.
                       type: array
                       items:
                         type: object
@@ -552,7 +552,7 @@ spec:
                             enum:
                               - Peer
                               - Remote
-                            description: Peer tests the connection's address; Remote, the client's as trusted proxies report it.
+                            description: "`Peer` tests the address of the connection. `Remote` tests the client's address as trusted proxies report it."
                           cidr:
                             type: string
                             description: A range such as `10.0.0.0/8`, or one address.
@@ -560,7 +560,7 @@ spec:
                           - source
                           - cidr
                     ipDenyPolicy:
-                      description: Turns these clients away. Not together with `ipAllowPolicy`.
+                      description: Refuses clients with these addresses. It cannot be used with `ipAllowPolicy`.
                       type: array
                       items:
                         type: object
@@ -570,7 +570,7 @@ spec:
                             enum:
                               - Peer
                               - Remote
-                            description: Peer tests the connection's address; Remote, the client's as trusted proxies report it.
+                            description: "`Peer` tests the address of the connection. `Remote` tests the client's address as trusted proxies report it."
                           cidr:
                             type: string
                             description: A range such as `10.0.0.0/8`, or one address.
@@ -700,19 +700,19 @@ spec:
                               maximum: 65535
                               description: One of the Service's ports, by number.
                             weight:
-                              description: Its share of requests. With no weights all share alike; otherwise 0 gets nothing.
+                              description: This Service's share of the requests. If no Service has a weight, all get the same share. Otherwise one with weight 0 gets nothing.
                               type: integer
                               format: int64
                               minimum: 0
                             protocol:
-                              description: HTTP/2 with TLS, HTTP/2 without, or HTTP/1.1 with TLS. If absent, the Service decides.
+                              description: "`h2` is HTTP/2 with TLS, `h2c` is HTTP/2 without TLS, and `tls` is HTTP/1.1 with TLS. If absent, the Service decides."
                               type: string
                               enum:
                                 - h2
                                 - h2c
                                 - tls
                             validation:
-                              description: How to verify the backend's certificate. Without this, any is taken.
+                              description: How to verify the backend's certificate. Without this, Envoy accepts any certificate.
                               type: object
                               properties:
                                 caSecret:
@@ -739,7 +739,7 @@ spec:
                                 - rule: "!has(self.subjectNames) || self.subjectNames[0] == self.subjectName"
                                   message: the first of subjectNames must be the same as subjectName
                             mirror:
-                              description: Gets copies of requests, and its answers are dropped. `weight` is then a percentage.
+                              description: Sends this Service copies of the requests, and discards its responses. `weight` is then the percentage to copy.
                               type: boolean
                             healthPort:
                               description: The Service's port for health checks, if it is not `port`.
@@ -747,7 +747,7 @@ spec:
                               minimum: 1
                               maximum: 65535
                             requestHeadersPolicy:
-                              description: Edits requests that go to this Service.
+                              description: Edits the headers of requests that go to this Service.
                               type: object
                               properties:
                                 set:
@@ -768,12 +768,12 @@ spec:
                                       - name
                                       - value
                                 remove:
-                                  description: Names of headers to take out.
+                                  description: The names of headers to remove.
                                   type: array
                                   items:
                                     type: string
                             responseHeadersPolicy:
-                              description: Edits answers that come from this Service.
+                              description: Edits the headers of responses that come from this Service.
                               type: object
                               properties:
                                 set:
@@ -794,12 +794,12 @@ spec:
                                       - name
                                       - value
                                 remove:
-                                  description: Names of headers to take out.
+                                  description: The names of headers to remove.
                                   type: array
                                   items:
                                     type: string
                             cookieRewritePolicies:
-                              description: Edits cookies that it sets.
+                              description: Edits the cookies that this Service sets.
                               type: array
                               items:
                                 type: object
@@ -847,7 +847,7 @@ spec:
                                 required:
                                   - name
                             slowStartPolicy:
-                              description: Eases new endpoints into traffic.
+                              description: Raises a new endpoint's share of the requests gradually.
                               type: object
                               properties:
                                 window:
@@ -872,7 +872,7 @@ spec:
                             - name
                             - port
                       requestRedirectPolicy:
-                        description: Redirects, in place of `services`.
+                        description: Answers with a redirect, in place of forwarding to `services`.
                         type: object
                         properties:
                           scheme:
@@ -913,16 +913,16 @@ spec:
                               - 308
                             format: int32
                       directResponsePolicy:
-                        description: Answers from Envoy, in place of `services`.
+                        description: Has Envoy send a fixed response, in place of forwarding to `services`.
                         type: object
                         properties:
                           statusCode:
                             type: integer
                             minimum: 200
                             maximum: 599
-                            description: The answer's status.
+                            description: The status of the response.
                           body:
-                            description: The answer's body. Empty if absent.
+                            description: The body of the response. The default is an empty body.
                             type: string
                         required:
                           - statusCode
@@ -937,7 +937,7 @@ spec:
                         type: object
                         properties:
                           response:
-                            description: How long the backend has for its whole answer. 15s if absent.
+                            description: How long the backend has for its whole response. The default is 15s.
                             type: string
                             pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|infinity|infinite)$
                           idle:
@@ -949,7 +949,7 @@ spec:
                             type: string
                             pattern: ^(((\d*(\.\d*)?h)|(\d*(\.\d*)?m)|(\d*(\.\d*)?s)|(\d*(\.\d*)?ms)|(\d*(\.\d*)?us)|(\d*(\.\d*)?µs)|(\d*(\.\d*)?ns))+|infinity|infinite)$
                       retryPolicy:
-                        description: Tries a failed request again. Never, if absent.
+                        description: Which failed requests Envoy tries again, and how often.
                         type: object
                         properties:
                           count:
@@ -1001,7 +1001,7 @@ spec:
                               type: object
                               properties:
                                 prefix:
-                                  description: Use this entry where the route's prefix, with all it inherits, is this. Elsewhere if absent.
+                                  description: This entry applies where the route's whole prefix, with all that it inherits, is this text. An entry without a prefix applies everywhere else.
                                   type: string
                                   minLength: 1
                                 replacement:
@@ -1032,12 +1032,12 @@ spec:
                                 - name
                                 - value
                           remove:
-                            description: Names of headers to take out.
+                            description: The names of headers to remove.
                             type: array
                             items:
                               type: string
                       responseHeadersPolicy:
-                        description: Edits the headers of answers.
+                        description: Edits the headers of responses.
                         type: object
                         properties:
                           set:
@@ -1058,7 +1058,7 @@ spec:
                                 - name
                                 - value
                           remove:
-                            description: Names of headers to take out.
+                            description: The names of headers to remove.
                             type: array
                             items:
                               type: string
@@ -1239,12 +1239,12 @@ spec:
                             description: Lets requests through without asking the authorization server.
                             type: boolean
                           context:
-                            description: Pairs that go to the server with each check. A route's are laid over the host's.
+                            description: Keys and values that are sent to the server with each check. A route's entries override the host's.
                             type: object
                             additionalProperties:
                               type: string
                       jwtVerificationPolicy:
-                        description: Which token a request needs.
+                        description: Which JWT a request to this route needs.
                         type: object
                         properties:
                           require:
@@ -1274,17 +1274,17 @@ spec:
                                   - hour
                                 description: The time over which requests are counted.
                               burst:
-                                description: Further requests that a quiet spell saves up.
+                                description: How many requests above the limit may pass in a burst, after a quiet time.
                                 type: integer
                                 format: int32
                               responseStatusCode:
-                                description: What a request over the limit gets. 429 if absent.
+                                description: The status that a request over the limit gets. The default is 429.
                                 type: integer
                                 format: int32
                                 minimum: 400
                                 maximum: 599
                               responseHeadersToAdd:
-                                description: Headers for that answer.
+                                description: Headers for the response to a request over the limit.
                                 type: array
                                 items:
                                   type: object
@@ -1304,11 +1304,11 @@ spec:
                               - requests
                               - unit
                           global:
-                            description: A limit that the rate limit service counts for the fleet.
+                            description: A limit that the rate limit service counts for all Envoys together.
                             type: object
                             properties:
                               descriptors:
-                                description: What the service is told about a request.
+                                description: What Envoy tells the rate limit service about each request.
                                 type: array
                                 items:
                                   type: object
@@ -1319,7 +1319,7 @@ spec:
                                         type: object
                                         properties:
                                           genericKey:
-                                            description: A constant.
+                                            description: An entry with a fixed value.
                                             type: object
                                             properties:
                                               key:
@@ -1332,7 +1332,7 @@ spec:
                                             required:
                                               - value
                                           requestHeader:
-                                            description: The value of a request header.
+                                            description: An entry with the value of a request header.
                                             type: object
                                             properties:
                                               headerName:
@@ -1347,7 +1347,7 @@ spec:
                                               - headerName
                                               - descriptorKey
                                           requestHeaderValueMatch:
-                                            description: A constant, if headers match.
+                                            description: An entry with a fixed value, which is sent only if the request's headers match.
                                             type: object
                                             properties:
                                               headers:
@@ -1391,7 +1391,7 @@ spec:
                                                 minItems: 1
                                               expectMatch:
                                                 default: true
-                                                description: False makes the entry when they do not match.
+                                                description: If false, the entry is sent when the headers do not match.
                                                 type: boolean
                                               value:
                                                 type: string
@@ -1411,7 +1411,7 @@ spec:
                                 description: Opts out of the default policy in the controller's configuration.
                                 type: boolean
                       ipAllowPolicy:
-                        description: Admits only these clients. Not together with `ipDenyPolicy`.
+                        description: Admits only clients with these addresses. It cannot be used with `ipDenyPolicy`.
                         type: array
                         items:
                           type: object
@@ -1421,7 +1421,7 @@ spec:
                               enum:
                                 - Peer
                                 - Remote
-                              description: Peer tests the connection's address; Remote, the client's as trusted proxies report it.
+                              description: "`Peer` tests the address of the connection. `Remote` tests the client's address as trusted proxies report it."
                             cidr:
                               type: string
                               description: A range such as `10.0.0.0/8`, or one address.
@@ -1429,7 +1429,7 @@ spec:
                             - source
                             - cidr
                       ipDenyPolicy:
-                        description: Turns these clients away. Not together with `ipAllowPolicy`.
+                        description: Refuses clients with these addresses. It cannot be used with `ipAllowPolicy`.
                         type: array
                         items:
                           type: object
@@ -1439,7 +1439,7 @@ spec:
                               enum:
                                 - Peer
                                 - Remote
-                              description: Peer tests the connection's address; Remote, the client's as trusted proxies report it.
+                              description: "`Peer` tests the address of the connection. `Remote` tests the client's address as trusted proxies report it."
                             cidr:
                               type: string
                               description: A range such as `10.0.0.0/8`, or one address.
@@ -1468,7 +1468,7 @@ spec:
                         required:
                           - overallSampling
                 includes:
-                  description: Hands parts of the host to other HTTPProxies.
+                  description: Delegates parts of the host to other HTTPProxies, which may be in other namespaces.
                   type: array
                   items:
                     type: object
@@ -1563,7 +1563,7 @@ spec:
                     required:
                       - name
                 allowChildren:
-                  description: "Who may attach with `virtualhost.from`, and where. Absent: this namespace. Empty: nobody."
+                  description: Which HTTPProxies may attach with `virtualhost.from`, and where. If absent, those of this namespace may. An empty list admits none.
                   type: array
                   items:
                     type: object
@@ -1598,9 +1598,9 @@ spec:
                                     - NotIn
                                     - Exists
                                     - DoesNotExist
-                                  description: How to test it.
+                                  description: How the label is compared with `values`.
                                 values:
-                                  description: For `In` and `NotIn`.
+                                  description: The values to compare the label with, for `In` and `NotIn`.
                                   type: array
                                   items:
                                     type: string
@@ -1707,19 +1707,19 @@ spec:
                             maximum: 65535
                             description: One of the Service's ports, by number.
                           weight:
-                            description: Its share of requests. With no weights all share alike; otherwise 0 gets nothing.
+                            description: This Service's share of the requests. If no Service has a weight, all get the same share. Otherwise one with weight 0 gets nothing.
                             type: integer
                             format: int64
                             minimum: 0
                           protocol:
-                            description: HTTP/2 with TLS, HTTP/2 without, or HTTP/1.1 with TLS. If absent, the Service decides.
+                            description: "`h2` is HTTP/2 with TLS, `h2c` is HTTP/2 without TLS, and `tls` is HTTP/1.1 with TLS. If absent, the Service decides."
                             type: string
                             enum:
                               - h2
                               - h2c
                               - tls
                           validation:
-                            description: How to verify the backend's certificate. Without this, any is taken.
+                            description: How to verify the backend's certificate. Without this, Envoy accepts any certificate.
                             type: object
                             properties:
                               caSecret:
@@ -1746,7 +1746,7 @@ spec:
                               - rule: "!has(self.subjectNames) || self.subjectNames[0] == self.subjectName"
                                 message: the first of subjectNames must be the same as subjectName
                           mirror:
-                            description: Gets copies of requests, and its answers are dropped. `weight` is then a percentage.
+                            description: Sends this Service copies of the requests, and discards its responses. `weight` is then the percentage to copy.
                             type: boolean
                           healthPort:
                             description: The Service's port for health checks, if it is not `port`.
@@ -1754,7 +1754,7 @@ spec:
                             minimum: 1
                             maximum: 65535
                           requestHeadersPolicy:
-                            description: Edits requests that go to this Service.
+                            description: Edits the headers of requests that go to this Service.
                             type: object
                             properties:
                               set:
@@ -1775,12 +1775,12 @@ spec:
                                     - name
                                     - value
                               remove:
-                                description: Names of headers to take out.
+                                description: The names of headers to remove.
                                 type: array
                                 items:
                                   type: string
                           responseHeadersPolicy:
-                            description: Edits answers that come from this Service.
+                            description: Edits the headers of responses that come from this Service.
                             type: object
                             properties:
                               set:
@@ -1801,12 +1801,12 @@ spec:
                                     - name
                                     - value
                               remove:
-                                description: Names of headers to take out.
+                                description: The names of headers to remove.
                                 type: array
                                 items:
                                   type: string
                           cookieRewritePolicies:
-                            description: Edits cookies that it sets.
+                            description: Edits the cookies that this Service sets.
                             type: array
                             items:
                               type: object
@@ -1854,7 +1854,7 @@ spec:
                               required:
                                 - name
                           slowStartPolicy:
-                            description: Eases new endpoints into traffic.
+                            description: Raises a new endpoint's share of the requests gradually.
                             type: object
                             properties:
                               window:
@@ -1961,7 +1961,7 @@ spec:
                           description: Successes that bring an endpoint back. 2 if absent.
                           type: integer
                           format: int32
-              description: What to serve.
+              description: The host, the routes and the includes of this HTTPProxy.
             status:
               default:
                 currentStatus: NotReconciled
@@ -1973,7 +1973,7 @@ spec:
                   description: valid, invalid, orphaned, or NotReconciled at first.
                   type: string
                 observedGeneration:
-                  description: The generation that was judged, or -1 before the first.
+                  description: The generation of the object that this status is about, or -1 before Bulkhead has seen it.
                   type: integer
                   format: int64
                 description:
@@ -1989,7 +1989,7 @@ spec:
                         type: string
                         maxLength: 316
                         pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                        description: What is being judged.
+                        description: What the condition is about, such as `Ready`.
                       status:
                         type: string
                         enum:
@@ -2008,7 +2008,7 @@ spec:
                         maxLength: 32768
                         description: The cause in a sentence, for people.
                       observedGeneration:
-                        description: The generation that was judged.
+                        description: The generation of the object that this condition is about.
                         type: integer
                         format: int64
                         minimum: 0
@@ -2026,7 +2026,7 @@ spec:
                               type: string
                               maxLength: 316
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              description: What is being judged.
+                              description: What the condition is about, such as `Ready`.
                             status:
                               type: string
                               enum:
@@ -2050,7 +2050,7 @@ spec:
                             - reason
                             - message
                       warnings:
-                        description: What deserves a look but is no fault of this object.
+                        description: Problems that do not make the object invalid, each with its field's path.
                         type: array
                         items:
                           type: object
@@ -2059,7 +2059,7 @@ spec:
                               type: string
                               maxLength: 316
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              description: What is being judged.
+                              description: What the condition is about, such as `Ready`.
                             status:
                               type: string
                               enum:
@@ -2092,7 +2092,7 @@ spec:
                   x-kubernetes-list-map-keys:
                     - type
                 routes:
-                  description: How much serves, of this object and all below it.
+                  description: How many routes serve, counting this object and all below it.
                   type: object
                   properties:
                     serving:
@@ -2107,7 +2107,7 @@ spec:
                       description: All routes. A held include counts as one.
                     score:
                       type: string
-                      description: The two together, such as `3/4`.
+                      description: "`serving` and `total` together, such as `3/4`."
                   required:
                     - serving
                     - total
@@ -2122,7 +2122,7 @@ spec:
                         type: string
                         description: Where it is in the spec, such as `spec.routes[1]`.
                       match:
-                        description: The requests that it stands for.
+                        description: The requests that this part matches.
                         type: string
                       verdict:
                         type: string
@@ -2132,7 +2132,7 @@ spec:
                           - Dropped
                         description: Degraded serves in part. Held keeps its match and answers 5xx. Dropped is left out.
                       conditions:
-                        description: What is wrong with it.
+                        description: What is wrong with this part.
                         type: array
                         items:
                           type: object
@@ -2141,7 +2141,7 @@ spec:
                               type: string
                               maxLength: 316
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              description: What is being judged.
+                              description: What the condition is about, such as `Ready`.
                             status:
                               type: string
                               enum:
@@ -2281,7 +2281,7 @@ spec:
                         description: The host on which it shares a match with other objects' routes.
                       match:
                         type: string
-                        description: That match.
+                        description: The match that is shared.
                       weight:
                         type: integer
                         format: int64
@@ -2291,7 +2291,7 @@ spec:
                         type: integer
                         format: int64
                         minimum: 0
-                        description: The same, over all that share the match.
+                        description: The weight of all routes that share the match.
                       share:
                         type: string
                         description: The part of the requests that it gets, such as `9.1%`.
@@ -2344,7 +2344,7 @@ spec:
                                 - protocol
                             x-kubernetes-list-type: atomic
                       x-kubernetes-list-type: atomic
-              description: What is served, and why not the rest.
+              description: Which parts of this HTTPProxy serve, and why the others do not.
           required:
             - metadata
             - spec

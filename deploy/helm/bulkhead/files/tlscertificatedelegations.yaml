@@ -66,7 +66,7 @@ spec:
                         type: string
                         maxLength: 316
                         pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                        description: What is being judged.
+                        description: What the condition is about, such as `Ready`.
                       status:
                         type: string
                         enum:
@@ -85,7 +85,7 @@ spec:
                         maxLength: 32768
                         description: The cause in a sentence, for people.
                       observedGeneration:
-                        description: The generation that was judged.
+                        description: The generation of the object that this condition is about.
                         type: integer
                         format: int64
                         minimum: 0
@@ -103,7 +103,7 @@ spec:
                               type: string
                               maxLength: 316
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              description: What is being judged.
+                              description: What the condition is about, such as `Ready`.
                             status:
                               type: string
                               enum:
@@ -127,7 +127,7 @@ spec:
                             - reason
                             - message
                       warnings:
-                        description: What deserves a look but is no fault of this object.
+                        description: Problems that do not make the object invalid, each with its field's path.
                         type: array
                         items:
                           type: object
@@ -136,7 +136,7 @@ spec:
                               type: string
                               maxLength: 316
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                              description: What is being judged.
+                              description: What the condition is about, such as `Ready`.
                             status:
                               type: string
                               enum:
