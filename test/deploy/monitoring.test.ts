@@ -153,7 +153,7 @@ const LOGGED = {
   "idle.test/": "503 Ingress/web/idle spec.rules[0].http.paths[0] no_healthy_upstream -",
   "route.test/": "500 HTTPRoute/web/broken spec.rules[1] direct_response BackendNotFound",
   "route.test/idle": "503 HTTPRoute/web/broken spec.rules[0] no_healthy_upstream -",
-  "unknown.test/": "404 - - route_not_found -",
+  "unknown.test/": "404 -/-/- - route_not_found -",
 };
 
 /** The columns of the first release, each in its place, and then three more. */
@@ -166,7 +166,7 @@ function fromText(line: string) {
 
 function fromJson(line: string) {
   const { response_code, bulkhead_route, response_code_details, bulkhead_reason } = JSON.parse(line);
-  return [response_code, bulkhead_route ?? "- -", response_code_details, bulkhead_reason ?? "-"].join(" ");
+  return [response_code, bulkhead_route ?? "-/-/- -", response_code_details, bulkhead_reason ?? "-"].join(" ");
 }
 
 test.for([

@@ -23,7 +23,7 @@ const BETWEEN_COLUMNS = '" "';
 
 /** An Envoy format for both columns, such as `"HTTPProxy/shop/cart" "spec.routes[1]"`. The CEL runs only if no route has a name. */
 export const ROUTE_COLUMNS = `"%COALESCE(${JSON.stringify({
-  operators: [...ROUTE_SOURCES, { command: "CEL", param: `'-${BETWEEN_COLUMNS}-'` }],
+  operators: [...ROUTE_SOURCES, { command: "CEL", param: `'-/-/-${BETWEEN_COLUMNS}-'` }],
 })})%"`;
 
 type Identity = Pick<EnvoyRoute, "name" | "metadata">;
