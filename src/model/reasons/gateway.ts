@@ -10,6 +10,8 @@ export const gatewayReasons = {
     "Another listener has the same port and host name, or an HTTPProxy has the host name.",
   "GatewayError/IncompatibleFilters":
     "A rule has filters that cannot work together, or that do not fit its match.",
+  "GatewayError/InheritedProxySetting":
+    "A Gateway's own Envoys follow the PROXY protocol or the trusted hops of the shared Envoys. Set `proxyProtocol` and `numTrustedHops` in its GatewayParameters.",
   "GatewayError/Invalid":
     "A policy's target or settings are not ones that Bulkhead can apply. On `Programmed`, the Gateway or listener has an error that keeps it from serving.",
   "GatewayError/InvalidCACertificateKind": "A CA reference names a kind that cannot hold a CA bundle.",

@@ -18,7 +18,7 @@ export const routeReasons = {
   "RouteError/SessionPersistenceNotValid": "A setting of `sessionPersistence` is wrong.",
   "RouteError/DirectResponsePolicyNotValid": "The status or the body of a direct response cannot be used.",
   "RouteError/ErrorPageNotFound":
-    "The ConfigMap or the Service of an error page does not exist or cannot be used.",
+    "The ConfigMap of an error page, or its key, does not exist or cannot be used.",
   "RouteError/ErrorPageNotValid": "An entry of `errorPages` is wrong.",
   "RouteError/ExactMatchesAsPrefix":
     "An `exact` condition matches as a prefix because of its place among the conditions. Put it last.",
@@ -55,7 +55,7 @@ export const routeReasons = {
     "Another route of the same object has the same match, so this one gets no requests.",
   "RouteError/TimeoutPolicyNotValid": "A timeout is not a duration that can be used.",
   "RouteError/TooManyAccessControls":
-    "The route has more access controls that call a server than Envoy can run for one request.",
+    "The route has more checks of passwords, JWTs and authorization servers than the four that Envoy can run.",
   "RouteError/UnderStricterGuard":
     "The route would take requests from under a route that has stricter access controls, so it gets none.",
   "RouteError/UnsupportedProtocol":
