@@ -166,7 +166,9 @@ function fromText(line: string) {
 
 function fromJson(line: string) {
   const { response_code, bulkhead_route, response_code_details, bulkhead_reason } = JSON.parse(line);
-  return [response_code, bulkhead_route ?? "-/-/- -", response_code_details, bulkhead_reason ?? "-"].join(" ");
+  return [response_code, bulkhead_route ?? "-/-/- -", response_code_details, bulkhead_reason ?? "-"].join(
+    " ",
+  );
 }
 
 test.for([
