@@ -35,6 +35,7 @@ async function applyExamples(cluster: Cluster): Promise<void> {
   await cluster.kubectl("apply", "-f", "examples", "-f", "examples/playground");
   const wait = (...args: string[]) => cluster.kubectl("wait", "--all", "-A", "--timeout=120s", ...args);
   await wait("httpproxy", "--for=condition=Ready");
+  await wait("ingress", "--for=jsonpath={.metadata.annotations.status\\.bulkhead\\.dev/ready}=True");
   await wait("httproute", '--for=jsonpath={.status.parents[0].conditions[?(@.type=="Ready")].status}=True');
 }
 
