@@ -49,7 +49,8 @@ export class Rebuilder {
     while (this.scheduler.isBusyWith(lane)) await this.scheduler.committed(lane);
   }
 
-  private schedule(): void {
+  /** Asks for a turn if there is work, such as the cells that a discarded trial has left to be forgotten. */
+  schedule(): void {
     if (this.isScheduled || this.scheduler.isIdle) return;
     this.isScheduled = true;
     setImmediate(() => {

@@ -6,6 +6,7 @@ import { type GraphState, InSteps, type Reader, type Source } from "./source.ts"
 import type { Steps } from "./steps.ts";
 import { Input, type Table } from "./table.ts";
 import { Transaction } from "./transaction.ts";
+import { Trial } from "./trial.ts";
 
 const CELLS_PER_STEP = 1000;
 
@@ -103,6 +104,11 @@ export class Graph {
   /** The graph must be settled. */
   begin(): Transaction {
     return new Transaction(this.state);
+  }
+
+  /** The graph must be settled. */
+  beginTrial(): Trial {
+    return new Trial(this.state);
   }
 
   get hasUnread(): boolean {

@@ -7,3 +7,4 @@ export type { Reader, Source } from "./source.ts";
 export { endsStep, finish, flatMapInSteps, mapInSteps, type Steps, stepsTo } from "./steps.ts";
 export type { Input, Table } from "./table.ts";
 export { Tally } from "./tally.ts";
+export type { Peek, Trial } from "./trial.ts";

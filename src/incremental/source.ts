@@ -47,6 +47,11 @@ export abstract class Source<V> {
   /** The committed value, for callers outside a derivation. */
   abstract peek(key: string): V | undefined;
 
+  /** The value in a transaction that has no stale cells left, for callers outside a derivation. */
+  peekIn(transaction: Transaction, key: string): V | undefined {
+    return this.valueIn(transaction, this.cellAt(key));
+  }
+
   /** The cell's value in a transaction was `previous`, beside the committed `committed`. One of the two has changed. */
   changedIn(
     _transaction: Transaction,

@@ -97,7 +97,8 @@ export class Input<V> extends Table<V> {
   isUsed(key: string): boolean {
     if (this.dependents.length > 0) return true;
     const cell = this.cells.get(key);
-    return cell !== undefined && (cell.isRead || [...this.state.paused].some((one) => one.uses(cell)));
+    if (!cell) return false;
+    return cell.isRead || [...this.state.paused].some((one) => !one.isTrial && one.uses(cell));
   }
 
   refresh(): void {

@@ -47,7 +47,11 @@ export class Transaction {
   /** Cells that only this transaction keeps from being forgotten. */
   private readonly kept: Cell<unknown>[] = [];
 
-  constructor(private readonly state: Omit<GraphState, "direct">) {}
+  constructor(
+    private readonly state: Omit<GraphState, "direct">,
+    /** A trial is never committed, so no other change needs to keep its order with it. */
+    readonly isTrial = false,
+  ) {}
 
   has(cell: Cell<unknown>): boolean {
     return this.writes.has(cell);
@@ -68,6 +72,16 @@ export class Transaction {
       if (cell.source === source && value !== cell.value) changes.push([value, cell.value] as [V, V]);
     }
     return changes;
+  }
+
+  *changedValues(): Generator<[Cell<unknown>, unknown]> {
+    for (const [cell, { value }] of this.writes) if (value !== cell.value) yield [cell, value];
+  }
+
+  keysWritten(source: Source<unknown>): string[] {
+    const keys: string[] = [];
+    for (const cell of this.writes.keys()) if (cell.source === source) keys.push(cell.key);
+    return keys;
   }
 
   markStale(source: Source<unknown>, key: string): void {
