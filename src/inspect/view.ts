@@ -51,9 +51,25 @@ export interface ObjectStatus {
   readonly listenerProblems?: readonly Problem[];
 }
 
+/** The reports of one kind, and how to read one. */
+export interface StatusTable {
+  readonly table: Table<unknown>;
+  /** Returns undefined for an object that is not ours. */
+  statusOf(report: unknown): ObjectStatus | undefined;
+}
+
 /** Each object that is ours, of every kind that has status. */
 export function* statusesIn({ reports }: View): Generator<ObjectStatus> {
-  const byKind: Record<RowWithStatus, Iterable<ObjectStatus>> = {
+  for (const { table, statusOf } of Object.values(statusTables(reports))) {
+    for (const [, report] of table.entries()) {
+      const status = statusOf(report);
+      if (status) yield status;
+    }
+  }
+}
+
+export function statusTables(reports: Reports): Record<RowWithStatus, StatusTable> {
+  return {
     httpProxies: each(reports.httpProxies, ofReport),
     extensionServices: each(reports.extensionServices, ofReport),
     ingresses: each(reports.ingresses, ({ problems }) => ({ problems })),
@@ -71,18 +87,23 @@ export function* statusesIn({ reports }: View): Generator<ObjectStatus> {
       problems: [...notAccepted, ...problems],
     })),
   };
-  for (const objects of Object.values(byKind)) yield* objects;
 }
 
-function* each<R extends { object: ObjectRef }>(
+/** Routes whose parent does not exist. No status can say that. */
+export function missingParentsTable({ missingParents }: Reports): StatusTable {
+  return each(missingParents, ({ problems }) => ({ problems }));
+}
+
+function each<R extends { object: ObjectRef }>(
   table: Table<R>,
   read: (report: R) => Partial<ObjectStatus> | undefined,
-): Generator<ObjectStatus> {
-  for (const [, report] of table.entries()) {
-    const found = read(report);
-    const problems = uniqueProblems(found?.problems ?? []);
-    if (found) yield { id: idOf(report.object), reports: [], ...found, problems };
-  }
+): StatusTable {
+  const statusOf = (report: R | undefined): ObjectStatus | undefined => {
+    const found = report && read(report);
+    if (!report || !found) return undefined;
+    return { id: idOf(report.object), reports: [], ...found, problems: uniqueProblems(found.problems ?? []) };
+  };
+  return { table, statusOf };
 }
 
 function ofReport(report: Report): Partial<ObjectStatus> {
@@ -106,9 +127,12 @@ function ofListeners(
 export const UNKNOWN_PORTS = 65_536;
 
 /** The host's name, with its Gateway and port if it has them. */
-export function describeHost({ fleet, name, http, https, l4 }: Host, { model }: View): string {
+export function describeHost(
+  { fleet, name, http, https, l4 }: Host,
+  { model }: { readonly model: { readonly listeners: Pick<Model["listeners"], "peek"> } },
+): string {
   const { gatewayPort = UNKNOWN_PORTS } =
-    model.listeners.get(inFleet(fleet, (http ?? https ?? l4)?.listener ?? "")) ?? {};
+    model.listeners.peek(inFleet(fleet, (http ?? https ?? l4)?.listener ?? "")) ?? {};
   const gateway = gatewayOf(fleet);
   return `${name}${gatewayPort < UNKNOWN_PORTS ? `:${gatewayPort}` : ""}${gateway ? ` on Gateway ${gateway}` : ""}`;
 }

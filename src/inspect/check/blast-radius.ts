@@ -1,5 +1,6 @@
 /* What would start, stop or change between two states of the tree. */
 import { dequal } from "dequal";
+import { endsStep, finish, type Steps } from "../../incremental/index.ts";
 import {
   backendsOf,
   compareText,
@@ -7,9 +8,10 @@ import {
   emittedRoutes,
   type Host,
   isWorking,
+  type Model,
+  namespaceOfId,
   type Route,
   redirectsToHttps,
-  splitObjectId,
   type TreeNode,
 } from "../../model/index.ts";
 import { accessControlsOf, describeAction, describeL4Proxy } from "../describe.ts";
@@ -31,8 +33,12 @@ export interface Change {
 }
 
 /** What happens to one part of a host's traffic: a route, HTTPS or an L4 proxy. */
-interface Traffic {
+export interface Traffic {
   readonly isWorking: boolean;
+  /** The namespace that wrote this part. */
+  readonly owner: string;
+  /** What it does, with nothing that another object contributes. */
+  readonly action: string;
   readonly text: string;
   readonly namespaces: readonly string[];
   /** The configuration behind `text`, compared to find changes that the text does not show. */
@@ -40,9 +46,28 @@ interface Traffic {
   readonly route?: Route;
 }
 
-interface HostState {
+export interface HostState {
   readonly name: string;
   readonly traffic: ReadonlyMap<string, Traffic>;
+  /** The route that gets a request for this path. */
+  fallThrough(path: string): Traffic | undefined;
+}
+
+/** One part of a host that differs between two states. */
+export interface TrafficChange extends Pick<Change, "change" | "host" | "route"> {
+  /** The part itself, before and after. */
+  readonly old: Traffic | undefined;
+  readonly next: Traffic | undefined;
+  /** What has its requests, before and after: the part itself, or where that is absent a broader route. */
+  readonly had: Traffic | undefined;
+  readonly gets: Traffic | undefined;
+  /** What a request gets if nothing has it. */
+  readonly unmatched: string;
+}
+
+/** The part of a view that describes traffic. */
+export interface TrafficView extends Pick<View, "hasEndpoints"> {
+  readonly model: { readonly [Name in "listeners" | "keyPairs" | "caBundles"]: Pick<Model[Name], "peek"> };
 }
 
 /** By the host's key. */
@@ -50,60 +75,79 @@ export type TreeState = ReadonlyMap<string, HostState>;
 
 export function stateOf(view: View): TreeState {
   return new Map(
-    [...hostsIn(view, takesTraffic)].map(([key, host]) => [
-      key,
-      { name: describeHost(host, view), traffic: trafficOf(host, view) },
-    ]),
+    [...hostsIn(view, takesTraffic)].map(([key, host]) => [key, finish(stateOfHost(host, view))]),
   );
 }
 
-function trafficOf(host: Host, view: View): Map<string, Traffic> {
+/** `isCompared` may leave out the routes that are known to be the same in the other state. */
+export function* stateOfHost(
+  host: Host,
+  view: TrafficView,
+  isCompared: (route: Route) => boolean = () => true,
+): Steps<HostState> {
   const { https, l4 } = host;
-  const allNamespaces = [...new Set(host.members.map(({ object }) => splitObjectId(object).namespace))];
   const traffic = new Map<string, Traffic>();
-  if (https && https.verdict !== "dropped") {
-    const { keyPairs = [], clientValidation } = https.termination ?? {};
-    const material = [
-      keyPairs.map((key) => view.model.keyPairs.peek(key)?.chain),
-      clientValidation?.ca && view.model.caBundles.peek(clientValidation.ca),
-    ];
-    const text = isWorking(https) ? `served with Secret ${keyPairs.join(", ")}` : "refused";
-    traffic.set("HTTPS", {
-      isWorking: isWorking(https),
-      text,
-      namespaces: allNamespaces,
-      content: [https.termination, https.chainPolicy, material],
-    });
-  }
+  if (https && https.verdict !== "dropped") traffic.set("HTTPS", httpsTraffic(https, host, view));
   if (l4) traffic.set("connections", { ...ownedBy(l4, describeL4Proxy(l4)), content: l4.backends });
-  for (const route of emittedRoutes(host.routes)) {
-    const key = `${describeMatch(route.match)}${route.scheme ? ` (${route.scheme.toUpperCase()} only)` : ""}`;
+  const routes = emittedRoutes(host.routes);
+  for (const [index, route] of routes.filter(isCompared).entries()) {
+    const key = keyOf(route);
     if (!traffic.has(key)) traffic.set(key, routeTraffic(route, host, view));
+    if (endsStep(index)) yield;
   }
-  return traffic;
+  const fallThrough = (path: string): Traffic | undefined => {
+    const route = routes.find(
+      ({ match }) => match.headers.length + match.query.length === 0 && pathMeets(match, path),
+    );
+    return route && (traffic.get(keyOf(route)) ?? routeTraffic(route, host, view));
+  };
+  return { name: describeHost(host, view), traffic, fallThrough };
 }
 
-function ownedBy(node: TreeNode, text: string): Omit<Traffic, "content"> {
-  const { object } = node.member;
+function keyOf({ match, scheme }: Route): string {
+  return `${describeMatch(match)}${scheme ? ` (${scheme.toUpperCase()} only)` : ""}`;
+}
+
+function httpsTraffic(https: NonNullable<Host["https"]>, host: Host, { model }: TrafficView): Traffic {
+  const { keyPairs = [], clientValidation } = https.termination ?? {};
+  const material = [
+    keyPairs.map((key) => model.keyPairs.peek(key)?.chain),
+    clientValidation?.ca && model.caBundles.peek(clientValidation.ca),
+  ];
   return {
-    isWorking: isWorking(node),
-    text: `${text}, by ${nameOf(object)}`,
-    namespaces: [splitObjectId(object).namespace],
+    ...ownedBy(https, isWorking(https) ? "served" : "refused"),
+    text: isWorking(https) ? `served with Secret ${keyPairs.join(", ")}` : "refused",
+    namespaces: [...new Set(host.members.map(({ object }) => namespaceOfId(object)))],
+    content: [https.termination, https.chainPolicy, material],
   };
 }
 
-function routeTraffic(route: Route, host: Host, view: View): Traffic {
+function ownedBy(node: TreeNode, action: string, notes: readonly unknown[] = []): Omit<Traffic, "content"> {
+  const { object } = node.member;
+  return {
+    isWorking: isWorking(node),
+    owner: namespaceOfId(object),
+    action,
+    text: [action, ...notes, `by ${nameOf(object)}`].join(", "),
+    namespaces: [namespaceOfId(object)],
+  };
+}
+
+function routeTraffic(route: Route, host: Host, view: TrafficView): Traffic {
   const { action, policy, match } = route;
   const lacksEndpoints = backendsOf(action).some(({ upstream }) => view.hasEndpoints(upstream) === false);
   const controls = accessControlsOf(route, host).length;
   const sources = namesOfSources(route.policySources);
   const notes = [
-    lacksEndpoints && "no ready endpoint",
     controls > 0 && counted(controls, "access control"),
     sources && `under ${sources}`,
     redirectsToHttps(route, host) && "HTTPS only",
   ].filter(Boolean);
-  const owned = ownedBy(route, [describeAction(action), ...notes].join(", "));
+  const owned = ownedBy(
+    route,
+    `${describeAction(action)}${lacksEndpoints ? ", no ready endpoint" : ""}`,
+    notes,
+  );
   return {
     ...owned,
     route,
@@ -113,46 +157,55 @@ function routeTraffic(route: Route, host: Host, view: View): Traffic {
 }
 
 export function changesBetween(before: TreeState, after: TreeState): Change[] {
-  const changes = [...new Set([...before.keys(), ...after.keys()])].flatMap((key) => {
-    const [old, next] = [before.get(key), after.get(key)];
-    const routes = new Set([...(old?.traffic.keys() ?? []), ...(next?.traffic.keys() ?? [])]);
-    return [...routes].flatMap((route) => changeOf(route, old, next) ?? []);
-  });
-  return changes.sort((a, b) => compareText(a.host, b.host) || compareText(a.route, b.route));
+  return [...new Set([...before.keys(), ...after.keys()])]
+    .flatMap((key) => finish(changesOnHost(before.get(key), after.get(key))))
+    .map(describeChange)
+    .sort((a, b) => compareText(a.host, b.host) || compareText(a.route, b.route));
+}
+
+export function* changesOnHost(
+  old: HostState | undefined,
+  next: HostState | undefined,
+): Steps<TrafficChange[]> {
+  const changes: TrafficChange[] = [];
+  for (const route of new Set([...(old?.traffic.keys() ?? []), ...(next?.traffic.keys() ?? [])])) {
+    const change = changeOf(route, old, next);
+    if (change) changes.push(change);
+    // Each may search all the host's routes.
+    yield;
+  }
+  return changes;
 }
 
 function changeOf(
   route: string,
   oldHost: HostState | undefined,
   nextHost: HostState | undefined,
-): Change | undefined {
+): TrafficChange | undefined {
   const [old, next] = [oldHost?.traffic.get(route), nextHost?.traffic.get(route)];
   if (old?.text === next?.text && dequal(old?.content, next?.content)) return undefined;
-  const [had, gets] = [old ?? fallThroughOf(next, oldHost), next ?? fallThroughOf(old, nextHost)];
+  const path = (old ?? next)?.route?.match.path.value;
+  const fallThrough = (host: HostState | undefined): Traffic | undefined =>
+    path === undefined ? undefined : host?.fallThrough(path);
+  const [had, gets] = [old ?? fallThrough(oldHost), next ?? fallThrough(nextHost)];
   const starts = next?.isWorking && !old?.isWorking;
   // A new route that is held stops the route that had its requests.
-  const stops = !next?.isWorking && (old ?? had)?.isWorking;
-  const unmatched = (old ?? next)?.route ? "status 404" : "refused";
+  const stops = !next?.isWorking && had?.isWorking;
+  const change = starts ? "start" : stops ? "stop" : "change";
+  const unmatched = path === undefined ? "refused" : "status 404";
+  return { change, host: (nextHost ?? oldHost)?.name ?? "", route, old, next, had, gets, unmatched };
+}
+
+function describeChange({ change, host, route, old, next, had, gets, unmatched }: TrafficChange): Change {
   return {
-    change: starts ? "start" : stops ? "stop" : "change",
-    host: (nextHost ?? oldHost)?.name ?? "",
+    change,
+    host,
     route,
     namespaces: [...new Set([...(had?.namespaces ?? []), ...(gets?.namespaces ?? [])])].sort(),
     before: had?.text ?? unmatched,
     after:
-      had && had.text === gets?.text && old && next
+      old && old.text === next?.text
         ? "the same, with other settings or another certificate"
         : (gets?.text ?? unmatched),
   };
-}
-
-/** The route that gets an absent route's path. */
-function fallThroughOf(absent: Traffic | undefined, host: HostState | undefined): Traffic | undefined {
-  const path = absent?.route?.match.path.value;
-  if (path === undefined || !host) return undefined;
-  for (const candidate of host.traffic.values()) {
-    const match = candidate.route?.match;
-    if (match && match.headers.length + match.query.length === 0 && pathMeets(match, path)) return candidate;
-  }
-  return undefined;
 }
