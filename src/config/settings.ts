@@ -277,6 +277,18 @@ export interface GatewaySettings {
   readonly xdsAddress?: string;
 }
 
+export const WEBHOOK_MODES = ["warn", "refuse"] as const;
+
+export interface WebhookSettings extends Endpoint {
+  readonly mode: (typeof WEBHOOK_MODES)[number];
+  /** The API server calls `url` if there is one, and otherwise this Service in our own namespace. */
+  readonly service: string;
+  readonly url: string | undefined;
+  /** The folder of the administrator's certificate. Without it we make one, which lasts `lifetime` milliseconds. */
+  readonly certDir: string | undefined;
+  readonly lifetime: number;
+}
+
 /** The settings of `serve`. Flags override the configuration file, which overrides the defaults. */
 export interface Settings {
   readonly debug: boolean;
@@ -290,6 +302,8 @@ export interface Settings {
     readonly health: Endpoint;
     readonly debug: Endpoint;
   };
+  /** Absent while the admission webhook is off. */
+  readonly webhook?: WebhookSettings | undefined;
   readonly leaderElection: LeaderElectionSettings;
   readonly status: StatusSettings;
   readonly ready: ReadySettings;

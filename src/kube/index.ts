@@ -14,6 +14,7 @@ export { list, resourceVersionOf } from "./list.ts";
 export { Membership, type Replica } from "./membership.ts";
 export { RefusalProbe, Refusals } from "./refusals.ts";
 export { isWorthLogging, pause, retryDelay } from "./retry.ts";
-export { SecretStore } from "./secrets.ts";
+export { type SecretReader, secretReader } from "./secret-reader.ts";
+export { locate as locateSecret, SecretStore } from "./secrets.ts";
 export { Throttle } from "./throttle.ts";
 export { namespaceOfKey, Workers } from "./workers.ts";

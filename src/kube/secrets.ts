@@ -37,7 +37,7 @@ export interface SecretSink {
 }
 
 const CONFIG_MAPS = configMapKey("");
-const SECRET_KEY = /^[a-z0-9][-a-z0-9]{0,62}\/[a-z0-9][-.a-z0-9]{0,252}$/;
+export const SECRET_KEY = /^[a-z0-9][-a-z0-9]{0,62}\/[a-z0-9][-.a-z0-9]{0,252}$/;
 
 /**
  * Keeps the data of only the Secrets in use: it watches metadata, and reads a Secret when an owner names it. The owner waits for
@@ -213,7 +213,7 @@ interface Location {
   readonly name: string;
 }
 
-function locate(storedKey: string): Location {
+export function locate(storedKey: string): Location {
   const isConfigMap = storedKey.startsWith(CONFIG_MAPS);
   const key = isConfigMap ? storedKey.slice(CONFIG_MAPS.length) : storedKey;
   const [namespace = "", name = ""] = key.split("/");
