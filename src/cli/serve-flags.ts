@@ -17,6 +17,7 @@ import {
   port,
   text,
 } from "./flags.ts";
+import { webhookOptions } from "./webhook-flags.ts";
 
 const OPTIONAL_KINDS = [
   "extensionservices",
@@ -204,6 +205,7 @@ export const serveOptions = [
   flag("-d, --debug", "Logs in detail."),
   ...clusterOptions,
   ...serverOptions,
+  ...webhookOptions,
   ...envoyOptions,
   ...gatewayOptions,
   ...electionOptions,

@@ -11,6 +11,7 @@ import {
 import { UserError } from "../telemetry/errors.ts";
 import { certgenSettings, certificateFiles } from "./flags.ts";
 import type { ServeFlags } from "./serve-flags.ts";
+import { webhookSettings } from "./webhook-flags.ts";
 
 /** Flags override the configuration file, which overrides the defaults. */
 export function resolveSettings(flags: ServeFlags, content: ConfigFile): Settings {
@@ -35,6 +36,7 @@ export function resolveSettings(flags: ServeFlags, content: ConfigFile): Setting
       health: { address: flags.healthAddress, port: flags.healthPort },
       debug: { address: flags.debugHttpAddress, port: flags.debugHttpPort },
     },
+    webhook: webhookSettings(flags, flags.shadow ?? false),
     leaderElection: electionSettings(flags),
     status: {
       addresses: flags.ingressStatusAddress ?? file.status.addresses,

@@ -150,6 +150,7 @@ class Controller {
 
     await Promise.race([this.serveXds().then(() => this.load()), stopped]);
     const leases = signal.aborted || this.settings.isShadow ? undefined : this.joinReplicas();
+    void this.runWebhook();
     await stopped;
     logger.info("stopping");
     this.leadership.set(false);
@@ -188,6 +189,15 @@ class Controller {
     this.events.emit("loaded");
     this.kube.logger.info("loaded the cluster, and serving it");
     if (this.settings.isShadow) this.kube.logger.info("this is a shadow, and writes nothing to the cluster");
+  }
+
+  private async runWebhook(): Promise<void> {
+    const { settings, leaseKube: kube, namespace, pipeline, rebuilder, leadership } = this;
+    if (!settings.webhook || kube.signal.aborted) return;
+    // Loaded late, since it is off by default.
+    const { Webhook } = await import("./webhook/index.ts");
+    const isLeader = (): boolean => leadership.aggregator !== undefined;
+    await new Webhook(settings.webhook, { kube, settings, namespace, pipeline, rebuilder, isLeader }).run();
   }
 
   /** Joins the other replicas and the leader election. Resolves once this replica has released its Leases. */

@@ -116,6 +116,12 @@ export class Metrics {
     ),
   };
 
+  readonly webhookReviews = this.#counter(
+    "bulkhead_webhook_reviews_total",
+    "Writes that the admission webhook was asked about. The result is allowed, warned, refused, or unchecked if it had no time.",
+    "result",
+  );
+
   readonly envoys = this.#gauge("bulkhead_connected_envoys", "Envoys with a stream to this replica.");
   readonly nacks = this.#counter(
     "bulkhead_envoy_refusals_total",
