@@ -74,10 +74,14 @@ test.for([
     [
       "certificates.controllerSecret=a",
       "certificates.envoySecret=b",
+      "webhook.enabled=true",
+      "webhook.certificateSecret=c",
+      "networkPolicy.enabled=true",
+      "webhook.from[0].ipBlock.cidr=10.0.0.0/8",
       "watchNamespaces={default}",
       "envoy.service.loadBalancerSourceRanges={10.0.0.0/8}",
     ],
-    ["Role"],
+    ["Role", "ValidatingWebhookConfiguration"],
   ],
 ])("the API server takes what %j gives", async ([values, kinds]) => {
   await cluster.helm("install", "options", CHART, ...sets(values));

@@ -9,6 +9,7 @@ import { Gate } from "../cluster/gate.ts";
 import { Node } from "../cluster/node/node.ts";
 import { labelledNamespace, root, route, tlsSecret } from "../cluster/objects.ts";
 import { deploy, expectOutcomes, resourceVersions, steadyLoad, useCluster } from "../support/stage.ts";
+import { registrationIn } from "../support/webhook.ts";
 
 const DEPLOY = fileURLToPath(new URL("../../deploy", import.meta.url));
 const cluster = useCluster({ crds: false });
@@ -33,6 +34,7 @@ beforeEach(({ onTestFailed }) =>
 
 const QUICK = ["envoy.concurrency=1", "envoy.drain.delay=2s", "envoy.drain.checkInterval=200ms"];
 const SHORT_LIVED = `certificates.lifetimeDays=${(45 / 86_400).toFixed(6)}`;
+const REFUSING = ["webhook.enabled=true", "webhook.mode=refuse"];
 
 function release(verb: string, name: string, ...values: string[]) {
   const flags = [...QUICK, ...values].map((value) =>
@@ -62,7 +64,7 @@ const site = (name, spec = {}) => root(`web/${name}`, `${name}.test`, { routes: 
 const podCount = async () => (await cluster.api.list("/api/v1/pods")).length;
 
 test("`helm install` under restricted Pod Security serves an HTTPProxy, with xDS over mTLS", async () => {
-  expect(await release("install", "edge", SHORT_LIVED)).toContain("those with no class");
+  expect(await release("install", "edge", SHORT_LIVED, ...REFUSING)).toContain("those with no class");
   gate = await gateOf("ingress", "edge");
   await deploy(
     cluster,
@@ -86,6 +88,21 @@ test("`helm install` under restricted Pod Security serves an HTTPProxy, with xDS
     .toMatch(/"site.test" ".*" "HTTPProxy\/web\/site"/);
 });
 
+/** Through the Service, with the chart's rights and the controller's own certificate. */
+async function untilWebhookRefuses(): Promise<void> {
+  const broken = site("broken", { routes: [route("/", "a", { conditions: [{ regex: "/(" }] })] });
+  const dryRun = () =>
+    cluster.api.send("POST", "/apis/projectcontour.io/v1/namespaces/web/httpproxies?dryRun=All", broken);
+  await expect.poll(async () => (await dryRun()).body).toContain("denied the request");
+}
+
+test("the webhook refuses a broken object, and an upgrade leaves its registration alone", async () => {
+  await untilWebhookRefuses();
+  const registration = await registrationIn(cluster);
+  await cluster.helm("upgrade", "edge", `${DEPLOY}/helm/bulkhead`, "--namespace=ingress", "--reuse-values");
+  expect(await registrationIn(cluster)).toEqual(registration);
+});
+
 test("certificates are renewed with no restart, and after the first have expired a rolling restart loses no request", async () => {
   const envoyCertificate = async () => {
     const { data } = await cluster.api.get({
@@ -103,6 +120,7 @@ test("certificates are renewed with no restart, and after the first have expired
   ];
   await expect.poll(() => Date.now(), { timeout: 60_000 }).toBeGreaterThan(Date.parse(first.validTo) + 1000);
   expect((await envoyCertificate()).serialNumber).not.toBe(first.serialNumber);
+  await untilWebhookRefuses();
 
   // A new Envoy reaches the old controllers, and then the old Envoys reach new controllers.
   await cluster.kubectl("-n", "ingress", "scale", "deployment/edge-envoy", "--replicas=3");
@@ -186,6 +204,7 @@ test("a shadow makes its certificates, serves the first release's objects, and l
 test("`helm uninstall` keeps the CRDs and the objects, and the plain manifests serve them again", async () => {
   await cluster.helm("uninstall", "edge", "inner", "shade", "--namespace=ingress");
   await expect.poll(podCount).toBe(0);
+  expect(await registrationIn(cluster)).toBeUndefined();
   expect((await cluster.api.get(site("site"))).spec.virtualhost.fqdn).toBe("site.test");
 
   await cluster.kubectl("apply", "-f", `${DEPLOY}/manifests`);

@@ -104,6 +104,17 @@ certificates:
   # The Secret with your own certificate for Envoy, in the same form. Set both Secrets or neither.
   envoySecret: ""
 
+# The admission webhook; see docs/platform-teams/webhook.md.
+webhook:
+  # Makes `kubectl apply` print an object's faults, and whose traffic would change.
+  enabled: false
+  # With warn, every write goes through. With refuse, a write that adds an error to its object fails.
+  mode: warn
+  # To bring your own certificate, name its Secret here. It holds tls.crt, tls.key and ca.crt.
+  certificateSecret: ""
+  # With networkPolicy.enabled, who may reach the webhook, as the `from` of a NetworkPolicy. List the API server's addresses. Empty is anyone.
+  from: []
+
 controller:
   # How many controllers run. Each one serves Envoys, and the leader also writes status.
   replicas: 2

@@ -3,6 +3,8 @@
 {{- include "bulkhead.requireNginxChoice" . }}
 {{- $self := list . "controller" }}
 {{- $any := include "bulkhead.anyAddress" . }}
+{{- $hasWebhook := (.Values.webhook).enabled }}
+{{- $webhookSecret := and $hasWebhook .Values.webhook.certificateSecret }}
 {{- $ownCertificates := include "bulkhead.ownCertificates" . -}}
 apiVersion: v1
 kind: ConfigMap
@@ -116,6 +118,9 @@ spec:
             {{- if include "bulkhead.isShadow" . }}
             - --shadow
             {{- end }}
+            {{- if $hasWebhook }}
+            {{- include "bulkhead.webhookArgs" . | nindent 12 }}
+            {{- end }}
             {{- if .Values.controller.debug }}
             - --debug
             {{- end }}
@@ -132,6 +137,9 @@ spec:
           ports:
             - { name: xds, containerPort: 8001 }
             - { name: metrics, containerPort: 8000 }
+            {{- if $hasWebhook }}
+            - { name: webhook, containerPort: 9443 }
+            {{- end }}
           readinessProbe:
             httpGet: { path: /readyz, port: metrics }
             periodSeconds: 2
@@ -150,6 +158,9 @@ spec:
             {{- if $ownCertificates }}
             - { name: certs, mountPath: /certs, readOnly: true }
             {{- end }}
+            {{- if $webhookSecret }}
+            - { name: webhook, mountPath: /webhook, readOnly: true }
+            {{- end }}
             {{- with .Values.controller.extraVolumeMounts }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
@@ -164,6 +175,11 @@ spec:
         - name: certs
           secret:
             secretName: {{ quote $ownCertificates }}
+        {{- end }}
+        {{- if $webhookSecret }}
+        # Optional, so that a certificate that is late keeps no controller from starting.
+        - name: webhook
+          secret: { secretName: {{ quote $webhookSecret }}, optional: true }
         {{- end }}
         {{- with .Values.controller.extraVolumes }}
         {{- toYaml . | nindent 8 }}
