@@ -14,6 +14,7 @@ import { print, type Result, ratiosOf } from "./report.ts";
 import { noteRequestCosts } from "./requests.ts";
 import { Run } from "./run.ts";
 import { clusterWith, storedWorkload } from "./stored.ts";
+import { timeWebhook } from "./webhook.ts";
 import { hasTls, objectsKey, SHAPES, suitsContour, type Workload, workloadNamed } from "./workloads.ts";
 
 const WITH_PEER = [
@@ -38,9 +39,11 @@ const ALONE = [
   "policies",
   "annotated-1000",
   "burst",
+  "webhook-5000",
 ];
 const OTHER_RUNS = {
   check: timeCheck,
+  webhook: timeWebhook,
   envoys: withFourEnvoys,
   clutter: amongClutter,
   annotated: amongAnnotated,
@@ -60,7 +63,7 @@ A RUN is SHAPE-SIZE[-ingress|-httproute][-sharded], with any size from 100. The 
 ${Object.entries(SHAPES)
   .map(([shape, meaning]) => `  ${shape.padEnd(13)} ${meaning}`)
   .join("\n")}
-Other runs are floor, burst, fairness, policies, annotated-SIZE, check-SIZE, envoys-SIZE and clutter-SIZE. Without a RUN, these have the peer:
+Other runs are floor, burst, fairness, policies, annotated-SIZE, check-SIZE, webhook-SIZE, envoys-SIZE and clutter-SIZE. Without a RUN, these have the peer:
   ${WITH_PEER.join(" ")}
 and these do not:
   ${ALONE.join(" ")}`;
@@ -74,7 +77,9 @@ const { values, positionals } = parseArgs({
 const { peer, profile, chart, quick, fill, help, ...unknown } = values as Record<string, string>;
 const isKnown = (name: string) =>
   workloadNamed(name) ||
-  /^((envoys|clutter|annotated)-[1-9]\d{2,}|check-[1-9]\d*|floor|policies|burst|fairness)$/.test(name);
+  /^((envoys|clutter|annotated|webhook)-[1-9]\d{2,}|check-[1-9]\d*|floor|policies|burst|fairness)$/.test(
+    name,
+  );
 if (help || Object.keys(unknown).length > 0 || !positionals.every(isKnown)) {
   console.error(USAGE);
   process.exit(help ? 0 : 2);
