@@ -2,7 +2,9 @@ import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { defaultSettings } from "../../src/config/index.ts";
 import { EnvoyServices } from "../../src/fleet/envoy-services.ts";
 import { Reachability, Readiness } from "../../src/status/index.ts";
+import { gateway, gatewayObject, listener } from "../cluster/gateway-objects.ts";
 import { endpointSlice } from "../cluster/objects.ts";
+import { GatewayStatuses, verdictsIn } from "../support/gateway-status.ts";
 
 const [SERVICE, ROUTE, WAIT] = ["web/gateway-edge", "HTTPRoute/web/site", 2000];
 
@@ -70,4 +72,20 @@ test("a new leader keeps a True, but a new Gateway of the same name inherits non
 
 test("a wait of zero leaves the Service out", () => {
   expect(leader(0).ready()).toBe("Ready");
+});
+
+test("a Gateway and a ListenerSet each wait for their own ports, and then stay Programmed", () => {
+  const edge = gateway("web/edge", { allowedListeners: { namespaces: { from: "All" } } });
+  const set = gatewayObject("ListenerSet", "web/more", {
+    parentRef: { name: "edge" },
+    listeners: [listener("UDP", 53)],
+  });
+  const statuses = new GatewayStatuses([edge, set]);
+  const programmedWithout = (...listeners: string[]) => {
+    statuses.unreachable = listeners;
+    return [edge, set].map((one) => verdictsIn(statuses.of(one)).Programmed);
+  };
+  expect(programmedWithout("tcp-10080", "udp-10053")).toEqual(["False/Pending", "False/Pending"]);
+  expect(programmedWithout("udp-10053")).toEqual(["True/Programmed", "False/Pending"]);
+  expect(programmedWithout("tcp-10080")).toEqual(["True/Programmed", "True/Programmed"]);
 });

@@ -26,6 +26,8 @@ export class GatewayStatuses {
   readonly offline: Offline;
   /** What every Gateway's Pods and Service are taken to be like. */
   dataPlane = { addresses: ["192.0.2.1"], isAvailable: true, fault: undefined };
+  /** The Envoy listeners that no Service leads to yet. */
+  unreachable: string[] = [];
   private readonly stored = new Map<string, KubeObject>();
   private readonly builders;
 
@@ -40,6 +42,10 @@ export class GatewayStatuses {
     });
     this.builders = createStatusBuilders(this.offline.pipeline, {
       readiness: { evaluate, forget: () => undefined },
+      reachability: {
+        whyUnreachable: (_id, _fleet, listeners) =>
+          listeners.some((name) => this.unreachable.includes(name)) ? { message: "not yet" } : undefined,
+      },
       addresses: { current: [] },
       provisioner: { stateOf: () => this.dataPlane },
       settings,
