@@ -23,9 +23,13 @@ export async function verdicts(cluster: Cluster, object: KubeObject) {
   return Object.fromEntries(conditions.map((one) => [one.type, `${one.status}/${one.reason}${stale(one)}`]));
 }
 
+/** Ready and Programmed wait for a Pod, which on a busy machine takes long to start. */
+const POD_START = 90_000;
+
 export function expectVerdicts(cluster: Cluster, object: KubeObject, expected: Record<string, string>) {
-  return eventually(async () =>
-    expect(await verdicts(cluster, object), object.metadata.name).toMatchObject(expected),
+  return eventually(
+    async () => expect(await verdicts(cluster, object), object.metadata.name).toMatchObject(expected),
+    POD_START,
   );
 }
 

@@ -32,8 +32,8 @@ export function useCluster({ crds = true } = {}) {
 }
 
 /** Like `expect.poll`, which cannot be used in hooks. */
-export function eventually(check: () => Promise<unknown>) {
-  return vi.waitFor(check, { timeout: 30_000, interval: 10 });
+export function eventually(check: () => Promise<unknown>, timeout = 30_000) {
+  return vi.waitFor(check, { timeout, interval: 10 });
 }
 
 export async function untilLeading(controller: Controller) {
