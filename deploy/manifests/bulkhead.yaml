@@ -84,7 +84,34 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
 data:
   bulkhead.yaml: |
-    {}
+    gateway:
+      parameters:
+        disruptionBudget:
+          enabled: true
+          maxUnavailable: 1
+        drainSeconds: 15
+        imagePullPolicy: IfNotPresent
+        logLevel: warn
+        resources:
+          limits:
+            memory: 1Gi
+          requests:
+            cpu: 250m
+            memory: 256Mi
+        sidecarImagePullPolicy: IfNotPresent
+        sidecarResources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: 50m
+            memory: 96Mi
+      podSecurityContext:
+        fsGroup: 65532
+        runAsGroup: 65532
+        runAsNonRoot: true
+        runAsUser: 65532
+        seccompProfile:
+          type: RuntimeDefault
 ---
 # Source: bulkhead/templates/envoy.yaml
 apiVersion: v1
@@ -6708,7 +6735,7 @@ spec:
         app.kubernetes.io/name: bulkhead
         app.kubernetes.io/version: 0.1.0
       annotations:
-        checksum/config: 44136fa355b3678a1146ad16f7e8649e94fb4fc21fe77e8310c060f61caaff8a
+        checksum/config: cdeae7e1f596247faa8574997caf0b820920995d25f7dadafed8b592389b626a
     spec:
       serviceAccountName: bulkhead-controller
       securityContext:

@@ -61,9 +61,10 @@ labels:
 {{- end }}
 {{- end }}
 
-{{/* The configuration file: `config`, with the values under `ingressNginx` that are set. */}}
+{{/* The configuration file: `config`, with what Gateways inherit and the values under `ingressNginx` that are set. */}}
 {{- define "bulkhead.config" -}}
 {{- $config := deepCopy (.Values.config | default dict) }}
+{{- $_ := set $config "gateway" (include "bulkhead.gatewayConfig" . | fromYaml) }}
 {{- range $key, $value := .Values.ingressNginx }}
 {{- if $value }}
 {{- $config = mergeOverwrite $config (dict "ingressNginx" (dict $key $value)) }}
