@@ -158,7 +158,7 @@ controller:
   # More containers for the controller's Pods.
   extraContainers: []
 
-# The shared Envoys, which serve HTTPProxies and Ingresses.
+# The shared Envoys, which serve HTTPProxies and Ingresses. A Gateway's own Envoys inherit many of these values.
 envoy:
   # Deployment, or DaemonSet for an Envoy on every node.
   kind: Deployment
@@ -175,8 +175,8 @@ envoy:
     pullPolicy: IfNotPresent
   # How much Envoy logs: trace, debug, info, warn, error or critical. This does not affect the access log.
   logLevel: warn
-  # How many worker threads each Envoy has. With 0, it has one for each CPU of its limit. Without a CPU limit,
-  # it has one for each 128Mi of its memory limit, and at least one for each CPU that it requests. Without any limit, it has one for each core.
+  # How many worker threads each Envoy has. With 0, it has one for each 128Mi of its memory limit, or one for each CPU
+  # of its CPU limit if that is fewer. Without either limit, it has one for each core of its node.
   concurrency: 0
   # More flags for Envoy.
   extraArgs: []

@@ -51,16 +51,16 @@ securityContext:
 {{- mulf (trimSuffix $unit $text) (get $units $unit | default 1) }}
 {{- end }}
 
-{{/* Envoy would start a worker for each of the node's cores, and every worker takes memory. Empty leaves it at that. */}}
+{{/* Envoy would start a worker for each of the node's cores, and every worker takes memory. Gateways' Envoys follow the same rule. */}}
 {{- define "bulkhead.concurrency" -}}
-{{- $resources := .Values.envoy.resources }}
 {{- if .Values.envoy.concurrency }}
 {{- .Values.envoy.concurrency }}
-{{- else if regexMatch "--(concurrency|cpuset-threads)" (toJson .Values.envoy.extraArgs) }}
-{{- else if (($resources).limits).cpu }}
-{{- include "bulkhead.quantity" $resources.limits.cpu | ceil }}
-{{- else if (($resources).limits).memory }}
-{{- max 1 (include "bulkhead.quantity" ($resources.requests).cpu | ceil) (divf (include "bulkhead.quantity" $resources.limits.memory) 134217728 | floor) }}
+{{- else if not (regexMatch "--(concurrency|cpuset-threads)" (toJson .Values.envoy.extraArgs)) }}
+{{- $limits := (.Values.envoy.resources).limits }}
+{{- $bounds := list }}
+{{- with ($limits).cpu }}{{ $bounds = append $bounds (include "bulkhead.quantity" . | ceil) }}{{ end }}
+{{- with ($limits).memory }}{{ $bounds = append $bounds (divf (include "bulkhead.quantity" .) 134217728 | floor) }}{{ end }}
+{{- with $bounds }}{{ max 1 (min (first .) (last .)) }}{{ end }}
 {{- end }}
 {{- end }}
 
