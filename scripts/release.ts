@@ -7,6 +7,7 @@ import { Command } from "commander";
 import { installPrograms, sha256 } from "../test/cluster/programs.ts";
 import { scratchFolder } from "../test/cluster/sandbox.ts";
 import { manifestsOf, packageChart } from "./deploy-files.ts";
+import { sbomOf } from "./sbom.ts";
 
 const CHECKOUT = fileURLToPath(new URL("..", import.meta.url));
 
@@ -80,13 +81,11 @@ fs.renameSync(packageChart(join(source, "deploy/helm/bulkhead"), image, version,
 fs.writeFileSync(file(".yaml"), manifestsOf(file("-chart.tgz")));
 run(source, "npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund");
 run(source, "npm", "pack", "--silent", `--pack-destination=${built}`);
-fs.writeFileSync(
-  file(".cdx.json"),
-  run(source, "npm", "sbom", "--sbom-format=cyclonedx", "--sbom-type=application", "--omit=dev"),
-);
+fs.writeFileSync(file(".cdx.json"), sbomOf(source));
 
 const names = fs.readdirSync(built).sort();
 const sums = names.map((name) => `${sha256(fs.readFileSync(join(built, name)))}  ${name}\n`);
 fs.writeFileSync(join(built, "SHA256SUMS"), sums.join(""));
+fs.mkdirSync(folder, { recursive: true });
 fs.cpSync(built, folder, { recursive: true });
 for (const name of names) console.log(`${megabytes(join(folder, name)).padStart(9)}  ${join(folder, name)}`);
