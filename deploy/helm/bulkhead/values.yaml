@@ -158,7 +158,7 @@ controller:
   # More containers for the controller's Pods.
   extraContainers: []
 
-# The shared Envoys, which serve HTTPProxies and Ingresses. A Gateway's own Envoys inherit many of these values.
+# The shared Envoys, which serve HTTPProxies and Ingresses. A Gateway's own Envoys inherit many of these values; see docs/platform-teams/gateways.md.
 envoy:
   # Deployment, or DaemonSet for an Envoy on every node.
   kind: Deployment
