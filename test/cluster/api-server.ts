@@ -11,6 +11,8 @@ import { SERVICE_NETWORK } from "./sandbox.ts";
 export class ApiServer {
   readonly port = freePort();
   readonly token = randomBytes(16).toString("hex");
+  /** More flags, which win over ours. */
+  readonly flags: string[] = [];
   api: Api;
   private ca: string;
   private readonly etcdUrl = `http://127.0.0.1:${freePort()}`;
@@ -135,6 +137,7 @@ export class ApiServer {
       `--service-cluster-ip-range=${SERVICE_NETWORK}.0.0/16`,
       // This etcd cannot serve streaming lists.
       "--feature-gates=WatchList=false",
+      ...this.flags,
     ];
   }
 }

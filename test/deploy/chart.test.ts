@@ -1,49 +1,98 @@
 /* The chart's options, validated by the API server. No Pod runs here. */
-import { readFileSync } from "node:fs";
-import { expect, test } from "vitest";
-import { parseAllDocuments } from "yaml";
-import { crdCopies, DEPLOY, manifests } from "../../scripts/deploy-files.ts";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { parse } from "yaml";
+import { Cluster } from "../cluster/cluster.ts";
+import { labelledNamespace, object } from "../cluster/objects.ts";
+import {
+  CHART,
+  configOf,
+  emptyChart,
+  find,
+  objectsIn,
+  podsOf,
+  render,
+  sets,
+  VALUES_FILES,
+} from "../support/chart.ts";
 import { useCluster } from "../support/stage.ts";
 
-const CHART = `${DEPLOY}helm/bulkhead`;
 const cluster = useCluster();
-const sets = (values) => values.map((value) => `--set=${value}`);
-const render = async (...values: string[]) =>
-  parseAllDocuments(await cluster.helm("template", "edge", CHART, ...sets(values))).flatMap(
-    (document) => document.toJS() ?? [],
+
+/** Has the API server validate what a values file gives, and admit its Pods at that level of Pod Security. */
+async function validate(server: Cluster, file: string, level: string): Promise<void> {
+  const objects = await render(`--values=${CHART}/${file}`, `--namespace=${level}`);
+  configOf(objects);
+  await server.api.apply(...objects.filter(({ kind }) => kind === "ServiceAccount"));
+  await server.api.apply(labelledNamespace(level, { "pod-security.kubernetes.io/enforce": level }));
+  const pods = podsOf(objects).map((spec, index) => object("v1", "Pod", `${level}/pod-${index}`, { spec }));
+  const list = join(server.folder, "list.json");
+  writeFileSync(list, JSON.stringify({ apiVersion: "v1", kind: "List", items: [...objects, ...pods] }));
+  await server.kubectl("apply", "--server-side", "--force-conflicts", "--dry-run=server", "-f", list);
+}
+
+test.for(VALUES_FILES.filter((file) => !/ipv6|bare-metal/.test(file)))(
+  "%s gives valid objects, and restricted Pods",
+  (file) => validate(cluster, file, "restricted"),
+);
+
+test("host ports are valid, and need the privileged level", async () => {
+  await validate(cluster, "values-bare-metal.yaml", "privileged");
+  await expect(validate(cluster, "values-bare-metal.yaml", "baseline")).rejects.toThrow("hostPort");
+});
+
+test("a cluster with only IPv6 takes its values file, and `helm install` with no values", async () => {
+  const ipv6 = new Cluster();
+  onTestFinished(() => ipv6.stop());
+  ipv6.apiServer.flags.push("--service-cluster-ip-range=fd00:96::/112", "--advertise-address=::1");
+  await ipv6.start();
+  await validate(ipv6, "values-ipv6.yaml", "restricted");
+  await expect(validate(ipv6, "values-gke.yaml", "restricted")).rejects.toThrow(
+    "not configured on this cluster",
   );
 
-test("the generated files are current; `npm run generate:deploy` writes them", () => {
-  for (const [path, content] of [...crdCopies(), ...manifests()])
-    expect(readFileSync(DEPLOY + path, "utf8") === content, path).toBe(true);
+  await ipv6.helm("install", "edge", CHART, "--set=crds.install=false");
+  const installed = objectsIn(await ipv6.helm("get", "manifest", "edge"));
+  expect(find(installed, "Service", "edge-envoy").spec.ipFamilies).toEqual(["IPv6"]);
+  expect(configOf(installed).gateway.parameters.ipFamilies).toEqual(["IPv6"]);
+  expect(JSON.stringify(podsOf(installed))).not.toContain("0.0.0.0");
 });
 
-test("the chart's default image has the package's version", async () => {
-  const { version } = JSON.parse(readFileSync(`${DEPLOY}../package.json`, "utf8"));
-  expect(JSON.stringify(await render())).toContain(`"bulkhead:${version}"`);
+test("`--reuse-values` from the first release gives what today's defaults give", async () => {
+  const released = parse(readFileSync(new URL("first-release-values.yaml", import.meta.url), "utf8"));
+  await cluster.helm("install", "kept", emptyChart("bulkhead", released));
+  // The one default that has changed since.
+  const changed = "--set=envoy.helperResources.requests.cpu=50m,envoy.helperResources.requests.memory=96Mi";
+  const upgraded = async (flag: string) => {
+    const preview = await cluster.helm(
+      "upgrade",
+      "kept",
+      CHART,
+      flag,
+      changed,
+      "--dry-run=server",
+      "-o",
+      "json",
+    );
+    return JSON.parse(preview).manifest;
+  };
+  const reused = await upgraded("--reuse-values");
+  expect(reused).toContain("kind: Deployment");
+  expect(reused).toBe(await upgraded("--reset-values"));
 });
 
-test("Envoy's bootstrap gets its container's memory limit, and the limit on connections", async () => {
-  const flagsWith = async (...values) =>
-    JSON.stringify(await render(...values)).match(/--(memory-limit|overload)[^"]*/g);
-  expect(await flagsWith()).toEqual(["--memory-limit=1Gi"]);
-  expect(await flagsWith("envoy.resources.limits=null", "envoy.maxConnections=2000000")).toEqual([
-    "--overload-downstream-max-conn=2000000",
-  ]);
-});
-
-test("the ports of tcp-services and udp-services lead to those that Envoy listens on", async () => {
-  const objects = await render("envoy.service.tcpPorts={22,5432,8080}", "envoy.service.udpPorts={53}");
-  const all = (list) => list.flat().filter((port) => /^(tcp|udp)-/.test(port?.name));
-  const ofService = all(objects.map(({ spec }) => spec?.ports));
-  const ofPod = all(objects.flatMap(({ spec }) => spec?.template?.spec.containers.map(({ ports }) => ports)));
-  const leadsTo = ({ targetPort }) => ofPod.find(({ name }) => name === targetPort).containerPort;
-  expect(ofService.map((port) => `${port.protocol} ${port.port} ${leadsTo(port)}`)).toEqual([
-    "TCP 22 10022",
-    "TCP 5432 5432",
-    "TCP 8080 18080",
-    "UDP 53 10053",
-  ]);
+test("a release with its own name for Gateways says so", async () => {
+  const notes = await cluster.helm(
+    "install",
+    "second",
+    CHART,
+    "--set=ingressClass.takeUnclassed=false",
+    "--dry-run=server",
+  );
+  expect(notes).toContain(
+    "controllerName: bulkhead.dev/gateway-controller/default/second\nThe manual's examples",
+  );
 });
 
 test("helm finds nothing to lint", async () => {
@@ -60,7 +109,10 @@ test.for([
     ],
     ["HorizontalPodAutoscaler", "NetworkPolicy"],
   ],
-  [["envoy.kind=DaemonSet", "envoy.hostPorts.enabled=true", "envoy.service.type=ClusterIP"], ["DaemonSet"]],
+  [
+    ["envoy.kind=DaemonSet", "envoy.hostNetwork=true", "envoy.service.externalIPs={192.0.2.1}"],
+    ["DaemonSet"],
+  ],
   [
     [
       "envoy.service.type=NodePort",
@@ -105,29 +157,4 @@ test("CRDs that were installed some other way can be adopted, or skipped", async
   expect((await render("crds.install=false")).map(({ kind }) => kind)).not.toContain(
     "CustomResourceDefinition",
   );
-});
-
-test("each ServiceMonitor finds a Service with its port", async () => {
-  const objects = await render("serviceMonitor.enabled=true", "serviceMonitor.labels.release=prometheus");
-  const scraped = objects
-    .filter(({ kind }) => kind === "ServiceMonitor")
-    .flatMap(({ spec }) =>
-      objects.filter(
-        ({ kind, metadata, spec: service }) =>
-          kind === "Service" &&
-          Object.entries(spec.selector.matchLabels).every(
-            ([label, value]) => metadata.labels[label] === value,
-          ) &&
-          service.ports.some(({ name }) => name === spec.endpoints[0].port),
-      ),
-    );
-  expect(scraped.map(({ metadata }) => metadata.name)).toEqual(["edge-controller", "edge-stats"]);
-});
-
-test.for([
-  ["envoy.replcas=3", "replcas"],
-  ["ipFamily=v6", "ipFamily"],
-  ["certificates.envoySecret=a", "set both"],
-])("%s is refused", async ([value, complaint]) => {
-  await expect(render(value)).rejects.toThrow(complaint);
 });
