@@ -39,9 +39,9 @@ const flags = [
   ...[
     "-organization=bulkhead",
     "-project=bulkhead",
-    "-url=https://bulkhead.dev",
+    "-url=https://example.com/bulkhead",
     `-version=v${version}`,
-    "-contact=https://bulkhead.dev",
+    "-contact=https://example.com/bulkhead",
   ],
   ...[`-usable-address=${STATIC_POOL}1`, `-unusable-address=${UNUSABLE_ADDRESS}`],
   ...suiteFlags(process.argv.slice(2), features),

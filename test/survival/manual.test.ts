@@ -39,7 +39,6 @@ function commandsIn(page: string): string[] {
 /** Nothing here starts Pods or empties a namespace. */
 function adapted(command: string): string {
   return `cd && ${command
-    .replace(/npx /, "")
     .replace(/ --wait\b/, "")
     .replace(/delete namespace/, "$& --dry-run=server")
     .replace(/^(bulkhead serve|envoy)/, "exec $&")}`;
