@@ -3,7 +3,7 @@ import * as https from "node:https";
 import { text } from "node:stream/consumers";
 import type { ResourceType } from "../api/index.ts";
 import { fieldsOf, textOf } from "../api/lenient.ts";
-import type { Logger } from "../telemetry/index.ts";
+import { errorCode, type Logger } from "../telemetry/index.ts";
 import type { Credentials } from "./credentials.ts";
 import { pause } from "./retry.ts";
 import type { Throttle } from "./throttle.ts";
@@ -178,7 +178,8 @@ export class KubeClient {
         response = answer;
         resolve(answer);
       });
-      request.on("error", reject).on("timeout", () => {
+      request.on("error", (cause) => reject(explained(cause)));
+      request.on("timeout", () => {
         (response ?? request).destroy(new Error(`the API server was silent for ${timeout / 1000} s`));
         this.dropIdleConnections();
       });
@@ -206,6 +207,14 @@ export function retryAfter(status: number, seconds: unknown): number | undefined
   if (status !== 429 && (status < 500 || !Number.isFinite(Number(seconds)))) return undefined;
   const asked = Math.min(Math.max(Number(seconds) || 0, 1) * 1000, MAX_RETRY_AFTER);
   return asked * (1 + Math.random() / 5);
+}
+
+/** OpenSSL's words, such as "self-signed certificate", do not say whose certificate it is or what to check. */
+function explained(cause: Error): Error {
+  if (!/SELF_SIGNED|^UNABLE_TO_(GET_ISSUER|VERIFY)/.test(errorCode(cause) ?? "")) return cause;
+  return new Error(
+    `the API server's certificate is not from the configured certificate-authority: ${cause.message}`,
+  );
 }
 
 function reasonIn(body: string): string {

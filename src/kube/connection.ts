@@ -28,9 +28,18 @@ export class Connection {
   async requestOptions(): Promise<RequestOptions> {
     const headers: OutgoingHttpHeaders = {};
     // Go trusts every certificate that it is given as a CA. Without this option, Node trusts only a root.
-    const options = { headers, allowPartialTrustChain: true };
+    const options: RequestOptions & { allowPartialTrustChain: true } = {
+      headers,
+      allowPartialTrustChain: true,
+    };
     await this.plugin?.applyTo(options);
-    await this.config.applyToHTTPSOptions(options);
+    await this.config.applyToHTTPSOptions(options).catch((cause) => {
+      // The library fails to renew one, and could not save the new refresh token that kubectl then needs.
+      const isOidc = this.context.user.authProvider?.name === "oidc" && cause instanceof TypeError;
+      throw isOidc ? new Error("its OIDC token has expired; run any kubectl command to renew it") : cause;
+    });
+    if (options.ca && !String(options.ca).includes("CERTIFICATE-----"))
+      throw new Error("its certificate-authority holds no certificate in PEM");
     // The library sends the end of a token file's line too.
     if (headers.Authorization) headers.Authorization = String(headers.Authorization).trim();
     Object.assign(headers, impersonation(this.context.written.user));

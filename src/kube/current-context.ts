@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
-import { parse } from "yaml";
+import { parseAllDocuments } from "yaml";
 import { fileText } from "../api/file-text.ts";
 import { type Fields, fieldsOf, itemsOf, textOf } from "../api/lenient.ts";
 import { errorCode, fileErrorMessage, UserError } from "../telemetry/index.ts";
@@ -54,8 +54,12 @@ function kubeconfigPaths({ incluster, kubeconfig }: CredentialSource): string[] 
 
 function readFile(path: string): File {
   try {
-    const text = fileText(readFileSync(path));
-    const written = fieldsOf(parse(text, { version: "1.1", uniqueKeys: false, logLevel: "error" }));
+    // kubectl reads YAML 1.1, and only a file's first document.
+    const options = { version: "1.1", uniqueKeys: false } as const;
+    const [document] = parseAllDocuments(fileText(readFileSync(path)), options);
+    const [error] = document?.errors ?? [];
+    if (error) throw new Error(`it is not valid YAML: ${error.message.replace(/:\n.*/s, "")}`);
+    const written = fieldsOf(document?.toJS());
     const config = new KubeConfig();
     // An unfinished entry matters only to the context that uses it.
     config.loadFromString(JSON.stringify(written), { onInvalidEntry: "filter" });

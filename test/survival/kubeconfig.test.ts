@@ -81,7 +81,7 @@ test("the CA may be an intermediate, which does not make its siblings trusted", 
   save(config({ "certificate-authority-data": btoa(ours.certificate) }));
   await expectBoth(BEARER);
   save(config({ "certificate-authority-data": btoa(sibling.certificate) }));
-  await expectBothToFail("certificate");
+  await expectBothToFail("is not from the configured certificate-authority");
 });
 
 test("an IPv6 server is checked against the addresses in its certificate", async () => {
@@ -142,6 +142,27 @@ test("a context can be chosen", async () => {
 test("a file may be as PowerShell saves it", async () => {
   file("config", Buffer.from(`\uFEFF${stringify(config()).replaceAll("\n", "\r\n")}`, "utf16le"));
   await expectBoth(BEARER);
+});
+
+test("only a file's first document counts, and a broken file or CA is named", async () => {
+  file("config", `${stringify(config())}---\n`);
+  await expectBoth(BEARER);
+  file("config", "users:\n\t- token: secret");
+  await expectBothToFail(/config: it is not valid YAML: .* at line 2, column 1$/);
+  save(config({ "certificate-authority-data": btoa("secret") }));
+  await expectBothToFail("its certificate-authority holds no certificate");
+});
+
+test("an OIDC token is used until it expires, and then the user is told how to renew it", async () => {
+  const saveWith = (exp: number) => {
+    const token = `e30.${Buffer.from(JSON.stringify({ exp })).toString("base64url")}.YQ`;
+    const issuer = { "idp-issuer-url": `https://127.0.0.1:${port}`, "client-id": "a", "refresh-token": "b" };
+    save(config({}, { "auth-provider": { name: "oidc", config: { "id-token": token, ...issuer } } }));
+    return token;
+  };
+  await expectBoth({ authorization: [`Bearer ${saveWith(2 ** 32)}`] });
+  saveWith(1);
+  await expect(connect()).rejects.toThrow("run any kubectl command");
 });
 
 test("impersonation has groups, a uid and extras", async () => {
