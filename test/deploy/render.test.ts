@@ -221,6 +221,20 @@ test("Gateways inherit what suits any Envoy, under what the configuration says",
   });
 });
 
+test("values that a Gateway could not have do not stop the controller", async () => {
+  const envoy = {
+    concurrency: 2000,
+    resources: { limits: { "hugepages-2Mi": "64Mi" }, claims: [{ name: "nic" }] },
+    helperResources: null,
+    autoscaling: { enabled: true, maxReplicas: 2000 },
+    disruptionBudget: { maxUnavailable: "0%" },
+    drain: { delay: "2h" },
+  };
+  const { parameters } = configOf(await render(`--set-json=${JSON.stringify({ envoy })}`)).gateway;
+  expect(parameters).toMatchObject({ drainSeconds: 3600, autoscaling: { maxReplicas: 1000 } });
+  expect(parameters.resources.limits).toEqual({ memory: "1Gi" });
+});
+
 test("each ServiceMonitor finds a Service with its port", async () => {
   const objects = await render("serviceMonitor.enabled=true", "serviceMonitor.labels.release=prometheus");
   const scraped = objects
