@@ -286,6 +286,22 @@ test("wait gives up at once where no Ready will ever come", async () => {
   ]);
 });
 
+test("without the settings, a class is ours if we have answered it in that namespace", async () => {
+  const classed = (name: string) => ({ annotations: { "kubernetes.io/ingress.class": name } });
+  const objects = [
+    proxy("shop/answered", classed("edge")),
+    proxy("shop/edited", { ...classed("inner"), generation: 2 }),
+    ...["edge", "egde", "traefik"].map((name) => ingress(`shop/${name}`, "a.test", [], classed(name))),
+  ];
+  expect(await brief(objects, { mayRead: inShop })).toEqual([
+    "faults",
+    "error HTTPProxy shop/edited ClassNotServed",
+    "error Ingress shop/edge NoAnswer",
+    "error Ingress shop/egde ClassNotServed",
+    "warning Ingress shop/traefik ClassNotServed",
+  ]);
+});
+
 test("kinds are spelt as for kubectl", () => {
   const read = (...args: string[]) => readTargets(args).map(({ kind, name }) => `${kind.type.kind} ${name}`);
   expect(

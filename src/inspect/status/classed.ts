@@ -76,12 +76,11 @@ async function claimOn(raw: Fields, { installations, selectors, lookups }: Conte
 /** For an HTTPProxy or an ExtensionService. */
 export async function judgeContourKind(raw: Fields, context: Context): Promise<Verdict> {
   const [claim, conditions] = [await claimOn(raw, context), conditionsOf(raw)];
-  // Contour writes only Valid.
-  const ours = conditions.filter(({ type }) => type === "ResolvedRefs");
-  if (isCurrent(raw, ours) && !claim.isAbandoned)
+  const isAnswered = shownStatus(raw)?.isCurrent;
+  if (isAnswered && !claim.isAbandoned)
     return { ...byReady(conditions, claim.servedBy), usesSharedEnvoys: true };
   if (claim.servedBy.length > 0) return unanswered(raw, claim.servedBy);
-  if (isCurrent(raw, conditions) && !isCurrent(raw, ours)) return FOREIGN;
+  if (isCurrent(raw, conditions) && !isAnswered) return FOREIGN;
   if (claim.selector) return unanswered(raw, []);
   // A route may use an ExtensionService of any class.
   return raw.kind === "ExtensionService" ? UNUSED : notTaken(raw, claim, context);
@@ -127,7 +126,12 @@ async function notTaken(raw: Fields, claim: Claim, context: Context): Promise<Ve
   if (context.selectors.some((one) => takesByClass(one, raw, classController)))
     return notReady(notWatched(raw));
 
-  const ours = classesOf(context.selectors);
+  // Without the settings, the objects that we have answered show which classes are ours.
+  const isGuessing = context.installations.length === 0;
+  const ours = [
+    ...new Set([...(isGuessing ? await answeredClasses(raw, context) : []), ...classesOf(context.selectors)]),
+  ];
+  if (ours.includes(name) && isGuessing) return unanswered(raw, []);
   const hint = didYouMean(name, [...ours, ...ingressClasses.map((one) => readMeta(one).name)]);
   const subject = name ? `class ${quote(name)}` : "an object with no class";
   const cause = fault("ClassNotServed", field, `no controller has answered for ${subject}`);
@@ -138,10 +142,24 @@ async function notTaken(raw: Fields, claim: Claim, context: Context): Promise<Ve
       message: `IngressClass ${quote(name)} does not exist, and no controller has answered`,
       hint: hint ?? `Bulkhead serves ${ours.join(", ")}`,
     });
-  if (hint || classController) return notReady({ ...cause, hint });
+  if (hint || classController || shownStatus(raw)) return notReady({ ...cause, hint });
   // It may be the class of a controller that writes no status.
   const isUnclassedOfOurs = !name && ingressClasses.length > 0;
   return isUnclassedOfOurs ? notReady(cause) : { ...FOREIGN, faults: [{ ...cause, severity: "warning" }] };
+}
+
+/** Undefined if it has no status of ours. */
+function shownStatus(raw: Fields): { readonly isCurrent: boolean } | undefined {
+  if (raw.kind === "Ingress") return readIngressStatus(raw);
+  // Contour writes only Valid.
+  const ours = conditionsOf(raw).filter(({ type }) => type === "ResolvedRefs");
+  return ours.length > 0 ? { isCurrent: isCurrent(raw, ours) } : undefined;
+}
+
+async function answeredClasses(raw: Fields, { lookups }: Context): Promise<string[]> {
+  const types = [resources.ingress, resources.httpProxy];
+  const neighbours = await Promise.all(types.map((type) => lookups.all(type, readMeta(raw).namespace)));
+  return neighbours.flat().flatMap((one) => (shownStatus(one)?.isCurrent && classIn(one)) || []);
 }
 
 export function notWatched(raw: Fields): Fault {
