@@ -302,6 +302,15 @@ test("without the settings, a class is ours if we have answered it in that names
   ]);
 });
 
+test("without the settings, wait gives an unknown class time to be answered", async () => {
+  const metadata = { annotations: { "kubernetes.io/ingress.class": "edge" } };
+  const objects = [root("shop/a", "a.test", {}, metadata)];
+  const onProgress = () => objects.splice(0, 1, proxy("shop/a", metadata));
+  expect(
+    await wait(memorySource(objects, inShop), "proxy/a", { timeout: 200_000, onProgress }),
+  ).toMatchObject({ ready: true });
+});
+
 test("kinds are spelt as for kubectl", () => {
   const read = (...args: string[]) => readTargets(args).map(({ kind, name }) => `${kind.type.kind} ${name}`);
   expect(

@@ -170,10 +170,10 @@ export async function notFound(
   kind: StatusKind,
   namespace: string,
   name: string,
-  lookups: Lookups,
+  lookups: Lookups | undefined,
 ): Promise<Finding> {
   const where = kind.isClusterWide ? "" : namespace;
-  const hint = await lookups.suggestAnywhere(kind.type, where, name);
+  const hint = await lookups?.suggestAnywhere(kind.type, where, name);
   return asFinding(
     nameOf(objectId(kind.type.kind, where, name)),
     fault("NotFound", undefined, "does not exist", hint),

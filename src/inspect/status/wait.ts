@@ -10,6 +10,7 @@ import { ClusterUnreachable, FORBIDDEN, type ObjectSource } from "../object-read
 import { findingsOnLeaders, type Judged, judge, leadersOf } from "./evaluation.ts";
 import { contextFor, noteOnFreshness, notFound } from "./index.ts";
 import type { StatusKind } from "./kinds.ts";
+import { Lookups } from "./lookups.ts";
 import type { Context, State } from "./verdict.ts";
 
 export interface WaitOptions {
@@ -32,7 +33,7 @@ export interface WaitResult {
 
 const FIRST_PAUSE = 100;
 const LONGEST_PAUSE = 1000;
-/** The objects are read at every look. Settings, classes and parents change less often. */
+/** The objects are read at every look. The settings change less often. */
 const CONTEXT_LASTS = 5000;
 
 /** Waiting does not help in these states. */
@@ -70,7 +71,7 @@ export class Waiter {
       // The last look gives the answer, so it relies on nothing that was read earlier.
       if (isLast) this.known = undefined;
       try {
-        const { isHopeless, ...result } = await this.look();
+        const { isHopeless, ...result } = await this.look(isLast);
         if (result.ready || isHopeless || isLast)
           return { ...result, timedOut: !result.ready && !isHopeless };
         this.options.onProgress(result);
@@ -85,18 +86,20 @@ export class Waiter {
     }
   }
 
-  private async look(): Promise<WaitResult & { readonly isHopeless: boolean }> {
+  private async look(isLast: boolean): Promise<WaitResult & { readonly isHopeless: boolean }> {
     const { targets, namespace } = this.options;
     const raws = await Promise.all(targets.map(({ kind, name }) => this.read(kind, name)));
     const found = raws.filter((raw) => raw !== undefined);
     if (!this.known || performance.now() - this.known.at > CONTEXT_LASTS)
       this.known = { ...(await contextFor(this.source, this.search, found)), at: performance.now() };
-    const { context, notes } = this.known;
+    const { notes } = this.known;
+    const context = { ...this.known.context, lookups: new Lookups(this.source) };
     const judged = await Promise.all(
       targets.map(async ({ kind, name }, index): Promise<Judged> => {
         const raw = raws[index];
         if (raw) return explained(await judge(kind, raw, context));
-        const finding = await notFound(kind, namespace, name, context.lookups);
+        // To suggest a name may take a list of the whole cluster.
+        const finding = await notFound(kind, namespace, name, isLast ? context.lookups : undefined);
         return {
           state: "notReady",
           faults: [],
@@ -115,7 +118,10 @@ export class Waiter {
     }));
     return {
       ready: objects.every(({ ready }) => ready),
-      isHopeless: judged.some(({ state }) => state in HOPELESS),
+      // Without all the settings, an object that looks like another's may be one that we have yet to answer.
+      isHopeless: judged.some(
+        ({ state }) => state in HOPELESS && (state !== "foreign" || notes.length === 0),
+      ),
       objects,
       findings: [...findingsOnLeaders(judged, leaders), ...judged.flatMap(({ findings }) => findings)],
       notes: [...notes, ...noteOnFreshness(judged), ...found.flatMap((raw) => noteOnEndpoints(raw, context))],
