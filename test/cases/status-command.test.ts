@@ -13,6 +13,7 @@ import { asJson, paintFor } from "../../src/inspect/terminal.ts";
 import { error, warning } from "../../src/model/index.ts";
 import { fromFaults, resolvedRefs, subCondition } from "../../src/status/conditions.ts";
 import { withWarnings } from "../../src/status/gateway/conditions.ts";
+import { NO_READY_ENVOY } from "../../src/status/gateway/programmed.ts";
 import {
   CONTROLLER,
   gateway,
@@ -309,6 +310,19 @@ test("without the settings, wait gives an unknown class time to be answered", as
   expect(
     await wait(memorySource(objects, inShop), "proxy/a", { timeout: 200_000, onProgress }),
   ).toMatchObject({ ready: true });
+});
+
+test("a Ready route is not ready while its Gateway has no Envoy", async () => {
+  const message = `${CONTROLLER}: ${NO_READY_ENVOY} yet`;
+  const conditions = current([{ type: "Programmed", status: "False", reason: "NoResources", message }]);
+  const source = memorySource([
+    answeredRoute([READY]),
+    { ...gateway("edge/public"), status: { conditions } },
+  ]);
+  expect(await wait(source, "httproute/a")).toMatchObject({
+    ready: false,
+    findings: [{ code: "ParentNotProgrammed" }],
+  });
 });
 
 test("kinds are spelt as for kubectl", () => {

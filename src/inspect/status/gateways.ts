@@ -5,6 +5,7 @@ import {
   GATEWAY_GROUP,
   itemsOf,
   objectKey,
+  type ResourceType,
   readMeta,
   resources,
   textOf,
@@ -12,10 +13,11 @@ import {
 import { didYouMean } from "../../config/nearest.ts";
 import { quote } from "../../model/index.ts";
 import { refKey } from "../../status/gateway/entries.ts";
+import { NO_READY_ENVOY } from "../../status/gateway/programmed.ts";
 import { type Installation, watches, writersOf } from "../installations/installation.ts";
 import { FORBIDDEN } from "../object-reader.ts";
 import { notWatched } from "./classed.ts";
-import { fault, ownConditions } from "./faults.ts";
+import { type Fault, fault, ownConditions } from "./faults.ts";
 import {
   byFaults,
   byReady,
@@ -209,11 +211,35 @@ async function judgeParent(raw: Fields, ref: Fields, field: string, context: Con
   const conditions = ownConditions(own?.conditions);
   if (own && isCurrent(raw, conditions)) {
     const usesSharedEnvoys = binding(keyOfParent(raw, ref), context).length > 0;
-    return { ...byReady(conditions, runningAs(own.controllerName, context)), usesSharedEnvoys };
+    const verdict = { ...byReady(conditions, runningAs(own.controllerName, context)), usesSharedEnvoys };
+    const outage =
+      verdict.state === "ready" && !usesSharedEnvoys && (await outageOf(raw, ref, field, context));
+    return outage ? worstOf([verdict, notReady(outage)]) : verdict;
   }
   const owner = await ownerOfParent(raw, ref, field, context);
   if (owner.is !== "ours" && entries.some((entry) => entry !== own)) return FOREIGN;
   return withoutAnswer(raw, owner, field);
+}
+
+/** A route stays Ready while Envoys come and go, so only its Gateway says that none is left. */
+async function outageOf(
+  route: Fields,
+  ref: Fields,
+  field: string,
+  context: Context,
+): Promise<Fault | undefined> {
+  const find = async (type: ResourceType, key: string): Promise<Fields> => {
+    const [namespace = "", name = ""] = key.split("/");
+    return fieldsOf(await context.lookups.find(type, namespace, name));
+  };
+  const set = ref.kind === "ListenerSet" && (await find(resources.listenerSet, keyOfParent(route, ref)));
+  const key = set ? keyOfParent(set, fieldsOf(fieldsOf(set.spec).parentRef)) : keyOfParent(route, ref);
+  const programmed = conditionsOf(await find(resources.gateway, key)).find(
+    ({ type }) => type === "Programmed",
+  );
+  return textOf(programmed?.message)?.includes(NO_READY_ENVOY)
+    ? fault("ParentNotProgrammed", field, `none of the Envoys of Gateway ${key} is ready`)
+    : undefined;
 }
 
 /** An installation whose settings we cannot read may have any controller name. Only we give a route a Ready condition. */

@@ -50,7 +50,7 @@ function whyNotProgrammed(
   const { addresses, isAvailable, podFailure, fault, unreachable } = state;
   if (fault) return ["NoResources", `Its Pods and Service cannot be brought up to date: ${fault}`];
   // Before the address, which some load balancers give only to a Service with endpoints.
-  if (!isAvailable && podFailure) return ["NoResources", `None of its Envoys is ready: ${podFailure}`];
+  if (!isAvailable && podFailure) return ["NoResources", `${NO_READY_ENVOY}: ${podFailure}`];
   const lacking = cannotCompare(state) ? [] : lackingOf(asked, addresses);
   const isAskedInPart = asked.length > 1 && !state.isAskedByAnnotation;
   const hint = lacking.length > 0 && !isBound && !state.isAskedByAnnotation ? LOAD_BALANCER_IP_HINT : "";
@@ -58,10 +58,13 @@ function whyNotProgrammed(
     return ["AddressNotUsable", `Its Service does not have ${lacking.join(", ")}${hint}`];
   if (addresses.length === 0 && (!isBound || asked.length > 0))
     return ["AddressNotAssigned", `Its Service has no address yet${hint}`];
-  if (!isAvailable) return ["NoResources", "None of its Envoys is ready yet"];
+  if (!isAvailable) return ["NoResources", `${NO_READY_ENVOY} yet`];
   if (!listeners.some(({ isServing }) => isServing)) return ["Invalid", describeNotServing(listeners) ?? ""];
   return unreachable && ["Pending", unreachable.message];
 }
+
+/** `bulkhead status` looks for these words. */
+export const NO_READY_ENVOY = "None of its Envoys is ready";
 
 const LOAD_BALANCER_IP_HINT =
   "; loadBalancerIP can ask for one address only, and AWS refuses it. Set addressAnnotation in the GatewayParameters to ask by an annotation";
