@@ -22,7 +22,7 @@ import {
   httpRoute,
   parent,
 } from "../cluster/gateway-objects.ts";
-import { ingress, ingressClass, root } from "../cluster/objects.ts";
+import { ingress, ingressClass, labelledNamespace, root } from "../cluster/objects.ts";
 import { memorySource, published } from "../support/memory-source.ts";
 
 const READY = { type: "Ready", status: "True", reason: "Ready" };
@@ -113,10 +113,11 @@ test("objects that another controller has answered are not blamed, even if it re
       status: { loadBalancer: { ingress: [{ ip: "10.0.0.1" }] } },
     },
     answeredRoute([refused], "example.com/other"),
+    { ...answeredRoute([refused], "example.com/other", { name: "included" }), spec: {} },
     { ...gateway("shop/c", { gatewayClassName: "other" }), status: { conditions: current([refused]) } },
   ];
   for (const mayRead of [undefined, inShop])
-    expect(await status(objects, { mayRead })).toMatchObject({ result: "ok", foreign: 4, findings: [] });
+    expect(await status(objects, { mayRead })).toMatchObject({ result: "ok", foreign: 5, findings: [] });
 });
 
 test("an object that nobody has answered is a fault, also after an edit that leaves its old status behind", async () => {
@@ -323,6 +324,12 @@ test("a Ready route is not ready while its Gateway has no Envoy", async () => {
     ready: false,
     findings: [{ code: "ParentNotProgrammed" }],
   });
+});
+
+test("a mistyped namespace is not a healthy one", async () => {
+  const objects = [labelledNamespace("shop", {})];
+  await expect(status(objects, { namespace: "shpo" })).rejects.toThrow("does not exist; did you mean shop?");
+  expect(await brief(objects, { namespace: "shop" })).toEqual(["ok"]);
 });
 
 test("kinds are spelt as for kubectl", () => {

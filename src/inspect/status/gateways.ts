@@ -135,7 +135,10 @@ async function ownerOfParent(child: Fields, ref: Fields, field: string, context:
 
 /** A mesh takes a Service as the parent, but a kind or a group that is nearly Gateway's is a mistake. */
 function ownerOfOtherKind(written: string, field: string): Owner {
-  const hint = didYouMean(written, [`${GATEWAY_GROUP}/Gateway`, `${GATEWAY_GROUP}/ListenerSet`]);
+  const hint =
+    written === "/Gateway"
+      ? `did you mean the group ${GATEWAY_GROUP}?`
+      : didYouMean(written, [`${GATEWAY_GROUP}/Gateway`, `${GATEWAY_GROUP}/ListenerSet`]);
   if (!hint || written.endsWith("/XListenerSet")) return { is: "foreign" };
   const cause = fault("ParentNotFound", field, `${quote(written)} is no kind of parent`, hint);
   return { is: "missing", verdict: notReady(cause) };
@@ -196,6 +199,8 @@ function entriesOf(route: Fields): Fields[] {
 
 export async function judgeRoute(raw: Fields, context: Context): Promise<Verdict> {
   const refs = itemsOf(fieldsOf(raw.spec).parentRefs).map(fieldsOf);
+  // Some controllers let a route with no parent be included by another route.
+  if (refs.length === 0 && entriesOf(raw).some((entry) => !isOurEntry(raw, entry, context))) return FOREIGN;
   if (refs.length === 0)
     return notReady(fault("NoParent", "spec.parentRefs", "names no parent, so nothing serves it"));
   return worstOf(

@@ -46,6 +46,7 @@ export async function clusterStatus(
   search: Search,
 ): Promise<StatusResult> {
   const { namespace, found, forbidden, absent } = await readScope(source, query);
+  if (namespace && found.length === 0) await requireNamespace(source, namespace);
   const { context, notes } = await contextFor(
     source,
     search,
@@ -53,7 +54,7 @@ export async function clusterStatus(
   );
   const limit = pLimit(16);
   const all = await Promise.all(found.map(({ kind, raw }) => limit(() => judge(kind, raw, context))));
-  const ours = all.filter(({ state }) => state !== "foreign" && state !== "unreported");
+  const ours = all.filter(({ state }) => !["foreign", "unreported", "unused"].includes(state));
   const leaders = new Leaders(source);
   const findings = [
     ...findingsOnLeaders(all, await leadersOf(all, (name) => leaders.confirm(name))),
@@ -79,6 +80,13 @@ export async function clusterStatus(
       ...(forbidden.length > 0 ? [mayNotList(forbidden, namespace)] : []),
     ],
   };
+}
+
+/** A mistyped namespace has no objects, which must not pass for a healthy one. */
+async function requireNamespace(source: ObjectSource, name: string): Promise<void> {
+  if (await source.get(resources.namespace, undefined, name)) return;
+  const hint = await new Lookups(source).suggest(resources.namespace, "", name);
+  throw new UserError(`namespace ${name} does not exist${hint ? `; ${hint}` : ""}`);
 }
 
 function resultWithoutErrors(unchecked: readonly string[]): StatusResult["result"] {
