@@ -6570,7 +6570,7 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
 rules:
   - { apiGroups: [""], resources: [configmaps], resourceNames: [bulkhead-controller-settings], verbs: [get] }
-  - { apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [bulkhead-controller-settings], verbs: [get] }
+  - { apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [bulkhead-controller, bulkhead-controller-settings], verbs: [get] }
 ---
 # Source: bulkhead/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1

@@ -332,6 +332,12 @@ test("a mistyped namespace is not a healthy one", async () => {
   expect(await brief(objects, { namespace: "shop" })).toEqual(["ok"]);
 });
 
+test("a release that publishes nothing counts as running while it holds the election's Lease", async () => {
+  const election = { ...one[1], metadata: { namespace: "a", name: "one" } };
+  const left = published("a/one", { lease: { holderIdentity: null } });
+  expect(await brief([...left, election, proxy("shop/a")])).toEqual(["ok"]);
+});
+
 test("kinds are spelt as for kubectl", () => {
   const read = (...args: string[]) => readTargets(args).map(({ kind, name }) => `${kind.type.kind} ${name}`);
   expect(

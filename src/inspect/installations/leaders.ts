@@ -18,23 +18,18 @@ const POLL_PERIOD = 500;
 const LONGEST_WAIT = 10_000;
 
 export class Leaders {
-  /** By installation. `changedAt` is on the monotonic clock. */
+  /** By the Lease's `namespace/name`. `changedAt` is on the monotonic clock. */
   private readonly seen = new Map<string, { readonly renewTime: string; readonly changedAt: number }>();
 
   constructor(private readonly source: ObjectSource) {}
 
   async read(installation: string): Promise<Leader> {
-    const [namespace, name = ""] = installation.split("/");
-    const raw = await this.source.get(resources.lease, namespace, settingsName(name));
-    if (raw === FORBIDDEN) return { isRunning: undefined };
-    const lease = readLease(raw);
-    const isRunning = this.ageOf(installation, lease) < lease.duration && lease.holder !== undefined;
-    return {
-      isRunning,
-      hasSharedEnvoys: lease.annotations[HAS_SHARED_ENVOYS] === "true",
-      lastSeen: lease.renewTime.replace(/\.\d+/, ""),
-      mayRenewWithin: !isRunning && lease.holder ? lease.duration / RENEWALS_PER_LEASE + POLL_PERIOD : 0,
-    };
+    const leader = await this.readLease(settingsName(installation));
+    if (leader.isRunning !== false) return leader;
+    // After a rollback, a release that publishes nothing leads. It holds the election's Lease.
+    return (await this.readLease(installation)).isRunning
+      ? { isRunning: true, hasSharedEnvoys: true }
+      : leader;
   }
 
   /** Like `read`, but watches a Lease that looks expired for one renewal, since this machine's clock may be ahead. */
@@ -47,13 +42,27 @@ export class Leaders {
     }
   }
 
+  private async readLease(key: string): Promise<Leader> {
+    const [namespace, name = ""] = key.split("/");
+    const raw = await this.source.get(resources.lease, namespace, name);
+    if (raw === FORBIDDEN) return { isRunning: undefined };
+    const lease = readLease(raw);
+    const isRunning = this.ageOf(key, lease) < lease.duration && lease.holder !== undefined;
+    return {
+      isRunning,
+      hasSharedEnvoys: lease.annotations[HAS_SHARED_ENVOYS] === "true",
+      lastSeen: lease.renewTime.replace(/\.\d+/, ""),
+      mayRenewWithin: !isRunning && lease.holder ? lease.duration / RENEWALS_PER_LEASE + POLL_PERIOD : 0,
+    };
+  }
+
   /** By our own clock once we have seen a renewal, and until then by the time that is written in it. */
-  private ageOf(installation: string, { renewTime }: Lease): number {
-    const before = this.seen.get(installation);
+  private ageOf(key: string, { renewTime }: Lease): number {
+    const before = this.seen.get(key);
     const firstAge = before ? 0 : Math.max(0, Date.now() - Date.parse(renewTime));
     const current =
       before?.renewTime === renewTime ? before : { renewTime, changedAt: performance.now() - firstAge };
-    this.seen.set(installation, current);
+    this.seen.set(key, current);
     return performance.now() - current.changedAt;
   }
 }

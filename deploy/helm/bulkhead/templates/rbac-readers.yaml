@@ -44,7 +44,7 @@ subjects:
 {{- else if eq $kind "Role" }}
 rules:
   - { apiGroups: [""], resources: [configmaps], resourceNames: [{{ include "bulkhead.name" $ }}-controller-settings], verbs: [get] }
-  - { apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [{{ include "bulkhead.name" $ }}-controller-settings], verbs: [get] }
+  - { apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [{{ include "bulkhead.name" $ }}-controller, {{ include "bulkhead.name" $ }}-controller-settings], verbs: [get] }
 {{- else }}
 rules:
   - { apiGroups: [networking.k8s.io], resources: [ingressclasses], verbs: [list] }
