@@ -3,7 +3,8 @@ import { type Fields, objectKey, readMeta, resources } from "../../api/index.ts"
 import type { Settings } from "../../config/index.ts";
 import { type Published, readPublished, SETTINGS_LABEL, settingsName } from "../../config/published.ts";
 import { LEFT_TO_OTHERS } from "../../dag/index.ts";
-import { UserError } from "../../telemetry/errors.ts";
+import { listSome } from "../../status/budget.ts";
+import { errorMessage, UserError } from "../../telemetry/errors.ts";
 import { FORBIDDEN, type ObjectSource } from "../object-reader.ts";
 import { type Installation, namespaceOf, writersOf } from "./installation.ts";
 import { Leaders } from "./leaders.ts";
@@ -83,12 +84,9 @@ async function findNames(
   // Any team can make such a ConfigMap in its own namespace, but only an administrator makes an IngressClass.
   if (namespace || ofClasses.length === 0)
     return { names: wanted([...ofClasses, ...others]), notes: [], whyNone };
-  const notes = others
-    .filter((name) => !ofClasses.includes(name))
-    .map(
-      (name) =>
-        `ignored the settings of ${name}, which no IngressClass names; --installation ${name} uses them`,
-    );
+  const ignored = others.filter((name) => !ofClasses.includes(name));
+  const note = `ignored the settings of ${listSome(ignored, 3)}, which no IngressClass names; --installation uses them`;
+  const notes = ignored.length > 0 ? [note] : [];
   return { names: ofClasses, notes, whyNone };
 }
 
@@ -116,7 +114,7 @@ async function load(source: ObjectSource, name: string, search: Search): Promise
     const leftToOthers = LEFT_TO_OTHERS.find((one) => one === published.leftToOthers);
     return { name, published, leftToOthers, settings: search.settingsOf(published) };
   } catch (cause) {
-    if (!(cause instanceof UserError)) throw cause;
-    return `${configMap} is from release ${published.version}, and this command cannot use it (${cause.message})`;
+    // Whatever one ConfigMap holds, the others must still be read.
+    return `${configMap} is from release ${published.version}, and this command cannot use it (${errorMessage(cause)})`;
   }
 }
