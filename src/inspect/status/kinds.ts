@@ -5,8 +5,9 @@ import { kindTable, ROWS_WITH_STATUS, type RowWithStatus } from "../../dag/index
 import { quote } from "../../model/index.ts";
 import { UserError } from "../../telemetry/errors.ts";
 import { judgeContourKind, judgeIngress } from "./classed.ts";
-import { judgeGateway, judgeGatewayClass, judgeRoute } from "./gateways.ts";
+import { judgeGateway, judgeGatewayClass } from "./gateways.ts";
 import { judgeBackendTlsPolicy, judgeOwnKind } from "./policies.ts";
+import { judgeRoute } from "./routes.ts";
 import type { Context, Verdict } from "./verdict.ts";
 
 type Judge = (raw: Fields, context: Context) => Promise<Verdict>;
