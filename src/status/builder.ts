@@ -8,6 +8,8 @@ export interface DesiredStatus {
   readonly object: ObjectRef;
   /** What to do with its Fall Back record before the status is written. */
   readonly record?: { readonly recording: Recording; readonly spec: unknown };
+  /** The object is not ours. It gets only its notices, and the removal of our annotations. */
+  readonly isForeign?: boolean;
   /** The write should wait. */
   readonly isTooEarly?: boolean | undefined;
   /** When to build the status again even if nothing changes, on the monotonic clock. */

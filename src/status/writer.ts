@@ -99,7 +99,7 @@ export class StatusWriter {
     if (until < Infinity) this.workers.enqueueAfter(id, until - performance.now());
     for (const other of desired.waitsFor ?? [])
       this.waiting.set(other, (this.waiting.get(other) ?? new Set<ObjectId>()).add(id));
-    if (desired.isTooEarly) return true;
+    if (desired.isTooEarly || (desired.isForeign && !desired.annotations)) return true;
 
     // Whoever reads the status may make a bad edit next, so the record comes first.
     const recordFault = await this.keeper.follow(desired);

@@ -61,7 +61,8 @@ export class RouteStatusBuilder implements StatusBuilder {
       delay: MISSING_PARENT_DELAY,
       ...subCondition(problem),
     }));
-    if (parents.length + shown.size === 0) return { object, problems: [], notices, status: () => ({}) };
+    if (parents.length + shown.size === 0)
+      return { object, isForeign: true, problems: [], notices, status: () => ({}) };
 
     const before = parents.map(({ ref }) => shown.get(refKey(ref))?.conditions);
     const affected = parents.map(({ fleet }, index) =>

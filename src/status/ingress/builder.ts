@@ -69,7 +69,7 @@ export class IngressStatusBuilder implements StatusBuilder {
       problems: [],
       status: () => (owner === "us" ? this.statusFor(observed, report) : {}),
     };
-    if (!report) return { ...common, ...this.withdraw(id, observed, metadata) };
+    if (!report) return { ...common, isForeign: true, ...this.withdraw(id, observed, metadata) };
     return {
       ...common,
       record: { recording: policies.recordingOf(object), spec: { isPolicyAffected: true } },
