@@ -21,10 +21,13 @@ const ingressOf = (name, backend) =>
 
 beforeAll(async () => {
   await cluster.installGatewayApi("standard");
-  const config = { gateway: { gatewayRef: { namespace: "web", name: "edge" } } };
+  const config = {
+    gateway: { gatewayRef: { namespace: "web", name: "edge" } },
+    ingressNginx: { classes: ["nginx"] },
+  };
   const flags = [ALONE, "--ingress-status-address=192.0.2.1"];
   envoy = await cluster.envoy(await cluster.controller({ flags, config }).start()).start();
-  await cluster.backend("web/a");
+  await Promise.all(["web/a", "web/b"].map((key) => cluster.backend(key)));
   await cluster.api.apply(gatewayClass("bulkhead"), gateway("web/edge"), service("web/idle"));
 });
 
@@ -120,4 +123,24 @@ test("neither takes a route as healthy while one of its parents does not exist",
   await cluster.api.apply(route);
   await expectVerdicts(cluster, route, { Ready: "True/Ready" });
   expect(judged(await cluster.api.get(route))).toEqual(["Progressing", false]);
+});
+
+test("a request sent after a canary Ingress is Ready gets the canary's share", async () => {
+  const app = (name, backend, annotations?) =>
+    ingress(`web/${name}`, "canary.test", [ingressPath("/", backend)], {
+      ingressClassName: "nginx",
+      annotations,
+    });
+  await cluster.api.apply(app("primary", "a"));
+  for (const [weight, backend] of [
+    ["100", "b"],
+    ["0", "a"],
+    ["100", "b"],
+  ]) {
+    const prefix = "nginx.ingress.kubernetes.io/canary";
+    const canary = app("canary", "b", { [prefix]: "true", [`${prefix}-weight`]: weight });
+    await cluster.api.apply(canary);
+    await expect.poll(() => ingressVerdict(cluster, canary), { interval: 5 }).toBe("True/Ready");
+    expect(await envoy.outcome("http://canary.test")).toBe(backend);
+  }
 });
