@@ -75,7 +75,7 @@ async function expectLogged(pattern: RegExp): Promise<void> {
   const causes = () =>
     lines()
       .slice(linesSeen)
-      .map((line) => line.replace(/.*?" (\d+ \S+) .*"(.*)"$/, "$1 $2"));
+      .map((line) => line.replace(/.*?" (\d+ \S+) .*"(.*)" "[^"]*"$/, "$1 $2"));
   await expect.poll(causes, { timeout: 10_000 }).toContainEqual(expect.stringMatching(pattern));
   linesSeen = lines().length;
 }

@@ -130,11 +130,11 @@ describe("a wildcard among many hosts", () => {
     const loggedFor = (host: string) =>
       readFileSync(logPath(), "utf8")
         .split("\n")
-        .flatMap((line) => (line.includes(`"${host}"`) ? line.split(" ").at(-2) : []));
+        .flatMap((line) => (line.includes(`"${host}"`) ? line.split(" ").at(-4) : []));
     const expected = {
       "logged.wild.test": '"HTTPProxy/web/wild"',
       "following.test": '"HTTPProxy/web/following"',
-      "unrouted.test": '"-"',
+      "unrouted.test": '"-/-/-"',
     };
     for (const [host, object] of Object.entries(expected)) {
       for (const envoy of envoys) await envoy.request(`http://${host}/`);
