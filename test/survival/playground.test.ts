@@ -62,7 +62,8 @@ test("the tutorial", () => follow(stepsOf(TUTORIAL)));
 
 test("the README's example", () => follow(transcriptOf("README.md")));
 
-test.concurrent.for(HOW_TOS)("%s", (page) => follow(stepsOf(page)));
+// They share the machine, so each takes about as long as all.
+test.concurrent.for(HOW_TOS)("%s", { timeout: 480_000 }, (page) => follow(stepsOf(page)));
 
 test("Ctrl-C ends the playground, and leaves no file behind", async () => {
   const folder = dirname(pasted.trim().slice(2));
