@@ -158,8 +158,10 @@ function shownStatus(raw: Fields): { readonly isCurrent: boolean } | undefined {
 
 async function answeredClasses(raw: Fields, { lookups }: Context): Promise<string[]> {
   const types = [resources.ingress, resources.httpProxy];
-  const neighbours = await Promise.all(types.map((type) => lookups.all(type, readMeta(raw).namespace)));
-  return neighbours.flat().flatMap((one) => (shownStatus(one)?.isCurrent && classIn(one)) || []);
+  const pick = (one: Fields): string[] => (shownStatus(one)?.isCurrent && classIn(one) ? [classIn(one)] : []);
+  return (
+    await Promise.all(types.map((type) => lookups.collect(type, readMeta(raw).namespace, pick)))
+  ).flat();
 }
 
 export function notWatched(raw: Fields): Fault {

@@ -146,13 +146,10 @@ function ownerOfOtherKind(written: string, field: string): Owner {
 
 /** For a user who may not list Gateways: those that answer for the other routes of the namespace. */
 async function knownParents(child: Fields, { lookups, selectors }: Context): Promise<string[]> {
-  const routes = await lookups.all(resources.httpRoute, readMeta(child).namespace);
-  return [
-    ...selectors.flatMap(({ settings }) => settings.gateway.bound ?? []),
-    ...routes.flatMap((route) =>
-      entriesOf(route).map(({ parentRef }) => keyOfParent(route, fieldsOf(parentRef))),
-    ),
-  ];
+  const answered = await lookups.collect(resources.httpRoute, readMeta(child).namespace, (route) =>
+    entriesOf(route).map(({ parentRef }) => keyOfParent(route, fieldsOf(parentRef))),
+  );
+  return [...selectors.flatMap(({ settings }) => settings.gateway.bound ?? []), ...answered];
 }
 
 /** We start the message of Programmed with our controller's name. */

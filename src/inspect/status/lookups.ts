@@ -12,6 +12,7 @@ interface Index {
 export class Lookups {
   private readonly indexes = new Map<string, Promise<Index | Forbidden>>();
   private readonly singles = new Map<string, Promise<Fields | undefined | Forbidden>>();
+  private readonly collections = new Map<string, Promise<string[]>>();
 
   constructor(private readonly source: ObjectSource) {}
 
@@ -27,6 +28,13 @@ export class Lookups {
   async all(type: ResourceType, namespace = ""): Promise<Fields[]> {
     const index = await this.indexOf(type, namespace);
     return index === FORBIDDEN ? [] : [...index.byKey.values()];
+  }
+
+  /** The distinct names that `pick` finds in a namespace's objects. It runs once for a kind, however many objects ask. */
+  collect(type: ResourceType, namespace: string, pick: (raw: Fields) => string[]): Promise<string[]> {
+    return once(this.collections, `${type.kind}/${namespace}`, async () => [
+      ...new Set((await this.all(type, namespace)).flatMap(pick)),
+    ]);
   }
 
   /** Such as "did you mean public?", for an object that does not exist. */
