@@ -111,7 +111,7 @@ export function noteOnFreshness(objects: readonly Judged[]): string[] {
 
 function mayNotList(plurals: readonly string[], namespace: string | undefined): string {
   const where = namespace ? `namespace ${namespace}` : "all namespaces";
-  return `you may not read ${plurals.join(", ")} in ${where}; name the kinds to check, as in \`bulkhead status ingresses,httproutes\``;
+  return `you may not read ${plurals.join(", ")} in ${where}; choose a namespace with --namespace, or name the kinds to check, as in \`bulkhead status ingresses,httproutes\``;
 }
 
 interface Scope {
