@@ -127,7 +127,7 @@ const code = readdirSync(join(workdir, "dist"), { recursive: true, encoding: "ut
   .map((name) => readFileSync(join(workdir, "dist", name), "utf8"))
   .join("\n");
 const imports = code.matchAll(
-  /(?:^(?:import|export) .*?|\bimport\(|\(import\.meta\.url\)\()"([@a-z][^" ]*)"(?:;$|\))/gm,
+  /(?:^import |^(?:import|export) .* from |\bimport\(|\(import\.meta\.url\)\()"([@a-z][^" ]*)"(?:;$|\))/gm,
 );
 const libraries = [...new Set([...imports].map(([, name]) => name))].filter((name) =>
   /^(@|[^:]*$)/.test(name),
