@@ -515,7 +515,7 @@ spec:
                     - clientID
                     - secretName
                 authorization:
-                  description: Has an authorization server allow or deny each request. It needs TLS.
+                  description: Has an authorization server allow or deny each request.
                   type: object
                   properties:
                     serviceType:
@@ -1281,7 +1281,7 @@ spec:
                       description: Stops at a redirect that leads to a route already visited.
                       type: boolean
                 enableWebsockets:
-                  description: Lets a request upgrade to a WebSocket.
+                  description: Whether a request may upgrade to a WebSocket. False refuses that on an HTTPRoute too.
                   type: boolean
                 loadBalancerPolicy:
                   description: How an endpoint is chosen.
@@ -1609,7 +1609,7 @@ spec:
                   required:
                     - statusCode
                 luaPolicy:
-                  description: Runs Lua on each request, if the administrator allows it. A host's script runs before a route's.
+                  description: Runs Lua on each request, if the administrator allows it.
                   type: object
                   properties:
                     script:

@@ -76,7 +76,7 @@ export function envoyCommand(): Command {
     "The sidecar without the check of passwords. Its `/shutdown` answers once Envoy has drained, for Envoy's preStop hook.",
   );
   const shutdown = withOptions(new Command("shutdown"), [...shutdownOptions, ignoredAdminPort()]).description(
-    "Drains Envoy, and ends when its connections have. It is the shutdown manager's own preStop hook.",
+    "Drains Envoy, and ends when its connections have closed. It is the shutdown manager's own preStop hook.",
   );
   return new Command("envoy")
     .description("Helps an Envoy to check passwords, and to stop without losing requests.")

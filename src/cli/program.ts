@@ -25,7 +25,7 @@ export async function createProgram(firstArgument = ""): Promise<Command> {
   const isPlugin = basename(process.argv[1] ?? "") === "kubectl-bulkhead";
   const program = new Command(isPlugin ? "kubectl bulkhead" : "bulkhead")
     .description("A Kubernetes ingress controller for Envoy, in which a wrong object harms only itself.")
-    .version(packageVersion(), "--version")
+    .version(packageVersion(), "--version", "Prints the version.")
     .addOption(
       new Option("--log-format <format>", "The log's format.").choices(["text", "json"]).default("text"),
     )

@@ -79,7 +79,7 @@ const serverOptions = [
   flag("--contour-key-file <path>", "That certificate's key.").env("CONTOUR_KEY_FILE"),
   flag(
     "--certgen",
-    "In place of those files: does what `certgen --kube` does, in our own namespace, as long as it runs.",
+    "In place of those files: does what `certgen --kube` does, in the controller's namespace, as long as it runs.",
   ),
   ...certgenOptions,
   flag(
@@ -195,7 +195,7 @@ export const serveOptions = [
   flag("-c, --config-path <path>", "The configuration file."),
   flag(
     "--contour-config-name <name>",
-    "A ContourConfiguration in our own namespace, in place of the file.",
+    "A ContourConfiguration in the controller's namespace, in place of the file.",
     objectName,
   ).conflicts("configPath"),
   flag(

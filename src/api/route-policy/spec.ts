@@ -34,7 +34,7 @@ export const policyFields = z.object({
   ...jwtFields,
   oidc: oidc.optional().describe("Browsers must sign in at an OpenID provider."),
 
-  authorization: ofHost.authorization,
+  authorization: ofHost.authorization.describe("Has an authorization server allow or deny each request."),
   forwardAuth: forwardAuth
     .optional()
     .describe("A server that must admit each request, such as oauth2-proxy."),
@@ -48,7 +48,9 @@ export const policyFields = z.object({
   responseHeadersPolicy: ofRoute.responseHeadersPolicy,
   cookieRewritePolicies: ofRoute.cookieRewritePolicies,
   internalRedirectPolicy: ofRoute.internalRedirectPolicy,
-  enableWebsockets: ofRoute.enableWebsockets,
+  enableWebsockets: ofRoute.enableWebsockets.describe(
+    "Whether a request may upgrade to a WebSocket. False refuses that on an HTTPRoute too.",
+  ),
   loadBalancerPolicy: widerLoadBalancerPolicy,
   healthCheckPolicy: ofRoute.healthCheckPolicy,
   outlierDetection,
@@ -65,7 +67,7 @@ export const policyFields = z.object({
     "Answers every request that passes the access controls, in place of the backends.",
   ),
 
-  luaPolicy: ofRoute.luaPolicy,
+  luaPolicy: ofRoute.luaPolicy.describe("Runs Lua on each request, if the administrator allows it."),
   ...observabilityFields,
 });
 export type PolicyFields = z.infer<typeof policyFields>;
