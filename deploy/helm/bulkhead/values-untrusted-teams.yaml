@@ -1,4 +1,4 @@
-# For a cluster of teams that do not trust each other; see docs/platform-teams/security.md.
+# For a cluster of teams that do not trust each other; see docs/platform-teams/many-teams.md.
 # Create the HostGrants first: with these values, a name that has none is not served.
 config:
   hosts:
