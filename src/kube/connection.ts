@@ -12,7 +12,7 @@ import { type Cluster, KubeConfig, type User } from "./kubeconfig.ts";
 import { withoutBrackets } from "./proxy.ts";
 
 export class Connection {
-  private readonly config = new KubeConfig();
+  private readonly user: User;
   private readonly plugin: ExecPlugin | undefined;
 
   constructor(readonly context: CurrentContext) {
@@ -22,7 +22,7 @@ export class Connection {
     const { exec, ...user } = sendsCredentials ? withTokenFile(context) : ANONYMOUS;
     const hasOwn = user.token || user.authProvider || user.username || user.certFile || user.certData;
     this.plugin = exec && !hasOwn ? new ExecPlugin(context) : undefined;
-    this.config.loadFromClusterAndUser(forLibrary(cluster), user);
+    this.user = user;
   }
 
   async requestOptions(): Promise<RequestOptions> {
@@ -33,13 +33,18 @@ export class Connection {
       allowPartialTrustChain: true,
     };
     await this.plugin?.applyTo(options);
-    await this.config.applyToHTTPSOptions(options).catch((cause) => {
+    // A new one each time, since it would keep what it read from a token file for a minute, even a half-written one.
+    const config = new KubeConfig();
+    config.loadFromClusterAndUser(forLibrary(this.context.cluster), this.user);
+    await config.applyToHTTPSOptions(options).catch((cause) => {
       // The library fails to renew one, and could not save the new refresh token that kubectl then needs.
       const isOidc = this.context.user.authProvider?.name === "oidc" && cause instanceof TypeError;
       throw isOidc ? new Error("its OIDC token has expired; run any kubectl command to renew it") : cause;
     });
     if (options.ca && !String(options.ca).includes("CERTIFICATE-----"))
       throw new Error("its certificate-authority holds no certificate in PEM");
+    if (this.user.authProvider?.config?.tokenFile && !headers.Authorization)
+      throw new Error("its token file is empty");
     // The library sends the end of a token file's line too.
     if (headers.Authorization) headers.Authorization = String(headers.Authorization).trim();
     Object.assign(headers, impersonation(this.context.written.user));

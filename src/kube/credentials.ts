@@ -1,7 +1,7 @@
 import type { RequestOptions } from "node:https";
 import { UserError } from "../telemetry/index.ts";
 import { Connection } from "./connection.ts";
-import { type CredentialSource, describeFailure, readCurrentContext } from "./current-context.ts";
+import { ANONYMOUS, type CredentialSource, describeFailure, readCurrentContext } from "./current-context.ts";
 
 /** The library is asked again this often, so that a rotated certificate or token is picked up. */
 const FRESH_FOR = 10_000;
@@ -63,7 +63,7 @@ export class Credentials {
     let { context } = this.connection;
     try {
       const latest = readCurrentContext(this.source);
-      if (latest.cluster.server === context.cluster.server) context = latest;
+      if (latest.cluster.server === context.cluster.server && latest.user !== ANONYMOUS) context = latest;
     } catch {
       // The file may be half written. It is read again after the next 401.
     }

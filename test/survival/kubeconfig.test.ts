@@ -133,6 +133,20 @@ test("KUBECONFIG may list missing, empty and repeated files, and the first to ha
   await expect(connect()).rejects.toThrow("missing: there is no such file");
 });
 
+test("a token file that is caught half written is an error, and is soon read again", async () => {
+  file("token", "old");
+  save(config({}, { tokenFile: "token" }));
+  const call = await connect();
+  const [start, clock] = [performance.now(), vi.spyOn(performance, "now")];
+  onTestFinished(() => clock.mockRestore());
+  file("token", "");
+  clock.mockReturnValue(start + 11_000);
+  await expect(call()).rejects.toThrow("its token file is empty");
+  file("token", "secret");
+  clock.mockReturnValue(start + 22_000);
+  expect(await call()).toEqual(BEARER);
+});
+
 test("a context can be chosen", async () => {
   save({ ...config(), "current-context": "gone" });
   await expectBoth(BEARER, "x");
