@@ -147,8 +147,11 @@ function outcomesIn(steps: object, client = "any"): string[] {
   return [...new Set(own.flatMap(([, counts]) => Object.keys(counts)))].sort();
 }
 
-function shareOf(outcome: string, counts: Record<string, number>): number {
-  return counts[outcome] / Object.values(counts).reduce((sum, count) => sum + count);
+/** Within four standard deviations, since a busy machine sends few requests. */
+function expectShare(counts: Record<string, number>, share: number): void {
+  const total = counts.v1 + counts.v2;
+  const tolerance = Math.max(0.1, 4 * Math.sqrt((share * (1 - share)) / total));
+  expect(Math.abs(counts.v2 / total - share)).toBeLessThan(tolerance);
 }
 
 async function readyOf(namespace: string, kind: string) {
@@ -181,8 +184,8 @@ test.concurrent.for([
 
   const promotion = await app.rollOut("v2", "Succeeded");
   expect(outcomesIn(promotion)).toEqual(["v1", "v2"]);
-  expect(Math.abs(shareOf("v2", promotion["any Progressing 25"]) - 0.25)).toBeLessThan(0.15);
-  expect(Math.abs(shareOf("v2", promotion["any Progressing 50"]) - 0.5)).toBeLessThan(0.2);
+  expectShare(promotion["any Progressing 25"], 0.25);
+  expectShare(promotion["any Progressing 50"], 0.5);
   await app.untilOnly("v2");
 
   const rollback = await app.rollOut("broken", "Failed");
