@@ -13,12 +13,14 @@ import { run, WITH_READ_ONLY_CGROUPS } from "./commands.ts";
 const STORE = join(CACHE, "node-images");
 export const ARCHIVES = join(STORE, "archives");
 const NODEJS = "nodejs=24.16.0";
+/** conda-forge's OpenSSL looks for its settings where it was installed, which a container's user may not enter. */
+const BASE_ENVIRONMENT = ["PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", "OPENSSL_CONF=/dev/null"];
 
 /** Builds what has changed since the last run. Returns the archives' file names. */
 export async function buildImages(folder: string): Promise<string[]> {
   mkdirSync(ARCHIVES, { recursive: true });
   const previous = await checkOutPreviousRelease(folder);
-  const base = await standIn("base", [NODEJS], fillBase);
+  const base = await standIn("base", [NODEJS, ...BASE_ENVIRONMENT], fillBase);
   const envoy = await standIn("envoy", [DEFAULT_ENVOY], fillEnvoy);
   const pause = await standIn("pause", [], (container) =>
     fillStatic(container, findCommand(["catatonit"]), "-P"),
@@ -87,7 +89,7 @@ async function fillBase(container: string): Promise<void> {
   rmSync(root, { recursive: true });
   for (const part of ["bin", "lib"])
     await buildah("copy", container, join(condaEnvironment("node", [NODEJS]), part), `/usr/local/${part}`);
-  await buildah("config", "--env=PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", container);
+  await buildah("config", ...BASE_ENVIRONMENT.map((entry) => `--env=${entry}`), container);
 }
 
 async function fillEnvoy(container: string): Promise<void> {
