@@ -2,6 +2,7 @@
 
 import { X509Certificate } from "node:crypto";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { beforeAll, beforeEach, expect, test } from "vitest";
 import { bulkhead } from "../cluster/bulkhead.ts";
@@ -33,6 +34,8 @@ beforeEach(({ onTestFailed }) =>
 );
 
 const QUICK = ["envoy.concurrency=1", "envoy.drain.delay=2s", "envoy.drain.checkInterval=200ms"];
+/** Longer than a failing readiness probe takes to remove a Pod from its Service. */
+const LONG_DRAIN = 9000;
 const SHORT_LIVED = `certificates.lifetimeDays=${(45 / 86_400).toFixed(6)}`;
 const REFUSING = ["webhook.enabled=true", "webhook.mode=refuse"];
 
@@ -196,9 +199,17 @@ test("a second release, as a DaemonSet with namespaced rights and its own certif
 
 test("a shadow makes its certificates, serves the first release's objects, and leaves their status alone", async () => {
   const before = await resourceVersions(cluster);
-  await release("install", "shade", "contour.mode=shadow", "controller.replicas=1", "envoy.replicas=1");
+  const alone = ["controller.replicas=1", "envoy.replicas=1"];
+  await release("install", "shade", "contour.mode=shadow", ...alone, `envoy.drain.delay=${LONG_DRAIN}ms`);
   await expectOutcomes(await gateOf("ingress", "shade"), { "https://site.test": "a" });
   expect(await resourceVersions(cluster)).toEqual(before);
+});
+
+test("the last Envoy takes new connections through its Service for all of the drain's delay", async () => {
+  const shade = await gateOf("ingress", "shade");
+  const end = Date.now() + LONG_DRAIN;
+  await cluster.kubectl("-n", "ingress", "scale", "deployment/shade-envoy", "--replicas=0");
+  for (; Date.now() < end; await sleep(100)) expect(await shade.outcome("https://site.test")).toBe("a");
 });
 
 test("`helm uninstall` keeps the CRDs and the objects, and the plain manifests serve them again", async () => {
