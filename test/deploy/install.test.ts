@@ -207,9 +207,15 @@ test("a shadow makes its certificates, serves the first release's objects, and l
 
 test("the last Envoy takes new connections through its Service for all of the drain's delay", async () => {
   const shade = await gateOf("ingress", "shade");
-  const end = Date.now() + LONG_DRAIN;
+  const [pod] = node.running("shade-envoy");
   await cluster.kubectl("-n", "ingress", "scale", "deployment/shade-envoy", "--replicas=0");
-  for (; Date.now() < end; await sleep(100)) expect(await shade.outcome("https://site.test")).toBe("a");
+  // From the hook's first line, since a busy machine may be slow to start it.
+  const firstLine = /time=(\S+) level=info msg="Envoy is /;
+  await expect.poll(() => pod.log).toMatch(firstLine);
+  const hookStart = Date.parse(firstLine.exec(pod.log)[1]);
+  while ((await shade.outcome("https://site.test")) === "a" && Date.now() < hookStart + LONG_DRAIN)
+    await sleep(100);
+  expect(Date.now() - hookStart).toBeGreaterThanOrEqual(LONG_DRAIN);
 });
 
 test("`helm uninstall` keeps the CRDs and the objects, and the plain manifests serve them again", async () => {
