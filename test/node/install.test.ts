@@ -1,9 +1,16 @@
 /* The README's installation, through its life. Each test goes on from the one before. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, expect, test, vi } from "vitest";
-import { parameters } from "../cluster/gateway-objects.ts";
 import { CHART } from "./layout.ts";
-import { createGateway, gatewayObjects, probe, site, siteTarget, startApp } from "./support/apps.ts";
+import {
+  createGateway,
+  gatewayObjects,
+  gatewayParameters,
+  probe,
+  site,
+  siteTarget,
+  startApp,
+} from "./support/apps.ts";
 import {
   api,
   eventually,
@@ -18,7 +25,7 @@ import {
   useNode,
 } from "./support/cluster.ts";
 import { controllerProcesses, killContainer, logsOf, statusOf } from "./support/containers.ts";
-import { type Target, underLoad } from "./support/load.ts";
+import { beginRequest, type Target, underLoad } from "./support/load.ts";
 
 vi.setConfig({ testTimeout: 600_000 });
 useNode();
@@ -27,6 +34,7 @@ beforeAll(startApp);
 const [CONTROLLERS, ENVOYS, GATEWAY_ENVOYS] = ["edge-controller", "edge-envoy", "gateway-team"];
 /** The chart's default `envoy.drain.delay`, and a Gateway's default `drainSeconds`. */
 const DRAIN_DELAY = 15_000;
+const SERVED = /^HTTP\/1.1 200 .*app$/s;
 const inRelease = `--namespace=${NAMESPACE}`;
 let shared: Target;
 let team: Target;
@@ -40,8 +48,21 @@ async function deploySite(name: string): Promise<Target> {
 }
 
 async function scaleGateway(replicas: number): Promise<void> {
-  await api.apply(parameters("web/team", { replicas }));
+  await api.apply(gatewayParameters("team", { replicas }));
   await eventually(async () => expect(await untilRolledOut("web", GATEWAY_ENVOYS)).toHaveLength(replicas));
+}
+
+function expectJson(log: string): void {
+  const lines = log.split("\n").filter(Boolean);
+  expect(lines.length).toBeGreaterThan(1);
+  for (const line of lines) expect(() => JSON.parse(line).msg.length, line).not.toThrow();
+}
+
+async function untilDrainWaits(namespace: string, name: string): Promise<void> {
+  await eventually(async () => {
+    const logs = (await podsOf(namespace, name)).map((pod) => logsOf(pod, "shutdown-manager"));
+    expect((await Promise.all(logs)).join()).toContain("waiting for Envoy's connections to close");
+  }, 1000);
 }
 
 test("the README's `helm install` serves an HTTPProxy as soon as it is Ready", async () => {
@@ -125,12 +146,14 @@ test("a controller ends on a SIGTERM that comes in its first second", async () =
   });
 });
 
-test("every line that the controllers log is JSON", async () => {
-  for (const pod of await podsOf(NAMESPACE, CONTROLLERS)) {
-    const logs = [await logsOf(pod, "bulkhead"), await logsOf(pod, "bulkhead", "--previous")];
-    const lines = logs.join("\n").split("\n").filter(Boolean);
-    expect(lines.length).toBeGreaterThan(2);
-    for (const line of lines) expect(() => JSON.parse(line).msg.length, line).not.toThrow();
+test("every line that the controllers and the sidecars log is JSON", async () => {
+  for (const [namespace, name, container] of [
+    [NAMESPACE, CONTROLLERS, "bulkhead"],
+    [NAMESPACE, ENVOYS, "shutdown-manager"],
+    ["web", GATEWAY_ENVOYS, "shutdown-manager"],
+  ]) {
+    for (const pod of await podsOf(namespace, name))
+      expectJson(`${await logsOf(pod, container, "--previous")}\n${await logsOf(pod, container)}`);
   }
 });
 
@@ -151,20 +174,23 @@ test("the first request after Ready succeeds for 20 new Gateways in a row, and d
   expect(firstRequests).toEqual(Array(20).fill([200, 200]));
 }, 900_000);
 
-test("the last Envoys serve for all of the drain's delay, finish a slow request, and log their drain", async () => {
+test("the last Envoys serve for all of the drain's delay, finish a request, and log their drain", async () => {
   const nodePort = await siteTarget("shop", "nodePort");
   const pods = [...(await podsOf(NAMESPACE, ENVOYS)), ...(await podsOf("web", GATEWAY_ENVOYS))];
   const logs = Promise.all(pods.map((pod) => logsOf(pod, "shutdown-manager", "--follow")));
-  const slow = await underLoad("stop the last Envoys", [nodePort, team], async () => {
+  const requests = await underLoad("stop the last Envoys", [nodePort, team], async () => {
     const delay = sleep(DRAIN_DELAY);
     await kubectl("scale", inRelease, `deployment/${ENVOYS}`, "--replicas=0");
-    await api.apply(parameters("web/team", { replicas: 0 }));
+    await api.apply(gatewayParameters("team", { replicas: 0 }));
     await delay;
-    return [nodePort, team].map(({ gate, host }) => gate.request(`http://${host}/?delay=8000`));
+    return Promise.all([nodePort, team].map(beginRequest));
   });
-  expect((await Promise.all(slow)).map(({ body }) => body)).toEqual(["app", "app"]);
-  for (const log of await logs) expect(log).toMatch(/Envoy is draining.*Envoy has drained/s);
-  expect((await logs).join()).toMatch(/open"?[=:][1-9]/);
+  await Promise.all([untilDrainWaits(NAMESPACE, ENVOYS), untilDrainWaits("web", GATEWAY_ENVOYS)]);
+  for (const finish of requests) expect(await finish()).toMatch(SERVED);
+  for (const log of await logs) {
+    expect(log).toMatch(/Envoy is draining.*Envoy has drained/s);
+    expectJson(log);
+  }
 
   await kubectl("scale", inRelease, `deployment/${ENVOYS}`, "--replicas=1");
   await Promise.all([scaleGateway(1), untilRolledOut(NAMESPACE, ENVOYS)]);
@@ -174,11 +200,11 @@ test("the last Envoys serve for all of the drain's delay, finish a slow request,
 
 test("`helm uninstall` lets a request finish, and leaves users' objects and Gateways' Envoys", async () => {
   await underLoad("uninstall", [team], async () => {
-    const slow = shared.gate.request(`https://${shared.host}/?delay=10000`);
-    await probe(shared);
-    await helm("uninstall", "edge", inRelease, "--wait");
+    const finish = await beginRequest(shared);
+    await helm("uninstall", "edge", inRelease);
+    await untilDrainWaits(NAMESPACE, ENVOYS);
+    expect(await finish()).toMatch(SERVED);
     await eventually(async () => expect(await api.list(`/api/v1/namespaces/${NAMESPACE}/pods`)).toEqual([]));
-    expect((await slow).body).toBe("app");
   });
   expect((await api.get(site("shop"))).spec.virtualhost.fqdn).toBe(shared.host);
   await api.delete(...gatewayObjects("team", {}));

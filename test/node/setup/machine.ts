@@ -1,6 +1,7 @@
 /* What the real node needs of this machine, and the programs that it is made of. */
 import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
 import { fromDistribution } from "../../cluster/distribution.ts";
 import { installGatewayCrds } from "../../cluster/gateway-crds.ts";
@@ -28,6 +29,8 @@ export async function prepareMachine(): Promise<void> {
     throw new Error("this needs root, to build images and to give the node a range of user ids");
   if (!existsSync("/etc/debian_version"))
     throw new Error("this needs Debian 12, for its packages of containerd, runc and buildah");
+  if (availableParallelism() < 2)
+    throw new Error("this needs two cores, for the CPU that the chart's Pods request");
   for (const [command, name] of Object.entries(DEBIAN_PACKAGES))
     if (!fromDistribution([command], name)) throw new Error(`could not install Debian's package ${name}`);
   checkKernel();

@@ -65,11 +65,17 @@ function balancer(address: string): Gate {
   return new Gate(address, { http: 80, https: 443 });
 }
 
+/** It requests little CPU, so that two cores have room for old and new Pods at once. */
+export function gatewayParameters(name: string, settings: object): KubeObject {
+  const resources = { requests: { cpu: "10m" }, limits: { memory: "256Mi" } };
+  return parameters(`web/${name}`, { resources, ...settings });
+}
+
 /** A Gateway with its own Envoys, its parameters and its route. */
 export function gatewayObjects(name: string, settings: object): KubeObject[] {
   const key = `web/${name}`;
   return [
-    parameters(key, settings),
+    gatewayParameters(name, settings),
     gateway(key, {
       gatewayClassName: "edge",
       infrastructure: { parametersRef: parametersRef(name) },

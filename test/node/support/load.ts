@@ -1,5 +1,8 @@
+import { once } from "node:events";
 import { Agent } from "node:http";
 import { Agent as SecureAgent } from "node:https";
+import { connect } from "node:net";
+import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "vitest";
 import type { Gate } from "../../cluster/gate.ts";
@@ -62,4 +65,16 @@ export async function underLoad<T>(
     process.stdout.write(`   ${name}: ${total} requests, ${lost.length} lost (${parts.sort().join(", ")})\n`);
     expect.soft(lost.slice(0, 20), `requests lost in: ${name}`).toEqual([]);
   }
+}
+
+/** Sends half of a request. Returns a function that sends the rest, and gives the whole response. */
+export async function beginRequest({ gate, host }: Target): Promise<() => Promise<string>> {
+  const socket = connect(gate.ports.http, gate.address);
+  await once(socket, "connect");
+  const response = text(socket).catch(String);
+  socket.write(`GET / HTTP/1.1\r\nHost: ${host}\r\n`);
+  return () => {
+    socket.write("Connection: close\r\n\r\n");
+    return response;
+  };
 }
