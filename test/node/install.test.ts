@@ -207,6 +207,9 @@ test("`helm uninstall` lets a request finish, and leaves users' objects and Gate
     await eventually(async () => expect(await api.list(`/api/v1/namespaces/${NAMESPACE}/pods`)).toEqual([]));
   });
   expect((await api.get(site("shop"))).spec.virtualhost.fqdn).toBe(shared.host);
-  await api.delete(...gatewayObjects("team", {}));
+  // The manual's way to remove them.
+  const kinds = "deployment,service,secret,serviceaccount,hpa,pdb";
+  await kubectl("delete", kinds, "--all-namespaces", "--selector=bulkhead.dev/gateway-controller");
+  expect(await kubectl("get", kinds, "--namespace=web")).not.toContain(GATEWAY_ENVOYS);
   await eventually(async () => expect(await podsOf("web", GATEWAY_ENVOYS)).toEqual([]));
 });
