@@ -11,7 +11,7 @@ export const recipes = new Map<string, string>(
     readFileSync(new URL(`../../docs/app-teams/${page}`, import.meta.url), "utf8").split(/^#{2,3} /m),
   )
     .map((section) => [section.split("\n")[0], /^```yaml\n(.*?)^```/ms.exec(section)?.[1]] as const)
-    .filter(([, yaml]) => yaml?.includes("kind: RoutePolicy")),
+    .filter(([, yaml]) => /^kind: RoutePolicy$/m.test(yaml ?? "")),
 );
 
 /** The spec of a recipe's RoutePolicy, and its other objects, moved to this namespace. */
