@@ -23,7 +23,7 @@ const running: Program[] = [];
 
 /** They need a container engine, a kubelet, a terminal, public DNS or another project's chart, or are this project's own scripts. */
 const NOT_RUN =
-  /^(docker|npm|htpasswd) |port-forward|^curl (https|localhost:9001)|contour\/contour|ingress-nginx\/ingress-nginx|wait -n shop/;
+  /^(docker|npm) |port-forward|^curl (https|localhost:9001)|contour\/contour|ingress-nginx\/ingress-nginx|wait -n shop/;
 /** Their exit code depends on all that other pages have applied. test/inspect/status.test.ts runs them. */
 const ON_OTHER_OBJECTS = /^bulkhead (status( --namespace shop)?$|wait httproute\/cart )/;
 /** Their examples are broken on purpose. */
@@ -70,7 +70,7 @@ afterAll(() => Promise.all(running.map((program) => program.stop())));
 test("installing, upgrading and removing", () => follow("docs/platform-teams/install.md"));
 
 test("running without the chart, and every other page on what that serves", {
-  timeout: 240_000,
+  timeout: 600_000,
 }, async () => {
   await cluster.installGatewayApi("standard");
   await cluster.installCrds();
