@@ -73,7 +73,7 @@ export async function timeWebhook(size: number): Promise<Figures> {
     figures,
     await timeOf(
       "broken object under that flood",
-      (n) => [root("team-1/b", "b.test", { routes: [badRoute(n)] })],
+      () => [root("team-1/b", "b.test", { routes: [badRoute(1)] })],
       "soon",
     ),
   );
