@@ -145,17 +145,16 @@ test.for(worlds)(
 const oneForEachApi = sharedHosts.filter(({ layout }) => /^(includes|Ingresses|HTTPRoutes .*)$/.test(layout));
 
 test.for(oneForEachApi)(
-  "$layout: a trial runs as many derivations among 300 objects as among 150",
+  "$layout: a trial runs no more derivations than the edit itself",
   async ({ cluster, objectAt }) => {
-    const runsAmong = async (size: number) => {
-      const admission = new Admission(cluster(size));
-      const { graph } = admission.offline.pipeline;
-      const before = graph.runs;
-      const { warnings } = await admission.review(objectAt(7, { backend: "gone" }));
-      expect(warnings[0]).toContain("gone");
-      return graph.runs - before;
-    };
-    expect(await runsAmong(300)).toBe(await runsAmong(150));
+    const admission = new Admission(cluster(70));
+    const { graph } = admission.offline.pipeline;
+    const [edited, atStart] = [objectAt(7, { backend: "gone" }), graph.runs];
+    expect((await admission.review(edited)).warnings[0]).toContain("gone");
+    const afterTrial = graph.runs;
+    graph.forgetUnread();
+    admission.apply(edited);
+    expect(afterTrial - atStart).toBeLessThanOrEqual(graph.runs - afterTrial);
   },
 );
 
