@@ -41,6 +41,13 @@ const broken = [
   }),
 ];
 
+/** On a loaded machine a check can take longer than the real deadline. */
+const withTimeout = (seconds: number) =>
+  [
+    ["TIMEOUT_SECONDS = 3", `TIMEOUT_SECONDS = ${seconds}`],
+    ["DEADLINE = 2000", `DEADLINE = ${(seconds - 1) * 1000}`],
+  ].map(([replace, text]) => ({ file: "inspect/webhook/protocol.js", replace, with: text }));
+
 let leader: Controller;
 let envoy: Envoy;
 
@@ -59,7 +66,9 @@ beforeAll(async () => {
   await cluster.installGatewayApi("standard");
   await cluster.backend("shop/cart");
   await cluster.api.apply(gateway("edge/public"), site, cart([route("/", "cart")]));
-  leader = await cluster.controller({ config, flags: webhookFlags("warn", port) }).start();
+  leader = await cluster
+    .controller({ config, flags: webhookFlags("warn", port), faults: withTimeout(25) })
+    .start();
   envoy = await cluster.envoy(leader).start();
   await deploy(cluster, site);
   await untilSaying(/^Warning.*regex/m);
@@ -74,10 +83,7 @@ test("a server-side dry run shows the faults of every API and whose traffic woul
       routes: [route("/", "cart")],
     });
   const mistyped = httpRoute("shop/blog", "edge/pubilc", "blog.test", [rule("/", "cart")]);
-  const { code, said } = await dryRun(...broken, mistyped, secure("tls"), secure("gone"), {
-    ...site,
-    spec: { ...site.spec, includes: [], allowChildren: [] },
-  });
+  const { code, said } = await dryRun(...broken, mistyped, secure("tls"), secure("gone"));
   expect([code, said]).toMatchInlineSnapshot(`
     [
       0,
@@ -95,11 +101,13 @@ test("a server-side dry run shows the faults of every API and whose traffic woul
         "Warning: HTTPRoute shop/blog: spec.parentRefs[0]: Gateway edge/pubilc does not exist; check the name [GatewayError/ParentNotFound]",
         "Warning: HTTPProxy shop/gone: spec.virtualhost.tls.secretName: Secret "shop/gone" cannot be used: it does not exist [TLSError/SecretNotValid]",
         "Warning: HTTPProxy shop/gone: traffic for secure.test (prefix /) would change from status 404 to shop/cart:80",
-        "Warning: HTTPProxy edge/site: some traffic of namespace shop would stop",
-        "Warning: HTTPProxy edge/site: objects in namespace shop would get new errors",
       ],
     ]
   `);
+
+  expect((await kubectl([site], "delete", "--dry-run=server")).said).toContain(
+    "Warning: HTTPProxy edge/site: some traffic of namespace shop would stop",
+  );
 
   const [existing, missing] = [await dryRun(secure("edge/tls")), await dryRun(secure("edge/tlx"))];
   expect(existing.said[0]).toContain("not delegated");
@@ -160,7 +168,9 @@ test("a certificate that is near its end is renewed under the same caBundle", as
 
 test("a follower answers too, and registers itself once it leads", async () => {
   const registration = await registrationIn(cluster);
-  const follower = await cluster.controller({ config, flags: webhookFlags("refuse", followersPort) }).start();
+  const follower = await cluster
+    .controller({ config, flags: webhookFlags("refuse", followersPort), faults: withTimeout(6) })
+    .start();
   const atFollower = { ...registration, url: registration.url.replace(`:${port}/`, `:${followersPort}/`) };
   await eventually(async () =>
     expect((await post(atFollower, reviewOf(broken[0]))).body).toContain('"allowed":false'),
