@@ -1,5 +1,6 @@
 /* How long the admission webhook takes to answer, and what a flood of dry runs costs another team. */
 import { Agent } from "node:https";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { KubeObject } from "../cluster/api.ts";
 import type { Cluster } from "../cluster/cluster.ts";
 import { httpProxy, include, root, route } from "../cluster/objects.ts";
@@ -103,6 +104,8 @@ async function timerFor(cluster: Cluster) {
       const startedAt = performance.now();
       const { response } = JSON.parse((await post(registration, body, agent)).body);
       took.push(performance.now() - startedAt);
+      // Checks that follow without a pause are held to a quarter of the thread, which the flood measures.
+      await sleep(3 * took[sample]);
       if (warning ? !response.warnings[0]?.includes(warning) : response.warnings.length > 0)
         throw new Error(`${name}: unexpected warnings: ${response.warnings}`);
     }
