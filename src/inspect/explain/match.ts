@@ -95,6 +95,8 @@ export function meets(conditions: Partial<Match>, request: HttpRequest, host = {
 const ANY_REQUEST = readRequest({ url: "localhost" });
 
 export function pathMeets(match: Match, path: string): boolean {
+  // The webhook asks this of every route of a host, and most begin differently.
+  if (match.path.kind !== "regex" && !path.startsWith(match.path.value)) return false;
   return meets({ ...match, headers: [], query: [] }, { ...ANY_REQUEST, path });
 }
 
