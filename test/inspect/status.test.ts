@@ -225,7 +225,7 @@ test("status alone finds each kind of fault on each API, with its field and what
     expect(fixOf(result, `${kind} bad/policy`)).toMatch(/^Correct that RoutePolicy/);
   }
   expect(fixOf(result, "HTTPRoute bad/parent")).toMatch(/^did you mean shared\?/);
-  expect(fixOf(result, "GRPCRoute bad/parent")).toContain("in namespace edge");
+  expect(fixOf(result, "GRPCRoute bad/parent")).toContain("set `namespace: edge`");
   expect(fixOf(result, "Ingress bad/class")).toMatch(/^did you mean edge\?/);
 });
 

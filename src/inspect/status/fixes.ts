@@ -76,6 +76,9 @@ const FIXES: readonly (readonly [RegExp, string])[] = [
 
 export function fixFor({ reason, field = "", message, hint }: Fault): string {
   if (hint?.startsWith("did you mean")) return hint;
+  const parentsNamespace = reason === "ParentNotFound" && /in namespace (\S+)$/.exec(hint ?? "")?.[1];
+  if (parentsNamespace)
+    return `One of that name is in another namespace. If you mean it, set \`namespace: ${parentsNamespace}\` in this reference.`;
   const text = `${reason} ${field}: ${message}`;
   const general = field
     ? "Correct this field, and apply the object again."
