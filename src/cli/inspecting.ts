@@ -96,7 +96,9 @@ function inheritedFlags(
 /** Says on standard error whose settings are in use, and what could not be learnt. */
 export function reportSettings(installations: readonly string[], notes: readonly string[]): void {
   const using =
-    installations.length > 0 ? [`Using the settings of Bulkhead ${installations.join(" and ")}.`] : [];
+    installations.length > 0
+      ? [`Read the settings of the Bulkhead installation ${installations.join(" and ")}.`]
+      : [];
   for (const line of [...using, ...notes.map((note) => `note: ${note}`)])
     process.stderr.write(`${escapeControls(line)}\n`);
 }

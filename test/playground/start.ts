@@ -29,8 +29,8 @@ The playground is up: a real API server, Bulkhead, Envoy and some sample apps.
   Kubeconfig   ${join(folder, "kubeconfig")}
   Logs         ${join(folder, "access.log")} and bulkhead.log
 
-Paste this line into another terminal (bash or zsh). There, kubectl, bulkhead and curl
-will then talk to the playground, and a URL needs no port:
+Paste this line into another terminal (bash or zsh). It changes to this checkout's folder.
+There, kubectl, bulkhead and curl will then talk to the playground, and a URL needs no port:
 
   ${lineToPaste(folder)}
 
@@ -60,7 +60,7 @@ try {
     await takeTour(lineToPaste(folder));
     process.exit(0);
   }
-  console.log("Ctrl-C ends the playground, and deletes all that is in it.");
+  console.log(`Ctrl-C, or kill ${process.pid}, ends the playground and deletes all that is in it.`);
 } catch (error) {
   console.error(`error: ${error.message}`);
   process.exit(1);

@@ -35,8 +35,12 @@ const THINGS_TO_TRY: Record<string, readonly Command[]> = {
     },
     { line: "kubectl apply -f examples -f examples/playground", note: "repairs them", prints: /configured/ },
   ],
-  "Put a password on each, with the same kind of policy.": [
+  "Put a password on each. A request without it gets 401, and one with it is served.": [
     { line: "kubectl apply -f examples/edits/passwords.yaml", prints: /created/ },
+    ...["shop", "wiki", "api"].map((namespace) => ({
+      line: `bulkhead wait -n ${namespace} routepolicy/staff-only`,
+      prints: /is ready/,
+    })),
     {
       line: "curl -f http://site.localhost/shop http://ann:sesame@site.localhost/shop",
       prints: refusedThen(401, "shop"),
