@@ -17,7 +17,7 @@ import { Services } from "./services.ts";
 const NODE = {
   apiVersion: "v1",
   kind: "Node",
-  metadata: { name: "local", labels: { "kubernetes.io/hostname": "local" } },
+  metadata: { name: "local", labels: { "kubernetes.io/hostname": "local", "kubernetes.io/os": "linux" } },
 };
 const STATUS = {
   conditions: [{ type: "Ready", status: "True" }],
