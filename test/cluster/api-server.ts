@@ -86,7 +86,9 @@ export class ApiServer {
       contexts: [{ name: "local", context: { cluster: "local", user: "admin" } }],
       "current-context": "local",
     };
-    writeFileSync(path, JSON.stringify(config), { mode: 0o600 });
+    // A program that started a moment ago may be reading it.
+    writeFileSync(`${path}.new`, JSON.stringify(config), { mode: 0o600 });
+    renameSync(`${path}.new`, path);
     return path;
   }
 
