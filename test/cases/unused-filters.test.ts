@@ -27,7 +27,11 @@ test("a plain route runs three filters, and enables no other", () => {
   const [host] = decoded("routes").flatMap(({ virtual_hosts = [] }) => virtual_hosts);
   expect(host.typed_per_filter_config).toBeUndefined();
   expect(host.routes).toEqual([
-    { name: "HTTPProxy/web/site", match: { prefix: "/" }, route: { cluster: expect.any(String) } },
+    {
+      name: 'HTTPProxy/web/site" "spec.routes[0]',
+      match: { prefix: "/" },
+      route: { cluster: expect.any(String) },
+    },
   ]);
 });
 
