@@ -55,8 +55,8 @@ const argsOf = async (): Promise<string[]> =>
   (await cluster.api.get(deployment)).spec.template.spec.containers[0].args;
 const modeOf = async () => (await argsOf()).find((arg) => arg.startsWith("--unclassed"))?.split("=")[1];
 
-/** Returns which of the Ingress and the HTTPProxy with no class it serves. */
-async function runInstalled() {
+/** Returns which of the Ingress and the HTTPProxy with no class it serves. It runs at least until `hasWritten` resolves. */
+async function runInstalled(hasWritten?: () => Promise<void>) {
   await cluster.stopFleet();
   const token = (await cluster.kubectl("create", "token", "-n", "bulkhead", "bulkhead-controller")).trim();
   const kubeconfig = join(cluster.folder, "installed");
@@ -75,6 +75,7 @@ async function runInstalled() {
   const served = [];
   for (const name of ["unclassed", "proxy"])
     if ((await envoy.outcome(`http://${name}.test`)) === "a") served.push(name);
+  await hasWritten?.();
   await controller.program.stop("SIGTERM");
   return served;
 }
@@ -86,7 +87,8 @@ test("`helm install` leaves Ingresses with no class to the other controller, unt
   await helm("upgrade");
   expect(await modeOf()).toBe("ignore");
   await helm("upgrade", "--set=ingressClass.takeUnclassed=true");
-  expect([await runInstalled(), await addressOf(unclassed)]).toEqual([["unclassed", "proxy"], OURS]);
+  const hasTakenAddress = () => expect.poll(() => addressOf(unclassed)).toBe(OURS);
+  expect(await runInstalled(hasTakenAddress)).toEqual(["unclassed", "proxy"]);
   await uninstall();
 });
 
@@ -107,8 +109,12 @@ test("alone it serves them but leaves another's address, and an upgrade goes on 
     JSON.stringify(patch),
   );
   await helm("upgrade", "--force-conflicts");
-  expect([await runInstalled(), await addressOf(unclassed)]).toEqual([["unclassed", "proxy"], THEIRS]);
-  await expect.poll(() => eventsOn(cluster, unclassed)).toEqual([expect.stringContaining("AddressTaken")]);
+  const hasWarned = () =>
+    expect.poll(() => eventsOn(cluster, unclassed)).toEqual([expect.stringContaining("AddressTaken")]);
+  expect([await runInstalled(hasWarned), await addressOf(unclassed)]).toEqual([
+    ["unclassed", "proxy"],
+    THEIRS,
+  ]);
   await uninstall();
 });
 
