@@ -32,12 +32,12 @@ function annotated(n: number, path = "/") {
 const configMap = (turn: number) =>
   object("v1", "ConfigMap", "default/nginx", { data: { "hide-headers": turn % 2 ? "x-backend" : "" } });
 
-export async function amongAnnotated(size: number): Promise<Figures> {
+export async function amongAnnotated(size: number, nodeFlags: string[]): Promise<Figures> {
   const workload = { shape: "plain", size, api: "ingress" } as const;
   const cluster = await clusterWith(workload);
   await cluster.api.apply(configMap(0), ...times(size, (n) => annotated(n)));
   const ingressNginx = { classes: ["nginx"], configMap: { namespace: "default", name: "nginx" } };
-  const run = new Run(cluster, workload, undefined, [], { ingressNginx });
+  const run = new Run(cluster, workload, undefined, nodeFlags, { ingressNginx });
   await run.coldStart();
   await run.edits();
   await run.note((sample) => {
@@ -52,6 +52,7 @@ export async function amongAnnotated(size: number): Promise<Figures> {
     return run.costOf("edit of the ConfigMap", [configMap(sample + 1)], isHidden);
   });
   run.notePeaks();
+  await run.stopControlPlane();
   await noteRequestCosts(run);
   await cluster.stop();
   return run.figures;

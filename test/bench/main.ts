@@ -46,7 +46,7 @@ const OTHER_RUNS = {
   webhook: timeWebhook,
   envoys: withFourEnvoys,
   clutter: amongClutter,
-  annotated: amongAnnotated,
+  annotated: (size: number) => amongAnnotated(size, nodeFlags),
   floor: envoysFloor,
   policies: measurePolicies,
   burst: () => measureFairness(["broken-objects"]),
@@ -85,9 +85,10 @@ if (help || Object.keys(unknown).length > 0 || !positionals.every(isKnown)) {
   process.exit(help ? 0 : 2);
 }
 
+const nodeFlags = profile ? ["--cpu-prof", `--cpu-prof-dir=${profile}`] : [];
+
 /** Leaves its Envoy suspended, so that it takes nothing from the next run. */
 async function measure(workload: Workload, program?: string): Promise<Run> {
-  const nodeFlags = profile ? ["--cpu-prof", `--cpu-prof-dir=${profile}`] : [];
   const run = new Run(await clusterWith(workload), workload, program, nodeFlags);
   await run.coldStart();
   if (workload.shape === "hostless") await run.routesWithManyMatches();
