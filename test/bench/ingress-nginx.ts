@@ -39,13 +39,14 @@ export async function amongAnnotated(size: number, nodeFlags: string[]): Promise
   const ingressNginx = { classes: ["nginx"], configMap: { namespace: "default", name: "nginx" } };
   const run = new Run(cluster, workload, undefined, nodeFlags, { ingressNginx });
   await run.coldStart();
-  await run.edits();
-  await run.note((sample) => {
+  // The two kinds take turns, so that a change in the machine's speed meets both.
+  await run.note(async (sample) => {
     const n = run.appToChange(sample);
-    const url = `http://${hostOf(n)}/`;
-    const hasMoved = async () =>
-      (await run.get(url)).status === 404 && (await run.get(`${url}moved`)).status === 200;
-    return run.costOf("edit of an annotated one", [annotated(n, "/moved")], hasMoved);
+    const hasMoved = run.hasMoved(`http://${hostOf(n)}/`);
+    return {
+      ...(await run.costOfEdit(sample)),
+      ...(await run.costOf("edit of an annotated one", [annotated(n, "/moved")], hasMoved)),
+    };
   });
   await run.note((sample) => {
     const isHidden = async () => !(await run.get(`http://${hostOf(0)}/`)).backend === (sample % 2 === 0);

@@ -110,15 +110,18 @@ export class Run {
     this.figures[`${name}: 5xx meanwhile`] = failures;
   }
 
-  /** An app's route moves to a longer prefix. */
   edits(): Promise<void> {
-    return this.note(async (sample) => {
-      const n = this.appToChange(sample);
-      const url = urlOf(this.workload, n);
-      const hasMoved = async () =>
-        (await this.get(url)).status === 404 && (await this.get(`${url}moved`)).status === 200;
-      return this.costOf("edit", [routeOf(this.workload, n, "moved")], hasMoved);
-    });
+    return this.note((sample) => this.costOfEdit(sample));
+  }
+
+  /** An app's route moves to a longer prefix. */
+  costOfEdit(sample: number): Promise<Figures> {
+    const n = this.appToChange(sample);
+    return this.costOf("edit", [routeOf(this.workload, n, "moved")], this.hasMoved(urlOf(this.workload, n)));
+  }
+
+  hasMoved(url: string): () => Promise<boolean> {
+    return async () => (await this.get(url)).status === 404 && (await this.get(`${url}moved`)).status === 200;
   }
 
   endpointChanges(): Promise<void> {
