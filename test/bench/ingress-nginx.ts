@@ -3,7 +3,7 @@ import { Agent } from "node:http";
 import { object } from "../cluster/objects.ts";
 import { ingressObject, nginxIngress } from "../ingress-nginx/scenario.ts";
 import { keyOf, times, urlOf } from "./apps.ts";
-import { type Figures, medians } from "./measure.ts";
+import { type Figures, medians, mediansOf } from "./measure.ts";
 import { costOfRequests } from "./requests.ts";
 import { Run } from "./run.ts";
 import { clusterWith } from "./stored.ts";
@@ -39,15 +39,7 @@ export async function amongAnnotated(size: number, nodeFlags: string[]): Promise
   const ingressNginx = { classes: ["nginx"], configMap: { namespace: "default", name: "nginx" } };
   const run = new Run(cluster, workload, undefined, nodeFlags, { ingressNginx });
   await run.coldStart();
-  // The two kinds take turns, so that a change in the machine's speed meets both.
-  await run.note(async (sample) => {
-    const n = run.appToChange(sample);
-    const hasMoved = run.hasMoved(`http://${hostOf(n)}/`);
-    return {
-      ...(await run.costOfEdit(sample)),
-      ...(await run.costOf("edit of an annotated one", [annotated(n, "/moved")], hasMoved)),
-    };
-  });
+  await noteEdits(run);
   await run.note((sample) => {
     const isHidden = async () => !(await run.get(`http://${hostOf(0)}/`)).backend === (sample % 2 === 0);
     return run.costOf("edit of the ConfigMap", [configMap(sample + 1)], isHidden);
@@ -57,6 +49,23 @@ export async function amongAnnotated(size: number, nodeFlags: string[]): Promise
   await noteRequestCosts(run);
   await cluster.stop();
   return run.figures;
+}
+
+/** Route tables differ in size, and V8 compiles during half of the first edits. So the median of 21 is not steady. */
+const EDITS = 101;
+
+/** The two kinds take turns, so that a change in the machine's speed meets both. */
+async function noteEdits(run: Run): Promise<void> {
+  const samples: Figures[] = [];
+  const count = Math.min(EDITS, run.workload.size >> 1);
+  for (const n of times(count, (index) => 1 + 2 * Math.floor((index * run.workload.size) / (2 * count)))) {
+    const hasMoved = run.hasMoved(`http://${hostOf(n)}/`);
+    samples.push({
+      ...(await run.costOfEdit(n)),
+      ...(await run.costOf("edit of an annotated one", [annotated(n, "/moved")], hasMoved)),
+    });
+  }
+  Object.assign(run.figures, mediansOf(samples));
 }
 
 /** The even apps were not edited. Five of them have each kind of annotation. */

@@ -11,6 +11,10 @@ export async function medians(take: (sample: number) => Promise<Figures>): Promi
   const [samples, deadline] = [[] as Figures[], performance.now() + SAMPLING_TIME];
   while (samples.length < FEWEST_SAMPLES || (samples.length < MOST_SAMPLES && performance.now() < deadline))
     samples.push(await take(samples.length));
+  return mediansOf(samples);
+}
+
+export function mediansOf(samples: readonly Figures[]): Figures {
   return Object.fromEntries(
     Object.keys(samples[0]).map((name) => [name, median(samples.map((sample) => sample[name]))]),
   );

@@ -111,12 +111,11 @@ export class Run {
   }
 
   edits(): Promise<void> {
-    return this.note((sample) => this.costOfEdit(sample));
+    return this.note((sample) => this.costOfEdit(this.appToChange(sample)));
   }
 
   /** An app's route moves to a longer prefix. */
-  costOfEdit(sample: number): Promise<Figures> {
-    const n = this.appToChange(sample);
+  costOfEdit(n: number): Promise<Figures> {
     return this.costOf("edit", [routeOf(this.workload, n, "moved")], this.hasMoved(urlOf(this.workload, n)));
   }
 
