@@ -2,8 +2,16 @@ import { once } from "node:events";
 import { connect } from "node:tls";
 import { expect, test } from "vitest";
 import type { Envoy } from "../cluster/envoy.ts";
+import {
+  gateway,
+  gatewayClass,
+  httpRoute,
+  httpsListener,
+  listener,
+  rule,
+} from "../cluster/gateway-objects.ts";
 import { tlsSecret } from "../cluster/objects.ts";
-import { ALONE, useCluster } from "../support/stage.ts";
+import { ALONE, expectOutcomes, useCluster } from "../support/stage.ts";
 import { expectScenario, useScenarios } from "./stage.ts";
 import { WHOLE_CLUSTER } from "./whole-cluster.ts";
 
@@ -45,4 +53,33 @@ test("every replica serves the same self-signed certificate, with TLS shards too
   await cluster.api.apply(tlsSecret("whole/default", await cluster.certificate("named")));
   for (const envoy of [...stage.envoys, other])
     await expect.poll(() => certificateOf(envoy)).toMatchObject({ name: "named" });
+});
+
+test("beside a bound Gateway that takes every name, an Ingress keeps its hosts, and an HTTPRoute its own rules", async () => {
+  await cluster.stopFleet();
+  await cluster.installGatewayApi("standard");
+  await cluster.api.apply(
+    tlsSecret("whole/default", await cluster.certificate("named")),
+    tlsSecret("whole/edge", await cluster.certificate("edge")),
+    gatewayClass("bulkhead"),
+    gateway("whole/edge", { listeners: [listener("HTTP", 80), httpsListener(undefined, "edge")] }),
+    httpRoute("whole/route", "whole/edge", "route.test", [rule("/", "web")]),
+  );
+  const bound = { ...config, gateway: { gatewayRef: { namespace: "whole", name: "edge" } } };
+  const envoy = await cluster
+    .envoy(await cluster.controller({ flags: [ALONE], config: bound }).start())
+    .start();
+  await expectOutcomes(envoy, { "https://route.test/": 200, "https://asks.whole.test/": 401 });
+
+  const behaviourOf = async (url: string) => {
+    const { headers, certificate } = await envoy.request(url);
+    const seen = stage.places.whole.seen.web.at(-1);
+    expect(Object.keys(seen).filter((name) => name.startsWith("x-bulkhead"))).toEqual([]);
+    const large = await envoy.request(url, { method: "POST", body: "x".repeat(2 ** 20 + 1) });
+    return [certificate, headers.server, "x-real-ip" in seen, large.status];
+  };
+  expect(await behaviourOf("http://open.whole.test/app")).toEqual([undefined, undefined, true, 413]);
+  expect(await behaviourOf("https://open.whole.test/app")).toEqual(["named", undefined, true, 413]);
+  expect(await behaviourOf("http://route.test/")).toEqual([undefined, "envoy", false, 200]);
+  expect(await behaviourOf("https://route.test/")).toEqual(["edge", "envoy", false, 200]);
 });
