@@ -10,7 +10,7 @@ import {
   listener,
   rule,
 } from "../cluster/gateway-objects.ts";
-import { tlsSecret } from "../cluster/objects.ts";
+import { object, tlsSecret } from "../cluster/objects.ts";
 import { ALONE, expectOutcomes, useCluster } from "../support/stage.ts";
 import { expectScenario, useScenarios } from "./stage.ts";
 import { WHOLE_CLUSTER } from "./whole-cluster.ts";
@@ -82,4 +82,9 @@ test("beside a bound Gateway that takes every name, an Ingress keeps its hosts, 
   expect(await behaviourOf("https://open.whole.test/app")).toEqual(["named", undefined, true, 413]);
   expect(await behaviourOf("http://route.test/")).toEqual([undefined, "envoy", false, 200]);
   expect(await behaviourOf("https://route.test/")).toEqual(["edge", "envoy", false, 200]);
+
+  await expectOutcomes(envoy, { "http://nobody.test/": 200 });
+  await cluster.api.delete(object("networking.k8s.io/v1", "Ingress", "whole/catch-all", {}));
+  await expectOutcomes(envoy, { "http://nobody.test/": 404 });
+  expect((await envoy.request("http://nobody.test/")).headers.server).toBeUndefined();
 });
