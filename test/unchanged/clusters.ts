@@ -37,7 +37,8 @@ function examples() {
 /** Every state that a test in test/cases brings its cluster to, under the default configuration. */
 function caseFiles() {
   const log = join(scratchFolder(), "cases.jsonl");
-  execFileSync("npx", ["vitest", "run", "--project=cases", "--exclude=**/incremental.test.ts"], {
+  const files = ["--project=cases", "--project=isolated", "--exclude=**/incremental.test.ts"];
+  execFileSync("npx", ["vitest", "run", ...files], {
     env: { ...process.env, BULKHEAD_CASE_LOG: log },
     stdio: ["ignore", process.stderr, process.stderr],
   });
