@@ -24,9 +24,6 @@ check() {
   echo "The package works from $1."
 }
 
-(cd "$checkout" && npm pack --silent --pack-destination "$scratch" >/dev/null)
-check tarball "$scratch"/bulkhead-*.tgz
-
 # A repository of the files as they are now, whether or not they are committed.
 git init --quiet "$scratch/source"
 (cd "$checkout" && git ls-files -z --cached --others --exclude-standard | tar --null --ignore-failed-read -cT -) |
@@ -34,3 +31,8 @@ git init --quiet "$scratch/source"
 git -C "$scratch/source" add --all
 git -C "$scratch/source" -c user.name=check -c user.email=check@localhost commit --quiet --message check
 check git "git+file://$scratch/source"
+
+# Packing builds again, so it is done in the copy: a suite may be running the checkout's build.
+ln -s "$checkout/node_modules" "$scratch/source/node_modules"
+(cd "$scratch/source" && npm pack --silent --pack-destination "$scratch" >/dev/null)
+check tarball "$scratch"/bulkhead-*.tgz
