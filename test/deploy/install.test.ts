@@ -8,7 +8,15 @@ import { beforeAll, beforeEach, expect, test } from "vitest";
 import { bulkhead } from "../cluster/bulkhead.ts";
 import { Gate } from "../cluster/gate.ts";
 import { Node } from "../cluster/node/node.ts";
-import { labelledNamespace, root, route, tlsSecret } from "../cluster/objects.ts";
+import {
+  ingress,
+  ingressPath,
+  labelledNamespace,
+  object,
+  root,
+  route,
+  tlsSecret,
+} from "../cluster/objects.ts";
 import { deploy, expectOutcomes, resourceVersions, steadyLoad, useCluster } from "../support/stage.ts";
 import { registrationIn } from "../support/webhook.ts";
 
@@ -185,6 +193,7 @@ test("a second release, as a DaemonSet with namespaced rights and its own certif
     "controller.replicas=1",
     "watchNamespaces={web}",
     "ipFamily=DualStack",
+    "ingressNginx.classes={nginx}",
     ...brought,
   );
   expect(notes).not.toContain("those with no class");
@@ -195,6 +204,21 @@ test("a second release, as a DaemonSet with namespaced rights and its own certif
   expect(
     await cluster.kubectl("get", "clusterroles", "-l", "app.kubernetes.io/instance=inner", "-o", "name"),
   ).toBe("");
+});
+
+test("with those rights it stores the default certificate of ingress-nginx's classes, and serves it", async () => {
+  await cluster.api.apply(
+    ingress("web/moved", "moved.test", [ingressPath("/", "a")], { ingressClassName: "nginx" }),
+  );
+  const inner = await gateOf("ingress", "inner");
+  await expectOutcomes(inner, { "https://moved.test": "a" });
+  expect((await inner.request("https://moved.test")).certificate).toBe("Bulkhead default certificate");
+  const stored = object("v1", "Secret", "ingress/inner-controller-default-certificate", {});
+  expect((await cluster.api.get(stored)).type).toBe("kubernetes.io/tls");
+  // It does without these three, which have no namespace.
+  const [{ log }] = node.running("inner-controller");
+  const refused = [...log.matchAll(/cannot \w+ resource \\"([^\\]+)/g)].map(([, resource]) => resource);
+  expect(new Set(refused)).toEqual(new Set(["hostgrants", "namespaces", "customresourcedefinitions"]));
 });
 
 test("a shadow makes its certificates, serves the first release's objects, and leaves their status alone", async () => {
