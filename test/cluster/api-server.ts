@@ -7,6 +7,9 @@ import { freePort, Program } from "./process.ts";
 import { programPath } from "./programs.ts";
 import { SERVICE_NETWORK } from "./sandbox.ts";
 
+/** Trades memory for CPU: with Go's default, a sixth of the API server's start is garbage collection. */
+const FEWER_COLLECTIONS = { GOGC: "400", GOMEMLIMIT: "2GiB" };
+
 /** A real etcd and kube-apiserver. */
 export class ApiServer {
   readonly port = freePort();
@@ -30,7 +33,7 @@ export class ApiServer {
 
   /** Starts the API server again after `kill`. */
   async launch(): Promise<void> {
-    this.server = new Program("kube-apiserver", this.serverCommand());
+    this.server = new Program("kube-apiserver", this.serverCommand(), FEWER_COLLECTIONS);
     await this.untilServed("/readyz");
     await this.untilServed("/api/v1/namespaces/default");
   }
