@@ -91,6 +91,17 @@ describe("Pods", () => {
     ]);
   });
 
+  test("two ports that would lead to the same listener are refused, unless one is TCP and one UDP", async () => {
+    await expect(render("envoy.service.tcpPorts={22,10022}")).rejects.toThrow(
+      "22 in envoy.service.tcpPorts and 10022 in envoy.service.tcpPorts both need Envoy's port 10022",
+    );
+    await expect(render("envoy.service.tcpPorts={9080}", "envoy.containerPorts.http=9080")).rejects.toThrow(
+      "envoy.containerPorts.http and 9080 in envoy.service.tcpPorts both need Envoy's port 9080",
+    );
+    const objects = await render("envoy.service.tcpPorts={53}", "envoy.service.udpPorts={53}");
+    expect(find(objects, "Service", "edge-envoy").spec.ports).toHaveLength(4);
+  });
+
   test.for([
     ["envoy.concurrency=0", ["8"]],
     ["envoy.concurrency=3", ["3"]],

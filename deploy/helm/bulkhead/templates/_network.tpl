@@ -33,10 +33,20 @@ ipFamilies: [{{ include "bulkhead.ipFamily" . }}]
 {{/* The ports of tcp-services and udp-services, as a list. Envoy is not root, and has some ports in use, so it listens on those 10000 higher. */}}
 {{- define "bulkhead.streamPorts" -}}
 {{- $all := list }}
+{{- $users := dict }}
+{{- range $name, $port := include "bulkhead.containerPorts" . | fromYaml }}
+{{- $_ := set $users (printf "tcp %d" (int $port)) (printf "envoy.containerPorts.%s" $name) }}
+{{- end }}
 {{- range $protocol, $ports := dict "tcp" .Values.envoy.service.tcpPorts "udp" .Values.envoy.service.udpPorts }}
 {{- range $ports }}
 {{- $port := int . }}
 {{- $target := or (lt $port 1024) (has $port (list 8002 8080 8090 8443 9001)) | ternary (add $port 10000) $port }}
+{{- $key := printf "%s %d" $protocol $target }}
+{{- $user := printf "%d in envoy.service.%sPorts" $port $protocol }}
+{{- with get $users $key }}
+{{- fail (printf "%s and %s both need Envoy's port %d; change one of them" . $user $target) }}
+{{- end }}
+{{- $_ := set $users $key $user }}
 {{- $all = append $all (dict "name" (printf "%s-%d" $protocol $port) "protocol" (upper $protocol) "port" $port "target" $target) }}
 {{- end }}
 {{- end }}
