@@ -55,6 +55,7 @@ import { defineRoutePolicyReports } from "./reports/route-policies.ts";
 import { defineSharedHostWarnings } from "./reports/shared-hosts.ts";
 
 export { targetKeyOf } from "./gateway/ports.ts";
+export { streamServiceKeys } from "./hosts/stream-services.ts";
 export { headerConfigMapsOf } from "./ingress/nginx/config-headers.ts";
 export { parseFlag } from "./ingress/nginx/reader.ts";
 export { rowOf } from "./ingress/nginx/table.ts";

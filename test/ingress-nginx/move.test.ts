@@ -78,7 +78,9 @@ beforeAll(async () => {
     object("v1", "ConfigMap", "ingress-nginx/settings", {
       data: { "proxy-body-size": "1k", "use-geoip2": "true" },
     }),
-    object("v1", "ConfigMap", "ingress-nginx/tcp", { data: { 5432: "web/app:80" } }),
+    object("v1", "ConfigMap", "ingress-nginx/tcp", {
+      data: Object.fromEntries([22, 443, 5432, 10022, 70000].map((port) => [port, "web/app:80"])),
+    }),
     tlsSecret("ingress-nginx/default", await cluster.certificate("default.test")),
     plain,
     annotated("gone", {}, { backend: "gone" }),
@@ -138,8 +140,13 @@ test("the audit judges each Ingress of each installation, under the configuratio
   expect(verdictsOf(outer)["sign-in"]).not.toBe("refused");
   expect(outer.ingresses.find(({ verdict }) => verdict === "refused").reasons[0]).toContain("modsecurity");
 
-  expect(outer.differences).toEqual([expect.stringContaining("use-geoip2")]);
-  expect(outer.servicePorts).toEqual({ tcpPorts: [5432], udpPorts: [] });
+  expect(outer.differences.toSorted()).toEqual(
+    [/use-geoip2/, /10022.*in use/, /443.*port of Ingresses/, /70000.*not a port/].map((text) =>
+      expect.stringMatching(text),
+    ),
+  );
+  // The chart would refuse the three others, or send them to another port's backend.
+  expect(outer.servicePorts).toEqual({ tcpPorts: [22, 5432], udpPorts: [] });
 
   expect(inner.configuration).toEqual({ ingressNginx: { classes: ["internal"], mode: "beside" } });
   expect(verdictsOf(inner)).toEqual({ private: "different" });

@@ -61,6 +61,11 @@ export function streamServicePorts(sources: Sources): { protocol: Transport; por
   );
 }
 
+/** The ports that Envoy's Service needs. A key that gets no listener is left out. */
+export function streamServiceKeys(transport: Transport, sources: Sources): number[] {
+  return entriesOf(transport, sources).map(({ key }) => Number(key));
+}
+
 export interface StreamServices {
   readonly listeners: Table<Listener>;
   readonly hosts: Table<Host>;

@@ -1,6 +1,8 @@
 /* The configuration with which Bulkhead does what one installation of ingress-nginx does. */
 import { type Fields, fieldsOf, objectKey, readMeta } from "../../../api/index.ts";
 import { parseAllowedUrl } from "../../../config/allowed-urls.ts";
+import { streamServiceKeys } from "../../../dag/index.ts";
+import type { Reader } from "../../../incremental/index.ts";
 import type { Problem } from "../../../model/index.ts";
 import type { DryRun } from "../../dry-run/dry-run.ts";
 import { referencesOf } from "../../dry-run/references.ts";
@@ -49,13 +51,10 @@ export function limitsFor(problems: readonly Problem[]): Fields {
 }
 
 /** The ports that Envoy's Service needs for tcp-services and udp-services. */
-export function servicePortsIn({ settings, objects }: DryRun): Record<"tcpPorts" | "udpPorts", number[]> {
-  const { tcpServices, udpServices } = settings.routing.ingressNginx;
-  const portsOf = (key: string | undefined): number[] =>
-    Object.keys(fieldsOf(objects.get(`ConfigMap/${key}`)?.data))
-      .map(Number)
-      .filter(Number.isInteger);
-  return { tcpPorts: portsOf(tcpServices), udpPorts: portsOf(udpServices) };
+export function servicePortsIn({ inputs, settings }: DryRun): Record<"tcpPorts" | "udpPorts", number[]> {
+  const read: Reader = (source, key) => source.peek(key);
+  const sources = { read, inputs, settings };
+  return { tcpPorts: streamServiceKeys("TCP", sources), udpPorts: streamServiceKeys("UDP", sources) };
 }
 
 function hasSnippet(ingress: Fields): boolean {
