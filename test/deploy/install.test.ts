@@ -233,13 +233,15 @@ test("the last Envoy takes new connections through its Service for all of the dr
   const shade = await gateOf("ingress", "shade");
   const [pod] = node.running("shade-envoy");
   await cluster.kubectl("-n", "ingress", "scale", "deployment/shade-envoy", "--replicas=0");
-  // From the hook's first line, since a busy machine may be slow to start it.
-  const firstLine = /time=(\S+) level=info msg="Envoy is /;
-  await expect.poll(() => pod.log).toMatch(firstLine);
-  const hookStart = Date.parse(firstLine.exec(pod.log)[1]);
+  // From the hook's first line, since a busy machine may be slow to start it. The sidecar's copy has a later time.
+  const firstLine = /time=(\S+) level=info msg="Envoy is stopping/;
+  const hookLog = () => pod.containers.map(({ execOutput }) => execOutput.since()).join();
+  await expect.poll(hookLog).toMatch(firstLine);
+  const hookStart = Date.parse(firstLine.exec(hookLog())[1]);
   while ((await shade.outcome("https://site.test")) === "a" && Date.now() < hookStart + LONG_DRAIN)
     await sleep(100);
   expect(Date.now() - hookStart).toBeGreaterThanOrEqual(LONG_DRAIN);
+  await expect.poll(() => pod.log).toMatch(firstLine);
 });
 
 test("`helm uninstall` keeps the CRDs and the objects, and the plain manifests serve them again", async () => {

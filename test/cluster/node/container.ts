@@ -20,6 +20,8 @@ interface Running {
 export class Container {
   readonly name: string;
   readonly output: Log;
+  /** What its hooks and probes print, which a kubelet keeps out of the container's log. */
+  readonly execOutput: Log;
   isReady = false;
   restarts = -1;
   private process: Running | undefined;
@@ -32,6 +34,7 @@ export class Container {
   ) {
     this.name = spec.name;
     this.output = new Log(join(pod.folder, `${spec.name}.log`));
+    this.execOutput = new Log(join(pod.folder, `${spec.name}.exec.log`));
   }
 
   get log(): string {
@@ -82,7 +85,6 @@ export class Container {
     return [...(this.spec.command ?? imageNamed(this.spec.image).entrypoint), ...(this.spec.args ?? [])];
   }
 
-  /** What a hook or a probe prints is not in the container's log. */
   private exec(command: readonly string[]): Promise<number> {
     return this.spawn(command, { isMain: false }).exited;
   }
@@ -111,8 +113,8 @@ export class Container {
       ...this.confinement(env),
       ...expanded,
     ];
-    const start = (log: number | "ignore") => spawn("nsenter", args, { stdio: ["ignore", log, log, "pipe"] });
-    const wrapper = isMain ? this.output.appendWith(start) : start("ignore");
+    const start = (log: number) => spawn("nsenter", args, { stdio: ["ignore", log, log, "pipe"] });
+    const wrapper = (isMain ? this.output : this.execOutput).appendWith(start);
     const pid = once(wrapper.stdio[3], "data").then(([info]) =>
       Number(/"child-pid": (\d+)/.exec(String(info))?.[1]),
     );

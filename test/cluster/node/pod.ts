@@ -65,7 +65,10 @@ export class Pod {
     this.isEnding = true;
     await this.life;
     await Promise.all([...this.containers.map((container) => container.kill()), this.pause.stop()]);
-    for (const { output } of [...this.initContainers, ...this.containers]) output.close();
+    for (const { output, execOutput } of [...this.initContainers, ...this.containers]) {
+      output.close();
+      execOutput.close();
+    }
   }
 
   private async live(): Promise<void> {
