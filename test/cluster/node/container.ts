@@ -16,6 +16,15 @@ interface Running {
   readonly exited: Promise<number>;
 }
 
+/** The program ends a moment before its wrapper reports that. */
+function signalIfRunning(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch (cause) {
+    if (cause.code !== "ESRCH") throw cause;
+  }
+}
+
 /** A process with the Pod's network, and a root that holds only its image and its volumes. */
 export class Container {
   readonly name: string;
@@ -77,7 +86,7 @@ export class Container {
   async kill(signal: NodeJS.Signals = "SIGKILL"): Promise<void> {
     const running = this.process;
     const pid = await Promise.race([running?.pid, running?.exited.then(() => undefined)]);
-    if (pid && this.process === running) process.kill(pid, signal);
+    if (pid && this.process === running) signalIfRunning(pid, signal);
     await running?.exited;
   }
 
