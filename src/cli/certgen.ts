@@ -53,13 +53,11 @@ async function certgen(folder: string, flags: Flags): Promise<void> {
 
 async function ensureInCluster(flags: Flags): Promise<void> {
   const { Credentials, KubeClient } = await import("../kube/index.ts");
-  const { ensureCertificates, ensureSecret } = await import("../fleet/certificate-secrets.ts");
+  const { ensureCertificates } = await import("../fleet/certificate-secrets.ts");
   const client = new KubeClient(await Credentials.load(flags));
   const options = { ...certgenSettings(flags), namespace: flags.namespace, overwrite: flags.overwrite };
   try {
-    const { ca } = await ensureCertificates(client, options);
-    if (flags.secretsFormat === "legacy")
-      await ensureSecret(client, options, `cacert${options.nameSuffix}`, async () => ({ "cacert.pem": ca }));
+    await ensureCertificates(client, { ...options, isLegacy: flags.secretsFormat === "legacy" });
   } catch (cause) {
     throw new UserError(
       `cannot keep the certificates in namespace ${flags.namespace}: ${errorMessage(cause)}`,

@@ -1,6 +1,5 @@
 /* The self-signed certificate for the hosts of ingress-nginx's classes that have none. */
 import { SELF_SIGNED } from "../dag/index.ts";
-import { hasStatus } from "../kube/index.ts";
 import { errorMessage } from "../telemetry/index.ts";
 import type { Watches } from "./watches.ts";
 
@@ -12,7 +11,7 @@ export async function loadSelfSigned(watches: Watches): Promise<void> {
   if (!settings.envoy.servesIngressNginx) return;
   const { client, logger } = watches.context;
   // Loaded late: they are large, and most installations do not need them.
-  const [{ ensureSecret }, { createSelfSigned }] = await Promise.all([
+  const [{ ensureSecret, retryOnConflict }, { createSelfSigned }] = await Promise.all([
     import("../fleet/certificate-secrets.ts"),
     import("../pki/issue.ts"),
   ]);
@@ -26,13 +25,10 @@ export async function loadSelfSigned(watches: Watches): Promise<void> {
     ensureSecret(client, { namespace }, name, async (current) => current ?? own);
   const data = settings.isShadow
     ? own
-    : await store()
-        // Another replica wrote first.
-        .catch((cause) => (hasStatus(cause, 409) ? store() : Promise.reject(cause)))
-        .catch((cause) => {
-          const details = { secret: `${namespace}/${name}`, error: errorMessage(cause) };
-          logger.warn(details, "cannot store the default certificate, so this replica serves one of its own");
-          return own;
-        });
+    : await retryOnConflict(store).catch((cause) => {
+        const details = { secret: `${namespace}/${name}`, error: errorMessage(cause) };
+        logger.warn(details, "cannot store the default certificate, so this replica serves one of its own");
+        return own;
+      });
   watches.set(inputs.secrets, SELF_SIGNED, { type: "kubernetes.io/tls", data });
 }

@@ -13,11 +13,14 @@ export interface SecretOptions extends CertgenSettings {
   readonly namespace: string;
   /** Replaces a Secret of the same name that somebody else made. */
   readonly overwrite?: boolean;
+  /** Also keeps the CA's certificate in a Secret of its own, as `--secrets-format=legacy` asks. */
+  readonly isLegacy?: boolean;
 }
 
 type Entries = Readonly<Record<string, string>>;
 
 const MANAGED_LABEL = "bulkhead.dev/xds-certificate";
+/** Enough to lose the race for each of the four Secrets. */
 const ATTEMPTS = 5;
 
 export function secretManifest(name: string, namespace: string, entries: Entries): Record<string, unknown> {
@@ -35,18 +38,29 @@ export function identityEntries({ ca, cert, key }: Identity): Entries {
   return { "ca.crt": ca, "tls.crt": cert, "tls.key": key };
 }
 
-/** Creates or renews the certificates as needed, and returns the controller's identity. Safe to run concurrently. */
-export async function ensureCertificates(client: KubeClient, options: SecretOptions): Promise<Identity> {
+/** After a conflict, someone else wrote first. `ensure` then reads what they wrote, which will usually do. */
+export async function retryOnConflict<Result>(ensure: () => Promise<Result>): Promise<Result> {
   for (let attempt = 1; ; attempt++) {
     try {
-      const ca = await ensureCa(client, options, `bulkhead-ca${options.nameSuffix}`);
-      await ensureIdentity(client, options, "envoy", ca);
-      return await ensureIdentity(client, options, "contour", ca);
+      return await ensure();
     } catch (cause) {
-      // Someone else wrote first, and what they wrote will do.
       if (!hasStatus(cause, 409) || attempt === ATTEMPTS) throw cause;
     }
   }
+}
+
+/** Creates or renews the certificates as needed, and returns the controller's identity. Safe to run concurrently. */
+export function ensureCertificates(client: KubeClient, options: SecretOptions): Promise<Identity> {
+  return retryOnConflict(async () => {
+    const ca = await ensureCa(client, options, `bulkhead-ca${options.nameSuffix}`);
+    await ensureIdentity(client, options, "envoy", ca);
+    const identity = await ensureIdentity(client, options, "contour", ca);
+    if (options.isLegacy)
+      await ensureSecret(client, options, `cacert${options.nameSuffix}`, async () => ({
+        "cacert.pem": ca.certificate,
+      }));
+    return identity;
+  });
 }
 
 /** Reads the controller's identity as `certgen --kube` last stored it. */
@@ -73,6 +87,7 @@ export async function ensureFleetIdentity(
   return upToDateIdentity(current && identityIn(current), envoySubject(fleet), ca, options.lifetime);
 }
 
+/** Throws the API server's 409 if someone else writes the Secret meanwhile. */
 export async function ensureSecret(
   client: KubeClient,
   { namespace, overwrite }: Pick<SecretOptions, "namespace" | "overwrite">,

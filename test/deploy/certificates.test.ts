@@ -1,10 +1,14 @@
 import { X509Certificate } from "node:crypto";
+import { once } from "node:events";
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
-import { afterEach, expect, test } from "vitest";
+import { json } from "node:stream/consumers";
+import { afterEach, expect, onTestFinished, test } from "vitest";
 import { issueCertificate } from "../../src/pki/issue.ts";
 import { bulkhead } from "../cluster/bulkhead.ts";
 import { tlsSecret } from "../cluster/objects.ts";
+import { freePort } from "../cluster/process.ts";
 import { ALONE, useCluster } from "../support/stage.ts";
 
 const cluster = useCluster();
@@ -29,7 +33,7 @@ const filesFlags = (side, folder) => [
 
 test("`certgen --kube` may run any number of times at once, and renews only what is due, under the same CA", async () => {
   const runs = await Promise.all([1, 2, 3].map(() => certgen("-a", "--certificate-lifetime=1")));
-  expect(runs.map(({ code }) => code)).toEqual([0, 0, 0]);
+  expect(runs.map(({ code, stderr }) => [code, stderr])).toEqual(Array(3).fill([0, ""]));
   const [oldCa, oldLeaf] = [await entryOf("cacert-a", "cacert.pem"), await entryOf("envoycert-a", "tls.crt")];
   await certgen("-a", "--certificate-lifetime=1");
   expect(await entryOf("envoycert-a", "tls.crt")).toBe(oldLeaf);
@@ -42,6 +46,37 @@ test("`certgen --kube` may run any number of times at once, and renews only what
     new X509Certificate(certificate).checkIssued(new X509Certificate(by)) &&
     new X509Certificate(certificate).verify(new X509Certificate(by).publicKey);
   expect([isTrusted(leaf, oldCa), isTrusted(oldLeaf, ca)]).toEqual([true, true]);
+});
+
+/** A way to the API server on which someone else makes each write just before us. */
+async function losingEveryRace() {
+  const conflicts: string[] = [];
+  const server = createServer(async (request, response) => {
+    const { method, url } = request;
+    const written = method === "GET" ? undefined : await json(request);
+    if (written) await cluster.api.send(method, url, written);
+    const { status, body } = await cluster.api.send(method, url, written);
+    if (status === 409) conflicts.push(`${method} ${written.metadata.name}`);
+    response.writeHead(status).end(body);
+  });
+  const port = freePort();
+  await once(server.listen(port, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  const kubeconfig = cluster.apiServer.kubeconfig(port);
+  writeFileSync(kubeconfig, readFileSync(kubeconfig, "utf8").replace("https:", "http:"));
+  return { flag: `--kubeconfig=${kubeconfig}`, conflicts };
+}
+
+test("it accepts each Secret that another run has just created or renewed", async () => {
+  const { flag, conflicts } = await losingEveryRace();
+  for (const days of [1, 100])
+    expect(await certgen("-c", flag, `--certificate-lifetime=${days}`)).toMatchObject({
+      code: 0,
+      stderr: "",
+    });
+  const names = ["bulkhead-ca-c", "envoycert-c", "contourcert-c", "cacert-c"];
+  expect(conflicts).toEqual(["POST", "PUT"].flatMap((method) => names.map((name) => `${method} ${name}`)));
+  expect(await entryOf("cacert-c", "cacert.pem")).toBe(await entryOf("envoycert-c", "ca.crt"));
 });
 
 test("it replaces neither someone else's Secret unasked, nor a damaged CA", async () => {
