@@ -6,7 +6,7 @@ import type { Inputs } from "../inputs/index.ts";
 import { type Ancestors, TOO_MANY_ANCESTORS } from "../policy/ancestors.ts";
 import type { BackendTls } from "../refs/backend-tls.ts";
 import type { CompiledRoute } from "./route.ts";
-import type { Rule } from "./rule.ts";
+import { type Rule, upstreamsOf } from "./rule.ts";
 
 interface AncestorStages {
   /** By the policy's key. */
@@ -69,12 +69,6 @@ function defineGatewaysByService(graph: Graph, routes: Table<CompiledRoute>): So
       ),
   );
   return graph.group(uses, ({ service, gateway }) => [[service, gateway]]);
-}
-
-function upstreamsOf({ targets }: Rule): Upstream[] {
-  return targets.flatMap(({ upstream, effects }) =>
-    [{ upstream }, ...(effects.policy.mirrors ?? [])].flatMap((one) => one.upstream ?? []),
-  );
 }
 
 /** The backends and mirrors for which `fullPolicyOf` returns a policy are treated like those that do not resolve. */

@@ -177,3 +177,10 @@ export function heldRule(at: FieldPath, code: Code, message: string): Rule {
     problems: [error(code, at, message)],
   };
 }
+
+/** Of its backends and their mirrors. */
+export function upstreamsOf({ targets }: Rule): Upstream[] {
+  return targets.flatMap(({ upstream, effects }) =>
+    [{ upstream }, ...(effects.policy.mirrors ?? [])].flatMap((one) => one.upstream ?? []),
+  );
+}
