@@ -15,6 +15,7 @@ import {
   type Addresses,
   type AddressOwner,
   AffectingPolicies,
+  Enforcement,
   extensionServiceStatusBuilder,
   gatewayClassStatusBuilder,
   gatewayStatusBuilder,
@@ -97,7 +98,7 @@ export function createStatusBuilders(
       reachability,
     ),
     listenerSets: listenerSetStatusBuilder(reports.listenerSets, controllerName, policies, reachability),
-    backendTlsPolicies: policyStatusBuilder(reports.backendTlsPolicies, controllerName),
+    backendTlsPolicies: backendTlsPolicyStatusBuilder(pipeline, context),
     gatewayRoutes: new RouteStatusBuilder(
       inputs.gatewayRoutes,
       reports.gatewayRoutes,
@@ -111,6 +112,25 @@ export function createStatusBuilders(
   return new Map(
     ROWS_WITH_STATUS.flatMap((row) => kindTable[row].types.map(({ kind }) => [kind, builders[row]])),
   );
+}
+
+function backendTlsPolicyStatusBuilder(
+  { inputs, reports, desiredConfigs }: Pipeline,
+  { fleets, settings }: BuilderContext,
+): StatusBuilder {
+  const follow = (id: ObjectId): PolicyPropagation[] => {
+    const { namespace, name } = splitObjectId(id);
+    const key = objectKey(namespace, name);
+    const routes = (inputs.backendTlsPolicies.get(key)?.spec.targetRefs ?? []).flatMap(
+      (target) => reports.verifyingRoutes.get(objectKey(namespace, target.name)) ?? [],
+    );
+    const gateways = reports.backendTlsPolicies.get(key)?.gateways ?? [];
+    return gateways
+      .flatMap((gateway) => reports.gateways.get(gateway)?.fleet ?? [])
+      .map((fleet) => new PolicyPropagation(routes, fleet, desiredConfigs, fleets));
+  };
+  const enforcement = new Enforcement(follow, settings.ready.unconfirmedAfter);
+  return policyStatusBuilder(reports.backendTlsPolicies, settings.gateway.controllerName, enforcement);
 }
 
 function routePolicyStatusBuilder(

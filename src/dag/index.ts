@@ -79,7 +79,7 @@ export {
 } from "./reports/policy-effects.ts";
 
 /** A table for each kind that has status, under the keys of its input. */
-export type Reports = Pick<ReportTables, RowWithStatus | "missingParents"> & {
+export type Reports = Pick<ReportTables, RowWithStatus | "missingParents" | "verifyingRoutes"> & {
   readonly policyEffects: PolicyEffects;
 };
 

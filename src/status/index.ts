@@ -3,6 +3,7 @@ export { Addresses } from "./addresses.ts";
 export { AffectingPolicies } from "./affecting-policies.ts";
 export type { StatusBuilder } from "./builder.ts";
 export { gatewayClassStatusBuilder } from "./gateway/class.ts";
+export { Enforcement } from "./gateway/enforcement.ts";
 export { gatewayStatusBuilder } from "./gateway/gateway.ts";
 export { listenerSetStatusBuilder } from "./gateway/listener-set.ts";
 export { policyStatusBuilder } from "./gateway/policy.ts";

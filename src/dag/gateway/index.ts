@@ -12,6 +12,7 @@ import {
   type Listener,
   type ListenerSetReport,
   type MissingParentsReport,
+  type ObjectId,
   type Plan,
   type PolicyReport,
   type RouteReport,
@@ -38,6 +39,7 @@ import { classParameters } from "./parameters.ts";
 import { type CompiledRoute, compileRoute } from "./route.ts";
 import { policiesOfListener } from "./route-policies.ts";
 import { hasValidRule, lostToRoots, reportOnRoute } from "./route-report.ts";
+import { defineVerifyingRoutes } from "./verifying-routes.ts";
 
 /** Each table has only the objects that we control, under the keys of its input. */
 export interface GatewayReports {
@@ -46,6 +48,8 @@ export interface GatewayReports {
   readonly listenerSets: Table<ListenerSetReport>;
   readonly gatewayRoutes: Table<RouteReport>;
   readonly backendTlsPolicies: Table<PolicyReport>;
+  /** By a Service's `namespace/name`: the routes that verify it under a BackendTLSPolicy. */
+  readonly verifyingRoutes: Table<readonly ObjectId[]>;
   /** By the route's id. These routes may be of no controller. */
   readonly missingParents: Table<MissingParentsReport>;
 }
@@ -131,6 +135,7 @@ export function defineGateways(
           reportOnRoute(route, read, { owners, placements, holds, warnings }),
         ),
         backendTlsPolicies: backendTls.defineReports(ancestors),
+        verifyingRoutes: defineVerifyingRoutes(graph, routes),
         missingParents: defineMissingParents(graph, dependencies, classes),
       };
     },

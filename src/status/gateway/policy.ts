@@ -1,14 +1,19 @@
-import { GATEWAY_GROUP, MAX_ANCESTORS } from "../../api/index.ts";
+import { type Fields, GATEWAY_GROUP, MAX_ANCESTORS } from "../../api/index.ts";
 import type { Table } from "../../incremental/index.ts";
-import type { PolicyReport } from "../../model/index.ts";
+import type { ObjectRef, PolicyReport } from "../../model/index.ts";
 import { isSameGeneration, keyIn, type StatusBuilder } from "../builder.ts";
-import { fromFaults, resolvedRefs } from "../conditions.ts";
+import { fromFaults, resolvedRefs, shownCondition } from "../conditions.ts";
 import { mergeLimited, withWarnings } from "./conditions.ts";
+import type { Enforcement } from "./enforcement.ts";
 import { ownEntries, refKey, withOwnEntries } from "./entries.ts";
 
 const TYPES = ["Accepted", "ResolvedRefs"];
 
-export function policyStatusBuilder(reports: Table<PolicyReport>, controllerName: string): StatusBuilder {
+export function policyStatusBuilder(
+  reports: Table<PolicyReport>,
+  controllerName: string,
+  enforcement: Enforcement,
+): StatusBuilder {
   const list = { refField: "ancestorRef", controllerName, max: MAX_ANCESTORS };
   return {
     build: (id, observed) => {
@@ -27,11 +32,21 @@ export function policyStatusBuilder(reports: Table<PolicyReport>, controllerName
         const before = shown.get(refKey(ref))?.conditions;
         return { ref, conditions: mergeLimited(conditions, object.generation, before, TYPES) };
       });
+      const becomesAccepted =
+        notAccepted.length === 0 && ![...shown.values()].some((one) => showsAccepted(one, object));
+      if (!becomesAccepted) enforcement.forget(id);
       return {
+        ...(becomesAccepted && enforcement.timingOf(id, object)),
         object,
         problems,
         status: () => ({ ancestors: withOwnEntries(observed.status.ancestors, entries, list) }),
       };
     },
+    forget: (id) => enforcement.forget(id),
   };
+}
+
+function showsAccepted({ conditions }: Fields, { generation }: ObjectRef): boolean {
+  const { status, observedGeneration } = shownCondition(conditions, "Accepted");
+  return status === "True" && observedGeneration === generation;
 }
