@@ -42,6 +42,7 @@ export class GatewayStatuses {
     });
     this.builders = createStatusBuilders(this.offline.pipeline, {
       readiness: { evaluate, forget: () => undefined },
+      fleets: { propagationOf: () => ({ state: "acked" }) },
       reachability: {
         whyUnreachable: (_id, _fleet, listeners) =>
           listeners.some((name) => this.unreachable.includes(name)) ? { message: "not yet" } : undefined,
