@@ -1,15 +1,13 @@
 import { X509Certificate } from "node:crypto";
-import { once } from "node:events";
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { afterEach, expect, onTestFinished, test } from "vitest";
 import { issueCertificate } from "../../src/pki/issue.ts";
 import { bulkhead } from "../cluster/bulkhead.ts";
 import { tlsSecret } from "../cluster/objects.ts";
-import { freePort } from "../cluster/process.ts";
 import { ALONE, useCluster } from "../support/stage.ts";
+import { FaultProxy } from "../survival/fault-proxy.ts";
 
 const cluster = useCluster();
 afterEach(() => cluster.stopFleet());
@@ -51,19 +49,22 @@ test("`certgen --kube` may run any number of times at once, and renews only what
 /** A way to the API server on which someone else makes each write just before us. */
 async function losingEveryRace() {
   const conflicts: string[] = [];
-  const server = createServer(async (request, response) => {
-    const { method, url } = request;
-    const written = method === "GET" ? undefined : await json(request);
-    if (written) await cluster.api.send(method, url, written);
+  const writeTwice = async (response) => {
+    const { method, url } = response.req;
+    const written = await json(response.req);
+    await cluster.api.send(method, url, written);
     const { status, body } = await cluster.api.send(method, url, written);
     if (status === 409) conflicts.push(`${method} ${written.metadata.name}`);
     response.writeHead(status).end(body);
-  });
-  const port = freePort();
-  await once(server.listen(port, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  const kubeconfig = cluster.apiServer.kubeconfig(port);
-  writeFileSync(kubeconfig, readFileSync(kubeconfig, "utf8").replace("https:", "http:"));
+  };
+  const proxy = new FaultProxy(cluster.apiServer.port);
+  proxy.intercept = (_url, response) => response.req.method !== "GET" && Boolean(writeTwice(response));
+  await proxy.start();
+  onTestFinished(() => proxy.close());
+  const kubeconfig = cluster.apiServer.kubeconfig(proxy.port);
+  const config = JSON.parse(readFileSync(kubeconfig, "utf8"));
+  config.clusters[0].cluster = { server: `http://127.0.0.1:${proxy.port}`, "insecure-skip-tls-verify": true };
+  writeFileSync(kubeconfig, JSON.stringify(config));
   return { flag: `--kubeconfig=${kubeconfig}`, conflicts };
 }
 
