@@ -5,7 +5,6 @@ import { limitsIn } from "../../config/index.ts";
 import { Findings } from "../../dag/findings.ts";
 import { resolveServicePort } from "../../dag/refs/services.ts";
 import { defineDesiredConfigs } from "../../delivery/desired-config.ts";
-import type { Reader } from "../../incremental/index.ts";
 import {
   DEFAULT_FLEET,
   type FieldPath,
@@ -95,10 +94,9 @@ function goingLiveOn({ name, routes, l4, members: [root] }: Host, offline: Reado
   );
 }
 
-function turningToTls({ metadata, spec }: HTTPProxy, { inputs, settings }: DryRun): Finding[] {
+function turningToTls({ metadata, spec }: HTTPProxy, { read, inputs, settings }: DryRun): Finding[] {
   const { namespace, name } = metadata;
   const id = objectId("HTTPProxy", namespace, name);
-  const read: Reader = (source, key) => source.peek(key);
   const context = { read, inputs, settings, limits: limitsIn(settings.routing.limits, namespace) };
   const ofOwner = (services: readonly ServiceSpec[] = [], ...at: FieldPath): Finding[] =>
     services.flatMap((service, index) => {

@@ -11,7 +11,7 @@ import {
   SELF_SIGNED,
   secretsOfSettings,
 } from "../../dag/index.ts";
-import { Graph } from "../../incremental/index.ts";
+import { Graph, type Reader } from "../../incremental/index.ts";
 import { type Hold, type Model, type ObjectId, objectId, type Upstream } from "../../model/index.ts";
 import type { View } from "../view.ts";
 
@@ -32,6 +32,8 @@ export class DryRun implements View {
   readonly awaitingEndpoints = new Set<string>();
   /** The kinds that the user may not list in the cluster. */
   readonly unreadKinds = new Set<string>();
+  /** For calling the code of `dag` from outside the graph. */
+  readonly read: Reader = (source, key) => source.peek(key);
 
   constructor(readonly settings: Settings) {
     const dag = defineDag(this.graph, settings, (_subject, cause) => {

@@ -2,7 +2,6 @@
 import { type Fields, fieldsOf, objectKey, readMeta } from "../../../api/index.ts";
 import { parseAllowedUrl } from "../../../config/allowed-urls.ts";
 import { streamServiceKeys } from "../../../dag/index.ts";
-import type { Reader } from "../../../incremental/index.ts";
 import type { Problem } from "../../../model/index.ts";
 import type { DryRun } from "../../dry-run/dry-run.ts";
 import { referencesOf } from "../../dry-run/references.ts";
@@ -51,10 +50,8 @@ export function limitsFor(problems: readonly Problem[]): Fields {
 }
 
 /** The ports that Envoy's Service needs for tcp-services and udp-services. */
-export function servicePortsIn({ inputs, settings }: DryRun): Record<"tcpPorts" | "udpPorts", number[]> {
-  const read: Reader = (source, key) => source.peek(key);
-  const sources = { read, inputs, settings };
-  return { tcpPorts: streamServiceKeys("TCP", sources), udpPorts: streamServiceKeys("UDP", sources) };
+export function servicePortsIn(dryRun: DryRun): Record<"tcpPorts" | "udpPorts", number[]> {
+  return { tcpPorts: streamServiceKeys("TCP", dryRun), udpPorts: streamServiceKeys("UDP", dryRun) };
 }
 
 function hasSnippet(ingress: Fields): boolean {
